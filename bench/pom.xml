@@ -14,6 +14,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.tracevault</groupId>
+      <artifactId>tracevault-ingest</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.knowm.xchart</groupId>
       <artifactId>xchart</artifactId>
       <version>3.8.8</version>

@@ -12,10 +12,12 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         subcommands = {
             CaptureBenchmark.class,
-            ConnectionsBenchmark.class,
+            CollectBenchmark.class,
+ConnectionsBenchmark.class,
             EnginesBenchmark.class,
             FlowsBenchmark.class,
             LoginsBenchmark.class,
+MonthBenchmark.class,
             ProtectionBenchmark.class,
             QueryBenchmark.class,
             SealBenchmark.class,

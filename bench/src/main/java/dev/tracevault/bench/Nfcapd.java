@@ -48,7 +48,11 @@ final class Nfcapd implements AutoCloseable {
         }
     }
 
-    int port() {
+    ProcessHandle process() {
+return process.toHandle();
+}
+
+int port() {
         return port;
     }
 

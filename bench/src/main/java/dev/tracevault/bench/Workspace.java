@@ -109,7 +109,7 @@ final class Workspace implements AutoCloseable {
                 .get(1));
     }
 
-    private void run(List<String> command, Set<Integer> goodStatuses) throws IOException, InterruptedException {
+    Process start(List<String> command) throws IOException {
         ProcessBuilder process = new ProcessBuilder(command)
                 .directory(runFolder().toFile())
                 .redirectOutput(lastOutput().toFile())
@@ -118,7 +118,11 @@ final class Workspace implements AutoCloseable {
         environment.put("TRACEVAULT_VAULT", "vault");
         environment.put("TRACEVAULT_KEYSTORE", file("keystore").toString());
         environment.put(JAVA_OPTIONS, "-Xmx1g " + environment.getOrDefault(JAVA_OPTIONS, ""));
-        int status = process.start().waitFor();
+        return process.start();
+}
+
+private void run(List<String> command, Set<Integer> goodStatuses) throws IOException, InterruptedException {
+int status = start(command).waitFor();
         if (!goodStatuses.contains(status)) {
             throw new IOException(command + " exited with status " + status + ":\n" + Files.readString(file("stderr")));
         }

@@ -51,6 +51,20 @@ public final class TrafficAnalyzer implements PacketConsumer {
         return CompletableFuture.allOf(Stream.of(lanes).map(Lane::trackWaiting).toArray(CompletableFuture[]::new));
     }
 
+    public boolean hasConversations() {
+        return shards().anyMatch(shard -> !shard.isEmpty());
+    }
+
+    /** As {@link Shard#pause}. No packet may be in flight. */
+    public void pause(long nowMicros, RowSink pending) {
+        ConversationRows rows = new ConversationRows(pending);
+        shards().forEach(shard -> shard.pause(nowMicros, rows));
+    }
+
+    private Stream<Shard> shards() {
+        return Stream.of(lanes).flatMap(lane -> Stream.of(lane.shards));
+    }
+
     /** Writes the rows of every conversation that is still open. */
     public void finish() {
         CompletableFuture.allOf(Stream.of(lanes).map(Lane::finish).toArray(CompletableFuture[]::new))

@@ -44,6 +44,9 @@ final class StatusCommand implements Subcommand {
                 .map(table -> row(table, snapshot.files(table)))
                 .toList();
         output.format.write(console, COLUMNS, rows, TableStyle.HUMAN);
+        if (output.format == Format.TABLE) {
+            SenderStatus.print(console, vault, snapshot);
+        }
         return ExitStatus.DONE;
     }
 

@@ -36,9 +36,13 @@ public final class Tracevault {
             Map.entry("unseal", UnsealCommand::new),
             Map.entry("extract", ExtractCommand::new),
             Map.entry("catalog", CatalogCommand::new),
+            Map.entry("collect", CollectCommand::new),
+            Map.entry("push", PushCommand::new),
             Map.entry("init", InitCommand::new),
             Map.entry("keys", KeysCommand::new),
             Map.entry("verify", VerifyCommand::new),
+            Map.entry("compact", CompactCommand::new),
+            Map.entry("expire", ExpireCommand::new),
             Map.entry("status", StatusCommand::new),
             Map.entry("cluster", ClusterCommand::new),
             Map.entry("stream", StreamCommand::new));
@@ -95,7 +99,8 @@ public final class Tracevault {
         Tracevault options = new Tracevault();
         CommandLine command = options.parser(arguments);
         try {
-            List<CommandLine> path = command.parseArgs(arguments).asCommandLineList();
+            List<CommandLine> path =
+                    command.parseArgs(withConfigFile(arguments, command)).asCommandLineList();
             command = path.get(path.size() - 1);
             if (options.version) {
                 console.print("tracevault " + releaseNumber());
@@ -126,6 +131,14 @@ public final class Tracevault {
                         command.getKey(), command.getValue().get()));
         // Arguments are file names and SQL: "@name" and "${name}" in them mean nothing to us.
         return parser.setExpandAtFiles(false).setInterpolateVariables(false).setCaseInsensitiveEnumValuesAllowed(true);
+    }
+
+    private static String[] withConfigFile(String[] arguments, CommandLine parser) {
+        CommandLine named =
+                arguments.length == 0 ? null : parser.getSubcommands().get(arguments[0]);
+        return named == null || named.getCommandSpec().findOption(ConfigFile.OPTION) == null
+                ? arguments
+                : ConfigFile.expand(arguments, named.getCommandSpec());
     }
 
     private static String suggestion(ParameterException error) {

@@ -44,7 +44,7 @@ final class VerifyCommand implements Subcommand {
         }
         Snapshot snapshot = result.snapshot();
         List<String> problems = new ArrayList<>(result.problems());
-        if (head != null && !snapshot.descendsFrom(head.toLowerCase(Locale.ROOT))) {
+        if (head != null && !result.heads().contains(head.toLowerCase(Locale.ROOT))) {
             problems.add(
                     0,
                     "the log in " + vault.folder() + " ends at commit " + snapshot.version()

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * if the file is still growing.
  */
 final class EvidenceKeeper {
-    private record Copy(StagedEvidence sealed, @Nullable CaptureIndex index) {}
+    record Copy(StagedEvidence sealed, @Nullable CaptureIndex index) {}
 
     private final Vault vault;
     private final Transaction transaction;
@@ -97,9 +97,13 @@ final class EvidenceKeeper {
 
     private void write(RowWriter row, long sourceId, long firstMicros, long lastMicros) {
         Copy copy = bySource.remove(sourceId);
-        if (copy == null) {
-            return;
+        if (copy != null) {
+            add(transaction, row, copy, sourceId, firstMicros, lastMicros);
         }
+    }
+
+    static void add(
+            Transaction transaction, RowWriter row, Copy copy, long sourceId, long firstMicros, long lastMicros) {
         transaction.add(copy.sealed(), firstMicros, lastMicros);
         row.begin(firstMicros, sourceId);
         row.setLong(Evidence.END_TS, lastMicros);

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +44,19 @@ public final class Ingest {
      * @throws TracevaultException if nothing was committed
      */
     public IngestSummary run(List<String> paths, InputStream standardInput) {
+        return run(finder -> finder.find(paths, standardInput));
+    }
+
+    /** Ingests one stream, under this name. */
+    public IngestSummary run(String name, InputStream content) {
+        return run(finder -> List.of(finder.stream(name, content)));
+    }
+
+    private IngestSummary run(Function<InputFinder, List<Input>> finding) {
         List<InputReport> refused = new ArrayList<>();
         BiConsumer<String, String> refuse = (name, problem) -> refused.add(InputReport.unreadable(name, problem));
-        List<Recognised> inputs = recognise(
-                new InputFinder(refuse, options.sealedKeys(), options.threads()).find(paths, standardInput), refuse);
+        List<Recognised> inputs =
+                recognise(finding.apply(new InputFinder(refuse, options.sealedKeys(), options.threads())), refuse);
         if (inputs.isEmpty()) {
             return new IngestSummary(refused, Map.of(), List.of());
         }

@@ -18,6 +18,11 @@ final class DataSets {
     /** The flow sets that can be decoded when the current message ends, as it may yet give their sampling rate. */
     private final List<Ready> ready = new ArrayList<>();
 
+    private long dataRecords;
+    private long setsWithoutTemplate;
+
+    private long latestMicros;
+
     private record Ready(long heldNumber, DataSet set, Template template) {}
 
     DataSets(Exporters exporters, HeldSets held, FlowOutput output, SampledHeaders headers, Duration rateWait) {
@@ -30,9 +35,14 @@ final class DataSets {
 
     void accept(DataSet set, Session session) {
         Template template = session.template(set.templateId());
+        latestMicros = set.message().exportMicros();
         if (template != null) {
+            dataRecords += template.runs() == 1
+                    ? (set.end() - set.start()) / template.minRecordBytes()
+                    : count(set.records(template));
             dispatch(Long.MAX_VALUE, set, template, session);
         } else if (set.end() > set.start()) {
+            setsWithoutTemplate++;
             held.hold(set, null);
         }
     }
@@ -58,13 +68,31 @@ final class DataSets {
         }
         ready.clear();
         while (held.isOverBudget()) {
-            giveUpOldest(Loss.HELD_TOO_LONG);
+            giveUp(held.removeOldest(), Loss.HELD_TOO_LONG);
         }
+    }
+
+    ExportDecoder.Counts counts() {
+        return new ExportDecoder.Counts(dataRecords, setsWithoutTemplate);
+    }
+
+    List<Export> takeWaiting(long maxAgeMicros) {
+        List<Export> waiting = new ArrayList<>();
+        while (!held.isEmpty()) {
+            HeldSets.Held oldest = held.removeOldest();
+            if (oldest.template() == null
+                    && Math.abs(latestMicros - oldest.set().message().exportMicros()) <= maxAgeMicros) {
+                waiting.add(Restated.of(oldest.set()));
+            } else {
+                giveUp(oldest, Loss.NO_TEMPLATE);
+            }
+        }
+        return waiting;
     }
 
     void finish() {
         while (!held.isEmpty()) {
-            giveUpOldest(Loss.NO_TEMPLATE);
+            giveUp(held.removeOldest(), Loss.NO_TEMPLATE);
         }
     }
 
@@ -78,13 +106,17 @@ final class DataSets {
 
     private void readOptions(DataSet set, Template template, Session session) {
         DataRecords record = set.records(template);
+        boolean taught = false;
         while (record.advance()) {
             // Options about another observation domain name it as their scope (RFC 7011, section 3.4.2.1).
             long domain = record.number(Element.OBSERVATION_DOMAIN);
             Session subject = domain <= 0 ? session : exporters.session(session.key.inDomain(domain));
-            subject.learn(record);
+            taught |= subject.learn(record);
             exporters.keepWithinBudget(subject, set.source());
             set.source().note("options records, which are not flows");
+        }
+        if (taught) {
+            session.remember(set);
         }
         countRemainder(set, record);
     }
@@ -102,8 +134,15 @@ final class DataSets {
                 .forEach(early -> decodeFlows(early.set(), requireNonNull(early.template()), session));
     }
 
-    private void giveUpOldest(Loss loss) {
-        HeldSets.Held oldest = held.removeOldest();
+    private static int count(DataRecords records) {
+        int count = 0;
+        while (records.advance()) {
+            count++;
+        }
+        return count;
+    }
+
+    private void giveUp(HeldSets.Held oldest, Loss loss) {
         DataSet set = oldest.set();
         Template template = oldest.template();
         if (template == null) {

@@ -2,12 +2,17 @@ package dev.tracevault.netflow.internal;
 
 import dev.tracevault.model.internal.Source;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * Turns NetFlow v5 and v9, IPFIX and sFlow v5 into flows. It takes exports in the order they arrived, from one thread,
  * and accounts for each in its source: what cannot be decoded counts as one record, skipped.
  */
 public final class ExportDecoder {
+    /** Running totals over NetFlow v9 and IPFIX. */
+    public record Counts(long dataRecords, long setsWithoutTemplate) {}
+
+    private final DataSets data;
     private final Exporters exporters;
     private final FlowOutput output;
     private final NetflowV5 netflowV5;
@@ -33,8 +38,8 @@ public final class ExportDecoder {
         exporters = new Exporters(stateBytes);
         output = new FlowOutput(sink, overrides);
         netflowV5 = new NetflowV5(output);
-        messages = new MessageDecoder(
-                exporters, new DataSets(exporters, new HeldSets(heldBytes), output, headers, rateWait));
+        data = new DataSets(exporters, new HeldSets(heldBytes), output, headers, rateWait);
+        messages = new MessageDecoder(exporters, data);
         sflow = new Sflow(output, headers);
     }
 
@@ -71,6 +76,20 @@ public final class ExportDecoder {
         } else if (protocol != null) {
             exporters.trusts(export.sender(), protocol.fits(export));
         }
+    }
+
+    public Counts counts() {
+        return data.counts();
+    }
+
+    /** Exports from which {@link #recall} restores every template and sampling rate. */
+    public List<Export> lessons() {
+        return exporters.lessons();
+    }
+
+    /** As {@link #finish}, but returns the data that lacks a template and is not too old, to be decoded again later. */
+    public List<Export> takeWaiting(long maxAgeMicros) {
+        return data.takeWaiting(maxAgeMicros);
     }
 
     /** Stops waiting: flows that lack only a sampling rate go out without one, and data without a template is lost. */

@@ -3,6 +3,7 @@ package dev.tracevault.netflow.internal;
 import dev.tracevault.model.internal.Source;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -34,6 +35,10 @@ final class Exporters {
 
     Session session(Session.Key key) {
         return quietestFirst.computeIfAbsent(key, Session::new);
+    }
+
+    List<Export> lessons() {
+        return quietestFirst.values().stream().flatMap(Session::lessons).toList();
     }
 
     /** Call it when a session may have grown. */

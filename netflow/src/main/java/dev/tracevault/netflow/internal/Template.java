@@ -20,6 +20,10 @@ final class Template {
     private int runs = 1;
     private int minRecordBytes;
 
+    /** The export that would define it again. */
+    @Nullable
+    Export definition;
+
     Template(boolean options) {
         this.options = options;
     }
@@ -75,6 +79,8 @@ final class Template {
     }
 
     long memoryBytes() {
-        return 200 + Integer.BYTES * (3L * Element.COUNT + runBytes.length);
+        return 200
+                + Integer.BYTES * (3L * Element.COUNT + runBytes.length)
+                + (definition == null ? 0 : definition.sentBytes());
     }
 }

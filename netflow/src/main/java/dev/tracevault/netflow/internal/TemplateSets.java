@@ -32,6 +32,7 @@ final class TemplateSets {
     /** Tells {@code defined} the id of each template that the session has gained. */
     void read(IntConsumer defined) {
         while (end - at >= 4) {
+            int start = at;
             int id = u16();
             int count = u16();
             if (id == 0 && count == 0) {
@@ -47,6 +48,8 @@ final class TemplateSets {
             if (template == null || template.minRecordBytes() == 0) {
                 Loss.BAD_TEMPLATE.count(message.source());
             } else {
+                template.definition =
+                        Restated.of(message, (message.isIpfix() ? 2 : 0) + (options ? 1 : 0), bytes, start, at);
                 session.define(id, template);
                 defined.accept(id);
             }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.vault.internal.ColumnPolicy;
+import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.Vault;
 import java.sql.SQLException;
 import java.util.List;
@@ -47,8 +48,12 @@ public final class EmbeddedEngine implements Engine {
 
     @Override
     public QueryResult query(String sql, TimeRange range) {
+        return query(sql, vault.snapshot(), range);
+    }
+
+    public QueryResult query(String sql, Snapshot snapshot, TimeRange range) {
         closeRunning();
-        QueryScans scans = new QueryScans(vault, vault.snapshot(), range);
+        QueryScans scans = new QueryScans(vault, snapshot, range);
         try {
             RunningQuery query = new RunningQuery(database.duplicate(), scans);
             running = query;

@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A block of addresses; {@code network} has no bits set after the prefix. */
-record Subnet(IpAddress network, int prefixLength) {
+public record Subnet(IpAddress network, int prefixLength) {
     private static final Pattern CIDR = Pattern.compile("([^/]+)(?:/(\\d{1,3}))?");
 
     static Subnet around(IpAddress address, int prefixLength) {
@@ -14,7 +14,7 @@ record Subnet(IpAddress network, int prefixLength) {
     }
 
     /** Reads CIDR text. An address with no prefix length is a subnet of one. */
-    static Subnet parse(String cidr) {
+    public static Subnet parse(String cidr) {
         Matcher parts = CIDR.matcher(cidr);
         if (!parts.matches()) {
             throw notASubnet(cidr);
@@ -27,7 +27,7 @@ record Subnet(IpAddress network, int prefixLength) {
         return around(address, prefixLength);
     }
 
-    boolean contains(IpAddress address) {
+    public boolean contains(IpAddress address) {
         return address.ipv6() == network.ipv6() && address.network(prefixLength).equals(network);
     }
 

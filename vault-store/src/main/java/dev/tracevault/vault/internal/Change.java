@@ -8,14 +8,21 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * What one commit does.
  *
  * @param tables the reference tables that it creates or loads, with their columns from then on
+ * @param isRewrite whether the rows that it adds are those of the files that it removes
  */
-record Change(List<DataFile> added, List<String> removedPaths, List<Table> tables) {
-    static final Change NONE = new Change(List.of(), List.of(), List.of());
+record Change(
+        List<DataFile> added,
+        List<String> removedPaths,
+        List<Table> tables,
+        Map<String, Long> marks,
+        boolean isRewrite) {
+    static final Change NONE = new Change(List.of(), List.of(), List.of(), Map.of(), false);
 
     Change {
         tables = List.copyOf(tables);
@@ -29,7 +36,16 @@ record Change(List<DataFile> added, List<String> removedPaths, List<Table> table
                         ? entry.objects("tables").stream()
                                 .map(Change::tableFrom)
                                 .toList()
-                        : List.of());
+                        : List.of(),
+                marksFrom(entry),
+                entry.flag("rewrite"));
+    }
+
+    static Map<String, Long> marksFrom(JsonObject json) {
+        return json.has("marks")
+                ? json.object("marks").fieldNames().stream()
+                        .collect(Collectors.toMap(name -> name, json.object("marks")::number))
+                : Map.of();
     }
 
     Map<String, Object> toJson() {
@@ -41,19 +57,32 @@ record Change(List<DataFile> added, List<String> removedPaths, List<Table> table
         if (!tables.isEmpty()) {
             json.put("tables", tables.stream().map(Change::jsonOf).toList());
         }
+        if (!marks.isEmpty()) {
+            json.put("marks", marks);
+        }
+        if (isRewrite) {
+            json.put("rewrite", true);
+        }
         return json;
     }
 
-    private static Table tableFrom(JsonObject json) {
+    static Table tableFrom(JsonObject json) {
         Map<String, ColumnType> types = new LinkedHashMap<>();
         json.objects("columns")
                 .forEach(column -> types.put(column.text("name"), column.parsed("type", ColumnType::valueOf)));
-        return json.parsed("name", name -> ReferenceTables.define(name, types));
+        return json.parsed(
+                "name",
+                name -> json.flag("timed")
+                        ? ReferenceTables.defineTimed(name, types)
+                        : ReferenceTables.define(name, types));
     }
 
-    private static Map<String, Object> jsonOf(Table table) {
+    static Map<String, Object> jsonOf(Table table) {
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("name", table.name());
+        if (!table.isReference()) {
+            json.put("timed", true);
+        }
         json.put(
                 "columns",
                 ReferenceTables.ownColumns(table).stream()

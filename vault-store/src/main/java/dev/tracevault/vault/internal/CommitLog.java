@@ -1,6 +1,7 @@
 package dev.tracevault.vault.internal;
 
 import dev.tracevault.keys.internal.SigningKey;
+import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.keys.internal.io.Sha256;
 import dev.tracevault.model.internal.TracevaultException;
@@ -8,10 +9,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -23,9 +27,13 @@ final class CommitLog {
 
     private static final int ENTRIES_PER_FETCH = 128;
 
+    /** A checkpoint is due after this many commits, or removed files. */
+    private static final int CHECKPOINT_INTERVAL = 100;
+
     private final Layout layout;
     private volatile Manifest manifest;
     private Snapshot newestRead = Snapshot.EMPTY;
+    private List<Long> checkpoints = List.of();
 
     CommitLog(Layout layout, Manifest manifest) {
         this.layout = layout;
@@ -41,10 +49,15 @@ final class CommitLog {
     synchronized Snapshot snapshot() {
         while (true) {
             long newestVersion = newestVersion();
-            if (newestVersion < newestRead.version()) {
-                throw missing(newestRead.version());
+            Snapshot from = newestCheckpoint() > newestRead.version()
+                    ? Checkpoints.read(layout, manifest.signer(), newestCheckpoint())
+                            .orElse(newestRead)
+                    : newestRead;
+            // A listing made during a commit can show its checkpoint and miss its entry.
+            if (newestVersion < from.version() && newestVersion() < from.version()) {
+                throw missing(from.version());
             }
-            Snapshot head = newestVersion > newestRead.version() ? advance(newestRead, newestVersion) : newestRead;
+            Snapshot head = newestVersion > from.version() ? advance(from, newestVersion, digest -> {}) : from;
             if (followManifest(head)) {
                 newestRead = head;
                 return head;
@@ -55,6 +68,53 @@ final class CommitLog {
                                 + " records: it is an old copy, or later log entries are missing; restore them from a backup");
             }
         }
+    }
+
+    /** Checks every entry up to a snapshot's, and the checkpoints among them. Returns the entries' digests. */
+    synchronized List<String> checkHistory(Snapshot head) {
+        Deque<String> digests = new ArrayDeque<>();
+        if (head.version() > 0) {
+            advance(Snapshot.EMPTY, head.version(), digests::addFirst);
+        }
+        List<String> byVersion = List.copyOf(digests);
+        for (long version : checkpoints) {
+            if (version <= head.version()
+                    && Checkpoints.read(layout, manifest.signer(), version)
+                            .filter(copy -> !copy.headDigest().equals(byVersion.get((int) version - 1)))
+                            .isPresent()) {
+                throw altered(version, "it is not the one that " + layout.checkpoint(version) + " records");
+            }
+        }
+        return byVersion;
+    }
+
+    /** Writes a checkpoint if one is due, and deletes all but the one before it. */
+    synchronized void checkpointIfDue(SigningKey signing, Path draft) {
+        Snapshot head = newestRead;
+        if (head.version() - newestCheckpoint() < CHECKPOINT_INTERVAL
+                && (head.removedFiles().size() < CHECKPOINT_INTERVAL || head.version() == newestCheckpoint())) {
+            return;
+        }
+        List<Boolean> exist = layout.store()
+                .map(
+                        head.removedFiles(),
+                        file -> Files.exists(layout.staged(file)) || Files.exists(layout.placed(file)));
+        newestRead = head.withRemoved(IntStream.range(0, exist.size())
+                .filter(exist::get)
+                .mapToObj(head.removedFiles()::get)
+                .toList());
+        // A power cut must never leave a checkpoint whose entry is lost.
+        DurableFiles.syncFolder(layout.log());
+        layout.store().publish(layout.checkpoint(head.version()), draft, signing.sign(Checkpoints.toJson(newestRead)));
+        DurableFiles.delete(draft);
+        checkpoints.stream()
+                .filter(version -> version < newestCheckpoint())
+                .map(layout::checkpoint)
+                .forEach(DurableFiles::delete);
+    }
+
+    private long newestCheckpoint() {
+        return checkpoints.isEmpty() ? 0 : checkpoints.get(checkpoints.size() - 1);
     }
 
     /** What the entry after {@code head} records, unless it changes the manifest. */
@@ -82,11 +142,15 @@ final class CommitLog {
     }
 
     private long newestVersion() {
+        List<String> names = Layout.namesIn(layout.log());
+        checkpoints = Checkpoints.versionsAmong(
+                names.stream().filter(name -> !name.endsWith(".json")).toList());
         // tables/ appears only after the first entry, so that must exist even if it came too late for the listing.
-        return Layout.namesIn(layout.log()).stream()
+        return names.stream()
+                .sorted(Comparator.reverseOrder())
                 .filter(ENTRY_NAME.asMatchPredicate())
                 .mapToLong(name -> Long.parseLong(name.substring(0, name.indexOf('.'))))
-                .max()
+                .findFirst()
                 .orElseGet(() -> Files.isDirectory(layout.tables()) ? 1 : 0);
     }
 
@@ -94,7 +158,7 @@ final class CommitLog {
      * The newest entry's signature vouches for it, and each entry for the one before; so going backwards, the first that
      * fails is the one that was altered. Entries are opened by number, since a listing made during commits can skip some.
      */
-    private Snapshot advance(Snapshot from, long newestVersion) {
+    private Snapshot advance(Snapshot from, long newestVersion, Consumer<String> digestsNewestFirst) {
         Deque<LogEntry> entries = new ArrayDeque<>();
         String headDigest = "";
         Deque<Optional<byte[]>> fetched = new ArrayDeque<>();
@@ -107,13 +171,15 @@ final class CommitLog {
                 throw missing(version);
             }
             byte[] content = found.get();
+            String digest = Sha256.hex(content);
+            digestsNewestFirst.accept(digest);
             if (entries.isEmpty()) {
                 if (!manifest.signer().hasSigned(content)) {
                     throw altered(version, "it lacks the vault's signature");
                 }
-                headDigest = Sha256.hex(content);
+                headDigest = digest;
             } else {
-                requireLink(version, Sha256.hex(content), entries.getFirst());
+                requireLink(version, digest, entries.getFirst());
             }
             entries.addFirst(LogEntry.parse(content, layout.logEntry(version), version));
         }

@@ -77,7 +77,15 @@ final class DataFileOpener {
         try {
             return openStaged(layout, file);
         } catch (NoSuchFileException moved) {
+            return openPlacedOrRetired(file);
+        }
+    }
+
+    private RandomInput openPlacedOrRetired(DataFile file) throws IOException {
+        try {
             return RandomInput.open(layout.placed(file));
+        } catch (NoSuchFileException gone) {
+            return RandomInput.open(Retired.find(layout, file).orElseThrow(() -> gone));
         }
     }
 

@@ -65,8 +65,20 @@ record Layout(Path folder) {
     }
 
     Path logEntry(long version) {
+        return inLog(version, ".json");
+    }
+
+    Path checkpoint(long version) {
+        return inLog(version, ".checkpoint");
+    }
+
+    private Path inLog(long version, String suffix) {
         String digits = Long.toString(version);
-        return log().resolve("0".repeat(10 - digits.length()) + digits + ".json");
+        return log().resolve("0".repeat(10 - digits.length()) + digits + suffix);
+    }
+
+    Path retired() {
+        return folder.resolve("_retired");
     }
 
     Path tables() {

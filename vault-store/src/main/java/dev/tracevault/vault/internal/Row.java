@@ -3,9 +3,12 @@ package dev.tracevault.vault.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.RowWriter;
+import dev.tracevault.model.internal.Table;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
@@ -48,8 +51,30 @@ public final class Row {
         return new String(texts.vector[at], texts.start[at], texts.length[at], UTF_8);
     }
 
+    /** Needs all of a table's columns. The sensor is not copied, as it belongs to the file. */
+    void copyTo(RowWriter out) {
+        out.begin(getLong(columns.get(Table.TS.index())), getLong(columns.get(Table.SOURCE_ID.index())));
+        for (Column column : columns.subList(Table.SOURCE_ID.index() + 1, columns.size())) {
+            if (isNull(column)) {
+                continue;
+            }
+            ColumnVector vector = vector(column);
+            int at = indexIn(vector);
+            if (vector instanceof BytesColumnVector texts) {
+                out.setUtf8(column, texts.vector[at], texts.start[at], texts.length[at]);
+            } else if (vector instanceof DoubleColumnVector numbers) {
+                out.setDouble(column, numbers.vector[at]);
+            } else {
+                out.setLong(column, getLong(column));
+            }
+        }
+        out.end();
+    }
+
     private ColumnVector vector(Column column) {
-        int position = columns.indexOf(column);
+        boolean isInPlace =
+                column.index() < columns.size() && columns.get(column.index()).equals(column);
+        int position = isInPlace ? column.index() : columns.indexOf(column);
         if (position < 0) {
             throw new IllegalArgumentException("the column " + column.name() + " was not requested");
         }

@@ -4,53 +4,66 @@ import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.tables.Tables;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The vault as of one commit. Later commits do not change it, but they may delete its files. */
 public final class Snapshot {
-    static final Snapshot EMPTY = new Snapshot(null, List.of(), List.of(), Set.of(), Map.of());
+    static final Snapshot EMPTY =
+            new Snapshot(new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of());
 
-    private final @Nullable LogEntry head;
-    private final List<String> entryDigests;
-    private final List<DataFile> everAdded;
-    private final Set<String> removedPaths;
-    private final Map<String, Table> referenceTables;
-    private final List<DataFile> files;
+    /** The commit itself. {@code digest} is that of its log entry. */
+    record Head(long version, Instant time, String digest, String manifestDigest) {}
 
-    private Snapshot(
-            @Nullable LogEntry head,
-            List<String> entryDigests,
-            List<DataFile> everAdded,
-            Set<String> removedPaths,
-            Map<String, Table> referenceTables) {
+    /** A file, with the commit that brought its rows; 0 if they were in other files before. */
+    record Held(DataFile file, long version) {}
+
+    final Head head;
+
+    /** By path, in the order they were committed. */
+    final Map<String, Held> held;
+
+    final Map<String, Table> userTables;
+    final Map<String, Long> marks;
+
+    private final List<DataFile> removed;
+
+    /** {@code removed} need not have those that are known to be deleted. */
+    Snapshot(
+            Head head,
+            Map<String, Held> held,
+            List<DataFile> removed,
+            Map<String, Table> userTables,
+            Map<String, Long> marks) {
         this.head = head;
-        this.entryDigests = entryDigests;
-        this.everAdded = everAdded;
-        this.removedPaths = removedPaths;
-        this.referenceTables = referenceTables;
-        this.files = remaining(everAdded);
+        this.held = held;
+        this.removed = removed;
+        this.userTables = userTables;
+        this.marks = marks;
     }
 
     /** The number of commits so far. */
     public long version() {
-        return head == null ? 0 : head.version();
+        return head.version();
     }
 
     public Optional<Instant> lastCommit() {
-        return Optional.ofNullable(head).map(LogEntry::time);
+        return version() == 0 ? Optional.empty() : Optional.of(head.time());
     }
 
-    /** Every table that can be queried, with or without rows: those built in, then reference tables by name. */
+    /** SHA-256 of the newest log entry; empty before the first commit. */
+    public String headDigest() {
+        return head.digest();
+    }
+
+    /** Every table that can be queried, with or without rows: those built in, then users' tables by name. */
     public List<Table> tables() {
-        return Stream.concat(Tables.ALL.stream(), referenceTables.values().stream())
-                .toList();
+        return Stream.concat(Tables.ALL.stream(), userTables.values().stream()).toList();
     }
 
     public Optional<Table> table(String name) {
@@ -59,58 +72,71 @@ public final class Snapshot {
 
     /** In the order they were committed. */
     public List<DataFile> files(Table table) {
-        return files.stream().filter(file -> file.table().equals(table.name())).toList();
+        return held.values().stream()
+                .map(Held::file)
+                .filter(file -> file.table().equals(table.name()))
+                .toList();
+    }
+
+    /** The version that a commit last recorded under this name, to say how far some repeated work had got. */
+    public OptionalLong mark(String name) {
+        return Stream.ofNullable(marks.get(name)).mapToLong(Long::longValue).findFirst();
+    }
+
+    /** A view in which the built-in tables have only the rows that came after a commit. */
+    public Snapshot addedAfter(long version) {
+        Map<String, Held> newer = new LinkedHashMap<>(held);
+        newer.values()
+                .removeIf(one -> one.version() <= version
+                        && !userTables.containsKey(one.file().table()));
+        return new Snapshot(head, newer, removed, userTables, marks);
     }
 
     /** The snapshot that follows, given the entries since this one and the digest of the last. */
     Snapshot after(List<LogEntry> entries, String digest) {
-        List<String> digests = new ArrayList<>(entryDigests);
-        entries.stream().skip(1).map(LogEntry::previousDigest).forEach(digests::add);
-        digests.add(digest);
-        List<DataFile> added = new ArrayList<>(everAdded);
-        Set<String> removed = new HashSet<>(removedPaths);
-        Map<String, Table> tables = new TreeMap<>(referenceTables);
+        Map<String, Held> files = new LinkedHashMap<>(held);
+        List<DataFile> gone = new ArrayList<>(removed);
+        Map<String, Table> tables = new TreeMap<>(userTables);
+        Map<String, Long> newMarks = new TreeMap<>(marks);
         for (LogEntry entry : entries) {
             Change change = entry.change();
-            added.addAll(change.added());
-            removed.addAll(change.removedPaths());
+            change.added()
+                    .forEach(file -> files.put(file.path(), new Held(file, change.isRewrite() ? 0 : entry.version())));
+            change.removedPaths()
+                    .forEach(path -> Optional.ofNullable(files.remove(path)).ifPresent(one -> gone.add(one.file())));
             change.tables().forEach(table -> tables.put(table.name(), table));
+            newMarks.putAll(change.marks());
         }
-        return new Snapshot(entries.get(entries.size() - 1), digests, added, removed, tables);
+        LogEntry last = entries.get(entries.size() - 1);
+        return new Snapshot(
+                new Head(last.version(), last.time(), digest, last.manifestDigest()), files, gone, tables, newMarks);
+    }
+
+    Snapshot withRemoved(List<DataFile> undeleted) {
+        return new Snapshot(head, held, undeleted, userTables, marks);
     }
 
     List<DataFile> allFiles() {
-        return files;
+        return held.values().stream().map(Held::file).toList();
     }
 
     List<DataFile> filesAddedSince(Snapshot earlier) {
-        return remaining(everAdded.subList(earlier.everAdded.size(), everAdded.size()));
+        return allFiles().stream()
+                .filter(file -> !earlier.held.containsKey(file.path()))
+                .toList();
     }
 
     List<DataFile> removedFiles() {
-        return everAdded.stream().filter(file -> hasRemoved(file.path())).toList();
+        return removed;
     }
 
+    /** For a file that this or an earlier commit added. */
     boolean hasRemoved(String path) {
-        return removedPaths.contains(path);
-    }
-
-    /** SHA-256 of the newest log entry; empty before the first commit. */
-    public String headDigest() {
-        return entryDigests.isEmpty() ? "" : entryDigests.get(entryDigests.size() - 1);
-    }
-
-    /** Whether this or an earlier snapshot had that head. */
-    public boolean descendsFrom(String headDigest) {
-        return entryDigests.contains(headDigest);
+        return !held.containsKey(path);
     }
 
     /** Empty before the first commit. */
     String manifestDigest() {
-        return head == null ? "" : head.manifestDigest();
-    }
-
-    private List<DataFile> remaining(List<DataFile> added) {
-        return added.stream().filter(file -> !hasRemoved(file.path())).toList();
+        return head.manifestDigest();
     }
 }

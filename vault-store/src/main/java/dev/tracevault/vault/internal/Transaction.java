@@ -9,6 +9,7 @@ import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -36,18 +37,30 @@ public final class Transaction implements AutoCloseable {
     private final List<DataFile> removed = new ArrayList<>();
     private final List<DataFile> adopted = new ArrayList<>();
     private final List<Table> defined = new ArrayList<>();
+    private final Map<String, Long> marks = new TreeMap<>();
+    private final OrcFormat format;
+    private boolean isRewrite;
+    private boolean retires;
     private Change committed = Change.NONE;
     private boolean ended;
     private @Nullable String warning;
 
-    Transaction(Layout layout, CommitLog log, VaultKeys keys, Snapshot base, Staging staging, WriterPool writers) {
+    Transaction(
+            Layout layout,
+            CommitLog log,
+            VaultKeys keys,
+            Snapshot base,
+            Staging staging,
+            OrcFormat format,
+            @Nullable String sensor) {
+        this.format = format;
         this.layout = layout;
         this.log = log;
         this.keys = keys;
         this.signing = new SigningKey(log.manifest().signer(), keys.newest(KeyNames.SIGNING));
         this.base = base;
         this.staging = staging;
-        this.writers = writers;
+        this.writers = new WriterPool(staging::newDataFile, format, sensor);
     }
 
     /** The snapshot it began on. */
@@ -87,6 +100,32 @@ public final class Transaction implements AutoCloseable {
         adopted.addAll(files);
     }
 
+    /** Records how far some repeated work has got, as a version of the vault. If another writer moves it first, the commit conflicts. */
+    public void mark(String name, long version) {
+        marks.put(name, version);
+    }
+
+    TaskWriter newWriter(@Nullable String sensor) {
+        return new TaskWriter(new WriterPool(staging::newDataFile, format, sensor));
+    }
+
+    /** Swaps files for others that hold their rows, or some of them. */
+    synchronized void replace(List<DataFile> old, List<DataFile> rewritten) {
+        isRewrite = true;
+        removed.addAll(old);
+        adopted.addAll(rewritten);
+    }
+
+    /** Keeps the removed files for a while, for queries that are running. */
+    void retireRemovedFiles() {
+        retires = true;
+    }
+
+    /** Deletes what earlier commits have retired. */
+    void deleteRetiredFiles() {
+        Retired.deleteBefore(layout, Instant.now());
+    }
+
     /** Takes files of the base snapshot out of the vault. If another writer removes one first, the commit conflicts. */
     public void remove(Collection<DataFile> files) {
         removed.addAll(files);
@@ -114,7 +153,9 @@ public final class Transaction implements AutoCloseable {
                 Stream.concat(writers.finish(executor).stream(), adopted.stream())
                         .toList(),
                 removed.stream().map(DataFile::path).toList(),
-                defined);
+                defined,
+                Map.copyOf(marks),
+                isRewrite);
         if (change.equals(Change.NONE)) {
             return true;
         }
@@ -158,6 +199,7 @@ public final class Transaction implements AutoCloseable {
 
     private boolean isOvertakenBy(Snapshot head) {
         return removed.stream().map(DataFile::path).anyMatch(head::hasRemoved)
+                || marks.keySet().stream().anyMatch(name -> !head.mark(name).equals(base.mark(name)))
                 || defined.stream()
                         .anyMatch(table -> !head.table(table.name()).equals(base.table(table.name()))
                                 || !head.files(table).equals(base.files(table)));
@@ -167,7 +209,14 @@ public final class Transaction implements AutoCloseable {
         ended = true;
         try (staging) {
             writers.abort();
+            if (retires && !committed.removedPaths().isEmpty()) {
+                Retired.add(layout, removed);
+            }
             staging.settle(log.snapshot(), committed.removedPaths().isEmpty() ? List.of() : removed);
+            if (!committed.equals(Change.NONE)) {
+                Retired.deleteOld(layout);
+                log.checkpointIfDue(signing, staging.newDraft());
+            }
         }
     }
 }

@@ -201,6 +201,6 @@ public final class Vault {
 
         Snapshot base = log.snapshot();
         Staging staging = Staging.beginCommit(layout, log, new SigningKey(signer(), keys.newest(KeyNames.SIGNING)));
-        return new Transaction(layout, log, keys, base, staging, new WriterPool(staging::newDataFile, format, sensor));
+        return new Transaction(layout, log, keys, base, staging, format, sensor);
     }
 }

@@ -16,9 +16,10 @@ import java.util.stream.Stream;
 /**
  * The result of checking every file of a vault against its log. It takes no key.
  *
+ * @param heads the digest of every commit
  * @param problems one for each file, naming it
  */
-public record Verification(Snapshot snapshot, long files, long bytes, List<String> problems) {
+public record Verification(Snapshot snapshot, List<String> heads, long files, long bytes, List<String> problems) {
     /** Told the bytes that have been checked and their total, from any thread. */
     public interface Listener {
         void checked(long doneBytes, long totalBytes);
@@ -49,7 +50,7 @@ public record Verification(Snapshot snapshot, long files, long bytes, List<Strin
                                 .map(file -> file
                                         + " is in no commit: it was planted, or the newest log entries are missing"))
                 .toList();
-        return new Verification(snapshot, files.size(), total, problems);
+        return new Verification(snapshot, log.checkHistory(snapshot), files.size(), total, problems);
     }
 
     /** Checks both places, since queries prefer a staged copy and other programs see only the placed one. */

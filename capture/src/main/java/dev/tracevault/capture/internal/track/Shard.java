@@ -56,6 +56,28 @@ public final class Shard {
         return belongs ? connection.id() : Packet.NONE;
     }
 
+    public boolean isEmpty() {
+        return table.size() == 0;
+    }
+
+    /** Writes all but the rows of connections that go on. Those it writes, as they stand, to {@code pending}. */
+    public void pause(long nowMicros, ConversationRows pending) {
+        for (RecencyList list : List.of(brief, lasting)) {
+            for (Conversation next = list.oldest(); next != null; ) {
+                Conversation conversation = next;
+                next = conversation.newer;
+                if (conversation.hasEndedBy(nowMicros)) {
+                    remove(conversation, false);
+                } else {
+                    flushFlows(conversation);
+                    conversation.connection.shed();
+                    recount(conversation);
+                    pending.writeConnection(conversation, true);
+                }
+            }
+        }
+    }
+
     public void finish() {
         for (RecencyList list : List.of(brief, lasting)) {
             for (Conversation oldest = list.oldest(); oldest != null; oldest = list.oldest()) {
@@ -103,6 +125,11 @@ public final class Shard {
         }
     }
 
+    private void flushFlows(Conversation conversation) {
+        conversation.first.flows.flush(conversation, conversation.first, rows);
+        conversation.second.flows.flush(conversation, conversation.second, rows);
+    }
+
     private void recount(Conversation conversation) {
         int now = conversation.connection.heldBytes();
         heldBytes += now - conversation.heldBytes;
@@ -112,8 +139,7 @@ public final class Shard {
     private void remove(Conversation conversation, boolean early) {
         table.remove(conversation);
         RecencyList.unlink(conversation);
-        conversation.first.flows.flush(conversation, conversation.first, rows);
-        conversation.second.flows.flush(conversation, conversation.second, rows);
+        flushFlows(conversation);
         if (conversation.connection.isOpen()) {
             conversation.connection.close(early);
         }

@@ -46,6 +46,10 @@ public final class InputFinder {
         this.problems = problems;
     }
 
+    public Input stream(String name, InputStream content) {
+        return new PipeInput(name, content, keys, threads);
+    }
+
     public List<Input> find(List<String> arguments, InputStream standardInput) {
         for (String argument : new LinkedHashSet<>(arguments)) {
             try {

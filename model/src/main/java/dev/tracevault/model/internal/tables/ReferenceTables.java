@@ -38,6 +38,15 @@ public final class ReferenceTables {
         return new Table(name, "A row of a reference table", columns, true);
     }
 
+    /** The same for saved results, whose {@code ts} says when something happened, and which therefore expire. */
+    public static Table defineTimed(String name, Map<String, ColumnType> types) {
+        return new Table(
+                name,
+                "A row of a result that the collector keeps",
+                define(name, types).columns(),
+                false);
+    }
+
     /** The columns that came from the user's files. */
     public static List<Column> ownColumns(Table table) {
         return table.columns().subList(COMMON.size(), table.columns().size());

@@ -14,7 +14,8 @@ public final class Tables {
             Packets.TABLE,
             Auth.TABLE,
             Sources.TABLE,
-            Evidence.TABLE);
+            Evidence.TABLE,
+            Senders.TABLE);
 
     private Tables() {}
 }

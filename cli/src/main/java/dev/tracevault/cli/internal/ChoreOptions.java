@@ -1,0 +1,139 @@
+package dev.tracevault.cli.internal;
+
+import dev.tracevault.cli.internal.output.Console;
+import dev.tracevault.query.internal.Report;
+import dev.tracevault.query.internal.Reports;
+import dev.tracevault.server.internal.collect.Chore;
+import dev.tracevault.server.internal.collect.SavedQuery;
+import dev.tracevault.vault.internal.Compaction;
+import dev.tracevault.vault.internal.Expiry;
+import dev.tracevault.vault.internal.Upkeep;
+import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.vault.internal.hive.HiveTable;
+import dev.tracevault.vault.internal.hive.Metastores;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What the collector does after each roll. */
+final class ChoreOptions {
+    /** An hour of five-minute rolls. */
+    private static final int FILES_WORTH_MERGING = 12;
+
+    @Option(
+            names = "--keep",
+            paramLabel = "TABLE=SQL",
+            description = "After each roll, run this over the new rows and append its result to TABLE. Repeatable.")
+    private List<String> queries = new ArrayList<>();
+
+    @Option(
+            names = "--keep-report",
+            paramLabel = "TABLE=REPORT",
+            description = "The same for a report, such as 'talkers=top by=src'. Repeatable.")
+    private List<String> reports = new ArrayList<>();
+
+    @Option(names = "--no-totals", description = "Do not keep five-minute totals in the table totals.")
+    private boolean noTotals;
+
+    @Option(names = "--compact", description = "Merge small files as they gather.")
+    private boolean compact;
+
+    @Option(
+            names = "--expire-older-than",
+            paramLabel = "AGE",
+            description = "Remove what is older than this, such as 90d.")
+    private @Nullable String olderThan;
+
+    @Option(
+            names = "--expire-max-size",
+            paramLabel = "SIZE",
+            description = "Remove the oldest until the rest fits in this.")
+    private @Nullable String maxSize;
+
+    @Option(
+            names = "--metastore",
+            paramLabel = "URI",
+            description = "Keep Hive's partitions up to date, as catalog --metastore does.")
+    private @Nullable URI metastore;
+
+    List<Chore> prepare(Vault vault, int threads, Console console) {
+        Map<String, String> sqlByTable = new LinkedHashMap<>(noTotals ? Map.of() : Map.of("totals", SavedQuery.TOTALS));
+        queries.stream()
+                .map(query -> split("--keep", query))
+                .forEach(parts -> sqlByTable.put(parts.getKey(), parts.getValue()));
+        reports.stream()
+                .map(report -> split("--keep-report", report))
+                .forEach(parts -> sqlByTable.put(parts.getKey(), sqlOfReport(parts.getValue())));
+        Optional<Chore> expiry = expiry(console);
+        List<Chore> chores = new ArrayList<>();
+        sqlByTable.forEach((table, sql) -> chores.add(SavedQuery.prepare(vault, table, sql, threads)));
+        expiry.ifPresent(chores::add);
+        if (compact) {
+            chores.add(new Chore(
+                    "compacting",
+                    open -> tell(console, Compaction.run(open, FILES_WORTH_MERGING, false), CompactCommand::describe)));
+        }
+        if (metastore != null) {
+            URI address = metastore;
+            Metastores hive = EngineOptions.fromCluster(Metastores.class);
+            chores.add(new Chore(
+                    "updating Hive", open -> hive.register(address, "tracevault", HiveTable.allOf(open, false))));
+        }
+        return chores;
+    }
+
+    private Optional<Chore> expiry(Console console) {
+        Duration age = olderThan == null ? null : Quantities.duration("--expire-older-than", olderThan);
+        long bytes = maxSize == null ? Long.MAX_VALUE : Quantities.bytes("--expire-max-size", maxSize);
+        return age == null && maxSize == null
+                ? Optional.empty()
+                : Optional.of(new Chore("expiring", vault -> {
+                    // By the hour, so that the oldest files are not rewritten after every roll.
+                    Instant before =
+                            age == null ? null : Instant.now().minus(age).truncatedTo(ChronoUnit.HOURS);
+                    tell(console, new Expiry(before, bytes).run(vault, false), ExpireCommand::describe);
+                }));
+    }
+
+    private static void tell(Console console, Upkeep done, BiFunction<Upkeep, Boolean, String> description) {
+        if (done.removedFiles() > 0) {
+            console.tell(description.apply(done, false));
+        }
+    }
+
+    private static String sqlOfReport(String words) {
+        List<String> parts = List.of(words.strip().split("\\s+"));
+        Report report = Reports.all().stream()
+                .filter(known -> known.name().equals(parts.get(0)))
+                .findFirst()
+                .orElseThrow(() -> new UsageException("there is no report '" + parts.get(0) + "'"));
+        Map<String, String> arguments = new HashMap<>();
+        parts.stream()
+                .skip(1)
+                .map(word -> split("a report's argument", word.replaceFirst("^--", "")))
+                .forEach(argument -> arguments.put(argument.getKey(), argument.getValue()));
+        try {
+            return report.sql(arguments);
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(e.getMessage());
+        }
+    }
+
+    private static Map.Entry<String, String> split(String what, String text) {
+        int sign = text.indexOf('=');
+        if (sign < 1) {
+            throw new UsageException(what + " takes NAME=VALUE, not '" + text + "'");
+        }
+        return Map.entry(text.substring(0, sign).strip(), text.substring(sign + 1));
+    }
+}

@@ -1,0 +1,88 @@
+package dev.tracevault.cli.internal;
+
+import dev.tracevault.keys.internal.io.FileErrors;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** Turns a file of {@code name = value} lines into options. The command line's own replace those of the same name. */
+final class ConfigFile {
+    static final String OPTION = "--config";
+
+    private static final Pattern SETTING = Pattern.compile("(?:--)?([A-Za-z][\\w-]*)(?:(?:\\s*[=:]\\s*|\\s+)(.*))?");
+    private static final Pattern QUOTED = Pattern.compile("\"([^\"]*)\"|'([^']*)'");
+
+    private ConfigFile() {}
+
+    static String[] expand(String[] arguments, CommandSpec command) {
+        List<String> words = Stream.of(arguments)
+                .flatMap(word -> word.startsWith(OPTION + "=") ? Stream.of(word.split("=", 2)) : Stream.of(word))
+                .collect(Collectors.toCollection(ArrayList::new));
+        int at = words.indexOf(OPTION);
+        if (at >= 0 && at + 1 < words.size()) {
+            Set<String> given =
+                    words.stream().map(word -> word.split("=", 2)[0]).collect(Collectors.toSet());
+            read(Path.of(words.get(at + 1)), command).stream()
+                    .filter(option -> !given.contains(option.split("=", 2)[0]))
+                    .forEach(words::add);
+        }
+        return words.toArray(String[]::new);
+    }
+
+    private static List<String> read(Path file, CommandSpec command) {
+        List<String> lines;
+        try {
+            lines = Files.readString(file)
+                    .replaceFirst("^\\uFEFF", "")
+                    .lines()
+                    .map(String::strip)
+                    .toList();
+        } catch (CharacterCodingException e) {
+            throw new UsageException(file + " must be UTF-8 text");
+        } catch (IOException e) {
+            throw FileErrors.cannot("read", file, e);
+        }
+        List<String> options = new ArrayList<>();
+        for (int index = 0; index < lines.size(); index++) {
+            if (!lines.get(index).isEmpty() && !lines.get(index).matches("[#;].*|\\[.*]")) {
+                optionOf(lines.get(index), command, file + ", line " + (index + 1))
+                        .ifPresent(options::add);
+            }
+        }
+        return options;
+    }
+
+    private static Optional<String> optionOf(String line, CommandSpec command, String where) {
+        Matcher setting = SETTING.matcher(line);
+        OptionSpec option = setting.matches()
+                ? command.findOption(
+                        "--" + setting.group(1).toLowerCase(Locale.ROOT).replace('_', '-'))
+                : null;
+        if (option == null || option.longestName().equals(OPTION)) {
+            throw new UsageException(where + ": expected an option's name, = and its value");
+        }
+        String value = Objects.requireNonNullElse(setting.group(2), "");
+        value = QUOTED.matcher(value).matches() ? value.substring(1, value.length() - 1) : value;
+        if (option.arity().max() > 0) {
+            return Optional.of(option.longestName() + "=" + value);
+        }
+        return switch (value.toLowerCase(Locale.ROOT)) {
+            case "", "true", "yes", "on" -> Optional.of(option.longestName());
+            case "false", "no", "off" -> Optional.empty();
+            default -> throw new UsageException(where + ": " + setting.group(1) + " is either true or false");
+        };
+    }
+}

@@ -1,0 +1,103 @@
+package dev.tracevault.cli.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tracevault.demo.internal.Incident;
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.internal.tables.Auth;
+import dev.tracevault.vault.internal.DataFile;
+import dev.tracevault.vault.internal.Vault;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class UpkeepTest {
+    private static final String EVERYTHING =
+            "FROM auth ORDER BY ALL; FROM flows ORDER BY ALL; FROM connections ORDER BY ALL; FROM sources ORDER BY ALL";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void compactingChangesNoRowAndSparesARunningQuery() throws IOException {
+        run("ingest", Incident.writeTo(folder).capture().toString()).expect(0);
+        for (int hour = 10; hour < 16; hour++) {
+            ingestLogins("--sensor=s" + hour % 2, "2026-01-01T" + hour);
+        }
+        String before = sql(EVERYTHING).out();
+        Vault reader = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
+        List<DataFile> oldFiles = reader.snapshot().files(Auth.TABLE);
+
+        assertThat(run("compact", "--dry-run").expect(0).err()).contains("Would merge 12 files");
+        assertThat(run("compact").expect(0).err()).contains("Merged 12 files", "into 4");
+
+        assertThat(sql(EVERYTHING).out()).isEqualTo(before);
+        assertThat(folder.resolve("vault/tables/auth/day=2026-01-01").toFile().list())
+                .hasSize(2);
+        List<String> users = new ArrayList<>();
+        reader.forEachRow(oldFiles, List.of(Auth.USER_NAME), row -> users.add(row.getText(Auth.USER_NAME)));
+        assertThat(users).hasSize(6);
+        assertThat(run("compact").expect(0).err()).contains("Nothing");
+        run("verify").expect(0);
+    }
+
+    @Test
+    void expiringCutsAtTheTimeAndSparesReferenceTables() throws IOException {
+        ingestLogins("--keep-evidence", "2020-01-01T10");
+        ingestLogins("--keep-evidence", "2020-01-02T10", "2020-01-02T14");
+        String list = Files.writeString(folder.resolve("list.csv"), "name,size\nx,1\n")
+                .toString();
+        run("ingest", "--table", "list", list).expect(0);
+
+        assertThat(run("expire", "--older-than", "2020-01-02T12:00", "--dry-run")
+                        .expect(0)
+                        .err())
+                .contains("Would remove 4 rows");
+        assertThat(sql("SELECT count(*) FROM auth").rows()).containsExactly("3");
+        run("expire", "--older-than", "2020-01-02T12:00").expect(0);
+        assertThat(sql("SELECT ts FROM auth").rows()).containsExactly("2020-01-02T14:00:00Z");
+        assertThat(folder.resolve("vault/evidence").toFile().list()).hasSize(1);
+
+        run("expire", "--max-size", "1K").expect(0);
+        assertThat(sql("SELECT (SELECT count(*) FROM auth), count(*) FROM list").rows())
+                .containsExactly("0\t1");
+        assertThat(run("ingest", "--table", "list", list).expect(0).err()).contains("already ingested");
+        run("verify").expect(0);
+    }
+
+    @Test
+    void neitherRunsWithoutItsKeys() throws IOException {
+        ingestLogins("--sensor=a", "2020-01-01T10");
+        ingestLogins("--sensor=a", "2020-01-01T11");
+        Files.move(folder.resolve("keystore"), folder.resolve("aside"));
+
+        assertThat(run("compact").expect(1).err()).contains("cannot get the key");
+        assertThat(run("expire", "--older-than", "1d").expect(1).err()).contains("cannot get the key");
+        assertThat(sql("SELECT count(*) FROM auth").rows()).containsExactly("2");
+    }
+
+    private void ingestLogins(String option, String... hours) throws IOException {
+        List<String> lines = Stream.of(hours)
+                .map(hour -> hour + ":00:00+00:00 web sshd[1]: Failed password for u" + hour.hashCode()
+                        + " from 192.0.2.7 port 4000 ssh2")
+                .toList();
+        run(
+                        "ingest",
+                        option,
+                        Files.write(folder.resolve(hours[0] + ".log"), lines).toString())
+                .expect(0);
+    }
+
+    private Outcome sql(String query) {
+        return run("sql", "--format=tsv", query).expect(0);
+    }
+
+    private Outcome run(String... arguments) {
+        return Outcome.of(folder.resolve("vault"), folder.resolve("keystore"), new byte[0], arguments);
+    }
+}

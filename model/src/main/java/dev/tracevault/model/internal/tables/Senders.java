@@ -1,0 +1,31 @@
+package dev.tracevault.model.internal.tables;
+
+import static dev.tracevault.model.internal.ColumnType.BIGINT;
+import static dev.tracevault.model.internal.ColumnType.TEXT;
+
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.Table;
+
+/** The columns of {@code senders}. */
+public final class Senders {
+    private static final Table.Builder COLUMNS = new Table.Builder();
+
+    public static final Column INPUT = COLUMNS.add("input", TEXT, "flows, syslog, follow, or an interface");
+    public static final Column SENDER = COLUMNS.address("sender", "NULL for what cannot be put down to one");
+    public static final Column RECEIVED = COLUMNS.add("received", BIGINT, "Datagrams, messages or packets");
+    public static final Column SEQUENCE_GAPS =
+            COLUMNS.add("sequence_gaps", BIGINT, "Flows (v5, IPFIX) or datagrams (v9, sFlow) that never came");
+    public static final Column MISSING_TEMPLATES =
+            COLUMNS.add("missing_templates", BIGINT, "Data sets that came before their template");
+    public static final Column KERNEL_DROPS =
+            COLUMNS.add("kernel_drops", BIGINT, "Dropped before the collector saw them");
+    public static final Column QUEUE_DROPS =
+            COLUMNS.add("queue_drops", BIGINT, "Dropped while the spool could not be written");
+    public static final Column REFUSED =
+            COLUMNS.add("refused", BIGINT, "Not allowed, too long, too slow or not understood");
+
+    public static final Table TABLE =
+            COLUMNS.build("senders", "What the collector got from one sender, and lost, in one roll");
+
+    private Senders() {}
+}

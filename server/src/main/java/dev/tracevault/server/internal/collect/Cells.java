@@ -1,0 +1,33 @@
+package dev.tracevault.server.internal.collect;
+
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.RowWriter;
+import java.math.BigInteger;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Stores plain values, such as a query's, in columns. */
+final class Cells {
+    private Cells() {}
+
+    static void set(RowWriter row, Column column, @Nullable Object value) {
+        if (value == null) {
+            return;
+        }
+        switch (column.type()) {
+            case BOOLEAN -> row.setBoolean(column, (Boolean) value);
+            case INTEGER, BIGINT ->
+                row.setLong(
+                        column,
+                        value instanceof BigInteger large ? large.longValueExact() : ((Number) value).longValue());
+            case DOUBLE -> row.setDouble(column, ((Number) value).doubleValue());
+            case TIMESTAMP ->
+                row.setLong(column, value instanceof Instant time ? micros(time) : ((Number) value).longValue());
+            case TEXT -> row.setText(column, value.toString());
+        }
+    }
+
+    static long micros(Instant time) {
+        return time.getEpochSecond() * 1_000_000 + time.getNano() / 1000;
+    }
+}

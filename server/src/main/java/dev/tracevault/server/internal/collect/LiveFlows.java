@@ -1,0 +1,134 @@
+package dev.tracevault.server.internal.collect;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.ingest.internal.ExportFamily;
+import dev.tracevault.ingest.internal.FlowWriters;
+import dev.tracevault.model.internal.RowSink;
+import dev.tracevault.model.internal.Source;
+import dev.tracevault.netflow.internal.Export;
+import dev.tracevault.netflow.internal.ExportDecoder;
+import dev.tracevault.netflow.internal.SamplingOverrides;
+import dev.tracevault.netflow.internal.Sender;
+import dev.tracevault.netflow.internal.Sequences;
+import dev.tracevault.server.internal.collect.Tallies.Count;
+import dev.tracevault.server.internal.spool.Received;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Flow exports. Templates, sampling rates and the data that waits for a template carry over from roll to roll. */
+final class LiveFlows implements LiveDecoder {
+    static final String INPUT = "flows";
+
+    /** Exporters repeat their templates at least this often. */
+    private static final long MAX_WAIT_MICROS = TimeUnit.MINUTES.toMicros(60);
+
+    private final Tallies tallies;
+    private final Executor workers;
+    private final int threads;
+    private final @Nullable LiveEvidence evidence;
+    private final ExportDecoder decoder;
+    private final Sequences sequences = new Sequences();
+    private List<Export> carried = new ArrayList<>();
+    private FlowWriters writers = new FlowWriters(Runnable::run, 1, () -> RowSink.DISCARDING);
+    private @Nullable Roll roll;
+    private @Nullable Source source;
+
+    LiveFlows(
+            SamplingOverrides rates, Tallies tallies, Executor workers, int threads, @Nullable LiveEvidence evidence) {
+        this.tallies = tallies;
+        this.workers = workers;
+        this.threads = threads;
+        this.evidence = evidence;
+        this.decoder = ExportFamily.newExportDecoder(() -> writers.append(), rates);
+    }
+
+    @Override
+    public void restore(Received record) {
+        if (record.kind() == Received.Kind.LESSON) {
+            decoder.recall(exportOf(record));
+        } else {
+            carried.add(exportOf(record));
+        }
+    }
+
+    @Override
+    public void begin(Roll next) {
+        roll = next;
+        source = null;
+        writers = new FlowWriters(workers, threads, next.transaction::newSink);
+    }
+
+    @Override
+    public void accept(Received record) {
+        Export export = exportOf(record);
+        Source account = source();
+        ExportDecoder.Counts before = decoder.counts();
+        if (!decoder.decode(export, account)) {
+            account.countRecords(1);
+            account.skip("datagrams that are not flow exports");
+            tallies.add(INPUT, record.from(), Count.REFUSED, 1);
+            return;
+        }
+        ExportDecoder.Counts after = decoder.counts();
+        long lacking = after.setsWithoutTemplate() - before.setsWithoutTemplate();
+
+        tallies.add(INPUT, record.from(), Count.MISSING_TEMPLATES, lacking);
+        tallies.add(
+                INPUT,
+                record.from(),
+                Count.SEQUENCE_GAPS,
+                sequences.missingBefore(export, lacking == 0 ? after.dataRecords() - before.dataRecords() : -1));
+    }
+
+    @Override
+    public Stream<Received> end(long nowMicros, boolean isLast) throws IOException {
+        if (source != null) {
+            carried = decoder.takeWaiting(MAX_WAIT_MICROS);
+            if (evidence != null) {
+                evidence.keepDatagrams(requireNonNull(roll), source, Received.Kind.EXPORT);
+            }
+        }
+        writers.finish();
+        return Stream.concat(
+                decoder.lessons().stream().map(lesson -> recordOf(Received.Kind.LESSON, lesson)),
+                carried.stream().map(waiting -> recordOf(Received.Kind.EXPORT, waiting)));
+    }
+
+    private Source source() {
+        if (source == null) {
+            Source fresh = requireNonNull(roll).source(INPUT, "collected-flows");
+            source = fresh;
+            carried.forEach(waiting -> decoder.decode(waiting, fresh));
+        }
+        return source;
+    }
+
+    private static Export exportOf(Received record) {
+        int length = record.bytes().remaining();
+        return new Export(
+                record.array(),
+                record.start(),
+                record.start() + length,
+                length,
+                new Sender(record.from(), record.number()),
+                record.micros());
+    }
+
+    private static Received recordOf(Received.Kind kind, Export export) {
+        return new Received(
+                kind,
+                export.receivedMicros() * 1000,
+                export.sender().address(),
+                "",
+                export.sender().stream(),
+                0,
+                ByteBuffer.wrap(export.bytes(), export.start(), export.sentBytes()));
+    }
+}

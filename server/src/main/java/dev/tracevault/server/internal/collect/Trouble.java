@@ -1,0 +1,50 @@
+package dev.tracevault.server.internal.collect;
+
+import dev.tracevault.model.internal.TracevaultException;
+import java.io.IOException;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Says when some repeated work starts to fail, and when it works again, but not at every try. */
+public final class Trouble {
+    /** One try. */
+    public interface Work {
+        void run() throws IOException, InterruptedException;
+    }
+
+    private final String doing;
+    private final Consumer<String> log;
+    private volatile @Nullable String reason;
+
+    public Trouble(String doing, Consumer<String> log) {
+        this.doing = doing;
+        this.log = log;
+    }
+
+    /** Returns whether it worked. */
+    public boolean attempt(Work work) throws InterruptedException {
+        try {
+            work.run();
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
+            if (reason == null) {
+                log.accept("Warning: " + doing + " is delayed, and will be tried until it works: "
+                        + (cause instanceof IOException || cause instanceof TracevaultException
+                                ? cause.getMessage()
+                                : cause));
+            }
+            reason = cause.toString();
+            return false;
+        }
+        if (reason != null) {
+            log.accept(doing + " works again.");
+        }
+        reason = null;
+        return true;
+    }
+
+    boolean isOn() {
+        return reason != null;
+    }
+}

@@ -1,0 +1,103 @@
+package dev.tracevault.vault.internal;
+
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.ColumnType;
+import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.tables.Sources;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Removes the rows and evidence that ended before some time, in one commit. Reference tables stay.
+ *
+ * @param before null to go by size alone
+ * @param maxBytes the time is moved forward until what is left fits in this
+ */
+public record Expiry(@Nullable Instant before, long maxBytes) {
+    public Upkeep run(Vault vault, boolean dryRun) {
+        return Upkeep.untilCommitted(vault, transaction -> {
+            Snapshot snapshot = transaction.base();
+            List<DataFile> timed = snapshot.allFiles().stream()
+                    .filter(file -> !snapshot.table(file.table())
+                            .map(Table::isReference)
+                            .orElse(false))
+                    .toList();
+            long cutoff = cutoffMicros(timed, Upkeep.bytesOf(snapshot.allFiles()));
+            List<DataFile> touched =
+                    timed.stream().filter(file -> file.minTsMicros() < cutoff).toList();
+            return touched.isEmpty() ? Upkeep.NOTHING : expire(vault, transaction, touched, cutoff, dryRun);
+        });
+    }
+
+    private long cutoffMicros(List<DataFile> timed, long totalBytes) {
+        long cutoff = before == null ? 0 : before.toEpochMilli() * 1000;
+        long left = totalBytes;
+        for (DataFile oldest : timed.stream()
+                .sorted(Comparator.comparingLong(DataFile::maxEndMicros))
+                .toList()) {
+            if (left > maxBytes) {
+                cutoff = Math.max(cutoff, oldest.maxEndMicros() + 1);
+                left -= oldest.bytes();
+            }
+        }
+        return cutoff;
+    }
+
+    private static Upkeep expire(
+            Vault vault, Transaction transaction, List<DataFile> touched, long cutoff, boolean dryRun) {
+        if (!dryRun) {
+            transaction.deleteRetiredFiles();
+        }
+        Set<Long> referenceSources = referenceSources(vault, transaction.base());
+        List<DataFile> removed = new ArrayList<>();
+        List<DataFile> added = new ArrayList<>();
+        long rows = 0;
+        for (DataFile file : touched) {
+            Table table = transaction.base().table(file.table()).orElse(null);
+            // Without its source, a reference table would take its file a second time.
+            boolean maySpare = Sources.TABLE.equals(table) && !referenceSources.isEmpty();
+            if (file.maxEndMicros() < cutoff && !maySpare) {
+                removed.add(file);
+                rows += file.rows();
+                transaction.remove(dryRun ? List.of() : List.of(file));
+            } else if (table != null) {
+                List<Column> telling = Stream.of(Table.TS.name(), "end_ts", maySpare ? Table.SOURCE_ID.name() : "")
+                        .flatMap(name -> table.column(name).stream())
+                        .toList();
+                Predicate<Row> kept = row -> telling.stream()
+                        .anyMatch(column -> column.type() == ColumnType.TIMESTAMP
+                                ? row.getLong(column) >= cutoff
+                                : referenceSources.contains(row.getLong(column)));
+                AtomicLong old = new AtomicLong();
+                vault.forEachRow(List.of(file), telling, row -> old.addAndGet(kept.test(row) ? 0 : 1));
+                if (old.get() > 0) {
+                    removed.add(file);
+                    rows += old.get();
+                    added.addAll(
+                            dryRun
+                                    ? List.of()
+                                    : new Rewrite(table, Rewrite.sensorOf(vault, table, file), List.of(file))
+                                            .run(vault, transaction, kept));
+                }
+            }
+        }
+        return Upkeep.of(removed, added, rows);
+    }
+
+    private static Set<Long> referenceSources(Vault vault, Snapshot snapshot) {
+        Set<Long> ids = new HashSet<>();
+        for (Table table : snapshot.tables().stream().filter(Table::isReference).toList()) {
+            Column source = table.columns().get(Table.SOURCE_ID.index());
+            vault.forEachRow(snapshot.files(table), List.of(source), row -> ids.add(row.getLong(source)));
+        }
+        return ids;
+    }
+}

@@ -1,0 +1,71 @@
+package dev.tracevault.vault.internal;
+
+import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.keys.internal.io.FileErrors;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Files that compaction has replaced. They must leave {@code tables/} at once, or Hive would count their rows twice, and
+ * wait in {@code _retired/MILLIS/} for the queries that began before.
+ */
+final class Retired {
+    private static final Duration GRACE = Duration.ofHours(1);
+    private static final String SUFFIX = ".old";
+
+    private Retired() {}
+
+    static void add(Layout layout, List<DataFile> files) {
+        Path folder = layout.retired().resolve(Long.toString(System.currentTimeMillis()));
+        // A power cut must never bring back a snapshot whose files have left.
+        DurableFiles.syncFolder(layout.log());
+        layout.store().createFolders(List.of(folder));
+        layout.store().forEach(files, file -> {
+            try {
+                layout.store().move(layout.placed(file), folder.resolve(file.name() + SUFFIX));
+            } catch (NoSuchFileException stillStaged) {
+                // Then it is just deleted.
+            } catch (IOException e) {
+                throw FileErrors.cannot("retire", layout.placed(file), e);
+            }
+        });
+    }
+
+    static Optional<Path> find(Layout layout, DataFile file) {
+        return folders(layout)
+                .map(folder -> folder.resolve(file.name() + SUFFIX))
+                .filter(Files::exists)
+                .findFirst();
+    }
+
+    static void deleteOld(Layout layout) {
+        deleteBefore(layout, Instant.now().minus(GRACE));
+    }
+
+    static void deleteBefore(Layout layout, Instant time) {
+        folders(layout)
+                .filter(folder -> Long.parseLong(folder.getFileName().toString()) <= time.toEpochMilli())
+                .forEach(folder -> {
+                    layout.store()
+                            .forEach(
+                                    Layout.namesIn(folder).stream()
+                                            .map(folder::resolve)
+                                            .toList(),
+                                    DurableFiles::delete);
+                    DurableFiles.delete(folder);
+                });
+    }
+
+    private static Stream<Path> folders(Layout layout) {
+        return Layout.namesIn(layout.retired()).stream()
+                .filter(name -> name.matches("\\d{1,18}"))
+                .map(layout.retired()::resolve);
+    }
+}

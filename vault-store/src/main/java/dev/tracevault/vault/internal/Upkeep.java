@@ -1,0 +1,39 @@
+package dev.tracevault.vault.internal;
+
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * What compacting or expiring did, or would do.
+ *
+ * @param rows those that were rewritten, or that expired
+ */
+public record Upkeep(long removedFiles, long removedBytes, long addedFiles, long addedBytes, long rows) {
+    static final Upkeep NOTHING = new Upkeep(0, 0, 0, 0, 0);
+
+    static Upkeep of(List<DataFile> removed, List<DataFile> added, long rows) {
+        return new Upkeep(removed.size(), bytesOf(removed), added.size(), bytesOf(added), rows);
+    }
+
+    static long bytesOf(List<DataFile> files) {
+        return files.stream().mapToLong(DataFile::bytes).sum();
+    }
+
+    static long rowsOf(List<DataFile> files) {
+        return files.stream().mapToLong(DataFile::rows).sum();
+    }
+
+    /** Repeats an attempt until no other writer gets in its way. */
+    static Upkeep untilCommitted(Vault vault, Function<Transaction, Upkeep> attempt) {
+        while (true) {
+            try (Transaction transaction = vault.begin(null)) {
+                Upkeep done = attempt.apply(transaction);
+                if (transaction.commit(Runnable::run, others -> false)) {
+                    return done;
+                }
+            } catch (StaleSnapshotException overtaken) {
+                // The next attempt sees the newer snapshot.
+            }
+        }
+    }
+}
