@@ -13,11 +13,11 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             CaptureBenchmark.class,
             CollectBenchmark.class,
-ConnectionsBenchmark.class,
+            ConnectionsBenchmark.class,
             EnginesBenchmark.class,
             FlowsBenchmark.class,
             LoginsBenchmark.class,
-MonthBenchmark.class,
+            MonthBenchmark.class,
             ProtectionBenchmark.class,
             QueryBenchmark.class,
             SealBenchmark.class,

@@ -1,21 +1,23 @@
 package dev.tracevault.bench;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import java.nio.channels.DatagramChannel;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.channels.DatagramChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.locks.LockSupport;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
 import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.concurrent.locks.LockSupport;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
-@Command(name = "collect", description = "Sends NetFlow v5 at a steady rate to collect and to nfcapd, and counts what each stored.")
+@Command(
+        name = "collect",
+        description = "Sends NetFlow v5 at a steady rate to collect and to nfcapd, and counts what each stored.")
 final class CollectBenchmark implements Callable<Integer> {
     private static final int FLOWS_PER_DATAGRAM = 30;
 
@@ -30,7 +32,8 @@ final class CollectBenchmark implements Callable<Integer> {
         try (Workspace workspace = Workspace.under(Path.of(System.getProperty("java.io.tmpdir")))) {
             System.out.println("| Collector | Sent | In seconds | Stored | CPU s |\n|---|--:|--:|--:|--:|");
             int port = Nfcapd.freePort();
-            Process collector = workspace.start(Workspace.tracevault("collect", "--flows", "127.0.0.1:" + port, "--roll", "20s"));
+            Process collector =
+                    workspace.start(Workspace.tracevault("collect", "--flows", "127.0.0.1:" + port, "--roll", "20s"));
             try {
                 while (!Files.readString(workspace.file("stderr")).contains("listening") && collector.isAlive()) {
                     Thread.sleep(100);
@@ -57,7 +60,9 @@ final class CollectBenchmark implements Callable<Integer> {
             took = send(peer.port());
             cpu = cpuSeconds(peer.process());
         }
-        long stored = workspace.output(List.of("nfdump", "-R", workspace.file("nfdump").toString(), "-I")).lines()
+        long stored = workspace
+                .output(List.of("nfdump", "-R", workspace.file("nfdump").toString(), "-I"))
+                .lines()
                 .filter(line -> line.startsWith("Flows: "))
                 .mapToLong(line -> Long.parseLong(line.substring("Flows: ".length())))
                 .sum();
@@ -68,10 +73,12 @@ final class CollectBenchmark implements Callable<Integer> {
     private double send(int port) throws IOException {
         SplittableRandom random = new SplittableRandom(1);
         long startNanos = System.nanoTime();
-        try (DatagramChannel channel = DatagramChannel.open().connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))) {
+        try (DatagramChannel channel =
+                DatagramChannel.open().connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))) {
             for (long sent = 0; sent < flows(); sent += FLOWS_PER_DATAGRAM) {
                 LockSupport.parkNanos(startNanos + sent * 1_000_000_000 / rate - System.nanoTime());
-                channel.write(RandomFlows.datagram(random, FLOWS_PER_DATAGRAM, sent, Instant.now().getEpochSecond()));
+                channel.write(RandomFlows.datagram(
+                        random, FLOWS_PER_DATAGRAM, sent, Instant.now().getEpochSecond()));
             }
         }
         return (System.nanoTime() - startNanos) / 1e9;
@@ -86,6 +93,9 @@ final class CollectBenchmark implements Callable<Integer> {
     }
 
     private static double cpuSeconds(ProcessHandle process) {
-        return process.info().totalCpuDuration().map(time -> time.toMillis() / 1e3).orElse(Double.NaN);
+        return process.info()
+                .totalCpuDuration()
+                .map(time -> time.toMillis() / 1e3)
+                .orElse(Double.NaN);
     }
 }

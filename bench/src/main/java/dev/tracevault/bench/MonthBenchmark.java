@@ -1,30 +1,34 @@
 package dev.tracevault.bench;
 
-import dev.tracevault.model.internal.ArrayContent;
-import java.nio.ByteBuffer;
-import picocli.CommandLine.Command;
 import dev.tracevault.ingest.internal.ExportFamily;
-import dev.tracevault.netflow.internal.ExportFile;
-import java.nio.file.Files;
 import dev.tracevault.ingest.internal.FlowWriters;
-import java.io.IOException;
-import java.time.Instant;
-import dev.tracevault.keys.internal.Keystore;
-import java.util.List;
 import dev.tracevault.ingest.internal.LiveSources;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
-import dev.tracevault.netflow.internal.SamplingOverrides;
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.internal.ArrayContent;
 import dev.tracevault.model.internal.Source;
-import java.util.SplittableRandom;
+import dev.tracevault.netflow.internal.ExportFile;
+import dev.tracevault.netflow.internal.SamplingOverrides;
 import dev.tracevault.vault.internal.Transaction;
 import dev.tracevault.vault.internal.Vault;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.SplittableRandom;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
-@Command(name = "month", description = "Queries one hour of a simulated month of five-minute commits, compacted, beside a vault of that hour alone.")
+@Command(
+        name = "month",
+        description =
+                "Queries one hour of a simulated month of five-minute commits, compacted, beside a vault of that hour alone.")
 final class MonthBenchmark extends Benchmark {
     private static final int COMMITS_PER_HOUR = 12;
     private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
-    private static final String TOTALS = "SELECT count(*), sum(packets), sum(bytes), count(DISTINCT src_ip), (SELECT sum(records) FROM sources) FROM flows";
+    private static final String TOTALS =
+            "SELECT count(*), sum(packets), sum(bytes), count(DISTINCT src_ip), (SELECT sum(records) FROM sources) FROM flows";
 
     @Option(names = "--days", paramLabel = "N", description = "Default: 30.")
     private int days = 30;
@@ -43,24 +47,39 @@ final class MonthBenchmark extends Benchmark {
             workspace.output(Workspace.onVault(vault, Workspace.tracevault("compact")));
         }
         System.out.print(Files.readString(workspace.file("stderr")));
-        List<String> query = Workspace.tracevault("report", "top", "--from", START.plusSeconds(3600L * hour).toString(), "--to", START.plusSeconds(3600L * (hour + 1)).toString());
-        if (!workspace.output(totals).equals(before) || !workspace.output(Workspace.onVault(month, query)).equals(workspace.output(Workspace.onVault(alone, query)))) {
+        List<String> query = Workspace.tracevault(
+                "report",
+                "top",
+                "--from",
+                START.plusSeconds(3600L * hour).toString(),
+                "--to",
+                START.plusSeconds(3600L * (hour + 1)).toString());
+        if (!workspace.output(totals).equals(before)
+                || !workspace
+                        .output(Workspace.onVault(month, query))
+                        .equals(workspace.output(Workspace.onVault(alone, query)))) {
             throw new IOException("compaction changed a total");
         }
-        return List.of(List.of(new Contender("that hour alone", Workspace.onVault(alone, query), 0), new Contender("the month", Workspace.onVault(month, query), 0)));
+        return List.of(List.of(
+                new Contender("that hour alone", Workspace.onVault(alone, query), 0),
+                new Contender("the month", Workspace.onVault(month, query), 0)));
     }
 
     /** In this process, since a process for each commit would take hours. */
     private Path fill(Workspace workspace, String name, int fromHour, int toHour) {
         Vault vault = Vault.openOrCreate(workspace.file(name), Keystore.at(workspace.file("keystore")));
         for (int commit = fromHour * COMMITS_PER_HOUR; commit < toHour * COMMITS_PER_HOUR; commit++) {
-            ByteBuffer datagram = RandomFlows.datagram(new SplittableRandom(commit), flows, 0, START.getEpochSecond() + 300L * commit);
+            ByteBuffer datagram = RandomFlows.datagram(
+                    new SplittableRandom(commit), flows, 0, START.getEpochSecond() + 300L * commit);
             try (Transaction transaction = vault.begin(null)) {
                 Source source = new Source(commit + 1L, 0);
                 FlowWriters writers = new FlowWriters(Runnable::run, 1, transaction::newSink);
                 byte[] bytes = new byte[datagram.remaining()];
                 datagram.get(bytes);
-                ExportFile.NETFLOW_V5.read(new ArrayContent(bytes), source, ExportFamily.newExportDecoder(writers, SamplingOverrides.NONE));
+                ExportFile.NETFLOW_V5.read(
+                        new ArrayContent(bytes),
+                        source,
+                        ExportFamily.newExportDecoder(writers, SamplingOverrides.NONE));
                 writers.finish();
                 LiveSources.write(transaction.newSink(), source, "flows", "collected-flows");
                 transaction.commit(Runnable::run, others -> false);

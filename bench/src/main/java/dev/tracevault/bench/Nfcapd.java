@@ -49,10 +49,10 @@ final class Nfcapd implements AutoCloseable {
     }
 
     ProcessHandle process() {
-return process.toHandle();
-}
+        return process.toHandle();
+    }
 
-int port() {
+    int port() {
         return port;
     }
 

@@ -13,12 +13,26 @@ final class RandomFlows {
     /** Its flows begin and end at the time of export. */
     static ByteBuffer datagram(SplittableRandom random, int flows, long sequence, long epochSecond) {
         ByteBuffer out = ByteBuffer.allocate(24 + 48 * flows);
-        out.putShort((short) 5).putShort((short) flows).putInt(UPTIME_MILLIS).putInt((int) epochSecond).putInt(0).putInt((int) sequence).putInt(0);
+        out.putShort((short) 5)
+                .putShort((short) flows)
+                .putInt(UPTIME_MILLIS)
+                .putInt((int) epochSecond)
+                .putInt(0)
+                .putInt((int) sequence)
+                .putInt(0);
         for (int flow = 0; flow < flows; flow++) {
             int packets = 1 + random.nextInt(100);
-            out.putInt(0x0A000000 + random.nextInt(ADDRESSES)).putInt(0x0A000000 + random.nextInt(ADDRESSES)).putLong(0);
-            out.putInt(packets).putInt(packets * (40 + random.nextInt(1400))).putInt(UPTIME_MILLIS).putInt(UPTIME_MILLIS);
-            out.putShort((short) random.nextInt(65_536)).putShort((short) 443).putInt(0x001B0600).putLong(0);
+            out.putInt(0x0A000000 + random.nextInt(ADDRESSES))
+                    .putInt(0x0A000000 + random.nextInt(ADDRESSES))
+                    .putLong(0);
+            out.putInt(packets)
+                    .putInt(packets * (40 + random.nextInt(1400)))
+                    .putInt(UPTIME_MILLIS)
+                    .putInt(UPTIME_MILLIS);
+            out.putShort((short) random.nextInt(65_536))
+                    .putShort((short) 443)
+                    .putInt(0x001B0600)
+                    .putLong(0);
         }
         return out.flip();
     }

@@ -119,10 +119,10 @@ final class Workspace implements AutoCloseable {
         environment.put("TRACEVAULT_KEYSTORE", file("keystore").toString());
         environment.put(JAVA_OPTIONS, "-Xmx1g " + environment.getOrDefault(JAVA_OPTIONS, ""));
         return process.start();
-}
+    }
 
-private void run(List<String> command, Set<Integer> goodStatuses) throws IOException, InterruptedException {
-int status = start(command).waitFor();
+    private void run(List<String> command, Set<Integer> goodStatuses) throws IOException, InterruptedException {
+        int status = start(command).waitFor();
         if (!goodStatuses.contains(status)) {
             throw new IOException(command + " exited with status " + status + ":\n" + Files.readString(file("stderr")));
         }
