@@ -80,14 +80,14 @@ final class ChoreOptions {
         expiry.ifPresent(chores::add);
         if (compact) {
             chores.add(new Chore(
-                    "compacting",
+                    "Compacting",
                     open -> tell(console, Compaction.run(open, FILES_WORTH_MERGING, false), CompactCommand::describe)));
         }
         if (metastore != null) {
             URI address = metastore;
             Metastores hive = EngineOptions.fromCluster(Metastores.class);
             chores.add(new Chore(
-                    "updating Hive", open -> hive.register(address, "tracevault", HiveTable.allOf(open, false))));
+                    "Updating Hive", open -> hive.register(address, "tracevault", HiveTable.allOf(open, false))));
         }
         return chores;
     }
@@ -97,12 +97,11 @@ final class ChoreOptions {
         long bytes = maxSize == null ? Long.MAX_VALUE : Quantities.bytes("--expire-max-size", maxSize);
         return age == null && maxSize == null
                 ? Optional.empty()
-                : Optional.of(new Chore("expiring", vault -> {
+                : Optional.of(new Chore("Expiring", vault -> {
                     // By the hour, so that the oldest files are not rewritten after every roll.
                     Instant before =
                             age == null ? null : Instant.now().minus(age).truncatedTo(ChronoUnit.HOURS);
-                    tell(console, new Expiry(before, bytes).run(vault, false), ExpireCommand::describe);
-                }));
+                    tell(console, new Expiry(before, bytes).run(vault, false), ExpireCommand::describe); }, true));
     }
 
     private static void tell(Console console, Upkeep done, BiFunction<Upkeep, Boolean, String> description) {
@@ -113,17 +112,14 @@ final class ChoreOptions {
 
     private static String sqlOfReport(String words) {
         List<String> parts = List.of(words.strip().split("\\s+"));
-        Report report = Reports.all().stream()
-                .filter(known -> known.name().equals(parts.get(0)))
-                .findFirst()
-                .orElseThrow(() -> new UsageException("there is no report '" + parts.get(0) + "'"));
+        
         Map<String, String> arguments = new HashMap<>();
         parts.stream()
                 .skip(1)
                 .map(word -> split("a report's argument", word.replaceFirst("^--", "")))
                 .forEach(argument -> arguments.put(argument.getKey(), argument.getValue()));
         try {
-            return report.sql(arguments);
+            return Reports.named(parts.get(0)).sql(arguments);
         } catch (IllegalArgumentException e) {
             throw new UsageException(e.getMessage());
         }

@@ -1,5 +1,9 @@
 package dev.tracevault.cli.internal;
 
+import java.util.ArrayList;
+import dev.tracevault.testing.Exports;
+import dev.tracevault.testing.Frames;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -57,7 +61,11 @@ class CollectCrashTest {
     @Test
     void nothingAcknowledgedOrSyncedIsMissingAndNothingIsDoubled() throws Exception {
         Random random = new Random(8);
-        for (int kill = 0; kill < KILLS; kill++) {
+        DatagramSocket exporter = new DatagramSocket(0, InetAddress.getLoopbackAddress());
+ Processes.Running taught = start("");
+ send(exporter, port(Files.readString(taught.err()), "flows on udp"), Exports.ipfix(1, Exports.set(2, Exports.template(256, "1:4"))));
+ stop(taught);
+ for (int kill = 0; kill < KILLS; kill++) {
             Processes.Running collector = start("");
             String ready = Files.readString(collector.err());
             CompletableFuture<?> uploads =
@@ -68,9 +76,9 @@ class CollectCrashTest {
                         Instant.now().isBefore(end);
                         Thread.sleep(5)) {
                     String user = "udp" + sent.incrementAndGet();
-                    byte[] message = CollectLogsTest.line(user).getBytes(UTF_8);
-                    socket.send(new DatagramPacket(
-                            message, message.length, InetAddress.getLoopbackAddress(), port(ready, "syslog on udp")));
+                    send(socket, port(ready, "syslog on udp"), CollectLogsTest.line(user).getBytes(UTF_8));
+ send(exporter, port(ready, "flows on udp"), Exports.ipfix(1, Exports.set(256, Frames.i32(sent.get()))));
+ recent.add(Map.entry(Instant.now(), "flow" + sent.get()));
                     recent.add(Map.entry(Instant.now(), user));
                     Files.writeString(
                             folder.resolve("auth.log"),
@@ -85,15 +93,17 @@ class CollectCrashTest {
                     .filter(message -> message.getKey().isBefore(synced))
                     .forEach(message -> promised.add(message.getValue()));
         }
-        stop(start(""));
+        exporter.close(); stop(start(""));
 
         IntStream.rangeClosed(1, written.get()).forEach(line -> promised.add("file" + line));
-        List<String> users = shell.query("SELECT user_name FROM auth");
+        List<String> users = new ArrayList<>(shell.query("SELECT user_name FROM auth"));
+ int logins = users.size();
+ shell.query("SELECT bytes FROM flows").forEach(bytes -> users.add("flow" + bytes));
         assertThat(new HashSet<>(users)).hasSameSizeAs(users);
         assertThat(promised).anyMatch(user -> user.startsWith("udp")).anyMatch(user -> user.startsWith("push"));
         promised.removeAll(new HashSet<>(users));
         assertThat(promised).isEmpty();
-        assertThat(shell.query("SELECT sum(n) FROM seen")).containsExactly(Integer.toString(users.size()));
+        assertThat(shell.query("SELECT sum(n) FROM seen")).containsExactly(Integer.toString(logins));
         shell.run("tracevault verify").expect(0);
     }
 
@@ -121,12 +131,15 @@ class CollectCrashTest {
     private Processes.Running start(String before) throws Exception {
         Processes.Running collector = shell.start(
                 before
-                        + "TRACEVAULT_TOKEN=everything TRACEVAULT_PUSH_TOKEN=uploading exec tracevault collect --syslog 0 --listen 0 --follow auth.log --roll 1s --no-totals --keep 'seen=SELECT count(*) AS n FROM auth'");
+                        + "TRACEVAULT_TOKEN=everything TRACEVAULT_PUSH_TOKEN=uploading exec tracevault collect --flows 0 --compact --syslog 0 --listen 0 --follow auth.log --roll 1s --no-totals --keep 'seen=SELECT count(*) AS n FROM auth'");
         awaitMessage(collector, "listening");
         return collector;
     }
 
-    private static void stop(Processes.Running collector) throws Exception {
+    private static void send(DatagramSocket socket, int port, byte[] message) throws IOException {
+  socket.send(new DatagramPacket(message, message.length, InetAddress.getLoopbackAddress(), port)); }
+
+ private static void stop(Processes.Running collector) throws Exception {
         collector.process().destroy();
         collector.finish().expect(0);
     }

@@ -113,7 +113,7 @@ final class NewRecordReader {
                 source.hasRecords(),
                 source.damage());
         List<String> hints = earlier.isEmpty() && !candidates.isEmpty()
-                ? List.of("it starts like " + candidates.get(0).name()
+                ? List.of("it starts like the source " + candidates.get(0).name()
                         + " but neither repeats nor continues it, so records in both now count twice")
                 : List.of();
         if (statusOf(source) == Status.ALREADY_INGESTED) {

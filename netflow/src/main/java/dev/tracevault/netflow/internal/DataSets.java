@@ -21,7 +21,7 @@ final class DataSets {
     private long dataRecords;
     private long setsWithoutTemplate;
 
-    private long latestMicros;
+    
 
     private record Ready(long heldNumber, DataSet set, Template template) {}
 
@@ -35,7 +35,7 @@ final class DataSets {
 
     void accept(DataSet set, Session session) {
         Template template = session.template(set.templateId());
-        latestMicros = set.message().exportMicros();
+        
         if (template != null) {
             dataRecords += template.runs() == 1
                     ? (set.end() - set.start()) / template.minRecordBytes()
@@ -76,12 +76,12 @@ final class DataSets {
         return new ExportDecoder.Counts(dataRecords, setsWithoutTemplate);
     }
 
-    List<Export> takeWaiting(long maxAgeMicros) {
+    List<Export> takeWaiting(long sinceMicros) {
         List<Export> waiting = new ArrayList<>();
         while (!held.isEmpty()) {
             HeldSets.Held oldest = held.removeOldest();
             if (oldest.template() == null
-                    && Math.abs(latestMicros - oldest.set().message().exportMicros()) <= maxAgeMicros) {
+                    && oldest.set().message().receivedMicros() >= sinceMicros) {
                 waiting.add(Restated.of(oldest.set()));
             } else {
                 giveUp(oldest, Loss.NO_TEMPLATE);

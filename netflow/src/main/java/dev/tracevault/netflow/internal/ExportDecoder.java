@@ -87,9 +87,8 @@ public final class ExportDecoder {
         return exporters.lessons();
     }
 
-    /** As {@link #finish}, but returns the data that lacks a template and is not too old, to be decoded again later. */
-    public List<Export> takeWaiting(long maxAgeMicros) {
-        return data.takeWaiting(maxAgeMicros);
+    /** As {@link #finish}, but returns the data that lacks a template and arrived since this time, to be decoded again later. */
+    public List<Export> takeWaiting(long sinceMicros) { return data.takeWaiting(sinceMicros);
     }
 
     /** Stops waiting: flows that lack only a sampling rate go out without one, and data without a template is lost. */

@@ -7,7 +7,7 @@ import dev.tracevault.model.internal.Source;
  *
  * @param uptimeMillis the exporter's uptime at {@code exportMicros}; IPFIX leaves it {@link Flow#UNKNOWN}
  */
-record Message(Source source, Session.Key session, long exportMicros, long uptimeMillis) {
+record Message(Source source, Session.Key session, long exportMicros, long uptimeMillis, long receivedMicros) {
     boolean isIpfix() {
         return session.ipfix();
     }

@@ -15,7 +15,7 @@ final class MessageDecoder {
     /** The header's count of records is not used: exporters disagree on what it counts. */
     void decodeV9(Export export, Source source) {
         Session.Key key = new Session.Key(export.sender(), false, export.u32(16));
-        Message message = new Message(source, key, export.exportMicros(8), export.u32(4));
+        Message message = new Message(source, key, export.exportMicros(8), export.u32(4), export.receivedMicros());
         readSets(message, export, ExportProtocol.NETFLOW_V9.headerBytes, export.sentBytes());
     }
 
@@ -25,7 +25,7 @@ final class MessageDecoder {
         int at = 0;
         while (at + headerBytes <= export.length() && export.u16(at) == 10 && export.u16(at + 2) >= headerBytes) {
             Session.Key key = new Session.Key(export.sender(), true, export.u32(at + 12));
-            Message message = new Message(source, key, export.exportMicros(at + 4), Flow.UNKNOWN);
+            Message message = new Message(source, key, export.exportMicros(at + 4), Flow.UNKNOWN, export.receivedMicros());
             int end = at + export.u16(at + 2);
             readSets(message, export, at + headerBytes, end);
             at = end;

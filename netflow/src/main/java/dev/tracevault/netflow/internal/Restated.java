@@ -18,7 +18,7 @@ final class Restated {
         out.putInt((int) (message.exportMicros() / 1_000_000)).putInt(0).putInt((int)
                 message.session().domain());
         out.putShort((short) setId).putShort((short) setBytes).put(bytes, start, end - start);
-        return new Export(out.array(), 0, length, length, message.session().sender(), message.exportMicros());
+        return new Export(out.array(), 0, length, length, message.session().sender(), message.receivedMicros());
     }
 
     static Export of(DataSet set) {

@@ -14,15 +14,15 @@ import java.util.stream.Collectors;
  * What one commit does.
  *
  * @param tables the reference tables that it creates or loads, with their columns from then on
- * @param isRewrite whether the rows that it adds are those of the files that it removes
+ * @param rewritten the added files that hold rows of removed ones, each with the latest commit that brought those rows
  */
 record Change(
         List<DataFile> added,
         List<String> removedPaths,
         List<Table> tables,
         Map<String, Long> marks,
-        boolean isRewrite) {
-    static final Change NONE = new Change(List.of(), List.of(), List.of(), Map.of(), false);
+        Map<String, Long> rewritten) {
+    static final Change NONE = new Change(List.of(), List.of(), List.of(), Map.of(), Map.of());
 
     Change {
         tables = List.copyOf(tables);
@@ -37,16 +37,11 @@ record Change(
                                 .map(Change::tableFrom)
                                 .toList()
                         : List.of(),
-                marksFrom(entry),
-                entry.flag("rewrite"));
+                numbersIn(entry, "marks"), numbersIn(entry, "rewritten"));
     }
 
-    static Map<String, Long> marksFrom(JsonObject json) {
-        return json.has("marks")
-                ? json.object("marks").fieldNames().stream()
-                        .collect(Collectors.toMap(name -> name, json.object("marks")::number))
-                : Map.of();
-    }
+    static Map<String, Long> numbersIn(JsonObject json, String field) {
+ return json.has(field) ? json.object(field).fieldNames().stream().collect(Collectors.toMap(name -> name, json.object(field)::number)) : Map.of(); }
 
     Map<String, Object> toJson() {
         Map<String, Object> json = new LinkedHashMap<>();
@@ -60,9 +55,7 @@ record Change(
         if (!marks.isEmpty()) {
             json.put("marks", marks);
         }
-        if (isRewrite) {
-            json.put("rewrite", true);
-        }
+        if (!rewritten.isEmpty()) { json.put("rewritten", rewritten); }
         return json;
     }
 

@@ -61,7 +61,7 @@ final class Checkpoints {
                             .map(Change::tableFrom)
                             .collect(Collectors.toMap(
                                     Table::name, table -> table, (first, second) -> second, TreeMap::new)),
-                    Change.marksFrom(json));
+                    Change.numbersIn(json, "marks"));
         });
     }
 

@@ -15,7 +15,7 @@ public final class Compaction {
     /** About one stripe. Queries skip whole files by time, so larger ones would make short spans slower to read. */
     private static final long TARGET_ROWS = 512 << 10;
 
-    private record Kin(LocalDate day, Optional<String> sensor) {}
+    private record Kin(LocalDate day, Optional<String> sensor, long readersBehind) {}
 
     private Compaction() {}
 
@@ -23,7 +23,7 @@ public final class Compaction {
     public static Upkeep run(Vault vault, int minFiles, boolean dryRun) {
         return Upkeep.untilCommitted(vault, transaction -> {
             List<Rewrite> merges = transaction.base().tables().stream()
-                    .flatMap(table -> plan(vault, table, transaction.base().files(table), minFiles).stream())
+                    .flatMap(table -> plan(vault, table, transaction.base(), minFiles).stream())
                     .toList();
             List<DataFile> removed =
                     merges.stream().flatMap(merge -> merge.files().stream()).toList();
@@ -41,8 +41,8 @@ public final class Compaction {
         });
     }
 
-    private static List<Rewrite> plan(Vault vault, Table table, List<DataFile> files, int minFiles) {
-        Map<LocalDate, List<DataFile>> smallByDay = files.stream()
+    private static List<Rewrite> plan(Vault vault, Table table, Snapshot snapshot, int minFiles) {
+        Map<LocalDate, List<DataFile>> smallByDay = snapshot.files(table).stream()
                 .filter(file -> file.rows() < TARGET_ROWS / 2)
                 .collect(Collectors.groupingBy(DataFile::day));
         LocalDate today = LocalDate.now(ZoneOffset.UTC);
@@ -52,7 +52,7 @@ public final class Compaction {
                 .flatMap(List::stream)
                 .sorted(Comparator.comparingLong(DataFile::minTsMicros))
                 .collect(Collectors.groupingBy(
-                        file -> new Kin(file.day(), Optional.ofNullable(Rewrite.sensorOf(vault, table, file)))));
+                        file -> new Kin(file.day(), Optional.ofNullable(Rewrite.sensorOf(vault, table, file)), snapshot.readersBehind(snapshot.held(file)))));
         List<Rewrite> merges = new ArrayList<>();
         kin.forEach((key, inOrder) -> {
             for (int start = 0, end = 0; start < inOrder.size(); start = end) {

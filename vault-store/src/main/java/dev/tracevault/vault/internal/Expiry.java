@@ -54,7 +54,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
     private static Upkeep expire(
             Vault vault, Transaction transaction, List<DataFile> touched, long cutoff, boolean dryRun) {
         if (!dryRun) {
-            transaction.deleteRetiredFiles();
+            transaction.deleteRetiredFiles(cutoff);
         }
         Set<Long> referenceSources = referenceSources(vault, transaction.base());
         List<DataFile> removed = new ArrayList<>();

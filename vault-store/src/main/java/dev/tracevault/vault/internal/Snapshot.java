@@ -1,5 +1,7 @@
 package dev.tracevault.vault.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.tables.Tables;
 import java.time.Instant;
@@ -17,10 +19,13 @@ public final class Snapshot {
     static final Snapshot EMPTY =
             new Snapshot(new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of());
 
-    /** The commit itself. {@code digest} is that of its log entry. */
+    /** Starts the names of the marks that hold versions. */
+ static final String SEEN = "seen:";
+
+ /** The commit itself. {@code digest} is that of its log entry. */
     record Head(long version, Instant time, String digest, String manifestDigest) {}
 
-    /** A file, with the commit that brought its rows; 0 if they were in other files before. */
+    /** A file, with the latest commit that brought any of its rows. */
     record Held(DataFile file, long version) {}
 
     final Head head;
@@ -78,12 +83,22 @@ public final class Snapshot {
                 .toList();
     }
 
-    /** The version that a commit last recorded under this name, to say how far some repeated work had got. */
+    /** The number that a commit last recorded under this name, to say how far some repeated work had got. */
     public OptionalLong mark(String name) {
         return Stream.ofNullable(marks.get(name)).mapToLong(Long::longValue).findFirst();
     }
 
-    /** A view in which the built-in tables have only the rows that came after a commit. */
+    /** The version up to which a reader of new rows has had them. */
+ public OptionalLong seenBy(String reader) { return mark(SEEN + reader); }
+
+ /** How many readers have yet to see a file's rows. Files may be merged only if this is the same for all. */
+ long readersBehind(Held file) {
+   return marks.entrySet().stream().filter(mark -> mark.getKey().startsWith(SEEN) && mark.getValue() < file.version()).count();
+ }
+
+ Held held(DataFile file) { return requireNonNull(held.get(file.path())); }
+
+ /** A view in which the built-in tables have only the rows that came after a commit. */
     public Snapshot addedAfter(long version) {
         Map<String, Held> newer = new LinkedHashMap<>(held);
         newer.values()
@@ -101,7 +116,7 @@ public final class Snapshot {
         for (LogEntry entry : entries) {
             Change change = entry.change();
             change.added()
-                    .forEach(file -> files.put(file.path(), new Held(file, change.isRewrite() ? 0 : entry.version())));
+                    .forEach(file -> files.put(file.path(), new Held(file, change.rewritten().getOrDefault(file.path(), entry.version()))));
             change.removedPaths()
                     .forEach(path -> Optional.ofNullable(files.remove(path)).ifPresent(one -> gone.add(one.file())));
             change.tables().forEach(table -> tables.put(table.name(), table));

@@ -3,5 +3,11 @@ package dev.tracevault.server.internal.collect;
 import dev.tracevault.vault.internal.Vault;
 import java.util.function.Consumer;
 
-/** Something that the collector does after each roll. If it fails, that is reported and it is tried again after the next. */
-public record Chore(String name, Consumer<Vault> work) {}
+/**
+ * Something that the collector does after each roll.
+ *
+ * @param freesSpace whether it is also worth doing when a roll could not be committed
+ */
+public record Chore(String name, Consumer<Vault> work, boolean freesSpace) {
+  public Chore(String name, Consumer<Vault> work) { this(name, work, false); }
+}

@@ -1,5 +1,8 @@
 package dev.tracevault.server.internal.collect;
 
+import java.util.LinkedHashMap;
+import java.util.function.Predicate;
+
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.server.internal.receive.FileFollower;
 import dev.tracevault.server.internal.receive.FolderWatcher;
@@ -42,7 +45,7 @@ public final class Collector implements AutoCloseable {
 
     private final Vault vault;
     private final CollectorSettings settings;
-    private final List<Chore> chores;
+    private final Map<Chore, Trouble> chores = new LinkedHashMap<>();
     private final Consumer<String> log;
     private final Tallies tallies = new Tallies();
     private final Inbox inbox = new Inbox(INBOX_BYTES);
@@ -58,7 +61,7 @@ public final class Collector implements AutoCloseable {
 
     public Collector(Vault vault, CollectorSettings settings, List<Chore> chores, Consumer<String> log)
             throws IOException {
-        this.chores = chores;
+        chores.forEach(chore -> this.chores.put(chore, new Trouble(chore.name(), log)));
         this.vault = vault;
         this.settings = settings;
         this.log = log;
@@ -127,7 +130,7 @@ public final class Collector implements AutoCloseable {
             throw new TracevaultException(
                     "the last of what was received could not be written to " + spool.folder() + ", and is lost");
         }
-        if (commitTrouble.isOn()) {
+        if (!spool.waiting().isEmpty()) {
             throw new TracevaultException(
                     "not everything was committed; it waits in " + spool.folder() + " for the next start");
         }
@@ -181,7 +184,8 @@ public final class Collector implements AutoCloseable {
 
     private void commitUntilDrained() {
         try (Committer committer = new Committer(vault, spool, settings, tallies)) {
-            while (spooling.isAlive() || !spool.waiting().isEmpty()) {
+            Segment failed = null;
+while (spooling.isAlive() || !spool.waiting().isEmpty()) {
                 Optional<Segment> oldest = spool.waiting().stream().findFirst();
                 if (oldest.isEmpty()) {
                     Thread.sleep(SYNC_INTERVAL.toMillis() / 5);
@@ -189,10 +193,11 @@ public final class Collector implements AutoCloseable {
                 }
                 boolean wasStopping = !spooling.isAlive();
                 if (commitTrouble.attempt(() -> commit(committer, oldest.get()))) {
-                    doChores();
-                } else if (wasStopping) {
-                    return;
-                } else {
+                    doChores(chore -> true); } else if (wasStopping) { return; } else {
+  if (!oldest.get().equals(failed)) {
+     failed = oldest.get();
+     doChores(Chore::freesSpace);
+  }
                     spooling.join(RETRY_INTERVAL.toMillis());
                 }
             }
@@ -213,14 +218,8 @@ public final class Collector implements AutoCloseable {
         }
     }
 
-    private void doChores() {
-        for (Chore chore : chores) {
-            try {
-                chore.work().accept(vault);
-            } catch (RuntimeException e) {
-                log.accept("Warning: " + chore.name() + " failed, and will be tried after the next roll: "
-                        + e.getMessage());
-            }
-        }
-    }
+    private void doChores(Predicate<Chore> wanted) throws InterruptedException {
+   for (Map.Entry<Chore, Trouble> chore : chores.entrySet()) {
+      if (wanted.test(chore.getKey())) { chore.getValue().attempt(() -> chore.getKey().work().accept(vault)); }
+   } }
 }

@@ -1,5 +1,9 @@
 package dev.tracevault.server.internal.collect;
 
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.OptionalLong;
+import dev.tracevault.model.internal.TracevaultException;
+
 import dev.tracevault.ingest.internal.IngestOptions;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.RowWriter;
@@ -33,6 +37,8 @@ final class Committer implements AutoCloseable {
     private final ExecutorService workers;
     private Map<Tallies.Sender, Map<Tallies.Count, Long>> committedTallies = Map.of();
     private @Nullable Decoders decoders;
+ private @Nullable Segment tallied;
+ private long talliedRecords;
 
     private record Decoders(LiveFlows flows, LiveLogins logins, LivePackets packets) {
         LiveDecoder of(Received record) {
@@ -64,15 +70,15 @@ final class Committer implements AutoCloseable {
     long commit(Segment segment, BooleanSupplier isLast) throws IOException, InterruptedException {
         Decoders running = decoders;
         decoders = null;
-        if (running == null && wasCommitted(segment)) {
-            spool.remove(segment);
-            return 0;
-        }
-        Decoders current = running == null ? restored() : running;
         try (Transaction transaction = vault.begin(settings.ingest().sensor())) {
-            Roll roll = new Roll(segment, transaction);
+   if (transaction.base().mark(markName()).equals(OptionalLong.of(Roll.idOf(segment)))) {
+      spool.remove(segment);
+      return 0;
+   }
+   Decoders current = running == null ? restored() : running;
+   Roll roll = new Roll(segment, transaction);
             current.all().forEach(decoder -> decoder.begin(roll));
-            spool.read(segment, record -> current.of(record).accept(record));
+            decode(roll, current);
             finish(roll, current, isLast.getAsBoolean());
             spool.remove(segment);
             decoders = current;
@@ -85,7 +91,18 @@ final class Committer implements AutoCloseable {
         workers.shutdown();
     }
 
-    private void finish(Roll roll, Decoders current, boolean isLast) throws IOException {
+    private void decode(Roll roll, Decoders current) throws IOException, InterruptedException {
+   talliedRecords = roll.segment().equals(tallied) ? talliedRecords : 0;
+   tallied = roll.segment();
+   AtomicLong records = new AtomicLong();
+   spool.read(roll.segment(), record -> {
+      roll.isRereading = records.incrementAndGet() <= talliedRecords;
+      talliedRecords = Math.max(talliedRecords, records.get());
+      current.of(record).accept(record);
+   });
+ }
+
+ private void finish(Roll roll, Decoders current, boolean isLast) throws IOException {
         // While it catches up, the time is that at which the next segment began.
         long nowMicros = spool.waiting().stream()
                 .skip(1)
@@ -105,7 +122,10 @@ final class Committer implements AutoCloseable {
         });
         roll.writeSources(sink);
         spool.saveState(roll.segment(), state.stream());
-        roll.transaction.commit(workers, others -> false);
+        if (!roll.isEmpty()) { roll.transaction.mark(markName(), Roll.idOf(roll.segment())); }
+ if (!roll.transaction.commit(workers, others -> false)) {
+    throw new TracevaultException("an earlier try, whose outcome was in doubt, has arrived in the vault");
+ }
         committedTallies = totals;
     }
 
@@ -120,14 +140,5 @@ final class Committer implements AutoCloseable {
         return fresh;
     }
 
-    private boolean wasCommitted(Segment segment) {
-        AtomicBoolean found = new AtomicBoolean();
-        if (spool.hasState(segment)) {
-            vault.forEachRow(
-                    vault.snapshot().files(Sources.TABLE),
-                    List.of(Table.SOURCE_ID),
-                    row -> found.compareAndSet(false, row.getLong(Table.SOURCE_ID) == Roll.idOf(segment)));
-        }
-        return found.get();
-    }
+    private String markName() { return "spool:" + spool.id(); }
 }

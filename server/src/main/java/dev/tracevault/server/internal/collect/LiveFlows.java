@@ -62,7 +62,7 @@ final class LiveFlows implements LiveDecoder {
     public void begin(Roll next) {
         roll = next;
         source = null;
-        writers = new FlowWriters(workers, threads, next.transaction::newSink);
+        writers = new FlowWriters(workers, threads, next::newSink);
     }
 
     @Override
@@ -73,16 +73,14 @@ final class LiveFlows implements LiveDecoder {
         if (!decoder.decode(export, account)) {
             account.countRecords(1);
             account.skip("datagrams that are not flow exports");
-            tallies.add(INPUT, record.from(), Count.REFUSED, 1);
+            tally(record, Count.REFUSED, 1);
             return;
         }
         ExportDecoder.Counts after = decoder.counts();
         long lacking = after.setsWithoutTemplate() - before.setsWithoutTemplate();
 
-        tallies.add(INPUT, record.from(), Count.MISSING_TEMPLATES, lacking);
-        tallies.add(
-                INPUT,
-                record.from(),
+        tally(record, Count.MISSING_TEMPLATES, lacking);
+        tally(record,
                 Count.SEQUENCE_GAPS,
                 sequences.missingBefore(export, lacking == 0 ? after.dataRecords() - before.dataRecords() : -1));
     }
@@ -90,7 +88,7 @@ final class LiveFlows implements LiveDecoder {
     @Override
     public Stream<Received> end(long nowMicros, boolean isLast) throws IOException {
         if (source != null) {
-            carried = decoder.takeWaiting(MAX_WAIT_MICROS);
+            carried = decoder.takeWaiting(nowMicros - MAX_WAIT_MICROS);
             if (evidence != null) {
                 evidence.keepDatagrams(requireNonNull(roll), source, Received.Kind.EXPORT);
             }
@@ -101,7 +99,10 @@ final class LiveFlows implements LiveDecoder {
                 carried.stream().map(waiting -> recordOf(Received.Kind.EXPORT, waiting)));
     }
 
-    private Source source() {
+    private void tally(Received record, Count count, long amount) {
+ if (!requireNonNull(roll).isRereading) { tallies.add(INPUT, record.from(), count, amount); } }
+
+ private Source source() {
         if (source == null) {
             Source fresh = requireNonNull(roll).source(INPUT, "collected-flows");
             source = fresh;

@@ -19,21 +19,29 @@ final class Roll {
 
     final Transaction transaction;
 
+ /** Whether an earlier try has read the current record, and tallied it. */
+ boolean isRereading;
+
+ private final PlausibleTimes times;
+
     private final Segment segment;
     private final Map<Input, Source> sources = new LinkedHashMap<>();
     private final Map<Source, Long> sizes = new HashMap<>();
 
     Roll(Segment segment, Transaction transaction) {
         this.segment = segment;
-        this.transaction = transaction;
+        this.transaction = transaction; this.times = new PlausibleTimes(segment.startMicros());
     }
 
-    /** The id of the roll's first source, by which a restarted collector sees that it was committed. */
+    /** The id of the roll's first source. */
     static long idOf(Segment segment) {
         return idOf(segment, 0);
     }
 
-    Segment segment() {
+    /** For rows whose times a sender chose. */
+ RowSink newSink() { return times.guard(transaction.newSink()); }
+
+Segment segment() {
         return segment;
     }
 
@@ -54,6 +62,9 @@ final class Roll {
     }
 
     void writeSources(RowSink sink) {
+ if (times.replaced() > 0) {
+   sources.values().iterator().next().note("implausible times in this roll, replaced by its start", times.replaced());
+ }
         sources.forEach((input, source) -> {
             if (source.lastMicros() == 0) {
                 source.includeTime(segment.startMicros());

@@ -40,7 +40,7 @@ public final class SavedQuery implements Consumer<Vault> {
     private final String table;
     private final String sql;
     private final int threads;
-    private long seenVersion;
+    
 
     private record Result(List<String> names, List<List<@Nullable Object>> rows) {}
 
@@ -54,36 +54,32 @@ public final class SavedQuery implements Consumer<Vault> {
     public static Chore prepare(Vault vault, String table, String sql, int threads) {
         Snapshot snapshot = vault.snapshot();
         if (!ReferenceTables.NAME.matcher(table).matches()
-                || (snapshot.table(table).isPresent() && snapshot.mark(table).isEmpty())) {
-            throw new TracevaultException("results cannot be kept as '" + table
+                || (snapshot.table(table).isPresent() && snapshot.seenBy(table).isEmpty())) { throw new TracevaultException("results cannot be kept as '" + table
                     + "': use lower-case letters, digits and _, and a name that no other table has");
         }
         SavedQuery query = new SavedQuery(table, sql, threads);
-        query.seenVersion = snapshot.mark(table).orElse(snapshot.version());
-        if (snapshot.mark(table).isEmpty() || !sql.equals(TOTALS)) {
-            Result nothing = query.run(vault, snapshot.addedAfter(snapshot.version()));
-            if (snapshot.mark(table).isEmpty()) {
-                query.append(vault, new Result(nothing.names(), List.of()), snapshot.version());
-            }
-        }
-        return new Chore("keeping " + table, query);
+        if (!sql.equals(TOTALS)) { query.run(vault, snapshot.addedAfter(snapshot.version())); }
+ if (snapshot.seenBy(table).isEmpty()) { query.accept(vault); }
+ return new Chore("Keeping " + table, query);
     }
 
     @Override
     public void accept(Vault vault) {
-        Snapshot fresh = vault.snapshot().addedAfter(seenVersion);
-        if (Tables.ALL.stream()
-                .anyMatch(builtIn ->
-                        !builtIn.equals(Senders.TABLE) && !fresh.files(builtIn).isEmpty())) {
-            Result result = run(vault, fresh);
-            if (!result.rows().isEmpty()) {
-                append(vault, result, fresh.version());
-            }
+   boolean isDone = false;
+   while (!isDone) {
+     try (Transaction transaction = vault.begin(null)) {
+        Snapshot unseen = transaction.takeUnseen(table);
+        if (Tables.ALL.stream().anyMatch(builtIn -> !builtIn.equals(Senders.TABLE) && !unseen.files(builtIn).isEmpty())) {
+            append(transaction, run(vault, unseen));
+        } else if (unseen.seenBy(table).isPresent()) {
+            return;
         }
-        seenVersion = fresh.version();
-    }
+        isDone = transaction.commit(Runnable::run, others -> false);
+     }
+   }
+ }
 
-    private Result run(Vault vault, Snapshot snapshot) {
+ private Result run(Vault vault, Snapshot snapshot) {
         try (EmbeddedEngine engine = EmbeddedEngine.open(vault, threads);
                 QueryResult result = engine.query(sql, snapshot, TimeRange.ALL)) {
             List<List<@Nullable Object>> rows = new ArrayList<>();
@@ -100,26 +96,16 @@ public final class SavedQuery implements Consumer<Vault> {
         }
     }
 
-    private void append(Vault vault, Result result, long version) {
-        try (Transaction transaction = vault.begin(null)) {
-            OptionalLong mark = transaction.base().mark(table);
-            if (mark.isPresent() && mark.getAsLong() > seenVersion) {
-                return; // Another collector keeps this table too, and has got here first.
-            }
-            transaction.mark(table, version);
-            if (!result.rows().isEmpty()) {
-                Table shape = shapeFor(result, transaction.base().table(table));
-                transaction.define(shape);
-                RowWriter row = transaction.newSink().writer(shape);
-                result.rows().forEach(values -> write(row, shape, result.names(), values));
-            }
-            if (!transaction.commit(Runnable::run, others -> false)) {
-                throw new TracevaultException("another writer changed the table first");
-            }
-        }
-    }
+    private void append(Transaction transaction, Result result) {
+   if (!result.rows().isEmpty()) {
+      Table shape = shapeFor(result, transaction.base().table(table));
+      transaction.define(shape);
+      RowWriter row = transaction.newSink().writer(shape);
+      result.rows().forEach(values -> write(row, shape, result.names(), values));
+   }
+ }
 
-    private static void write(RowWriter row, Table shape, List<String> names, List<@Nullable Object> values) {
+ private static void write(RowWriter row, Table shape, List<String> names, List<@Nullable Object> values) {
         int time = names.indexOf(Table.TS.name());
         row.begin(Cells.micros(time >= 0 && values.get(time) instanceof Instant stated ? stated : Instant.now()), 0);
         for (int index = 0; index < names.size(); index++) {

@@ -22,48 +22,8 @@ final class SwitchedSink implements RowSink {
         return writers.computeIfAbsent(table.name(), name -> new Switched(table, target.writer(table)));
     }
 
-    private static final class Switched implements RowWriter {
-        final Table table;
-        RowWriter row;
+    private static final class Switched extends ForwardingWriter {
+ final Table table;
 
-        Switched(Table table, RowWriter row) {
-            this.table = table;
-            this.row = row;
-        }
-
-        @Override
-        public void begin(long tsMicros, long sourceId) {
-            row.begin(tsMicros, sourceId);
-        }
-
-        @Override
-        public void setLong(Column column, long value) {
-            row.setLong(column, value);
-        }
-
-        @Override
-        public void setBoolean(Column column, boolean value) {
-            row.setBoolean(column, value);
-        }
-
-        @Override
-        public void setDouble(Column column, double value) {
-            row.setDouble(column, value);
-        }
-
-        @Override
-        public void setUtf8(Column column, byte[] bytes, int offset, int length) {
-            row.setUtf8(column, bytes, offset, length);
-        }
-
-        @Override
-        public void setAddress(Column column, boolean ipv6, long high, long low) {
-            row.setAddress(column, ipv6, high, low);
-        }
-
-        @Override
-        public void end() {
-            row.end();
-        }
-    }
+ Switched(Table table, RowWriter row) { super(row); this.table = table; } }
 }

@@ -1,5 +1,7 @@
 package dev.tracevault.server.internal.collect;
 
+import java.sql.SQLException;
+
 import dev.tracevault.model.internal.TracevaultException;
 import java.io.IOException;
 import java.util.concurrent.CompletionException;
@@ -26,13 +28,11 @@ public final class Trouble {
     public boolean attempt(Work work) throws InterruptedException {
         try {
             work.run();
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+        } catch (IOException | RuntimeException | VirtualMachineError | LinkageError e) {
             Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
             if (reason == null) {
                 log.accept("Warning: " + doing + " is delayed, and will be tried until it works: "
-                        + (cause instanceof IOException || cause instanceof TracevaultException
-                                ? cause.getMessage()
-                                : cause));
+                        + describe(cause));
             }
             reason = cause.toString();
             return false;
@@ -47,4 +47,12 @@ public final class Trouble {
     boolean isOn() {
         return reason != null;
     }
+
+private static String describe(Throwable failure) {
+  if (failure.getCause() instanceof SQLException) {
+     // The rest of DuckDB's message may quote a protected value.
+     return String.valueOf(failure.getMessage()).split(":", 2)[0] + "; run the query with 'tracevault sql' to see more";
+  }
+  return failure instanceof IOException || failure instanceof TracevaultException ? String.valueOf(failure.getMessage()) : failure.toString();
+}
 }

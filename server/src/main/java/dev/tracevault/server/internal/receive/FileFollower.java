@@ -66,7 +66,7 @@ public final class FileFollower implements Receiver {
     }
 
     private void poll() throws IOException, InterruptedException {
-        if (channel == null || !isSame(channel)) {
+        if (channel == null || !isSame(channel) || hasLongerCopy(channel)) {
             reopen();
         }
         FileChannel open = requireNonNull(channel);
@@ -103,10 +103,20 @@ public final class FileFollower implements Receiver {
         try {
             channel = FileChannel.open(file);
         } catch (IOException e) {
-            throw FileErrors.cannot("read", file, e);
-        }
-        offset = 0;
-    }
+            throw FileErrors.cannot("read", file, e); }
+ if (offset > 0) {
+   intake.log().accept("Warning: " + file + " was truncated or rotated away; if it had lines after byte " + offset + ", they were missed");
+ }
+ offset = 0; }
+
+ /** As rsync leaves it. */
+ private boolean hasLongerCopy(FileChannel open) throws IOException {
+   try (FileChannel named = FileChannel.open(file)) {
+      return offset > 0 && named.size() > open.size() && isSame(named);
+   } catch (NoSuchFileException rotated) {
+      return false;
+   }
+ }
 
     private boolean isReplaced(FileChannel open) throws IOException {
         try (FileChannel named = FileChannel.open(file)) {

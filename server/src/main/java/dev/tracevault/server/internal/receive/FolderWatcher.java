@@ -107,7 +107,7 @@ public final class FolderWatcher implements Receiver {
                     BasicFileAttributes state = Files.readAttributes(file, BasicFileAttributes.class);
                     if (state.isRegularFile() && state.size() > 0) {
                         byState.put(
-                                Sha256.hex((state.fileKey() + " " + state.size() + " " + state.lastModifiedTime())
+                                Sha256.hex((state.fileKey() + " " + state.size() + " " + state.lastModifiedTime() + " " + Files.isReadable(file))
                                         .getBytes(UTF_8)),
                                 file);
                     }

@@ -45,7 +45,9 @@ public final class Segment {
         notifyAll();
     }
 
-    /** Waits until it is longer than this, or has ended. Returns its size. */
+    synchronized long readableBytes() { return readableBytes; }
+
+/** Waits until it is longer than this, or has ended. Returns its size. */
     synchronized long awaitMoreThan(long bytes) throws InterruptedException {
         while (readableBytes <= bytes && !ended) {
             wait();

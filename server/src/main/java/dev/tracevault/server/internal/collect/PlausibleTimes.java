@@ -1,0 +1,59 @@
+package dev.tracevault.server.internal.collect;
+
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.ColumnType;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.HashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.Map;
+import dev.tracevault.model.internal.RowSink;
+import dev.tracevault.model.internal.RowWriter;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Keeps one roll's rows to a bounded number of days, none far ahead: each day costs a file, and the future never expires.
+ * Other times give way to the roll's own. Thread-safe.
+ */
+final class PlausibleTimes {
+    private static final long DAY_MICROS = TimeUnit.DAYS.toMicros(1);
+    private static final int MAX_DAYS = 400;
+    private static final int MAX_DAYS_AHEAD = 7;
+
+    private final long rollMicros;
+    private final Set<Long> days = ConcurrentHashMap.newKeySet();
+    private final LongAdder replaced = new LongAdder();
+
+    PlausibleTimes(long rollMicros) { this.rollMicros = rollMicros; }
+
+    RowSink guard(RowSink sink) {
+        Map<String, RowWriter> writers = new HashMap<>();
+        return table -> writers.computeIfAbsent(table.name(), name -> new Guard(sink.writer(table)));
+    }
+
+    long replaced() { return replaced.sum(); }
+
+    private long plausible(long micros, boolean choosesFile) {
+        long day = micros / DAY_MICROS;
+        boolean isNear = day - rollMicros / DAY_MICROS <= MAX_DAYS_AHEAD;
+ if (day == rollMicros / DAY_MICROS || (isNear && (!choosesFile || admit(day)))) { return micros; }
+ replaced.increment();
+ return rollMicros; }
+
+ private boolean admit(long day) {
+   if (days.size() < MAX_DAYS) { days.add(day); }
+   return days.contains(day);
+ }
+
+    private final class Guard extends ForwardingWriter {
+        Guard(RowWriter row) { super(row); }
+
+        @Override
+        public void begin(long tsMicros, long sourceId) { row.begin(plausible(tsMicros, true), sourceId); }
+
+        @Override
+        public void setLong(Column column, long value) {
+            row.setLong(column, column.type() == ColumnType.TIMESTAMP ? plausible(value, false) : value);
+        }
+    }
+}
