@@ -1,7 +1,6 @@
 package dev.tracevault.cli.internal;
 
 import dev.tracevault.cli.internal.output.Console;
-import dev.tracevault.query.internal.Report;
 import dev.tracevault.query.internal.Reports;
 import dev.tracevault.server.internal.collect.Chore;
 import dev.tracevault.server.internal.collect.SavedQuery;
@@ -97,11 +96,16 @@ final class ChoreOptions {
         long bytes = maxSize == null ? Long.MAX_VALUE : Quantities.bytes("--expire-max-size", maxSize);
         return age == null && maxSize == null
                 ? Optional.empty()
-                : Optional.of(new Chore("Expiring", vault -> {
-                    // By the hour, so that the oldest files are not rewritten after every roll.
-                    Instant before =
-                            age == null ? null : Instant.now().minus(age).truncatedTo(ChronoUnit.HOURS);
-                    tell(console, new Expiry(before, bytes).run(vault, false), ExpireCommand::describe); }, true));
+                : Optional.of(new Chore(
+                        "Expiring",
+                        vault -> {
+                            // By the hour, so that the oldest files are not rewritten after every roll.
+                            Instant before = age == null
+                                    ? null
+                                    : Instant.now().minus(age).truncatedTo(ChronoUnit.HOURS);
+                            tell(console, new Expiry(before, bytes).run(vault, false), ExpireCommand::describe);
+                        },
+                        true));
     }
 
     private static void tell(Console console, Upkeep done, BiFunction<Upkeep, Boolean, String> description) {
@@ -112,7 +116,7 @@ final class ChoreOptions {
 
     private static String sqlOfReport(String words) {
         List<String> parts = List.of(words.strip().split("\\s+"));
-        
+
         Map<String, String> arguments = new HashMap<>();
         parts.stream()
                 .skip(1)

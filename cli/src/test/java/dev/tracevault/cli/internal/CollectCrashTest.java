@@ -1,14 +1,12 @@
 package dev.tracevault.cli.internal;
 
-import java.util.ArrayList;
-import dev.tracevault.testing.Exports;
-import dev.tracevault.testing.Frames;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.server.internal.http.Push;
+import dev.tracevault.testing.Exports;
+import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -21,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -62,10 +61,13 @@ class CollectCrashTest {
     void nothingAcknowledgedOrSyncedIsMissingAndNothingIsDoubled() throws Exception {
         Random random = new Random(8);
         DatagramSocket exporter = new DatagramSocket(0, InetAddress.getLoopbackAddress());
- Processes.Running taught = start("");
- send(exporter, port(Files.readString(taught.err()), "flows on udp"), Exports.ipfix(1, Exports.set(2, Exports.template(256, "1:4"))));
- stop(taught);
- for (int kill = 0; kill < KILLS; kill++) {
+        Processes.Running taught = start("");
+        send(
+                exporter,
+                port(Files.readString(taught.err()), "flows on udp"),
+                Exports.ipfix(1, Exports.set(2, Exports.template(256, "1:4"))));
+        stop(taught);
+        for (int kill = 0; kill < KILLS; kill++) {
             Processes.Running collector = start("");
             String ready = Files.readString(collector.err());
             CompletableFuture<?> uploads =
@@ -76,9 +78,15 @@ class CollectCrashTest {
                         Instant.now().isBefore(end);
                         Thread.sleep(5)) {
                     String user = "udp" + sent.incrementAndGet();
-                    send(socket, port(ready, "syslog on udp"), CollectLogsTest.line(user).getBytes(UTF_8));
- send(exporter, port(ready, "flows on udp"), Exports.ipfix(1, Exports.set(256, Frames.i32(sent.get()))));
- recent.add(Map.entry(Instant.now(), "flow" + sent.get()));
+                    send(
+                            socket,
+                            port(ready, "syslog on udp"),
+                            CollectLogsTest.line(user).getBytes(UTF_8));
+                    send(
+                            exporter,
+                            port(ready, "flows on udp"),
+                            Exports.ipfix(1, Exports.set(256, Frames.i32(sent.get()))));
+                    recent.add(Map.entry(Instant.now(), "flow" + sent.get()));
                     recent.add(Map.entry(Instant.now(), user));
                     Files.writeString(
                             folder.resolve("auth.log"),
@@ -93,12 +101,13 @@ class CollectCrashTest {
                     .filter(message -> message.getKey().isBefore(synced))
                     .forEach(message -> promised.add(message.getValue()));
         }
-        exporter.close(); stop(start(""));
+        exporter.close();
+        stop(start(""));
 
         IntStream.rangeClosed(1, written.get()).forEach(line -> promised.add("file" + line));
         List<String> users = new ArrayList<>(shell.query("SELECT user_name FROM auth"));
- int logins = users.size();
- shell.query("SELECT bytes FROM flows").forEach(bytes -> users.add("flow" + bytes));
+        int logins = users.size();
+        shell.query("SELECT bytes FROM flows").forEach(bytes -> users.add("flow" + bytes));
         assertThat(new HashSet<>(users)).hasSameSizeAs(users);
         assertThat(promised).anyMatch(user -> user.startsWith("udp")).anyMatch(user -> user.startsWith("push"));
         promised.removeAll(new HashSet<>(users));
@@ -137,9 +146,10 @@ class CollectCrashTest {
     }
 
     private static void send(DatagramSocket socket, int port, byte[] message) throws IOException {
-  socket.send(new DatagramPacket(message, message.length, InetAddress.getLoopbackAddress(), port)); }
+        socket.send(new DatagramPacket(message, message.length, InetAddress.getLoopbackAddress(), port));
+    }
 
- private static void stop(Processes.Running collector) throws Exception {
+    private static void stop(Processes.Running collector) throws Exception {
         collector.process().destroy();
         collector.finish().expect(0);
     }

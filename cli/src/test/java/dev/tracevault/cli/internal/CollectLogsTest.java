@@ -1,7 +1,5 @@
 package dev.tracevault.cli.internal;
 
-import java.time.LocalDate;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -85,35 +84,41 @@ class CollectLogsTest {
     }
 
     @Test
- void aFollowedFileMayBeReplacedByALongerCopy() throws Exception {
-   Path log = Files.writeString(folder.resolve("auth.log"), line("a"));
-   try (RunningCollector collector = new RunningCollector(folder, "--follow", log.toString(), "--roll", "1s")) {
-      collector.awaitRows(USERS, "a");
-      Files.move(Files.writeString(folder.resolve("copy"), line("a") + line("b")), log, StandardCopyOption.ATOMIC_MOVE);
-      collector.awaitRows(USERS, "a", "b");
-   }
- }
-
- @Test
- void aSendersHostNamesAndDatesCannotFillTheHeapOrTheDisk() throws Exception {
-   int days = 20_000;
-   String padding = "x".repeat(60_000);
-   try (RunningCollector collector = new RunningCollector(folder, "--syslog", "0", "--no-totals")) {
-      try (Socket sender = new Socket(InetAddress.getLoopbackAddress(), collector.port("syslog on tcp"))) {
-        for (int day = 0; day < days; day++) {
-          String stamp = LocalDate.of(2300, 1, 1).plusDays(day) + "T10:00:00+00:00 host" + day;
-          sender.getOutputStream().write((stamp + " sshd[1]: " + failure("u") + "\n" + stamp + " app[1]: " + padding + "\n").getBytes(UTF_8));
+    void aFollowedFileMayBeReplacedByALongerCopy() throws Exception {
+        Path log = Files.writeString(folder.resolve("auth.log"), line("a"));
+        try (RunningCollector collector = new RunningCollector(folder, "--follow", log.toString(), "--roll", "1s")) {
+            collector.awaitRows(USERS, "a");
+            Files.move(
+                    Files.writeString(folder.resolve("copy"), line("a") + line("b")),
+                    log,
+                    StandardCopyOption.ATOMIC_MOVE);
+            collector.awaitRows(USERS, "a", "b");
         }
-        sender.shutdownOutput();
-        assertThat(sender.getInputStream().read()).isNegative();
-      }
-      collector.stop();
-      assertThat(collector.sql("SELECT count(*), max(ts) <= now() FROM auth")).containsExactly(days + "\ttrue");
-      assertThat(collector.sql("SELECT notes FROM sources").toString()).contains("implausible times");
-   }
- }
+    }
 
- @Test
+    @Test
+    void aSendersHostNamesAndDatesCannotFillTheHeapOrTheDisk() throws Exception {
+        int days = 20_000;
+        String padding = "x".repeat(60_000);
+        try (RunningCollector collector = new RunningCollector(folder, "--syslog", "0", "--no-totals")) {
+            try (Socket sender = new Socket(InetAddress.getLoopbackAddress(), collector.port("syslog on tcp"))) {
+                for (int day = 0; day < days; day++) {
+                    String stamp = LocalDate.of(2300, 1, 1).plusDays(day) + "T10:00:00+00:00 host" + day;
+                    sender.getOutputStream()
+                            .write((stamp + " sshd[1]: " + failure("u") + "\n" + stamp + " app[1]: " + padding + "\n")
+                                    .getBytes(UTF_8));
+                }
+                sender.shutdownOutput();
+                assertThat(sender.getInputStream().read()).isNegative();
+            }
+            collector.stop();
+            assertThat(collector.sql("SELECT count(*), max(ts) <= now() FROM auth"))
+                    .containsExactly(days + "\ttrue");
+            assertThat(collector.sql("SELECT notes FROM sources").toString()).contains("implausible times");
+        }
+    }
+
+    @Test
     void aWatchedFileIsTakenOnceItIsClosed() throws Exception {
         Path inbox = Files.createDirectory(folder.resolve("inbox"));
         try (RunningCollector collector = new RunningCollector(folder, "--watch", inbox.toString())) {

@@ -1,13 +1,12 @@
 package dev.tracevault.cli.internal;
 
-import dev.tracevault.server.internal.collect.Chore;
-import dev.tracevault.server.internal.collect.SavedQuery;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.demo.internal.Incident;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.internal.tables.Auth;
+import dev.tracevault.server.internal.collect.Chore;
+import dev.tracevault.server.internal.collect.SavedQuery;
 import dev.tracevault.vault.internal.DataFile;
 import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
@@ -43,8 +42,8 @@ class UpkeepTest {
         assertThat(folder.resolve("vault/tables/auth/day=2026-01-01").toFile().list())
                 .hasSize(2);
         ingestLogins("--sensor=old", "2020-01-01T10");
- run("expire", "--older-than", "2021-01-01").expect(0);
- List<String> users = new ArrayList<>();
+        run("expire", "--older-than", "2021-01-01").expect(0);
+        List<String> users = new ArrayList<>();
         reader.forEachRow(oldFiles, List.of(Auth.USER_NAME), row -> users.add(row.getText(Auth.USER_NAME)));
         assertThat(users).hasSize(6);
         assertThat(run("compact").expect(0).err()).contains("Nothing");
@@ -52,24 +51,24 @@ class UpkeepTest {
     }
 
     @Test
- void keptResultsCountEachRowOnceWheneverCompactionComes() throws IOException {
-   ingestLogins("--sensor=a", "2020-01-01T09");
-   Vault vault = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
-   Chore counting = SavedQuery.prepare(vault, "seen", "SELECT count(*) AS n FROM auth", 1);
-   for (int hour = 10; hour < 16; hour += 2) {
-      ingestLogins("--sensor=a", "2020-01-01T" + hour);
-      ingestLogins("--sensor=a", "2020-01-01T" + (hour + 1));
-      run("compact").expect(0);
-      counting.work().accept(vault);
-   }
-   run("compact").expect(0);
-   counting.work().accept(vault);
+    void keptResultsCountEachRowOnceWheneverCompactionComes() throws IOException {
+        ingestLogins("--sensor=a", "2020-01-01T09");
+        Vault vault = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
+        Chore counting = SavedQuery.prepare(vault, "seen", "SELECT count(*) AS n FROM auth", 1);
+        for (int hour = 10; hour < 16; hour += 2) {
+            ingestLogins("--sensor=a", "2020-01-01T" + hour);
+            ingestLogins("--sensor=a", "2020-01-01T" + (hour + 1));
+            run("compact").expect(0);
+            counting.work().accept(vault);
+        }
+        run("compact").expect(0);
+        counting.work().accept(vault);
 
-   assertThat(sql("SELECT sum(n) FROM seen").rows()).containsExactly("6");
-   assertThat(vault.snapshot().files(Auth.TABLE)).hasSize(1);
- }
+        assertThat(sql("SELECT sum(n) FROM seen").rows()).containsExactly("6");
+        assertThat(vault.snapshot().files(Auth.TABLE)).hasSize(1);
+    }
 
- @Test
+    @Test
     void expiringCutsAtTheTimeAndSparesReferenceTables() throws IOException {
         ingestLogins("--keep-evidence", "2020-01-01T10");
         ingestLogins("--keep-evidence", "2020-01-02T10", "2020-01-02T14");

@@ -27,11 +27,11 @@ public record InputReport(
     }
 
     /** Cuts a message before the name of another source, for a reader who may not see those. */
- public static String withoutOtherSources(String message) {
-   return message.replaceFirst("(?s)the source .*", "a source in the vault");
- }
+    public static String withoutOtherSources(String message) {
+        return message.replaceFirst("(?s)the source .*", "a source in the vault");
+    }
 
- static InputReport unreadable(String name, String problem) {
+    static InputReport unreadable(String name, String problem) {
         return new InputReport(name, Status.UNREADABLE, "unknown", 0, 0, Map.of(), List.of(problem), List.of());
     }
 }

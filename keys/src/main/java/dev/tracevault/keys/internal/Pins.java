@@ -3,8 +3,8 @@ package dev.tracevault.keys.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.Sha256;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
+import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.TracevaultException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -95,7 +95,7 @@ public final class Pins {
     }
 
     private Path fileFor(String place) {
-        return folder.resolve("at-" + Sha256.hex(place.getBytes(UTF_8)));
+        return folder.resolve("at-" + Digests.sha256Hex(place.getBytes(UTF_8)));
     }
 
     private static TracevaultException unknown(String place, Signer signer, String why) {

@@ -2,7 +2,7 @@ package dev.tracevault.keys.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.keys.internal.io.Sha256;
+import dev.tracevault.model.internal.Digests;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Arrays;
@@ -53,7 +53,7 @@ public final class SecretKey {
 
     /** A fingerprint that is safe to show. */
     public String id() {
-        return Sha256.hex(bytes).substring(0, ID_DIGITS);
+        return Digests.sha256Hex(bytes).substring(0, ID_DIGITS);
     }
 
     public byte[] exposeBytes() {

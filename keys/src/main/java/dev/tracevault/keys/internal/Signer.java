@@ -2,7 +2,7 @@ package dev.tracevault.keys.internal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.tracevault.keys.internal.io.Sha256;
+import dev.tracevault.model.internal.Digests;
 import java.nio.ByteBuffer;
 import java.security.InvalidKeyException;
 import java.security.KeyFactory;
@@ -48,7 +48,7 @@ public record Signer(String hex) {
     /** Keys are bound to this id, so they cannot be moved into a vault that someone else signs. */
     public UUID vaultId() {
         ByteBuffer digest =
-                ByteBuffer.wrap(Sha256.newDigest().digest(HexFormat.of().parseHex(hex)));
+                ByteBuffer.wrap(Digests.sha256().digest(HexFormat.of().parseHex(hex)));
         return new UUID(digest.getLong(), digest.getLong());
     }
 

@@ -2,6 +2,7 @@ package dev.tracevault.model.internal;
 
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 
 /** The message digests that every Java platform must have. */
 public final class Digests {
@@ -9,6 +10,10 @@ public final class Digests {
 
     public static MessageDigest sha256() {
         return named("SHA-256");
+    }
+
+    public static String sha256Hex(byte[] content) {
+        return HexFormat.of().formatHex(sha256().digest(content));
     }
 
     /** Only for formats that prescribe it. */

@@ -21,8 +21,6 @@ final class DataSets {
     private long dataRecords;
     private long setsWithoutTemplate;
 
-    
-
     private record Ready(long heldNumber, DataSet set, Template template) {}
 
     DataSets(Exporters exporters, HeldSets held, FlowOutput output, SampledHeaders headers, Duration rateWait) {
@@ -35,7 +33,7 @@ final class DataSets {
 
     void accept(DataSet set, Session session) {
         Template template = session.template(set.templateId());
-        
+
         if (template != null) {
             dataRecords += template.runs() == 1
                     ? (set.end() - set.start()) / template.minRecordBytes()
@@ -80,8 +78,7 @@ final class DataSets {
         List<Export> waiting = new ArrayList<>();
         while (!held.isEmpty()) {
             HeldSets.Held oldest = held.removeOldest();
-            if (oldest.template() == null
-                    && oldest.set().message().receivedMicros() >= sinceMicros) {
+            if (oldest.template() == null && oldest.set().message().receivedMicros() >= sinceMicros) {
                 waiting.add(Restated.of(oldest.set()));
             } else {
                 giveUp(oldest, Loss.NO_TEMPLATE);

@@ -88,7 +88,8 @@ public final class ExportDecoder {
     }
 
     /** As {@link #finish}, but returns the data that lacks a template and arrived since this time, to be decoded again later. */
-    public List<Export> takeWaiting(long sinceMicros) { return data.takeWaiting(sinceMicros);
+    public List<Export> takeWaiting(long sinceMicros) {
+        return data.takeWaiting(sinceMicros);
     }
 
     /** Stops waiting: flows that lack only a sampling rate go out without one, and data without a template is lost. */

@@ -25,7 +25,8 @@ final class MessageDecoder {
         int at = 0;
         while (at + headerBytes <= export.length() && export.u16(at) == 10 && export.u16(at + 2) >= headerBytes) {
             Session.Key key = new Session.Key(export.sender(), true, export.u32(at + 12));
-            Message message = new Message(source, key, export.exportMicros(at + 4), Flow.UNKNOWN, export.receivedMicros());
+            Message message =
+                    new Message(source, key, export.exportMicros(at + 4), Flow.UNKNOWN, export.receivedMicros());
             int end = at + export.u16(at + 2);
             readSets(message, export, at + headerBytes, end);
             at = end;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.io.JsonObject;
-import dev.tracevault.keys.internal.io.Sha256;
+import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.seal.DamagedFileException;
 import java.io.IOException;
@@ -107,7 +107,7 @@ public final class Header {
     private static byte[] frame(byte[] json) {
         ByteBuffer framed = ByteBuffer.allocate(MAGIC_BYTES + Integer.BYTES + json.length + DIGEST_BYTES);
         framed.put(MAGIC).putInt(json.length).put(json);
-        MessageDigest digest = Sha256.newDigest();
+        MessageDigest digest = Digests.sha256();
         digest.update(framed.array(), 0, framed.position());
         return framed.put(digest.digest()).array();
     }

@@ -1,6 +1,6 @@
 package dev.tracevault.vault.internal;
 
-import dev.tracevault.keys.internal.io.Sha256;
+import dev.tracevault.model.internal.Digests;
 import dev.tracevault.storage.internal.BulkOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,7 +15,7 @@ final class BlockDigests extends BulkOutputStream {
 
     private final OutputStream out;
     private final int blockBytes;
-    private final MessageDigest digest = Sha256.newDigest();
+    private final MessageDigest digest = Digests.sha256();
     private final List<String> digests = new ArrayList<>();
     private int blockFill;
 

@@ -37,11 +37,16 @@ record Change(
                                 .map(Change::tableFrom)
                                 .toList()
                         : List.of(),
-                numbersIn(entry, "marks"), numbersIn(entry, "rewritten"));
+                numbersIn(entry, "marks"),
+                numbersIn(entry, "rewritten"));
     }
 
     static Map<String, Long> numbersIn(JsonObject json, String field) {
- return json.has(field) ? json.object(field).fieldNames().stream().collect(Collectors.toMap(name -> name, json.object(field)::number)) : Map.of(); }
+        return json.has(field)
+                ? json.object(field).fieldNames().stream()
+                        .collect(Collectors.toMap(name -> name, json.object(field)::number))
+                : Map.of();
+    }
 
     Map<String, Object> toJson() {
         Map<String, Object> json = new LinkedHashMap<>();
@@ -55,7 +60,9 @@ record Change(
         if (!marks.isEmpty()) {
             json.put("marks", marks);
         }
-        if (!rewritten.isEmpty()) { json.put("rewritten", rewritten); }
+        if (!rewritten.isEmpty()) {
+            json.put("rewritten", rewritten);
+        }
         return json;
     }
 

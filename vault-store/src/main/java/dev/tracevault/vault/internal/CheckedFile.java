@@ -1,6 +1,6 @@
 package dev.tracevault.vault.internal;
 
-import dev.tracevault.keys.internal.io.Sha256;
+import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.storage.internal.RandomInput;
 import java.io.IOException;
@@ -15,7 +15,7 @@ final class CheckedFile {
 
     private final RandomInput input;
     private final DataFile file;
-    private final MessageDigest digest = Sha256.newDigest();
+    private final MessageDigest digest = Digests.sha256();
 
     /** The last block of which only a part was wanted. Neighbouring columns share blocks, and a small file is just one. */
     private byte[] kept = {};

@@ -3,7 +3,7 @@ package dev.tracevault.vault.internal;
 import dev.tracevault.keys.internal.SigningKey;
 import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.keys.internal.io.JsonObject;
-import dev.tracevault.keys.internal.io.Sha256;
+import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.TracevaultException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -171,7 +171,7 @@ final class CommitLog {
                 throw missing(version);
             }
             byte[] content = found.get();
-            String digest = Sha256.hex(content);
+            String digest = Digests.sha256Hex(content);
             digestsNewestFirst.accept(digest);
             if (entries.isEmpty()) {
                 if (!manifest.signer().hasSigned(content)) {

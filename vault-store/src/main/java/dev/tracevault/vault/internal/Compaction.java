@@ -51,8 +51,10 @@ public final class Compaction {
                         >= (small.get(0).day().isBefore(today) || Upkeep.rowsOf(small) >= TARGET_ROWS ? 2 : minFiles))
                 .flatMap(List::stream)
                 .sorted(Comparator.comparingLong(DataFile::minTsMicros))
-                .collect(Collectors.groupingBy(
-                        file -> new Kin(file.day(), Optional.ofNullable(Rewrite.sensorOf(vault, table, file)), snapshot.readersBehind(snapshot.held(file)))));
+                .collect(Collectors.groupingBy(file -> new Kin(
+                        file.day(),
+                        Optional.ofNullable(Rewrite.sensorOf(vault, table, file)),
+                        snapshot.readersBehind(snapshot.held(file)))));
         List<Rewrite> merges = new ArrayList<>();
         kin.forEach((key, inOrder) -> {
             for (int start = 0, end = 0; start < inOrder.size(); start = end) {

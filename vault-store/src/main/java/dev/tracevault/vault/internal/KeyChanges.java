@@ -6,7 +6,7 @@ import dev.tracevault.keys.internal.SigningKey;
 import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.keys.internal.WrappedKey;
 import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.Sha256;
+import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.TracevaultException;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -62,7 +62,7 @@ public final class KeyChanges {
                     // Readers open every draft, and HDFS may refuse them one that is half written.
                     layout.store().publish(staging.newManifestDraft(), staging.newDraft(), content);
                     DurableFiles.syncFolder(layout.staging());
-                    if (staging.tryCommit(head, Change.NONE, Sha256.hex(content), signing)) {
+                    if (staging.tryCommit(head, Change.NONE, Digests.sha256Hex(content), signing)) {
                         return changed.stream()
                                 .filter(key -> !old.keys().contains(key))
                                 .toList();

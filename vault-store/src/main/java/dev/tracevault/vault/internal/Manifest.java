@@ -10,7 +10,7 @@ import dev.tracevault.keys.internal.Signer;
 import dev.tracevault.keys.internal.SigningKey;
 import dev.tracevault.keys.internal.WrappedKey;
 import dev.tracevault.keys.internal.io.JsonObject;
-import dev.tracevault.keys.internal.io.Sha256;
+import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.TracevaultException;
 import java.nio.file.Files;
 import java.util.LinkedHashMap;
@@ -74,7 +74,7 @@ record Manifest(Signer signer, ColumnPolicy policy, List<WrappedKey> keys, Strin
                 signer,
                 ColumnPolicy.fromJson(json.object("columnPolicy")),
                 json.objects("keys").stream().map(WrappedKey::fromJson).toList(),
-                Sha256.hex(content),
+                Digests.sha256Hex(content),
                 new String(content, UTF_8));
     }
 }

@@ -2,7 +2,7 @@ package dev.tracevault.vault.internal;
 
 import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.keys.internal.io.FileErrors;
-import dev.tracevault.keys.internal.io.Sha256;
+import dev.tracevault.model.internal.Digests;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -49,7 +49,7 @@ final class ManifestDrafts {
     }
 
     private static Optional<byte[]> readIfMatching(Layout layout, Path file, String digest) {
-        return layout.store().readIfPresent(file).filter(content -> Sha256.hex(content)
+        return layout.store().readIfPresent(file).filter(content -> Digests.sha256Hex(content)
                 .equals(digest));
     }
 }

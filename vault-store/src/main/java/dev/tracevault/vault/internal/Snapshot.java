@@ -20,9 +20,9 @@ public final class Snapshot {
             new Snapshot(new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of());
 
     /** Starts the names of the marks that hold versions. */
- static final String SEEN = "seen:";
+    static final String SEEN = "seen:";
 
- /** The commit itself. {@code digest} is that of its log entry. */
+    /** The commit itself. {@code digest} is that of its log entry. */
     record Head(long version, Instant time, String digest, String manifestDigest) {}
 
     /** A file, with the latest commit that brought any of its rows. */
@@ -89,16 +89,22 @@ public final class Snapshot {
     }
 
     /** The version up to which a reader of new rows has had them. */
- public OptionalLong seenBy(String reader) { return mark(SEEN + reader); }
+    public OptionalLong seenBy(String reader) {
+        return mark(SEEN + reader);
+    }
 
- /** How many readers have yet to see a file's rows. Files may be merged only if this is the same for all. */
- long readersBehind(Held file) {
-   return marks.entrySet().stream().filter(mark -> mark.getKey().startsWith(SEEN) && mark.getValue() < file.version()).count();
- }
+    /** How many readers have yet to see a file's rows. Files may be merged only if this is the same for all. */
+    long readersBehind(Held file) {
+        return marks.entrySet().stream()
+                .filter(mark -> mark.getKey().startsWith(SEEN) && mark.getValue() < file.version())
+                .count();
+    }
 
- Held held(DataFile file) { return requireNonNull(held.get(file.path())); }
+    Held held(DataFile file) {
+        return requireNonNull(held.get(file.path()));
+    }
 
- /** A view in which the built-in tables have only the rows that came after a commit. */
+    /** A view in which the built-in tables have only the rows that came after a commit. */
     public Snapshot addedAfter(long version) {
         Map<String, Held> newer = new LinkedHashMap<>(held);
         newer.values()
@@ -116,7 +122,9 @@ public final class Snapshot {
         for (LogEntry entry : entries) {
             Change change = entry.change();
             change.added()
-                    .forEach(file -> files.put(file.path(), new Held(file, change.rewritten().getOrDefault(file.path(), entry.version()))));
+                    .forEach(file -> files.put(
+                            file.path(),
+                            new Held(file, change.rewritten().getOrDefault(file.path(), entry.version()))));
             change.removedPaths()
                     .forEach(path -> Optional.ofNullable(files.remove(path)).ifPresent(one -> gone.add(one.file())));
             change.tables().forEach(table -> tables.put(table.name(), table));

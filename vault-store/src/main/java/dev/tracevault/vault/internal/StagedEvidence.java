@@ -1,7 +1,7 @@
 package dev.tracevault.vault.internal;
 
 import dev.tracevault.keys.internal.VaultKeys;
-import dev.tracevault.keys.internal.io.Sha256;
+import dev.tracevault.model.internal.Digests;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.PartCache;
@@ -39,7 +39,7 @@ public final class StagedEvidence {
 
     /** An {@code IOException} is the original's. */
     StagedEvidence(Path file, VaultKeys vaultKeys, InputStream original, int threads) throws IOException {
-        MessageDigest digest = Sha256.newDigest();
+        MessageDigest digest = Digests.sha256();
         try (FileDestination destination = new FileDestination(file, file, false)) {
             BlockDigests digests = new BlockDigests(destination.at(0), BLOCK_BYTES);
             Parts parts = Parts.create(SealingKey.ofVault(vaultKeys), SealOptions.standard());

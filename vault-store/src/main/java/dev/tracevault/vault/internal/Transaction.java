@@ -9,7 +9,6 @@ import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -40,8 +39,8 @@ public final class Transaction implements AutoCloseable {
     private final Map<String, Long> marks = new TreeMap<>();
     private final OrcFormat format;
     private final Map<String, Long> rewritten = new TreeMap<>();
- private final List<List<Snapshot.Held>> merged = new ArrayList<>();
- private final List<DataFile> seen = new ArrayList<>();
+    private final List<List<Snapshot.Held>> merged = new ArrayList<>();
+    private final List<DataFile> seen = new ArrayList<>();
     private boolean retires;
     private Change committed = Change.NONE;
     private boolean ended;
@@ -103,18 +102,22 @@ public final class Transaction implements AutoCloseable {
     }
 
     /** Records how far some repeated work has got. If another writer moves it first, the commit conflicts. */
-    public void mark(String name, long progress) { marks.put(name, progress); }
+    public void mark(String name, long progress) {
+        marks.put(name, progress);
+    }
 
- /**
-  * Gives a reader the rows that it has not had yet, and records that it has. Its first time, there are none. If another
-  * writer rewrites them meanwhile, the commit conflicts.
-  */
- public Snapshot takeUnseen(String reader) {
-   Snapshot unseen = base.addedAfter(base.seenBy(reader).orElse(base.version()));
-   seen.addAll(unseen.allFiles().stream().filter(file -> !base.userTables.containsKey(file.table())).toList());
-   mark(Snapshot.SEEN + reader, base.version());
-   return unseen;
- }
+    /**
+     * Gives a reader the rows that it has not had yet, and records that it has. Its first time, there are none. If another
+     * writer rewrites them meanwhile, the commit conflicts.
+     */
+    public Snapshot takeUnseen(String reader) {
+        Snapshot unseen = base.addedAfter(base.seenBy(reader).orElse(base.version()));
+        seen.addAll(unseen.allFiles().stream()
+                .filter(file -> !base.userTables.containsKey(file.table()))
+                .toList());
+        mark(Snapshot.SEEN + reader, base.version());
+        return unseen;
+    }
 
     TaskWriter newWriter(@Nullable String sensor) {
         return new TaskWriter(new WriterPool(staging::newDataFile, format, sensor));
@@ -122,11 +125,13 @@ public final class Transaction implements AutoCloseable {
 
     /** Swaps files for others that hold their rows, or some of them. */
     synchronized void replace(List<DataFile> old, List<DataFile> copies) {
-   List<Snapshot.Held> held = old.stream().map(base::held).toList();
-   long latest = held.stream().mapToLong(Snapshot.Held::version).max().orElseThrow();
-   copies.forEach(copy -> rewritten.put(copy.path(), latest));
-   merged.add(held);
-   removed.addAll(old); adopted.addAll(copies); }
+        List<Snapshot.Held> held = old.stream().map(base::held).toList();
+        long latest = held.stream().mapToLong(Snapshot.Held::version).max().orElseThrow();
+        copies.forEach(copy -> rewritten.put(copy.path(), latest));
+        merged.add(held);
+        removed.addAll(old);
+        adopted.addAll(copies);
+    }
 
     /** Keeps the removed files for a while, for queries that are running. */
     void retireRemovedFiles() {
@@ -134,7 +139,9 @@ public final class Transaction implements AutoCloseable {
     }
 
     /** Deletes the files that earlier commits have retired, if they hold rows from before this time. */
- void deleteRetiredFiles(long beforeMicros) { Retired.deleteStartingBefore(layout, beforeMicros); }
+    void deleteRetiredFiles(long beforeMicros) {
+        Retired.deleteStartingBefore(layout, beforeMicros);
+    }
 
     /** Takes files of the base snapshot out of the vault. If another writer removes one first, the commit conflicts. */
     public void remove(Collection<DataFile> files) {
@@ -164,7 +171,8 @@ public final class Transaction implements AutoCloseable {
                         .toList(),
                 removed.stream().map(DataFile::path).toList(),
                 defined,
-                Map.copyOf(marks), Map.copyOf(rewritten));
+                Map.copyOf(marks),
+                Map.copyOf(rewritten));
         if (change.equals(Change.NONE)) {
             return true;
         }
@@ -207,8 +215,15 @@ public final class Transaction implements AutoCloseable {
     }
 
     private boolean isOvertakenBy(Snapshot head) {
-        return Stream.concat(removed.stream(), seen.stream()).map(DataFile::path).anyMatch(head::hasRemoved)
-   || merged.stream().anyMatch(files -> files.stream().map(head::readersBehind).distinct().count() > 1)
+        return Stream.concat(removed.stream(), seen.stream())
+                        .map(DataFile::path)
+                        .anyMatch(head::hasRemoved)
+                || merged.stream()
+                        .anyMatch(files -> files.stream()
+                                        .map(head::readersBehind)
+                                        .distinct()
+                                        .count()
+                                > 1)
                 || marks.keySet().stream().anyMatch(name -> !head.mark(name).equals(base.mark(name)))
                 || defined.stream()
                         .anyMatch(table -> !head.table(table.name()).equals(base.table(table.name()))

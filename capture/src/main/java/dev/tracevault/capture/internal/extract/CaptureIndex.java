@@ -4,7 +4,9 @@ import dev.tracevault.capture.internal.framing.Boundary;
 import dev.tracevault.capture.internal.framing.CaptureFormat;
 import dev.tracevault.capture.internal.framing.Framing;
 import dev.tracevault.capture.internal.framing.FramingText;
+import dev.tracevault.capture.internal.framing.RangeReader;
 import dev.tracevault.capture.internal.packet.Packet;
+import dev.tracevault.capture.internal.packet.PacketBatch;
 import dev.tracevault.model.internal.Content;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,14 +22,16 @@ public record CaptureIndex(List<Stretch> stretches) {
     /** It covers the records before any damage. */
     public static CaptureIndex build(CaptureFormat format, Content content, int stretchBytes) {
         List<Stretch> stretches = new ArrayList<>();
-        Boundary[] start = {format.start()};
-        Stretch.read(content, start[0], Long.MAX_VALUE, split -> {
-            LongSummaryStatistics times = IntStream.range(0, split.packets().size())
-                    .mapToLong(index -> split.packets().get(index).timeNanos)
+        RangeReader reader = new RangeReader(content, format.start(), Long.MAX_VALUE);
+        Boundary start = format.start();
+        for (PacketBatch batch = reader.read(); batch != null; batch = reader.read()) {
+            LongSummaryStatistics times = IntStream.range(0, batch.size())
+                    .mapToObj(batch::get)
+                    .mapToLong(packet -> packet.timeNanos)
                     .filter(nanos -> nanos != Packet.NONE)
                     .map(nanos -> nanos / 1000)
                     .summaryStatistics();
-            Stretch piece = new Stretch(start[0], split.next().offset(), times.getMin(), times.getMax());
+            Stretch piece = new Stretch(start, reader.next().offset(), times.getMin(), times.getMax());
             int last = stretches.size() - 1;
             if (last >= 0
                     && piece.start().offset() / stretchBytes
@@ -36,8 +40,8 @@ public record CaptureIndex(List<Stretch> stretches) {
             } else {
                 stretches.add(piece);
             }
-            start[0] = split.next();
-        });
+            start = reader.next();
+        }
         return new CaptureIndex(stretches);
     }
 

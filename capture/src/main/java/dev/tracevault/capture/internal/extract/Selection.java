@@ -3,6 +3,7 @@ package dev.tracevault.capture.internal.extract;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.internal.PacketSequencer;
+import dev.tracevault.capture.internal.framing.RangeReader;
 import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.capture.internal.packet.PacketBatch;
 import dev.tracevault.model.internal.Content;
@@ -37,15 +38,16 @@ public final class Selection {
     /** A stretch of one source. Records before {@code startOffset} do not count. */
     public record Run(long sourceId, long startOffset, Stretch stretch, Opener opener) {
         private void read(Consumer<PacketBatch> action) throws IOException {
-            opener.read(
-                    stretch.start().offset(),
-                    content -> Stretch.read(content, stretch.start(), stretch.endOffset(), split -> {
-                        if (split.damage() != null) {
-                            throw new TracevaultException(
-                                    "cannot read the evidence of source " + sourceId + ": " + split.damage());
-                        }
-                        action.accept(split.packets());
-                    }));
+            opener.read(stretch.start().offset(), content -> {
+                RangeReader reader = new RangeReader(content, stretch.start(), stretch.endOffset());
+                for (PacketBatch batch = reader.read(); batch != null; batch = reader.read()) {
+                    if (reader.damage() != null) {
+                        throw new TracevaultException(
+                                "cannot read the evidence of source " + sourceId + ": " + reader.damage());
+                    }
+                    action.accept(batch);
+                }
+            });
         }
     }
 

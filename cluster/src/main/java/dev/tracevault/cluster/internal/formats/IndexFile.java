@@ -1,8 +1,9 @@
 package dev.tracevault.cluster.internal.formats;
 
+import dev.tracevault.model.internal.Digests;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.keys.internal.io.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -24,7 +25,7 @@ record IndexFile(Path path, Configuration settings, String stamp) {
         String folder = settings.getTrimmed(FOLDER, "");
         Path path = folder.isEmpty()
                 ? new Path(file.getParent(), "." + file.getName() + SUFFIX)
-                : new Path(folder, Sha256.hex(file.toString().getBytes(UTF_8)) + SUFFIX);
+                : new Path(folder, Digests.sha256Hex(file.toString().getBytes(UTF_8)) + SUFFIX);
         return new IndexFile(path, settings, stamp);
     }
 
@@ -55,6 +56,6 @@ record IndexFile(Path path, Configuration settings, String stamp) {
     }
 
     private String withDigest(String text) {
-        return "tracevault-index-1 " + Sha256.hex((stamp + "\n" + text).getBytes(UTF_8)) + "\n" + text;
+        return "tracevault-index-1 " + Digests.sha256Hex((stamp + "\n" + text).getBytes(UTF_8)) + "\n" + text;
     }
 }

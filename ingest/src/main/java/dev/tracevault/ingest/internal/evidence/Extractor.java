@@ -6,9 +6,9 @@ import dev.tracevault.capture.internal.extract.Selection;
 import dev.tracevault.ingest.internal.input.ContentStream;
 import dev.tracevault.ingest.internal.input.FileInput;
 import dev.tracevault.ingest.internal.input.OpenContent;
-import dev.tracevault.keys.internal.io.Sha256;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Content;
+import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
@@ -70,7 +70,7 @@ public final class Extractor {
                 .findFirst()
                 .orElseThrow(() -> new TracevaultException("the vault has no source " + sourceId
                         + "; list them with: SELECT source_id, name FROM sources"));
-        MessageDigest digest = Sha256.newDigest();
+        MessageDigest digest = Digests.sha256();
         try (SealedFile sealed = open(source)) {
             String expected = textOf(source, Evidence.SHA256);
             sealed.unseal(

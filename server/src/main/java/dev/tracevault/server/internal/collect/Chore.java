@@ -9,5 +9,7 @@ import java.util.function.Consumer;
  * @param freesSpace whether it is also worth doing when a roll could not be committed
  */
 public record Chore(String name, Consumer<Vault> work, boolean freesSpace) {
-  public Chore(String name, Consumer<Vault> work) { this(name, work, false); }
+    public Chore(String name, Consumer<Vault> work) {
+        this(name, work, false);
+    }
 }

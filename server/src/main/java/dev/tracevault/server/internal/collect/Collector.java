@@ -1,8 +1,5 @@
 package dev.tracevault.server.internal.collect;
 
-import java.util.LinkedHashMap;
-import java.util.function.Predicate;
-
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.server.internal.receive.FileFollower;
 import dev.tracevault.server.internal.receive.FolderWatcher;
@@ -26,6 +23,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,6 +31,7 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Receives into the spool, syncs it, and commits it on the clock, until it is closed. */
 public final class Collector implements AutoCloseable {
@@ -185,7 +184,7 @@ public final class Collector implements AutoCloseable {
     private void commitUntilDrained() {
         try (Committer committer = new Committer(vault, spool, settings, tallies)) {
             Segment failed = null;
-while (spooling.isAlive() || !spool.waiting().isEmpty()) {
+            while (spooling.isAlive() || !spool.waiting().isEmpty()) {
                 Optional<Segment> oldest = spool.waiting().stream().findFirst();
                 if (oldest.isEmpty()) {
                     Thread.sleep(SYNC_INTERVAL.toMillis() / 5);
@@ -193,11 +192,14 @@ while (spooling.isAlive() || !spool.waiting().isEmpty()) {
                 }
                 boolean wasStopping = !spooling.isAlive();
                 if (commitTrouble.attempt(() -> commit(committer, oldest.get()))) {
-                    doChores(chore -> true); } else if (wasStopping) { return; } else {
-  if (!oldest.get().equals(failed)) {
-     failed = oldest.get();
-     doChores(Chore::freesSpace);
-  }
+                    doChores(chore -> true);
+                } else if (wasStopping) {
+                    return;
+                } else {
+                    if (!oldest.get().equals(failed)) {
+                        failed = oldest.get();
+                        doChores(Chore::freesSpace);
+                    }
                     spooling.join(RETRY_INTERVAL.toMillis());
                 }
             }
@@ -219,7 +221,10 @@ while (spooling.isAlive() || !spool.waiting().isEmpty()) {
     }
 
     private void doChores(Predicate<Chore> wanted) throws InterruptedException {
-   for (Map.Entry<Chore, Trouble> chore : chores.entrySet()) {
-      if (wanted.test(chore.getKey())) { chore.getValue().attempt(() -> chore.getKey().work().accept(vault)); }
-   } }
+        for (Map.Entry<Chore, Trouble> chore : chores.entrySet()) {
+            if (wanted.test(chore.getKey())) {
+                chore.getValue().attempt(() -> chore.getKey().work().accept(vault));
+            }
+        }
+    }
 }

@@ -1,15 +1,10 @@
 package dev.tracevault.server.internal.collect;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.OptionalLong;
-import dev.tracevault.model.internal.TracevaultException;
-
 import dev.tracevault.ingest.internal.IngestOptions;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.RowWriter;
-import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.model.internal.tables.Senders;
-import dev.tracevault.model.internal.tables.Sources;
 import dev.tracevault.server.internal.spool.Received;
 import dev.tracevault.server.internal.spool.Segment;
 import dev.tracevault.server.internal.spool.Spool;
@@ -19,9 +14,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +33,8 @@ final class Committer implements AutoCloseable {
     private final ExecutorService workers;
     private Map<Tallies.Sender, Map<Tallies.Count, Long>> committedTallies = Map.of();
     private @Nullable Decoders decoders;
- private @Nullable Segment tallied;
- private long talliedRecords;
+    private @Nullable Segment tallied;
+    private long talliedRecords;
 
     private record Decoders(LiveFlows flows, LiveLogins logins, LivePackets packets) {
         LiveDecoder of(Received record) {
@@ -71,12 +67,12 @@ final class Committer implements AutoCloseable {
         Decoders running = decoders;
         decoders = null;
         try (Transaction transaction = vault.begin(settings.ingest().sensor())) {
-   if (transaction.base().mark(markName()).equals(OptionalLong.of(Roll.idOf(segment)))) {
-      spool.remove(segment);
-      return 0;
-   }
-   Decoders current = running == null ? restored() : running;
-   Roll roll = new Roll(segment, transaction);
+            if (transaction.base().mark(markName()).equals(OptionalLong.of(Roll.idOf(segment)))) {
+                spool.remove(segment);
+                return 0;
+            }
+            Decoders current = running == null ? restored() : running;
+            Roll roll = new Roll(segment, transaction);
             current.all().forEach(decoder -> decoder.begin(roll));
             decode(roll, current);
             finish(roll, current, isLast.getAsBoolean());
@@ -92,17 +88,17 @@ final class Committer implements AutoCloseable {
     }
 
     private void decode(Roll roll, Decoders current) throws IOException, InterruptedException {
-   talliedRecords = roll.segment().equals(tallied) ? talliedRecords : 0;
-   tallied = roll.segment();
-   AtomicLong records = new AtomicLong();
-   spool.read(roll.segment(), record -> {
-      roll.isRereading = records.incrementAndGet() <= talliedRecords;
-      talliedRecords = Math.max(talliedRecords, records.get());
-      current.of(record).accept(record);
-   });
- }
+        talliedRecords = roll.segment().equals(tallied) ? talliedRecords : 0;
+        tallied = roll.segment();
+        AtomicLong records = new AtomicLong();
+        spool.read(roll.segment(), record -> {
+            roll.isRereading = records.incrementAndGet() <= talliedRecords;
+            talliedRecords = Math.max(talliedRecords, records.get());
+            current.of(record).accept(record);
+        });
+    }
 
- private void finish(Roll roll, Decoders current, boolean isLast) throws IOException {
+    private void finish(Roll roll, Decoders current, boolean isLast) throws IOException {
         // While it catches up, the time is that at which the next segment began.
         long nowMicros = spool.waiting().stream()
                 .skip(1)
@@ -122,10 +118,12 @@ final class Committer implements AutoCloseable {
         });
         roll.writeSources(sink);
         spool.saveState(roll.segment(), state.stream());
-        if (!roll.isEmpty()) { roll.transaction.mark(markName(), Roll.idOf(roll.segment())); }
- if (!roll.transaction.commit(workers, others -> false)) {
-    throw new TracevaultException("an earlier try, whose outcome was in doubt, has arrived in the vault");
- }
+        if (!roll.isEmpty()) {
+            roll.transaction.mark(markName(), Roll.idOf(roll.segment()));
+        }
+        if (!roll.transaction.commit(workers, others -> false)) {
+            throw new TracevaultException("an earlier try, whose outcome was in doubt, has arrived in the vault");
+        }
         committedTallies = totals;
     }
 
@@ -140,5 +138,7 @@ final class Committer implements AutoCloseable {
         return fresh;
     }
 
-    private String markName() { return "spool:" + spool.id(); }
+    private String markName() {
+        return "spool:" + spool.id();
+    }
 }

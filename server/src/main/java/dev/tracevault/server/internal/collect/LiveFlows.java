@@ -80,7 +80,8 @@ final class LiveFlows implements LiveDecoder {
         long lacking = after.setsWithoutTemplate() - before.setsWithoutTemplate();
 
         tally(record, Count.MISSING_TEMPLATES, lacking);
-        tally(record,
+        tally(
+                record,
                 Count.SEQUENCE_GAPS,
                 sequences.missingBefore(export, lacking == 0 ? after.dataRecords() - before.dataRecords() : -1));
     }
@@ -100,9 +101,12 @@ final class LiveFlows implements LiveDecoder {
     }
 
     private void tally(Received record, Count count, long amount) {
- if (!requireNonNull(roll).isRereading) { tallies.add(INPUT, record.from(), count, amount); } }
+        if (!requireNonNull(roll).isRereading) {
+            tallies.add(INPUT, record.from(), count, amount);
+        }
+    }
 
- private Source source() {
+    private Source source() {
         if (source == null) {
             Source fresh = requireNonNull(roll).source(INPUT, "collected-flows");
             source = fresh;

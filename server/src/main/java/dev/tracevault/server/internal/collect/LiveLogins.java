@@ -1,7 +1,5 @@
 package dev.tracevault.server.internal.collect;
 
-import java.util.List;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -22,6 +20,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -39,19 +38,22 @@ final class LiveLogins implements LiveDecoder {
     private static final int MAX_REMEMBERED_BYTES = 4 << 20;
 
     /** A decoder keeps lines of every host that it has heard of, so after about this much it gives way to a new one. */
- private static final int MAX_DECODED_BYTES = 48 << 20;
+    private static final int MAX_DECODED_BYTES = 48 << 20;
 
- private static final int LINE_OVERHEAD_BYTES = 256;
+    private static final int LINE_OVERHEAD_BYTES = 256;
 
- private final ZoneId zone;
+    private final ZoneId zone;
     private final @Nullable LiveEvidence evidence;
     private final SwitchedSink sink = new SwitchedSink();
     private final RowWriter rows = sink.writer(Auth.TABLE);
-    
+
     private final LineParser parser = new LineParser();
     private final Deque<Received> remembered = new ArrayDeque<>();
     private final Map<String, Received> positions = new TreeMap<>();
-    private LoginDecoder decoder = newDecoder(); private RowSink target = RowSink.DISCARDING; private int decodedBytes; private int rememberedBytes;
+    private LoginDecoder decoder = newDecoder();
+    private RowSink target = RowSink.DISCARDING;
+    private int decodedBytes;
+    private int rememberedBytes;
     private @Nullable Roll roll;
     private @Nullable Source syslog;
 
@@ -72,7 +74,8 @@ final class LiveLogins implements LiveDecoder {
     @Override
     public void begin(Roll next) {
         decoder.flush();
-        target = next.newSink(); sink.switchTo(target);
+        target = next.newSink();
+        sink.switchTo(target);
         roll = next;
         syslog = null;
     }
@@ -102,24 +105,28 @@ final class LiveLogins implements LiveDecoder {
         return Stream.concat(remembered.stream(), positions.values().stream());
     }
 
-    private LoginDecoder newDecoder() { return new LoginDecoder(attempt -> attempt.writeTo(rows)); }
+    private LoginDecoder newDecoder() {
+        return new LoginDecoder(attempt -> attempt.writeTo(rows));
+    }
 
- private void renewDecoder() {
-   decoder.flush();
-   sink.switchTo(RowSink.DISCARDING);
-   decoder = newDecoder();
-   List<Received> latest = List.copyOf(remembered);
-   remembered.clear();
-   rememberedBytes = 0;
-   decodedBytes = 0;
-   latest.forEach(this::restore);
-   decoder.flush();
-   sink.switchTo(target);
- }
+    private void renewDecoder() {
+        decoder.flush();
+        sink.switchTo(RowSink.DISCARDING);
+        decoder = newDecoder();
+        List<Received> latest = List.copyOf(remembered);
+        remembered.clear();
+        rememberedBytes = 0;
+        decodedBytes = 0;
+        latest.forEach(this::restore);
+        decoder.flush();
+        sink.switchTo(target);
+    }
 
- private void decode(Received record, String text, Source source) {
- if (decodedBytes > MAX_DECODED_BYTES) { renewDecoder(); }
- decodedBytes += text.length() + LINE_OVERHEAD_BYTES;
+    private void decode(Received record, String text, Source source) {
+        if (decodedBytes > MAX_DECODED_BYTES) {
+            renewDecoder();
+        }
+        decodedBytes += text.length() + LINE_OVERHEAD_BYTES;
         Line line = parser.parse(text);
         source.countRecords(1);
         decoder.accept(line, source, new LogClock(zone, stamp -> nearestYear(stamp, record.micros())));

@@ -2,14 +2,14 @@ package dev.tracevault.server.internal.collect;
 
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.ColumnType;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.HashMap;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.Map;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.RowWriter;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Keeps one roll's rows to a bounded number of days, none far ahead: each day costs a file, and the future never expires.
@@ -24,32 +24,45 @@ final class PlausibleTimes {
     private final Set<Long> days = ConcurrentHashMap.newKeySet();
     private final LongAdder replaced = new LongAdder();
 
-    PlausibleTimes(long rollMicros) { this.rollMicros = rollMicros; }
+    PlausibleTimes(long rollMicros) {
+        this.rollMicros = rollMicros;
+    }
 
     RowSink guard(RowSink sink) {
         Map<String, RowWriter> writers = new HashMap<>();
         return table -> writers.computeIfAbsent(table.name(), name -> new Guard(sink.writer(table)));
     }
 
-    long replaced() { return replaced.sum(); }
+    long replaced() {
+        return replaced.sum();
+    }
 
     private long plausible(long micros, boolean choosesFile) {
         long day = micros / DAY_MICROS;
         boolean isNear = day - rollMicros / DAY_MICROS <= MAX_DAYS_AHEAD;
- if (day == rollMicros / DAY_MICROS || (isNear && (!choosesFile || admit(day)))) { return micros; }
- replaced.increment();
- return rollMicros; }
+        if (day == rollMicros / DAY_MICROS || (isNear && (!choosesFile || admit(day)))) {
+            return micros;
+        }
+        replaced.increment();
+        return rollMicros;
+    }
 
- private boolean admit(long day) {
-   if (days.size() < MAX_DAYS) { days.add(day); }
-   return days.contains(day);
- }
+    private boolean admit(long day) {
+        if (days.size() < MAX_DAYS) {
+            days.add(day);
+        }
+        return days.contains(day);
+    }
 
     private final class Guard extends ForwardingWriter {
-        Guard(RowWriter row) { super(row); }
+        Guard(RowWriter row) {
+            super(row);
+        }
 
         @Override
-        public void begin(long tsMicros, long sourceId) { row.begin(plausible(tsMicros, true), sourceId); }
+        public void begin(long tsMicros, long sourceId) {
+            row.begin(plausible(tsMicros, true), sourceId);
+        }
 
         @Override
         public void setLong(Column column, long value) {

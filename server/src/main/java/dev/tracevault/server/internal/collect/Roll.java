@@ -19,10 +19,10 @@ final class Roll {
 
     final Transaction transaction;
 
- /** Whether an earlier try has read the current record, and tallied it. */
- boolean isRereading;
+    /** Whether an earlier try has read the current record, and tallied it. */
+    boolean isRereading;
 
- private final PlausibleTimes times;
+    private final PlausibleTimes times;
 
     private final Segment segment;
     private final Map<Input, Source> sources = new LinkedHashMap<>();
@@ -30,7 +30,8 @@ final class Roll {
 
     Roll(Segment segment, Transaction transaction) {
         this.segment = segment;
-        this.transaction = transaction; this.times = new PlausibleTimes(segment.startMicros());
+        this.transaction = transaction;
+        this.times = new PlausibleTimes(segment.startMicros());
     }
 
     /** The id of the roll's first source. */
@@ -39,9 +40,11 @@ final class Roll {
     }
 
     /** For rows whose times a sender chose. */
- RowSink newSink() { return times.guard(transaction.newSink()); }
+    RowSink newSink() {
+        return times.guard(transaction.newSink());
+    }
 
-Segment segment() {
+    Segment segment() {
         return segment;
     }
 
@@ -62,9 +65,12 @@ Segment segment() {
     }
 
     void writeSources(RowSink sink) {
- if (times.replaced() > 0) {
-   sources.values().iterator().next().note("implausible times in this roll, replaced by its start", times.replaced());
- }
+        if (times.replaced() > 0) {
+            sources.values()
+                    .iterator()
+                    .next()
+                    .note("implausible times in this roll, replaced by its start", times.replaced());
+        }
         sources.forEach((input, source) -> {
             if (source.lastMicros() == 0) {
                 source.includeTime(segment.startMicros());

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +39,6 @@ public final class SavedQuery implements Consumer<Vault> {
     private final String table;
     private final String sql;
     private final int threads;
-    
 
     private record Result(List<String> names, List<List<@Nullable Object>> rows) {}
 
@@ -54,32 +52,39 @@ public final class SavedQuery implements Consumer<Vault> {
     public static Chore prepare(Vault vault, String table, String sql, int threads) {
         Snapshot snapshot = vault.snapshot();
         if (!ReferenceTables.NAME.matcher(table).matches()
-                || (snapshot.table(table).isPresent() && snapshot.seenBy(table).isEmpty())) { throw new TracevaultException("results cannot be kept as '" + table
+                || (snapshot.table(table).isPresent() && snapshot.seenBy(table).isEmpty())) {
+            throw new TracevaultException("results cannot be kept as '" + table
                     + "': use lower-case letters, digits and _, and a name that no other table has");
         }
         SavedQuery query = new SavedQuery(table, sql, threads);
-        if (!sql.equals(TOTALS)) { query.run(vault, snapshot.addedAfter(snapshot.version())); }
- if (snapshot.seenBy(table).isEmpty()) { query.accept(vault); }
- return new Chore("Keeping " + table, query);
+        if (!sql.equals(TOTALS)) {
+            query.run(vault, snapshot.addedAfter(snapshot.version()));
+        }
+        if (snapshot.seenBy(table).isEmpty()) {
+            query.accept(vault);
+        }
+        return new Chore("Keeping " + table, query);
     }
 
     @Override
     public void accept(Vault vault) {
-   boolean isDone = false;
-   while (!isDone) {
-     try (Transaction transaction = vault.begin(null)) {
-        Snapshot unseen = transaction.takeUnseen(table);
-        if (Tables.ALL.stream().anyMatch(builtIn -> !builtIn.equals(Senders.TABLE) && !unseen.files(builtIn).isEmpty())) {
-            append(transaction, run(vault, unseen));
-        } else if (unseen.seenBy(table).isPresent()) {
-            return;
+        boolean isDone = false;
+        while (!isDone) {
+            try (Transaction transaction = vault.begin(null)) {
+                Snapshot unseen = transaction.takeUnseen(table);
+                if (Tables.ALL.stream()
+                        .anyMatch(builtIn -> !builtIn.equals(Senders.TABLE)
+                                && !unseen.files(builtIn).isEmpty())) {
+                    append(transaction, run(vault, unseen));
+                } else if (unseen.seenBy(table).isPresent()) {
+                    return;
+                }
+                isDone = transaction.commit(Runnable::run, others -> false);
+            }
         }
-        isDone = transaction.commit(Runnable::run, others -> false);
-     }
-   }
- }
+    }
 
- private Result run(Vault vault, Snapshot snapshot) {
+    private Result run(Vault vault, Snapshot snapshot) {
         try (EmbeddedEngine engine = EmbeddedEngine.open(vault, threads);
                 QueryResult result = engine.query(sql, snapshot, TimeRange.ALL)) {
             List<List<@Nullable Object>> rows = new ArrayList<>();
@@ -97,15 +102,15 @@ public final class SavedQuery implements Consumer<Vault> {
     }
 
     private void append(Transaction transaction, Result result) {
-   if (!result.rows().isEmpty()) {
-      Table shape = shapeFor(result, transaction.base().table(table));
-      transaction.define(shape);
-      RowWriter row = transaction.newSink().writer(shape);
-      result.rows().forEach(values -> write(row, shape, result.names(), values));
-   }
- }
+        if (!result.rows().isEmpty()) {
+            Table shape = shapeFor(result, transaction.base().table(table));
+            transaction.define(shape);
+            RowWriter row = transaction.newSink().writer(shape);
+            result.rows().forEach(values -> write(row, shape, result.names(), values));
+        }
+    }
 
- private static void write(RowWriter row, Table shape, List<String> names, List<@Nullable Object> values) {
+    private static void write(RowWriter row, Table shape, List<String> names, List<@Nullable Object> values) {
         int time = names.indexOf(Table.TS.name());
         row.begin(Cells.micros(time >= 0 && values.get(time) instanceof Instant stated ? stated : Instant.now()), 0);
         for (int index = 0; index < names.size(); index++) {

@@ -1,6 +1,5 @@
 package dev.tracevault.server.internal.collect;
 
-import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
@@ -23,7 +22,11 @@ final class SwitchedSink implements RowSink {
     }
 
     private static final class Switched extends ForwardingWriter {
- final Table table;
+        final Table table;
 
- Switched(Table table, RowWriter row) { super(row); this.table = table; } }
+        Switched(Table table, RowWriter row) {
+            super(row);
+            this.table = table;
+        }
+    }
 }

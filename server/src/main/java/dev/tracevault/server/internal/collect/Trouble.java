@@ -1,9 +1,8 @@
 package dev.tracevault.server.internal.collect;
 
-import java.sql.SQLException;
-
 import dev.tracevault.model.internal.TracevaultException;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +30,7 @@ public final class Trouble {
         } catch (IOException | RuntimeException | VirtualMachineError | LinkageError e) {
             Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
             if (reason == null) {
-                log.accept("Warning: " + doing + " is delayed, and will be tried until it works: "
-                        + describe(cause));
+                log.accept("Warning: " + doing + " is delayed, and will be tried until it works: " + describe(cause));
             }
             reason = cause.toString();
             return false;
@@ -48,11 +46,14 @@ public final class Trouble {
         return reason != null;
     }
 
-private static String describe(Throwable failure) {
-  if (failure.getCause() instanceof SQLException) {
-     // The rest of DuckDB's message may quote a protected value.
-     return String.valueOf(failure.getMessage()).split(":", 2)[0] + "; run the query with 'tracevault sql' to see more";
-  }
-  return failure instanceof IOException || failure instanceof TracevaultException ? String.valueOf(failure.getMessage()) : failure.toString();
-}
+    private static String describe(Throwable failure) {
+        if (failure.getCause() instanceof SQLException) {
+            // The rest of DuckDB's message may quote a protected value.
+            return String.valueOf(failure.getMessage()).split(":", 2)[0]
+                    + "; run the query with 'tracevault sql' to see more";
+        }
+        return failure instanceof IOException || failure instanceof TracevaultException
+                ? String.valueOf(failure.getMessage())
+                : failure.toString();
+    }
 }

@@ -3,7 +3,7 @@ package dev.tracevault.server.internal.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.keys.internal.SecretKey;
-import dev.tracevault.keys.internal.io.Sha256;
+import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.TracevaultException;
 import java.security.MessageDigest;
 import java.util.Collections;
@@ -47,6 +47,6 @@ public final class Tokens {
     }
 
     private static byte[] digestOf(String token) {
-        return Sha256.newDigest().digest(token.getBytes(UTF_8));
+        return Digests.sha256().digest(token.getBytes(UTF_8));
     }
 }

@@ -1,8 +1,5 @@
 package dev.tracevault.server.internal.http;
 
-import java.util.List;
-import dev.tracevault.model.internal.TracevaultException;
-
 import dev.tracevault.ingest.internal.FlowOptions;
 import dev.tracevault.ingest.internal.Ingest;
 import dev.tracevault.ingest.internal.IngestOptions;
@@ -11,6 +8,7 @@ import dev.tracevault.ingest.internal.InputReport;
 import dev.tracevault.ingest.internal.LocalTimes;
 import dev.tracevault.ingest.internal.Progress;
 import dev.tracevault.model.internal.IpAddress;
+import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.server.internal.receive.Intake;
 import dev.tracevault.vault.internal.Vault;
@@ -20,6 +18,7 @@ import java.net.InetAddress;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -64,22 +63,34 @@ public final class Uploads {
                     request,
                     new Ingest(() -> vault, options, Progress.NONE)
                             .run(name, new UploadStream(request.req().getInputStream(), maxBytes)));
-        } catch (Refusal e) { throw e; } catch (TracevaultException e) { throw new Refusal(500, InputReport.withoutOtherSources(String.valueOf(e.getMessage()))); } finally { slots.release();
+        } catch (Refusal e) {
+            throw e;
+        } catch (TracevaultException e) {
+            throw new Refusal(500, InputReport.withoutOtherSources(String.valueOf(e.getMessage())));
+        } finally {
+            slots.release();
         }
     }
 
     private static void answer(Context request, IngestSummary summary) {
         InputReport input = summary.inputs().get(0);
-        List<String> problems = input.problems().stream().map(InputReport::withoutOtherSources).toList();
- if (!summary.anyRead()) { throw new Refusal(422, String.join("; ", problems)); }
- if (input.status() == InputReport.Status.ALREADY_INGESTED && !problems.isEmpty()) { throw new Refusal(409, String.join("; ", problems)); }
+        List<String> problems =
+                input.problems().stream().map(InputReport::withoutOtherSources).toList();
+        if (!summary.anyRead()) {
+            throw new Refusal(422, String.join("; ", problems));
+        }
+        if (input.status() == InputReport.Status.ALREADY_INGESTED && !problems.isEmpty()) {
+            throw new Refusal(409, String.join("; ", problems));
+        }
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("status", input.status().name().toLowerCase(Locale.ROOT));
         json.put("kind", input.kind());
         json.put("records", input.records());
         json.put("rows", summary.rowsByTable());
         json.put("problems", problems);
-        json.put("hints", input.hints().stream().map(InputReport::withoutOtherSources).toList());
+        json.put(
+                "hints",
+                input.hints().stream().map(InputReport::withoutOtherSources).toList());
         WebServer.answer(request, 200, json);
     }
 

@@ -103,20 +103,24 @@ public final class FileFollower implements Receiver {
         try {
             channel = FileChannel.open(file);
         } catch (IOException e) {
-            throw FileErrors.cannot("read", file, e); }
- if (offset > 0) {
-   intake.log().accept("Warning: " + file + " was truncated or rotated away; if it had lines after byte " + offset + ", they were missed");
- }
- offset = 0; }
+            throw FileErrors.cannot("read", file, e);
+        }
+        if (offset > 0) {
+            intake.log()
+                    .accept("Warning: " + file + " was truncated or rotated away; if it had lines after byte " + offset
+                            + ", they were missed");
+        }
+        offset = 0;
+    }
 
- /** As rsync leaves it. */
- private boolean hasLongerCopy(FileChannel open) throws IOException {
-   try (FileChannel named = FileChannel.open(file)) {
-      return offset > 0 && named.size() > open.size() && isSame(named);
-   } catch (NoSuchFileException rotated) {
-      return false;
-   }
- }
+    /** As rsync leaves it. */
+    private boolean hasLongerCopy(FileChannel open) throws IOException {
+        try (FileChannel named = FileChannel.open(file)) {
+            return offset > 0 && named.size() > open.size() && isSame(named);
+        } catch (NoSuchFileException rotated) {
+            return false;
+        }
+    }
 
     private boolean isReplaced(FileChannel open) throws IOException {
         try (FileChannel named = FileChannel.open(file)) {

@@ -8,7 +8,7 @@ import dev.tracevault.ingest.internal.IngestSummary;
 import dev.tracevault.ingest.internal.InputReport;
 import dev.tracevault.ingest.internal.Progress;
 import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.Sha256;
+import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.server.internal.collect.Trouble;
 import dev.tracevault.vault.internal.Vault;
@@ -53,7 +53,8 @@ public final class FolderWatcher implements Receiver {
             throw new TracevaultException("cannot watch " + folder + ": there is no such folder");
         }
         this.folder = folder;
-        this.doneFile = spool.resolve("watched-" + Sha256.hex(folder.toString().getBytes(UTF_8)));
+        this.doneFile =
+                spool.resolve("watched-" + Digests.sha256Hex(folder.toString().getBytes(UTF_8)));
         this.vault = vault;
         this.options = options;
         this.log = log;
@@ -107,7 +108,8 @@ public final class FolderWatcher implements Receiver {
                     BasicFileAttributes state = Files.readAttributes(file, BasicFileAttributes.class);
                     if (state.isRegularFile() && state.size() > 0) {
                         byState.put(
-                                Sha256.hex((state.fileKey() + " " + state.size() + " " + state.lastModifiedTime() + " " + Files.isReadable(file))
+                                Digests.sha256Hex((state.fileKey() + " " + state.size() + " " + state.lastModifiedTime()
+                                                + " " + Files.isReadable(file))
                                         .getBytes(UTF_8)),
                                 file);
                     }

@@ -45,9 +45,11 @@ public final class Segment {
         notifyAll();
     }
 
-    synchronized long readableBytes() { return readableBytes; }
+    synchronized long readableBytes() {
+        return readableBytes;
+    }
 
-/** Waits until it is longer than this, or has ended. Returns its size. */
+    /** Waits until it is longer than this, or has ended. Returns its size. */
     synchronized long awaitMoreThan(long bytes) throws InterruptedException {
         while (readableBytes <= bytes && !ended) {
             wait();

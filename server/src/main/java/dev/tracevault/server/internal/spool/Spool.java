@@ -1,7 +1,5 @@
 package dev.tracevault.server.internal.spool;
 
-import java.util.UUID;
-import java.io.Writer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -21,6 +19,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.LinkedBlockingDeque;
 import java.util.function.Consumer;
@@ -38,16 +37,17 @@ public final class Spool implements Closeable {
     private static final Pattern STATE_NAME = Pattern.compile("(\\d{10})\\.state");
 
     /** Left free, so that a commit has room even when the spool shares the vault's disk. */
- private static final long RESERVE_BYTES = 32 << 20;
+    private static final long RESERVE_BYTES = 32 << 20;
 
- private final Path folder;
- private final String id;
+    private final Path folder;
+    private final String id;
     private final SealingKey key;
     private final KeyRing keys;
     private final Consumer<String> warnings;
     private final FileChannel lock;
     private final BlockingDeque<Segment> waiting = new LinkedBlockingDeque<>();
-    private long nextNumber; private long syncedBytes;
+    private long nextNumber;
+    private long syncedBytes;
     private @Nullable Segment current;
     private SealedLog.@Nullable Writer writer;
 
@@ -59,11 +59,14 @@ public final class Spool implements Closeable {
         this.warnings = warnings;
         DurableFiles.createFolders(List.of(folder), DurableFiles.PRIVATE_FOLDER);
         this.lock = lock(folder);
- Path idFile = folder.resolve("id");
- if (!Files.exists(idFile)) {
-    DurableFiles.replace(idFile, folder.resolve("id.tmp"), UUID.randomUUID().toString().getBytes(UTF_8));
- }
- this.id = Files.readString(idFile);
+        Path idFile = folder.resolve("id");
+        if (!Files.exists(idFile)) {
+            DurableFiles.replace(
+                    idFile,
+                    folder.resolve("id.tmp"),
+                    UUID.randomUUID().toString().getBytes(UTF_8));
+        }
+        this.id = Files.readString(idFile);
         for (Matcher name : names(Segment.NAME)) {
             Segment left = new Segment(folder, Long.parseLong(name.group(1)), Long.parseLong(name.group(2)));
             left.grow(Files.size(left.file()), true);
@@ -80,9 +83,11 @@ public final class Spool implements Closeable {
     }
 
     /** Tells it from the other spools of the vault. */
- public String id() { return id; }
+    public String id() {
+        return id;
+    }
 
-/** Oldest first. The last may still be growing. */
+    /** Oldest first. The last may still be growing. */
     public List<Segment> waiting() {
         return List.copyOf(waiting);
     }
@@ -92,17 +97,21 @@ public final class Spool implements Closeable {
         if (current == null || writer == null) {
             Segment next = new Segment(folder, nextNumber, System.currentTimeMillis());
             writer = new SealedLog.Writer(next.file(), key);
-            current = next; syncedBytes = writer.size();
+            current = next;
+            syncedBytes = writer.size();
             nextNumber++;
             waiting.add(next);
             DurableFiles.syncFolder(folder);
         }
-        
+
         for (byte[] block : inbox.peekAll()) {
-            requireRoom(); writer.append(block);
+            requireRoom();
+            writer.append(block);
             inbox.remove();
         }
-        if (writer.size() > syncedBytes) { writer.sync(); syncedBytes = writer.size();
+        if (writer.size() > syncedBytes) {
+            writer.sync();
+            syncedBytes = writer.size();
             current.grow(writer.size(), false);
         }
     }
@@ -110,7 +119,8 @@ public final class Spool implements Closeable {
     public void endSegment() throws IOException {
         if (current != null && writer != null) {
             try (SealedLog.Writer ending = writer) {
-                current.grow(ending.size(), true); ending.sync();
+                current.grow(ending.size(), true);
+                ending.sync();
             } finally {
                 current = null;
                 writer = null;
@@ -180,8 +190,6 @@ public final class Spool implements Closeable {
         DurableFiles.syncFolder(folder);
     }
 
-    
-
     /** Gives the state that was saved for the last segment before those that wait. */
     public void readState(Consumer<Received> action) throws IOException {
         long firstWaiting =
@@ -223,14 +231,15 @@ public final class Spool implements Closeable {
     }
 
     /** The oldest segment is the next to be committed, and takes no more room in the vault than it does here. */
- private void requireRoom() throws IOException {
-   long needed = RESERVE_BYTES + requireNonNull(waiting.peek()).readableBytes();
-   if (Files.getFileStore(folder).getUsableSpace() < needed) {
-      throw new IOException("the disk of " + folder + " is nearly full; the last " + (needed >> 20) + " MiB are kept for committing");
-   }
- }
+    private void requireRoom() throws IOException {
+        long needed = RESERVE_BYTES + requireNonNull(waiting.peek()).readableBytes();
+        if (Files.getFileStore(folder).getUsableSpace() < needed) {
+            throw new IOException("the disk of " + folder + " is nearly full; the last " + (needed >> 20)
+                    + " MiB are kept for committing");
+        }
+    }
 
- private LongStream stateNumbers() throws IOException {
+    private LongStream stateNumbers() throws IOException {
         return names(STATE_NAME).stream().mapToLong(name -> Long.parseLong(name.group(1)));
     }
 
