@@ -23,6 +23,7 @@ final class ConfigFile {
     static final String OPTION = "--config";
 
     private static final Pattern SETTING = Pattern.compile("(?:--)?([A-Za-z][\\w-]*)(?:(?:\\s*[=:]\\s*|\\s+)(.*))?");
+    private static final Pattern COMMENT = Pattern.compile("\\s+[#;][^'\"]*$");
     private static final Pattern QUOTED = Pattern.compile("\"([^\"]*)\"|'([^']*)'");
 
     private ConfigFile() {}
@@ -47,8 +48,9 @@ final class ConfigFile {
         try {
             lines = Files.readString(file)
                     .replaceFirst("^\\uFEFF", "")
+                    .replace('\u00A0', ' ')
                     .lines()
-                    .map(String::strip)
+                    .map(line -> COMMENT.matcher(line).replaceFirst("").strip())
                     .toList();
         } catch (CharacterCodingException e) {
             throw new UsageException(file + " must be UTF-8 text");

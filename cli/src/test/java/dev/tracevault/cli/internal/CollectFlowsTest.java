@@ -122,7 +122,7 @@ class CollectFlowsTest {
     void aConfigFileCanShutSendersOut() throws Exception {
         Files.writeString(
                 folder.resolve("conf"),
-                "\uFEFF# Routers\r\n[collect]\r\nFlows = 127.0.0.1:0\r\n\r\nallow: \"192.0.2.0/24\"\r\nno_totals = yes\r\n");
+                "\uFEFF# Routers\r\n[collect]\r\nFlows = 127.0.0.1:0\r\n\r\nallow: \"192.0.2.0/24\"\r\nno_totals = yes # for now\r\n");
         try (RunningCollector collector = new RunningCollector(folder, "--config", folder + "/conf")) {
             collector.send(FLOWS, v5(0));
             collector.stop();

@@ -146,7 +146,9 @@ public final class Vault {
         try {
             return opener.open(file, columns, unmasked, Objects.checkIndex(stripe, file.stripes()));
         } catch (TracevaultException e) {
-            throw log.snapshot().hasRemoved(file.path()) ? new StaleSnapshotException(file.table(), e) : e;
+            throw log.snapshot().hasRemoved(file.path()) && !Files.exists(layout.placed(file))
+                    ? new StaleSnapshotException(file.table(), e)
+                    : e;
         }
     }
 
