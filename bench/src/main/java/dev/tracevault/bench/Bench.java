@@ -14,6 +14,7 @@ import picocli.CommandLine.ScopeType;
             CaptureBenchmark.class,
             CollectBenchmark.class,
             ConnectionsBenchmark.class,
+            DashboardBenchmark.class,
             EnginesBenchmark.class,
             FlowsBenchmark.class,
             LoginsBenchmark.class,

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.DatagramChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -32,12 +31,10 @@ final class CollectBenchmark implements Callable<Integer> {
         try (Workspace workspace = Workspace.under(Path.of(System.getProperty("java.io.tmpdir")))) {
             System.out.println("| Collector | Sent | In seconds | Stored | CPU s |\n|---|--:|--:|--:|--:|");
             int port = Nfcapd.freePort();
-            Process collector =
-                    workspace.start(Workspace.tracevault("collect", "--flows", "127.0.0.1:" + port, "--roll", "20s"));
+            Process collector = workspace.startServer(
+                    Workspace.tracevault("collect", "--flows", "127.0.0.1:" + port, "--roll", "20s"));
             try {
-                while (!Files.readString(workspace.file("stderr")).contains("listening") && collector.isAlive()) {
-                    Thread.sleep(100);
-                }
+
                 double took = send(port);
                 double cpu = cpuSeconds(collector.toHandle());
                 collector.destroy();

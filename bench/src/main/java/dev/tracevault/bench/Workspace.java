@@ -109,12 +109,22 @@ final class Workspace implements AutoCloseable {
                 .get(1));
     }
 
-    Process start(List<String> command) throws IOException {
+    /** Returns once it is ready, or has failed. */
+    Process startServer(List<String> command) throws IOException, InterruptedException {
+        Process server = start(command);
+        while (!Files.readString(file("stderr")).contains("listening") && server.isAlive()) {
+            Thread.sleep(100);
+        }
+        return server;
+    }
+
+    private Process start(List<String> command) throws IOException {
         ProcessBuilder process = new ProcessBuilder(command)
                 .directory(runFolder().toFile())
                 .redirectOutput(lastOutput().toFile())
                 .redirectError(file("stderr").toFile());
         Map<String, String> environment = process.environment();
+        environment.remove("TRACEVAULT_TOKEN");
         environment.put("TRACEVAULT_VAULT", "vault");
         environment.put("TRACEVAULT_KEYSTORE", file("keystore").toString());
         environment.put(JAVA_OPTIONS, "-Xmx1g " + environment.getOrDefault(JAVA_OPTIONS, ""));

@@ -2,8 +2,12 @@ package dev.tracevault.cli.internal;
 
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.query.internal.Reports;
+import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.server.internal.collect.Chore;
+import dev.tracevault.server.internal.collect.Detecting;
 import dev.tracevault.server.internal.collect.SavedQuery;
+import dev.tracevault.server.internal.collect.Webhook;
+import dev.tracevault.server.internal.http.Push;
 import dev.tracevault.vault.internal.Compaction;
 import dev.tracevault.vault.internal.Expiry;
 import dev.tracevault.vault.internal.Upkeep;
@@ -11,6 +15,7 @@ import dev.tracevault.vault.internal.Vault;
 import dev.tracevault.vault.internal.hive.HiveTable;
 import dev.tracevault.vault.internal.hive.Metastores;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -44,6 +49,15 @@ final class ChoreOptions {
     @Option(names = "--no-totals", description = "Do not keep five-minute totals in the table totals.")
     private boolean noTotals;
 
+    @Option(names = "--no-detect", description = "Do not run the detection rules after each roll.")
+    private boolean noDetect;
+
+    @Option(
+            names = "--webhook",
+            paramLabel = "URL",
+            description = "Post new findings here, as JSON (default: TRACEVAULT_WEBHOOK).")
+    private @Nullable String webhook;
+
     @Option(names = "--compact", description = "Merge small files as they gather.")
     private boolean compact;
 
@@ -65,7 +79,8 @@ final class ChoreOptions {
             description = "Keep Hive's partitions up to date, as catalog --metastore does.")
     private @Nullable URI metastore;
 
-    List<Chore> prepare(Vault vault, int threads, Console console) {
+    List<Chore> prepare(Vault vault, Detections detections, int threads, Console console) {
+        Optional<URI> hook = webhook(console);
         Map<String, String> sqlByTable = new LinkedHashMap<>(noTotals ? Map.of() : Map.of("totals", SavedQuery.TOTALS));
         queries.stream()
                 .map(query -> split("--keep", query))
@@ -76,6 +91,10 @@ final class ChoreOptions {
         Optional<Chore> expiry = expiry(console);
         List<Chore> chores = new ArrayList<>();
         sqlByTable.forEach((table, sql) -> chores.add(SavedQuery.prepare(vault, table, sql, threads)));
+        hook.ifPresent(url -> chores.add(Webhook.prepare(vault, url)));
+        if (!noDetect) {
+            chores.add(0, Detecting.prepare(vault, detections, threads, console::tell));
+        }
         expiry.ifPresent(chores::add);
         if (compact) {
             chores.add(new Chore(
@@ -89,6 +108,18 @@ final class ChoreOptions {
                     "Updating Hive", open -> hive.register(address, "tracevault", HiveTable.allOf(open, false))));
         }
         return chores;
+    }
+
+    private Optional<URI> webhook(Console console) {
+        String url = webhook == null ? console.environment().getOrDefault("TRACEVAULT_WEBHOOK", "") : webhook;
+        try {
+            if (url.isEmpty() || Push.isPrivate(new URI(url))) {
+                return url.isEmpty() ? Optional.empty() : Optional.of(URI.create(url));
+            }
+        } catch (URISyntaxException wouldShowTheSecret) {
+            // As for any other wrong URL.
+        }
+        throw new UsageException("--webhook takes an https:// URL, or an http:// one on loopback");
     }
 
     private Optional<Chore> expiry(Console console) {

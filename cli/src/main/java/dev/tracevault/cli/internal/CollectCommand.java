@@ -4,9 +4,12 @@ import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.ingest.internal.IngestOptions;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.query.internal.Subnet;
+import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.seal.internal.KeyRing;
+import dev.tracevault.server.internal.api.Api;
 import dev.tracevault.server.internal.collect.Collector;
 import dev.tracevault.server.internal.collect.CollectorSettings;
+import dev.tracevault.server.internal.http.Role;
 import dev.tracevault.server.internal.http.Uploads;
 import dev.tracevault.server.internal.http.WebServer;
 import dev.tracevault.storage.internal.Places;
@@ -18,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -90,6 +94,15 @@ final class CollectCommand implements Subcommand {
     @Option(names = "--sensor", paramLabel = "NAME", description = "Stored in each row.")
     private @Nullable String sensor;
 
+    @Option(names = "--serve", description = "Serve the dashboard and uploads, and print a link to log in.")
+    private boolean serve;
+
+    @Mixin
+    private ApiOptions apiOptions;
+
+    @Mixin
+    private DetectionOptions detectionOptions;
+
     @Mixin
     private FlowIngestOptions flowOptions;
 
@@ -110,7 +123,10 @@ final class CollectCommand implements Subcommand {
 
     @Override
     public int run(Console console) throws IOException {
-        Optional<WebServer> web = http.server(console);
+        Optional<WebServer> web = serve || http.hasAddress()
+                ? Optional.of(http.server(console, serve ? Set.of(Role.FULL, Role.PUSH) : Set.of(Role.PUSH)))
+                : Optional.empty();
+        Detections detections = detectionOptions.value(List.of());
         if (web.isEmpty()
                 && Stream.of(flows, syslog, interfaces, watched, followed).allMatch(List::isEmpty)) {
             throw new UsageException(
@@ -122,13 +138,20 @@ final class CollectCommand implements Subcommand {
             Vault vault = openWithKeys(console);
             StopSignal stop = new StopSignal();
             try (Collector collector = new Collector(
-                            vault, settings, chores.prepare(vault, threads.count(), console), console::tell);
+                            vault,
+                            settings,
+                            chores.prepare(vault, detections, threads.count(), console),
+                            console::tell);
+                    Api api = apiOptions.api(console, vault, threads.count(), detections);
                     WebServer server = web.orElse(null)) {
                 List<String> inputs = new ArrayList<>(collector.start());
                 if (server != null) {
                     server.serveUploads(new Uploads(vault, settings.ingest(), uploadBytes, settings::allows));
                     server.serveMetrics(collector::metrics);
-                    inputs.add("uploads on " + server.start());
+                    api.serveOn(server);
+                    String url = server.start();
+                    http.tellHowToLogIn(console, url);
+                    inputs.add("the dashboard and uploads on " + url);
                 }
                 console.tell("tracevault is listening for " + String.join(", ", inputs));
                 stop.await();

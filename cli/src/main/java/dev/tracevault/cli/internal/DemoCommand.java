@@ -1,17 +1,22 @@
 package dev.tracevault.cli.internal;
 
 import dev.tracevault.cli.internal.output.Console;
+import dev.tracevault.cli.internal.output.FindingsText;
 import dev.tracevault.cli.internal.output.Format;
 import dev.tracevault.cli.internal.output.QueryPrinter;
 import dev.tracevault.cli.internal.output.TableStyle;
 import dev.tracevault.demo.internal.Incident;
+import dev.tracevault.ingest.internal.FlowOptions;
 import dev.tracevault.ingest.internal.IngestOptions;
+import dev.tracevault.ingest.internal.LocalTimes;
 import dev.tracevault.ingest.internal.table.TableOptions;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.query.internal.EmbeddedEngine;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.Reports;
 import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.query.internal.detect.Detections;
+import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,6 +25,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(description = "Make up a break-in as packets, flows and logins; ingest them and print reports.")
@@ -51,6 +57,12 @@ final class DemoCommand implements Subcommand {
     @Option(names = "--vault", paramLabel = "DIR", description = "Use this vault instead of the demo's own.")
     private @Nullable String chosenVault;
 
+    @Option(names = "--serve", description = "Open the dashboard on it, instead of printing reports.")
+    private boolean serve;
+
+    @Mixin
+    private HttpOptions http;
+
     @Override
     public int run(Console console) throws IOException {
         Path vault = chosenVault == null ? folder.resolve("vault") : VaultOption.place(chosenVault);
@@ -65,7 +77,12 @@ final class DemoCommand implements Subcommand {
         if (status != ExitStatus.DONE) {
             return status;
         }
-        Engine engine = EmbeddedEngine.open(Vault.open(vault, keystore), threads);
+        Vault opened = Vault.open(vault, keystore);
+        if (serve || http.hasAddress()) {
+            return ServeCommand.serve(
+                    console, http, () -> new ApiOptions().api(console, opened, threads, Detections.standard()));
+        }
+        Engine engine = EmbeddedEngine.open(opened, threads);
         try (QueryPrinter printer = new QueryPrinter(console, engine, TimeRange.ALL, Format.TABLE)) {
             for (Step step : TOUR) {
                 StringBuilder command = new StringBuilder("$ tracevault report " + step.report());
@@ -75,18 +92,25 @@ final class DemoCommand implements Subcommand {
             }
             console.out().write("\n$ tracevault sql \"" + ACROSS_SOURCES + "\"\n");
             printer.print(ACROSS_SOURCES, TableStyle.EXACT);
+            console.out().write("\n$ tracevault detect\n");
+            FindingsText.print(console, Format.TABLE, Detections.standard().findAll(engine, TimeRange.ALL), false);
+            console.out().flush();
         }
         suggestNextSteps(console, vault);
         return ExitStatus.DONE;
     }
 
     private static int ingest(Incident incident, Ingestion ingestion, int threads) {
-        IngestOptions options = new IngestOptions(true, "demo", threads, false);
+        IngestOptions options = new IngestOptions(
+                true, "demo", threads, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED, true, KeyRing.empty());
         int status =
                 ingestion.run(incident.evidence().stream().map(Path::toString).toList(), options);
         TableOptions blocklist = new TableOptions("blocklist", true, null, List.of(), List.of(), null, null);
         return status == ExitStatus.DONE
-                ? ingestion.load(List.of(incident.blocklist().toString()), options, blocklist)
+                ? ingestion.load(
+                        List.of(incident.blocklist().toString()),
+                        new IngestOptions(false, "demo", threads, false),
+                        blocklist)
                 : status;
     }
 
@@ -95,6 +119,7 @@ final class DemoCommand implements Subcommand {
         console.tell("");
         console.tell("Try next:");
         for (String arguments : List.of(
+                "serve",
                 "report host " + Incident.ATTACKER,
                 "report dns --order failures",
                 "sql \"SELECT state, count(*) FROM connections GROUP BY 1\"",

@@ -7,5 +7,8 @@ final class ExitStatus {
     static final int WRONG_USAGE = 2;
     static final int DONE_WITH_PROBLEMS = 3;
 
+    /** {@code detect --fail-on} found something. */
+    static final int FOUND = 4;
+
     private ExitStatus() {}
 }

@@ -7,20 +7,32 @@ import dev.tracevault.server.internal.http.Tokens;
 import dev.tracevault.server.internal.http.WebServer;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where and how the HTTP server listens. */
 final class HttpOptions {
-    private static final Map<Role, String> TOKEN_VARIABLES =
-            Map.of(Role.FULL, "TRACEVAULT_TOKEN", Role.PUSH, "TRACEVAULT_PUSH_TOKEN");
+    private static final String DEFAULT_ADDRESS = "127.0.0.1:8420";
+    private static final Map<Role, String> TOKEN_VARIABLES = Map.of(
+            Role.FULL, "TRACEVAULT_TOKEN", Role.MASKED, "TRACEVAULT_MASKED_TOKEN", Role.PUSH, "TRACEVAULT_PUSH_TOKEN");
 
-    @Option(names = "--listen", paramLabel = "HOST:PORT", description = "Take uploads from push, and serve /metrics.")
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            description = "The HTTP server's address (default: " + DEFAULT_ADDRESS + ").")
     private @Nullable String listen;
+
+    @Option(
+            names = "--server-name",
+            paramLabel = "NAME",
+            description = "A host name that users reach it by, if its certificate lacks it. Repeatable.")
+    private List<String> names = new ArrayList<>();
 
     @Option(names = "--tls-cert", paramLabel = "FILE", description = "The server's certificate chain, in PEM.")
     private @Nullable Path certificate;
@@ -31,6 +43,12 @@ final class HttpOptions {
     @Option(names = "--no-tls", description = "Allow plain HTTP off loopback, as behind a proxy.")
     private boolean noTls;
 
+    private final Map<Role, String> madeUp = new EnumMap<>(Role.class);
+
+    boolean hasAddress() {
+        return listen != null;
+    }
+
     @Nullable
     TlsFiles tls() {
         if ((certificate == null) != (key == null)) {
@@ -39,26 +57,28 @@ final class HttpOptions {
         return certificate == null || key == null ? null : new TlsFiles(certificate, key);
     }
 
-    /** Not yet started. A token that the environment does not set is made up and shown. */
-    Optional<WebServer> server(Console console) {
-        if (listen == null) {
-            return Optional.empty();
-        }
-        InetSocketAddress address = Quantities.address("--listen", listen);
+    /** Not yet started. It makes up the tokens of these roles, if the environment has none. */
+    WebServer server(Console console, Set<Role> needed) {
+        InetSocketAddress address = Quantities.address("--listen", Objects.requireNonNullElse(listen, DEFAULT_ADDRESS));
         TlsFiles tls = noTls ? null : tls();
         if (tls == null && !noTls && !address.getAddress().isLoopbackAddress()) {
             throw new UsageException(
                     "off loopback, tokens and data would cross the network in clear; give --tls-cert and --tls-key, or --no-tls");
         }
         Map<Role, String> tokens = new EnumMap<>(Role.class);
-        new TreeMap<>(TOKEN_VARIABLES).forEach((role, variable) -> {
-            String token = console.environment().getOrDefault(variable, "");
-            if (token.isEmpty()) {
-                token = Tokens.generate();
-                console.tell("For this run, " + variable + "=" + token);
-            }
-            tokens.put(role, token);
-        });
-        return Optional.of(new WebServer(address, tls, new Tokens(tokens)));
+        TOKEN_VARIABLES.forEach((role, variable) -> tokens.put(
+                role, console.environment().getOrDefault(variable, "").strip()));
+        tokens.values().removeIf(String::isEmpty);
+        needed.stream().filter(role -> !tokens.containsKey(role)).forEach(role -> madeUp.put(role, Tokens.generate()));
+        tokens.putAll(madeUp);
+        return new WebServer(address, tls, new Tokens(tokens), names);
+    }
+
+    /** A token from the environment is never shown. */
+    void tellHowToLogIn(Console console, String url) {
+        madeUp.forEach((role, token) -> console.tell(
+                role == Role.FULL
+                        ? "Log in at " + url + "/#token=" + token
+                        : "For this run, " + TOKEN_VARIABLES.get(role) + "=" + token));
     }
 }

@@ -56,10 +56,7 @@ final class PushCommand implements Subcommand {
 
     @Override
     public int run(Console console) throws IOException {
-        boolean isLoopback = String.valueOf(server.getHost()).matches("localhost|127(\\.\\d+){3}|\\[::1]");
-        if (server.getHost() == null
-                || !("https".equals(server.getScheme())
-                        || ("http".equals(server.getScheme()) && (isLoopback || noTls)))) {
+        if (!Push.isPrivate(server) && !(noTls && server.getHost() != null && "http".equals(server.getScheme()))) {
             throw new UsageException("--to takes an https:// URL; plain http:// needs loopback or --no-tls");
         }
         String token = Stream.of("TRACEVAULT_PUSH_TOKEN", "TRACEVAULT_TOKEN")

@@ -1,5 +1,6 @@
 package dev.tracevault.cli.internal;
 
+import dev.tracevault.query.internal.TimeText;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Locale;
@@ -22,7 +23,7 @@ final class Quantities {
             throw new UsageException(
                     option + " takes a length of time such as 30s, 5m, 2h, 90d or 1w, not '" + text + "'");
         }
-        return TimeOptions.unit(parts.group(2)).multipliedBy(Long.parseLong(parts.group(1)));
+        return TimeText.unit(parts.group(2)).multipliedBy(Long.parseLong(parts.group(1)));
     }
 
     /** 1K is 1,000 bytes, and 1Ki is 1,024. */

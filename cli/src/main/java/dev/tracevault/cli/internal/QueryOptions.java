@@ -10,11 +10,6 @@ import dev.tracevault.query.internal.EngineProvider;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.vault.internal.Vault;
-import java.io.File;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
@@ -36,13 +31,8 @@ final class QueryOptions {
     @Mixin
     private EngineOptions engine;
 
-    @Option(
-            names = "--geo",
-            paramLabel = "FILE",
-            scope = ScopeType.INHERIT,
-            description =
-                    "A MaxMind-format database for geo_country and asn; may be repeated (default: TRACEVAULT_GEO).")
-    private List<Path> geoFiles = new ArrayList<>();
+    @Mixin
+    private GeoOption geo;
 
     @Option(
             names = "--masked",
@@ -54,26 +44,29 @@ final class QueryOptions {
         return output.format;
     }
 
-    QueryPrinter open(Console console) {
-        TimeRange range = times.range();
-        int threadCount = threads.count();
-        boolean onSpark = engine.isSpark();
-        Keystore keystore = VaultOption.unlocked(console, VaultOption.keystore(console));
-        Vault opened = masked
-                ? Vault.openMasked(vault.folder(console), keystore)
-                : Vault.open(vault.folder(console), keystore);
-        Engine chosen = onSpark
-                ? EngineOptions.fromCluster(EngineProvider.class).open(opened, geo(console), engine.master())
-                : EmbeddedEngine.open(opened, threadCount, geo(console));
-        return new QueryPrinter(console, chosen, range, format());
+    boolean isMasked() {
+        return masked;
     }
 
-    private GeoDatabases geo(Console console) {
-        List<Path> fromEnvironment = Stream.of(
-                        console.environment().getOrDefault("TRACEVAULT_GEO", "").split(File.pathSeparator, -1))
-                .filter(name -> !name.isEmpty())
-                .map(Path::of)
-                .toList();
-        return GeoDatabases.open(geoFiles.isEmpty() ? fromEnvironment : geoFiles);
+    TimeRange range() {
+        return times.range();
+    }
+
+    QueryPrinter open(Console console) {
+        TimeRange range = range();
+        return new QueryPrinter(console, openEngine(console, openVault(console)), range, format());
+    }
+
+    Vault openVault(Console console) {
+        Keystore keystore = VaultOption.unlocked(console, VaultOption.keystore(console));
+        return masked ? Vault.openMasked(vault.folder(console), keystore) : Vault.open(vault.folder(console), keystore);
+    }
+
+    Engine openEngine(Console console, Vault opened) {
+        int threadCount = threads.count();
+        GeoDatabases databases = GeoDatabases.open(geo.files(console));
+        return engine.isSpark()
+                ? EngineOptions.fromCluster(EngineProvider.class).open(opened, databases, engine.master())
+                : EmbeddedEngine.open(opened, threadCount, databases);
     }
 }

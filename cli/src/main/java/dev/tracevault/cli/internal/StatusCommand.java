@@ -4,23 +4,18 @@ import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cli.internal.output.Format;
 import dev.tracevault.cli.internal.output.TableStyle;
 import dev.tracevault.keys.internal.Keystore;
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.vault.internal.DataFile;
 import dev.tracevault.vault.internal.Snapshot;
+import dev.tracevault.vault.internal.TableSize;
 import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(description = "Show what a vault holds. Needs no key.")
 final class StatusCommand implements Subcommand {
-    private static final List<String> COLUMNS = List.of("table", "rows", "files", "bytes", "first", "last");
 
     @Mixin
     private VaultOption vaultOption;
@@ -40,10 +35,10 @@ final class StatusCommand implements Subcommand {
                 console.tell(line);
             }
         }
-        List<List<Object>> rows = snapshot.tables().stream()
-                .map(table -> row(table, snapshot.files(table)))
+        List<List<@Nullable Object>> rows = snapshot.tables().stream()
+                .map(table -> TableSize.of(snapshot, table).values())
                 .toList();
-        output.format.write(console, COLUMNS, rows, TableStyle.HUMAN);
+        output.format.write(console, TableSize.FIELDS, rows, TableStyle.HUMAN);
         if (output.format == Format.TABLE) {
             SenderStatus.print(console, vault, snapshot);
         }
@@ -61,19 +56,5 @@ final class StatusCommand implements Subcommand {
                 "Commits   " + snapshot.version() + lastCommit,
                 "Keystore  " + keystore.path() + (keystore.exists() ? "" : " (missing)"),
                 "");
-    }
-
-    private static List<Object> row(Table table, List<DataFile> files) {
-        return Arrays.asList(
-                table.name(),
-                files.stream().mapToLong(DataFile::rows).sum(),
-                files.size(),
-                files.stream().mapToLong(DataFile::bytes).sum(),
-                time(files.stream().mapToLong(DataFile::minTsMicros).min()),
-                time(files.stream().mapToLong(DataFile::maxEndMicros).max()));
-    }
-
-    private static @Nullable Instant time(OptionalLong micros) {
-        return micros.isPresent() ? Instant.EPOCH.plus(micros.getAsLong(), ChronoUnit.MICROS) : null;
     }
 }

@@ -155,7 +155,7 @@ class CollectCrashTest {
     }
 
     private static void awaitMessage(Processes.Running collector, String text) throws Exception {
-        RunningCollector.await(
+        RunningServer.await(
                 () -> Files.readString(collector.err()).contains(text)
                         || !collector.process().isAlive(),
                 () -> "it never said " + text);

@@ -36,7 +36,8 @@ class CollectFlowsTest {
     @ValueSource(strings = {"5", "9", "10"})
     void softflowdsTotalsEqualNfcapds(String version) throws Exception {
         Path capture = Incident.writeTo(folder).capture();
-        try (RunningCollector collector = new RunningCollector(folder, "--flows", "127.0.0.1:0", "--keep-evidence")) {
+        try (RunningServer collector =
+                new RunningServer(folder, "collect", "--flows", "127.0.0.1:0", "--keep-evidence")) {
             export(capture, version, collector.port(FLOWS));
             collector.stop();
 
@@ -73,7 +74,7 @@ class CollectFlowsTest {
                             Exports.set(3, Exports.optionsTemplate(300, "149:4 34:4")),
                             Exports.set(300, Frames.i32(1), Frames.i32(10))),
                     Exports.ipfix(1, Exports.set(257, flow)));
-            RunningCollector last = exportAndStop(
+            RunningServer last = exportAndStop(
                     exporter,
                     Exports.ipfix(1, Exports.set(256, flow)),
                     Exports.ipfix(1, Exports.set(2, Exports.template(257, "8:4 1:4"))));
@@ -86,8 +87,8 @@ class CollectFlowsTest {
 
     @Test
     void lossAndGarbageAreCountedWhileGoodFlowsGoOn() throws Exception {
-        try (RunningCollector collector =
-                new RunningCollector(folder, "--flows", "0", "--roll", "1s", "--listen", "0")) {
+        try (RunningServer collector =
+                new RunningServer(folder, "collect", "--flows", "0", "--roll", "1s", "--listen", "0")) {
             collector.send(FLOWS, v5(0), new byte[0], "garbage".getBytes(UTF_8), v5(1), v5(9));
             collector.awaitRows("SELECT count(*) FROM flows", "3");
             String url = "http://127.0.0.1:" + collector.port("uploads on") + "/metrics";
@@ -98,7 +99,7 @@ class CollectFlowsTest {
                             "--noproxy",
                             "*",
                             "-H",
-                            "Authorization: Bearer " + RunningCollector.FULL_TOKEN,
+                            "Authorization: Bearer " + RunningServer.FULL_TOKEN,
                             url))
                     .contains(
                             "tracevault_sequence_gaps_total{input=\"flows\",sender=\"127.0.0.1\"} 7",
@@ -109,7 +110,7 @@ class CollectFlowsTest {
                                     "--noproxy",
                                     "*",
                                     "-H",
-                                    "Authorization: Bearer " + RunningCollector.PUSH_TOKEN,
+                                    "Authorization: Bearer " + RunningServer.PUSH_TOKEN,
                                     url)
                             .toString())
                     .contains("not for");
@@ -123,7 +124,7 @@ class CollectFlowsTest {
         Files.writeString(
                 folder.resolve("conf"),
                 "\uFEFF# Routers\r\n[collect]\r\nFlows = 127.0.0.1:0\r\n\r\nallow: \"192.0.2.0/24\"\r\nno_totals = yes # for now\r\n");
-        try (RunningCollector collector = new RunningCollector(folder, "--config", folder + "/conf")) {
+        try (RunningServer collector = new RunningServer(folder, "collect", "--config", folder + "/conf")) {
             collector.send(FLOWS, v5(0));
             collector.stop();
 
@@ -144,7 +145,8 @@ class CollectFlowsTest {
                         kms.newMasterKey())
                 .expect(0);
         kms.proxy().goDown();
-        try (RunningCollector collector = new RunningCollector(folder, "--flows", "0", "--roll", "1s", "--no-totals")) {
+        try (RunningServer collector =
+                new RunningServer(folder, "collect", "--flows", "0", "--roll", "1s", "--no-totals")) {
             collector.awaitMessage("starting is delayed");
             kms.proxy().reset();
             collector.awaitMessage("listening");
@@ -172,8 +174,8 @@ class CollectFlowsTest {
                 .array();
     }
 
-    private RunningCollector exportAndStop(DatagramSocket exporter, byte[]... datagrams) throws Exception {
-        try (RunningCollector collector = new RunningCollector(folder, "--flows", "0")) {
+    private RunningServer exportAndStop(DatagramSocket exporter, byte[]... datagrams) throws Exception {
+        try (RunningServer collector = new RunningServer(folder, "collect", "--flows", "0")) {
             for (byte[] datagram : datagrams) {
                 exporter.send(new DatagramPacket(
                         datagram, datagram.length, InetAddress.getLoopbackAddress(), collector.port(FLOWS)));
@@ -215,7 +217,7 @@ class CollectFlowsTest {
                         files.toString())
                 .start();
         try {
-            RunningCollector.await(
+            RunningServer.await(
                     () -> files.toFile().list().length > 0 || !nfcapd.waitFor(1, TimeUnit.SECONDS),
                     () -> "nfcapd did not start");
             export(capture, version, port);

@@ -29,8 +29,9 @@ class CollectLogsTest {
 
     @Test
     void loggerIsHeardInEveryFormBesideSlowAndEndlessSenders() throws Exception {
-        try (RunningCollector collector = new RunningCollector(
+        try (RunningServer collector = new RunningServer(
                         folder,
+                        "collect",
                         "--syslog",
                         "0",
                         "--roll",
@@ -66,7 +67,8 @@ class CollectLogsTest {
     void aFileIsFollowedAcrossRotationTruncationAndARestart() throws Exception {
         Path log = Files.writeString(
                 folder.resolve("auth.log"), line("a") + line("b").substring(0, 60));
-        try (RunningCollector collector = new RunningCollector(folder, "--follow", log.toString(), "--roll", "1s")) {
+        try (RunningServer collector =
+                new RunningServer(folder, "collect", "--follow", log.toString(), "--roll", "1s")) {
             collector.awaitRows(USERS, "a");
             Files.writeString(log, line("b").substring(60), StandardOpenOption.APPEND);
             Files.move(log, folder.resolve("auth.log.1"));
@@ -78,7 +80,8 @@ class CollectLogsTest {
         Files.writeString(log, line("e"), StandardOpenOption.APPEND);
         Files.move(log, folder.resolve("auth.log.1"), StandardCopyOption.REPLACE_EXISTING);
         Files.writeString(log, line("f"));
-        try (RunningCollector collector = new RunningCollector(folder, "--follow", log.toString(), "--roll", "1s")) {
+        try (RunningServer collector =
+                new RunningServer(folder, "collect", "--follow", log.toString(), "--roll", "1s")) {
             collector.awaitRows(USERS, "a", "b", "c", "d", "e", "f");
         }
     }
@@ -86,7 +89,8 @@ class CollectLogsTest {
     @Test
     void aFollowedFileMayBeReplacedByALongerCopy() throws Exception {
         Path log = Files.writeString(folder.resolve("auth.log"), line("a"));
-        try (RunningCollector collector = new RunningCollector(folder, "--follow", log.toString(), "--roll", "1s")) {
+        try (RunningServer collector =
+                new RunningServer(folder, "collect", "--follow", log.toString(), "--roll", "1s")) {
             collector.awaitRows(USERS, "a");
             Files.move(
                     Files.writeString(folder.resolve("copy"), line("a") + line("b")),
@@ -100,7 +104,7 @@ class CollectLogsTest {
     void aSendersHostNamesAndDatesCannotFillTheHeapOrTheDisk() throws Exception {
         int days = 20_000;
         String padding = "x".repeat(60_000);
-        try (RunningCollector collector = new RunningCollector(folder, "--syslog", "0", "--no-totals")) {
+        try (RunningServer collector = new RunningServer(folder, "collect", "--syslog", "0", "--no-totals")) {
             try (Socket sender = new Socket(InetAddress.getLoopbackAddress(), collector.port("syslog on tcp"))) {
                 for (int day = 0; day < days; day++) {
                     String stamp = LocalDate.of(2300, 1, 1).plusDays(day) + "T10:00:00+00:00 host" + day;
@@ -121,7 +125,7 @@ class CollectLogsTest {
     @Test
     void aWatchedFileIsTakenOnceItIsClosed() throws Exception {
         Path inbox = Files.createDirectory(folder.resolve("inbox"));
-        try (RunningCollector collector = new RunningCollector(folder, "--watch", inbox.toString())) {
+        try (RunningServer collector = new RunningServer(folder, "collect", "--watch", inbox.toString())) {
             try (OutputStream open = Files.newOutputStream(inbox.resolve("open.log"))) {
                 open.write(line("a").getBytes(UTF_8));
                 Files.writeString(inbox.resolve("closed.log"), line("b"));
@@ -154,8 +158,9 @@ class CollectLogsTest {
         String log = Files.writeString(folder.resolve("auth.log"), line("a")).toString();
         String large = Files.writeString(folder.resolve("large.log"), line("z").repeat(2000))
                 .toString();
-        try (RunningCollector collector = new RunningCollector(
+        try (RunningServer collector = new RunningServer(
                 folder,
+                "collect",
                 "--listen",
                 "0",
                 "--syslog",
@@ -172,7 +177,7 @@ class CollectLogsTest {
             String url = "https://127.0.0.1:" + collector.port("uploads on");
             Function<String, String> curl = options -> "curl -s --noproxy '*' -w ' %{http_code}' --cacert "
                     + certificate + " " + options + " " + url + "/api/push?name=x";
-            String token = "-H 'Authorization: Bearer " + RunningCollector.PUSH_TOKEN + "' ";
+            String token = "-H 'Authorization: Bearer " + RunningServer.PUSH_TOKEN + "' ";
 
             assertThat(collector
                             .run("push", log, "--to", url, "--ca", certificate)
@@ -208,8 +213,9 @@ class CollectLogsTest {
     void aLiveConnectionThatOutlastsRollsHasOneRowAndCanBeExtracted() throws Exception {
         Outside.require(Outside.succeeds("dumpcap", "-i", "lo", "-L"), "the right to capture on loopback");
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-                RunningCollector collector = new RunningCollector(
+                RunningServer collector = new RunningServer(
                                 folder,
+                                "collect",
                                 "--interface",
                                 "lo",
                                 "--filter",

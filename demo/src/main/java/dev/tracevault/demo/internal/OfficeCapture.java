@@ -45,6 +45,7 @@ public final class OfficeCapture {
         connect(10 * MINUTE, troubled, Office.RETIRED, 443).goUnanswered();
         ping(11 * MINUTE, troubled.ipv4(), Office.SECURE_SITES.get(0).host());
         stealStaffList(8 * MINUTE);
+        callHome(8 * MINUTE + 30 * SECOND, Office.DESKS.get(3));
         return recording;
     }
 
@@ -58,6 +59,19 @@ public final class OfficeCapture {
                 .pause(6 * SECOND)
                 .exchange(get.apply("/people/export.csv"), HttpMessages.response("200 OK", "text/csv", 640_000))
                 .close();
+    }
+
+    /** What the intruder left on a desk asks for orders twice a minute. */
+    private void callHome(long start, Desk desk) {
+        Host controller = Host.at(Incident.ATTACKER, 90_000);
+        for (long at = start; at < 14 * MINUTE + 40 * SECOND; at += 29 * SECOND + random.nextLong(2 * SECOND)) {
+            new TcpConnection(recording, random, at, desk.ipv4(), controller, 8080)
+                    .open()
+                    .exchange(
+                            HttpMessages.get(Incident.ATTACKER + ":8080", "/tasks?id=7f3a", "updater/1.0", null),
+                            HttpMessages.response("200 OK", "text/plain", 24))
+                    .close();
+        }
     }
 
     private void work(Desk desk) {

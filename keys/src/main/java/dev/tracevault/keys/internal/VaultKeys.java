@@ -29,6 +29,14 @@ public final class VaultKeys {
         this.unwrapper = unwrapper;
     }
 
+    /** The same keys as someone sees them who may have none. */
+    public VaultKeys allWithheld() {
+        return new VaultKeys(vaultId, current, key -> {
+            throw new KeyUnavailableException(
+                    key.name(), KeyUnavailableException.Reason.NOT_HELD, "only masks may be read");
+        });
+    }
+
     public List<String> names() {
         return current.get().stream().map(WrappedKey::name).toList();
     }

@@ -5,6 +5,10 @@ import java.io.Serializable;
 /** One column of a table; {@code index} is its place there. */
 public record Column(int index, String name, ColumnType type, Protection protection, String description)
         implements Serializable {
+    public Column protectedAs(Protection other) {
+        return new Column(index, name, type, other, description);
+    }
+
     public boolean isEncrypted() {
         return protection != Protection.NONE;
     }

@@ -42,6 +42,12 @@ public record Table(String name, String description, List<Column> columns, boole
             return add(name, ColumnType.TEXT, Protection.ADDRESSES, description);
         }
 
+        /** For a table of which only {@code ts} is in clear. */
+        public Builder encryptingCommonColumns() {
+            columns.replaceAll(column -> column.equals(TS) ? column : column.protectedAs(Protection.CONTENT));
+            return this;
+        }
+
         /** A builder that starts with the columns declared so far. */
         public Builder copy() {
             Builder copy = new Builder();

@@ -1,12 +1,15 @@
 package dev.tracevault.query.internal;
 
 import dev.tracevault.model.internal.IpAddress;
+import dev.tracevault.model.internal.tables.ReferenceTables;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Turns a report's argument into SQL. The SQL is always made anew, so no text of the user's gets into a query. */
 sealed interface ArgumentType {
@@ -38,6 +41,36 @@ sealed interface ArgumentType {
         @Override
         public String allowedValues() {
             return "a whole number from 1 to 999999999";
+        }
+    }
+
+    record Decimal() implements ArgumentType {
+        @Override
+        public Optional<String> toSql(String argument) {
+            return Optional.of(argument).filter(text -> text.matches("\\d{1,15}(\\.\\d{1,9})?"));
+        }
+
+        @Override
+        public String allowedValues() {
+            return "a number such as 10 or 0.5";
+        }
+    }
+
+    /** Names of tables, which become one table with their column {@code address}. */
+    record AddressTables() implements ArgumentType {
+        @Override
+        public Optional<String> toSql(String argument) {
+            List<String> names = List.of(argument.split(",", -1));
+            return names.stream().allMatch(ReferenceTables.NAME.asMatchPredicate())
+                    ? Optional.of(names.stream()
+                            .map(name -> "SELECT CAST(address AS STRING) AS address FROM " + SqlText.identifier(name))
+                            .collect(Collectors.joining(" UNION ALL ", "(", ") AS lists")))
+                    : Optional.empty();
+        }
+
+        @Override
+        public String allowedValues() {
+            return "names of tables, separated by commas";
         }
     }
 

@@ -20,9 +20,12 @@ final class DuckDb {
 
     private DuckDb() {}
 
-    static DuckDBConnection open(int threads, GeoDatabases geo) throws SQLException {
+    static DuckDBConnection open(int threads, GeoDatabases geo, long memoryBytes) throws SQLException {
         Properties options = new Properties();
         options.setProperty("threads", Integer.toString(threads));
+        if (memoryBytes > 0) {
+            options.setProperty("memory_limit", memoryBytes + "B");
+        }
         options.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
         options.setProperty("autoinstall_known_extensions", "false");
         options.setProperty("autoload_known_extensions", "false");

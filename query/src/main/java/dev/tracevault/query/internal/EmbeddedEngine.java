@@ -37,8 +37,13 @@ public final class EmbeddedEngine implements Engine {
 
     /** The engine closes {@code geo} with itself. */
     public static EmbeddedEngine open(Vault vault, int threads, GeoDatabases geo) {
+        return open(vault, threads, geo, 0);
+    }
+
+    /** With 0 for {@code memoryBytes}, a query may have most of the machine's. */
+    public static EmbeddedEngine open(Vault vault, int threads, GeoDatabases geo, long memoryBytes) {
         try {
-            EmbeddedEngine engine = new EmbeddedEngine(vault, DuckDb.open(threads, geo), geo);
+            EmbeddedEngine engine = new EmbeddedEngine(vault, DuckDb.open(threads, geo, memoryBytes), geo);
             new ScanFunction(() -> requireNonNull(engine.running).scans()).register(engine.database);
             return engine;
         } catch (SQLException e) {
@@ -59,6 +64,15 @@ public final class EmbeddedEngine implements Engine {
             running = query;
             query.start(sql);
             return query;
+        } catch (SQLException e) {
+            throw SqlErrors.explain(e);
+        }
+    }
+
+    /** Fails on SQL that a stranger may not run. */
+    public void requireOneHarmlessQuery(String sql) {
+        try {
+            UntrustedSql.check(database, sql);
         } catch (SQLException e) {
             throw SqlErrors.explain(e);
         }

@@ -19,6 +19,13 @@ record PlanNode(@Nullable Object json) {
         return json instanceof List<?> items ? items.stream().map(PlanNode::new).toList() : List.of();
     }
 
+    /** Whatever is directly inside it. */
+    List<PlanNode> parts() {
+        return json instanceof Map<?, ?> fields
+                ? fields.values().stream().map(PlanNode::new).toList()
+                : items();
+    }
+
     List<PlanNode> children() {
         return get("children").items();
     }

@@ -1,7 +1,5 @@
 package dev.tracevault.query.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +16,14 @@ public final class Report {
     private final String name;
     private final ReportFile file;
 
-    Report(String name, ReportFile file) {
+    private Report(String name, ReportFile file) {
         this.name = name;
         this.file = file;
+    }
+
+    /** Throws {@link IllegalArgumentException} if the header is wrong. */
+    public static Report parse(String name, String text) {
+        return new Report(name, ReportFile.parse(text));
     }
 
     public String name() {
@@ -64,7 +67,8 @@ public final class Report {
         return complete;
     }
 
-    private Map<String, String> sqlValues(Map<String, String> arguments) {
+    /** What each parameter stands for in the query. */
+    public Map<String, String> sqlValues(Map<String, String> arguments) {
         rejectUnknown(arguments.keySet());
         Map<String, String> complete = withDefaults(arguments);
         Map<String, String> values = new HashMap<>();
@@ -98,7 +102,10 @@ public final class Report {
 
     private static String fill(String template, Map<String, String> values) {
         return PLACEHOLDER.matcher(template).replaceAll(placeholder -> {
-            String value = requireNonNull(values.get(placeholder.group(1)), placeholder.group());
+            String value = values.get(placeholder.group(1));
+            if (value == null) {
+                throw new IllegalArgumentException(placeholder.group() + " is not one of its parameters");
+            }
             return Matcher.quoteReplacement(value);
         });
     }

@@ -58,11 +58,13 @@ record ReportFile(String description, List<TypedParameter> parameters, Optional<
                     case "choice" -> choice(following);
                     case "count" -> new ArgumentType.Count();
                     case "duration" -> new ArgumentType.Seconds();
+                    case "number" -> new ArgumentType.Decimal();
+                    case "tables" -> new ArgumentType.AddressTables();
                     case "address" -> new ArgumentType.Address();
-                    default -> throw new IllegalStateException("unknown type of parameter: " + line.group());
+                    default -> throw new IllegalArgumentException("unknown type of parameter: " + line.group());
                 };
         String description = line.group(4) + ": " + type.allowedValues();
-        return new TypedParameter(new Parameter(line.group(1), description, line.group(3)), type);
+        return new TypedParameter(new Parameter(line.group(1), line.group(2), description, line.group(3)), type);
     }
 
     private static ArgumentType choice(Deque<String> lines) {
@@ -99,7 +101,7 @@ record ReportFile(String description, List<TypedParameter> parameters, Optional<
         return line;
     }
 
-    private static IllegalStateException misplaced(Deque<String> lines) {
-        return new IllegalStateException("unexpected line in a report's header: " + lines.peek());
+    private static IllegalArgumentException misplaced(Deque<String> lines) {
+        return new IllegalArgumentException("unexpected line in the header: " + lines.peek());
     }
 }

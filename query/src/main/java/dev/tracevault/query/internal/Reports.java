@@ -25,6 +25,6 @@ public final class Reports {
     }
 
     private static Report load(String name) {
-        return new Report(name, ReportFile.parse(Resources.text("reports/" + name + ".sql")));
+        return Report.parse(name, Resources.text("reports/" + name + ".sql"));
     }
 }

@@ -8,10 +8,10 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 
 /** Reads the text files that are packaged with this module. */
-final class Resources {
+public final class Resources {
     private Resources() {}
 
-    static String text(String name) {
+    public static String text(String name) {
         try (InputStream in = requireNonNull(Resources.class.getResourceAsStream(name), name)) {
             return new String(in.readAllBytes(), UTF_8);
         } catch (IOException e) {

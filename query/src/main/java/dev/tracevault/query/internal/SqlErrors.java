@@ -26,7 +26,7 @@ final class SqlErrors {
         if (message.startsWith("Out of Memory Error")) {
             // DuckDB's own advice is to change settings, which are locked.
             return new TracevaultException(
-                    "the query needs more memory than this machine has, and its data is never spilled to disk in clear;"
+                    "the query needs more memory than it may have, and its data is never spilled to disk in clear;"
                             + " narrow it with --from and --to, or select fewer columns",
                     error);
         }

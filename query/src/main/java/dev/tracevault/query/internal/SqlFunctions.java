@@ -30,6 +30,15 @@ public final class SqlFunctions {
                 describe("canonical_url", "url", "A URL in the form that request_url gives"),
                 describe("url_host", "url", "A URL's host, in lower case and without its port"),
                 describe("round_to", "number, places", "A number rounded to decimal places, alike on every engine"),
+                describe(
+                        "is_new",
+                        "ts, previous_ts, seconds",
+                        "1 unless the time before it is at most this long ago, and then 0"),
+                describe(
+                        "is_probe",
+                        "protocol, tcp_flags, packets, src_port, dst_port, icmp_type",
+                        "Whether a flow could be part of a scan"),
+                describe("url_authority", "ip, port", "An address and a port, as a URL has them"),
                 describe("explode", "list", "One row for each item of a list"));
     }
 

@@ -67,3 +67,15 @@ CREATE MACRO request_url(host, uri, server_ip, server_port) AS canonical_url(
               || trim(LEADING '*' FROM uri)
          ELSE uri
     END);
+
+-- Summed over a sliding window, this counts different values, which Spark's windows cannot do themselves.
+CREATE MACRO is_new(ts, previous_ts, seconds) AS
+    CASE WHEN ts <= CAST(previous_ts AS TIMESTAMP) + to_seconds(seconds) THEN 0 ELSE 1 END;
+
+-- A UDP datagram to a high port, or from a low one, is more likely an answer.
+CREATE MACRO is_probe(protocol, tcp_flags, packets, src_port, dst_port, icmp_type) AS
+    (protocol = 6 AND (tcp_flags & 16) = 0 AND (tcp_flags & 3) <> 0)
+    OR (protocol = 6 AND coalesce(tcp_flags, 0) = 0 AND packets <= 2 AND src_port > dst_port)
+    OR (protocol = 17 AND packets <= 2 AND src_port >= 1024 AND dst_port < 32768 AND src_port > dst_port)
+    OR (protocol = 1 AND icmp_type = 8)
+    OR (protocol = 58 AND icmp_type = 128);

@@ -10,12 +10,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ReportArgumentsTest {
-    private static final Report HOST = new Report("host", ReportFile.parse("""
+    private static final Report HOST = Report.parse("host", """
                     -- description: One host
                     -- parameter: address address: The host
 
                     SELECT ${address}
-                    """));
+                    """);
 
     @Test
     void everyReportRendersWithItsDefaults() {

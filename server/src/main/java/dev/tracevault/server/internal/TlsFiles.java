@@ -4,7 +4,15 @@ import dev.tracevault.model.internal.TracevaultException;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.util.Collection;
+import java.util.List;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 
@@ -20,6 +28,20 @@ public record TlsFiles(Path certificate, Path key) {
                     .context();
         } catch (SSLException | IllegalArgumentException e) {
             throw new TracevaultException("cannot read PEM certificates from " + certificates, e);
+        }
+    }
+
+    /** The host names that the certificate is for. */
+    public List<String> names() {
+        try (InputStream in = Files.newInputStream(certificate)) {
+            Collection<List<?>> names = ((X509Certificate)
+                            CertificateFactory.getInstance("X.509").generateCertificate(in))
+                    .getSubjectAlternativeNames();
+            return names == null
+                    ? List.of()
+                    : names.stream().map(name -> String.valueOf(name.get(1))).toList();
+        } catch (IOException | CertificateException e) {
+            throw new TracevaultException("cannot read a PEM certificate from " + certificate, e);
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.tracevault.vault.internal;
 
-import dev.tracevault.keys.internal.KeyUser;
 import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.model.internal.Column;
 import java.util.Collection;
@@ -8,20 +7,21 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /** Decides whether a user may read columns: with their keys or, if the user agrees to that, as masks. Thread-safe. */
 final class ColumnAccess {
     private final ColumnPolicy policy;
     private final VaultKeys keys;
     private final boolean masksAllowed;
-    private final KeyUser user;
+    private final Consumer<String> notices;
     private final Set<String> announced = ConcurrentHashMap.newKeySet();
 
-    ColumnAccess(ColumnPolicy policy, VaultKeys keys, boolean masksAllowed, KeyUser user) {
+    ColumnAccess(ColumnPolicy policy, VaultKeys keys, boolean masksAllowed, Consumer<String> notices) {
         this.policy = policy;
         this.keys = keys;
         this.masksAllowed = masksAllowed;
-        this.user = user;
+        this.notices = notices;
     }
 
     /** Returns the columns that will not be masked. The user is told of each other one, once. */
@@ -37,7 +37,7 @@ final class ColumnAccess {
         }
         String name = table + "." + column.name();
         if (announced.add(name)) {
-            user.tell("Masked: " + name + " shows "
+            notices.accept("Masked: " + name + " shows "
                     + (policy.mask(table, column) == Mask.PSEUDONYM ? "pseudonyms" : "NULL") + ", as you lack the key '"
                     + key.get() + "'.");
         }

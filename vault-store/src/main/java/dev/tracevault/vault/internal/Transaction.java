@@ -134,7 +134,7 @@ public final class Transaction implements AutoCloseable {
     }
 
     /** Keeps the removed files for a while, for queries that are running. */
-    void retireRemovedFiles() {
+    public void retireRemovedFiles() {
         retires = true;
     }
 

@@ -35,13 +35,29 @@ public final class Vault {
     private final DataFileOpener opener;
 
     private Vault(Layout layout, CommitLog log, Keystore keystore, boolean masksAllowed) {
+        this(
+                layout,
+                log,
+                keystore,
+                masksAllowed,
+                new VaultKeys(
+                        log.manifest().signer().vaultId(), () -> log.manifest().keys(), keystore),
+                keystore.user()::tell);
+    }
+
+    private Vault(
+            Layout layout,
+            CommitLog log,
+            Keystore keystore,
+            boolean masksAllowed,
+            VaultKeys keys,
+            Consumer<String> notices) {
         this.layout = layout;
         this.masksAllowed = masksAllowed;
         this.log = log;
         this.keystore = keystore;
-        this.keys = new VaultKeys(
-                log.manifest().signer().vaultId(), () -> log.manifest().keys(), keystore);
-        this.access = new ColumnAccess(log.manifest().policy(), keys, masksAllowed, keystore.user());
+        this.keys = keys;
+        this.access = new ColumnAccess(log.manifest().policy(), keys, masksAllowed, notices);
         this.format = new OrcFormat(log.manifest().policy(), keys, masksAllowed);
         this.opener = new DataFileOpener(layout, format);
     }
@@ -93,6 +109,11 @@ public final class Vault {
         Manifest manifest = Manifest.read(layout);
         new Pins(keystore).require(layout.place(), manifest.signer(), manifest.keys());
         return new Vault(layout, new CommitLog(layout, manifest), keystore, masksAllowed);
+    }
+
+    /** For reading only, with every encrypted column masked, whatever keys this process has. */
+    public Vault withoutKeys() {
+        return new Vault(layout, log, keystore, true, keys.allWithheld(), notice -> {});
     }
 
     public Path folder() {

@@ -66,7 +66,7 @@ public final class VaultGrant implements Serializable {
             OrcFormat format = new OrcFormat(settings.policy(), lent, masksAllowed);
             opened = new Opened(
                     layout,
-                    new ColumnAccess(settings.policy(), lent, masksAllowed, KeyUser.ABSENT),
+                    new ColumnAccess(settings.policy(), lent, masksAllowed, KeyUser.ABSENT::tell),
                     format,
                     new DataFileOpener(layout, format));
         }

@@ -1,5 +1,8 @@
 package dev.tracevault.cli.internal.output;
 
+import com.fasterxml.jackson.jr.ob.JSON;
+import dev.tracevault.query.internal.text.CsvWriter;
+import dev.tracevault.query.internal.text.ResultWriter;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import dev.tracevault.query.internal.text.ResultWriter;
+import dev.tracevault.query.internal.text.Values;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.LinkedHashSet;

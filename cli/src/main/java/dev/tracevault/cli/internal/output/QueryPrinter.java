@@ -7,6 +7,7 @@ import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.Report;
 import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.query.internal.text.ResultWriter;
 import dev.tracevault.vault.internal.ColumnPolicy;
 import java.io.IOException;
 import java.util.List;

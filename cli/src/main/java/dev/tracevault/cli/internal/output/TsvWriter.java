@@ -1,5 +1,7 @@
 package dev.tracevault.cli.internal.output;
 
+import dev.tracevault.query.internal.text.ResultWriter;
+import dev.tracevault.query.internal.text.Values;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.tracevault.cli.internal.output;
 
+import dev.tracevault.query.internal.text.Values;
 import java.util.List;
 import java.util.Locale;
 

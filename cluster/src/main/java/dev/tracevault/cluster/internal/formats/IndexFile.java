@@ -1,9 +1,8 @@
 package dev.tracevault.cluster.internal.formats;
 
-import dev.tracevault.model.internal.Digests;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tracevault.model.internal.Digests;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

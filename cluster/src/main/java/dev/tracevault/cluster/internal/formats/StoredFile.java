@@ -1,7 +1,6 @@
 package dev.tracevault.cluster.internal.formats;
 
 import dev.tracevault.model.internal.Digests;
-
 import dev.tracevault.seal.internal.Header;
 import dev.tracevault.storage.internal.RandomInput;
 import java.io.IOException;
@@ -29,7 +28,8 @@ record StoredFile(Path path, long size, long modifiedMillis, FSDataInputStream s
     /** Tells this version of the file from others, by its size, its time and the bytes at both ends. */
     String stamp() throws IOException {
         int count = (int) Math.min(size, STAMPED_BYTES);
-        return size + " " + modifiedMillis + " " + Digests.sha256Hex(read(0, count)) + Digests.sha256Hex(read(size - count, count));
+        return size + " " + modifiedMillis + " " + Digests.sha256Hex(read(0, count))
+                + Digests.sha256Hex(read(size - count, count));
     }
 
     boolean isSealed() throws IOException {

@@ -22,6 +22,11 @@ import dev.tracevault.query.internal.Report;
 import dev.tracevault.query.internal.Reports;
 import dev.tracevault.query.internal.SqlFunctions;
 import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.query.internal.detect.AllowList;
+import dev.tracevault.query.internal.detect.Detections;
+import dev.tracevault.query.internal.detect.Finding;
+import dev.tracevault.query.internal.detect.Rule;
+import dev.tracevault.query.internal.detect.Rules;
 import dev.tracevault.testing.MaxMindFiles;
 import dev.tracevault.vault.internal.Vault;
 import java.io.ByteArrayOutputStream;
@@ -70,6 +75,8 @@ class SparkEngineTest {
             "request_url('a.example:80', '/A?b', '10.0.0.1', 80), request_url('a:8080', '*', '::1', 8080), request_url(NULL, '//a', '2001:db8::1', 81), request_url(NULL, 'b:443', '::1', 1), request_url('a', NULL, '::1', 1)",
             "canonical_url('https://A.example:443?Q#part'), canonical_url('https://a:80/b:80'), canonical_url('http://a:80\n/'), canonical_url('http://a\r:80')",
             "url_host('http://me:pw@A.example:81/b@c'), url_host('[2001:db8::1]:443'), url_host('/path')",
+            "is_new(" + TIME + ", NULL, 5), is_new(" + TIME + ", " + TIME
+                    + ", 5), url_authority('::1', 80), is_probe(6, 2, 1, 5000, 22, NULL), is_probe(17, NULL, 1, 53, 5000, NULL)",
             "protocol_name(17), protocol_name(253), protocol_name(NULL)",
             "round_to(10005 / 10000, 3), round_to(-5 / 2, 0), round_to(2 / 3, 3), round_to(NULL, 1)",
             "epoch_us(" + TIME + " + to_seconds(1.5)), starts_with('ab', 'a')");
@@ -104,6 +111,9 @@ class SparkEngineTest {
     static Stream<Arguments> reports() {
         List<Arguments> cases = new ArrayList<>();
         for (Report report : Reports.all()) {
+            if (report.name().equals("senders")) {
+                continue; // The demo has no collector.
+            }
             Map<String, String> base = new HashMap<>();
             for (Parameter parameter : report.parameters()) {
                 Map.of("address", Incident.ATTACKER, "limit", "100000").forEach((name, value) -> {
@@ -150,6 +160,38 @@ class SparkEngineTest {
         String sql = Reports.named(name).sql(Map.of());
         TimeRange nothing = new TimeRange(null, Instant.EPOCH);
         assertThat(table(engine, sql, nothing)).isEqualTo(table(embedded, sql, nothing));
+    }
+
+    /** The thresholds are low enough for the demo to pass them. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "brute-force",
+                "password-spray users=3",
+                "login-after-failures",
+                "port-scan hosts=1",
+                "syn-flood syns=1",
+                "volumetric megabits=0.1 history=1m factor=2",
+                "http-flood requests=3 ratio=2",
+                "beacon",
+                "dns-tunnel names=2 length=3",
+                "bad-reputation",
+                "scan-then-login"
+            })
+    void aRuleFindsTheSame(String words) {
+        Rule rule = Rules.load(List.of()).get(words.split(" ", -1)[0]);
+        for (String setting : Stream.of(words.split(" ")).skip(1).toList()) {
+            rule = rule.with(setting.split("=", -1)[0], setting.split("=", -1)[1]);
+        }
+        Detections detections = new Detections(
+                List.of(rule),
+                new AllowList(List.of(AllowList.Entry.of(null, "10.0.0.0/8"), AllowList.Entry.of(null, "it's"))));
+        List<Finding> findings = detections.findAll(embedded, TimeRange.ALL);
+
+        assertThat(detections.findAll(engine, TimeRange.ALL)).isNotEmpty().isEqualTo(findings);
+        assertThat(table(engine, findings.get(0).evidence(), TimeRange.ALL))
+                .hasSizeGreaterThan(1)
+                .hasSameElementsAs(table(embedded, findings.get(0).evidence(), TimeRange.ALL));
     }
 
     @Test

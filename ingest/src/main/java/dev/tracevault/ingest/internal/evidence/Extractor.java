@@ -10,6 +10,7 @@ import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Content;
 import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.IpAddress;
+import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
@@ -86,6 +87,15 @@ public final class Extractor {
         }
     }
 
+    /** Those of these connections that began in a source with evidence. */
+    public List<Long> kept(List<Long> connectionIds) {
+        List<KeptSource> kept =
+                sources.stream().filter(source -> source.file() != null).toList();
+        return connectionIds.stream()
+                .filter(id -> kept.stream().anyMatch(source -> source.holdsStartOf(id)))
+                .toList();
+    }
+
     public Found connection(long id) throws IOException {
         KeptSource first = sources.stream()
                 .filter(source -> source.holdsStartOf(id))
@@ -113,8 +123,8 @@ public final class Extractor {
 
     /** From {@code from} on, and before {@code to}. */
     public Found host(IpAddress address, @Nullable Instant from, @Nullable Instant to) throws IOException {
-        long fromMicros = from == null ? 0 : micros(from);
-        long toMicros = to == null ? RowWriter.MAX_MICROS : micros(to);
+        long fromMicros = from == null ? 0 : Micros.of(from);
+        long toMicros = to == null ? RowWriter.MAX_MICROS : Micros.of(to);
         List<Selection.Run> runs = new ArrayList<>();
         List<String> gaps = new ArrayList<>();
         addRuns(sources.stream(), fromMicros, toMicros, runs, gaps);
@@ -202,10 +212,6 @@ public final class Extractor {
                 .filter(file ->
                         file.maxEndMicros() >= source.firstMicros() && file.minTsMicros() <= source.lastMicros())
                 .toList();
-    }
-
-    private static long micros(Instant time) {
-        return time.getEpochSecond() * 1_000_000 + time.getNano() / 1000;
     }
 
     private static TracevaultException noConnection(long id) {

@@ -23,8 +23,8 @@ public final class ReferenceTables {
     private static final List<Column> COMMON = List.of(
             new Column(
                     Table.TS.index(), Table.TS.name(), Table.TS.type(), Protection.NONE, "When it was loaded, in UTC"),
-            encrypted(Table.SENSOR),
-            encrypted(Table.SOURCE_ID));
+            Table.SENSOR.protectedAs(Protection.CONTENT),
+            Table.SOURCE_ID.protectedAs(Protection.CONTENT));
 
     private ReferenceTables() {}
 
@@ -50,9 +50,5 @@ public final class ReferenceTables {
     /** The columns that came from the user's files. */
     public static List<Column> ownColumns(Table table) {
         return table.columns().subList(COMMON.size(), table.columns().size());
-    }
-
-    private static Column encrypted(Column column) {
-        return new Column(column.index(), column.name(), column.type(), Protection.CONTENT, column.description());
     }
 }

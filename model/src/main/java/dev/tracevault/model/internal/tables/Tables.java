@@ -15,7 +15,9 @@ public final class Tables {
             Auth.TABLE,
             Sources.TABLE,
             Evidence.TABLE,
-            Senders.TABLE);
+            Senders.TABLE,
+            Findings.TABLE,
+            Audit.TABLE);
 
     private Tables() {}
 }

@@ -1,6 +1,7 @@
 package dev.tracevault.server.internal.collect;
 
 import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.RowWriter;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -22,12 +23,8 @@ final class Cells {
                         value instanceof BigInteger large ? large.longValueExact() : ((Number) value).longValue());
             case DOUBLE -> row.setDouble(column, ((Number) value).doubleValue());
             case TIMESTAMP ->
-                row.setLong(column, value instanceof Instant time ? micros(time) : ((Number) value).longValue());
+                row.setLong(column, value instanceof Instant time ? Micros.of(time) : ((Number) value).longValue());
             case TEXT -> row.setText(column, value.toString());
         }
-    }
-
-    static long micros(Instant time) {
-        return time.getEpochSecond() * 1_000_000 + time.getNano() / 1000;
     }
 }

@@ -1,12 +1,11 @@
 package dev.tracevault.server.internal.collect;
 
 import dev.tracevault.model.internal.ColumnType;
+import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.model.internal.tables.ReferenceTables;
-import dev.tracevault.model.internal.tables.Senders;
-import dev.tracevault.model.internal.tables.Tables;
 import dev.tracevault.query.internal.EmbeddedEngine;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.TimeRange;
@@ -68,20 +67,7 @@ public final class SavedQuery implements Consumer<Vault> {
 
     @Override
     public void accept(Vault vault) {
-        boolean isDone = false;
-        while (!isDone) {
-            try (Transaction transaction = vault.begin(null)) {
-                Snapshot unseen = transaction.takeUnseen(table);
-                if (Tables.ALL.stream()
-                        .anyMatch(builtIn -> !builtIn.equals(Senders.TABLE)
-                                && !unseen.files(builtIn).isEmpty())) {
-                    append(transaction, run(vault, unseen));
-                } else if (unseen.seenBy(table).isPresent()) {
-                    return;
-                }
-                isDone = transaction.commit(Runnable::run, others -> false);
-            }
-        }
+        NewRows.take(vault, table, (transaction, unseen) -> append(transaction, run(vault, unseen)));
     }
 
     private Result run(Vault vault, Snapshot snapshot) {
@@ -112,7 +98,7 @@ public final class SavedQuery implements Consumer<Vault> {
 
     private static void write(RowWriter row, Table shape, List<String> names, List<@Nullable Object> values) {
         int time = names.indexOf(Table.TS.name());
-        row.begin(Cells.micros(time >= 0 && values.get(time) instanceof Instant stated ? stated : Instant.now()), 0);
+        row.begin(Micros.of(time >= 0 && values.get(time) instanceof Instant stated ? stated : Instant.now()), 0);
         for (int index = 0; index < names.size(); index++) {
             if (index != time) {
                 Cells.set(row, shape.column(names.get(index)).orElseThrow(), values.get(index));

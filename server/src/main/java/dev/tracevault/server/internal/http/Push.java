@@ -28,6 +28,14 @@ public record Push(URI server, String token, @Nullable Path trusted) {
     /** What the collector did with it. */
     public record Receipt(String status, long records, List<String> problems, List<String> hints) {}
 
+    /** Whether what is sent to this URL stays off the network, or crosses it encrypted. */
+    public static boolean isPrivate(URI url) {
+        return url.getHost() != null
+                && ("https".equals(url.getScheme())
+                        || ("http".equals(url.getScheme())
+                                && url.getHost().matches("localhost|127(\\.\\d+){3}|\\[::1]")));
+    }
+
     public Receipt send(InputStream content, Map<String, String> parameters) throws InterruptedException {
         HttpClient.Builder client =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Duration.ofSeconds(10));

@@ -1,15 +1,23 @@
 package dev.tracevault.server.internal.http;
 
+import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.internal.TracevaultException;
 
 /** Ends a request with a status and a message for its sender. */
-final class Refusal extends TracevaultException {
+public final class Refusal extends TracevaultException {
     private static final long serialVersionUID = 1;
 
-    final int status;
+    private final int status;
 
-    Refusal(int status, String message) {
+    public Refusal(int status, String message) {
         super(message);
         this.status = status;
+    }
+
+    public static int statusOf(Throwable failure) {
+        if (failure instanceof KeyUnavailableException missing) {
+            return missing.isWithheld() ? 403 : 503;
+        }
+        return failure instanceof Refusal refusal ? refusal.status : 500;
     }
 }

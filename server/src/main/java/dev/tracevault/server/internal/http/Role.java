@@ -1,9 +1,17 @@
 package dev.tracevault.server.internal.http;
 
+import java.util.Locale;
+
 /** What a token allows. */
 public enum Role {
     FULL,
-
+    /** Reading, with every encrypted column masked. */
+    MASKED,
     /** Only uploads. */
-    PUSH
+    PUSH;
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
 }

@@ -10,11 +10,9 @@ import dev.tracevault.ingest.internal.Progress;
 import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.seal.internal.KeyRing;
-import dev.tracevault.server.internal.receive.Intake;
 import dev.tracevault.vault.internal.Vault;
 import io.javalin.http.Context;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
@@ -45,7 +43,7 @@ public final class Uploads {
     }
 
     void receive(Context request) throws IOException {
-        if (!allowed.test(Intake.addressOf(InetAddress.getByName(request.req().getRemoteAddr())))) {
+        if (!allowed.test(WebServer.clientOf(request))) {
             throw new Refusal(403, "this address may not send");
         }
         if (request.req().getContentLengthLong() > maxBytes) {

@@ -1,14 +1,18 @@
 package dev.tracevault.server.internal.http;
 
-import dev.tracevault.keys.internal.io.JsonObject;
+import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.server.internal.Json;
 import dev.tracevault.server.internal.TlsFiles;
 import dev.tracevault.server.internal.receive.Intake;
 import io.javalin.Javalin;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
+import io.javalin.http.HttpResponseException;
 import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -16,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
@@ -23,43 +28,98 @@ import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
-/** The HTTP server. Every route names the roles whose tokens may use it. */
+/** The HTTP server. Every route that gives data names the roles whose tokens may use it. */
 public final class WebServer implements Closeable {
     private static final Duration IDLE_LIMIT = Duration.ofSeconds(30);
+    private static final Map<String, String> SAFETY_HEADERS = Map.of(
+            "Content-Security-Policy",
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none';"
+                    + " form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+            "X-Content-Type-Options",
+            "nosniff",
+            "Referrer-Policy",
+            "no-referrer",
+            "Cross-Origin-Resource-Policy",
+            "same-origin",
+            "Cache-Control",
+            "no-store");
+
+    /** Answers a request whose token has been checked. */
+    public interface Route {
+        void answer(Context request, Role role) throws IOException, InterruptedException;
+    }
 
     private final InetSocketAddress address;
     private final @Nullable TlsFiles tls;
     private final Tokens tokens;
     private final Javalin javalin;
 
-    public WebServer(InetSocketAddress address, @Nullable TlsFiles tls, Tokens tokens) {
+    /** Besides {@code names}, it answers to its address's name and those in its certificate. */
+    public WebServer(InetSocketAddress address, @Nullable TlsFiles tls, Tokens tokens, List<String> names) {
         this.address = address;
         this.tls = tls;
         this.tokens = tokens;
         this.javalin = Javalin.create(settings -> {
             settings.showJavalinBanner = false;
             settings.startupWatcherEnabled = false;
+            settings.http.prefer405over404 = true;
             settings.jetty.addConnector(this::newConnector);
         });
+        KnownHosts hosts = new KnownHosts(
+                Stream.of(names, List.of(address.getHostString()), tls == null ? List.<String>of() : tls.names())
+                        .flatMap(List::stream)
+                        .toList());
+        javalin.before(request -> {
+            SAFETY_HEADERS.forEach(request::header);
+            hosts.check(request.header("Host"), request.header("Origin"));
+        });
         javalin.exception(
-                TracevaultException.class,
-                (failure, request) -> answer(
-                        request,
-                        failure instanceof Refusal refusal ? refusal.status : 500,
-                        Map.of("error", String.valueOf(failure.getMessage()))));
+                TracevaultException.class, (failure, request) -> refuse(request, Refusal.statusOf(failure), failure));
+        javalin.exception(
+                HttpResponseException.class, (failure, request) -> refuse(request, failure.getStatus(), failure));
+        javalin.exception(Exception.class, (failure, request) -> {
+            LoggerFactory.getLogger(WebServer.class).error("A request failed", failure);
+            answer(
+                    request,
+                    500,
+                    Map.of(
+                            "error",
+                            "the server failed with " + failure.getClass().getSimpleName()
+                                    + "; its --verbose shows more"));
+        });
     }
 
     public void serveUploads(Uploads uploads) {
         for (HandlerType method : List.of(HandlerType.POST, HandlerType.PUT)) {
-            route(method, "/api/push", Set.of(Role.PUSH, Role.FULL), uploads::receive);
+            route(method, "/api/push", Set.of(Role.PUSH, Role.FULL), (request, role) -> uploads.receive(request));
         }
     }
 
     public void serveMetrics(Supplier<String> metrics) {
-        route(HandlerType.GET, "/metrics", Set.of(Role.FULL), request -> request.contentType(
+        route(HandlerType.GET, "/metrics", Set.of(Role.FULL), (request, role) -> request.contentType(
                         "text/plain; version=0.0.4; charset=utf-8")
                 .result(metrics.get()));
+    }
+
+    public void route(HandlerType method, String path, Set<Role> roles, Route route) {
+        javalin.addHttpHandler(method, path, request -> {
+            Optional<Role> role = tokens.roleOf(request.header("Authorization"));
+            if (role.isEmpty()) {
+                request.header("WWW-Authenticate", "Bearer");
+                throw new Refusal(401, "the token is missing or wrong; send it as 'Authorization: Bearer TOKEN'");
+            }
+            if (!roles.contains(role.get())) {
+                throw new Refusal(403, "this token is not for " + path);
+            }
+            route.answer(request, role.get());
+        });
+    }
+
+    /** For what holds no data, and so needs no token. */
+    public void serveFile(String path, Handler file) {
+        javalin.get(path, file);
     }
 
     /** Returns its URL. */
@@ -78,25 +138,16 @@ public final class WebServer implements Closeable {
         javalin.stop();
     }
 
-    static void answer(Context request, int status, Map<String, ?> json) {
-        request.status(status)
-                .contentType("application/json")
-                .header("X-Content-Type-Options", "nosniff")
-                .result(JsonObject.toBytes(json));
+    public static IpAddress clientOf(Context request) throws IOException {
+        return Intake.addressOf(InetAddress.getByName(request.req().getRemoteAddr()));
     }
 
-    private void route(HandlerType method, String path, Set<Role> roles, Handler handler) {
-        javalin.addHttpHandler(method, path, request -> {
-            Optional<Role> role = tokens.roleOf(request.header("Authorization"));
-            if (role.isEmpty()) {
-                request.header("WWW-Authenticate", "Bearer");
-                throw new Refusal(401, "the token is missing or wrong; send it as 'Authorization: Bearer TOKEN'");
-            }
-            if (!roles.contains(role.get())) {
-                throw new Refusal(403, "this token is not for " + path);
-            }
-            handler.handle(request);
-        });
+    public static void answer(Context request, int status, Map<String, ?> json) {
+        request.status(status).contentType("application/json").result(Json.bytes(json));
+    }
+
+    private static void refuse(Context request, int status, Exception failure) {
+        answer(request, status, Map.of("error", String.valueOf(failure.getMessage())));
     }
 
     private ServerConnector newConnector(Server server, HttpConfiguration http) {

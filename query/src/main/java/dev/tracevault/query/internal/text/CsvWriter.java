@@ -1,4 +1,4 @@
-package dev.tracevault.cli.internal.output;
+package dev.tracevault.query.internal.text;
 
 import java.io.IOException;
 import java.io.Writer;
@@ -10,14 +10,14 @@ import org.apache.commons.csv.CSVPrinter;
 import org.jspecify.annotations.Nullable;
 
 /** CSV (RFC 4180) that is safe to open in a spreadsheet. */
-final class CsvWriter implements ResultWriter {
+public final class CsvWriter implements ResultWriter {
     // Spreadsheets skip leading blanks, and some accept the full-width signs.
     private static final Pattern FORMULA = Pattern.compile("[\\t\\r\\n]|[\\p{Z}\\p{C}]*+[-=+@－＝＋＠]");
 
     private final CSVPrinter printer;
     private final UnaryOperator<String> escape;
 
-    CsvWriter(Writer out, List<String> columns, UnaryOperator<String> escape) throws IOException {
+    public CsvWriter(Writer out, List<String> columns, UnaryOperator<String> escape) throws IOException {
         this.printer = new CSVPrinter(
                 out, CSVFormat.RFC4180.builder().setRecordSeparator('\n').get());
         this.escape = escape;

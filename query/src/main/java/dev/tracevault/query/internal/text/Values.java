@@ -1,16 +1,16 @@
-package dev.tracevault.cli.internal.output;
+package dev.tracevault.query.internal.text;
 
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /** The exact text of a result's values, which every format shares. */
-final class Values {
+public final class Values {
     private static final double SMALLEST_PLAIN = 1e-12;
     private static final double LARGEST_PLAIN = 1e21;
 
     private Values() {}
 
-    static String text(Object value) {
+    public static String text(Object value) {
         if (value instanceof BigDecimal decimal) {
             return decimal.toPlainString();
         }
@@ -22,7 +22,7 @@ final class Values {
     }
 
     /** Not-a-number and the infinities are not: no format has a numeral for them. */
-    static boolean isNumeral(@Nullable Object value) {
+    public static boolean isNumeral(@Nullable Object value) {
         return value instanceof Number number && Double.isFinite(number.doubleValue());
     }
 }

@@ -1,4 +1,4 @@
-package dev.tracevault.cli.internal.output;
+package dev.tracevault.query.internal.text;
 
 import java.io.IOException;
 import java.util.List;

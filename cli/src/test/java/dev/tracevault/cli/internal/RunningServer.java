@@ -18,11 +18,11 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** {@code collect} on a thread of this process, on ports that the system chooses. */
-final class RunningCollector implements AutoCloseable {
+/** {@code collect} or {@code serve} on a thread of this process, on ports that the system chooses. */
+final class RunningServer implements AutoCloseable {
     static final String FULL_TOKEN = "a-token-for-everything";
+    static final String MASKED_TOKEN = "a-token-for-masks";
     static final String PUSH_TOKEN = "a-token-for-uploads";
 
     private final Path folder;
@@ -30,10 +30,9 @@ final class RunningCollector implements AutoCloseable {
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
     private final Thread thread;
 
-    RunningCollector(Path folder, String... options) {
+    RunningServer(Path folder, String... arguments) {
         this.folder = folder;
-        String[] arguments =
-                Stream.concat(Stream.of("collect"), Stream.of(options)).toArray(String[]::new);
+
         thread = new Thread(
                 () -> status.complete(Tracevault.run(console(InputStream.nullInputStream(), err), arguments)));
         thread.start();
@@ -45,7 +44,7 @@ final class RunningCollector implements AutoCloseable {
         }
     }
 
-    RunningCollector awaitMessage(String text) throws Exception {
+    RunningServer awaitMessage(String text) throws Exception {
         await(() -> messages().contains(text) || status.isDone(), this::messages);
         assertThat(messages()).contains(text);
         return this;
@@ -123,6 +122,8 @@ final class RunningCollector implements AutoCloseable {
                         folder + "/keystore",
                         "TRACEVAULT_TOKEN",
                         FULL_TOKEN,
+                        "TRACEVAULT_MASKED_TOKEN",
+                        MASKED_TOKEN,
                         "TRACEVAULT_PUSH_TOKEN",
                         PUSH_TOKEN));
     }

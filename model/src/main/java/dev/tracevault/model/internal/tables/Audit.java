@@ -1,0 +1,21 @@
+package dev.tracevault.model.internal.tables;
+
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.ColumnType;
+import dev.tracevault.model.internal.Protection;
+import dev.tracevault.model.internal.Table;
+
+/** The columns of {@code audit}. */
+public final class Audit {
+    private static final Table.Builder COLUMNS = new Table.Builder();
+
+    public static final Column ROLE = COLUMNS.add("role", ColumnType.TEXT, "The token's role: full or masked");
+    public static final Column CLIENT_IP = COLUMNS.address("client_ip", "Where the request came from");
+    public static final Column ACTION = COLUMNS.add("action", ColumnType.TEXT, "sql or packets");
+    public static final Column REQUEST =
+            COLUMNS.add("request", ColumnType.TEXT, Protection.RAW, "The query, or whose packets");
+
+    public static final Table TABLE = COLUMNS.build("audit", "A query or a download that a server was asked for");
+
+    private Audit() {}
+}

@@ -1,0 +1,117 @@
+package dev.tracevault.query.internal.detect;
+
+import dev.tracevault.model.internal.IpAddress;
+import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.SqlText;
+import dev.tracevault.query.internal.Subnet;
+import dev.tracevault.query.internal.TimeRange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The addresses, subnets and names that are known to be harmless. It is applied when rules run, so also to old data. */
+public record AllowList(List<Entry> entries) {
+    public static final String TABLE = "allowlist";
+
+    private static final int MAX_ENTRIES = 1000;
+    private static final Pattern LIKE_ADDRESS =
+            Pattern.compile("[\\d./]+|[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:./]*");
+    private static final Pattern WITH_PORT = Pattern.compile("\\[(.*)]:\\d+|([^:]*):\\d+");
+
+    /**
+     * One of them.
+     *
+     * @param rule null for all rules
+     * @param subnet null for a name
+     */
+    public record Entry(
+            @Nullable String rule, String text, @Nullable Subnet subnet) {
+        public static Entry of(@Nullable String rule, String text) {
+            return new Entry(
+                    rule,
+                    text.toLowerCase(Locale.ROOT),
+                    LIKE_ADDRESS.matcher(text).matches() ? Subnet.parse(text) : null);
+        }
+
+        private boolean covers(@Nullable String value) {
+            if (value == null || subnet == null) {
+                return text.equalsIgnoreCase(value);
+            }
+            String[] parts = WITH_PORT.matcher(value).replaceFirst("$1$2").split("/", 2);
+            return IpAddress.parse(parts[0]).filter(subnet::contains).isPresent()
+                    && (parts.length == 1
+                            || (parts[1].matches("\\d{1,3}") && Integer.parseInt(parts[1]) >= subnet.prefixLength()));
+        }
+    }
+
+    /** These, and the rows of the reference table {@code allowlist} if the vault has one. */
+    public AllowList withTable(Engine engine) {
+        Optional<Table> table = engine.tables().stream()
+                .filter(known -> known.name().equals(TABLE))
+                .findFirst();
+        if (table.isEmpty()) {
+            return this;
+        }
+        if (table.get().column("address").isEmpty()) {
+            throw new TracevaultException(
+                    "the table " + TABLE + " needs a column named address, and may have one named rule");
+        }
+        List<Entry> all = new ArrayList<>(entries);
+        String rule = table.get().column("rule").isPresent() ? "nullif(lower(trim(CAST(rule AS STRING))), '')" : "NULL";
+        try (QueryResult rows = engine.query(
+                "SELECT " + rule + ", trim(CAST(address AS STRING)) FROM " + TABLE + " WHERE address IS NOT NULL",
+                TimeRange.ALL)) {
+            while (rows.next()) {
+                if (all.size() == MAX_ENTRIES) {
+                    throw new TracevaultException("the table " + TABLE + " may have " + MAX_ENTRIES
+                            + " rows; use subnets for more addresses");
+                }
+                all.add(Entry.of((String) rows.value(0), String.valueOf(rows.value(1))));
+            }
+        }
+        return new AllowList(all);
+    }
+
+    /** Only an entry for the rule itself matches a target or a victim, or a trusted scanner could be attacked unseen. */
+    boolean covers(Finding finding, boolean isAboutVictim) {
+        return forRule(finding.rule())
+                .anyMatch(entry -> entry.rule() == null
+                        ? !isAboutVictim && entry.covers(finding.subject())
+                        : entry.covers(finding.subject()) || entry.covers(finding.target()));
+    }
+
+    /** A condition on a column, which is never NULL. */
+    String sql(String rule, String column) {
+        return forRule(rule)
+                .map(entry -> entry.subnet() == null
+                        ? "lower(" + column + ") = " + SqlText.literal(entry.text())
+                        : entry.subnet().prefixLength()
+                                        == entry.subnet().network().bits()
+                                ? column + " = '" + entry.subnet().network() + "'"
+                                : "in_subnet(" + column + ", '" + entry.subnet() + "')")
+                .collect(Collectors.collectingAndThen(Collectors.toList(), AllowList::anyOf));
+    }
+
+    /** Balanced, as both engines limit how deep an expression may be. */
+    private static String anyOf(List<String> conditions) {
+        int half = conditions.size() / 2;
+        if (half == 0) {
+            return conditions.isEmpty() ? "false" : "coalesce(" + conditions.get(0) + ", false)";
+        }
+        return "(" + anyOf(conditions.subList(0, half)) + " OR " + anyOf(conditions.subList(half, conditions.size()))
+                + ")";
+    }
+
+    private Stream<Entry> forRule(String rule) {
+        return entries.stream()
+                .filter(entry -> entry.rule() == null || entry.rule().equals(rule));
+    }
+}

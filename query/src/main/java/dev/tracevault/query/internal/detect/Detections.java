@@ -1,0 +1,45 @@
+package dev.tracevault.query.internal.detect;
+
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.TimeRange;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The rules to run, and what the user has allowed besides the table {@code allowlist}. */
+public record Detections(List<Rule> rules, AllowList allowed) {
+    public static Detections standard() {
+        return new Detections(List.copyOf(Rules.load(List.of()).values()), new AllowList(List.of()));
+    }
+
+    public Detector on(Engine engine) {
+        return new Detector(engine, allowed.withTable(engine));
+    }
+
+    /** Worst first. */
+    public List<Finding> findAll(Engine engine, TimeRange range) {
+        Detector detector = on(engine);
+        return rules.stream()
+                .flatMap(rule -> detector.find(rule, range).stream())
+                .sorted(Finding.WORST_FIRST)
+                .toList();
+    }
+
+    /** The stored findings that are neither allowed nor among those just found. Their rules need not be these. */
+    public List<Finding> besides(List<Finding> found, List<Finding> stored, AllowList allowedNow) {
+        Map<Finding.Topic, List<Finding>> byTopic = found.stream().collect(Collectors.groupingBy(Finding::topic));
+        return stored.stream()
+                .filter(old -> {
+                    Optional<Rule> rule = rules.stream()
+                            .filter(known -> known.name().equals(old.rule()))
+                            .findFirst();
+                    Duration gap = rule.map(Rule::gap).orElse(Duration.ZERO);
+                    return !allowedNow.covers(old, rule.map(Rule::isAboutVictim).orElse(false))
+                            && byTopic.getOrDefault(old.topic(), List.of()).stream()
+                                    .noneMatch(fresh -> fresh.continues(old, gap));
+                })
+                .toList();
+    }
+}

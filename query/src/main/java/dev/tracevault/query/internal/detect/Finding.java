@@ -1,0 +1,106 @@
+package dev.tracevault.query.internal.detect;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One episode of what a rule looks for.
+ *
+ * @param numbers the greatest value that each of the rule's other columns had
+ * @param evidence a query that shows the rows behind it
+ */
+public record Finding(
+        String rule,
+        Severity severity,
+        Instant start,
+        Instant end,
+        String subject,
+        @Nullable String target,
+        Map<String, Object> numbers,
+        String technique,
+        String evidence) {
+    public static final List<String> FIELDS =
+            List.of("severity", "rule", "ts", "end_ts", "subject", "target", "numbers", "technique", "evidence");
+
+    public static final Comparator<Finding> WORST_FIRST = Comparator.comparing(
+                    Finding::severity, Comparator.reverseOrder())
+            .thenComparing(Finding::start)
+            .thenComparing(Finding::topic, Comparator.comparing(Topic::toString));
+
+    /** Findings on one topic that are close in time are the same finding. */
+    public record Topic(
+            String rule, String subject, @Nullable String target) {}
+
+    public Topic topic() {
+        return new Topic(rule, subject, target);
+    }
+
+    /** Whether the two are on one topic, and no further apart than this. */
+    public boolean continues(Finding other, Duration gap) {
+        return topic().equals(other.topic())
+                && !start.isAfter(other.end.plus(gap))
+                && !other.start.isAfter(end.plus(gap));
+    }
+
+    /** By {@link #FIELDS}, with values that JSON has. */
+    public Map<String, @Nullable Object> toJson() {
+        List<@Nullable Object> values = Arrays.asList(
+                severity.toString(),
+                rule,
+                start.toString(),
+                end.toString(),
+                subject,
+                target,
+                numbers,
+                technique,
+                evidence);
+        Map<String, @Nullable Object> json = new LinkedHashMap<>();
+        IntStream.range(0, FIELDS.size()).forEach(index -> json.put(FIELDS.get(index), values.get(index)));
+        return json;
+    }
+
+    public String numbersAsJson() {
+        try {
+            return JSON.std.asString(numbers);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Spans both, and keeps this one's evidence. */
+    Finding with(Finding other) {
+        Map<String, Object> greatest = new LinkedHashMap<>(numbers);
+        other.numbers.forEach((name, value) -> greatest.merge(name, value, Finding::greater));
+        return new Finding(
+                rule,
+                severity.isAtLeast(other.severity) ? severity : other.severity,
+                start.isBefore(other.start) ? start : other.start,
+                end.isAfter(other.end) ? end : other.end,
+                subject,
+                target,
+                greatest,
+                technique,
+                evidence);
+    }
+
+    Finding withEvidence(String query) {
+        return new Finding(rule, severity, start, end, subject, target, numbers, technique, query);
+    }
+
+    private static Object greater(Object first, Object second) {
+        int order = first instanceof Number one && second instanceof Number two
+                ? Double.compare(one.doubleValue(), two.doubleValue())
+                : first.toString().compareTo(second.toString());
+        return order >= 0 ? first : second;
+    }
+}

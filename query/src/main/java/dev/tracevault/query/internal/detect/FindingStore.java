@@ -1,0 +1,171 @@
+package dev.tracevault.query.internal.detect;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.Micros;
+import dev.tracevault.model.internal.RowWriter;
+import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.tables.Findings;
+import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.vault.internal.DataFile;
+import dev.tracevault.vault.internal.Row;
+import dev.tracevault.vault.internal.Snapshot;
+import dev.tracevault.vault.internal.Transaction;
+import dev.tracevault.vault.internal.Vault;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The table {@code findings}, which has each finding once. */
+public final class FindingStore {
+    /** A finding, and when it was first stored or last became more severe. */
+    public record Stored(Finding finding, long foundMicros) {}
+
+    private FindingStore() {}
+
+    /** Those that touch the range. Masked ones are left out. */
+    public static List<Stored> read(Vault vault, Snapshot snapshot, TimeRange range) {
+        long from = range.from() == null ? 0 : Micros.of(range.from());
+        long to = range.to() == null ? Long.MAX_VALUE : Micros.of(range.to());
+        return read(vault, filesTouching(snapshot, from, to)).stream()
+                .filter(stored -> Micros.of(stored.finding().end()) >= from
+                        && Micros.of(stored.finding().start()) < to)
+                .toList();
+    }
+
+    /** Stores the findings in a commit of their own. Returns how many were new. */
+    public static int store(Vault vault, Map<Rule, List<Finding>> found) {
+        while (true) {
+            try (Transaction transaction = vault.begin(null)) {
+                int added = add(vault, transaction, found);
+                if (transaction.commit(Runnable::run, others -> false)) {
+                    return added;
+                }
+            }
+        }
+    }
+
+    /** A finding that continues a stored one lengthens that. Returns how many were new. */
+    public static int add(Vault vault, Transaction transaction, Map<Rule, List<Finding>> found) {
+        Map<DataFile, List<Stored>> byFile = new LinkedHashMap<>();
+        found.forEach((rule, findings) -> filesNear(transaction.base(), rule, findings)
+                .forEach(file -> byFile.computeIfAbsent(file, unread -> read(vault, List.of(unread)))));
+        Map<Finding.Topic, List<Stored>> byTopic = byFile.values().stream()
+                .flatMap(List::stream)
+                .collect(Collectors.groupingBy(
+                        stored -> stored.finding().topic(), Collectors.toCollection(ArrayList::new)));
+        // It only ever grows, so it tells a reader which findings it has not had.
+        long nowMicros = Math.max(
+                Micros.of(Instant.now()),
+                transaction.base().mark(Findings.TABLE.name()).orElse(0) + 1);
+        found.forEach((rule, findings) -> findings.forEach(finding -> merge(
+                rule,
+                new Stored(finding, nowMicros),
+                byTopic.computeIfAbsent(finding.topic(), unused -> new ArrayList<>()))));
+
+        Set<Stored> toWrite =
+                byTopic.values().stream().flatMap(List::stream).collect(Collectors.toCollection(LinkedHashSet::new));
+        byFile.forEach((file, rows) -> {
+            if (toWrite.containsAll(rows)) {
+                rows.forEach(toWrite::remove);
+            } else {
+                transaction.remove(List.of(file));
+            }
+        });
+        if (!toWrite.isEmpty()) {
+            transaction.retireRemovedFiles();
+            transaction.mark(Findings.TABLE.name(), nowMicros);
+            RowWriter row = transaction.newSink().writer(Findings.TABLE);
+            toWrite.forEach(stored -> write(row, stored));
+        }
+        return (int) toWrite.stream()
+                .filter(stored -> stored.foundMicros() == nowMicros)
+                .count();
+    }
+
+    private static void merge(Rule rule, Stored fresh, List<Stored> onTopic) {
+        Stored joined = fresh;
+        for (Stored old : List.copyOf(onTopic)) {
+            if (fresh.finding().continues(old.finding(), rule.gap())) {
+                onTopic.remove(old);
+                boolean isWorse =
+                        !old.finding().severity().isAtLeast(joined.finding().severity());
+                joined = new Stored(
+                        rule.withEvidence(old.finding().with(joined.finding())),
+                        isWorse ? joined.foundMicros() : Math.min(old.foundMicros(), joined.foundMicros()));
+            }
+        }
+        onTopic.add(joined);
+    }
+
+    private static List<DataFile> filesNear(Snapshot snapshot, Rule rule, List<Finding> findings) {
+        LongSummaryStatistics times = findings.stream()
+                .flatMap(finding -> Stream.of(
+                        finding.start().minus(rule.gap()), finding.end().plus(rule.gap())))
+                .mapToLong(Micros::of)
+                .summaryStatistics();
+        return filesTouching(snapshot, times.getMin(), times.getMax());
+    }
+
+    private static List<DataFile> filesTouching(Snapshot snapshot, long fromMicros, long toMicros) {
+        return snapshot.files(Findings.TABLE).stream()
+                .filter(file -> file.maxEndMicros() >= fromMicros && file.minTsMicros() <= toMicros)
+                .toList();
+    }
+
+    private static List<Stored> read(Vault vault, List<DataFile> files) {
+        List<Stored> rows = new ArrayList<>();
+        vault.forEachRow(files, Findings.TABLE.columns(), row -> {
+            if (row.getLong(Findings.FOUND_AT) > 0) {
+                rows.add(new Stored(findingOf(row), row.getLong(Findings.FOUND_AT)));
+            }
+        });
+        return rows;
+    }
+
+    private static Finding findingOf(Row row) {
+        Function<Column, String> text = column -> Objects.requireNonNullElse(row.getText(column), "");
+        try {
+            Map<String, Object> numbers = new LinkedHashMap<>(JSON.std.mapFrom(text.apply(Findings.NUMBERS)));
+            numbers.replaceAll((name, value) -> Detector.plain(value));
+            return new Finding(
+                    text.apply(Findings.RULE),
+                    Severity.named(text.apply(Findings.SEVERITY)),
+                    Micros.toInstant(row.getLong(Table.TS)),
+                    Micros.toInstant(row.getLong(Findings.END_TS)),
+                    text.apply(Findings.SUBJECT),
+                    row.getText(Findings.TARGET),
+                    numbers,
+                    text.apply(Findings.TECHNIQUE),
+                    text.apply(Findings.EVIDENCE));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void write(RowWriter row, Stored stored) {
+        Finding finding = stored.finding();
+        row.begin(Micros.of(finding.start()), 0);
+        row.setLong(Findings.END_TS, Micros.of(finding.end()));
+        row.setLong(Findings.FOUND_AT, stored.foundMicros());
+        row.setText(Findings.RULE, finding.rule());
+        row.setText(Findings.SEVERITY, finding.severity().toString());
+        row.setText(Findings.SUBJECT, finding.subject());
+        row.setText(Findings.TARGET, finding.target());
+        row.setText(Findings.NUMBERS, finding.numbersAsJson());
+        row.setText(Findings.TECHNIQUE, finding.technique());
+        row.setText(Findings.EVIDENCE, finding.evidence());
+        row.end();
+    }
+}

@@ -1,0 +1,76 @@
+package dev.tracevault.query.internal.detect;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.query.internal.Report;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The content of a rule's SQL file: a header of comments, the query, and the query for evidence. See docs/detections.md. */
+record RuleFile(Report query, Severity severity, String technique, boolean isAboutVictim, String evidence) {
+    static final Pattern EVIDENCE_FIELD = Pattern.compile("\\$\\{(subject|target|ts|end_ts)}");
+
+    private static final Pattern FIELD = Pattern.compile(
+            "--\\s*(description|severity|technique|subject|parameter)\\s*:\\s*(.*)", Pattern.CASE_INSENSITIVE);
+    private static final Pattern EVIDENCE = Pattern.compile("(?im)^\\h*--\\h*evidence:?\\h*$");
+    private static final Pattern LAST_SEMICOLON = Pattern.compile(";(\\s*--.*)*\\s*\\z");
+
+    /** Throws {@link IllegalArgumentException}, saying what is wrong. */
+    static RuleFile parse(String name, String text) {
+        String[] parts = EVIDENCE.split(text.replaceFirst("^\\uFEFF", "").replace('\u00A0', ' '), -1);
+        if (parts.length > 2) {
+            throw new IllegalArgumentException("it has more than one line '-- evidence'");
+        }
+        Map<String, String> fields = new HashMap<>();
+        List<String> parameters = new ArrayList<>();
+        List<String> body = new ArrayList<>();
+        for (String line : parts[0].lines().toList()) {
+            Matcher field = FIELD.matcher(line.strip());
+            if (!field.matches()) {
+                body.add(line);
+            } else if (field.group(1).equalsIgnoreCase("parameter")) {
+                parameters.add("-- parameter: "
+                        + field.group(2).replaceAll("\\s*=\\s*", " = ").replaceAll("\\s+", " "));
+            } else {
+                fields.put(field.group(1).toLowerCase(Locale.ROOT), field.group(2));
+            }
+        }
+        String header = Stream.concat(
+                        Stream.of("-- description: " + required(fields, "description")), parameters.stream())
+                .collect(Collectors.joining("\n"));
+        Report query = Report.parse(name, header + "\n\n" + statement(String.join("\n", body)));
+        if (query.parameters().stream().anyMatch(parameter -> parameter.defaultValue() == null)) {
+            throw new IllegalArgumentException(
+                    "each parameter needs a default, as in '-- parameter: limit count = 5: What it is'");
+        }
+        query.sql(Map.of());
+        String evidence = parts.length == 1 ? "" : statement(parts[1].lines().collect(Collectors.joining("\n")));
+        if (EVIDENCE_FIELD.matcher(evidence).replaceAll("").contains("${")) {
+            throw new IllegalArgumentException("its evidence may use only ${subject}, ${target}, ${ts} and ${end_ts}");
+        }
+        return new RuleFile(
+                query,
+                Severity.named(required(fields, "severity")),
+                fields.getOrDefault("technique", "").toUpperCase(Locale.ROOT),
+                "victim".equalsIgnoreCase(fields.get("subject")),
+                evidence);
+    }
+
+    private static String required(Map<String, String> fields, String name) {
+        if (fields.getOrDefault(name, "").isEmpty()) {
+            throw new IllegalArgumentException("it needs a line '-- " + name + ": ...'");
+        }
+        return requireNonNull(fields.get(name));
+    }
+
+    private static String statement(String sql) {
+        return LAST_SEMICOLON.matcher(sql).replaceFirst("").strip();
+    }
+}

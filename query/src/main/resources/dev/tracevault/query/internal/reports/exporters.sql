@@ -1,0 +1,10 @@
+-- description: The devices that exported flows, and their sampling rates
+-- parameter: limit count = 20: How many rows to show
+-- chart: bars flows
+
+SELECT exporter, sensor, count(*) AS flows, sum(bytes) AS bytes, max(sampling_rate) AS sampling_rate, max(ts) AS last_seen
+FROM flows
+WHERE exported_packets IS NOT NULL OR exported_bytes IS NOT NULL
+GROUP BY exporter, sensor
+ORDER BY flows DESC, exporter, sensor
+LIMIT ${limit}

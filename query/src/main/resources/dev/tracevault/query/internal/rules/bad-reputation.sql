@@ -1,0 +1,51 @@
+-- description: Traffic or logins with an address or subnet that a reference table lists
+-- severity: medium
+-- technique: T1071
+-- parameter: lists tables = blocklist,reputation: Reference tables with a column named address
+-- parameter: window duration = 1h: The silence that ends a finding
+
+WITH entries AS (
+    SELECT split_part(trim(address), '/', 1) AS base,
+           coalesce(try_cast(split_part(trim(address), '/', 2) AS INTEGER), 128) AS bits
+    FROM ${lists}
+),
+contacts AS (
+    SELECT ts, src_ip AS address, 1 AS flows, bytes AS sent_bytes, 0 AS received_bytes, 0 AS failures, 0 AS logins FROM flows
+    UNION ALL
+    SELECT ts, dst_ip, 1, 0, bytes, 0, 0 FROM flows
+    UNION ALL
+    SELECT ts, src_ip, 0, 0, 0, CASE WHEN outcome = 'failed' THEN attempts ELSE 0 END,
+           CASE WHEN outcome = 'accepted' THEN attempts ELSE 0 END
+    FROM auth
+),
+-- Each address is cut to each prefix length that the lists use, so that the join is on equality.
+listed AS (
+    SELECT address
+    FROM (SELECT DISTINCT address FROM contacts) AS seen
+    CROSS JOIN (SELECT DISTINCT bits FROM entries WHERE bits BETWEEN 0 AND 128) AS lengths
+    WHERE subnet(address, least(bits, 32), bits) IN (
+        SELECT subnet(base, least(bits, 32), bits) FROM entries WHERE bits BETWEEN 0 AND 128)
+),
+seconds AS (
+    SELECT address, bucket(ts, 1) AS second_ts, min(ts) AS first_ts, max(ts) AS end_ts, sum(flows) AS flows,
+           sum(sent_bytes) AS sent_bytes, sum(received_bytes) AS received_bytes, sum(failures) AS failures, sum(logins) AS logins
+    FROM contacts
+    WHERE address IN (SELECT address FROM listed)
+    GROUP BY address, second_ts
+)
+SELECT address AS subject, CASE WHEN logins > 0 THEN 'high' END AS severity, first_ts AS ts, end_ts,
+       sum(flows) OVER recent AS flows, sum(sent_bytes) OVER recent AS sent_bytes,
+       sum(received_bytes) OVER recent AS received_bytes,
+       nullif(sum(failures) OVER recent, 0) AS failures, nullif(sum(logins) OVER recent, 0) AS accepted
+FROM seconds
+WINDOW recent AS (PARTITION BY address ORDER BY second_ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
+
+-- evidence
+SELECT ts, src_ip, dst_ip, dst_port, bytes, protocol_name(protocol) AS detail
+FROM flows
+WHERE ${subject} IN (src_ip, dst_ip) AND ts BETWEEN ${ts} AND ${end_ts}
+UNION ALL
+SELECT ts, src_ip, NULL, NULL, NULL, concat_ws(' ', service, outcome, user_name, host)
+FROM auth
+WHERE src_ip = ${subject} AND ts BETWEEN ${ts} AND ${end_ts}
+ORDER BY ts

@@ -1,0 +1,50 @@
+-- description: A client calls a server at regular intervals, and is answered
+-- severity: low
+-- technique: T1071
+-- parameter: intervals count = 10: Intervals in a row
+-- parameter: jitter number = 0.15: The most that their deviation may be, over their mean
+-- parameter: shortest duration = 10s: The least mean interval
+-- parameter: window duration = 3h: The longest that they may take together
+
+WITH calls AS (
+    SELECT ts, client_ip, server_ip, server_port
+    FROM connections
+    WHERE protocol IN (6, 17) AND server_packets > 0 AND state NOT IN ('unanswered', 'refused')
+      -- Name and time services are polled by design.
+      AND server_port NOT IN (53, 67, 68, 123, 547)
+    UNION ALL
+    -- A client sends data only once it has been answered.
+    SELECT ts, src_ip, dst_ip, dst_port
+    FROM flows
+    WHERE exported_packets IS NOT NULL AND protocol = 6 AND (tcp_flags & 26) = 26 AND src_port > dst_port
+),
+gaps AS (
+    SELECT *, lag(ts) OVER (PARTITION BY client_ip, server_ip, server_port ORDER BY ts) AS previous_ts
+    FROM calls
+    WHERE (client_ip, server_ip, server_port) IN (
+        SELECT client_ip, server_ip, server_port FROM calls
+        GROUP BY client_ip, server_ip, server_port HAVING count(*) > ${intervals})
+),
+intervals AS (
+    SELECT *, (epoch_us(ts) - epoch_us(previous_ts)) / 1e6 AS seconds
+    FROM gaps
+    -- Connections in a burst are one call, as is one that both a capture and an exporter saw.
+    WHERE ts > previous_ts + INTERVAL 1 SECOND
+),
+runs AS (
+    SELECT client_ip, server_ip, server_port, min(previous_ts) OVER latest AS first_ts, ts AS end_ts,
+           count(*) OVER latest AS intervals, avg(seconds) OVER latest AS mean, stddev_pop(seconds) OVER latest AS deviation
+    FROM intervals
+    WINDOW latest AS (
+        PARTITION BY client_ip, server_ip, server_port ORDER BY ts ROWS BETWEEN ${intervals} - 1 PRECEDING AND CURRENT ROW)
+)
+SELECT client_ip AS subject, url_authority(server_ip, server_port) AS target, first_ts AS ts, end_ts,
+       round_to(mean, 1) AS interval_seconds, round_to(deviation / mean, 3) AS jitter
+FROM runs
+WHERE intervals = ${intervals} AND mean >= ${shortest} AND mean * intervals <= ${window} AND deviation <= ${jitter} * mean
+
+-- evidence
+SELECT ts, src_ip, src_port, dst_ip, dst_port, packets, bytes
+FROM flows
+WHERE src_ip = ${subject} AND url_authority(dst_ip, dst_port) = ${target} AND ts BETWEEN ${ts} AND ${end_ts}
+ORDER BY ts

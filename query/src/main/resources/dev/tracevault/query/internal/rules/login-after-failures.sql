@@ -1,0 +1,26 @@
+-- description: A login succeeds from a source that has just failed many times
+-- severity: high
+-- technique: T1078
+-- parameter: failures count = 5: Failed logins before it
+-- parameter: window duration = 1h: How long before it
+
+WITH attempts_by_source AS (
+    SELECT ts, host, user_name, outcome, coalesce(src_ip, src_name) AS subject,
+           CASE WHEN outcome = 'failed' THEN attempts ELSE 0 END AS failed
+    FROM auth
+    WHERE coalesce(src_ip, src_name) IS NOT NULL
+),
+windows AS (
+    SELECT *, sum(failed) OVER recent AS failures, min(CASE WHEN failed > 0 THEN ts END) OVER recent AS first_ts
+    FROM attempts_by_source
+    WINDOW recent AS (PARTITION BY subject ORDER BY ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
+)
+SELECT subject, concat_ws('@', user_name, host) AS target, first_ts AS ts, ts AS end_ts, failures
+FROM windows
+WHERE outcome = 'accepted' AND failures >= ${failures}
+
+-- evidence
+SELECT ts, outcome, src_ip, host, service, user_name, method, attempts
+FROM auth
+WHERE ${subject} IN (src_ip, src_name) AND ts BETWEEN ${ts} AND ${end_ts}
+ORDER BY ts DESC

@@ -1,0 +1,32 @@
+-- description: One source tries a few passwords on each of many users
+-- severity: medium
+-- technique: T1110.003
+-- parameter: users count = 10: Different users in a window
+-- parameter: tries count = 3: The most failures for each user, on average
+-- parameter: window duration = 1h: Length of the window
+
+WITH failed AS (
+    SELECT ts, attempts, user_name, coalesce(src_ip, src_name) AS subject
+    FROM auth
+    WHERE outcome = 'failed' AND coalesce(src_ip, src_name) IS NOT NULL
+),
+marked AS (
+    SELECT *, is_new(ts, lag(ts) OVER (PARTITION BY subject, user_name ORDER BY ts), ${window}) AS new_user
+    FROM failed
+),
+windows AS (
+    SELECT subject, min(ts) OVER recent AS first_ts, ts AS end_ts,
+           sum(new_user) OVER recent AS users, sum(attempts) OVER recent AS failures
+    FROM marked
+    WINDOW recent AS (PARTITION BY subject ORDER BY ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
+)
+SELECT subject, first_ts AS ts, end_ts, users, failures
+FROM windows
+WHERE users >= ${users} AND failures <= ${tries} * users
+
+-- evidence
+SELECT user_name, sum(attempts) AS failures, count(DISTINCT host) AS hosts, min(ts) AS first_seen, max(ts) AS last_seen
+FROM auth
+WHERE outcome = 'failed' AND ${subject} IN (src_ip, src_name) AND ts BETWEEN ${ts} AND ${end_ts}
+GROUP BY user_name
+ORDER BY first_seen, user_name

@@ -1,0 +1,48 @@
+-- description: One source probes many ports of a host, or one port of many hosts
+-- severity: medium
+-- technique: T1046
+-- parameter: ports count = 50: Different ports of one host in a window
+-- parameter: hosts count = 50: Different hosts, on one port, in a window
+-- parameter: window duration = 5m: Length of the window
+
+WITH probes AS (
+    SELECT ts, src_ip, dst_ip, dst_port, protocol, sampling_rate
+    FROM flows
+    WHERE is_probe(protocol, tcp_flags, coalesce(exported_packets, packets), src_port, dst_port, icmp_type)
+),
+by_target AS (
+    SELECT ts, src_ip, 'ports' AS kind, dst_ip AS target, CAST(dst_port AS STRING) AS tried FROM probes
+    UNION ALL
+    SELECT ts, src_ip, 'hosts', concat_ws('/', protocol_name(protocol), dst_port), dst_ip
+    FROM probes
+    -- A resolver or a peer-to-peer client also sends single datagrams to many hosts, and any sampled SYN looks unanswered.
+    WHERE protocol <> 17 AND coalesce(sampling_rate, 1) = 1
+),
+marked AS (
+    SELECT *, is_new(ts, lag(ts) OVER (PARTITION BY src_ip, target, tried ORDER BY ts), ${window}) AS new_try
+    FROM by_target
+    WHERE (src_ip, target) IN (
+        SELECT src_ip, target FROM by_target GROUP BY src_ip, target HAVING count(*) >= least(${ports}, ${hosts}))
+),
+seconds AS (
+    SELECT src_ip, kind, target, bucket(ts, 1) AS second_ts, min(ts) AS first_ts, max(ts) AS end_ts, sum(new_try) AS tries
+    FROM marked
+    GROUP BY src_ip, kind, target, second_ts
+),
+windows AS (
+    SELECT src_ip, kind, target, min(first_ts) OVER recent AS ts, end_ts, sum(tries) OVER recent AS tries
+    FROM seconds
+    WINDOW recent AS (
+        PARTITION BY src_ip, target ORDER BY second_ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
+)
+SELECT src_ip AS subject, target, ts, end_ts,
+       CASE WHEN kind = 'ports' THEN tries END AS ports, CASE WHEN kind = 'hosts' THEN tries END AS hosts
+FROM windows
+WHERE tries >= CASE kind WHEN 'ports' THEN ${ports} ELSE ${hosts} END
+
+-- evidence
+SELECT ts, src_ip, dst_ip, dst_port, protocol_name(protocol) AS protocol, tcp_flags, packets
+FROM flows
+WHERE src_ip = ${subject} AND ${target} IN (dst_ip, concat_ws('/', protocol_name(protocol), dst_port))
+  AND ts BETWEEN ${ts} AND ${end_ts}
+ORDER BY ts

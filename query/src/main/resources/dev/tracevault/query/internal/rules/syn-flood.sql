@@ -1,0 +1,43 @@
+-- description: A service gets many TCP handshakes that are never finished
+-- severity: high
+-- technique: T1499.001
+-- subject: victim
+-- parameter: syns count = 3000: Unfinished handshakes in a window
+-- parameter: share number = 0.8: Their least share of all its handshakes
+-- parameter: samples count = 30: The least of them that were seen, if flows are sampled
+-- parameter: window duration = 30s: Length of the window
+
+WITH openings AS (
+    SELECT ts, dst_ip, dst_port, CASE WHEN (tcp_flags & 16) = 0 THEN packets ELSE 0 END AS syns,
+           CASE WHEN (tcp_flags & 16) = 0 THEN coalesce(exported_packets, packets) ELSE 0 END AS samples,
+           CASE WHEN (tcp_flags & 16) = 0 THEN 0 ELSE coalesce(sampling_rate, 1) END AS finished
+    FROM flows
+    -- A sampled SYN always looks unfinished, so any sampled ACK stands for a handshake that was not.
+    WHERE protocol = 6 AND ((tcp_flags & 2) = 2 OR (sampling_rate > 1 AND (tcp_flags & 16) = 16)) AND NOT ${allowed src_ip}
+),
+seconds AS (
+    SELECT dst_ip, dst_port, bucket(ts, 1) AS second_ts, min(ts) AS first_ts, max(ts) AS end_ts,
+           sum(syns) AS syns, sum(samples) AS samples, sum(finished) AS finished
+    FROM openings
+    WHERE (dst_ip, dst_port) IN (
+        SELECT dst_ip, dst_port FROM openings WHERE syns > 0 GROUP BY dst_ip, dst_port HAVING sum(syns) >= ${syns})
+    GROUP BY dst_ip, dst_port, second_ts
+),
+windows AS (
+    SELECT dst_ip, dst_port, min(CASE WHEN syns > 0 THEN first_ts END) OVER recent AS ts, end_ts,
+           sum(syns) OVER recent AS syns, sum(samples) OVER recent AS samples, sum(finished) OVER recent AS finished
+    FROM seconds
+    WINDOW recent AS (
+        PARTITION BY dst_ip, dst_port ORDER BY second_ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
+)
+SELECT dst_ip AS subject, 'TCP/' || dst_port AS target, ts, end_ts, syns, finished
+FROM windows
+WHERE syns >= ${syns} AND samples >= least(${samples}, ${syns}) AND syns >= ${share} * (syns + finished)
+
+-- evidence
+SELECT src_ip, sum(packets) AS syns, min(ts) AS first_seen, max(ts) AS last_seen
+FROM flows
+WHERE dst_ip = ${subject} AND 'TCP/' || dst_port = ${target} AND protocol = 6 AND (tcp_flags & 18) = 2
+  AND ts BETWEEN ${ts} AND ${end_ts}
+GROUP BY src_ip
+ORDER BY syns DESC, src_ip

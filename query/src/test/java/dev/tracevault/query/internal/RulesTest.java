@@ -1,0 +1,301 @@
+package dev.tracevault.query.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tracevault.model.internal.ColumnType;
+import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.tables.Auth;
+import dev.tracevault.model.internal.tables.Connections;
+import dev.tracevault.model.internal.tables.Dns;
+import dev.tracevault.model.internal.tables.Flows;
+import dev.tracevault.model.internal.tables.Http;
+import dev.tracevault.model.internal.tables.ReferenceTables;
+import dev.tracevault.query.internal.detect.AllowList;
+import dev.tracevault.query.internal.detect.Detections;
+import dev.tracevault.query.internal.detect.Finding;
+import dev.tracevault.query.internal.detect.FindingStore;
+import dev.tracevault.query.internal.detect.Rule;
+import dev.tracevault.query.internal.detect.Rules;
+import dev.tracevault.vault.internal.Transaction;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Each attack lies across a round hour, and has a near miss beside it that must stay quiet. */
+class RulesTest {
+    private static final int HOUR = 360_000;
+    private static final String AUTH = "ts|outcome|src_ip|user_name|attempts|host";
+    private static final String FLOWS =
+            "ts|src_ip|dst_ip|src_port|dst_port|protocol|tcp_flags|packets|bytes|exported_packets";
+
+    @TempDir
+    Path folder;
+
+    private TestVault data;
+    private AllowList allowed = new AllowList(List.of());
+
+    @BeforeEach
+    void createVault() {
+        data = new TestVault(folder);
+    }
+
+    @Test
+    void bruteForce() {
+        add(Auth.TABLE, AUTH, 5, n -> (HOUR - 300 + 150 * n) + "|failed|192.0.2.1|root|1|web");
+        add(Auth.TABLE, AUTH, 20, n -> (HOUR + 151 * n) + "|failed|192.0.3.1|root|1|web");
+        add(Auth.TABLE, AUTH, 5, n -> (HOUR - 2 + n) + "|failed|2001:db8::" + (n + 1) + "|root|1|web");
+        add(Auth.TABLE, AUTH, 5, n -> (HOUR + n) + "|failed|10.0." + n + ".1|root|1|web");
+        add(Auth.TABLE, AUTH, 9, n -> (HOUR + n) + "|accepted|10.9.9.9|root|1|web");
+
+        assertThat(find("brute-force"))
+                .containsExactly("medium 192.0.2.1 null {failures=5}", "medium 2001:db8::/64 null {failures=5}");
+    }
+
+    @Test
+    void passwordSpray() {
+        add(Auth.TABLE, AUTH, 10, n -> (HOUR - 1500 + 300 * n) + "|failed|192.0.2.1|u" + n + "|1|web");
+        add(Auth.TABLE, AUTH, 27, n -> (HOUR + n) + "|failed|192.0.2.2|u" + n % 9 + "|1|web");
+        add(Auth.TABLE, AUTH, 10, n -> (HOUR + n) + "|failed|192.0.2.3|u" + n + "|4|web");
+
+        assertThat(find("password-spray")).containsExactly("medium 192.0.2.1 null {users=10, failures=10}");
+    }
+
+    @Test
+    void loginAfterFailures() {
+        data.add(Auth.TABLE, AUTH + """
+
+                3500|failed|192.0.2.1|root|5|web
+                3700|accepted|192.0.2.1|o'neil|1|web
+                3500|failed|192.0.2.2|ann|4|web
+                3700|accepted|192.0.2.2|ann|1|web
+                3500|accepted|192.0.2.3|bob|1|web
+                3700|failed|192.0.2.3|bob|9|web
+                7400|accepted|192.0.2.3|bob|1|web
+                """);
+
+        assertThat(find("login-after-failures")).containsExactly("high 192.0.2.1 o'neil@web {failures=5}");
+    }
+
+    @Test
+    void portScan() {
+        add(
+                Flows.TABLE,
+                FLOWS,
+                50,
+                n -> (HOUR - 125 + 5 * n) + "|192.0.2.1|10.0.0.1|40000|" + (n + 1) + "|6|" + (n < 9 ? "-" : 2)
+                        + "|1|44|-");
+        add(Flows.TABLE, FLOWS, 50, n -> (HOUR + n) + "|192.0.2.2|10.0.1." + n + "|40000|22|6|2|1|44|-");
+        add(Flows.TABLE, FLOWS, 200, n -> (HOUR + n) + "|192.0.2.3|10.0.0.1|40000|" + n % 49 + "|6|2|1|44|-");
+        add(Flows.TABLE, FLOWS, 200, n -> (HOUR + n) + "|192.0.2.4|10.0.2." + n + "|40000|443|6|27|9|900|-");
+        add(Flows.TABLE, FLOWS, 200, n -> (HOUR + n) + "|192.0.2.5|10.0.0.1|53|" + (2000 + n) + "|17|-|1|90|-");
+
+        assertThat(find("port-scan"))
+                .containsExactly("medium 192.0.2.1 10.0.0.1 {ports=50}", "medium 192.0.2.2 TCP/22 {hosts=50}");
+    }
+
+    @Test
+    void synFlood() {
+        add(Flows.TABLE, FLOWS, 30, n -> (HOUR - 15 + n) + "|198.51.100." + n + "|10.0.0.1|40000|80|6|2|100|4400|-");
+        add(Flows.TABLE, FLOWS, 3000, n -> (HOUR + n % 9) + "|192.0.2.1|10.0.0.2|40000|80|6|27|9|900|-");
+        add(Flows.TABLE, FLOWS, 30, n -> (HOUR + 9 + n / 2) + "|192.0.2.1|10.0.0.2|40000|80|6|2|100|4400|-");
+        add(Flows.TABLE, FLOWS, 4000, n -> HOUR + "|192.0.2.2|10.0.0.3|40000|" + n + "|6|2|1|44|-");
+
+        String sampled = FLOWS + "|sampling_rate";
+        add(Flows.TABLE, sampled, 1, n -> HOUR + "|192.0.2.1|10.0.0.4|40000|80|6|2|4096|1|1|4096");
+        add(
+                Flows.TABLE,
+                sampled,
+                400,
+                n -> HOUR + "|192.0.2.1|10.0.0.5|40000|80|6|" + (n < 40 ? 2 : 16) + "|4096|1|1|4096");
+        allowed = new AllowList(List.of(AllowList.Entry.of(null, "10.0.0.0/8")));
+
+        assertThat(find("syn-flood")).containsExactly("high 10.0.0.1 TCP/80 {syns=3000, finished=0}");
+    }
+
+    @Test
+    void volumetric() {
+        add(Flows.TABLE, FLOWS, 360, n -> (HOUR - 3630 + 10 * n) + "|192.0.2.1|10.0.0.1|1|1|17|-|1|1250000|-");
+        add(Flows.TABLE, FLOWS, 6, n -> (HOUR - 30 + 10 * n) + "|192.0.2.1|10.0.0.1|1|1|17|-|1|126000000|-");
+        add(
+                Flows.TABLE,
+                FLOWS,
+                400,
+                n -> (HOUR - 3630 + 10 * n) + "|192.0.2.1|10.0.0.2|1|1|17|-|1|" + (n < 360 ? 200 : 900) + "000000|-");
+
+        assertThat(find("volumetric")).containsExactly("medium 10.0.0.1 null {megabits=100.8, baseline_megabits=1}");
+    }
+
+    @Test
+    void httpFlood() {
+        String header = "ts|client_ip|server_ip|method|status";
+        add(
+                Http.TABLE,
+                header,
+                301,
+                n -> (HOUR - 25 + n / 6) + "|192.0.2.1|10.0.0.1|GET|" + (n % 3 == 0 ? "200" : "-"));
+        add(Http.TABLE, header, 900, n -> (HOUR + n / 30) + "|192.0.2.2|10.0.0.1|GET|200");
+        add(Http.TABLE, header, 300, n -> HOUR + "|192.0.2.3|10.0.0.1|GET|-");
+
+        assertThat(find("http-flood")).containsExactly("high 192.0.2.1 10.0.0.1 {requests=301, responses=101}");
+    }
+
+    @Test
+    void beacon() {
+        String header = "ts|client_ip|server_ip|server_port|protocol|server_packets|state";
+        add(Connections.TABLE, header, 30, n -> (HOUR - 300 + 60 * n) + "|10.0.0.1|192.0.2.1|443|6|5|closed");
+        add(Flows.TABLE, FLOWS, 30, n -> (HOUR - 300 + 60 * n) + "|10.0.0.1|192.0.2.1|50000|443|6|27|9|900|-");
+        add(Flows.TABLE, FLOWS, 11, n -> (HOUR + 300 * n) + "|10.0.0.2|2001:db8::1|50000|443|6|27|9|900|9");
+        add(Connections.TABLE, header, 30, n -> (HOUR + 60 * n) + "|10.0.0.3|192.0.2.1|443|6|0|unanswered");
+        add(Connections.TABLE, header, 30, n -> (HOUR + 60 * n + n % 2 * 20) + "|10.0.0.4|192.0.2.1|443|6|5|closed");
+        add(Connections.TABLE, header, 30, n -> (HOUR + 64 * n) + "|10.0.0.5|192.0.2.1|123|17|1|established");
+
+        assertThat(find("beacon"))
+                .containsExactly(
+                        "low 10.0.0.1 192.0.2.1:443 {interval_seconds=60, jitter=0}",
+                        "low 10.0.0.2 [2001:db8::1]:443 {interval_seconds=300, jitter=0}");
+    }
+
+    @Test
+    void dnsTunnel() {
+        String header = "ts|client_ip|name";
+        String padding = "x".repeat(28);
+        add(Dns.TABLE, header, 50, n -> (HOUR - 250 + 10 * n) + "|10.0.0.1|" + padding + (10 + n) + ".evil.co.uk");
+        add(Dns.TABLE, header, 200, n -> (HOUR + n) + "|10.0.0.2|img" + n + ".cdn.example");
+        add(Dns.TABLE, header, 200, n -> (HOUR + n) + "|10.0.0.3|" + padding + padding + ".cdn.example");
+        add(Dns.TABLE, header, 200, n -> (HOUR + n) + "|10.0.0.4|" + n + ".0".repeat(31) + ".ip6.arpa");
+
+        assertThat(find("dns-tunnel")).containsExactly("medium 10.0.0.1 evil.co.uk {names=50, characters=2050}");
+    }
+
+    @Test
+    void badReputation() {
+        add(Flows.TABLE, FLOWS, 4, n -> (HOUR - 1 + n) + "|10.0.0.1|192.0.2." + (126 + n) + "|1|1|17|-|1|100|-");
+        data.add(Auth.TABLE, AUTH + "\n" + HOUR + "|accepted|2001:db8::1|root|1|web");
+        assertThat(find("bad-reputation")).isEmpty();
+
+        load("reputation", "192.0.2.126/31", "2001:DB8:0::1", "not an address", "192.0.2.128/999");
+
+        assertThat(find("bad-reputation"))
+                .containsExactly(
+                        "high 2001:db8::1 null {flows=0, sent_bytes=0, received_bytes=0, accepted=1}",
+                        "medium 192.0.2.126 null {flows=1, sent_bytes=0, received_bytes=100}",
+                        "medium 192.0.2.127 null {flows=1, sent_bytes=0, received_bytes=100}");
+    }
+
+    @Test
+    void scanThenLogin() {
+        add(
+                Flows.TABLE,
+                FLOWS,
+                200,
+                n -> (HOUR - 60) + "|192.0.2." + n / 50 + "|10.0.0.1|40000|" + Math.min(n, 198) + "|6|2|1|44|-");
+        add(Flows.TABLE, FLOWS, 200, n -> (HOUR - 60) + "|192.0.2.4|10.0.0." + n + "|40000|161|17|-|1|90|-");
+        add(Auth.TABLE, AUTH, 5, n -> (HOUR + (n == 2 ? -61 : 60)) + "|failed|192.0.2." + n + "|root|1|web");
+        add(Auth.TABLE, AUTH, 1, n -> (HOUR + 90) + "|accepted|192.0.2.0|root|1|web");
+
+        assertThat(find("scan-then-login"))
+                .containsExactly(
+                        "critical 192.0.2.0 null {probes=50, failures=1, accepted=1}",
+                        "high 192.0.2.1 null {probes=50, failures=1, accepted=0}");
+    }
+
+    @Test
+    void anAllowListAppliesToLoadedDataAndDoesNotCountTowardsASubnet() {
+        add(
+                Auth.TABLE,
+                AUTH,
+                12,
+                n -> (HOUR + n) + "|failed|" + (n == 0 ? "192.0.2.9" : n < 7 ? "192.0.2.1" : "10.1.2.3")
+                        + "|root|1|web");
+        assertThat(find("brute-force")).hasSize(3);
+
+        load("allowlist", "192.0.2.1");
+        allowed = new AllowList(List.of(AllowList.Entry.of("port-scan", "10.0.0.0/8")));
+        assertThat(find("brute-force")).containsExactly("medium 10.1.2.3 null {failures=5}");
+
+        allowed = new AllowList(IntStream.range(0, 900)
+                .mapToObj(n -> AllowList.Entry.of(null, "10." + n / 256 + "." + n % 256 + ".0/24"))
+                .toList());
+        assertThat(find("brute-force")).isEmpty();
+    }
+
+    @Test
+    void aWindowReachesBackBeforeTheRange() {
+        add(Auth.TABLE, AUTH, 5, n -> (HOUR - 3 + n) + "|failed|192.0.2.1|root|1|web");
+        Rule rule = Rules.load(List.of()).get("brute-force");
+
+        assertThat(findings(rule, new TimeRange(Instant.ofEpochSecond(HOUR), null)))
+                .hasSize(1);
+        assertThat(findings(rule, new TimeRange(Instant.ofEpochSecond(HOUR + 2), null)))
+                .isEmpty();
+    }
+
+    @Test
+    void aFindingThatGetsWorseIsNewAgain() {
+        load("blocklist", "192.0.2.1");
+        Rule rule = Rules.load(List.of()).get("bad-reputation");
+        for (String outcome : List.of("failed", "accepted")) {
+            add(Auth.TABLE, AUTH, 1, n -> HOUR + "|" + outcome + "|192.0.2.1|root|1|web");
+            assertThat(FindingStore.store(data.vault, Map.of(rule, findings(rule, TimeRange.ALL))))
+                    .isEqualTo(1);
+        }
+        assertThat(data.query("SELECT severity FROM findings")).containsExactly("high");
+    }
+
+    @Test
+    void anAttackThatGoesOnIsStoredOnceAndALaterOneAgain() {
+        Rule rule = Rules.load(List.of()).get("brute-force");
+        List<Integer> added = new ArrayList<>();
+        for (int start : List.of(0, 500, 1000, 1500, 1500, 9000)) {
+            add(Auth.TABLE, AUTH, 5, n -> (HOUR + start + n) + "|failed|192.0.2.1|root|1|web");
+            added.add(FindingStore.store(
+                    data.vault,
+                    Map.of(rule, findings(rule, new TimeRange(Instant.ofEpochSecond(HOUR + start), null)))));
+        }
+
+        assertThat(added).containsExactly(1, 0, 0, 0, 0, 1);
+        assertThat(data.query("SELECT epoch(end_ts - ts)::INT, numbers FROM findings ORDER BY ts"))
+                .containsExactly("1504 {\"failures\":15}", "4 {\"failures\":5}");
+        assertThat(data.query(
+                        data.query("SELECT evidence FROM findings ORDER BY ts").get(0)))
+                .hasSize(25);
+    }
+
+    private List<String> find(String name) {
+        List<Finding> findings = findings(Rules.load(List.of()).get(name), TimeRange.ALL);
+        findings.forEach(finding -> assertThat(data.query(finding.evidence()))
+                .as(finding.evidence())
+                .isNotEmpty());
+        return findings.stream()
+                .map(finding ->
+                        finding.severity() + " " + finding.subject() + " " + finding.target() + " " + finding.numbers())
+                .toList();
+    }
+
+    private List<Finding> findings(Rule rule, TimeRange range) {
+        try (Engine engine = EmbeddedEngine.open(data.vault, 2)) {
+            return new Detections(List.of(rule), allowed).findAll(engine, range);
+        }
+    }
+
+    private void add(Table table, String header, int rows, IntFunction<String> row) {
+        data.add(table, header + "\n" + IntStream.range(0, rows).mapToObj(row).collect(Collectors.joining("\n")));
+    }
+
+    private void load(String name, String... addresses) {
+        Table table = ReferenceTables.define(name, Map.of("address", ColumnType.TEXT));
+        try (Transaction transaction = data.vault.begin(null)) {
+            transaction.define(table);
+            transaction.commit(Runnable::run, others -> false);
+        }
+        add(table, "ts|address", addresses.length, n -> "1|" + addresses[n]);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.tracevault.server.internal.api;
+
+import dev.tracevault.server.internal.http.Role;
+import dev.tracevault.server.internal.http.WebServer;
+import dev.tracevault.vault.internal.Vault;
+import io.javalin.http.HandlerType;
+import java.util.Set;
+
+/** The JSON API, which docs/api.md describes. */
+public final class Api implements AutoCloseable {
+    private static final Set<Role> READERS = Set.of(Role.FULL, Role.MASKED);
+
+    private final QueryRunner runner;
+    private final Queries queries;
+    private final FindingsRoute findings;
+    private final PacketsRoute packets;
+    private final VaultRoutes vaultRoutes;
+
+    /** An audit log needs every key, as any commit does. */
+    public Api(Vault vault, ApiSettings settings) {
+        AuditLog audit = new AuditLog(vault, settings.audits());
+
+        this.runner = new QueryRunner(vault, settings);
+        this.queries = new Queries(runner, audit, settings.maxRows());
+        this.findings = new FindingsRoute(runner, settings.detections(), settings.maxRows());
+        this.packets = new PacketsRoute(vault, audit);
+        this.vaultRoutes = new VaultRoutes(runner);
+    }
+
+    public void serveOn(WebServer server) {
+        server.route(HandlerType.POST, "/api/sql", READERS, queries::runSql);
+        server.route(HandlerType.DELETE, "/api/sql/{id}", READERS, queries::cancel);
+        server.route(HandlerType.GET, "/api/reports", READERS, (request, role) -> queries.listReports(request));
+        server.route(HandlerType.GET, "/api/reports/{name}", READERS, queries::runReport);
+        server.route(HandlerType.GET, "/api/findings", READERS, findings);
+        server.route(HandlerType.GET, "/api/packets", Set.of(Role.FULL), packets);
+        server.route(HandlerType.GET, "/api/schema", READERS, vaultRoutes::schema);
+        server.route(HandlerType.GET, "/api/status", READERS, vaultRoutes::status);
+        Dashboard.serveOn(server);
+    }
+
+    @Override
+    public void close() {
+        runner.close();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.tracevault.server.internal.api;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.server.internal.http.Refusal;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What a request asks for, from its URL or its JSON body. A wrong value is refused with 400. */
+record Arguments(Map<String, String> values) {
+    private static final int MAX_BODY_BYTES = 256 << 10;
+
+    static Arguments ofUrl(Context request) {
+        Map<String, String> values = new HashMap<>();
+        request.queryParamMap()
+                .forEach((name, given) -> given.stream().findFirst().ifPresent(value -> values.put(name, value)));
+        values.remove("");
+        return new Arguments(values);
+    }
+
+    static Arguments ofBody(Context request) throws IOException {
+        byte[] body = request.bodyInputStream().readNBytes(MAX_BODY_BYTES + 1);
+        if (body.length > MAX_BODY_BYTES) {
+            throw new Refusal(413, "a request may have at most " + MAX_BODY_BYTES + " bytes");
+        }
+        try {
+            if (JSON.std.anyFrom(body) instanceof Map<?, ?> fields) {
+                return new Arguments(fields.entrySet().stream()
+                        .filter(field -> field.getValue() != null)
+                        .collect(Collectors.toMap(field -> field.getKey().toString(), field -> field.getValue()
+                                .toString())));
+            }
+        } catch (IOException notJson) {
+            // As for JSON that is no object.
+        }
+        throw new Refusal(400, "the body must be a JSON object, such as {\"query\": \"SELECT 1\"}");
+    }
+
+    String required(String name) {
+        return optional(name).orElseThrow(() -> new Refusal(400, name + " is missing"));
+    }
+
+    Optional<String> optional(String name) {
+        return Optional.ofNullable(values.get(name)).filter(value -> !value.isEmpty());
+    }
+
+    Optional<Long> number(String name) {
+        try {
+            return optional(name).map(Long::valueOf);
+        } catch (NumberFormatException e) {
+            throw new Refusal(400, name + " must be a whole number");
+        }
+    }
+
+    TimeRange range() {
+        try {
+            return TimeRange.parse(
+                    "", optional("from").orElse(null), optional("to").orElse(null));
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(400, String.valueOf(e.getMessage()));
+        }
+    }
+
+    Map<String, String> withoutRange() {
+        Map<String, String> rest = new HashMap<>(values);
+        rest.keySet().removeAll(Set.of("from", "to"));
+        return rest;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.tracevault.server.internal.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tracevault.ingest.internal.evidence.Extractor;
+import dev.tracevault.query.internal.Parameter;
+import dev.tracevault.query.internal.Report;
+import dev.tracevault.query.internal.Reports;
+import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.server.internal.http.Refusal;
+import dev.tracevault.server.internal.http.Role;
+import dev.tracevault.server.internal.http.WebServer;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The routes that give rows: users' SQL, and reports. */
+final class Queries {
+    private record Name(Role role, String id) {}
+
+    private final QueryRunner runner;
+    private final Answers<Rows> answers = new Answers<>(Rows::bytes);
+    private final AuditLog audit;
+    private final int maxRows;
+    private final Map<Name, AtomicBoolean> cancellable = new ConcurrentHashMap<>();
+
+    Queries(QueryRunner runner, AuditLog audit, int maxRows) {
+        this.runner = runner;
+
+        this.audit = audit;
+        this.maxRows = maxRows;
+    }
+
+    void runSql(Context request, Role role) throws IOException {
+        Arguments arguments = Arguments.ofBody(request);
+        String sql = arguments.required("query");
+        TimeRange range = arguments.range();
+        int limit =
+                (int) Math.max(0, Math.min(maxRows, arguments.number("limit").orElse(Long.MAX_VALUE)));
+        Name name = new Name(
+                role, arguments.optional("id").orElseGet(() -> UUID.randomUUID().toString()));
+        AtomicBoolean isCancelled = new AtomicBoolean();
+        if (cancellable.putIfAbsent(name, isCancelled) != null) {
+            throw new Refusal(409, "a query with this id is running");
+        }
+        Rows rows;
+        try {
+            audit.record(request, role, "sql", sql);
+            rows = runner.runYielding(role, isCancelled::get, engine -> {
+                engine.requireOneHarmlessQuery(sql);
+                return Rows.read(engine, sql, range, limit);
+            });
+        } finally {
+            cancellable.remove(name);
+        }
+        if (String.valueOf(request.header("Accept")).contains("text/csv")) {
+            request.header("X-Truncated", Boolean.toString(rows.isTruncated()))
+                    .contentType("text/csv; charset=utf-8")
+                    .result(rows.toCsv().getBytes(UTF_8));
+        } else {
+            WebServer.answer(request, 200, toJson(rows, role));
+        }
+    }
+
+    void cancel(Context request, Role role) {
+        AtomicBoolean isCancelled = cancellable.get(new Name(role, request.pathParam("id")));
+        if (isCancelled == null) {
+            throw new Refusal(404, "no query with this id is running");
+        }
+        isCancelled.set(true);
+        request.status(204);
+    }
+
+    void listReports(Context request) {
+        WebServer.answer(
+                request,
+                200,
+                Map.of(
+                        "reports",
+                        Reports.all().stream()
+                                .map(report -> Map.of(
+                                        "name", report.name(),
+                                        "description", report.description(),
+                                        "parameters",
+                                                report.parameters().stream()
+                                                        .map(Queries::toJson)
+                                                        .toList()))
+                                .toList()));
+    }
+
+    void runReport(Context request, Role role) {
+        Arguments arguments = Arguments.ofUrl(request);
+        TimeRange range = arguments.range();
+        String sql = sqlOf(request.pathParam("name"), arguments.withoutRange());
+        Rows rows = answers.get(
+                role,
+                runner.vault(role).snapshot(),
+                sql,
+                range,
+                () -> runner.run(role, engine -> Rows.read(engine, sql, range, maxRows)));
+        Map<String, Object> json = toJson(rows, role);
+        json.put("query", sql);
+        WebServer.answer(request, 200, json);
+    }
+
+    private Map<String, Object> toJson(Rows rows, Role role) {
+        Map<String, Object> json = rows.toJson();
+        List<Long> connections = role == Role.FULL ? rows.connectionIds() : List.of();
+        if (!connections.isEmpty()) {
+            json.put(
+                    "kept_connections",
+                    new Extractor(runner.vault(role))
+                            .kept(connections).stream().map(Object::toString).toList());
+        }
+        return json;
+    }
+
+    private static Map<String, Object> toJson(Parameter parameter) {
+        Map<String, Object> json =
+                new TreeMap<>(Map.of("name", parameter.name(), "description", parameter.description()));
+        Optional.ofNullable(parameter.defaultValue()).ifPresent(value -> json.put("default", value));
+        return json;
+    }
+
+    private static String sqlOf(String name, Map<String, String> arguments) {
+        int status = 404;
+        try {
+            Report report = Reports.named(name);
+            status = 400;
+            return report.sql(arguments);
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(
+                    status, String.valueOf(e.getMessage()).replace(" --", " ").replaceFirst("^--", ""));
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package dev.tracevault.server.internal.api;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.keys.internal.master.KeyUnavailableException;
+import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.query.internal.EmbeddedEngine;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.GeoDatabases;
+import dev.tracevault.server.internal.http.Refusal;
+import dev.tracevault.server.internal.http.Role;
+import dev.tracevault.vault.internal.StaleSnapshotException;
+import dev.tracevault.vault.internal.Vault;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each piece of work an engine of its own, a few at a time, and stops it at the time limit or on request. */
+final class QueryRunner implements AutoCloseable {
+    private static final int MAX_RUNNING = 4;
+    private static final int MAX_WAITING = 100;
+    private static final int MAX_TRIES = 3;
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(50);
+
+    private final Map<Role, Vault> vaults;
+    private final ApiSettings settings;
+    private final Semaphore slots = new Semaphore(MAX_RUNNING, true);
+    private final Semaphore yieldingSlots = new Semaphore(MAX_RUNNING - 1, true);
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+
+    QueryRunner(Vault vault, ApiSettings settings) {
+        this.vaults = Map.of(Role.FULL, vault, Role.MASKED, vault.withoutKeys());
+        this.settings = settings;
+    }
+
+    Vault vault(Role role) {
+        return requireNonNull(vaults.get(role));
+    }
+
+    <T> T run(Role role, Function<EmbeddedEngine, T> work) {
+        return run(List.of(slots), role, () -> false, work);
+    }
+
+    /** For work that may be long. It leaves a place for the dashboard's reports. */
+    <T> T runYielding(Role role, BooleanSupplier isCancelled, Function<EmbeddedEngine, T> work) {
+        return run(List.of(yieldingSlots, slots), role, isCancelled, work);
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+    }
+
+    private <T> T run(
+            List<Semaphore> needed, Role role, BooleanSupplier isCancelled, Function<EmbeddedEngine, T> work) {
+        try {
+            take(needed);
+            AtomicReference<@Nullable Engine> running = new AtomicReference<>();
+            Future<T> result = threads.submit(() -> {
+                try (EmbeddedEngine engine = EmbeddedEngine.open(
+                        vault(role),
+                        settings.threads(),
+                        GeoDatabases.open(settings.geoFiles()),
+                        settings.memoryBytes())) {
+                    running.set(engine);
+                    return retryingIfStale(() -> work.apply(engine));
+                } finally {
+                    needed.forEach(Semaphore::release);
+                }
+            });
+            long deadlineNanos = System.nanoTime() + settings.timeLimit().toNanos();
+            while (!hasEnded(result)) {
+                if (isCancelled.getAsBoolean() || System.nanoTime() - deadlineNanos > 0) {
+                    threads.execute(() -> keepCancelling(running, result));
+                    throw isCancelled.getAsBoolean()
+                            ? new Refusal(409, "the query was cancelled")
+                            : new Refusal(
+                                    408,
+                                    "the query took more than "
+                                            + settings.timeLimit().toSeconds()
+                                            + " s; narrow the time range, or raise the server's --query-timeout");
+                }
+            }
+            return result.get();
+        } catch (InterruptedException e) {
+            throw new Refusal(503, "the server is stopping");
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof KeyUnavailableException missing) {
+                throw missing;
+            }
+            throw e.getCause() instanceof TracevaultException wrong
+                    ? new Refusal(400, String.valueOf(wrong.getMessage()))
+                    : new IllegalStateException(e.getCause());
+        }
+    }
+
+    private void take(List<Semaphore> needed) throws InterruptedException {
+        for (int taken = 0; taken < needed.size(); taken++) {
+            Semaphore next = needed.get(taken);
+            if (next.getQueueLength() >= MAX_WAITING
+                    || !next.tryAcquire(2 * settings.timeLimit().toMillis(), TimeUnit.MILLISECONDS)) {
+                needed.subList(0, taken).forEach(Semaphore::release);
+                throw new Refusal(503, "the server is busy with other queries; try again");
+            }
+        }
+    }
+
+    /** A cancel that comes between two of DuckDB's steps is lost. */
+    private static void keepCancelling(AtomicReference<@Nullable Engine> running, Future<?> result) {
+        while (!result.isDone()) {
+            Optional.ofNullable(running.get()).ifPresent(Engine::cancel);
+            LockSupport.parkNanos(CHECK_INTERVAL.toNanos());
+        }
+    }
+
+    private static boolean hasEnded(Future<?> result) throws InterruptedException, ExecutionException {
+        try {
+            result.get(CHECK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+            return true;
+        } catch (TimeoutException notYet) {
+            return false;
+        }
+    }
+
+    private static <T> T retryingIfStale(Supplier<T> work) {
+        for (int tries = 1; ; tries++) {
+            try {
+                return work.get();
+            } catch (StaleSnapshotException e) {
+                if (tries == MAX_TRIES) {
+                    throw e;
+                }
+            }
+        }
+    }
+}

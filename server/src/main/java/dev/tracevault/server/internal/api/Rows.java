@@ -1,0 +1,89 @@
+package dev.tracevault.server.internal.api;
+
+import dev.tracevault.model.internal.tables.Connections;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.query.internal.text.CsvWriter;
+import dev.tracevault.query.internal.text.Values;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A query's result, up to the limits. */
+record Rows(List<String> columns, List<List<@Nullable Object>> values, boolean isTruncated, int bytes) {
+    private static final long MAX_BYTES = 32 << 20;
+    private static final int CELL_BYTES = 24;
+
+    /** JavaScript rounds larger integers, such as ids. */
+    private static final double MAX_EXACT = 0x1p53;
+
+    static Rows read(Engine engine, String sql, TimeRange range, int maxRows) {
+        try (QueryResult result = engine.query(sql, range)) {
+            List<String> columns = result.columnNames();
+            List<List<@Nullable Object>> values = new ArrayList<>();
+            long bytes = 0;
+            while (result.next()) {
+                List<@Nullable Object> row = IntStream.range(0, columns.size())
+                        .mapToObj(result::value)
+                        .toList();
+                bytes += row.stream()
+                        .mapToLong(value -> CELL_BYTES + (value instanceof String text ? text.length() : 0))
+                        .sum();
+                if (values.size() == maxRows || bytes > MAX_BYTES) {
+                    return new Rows(columns, values, true, (int) Math.min(bytes, MAX_BYTES));
+                }
+                values.add(row);
+            }
+            return new Rows(columns, values, false, (int) bytes);
+        }
+    }
+
+    Map<String, Object> toJson() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("columns", columns);
+        json.put(
+                "rows",
+                values.stream()
+                        .map(row -> row.stream().map(Rows::jsonOf).toList())
+                        .toList());
+        json.put("truncated", isTruncated);
+        return json;
+    }
+
+    String toCsv() throws IOException {
+        StringWriter text = new StringWriter();
+        CsvWriter csv = new CsvWriter(text, columns, UnaryOperator.identity());
+        for (List<@Nullable Object> row : values) {
+            csv.row(row);
+        }
+        csv.finish();
+        return text.toString();
+    }
+
+    /** The values of the column {@code connection_id}, if there is one. */
+    List<Long> connectionIds() {
+        int column = columns.indexOf(Connections.CONNECTION_ID.name());
+        return column < 0
+                ? List.of()
+                : values.stream()
+                        .map(row -> row.get(column))
+                        .filter(Long.class::isInstance)
+                        .map(Long.class::cast)
+                        .distinct()
+                        .toList();
+    }
+
+    private static @Nullable Object jsonOf(@Nullable Object value) {
+        boolean isExact = value instanceof Number number
+                && Values.isNumeral(value)
+                && (value instanceof Double || Math.abs(number.doubleValue()) < MAX_EXACT);
+        return value == null || value instanceof Boolean || isExact ? value : Values.text(value);
+    }
+}

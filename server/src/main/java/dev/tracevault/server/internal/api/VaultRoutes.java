@@ -1,0 +1,66 @@
+package dev.tracevault.server.internal.api;
+
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.Table;
+import dev.tracevault.query.internal.SqlFunctions;
+import dev.tracevault.server.internal.http.Role;
+import dev.tracevault.server.internal.http.WebServer;
+import dev.tracevault.vault.internal.Snapshot;
+import dev.tracevault.vault.internal.TableSize;
+import dev.tracevault.vault.internal.Vault;
+import io.javalin.http.Context;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the vault's log says of it. No data file is read. */
+record VaultRoutes(QueryRunner runner) {
+    void schema(Context request, Role role) {
+        Vault vault = runner.vault(role);
+        WebServer.answer(
+                request,
+                200,
+                Map.of(
+                        "tables",
+                                vault.snapshot().tables().stream()
+                                        .map(table -> Map.of(
+                                                "name", table.name(),
+                                                "description", table.description(),
+                                                "columns",
+                                                        table.columns().stream()
+                                                                .map(column -> toJson(vault, table, column))
+                                                                .toList()))
+                                        .toList(),
+                        "functions",
+                                SqlFunctions.descriptions().stream()
+                                        .map(function -> Map.of(
+                                                "signature", function.signature(), "description", function.text()))
+                                        .toList()));
+    }
+
+    void status(Context request, Role role) {
+        Vault vault = runner.vault(role);
+        Snapshot snapshot = vault.snapshot();
+        Map<String, @Nullable Object> json = new LinkedHashMap<>();
+        json.put("role", role.toString());
+        json.put("vault_id", vault.id());
+        json.put("commits", snapshot.version());
+        json.put("last_commit", snapshot.lastCommit().map(Instant::toString).orElse(null));
+        json.put("head", snapshot.headDigest());
+        json.put(
+                "tables",
+                snapshot.tables().stream()
+                        .map(table -> TableSize.of(snapshot, table).toJson())
+                        .toList());
+        WebServer.answer(request, 200, json);
+    }
+
+    private static Map<String, Object> toJson(Vault vault, Table table, Column column) {
+        return Map.of(
+                "name", column.name(),
+                "type", column.type().name(),
+                "description", column.description(),
+                "encrypted", vault.policy().keyName(table.name(), column).isPresent());
+    }
+}

@@ -1,0 +1,101 @@
+import { json, request } from '../api.js';
+import { categoryChart, timeChart } from '../chart.js';
+import { el, fill, notify, save } from '../dom.js';
+import { isTime, number, seconds } from '../format.js';
+import { empty, panel } from '../panel.js';
+import { linkWith } from '../state.js';
+import { table } from '../table.js';
+
+const EXAMPLE = 'SELECT dst_port, sum(bytes) AS bytes\nFROM flows\nGROUP BY dst_port\nORDER BY bytes DESC\nLIMIT 10';
+const SHOWN_ROWS = 10_000;
+const MAX_SERIES = 5;
+
+/** What was typed and not yet run outlasts a change of the time range or the theme. */
+let draft = {};
+
+/** Times in the first column give a line for each column of numbers. Anything else there labels bars of the last one. */
+function chartOf({ columns, rows }) {
+  const amounts = columns.map((column, index) => ({ column, label: column, index }))
+    .filter(({ column, index }) => index > 0 && !/(^|_)(port|id|flags)$/.test(column) && rows.every(row => typeof (row[index] ?? 0) === 'number'));
+  if (rows.length < 2 || amounts.length === 0 || columns.length - amounts.length > 2) return null;
+  if (!rows.every(row => isTime(row[0]))) {
+    return categoryChart(rows.map(row => row[0] ?? 'NULL'), rows.map(row => row[amounts.at(-1).index]), amounts.at(-1).column);
+  }
+  const sorted = [...rows].sort((one, two) => seconds(one[0]) - seconds(two[0]));
+  const series = amounts.slice(0, MAX_SERIES);
+  return timeChart([sorted.map(row => seconds(row[0])), ...series.map(({ index }) => sorted.map(row => row[index]))], series);
+}
+
+function schemaPanel(view, editor) {
+  const insert = text => {
+    editor.setRangeText(text, editor.selectionStart, editor.selectionEnd, 'end');
+    editor.focus();
+  };
+  const group = (name, title, items) => el('details', null, el('summary', { title }, name), el('ul', null, items));
+  const item = (name, title, note) => el('li', null, el('button', { title, onclick: () => insert(name) }, name), el('span.muted', null, note));
+  return panel({ title: 'Schema' }, async () => {
+    const { tables, functions } = await view.get('schema');
+    return el('div.schema', null,
+      tables.map(({ name, description, columns }) => group(name, description,
+        columns.map(column => item(column.name, column.description, `${column.type.toLowerCase()}${column.encrypted ? ', encrypted' : ''}`)))),
+      group('Functions', null, functions.map(({ signature, description }) => item(signature, description))));
+  });
+}
+
+function resultPanel(view, query) {
+  const body = { query, ...view.range.parameters };
+  const controls = el('span.controls');
+  const download = async () => {
+    try {
+      const response = await request('sql', { method: 'POST', body, headers: { Accept: 'text/csv' } });
+      save(await response.blob(), 'result.csv');
+      if (response.headers.get('X-Truncated') === 'true') notify('The file stops at the server’s limit on rows.');
+    } catch (error) {
+      notify(error.message);
+    }
+  };
+  return panel({ title: 'Result', controls }, async () => {
+    const id = crypto.getRandomValues(new Uint32Array(2)).join('-');
+    // It may have just ended, which is no failure.
+    const cancel = () => request(`sql/${id}`, { method: 'DELETE' }).catch(() => {});
+    const start = performance.now();
+    view.signal.addEventListener('abort', cancel);
+    fill(controls, el('button', { onclick: cancel }, 'Cancel'));
+    const result = await json('sql', { method: 'POST', body: { ...body, id, limit: SHOWN_ROWS } }).finally(() => {
+      view.signal.removeEventListener('abort', cancel);
+      fill(controls);
+    });
+    fill(controls,
+      el('span.muted', null, `${number('', result.rows.length)} ${result.rows.length === 1 ? 'row' : 'rows'} in ${number('us', 1000 * (performance.now() - start))}`),
+      el('button', { onclick: download }, 'Download CSV'));
+    return [chartOf(result), table(result, { exact: true }) ?? empty('The query gave no rows in this time range.')];
+  });
+}
+
+export default {
+  title: 'SQL',
+  draw(view) {
+    const { query } = view.parameters;
+    const output = el('div', null, query && resultPanel(view, query));
+    const run = event => {
+      event.preventDefault();
+      if (editor.value === query) {
+        fill(output, resultPanel(view, query));
+      } else {
+        location.hash = linkWith({ query: editor.value });
+      }
+    };
+    const text = draft.base === query && draft.text ? draft.text : query ?? EXAMPLE;
+    const editor = el('textarea', {
+      id: 'query', 'aria-label': 'Query', spellcheck: 'false', required: true, rows: Math.min(16, Math.max(6, text.split('\n').length + 1)),
+      oninput: () => { draft = { base: query, text: editor.value }; },
+      onkeydown: event => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && run(event),
+    }, text);
+    return el('div.workbench.wide', null,
+      el('div', null,
+        el('form.panel.editor', { onsubmit: run }, editor,
+          el('footer', null, el('button.primary', { id: 'run' }, 'Run'), 'Ctrl+Enter. Tables are limited to the time range.')),
+        output),
+      schemaPanel(view, editor));
+  },
+};

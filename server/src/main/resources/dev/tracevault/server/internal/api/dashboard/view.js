@@ -1,0 +1,42 @@
+import { json } from './api.js';
+import { windowChart } from './chart.js';
+import { duration } from './format.js';
+import { panel } from './panel.js';
+import { table } from './table.js';
+
+/** What one drawing of a page knows and asks for. Panels that need the same answer share it. */
+export class View {
+  #answers = new Map();
+
+  constructor(parameters, range, status, signal) {
+    Object.assign(this, { parameters, range, status, signal });
+  }
+
+  get(path, parameters = {}) {
+    const key = JSON.stringify([path, parameters]);
+    if (!this.#answers.has(key)) {
+      const answer = json(path, { parameters: { ...this.range.parameters, ...parameters }, signal: this.signal });
+      answer.catch(() => this.#answers.delete(key));
+      this.#answers.set(key, answer);
+    }
+    return this.#answers.get(key);
+  }
+
+  report(name, parameters) {
+    return this.get(`reports/${name}`, parameters);
+  }
+
+  windows(name) {
+    return this.report(name, { window: this.range.window });
+  }
+
+  chartPanel(options, name, series) {
+    return panel({ hint: `By ${duration(this.range.window)}. Drag to zoom.`, ...options },
+      async () => windowChart(await this.windows(name), this.range, series));
+  }
+
+  /** The options are those of both panel() and table(). */
+  tablePanel(options, name, parameters) {
+    return panel(options, async () => table(await this.report(name, parameters), options));
+  }
+}
