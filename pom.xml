@@ -31,6 +31,7 @@
     <module>vault-store</module>
     <module>ingest</module>
     <module>query</module>
+    <module>federation</module>
     <module>server</module>
     <module>demo</module>
     <module>cli</module>

@@ -15,6 +15,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.tracevault</groupId>
+      <artifactId>tracevault-federation</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tracevault</groupId>
       <artifactId>tracevault-ingest</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -100,6 +100,13 @@
       <groupId>dev.tracevault</groupId>
       <artifactId>tracevault-cli</artifactId>
       <version>${project.version}</version>
+      <!-- Peers never run on Spark, whose Guava, Jackson and Janino would clash with Calcite's. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.calcite</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.tracevault</groupId>

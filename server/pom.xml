@@ -14,6 +14,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.tracevault</groupId>
+      <artifactId>tracevault-federation</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>caffeine</artifactId>
       <version>3.2.2</version>

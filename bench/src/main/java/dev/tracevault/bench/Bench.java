@@ -16,13 +16,15 @@ import picocli.CommandLine.ScopeType;
             ConnectionsBenchmark.class,
             DashboardBenchmark.class,
             EnginesBenchmark.class,
+            FederationBenchmark.class,
             FlowsBenchmark.class,
             LoginsBenchmark.class,
             MonthBenchmark.class,
             ProtectionBenchmark.class,
             QueryBenchmark.class,
             SealBenchmark.class,
-            SealMatrix.class
+            SealMatrix.class,
+            SimulationCharts.class
         })
 public final class Bench {
     private Bench() {}

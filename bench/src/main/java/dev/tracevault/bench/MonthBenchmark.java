@@ -1,17 +1,8 @@
 package dev.tracevault.bench;
 
-import dev.tracevault.ingest.internal.ExportFamily;
-import dev.tracevault.ingest.internal.FlowWriters;
-import dev.tracevault.ingest.internal.LiveSources;
 import dev.tracevault.keys.internal.Keystore;
-import dev.tracevault.model.internal.ArrayContent;
-import dev.tracevault.model.internal.Source;
-import dev.tracevault.netflow.internal.ExportFile;
-import dev.tracevault.netflow.internal.SamplingOverrides;
-import dev.tracevault.vault.internal.Transaction;
 import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -69,21 +60,11 @@ final class MonthBenchmark extends Benchmark {
     private Path fill(Workspace workspace, String name, int fromHour, int toHour) {
         Vault vault = Vault.openOrCreate(workspace.file(name), Keystore.at(workspace.file("keystore")));
         for (int commit = fromHour * COMMITS_PER_HOUR; commit < toHour * COMMITS_PER_HOUR; commit++) {
-            ByteBuffer datagram = RandomFlows.datagram(
-                    new SplittableRandom(commit), flows, 0, START.getEpochSecond() + 300L * commit);
-            try (Transaction transaction = vault.begin(null)) {
-                Source source = new Source(commit + 1L, 0);
-                FlowWriters writers = new FlowWriters(Runnable::run, 1, transaction::newSink);
-                byte[] bytes = new byte[datagram.remaining()];
-                datagram.get(bytes);
-                ExportFile.NETFLOW_V5.read(
-                        new ArrayContent(bytes),
-                        source,
-                        ExportFamily.newExportDecoder(writers, SamplingOverrides.NONE));
-                writers.finish();
-                LiveSources.write(transaction.newSink(), source, "flows", "collected-flows");
-                transaction.commit(Runnable::run, others -> false);
-            }
+            RandomFlows.commit(
+                    vault,
+                    commit + 1L,
+                    List.of(RandomFlows.datagram(
+                            new SplittableRandom(commit), flows, 0, START.getEpochSecond() + 300L * commit)));
         }
         return workspace.file(name);
     }

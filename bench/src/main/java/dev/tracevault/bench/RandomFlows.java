@@ -1,6 +1,17 @@
 package dev.tracevault.bench;
 
+import dev.tracevault.ingest.internal.ExportFamily;
+import dev.tracevault.ingest.internal.FlowWriters;
+import dev.tracevault.ingest.internal.LiveSources;
+import dev.tracevault.model.internal.ArrayContent;
+import dev.tracevault.model.internal.Source;
+import dev.tracevault.netflow.internal.ExportDecoder;
+import dev.tracevault.netflow.internal.ExportFile;
+import dev.tracevault.netflow.internal.SamplingOverrides;
+import dev.tracevault.vault.internal.Transaction;
+import dev.tracevault.vault.internal.Vault;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.SplittableRandom;
 
 /** Makes up NetFlow v5 between 50,000 addresses. */
@@ -35,5 +46,22 @@ final class RandomFlows {
                     .putLong(0);
         }
         return out.flip();
+    }
+
+    /** Stores datagrams as one source, in this process. */
+    static void commit(Vault vault, long sourceId, List<ByteBuffer> datagrams) {
+        try (Transaction transaction = vault.begin(null)) {
+            Source source = new Source(sourceId, 0);
+            FlowWriters writers = new FlowWriters(Runnable::run, 1, transaction::newSink);
+            ExportDecoder decoder = ExportFamily.newExportDecoder(writers, SamplingOverrides.NONE);
+            for (ByteBuffer datagram : datagrams) {
+                byte[] bytes = new byte[datagram.remaining()];
+                datagram.duplicate().get(bytes);
+                ExportFile.NETFLOW_V5.read(new ArrayContent(bytes), source, decoder);
+            }
+            writers.finish();
+            LiveSources.write(transaction.newSink(), source, "flows", "collected-flows");
+            transaction.commit(Runnable::run, others -> false);
+        }
     }
 }

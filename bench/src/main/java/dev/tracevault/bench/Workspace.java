@@ -18,6 +18,7 @@ final class Workspace implements AutoCloseable {
     private static final String JAVA_OPTIONS = "TRACEVAULT_JAVA_OPTS";
 
     private final Path root;
+    private final List<Process> servers = new ArrayList<>();
 
     private Workspace(Path root) {
         this.root = root;
@@ -111,18 +112,23 @@ final class Workspace implements AutoCloseable {
 
     /** Returns once it is ready, or has failed. */
     Process startServer(List<String> command) throws IOException, InterruptedException {
-        Process server = start(command);
-        while (!Files.readString(file("stderr")).contains("listening") && server.isAlive()) {
+        return startServer(command, file("stderr"));
+    }
+
+    Process startServer(List<String> command, Path log) throws IOException, InterruptedException {
+        Process server = start(command, log);
+        servers.add(server);
+        while (!Files.readString(log).contains("listening") && server.isAlive()) {
             Thread.sleep(100);
         }
         return server;
     }
 
-    private Process start(List<String> command) throws IOException {
+    private Process start(List<String> command, Path log) throws IOException {
         ProcessBuilder process = new ProcessBuilder(command)
                 .directory(runFolder().toFile())
                 .redirectOutput(lastOutput().toFile())
-                .redirectError(file("stderr").toFile());
+                .redirectError(log.toFile());
         Map<String, String> environment = process.environment();
         environment.remove("TRACEVAULT_TOKEN");
         environment.put("TRACEVAULT_VAULT", "vault");
@@ -132,7 +138,7 @@ final class Workspace implements AutoCloseable {
     }
 
     private void run(List<String> command, Set<Integer> goodStatuses) throws IOException, InterruptedException {
-        int status = start(command).waitFor();
+        int status = start(command, file("stderr")).waitFor();
         if (!goodStatuses.contains(status)) {
             throw new IOException(command + " exited with status " + status + ":\n" + Files.readString(file("stderr")));
         }
@@ -144,6 +150,7 @@ final class Workspace implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        servers.forEach(server -> server.destroyForcibly().onExit().join());
         delete(root);
     }
 

@@ -1,7 +1,7 @@
 package dev.tracevault.cli.internal;
 
 import dev.tracevault.cli.internal.output.Console;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.query.internal.AuditTrail;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.server.internal.api.Api;
@@ -35,6 +35,9 @@ final class ApiOptions {
     @Mixin
     private GeoOption geo = new GeoOption();
 
+    @Mixin
+    private FederationOptions federation = new FederationOptions();
+
     Api api(Console console, Vault vault, int threads, Detections detections) {
         if (maxRows < 1) {
             throw new UsageException("--max-rows must be at least 1");
@@ -42,14 +45,7 @@ final class ApiOptions {
         List<Path> geoFiles = geo.files(console);
         GeoDatabases.open(geoFiles).close();
         if (!noAudit) {
-            try {
-                vault.begin(null).close();
-            } catch (TracevaultException e) {
-                throw new TracevaultException(
-                        e.getMessage()
-                                + "\nThe audit log is in the vault, so it needs every key and the right to write; or give --no-audit.",
-                        e);
-            }
+            AuditTrail.requireWritable(vault);
         }
         return new Api(
                 vault,
@@ -60,6 +56,7 @@ final class ApiOptions {
                         threads,
                         !noAudit,
                         geoFiles,
-                        detections));
+                        detections,
+                        federation.isGiven() ? federation.clients(console) : null));
     }
 }

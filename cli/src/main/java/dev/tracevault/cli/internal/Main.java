@@ -5,17 +5,20 @@ import dev.tracevault.query.internal.EmbeddedEngine;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.Set;
 
 /** Connects the command line to the process. */
 public final class Main {
-    private static final Set<String> QUERYING_COMMANDS = Set.of("sql", "report", "demo");
+    private static final Set<String> QUERYING_COMMANDS = Set.of("sql", "report", "detect", "demo");
 
     private Main() {}
 
     public static void main(String[] arguments) {
         configureLibraryLogs(Tracevault.isVerbose(arguments));
-        if (arguments.length > 0 && QUERYING_COMMANDS.contains(arguments[0])) {
+        if (arguments.length > 0
+                && QUERYING_COMMANDS.contains(arguments[0])
+                && !List.of(arguments).contains("--federated")) {
             EmbeddedEngine.preload();
         }
         // System.out would hide failed writes.

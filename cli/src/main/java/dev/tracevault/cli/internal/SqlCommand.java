@@ -12,6 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -26,9 +27,21 @@ final class SqlCommand implements Subcommand {
     @Mixin
     private QueryOptions options;
 
+    @Option(names = "--federated", description = "Ask a federation's sites, instead of the vault.")
+    private boolean federated;
+
+    @Mixin
+    private FederationOptions federation;
+
     @Override
     public int run(Console console) throws IOException {
-        try (QueryPrinter printer = options.open(console)) {
+        if (federation.isGiven() && !federated) {
+            throw new UsageException("--identity, --via and --timeout go with --federated");
+        }
+        Attendance attendance = new Attendance(console);
+        try (QueryPrinter printer = federated
+                ? attendance.printer(federation.clients(console).apply(attendance), options.range(), options.format())
+                : options.open(console)) {
             if (query != null) {
                 runScript(query, printer);
             } else if (console.terminal().input() && console.terminal().output()) {
@@ -37,7 +50,7 @@ final class SqlCommand implements Subcommand {
                 runScript(new String(console.in().readAllBytes(), UTF_8), printer);
             }
         }
-        return ExitStatus.DONE;
+        return attendance.exitStatus();
     }
 
     private static void runScript(String script, QueryPrinter printer) throws IOException {

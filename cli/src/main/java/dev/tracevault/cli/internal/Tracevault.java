@@ -46,6 +46,7 @@ public final class Tracevault {
             Map.entry("compact", CompactCommand::new),
             Map.entry("expire", ExpireCommand::new),
             Map.entry("status", StatusCommand::new),
+            Map.entry("peer", PeerCommand::new),
             Map.entry("cluster", ClusterCommand::new),
             Map.entry("stream", StreamCommand::new));
 

@@ -12,8 +12,20 @@ import org.junit.jupiter.api.Test;
 class LayeringTest {
     /** A module may use only those before it. */
     private static final List<String> MODULES = List.of(
-            "model", "capture", "netflow", "authlog", "storage", "keys", "seal", "vault", "ingest", "query", "server",
-            "demo", "cli");
+            "model",
+            "capture",
+            "netflow",
+            "authlog",
+            "storage",
+            "keys",
+            "seal",
+            "vault",
+            "ingest",
+            "query",
+            "federation",
+            "server",
+            "demo",
+            "cli");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Puts DuckDB's errors in words for the user. */
-final class SqlErrors {
+public final class SqlErrors {
     /** DuckDB reports a failure in one of our Java functions as its whole stack trace. */
     private static final Pattern OUR_FAILURE =
             Pattern.compile(Pattern.quote(TracevaultException.class.getName()) + ": (.*?)\\R\\tat ", Pattern.DOTALL);
@@ -31,6 +31,14 @@ final class SqlErrors {
                     error);
         }
         return new TracevaultException(message.strip(), error);
+    }
+
+    /** For a log. All but the start of DuckDB's message may quote a protected value. */
+    public static String withoutValues(Throwable failure) {
+        String message = String.valueOf(failure.getMessage());
+        return failure.getCause() instanceof SQLException
+                ? message.split(":", 2)[0] + "; run the query with 'tracevault sql' to see more"
+                : message;
     }
 
     /** Whether this is all that the driver says of a streamed query that fails before its first rows. */

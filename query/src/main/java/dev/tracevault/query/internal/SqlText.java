@@ -1,9 +1,15 @@
 package dev.tracevault.query.internal;
 
-import dev.tracevault.model.internal.Table;
-import java.util.regex.Pattern;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Quotes text for DuckDB's SQL. */
+import dev.tracevault.model.internal.Digests;
+import dev.tracevault.model.internal.Table;
+import dev.tracevault.vault.internal.DataFile;
+import dev.tracevault.vault.internal.Snapshot;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Quotes text for DuckDB's SQL, and tells from SQL's text what it may read. */
 public final class SqlText {
     private SqlText() {}
 
@@ -18,5 +24,15 @@ public final class SqlText {
 
     public static String literal(String text) {
         return "'" + text.replace("'", "''") + "'";
+    }
+
+    /** It changes whenever the rows that some SQL may read do. */
+    public static String digestOfFiles(String sql, Snapshot snapshot, TimeRange range) {
+        return Digests.sha256Hex(snapshot.tables().stream()
+                .filter(table -> mentions(sql, table))
+                .flatMap(table -> MicrosRange.of(table, range).select(snapshot.files(table)).stream())
+                .map(DataFile::path)
+                .collect(Collectors.joining(" "))
+                .getBytes(UTF_8));
     }
 }

@@ -37,7 +37,8 @@ public final class TimeText {
         }
     }
 
-    private static Instant absolute(String text) {
+    /** Throws {@link DateTimeException}. */
+    public static Instant absolute(String text) {
         String time = text.replace(' ', 'T').toUpperCase(Locale.ROOT);
         if (!time.contains("T")) {
             return LocalDate.parse(time).atStartOfDay(ZoneOffset.UTC).toInstant();

@@ -3,8 +3,10 @@ package dev.tracevault.vault.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
@@ -20,7 +22,8 @@ public final class Row {
     private final VectorizedRowBatch batch;
     private final int index;
 
-    Row(List<Column> columns, VectorizedRowBatch batch, int index) {
+    /** The columns are the first of the batch. */
+    public Row(List<Column> columns, VectorizedRowBatch batch, int index) {
         this.columns = columns;
         this.batch = batch;
         this.index = index;
@@ -43,12 +46,31 @@ public final class Row {
     }
 
     public @Nullable String getText(Column column) {
-        if (isNull(column)) {
-            return null;
-        }
-        BytesColumnVector texts = (BytesColumnVector) vector(column);
+        return isNull(column) ? null : textOf((BytesColumnVector) vector(column));
+    }
+
+    private String textOf(BytesColumnVector texts) {
         int at = indexIn(texts);
         return new String(texts.vector[at], texts.start[at], texts.length[at], UTF_8);
+    }
+
+    /** Each column's Boolean, Long, Double, String or Instant, in a list of fixed size. */
+    public List<@Nullable Object> values() {
+        @Nullable Object[] values = new Object[columns.size()];
+        for (int place = 0; place < values.length; place++) {
+            ColumnVector vector = batch.cols[place];
+            int at = indexIn(vector);
+            if (vector.noNulls || !vector.isNull[at]) {
+                values[place] = switch (columns.get(place).type()) {
+                    case BOOLEAN -> ((LongColumnVector) vector).vector[at] != 0;
+                    case INTEGER, BIGINT -> ((LongColumnVector) vector).vector[at];
+                    case DOUBLE -> ((DoubleColumnVector) vector).vector[at];
+                    case TEXT -> textOf((BytesColumnVector) vector);
+                    case TIMESTAMP -> Micros.toInstant(Timestamps.micros((TimestampColumnVector) vector, at));
+                };
+            }
+        }
+        return Arrays.asList(values);
     }
 
     /** Needs all of a table's columns. The sensor is not copied, as it belongs to the file. */

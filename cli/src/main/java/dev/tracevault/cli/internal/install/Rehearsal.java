@@ -34,6 +34,8 @@ public final class Rehearsal {
         for (Format format : Format.values()) {
             run(console, "sql", "--format", format.toString(), QUERY);
         }
+        // It may fail: the cluster's installation has no planner, and a sandbox may have no loopback.
+        Tracevault.run(console, "peer", "demo");
         run(console, "--help");
         run(console, "--version");
         System.exit(0);

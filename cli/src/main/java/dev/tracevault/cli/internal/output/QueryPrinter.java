@@ -20,6 +20,7 @@ public final class QueryPrinter implements AutoCloseable {
     private final Engine engine;
     private final TimeRange range;
     private final Format format;
+    private Runnable afterResult = () -> {};
     private volatile boolean isCancelled;
 
     public QueryPrinter(Console console, Engine engine, TimeRange range, Format format) {
@@ -27,6 +28,11 @@ public final class QueryPrinter implements AutoCloseable {
         this.engine = engine;
         this.range = range;
         this.format = format;
+    }
+
+    public QueryPrinter followingEachResultWith(Runnable action) {
+        afterResult = action;
+        return this;
     }
 
     /** Returns the number of rows. */
@@ -53,6 +59,8 @@ public final class QueryPrinter implements AutoCloseable {
                 rows++;
             }
             writer.finish();
+            console.out().flush();
+            afterResult.run();
             return rows;
         } catch (KeyUnavailableException e) {
             throw e.isWithheld()

@@ -4,37 +4,83 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.model.internal.IpAddress;
+import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import javax.crypto.Mac;
 
 /**
  * Keyed stand-ins for text. They go by the value, not the column, so that they join wherever the real values do.
  * Not thread-safe.
  */
-final class Pseudonyms {
+public final class Pseudonyms {
+    private static final Pattern IPV4 = Pattern.compile("(?<!\\d)(?:\\d{1,3}\\.){3}\\d{1,3}(?!\\d)");
+    private static final Pattern WORD = Pattern.compile("[\\p{XDigit}:.]{3,}");
+    private static final int MAX_ADDRESS_LENGTH = 45;
+    private static final int MAX_REMEMBERED = 1 << 17;
     private static final int TEXT_PSEUDONYM_BYTES = 12;
 
     private final CryptoPan addresses;
     private final Mac texts;
+    private final Map<IpAddress, String> remembered = new HashMap<>();
 
-    Pseudonyms(SecretKey key) {
+    public Pseudonyms(SecretKey key) {
         addresses = new CryptoPan(SecretKey.derive(key.exposeBytes(), "tracevault address pseudonyms")
                 .exposeBytes());
         texts = SecretKey.derive(key.exposeBytes(), "tracevault text pseudonyms")
                 .newHmac();
     }
 
-    String of(String text) {
+    /** Leaves the rest of the text as it is. */
+    public String ofAddressesIn(String text) {
+        return WORD.matcher(text).replaceAll(word -> ofAddressesInWord(word.group()));
+    }
+
+    /** An IPv6 address may have a label before it, and a port or a colon after it. The longest that fits is taken. */
+    private String ofAddressesInWord(String word) {
+        StringBuilder result = new StringBuilder();
+        int copied = 0;
+        for (int start = 0; start < word.length() && word.indexOf(':', start) >= 0; start++) {
+            for (int end = Math.min(word.length(), start + MAX_ADDRESS_LENGTH); end > start + 2; end--) {
+                Optional<IpAddress> address =
+                        IpAddress.parse(word.substring(start, end)).filter(IpAddress::ipv6);
+                if (address.isPresent()) {
+                    result.append(ofIpv4In(word.substring(copied, start))).append(of(address.get()));
+                    copied = end;
+                    start = end - 1;
+                    break;
+                }
+            }
+        }
+        return result + ofIpv4In(word.substring(copied));
+    }
+
+    private String ofIpv4In(String text) {
+        return IPV4.matcher(text)
+                .replaceAll(
+                        found -> IpAddress.parse(found.group()).map(this::of).orElse(found.group()));
+    }
+
+    public String of(String text) {
         StringJoiner list = new StringJoiner(",");
         for (String item : text.split(",", -1)) {
             Optional<IpAddress> address = IpAddress.parse(item);
             if (address.isEmpty()) {
                 return HexFormat.of().formatHex(texts.doFinal(text.getBytes(UTF_8)), 0, TEXT_PSEUDONYM_BYTES);
             }
-            list.add(addresses.of(address.get()).toString());
+            list.add(of(address.get()));
         }
         return list.toString();
+    }
+
+    private String of(IpAddress address) {
+        if (remembered.size() > MAX_REMEMBERED) {
+            remembered.clear();
+        }
+        return remembered.computeIfAbsent(
+                address, unknown -> addresses.of(unknown).toString());
     }
 }

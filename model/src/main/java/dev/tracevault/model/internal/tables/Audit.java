@@ -9,13 +9,15 @@ import dev.tracevault.model.internal.Table;
 public final class Audit {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
-    public static final Column ROLE = COLUMNS.add("role", ColumnType.TEXT, "The token's role: full or masked");
+    public static final Column ROLE =
+            COLUMNS.add("role", ColumnType.TEXT, "The token's role, full or masked; or site and its name");
     public static final Column CLIENT_IP = COLUMNS.address("client_ip", "Where the request came from");
-    public static final Column ACTION = COLUMNS.add("action", ColumnType.TEXT, "sql or packets");
+    public static final Column ACTION = COLUMNS.add("action", ColumnType.TEXT, "sql, packets or federated");
     public static final Column REQUEST =
-            COLUMNS.add("request", ColumnType.TEXT, Protection.RAW, "The query, or whose packets");
+            COLUMNS.add("request", ColumnType.TEXT, Protection.RAW, "The query, the plan, or whose packets");
 
-    public static final Table TABLE = COLUMNS.build("audit", "A query or a download that a server was asked for");
+    public static final Table TABLE =
+            COLUMNS.build("audit", "A query or a download that a server or a peer was asked for");
 
     private Audit() {}
 }

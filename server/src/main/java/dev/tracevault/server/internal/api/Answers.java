@@ -1,21 +1,15 @@
 package dev.tracevault.server.internal.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.tracevault.model.internal.Digests;
-import dev.tracevault.query.internal.MicrosRange;
 import dev.tracevault.query.internal.SqlText;
 import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.server.internal.http.Role;
-import dev.tracevault.vault.internal.DataFile;
 import dev.tracevault.vault.internal.Snapshot;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
 
 /** Remembers answers in memory, for as long as the files behind them are the same. Those who ask at once share the work. */
 final class Answers<T> {
@@ -36,7 +30,7 @@ final class Answers<T> {
 
     /** The answer must depend only on the tables that the question names. A failure is not remembered. */
     T get(Role role, Snapshot snapshot, String question, TimeRange range, Supplier<T> compute) {
-        Key key = new Key(role, question, range, digestOfFiles(snapshot, question, range));
+        Key key = new Key(role, question, range, SqlText.digestOfFiles(question, snapshot, range));
         while (true) {
             CompletableFuture<T> mine = new CompletableFuture<>();
             CompletableFuture<T> known = cache.asMap().putIfAbsent(key, mine);
@@ -56,14 +50,5 @@ final class Answers<T> {
                 // Then this request tries, and gets its own error.
             }
         }
-    }
-
-    private static String digestOfFiles(Snapshot snapshot, String question, TimeRange range) {
-        return Digests.sha256Hex(snapshot.tables().stream()
-                .filter(table -> SqlText.mentions(question, table))
-                .flatMap(table -> MicrosRange.of(table, range).select(snapshot.files(table)).stream())
-                .map(DataFile::path)
-                .collect(Collectors.joining(" "))
-                .getBytes(UTF_8));
     }
 }

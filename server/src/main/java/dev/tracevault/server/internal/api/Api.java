@@ -21,10 +21,10 @@ public final class Api implements AutoCloseable {
         AuditLog audit = new AuditLog(vault, settings.audits());
 
         this.runner = new QueryRunner(vault, settings);
-        this.queries = new Queries(runner, audit, settings.maxRows());
+        this.queries = new Queries(runner, audit, settings);
         this.findings = new FindingsRoute(runner, settings.detections(), settings.maxRows());
         this.packets = new PacketsRoute(vault, audit);
-        this.vaultRoutes = new VaultRoutes(runner);
+        this.vaultRoutes = new VaultRoutes(runner, settings.federation() != null);
     }
 
     public void serveOn(WebServer server) {

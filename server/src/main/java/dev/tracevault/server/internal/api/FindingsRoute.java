@@ -58,7 +58,8 @@ final class FindingsRoute implements WebServer.Route {
                         question,
                         rule.withLeadIn(range),
                         () -> runner.runYielding(
-                                role, () -> false, engine -> new Detector(engine, allowed).find(rule, range))));
+                                () -> runner.open(role), () -> false, engine -> new Detector(engine, allowed)
+                                        .find(rule, range))));
             } catch (Refusal e) {
                 errors.add(rule.name() + ": " + e.getMessage());
             }

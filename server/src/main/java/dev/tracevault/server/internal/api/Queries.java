@@ -2,7 +2,9 @@ package dev.tracevault.server.internal.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tracevault.federation.internal.query.QueryMessages;
 import dev.tracevault.ingest.internal.evidence.Extractor;
+import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.Parameter;
 import dev.tracevault.query.internal.Report;
 import dev.tracevault.query.internal.Reports;
@@ -19,6 +21,9 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The routes that give rows: users' SQL, and reports. */
 final class Queries {
@@ -28,13 +33,15 @@ final class Queries {
     private final Answers<Rows> answers = new Answers<>(Rows::bytes);
     private final AuditLog audit;
     private final int maxRows;
+    private final @Nullable Function<Consumer<QueryMessages.Outcome>, Engine> federation;
     private final Map<Name, AtomicBoolean> cancellable = new ConcurrentHashMap<>();
 
-    Queries(QueryRunner runner, AuditLog audit, int maxRows) {
+    Queries(QueryRunner runner, AuditLog audit, ApiSettings settings) {
         this.runner = runner;
 
         this.audit = audit;
-        this.maxRows = maxRows;
+        this.maxRows = settings.maxRows();
+        this.federation = settings.federation();
     }
 
     void runSql(Context request, Role role) throws IOException {
@@ -49,22 +56,37 @@ final class Queries {
         if (cancellable.putIfAbsent(name, isCancelled) != null) {
             throw new Refusal(409, "a query with this id is running");
         }
+        boolean isFederated =
+                arguments.optional("federated").filter("true"::equals).isPresent();
+        Map<String, Object> attendance = new ConcurrentHashMap<>();
         Rows rows;
         try {
-            audit.record(request, role, "sql", sql);
-            rows = runner.runYielding(role, isCancelled::get, engine -> {
-                engine.requireOneHarmlessQuery(sql);
-                return Rows.read(engine, sql, range, limit);
-            });
+            audit.record(request, role, isFederated ? "federated" : "sql", sql);
+            rows = isFederated
+                    ? runner.runYielding(
+                            () -> client(role, attendance),
+                            isCancelled::get,
+                            engine -> Rows.readFederated(engine, sql, range, limit))
+                    : runner.runYielding(() -> runner.open(role), isCancelled::get, engine -> {
+                        engine.requireOneHarmlessQuery(sql);
+                        return Rows.read(engine, sql, range, limit);
+                    });
         } finally {
             cancellable.remove(name);
         }
         if (String.valueOf(request.header("Accept")).contains("text/csv")) {
-            request.header("X-Truncated", Boolean.toString(rows.isTruncated()))
+            request.header(
+                            "X-Truncated",
+                            Boolean.toString(rows.isTruncated()
+                                    || !attendance
+                                            .getOrDefault("problems", List.of())
+                                            .equals(List.of())))
                     .contentType("text/csv; charset=utf-8")
                     .result(rows.toCsv().getBytes(UTF_8));
         } else {
-            WebServer.answer(request, 200, toJson(rows, role));
+            Map<String, Object> json = isFederated ? rows.toJson() : toJson(rows, role);
+            json.putAll(attendance);
+            WebServer.answer(request, 200, json);
         }
     }
 
@@ -107,6 +129,14 @@ final class Queries {
         Map<String, Object> json = toJson(rows, role);
         json.put("query", sql);
         WebServer.answer(request, 200, json);
+    }
+
+    private Engine client(Role role, Map<String, Object> attendance) {
+        if (federation == null || role != Role.FULL) {
+            throw new Refusal(403, "federated queries need a full token, and a server with --identity and --via");
+        }
+        return federation.apply(
+                outcome -> attendance.putAll(Map.of("sites", outcome.sites(), "problems", outcome.problems())));
     }
 
     private Map<String, Object> toJson(Rows rows, Role role) {

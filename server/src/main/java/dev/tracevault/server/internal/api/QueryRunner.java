@@ -51,13 +51,18 @@ final class QueryRunner implements AutoCloseable {
         return requireNonNull(vaults.get(role));
     }
 
+    EmbeddedEngine open(Role role) {
+        return EmbeddedEngine.open(
+                vault(role), settings.threads(), GeoDatabases.open(settings.geoFiles()), settings.memoryBytes());
+    }
+
     <T> T run(Role role, Function<EmbeddedEngine, T> work) {
-        return run(List.of(slots), role, () -> false, work);
+        return run(List.of(slots), () -> open(role), () -> false, work);
     }
 
     /** For work that may be long. It leaves a place for the dashboard's reports. */
-    <T> T runYielding(Role role, BooleanSupplier isCancelled, Function<EmbeddedEngine, T> work) {
-        return run(List.of(yieldingSlots, slots), role, isCancelled, work);
+    <E extends Engine, T> T runYielding(Supplier<E> engines, BooleanSupplier isCancelled, Function<E, T> work) {
+        return run(List.of(yieldingSlots, slots), engines, isCancelled, work);
     }
 
     @Override
@@ -65,17 +70,13 @@ final class QueryRunner implements AutoCloseable {
         threads.shutdownNow();
     }
 
-    private <T> T run(
-            List<Semaphore> needed, Role role, BooleanSupplier isCancelled, Function<EmbeddedEngine, T> work) {
+    private <E extends Engine, T> T run(
+            List<Semaphore> needed, Supplier<E> engines, BooleanSupplier isCancelled, Function<E, T> work) {
         try {
             take(needed);
             AtomicReference<@Nullable Engine> running = new AtomicReference<>();
             Future<T> result = threads.submit(() -> {
-                try (EmbeddedEngine engine = EmbeddedEngine.open(
-                        vault(role),
-                        settings.threads(),
-                        GeoDatabases.open(settings.geoFiles()),
-                        settings.memoryBytes())) {
+                try (E engine = engines.get()) {
                     running.set(engine);
                     return retryingIfStale(() -> work.apply(engine));
                 } finally {
@@ -99,8 +100,8 @@ final class QueryRunner implements AutoCloseable {
         } catch (InterruptedException e) {
             throw new Refusal(503, "the server is stopping");
         } catch (ExecutionException e) {
-            if (e.getCause() instanceof KeyUnavailableException missing) {
-                throw missing;
+            if (e.getCause() instanceof KeyUnavailableException || e.getCause() instanceof Refusal) {
+                throw (TracevaultException) e.getCause();
             }
             throw e.getCause() instanceof TracevaultException wrong
                     ? new Refusal(400, String.valueOf(wrong.getMessage()))

@@ -26,23 +26,37 @@ record Rows(List<String> columns, List<List<@Nullable Object>> values, boolean i
 
     static Rows read(Engine engine, String sql, TimeRange range, int maxRows) {
         try (QueryResult result = engine.query(sql, range)) {
-            List<String> columns = result.columnNames();
-            List<List<@Nullable Object>> values = new ArrayList<>();
-            long bytes = 0;
-            while (result.next()) {
-                List<@Nullable Object> row = IntStream.range(0, columns.size())
-                        .mapToObj(result::value)
-                        .toList();
-                bytes += row.stream()
-                        .mapToLong(value -> CELL_BYTES + (value instanceof String text ? text.length() : 0))
-                        .sum();
-                if (values.size() == maxRows || bytes > MAX_BYTES) {
-                    return new Rows(columns, values, true, (int) Math.min(bytes, MAX_BYTES));
-                }
-                values.add(row);
-            }
-            return new Rows(columns, values, false, (int) bytes);
+            return read(result, maxRows);
         }
+    }
+
+    /** Also passes over the rows beyond the limits, since who answered is told only after them. */
+    static Rows readFederated(Engine engine, String sql, TimeRange range, int maxRows) {
+        try (QueryResult result = engine.query(sql, range)) {
+            Rows rows = read(result, maxRows);
+            while (result.next()) {
+                // They are not wanted.
+            }
+            return rows;
+        }
+    }
+
+    private static Rows read(QueryResult result, int maxRows) {
+        List<String> columns = result.columnNames();
+        List<List<@Nullable Object>> values = new ArrayList<>();
+        long bytes = 0;
+        while (result.next()) {
+            List<@Nullable Object> row =
+                    IntStream.range(0, columns.size()).mapToObj(result::value).toList();
+            bytes += row.stream()
+                    .mapToLong(value -> CELL_BYTES + (value instanceof String text ? text.length() : 0))
+                    .sum();
+            if (values.size() == maxRows || bytes > MAX_BYTES) {
+                return new Rows(columns, values, true, (int) Math.min(bytes, MAX_BYTES));
+            }
+            values.add(row);
+        }
+        return new Rows(columns, values, false, (int) bytes);
     }
 
     Map<String, Object> toJson() {

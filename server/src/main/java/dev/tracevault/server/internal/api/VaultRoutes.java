@@ -15,7 +15,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the vault's log says of it. No data file is read. */
-record VaultRoutes(QueryRunner runner) {
+record VaultRoutes(QueryRunner runner, boolean hasFederation) {
     void schema(Context request, Role role) {
         Vault vault = runner.vault(role);
         WebServer.answer(
@@ -44,6 +44,7 @@ record VaultRoutes(QueryRunner runner) {
         Snapshot snapshot = vault.snapshot();
         Map<String, @Nullable Object> json = new LinkedHashMap<>();
         json.put("role", role.toString());
+        json.put("federated", hasFederation && role == Role.FULL);
         json.put("vault_id", vault.id());
         json.put("commits", snapshot.version());
         json.put("last_commit", snapshot.lastCommit().map(Instant::toString).orElse(null));

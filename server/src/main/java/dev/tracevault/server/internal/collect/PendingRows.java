@@ -3,6 +3,7 @@ package dev.tracevault.server.internal.collect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import dev.tracevault.model.internal.Cells;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.RowSink;

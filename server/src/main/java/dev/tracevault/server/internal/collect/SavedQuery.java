@@ -1,5 +1,6 @@
 package dev.tracevault.server.internal.collect;
 
+import dev.tracevault.model.internal.Cells;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.RowWriter;

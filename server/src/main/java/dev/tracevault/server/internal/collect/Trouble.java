@@ -1,8 +1,8 @@
 package dev.tracevault.server.internal.collect;
 
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.query.internal.SqlErrors;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -47,13 +47,9 @@ public final class Trouble {
     }
 
     private static String describe(Throwable failure) {
-        if (failure.getCause() instanceof SQLException) {
-            // The rest of DuckDB's message may quote a protected value.
-            return String.valueOf(failure.getMessage()).split(":", 2)[0]
-                    + "; run the query with 'tracevault sql' to see more";
-        }
+
         return failure instanceof IOException || failure instanceof TracevaultException
-                ? String.valueOf(failure.getMessage())
+                ? SqlErrors.withoutValues(failure)
                 : failure.toString();
     }
 }

@@ -2,7 +2,7 @@ import { json, request } from '../api.js';
 import { categoryChart, timeChart } from '../chart.js';
 import { el, fill, notify, save } from '../dom.js';
 import { isTime, number, seconds } from '../format.js';
-import { empty, panel } from '../panel.js';
+import { choice, empty, panel } from '../panel.js';
 import { linkWith } from '../state.js';
 import { table } from '../table.js';
 
@@ -42,14 +42,21 @@ function schemaPanel(view, editor) {
   });
 }
 
-function resultPanel(view, query) {
-  const body = { query, ...view.range.parameters };
+function attendance({ sites, problems }) {
+  return sites?.length + problems?.length > 0 && el(problems.length > 0 ? 'footer.warning' : 'footer', null,
+    [`${problems.length > 0 ? 'Partial answer, from' : 'Answered by'} ${sites.join(', ')}`, ...problems].join('; '));
+}
+
+function resultPanel(view, query, federated) {
+  // Other sites' data may lie outside this vault's times, so only a range that was chosen limits them.
+  const isChosen = ['from', 'to', 'last'].some(name => name in view.parameters);
+  const body = { query, federated, ...(federated && !isChosen ? {} : view.range.parameters) };
   const controls = el('span.controls');
   const download = async () => {
     try {
       const response = await request('sql', { method: 'POST', body, headers: { Accept: 'text/csv' } });
       save(await response.blob(), 'result.csv');
-      if (response.headers.get('X-Truncated') === 'true') notify('The file stops at the server’s limit on rows.');
+      if (response.headers.get('X-Truncated') === 'true') notify('The file is incomplete: it stops at the limit on rows, or some sites did not answer.');
     } catch (error) {
       notify(error.message);
     }
@@ -68,7 +75,7 @@ function resultPanel(view, query) {
     fill(controls,
       el('span.muted', null, `${number('', result.rows.length)} ${result.rows.length === 1 ? 'row' : 'rows'} in ${number('us', 1000 * (performance.now() - start))}`),
       el('button', { onclick: download }, 'Download CSV'));
-    return [chartOf(result), table(result, { exact: true }) ?? empty('The query gave no rows in this time range.')];
+    return [attendance(result), chartOf(result), table(result, { exact: true }) ?? empty('The query gave no rows in this time range.')];
   });
 }
 
@@ -76,11 +83,13 @@ export default {
   title: 'SQL',
   draw(view) {
     const { query } = view.parameters;
-    const output = el('div', null, query && resultPanel(view, query));
+    const scope = choice('ask', ['vault', 'federation']);
+    const result = () => resultPanel(view, query, scope.value === 'federation');
+    const output = el('div', null, query && result());
     const run = event => {
       event.preventDefault();
       if (editor.value === query) {
-        fill(output, resultPanel(view, query));
+        fill(output, result());
       } else {
         location.hash = linkWith({ query: editor.value });
       }
@@ -94,7 +103,7 @@ export default {
     return el('div.workbench.wide', null,
       el('div', null,
         el('form.panel.editor', { onsubmit: run }, editor,
-          el('footer', null, el('button.primary', { id: 'run' }, 'Run'), 'Ctrl+Enter. Tables are limited to the time range.')),
+          el('footer', null, el('button.primary', { id: 'run' }, 'Run'), view.status.federated && scope.control, 'Ctrl+Enter. Tables are limited to the time range.')),
         output),
       schemaPanel(view, editor));
   },

@@ -1,17 +1,14 @@
-package dev.tracevault.server.internal.collect;
+package dev.tracevault.model.internal;
 
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.Micros;
-import dev.tracevault.model.internal.RowWriter;
 import java.math.BigInteger;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Stores plain values, such as a query's, in columns. */
-final class Cells {
+public final class Cells {
     private Cells() {}
 
-    static void set(RowWriter row, Column column, @Nullable Object value) {
+    public static void set(RowWriter row, Column column, @Nullable Object value) {
         if (value == null) {
             return;
         }

@@ -1,0 +1,122 @@
+package dev.tracevault.federation.internal.site;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.federation.internal.net.Contact;
+import dev.tracevault.federation.internal.query.Limits;
+import dev.tracevault.federation.internal.query.Peer;
+import dev.tracevault.federation.internal.routing.Can;
+import dev.tracevault.federation.internal.tls.Identity;
+import dev.tracevault.federation.internal.tls.TlsNetwork;
+import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.vault.internal.Vault;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A peer on real sockets. */
+public final class RunningPeer implements AutoCloseable {
+    private static final Duration LINGER = Duration.ofMillis(500);
+
+    /**
+     * How it takes part.
+     *
+     * @param identityFile its revocations are kept beside it, with .crl added
+     */
+    public record Settings(
+            Path identityFile,
+            InetSocketAddress listen,
+            @Nullable String advertised,
+            List<String> landmarks,
+            Duration patience,
+            Duration refresh,
+            Limits limits) {}
+
+    private final TlsNetwork network;
+    private final Peer peer;
+    private final CompletableFuture<Boolean> joined = new CompletableFuture<>();
+
+    private RunningPeer(TlsNetwork network, Peer peer) {
+        this.network = network;
+        this.peer = peer;
+    }
+
+    public static RunningPeer start(Vault vault, Sharing sharing, Settings settings, Consumer<String> log) {
+        Identity identity = Identity.read(settings.identityFile());
+        VaultSite site = new VaultSite(vault, sharing, identity.pseudonymKey(), log);
+        TlsNetwork network = new TlsNetwork(identity, settings.patience(), log);
+        try {
+            network.keepRevocationsIn(Path.of(settings.identityFile() + ".crl"));
+            network.listen(settings.listen(), settings.advertised());
+        } catch (RuntimeException e) {
+            network.close();
+            throw e;
+        }
+        return network.call(() -> {
+            RunningPeer running = new RunningPeer(
+                    network,
+                    new Peer(
+                            network,
+                            new Can(network, Can.DIMENSIONS),
+                            site,
+                            settings.limits(),
+                            settings.refresh(),
+                            log));
+            running.join(settings.landmarks(), log);
+            return running;
+        });
+    }
+
+    public String description() {
+        return network.self().name() + " is listening on " + address();
+    }
+
+    public String address() {
+        return network.self().address();
+    }
+
+    /** Fails if a landmark refuses it. While none answers, it goes on trying. */
+    public void awaitJoined() throws InterruptedException {
+        try {
+            joined.get();
+        } catch (ExecutionException e) {
+            throw new TracevaultException(
+                    String.valueOf(requireNonNull(e.getCause()).getMessage()), e);
+        }
+    }
+
+    /** Hands its keys and items over first. */
+    @Override
+    public void close() {
+        try (network) {
+            network.after(Duration.ZERO, peer::leave);
+            long deadlineNanos = System.nanoTime() + network.patience().toNanos();
+            do {
+                LockSupport.parkNanos(LINGER.toNanos());
+            } while (network.call(peer::isHandingOver) && System.nanoTime() - deadlineNanos < 0);
+        }
+    }
+
+    private void join(List<String> landmarks, Consumer<String> log) {
+        Set<String> warned = new HashSet<>();
+        network.tell((other, reason, isRefusal) -> {
+            peer.abandon(other);
+            if (!joined.isDone() && landmarks.contains(other.address()) && isRefusal) {
+                joined.completeExceptionally(
+                        new TracevaultException("cannot join through " + other.address() + ": " + reason));
+            } else if (!joined.isDone() && landmarks.contains(other.address()) && warned.add(other.address())) {
+                log.accept(
+                        "Warning: cannot join through " + other.address() + " yet, and will go on trying: " + reason);
+            }
+        });
+        peer.join(landmarks.stream().map(Contact::at).toList(), () -> joined.complete(true));
+    }
+}

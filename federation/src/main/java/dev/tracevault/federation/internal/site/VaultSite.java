@@ -1,0 +1,186 @@
+package dev.tracevault.federation.internal.site;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.federation.internal.plan.Listing;
+import dev.tracevault.federation.internal.plan.Plan;
+import dev.tracevault.federation.internal.plan.PlanText;
+import dev.tracevault.federation.internal.plan.Relation;
+import dev.tracevault.federation.internal.query.SiteData;
+import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.mask.Pseudonyms;
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.Protection;
+import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.tables.Tables;
+import dev.tracevault.query.internal.AuditTrail;
+import dev.tracevault.query.internal.SqlText;
+import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.vault.internal.Snapshot;
+import dev.tracevault.vault.internal.TableSize;
+import dev.tracevault.vault.internal.Vault;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The part of a vault that a site shares. Plans are run by tracevault's own operators; only the site's views reach DuckDB. */
+public final class VaultSite implements SiteData {
+    /** By name, so that they are known in views too. */
+    private static final Set<String> ADDRESS_COLUMNS = Tables.ALL.stream()
+            .flatMap(table -> table.columns().stream())
+            .filter(column -> column.protection() == Protection.ADDRESSES)
+            .map(Column::name)
+            .collect(Collectors.toSet());
+
+    private final Vault vault;
+    private final Sharing sharing;
+    private final SecretKey pseudonymKey;
+    private final Consumer<String> log;
+    private final Map<String, ViewQuery> views = new TreeMap<>();
+
+    /** Fails now if something is shared that the vault lacks, or whose keys are missing. */
+    public VaultSite(Vault vault, Sharing sharing, SecretKey pseudonymKey, Consumer<String> log) {
+        this.vault = vault;
+        this.sharing = sharing;
+        this.pseudonymKey = pseudonymKey;
+        this.log = log;
+        sharing.views().forEach((name, sql) -> views.put(name, ViewQuery.prepare(vault, name, sql)));
+        Snapshot snapshot = vault.snapshot();
+        Map<String, Listing> listings =
+                listings(snapshot).stream().collect(Collectors.toMap(Listing::table, listing -> listing));
+        sharing.columnsByTable().forEach((name, columns) -> {
+            require(listings.containsKey(name), "the vault has no table " + name + " to share");
+            List<String> shared = requireNonNull(listings.get(name)).columns().stream()
+                    .map(Relation.Attribute::name)
+                    .toList();
+            columns.forEach(
+                    column -> require(shared.contains(column), name + " has no column " + column + " to share"));
+            snapshot.table(name)
+                    .filter(table -> !views.containsKey(name))
+                    .ifPresent(table -> vault.requireKeys(
+                            table,
+                            shared.stream()
+                                    .map(column -> table.column(column).orElseThrow())
+                                    .toList()));
+        });
+        require(
+                !listings.containsKey(Listing.SITES),
+                "the name sites is taken by the list of peers; share that table as a view");
+        sharing.keysByTable()
+                .forEach((name, key) -> require(
+                        Optional.ofNullable(listings.get(name))
+                                .flatMap(Listing::publication)
+                                .filter(copy -> copy.placeOf(key) >= 0)
+                                .isPresent(),
+                        "to publish " + name + " by " + key + ", share that table with that column"));
+        if (sharing.audits()) {
+            AuditTrail.requireWritable(vault);
+        }
+    }
+
+    @Override
+    public View now() {
+        Snapshot snapshot = vault.snapshot();
+        List<Listing> listings = listings(snapshot);
+        return new View() {
+            @Override
+            public List<Listing> listings() {
+                return listings;
+            }
+
+            @Override
+            public String versionOf(String name) {
+                ViewQuery view = views.get(name);
+                if (view != null && view.changesByItself()) {
+                    return UUID.randomUUID().toString();
+                }
+                return SqlText.digestOfFiles(view == null ? name : view.sql(), snapshot, TimeRange.ALL);
+            }
+
+            @Override
+            public Cursor open(Relation.Scan scan, TimeRange range, boolean withPseudonyms) {
+                ViewQuery view = views.get(scan.table());
+                List<String> names =
+                        scan.columns().stream().map(Relation.Attribute::name).toList();
+                Optional<Table> table = snapshot.table(scan.table()).filter(unused -> view == null);
+                return new SharedRows(
+                        view == null
+                                ? new TableCursor(vault, snapshot, table.orElseThrow(), names, range)
+                                : view.open(vault, snapshot, names, range),
+                        scan,
+                        withPseudonyms ? new Pseudonyms(pseudonymKey) : null,
+                        names.stream().map(ADDRESS_COLUMNS::contains).toList(),
+                        log);
+            }
+        };
+    }
+
+    @Override
+    public void audit(String asker, Plan plan, TimeRange range) {
+        List<String> tables = plan.steps()
+                .flatMap(step -> step instanceof Relation.Scan scan ? Stream.of(scan.table()) : Stream.empty())
+                .distinct()
+                .toList();
+        if (tables.stream()
+                .anyMatch(table -> sharing.columnsByTable().containsKey(table) || views.containsKey(table))) {
+            if (sharing.audits()) {
+                AuditTrail.commit(
+                        vault,
+                        "site " + asker,
+                        null,
+                        "federated",
+                        String.join("\n", PlanText.lines(plan))
+                                + (range.equals(TimeRange.ALL) ? "" : "\nFrom " + range.from() + " to " + range.to()));
+            }
+            log.accept("A query from " + asker + " reads " + String.join(", ", tables) + ".");
+        }
+    }
+
+    @Override
+    public String withPseudonyms(String text) {
+        return new Pseudonyms(pseudonymKey).ofAddressesIn(text);
+    }
+
+    private List<Listing> listings(Snapshot snapshot) {
+        Stream<Listing> ofTables = snapshot.tables().stream()
+                .filter(table -> sharing.columnsByTable().containsKey(table.name()) && !views.containsKey(table.name()))
+                .map(table -> listing(
+                        table.name(),
+                        table.columns().stream()
+                                // When and from which file a list was loaded would make no two sites' rows alike.
+                                .filter(column -> !table.isReference() || column.index() > Table.SOURCE_ID.index())
+                                .map(column -> new Relation.Attribute(column.name(), column.type())),
+                        TableSize.of(snapshot, table).rows(),
+                        table.isReference()));
+        return Stream.concat(
+                        ofTables,
+                        views.entrySet().stream()
+                                .map(view -> listing(view.getKey(), view.getValue().columns().stream(), 0, false)))
+                .toList();
+    }
+
+    private Listing listing(String name, Stream<Relation.Attribute> columns, long rows, boolean isTimeless) {
+        List<String> chosen = sharing.columnsByTable().getOrDefault(name, List.of());
+        return new Listing(
+                name,
+                columns.filter(column -> chosen.isEmpty() || chosen.contains(column.name()))
+                        .toList(),
+                Long.highestOneBit(rows),
+                isTimeless,
+                sharing.hasPseudonyms(),
+                sharing.keysByTable().getOrDefault(name, ""));
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new TracevaultException(otherwise);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.tracevault.federation.internal.tls;
+
+import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.keys.internal.io.JsonObject;
+import dev.tracevault.model.internal.TracevaultException;
+import io.netty.handler.ssl.ClientAuth;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
+import java.nio.file.Path;
+import java.security.PrivateKey;
+import java.security.cert.X509Certificate;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import javax.net.ssl.SSLException;
+
+/**
+ * What makes someone a member: a key, its certificate, and the federation's authority and key for pseudonyms.
+ *
+ * @param revoked as of the invitation
+ */
+public record Identity(
+        PrivateKey key,
+        X509Certificate certificate,
+        X509Certificate authority,
+        SecretKey pseudonymKey,
+        Revocations revoked) {
+    private static final int FORMAT = 1;
+
+    public static Identity read(Path file) {
+        return fromJson(readJson(file, "an identity; get one with 'peer invite'"));
+    }
+
+    static JsonObject readJson(Path file, String what) {
+        return JsonObject.parse(
+                DurableFiles.readIfPresent(file)
+                        .orElseThrow(
+                                () -> new TracevaultException("there is no " + file + ", which should be " + what)),
+                file.toString(),
+                FORMAT);
+    }
+
+    static Identity fromJson(JsonObject json) {
+        X509Certificate authority = json.parsed("authority", Certificates::certificateOf);
+        return new Identity(
+                json.parsed("key", Certificates::keyOf),
+                json.parsed("certificate", Certificates::certificateOf),
+                authority,
+                json.parsed(
+                        "pseudonymKey",
+                        text -> new SecretKey(Base64.getDecoder().decode(text))),
+                json.parsed("revoked", text -> Revocations.parse(text, authority)));
+    }
+
+    public String name() {
+        return Certificates.nameOf(certificate);
+    }
+
+    /** Only its owner can read the file. */
+    public void writeNew(Path file) {
+        if (!DurableFiles.publish(
+                file, Path.of(file + ".tmp"), JsonObject.toBytes(toJson()), DurableFiles.PRIVATE_FILE)) {
+            DurableFiles.delete(Path.of(file + ".tmp"));
+            throw new TracevaultException(file + " exists already");
+        }
+        DurableFiles.delete(Path.of(file + ".tmp"));
+    }
+
+    /** Each end must show a certificate from the authority. Names, not addresses, are checked afterwards. */
+    SslContext tls(boolean isServer) {
+        SslContextBuilder builder = isServer
+                ? SslContextBuilder.forServer(key, certificate).clientAuth(ClientAuth.REQUIRE)
+                : SslContextBuilder.forClient().keyManager(key, certificate).endpointIdentificationAlgorithm(null);
+        try {
+            return builder.trustManager(authority)
+                    .sslProvider(SslProvider.JDK)
+                    .protocols("TLSv1.3")
+                    .build();
+        } catch (SSLException e) {
+            throw new TracevaultException("cannot use the identity of " + name() + ": " + e.getMessage(), e);
+        }
+    }
+
+    private Map<String, Object> toJson() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("format", FORMAT);
+        json.put("name", name());
+        json.put("key", Base64.getEncoder().encodeToString(key.getEncoded()));
+        json.put("certificate", Certificates.textOf(certificate));
+        json.put("authority", Certificates.textOf(authority));
+        json.put("pseudonymKey", Base64.getEncoder().encodeToString(pseudonymKey.exposeBytes()));
+        json.put("revoked", revoked.text());
+        return json;
+    }
+}
