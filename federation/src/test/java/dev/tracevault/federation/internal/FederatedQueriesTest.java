@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -106,6 +107,8 @@ class FederatedQueriesTest {
                 "SELECT stddev_pop(x) FROM l | no STDDEV_POP",
                 "SELECT k FROM l GROUP BY ROLLUP (k) | no GROUPING SETS",
                 "DELETE FROM l | no DELETE",
+                "SELECT now() FROM l | no now",
+                "SELECT k, count(*) FROM l GROUP BY ALL | no GROUP BY ALL",
                 "SELECT secret FROM l | that sites share",
                 "SELECT 1 FROM other | that sites share",
                 "SELEC 1 | cannot parse",
@@ -170,6 +173,24 @@ class FederatedQueriesTest {
 
         assertThat(((Outcome) ask(JOIN, Strategy.AUTO).ending).problems())
                 .containsExactly("n0 has no contact with any other site");
+    }
+
+    @Test
+    void manyGroupsAndDistinctValuesCrossTheNetworkInParts() {
+        List<Listing> listings = List.of(new Listing("l", COLUMNS, 0, true, false, ""));
+        swarm = new Swarm(
+                        1,
+                        2,
+                        TIMEOUT,
+                        site -> new MemorySite(listings, table -> LongStream.range(0, 60_000)
+                                .mapToObj(row -> Tuples.of(row + site, "a", 1L, 0.5))))
+                .growTo(2);
+
+        assertThat(ask(
+                                "SELECT count(DISTINCT k), sum(c) FROM (SELECT k, count(*) AS c FROM l GROUP BY k) g",
+                                Strategy.AUTO)
+                        .rows)
+                .containsExactly(List.of(60_001L, 120_000L));
     }
 
     @Test

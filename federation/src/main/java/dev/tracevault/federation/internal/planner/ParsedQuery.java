@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.calcite.config.CalciteConnectionConfig;
 import org.apache.calcite.config.CalciteConnectionProperty;
@@ -26,7 +28,9 @@ import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.SqlWithItem;
 import org.apache.calcite.sql.parser.SqlParseException;
 import org.apache.calcite.sql.parser.SqlParser;
@@ -39,6 +43,9 @@ import org.jspecify.annotations.Nullable;
 /** A query on its way from SQL to a plan. Between the two steps, the catalog is asked about its tables. */
 public final class ParsedQuery {
     private static final int MAX_LENGTH = 100_000;
+
+    private static final Pattern UNKNOWN_FUNCTION = Pattern.compile("No match found for function signature ([^(]+)");
+    private static final Pattern GROUP_BY_ALL = Pattern.compile("(?i)\\bGROUP\\s+BY\\s+ALL\\b");
 
     private final SqlNode query;
     private final boolean isExplain;
@@ -61,6 +68,9 @@ public final class ParsedQuery {
             }
             return new ParsedQuery(query, !withoutExplain.equals(text));
         } catch (SqlParseException e) {
+            if (GROUP_BY_ALL.matcher(text).find()) {
+                throw PlanBuilder.unsupported("GROUP BY ALL");
+            }
             throw new TracevaultException(
                     "cannot parse the query: "
                             + String.valueOf(e.getMessage()).lines().findFirst().orElse(""),
@@ -89,6 +99,16 @@ public final class ParsedQuery {
         });
         names.removeAll(defined);
         return names;
+    }
+
+    /** The select list's items as SQL; Calcite calls an unnamed one EXPR$ and its place. */
+    private List<String> writtenColumns() {
+        SqlNode inner = query instanceof SqlOrderBy ordered ? ordered.query : query;
+        return (inner instanceof SqlWith with ? with.body : inner) instanceof SqlSelect select
+                ? select.getSelectList().stream()
+                        .map(item -> String.valueOf(item).replace("`", "").toLowerCase(Locale.ROOT))
+                        .toList()
+                : List.of();
     }
 
     private static void addTables(@Nullable SqlNode from, Set<String> names) {
@@ -129,12 +149,17 @@ public final class ParsedQuery {
                         .addRelBuilderConfigTransform(
                                 builder -> builder.withSimplify(false).withSimplifyLimit(false)));
         try {
+            List<String> written = writtenColumns();
             RelRoot root = converter.convertQuery(query, true, true);
             pushDown.setRoot(root.rel);
             RelNode trimmed = converter.trimUnusedFields(true, pushDown.findBestExp());
-            return new PlanBuilder(root.withRel(trimmed));
+            return new PlanBuilder(root.withRel(trimmed), written);
         } catch (CalciteException e) {
             String message = String.valueOf(e.getMessage());
+            Matcher function = UNKNOWN_FUNCTION.matcher(message);
+            if (function.find()) {
+                throw PlanBuilder.unsupported(function.group(1) + " for these arguments");
+            }
             throw new TracevaultException(
                     message
                             + (message.contains("not found")

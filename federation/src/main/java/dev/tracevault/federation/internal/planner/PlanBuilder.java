@@ -39,11 +39,18 @@ public final class PlanBuilder {
     public record Choices(boolean mayFetch, boolean hasTimeRange, UnaryOperator<String> pseudonyms) {}
 
     private final RelRoot root;
+    private final List<String> columnNames;
     private final Map<String, SharedTable> tables = new HashMap<>();
     private final boolean hasPseudonyms;
 
-    PlanBuilder(RelRoot root) {
+    PlanBuilder(RelRoot root, List<String> writtenColumns) {
         this.root = root;
+        List<String> given = root.fields.rightList();
+        this.columnNames = IntStream.range(0, given.size())
+                .mapToObj(place -> given.get(place).startsWith("EXPR$") && given.size() == writtenColumns.size()
+                        ? writtenColumns.get(place)
+                        : given.get(place))
+                .toList();
         findTables(root.rel);
         this.hasPseudonyms = tables.values().stream()
                 .flatMap(table -> table.listings.stream())
@@ -71,7 +78,7 @@ public final class PlanBuilder {
                 count(sort == null ? null : sort.offset, 0),
                 count(sort == null ? null : sort.fetch, Long.MAX_VALUE),
                 List.copyOf(root.fields.leftList()),
-                List.copyOf(root.fields.rightList()),
+                columnNames,
                 hasPseudonyms);
     }
 

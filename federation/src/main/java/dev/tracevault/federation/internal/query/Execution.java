@@ -172,6 +172,7 @@ final class Execution {
         }
         if (!steps.isEmpty() && steps.element().round() <= round) {
             steps.remove().action().run();
+            pump.wake();
         } else if (roundsEnded <= round) {
             roundsEnded = round + 1;
             report();

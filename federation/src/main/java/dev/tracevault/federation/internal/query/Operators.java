@@ -168,16 +168,14 @@ final class Operators {
         Groups merged = new Groups(group, this::hold);
         String namespace = listen(item -> {
             provider.remove(item);
-            merged.merge(item.resource(), item.value());
+            Parcels.unpack(item, merged);
         });
         own.beginWithOneIfUngrouped();
         connect(group.input(), leaves, own::add);
         int round = Plan.roundOf(group);
-        steps.add(new Step(
-                round - 1,
-                () -> pump.feed(
-                        own.drain(),
-                        one -> one.getValue().parts().forEach(part -> put(namespace, one.getKey(), part)))));
+        Parcels parcels = new Parcels((resource, value) -> put(namespace, resource, value));
+        steps.add(new Step(round - 1, () -> pump.feed(own.drain(), one -> parcels.add(one.getKey(), one.getValue()))));
+        steps.add(new Step(round - 1, parcels::flush));
         steps.add(new Step(
                 round,
                 () -> pump.feed(
