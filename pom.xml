@@ -39,6 +39,7 @@
     <module>cluster</module>
     <module>key-provider</module>
     <module>bench</module>
+    <module>fuzz</module>
   </modules>
 
   <properties>
