@@ -38,6 +38,7 @@
     <module>mapreduce</module>
     <module>cluster</module>
     <module>key-provider</module>
+    <module>examples</module>
     <module>bench</module>
     <module>fuzz</module>
   </modules>
@@ -48,6 +49,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <test.excludedGroups>slow</test.excludedGroups>
+    <tarball.skip>false</tarball.skip>
+    <!-- Modules that have a public API hide the rest. -->
+    <javadoc.hidden/>
     <aws.version>2.59.7</aws.version>
     <!-- The last release that runs on Java 17. -->
     <errorprone.version>2.42.0</errorprone.version>
@@ -116,6 +120,74 @@
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
         </plugin>
+        <!-- These two make a tarball. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.4</version>
+          <executions>
+            <execution>
+              <id>distribution</id>
+              <phase>package</phase>
+              <goals>
+                <goal>exec</goal>
+              </goals>
+              <configuration>
+                <skip>${tarball.skip}</skip>
+                <executable>${java.home}/bin/java</executable>
+                <arguments>
+                  <argument>-cp</argument>
+                  <classpath/>
+                  <argument>dev.tracevault.cli.internal.install.Distribution</argument>
+                  <argument>${project.build.directory}/distribution</argument>
+                  <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
+                </arguments>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+          <executions>
+            <execution>
+              <id>tarball</id>
+              <phase>package</phase>
+              <goals>
+                <goal>single</goal>
+              </goals>
+              <configuration>
+                <skipAssembly>${tarball.skip}</skipAssembly>
+                <descriptors>src/assembly/tarball.xml</descriptors>
+                <finalName>${tarball.name}</finalName>
+                <appendAssemblyId>false</appendAssemblyId>
+                <attach>false</attach>
+                <tarLongFileMode>posix</tarLongFileMode>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <!-- Tests of a tarball, named *IT, run once it is made. -->
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.5.4</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+              <configuration>
+                <skipITs>${tarball.skip}</skipITs>
+                <excludedGroups>${test.excludedGroups}</excludedGroups>
+                <systemPropertyVariables>
+                  <tracevault.root>${maven.multiModuleProjectDirectory}</tracevault.root>
+                  <tracevault.tarball>${project.build.directory}/${tarball.name}.tar.gz</tracevault.tarball>
+                </systemPropertyVariables>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
@@ -167,6 +239,67 @@
       </activation>
       <build>
         <directory>${launcher.build}/${project.artifactId}</directory>
+      </build>
+    </profile>
+
+    <!-- Sources and Javadoc, made only by 'mvn install', as they would slow every other build. -->
+    <profile>
+      <id>attachments</id>
+      <activation>
+        <property>
+          <name>!launcher.build</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <phase>install</phase>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <executions>
+              <execution>
+                <phase>install</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <excludePackageNames>${javadoc.hidden}</excludePackageNames>
+                  <doclint>all,-missing</doclint>
+                  <quiet>true</quiet>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- The usual execution would run before those two. -->
+          <plugin>
+            <artifactId>maven-install-plugin</artifactId>
+            <version>3.2.0</version>
+            <executions>
+              <execution>
+                <id>default-install</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>install-with-attachments</id>
+                <goals>
+                  <goal>install</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
       </build>
     </profile>
 

@@ -12,6 +12,10 @@
   <artifactId>tracevault-cli</artifactId>
   <description>The tracevault command</description>
 
+  <properties>
+    <tarball.name>tracevault-${project.version}</tarball.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
@@ -98,6 +102,28 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>tarball</id>
+      <activation>
+        <property>
+          <name>!launcher.build</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- A real HDFS for the tests, which the launcher's build need not download. -->
     <profile>
       <id>hdfs-tests</id>

@@ -12,6 +12,11 @@
   <artifactId>tracevault-cluster</artifactId>
   <description>The Spark engine, Hadoop input formats, Hive, Streaming and the trial cluster</description>
 
+  <properties>
+    <javadoc.hidden>*.internal:*.internal.*</javadoc.hidden>
+    <tarball.name>tracevault-${project.version}-cluster</tarball.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tracevault</groupId>
@@ -166,6 +171,38 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>tarball</id>
+      <activation>
+        <property>
+          <name>!launcher.build</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>distribution</id>
+                <configuration>
+                  <arguments combine.children="append">
+                    <argument>${project.basedir}/../cli/target/distribution</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- target/tracevault-spark.jar, for spark-submit: our modules and the libraries that Spark lacks. -->
     <profile>
       <id>submit</id>

@@ -12,6 +12,10 @@
   <artifactId>tracevault-keys</artifactId>
   <description>Master keys, key wrapping and the ORC key provider</description>
 
+  <properties>
+    <javadoc.hidden>*.internal:*.internal.*</javadoc.hidden>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tracevault</groupId>

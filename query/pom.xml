@@ -12,6 +12,10 @@
   <artifactId>tracevault-query</artifactId>
   <description>The embedded SQL engine and the reports</description>
 
+  <properties>
+    <javadoc.hidden>*.internal:*.internal.*</javadoc.hidden>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.commons</groupId>

@@ -12,6 +12,10 @@
   <artifactId>tracevault-seal</artifactId>
   <description>Parallel, seekable file encryption</description>
 
+  <properties>
+    <javadoc.hidden>*.internal:*.internal.*</javadoc.hidden>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tracevault</groupId>

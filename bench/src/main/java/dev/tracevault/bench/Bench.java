@@ -11,6 +11,7 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         subcommands = {
+            AllBenchmarks.class,
             CaptureBenchmark.class,
             CollectBenchmark.class,
             ConnectionsBenchmark.class,
@@ -18,6 +19,7 @@ import picocli.CommandLine.ScopeType;
             EnginesBenchmark.class,
             FederationBenchmark.class,
             FlowsBenchmark.class,
+            GrowthBenchmark.class,
             LoginsBenchmark.class,
             MonthBenchmark.class,
             ProtectionBenchmark.class,
@@ -30,10 +32,14 @@ public final class Bench {
     private Bench() {}
 
     public static void main(String[] arguments) {
+        System.exit(run(arguments));
+    }
+
+    static int run(String... arguments) {
         CommandLine parser = new CommandLine(new Bench()).setExecutionExceptionHandler((failure, command, parsed) -> {
             System.err.println("bench: " + failure);
             return 1;
         });
-        System.exit(parser.execute(arguments));
+        return parser.execute(arguments);
     }
 }

@@ -25,6 +25,7 @@ abstract class Benchmark implements Callable<Integer> {
         if (runs < 1) {
             throw new IllegalArgumentException("--runs must be at least 1");
         }
+        System.err.println("Medians of " + runs + " runs. " + Machine.describe());
         try (Workspace workspace = Workspace.under(scratchParent)) {
             // Builds it, which must not be timed.
             workspace.output(Workspace.tracevault("--version"));

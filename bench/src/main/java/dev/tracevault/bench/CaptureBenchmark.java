@@ -12,7 +12,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "capture", description = "Ingests a capture, beside argus, nfpcapd and tshark.")
 final class CaptureBenchmark extends Benchmark {
-    private static final int SOME_INPUT_SKIPPED = 3;
     private static final long TSHARK_BYTES = 200_000_000;
     private static final List<String> TSHARK_FIELDS = List.of(
             "frame.time_epoch",
@@ -63,11 +62,11 @@ final class CaptureBenchmark extends Benchmark {
         long bytes = readIntoPageCache();
         int cores = Runtime.getRuntime().availableProcessors();
         List<Contender> contenders = new ArrayList<>(List.of(
-                ingest("tracevault, " + cores + " threads", input, cores, bytes),
+                ingest("tracevault, " + cores + " threads", input, cores, bytes).computing("Flows, connections, TCP metrics, HTTP, DNS, TLS; encrypted"),
                 ingest("tracevault, 1 thread", input, 1, bytes),
                 onOneCore(ingest("tracevault, 1 thread, held to one core", input, 1, bytes)),
-                new Contender("argus", List.of("argus", "-X", "-r", input, "-w", "out.argus"), bytes),
-                new Contender("nfpcapd", List.of("nfpcapd", "-r", input, "-w", "."), bytes)));
+                new Contender("argus", List.of("argus", "-X", "-r", input, "-w", "out.argus"), bytes).computing("Two-way flows with TCP metrics"),
+                new Contender("nfpcapd", List.of("nfpcapd", "-r", input, "-w", "."), bytes).computing("Flows")));
         if (withTshark) {
             contenders.add(tshark(workspace));
         }
@@ -80,14 +79,14 @@ final class CaptureBenchmark extends Benchmark {
 
     private static Contender ingest(String name, String input, int threads, long bytes) {
         List<String> command = Workspace.tracevault("ingest", "--threads", Integer.toString(threads), input);
-        return new Contender(name, command, bytes).alsoExiting(SOME_INPUT_SKIPPED);
+        return new Contender(name, command, bytes).alsoExiting(Workspace.SOME_INPUT_SKIPPED);
     }
 
     /** Otherwise the JVM's compiler and collector use a second core, which hides what a second thread gains. */
     private static Contender onOneCore(Contender ingest) {
         List<String> command = new ArrayList<>(List.of("taskset", "-c", "0"));
         command.addAll(ingest.command());
-        return new Contender(ingest.name(), command, ingest.inputBytes()).alsoExiting(SOME_INPUT_SKIPPED);
+        return new Contender(ingest.name(), command, ingest.inputBytes()).alsoExiting(Workspace.SOME_INPUT_SKIPPED);
     }
 
     private Contender tshark(Workspace workspace) throws IOException {
@@ -97,7 +96,7 @@ final class CaptureBenchmark extends Benchmark {
         long bytes = Files.size(start);
         // The last packet is cut, which tshark reports with a status that depends on its version.
         return new Contender("tshark, per byte of the first " + bytes / 1_000_000 + " MB", command, bytes)
-                .alsoExiting(2, 14)
+.computing("The fields that tracevault stores, as text").alsoExiting(2, 14)
                 .checkedBy(() -> {
                     if (Files.size(workspace.lastOutput()) == 0) {
                         throw new IOException("tshark read no packets from " + file);

@@ -38,21 +38,21 @@ final class EnginesBenchmark extends Benchmark {
                                 "--vault",
                                 workspace.file("first").toString()),
                         0)
-                .alsoExiting(3));
+                .alsoExiting(Workspace.SOME_INPUT_SKIPPED));
         return List.of(contenders(workspace, small, "100 kB"), contenders(workspace, file.toAbsolutePath(), "whole"));
     }
 
     private List<Contender> contenders(Workspace workspace, Path input, String label) throws IOException {
         long bytes = Files.size(input);
         List<Contender> contenders = new ArrayList<>(
-                List.of(new Contender("local, " + label, Workspace.tracevault("ingest", input.toString()), bytes)
-                        .alsoExiting(3)));
+                List.of(new Contender("local, " + label, Workspace.tracevault("ingest", input.toString()), bytes).computing("All tables")
+                        .alsoExiting(Workspace.SOME_INPUT_SKIPPED)));
         for (String master : masters) {
             contenders.add(new Contender(
                             "Spark on " + master + ", " + label,
                             Workspace.tracevault("ingest", "--engine", "spark", "--master", master, input.toString()),
                             bytes)
-                    .alsoExiting(3)
+                    .alsoExiting(Workspace.SOME_INPUT_SKIPPED)
                     .checkedBy(() -> Files.readAllLines(workspace.file("stderr")).stream()
                             .filter(line -> line.startsWith("Spark shuffled"))
                             .forEach(System.out::println)));

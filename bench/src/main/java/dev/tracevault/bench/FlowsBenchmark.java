@@ -32,9 +32,9 @@ final class FlowsBenchmark extends Benchmark {
             printSize("nfdump's LZ4 files", nfdumpFiles, flows);
         }
         return List.of(
-                List.of(new Contender("ingest --as flows", ingest, Files.size(file))),
-                List.of(top(vault, "src"), nfdump(nfdumpFiles, "-s", "srcip/bytes")),
-                List.of(top(vault, "pair"), nfdump(nfdumpFiles, "-A", "srcip,dstip", "-O", "bytes")));
+                List.of(new Contender("ingest --as flows", ingest, Files.size(file)).computing("Encrypted flows")),
+                List.of(nfdump(nfdumpFiles, "-s", "srcip/bytes").computing("Top ten sources"), top(vault, "src")),
+                List.of(nfdump(nfdumpFiles, "-A", "srcip,dstip", "-O", "bytes").computing("Top ten pairs"), top(vault, "pair")));
     }
 
     private void collect(Workspace workspace, Path folder, long flows) throws IOException, InterruptedException {
@@ -51,7 +51,7 @@ final class FlowsBenchmark extends Benchmark {
         return new Contender(
                 "report top --by " + by,
                 Workspace.onVault(vault, Workspace.tracevault("report", "top", "--by", by)),
-                0);
+                0).computing("The same, checked and decrypted");
     }
 
     private static Contender nfdump(Path folder, String... question) {

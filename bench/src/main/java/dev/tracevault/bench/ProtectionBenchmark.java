@@ -28,7 +28,7 @@ final class ProtectionBenchmark extends Benchmark {
         }
 
         Contender query(String label, String... arguments) {
-            return new Contender(label + ", " + name, Workspace.onVault(vault, command(arguments)), 0);
+            return new Contender(name, Workspace.onVault(vault, command(arguments)), 0).computing(label);
         }
     }
 
@@ -42,16 +42,16 @@ final class ProtectionBenchmark extends Benchmark {
                     "ingest", "--as", "flows", file.toAbsolutePath().toString());
             workspace.output(Workspace.onVault(side.vault(), side.init()));
             workspace.output(Workspace.onVault(side.vault(), ingest));
-            ingests.add(new Contender("ingest, " + side.name(), ingest, Files.size(file))
+            ingests.add(new Contender(side.name(), ingest, Files.size(file)).computing("Ingest")
                     .preparedBy(() -> workspace.output(side.init())));
         }
         return List.of(
                 ingests,
                 sides.stream()
-                        .map(side -> side.query("top sources", "report", "top", "--by", "src"))
+                        .map(side -> side.query("Top ten sources", "report", "top", "--by", "src"))
                         .toList(),
                 sides.stream()
-                        .map(side -> side.query("scan of four columns", "sql", SCAN))
+                        .map(side -> side.query("A bare scan of four columns, two of them addresses", "sql", SCAN))
                         .toList());
     }
 

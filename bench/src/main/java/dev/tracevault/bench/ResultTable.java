@@ -12,22 +12,14 @@ final class ResultTable {
 
     static String markdown(Map<Contender, List<Measurement>> results, List<String> absent) {
         StringBuilder table = new StringBuilder("""
-                | Command | Median s | Range s | CPU s | MB/s | Peak RSS MB | Time vs first |
-                |---|--:|--:|--:|--:|--:|--:|
+                | Command | Computes | Median s | Range s | CPU s | MB/s | Peak RSS MB | Against the first |
+                |---|---|--:|--:|--:|--:|--:|--:|
                 """);
         var first = results.entrySet().iterator().next();
         double baseline = cost(first.getKey(), first.getValue());
         results.forEach((contender, runs) -> table.append(row(contender, runs, baseline)));
-        table.append(String.format(
-                Locale.ROOT,
-                "%nRuns of each: %d, interleaved. %d cores, %s on %s, Java %s.%n",
-                first.getValue().size(),
-                Runtime.getRuntime().availableProcessors(),
-                System.getProperty("os.name"),
-                System.getProperty("os.arch"),
-                System.getProperty("java.version")));
         if (!absent.isEmpty()) {
-            table.append("Not installed: ").append(String.join(", ", absent)).append(".\n");
+            table.append("\nNot installed: ").append(String.join(", ", absent)).append(".\n");
         }
         return table.toString();
     }
@@ -37,6 +29,7 @@ final class ResultTable {
         var range = runs.stream().mapToDouble(Measurement::seconds).summaryStatistics();
         return new StringJoiner(" | ", "| ", " |\n")
                 .add(contender.name())
+.add(contender.computes())
                 .add(number("%.2f", seconds))
                 .add(number("%.2f", range.getMin()) + "-" + number("%.2f", range.getMax()))
                 .add(number("%.2f", median(runs, Measurement::cpuSeconds)))
@@ -48,7 +41,7 @@ final class ResultTable {
                                         .max()
                                         .orElseThrow()
                                 / 1e6))
-                .add(number("%.2fx", cost(contender, runs) / baseline))
+                .add(number("%.2f×", cost(contender, runs) / baseline))
                 .toString();
     }
 

@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 
 /** A scratch folder and the processes that run in it. It has its own keystore, and is removed afterwards. */
 final class Workspace implements AutoCloseable {
+    static final int SOME_INPUT_SKIPPED = 3;
+
     private static final String JAVA_OPTIONS = "TRACEVAULT_JAVA_OPTS";
 
     private final Path root;

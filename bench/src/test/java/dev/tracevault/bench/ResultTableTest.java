@@ -11,13 +11,13 @@ class ResultTableTest {
     @Test
     void comparesMediansPerByte() {
         Map<Contender, List<Measurement>> results = new LinkedHashMap<>();
-        results.put(new Contender("quick", List.of(), 2_000_000_000), List.of(run(9), run(1), run(2)));
+        results.put(new Contender("quick", List.of(), 2_000_000_000).computing("Flows"), List.of(run(9), run(1), run(2)));
         results.put(new Contender("slow", List.of(), 200_000_000), List.of(run(4), run(6)));
 
         assertThat(ResultTable.markdown(results, List.of("argus")).lines())
                 .contains(
-                        "| quick | 2.00 | 1.00-9.00 |  | 1000 | 90 | 1.00x |",
-                        "| slow | 5.00 | 4.00-6.00 |  | 40 | 60 | 25.00x |",
+                        "| quick | Flows | 2.00 | 1.00-9.00 |  | 1000 | 90 | 1.00× |",
+                        "| slow | The same | 5.00 | 4.00-6.00 |  | 40 | 60 | 25.00× |",
                         "Not installed: argus.");
     }
 

@@ -31,8 +31,8 @@ final class EngineOptions {
     static <T> T fromCluster(Class<T> service) {
         return ServiceLoader.load(service)
                 .findFirst()
-                .orElseThrow(() ->
-                        new TracevaultException("this needs the cluster engine, which is not in this installation"));
+                .orElseThrow(() -> new TracevaultException("this needs Spark and Hadoop's servers, which are in"
+                        + " tracevault-" + Tracevault.releaseNumber() + "-cluster.tar.gz; install that instead"));
     }
 
     boolean isSpark() {

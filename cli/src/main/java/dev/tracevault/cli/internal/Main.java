@@ -1,5 +1,6 @@
 package dev.tracevault.cli.internal;
 
+import dev.tracevault.cli.internal.install.NativeLibraries;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.query.internal.EmbeddedEngine;
 import java.io.FileDescriptor;
@@ -15,6 +16,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        NativeLibraries.use();
         configureLibraryLogs(Tracevault.isVerbose(arguments));
         if (arguments.length > 0
                 && QUERYING_COMMANDS.contains(arguments[0])

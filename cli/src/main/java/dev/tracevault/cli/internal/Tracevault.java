@@ -94,6 +94,11 @@ public final class Tracevault {
         }
     }
 
+    /** Describes every command and option. */
+    public static CommandLine withEveryCommand() {
+        return new Tracevault().parser(new String[0]);
+    }
+
     static boolean isVerbose(String[] arguments) {
         return Arrays.asList(arguments).contains(VERBOSE);
     }
@@ -156,7 +161,7 @@ public final class Tracevault {
         return ExitStatus.WRONG_USAGE;
     }
 
-    private static String releaseNumber() {
+    public static String releaseNumber() {
         return ResourceBundle.getBundle("dev.tracevault.cli.internal.build", Locale.ROOT)
                 .getString("version");
     }

@@ -3,6 +3,7 @@ package dev.tracevault.query.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.vault.internal.ColumnPolicy;
 import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.Vault;
@@ -48,6 +49,11 @@ public final class EmbeddedEngine implements Engine {
             return engine;
         } catch (SQLException e) {
             throw SqlErrors.explain(e);
+        } catch (LinkageError e) {
+            throw new TracevaultException(
+                    "cannot load DuckDB, which runs on Linux with glibc (x86-64 and Arm) and on macOS (Arm); elsewhere,"
+                            + " query with --engine spark",
+                    e);
         }
     }
 
@@ -123,8 +129,8 @@ public final class EmbeddedEngine implements Engine {
         try {
             Class.forName("org.duckdb.DuckDBNative");
             Class.forName("org.duckdb.DuckDBDriver");
-        } catch (ClassNotFoundException e) {
-            throw new IllegalStateException(e);
+        } catch (ClassNotFoundException | LinkageError reportedByOpen) {
+            // The next use of the class fails too, on a thread that can tell the user.
         }
     }
 }

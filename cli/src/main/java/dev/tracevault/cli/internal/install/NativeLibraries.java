@@ -1,5 +1,7 @@
 package dev.tracevault.cli.internal.install;
 
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystem;
@@ -8,52 +10,49 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
-/**
- * Unpacks this platform's native libraries beside the installed jars, so that no run has to. The launcher calls it once
- * for each build.
- */
+/** Unpacks the native libraries beside the installed jars, so that no run has to. */
 public final class NativeLibraries {
-    private static final boolean IS_MAC = System.getProperty("os.name").startsWith("Mac");
-    private static final String OS = System.getProperty("os.name").toLowerCase(Locale.ROOT);
-    private static final String ARCHITECTURE = System.getProperty("os.arch");
+    /** As zstd's jar names them. Elsewhere, it unpacks its own library in each run. */
+    private static final List<String> ZSTD_PLATFORMS = List.of("linux/amd64", "linux/aarch64", "darwin/aarch64");
 
     private NativeLibraries() {}
 
     public static void main(String[] arguments) throws IOException {
-        Path folder = Path.of(arguments[0]);
-        unpackDuckDb(folder);
-        unpackZstd(folder);
+        unpack(Path.of(arguments[0]));
     }
 
-    /** DuckDB looks beside its jar only if the jar has no library for the platform. */
-    private static void unpackDuckDb(Path folder) throws IOException {
-        String architecture = ARCHITECTURE.replace("x86_64", "amd64").replace("aarch64", "arm64");
-        String name = "libduckdb_java.so_" + (IS_MAC ? "macos" : OS) + "_" + architecture;
-        try (FileSystem jar = FileSystems.newFileSystem(only(folder, "duckdb_jdbc-*.jar"))) {
-            Files.copy(only(jar.getPath("/"), name), folder.resolve(name));
-            for (Path library : matching(jar.getPath("/"), "libduckdb_java.so_*")) {
-                Files.delete(library);
+    /** Points zstd at its unpacked library, if the launcher has said where the jars are. */
+    public static void use() {
+        String folder = System.getProperty("tracevault.lib");
+        String system = System.getProperty("os.name").replace("Linux", "linux").replace("Mac OS X", "darwin");
+        if (folder != null) {
+            Path library = zstdLibrary(Path.of(folder), system + "/" + System.getProperty("os.arch"));
+            if (Files.exists(library)) {
+                System.setProperty("ZstdNativePath", library.toString());
             }
         }
     }
 
-    /** The launcher names the copy in {@code ZstdNativePath}. */
-    private static void unpackZstd(Path folder) throws IOException {
-        try (FileSystem jar = FileSystems.newFileSystem(only(folder, "zstd-jni-*.jar"))) {
-            Path platform = jar.getPath(IS_MAC ? "darwin" : OS, ARCHITECTURE);
-            Files.copy(only(platform, "libzstd-jni-*"), folder.resolve("libzstd-jni"));
+    static void unpack(Path folder) throws IOException {
+        // DuckDB looks beside its jar only if the jar has no library for the platform.
+        try (FileSystem jar =
+                FileSystems.newFileSystem(matching(folder, "duckdb_jdbc-*.jar").get(0))) {
+            for (Path library : matching(jar.getPath("/"), "libduckdb_java.so_*")) {
+                String name = String.valueOf(library.getFileName());
+                if (!name.contains("windows")) {
+                    Files.copy(library, folder.resolve(name), REPLACE_EXISTING);
+                }
+                Files.delete(library);
+            }
         }
-    }
-
-    private static Path only(Path folder, String glob) throws IOException {
-        List<Path> found = matching(folder, glob);
-        if (found.size() != 1) {
-            throw new IOException(
-                    "expected one " + glob + " for " + OS + " on " + ARCHITECTURE + ", but found " + found);
+        try (FileSystem jar =
+                FileSystems.newFileSystem(matching(folder, "zstd-jni-*.jar").get(0))) {
+            for (String platform : ZSTD_PLATFORMS) {
+                Path library = matching(jar.getPath(platform), "libzstd-jni-*").get(0);
+                Files.copy(library, zstdLibrary(folder, platform), REPLACE_EXISTING);
+            }
         }
-        return found.get(0);
     }
 
     private static List<Path> matching(Path folder, String glob) throws IOException {
@@ -62,5 +61,9 @@ public final class NativeLibraries {
             entries.forEach(found::add);
         }
         return found;
+    }
+
+    private static Path zstdLibrary(Path folder, String platform) {
+        return folder.resolve("libzstd-jni_".concat(platform.replace('/', '_')));
     }
 }

@@ -24,6 +24,7 @@ public final class Rehearsal {
         Console console = Console.of(InputStream.nullInputStream(), System.out, System.err, terminal, environment);
         String capture = scratch.resolve("demo-office.pcap").toString();
 
+        NativeLibraries.use();
         EmbeddedEngine.preload();
         run(console, "demo", "--dir", scratch.toString());
         run(console, "ingest", capture);

@@ -1,0 +1,151 @@
+# shellcheck shell=sh disable=SC2154 # The script that reads this one sets $lib, $module and $archive.
+# How Java is started, by an installation's bin/tracevault and by a checkout's launcher alike.
+#
+#   $module    cli, or cluster if Spark and Hadoop's servers are wanted
+#   $lib       the folder of its jars
+#   $archive   its class-data archive, which need not exist
+
+fail() {
+    echo "tracevault: $*" >&2
+    exit 1
+}
+
+needs_cluster() {
+    while [ "${1:-}" = --verbose ]; do shift; done
+    case ${1:-} in
+    cluster | stream) needed=$(($# > 1)) ;;
+    *) needed=0 ;;
+    esac
+    previous=''
+    for argument; do
+        case $argument in
+        --) break ;;
+        --help | --version) return 1 ;;
+        -h | -V) [ "${2:-}" = fs ] || return 1 ;;
+        --master | --master=* | --metastore | --metastore=* | --engine=[Ss][Pp][Aa][Rr][Kk]) needed=1 ;;
+        [Ss][Pp][Aa][Rr][Kk]) [ "$previous" != --engine ] || needed=1 ;;
+        esac
+        case $previous=$argument in
+        --config=* | *=--config=*) ! grep -qis '^[^#;a-z]*metastore' -- "${argument#--config=}" || needed=1 ;;
+        esac
+        previous=$argument
+    done
+    [ $needed = 1 ]
+}
+
+find_java() {
+    if [ -z "${JAVA_HOME:-}" ] && [ -x /usr/libexec/java_home ]; then
+        JAVA_HOME=$(/usr/libexec/java_home 2>/dev/null) || true
+    fi
+    if [ -n "${JAVA_HOME:-}" ]; then
+        java=$JAVA_HOME/bin/java
+        [ -x "$java" ] || fail "JAVA_HOME is $JAVA_HOME, which has no bin/java"
+    else
+        java=$(command -v java) || fail "no java on the PATH; install Java, version 17 or later"
+    fi
+}
+
+require_java_17() {
+    "$java" --enable-native-access=ALL-UNNAMED -version >/dev/null 2>&1 ||
+        fail "$java is older than Java 17, or does not start; set JAVA_HOME to Java 17 or later"
+}
+
+# Sets $archive, in the given folder. An archive fits only the Java and the jars that made it.
+name_archive() {
+    # shellcheck disable=SC2012 # The inodes, sizes and times are what is wanted.
+    archive=$(ls -Lin "$java" "$lib"/tracevault-cli-*.jar | cksum)
+    archive=$1/classes-${archive%% *}.jsa
+}
+
+# Starts Java with the options that every run shares. Java's own messages must stay off standard output.
+exec_java() {
+    if [ "$module" = cluster ]; then set -- "@$lib/java.options" "$@"; fi
+    # File names and arguments are UTF-8, and the system's error messages English, whatever the locale.
+    LANGUAGE='' LC_ALL=C.UTF-8 exec "$java" \
+        -Xlog:disable -Xlog:all=warning,cds*=off:stderr -XX:+DisplayVMOutputToStderr -XX:-UsePerfData \
+        --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow \
+        -Dtracevault.lib="$lib" -cp "$lib/*" "$@"
+}
+
+# Archives the classes that a rehearsal of the commands loads. An empty archive records that this Java cannot.
+archive_classes() {
+    require_java_17
+    # Java 17 crashes on the lambdas of signed jars, and Calcite would double the archive for peers alone.
+    unarchived='^@lambda-proxy.*(com/amazon/corretto|org/bouncycastle|org/codehaus)|org/apache/calcite|com/google/common'
+    scratch=$(mktemp -d "${archive%/*}/rehearsal.XXXXXXXX")
+    if ! {
+        (exec_java -XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList="$scratch/classes" \
+            dev.tracevault.cli.internal.install.Rehearsal "$scratch") &&
+            grep -Ev "$unarchived" "$scratch/classes" >"$scratch/list" &&
+            (exec_java -Xshare:dump -XX:SharedClassListFile="$scratch/list" -XX:SharedArchiveFile="$scratch/archive")
+    } >"${archive%/*}/archive.log" 2>&1; then
+        echo "tracevault: commands will start more slowly; ${archive%/*}/archive.log says why"
+        rm -f "$scratch/archive" && : >"$scratch/archive"
+    fi
+    mv -f "$scratch/archive" "$archive"
+    rm -rf "$scratch"
+}
+
+# Java cannot tell which streams are terminals without loading a native library.
+describe_terminal() {
+    terminals='' size=''
+    for stream in 0 1 2; do
+        if [ -t $stream ]; then terminals=$terminals$stream; fi
+    done
+    if [ -t 2 ]; then size=$(stty size <&2 2>/dev/null) || true; fi
+}
+
+# Sets $tuning, for the command that is named.
+tune() {
+    case $module:${1:-} in
+    cluster:*)
+        crypto_scaling=0.002
+        tuning=''
+        ;;
+    cli:ingest | cli:collect | cli:compact | cli:peer)
+        crypto_scaling=0.002
+        # Deep inlining costs the compiler more than it gives back: without it, a 2 GB capture takes half as long.
+        tuning='-XX:InlineSmallCode=500 -XX:FreqInlineSize=50 -XX:LoopOptsCount=5 -XX:-DoEscapeAnalysis'
+        # What survives one collection is a connection, which will survive the next as well.
+        tuning="$tuning -XX:MaxTenuringThreshold=0"
+        if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
+            tuning="$tuning -XX:+UseTransparentHugePages"
+        fi
+        ;;
+    cli:serve)
+        crypto_scaling=0.002
+        tuning=''
+        ;;
+    *)
+        crypto_scaling=0.0001
+        # The optimising compiler would take a core from a short query. It still reaches the loops of a long one.
+        tuning='-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000
+            -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=800000'
+        # A scan keeps nothing, and reusing a little memory is much cheaper than having the kernel map more.
+        tuning="$tuning -Xmn48m"
+        ;;
+    esac
+
+    # Java uses the CPU's AES and SHA instructions only in optimised code, and these are called too seldom to get there.
+    tuning="$tuning -XX:CompileCommand=quiet"
+    for method in com.sun.crypto.provider.CounterMode::crypt sun.security.provider.SHA2::implCompress; do
+        tuning="$tuning -XX:CompileCommand=CompileThresholdScaling,$method,$crypto_scaling"
+    done
+
+    case "${TRACEVAULT_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-}" in
+    *-XX:+Use*GC*) ;;
+    *) tuning="$tuning -XX:+UseParallelGC" ;;
+    esac
+}
+
+launch() {
+    describe_terminal
+    tune "${1:-}"
+    set -f
+    # shellcheck disable=SC2086 # The options are a list of words.
+    set -- -XX:MaxRAMPercentage=50 $tuning \
+        -Dtracevault.program="$0" -Dtracevault.terminals="$terminals" -Dtracevault.columns="${size#* }" \
+        ${TRACEVAULT_JAVA_OPTS:-} dev.tracevault.cli.internal.Main "$@"
+    if [ -s "$archive" ]; then set -- -XX:SharedArchiveFile="$archive" "$@"; fi
+    exec_java "$@"
+}

@@ -1,0 +1,110 @@
+package dev.tracevault.cli.internal;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tracevault.demo.internal.Incident;
+import dev.tracevault.model.internal.Digests;
+import dev.tracevault.testing.Compatibility;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Opens what the first release stored. */
+class StoredFormatsTest {
+    @TempDir
+    Path folder;
+
+    @BeforeEach
+    void copy() throws IOException {
+        Compatibility.copyFormat(1, folder);
+    }
+
+    @Test
+    void everyRowOfEveryTableIsAsItWasStored() throws IOException {
+        run("verify").expect(0);
+        requireRecordedAnswers();
+    }
+
+    @Test
+    void theVaultCanStillBeChanged() throws IOException {
+        run("keys", "rotate", "addresses").expect(0);
+        run("compact").expect(0);
+        requireRecordedAnswers();
+
+        run("ingest", Incident.writeTo(folder.resolve("demo")).capture().toString())
+                .expect(0);
+        run("verify").expect(0);
+    }
+
+    @Test
+    void evidenceComesOutAsItWentIn() throws IOException {
+        List<String> kept = run("sql", "--format=tsv", "SELECT source_id, sha256 FROM evidence")
+                .rows();
+        assertThat(kept).hasSize(2);
+        for (String row : kept) {
+            String[] idAndDigest = row.split("\t", -1);
+            Path original = folder.resolve(idAndDigest[0]);
+            run("extract", "--source", idAndDigest[0], "--out", original.toString())
+                    .expect(0);
+            assertThat(Digests.sha256Hex(Files.readAllBytes(original))).isEqualTo(idAndDigest[1]);
+        }
+    }
+
+    @Test
+    void aLockedKeystoreOpensWithItsPassphrase() throws IOException {
+        Files.delete(folder.resolve("keystore"));
+        run("keys", "import", folder + "/keystore.locked", "--passphrase-file", folder + "/passphrase")
+                .expect(0);
+        requireRecordedAnswers();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"keystore, 1", "passphrase, 1", "aes-cbc, 1", "compressed, 1000"})
+    void sealedFilesOpenWhole(String kind, int copies) throws IOException {
+        Path plain = folder.resolve("plain");
+        String sealed = folder + "/" + kind + ".sealed";
+        Outcome outcome = kind.equals("passphrase")
+                ? run("unseal", sealed, plain.toString(), "--passphrase-file", folder + "/passphrase")
+                : run("unseal", sealed, plain.toString());
+        outcome.expect(0);
+        assertThat(Files.readAllBytes(plain))
+                .isEqualTo(Files.readString(folder.resolve("original.log"))
+                        .repeat(copies)
+                        .getBytes(UTF_8));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"vault/vault.json", "vault/log/0000000001.json", "keystore"})
+    void aNewerFormatIsRefusedByName(String name) throws IOException {
+        Path file = folder.resolve(name);
+        Files.writeString(
+                file, Files.readString(file, ISO_8859_1).replace("\"format\" : 1", "\"format\" : 2"), ISO_8859_1);
+        assertThat(run("report", "top").expect(1).err()).contains(file + " has format 2", "use a newer tracevault");
+    }
+
+    private void requireRecordedAnswers() throws IOException {
+        List<String> recorded = Files.readAllLines(folder.resolve("answers.txt"));
+        assertThat(recorded).isNotEmpty();
+        for (String line : recorded) {
+            String[] digestAndQuery = line.split(" ", 2);
+            String answer =
+                    run("sql", "--format=tsv", digestAndQuery[1]).expect(0).out();
+            assertThat(Digests.sha256Hex(answer.getBytes(UTF_8)))
+                    .as(digestAndQuery[1])
+                    .isEqualTo(digestAndQuery[0]);
+        }
+    }
+
+    private Outcome run(String... arguments) {
+        return Outcome.of(folder.resolve("vault"), folder.resolve("keystore"), new byte[0], arguments);
+    }
+}

@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly>
+  <id>cluster</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <baseDirectory>tracevault-${project.version}</baseDirectory>
+  <componentDescriptors>
+    <componentDescriptor>../cli/src/assembly/common.xml</componentDescriptor>
+  </componentDescriptors>
+  <fileSets>
+    <fileSet>
+      <directory>${project.build.directory}/distribution</directory>
+      <outputDirectory>.</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+  </fileSets>
+  <files>
+    <file>
+      <source>src/main/resources/dev/tracevault/cluster/internal/java.options</source>
+      <outputDirectory>cluster</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+  </files>
+</assembly>

@@ -1,0 +1,130 @@
+package dev.tracevault.query;
+
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.query.internal.EmbeddedEngine;
+import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.storage.internal.Places;
+import dev.tracevault.vault.internal.Vault;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers SQL about a vault in this process, as {@code tracevault sql} does. It runs one query at a time, on every core,
+ * and is not thread-safe.
+ *
+ * <p>Wrong SQL, a missing key and an altered file are each an {@link IOException}, whose message says which.
+ *
+ * <pre>{@code
+ * try (VaultReader vault = VaultReader.open("vault");
+ *         VaultReader.Rows rows = vault.query("SELECT src_ip, sum(bytes) FROM flows GROUP BY 1")) {
+ *     while (rows.next()) {
+ *         System.out.println(rows.value(0) + " " + rows.value(1));
+ *     }
+ * }
+ * }</pre>
+ */
+public final class VaultReader implements AutoCloseable {
+    private final EmbeddedEngine engine;
+    private @Nullable Rows current;
+
+    private VaultReader(EmbeddedEngine engine) {
+        this.engine = engine;
+    }
+
+    /** Opens a folder, or an {@code hdfs://} or {@code s3a://} URI, with the keystore that the command would use. */
+    public static VaultReader open(String location) throws IOException {
+        return open(location, checked(() -> Keystore.defaultPath(System.getenv())));
+    }
+
+    /** Uses this keystore, which must have no passphrase. Keys in a KMS are asked for when a query needs them. */
+    public static VaultReader open(String location, Path keystore) throws IOException {
+        return checked(() -> new VaultReader(EmbeddedEngine.open(
+                Vault.open(Places.of(location), Keystore.at(keystore)),
+                Runtime.getRuntime().availableProcessors())));
+    }
+
+    /** The tables that a query could name now. */
+    public List<String> tableNames() throws IOException {
+        return checked(() -> engine.tables().stream().map(Table::name).toList());
+    }
+
+    /** Starts a query on the vault's newest commit, and closes the rows of the one before it. */
+    public Rows query(String sql) throws IOException {
+        closeCurrent();
+        Rows rows = new Rows(checked(() -> engine.query(sql, TimeRange.ALL)));
+        current = rows;
+        return rows;
+    }
+
+    @Override
+    public void close() {
+        closeCurrent();
+        engine.close();
+    }
+
+    private void closeCurrent() {
+        if (current != null) {
+            current.close();
+        }
+    }
+
+    private static <T> T checked(Supplier<T> step) throws IOException {
+        try {
+            return step.get();
+        } catch (TracevaultException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    /** A query's rows, streamed. */
+    public static final class Rows implements AutoCloseable {
+        private final QueryResult result;
+        private boolean onRow;
+        private boolean closed;
+
+        private Rows(QueryResult result) {
+            this.result = result;
+        }
+
+        public List<String> columnNames() {
+            return List.copyOf(result.columnNames());
+        }
+
+        /** Moves to the next row, if there is one. */
+        public boolean next() throws IOException {
+            if (closed) {
+                throw new IllegalStateException("these rows have been closed");
+            }
+            onRow = false;
+            onRow = checked(result::next);
+            return onRow;
+        }
+
+        /**
+         * The current row's value in a column, counted from 0: null, or a Boolean, Long, BigInteger, BigDecimal, Double,
+         * String, Instant or LocalDate. A value of any other SQL type comes as its text.
+         */
+        public @Nullable Object value(int column) {
+            if (!onRow) {
+                throw new IllegalStateException("there is no current row");
+            }
+            return result.value(Objects.checkIndex(column, result.columnNames().size()));
+        }
+
+        @Override
+        public void close() {
+            onRow = false;
+            if (!closed) {
+                closed = true;
+                result.close();
+            }
+        }
+    }
+}
