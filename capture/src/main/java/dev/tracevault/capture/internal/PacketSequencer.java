@@ -51,6 +51,7 @@ public final class PacketSequencer {
     }
 
     public void accept(PacketBatch batch) {
+        batch.remarks().countIn(source);
         for (int index = 0; index < batch.size(); index++) {
             Packet packet = batch.get(index);
             packet.source = source;

@@ -5,10 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.tracevault.capture.internal.packet.LinkTypes;
+import dev.tracevault.capture.internal.packet.Packet;
+import dev.tracevault.capture.internal.packet.PacketDecoder;
+import dev.tracevault.capture.internal.packet.Summaries;
+import dev.tracevault.capture.internal.track.ConversationRows;
+import dev.tracevault.capture.internal.track.Shard;
+import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.tables.Tls;
+import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Recording;
 import dev.tracevault.testing.TcpScript;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,6 +37,30 @@ class TlsTest {
         assertThat(analysis.select(Tls.TABLE, "server_name version negotiated_version alpn ja4"))
                 .containsExactly("www.example.org TLS 1.3 TLS 1.3 h2,http/1.1 t13d1516h2_8daaf6152771_d8a2da3f94cd");
         assertThat(analysis.connections("service server_name")).containsExactly("tls www.example.org");
+    }
+
+    @Test
+    void encryptedDataIsToldFromAHelloWithoutFetchingIt() {
+        Packet packet = new Packet();
+        packet.linkType = LinkTypes.RAW_IP;
+        packet.bytes = Frames.ip(
+                "192.0.2.1",
+                "192.0.2.2",
+                6,
+                Frames.tcp(40_000, 443, 0, 0, Frames.ACK, join("17 0303 0064", new byte[100])));
+        packet.capturedBytes = packet.bytes.length;
+        new PacketDecoder().decode(packet);
+        Summaries summaries = new Summaries();
+        summaries.add(0, packet, Summaries.Payload.HEAD);
+        Summaries.read(
+                ByteBuffer.wrap(summaries.take()),
+                packet,
+                List.of(packet.source),
+                (source, offset, length) -> new byte[length]);
+
+        new Shard(new ConversationRows(RowSink.DISCARDING), 1).track(packet);
+
+        assertThat(packet.restOfPayload).as("the part still to be fetched").isNotNull();
     }
 
     @ParameterizedTest

@@ -10,6 +10,7 @@ public final class PcapWriter implements CaptureWriter {
     public static final int ETHERNET = 1;
 
     private static final int SNAP_LENGTH = 262_144;
+    private static final long MAX_SECONDS = 0xFFFF_FFFFL;
 
     private final OutputStream out;
     private final int fileLinkType;
@@ -22,6 +23,11 @@ public final class PcapWriter implements CaptureWriter {
         this.nanosPerTick = nanoseconds ? 1 : 1000;
         header.putInt(nanoseconds ? 0xA1B23C4D : 0xA1B2C3D4).putShort((short) 2).putShort((short) 4);
         out.write(header.putLong(0).putInt(SNAP_LENGTH).putInt(linkType).array());
+    }
+
+    /** A record's seconds end in 2106, and other readers take a frame above the snap length for damage. */
+    static boolean canHold(long timeNanos, int capturedBytes) {
+        return timeNanos / 1_000_000_000 <= MAX_SECONDS && capturedBytes <= SNAP_LENGTH;
     }
 
     @Override

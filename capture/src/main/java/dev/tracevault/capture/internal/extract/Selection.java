@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -51,28 +50,29 @@ public final class Selection {
         }
     }
 
-    private final List<Run> runs;
+    /** The numbers within a run of the chosen packets, and the time of the packet before the run. */
+    private record Choice(Run run, BitSet numbers, long clockMicros) {}
 
-    /** For each run, the numbers within it of the chosen packets. */
-    private final List<BitSet> chosen = new ArrayList<>();
-
+    private final List<Choice> choices = new ArrayList<>();
     private final Set<Integer> linkTypes = new TreeSet<>();
     private boolean needsNanoseconds;
+    private boolean needsPcapng;
 
     /** The runs are one stream of packets. */
     public Selection(List<Run> runs, Predicate<Packet> filter) throws IOException {
-        this.runs = runs;
         Map<Source, BitSet> bySource = new HashMap<>();
         PacketSequencer sequencer = new PacketSequencer(packet -> {
             if (packet.kind == Packet.Kind.IP && filter.test(packet)) {
                 requireNonNull(bySource.get(packet.source)).set(Math.toIntExact(packet.number));
                 linkTypes.add(packet.linkType);
                 needsNanoseconds |= packet.timeNanos % 1000 > 0;
+                needsPcapng |= !PcapWriter.canHold(nanosOf(packet), packet.capturedBytes);
             }
         });
         for (Run run : runs) {
             Source source = new Source(run.sourceId(), run.startOffset());
-            chosen.add(bySource.computeIfAbsent(source, unused -> new BitSet()));
+            choices.add(
+                    new Choice(run, bySource.computeIfAbsent(source, unused -> new BitSet()), sequencer.clockMicros()));
             sequencer.begin(source);
             run.read(sequencer::accept);
         }
@@ -80,19 +80,21 @@ public final class Selection {
     }
 
     public long count() {
-        return chosen.stream().mapToLong(BitSet::cardinality).sum();
+        return choices.stream()
+                .mapToLong(choice -> choice.numbers().cardinality())
+                .sum();
     }
 
-    /** Writes pcap, unless pcapng is asked for or the link types differ. Returns the number of packets. */
+    /** Writes pcap, unless pcapng is asked for or pcap cannot hold the packets. Returns the number of packets. */
     public long writeTo(OutputStream destination, boolean pcapng) throws IOException {
         OutputStream out = new BufferedOutputStream(destination, 1 << 16);
-        CaptureWriter writer = pcapng || linkTypes.size() > 1
+        CaptureWriter writer = pcapng || needsPcapng || linkTypes.size() > 1
                 ? new PcapngWriter(out)
                 : new PcapWriter(out, linkTypes.stream().findFirst().orElse(PcapWriter.ETHERNET), needsNanoseconds);
         try {
-            for (int index = 0; index < runs.size(); index++) {
-                if (!chosen.get(index).isEmpty()) {
-                    copy(runs.get(index), chosen.get(index), writer);
+            for (Choice choice : choices) {
+                if (!choice.numbers().isEmpty()) {
+                    copy(choice, writer);
                 }
             }
         } catch (UncheckedIOException e) {
@@ -102,23 +104,25 @@ public final class Selection {
         return count();
     }
 
-    private static void copy(Run run, BitSet numbers, CaptureWriter writer) throws IOException {
-        AtomicInteger number = new AtomicInteger();
-        run.read(batch -> {
-            for (int index = 0; index < batch.size(); index++) {
-                Packet packet = batch.get(index);
-                try {
-                    if (numbers.get(number.incrementAndGet())) {
-                        writer.write(
-                                packet.linkType,
-                                Math.max(0, packet.timeNanos),
-                                packet.wireBytes,
-                                ByteBuffer.wrap(packet.bytes, packet.frameStart, packet.capturedBytes));
-                    }
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
+    private static void copy(Choice choice, CaptureWriter writer) throws IOException {
+        Consumer<Packet> write = packet -> {
+            try {
+                if (choice.numbers().get(Math.toIntExact(packet.number))) {
+                    writer.write(
+                            packet.linkType,
+                            nanosOf(packet),
+                            packet.wireBytes,
+                            ByteBuffer.wrap(packet.bytes, packet.frameStart, packet.capturedBytes));
                 }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
-        });
+        };
+        choice.run().read(PacketSequencer.leavingFragments(write, choice.clockMicros())::accept);
+    }
+
+    /** A packet without a time has the one that its rows were given. */
+    private static long nanosOf(Packet packet) {
+        return packet.timeNanos == Packet.NONE ? packet.timeMicros * 1000 : packet.timeNanos;
     }
 }

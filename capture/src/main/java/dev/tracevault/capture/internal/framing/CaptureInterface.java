@@ -1,6 +1,7 @@
 package dev.tracevault.capture.internal.framing;
 
 import dev.tracevault.capture.internal.packet.Packet;
+import dev.tracevault.capture.internal.packet.Remarks;
 import java.util.stream.LongStream;
 
 /** A pcapng interface. Its clock ticks every 10^-{@code resolution} s, or every 2^-n s if the top bit is set. */
@@ -15,23 +16,32 @@ record CaptureInterface(int linkType, long snapLength, int resolution, long offs
             LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
     /** Reads the interface description block at the window's position. */
-    static CaptureInterface read(Window window, int length, boolean bigEndian) {
+    static CaptureInterface read(Window window, int length, boolean bigEndian, Remarks remarks) {
         int block = window.position();
         int end = block + length - 4;
         int resolution = 6;
         long offsetSeconds = 0;
+        boolean malformed = false;
         for (int at = block + 16; at + 4 <= end; ) {
             int code = window.u16(at, bigEndian);
             int size = window.u16(at + 2, bigEndian);
-            if (code == END_OF_OPTIONS || at + 4 + size > end) {
+            if (code == END_OF_OPTIONS) {
                 break;
             }
-            if (code == RESOLUTION_OPTION && size == 1) {
+            if (at + 4 + size > end) {
+                malformed = true;
+            } else if (code == RESOLUTION_OPTION && size == 1) {
                 resolution = window.u8(at + 4);
             } else if (code == OFFSET_OPTION && size == 8) {
                 offsetSeconds = window.i64(at + 4, bigEndian);
+            } else {
+                malformed |= code == RESOLUTION_OPTION || code == OFFSET_OPTION;
             }
             at += 4 + ((size + 3) & ~3);
+        }
+        if (malformed) {
+            remarks.add(
+                    window.offset(), "pcapng interfaces with a malformed option, whose packets' times may be wrong");
         }
         long snapLength = window.u32(block + 12, bigEndian);
         return new CaptureInterface(
@@ -48,8 +58,8 @@ record CaptureInterface(int linkType, long snapLength, int resolution, long offs
         long nanos;
         if ((resolution & BINARY) != 0 && exponent < Long.SIZE) {
             seconds = ticks >>> exponent;
-            int dropped = Math.max(0, exponent - 33); // Bits below a nanosecond, which would overflow the product.
-            nanos = (((ticks - (seconds << exponent)) >>> dropped) * NANOS_PER_SECOND) >>> (exponent - dropped);
+            long fractionOf2To63 = (ticks << (63 - exponent)) & Long.MAX_VALUE;
+            nanos = Math.multiplyHigh(fractionOf2To63, 2 * NANOS_PER_SECOND);
         } else if (resolution < POWERS_OF_TEN.length) {
             seconds = Long.divideUnsigned(ticks, POWERS_OF_TEN[exponent]);
             long fraction = ticks - seconds * POWERS_OF_TEN[exponent];

@@ -8,6 +8,11 @@ public final class DamagedRecordException extends Exception {
         super(message, null, false, false);
     }
 
+    static DamagedRecordException unknownVersion(String format, int major, int minor) {
+        return new DamagedRecordException("a header gives " + format + " version " + major + "." + minor
+                + ", which is not read; if Wireshark opens the file, convert it with editcap");
+    }
+
     static DamagedRecordException damaged(String what) {
         return new DamagedRecordException(what + "; the file is damaged there, and pcapfix may recover what follows");
     }

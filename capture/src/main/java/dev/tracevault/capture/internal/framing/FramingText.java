@@ -9,6 +9,8 @@ import java.util.stream.Stream;
 public final class FramingText {
     private static final String PCAP = "pcap";
     private static final String PCAPNG = "pcapng";
+    private static final int BIG_ENDIAN = 1;
+    private static final int EITHER_ORDER = 2;
 
     private FramingText() {}
 
@@ -17,7 +19,7 @@ public final class FramingText {
             return join(
                     PCAP,
                     LongStream.of(
-                            pcap.bigEndian() ? 1 : 0,
+                            (pcap.bigEndian() ? BIG_ENDIAN : 0) | (pcap.lengthsInEitherOrder() ? EITHER_ORDER : 0),
                             pcap.nanosPerTick(),
                             pcap.headerBytes(),
                             pcap.maxCapturedBytes(),
@@ -27,7 +29,7 @@ public final class FramingText {
             return join(
                     PCAPNG,
                     LongStream.concat(
-                            LongStream.of(pcapng.bigEndian() ? 1 : 0),
+                            LongStream.of(pcapng.bigEndian() ? BIG_ENDIAN : 0),
                             pcapng.interfaces().stream()
                                     .flatMapToLong(one -> LongStream.of(
                                             one.linkType(), one.snapLength(), one.resolution(), one.offsetSeconds()))));
@@ -41,12 +43,18 @@ public final class FramingText {
         if (numbers.length == 0) {
             return new PcapFraming.FileHeader();
         }
+        boolean bigEndian = (numbers[0] & BIG_ENDIAN) != 0;
         if (!text.startsWith(PCAPNG)) {
             return new PcapFraming(
-                    numbers[0] == 1, (int) numbers[1], (int) numbers[2], (int) numbers[3], (int) numbers[4]);
+                    bigEndian,
+                    (int) numbers[1],
+                    (int) numbers[2],
+                    (int) numbers[3],
+                    (int) numbers[4],
+                    (numbers[0] & EITHER_ORDER) != 0);
         }
         return new PcapngFraming(
-                numbers[0] == 1,
+                bigEndian,
                 IntStream.iterate(1, at -> at < numbers.length, at -> at + 4)
                         .mapToObj(at -> new CaptureInterface(
                                 (int) numbers[at], numbers[at + 1], (int) numbers[at + 2], numbers[at + 3]))

@@ -2,6 +2,7 @@ package dev.tracevault.capture.internal.framing;
 
 import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.capture.internal.packet.PacketBatch;
+import dev.tracevault.capture.internal.packet.Remarks;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,7 +20,10 @@ record PcapngFraming(boolean bigEndian, List<CaptureInterface> interfaces) imple
     private static final int INTERFACE_DESCRIPTION = 1;
     private static final int OBSOLETE_PACKET = 2;
     private static final int SIMPLE_PACKET = 3;
+    private static final int NAME_RESOLUTION = 4;
+    private static final int INTERFACE_STATISTICS = 5;
     private static final int ENHANCED_PACKET = 6;
+    private static final int DECRYPTION_SECRETS = 10;
     private static final int BYTE_ORDER_MARK = 0x1A2B3C4D;
     private static final int EMPTY_BLOCK_BYTES = 12;
     private static final int PACKET_HEADER_BYTES = 28;
@@ -36,10 +40,15 @@ record PcapngFraming(boolean bigEndian, List<CaptureInterface> interfaces) imple
         PcapngFraming next = type == SECTION_HEADER ? newSection(window) : this;
         int length = next.wholeBlock(window, type);
         switch (type) {
-            case INTERFACE_DESCRIPTION -> next = withInterface(window, length);
+            case INTERFACE_DESCRIPTION -> next = withInterface(window, length, batch.remarks());
             case ENHANCED_PACKET, OBSOLETE_PACKET -> readPacket(window, type, length, batch);
             case SIMPLE_PACKET -> readSimplePacket(window, length, batch);
-            default -> {}
+            case SECTION_HEADER, NAME_RESOLUTION, INTERFACE_STATISTICS, DECRYPTION_SECRETS -> {}
+            default ->
+                batch.remarks()
+                        .add(
+                                window.offset(),
+                                "pcapng blocks that hold no packet, such as custom blocks and journal entries");
         }
         window.advance(length);
         return next;
@@ -66,7 +75,15 @@ record PcapngFraming(boolean bigEndian, List<CaptureInterface> interfaces) imple
         if (!isByteOrderMark(mark)) {
             throw DamagedRecordException.damaged("a section header has no byte-order mark");
         }
-        return new PcapngFraming(mark == BYTE_ORDER_MARK, List.of());
+        window.require(EMPTY_BLOCK_BYTES + 4);
+        boolean bigEndian = mark == BYTE_ORDER_MARK;
+        int major = window.u16(window.position() + 12, bigEndian);
+        int minor = window.u16(window.position() + 14, bigEndian);
+        // Some writers have called the same format 1.2, and the draft has readers take it for 1.0.
+        if (major != 1 || (minor != 0 && minor != 2)) {
+            throw DamagedRecordException.unknownVersion("pcapng", major, minor);
+        }
+        return new PcapngFraming(bigEndian, List.of());
     }
 
     /** Brings the block into memory and returns its length. */
@@ -96,13 +113,13 @@ record PcapngFraming(boolean bigEndian, List<CaptureInterface> interfaces) imple
         };
     }
 
-    private PcapngFraming withInterface(Window window, int length) throws DamagedRecordException {
+    private PcapngFraming withInterface(Window window, int length, Remarks remarks) throws DamagedRecordException {
         if (interfaces.size() == MAX_INTERFACES) {
             throw new DamagedRecordException(
                     "a section has more than " + MAX_INTERFACES + " interfaces; merge them with mergecap -I any");
         }
         List<CaptureInterface> longer = new ArrayList<>(interfaces);
-        longer.add(CaptureInterface.read(window, length, bigEndian));
+        longer.add(CaptureInterface.read(window, length, bigEndian, remarks));
         return new PcapngFraming(bigEndian, longer);
     }
 

@@ -4,6 +4,7 @@ import java.util.Arrays;
 
 /** Packets in capture order. The batch keeps its packet objects, so filling it again allocates nothing. */
 public final class PacketBatch {
+    private final Remarks remarks = new Remarks();
     private Packet[] packets = new Packet[256];
     private int size;
 
@@ -26,7 +27,12 @@ public final class PacketBatch {
         return size;
     }
 
+    public Remarks remarks() {
+        return remarks;
+    }
+
     public void clear() {
+        remarks.clear();
         size = 0;
     }
 }

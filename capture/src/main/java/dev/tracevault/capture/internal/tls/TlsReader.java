@@ -137,16 +137,16 @@ public final class TlsReader implements MessageReader {
 
     /** Old clients send a hello in SSL 2's layout. It has no magic number, so its lengths must add up to the segment. */
     private static boolean isOldStyleHello(Segment segment) {
-        int at = segment.position();
-        byte[] bytes = segment.bytes();
         return segment.remaining() > OLD_STYLE_HEADER_BYTES
-                && Bytes.u16(bytes, at) == (0x8000 | (segment.remaining() - 2))
-                && bytes[at + 2] == Hello.CLIENT
-                && OLD_STYLE_HEADER_BYTES
-                                + Bytes.u16(bytes, at + 5)
-                                + Bytes.u16(bytes, at + 7)
-                                + Bytes.u16(bytes, at + 9)
+                && peekU16(segment, 0) == (0x8000 | (segment.remaining() - 2))
+                && segment.peek(2) == Hello.CLIENT
+                && OLD_STYLE_HEADER_BYTES + peekU16(segment, 5) + peekU16(segment, 7) + peekU16(segment, 9)
                         == segment.remaining();
+    }
+
+    /** Unlike {@link Segment#bytes}, peeking at the head does not fetch a payload that stayed on another machine. */
+    private static int peekU16(Segment segment, int offset) {
+        return segment.peek(offset) << 8 | segment.peek(offset + 1);
     }
 
     /** The version's first byte tells a hello from an encrypted message that starts like one. */
