@@ -26,9 +26,8 @@ abstract class FuzzTarget {
 
     @Test
     void parsesItsSeeds() throws Exception {
-        assertThat(seeds())
-                .isNotEmpty()
-                .allSatisfy(seed -> assertThatCode(() -> parse(seed)).doesNotThrowAnyException());
+        assertThat(seeds()).isNotEmpty().allSatisfy(seed -> assertThatCode(() -> parse(seed))
+                .doesNotThrowAnyException());
     }
 
     @TestFactory
