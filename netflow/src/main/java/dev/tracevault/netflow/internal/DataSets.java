@@ -113,7 +113,7 @@ final class DataSets {
             set.source().note("options records, which are not flows");
         }
         if (taught) {
-            session.remember(set);
+            session.remember(set, template);
         }
         countRemainder(set, record);
     }

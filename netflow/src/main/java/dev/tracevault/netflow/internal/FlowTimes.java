@@ -26,6 +26,11 @@ import dev.tracevault.model.internal.RowWriter;
 final class FlowTimes {
     private static final long NONE = Long.MIN_VALUE;
     private static final long NTP_SECONDS_AT_1970 = 2_208_988_800L;
+
+    /** A time in microseconds ignores the last 11 bits of its fraction (RFC 7011, section 6.1.9). */
+    private static final long MICROS_FRACTION_BITS = 0xFFFF_F800L;
+
+    private static final long NANOS_FRACTION_BITS = 0xFFFF_FFFFL;
     private static final long MAX_LEAD_MICROS = 5 * 60_000_000L;
 
     private final Message message;
@@ -61,9 +66,9 @@ final class FlowTimes {
     }
 
     private long absolute(Element nanos, Element micros, Element millis, Element seconds) {
-        long time = ntp(nanos, 0);
+        long time = ntp(nanos, NANOS_FRACTION_BITS, 1);
         if (time == NONE) {
-            time = ntp(micros, 1L << 31); // Rounded, as the fraction is only the nearest to a whole microsecond.
+            time = ntp(micros, MICROS_FRACTION_BITS, 1000);
         }
         if (time == NONE) {
             time = since1970(millis, 1000);
@@ -78,14 +83,16 @@ final class FlowTimes {
     }
 
     /** NTP's seconds wrap in 2036; the era is the one nearest to the export (RFC 7011, section 5.2). */
-    private long ntp(Element element, long rounding) {
+    private long ntp(Element element, long fractionBits, long nanosPerUnit) {
         long value = record.has(element) ? record.number(element) : 0;
         if (value == 0) {
             return NONE;
         }
         long exportSeconds = message.exportMicros() / 1_000_000;
         long seconds = exportSeconds + (int) ((value >>> 32) - NTP_SECONDS_AT_1970 - exportSeconds);
-        return seconds * 1_000_000 + (((value & 0xFFFF_FFFFL) * 1_000_000 + rounding) >>> 32);
+        // A binary fraction is only near to the whole number of units that the exporter meant.
+        long units = ((value & fractionBits) * (1_000_000_000 / nanosPerUnit) + (1L << 31)) >>> 32;
+        return seconds * 1_000_000 + units * nanosPerUnit / 1000;
     }
 
     private long relative(Element deltaMicros, Element uptime) {

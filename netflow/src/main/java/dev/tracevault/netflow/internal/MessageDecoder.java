@@ -31,7 +31,9 @@ final class MessageDecoder {
             readSets(message, export, at + headerBytes, end);
             at = end;
         }
-        if (!ExportProtocol.isZero(export, at)) {
+        if (export.isCut() && at <= export.length() && export.length() < at + headerBytes) {
+            Loss.CUT_SHORT.count(source);
+        } else if (!ExportProtocol.isZero(export, at)) {
             Loss.NOT_UNDERSTOOD.count(source);
         }
     }

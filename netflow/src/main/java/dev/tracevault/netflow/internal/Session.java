@@ -2,9 +2,6 @@ package dev.tracevault.netflow.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import java.nio.ByteBuffer;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** What one stream of exports has said about one observation domain: all that decoding its data depends on. */
 final class Session {
     private static final int BASE_BYTES = 2048;
-    private static final int MAX_OPTIONS_BYTES = 64 << 10;
 
     /** NetFlow v9 calls the domain a source id. */
     record Key(Sender sender, boolean ipfix, long domain) {
@@ -33,10 +29,8 @@ final class Session {
     private final Map<Integer, Template> flowTemplates = new TreeMap<>();
     private final Map<Integer, Template> optionsTemplates = new TreeMap<>();
 
-    /** The latest options sets that taught something, by their content. */
-    private final Map<ByteBuffer, Export> options = new LinkedHashMap<>();
+    private final OptionsLessons options = new OptionsLessons();
 
-    private long optionsBytes;
     private long templateBytes;
     private long initMillis = Flow.UNKNOWN;
 
@@ -77,24 +71,15 @@ final class Session {
         return record.number(Element.SYSTEM_INIT_MILLIS) > 0 || SamplingRates.statedIn(record) > 0;
     }
 
-    void remember(DataSet set) {
-        Export restated = Restated.of(set);
-        ByteBuffer content =
-                ByteBuffer.wrap(restated.bytes(), restated.end() - (set.end() - set.start()), set.end() - set.start());
-        optionsBytes += options.remove(content) == null ? content.remaining() : 0;
-        options.put(content, restated);
-        for (Iterator<ByteBuffer> oldest = options.keySet().iterator();
-                optionsBytes > MAX_OPTIONS_BYTES;
-                oldest.remove()) {
-            optionsBytes -= oldest.next().remaining();
-        }
+    void remember(DataSet set, Template template) {
+        options.add(set, template);
     }
 
-    /** Exports that would teach a new session what this one knows. */
+    /** Exports that would teach a new session what this one knows. Options come first, as their templates may be outdated. */
     Stream<Export> lessons() {
         Stream<Export> templates = Stream.concat(flowTemplates.values().stream(), optionsTemplates.values().stream())
                 .map(template -> requireNonNull(template.definition));
-        return Stream.concat(templates, options.values().stream());
+        return Stream.concat(options.exports(), templates);
     }
 
     /** When the exporter started, from which IPFIX counts uptimes; {@link Flow#UNKNOWN} until it says. */
@@ -103,6 +88,6 @@ final class Session {
     }
 
     long memoryBytes() {
-        return BASE_BYTES + templateBytes + optionsBytes + rates.memoryBytes() + connections.memoryBytes();
+        return BASE_BYTES + templateBytes + options.memoryBytes() + rates.memoryBytes() + connections.memoryBytes();
     }
 }

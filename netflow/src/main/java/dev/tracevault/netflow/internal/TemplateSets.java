@@ -61,7 +61,10 @@ final class TemplateSets {
 
     /** The set's own id stands for every template of its kind. */
     private void withdraw(int id) {
-        if (id == (options ? 3 : 2)) {
+        if (session.key.sender().address() != null) {
+            // Datagrams may be reordered, so one could withdraw its template's successor (RFC 7011, section 8.4).
+            message.source().note("template withdrawals over UDP, which are ignored");
+        } else if (id == (options ? 3 : 2)) {
             session.withdrawAll(options);
         } else {
             session.withdraw(id);

@@ -3,6 +3,7 @@ package dev.tracevault.netflow.internal;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.model.internal.ArrayContent;
 import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.model.internal.tables.Flows;
@@ -53,6 +54,18 @@ final class Decoding {
             decoder.decode(export(address, port, datagram, datagram.length), source);
         }
         return this;
+    }
+
+    Decoding takeFile(byte[]... messages) {
+        ExportFile.IPFIX.read(new ArrayContent(Frames.join((Object[]) messages)), source, decoder);
+        return this;
+    }
+
+    /** A new decoder that has been taught what this one knows. */
+    Decoding restarted() {
+        Decoding next = new Decoding();
+        decoder.lessons().forEach(next.decoder::recall);
+        return next;
     }
 
     Decoding takeCut(byte[] datagram, int missingBytes) {

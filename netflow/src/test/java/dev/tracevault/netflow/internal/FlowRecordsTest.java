@@ -28,6 +28,10 @@ class FlowRecordsTest {
                 new Object[] {"152:8 153:8", join(i64(MILLIS - 9), i64(MILLIS - 2)), "-9000 -2000"},
                 new Object[] {"154:8 155:8", join(i64(NTP + 4096), i64(NTP + (1L << 31))), "1 500000"},
                 new Object[] {"156:8 157:8", join(i64(NTP - (1L << 30)), i64(NTP + 8000)), "-250000 1"},
+                // The last 11 bits would round 2.4 up to 3 microseconds.
+                new Object[] {"154:8 155:8", join(i64(NTP + 0x2800), i64(NTP + 0x2FFF)), "2 2"},
+                // 999 and 1,000 nanoseconds, rounded down to binary fractions.
+                new Object[] {"156:8 157:8", join(i64(NTP + 4290), i64(NTP + 4294)), "0 1"},
                 new Object[] {"158:4 159:4", join(i32(900), i32(20)), "-900 -20"},
                 new Object[] {"160:8 22:4 21:4", join(i64(MILLIS - 5000), i32(1000), i32(4000)), "-4000000 -1000000"},
                 new Object[] {

@@ -115,6 +115,30 @@ class SamplingTest {
     }
 
     @Test
+    void aRateSurvivesARestartAfterItsTemplateIsRedefined() {
+        Decoding decoding = new Decoding()
+                .take(
+                        ipfix(0, SAMPLED, SAMPLERS, set(257, "01 000a")),
+                        ipfix(0, set(3, optionsTemplate(257, "48:1 0:1 50:1")), set(257, "02 ff14")),
+                        ipfix(0, set(3, optionsTemplate(257, "50:2 48:1"))))
+                .restarted()
+                .take(ipfix(0, set(257, "001e 03"), set(256, "0101 0201 0301")));
+
+        assertThat(decoding.select("packets")).containsExactlyInAnyOrder("10", "20", "30");
+    }
+
+    @Test
+    void onlyTheLatestRateOfASamplerIsKeptForARestart() {
+        Decoding decoding = new Decoding().take(ipfix(0, SAMPLED, SAMPLERS, set(257, "01 000a")));
+        int lessons = decoding.decoder.lessons().size();
+        decoding.take(ipfix(0, set(257, "01 0014"), set(257, "01 001e")));
+
+        assertThat(decoding.decoder.lessons()).hasSize(lessons);
+        assertThat(decoding.restarted().take(ipfix(0, set(256, "0101"))).select("packets"))
+                .containsExactly("30");
+    }
+
+    @Test
     void theWaitForARateEnds() {
         byte[] first = ipfix(0, SAMPLED, set(256, "0101"));
         byte[] later = ByteBuffer.wrap(first.clone()).putInt(4, SECONDS + 600).array();

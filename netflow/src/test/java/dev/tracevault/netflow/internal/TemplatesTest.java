@@ -47,15 +47,24 @@ class TemplatesTest {
     @ValueSource(strings = {"0100 0000", "0002 0000"})
     void dataAfterAWithdrawalWaitsForTheNextDefinition(String withdrawal) {
         Decoding decoding =
-                new Decoding().take(ipfix(0, BYTES_FIRST, set(2, withdrawal), DATA), ipfix(0, PACKETS_FIRST));
+                new Decoding().takeFile(ipfix(0, BYTES_FIRST, set(2, withdrawal), DATA), ipfix(0, PACKETS_FIRST));
 
         assertThat(decoding.select("bytes")).containsExactly("1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0100 0000", "0002 0000"})
+    void aWithdrawalOverUdpIsIgnored(String withdrawal) {
+        Decoding decoding = new Decoding().take(ipfix(0, BYTES_FIRST), ipfix(0, set(2, withdrawal)), ipfix(0, DATA));
+
+        assertThat(decoding.select("bytes")).containsExactly("100");
+        assertThat(decoding.source.notes()).isEqualTo(Map.of("template withdrawals over UDP, which are ignored", 1L));
     }
 
     @Test
     void withdrawingAllOptionsTemplatesLeavesTheOthers() {
         Decoding decoding = new Decoding()
-                .take(ipfix(
+                .takeFile(ipfix(
                         0,
                         BYTES_FIRST,
                         set(3, optionsTemplate(257, "144:4")),
@@ -143,6 +152,14 @@ class TemplatesTest {
         Decoding decoding = new Decoding().takeCut(ipfix(0, BYTES_FIRST, set(256, "0001 0001 0002 0001")), 1);
 
         assertThat(decoding.select("bytes")).containsExactly("1");
+        assertThat(decoding.source.notes()).isEqualTo(Map.of("exports that are cut short", 1L));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 10, 23, 24})
+    void aCutInOrBeforeADatagramsSecondMessageIsCounted(int missingBytes) {
+        Decoding decoding = new Decoding().takeCut(join(ipfix(0, BYTES_FIRST), ipfix(0, DATA)), missingBytes);
+
         assertThat(decoding.source.notes()).isEqualTo(Map.of("exports that are cut short", 1L));
     }
 
