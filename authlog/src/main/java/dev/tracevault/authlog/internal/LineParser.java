@@ -1,5 +1,6 @@
 package dev.tracevault.authlog.internal;
 
+import static dev.tracevault.authlog.internal.syslog.SyslogSyntax.NOT_RECEIVED;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.authlog.internal.message.Event;
@@ -10,16 +11,25 @@ import dev.tracevault.authlog.internal.syslog.JournalSyntax;
 import dev.tracevault.authlog.internal.syslog.SyslogSyntax;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads lines in any of the formats, which one log may mix. Not thread-safe. */
 public final class LineParser {
     static final int MAX_CHARACTERS = 65_536;
 
+    private static final Pattern PRIORITY = Pattern.compile("<\\d{1,3}>");
+
     private final SyslogSyntax syslog = new SyslogSyntax();
 
     /** Reads a whole line, with or without its line end. */
     public Line parse(String line) {
-        return parse(line, 0, line.length());
+        return parse(line, NOT_RECEIVED);
+    }
+
+    /** Reads a message from the network. If its sender has no clock, it takes the time at which it came. */
+    public Line parse(String message, long receivedMicros) {
+        return parse(message, 0, message.length(), receivedMicros);
     }
 
     /** Reads a last line that has no line end. It keeps its entry only if it is safe to count. */
@@ -40,7 +50,7 @@ public final class LineParser {
         List<Line> lines = new ArrayList<>(block.length() / 64);
         for (int start = 0; start < block.length(); ) {
             int end = block.indexOf('\n', start);
-            lines.add(parse(block, start, end));
+            lines.add(parse(block, start, end, NOT_RECEIVED));
             start = end + 1;
         }
         return lines;
@@ -54,7 +64,7 @@ public final class LineParser {
             int end = block.indexOf('\n', start);
             Entry entry = hour != null && block.startsWith(hour, start)
                     ? null
-                    : parse(block, start, end).entry();
+                    : parse(block, start, end, NOT_RECEIVED).entry();
             if (entry != null) {
                 entries.add(entry);
                 hour = block.substring(start, block.indexOf(':', start) + 1);
@@ -64,7 +74,7 @@ public final class LineParser {
         return entries;
     }
 
-    private Line parse(String text, int from, int to) {
+    private Line parse(String text, int from, int to, long receivedMicros) {
         int start = firstCharacter(text, from, to);
         if (to - start > MAX_CHARACTERS) {
             return new Line(null, Remark.TOO_LONG);
@@ -75,12 +85,31 @@ public final class LineParser {
         }
         Entry entry = text.startsWith("{", start)
                 ? JournalSyntax.read(text.substring(start, end))
-                : syslog.read(text, start, end);
+                : withBareTag(syslog.read(text, start, end, receivedMicros));
         return new Line(
                 entry,
                 entry == null
                         ? whyNoEntry(text.substring(start, end))
                         : Messages.read(entry.program(), entry.message()));
+    }
+
+    /** With neither a colon nor a process id, a tag looks like any word, so only a known program's name is taken for one. */
+    private static @Nullable Entry withBareTag(@Nullable Entry entry) {
+        if (entry == null || !entry.program().isEmpty()) {
+            return entry;
+        }
+        String message = entry.message();
+        int end = message.indexOf(' ');
+        if (end < 0 || !Messages.isLoginProgram(message.substring(0, end))) {
+            return entry;
+        }
+        String rest = message.substring(end).stripLeading();
+        return new Entry(
+                entry.stamp(),
+                entry.host(),
+                message.substring(0, end),
+                entry.pid(),
+                rest.substring(firstCharacter(rest, 0, rest.length())));
     }
 
     /** Passes over a byte-order mark, and the NULs that a crash or a truncation leaves ahead of the next line. */
@@ -102,7 +131,10 @@ public final class LineParser {
         if (Character.isWhitespace(line.charAt(0))) {
             // Never read as a line of its own, as its text may be a client's.
             String text = line.strip();
-            return syslog.read(text, 0, text.length()) == null ? Remark.CONTINUATION : Remark.NO_TIME;
+            return syslog.read(text, 0, text.length(), NOT_RECEIVED) == null ? Remark.CONTINUATION : Remark.NO_TIME;
+        }
+        if (PRIORITY.matcher(line).lookingAt()) {
+            return Remark.BAD_HEADER;
         }
         return line.startsWith("{") ? Remark.BAD_JSON : Remark.NO_TIME;
     }

@@ -62,11 +62,15 @@ public final class LoginDecoder {
         Line told = host.previous;
         if (told == null) {
             Remark.NOTHING_TO_REPEAT.countIn(source);
-        } else if (told.meaning() instanceof Event event) {
-            Event counted = line.meaning() instanceof Meaning.Repeat repeat ? event.times(repeat.times()) : event;
+            return;
+        }
+        Meaning meaning = told.meaning() instanceof Event event && line.meaning() instanceof Meaning.Repeat repeat
+                ? event.times(repeat.times())
+                : told.meaning();
+        if (meaning instanceof Event counted) {
             accept(counted, requireNonNull(told.entry()), micros, host.dialogues, source);
         } else {
-            ((Remark) told.meaning()).countIn(source);
+            ((Remark) meaning).countIn(source);
         }
     }
 

@@ -3,6 +3,8 @@ package dev.tracevault.authlog.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.authlog.internal.syslog.Entry;
+import dev.tracevault.authlog.internal.syslog.Stamp;
 import dev.tracevault.model.internal.Source;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,6 +27,11 @@ class FormatsTest {
                 "2025-03-09T09:00:01+0100 gate sshd-auth[1]: %s\n",
                 "2025-03-09 08:00:01 gate sshd[1]: %s\n",
                 "<38>1 2025-03-09T02:30:01.000-05:30 gate sshd 1 - [a b=\"\\] ]\"][c] \uFEFF%s\n",
+                "<191>1 2025-03-10T07:59:01+23:59 gate sshd - ID [a\\][b c=\"\\\\\" d=\"\\\"]\\n\"] %s\n",
+                "Mar  9 08:00:01 gate sshd[1] %s\n",
+                "Mar  9 08:00:01 gate sshd[1]:%s\n",
+                "Mar  9 08:00:01 gate sshd \uFEFF%s\n",
+                "Mar  9 08:00:01 gate sshd[1]: Server listening\nMar  9 08:00:01 gate sshd[1]: \uFEFF%s\n",
                 "\uFEFFLogins of gate\r\n\r\n-- Boot 01 --\r\nMar  9 08:00:01 gate sshd[1]: %s\r\n\r\n",
                 "\0\0\0Mar  9 08:00:01 gate sshd[1]: %s\n",
                 JSON_START + "\"%s\"}"
@@ -37,6 +44,45 @@ class FormatsTest {
                 .containsExactly("gate sshd jürgen 192.0.2.1 22 " + MESSAGE);
         assertThat(log.times()).containsExactly("2025-03-09T08:00:01Z");
         assertThat(log.source().skipped()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sshd[12]: ", "sshd[12] ", "sshd[12]:", "gate sshd[12]:"})
+    void aTagEndsAfterItsProcessId(String tag) {
+        assertThat(new LineParser().parse("Mar  9 08:00:01 " + tag + "error: a").entry())
+                .extracting("program", "pid", "message")
+                .containsExactly("sshd", "12", "error: a");
+    }
+
+    @Test
+    void aMessageWithoutATimeTakesThatOfItsArrival() {
+        assertThat(new LineParser()
+                        .parse("<38>1 - - sshd - - - " + MESSAGE, 1_741_507_201_000_000L)
+                        .entry())
+                .isEqualTo(new Entry(new Stamp(2025, 3, 9, 28_801_000_000L, 0), "", "sshd", "", MESSAGE));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "<38>1 - gate sshd - - - ",
+                "<38>1 2025-03-09T08:00:01Z gate sshd - - [a b=\"] ",
+                "<38>2 2025-03-09T08:00:01Z gate sshd - - - "
+            })
+    void aFirstLineWithABadHeaderIsALossAndNoTitle(String header) {
+        Source source = new Logs().read(header + MESSAGE + "\n").source();
+        assertThat(source.skipped()).isOne();
+        assertThat(source.notes()).containsOnlyKeys("syslog message whose header has no time, or is not understood");
+    }
+
+    @Test
+    void repeatsCannotOverflowACount() {
+        Logs log = new Logs().read(Logs.stamped("""
+                sshd[1]: message repeated 999999999 times: [ %s]
+                last message repeated 999999999 times
+                """.formatted(MESSAGE)));
+        assertThat(log.select("attempts")).containsExactly("999999999");
+        assertThat(log.source().skipped()).isOne();
     }
 
     @Test

@@ -29,7 +29,8 @@ public record Event(Kind kind, Login login, long count, String module) implement
         this(kind, login, 1, "");
     }
 
-    public Event times(long times) {
-        return new Event(kind, login, count * times, module);
+    /** Repeats may be nested, and their product overflow; no log has such a number. */
+    public Meaning times(long times) {
+        return times > Integer.MAX_VALUE / count ? Remark.MALFORMED : new Event(kind, login, count * times, module);
     }
 }

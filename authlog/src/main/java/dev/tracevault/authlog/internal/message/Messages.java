@@ -25,6 +25,10 @@ public final class Messages {
         return text.startsWith(REPEATED) ? repeated(program, text) : single(program, text);
     }
 
+    public static boolean isLoginProgram(String program) {
+        return !serviceOf(program).isEmpty();
+    }
+
     /** Whether a message's end shows that no name, address or count in it can have been cut off. */
     public static boolean looksWhole(Event event, String message) {
         return message.endsWith("]")

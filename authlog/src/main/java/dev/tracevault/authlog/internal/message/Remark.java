@@ -14,6 +14,7 @@ public enum Remark implements Meaning {
     NOTHING_TO_REPEAT("repeat of a message that is not in the log", false),
     UNCLEAR_SOURCE("attempt whose address the client may have forged, stored without it", false),
     NO_TIME("line that does not start with a syslog time", true),
+    BAD_HEADER("syslog message whose header has no time, or is not understood", true),
     BAD_JSON("line that is not a whole journal entry", true),
     NO_SUCH_DATE("line whose date is not in its year, or is before 1970", true),
     MALFORMED("login message that is cut short or not understood", true),

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads {@code Mar  9 08:00:01} (RFC 3164, section 4.1.2) and {@code 2025-03-09T08:00:01.5+01:00} (RFC 3339). */
 final class StampSyntax {
     private static final String MONTHS = "janfebmaraprmayjunjulaugsepoctnovdec";
-    private static final int MAX_OFFSET_HOURS = 17;
+    private static final int MAX_OFFSET_HOURS = 23;
 
     private StampSyntax() {}
 

@@ -5,6 +5,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a line as syslog daemons and {@code journalctl} write it, or as it travels (RFC 3164 and RFC 5424). Not thread-safe. */
 public final class SyslogSyntax {
+    /** The time of arrival of a line in a file. */
+    public static final long NOT_RECEIVED = -1;
+
+    private static final char BYTE_ORDER_MARK = '\uFEFF';
     private static final Pattern FACILITY_AND_LEVEL =
             Pattern.compile("[a-z0-7|]+[.:](?:debug|info|notice|warn|warning|err|crit|alert|emerg)(?:\\|[a-z]+)? ");
 
@@ -17,12 +21,17 @@ public final class SyslogSyntax {
 
     private @Nullable Stamp headerStamp;
 
-    /** Returns null unless the line, which is the given range of the text, starts with a time. */
-    public @Nullable Entry read(String text, int start, int end) {
+    /**
+     * Returns null unless the line, which is the given range of the text, starts with a time.
+     *
+     * @param receivedMicros stands in where the sender says that it has no time (RFC 5424, section 6.2.3); or {@link #NOT_RECEIVED}
+     */
+    public @Nullable Entry read(String text, int start, int end, long receivedMicros) {
         if (headerStamp != null
                 && end - start > header.length()
                 && text.startsWith(header, start)
-                && text.charAt(start + header.length()) > ' ') {
+                && text.charAt(start + header.length()) > ' '
+                && text.charAt(start + header.length()) != BYTE_ORDER_MARK) {
             return new Entry(headerStamp, host, program, pid, text.substring(start + header.length(), end));
         }
         headerStamp = null;
@@ -31,7 +40,9 @@ public final class SyslogSyntax {
             return null;
         }
         boolean structured = line.peek(1) == ' ' && line.take('1') && line.skipBlanks();
-        Stamp stamp = StampSyntax.read(line);
+        Stamp stamp = structured && receivedMicros != NOT_RECEIVED && line.peek(1) == ' ' && line.take('-')
+                ? Stamp.ofEpochMicros(receivedMicros)
+                : StampSyntax.read(line);
         if (stamp == null) {
             return null;
         }
@@ -52,45 +63,67 @@ public final class SyslogSyntax {
         if (line.peek(0) == '<') {
             line.word("");
         }
-        int length = line.wordLength();
-        host = isTag(line, length) ? "" : line.take(length, host);
-        line.skipBlanks();
-        length = line.wordLength();
-        if (!isTag(line, length) && FACILITY_AND_LEVEL.matcher(line.rest()).lookingAt()) {
+        host = tagLength(line) > 0 ? "" : line.word(host);
+        int length = tagLength(line);
+        if (length == 0 && FACILITY_AND_LEVEL.matcher(line.rest()).lookingAt()) {
             line.word("");
-            length = line.wordLength();
+            length = tagLength(line);
         }
-        if (!isTag(line, length)) {
+        if (length == 0) {
             program = "";
             pid = "";
             return;
         }
+        int end = line.position() + length;
         int nameLength = 0;
         while (nameLength < length - 1 && line.peek(nameLength) != '[') {
             nameLength++;
         }
-        int pidLength = length - nameLength - "[]:".length();
+        int pidLength = length - nameLength - (line.peek(length - 1) == ':' ? "[]:" : "[]").length();
         program = line.take(nameLength, program);
         line.skip(1);
         pid = pidLength > 0 ? line.take(pidLength, pid) : "";
-        line.word("]:");
+        line.skip(end - line.position());
+        skipToMessage(line);
     }
 
-    /** A word that ends in two colons is an IPv6 address. */
-    private static boolean isTag(LineCursor line, int length) {
-        return length > 1 && line.peek(length - 1) == ':' && line.peek(length - 2) != ':';
+    /**
+     * Zero unless a tag is next. After a process id it needs no blank, and no colon: rsyslog writes none for a message
+     * that came in RFC 5424's form. A word that ends in two colons is an IPv6 address.
+     */
+    private static int tagLength(LineCursor line) {
+        int length = line.wordLength();
+        int at = 1;
+        while (at < length && line.peek(at) != '[') {
+            at++;
+        }
+        if (at < length && line.isDigit(at + 1)) {
+            do {
+                at++;
+            } while (line.isDigit(at));
+            if (line.peek(at) == ']' && (at + 1 == length || line.peek(at + 1) == ':')) {
+                return Math.min(at + "]:".length(), length);
+            }
+        }
+        return length > 1 && line.peek(length - 1) == ':' && line.peek(length - 2) != ':' ? length : 0;
+    }
+
+    /** A relay keeps a message's byte-order mark (RFC 5424, section 6.4) when it writes a classic line. */
+    private static void skipToMessage(LineCursor line) {
+        line.skipBlanks();
+        line.take(BYTE_ORDER_MARK);
+        line.skipBlanks();
     }
 
     /** {@code HOST PROGRAM PID MSGID STRUCTURED-DATA} (RFC 5424, section 6). */
     private boolean readStructuredHeader(LineCursor line) {
+        line.skipBlanks();
         host = unlessNil(line.word(host));
         program = unlessNil(line.word(program));
         pid = unlessNil(line.word(pid));
         line.word("-");
         boolean whole = line.take('-') || skipStructuredData(line);
-        line.skipBlanks();
-        line.take('\uFEFF');
-        line.skipBlanks();
+        skipToMessage(line);
         return whole;
     }
 
@@ -104,7 +137,7 @@ public final class SyslogSyntax {
                 }
                 char next = line.next();
                 quoted ^= next == '"';
-                if (next == '\\') {
+                if (quoted && next == '\\') { // Only a value has escapes (RFC 5424, section 6.3.3).
                     line.next();
                 }
             }
