@@ -9,7 +9,7 @@ import io.netty.handler.codec.TooLongFrameException;
 import java.util.List;
 
 /** Cuts a TCP stream into messages, each either preceded by its length or ended by a line feed or NUL (RFC 6587). */
-final class SyslogFrames extends ByteToMessageDecoder {
+public final class SyslogFrames extends ByteToMessageDecoder {
     static final int MAX_MESSAGE_BYTES = 64 << 10;
 
     private static final int MAX_LENGTH_DIGITS = 9;
@@ -24,11 +24,12 @@ final class SyslogFrames extends ByteToMessageDecoder {
         while (digits < Math.min(in.readableBytes(), MAX_LENGTH_DIGITS) && isDigit(in.getByte(start + digits))) {
             digits++;
         }
-        if (digits > 0 && digits + 1 >= in.readableBytes()) {
+        // A line may start with digits too, such as a date, but only a counted message goes on with " <".
+        boolean mayBeCounted = digits > 0 && (digits == in.readableBytes() || in.getByte(start + digits) == ' ');
+        if (mayBeCounted && digits + 1 >= in.readableBytes()) {
             return;
         }
-        // A line may start with digits too, such as a date, but only a counted message goes on with " <".
-        if (digits > 0 && in.getByte(start + digits) == ' ' && in.getByte(start + digits + 1) == '<') {
+        if (mayBeCounted && in.getByte(start + digits + 1) == '<') {
             int length = requireShort(in, Integer.parseInt(in.toString(start, digits, UTF_8)));
             if (in.readableBytes() > digits + length) {
                 emit(in.skipBytes(digits + 1), length, out);
