@@ -1,0 +1,150 @@
+package dev.tracevault.fuzz;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tracevault.authlog.internal.Line;
+import dev.tracevault.authlog.internal.LineOrder;
+import dev.tracevault.authlog.internal.LineParser;
+import dev.tracevault.authlog.internal.LogReader;
+import dev.tracevault.authlog.internal.LoginDecoder;
+import dev.tracevault.authlog.internal.time.LogClock;
+import dev.tracevault.model.internal.ArrayContent;
+import dev.tracevault.model.internal.Content;
+import dev.tracevault.model.internal.Source;
+import dev.tracevault.server.internal.receive.SyslogFrames;
+import dev.tracevault.testing.Recording;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.codec.TooLongFrameException;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Syslog, through to login attempts. Each input is read as a TCP stream, and as a file that has grown. */
+final class SyslogTest extends FuzzTarget {
+    private static final ZoneId ZONE = ZoneId.of("Europe/Oslo");
+
+    static {
+        // Plain arrays check every index. Jazzer 0.30 also fails on the queues that Netty builds with Unsafe.
+        System.setProperty("io.netty.noUnsafe", "true");
+        // Instrumenting Netty's classes could otherwise use up the first input's time limit.
+        frames(new byte[1], 1);
+    }
+
+    @Override
+    void parse(byte[] input) {
+        List<String> messages = frames(input, Math.max(1, input.length));
+        assertThat(frames(input, 1 + input.length / 7)).isEqualTo(messages);
+        readMessages(messages);
+
+        LogReader.firstEntry(input);
+        LineOrder.isNewestFirst(input);
+        Source begun = readFile(Arrays.copyOf(input, input.length / 2), 0);
+        assertThat(readFile(input, begun.endOffset()).endOffset()).isEqualTo(input.length);
+    }
+
+    private static List<String> frames(byte[] stream, int segmentBytes) {
+        EmbeddedChannel channel = new EmbeddedChannel(new SyslogFrames());
+        List<String> messages = new ArrayList<>();
+        try {
+            for (int at = 0; at < stream.length; at += segmentBytes) {
+                channel.writeInbound(Unpooled.copiedBuffer(stream, at, Math.min(segmentBytes, stream.length - at)));
+            }
+            channel.finish();
+        } catch (TooLongFrameException e) {
+            messages.add("refused");
+        }
+        channel.inboundMessages().forEach(message -> messages.add(new String((byte[]) message, UTF_8)));
+        return messages;
+    }
+
+    private static void readMessages(List<String> messages) {
+        StorableRows rows = new StorableRows();
+        LoginDecoder decoder = new LoginDecoder(attempt -> {
+            assertThat(attempt.count()).isPositive();
+            attempt.writeTo(rows);
+        });
+        LineParser parser = new LineParser();
+        LogClock clock = new LogClock(ZONE, first -> 2025);
+        Source source = new Source(1, 0);
+        for (String message : messages) {
+            Line line = parser.parse(message, Recording.START_MICROS);
+            // What a parser keeps of one line must not change the next.
+            assertThat(line).isEqualTo(new LineParser().parse(message, Recording.START_MICROS));
+            decoder.accept(line, source, clock);
+        }
+        decoder.flush();
+        assertThat(rows.count() + source.skipped()).isLessThanOrEqualTo(messages.size());
+    }
+
+    private static Source readFile(byte[] log, long startOffset) {
+        Content content = new ArrayContent(log);
+        Source source = new Source(1, startOffset);
+        LogReader reader = new LogReader(Runnable::run, 1, 512, () -> table -> new StorableRows());
+        reader.read(source, content, new LogClock(ZONE, first -> LogReader.survey(content)
+                .firstYear(first, LocalDate.of(2025, 12, 1))));
+        reader.finish();
+        return source;
+    }
+
+    @Override
+    List<byte[]> seeds() {
+        String failed = "Failed password for invalid user ann from 192.0.2.1 port 22 ssh2";
+        String pam = "authentication failure; logname=ann uid=0 euid=0 tty=ssh ruser= rhost=192.0.2.1  user=root";
+        String counted = "<38>1 - gate sshd 1 - [a b=\"\\]\"][c] \uFEFF" + failed;
+        return Stream.of(
+                        counted.getBytes(UTF_8).length + " " + counted + "<38>Mar  9 08:00:01 sshd[1] " + failed + "\0",
+                        "<38>1 2025-03-09T02:30:01.5-05:30 gate sshd 1 - - " + failed + "\r\n",
+                        "2025/10/26 02:30:00 <4.6> gate auth.info /bin/su: [ID 1 auth.info] ann to root on /dev/tty\n",
+                        "Dec 31 23:59:60 a b: c\n-- Boot --\n more\nFeb 29 00:00:00 a b: c\nJan 1 2024 00:00:00 d e: f",
+                        """
+                        {"__REALTIME_TIMESTAMP":"1741507201000000","_COMM":"sshd","_PID":{"a":1},"MESSAGE":"%s"}
+                        {"_SOURCE_REALTIME_TIMESTAMP":"1","SYSLOG_IDENTIFIER":"su","MESSAGE":[40,116,"x"]}
+                        """.formatted(failed),
+                        stamped(
+                                "sshd[1]: Invalid user ann from 192.0.2.1 port 22",
+                                "sshd[1]: " + failed,
+                                "sshd[1]: Connection closed by invalid user ann 192.0.2.1 port 22 [preauth]"),
+                        stamped(
+                                "sshd[2]: pam_unix(sshd:auth): " + pam,
+                                "sshd[1]: error: PAM: Authentication failure for root from 192.0.2.1",
+                                "sshd[1]: Failed keyboard-interactive/pam for root from 192.0.2.1 port 22 ssh2"),
+                        stamped(
+                                "sshd[1]: message repeated 999 times: [ PAM 999 more " + pam + "]",
+                                "last message repeated 999 times"),
+                        stamped(
+                                "sshd[1]: pam_sss(sshd:auth): " + pam.replace("failure", "success"),
+                                "sshd[1]: Accepted publickey for ann from fe80::1%eth0 port 1 ssh2: RSA-CERT x",
+                                "sshd(pam_unix)[1]: session opened for user ann(uid=1) by (uid=0)"),
+                        stamped(
+                                "sshd[1]: Failed hostbased for invalid user a from b port 1 ssh2: c port 2 ssh2",
+                                "sshd[2]: User ann from gate not allowed because of rules",
+                                "sshd[3]: Disconnecting authenticating user ann ::1 port 1: Too many"),
+                        stamped(
+                                "sshd[1]: error: maximum authentication attempts exceeded for ann from ::1 port 1 ssh2",
+                                "sshd[2]: fatal: Access denied for user ann by PAM account configuration",
+                                "login: pam_winbind(login:auth): user 'ann' granted access"),
+                        stamped(
+                                "sudo: pam_sss(sudo:auth): " + pam,
+                                "sudo: ann : 3 incorrect password attempts ; TTY=a ; USER=root ; COMMAND=ls",
+                                "sudo ann : TTY=a ; USER=root ; COMMAND=ls"),
+                        stamped(
+                                "su: (pam_unix) " + pam,
+                                "su: FAILED SU (to root) ann on pts/0",
+                                "su: Successful su for root by ann",
+                                "su: pam_unix(su:session): session opened for user root by ann(uid=1)"))
+                .map(text -> text.getBytes(UTF_8))
+                .toList();
+    }
+
+    private static String stamped(String... messages) {
+        return Stream.of(messages)
+                .map(message -> "Mar  9 08:00:00 gate " + message + "\n")
+                .collect(joining());
+    }
+}
