@@ -1,5 +1,8 @@
 package dev.tracevault.federation.internal;
 
+import dev.tracevault.federation.internal.routing.KeyRange;
+import dev.tracevault.federation.internal.routing.CanMessages;
+import dev.tracevault.federation.internal.net.Contact;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -73,6 +76,27 @@ class WireTest {
             changed[place] = (byte) random.nextInt();
             assertThat(refusalOf(changed)).matches("|.*(malformed|version).*");
         }
+    }
+
+    @Test
+    void textMustBeUtf8() {
+        byte[] bytes = Protocol.WIRE.encode(new QueryMessages.Failure(1, Character.toString(0xFFFD)));
+        assertThat(refusalOf(bytes)).isEmpty();
+        bytes[bytes.length - 1] = (byte) 0xFF;
+        assertThat(refusalOf(bytes)).contains("malformed");
+    }
+
+    @Test
+    void keysLieInTheKeySpaceAndHopsAreNotNegative() {
+        byte[] routed = Protocol.WIRE.encode(new CanMessages.Routed(0, 0, Contact.at("a"), new CanMessages.Join()));
+        assertThat(refusalOf(routed)).isEmpty();
+        assertThat(refusalOf(ByteBuffer.wrap(routed.clone()).putLong(2, KeyRange.KEYS).array())).contains("malformed");
+        assertThat(refusalOf(ByteBuffer.wrap(routed.clone()).putInt(10, -1).array())).contains("malformed");
+
+        byte[] progress =
+                Protocol.WIRE.encode(new QueryMessages.Progress(1, 0, List.of(new KeyRange(0, 1)), 0, List.of()));
+        assertThat(refusalOf(progress)).isEmpty();
+        assertThat(refusalOf(ByteBuffer.wrap(progress).putLong(18, 2).array())).contains("malformed");
     }
 
     private static String refusalOf(byte[] bytes) {

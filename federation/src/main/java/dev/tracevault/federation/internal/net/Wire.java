@@ -30,6 +30,7 @@ public final class Wire {
     public static final int MAX_BYTES = 16 << 20;
 
     private static final int MAX_DEPTH = 200;
+    private static final char REPLACEMENT_CHARACTER = 0xFFFD;
 
     /** A list's items may take one byte each, and much more in memory. */
     private static final int MAX_VALUES = 2 << 20;
@@ -259,7 +260,12 @@ public final class Wire {
         String text() {
             byte[] utf8 = new byte[length()];
             bytes.get(utf8);
-            return new String(utf8, UTF_8);
+            String text = new String(utf8, UTF_8);
+            // Each malformed byte would become three, and the message could then be too large to pass on.
+            if (text.indexOf(REPLACEMENT_CHARACTER) >= 0 && !Arrays.equals(text.getBytes(UTF_8), utf8)) {
+                throw new IllegalArgumentException();
+            }
+            return text;
         }
 
         @Nullable

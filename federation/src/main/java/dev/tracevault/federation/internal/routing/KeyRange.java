@@ -8,6 +8,12 @@ public record KeyRange(long first, long last) {
     public static final int KEY_BITS = 60;
     public static final long KEYS = 1L << KEY_BITS;
 
+    public KeyRange {
+        if (first < 0 || last < first || last >= KEYS) {
+            throw new IllegalArgumentException("not a range of keys");
+        }
+    }
+
     public long size() {
         return last - first + 1;
     }
