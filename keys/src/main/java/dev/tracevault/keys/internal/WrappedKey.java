@@ -1,5 +1,6 @@
 package dev.tracevault.keys.internal;
 
+import java.util.Base64;
 import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
@@ -33,8 +34,14 @@ public record WrappedKey(String name, String masterKey, String envelope, List<St
     }
 
     public static WrappedKey fromJson(JsonObject json) {
-        return new WrappedKey(
-                json.text("name"), json.text("masterKey"), json.base64Text("envelope"), json.texts("versions"));
+        List<String> versions = json.parsedList("versions", text -> {
+            byte[] unused = Base64.getDecoder().decode(text);
+            return text;
+        });
+        if (versions.isEmpty()) {
+            throw json.invalid("versions");
+        }
+        return new WrappedKey(json.text("name"), json.text("masterKey"), json.base64Text("envelope"), versions);
     }
 
     public Map<String, Object> toJson() {

@@ -1,5 +1,7 @@
 package dev.tracevault.keys.internal;
 
+import dev.tracevault.keys.internal.io.JsonObject;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -138,5 +140,15 @@ final class KeyHierarchyTest {
         cipher.init(Cipher.DECRYPT_MODE, new SecretKeySpec(key, "AES"), new GCMParameterSpec(128, wrapped, 0, 12));
         cipher.updateAAD(context.getBytes(UTF_8));
         return cipher.doFinal(wrapped, 12, 48);
+    }
+
+    @Test
+    void aWrappedKeyNeedsVersionsInBase64() {
+        for (List<String> versions : List.of(List.<String>of(), List.of("not Base64!"))) {
+            byte[] json = JsonObject.toBytes(
+                    Map.of("format", 1, "name", "raw", "masterKey", "keystore:", "envelope", "", "versions", versions));
+            assertThatThrownBy(() -> WrappedKey.fromJson(JsonObject.parse(json, "the vault", 1)))
+                    .hasMessageContainingAll("the vault is damaged", "versions");
+        }
     }
 }

@@ -58,7 +58,9 @@ final class AwsFailures {
         String code = requireNonNullElse(answer.awsErrorDetails().errorCode(), "HTTP " + answer.statusCode());
         String detail = answer.awsErrorDetails().errorMessage();
         String said = " (" + code + (detail == null ? "" : ": " + Causes.firstLine(detail)) + "); ";
-        if (answer.isThrottlingException() || answer.statusCode() == HttpURLConnection.HTTP_UNAVAILABLE) {
+        // A timeout within KMS can have the status of a busy server, but no quota is to blame.
+        if (answer.isThrottlingException()
+                || (answer.statusCode() == HttpURLConnection.HTTP_UNAVAILABLE && !code.equals("DependencyTimeoutException"))) {
             return failure(
                     Reason.THROTTLED,
                     "the KMS of " + masterKey + " is throttling requests, even after retries" + said
@@ -89,7 +91,8 @@ final class AwsFailures {
                 failure(
                         Reason.DISABLED,
                         "the master key " + masterKey + " is disabled" + said
-                                + "ask its administrator to enable it, and to cancel any pending deletion",
+                                + "ask its administrator to enable it, after cancelling any pending deletion,"
+ + " importing its material or connecting its key store",
                         answer);
             case "NotFoundException", "InvalidArnException" ->
                 failure(

@@ -39,6 +39,16 @@ public final class AwsKeyId {
         return region;
     }
 
+    /** Only a multi-Region key's ARN can have a replica: it differs in nothing but the region. */
+    boolean isMultiRegionArn() {
+        return region.isPresent() && text.split(":", 6)[5].startsWith("key/mrk-");
+    }
+
+    AwsKeyId replicaIn(String otherRegion) {
+        return new AwsKeyId(
+                text.replace(":kms:" + region.orElseThrow() + ":", ":kms:" + otherRegion + ":"), Optional.of(otherRegion));
+    }
+
     String uri() {
         return SCHEME + text;
     }

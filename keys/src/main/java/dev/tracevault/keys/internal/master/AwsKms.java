@@ -1,5 +1,6 @@
 package dev.tracevault.keys.internal.master;
 
+import java.util.Set;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
 import dev.tracevault.keys.internal.master.MasterKey.Purpose;
 import java.io.UncheckedIOException;
@@ -24,6 +25,13 @@ public final class AwsKms {
     private static final Duration SILENCE_LIMIT = Duration.ofSeconds(5);
 
     private static final Duration ATTEMPT_LIMIT = Duration.ofSeconds(15);
+    /** The most that Decrypt takes as its CiphertextBlob. */
+    private static final int MAX_CIPHERTEXT_BYTES = 6144;
+
+    /** What says nothing of the caller's rights or of the envelope, and so may differ at a replica. */
+    private static final Set<Reason> REGIONAL =
+            Set.of(Reason.UNREACHABLE, Reason.THROTTLED, Reason.DISABLED, Reason.UNKNOWN);
+
     private static final AwsCredentialsProvider CREDENTIALS =
             DefaultCredentialsProvider.builder().build();
     private static final Map<Region, KmsClient> CLIENTS = new ConcurrentHashMap<>();
@@ -56,8 +64,12 @@ public final class AwsKms {
                 purpose,
                 client -> client.generateDataKey(request ->
                         request.keyId(key.text()).numberOfBytes(keyBytes).encryptionContext(context(purpose))));
-        // KMS answers with the key's ARN, whichever way the request named it.
-        if (response.keyId() == null || response.plaintext() == null || response.ciphertextBlob() == null) {
+        // KMS answers with the key's ARN, whichever way the request named it. Nothing else could be opened later.
+        if (response.keyId() == null
+                || AwsKeyId.parse(response.keyId()).isEmpty()
+                || response.plaintext() == null
+                || response.plaintext().asByteArrayUnsafe().length != keyBytes
+                || response.ciphertextBlob() == null) {
             throw noKeyInAnswer(key.uri(), purpose);
         }
         return new DataKey(
@@ -76,6 +88,28 @@ public final class AwsKms {
     static byte[] decrypt(Envelope envelope, int keyBytes, Purpose purpose, AwsKeyId knownAs) {
         AwsKeyId arn = AwsKeyId.parse(envelope.encryptedBy()).orElseThrow(() -> damaged(knownAs.uri(), purpose));
         String name = knownAs.uri() + (arn.text().endsWith(knownAs.text()) ? "" : " (" + arn.text() + ")");
+        if (envelope.ciphertext().length > MAX_CIPHERTEXT_BYTES) {
+            throw damaged(name, purpose);
+        }
+        try {
+            return decryptWith(arn, name, envelope, keyBytes, purpose);
+        } catch (KeyUnavailableException failure) {
+            if (arn.isMultiRegionArn() && REGIONAL.contains(failure.reason())) {
+                try {
+                    AwsKeyId replica = arn.replicaIn(defaultRegion().id());
+                    if (!replica.text().equals(arn.text())) {
+                        return decryptWith(replica, replica.uri(), envelope, keyBytes, purpose);
+                    }
+                } catch (SdkException | KeyUnavailableException noReplica) {
+                    // The first failure stands: a replica's refusal must not turn an outage into masks.
+                    failure.addSuppressed(noReplica);
+                }
+            }
+            throw failure;
+        }
+    }
+
+    private static byte[] decryptWith(AwsKeyId arn, String name, Envelope envelope, int keyBytes, Purpose purpose) {
         SdkBytes plaintext = call(
                         arn,
                         name,

@@ -9,9 +9,9 @@ import java.util.regex.Pattern;
 
 /** A key in Hadoop KMS or Ranger KMS. Hadoop's client is loaded by the first request. */
 public final class HadoopMasterKey implements MasterKey {
-    /** Hadoop's own URI of a KMS, in which ";" separates equal hosts, and then the key's name. */
+    /** Hadoop's own URI of a KMS, in which ";" separates equal hosts, and then the key's name. Each repeat of a group takes stack, so they are bounded. */
     private static final Pattern SYNTAX = Pattern.compile(
-            "(?<server>kms://https?@[\\w.-]+(?:;[\\w.-]+)*:\\d{1,5}(?:/[\\w.~-]+)+)/(?<name>[^/@\\s]+)");
+            "(?<server>kms://https?@[\\w.-]+(?:;[\\w.-]+){0,63}:\\d{1,5}(?:/[\\w.~-]+){1,16})/(?<name>[^/@\\s]+)");
 
     private final URI server;
     private final String name;

@@ -1,5 +1,6 @@
 package dev.tracevault.keys.internal.master;
 
+import java.util.Base64;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
@@ -14,6 +15,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class AwsMasterKeyTest extends KmsContract {
+    private static final String PRIMARY = "arn:aws:kms:us-east-2:111122223333:key/mrk-" + "1234abcd".repeat(4);
+    private static final String ZEROS = Base64.getEncoder().encodeToString(new byte[32]);
+
     private Moto moto;
 
     @Override
@@ -97,11 +101,64 @@ class AwsMasterKeyTest extends KmsContract {
         "400, ExpiredTokenException, UNAUTHENTICATED, sign in again",
         "400, InvalidKeyUsageException, UNKNOWN, symmetric",
         "400, IncorrectKeyException, DAMAGED, backup",
+        "500, KeyUnavailableException, UNREACHABLE, try again",
+        "503, DependencyTimeoutException, UNREACHABLE, try again",
         "429, TooBusy, THROTTLED, try again later",
         "500, KMSInternalException, UNREACHABLE, KMSInternalException"
     })
     void eachAnswerHasItsReason(int status, String code, Reason reason, String words) {
         proxy.answerAll(Moto.error(status, code));
         assertFails(this::open, reason, words);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"500, KMSInternalException", "400, NotFoundException", "400, KMSInvalidStateException"})
+    void aReplicaInOurRegionStandsInForAMultiRegionKey(int status, String code) {
+        proxy.answer(request -> request.body().contains(PRIMARY), Moto.error(status, code));
+        proxy.answer(
+                request -> request.body().contains(PRIMARY.replace("us-east-2", Moto.REGION))
+                        && request.authorization().contains("/" + Moto.REGION + "/kms/"),
+                new KmsProxy.Answer(200, "{\"Plaintext\": \"" + ZEROS + "\"}"));
+
+        assertThat(master.open(envelopeOf(PRIMARY, 100), PURPOSE).exposeBytes()).isEqualTo(new byte[32]);
+    }
+
+    @Test
+    void aReplicasRefusalDoesNotHideAnOutage() {
+        proxy.answer(request -> request.body().contains(PRIMARY), Moto.error(500, "KMSInternalException"));
+        proxy.answerAll(Moto.error(400, "AccessDeniedException"));
+
+        assertFails(() -> master.open(envelopeOf(PRIMARY, 100), PURPOSE), Reason.UNREACHABLE, PRIMARY);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "mrk-1234abcd1234abcd1234abcd1234abcd, AccessDeniedException, DENIED",
+        "1234abcd-12ab-34cd-56ef-1234567890ab, NotFoundException, UNKNOWN"
+    })
+    void noReplicaIsAskedAfterARefusalOrForASingleRegionKey(String id, String code, Reason reason) {
+        proxy.answerAll(Moto.error(400, code));
+
+        assertFails(() -> master.open(envelopeOf(PRIMARY.replaceFirst("mrk-.*", id), 100), PURPOSE), reason, code);
+        assertThat(proxy.requests()).hasSize(1);
+    }
+
+    @Test
+    void aCiphertextLongerThanKmsTakesIsDamaged() {
+        assertFails(() -> master.open(envelopeOf(PRIMARY, 6145), PURPOSE), Reason.DAMAGED, "backup");
+        assertThat(proxy.requests()).isEmpty();
+    }
+
+    @Test
+    void aKeyThatCouldNotBeOpenedLaterIsNotUsed() {
+        String answer = "{\"KeyId\": \"%s\", \"Plaintext\": \"%s\", \"CiphertextBlob\": \"AAAA\"}";
+        proxy.answerNext(1, new KmsProxy.Answer(200, answer.formatted("no ARN", ZEROS)));
+        assertFails(() -> master.issue(PURPOSE), Reason.UNREACHABLE, "holds no key");
+        proxy.answerNext(1, new KmsProxy.Answer(200, answer.formatted(PRIMARY, "AAAA")));
+        assertFails(() -> master.issue(PURPOSE), Reason.UNREACHABLE, "holds no key");
+    }
+
+    private static String envelopeOf(String arn, int ciphertextBytes) {
+        return new Envelope(arn, new byte[ciphertextBytes]).toBase64();
     }
 }

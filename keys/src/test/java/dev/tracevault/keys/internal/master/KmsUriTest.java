@@ -64,4 +64,11 @@ class KmsUriTest {
                     .doesNotThrowAnyException();
         }
     }
+
+    @ParameterizedTest
+    @CsvSource({"kms://http@a%s:1/kms/key, ;a", "kms://http@a:1%s/key, /a"})
+    void aHadoopUriOfThousandsOfPiecesIsRefused(String form, String piece) {
+        assertThatThrownBy(() -> new HadoopMasterKey(form.formatted(piece.repeat(30_000))))
+                .isInstanceOf(TracevaultException.class);
+    }
 }
