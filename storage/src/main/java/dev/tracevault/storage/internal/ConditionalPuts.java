@@ -1,10 +1,11 @@
 package dev.tracevault.storage.internal;
 
+import org.apache.hadoop.fs.FSDataOutputStream;
 import static org.apache.hadoop.fs.Options.CreateFileOptionKeys.FS_OPTION_CREATE_CONDITIONAL_OVERWRITE;
 import static org.apache.hadoop.fs.Options.CreateFileOptionKeys.FS_OPTION_CREATE_CONDITIONAL_OVERWRITE_ETAG;
 
 import java.io.IOException;
-import java.io.OutputStream;
+
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import org.apache.hadoop.fs.EtagSource;
@@ -47,8 +48,8 @@ final class ConditionalPuts {
     private static void put(Path file, byte[] content, String condition, String value) throws IOException {
         HadoopCalls.on(file, (client, path) -> {
             FSDataOutputStreamBuilder<?, ?> request = client.createFile(path);
-            try (OutputStream out = request.must(condition, value).build()) {
-                out.write(content);
+            try (FSDataOutputStream out = request.must(condition, value).build()) {
+                writeOrAbort(out, content);
             } catch (IOException e) {
                 // By name, as S3A is on the class path only at run time.
                 if (e.getClass().getSimpleName().equals("RemoteFileChangedException")) {
@@ -58,6 +59,16 @@ final class ConditionalPuts {
             }
             return true;
         });
+    }
+
+    /** Closing is what sends the object, so after a failed write it would appear with a part of its content. */
+    private static void writeOrAbort(FSDataOutputStream out, byte[] content) throws IOException {
+        try {
+            out.write(content);
+        } catch (IOException e) {
+            out.abort();
+            throw e;
+        }
     }
 
     private static boolean isRefused(Put put) throws IOException {

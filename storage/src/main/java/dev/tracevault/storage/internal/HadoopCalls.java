@@ -1,5 +1,7 @@
 package dev.tracevault.storage.internal;
 
+import java.nio.file.NotDirectoryException;
+import org.apache.hadoop.fs.FileStatus;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -29,6 +31,18 @@ final class HadoopCalls {
         } catch (IllegalArgumentException invalidName) {
             throw translate(file, new IOException(invalidName.getMessage(), invalidName));
         }
+    }
+
+    /** Hadoop lists a file as a folder that holds just that file. */
+    static FileStatus[] list(Path folder) throws IOException {
+        return on(folder, (client, path) -> {
+            FileStatus[] entries = client.listStatus(path);
+            if (entries.length == 1
+                    && entries[0].getPath().toUri().getPath().equals(path.toUri().getPath())) {
+                throw new NotDirectoryException(folder.toString());
+            }
+            return entries;
+        });
     }
 
     static IOException translate(Path file, IOException failure) {

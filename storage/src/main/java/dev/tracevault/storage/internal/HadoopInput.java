@@ -12,6 +12,10 @@ record HadoopInput(Path file, FSDataInputStream in, long size) implements Random
     static HadoopInput open(Path file) throws IOException {
         return HadoopCalls.on(file, (client, path) -> {
             FileStatus status = client.getFileStatus(path);
+            if (status.isDirectory()) {
+                // Hadoop would say that it is not found.
+                throw new IOException("it is a folder");
+            }
             // Given the status, S3A does not ask for it again.
             FSDataInputStream in = FutureIO.awaitFuture(
                     client.openFile(path).withFileStatus(status).build());
@@ -26,6 +30,8 @@ record HadoopInput(Path file, FSDataInputStream in, long size) implements Random
         }
         try {
             in.readFully(position, into, offset, length);
+        } catch (EOFException e) {
+            throw new EOFException("the file shrank while it was being read");
         } catch (IOException e) {
             throw HadoopCalls.translate(file, e);
         }

@@ -1,5 +1,6 @@
 package dev.tracevault.storage.internal;
 
+import org.apache.hadoop.io.IOUtils;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -51,6 +52,9 @@ final class HadoopProvider extends FileSystemProvider {
     @Override
     public FileChannel newFileChannel(Path file, Set<? extends OpenOption> options, FileAttribute<?>... attributes)
             throws IOException {
+        if (options.contains(StandardOpenOption.APPEND)) {
+            throw new UnsupportedOperationException("a Hadoop file is written once, from its start");
+        }
         if (!options.contains(StandardOpenOption.WRITE)) {
             return HadoopChannel.reading(HadoopInput.open(file));
         }
@@ -59,7 +63,12 @@ final class HadoopProvider extends FileSystemProvider {
             FileSystem writer =
                     attributes.length > 0 ? ((HadoopPath) file).volume().clientForSecrets() : client;
             FSDataOutputStream out = writer.create(path, !options.contains(StandardOpenOption.CREATE_NEW));
-            setPermissions(client, path, "-", attributes);
+            try {
+                setPermissions(client, path, "-", attributes);
+            } catch (IOException e) {
+                IOUtils.closeStream(out);
+                throw e;
+            }
             return HadoopChannel.writing(out, options.contains(StandardOpenOption.SYNC));
         });
     }
@@ -79,7 +88,7 @@ final class HadoopProvider extends FileSystemProvider {
     public DirectoryStream<Path> newDirectoryStream(Path folder, DirectoryStream.Filter<? super Path> filter)
             throws IOException {
         List<Path> entries = new ArrayList<>();
-        FileStatus[] statuses = HadoopCalls.on(folder, FileSystem::listStatus);
+        FileStatus[] statuses = HadoopCalls.list(folder);
         for (FileStatus status : statuses) {
             Path entry = folder.resolve(status.getPath().getName());
             if (filter.accept(entry)) {
@@ -100,6 +109,10 @@ final class HadoopProvider extends FileSystemProvider {
     @Override
     public void createDirectory(Path folder, FileAttribute<?>... attributes) throws IOException {
         HadoopCalls.on(folder, (client, path) -> {
+            // To mkdirs, a folder that exists is a success, and it would then lose its own permissions.
+            if (client.exists(path)) {
+                throw new FileAlreadyExistsException(folder.toString());
+            }
             if (!client.mkdirs(path)) {
                 throw new IOException("the folder was not created");
             }
@@ -110,9 +123,13 @@ final class HadoopProvider extends FileSystemProvider {
 
     @Override
     public void delete(Path file) throws IOException {
-        if (!HadoopCalls.on(file, (client, path) -> client.delete(path, false))) {
-            throw new NoSuchFileException(file.toString());
-        }
+        HadoopCalls.on(file, (client, path) -> {
+            // False says only that nothing was deleted.
+            if (!client.delete(path, false)) {
+                throw client.exists(path) ? new IOException("it was not deleted") : new NoSuchFileException(file.toString());
+            }
+            return true;
+        });
     }
 
     /** Without an option, it never replaces the target. Only HDFS replaces it in one step. */
@@ -121,8 +138,16 @@ final class HadoopProvider extends FileSystemProvider {
         org.apache.hadoop.fs.Path to = ((HadoopPath) target).forHadoop();
         boolean replaces = options.length > 0;
         HadoopCalls.on(source, (client, from) -> {
+            if (isSameFile(source, target)) {
+                client.getFileStatus(from);
+                return true;
+            }
             if (client instanceof DistributedFileSystem hdfs) {
-                hdfs.rename(from, to, replaces ? Options.Rename.OVERWRITE : Options.Rename.NONE);
+                try {
+                    hdfs.rename(from, to, replaces ? Options.Rename.OVERWRITE : Options.Rename.NONE);
+                } catch (org.apache.hadoop.fs.FileAlreadyExistsException e) {
+                    throw HadoopCalls.translate(target, e);
+                }
                 return true;
             }
             if (replaces) {

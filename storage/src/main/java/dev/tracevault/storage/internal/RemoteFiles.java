@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
+
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 
 /**
@@ -49,7 +49,7 @@ public final class RemoteFiles {
     public static Map<String, BasicFileAttributes> list(Path folder) throws IOException {
         Map<String, BasicFileAttributes> entries = new TreeMap<>();
         try {
-            FileStatus[] statuses = HadoopCalls.on(folder, FileSystem::listStatus);
+            FileStatus[] statuses = HadoopCalls.list(folder);
             for (FileStatus status : statuses) {
                 entries.put(status.getPath().getName(), new HadoopAttributes(status));
             }
