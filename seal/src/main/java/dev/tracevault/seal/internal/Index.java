@@ -23,7 +23,7 @@ record Index(long plainBytes, List<Integer> sealedLengths) {
         try {
             int length = in.readInt();
             parts.decrypt(Parts.INDEX, in, length, plain);
-            if (in.readInt() != length || in.read() >= 0 || plain.size() < Long.BYTES) {
+            if (in.readInt() != length || in.read() >= 0 || plain.size() < Long.BYTES || plain.size() % Integer.BYTES != 0) {
                 throw Damage.cutOrExtended();
             }
         } catch (EOFException e) {
@@ -39,6 +39,9 @@ record Index(long plainBytes, List<Integer> sealedLengths) {
                 || plainBytes > lengths.size() * partBytes
                 || plainBytes <= (lengths.size() - 1) * partBytes) {
             throw Damage.cutOrExtended();
+        }
+        for (int number = 0; number < lengths.size(); number++) {
+            parts.checkLength(number, lengths.get(number));
         }
         return new Index(plainBytes, lengths);
     }

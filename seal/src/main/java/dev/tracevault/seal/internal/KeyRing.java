@@ -1,5 +1,6 @@
 package dev.tracevault.seal.internal;
 
+import java.util.function.Function;
 import dev.tracevault.keys.internal.Argon2id;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.MasterKeys;
@@ -26,9 +27,9 @@ public final class KeyRing {
     private final Supplier<Optional<String>> passphrases;
     private final Supplier<Optional<VaultKeys>> vault;
     private final Map<Object, SecretKey> found = new HashMap<>();
-    private final Map<String, SecretKey> borrowed = new HashMap<>();
+    
     private @Nullable String passphrase;
-    private @Nullable SecretKey lentFileKey;
+    private Function<String, byte @Nullable []> lent = wrappedFileKey -> null;
 
     /** The suppliers are asked only if a file needs them. */
     public KeyRing(
@@ -58,10 +59,10 @@ public final class KeyRing {
         return new KeyRing(null, null, Optional::empty, () -> Optional.of(keys));
     }
 
-    /** Opens only the file that {@link #fileKeyOf} gave this key for. */
-    public static KeyRing ofFileKey(SecretKey fileKey) {
+    /** Opens only the files for whose wrapped keys {@code lent} has what {@link #fileKeyOf} gave. */
+    public static KeyRing ofLent(Function<String, byte @Nullable []> lent) {
         KeyRing ring = empty();
-        ring.lentFileKey = fileKey;
+        ring.lent = lent;
         return ring;
     }
 
@@ -70,14 +71,10 @@ public final class KeyRing {
         return fileKey(Header.read(sealed));
     }
 
-    synchronized void borrow(String wrappedFileKey, SecretKey fileKey) {
-        borrowed.put(wrappedFileKey, fileKey);
-    }
-
     synchronized SecretKey fileKey(Header header) throws IOException {
-        SecretKey lent = borrowed.getOrDefault(header.wrappedFileKey(), lentFileKey);
-        if (lent != null) {
-            return lent;
+        byte[] borrowed = lent.apply(header.wrappedFileKey());
+        if (borrowed != null) {
+            return new SecretKey(borrowed);
         }
         JsonObject key = header.key();
         try {

@@ -1,6 +1,6 @@
 package dev.tracevault.seal.internal;
 
-import dev.tracevault.keys.internal.SecretKey;
+
 import java.io.Serializable;
 import java.util.HashMap;
 
@@ -16,8 +16,6 @@ public final class LentFileKeys implements Serializable {
 
     /** Opens those files, and no others. */
     public KeyRing ring() {
-        KeyRing ring = KeyRing.empty();
-        byWrappedKey.forEach((wrapped, key) -> ring.borrow(wrapped, new SecretKey(key)));
-        return ring;
+        return KeyRing.ofLent(byWrappedKey::get);
     }
 }

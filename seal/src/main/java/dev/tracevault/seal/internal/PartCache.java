@@ -33,9 +33,7 @@ public final class PartCache implements RandomInput {
             throw new EOFException();
         }
         for (int done = 0; done < length; ) {
-            FutureTask<byte[]> task = taskFor((int) ((position + done) / file.partBytes()));
-            task.run();
-            byte[] part = InOrder.resultOf(task);
+            byte[] part = part((int) ((position + done) / file.partBytes()));
             int skipped = (int) ((position + done) % file.partBytes());
             int count = Math.min(length - done, part.length - skipped);
             System.arraycopy(part, skipped, into, offset + done, count);
@@ -47,6 +45,20 @@ public final class PartCache implements RandomInput {
     public void close() throws IOException {
         pool.shutdown();
         file.close();
+    }
+
+    private byte[] part(int number) throws IOException {
+        FutureTask<byte[]> task = taskFor(number);
+        task.run();
+        try {
+            return InOrder.resultOf(task);
+        } catch (IOException e) {
+            // The storage may answer next time.
+            synchronized (this) {
+                leastRecentFirst.remove(number, task);
+            }
+            throw e;
+        }
     }
 
     private synchronized FutureTask<byte[]> taskFor(int number) {

@@ -38,6 +38,9 @@ public final class SealedLog {
 
         /** After a failure, such as a full disk, the file is as it was and the block may be appended again. */
         public void append(byte[] block) throws IOException {
+            if (block.length == 0 || block.length > MAX_BLOCK_BYTES) {
+                throw new IllegalArgumentException("a block of " + block.length + " bytes could not be read back");
+            }
             Buffer stored = new Buffer(parts.maxStoredBytes(block.length));
             if (blocks == 0) {
                 stored.write(parts.header().bytes());
@@ -99,7 +102,7 @@ public final class SealedLog {
                 return null;
             }
             Buffer block = new Buffer(length);
-            parts.decrypt(blocks, file.streamFrom(position + Integer.BYTES), length, block);
+            parts.open(blocks, file.streamFrom(position + Integer.BYTES), length, block);
             blocks++;
             position += Integer.BYTES + length;
             return block.toByteArray();

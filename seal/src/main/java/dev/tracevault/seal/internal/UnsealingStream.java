@@ -63,6 +63,11 @@ public final class UnsealingStream extends BulkInputStream {
             return false;
         }
         Buffer part = opening.takeOldest();
+        int partBytes = parts.header().partBytes;
+        // A reader who seeks finds a byte's part by division, and must see the same original.
+        if (plainBytes % partBytes != 0 || part.size() == 0 || part.size() > partBytes) {
+            throw Damage.of("its parts are not of the size that its header gives");
+        }
         plainBytes += part.size();
         current = part.stream();
         return true;

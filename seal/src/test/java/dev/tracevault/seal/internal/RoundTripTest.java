@@ -1,5 +1,7 @@
 package dev.tracevault.seal.internal;
 
+import dev.tracevault.storage.internal.RandomInput;
+import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -104,5 +106,44 @@ class RoundTripTest {
         Files.write(sealed, Samples.seal(plain, options));
         new ConversionJob(new Unsealing(Samples.RING), options.threads()).run(sealed, new Output.Named(out, true));
         assertThat(Files.mismatch(in, out)).as("%d bytes, %s", length, options).isEqualTo(-1);
+    }
+
+    @Test
+    void aPartThatTheStorageFailedToGiveIsAskedForAgain() throws IOException {
+        byte[] plain = Samples.plain(100);
+        AtomicBoolean isDown = new AtomicBoolean();
+        RandomInput stored = Samples.inMemory(Samples.seal(plain, SealOptions.standard()), count -> {});
+        RandomInput flaky = new RandomInput() {
+            @Override
+            public long size() {
+                return stored.size();
+            }
+
+            @Override
+            public void readFully(long position, byte[] into, int offset, int length) throws IOException {
+                if (isDown.getAndSet(false)) {
+                    throw new IOException("the storage is down");
+                }
+                stored.readFully(position, into, offset, length);
+            }
+
+            @Override
+            public void close() {}
+        };
+        try (PartCache cache = new PartCache(SealedFile.open(flaky, Samples.RING), 1)) {
+            isDown.set(true);
+            assertThatThrownBy(() -> cache.read(0, 100)).hasMessage("the storage is down");
+            assertThat(cache.read(0, 100)).isEqualTo(plain);
+        }
+    }
+
+    @Test
+    void aLogTakesOnlyBlocksThatItCanGiveBack(@TempDir Path folder) throws IOException {
+        try (SealedLog.Writer log = new SealedLog.Writer(folder.resolve("log"), Samples.KEY)) {
+            for (int length : new int[] {0, SealedLog.MAX_BLOCK_BYTES + 1}) {
+                assertThatThrownBy(() -> log.append(new byte[length])).isInstanceOf(IllegalArgumentException.class);
+            }
+            assertThat(log.size()).isZero();
+        }
     }
 }

@@ -1,7 +1,7 @@
 package dev.tracevault.cluster.internal.formats;
 
 import dev.tracevault.keys.internal.Keystore;
-import dev.tracevault.keys.internal.SecretKey;
+
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.SealedFile;
 import java.io.IOException;
@@ -39,7 +39,7 @@ public final class SealedKeys {
         byte[] lent = credentials == null ? null : credentials.getSecretKey(aliasOf(stored));
         return SealedFile.open(
                 stored,
-                lent == null ? ringOf(Keystore.defaultPath(System.getenv())) : KeyRing.ofFileKey(new SecretKey(lent)));
+                lent == null ? ringOf(Keystore.defaultPath(System.getenv())) : KeyRing.ofLent(wrapped -> lent));
     }
 
     private static Text aliasOf(StoredFile file) {
