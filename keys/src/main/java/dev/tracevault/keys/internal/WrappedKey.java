@@ -1,11 +1,11 @@
 package dev.tracevault.keys.internal;
 
-import java.util.Base64;
 import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
 import dev.tracevault.keys.internal.master.MasterKey;
 import dev.tracevault.keys.internal.master.MasterKey.Purpose;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -23,7 +23,10 @@ record Index(long plainBytes, List<Integer> sealedLengths) {
         try {
             int length = in.readInt();
             parts.decrypt(Parts.INDEX, in, length, plain);
-            if (in.readInt() != length || in.read() >= 0 || plain.size() < Long.BYTES || plain.size() % Integer.BYTES != 0) {
+            if (in.readInt() != length
+                    || in.read() >= 0
+                    || plain.size() < Long.BYTES
+                    || plain.size() % Integer.BYTES != 0) {
                 throw Damage.cutOrExtended();
             }
         } catch (EOFException e) {

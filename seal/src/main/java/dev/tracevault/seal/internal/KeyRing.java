@@ -1,6 +1,5 @@
 package dev.tracevault.seal.internal;
 
-import java.util.function.Function;
 import dev.tracevault.keys.internal.Argon2id;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.MasterKeys;
@@ -17,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ public final class KeyRing {
     private final Supplier<Optional<String>> passphrases;
     private final Supplier<Optional<VaultKeys>> vault;
     private final Map<Object, SecretKey> found = new HashMap<>();
-    
+
     private @Nullable String passphrase;
     private Function<String, byte @Nullable []> lent = wrappedFileKey -> null;
 

@@ -1,6 +1,5 @@
 package dev.tracevault.seal.internal;
 
-
 import java.io.Serializable;
 import java.util.HashMap;
 

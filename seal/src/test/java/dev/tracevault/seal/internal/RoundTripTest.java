@@ -1,7 +1,5 @@
 package dev.tracevault.seal.internal;
 
-import dev.tracevault.storage.internal.RandomInput;
-import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,11 +8,13 @@ import dev.tracevault.seal.internal.files.ConversionJob;
 import dev.tracevault.seal.internal.files.Output;
 import dev.tracevault.seal.internal.files.Sealing;
 import dev.tracevault.seal.internal.files.Unsealing;
+import dev.tracevault.storage.internal.RandomInput;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -1,14 +1,13 @@
 package dev.tracevault.storage.internal;
 
-import org.apache.hadoop.fs.FSDataOutputStream;
 import static org.apache.hadoop.fs.Options.CreateFileOptionKeys.FS_OPTION_CREATE_CONDITIONAL_OVERWRITE;
 import static org.apache.hadoop.fs.Options.CreateFileOptionKeys.FS_OPTION_CREATE_CONDITIONAL_OVERWRITE_ETAG;
 
 import java.io.IOException;
-
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import org.apache.hadoop.fs.EtagSource;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 
 /** Puts with {@code If-None-Match} and {@code If-Match}. An unmet condition is a {@link FileAlreadyExistsException}. */

@@ -1,7 +1,5 @@
 package dev.tracevault.storage.internal;
 
-import java.nio.file.NotDirectoryException;
-import org.apache.hadoop.fs.FileStatus;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -9,7 +7,9 @@ import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
 import org.apache.hadoop.security.AccessControlException;
@@ -38,7 +38,11 @@ final class HadoopCalls {
         return on(folder, (client, path) -> {
             FileStatus[] entries = client.listStatus(path);
             if (entries.length == 1
-                    && entries[0].getPath().toUri().getPath().equals(path.toUri().getPath())) {
+                    && entries[0]
+                            .getPath()
+                            .toUri()
+                            .getPath()
+                            .equals(path.toUri().getPath())) {
                 throw new NotDirectoryException(folder.toString());
             }
             return entries;

@@ -1,6 +1,5 @@
 package dev.tracevault.storage.internal;
 
-import org.apache.hadoop.io.IOUtils;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -36,6 +35,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.io.IOUtils;
 
 /** The part of {@link Files} that tracevault uses, done through Hadoop, so that one code path serves every storage. */
 final class HadoopProvider extends FileSystemProvider {
@@ -126,7 +126,9 @@ final class HadoopProvider extends FileSystemProvider {
         HadoopCalls.on(file, (client, path) -> {
             // False says only that nothing was deleted.
             if (!client.delete(path, false)) {
-                throw client.exists(path) ? new IOException("it was not deleted") : new NoSuchFileException(file.toString());
+                throw client.exists(path)
+                        ? new IOException("it was not deleted")
+                        : new NoSuchFileException(file.toString());
             }
             return true;
         });

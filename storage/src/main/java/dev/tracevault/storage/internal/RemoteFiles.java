@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.hadoop.fs.FileStatus;
-
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 
 /**

@@ -60,7 +60,8 @@ final class AwsFailures {
         String said = " (" + code + (detail == null ? "" : ": " + Causes.firstLine(detail)) + "); ";
         // A timeout within KMS can have the status of a busy server, but no quota is to blame.
         if (answer.isThrottlingException()
-                || (answer.statusCode() == HttpURLConnection.HTTP_UNAVAILABLE && !code.equals("DependencyTimeoutException"))) {
+                || (answer.statusCode() == HttpURLConnection.HTTP_UNAVAILABLE
+                        && !code.equals("DependencyTimeoutException"))) {
             return failure(
                     Reason.THROTTLED,
                     "the KMS of " + masterKey + " is throttling requests, even after retries" + said
@@ -92,7 +93,7 @@ final class AwsFailures {
                         Reason.DISABLED,
                         "the master key " + masterKey + " is disabled" + said
                                 + "ask its administrator to enable it, after cancelling any pending deletion,"
- + " importing its material or connecting its key store",
+                                + " importing its material or connecting its key store",
                         answer);
             case "NotFoundException", "InvalidArnException" ->
                 failure(

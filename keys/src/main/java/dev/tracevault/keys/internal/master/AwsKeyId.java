@@ -46,7 +46,8 @@ public final class AwsKeyId {
 
     AwsKeyId replicaIn(String otherRegion) {
         return new AwsKeyId(
-                text.replace(":kms:" + region.orElseThrow() + ":", ":kms:" + otherRegion + ":"), Optional.of(otherRegion));
+                text.replace(":kms:" + region.orElseThrow() + ":", ":kms:" + otherRegion + ":"),
+                Optional.of(otherRegion));
     }
 
     String uri() {

@@ -1,11 +1,11 @@
 package dev.tracevault.keys.internal.master;
 
-import java.util.Set;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
 import dev.tracevault.keys.internal.master.MasterKey.Purpose;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;

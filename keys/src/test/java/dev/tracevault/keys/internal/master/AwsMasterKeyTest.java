@@ -1,6 +1,5 @@
 package dev.tracevault.keys.internal.master;
 
-import java.util.Base64;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
@@ -9,6 +8,7 @@ import dev.tracevault.keys.internal.master.MasterKey.Purpose;
 import dev.tracevault.testing.KmsProxy;
 import dev.tracevault.testing.KmsServer;
 import dev.tracevault.testing.Moto;
+import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

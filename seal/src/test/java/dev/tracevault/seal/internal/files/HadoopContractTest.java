@@ -90,7 +90,8 @@ class HadoopContractTest {
 
     @Test
     void aPutWhoseWriteFailsLeavesNoObject() {
-        assertThatThrownBy(() -> RemoteFiles.createIfAbsent(folder.resolve("entry"), folder.resolve("draft"), new byte[9]))
+        assertThatThrownBy(
+                        () -> RemoteFiles.createIfAbsent(folder.resolve("entry"), folder.resolve("draft"), new byte[9]))
                 .isInstanceOf(UnconfirmedWriteException.class);
         assertThat(local.resolve("entry")).doesNotExist();
     }
@@ -125,7 +126,8 @@ class HadoopContractTest {
 
         @Override
         public FSDataOutputStream build() {
-            return new FSDataOutputStream(new FailingPut(Path.of(getPath().toUri().getPath())), null);
+            return new FSDataOutputStream(
+                    new FailingPut(Path.of(getPath().toUri().getPath())), null);
         }
     }
 
