@@ -1,5 +1,8 @@
 package dev.tracevault.cli.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.ByteBuffer;
+import java.io.InputStream;
 import dev.tracevault.keys.internal.io.FileErrors;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -22,8 +25,10 @@ import picocli.CommandLine.Model.OptionSpec;
 final class ConfigFile {
     static final String OPTION = "--config";
 
+    private static final int MAX_BYTES = 1 << 20;
+    private static final int MAX_LINE_LENGTH = 16_384;
     private static final Pattern SETTING = Pattern.compile("(?:--)?([A-Za-z][\\w-]*)(?:(?:\\s*[=:]\\s*|\\s+)(.*))?");
-    private static final Pattern COMMENT = Pattern.compile("\\s+[#;][^'\"]*$");
+    private static final Pattern COMMENT = Pattern.compile("\\s[#;][^'\"]*+$");
     private static final Pattern QUOTED = Pattern.compile("\"([^\"]*)\"|'([^']*)'");
 
     private ConfigFile() {}
@@ -45,12 +50,17 @@ final class ConfigFile {
 
     private static List<String> read(Path file, CommandSpec command) {
         List<String> lines;
-        try {
-            lines = Files.readString(file)
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw new UsageException(file + " is too large for a file of options, which has at most 1 MiB");
+            }
+            lines = UTF_8.newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString()
                     .replaceFirst("^\\uFEFF", "")
                     .replace('\u00A0', ' ')
                     .lines()
-                    .map(line -> COMMENT.matcher(line).replaceFirst("").strip())
                     .toList();
         } catch (CharacterCodingException e) {
             throw new UsageException(file + " must be UTF-8 text");
@@ -59,9 +69,13 @@ final class ConfigFile {
         }
         List<String> options = new ArrayList<>();
         for (int index = 0; index < lines.size(); index++) {
-            if (!lines.get(index).isEmpty() && !lines.get(index).matches("[#;].*|\\[.*]")) {
-                optionOf(lines.get(index), command, file + ", line " + (index + 1))
-                        .ifPresent(options::add);
+            String where = file + ", line " + (index + 1);
+            if (lines.get(index).length() > MAX_LINE_LENGTH) {
+                throw new UsageException(where + ": a line may have at most " + MAX_LINE_LENGTH + " characters");
+            }
+            String line = COMMENT.matcher(lines.get(index)).replaceFirst("").strip();
+            if (!line.isEmpty() && !line.matches("[#;].*|\\[.*]")) {
+                optionOf(line, command, where).ifPresent(options::add);
             }
         }
         return options;

@@ -21,6 +21,8 @@ import picocli.CommandLine.Parameters;
             "Without a query and outside a terminal, it runs the statements on standard input."
         })
 final class SqlCommand implements Subcommand {
+    private static final int MAX_SCRIPT_BYTES = 16 << 20;
+
     @Parameters(arity = "0..1", paramLabel = "QUERY", description = "Such as \"SELECT sum(bytes) FROM flows\".")
     private @Nullable String query;
 
@@ -47,10 +49,19 @@ final class SqlCommand implements Subcommand {
             } else if (console.terminal().input() && console.terminal().output()) {
                 new Shell(console, printer).run();
             } else {
-                runScript(new String(console.in().readAllBytes(), UTF_8), printer);
+                runScript(readScript(console), printer);
             }
         }
         return attendance.exitStatus();
+    }
+
+    private static String readScript(Console console) throws IOException {
+        byte[] script = console.in().readNBytes(MAX_SCRIPT_BYTES + 1);
+        if (script.length > MAX_SCRIPT_BYTES) {
+            throw new UsageException("standard input may hold at most " + (MAX_SCRIPT_BYTES >> 20)
+                    + " MiB of SQL; load long lists of values with 'ingest --table', and join them");
+        }
+        return new String(script, UTF_8);
     }
 
     private static void runScript(String script, QueryPrinter printer) throws IOException {

@@ -1,5 +1,7 @@
 package dev.tracevault.ingest.internal;
 
+import java.util.function.Consumer;
+import dev.tracevault.ingest.internal.input.OversizeException;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.InputFinder;
 import dev.tracevault.model.internal.TracevaultException;
@@ -44,25 +46,49 @@ public final class Ingest {
      * @throws TracevaultException if nothing was committed
      */
     public IngestSummary run(List<String> paths, InputStream standardInput) {
-        return run(finder -> finder.find(paths, standardInput));
+        return run(finder -> finder.find(paths, standardInput), oversize -> {});
     }
 
-    /** Ingests one stream, under this name. */
-    public IngestSummary run(String name, InputStream content) {
-        return run(finder -> List.of(finder.stream(name, content)));
+    /**
+     * Ingests one stream, under this name.
+     *
+     * @throws OversizeException if it is past a limit, such as {@code maxBytes} once decompressed
+     */
+    public IngestSummary run(String name, InputStream content, long maxBytes) {
+        return run(finder -> List.of(finder.stream(name, content, maxBytes)), oversize -> {
+            throw oversize;
+        });
     }
 
-    private IngestSummary run(Function<InputFinder, List<Input>> finding) {
+    private IngestSummary run(Function<InputFinder, List<Input>> finding, Consumer<OversizeException> onOversize) {
         List<InputReport> refused = new ArrayList<>();
         BiConsumer<String, String> refuse = (name, problem) -> refused.add(InputReport.unreadable(name, problem));
+        BiConsumer<Input, OversizeException> refuseOversize = (input, oversize) -> {
+            onOversize.accept(oversize);
+            refuse.accept(input.name(), oversize.reason());
+        };
         List<Recognised> inputs =
-                recognise(finding.apply(new InputFinder(refuse, options.sealedKeys(), options.threads())), refuse);
+                recognise(finding.apply(new InputFinder(refuse, options.sealedKeys(), options.threads())), refuse, refuseOversize);
         if (inputs.isEmpty()) {
             return new IngestSummary(refused, Map.of(), List.of());
         }
         Vault vault = vaults.get();
-        while (true) {
-            Optional<IngestSummary> summary = new IngestAttempt(vault, options, progress, cluster).run(inputs);
+        while (!inputs.isEmpty()) {
+            IngestAttempt attempt = new IngestAttempt(vault, options, progress, cluster);
+            Optional<IngestSummary> summary;
+            try {
+                summary = attempt.run(inputs);
+            } catch (OversizeException e) {
+                // Its rows are mixed with those of the others, so they are read again without it.
+                Recognised culprit = attempt.beingRead().orElseThrow(() -> e);
+                refuseOversize.accept(culprit.input(), e);
+                inputs.remove(culprit);
+                if (!allRepeatable(inputs)) {
+                    throw new TracevaultException(
+                            culprit.input().name() + ": " + e.reason() + ". Nothing was committed", e);
+                }
+                continue;
+            }
             if (summary.isPresent()) {
                 return new IngestSummary(
                         Stream.concat(summary.get().inputs().stream(), refused.stream())
@@ -70,15 +96,20 @@ public final class Ingest {
                         summary.get().rowsByTable(),
                         summary.get().warnings());
             }
-            if (!inputs.stream().allMatch(recognised -> recognised.input().isRepeatable())) {
+            if (!allRepeatable(inputs)) {
                 throw new TracevaultException(
                         "another ingest has just committed what may be the same data, and a pipe cannot be read twice to compare; nothing was committed. Run the command again");
             }
         }
+        return new IngestSummary(refused, Map.of(), List.of());
+    }
+
+    private static boolean allRepeatable(List<Recognised> inputs) {
+        return inputs.stream().allMatch(recognised -> recognised.input().isRepeatable());
     }
 
     /** Puts inputs in time order, so that rotated files make one stream whatever their names. */
-    private List<Recognised> recognise(List<Input> inputs, BiConsumer<String, String> refuse) {
+    private List<Recognised> recognise(List<Input> inputs, BiConsumer<String, String> refuse, BiConsumer<Input, OversizeException> refuseOversize) {
         List<InputFamily> families = List.of(
                 new ExportFamily(options),
                 new TrafficFamily(options),
@@ -98,6 +129,8 @@ public final class Ingest {
                 }
             } catch (IOException e) {
                 refuse.accept(input.name(), InputFinder.explain(e));
+            } catch (OversizeException e) {
+                refuseOversize.accept(input, e);
             }
         }
         recognised.sort(Comparator.comparingLong(Recognised::startMicros));

@@ -33,6 +33,7 @@ final class IngestAttempt {
     private final @Nullable Tasks cluster;
     private final List<Reading> readings = new ArrayList<>();
     private final List<InputReport> unopened = new ArrayList<>();
+    private @Nullable Recognised beingRead;
     private long doneBytes;
     private long totalBytes;
 
@@ -80,6 +81,11 @@ final class IngestAttempt {
         }
     }
 
+    /** After a failure, the input that was being read here, and not by a cluster's tasks. */
+    Optional<Recognised> beingRead() {
+        return Optional.ofNullable(beingRead);
+    }
+
     private void decode(
             List<Recognised> inputs, Transaction transaction, @Nullable EvidenceKeeper keeper, Executor workers) {
         SourceIndex index = new SourceIndex();
@@ -100,6 +106,7 @@ final class IngestAttempt {
                 made.recall(vault, transaction.base().files(Sources.TABLE));
                 return made;
             });
+            beingRead = spread == null ? input : null;
             try {
                 Reading reading = reader.read(input, decoding(input, decoder, keeper));
                 if (keeper != null) {
@@ -110,6 +117,7 @@ final class IngestAttempt {
                 unopened.add(InputReport.unreadable(input.input().name(), InputFinder.explain(e)));
             }
         }
+        beingRead = null;
         decoders.values().forEach(InputFamily.Decoder::finish);
     }
 

@@ -9,6 +9,7 @@ final class Lookalikes {
     private static final String CONVERT = "; convert it with editcap -F pcapng";
     private static final String UNPACK = "; unpack it and ingest its files";
 
+    private static final String NESTED = " data inside other compression; unpack it once";
     private static final String UTF_16 =
             "UTF-16 text, as > writes in PowerShell; save a log or a table as UTF-8, and a capture with -w";
 
@@ -20,7 +21,10 @@ final class Lookalikes {
             new Signature(0, "Rar!", "a RAR archive" + UNPACK),
             new Signature(257, "ustar", "a tar archive" + UNPACK),
             new Signature(0, "\4\"M\30", "LZ4 data; pipe it through lz4 -dc"),
-            new Signature(0, "\37\213", "gzip data inside other compression; unpack it once"),
+            new Signature(0, "\37\213", "gzip" + NESTED),
+            new Signature(0, "(\265/\375", "zstd" + NESTED),
+            new Signature(0, "\3757zXZ", "xz" + NESTED),
+            new Signature(0, "BZh", "bzip2" + NESTED),
             new Signature(0, "snoop\0", "a snoop capture" + CONVERT),
             new Signature(0, "GMBU", "a Network Monitor capture" + CONVERT),
             new Signature(0, "XCP\0", "a NetXRay capture" + CONVERT),

@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.internal;
 
+import dev.tracevault.ingest.internal.input.OversizeException;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.ingest.internal.input.ContentStream;
@@ -22,8 +23,11 @@ import java.util.function.Supplier;
 
 /** Reads files into a reference table, in one commit: all of them, or none if one cannot be read. */
 public final class TableLoad {
-    /** The files are held in memory, because types are inferred first and a pipe can be read only once. */
-    private static final int MAX_BYTES = 256 << 20;
+    /**
+     * The files are held in memory, because types are inferred first and a pipe can be read only once. Decoding them
+     * takes up to five times their size.
+     */
+    private static final int MAX_BYTES = (int) Math.min(256, Runtime.getRuntime().maxMemory() / 8 >> 20) << 20;
 
     private final Supplier<Vault> vaults;
     private final IngestOptions options;
@@ -59,6 +63,8 @@ public final class TableLoad {
                 refuse.accept(
                         input.name(),
                         e instanceof BadTextException ? requireNonNull(e.getMessage()) : InputFinder.explain(e));
+            } catch (OversizeException e) {
+                refuse.accept(input.name(), e.reason());
             }
         }
         if (!refused.isEmpty()) {
@@ -85,6 +91,7 @@ public final class TableLoad {
             }
         }
         throw new BadTextException("one command loads at most " + (MAX_BYTES >> 20)
-                + " MiB, after decompression; split the table, and load the parts one after another");
+                + " MiB after decompression (an eighth of the heap, up to 256 MiB); split the table, and load the"
+                + " parts one after another");
     }
 }

@@ -1,5 +1,8 @@
 package dev.tracevault.ingest.internal.input;
 
+import org.apache.commons.compress.MemoryLimitException;
+import org.tukaani.xz.BasicArrayCache;
+import org.tukaani.xz.ArrayCache;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,7 +26,16 @@ enum Compression {
     static final int SIGNATURE_BYTES = 8;
 
     /** Enough for {@code xz -9}, and a bound on what a header can demand. */
-    private static final int XZ_MEMORY_LIMIT_KIB = 256 << 10;
+    private static final int XZ_MEMORY_LIMIT_KIB =
+            (int) Math.min(256 << 10, Runtime.getRuntime().maxMemory() / 3 >> 10);
+
+    /** All that zstd says of a window over its own limit of 128 MiB. */
+    private static final String ZSTD_WINDOW_ERROR = "Frame requires too much memory";
+
+    static {
+        // Otherwise every block, however small, allocates a whole dictionary.
+        ArrayCache.setDefaultCache(BasicArrayCache.getInstance());
+    }
 
     static Optional<Compression> of(byte[] signature) {
         return Stream.of(values()).filter(format -> format.matches(signature)).findFirst();
@@ -47,8 +59,21 @@ enum Compression {
         };
     }
 
+    OversizeException refusal(String fault) {
+        return new OversizeException("its " + program() + " data " + fault
+                + "; if you trust it, decompress it first, or pipe it in through " + program() + " -dc"
+                + (this == ZSTD ? " --long=31" : ""));
+    }
+
+    /** Describes damage, and throws if the data is instead past a limit. */
     IOException explain(Exception failure) {
-        String name = name().toLowerCase(Locale.ROOT);
+        if (failure instanceof MemoryLimitException) {
+            throw refusal("needs more than the " + (XZ_MEMORY_LIMIT_KIB >> 10) + " MiB allowed for a dictionary");
+        }
+        if (String.valueOf(failure.getMessage()).contains(ZSTD_WINDOW_ERROR)) {
+            throw refusal("needs more than the 128 MiB allowed for a window");
+        }
+        String name = program();
         return new IOException(
                 failure instanceof EOFException
                         ? "the " + name + " data is cut short; ingest a whole copy to add the rest"
@@ -56,6 +81,10 @@ enum Compression {
                                 + " data is cut short or damaged, in which case earlier records may be wrong too: "
                                 + failure.getMessage(),
                 failure);
+    }
+
+    private String program() {
+        return name().toLowerCase(Locale.ROOT);
     }
 
     private boolean matches(byte[] signature) {

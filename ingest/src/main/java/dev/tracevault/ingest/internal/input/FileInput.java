@@ -27,12 +27,14 @@ public final class FileInput implements Input {
     private final String fullName;
     private final @Nullable Instant modified;
     private final long storedBytes;
+    private final long maxContentBytes;
     private final Original original;
 
     /** Every family asks for the head, and in a sealed file that takes a whole part. */
     private SoftReference<byte[]> head = new SoftReference<>(null);
 
-    private FileInput(String name, String fullName, @Nullable Instant modified, long storedBytes, Original original) {
+    private FileInput(String name, String fullName, @Nullable Instant modified, long storedBytes, long maxContentBytes, Original original) {
+        this.maxContentBytes = maxContentBytes;
         this.name = name;
         this.fullName = fullName;
         this.modified = modified;
@@ -46,6 +48,7 @@ public final class FileInput implements Input {
                 path.toAbsolutePath().normalize().toString(),
                 attributes.lastModifiedTime().toInstant(),
                 attributes.size(),
+Long.MAX_VALUE,
                 () -> {
                     RandomInput stored = RandomInput.open(path);
                     return Header.isAtStartOf(stored.read(0, (int) Math.min(stored.size(), Header.MAGIC_BYTES)))
@@ -55,7 +58,7 @@ public final class FileInput implements Input {
     }
 
     public static FileInput copyOf(Input input, long bytes, Original copy) throws IOException {
-        return new FileInput(input.name(), input.fullName(), input.modified().orElse(null), bytes, copy);
+        return new FileInput(input.name(), input.fullName(), input.modified().orElse(null), bytes, input.maxContentBytes(), copy);
     }
 
     @Override
@@ -102,16 +105,20 @@ public final class FileInput implements Input {
 
     @Override
     public OpenContent open(LongConsumer progress) throws IOException {
-        return contentOf(original.open(), progress);
+        return contentOf(original.open(), progress, maxContentBytes);
     }
 
     /** Takes over the original, and decompresses it if need be. */
     public static OpenContent contentOf(RandomInput original, LongConsumer progress) throws IOException {
+        return contentOf(original, progress, Long.MAX_VALUE);
+    }
+
+    private static OpenContent contentOf(RandomInput original, LongConsumer progress, long maxDecompressedBytes) throws IOException {
         try {
             return Compression.of(original.read(0, (int) Math.min(original.size(), Compression.SIGNATURE_BYTES)))
                             .isEmpty()
                     ? new FileContent(original, progress)
-                    : new StreamContent(PlainStream.of(new CountedStream(streamOf(original), progress)));
+                    : new StreamContent(PlainStream.of(new CountedStream(streamOf(original), progress)), maxDecompressedBytes);
         } catch (IOException e) {
             original.close();
             throw e;

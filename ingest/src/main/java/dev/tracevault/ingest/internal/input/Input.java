@@ -21,6 +21,11 @@ public interface Input {
     /** The size before decompression, or {@link Content#UNKNOWN_SIZE}. */
     long storedBytes();
 
+    /** The size after decompression past which reading throws {@link OversizeException}. */
+    default long maxContentBytes() {
+        return Long.MAX_VALUE;
+    }
+
     /** When it was last written, if it is a file. */
     Optional<Instant> modified() throws IOException;
 

@@ -46,8 +46,8 @@ public final class InputFinder {
         this.problems = problems;
     }
 
-    public Input stream(String name, InputStream content) {
-        return new PipeInput(name, content, keys, threads);
+    public Input stream(String name, InputStream content, long maxContentBytes) {
+        return new PipeInput(name, content, keys, threads, maxContentBytes);
     }
 
     public List<Input> find(List<String> arguments, InputStream standardInput) {

@@ -17,16 +17,22 @@ import org.jspecify.annotations.Nullable;
 /** Standard input, a named pipe or a device. */
 final class PipeInput implements Input {
     /** More than any decompressor takes in before it has given the head. */
-    private static final int MAX_REWIND_BYTES = 16 << 20;
+    private static final int MAX_REWIND_BYTES = 2 * Expansion.MAX_BARREN_BYTES;
 
     private final String name;
     private final InputStream stored;
     private final KeyRing keys;
     private final int threads;
+    private final long maxContentBytes;
     private @Nullable InputStream original;
     private byte[] head = {};
 
     PipeInput(String name, InputStream stored, KeyRing keys, int threads) {
+        this(name, stored, keys, threads, Long.MAX_VALUE);
+    }
+
+    PipeInput(String name, InputStream stored, KeyRing keys, int threads, long maxContentBytes) {
+        this.maxContentBytes = maxContentBytes;
         this.name = name;
         this.stored = stored;
         this.keys = keys;
@@ -46,6 +52,11 @@ final class PipeInput implements Input {
     @Override
     public long storedBytes() {
         return Content.UNKNOWN_SIZE;
+    }
+
+    @Override
+    public long maxContentBytes() {
+        return maxContentBytes;
     }
 
     @Override
@@ -81,7 +92,7 @@ final class PipeInput implements Input {
 
     @Override
     public OpenContent open(LongConsumer progress) throws IOException {
-        return new StreamContent(new CountedStream(PlainStream.of(original()), progress));
+        return new StreamContent(new CountedStream(PlainStream.of(original()), progress), maxContentBytes);
     }
 
     private InputStream unsealed() throws IOException {

@@ -13,13 +13,16 @@ final class PlainStream extends InputStream {
 
     private final InputStream stream;
     private final @Nullable Compression compression;
+    private final @Nullable Expansion expansion;
     private @Nullable IOException failure;
 
-    private PlainStream(InputStream stream, @Nullable Compression compression) {
+    private PlainStream(InputStream stream, @Nullable Compression compression, @Nullable Expansion expansion) {
         this.stream = stream;
         this.compression = compression;
+        this.expansion = expansion;
     }
 
+    /** Reading it throws {@link OversizeException} if it is a decompression bomb. */
     static PlainStream of(InputStream stored) throws IOException {
         InputStream buffered = new BufferedInputStream(stored, BUFFER_BYTES);
         buffered.mark(Compression.SIGNATURE_BYTES);
@@ -27,10 +30,14 @@ final class PlainStream extends InputStream {
                 Compression.of(buffered.readNBytes(Compression.SIGNATURE_BYTES)).orElse(null);
         buffered.reset();
         if (compression == null) {
-            return new PlainStream(buffered, null);
+            return new PlainStream(buffered, null, null);
         }
         try {
-            return new PlainStream(compression.open(buffered), compression);
+            Expansion expansion = new Expansion(buffered, compression);
+            return new PlainStream(compression.open(expansion), compression, expansion);
+        } catch (OversizeException e) {
+            buffered.close();
+            throw e;
         } catch (IOException e) {
             buffered.close();
             throw compression.explain(e);
@@ -66,7 +73,11 @@ final class PlainStream extends InputStream {
         }
         long before = decompressedBytes();
         try {
-            return stream.read(into, offset, length);
+            int count = stream.read(into, offset, length);
+            if (expansion != null && count > 0) {
+                expansion.gave(into, offset, count);
+            }
+            return count;
         } catch (IOException e) {
             failure = compression == null ? e : compression.explain(e);
             // A decompressor that fails has often filled part of the buffer already.

@@ -18,13 +18,15 @@ import java.util.stream.LongStream;
 /** Content that comes out of a pipe or a decompressor, and so can be read only in order. */
 final class StreamContent implements OpenContent {
     private final InputStream stream;
+    private final long maxBytes;
     private final List<Long> chunkSums = new ArrayList<>();
     private final TreeSet<Long> expectedSizes = new TreeSet<>();
     private final Map<Long, Fingerprint> prefixes = new HashMap<>();
     private ChunkSum openChunk = new ChunkSum();
     private long position;
 
-    StreamContent(InputStream stream) {
+    StreamContent(InputStream stream, long maxBytes) {
+        this.maxBytes = maxBytes;
         this.stream = stream;
     }
 
@@ -43,6 +45,10 @@ final class StreamContent implements OpenContent {
                 Objects.requireNonNullElse(expectedSizes.higher(position), Long.MAX_VALUE));
         int count = stream.read(into, offset, (int) Math.min(length, stop - position));
         if (count > 0) {
+            if (count > maxBytes - position) {
+                throw new OversizeException(
+                        "it has more than " + maxBytes + " bytes once decompressed; split it, or raise --max-upload");
+            }
             openChunk.add(into, offset, count);
             position += count;
             if (position % CHUNK_BYTES == 0) {

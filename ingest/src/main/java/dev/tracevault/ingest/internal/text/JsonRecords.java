@@ -1,5 +1,7 @@
 package dev.tracevault.ingest.internal.text;
 
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -21,7 +23,16 @@ import org.jspecify.annotations.Nullable;
 public final class JsonRecords implements TextRecords {
     private static final Pattern START = Pattern.compile("\\s*+(\\[\\s*+)?\\{|\\s*+\\[\\s*+]");
 
+    private static final int MAX_DEPTH = 500;
+    private static final int MAX_NAME_LENGTH = 50_000;
+    private static final int MAX_DIGITS = 1000;
+
     private static final JsonFactory JSON = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(MAX_DEPTH)
+                    .maxNameLength(MAX_NAME_LENGTH)
+                    .maxNumberLength(MAX_DIGITS)
+                    .build())
             .enable(JsonReadFeature.ALLOW_TRAILING_COMMA)
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS)
@@ -58,6 +69,10 @@ public final class JsonRecords implements TextRecords {
                         + parser.currentTokenLocation().getLineNr() + " holds a JSON value that is not an object");
             }
             return token == null ? null : readObject();
+        } catch (StreamConstraintsException e) {
+            throw new BadTextException("the JSON at line " + parser.currentLocation().getLineNr()
+                    + " is past a limit: " + MAX_DEPTH + " levels of nesting, " + MAX_NAME_LENGTH
+                    + " characters in a name, or " + MAX_DIGITS + " digits in a number");
         } catch (JsonProcessingException e) {
             // Jackson's own message quotes the text.
             throw new BadTextException("the JSON is cut short or malformed at line "

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the records of some text in order. */
 public interface TextRecords {
+    /** A cell takes many times its characters in memory. */
+    int MAX_SAMPLE_CHARS = 1 << 20;
+
     /**
      * Returns null at the end.
      *
@@ -21,6 +24,9 @@ public interface TextRecords {
         try {
             for (TextRecord record = next(); record != null && records.size() < limit; record = next()) {
                 records.add(record);
+                if (record.end() > MAX_SAMPLE_CHARS && records.size() > 1) {
+                    break;
+                }
             }
             return records;
         } catch (IOException e) {

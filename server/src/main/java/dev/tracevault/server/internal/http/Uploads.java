@@ -1,5 +1,6 @@
 package dev.tracevault.server.internal.http;
 
+import dev.tracevault.ingest.internal.input.OversizeException;
 import dev.tracevault.ingest.internal.FlowOptions;
 import dev.tracevault.ingest.internal.Ingest;
 import dev.tracevault.ingest.internal.IngestOptions;
@@ -60,7 +61,9 @@ public final class Uploads {
             answer(
                     request,
                     new Ingest(() -> vault, options, Progress.NONE)
-                            .run(name, new UploadStream(request.req().getInputStream(), maxBytes)));
+                            .run(name, new UploadStream(request.req().getInputStream(), maxBytes), maxBytes));
+        } catch (OversizeException e) {
+            throw new Refusal(413, "nothing was committed, as " + e.reason());
         } catch (Refusal e) {
             throw e;
         } catch (TracevaultException e) {
