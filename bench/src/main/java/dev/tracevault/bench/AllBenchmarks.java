@@ -19,7 +19,10 @@ final class AllBenchmarks implements Callable<Integer> {
     @Parameters(paramLabel = "INPUTS", description = "A folder with " + Inputs.NAMES + ".")
     private Path folder = Path.of("");
 
-    @Option(names = "--larger", paramLabel = "DIR", description = "The same at ten times the size, to run 'growth' too.")
+    @Option(
+            names = "--larger",
+            paramLabel = "DIR",
+            description = "The same at ten times the size, to run 'growth' too.")
     private @Nullable Path larger;
 
     @Option(names = "--memory", paramLabel = "DIR", description = "A folder in memory, for 'seal' (default: /dev/shm).")

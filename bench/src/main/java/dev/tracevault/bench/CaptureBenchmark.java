@@ -62,10 +62,12 @@ final class CaptureBenchmark extends Benchmark {
         long bytes = readIntoPageCache();
         int cores = Runtime.getRuntime().availableProcessors();
         List<Contender> contenders = new ArrayList<>(List.of(
-                ingest("tracevault, " + cores + " threads", input, cores, bytes).computing("Flows, connections, TCP metrics, HTTP, DNS, TLS; encrypted"),
+                ingest("tracevault, " + cores + " threads", input, cores, bytes)
+                        .computing("Flows, connections, TCP metrics, HTTP, DNS, TLS; encrypted"),
                 ingest("tracevault, 1 thread", input, 1, bytes),
                 onOneCore(ingest("tracevault, 1 thread, held to one core", input, 1, bytes)),
-                new Contender("argus", List.of("argus", "-X", "-r", input, "-w", "out.argus"), bytes).computing("Two-way flows with TCP metrics"),
+                new Contender("argus", List.of("argus", "-X", "-r", input, "-w", "out.argus"), bytes)
+                        .computing("Two-way flows with TCP metrics"),
                 new Contender("nfpcapd", List.of("nfpcapd", "-r", input, "-w", "."), bytes).computing("Flows")));
         if (withTshark) {
             contenders.add(tshark(workspace));
@@ -96,7 +98,8 @@ final class CaptureBenchmark extends Benchmark {
         long bytes = Files.size(start);
         // The last packet is cut, which tshark reports with a status that depends on its version.
         return new Contender("tshark, per byte of the first " + bytes / 1_000_000 + " MB", command, bytes)
-.computing("The fields that tracevault stores, as text").alsoExiting(2, 14)
+                .computing("The fields that tracevault stores, as text")
+                .alsoExiting(2, 14)
                 .checkedBy(() -> {
                     if (Files.size(workspace.lastOutput()) == 0) {
                         throw new IOException("tshark read no packets from " + file);

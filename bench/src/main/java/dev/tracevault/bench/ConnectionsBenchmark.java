@@ -19,7 +19,8 @@ final class ConnectionsBenchmark extends Benchmark {
         SynFlood.write(capture, count);
         String name = String.format(Locale.ROOT, "tracevault, %,d connections", count);
         return List.of(
-                List.of(new Contender(name, Workspace.tracevault("ingest", capture.toString()), Files.size(capture)).computing("A row for each")
+                List.of(new Contender(name, Workspace.tracevault("ingest", capture.toString()), Files.size(capture))
+                        .computing("A row for each")
                         .checkedBy(() -> {
                             long rows = workspace.count("SELECT count(*) FROM connections");
                             if (rows != count) {

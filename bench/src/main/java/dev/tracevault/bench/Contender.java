@@ -14,7 +14,13 @@ import java.util.Set;
  * @param check run after each timing, to show that the work was really done
  */
 record Contender(
-        String name, String computes, List<String> command, long inputBytes, Set<Integer> goodStatuses, Step preparation, Step check) {
+        String name,
+        String computes,
+        List<String> command,
+        long inputBytes,
+        Set<Integer> goodStatuses,
+        Step preparation,
+        Step check) {
     interface Step {
         void run() throws IOException, InterruptedException;
     }

@@ -45,7 +45,8 @@ final class EnginesBenchmark extends Benchmark {
     private List<Contender> contenders(Workspace workspace, Path input, String label) throws IOException {
         long bytes = Files.size(input);
         List<Contender> contenders = new ArrayList<>(
-                List.of(new Contender("local, " + label, Workspace.tracevault("ingest", input.toString()), bytes).computing("All tables")
+                List.of(new Contender("local, " + label, Workspace.tracevault("ingest", input.toString()), bytes)
+                        .computing("All tables")
                         .alsoExiting(Workspace.SOME_INPUT_SKIPPED)));
         for (String master : masters) {
             contenders.add(new Contender(

@@ -64,6 +64,8 @@ final class FederationBenchmark extends Benchmark {
                 throw new IOException("the two answers differ");
             }
         }
-        return List.of(List.of(new Contender("one vault", pooled, 0).computing("Top ten sources"), new Contender("five peers", federated, 0)));
+        return List.of(List.of(
+                new Contender("one vault", pooled, 0).computing("Top ten sources"),
+                new Contender("five peers", federated, 0)));
     }
 }

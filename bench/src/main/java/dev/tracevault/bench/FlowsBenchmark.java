@@ -34,7 +34,9 @@ final class FlowsBenchmark extends Benchmark {
         return List.of(
                 List.of(new Contender("ingest --as flows", ingest, Files.size(file)).computing("Encrypted flows")),
                 List.of(nfdump(nfdumpFiles, "-s", "srcip/bytes").computing("Top ten sources"), top(vault, "src")),
-                List.of(nfdump(nfdumpFiles, "-A", "srcip,dstip", "-O", "bytes").computing("Top ten pairs"), top(vault, "pair")));
+                List.of(
+                        nfdump(nfdumpFiles, "-A", "srcip,dstip", "-O", "bytes").computing("Top ten pairs"),
+                        top(vault, "pair")));
     }
 
     private void collect(Workspace workspace, Path folder, long flows) throws IOException, InterruptedException {
@@ -49,9 +51,10 @@ final class FlowsBenchmark extends Benchmark {
 
     private static Contender top(Path vault, String by) {
         return new Contender(
-                "report top --by " + by,
-                Workspace.onVault(vault, Workspace.tracevault("report", "top", "--by", by)),
-                0).computing("The same, checked and decrypted");
+                        "report top --by " + by,
+                        Workspace.onVault(vault, Workspace.tracevault("report", "top", "--by", by)),
+                        0)
+                .computing("The same, checked and decrypted");
     }
 
     private static Contender nfdump(Path folder, String... question) {

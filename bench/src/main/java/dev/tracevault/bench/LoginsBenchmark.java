@@ -23,15 +23,22 @@ final class LoginsBenchmark extends Benchmark {
                                 "ingest",
                                 Workspace.tracevault(
                                         "ingest", file.toAbsolutePath().toString()),
-                                Files.size(file)).computing("Every login attempt, encrypted")
+                                Files.size(file))
+                        .computing("Every login attempt, encrypted")
                         .checkedBy(() -> {
                             if (workspace.count("SELECT count(*) FROM auth") == 0) {
                                 throw new IOException("no login attempts were found in " + file);
                             }
                         }),
                 new Contender(
-                        "fail2ban-regex, per byte of the first " + startBytes / 1_000_000 + " MB",
-                        List.of("fail2ban-regex", "--print-no-missed", "--print-no-ignored", start.toString(), "sshd"),
-                        startBytes).computing("Counts of sshd's failures")));
+                                "fail2ban-regex, per byte of the first " + startBytes / 1_000_000 + " MB",
+                                List.of(
+                                        "fail2ban-regex",
+                                        "--print-no-missed",
+                                        "--print-no-ignored",
+                                        start.toString(),
+                                        "sshd"),
+                                startBytes)
+                        .computing("Counts of sshd's failures")));
     }
 }

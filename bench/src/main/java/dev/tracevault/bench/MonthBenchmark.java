@@ -52,7 +52,8 @@ final class MonthBenchmark extends Benchmark {
             throw new IOException("compaction changed a total");
         }
         return List.of(List.of(
-                new Contender("that hour alone", Workspace.onVault(alone, query), 0).computing("The hour's top ten sources"),
+                new Contender("that hour alone", Workspace.onVault(alone, query), 0)
+                        .computing("The hour's top ten sources"),
                 new Contender("the month", Workspace.onVault(month, query), 0)));
     }
 

@@ -42,7 +42,8 @@ final class ProtectionBenchmark extends Benchmark {
                     "ingest", "--as", "flows", file.toAbsolutePath().toString());
             workspace.output(Workspace.onVault(side.vault(), side.init()));
             workspace.output(Workspace.onVault(side.vault(), ingest));
-            ingests.add(new Contender(side.name(), ingest, Files.size(file)).computing("Ingest")
+            ingests.add(new Contender(side.name(), ingest, Files.size(file))
+                    .computing("Ingest")
                     .preparedBy(() -> workspace.output(side.init())));
         }
         return List.of(

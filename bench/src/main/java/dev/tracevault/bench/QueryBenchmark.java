@@ -13,10 +13,14 @@ final class QueryBenchmark extends Benchmark {
         String vault = workspace.file("small").toString();
         workspace.output(Workspace.tracevault("demo", "--vault", vault));
         return List.of(List.of(
-                new Contender("sql, top five sources", Workspace.tracevault("sql", "--vault", vault, TOP_SOURCES), 0).computing("One sum"),
-                new Contender("report top", Workspace.tracevault("report", "top", "--vault", vault), 0).computing("Three sums"),
-                new Contender("report summary", Workspace.tracevault("report", "summary", "--vault", vault), 0).computing("Totals of every table"),
-                new Contender("status", Workspace.tracevault("status", "--vault", vault), 0).computing("Sizes, from the log"),
+                new Contender("sql, top five sources", Workspace.tracevault("sql", "--vault", vault, TOP_SOURCES), 0)
+                        .computing("One sum"),
+                new Contender("report top", Workspace.tracevault("report", "top", "--vault", vault), 0)
+                        .computing("Three sums"),
+                new Contender("report summary", Workspace.tracevault("report", "summary", "--vault", vault), 0)
+                        .computing("Totals of every table"),
+                new Contender("status", Workspace.tracevault("status", "--vault", vault), 0)
+                        .computing("Sizes, from the log"),
                 new Contender("--version", Workspace.tracevault("--version"), 0).computing("Nothing")));
     }
 }

@@ -16,6 +16,7 @@ record ResultPage(Path file) {
         if (start < 0 || end < 0) {
             throw new IOException(file + " has no " + marker + " with " + END + " after it");
         }
-        Files.writeString(file, page.substring(0, start) + marker + "\n" + results.strip() + "\n" + page.substring(end));
+        Files.writeString(
+                file, page.substring(0, start) + marker + "\n" + results.strip() + "\n" + page.substring(end));
     }
 }

@@ -29,7 +29,7 @@ final class ResultTable {
         var range = runs.stream().mapToDouble(Measurement::seconds).summaryStatistics();
         return new StringJoiner(" | ", "| ", " |\n")
                 .add(contender.name())
-.add(contender.computes())
+                .add(contender.computes())
                 .add(number("%.2f", seconds))
                 .add(number("%.2f", range.getMin()) + "-" + number("%.2f", range.getMax()))
                 .add(number("%.2f", median(runs, Measurement::cpuSeconds)))

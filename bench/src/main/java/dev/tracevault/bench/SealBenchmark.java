@@ -27,15 +27,24 @@ final class SealBenchmark extends Benchmark {
             workspace.output(List.of("age-keygen", "-o", identity));
             workspace.output(List.of("age", "-e", "-i", identity, "-o", aged, plain.toString()));
         }
-        Contender dd = new Contender("dd", List.of("dd", "if=" + plain, "of=out", "bs=1M"), bytes).computing("A plain copy");
+        Contender dd =
+                new Contender("dd", List.of("dd", "if=" + plain, "of=out", "bs=1M"), bytes).computing("A plain copy");
         return List.of(
-                List.of(dd,
+                List.of(
+                        dd,
                         new Contender(
-                                "age -e", List.of("age", "-e", "-i", identity, "-o", "out", plain.toString()), bytes).computing("ChaCha20-Poly1305"),
-                        new Contender("seal", inSmallHeap("seal", plain.toString(), "out"), bytes).computing("AES-256-GCM, synced")),
-                List.of(dd,
-                        new Contender("age -d", List.of("age", "-d", "-i", identity, "-o", "out", aged), bytes).computing("ChaCha20-Poly1305"),
-                        new Contender("unseal", inSmallHeap("unseal", sealed, "out"), bytes).computing("AES-256-GCM, synced")
+                                        "age -e",
+                                        List.of("age", "-e", "-i", identity, "-o", "out", plain.toString()),
+                                        bytes)
+                                .computing("ChaCha20-Poly1305"),
+                        new Contender("seal", inSmallHeap("seal", plain.toString(), "out"), bytes)
+                                .computing("AES-256-GCM, synced")),
+                List.of(
+                        dd,
+                        new Contender("age -d", List.of("age", "-d", "-i", identity, "-o", "out", aged), bytes)
+                                .computing("ChaCha20-Poly1305"),
+                        new Contender("unseal", inSmallHeap("unseal", sealed, "out"), bytes)
+                                .computing("AES-256-GCM, synced")
                                 .checkedBy(() -> RandomFile.requireSame(
                                         plain, workspace.runFolder().resolve("out")))));
     }

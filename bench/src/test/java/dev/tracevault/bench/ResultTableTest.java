@@ -11,7 +11,8 @@ class ResultTableTest {
     @Test
     void comparesMediansPerByte() {
         Map<Contender, List<Measurement>> results = new LinkedHashMap<>();
-        results.put(new Contender("quick", List.of(), 2_000_000_000).computing("Flows"), List.of(run(9), run(1), run(2)));
+        results.put(
+                new Contender("quick", List.of(), 2_000_000_000).computing("Flows"), List.of(run(9), run(1), run(2)));
         results.put(new Contender("slow", List.of(), 200_000_000), List.of(run(4), run(6)));
 
         assertThat(ResultTable.markdown(results, List.of("argus")).lines())

@@ -24,17 +24,26 @@ import java.util.Map;
 /** What decodes must encode to as many bytes, or a peer that passed it on could overrun its neighbour's limit. */
 class PeerMessagesTest extends FuzzTarget {
     private static final Map<Type, Object> SAMPLES = Map.of(
-            boolean.class, true,
-            int.class, 0,
-            Integer.class, 0,
-            long.class, 1L,
-            String.class, "é",
-            Object.class, Tuples.of(null, true, 1L, 0.5, "a", Instant.EPOCH),
-            Zone.class, new Zone(0, 1),
-            Message.class, new QueryMessages.Stop(1),
-            Relation.class, new Relation.Scan("t", List.of()),
+            boolean.class,
+            true,
+            int.class,
+            0,
+            Integer.class,
+            0,
+            long.class,
+            1L,
+            String.class,
+            "é",
+            Object.class,
+            Tuples.of(null, true, 1L, 0.5, "a", Instant.EPOCH),
+            Zone.class,
+            new Zone(0, 1),
+            Message.class,
+            new QueryMessages.Stop(1),
+            Relation.class,
+            new Relation.Scan("t", List.of()),
             Expression.class,
-                    new Expression.Call(Operator.PLUS, List.of(new Expression.Field(0), new Expression.Constant(1L))));
+            new Expression.Call(Operator.PLUS, List.of(new Expression.Field(0), new Expression.Constant(1L))));
 
     @Override
     void parse(byte[] input) {

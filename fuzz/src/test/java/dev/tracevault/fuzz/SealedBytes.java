@@ -26,7 +26,8 @@ final class SealedBytes {
     static byte[] header(byte[] json) {
         ByteBuffer header = ByteBuffer.allocate(12 + json.length + DIGEST_BYTES);
         header.put("\211TVSEAL\n".getBytes(ISO_8859_1)).putInt(json.length).put(json);
-        return header.put(Digests.sha256().digest(Arrays.copyOf(header.array(), header.position()))).array();
+        return header.put(Digests.sha256().digest(Arrays.copyOf(header.array(), header.position())))
+                .array();
     }
 
     static int cbcLength(int plainBytes) {
@@ -62,7 +63,8 @@ final class SealedBytes {
 
     private static byte[] encrypt(byte[] fileKey, byte[] associatedData, byte[] plain) throws GeneralSecurityException {
         byte[] iv = new byte[BLOCK_BYTES];
-        byte[] key = SecretKey.derive(fileKey, "tracevault cipher key").newHmac().doFinal(associatedData);
+        byte[] key =
+                SecretKey.derive(fileKey, "tracevault cipher key").newHmac().doFinal(associatedData);
         Cipher cipher = Cipher.getInstance("AES/CBC/PKCS5Padding");
         cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), new IvParameterSpec(iv));
         ByteBuffer part = ByteBuffer.allocate(cbcLength(plain.length)).put(iv).put(cipher.doFinal(plain));

@@ -1,10 +1,9 @@
 package dev.tracevault.fuzz;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.tracevault.seal.DamagedFileException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
 import dev.tracevault.keys.internal.Argon2id;
@@ -15,6 +14,7 @@ import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.keys.internal.WrappedKey;
 import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.seal.DamagedFileException;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.Parts;
@@ -108,7 +108,8 @@ class SealedFilesTest extends FuzzTarget {
                 unsealOriginal(join(SealedBytes.header(rest), Arrays.copyOfRange(sound, start, sound.length)));
             }
             case WRAPPED_KEY -> unwrap(rest);
-            case FORGED, FORGED_COMPRESSED -> unseal(forge(rest, input[0] == FORGED_COMPRESSED), new ByteArrayOutputStream());
+            case FORGED, FORGED_COMPRESSED ->
+                unseal(forge(rest, input[0] == FORGED_COMPRESSED), new ByteArrayOutputStream());
             default -> {}
         }
     }
@@ -126,7 +127,8 @@ class SealedFilesTest extends FuzzTarget {
         }
         seeds.add(tagged(STORED, Files.readAllBytes(log)));
         seeds.add(tagged(HEADER, jsonOf(sound)));
-        for (SealingKey key : List.of(SealingKey.ofVault(vault), SealingKey.ofMasterKey(MasterKeys.KEYSTORE, keystore))) {
+        for (SealingKey key :
+                List.of(SealingKey.ofVault(vault), SealingKey.ofMasterKey(MasterKeys.KEYSTORE, keystore))) {
             seeds.add(tagged(HEADER, jsonOf(seal(key, SealCipher.AES_CBC, true))));
         }
         for (String uri : List.of(MasterKeys.KEYSTORE, "aws-kms://alias/a", "kms://http@a.invalid;b.invalid:1/kms/a")) {
@@ -161,7 +163,7 @@ class SealedFilesTest extends FuzzTarget {
     void anIndexWithNegativeLengthsOrSpareBytesIsRefused() throws Exception {
         int whole = SealedBytes.cbcLength(PART_BYTES);
         byte[] part = new byte[PART_BYTES];
-        
+
         assertRefused(part, Arrays.copyOf(indexOf(PART_BYTES, whole), 13));
         byte[] backwards = forge(List.of(part, part, indexOf(2 * PART_BYTES, -5000, 2 * whole + 5000)), false);
         assertThatThrownBy(() -> SealedFile.open(new InMemory(ByteBuffer.wrap(backwards)), ring))
@@ -169,11 +171,13 @@ class SealedFilesTest extends FuzzTarget {
     }
 
     private void assertRefused(byte[]... pieces) throws Exception {
-        assertThat(unseal(forge(List.of(pieces), false), new ByteArrayOutputStream())).isEmpty();
+        assertThat(unseal(forge(List.of(pieces), false), new ByteArrayOutputStream()))
+                .isEmpty();
     }
 
     private static byte[] indexOf(long plainBytes, int... lengths) {
-        ByteBuffer index = ByteBuffer.allocate(Long.BYTES + Integer.BYTES * lengths.length).putLong(plainBytes);
+        ByteBuffer index =
+                ByteBuffer.allocate(Long.BYTES + Integer.BYTES * lengths.length).putLong(plainBytes);
         index.asIntBuffer().put(lengths);
         return index.array();
     }
@@ -248,12 +252,18 @@ class SealedFilesTest extends FuzzTarget {
 
     private static byte[] forge(List<byte[]> plain, boolean compressed) throws Exception {
         Map<String, ?> header = Map.of(
-                "format", 1,
-                "cipher", "aes-cbc",
-                "zstd", compressed,
-                "partBytes", PART_BYTES,
-                "key", KEY.description(),
-                "fileKey", KEY.key().wrapToText(FILE_KEY, "tracevault file key"));
+                "format",
+                1,
+                "cipher",
+                "aes-cbc",
+                "zstd",
+                compressed,
+                "partBytes",
+                PART_BYTES,
+                "key",
+                KEY.description(),
+                "fileKey",
+                KEY.key().wrapToText(FILE_KEY, "tracevault file key"));
         return SealedBytes.inCbc(JsonObject.toBytes(header), FILE_KEY.exposeBytes(), plain);
     }
 
@@ -289,7 +299,10 @@ class SealedFilesTest extends FuzzTarget {
     }
 
     private static byte[] join(byte[] first, byte[] second) {
-        return ByteBuffer.allocate(first.length + second.length).put(first).put(second).array();
+        return ByteBuffer.allocate(first.length + second.length)
+                .put(first)
+                .put(second)
+                .array();
     }
 
     /** A read outside the bytes is a fault, as no reader should try one. */

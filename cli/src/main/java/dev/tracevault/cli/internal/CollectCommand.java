@@ -82,7 +82,10 @@ final class CollectCommand implements Subcommand {
             description = "A local folder for what is not yet committed (default: _spool in the vault).")
     private @Nullable Path spool;
 
-    @Option(names = "--max-upload", paramLabel = "SIZE", description = "The largest upload, once decompressed (default: 10G).")
+    @Option(
+            names = "--max-upload",
+            paramLabel = "SIZE",
+            description = "The largest upload, once decompressed (default: 10G).")
     private String maxUpload = "10G";
 
     @Option(names = "--keep-evidence", description = "Also keep packets, datagrams and files, sealed.")

@@ -1,10 +1,11 @@
 package dev.tracevault.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.ByteBuffer;
-import java.io.InputStream;
+
 import dev.tracevault.keys.internal.io.FileErrors;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;

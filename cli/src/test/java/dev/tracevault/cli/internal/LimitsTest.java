@@ -136,10 +136,7 @@ class LimitsTest {
         assertThat(pipe(text(deep), "ingest", "--table", "t", "-").expect(1).err())
                 .contains("500 levels of nesting");
         pipe(text(LINE), "ingest", "-").expect(0);
-        assertThat(pipe(new byte[16 * MIB + 1], "sql")
-                        .expect(2)
-                        .err())
-                .contains("16 MiB of SQL");
+        assertThat(pipe(new byte[16 * MIB + 1], "sql").expect(2).err()).contains("16 MiB of SQL");
         assertThat(run("collect", "--config", write("long", text("\nflows =" + " ".repeat(20_000) + "x")))
                         .expect(2)
                         .err())

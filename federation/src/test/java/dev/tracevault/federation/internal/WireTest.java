@@ -1,17 +1,17 @@
 package dev.tracevault.federation.internal;
 
-import dev.tracevault.federation.internal.routing.KeyRange;
-import dev.tracevault.federation.internal.routing.CanMessages;
-import dev.tracevault.federation.internal.net.Contact;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.federation.internal.net.Contact;
 import dev.tracevault.federation.internal.net.Message;
 import dev.tracevault.federation.internal.plan.Expression;
 import dev.tracevault.federation.internal.plan.Operator;
 import dev.tracevault.federation.internal.plan.Plan;
 import dev.tracevault.federation.internal.plan.Relation;
 import dev.tracevault.federation.internal.query.QueryMessages;
+import dev.tracevault.federation.internal.routing.CanMessages;
+import dev.tracevault.federation.internal.routing.KeyRange;
 import dev.tracevault.federation.internal.store.Tuples;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.TracevaultException;
@@ -90,8 +90,12 @@ class WireTest {
     void keysLieInTheKeySpaceAndHopsAreNotNegative() {
         byte[] routed = Protocol.WIRE.encode(new CanMessages.Routed(0, 0, Contact.at("a"), new CanMessages.Join()));
         assertThat(refusalOf(routed)).isEmpty();
-        assertThat(refusalOf(ByteBuffer.wrap(routed.clone()).putLong(2, KeyRange.KEYS).array())).contains("malformed");
-        assertThat(refusalOf(ByteBuffer.wrap(routed.clone()).putInt(10, -1).array())).contains("malformed");
+        assertThat(refusalOf(ByteBuffer.wrap(routed.clone())
+                        .putLong(2, KeyRange.KEYS)
+                        .array()))
+                .contains("malformed");
+        assertThat(refusalOf(ByteBuffer.wrap(routed.clone()).putInt(10, -1).array()))
+                .contains("malformed");
 
         byte[] progress =
                 Protocol.WIRE.encode(new QueryMessages.Progress(1, 0, List.of(new KeyRange(0, 1)), 0, List.of()));

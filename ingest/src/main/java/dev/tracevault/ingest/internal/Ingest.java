@@ -1,9 +1,8 @@
 package dev.tracevault.ingest.internal;
 
-import java.util.function.Consumer;
-import dev.tracevault.ingest.internal.input.OversizeException;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.InputFinder;
+import dev.tracevault.ingest.internal.input.OversizeException;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.storage.internal.tasks.Tasks;
 import dev.tracevault.vault.internal.Vault;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -67,8 +67,10 @@ public final class Ingest {
             onOversize.accept(oversize);
             refuse.accept(input.name(), oversize.reason());
         };
-        List<Recognised> inputs =
-                recognise(finding.apply(new InputFinder(refuse, options.sealedKeys(), options.threads())), refuse, refuseOversize);
+        List<Recognised> inputs = recognise(
+                finding.apply(new InputFinder(refuse, options.sealedKeys(), options.threads())),
+                refuse,
+                refuseOversize);
         if (inputs.isEmpty()) {
             return new IngestSummary(refused, Map.of(), List.of());
         }
@@ -109,7 +111,10 @@ public final class Ingest {
     }
 
     /** Puts inputs in time order, so that rotated files make one stream whatever their names. */
-    private List<Recognised> recognise(List<Input> inputs, BiConsumer<String, String> refuse, BiConsumer<Input, OversizeException> refuseOversize) {
+    private List<Recognised> recognise(
+            List<Input> inputs,
+            BiConsumer<String, String> refuse,
+            BiConsumer<Input, OversizeException> refuseOversize) {
         List<InputFamily> families = List.of(
                 new ExportFamily(options),
                 new TrafficFamily(options),

@@ -1,12 +1,12 @@
 package dev.tracevault.ingest.internal;
 
-import dev.tracevault.ingest.internal.input.OversizeException;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.ingest.internal.input.ContentStream;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.InputFinder;
 import dev.tracevault.ingest.internal.input.OpenContent;
+import dev.tracevault.ingest.internal.input.OversizeException;
 import dev.tracevault.ingest.internal.table.TableFile;
 import dev.tracevault.ingest.internal.table.TableOptions;
 import dev.tracevault.ingest.internal.text.BadTextException;
@@ -27,7 +27,8 @@ public final class TableLoad {
      * The files are held in memory, because types are inferred first and a pipe can be read only once. Decoding them
      * takes up to five times their size.
      */
-    private static final int MAX_BYTES = (int) Math.min(256, Runtime.getRuntime().maxMemory() / 8 >> 20) << 20;
+    private static final int MAX_BYTES =
+            (int) Math.min(256, Runtime.getRuntime().maxMemory() / 8 >> 20) << 20;
 
     private final Supplier<Vault> vaults;
     private final IngestOptions options;

@@ -1,7 +1,6 @@
 package dev.tracevault.cluster.internal.formats;
 
 import dev.tracevault.keys.internal.Keystore;
-
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.SealedFile;
 import java.io.IOException;
@@ -38,8 +37,7 @@ public final class SealedKeys {
     static SealedFile open(StoredFile stored, @Nullable Credentials credentials) throws IOException {
         byte[] lent = credentials == null ? null : credentials.getSecretKey(aliasOf(stored));
         return SealedFile.open(
-                stored,
-                lent == null ? ringOf(Keystore.defaultPath(System.getenv())) : KeyRing.ofLent(wrapped -> lent));
+                stored, lent == null ? ringOf(Keystore.defaultPath(System.getenv())) : KeyRing.ofLent(wrapped -> lent));
     }
 
     private static Text aliasOf(StoredFile file) {

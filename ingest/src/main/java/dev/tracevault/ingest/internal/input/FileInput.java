@@ -33,7 +33,13 @@ public final class FileInput implements Input {
     /** Every family asks for the head, and in a sealed file that takes a whole part. */
     private SoftReference<byte[]> head = new SoftReference<>(null);
 
-    private FileInput(String name, String fullName, @Nullable Instant modified, long storedBytes, long maxContentBytes, Original original) {
+    private FileInput(
+            String name,
+            String fullName,
+            @Nullable Instant modified,
+            long storedBytes,
+            long maxContentBytes,
+            Original original) {
         this.maxContentBytes = maxContentBytes;
         this.name = name;
         this.fullName = fullName;
@@ -48,7 +54,7 @@ public final class FileInput implements Input {
                 path.toAbsolutePath().normalize().toString(),
                 attributes.lastModifiedTime().toInstant(),
                 attributes.size(),
-Long.MAX_VALUE,
+                Long.MAX_VALUE,
                 () -> {
                     RandomInput stored = RandomInput.open(path);
                     return Header.isAtStartOf(stored.read(0, (int) Math.min(stored.size(), Header.MAGIC_BYTES)))
@@ -58,7 +64,8 @@ Long.MAX_VALUE,
     }
 
     public static FileInput copyOf(Input input, long bytes, Original copy) throws IOException {
-        return new FileInput(input.name(), input.fullName(), input.modified().orElse(null), bytes, input.maxContentBytes(), copy);
+        return new FileInput(
+                input.name(), input.fullName(), input.modified().orElse(null), bytes, input.maxContentBytes(), copy);
     }
 
     @Override
@@ -113,12 +120,14 @@ Long.MAX_VALUE,
         return contentOf(original, progress, Long.MAX_VALUE);
     }
 
-    private static OpenContent contentOf(RandomInput original, LongConsumer progress, long maxDecompressedBytes) throws IOException {
+    private static OpenContent contentOf(RandomInput original, LongConsumer progress, long maxDecompressedBytes)
+            throws IOException {
         try {
             return Compression.of(original.read(0, (int) Math.min(original.size(), Compression.SIGNATURE_BYTES)))
                             .isEmpty()
                     ? new FileContent(original, progress)
-                    : new StreamContent(PlainStream.of(new CountedStream(streamOf(original), progress)), maxDecompressedBytes);
+                    : new StreamContent(
+                            PlainStream.of(new CountedStream(streamOf(original), progress)), maxDecompressedBytes);
         } catch (IOException e) {
             original.close();
             throw e;

@@ -1,7 +1,5 @@
 package dev.tracevault.ingest.internal.text;
 
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -10,6 +8,8 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
 import java.io.Reader;
@@ -70,9 +70,10 @@ public final class JsonRecords implements TextRecords {
             }
             return token == null ? null : readObject();
         } catch (StreamConstraintsException e) {
-            throw new BadTextException("the JSON at line " + parser.currentLocation().getLineNr()
-                    + " is past a limit: " + MAX_DEPTH + " levels of nesting, " + MAX_NAME_LENGTH
-                    + " characters in a name, or " + MAX_DIGITS + " digits in a number");
+            throw new BadTextException(
+                    "the JSON at line " + parser.currentLocation().getLineNr()
+                            + " is past a limit: " + MAX_DEPTH + " levels of nesting, " + MAX_NAME_LENGTH
+                            + " characters in a name, or " + MAX_DIGITS + " digits in a number");
         } catch (JsonProcessingException e) {
             // Jackson's own message quotes the text.
             throw new BadTextException("the JSON is cut short or malformed at line "

@@ -21,8 +21,7 @@ final class UploadStream extends BulkInputStream {
     }
 
     static Refusal tooLarge(long maxBytes) {
-        return new Refusal(
-                413, "an upload may have at most " + maxBytes + " bytes; split it, or raise --max-upload");
+        return new Refusal(413, "an upload may have at most " + maxBytes + " bytes; split it, or raise --max-upload");
     }
 
     @Override

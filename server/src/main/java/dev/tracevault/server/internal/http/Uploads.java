@@ -1,6 +1,5 @@
 package dev.tracevault.server.internal.http;
 
-import dev.tracevault.ingest.internal.input.OversizeException;
 import dev.tracevault.ingest.internal.FlowOptions;
 import dev.tracevault.ingest.internal.Ingest;
 import dev.tracevault.ingest.internal.IngestOptions;
@@ -8,6 +7,7 @@ import dev.tracevault.ingest.internal.IngestSummary;
 import dev.tracevault.ingest.internal.InputReport;
 import dev.tracevault.ingest.internal.LocalTimes;
 import dev.tracevault.ingest.internal.Progress;
+import dev.tracevault.ingest.internal.input.OversizeException;
 import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.seal.internal.KeyRing;
