@@ -52,7 +52,21 @@
     <tarball.skip>false</tarball.skip>
     <!-- Modules that have a public API hide the rest. -->
     <javadoc.hidden/>
+    <!-- Versions that several artifacts or modules share. -->
+    <archunit.version>1.5.1</archunit.version>
     <aws.version>2.59.7</aws.version>
+    <bouncycastle.version>1.87</bouncycastle.version>
+    <commons-csv.version>1.14.1</commons-csv.version>
+    <commons-lang3.version>3.20.0</commons-lang3.version>
+    <hadoop.version>3.5.0</hadoop.version>
+    <jackson.version>2.23.1</jackson.version>
+    <netty.version>4.2.13.Final</netty.version>
+    <orc.version>2.3.1</orc.version>
+    <picocli.version>4.7.7</picocli.version>
+    <slf4j.version>2.0.20</slf4j.version>
+    <spark.version>4.3.0</spark.version>
+    <tink.version>1.24.0</tink.version>
+    <zstd.version>1.5.7-29</zstd.version>
     <!-- The last release that runs on Java 17. -->
     <errorprone.version>2.42.0</errorprone.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.flags>
@@ -71,7 +85,7 @@
       <dependency>
         <groupId>io.netty</groupId>
         <artifactId>netty-bom</artifactId>
-        <version>4.2.13.Final</version>
+        <version>${netty.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -21,7 +21,7 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
-      <version>2.23.1</version>
+      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.tracevault</groupId>

@@ -30,7 +30,7 @@
     <dependency>
       <groupId>com.google.crypto.tink</groupId>
       <artifactId>tink</artifactId>
-      <version>1.24.0</version>
+      <version>${tink.version}</version>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>

@@ -48,18 +48,12 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
-      <version>4.2.13.Final</version>
+      <version>${netty.version}</version>
     </dependency>
     <dependency>
       <groupId>io.javalin</groupId>
       <artifactId>javalin</artifactId>
       <version>6.7.0</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.tracevault</groupId>
-      <artifactId>tracevault-testing</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -21,7 +21,7 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-api</artifactId>
-      <version>3.5.0</version>
+      <version>${hadoop.version}</version>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -32,7 +32,7 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-runtime</artifactId>
-      <version>3.5.0</version>
+      <version>${hadoop.version}</version>
       <scope>runtime</scope>
       <exclusions>
         <exclusion>
@@ -44,14 +44,14 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-      <version>2.0.20</version>
+      <version>${slf4j.version}</version>
     </dependency>
 
     <!-- S3A, over the few modules of the AWS SDK that it uses instead of the whole bundle. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-aws</artifactId>
-      <version>3.5.0</version>
+      <version>${hadoop.version}</version>
       <scope>runtime</scope>
       <exclusions>
         <exclusion>
@@ -93,7 +93,7 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-lang3</artifactId>
-      <version>3.20.0</version>
+      <version>${commons-lang3.version}</version>
       <scope>runtime</scope>
     </dependency>
   </dependencies>

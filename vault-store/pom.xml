@@ -49,7 +49,7 @@
         <dependency>
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-client-minicluster</artifactId>
-          <version>3.5.0</version>
+          <version>${hadoop.version}</version>
           <scope>test</scope>
           <exclusions>
             <exclusion>

@@ -45,12 +45,6 @@
       <type>test-jar</type>
       <scope>provided</scope>
     </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-minikdc</artifactId>
-      <version>${server.version}</version>
-      <scope>provided</scope>
-    </dependency>
   </dependencies>
 
   <build>

@@ -4,7 +4,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
 
-/** The entry point. A new benchmark is one subclass of {@link Benchmark}, named here. */
+/** The entry point. A new benchmark is named here, in {@link AllBenchmarks}, and by a marker in docs/performance.md. */
 @Command(
         name = "bench/run",
         description = "Times tracevault beside its peers, as whole processes.",

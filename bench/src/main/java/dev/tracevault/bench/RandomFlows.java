@@ -61,7 +61,7 @@ final class RandomFlows {
             }
             writers.finish();
             LiveSources.write(transaction.newSink(), source, "flows", "collected-flows");
-            transaction.commit(Runnable::run, others -> false);
+            transaction.commit();
         }
     }
 }

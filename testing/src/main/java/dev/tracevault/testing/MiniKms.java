@@ -21,13 +21,6 @@ public final class MiniKms implements KmsServer {
     private static final int POLLS_FOR_RELOAD = 600;
     private static @Nullable MiniKms shared;
 
-    /**
-     * A server that demands TLS and Kerberos.
-     *
-     * @param folder holds krb5.conf, analyst.keytab, and the certificate in tls.jks under the password "password"
-     */
-    public record Secured(String masterKey, Path folder) {}
-
     private final Path folder;
     private final KmsProxy proxy;
     private final Set<String> refused = new TreeSet<>();
@@ -35,7 +28,7 @@ public final class MiniKms implements KmsServer {
 
     private MiniKms() throws IOException, InterruptedException {
         folder = ServerProcess.newFolder("minikms");
-        proxy = new KmsProxy(start(folder, "plain"));
+        proxy = new KmsProxy(start(folder));
     }
 
     /** With a proxy that has been reset. */
@@ -45,26 +38,6 @@ public final class MiniKms implements KmsServer {
         }
         shared.proxy.reset();
         return shared;
-    }
-
-    public static Secured startSecured() throws IOException, InterruptedException {
-        Path folder = ServerProcess.newFolder("minikms");
-        Outside.run(
-                "keytool",
-                "-genkeypair",
-                "-keyalg",
-                "RSA",
-                "-dname",
-                "CN=localhost",
-                "-storetype",
-                "jks",
-                "-keystore",
-                folder.resolve("tls.jks").toString(),
-                "-storepass",
-                "password",
-                "-keypass",
-                "password");
-        return new Secured("kms://https@localhost:" + start(folder, "secured") + "/kms/secured", folder);
     }
 
     /** Hadoop's format for settings. */
@@ -129,7 +102,7 @@ public final class MiniKms implements KmsServer {
         return masterKey.substring(masterKey.lastIndexOf('/') + 1);
     }
 
-    private static int start(Path folder, String mode) throws IOException, InterruptedException {
+    private static int start(Path folder) throws IOException, InterruptedException {
         Path built = Outside.projectRoot().resolve("testing/minikms/target");
         Outside.require(Files.exists(built.resolve("classpath.txt")), "Hadoop's KMS, which -Pslow builds");
         writeAccessLists(folder, Set.of());
@@ -142,8 +115,7 @@ public final class MiniKms implements KmsServer {
                 "-cp",
                 built.resolve("classes") + File.pathSeparator + Files.readString(built.resolve("classpath.txt")),
                 "dev.tracevault.testing.minikms.MiniKmsMain",
-                folder.toString(),
-                mode);
+                folder.toString());
         return ServerProcess.start(folder, command, Pattern.compile("listening on port (\\d+)\\s"));
     }
 

@@ -42,12 +42,7 @@ final class CatalogCommand implements Subcommand {
             throw new UsageException(
                     "--database takes up to 128 letters, digits and underscores, not '" + database + "'");
         }
-        if (metastore != null
-                && (!"thrift".equals(metastore.getScheme())
-                        || metastore.getHost() == null
-                        || metastore.getPort() > 65_535)) {
-            throw new UsageException("--metastore takes one thrift://HOST[:PORT], not '" + metastore + "'");
-        }
+        Quantities.checkMetastore(metastore);
         String name = database.toLowerCase(Locale.ROOT);
         List<HiveTable> tables = HiveTable.allOf(vault.open(console), masked);
         if (metastore == null) {

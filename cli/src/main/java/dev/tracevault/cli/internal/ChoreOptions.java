@@ -80,6 +80,7 @@ final class ChoreOptions {
     private @Nullable URI metastore;
 
     List<Chore> prepare(Vault vault, Detections detections, int threads, Console console) {
+        Quantities.checkMetastore(metastore);
         Optional<URI> hook = webhook(console);
         Map<String, String> sqlByTable = new LinkedHashMap<>(noTotals ? Map.of() : Map.of("totals", SavedQuery.TOTALS));
         queries.stream()

@@ -1,5 +1,6 @@
 package dev.tracevault.cli.internal;
 
+import dev.tracevault.model.internal.EnvironmentPaths;
 import dev.tracevault.cli.internal.cluster.TrialCluster;
 import dev.tracevault.cli.internal.output.Console;
 import java.nio.file.Path;
@@ -36,20 +37,11 @@ final class ClusterCommand {
     }
 
     Path folder(Console console) {
+        EnvironmentPaths paths = new EnvironmentPaths(console.environment());
         return Optional.ofNullable(folder)
-                .or(() -> variable(console, "TRACEVAULT_CLUSTER"))
-                .orElseGet(() -> variable(console, "XDG_STATE_HOME")
-                        .orElseGet(() -> variable(console, "HOME")
-                                .orElse(Path.of(System.getProperty("user.home")))
-                                .resolve(".local/state"))
-                        .resolve("tracevault/cluster"))
+                .or(() -> paths.of("TRACEVAULT_CLUSTER"))
+                .orElseGet(() -> paths.stateFolder().resolve("tracevault/cluster"))
                 .toAbsolutePath()
                 .normalize();
-    }
-
-    static Optional<Path> variable(Console console, String name) {
-        return Optional.ofNullable(console.environment().get(name))
-                .filter(value -> !value.isEmpty())
-                .map(Path::of);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tracevault.cli.internal;
 
+import dev.tracevault.cli.internal.output.ShellText;
 import dev.tracevault.cli.internal.output.Console;
 import java.io.IOException;
 import java.util.Map;
@@ -16,7 +17,7 @@ final class ClusterEnvCommand implements Subcommand {
         for (Map.Entry<String, String> variable :
                 parent.cluster().environment(parent.folder(console)).entrySet()) {
             console.print(
-                    "export " + variable.getKey() + "='" + variable.getValue().replace("'", "'\\''") + "'");
+                    "export " + variable.getKey() + "=" + ShellText.quoted(variable.getValue()));
         }
         return ExitStatus.DONE;
     }

@@ -1,5 +1,6 @@
 package dev.tracevault.cli.internal;
 
+import dev.tracevault.model.internal.EnvironmentPaths;
 import dev.tracevault.cli.internal.output.Console;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,7 +30,7 @@ final class ClusterFsCommand implements Subcommand {
     @Override
     public int run(Console console) throws IOException {
         boolean followsEnvironment = !parent.namesFolder()
-                && ClusterCommand.variable(console, "HADOOP_CONF_DIR").isPresent();
+                && new EnvironmentPaths(console.environment()).of("HADOOP_CONF_DIR").isPresent();
         int status = parent.cluster().fileShell(followsEnvironment ? null : parent.folder(console), arguments);
         return status < 0 ? ExitStatus.WRONG_USAGE : status;
     }

@@ -1,5 +1,6 @@
 package dev.tracevault.cli.internal;
 
+import dev.tracevault.cli.internal.output.ShellText;
 import dev.tracevault.cli.internal.cluster.ClusterOptions;
 import dev.tracevault.cli.internal.cluster.TrialCluster;
 import dev.tracevault.cli.internal.output.Console;
@@ -62,8 +63,8 @@ final class ClusterUpCommand implements Subcommand {
                 new ClusterOptions(role, address, join, port, dataNodes, nodeManagers, settings),
                 console::tell);
         cluster.describe(folder).forEach(console::tell);
-        console.tell("To point commands at it: eval \"$(" + System.getProperty("tracevault.program", "tracevault")
-                + " cluster env" + (parent.namesFolder() ? " --dir " + folder : "") + ")\"");
+        console.tell("To point commands at it: eval \"$(" + ShellText.program()
+                + " cluster env" + (parent.namesFolder() ? " --dir " + ShellText.word(folder.toString()) : "") + ")\"");
         return ExitStatus.DONE;
     }
 }

@@ -1,5 +1,6 @@
 package dev.tracevault.cli.internal;
 
+import dev.tracevault.cli.internal.output.ShellText;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cli.internal.output.FindingsText;
 import dev.tracevault.cli.internal.output.Format;
@@ -115,7 +116,6 @@ final class DemoCommand implements Subcommand {
     }
 
     private static void suggestNextSteps(Console console, Path vault) {
-        String program = System.getProperty("tracevault.program", "tracevault");
         console.tell("");
         console.tell("Try next:");
         for (String arguments : List.of(
@@ -125,11 +125,7 @@ final class DemoCommand implements Subcommand {
                 "sql \"SELECT state, count(*) FROM connections GROUP BY 1\"",
                 "sql",
                 "status")) {
-            console.tell("  " + shellWord(program) + " " + arguments + " --vault " + shellWord(vault.toString()));
+            console.tell("  " + ShellText.program() + " " + arguments + " --vault " + ShellText.word(vault.toString()));
         }
-    }
-
-    private static String shellWord(String text) {
-        return text.matches("[\\w./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
     }
 }

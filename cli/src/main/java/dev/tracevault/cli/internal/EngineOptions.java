@@ -32,7 +32,7 @@ final class EngineOptions {
         return ServiceLoader.load(service)
                 .findFirst()
                 .orElseThrow(() -> new TracevaultException("this needs Spark and Hadoop's servers, which are in"
-                        + " tracevault-" + Tracevault.releaseNumber() + "-cluster.tar.gz; install that instead"));
+                        + " tracevault-" + Release.number() + "-cluster.tar.gz; install that instead"));
     }
 
     boolean isSpark() {

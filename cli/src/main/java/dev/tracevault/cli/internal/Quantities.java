@@ -1,5 +1,7 @@
 package dev.tracevault.cli.internal;
 
+import org.jspecify.annotations.Nullable;
+import java.net.URI;
 import dev.tracevault.query.internal.TimeText;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -10,7 +12,7 @@ import java.util.stream.Stream;
 
 /** Reads the lengths of time, sizes and addresses that options take. */
 final class Quantities {
-    private static final Pattern DURATION = Pattern.compile("(\\d{1,6})([smhdw])");
+    private static final Duration LONGEST = Duration.ofDays(36_525);
     private static final Pattern SIZE =
             Pattern.compile("(\\d{1,15}(?:\\.\\d+)?) ?(?:([KMGTP])(i?))?B?", Pattern.CASE_INSENSITIVE);
     private static final Pattern ADDRESS = Pattern.compile("(?:\\[(.+)]:|([^:]*):)?(\\d{1,5})");
@@ -18,12 +20,10 @@ final class Quantities {
     private Quantities() {}
 
     static Duration duration(String option, String text) {
-        Matcher parts = DURATION.matcher(text);
-        if (!parts.matches() || Long.parseLong(parts.group(1)) == 0) {
-            throw new UsageException(
-                    option + " takes a length of time such as 30s, 5m, 2h, 90d or 1w, not '" + text + "'");
-        }
-        return TimeText.unit(parts.group(2)).multipliedBy(Long.parseLong(parts.group(1)));
+        return TimeText.duration(text)
+                .filter(length -> !length.isZero() && length.compareTo(LONGEST) <= 0)
+                .orElseThrow(() -> new UsageException(option
+                        + " takes a length of time such as 30s, 5m, 2h, 90d or 1w, up to 100 years, not '" + text + "'"));
     }
 
     /** 1K is 1,000 bytes, and 1Ki is 1,024. */
@@ -36,6 +36,12 @@ final class Quantities {
                 parts.group(2) == null ? 0 : 1 + "KMGTP".indexOf(parts.group(2).toUpperCase(Locale.ROOT));
         return (long) (Double.parseDouble(parts.group(1))
                 * Math.pow(power > 0 && !parts.group(3).isEmpty() ? 1024 : 1000, power));
+    }
+
+    static void checkMetastore(@Nullable URI uri) {
+        if (uri != null && (!"thrift".equals(uri.getScheme()) || uri.getHost() == null || uri.getPort() > 65_535)) {
+            throw new UsageException("--metastore takes one thrift://HOST[:PORT], not '" + uri + "'");
+        }
     }
 
     /** Without a host, loopback. */

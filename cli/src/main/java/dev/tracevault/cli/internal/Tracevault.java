@@ -111,7 +111,7 @@ public final class Tracevault {
                     command.parseArgs(withConfigFile(arguments, command)).asCommandLineList();
             command = path.get(path.size() - 1);
             if (options.version) {
-                console.print("tracevault " + releaseNumber());
+                console.print("tracevault " + Release.number());
             } else if (options.help) {
                 console.out().write(command.getUsageMessage(Ansi.OFF));
             } else if (command.getCommand() instanceof Subcommand subcommand) {
@@ -159,10 +159,5 @@ public final class Tracevault {
         console.complain(message);
         console.tell("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
         return ExitStatus.WRONG_USAGE;
-    }
-
-    public static String releaseNumber() {
-        return ResourceBundle.getBundle("dev.tracevault.cli.internal.build", Locale.ROOT)
-                .getString("version");
     }
 }

@@ -178,7 +178,7 @@ class LimitsTest {
     }
 
     private static byte[] repeat(byte[] member, int times) {
-        return Frames.join(Collections.nCopies(times, member).toArray(byte[][]::new));
+        return Frames.join(Collections.nCopies(times, member).toArray());
     }
 
     private static byte[] text(String text) {

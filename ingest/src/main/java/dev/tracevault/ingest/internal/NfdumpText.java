@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.internal;
 
+import dev.tracevault.model.internal.Micros;
 import dev.tracevault.ingest.internal.input.ContentStream;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.InputFinder;
@@ -58,6 +59,6 @@ public final class NfdumpText {
             throw new IllegalArgumentException();
         }
         sawLocalTime = true;
-        return DateOrder.micros(found);
+        return Micros.of(found);
     }
 }

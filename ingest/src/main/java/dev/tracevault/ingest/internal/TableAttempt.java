@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.internal;
 
+import dev.tracevault.model.internal.Micros;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -74,7 +75,7 @@ final class TableAttempt {
             transaction.define(table);
             transaction.remove(options.replace() ? files : List.of());
         }
-        if (!transaction.commit(Runnable::run, others -> false)) {
+        if (!transaction.commit()) {
             return Optional.empty();
         }
         return Optional.of(new IngestSummary(
@@ -95,8 +96,8 @@ final class TableAttempt {
         String name = input.input.name();
         Optional<KnownSource> earlier = input.earlierAmong(held);
         long startOffset = earlier.map(KnownSource::size).orElse(0L);
-        Source source = new Source(index.newId(DateOrder.micros(now), startOffset), startOffset);
-        source.includeTime(DateOrder.micros(now));
+        Source source = new Source(index.newId(Micros.of(now), startOffset), startOffset);
+        source.includeTime(Micros.of(now));
         source.end(input.size(), null);
         if (startOffset < input.size()) {
             try {

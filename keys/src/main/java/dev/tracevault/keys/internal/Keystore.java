@@ -1,5 +1,6 @@
 package dev.tracevault.keys.internal;
 
+import dev.tracevault.model.internal.EnvironmentPaths;
 import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
@@ -44,8 +45,9 @@ public final class Keystore {
 
     /** {@code TRACEVAULT_KEYSTORE}, else a file in the user's config folder. */
     public static Path defaultPath(Map<String, String> environment) {
-        return pathIn(environment, PATH_VARIABLE)
-                .orElseGet(() -> configFolder(environment).resolve("tracevault").resolve("keystore.json"));
+        EnvironmentPaths paths = new EnvironmentPaths(environment);
+        return paths.of(PATH_VARIABLE)
+                .orElseGet(() -> paths.configFolder().resolve("tracevault").resolve("keystore.json"));
     }
 
     public Path path() {
@@ -62,10 +64,6 @@ public final class Keystore {
 
     public List<StoredKey> keys() {
         return content().keys();
-    }
-
-    public boolean hasPassphrase() {
-        return content().passphrase() != null;
     }
 
     /** Asks for the passphrase now, if there is one, rather than in the middle of other work. */
@@ -90,21 +88,9 @@ public final class Keystore {
         List<StoredKey> exported = lent ? keys.stream().map(StoredKey::asLent).toList() : keys;
         KeystoreFile chosen =
                 new KeystoreFile(content().passphrase(), exported, content().signers()).with(List.of(), signers);
-        byte[] bytes = underPassphrase(chosen, passphrase).toBytes();
-        Path folder = DurableFiles.folderOf(target);
-        if (!Files.isDirectory(folder) || !Files.isWritable(folder)) {
-            throw new TracevaultException(
-                    "cannot write " + target + ": " + folder + " is not a folder that you can write to");
+        if (!DurableFiles.createPrivate(target, underPassphrase(chosen, passphrase).toBytes())) {
+            throw new TracevaultException(target + " exists already; a keystore is never overwritten");
         }
-        Path draft = Path.of(target + "." + UUID.randomUUID() + ".tmp");
-        try {
-            if (!DurableFiles.publish(target, draft, bytes, DurableFiles.PRIVATE_FILE)) {
-                throw new TracevaultException(target + " exists already; a keystore is never overwritten");
-            }
-        } finally {
-            DurableFiles.delete(draft);
-        }
-        DurableFiles.syncFolder(folder);
     }
 
     /** Adds another keystore's keys and signers. A keystore that this creates has the other's passphrase. */
@@ -237,17 +223,5 @@ public final class Keystore {
                 name,
                 Reason.NOT_HELD,
                 "the keystore " + file + " " + why + "; set " + PATH_VARIABLE + " to a keystore that holds the key");
-    }
-
-    private static Path configFolder(Map<String, String> environment) {
-        Path home = pathIn(environment, "HOME").orElse(Path.of(System.getProperty("user.home")));
-        // The XDG base directory specification says to ignore a relative path.
-        return pathIn(environment, "XDG_CONFIG_HOME").filter(Path::isAbsolute).orElse(home.resolve(".config"));
-    }
-
-    private static Optional<Path> pathIn(Map<String, String> environment, String variable) {
-        return Optional.ofNullable(environment.get(variable))
-                .filter(value -> !value.isEmpty())
-                .map(Path::of);
     }
 }

@@ -76,24 +76,15 @@ sealed interface ArgumentType {
 
     /** A length of time, which becomes a number of seconds. */
     record Seconds() implements ArgumentType {
-        private static final Pattern FORM = Pattern.compile("(\\d{1,9})([smhd]?)");
         private static final long MAX_SECONDS = Duration.ofDays(3650).toSeconds();
 
         @Override
         public Optional<String> toSql(String argument) {
-            Matcher form = FORM.matcher(argument);
-            if (!form.matches()) {
-                return Optional.empty();
-            }
-            TimeUnit unit =
-                    switch (form.group(2)) {
-                        case "m" -> TimeUnit.MINUTES;
-                        case "h" -> TimeUnit.HOURS;
-                        case "d" -> TimeUnit.DAYS;
-                        default -> TimeUnit.SECONDS;
-                    };
-            long seconds = unit.toSeconds(Long.parseLong(form.group(1)));
-            return seconds > 0 && seconds <= MAX_SECONDS ? Optional.of(Long.toString(seconds)) : Optional.empty();
+            return TimeText.duration(argument)
+                    .or(() -> TimeText.duration(argument + "s"))
+                    .map(Duration::toSeconds)
+                    .filter(seconds -> seconds > 0 && seconds <= MAX_SECONDS)
+                    .map(String::valueOf);
         }
 
         @Override

@@ -35,7 +35,7 @@ public final class AuditTrail {
             row.setText(Audit.ACTION, action);
             row.setText(Audit.REQUEST, request);
             row.end();
-            transaction.commit(Runnable::run, others -> false);
+            transaction.commit();
         }
     }
 }

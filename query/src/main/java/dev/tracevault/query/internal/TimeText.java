@@ -1,5 +1,6 @@
 package dev.tracevault.query.internal;
 
+import java.util.Optional;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** Reads dates, times and ages. */
 public final class TimeText {
-    private static final Pattern AGO = Pattern.compile("(\\d{1,9})([smhdw])");
+    private static final Pattern LENGTH = Pattern.compile("(\\d{1,9})([smhdw])");
     private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
     private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59Z");
 
@@ -22,10 +23,7 @@ public final class TimeText {
     /** Throws {@link IllegalArgumentException}, naming the option. */
     public static Instant parse(String option, String text, Instant now) {
         try {
-            Matcher ago = AGO.matcher(text);
-            Instant time = ago.matches()
-                    ? now.minus(unit(ago.group(2)).multipliedBy(Long.parseLong(ago.group(1))))
-                    : absolute(text);
+            Instant time = duration(text).map(now::minus).orElseGet(() -> absolute(text));
             if (time.isBefore(EARLIEST) || time.isAfter(LATEST)) {
                 throw new IllegalArgumentException(option + " must be in the years 1 to 9999, not '" + text + "'");
             }
@@ -47,7 +45,14 @@ public final class TimeText {
                 .toInstant();
     }
 
-    public static Duration unit(String letter) {
+    /** A length of time such as {@code 90s} or {@code 1w}. */
+    public static Optional<Duration> duration(String text) {
+        return Optional.of(LENGTH.matcher(text))
+                .filter(Matcher::matches)
+                .map(parts -> unit(parts.group(2)).multipliedBy(Long.parseLong(parts.group(1))));
+    }
+
+    private static Duration unit(String letter) {
         return switch (letter) {
             case "s" -> Duration.ofSeconds(1);
             case "m" -> Duration.ofMinutes(1);

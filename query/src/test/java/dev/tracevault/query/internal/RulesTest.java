@@ -294,7 +294,7 @@ class RulesTest {
         Table table = ReferenceTables.define(name, Map.of("address", ColumnType.TEXT));
         try (Transaction transaction = data.vault.begin(null)) {
             transaction.define(table);
-            transaction.commit(Runnable::run, others -> false);
+            transaction.commit();
         }
         add(table, "ts|address", addresses.length, n -> "1|" + addresses[n]);
     }

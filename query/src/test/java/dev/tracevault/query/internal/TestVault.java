@@ -32,7 +32,7 @@ final class TestVault {
     void commit(Consumer<RowSink> rows) {
         try (Transaction transaction = vault.begin(null)) {
             rows.accept(transaction.newSink());
-            assertThat(transaction.commit(Runnable::run, files -> false)).isTrue();
+            assertThat(transaction.commit()).isTrue();
         }
     }
 

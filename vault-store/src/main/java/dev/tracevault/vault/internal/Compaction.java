@@ -21,7 +21,7 @@ public final class Compaction {
 
     /** {@code minFiles} is how many small files make a merge worthwhile, unless they fill a file or their day is over. */
     public static Upkeep run(Vault vault, int minFiles, boolean dryRun) {
-        return Upkeep.untilCommitted(vault, transaction -> {
+        return vault.untilCommitted(transaction -> {
             List<Rewrite> merges = transaction.base().tables().stream()
                     .flatMap(table -> plan(vault, table, transaction.base(), minFiles).stream())
                     .toList();

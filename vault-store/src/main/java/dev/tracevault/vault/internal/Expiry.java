@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Expiry(@Nullable Instant before, long maxBytes) {
     public Upkeep run(Vault vault, boolean dryRun) {
-        return Upkeep.untilCommitted(vault, transaction -> {
+        return vault.untilCommitted(transaction -> {
             Snapshot snapshot = transaction.base();
             List<DataFile> timed = snapshot.allFiles().stream()
                     .filter(file -> !snapshot.table(file.table())

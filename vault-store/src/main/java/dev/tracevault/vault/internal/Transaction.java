@@ -194,6 +194,11 @@ public final class Transaction implements AutoCloseable {
         return true;
     }
 
+    /** Commits rows that do not depend on what others add meanwhile. Returns false if it was overtaken all the same. */
+    public boolean commit() {
+        return commit(Runnable::run, others -> false);
+    }
+
     /** The rows that the commit added. */
     public Map<String, Long> rowsByTable() {
         return committed.added().stream()

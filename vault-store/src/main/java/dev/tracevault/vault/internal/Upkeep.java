@@ -22,18 +22,4 @@ public record Upkeep(long removedFiles, long removedBytes, long addedFiles, long
     static long rowsOf(List<DataFile> files) {
         return files.stream().mapToLong(DataFile::rows).sum();
     }
-
-    /** Repeats an attempt until no other writer gets in its way. */
-    static Upkeep untilCommitted(Vault vault, Function<Transaction, Upkeep> attempt) {
-        while (true) {
-            try (Transaction transaction = vault.begin(null)) {
-                Upkeep done = attempt.apply(transaction);
-                if (transaction.commit(Runnable::run, others -> false)) {
-                    return done;
-                }
-            } catch (StaleSnapshotException overtaken) {
-                // The next attempt sees the newer snapshot.
-            }
-        }
-    }
 }

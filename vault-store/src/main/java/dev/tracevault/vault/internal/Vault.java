@@ -1,5 +1,6 @@
 package dev.tracevault.vault.internal;
 
+import java.util.function.Function;
 import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.LentKeys;
@@ -225,5 +226,19 @@ public final class Vault {
         Snapshot base = log.snapshot();
         Staging staging = Staging.beginCommit(layout, log, new SigningKey(signer(), keys.newest(KeyNames.SIGNING)));
         return new Transaction(layout, log, keys, base, staging, format, sensor);
+    }
+
+    /** Does the work in a transaction and commits it, again and again until no other writer gets in its way. */
+    public <T> T untilCommitted(Function<Transaction, T> work) {
+        while (true) {
+            try (Transaction transaction = begin(null)) {
+                T result = work.apply(transaction);
+                if (transaction.commit()) {
+                    return result;
+                }
+            } catch (StaleSnapshotException overtaken) {
+                // The next attempt sees the newer snapshot.
+            }
+        }
     }
 }

@@ -28,7 +28,7 @@ class CheckpointTest {
                     row.begin(commit, 1);
                     row.end();
                 }
-                transaction.commit(Runnable::run, others -> false);
+                transaction.commit();
             }
             firstHead = commit == 1 ? writer.snapshot().headDigest() : firstHead;
         }

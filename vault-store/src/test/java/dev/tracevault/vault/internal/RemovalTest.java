@@ -51,7 +51,7 @@ class RemovalTest {
         for (String winner : List.of("creates", "replaces")) {
             try (Transaction slow = beginReplacing("slow")) {
                 replace(winner);
-                assertThat(slow.commit(Runnable::run, others -> false)).isFalse();
+                assertThat(slow.commit()).isFalse();
             }
             assertThat(values(Samples.vault(home).snapshot())).containsExactly(winner);
         }
@@ -68,7 +68,7 @@ class RemovalTest {
                 Samples.fill(compaction, 0, 5);
             }
             Samples.commit(first);
-            assertThat(second.commit(Runnable::run, others -> false)).isFalse();
+            assertThat(second.commit()).isFalse();
         }
         assertThat(Samples.numbers(vault)).isEqualTo(Samples.range(0, 5));
     }

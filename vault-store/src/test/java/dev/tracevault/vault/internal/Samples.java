@@ -68,7 +68,7 @@ final class Samples {
     }
 
     static void commit(Transaction transaction) {
-        assertThat(transaction.commit(Runnable::run, others -> false)).isTrue();
+        assertThat(transaction.commit()).isTrue();
     }
 
     static void commit(Vault vault, long from, long to) {

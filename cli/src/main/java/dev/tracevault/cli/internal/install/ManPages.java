@@ -1,5 +1,6 @@
 package dev.tracevault.cli.internal.install;
 
+import dev.tracevault.cli.internal.Release;
 import dev.tracevault.cli.internal.Tracevault;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,7 +37,7 @@ final class ManPages {
 
     private String describe(CommandSpec command) {
         page.append(".TH %s 1 \"\" \"tracevault %s\"\n.nh\n.ad l\n"
-                .formatted(nameOf(command).toUpperCase(Locale.ROOT), Tracevault.releaseNumber()));
+                .formatted(nameOf(command).toUpperCase(Locale.ROOT), Release.number()));
         section("NAME", nameOf(command) + " - " + summaryOf(command));
         section(
                 "SYNOPSIS",

@@ -96,7 +96,7 @@ public final class FederationDemo implements AutoCloseable {
             site.intrusions().forEach(values -> add(transaction, intrusions, values));
             add(transaction, reputation, List.of(site.rated(), site.weight()));
             Stream.of(intrusions, reputation).forEach(transaction::define);
-            transaction.commit(Runnable::run, others -> false);
+            transaction.commit();
         }
         return vault;
     }

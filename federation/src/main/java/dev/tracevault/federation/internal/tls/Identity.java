@@ -60,12 +60,9 @@ public record Identity(
 
     /** Only its owner can read the file. */
     public void writeNew(Path file) {
-        if (!DurableFiles.publish(
-                file, Path.of(file + ".tmp"), JsonObject.toBytes(toJson()), DurableFiles.PRIVATE_FILE)) {
-            DurableFiles.delete(Path.of(file + ".tmp"));
+        if (!DurableFiles.createPrivate(file, JsonObject.toBytes(toJson()))) {
             throw new TracevaultException(file + " exists already");
         }
-        DurableFiles.delete(Path.of(file + ".tmp"));
     }
 
     /** Each end must show a certificate from the authority. Names, not addresses, are checked afterwards. */

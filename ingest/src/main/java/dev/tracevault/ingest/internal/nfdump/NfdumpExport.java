@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.internal.nfdump;
 
+import dev.tracevault.model.internal.Micros;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -57,7 +58,7 @@ public final class NfdumpExport {
         return layout.open(new StringReader(head)).sample(1).stream()
                 .map(record -> new FieldNames().fieldsOf(record).getOrDefault(NfdumpField.FIRST, ""))
                 .flatMap(text -> Stream.ofNullable(DateOrder.DAY_FIRST.parse(text, ZoneOffset.UTC)))
-                .mapToLong(DateOrder::micros)
+                .mapToLong(Micros::of)
                 .findFirst()
                 .orElse(0);
     }

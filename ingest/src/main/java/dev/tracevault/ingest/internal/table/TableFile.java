@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.internal.table;
 
+import dev.tracevault.model.internal.Micros;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.ingest.internal.text.BadTextException;
@@ -134,7 +135,7 @@ public final class TableFile {
         switch (column.type()) {
             case BOOLEAN -> writer.setBoolean(column, (Boolean) value);
             case DOUBLE -> writer.setDouble(column, ((Number) value).doubleValue());
-            case TIMESTAMP -> writer.setLong(column, DateOrder.micros((Instant) value));
+            case TIMESTAMP -> writer.setLong(column, Micros.of((Instant) value));
             default -> writer.setLong(column, (Long) value);
         }
     }

@@ -53,10 +53,6 @@ public enum DateOrder {
         return null;
     }
 
-    public static long micros(Instant time) {
-        return time.getEpochSecond() * 1_000_000 + time.getNano() / 1000;
-    }
-
     /** Whether the order can matter to this text. */
     public static boolean mattersTo(String text) {
         return EITHER_ORDER.matcher(text).matches();

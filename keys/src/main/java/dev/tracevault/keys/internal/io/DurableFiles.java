@@ -1,5 +1,7 @@
 package dev.tracevault.keys.internal.io;
 
+import dev.tracevault.model.internal.TracevaultException;
+import java.util.UUID;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -76,6 +78,22 @@ public final class DurableFiles {
             return false;
         } catch (IOException e) {
             throw FileErrors.cannot("create (as a hard link)", target, e);
+        }
+    }
+
+    /** Creates a file, whole or not at all, that only its owner can read. Returns false if it exists already. */
+    public static boolean createPrivate(Path target, byte[] content) {
+        Path folder = folderOf(target);
+        if (!Files.isDirectory(folder) || !Files.isWritable(folder)) {
+            throw new TracevaultException(
+                    "cannot write " + target + ": " + folder + " is not a folder that you can write to");
+        }
+        Path draft = Path.of(target + "." + UUID.randomUUID() + ".tmp");
+        try {
+            return publish(target, draft, content, PRIVATE_FILE);
+        } finally {
+            delete(draft);
+            syncFolder(folder);
         }
     }
 

@@ -46,14 +46,7 @@ public final class FindingStore {
 
     /** Stores the findings in a commit of their own. Returns how many were new. */
     public static int store(Vault vault, Map<Rule, List<Finding>> found) {
-        while (true) {
-            try (Transaction transaction = vault.begin(null)) {
-                int added = add(vault, transaction, found);
-                if (transaction.commit(Runnable::run, others -> false)) {
-                    return added;
-                }
-            }
-        }
+        return vault.untilCommitted(transaction -> add(vault, transaction, found));
     }
 
     /** A finding that continues a stored one lengthens that. Returns how many were new. */

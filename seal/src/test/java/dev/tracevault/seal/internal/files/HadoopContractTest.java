@@ -45,7 +45,11 @@ class HadoopContractTest {
 
     @Test
     void aFileIsNotAFolderThatHoldsItself() throws IOException {
-        assertThatThrownBy(() -> Files.newDirectoryStream(file).close()).isInstanceOf(NotDirectoryException.class);
+        assertThatThrownBy(() -> {
+            try (var entries = Files.newDirectoryStream(file)) {
+                entries.iterator();
+            }
+        }).isInstanceOf(NotDirectoryException.class);
         assertThatThrownBy(() -> RemoteFiles.list(file)).isInstanceOf(NotDirectoryException.class);
         assertThat(RemoteFiles.list(folder)).containsOnlyKeys("file");
     }

@@ -32,7 +32,7 @@ final class NewRows {
                 } else if (unseen.seenBy(reader).isPresent()) {
                     return;
                 }
-                isDone = transaction.commit(Runnable::run, others -> false);
+                isDone = transaction.commit();
             }
         }
     }

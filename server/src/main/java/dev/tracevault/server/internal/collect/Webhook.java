@@ -98,7 +98,7 @@ public final class Webhook {
     private static void markPosted(Vault vault, long foundMicros) {
         try (Transaction transaction = vault.begin(null)) {
             transaction.mark(MARK, foundMicros);
-            transaction.commit(Runnable::run, others -> false);
+            transaction.commit();
         }
     }
 }

@@ -11,7 +11,7 @@ import org.apache.hadoop.crypto.key.KeyProviderFactory;
 import org.apache.hadoop.crypto.key.kms.server.MiniKMS;
 import org.apache.hadoop.minikdc.MiniKdc;
 
-/** Serves Hadoop's KMS on loopback until standard input ends. Arguments: its folder, and "plain" or "secured". */
+/** Serves Hadoop's KMS on loopback until standard input ends. The argument is its folder. */
 public final class MiniKmsMain {
     private MiniKmsMain() {}
 
@@ -23,41 +23,13 @@ public final class MiniKmsMain {
         // Rolled and deleted keys then take effect at once.
         site.setBoolean("hadoop.kms.cache.enable", false);
         site.set("hadoop.http.temp.dir", new File(folder, "web").toString());
-        MiniKMS.Builder builder = new MiniKMS.Builder().setKmsConfDir(folder);
-        if (arguments[1].equals("secured")) {
-            requireKerberos(folder, site);
-            builder.setSslConf(new File(folder, "tls.jks"), "password");
-            createKey(keystore, "secured");
-        }
         try (Writer out = Files.newBufferedWriter(folder.toPath().resolve("kms-site.xml"))) {
             site.writeXml(out);
         }
-        MiniKMS kms = builder.build();
+        MiniKMS kms = new MiniKMS.Builder().setKmsConfDir(folder).build();
         kms.start();
         System.out.println("listening on port " + kms.getKMSUrl().getPort());
         System.in.transferTo(OutputStream.nullOutputStream());
         Runtime.getRuntime().halt(0);
-    }
-
-    /** Starts a KDC, which leaves krb5.conf and the keytab of the user "analyst" in the folder. */
-    private static void requireKerberos(File folder, Configuration site) throws Exception {
-        MiniKdc kdc = new MiniKdc(MiniKdc.createConf(), folder);
-        kdc.start();
-        Files.copy(kdc.getKrb5conf().toPath(), folder.toPath().resolve("krb5.conf"));
-        File serverKeytab = new File(folder, "server.keytab");
-        kdc.createPrincipal(serverKeytab, "HTTP/localhost");
-        kdc.createPrincipal(new File(folder, "analyst.keytab"), "analyst");
-        site.set("hadoop.kms.authentication.type", "kerberos");
-        site.set("hadoop.kms.authentication.kerberos.keytab", serverKeytab.toString());
-        site.set("hadoop.kms.authentication.kerberos.principal", "HTTP/localhost");
-        site.set("hadoop.kms.authentication.kerberos.name.rules", "DEFAULT");
-    }
-
-    private static void createKey(String keystore, String name) throws Exception {
-        Configuration settings = new Configuration();
-        try (KeyProvider provider = KeyProviderFactory.get(URI.create(keystore), settings)) {
-            provider.createKey(name, KeyProvider.options(settings));
-            provider.flush();
-        }
     }
 }
