@@ -2,7 +2,7 @@ package dev.tracevault.cli.internal;
 
 import dev.tracevault.cli.internal.install.NativeLibraries;
 import dev.tracevault.cli.internal.output.Console;
-import dev.tracevault.query.internal.EmbeddedEngine;
+import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.cli.internal.command.ExitStatus;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;
 import dev.tracevault.testing.Recording;

@@ -1,6 +1,5 @@
 package dev.tracevault.ingest.internal;
 
-import dev.tracevault.model.internal.Micros;
 import dev.tracevault.ingest.internal.input.ContentStream;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.InputFinder;
@@ -8,6 +7,7 @@ import dev.tracevault.ingest.internal.input.ReadAhead;
 import dev.tracevault.ingest.internal.nfdump.NfdumpExport;
 import dev.tracevault.ingest.internal.text.DateOrder;
 import dev.tracevault.model.internal.Content;
+import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.model.internal.tables.Flows;

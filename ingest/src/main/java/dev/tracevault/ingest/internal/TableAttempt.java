@@ -1,6 +1,5 @@
 package dev.tracevault.ingest.internal;
 
-import dev.tracevault.model.internal.Micros;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -8,7 +7,7 @@ import dev.tracevault.ingest.internal.InputReport.Status;
 import dev.tracevault.ingest.internal.table.TableOptions;
 import dev.tracevault.ingest.internal.table.TableShape;
 import dev.tracevault.ingest.internal.text.BadTextException;
-import dev.tracevault.ingest.internal.text.DateOrder;
+import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.model.internal.Table;

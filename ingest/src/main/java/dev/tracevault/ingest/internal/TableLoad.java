@@ -28,7 +28,7 @@ public final class TableLoad {
      * takes up to five times their size.
      */
     private static final int MAX_BYTES =
-            (int) Math.min(256, Runtime.getRuntime().maxMemory() / 8 >> 20) << 20;
+            (int) Math.min(256, (Runtime.getRuntime().maxMemory() / 8) >> 20) << 20;
 
     private final Supplier<Vault> vaults;
     private final IngestOptions options;

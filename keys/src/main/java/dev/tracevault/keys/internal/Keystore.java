@@ -1,17 +1,15 @@
 package dev.tracevault.keys.internal;
 
-import dev.tracevault.model.internal.EnvironmentPaths;
 import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
+import dev.tracevault.model.internal.EnvironmentPaths;
 import dev.tracevault.model.internal.TracevaultException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -88,7 +86,8 @@ public final class Keystore {
         List<StoredKey> exported = lent ? keys.stream().map(StoredKey::asLent).toList() : keys;
         KeystoreFile chosen =
                 new KeystoreFile(content().passphrase(), exported, content().signers()).with(List.of(), signers);
-        if (!DurableFiles.createPrivate(target, underPassphrase(chosen, passphrase).toBytes())) {
+        if (!DurableFiles.createPrivate(
+                target, underPassphrase(chosen, passphrase).toBytes())) {
             throw new TracevaultException(target + " exists already; a keystore is never overwritten");
         }
     }

@@ -10,13 +10,13 @@ import java.util.List;
 
 /** Times from {@code first} to {@code last}, both included, in microseconds since 1970. */
 public record MicrosRange(long first, long last) implements Serializable {
-    static final MicrosRange ALL = new MicrosRange(Long.MIN_VALUE, Long.MAX_VALUE);
+    public static final MicrosRange ALL = new MicrosRange(Long.MIN_VALUE, Long.MAX_VALUE);
 
-    static MicrosRange at(long micros) {
+    public static MicrosRange at(long micros) {
         return new MicrosRange(micros, micros);
     }
 
-    static MicrosRange of(DataFile file) {
+    public static MicrosRange of(DataFile file) {
         return new MicrosRange(file.minTsMicros(), file.maxTsMicros());
     }
 
@@ -38,7 +38,7 @@ public record MicrosRange(long first, long last) implements Serializable {
                 .toList();
     }
 
-    boolean contains(long micros) {
+    public boolean contains(long micros) {
         return first <= micros && micros <= last;
     }
 
@@ -46,7 +46,7 @@ public record MicrosRange(long first, long last) implements Serializable {
         return first <= other.first && other.last <= last;
     }
 
-    boolean overlaps(MicrosRange other) {
+    public boolean overlaps(MicrosRange other) {
         return Math.max(first, other.first) <= Math.min(last, other.last);
     }
 

@@ -1,6 +1,5 @@
 package dev.tracevault.query.internal;
 
-import java.util.Optional;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -9,6 +8,7 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -47,9 +47,8 @@ public final class TimeText {
 
     /** A length of time such as {@code 90s} or {@code 1w}. */
     public static Optional<Duration> duration(String text) {
-        return Optional.of(LENGTH.matcher(text))
-                .filter(Matcher::matches)
-                .map(parts -> unit(parts.group(2)).multipliedBy(Long.parseLong(parts.group(1))));
+        return Optional.of(LENGTH.matcher(text)).filter(Matcher::matches).map(parts -> unit(parts.group(2))
+                .multipliedBy(Long.parseLong(parts.group(1))));
     }
 
     private static Duration unit(String letter) {

@@ -9,6 +9,7 @@ import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.model.internal.tables.Tables;
+import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.internal.Vault;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.model.internal.tables.Flows;
+import dev.tracevault.query.internal.duckdb.DuckDb;
+import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.internal.DataFile;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.tables.Flows;
+import dev.tracevault.query.internal.report.Reports;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

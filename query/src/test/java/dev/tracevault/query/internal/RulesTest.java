@@ -16,6 +16,7 @@ import dev.tracevault.query.internal.detect.Finding;
 import dev.tracevault.query.internal.detect.FindingStore;
 import dev.tracevault.query.internal.detect.Rule;
 import dev.tracevault.query.internal.detect.Rules;
+import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.internal.Transaction;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -8,6 +8,8 @@ import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.tables.Flows;
+import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
+import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.vault.internal.Transaction;
 import dev.tracevault.vault.internal.Vault;
 import java.nio.file.Path;
@@ -22,10 +24,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A real vault in a temporary folder, with rows written as text. */
-final class TestVault {
-    final Vault vault;
+public final class TestVault {
+    public final Vault vault;
 
-    TestVault(Path folder) {
+    public TestVault(Path folder) {
         vault = Vault.openOrCreate(folder.resolve("vault"), Keystore.at(folder.resolve("keys/keystore.json")));
     }
 
@@ -37,7 +39,7 @@ final class TestVault {
     }
 
     /** Each line is {@code ts seconds src_ip src_port dst_ip dst_port protocol packets bytes}; a dash is NULL. */
-    void addFlows(String lines) {
+    public void addFlows(String lines) {
         commit(sink -> lines.lines().forEach(line -> writeFlow(sink.writer(Flows.TABLE), line.split(" +", -1))));
     }
 
@@ -78,7 +80,7 @@ final class TestVault {
     }
 
     /** Each row as its values with spaces between them. */
-    static List<String> rows(Engine engine, String sql, TimeRange range) {
+    public static List<String> rows(Engine engine, String sql, TimeRange range) {
         List<String> rows = new ArrayList<>();
         try (QueryResult result = engine.query(sql, range)) {
             int columns = result.columnNames().size();

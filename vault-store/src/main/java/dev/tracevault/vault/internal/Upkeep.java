@@ -1,7 +1,6 @@
 package dev.tracevault.vault.internal;
 
 import java.util.List;
-import java.util.function.Function;
 
 /**
  * What compacting or expiring did, or would do.

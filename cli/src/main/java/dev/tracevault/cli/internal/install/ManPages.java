@@ -1,7 +1,6 @@
 package dev.tracevault.cli.internal.install;
 
-import dev.tracevault.cli.internal.Release;
-import dev.tracevault.cli.internal.Tracevault;
+import dev.tracevault.cli.internal.command.Release;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.tracevault.cli.internal.install;
 import dev.tracevault.cli.internal.Tracevault;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cli.internal.output.Format;
-import dev.tracevault.query.internal.EmbeddedEngine;
+import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Map;

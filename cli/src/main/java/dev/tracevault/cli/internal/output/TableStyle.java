@@ -1,6 +1,6 @@
 package dev.tracevault.cli.internal.output;
 
-import dev.tracevault.query.internal.Chart;
+import dev.tracevault.query.internal.report.Chart;
 import java.util.Optional;
 
 /** How a table looks in a terminal. Anywhere else it is {@link #EXACT}. */

@@ -1,6 +1,6 @@
 package dev.tracevault.cli.internal.output;
 
-import dev.tracevault.query.internal.Chart;
+import dev.tracevault.query.internal.report.Chart;
 import dev.tracevault.query.internal.text.ResultWriter;
 import dev.tracevault.query.internal.text.Values;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.tracevault.cli.internal.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.query.internal.Chart;
+import dev.tracevault.query.internal.report.Chart;
 import dev.tracevault.query.internal.text.ResultWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import dev.tracevault.cluster.internal.trial.Trial;
 import dev.tracevault.demo.internal.Incident;
 import dev.tracevault.model.internal.tables.Sources;
 import dev.tracevault.model.internal.tables.Tables;
-import dev.tracevault.query.internal.Reports;
+import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.testing.Recording;
 import dev.tracevault.testing.TcpScript;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import dev.tracevault.federation.internal.query.SiteData;
 import dev.tracevault.keys.internal.mask.Pseudonyms;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.query.internal.SqlErrors;
+import dev.tracevault.query.internal.duckdb.SqlErrors;
 import dev.tracevault.query.internal.text.Values;
 import java.math.BigInteger;
 import java.time.Instant;

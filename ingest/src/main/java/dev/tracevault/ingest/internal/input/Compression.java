@@ -27,7 +27,7 @@ enum Compression {
 
     /** Enough for {@code xz -9}, and a bound on what a header can demand. */
     private static final int XZ_MEMORY_LIMIT_KIB =
-            (int) Math.min(256 << 10, Runtime.getRuntime().maxMemory() / 3 >> 10);
+            (int) Math.min(256 << 10, (Runtime.getRuntime().maxMemory() / 3) >> 10);
 
     /** All that zstd says of a window over its own limit of 128 MiB. */
     private static final String ZSTD_WINDOW_ERROR = "Frame requires too much memory";

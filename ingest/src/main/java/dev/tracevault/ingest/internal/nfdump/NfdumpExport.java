@@ -1,6 +1,5 @@
 package dev.tracevault.ingest.internal.nfdump;
 
-import dev.tracevault.model.internal.Micros;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,6 +11,7 @@ import dev.tracevault.ingest.internal.text.DateOrder;
 import dev.tracevault.ingest.internal.text.TextRecord;
 import dev.tracevault.ingest.internal.text.TextRecords;
 import dev.tracevault.model.internal.Content;
+import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.netflow.internal.NfdumpField;
 import dev.tracevault.netflow.internal.NfdumpFlows;

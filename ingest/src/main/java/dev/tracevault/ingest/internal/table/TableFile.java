@@ -1,14 +1,13 @@
 package dev.tracevault.ingest.internal.table;
 
-import dev.tracevault.model.internal.Micros;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.ingest.internal.text.BadTextException;
-import dev.tracevault.ingest.internal.text.DateOrder;
 import dev.tracevault.ingest.internal.text.TextRecord;
 import dev.tracevault.ingest.internal.text.TextRecords;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.ColumnType;
+import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.model.internal.Table;

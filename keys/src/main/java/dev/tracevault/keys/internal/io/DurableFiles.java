@@ -1,12 +1,11 @@
 package dev.tracevault.keys.internal.io;
 
-import dev.tracevault.model.internal.TracevaultException;
-import java.util.UUID;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.model.internal.TracevaultException;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -22,6 +21,7 @@ import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 
 /** File operations whose result survives a crash or a power cut. */
 public final class DurableFiles {

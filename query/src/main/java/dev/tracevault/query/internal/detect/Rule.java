@@ -3,9 +3,9 @@ package dev.tracevault.query.internal.detect;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.Table;
-import dev.tracevault.query.internal.Parameter;
 import dev.tracevault.query.internal.SqlText;
 import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.query.internal.report.Parameter;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;

@@ -2,7 +2,7 @@ package dev.tracevault.query.internal.detect;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.query.internal.Report;
+import dev.tracevault.query.internal.report.Report;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -46,10 +46,11 @@ class HadoopContractTest {
     @Test
     void aFileIsNotAFolderThatHoldsItself() throws IOException {
         assertThatThrownBy(() -> {
-            try (var entries = Files.newDirectoryStream(file)) {
-                entries.iterator();
-            }
-        }).isInstanceOf(NotDirectoryException.class);
+                    try (var entries = Files.newDirectoryStream(file)) {
+                        entries.iterator();
+                    }
+                })
+                .isInstanceOf(NotDirectoryException.class);
         assertThatThrownBy(() -> RemoteFiles.list(file)).isInstanceOf(NotDirectoryException.class);
         assertThat(RemoteFiles.list(folder)).containsOnlyKeys("file");
     }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.query.internal.EmbeddedEngine;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.GeoDatabases;
+import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.server.internal.http.Refusal;
 import dev.tracevault.server.internal.http.Role;
 import dev.tracevault.vault.internal.StaleSnapshotException;

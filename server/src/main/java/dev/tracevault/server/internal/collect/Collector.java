@@ -1,6 +1,8 @@
 package dev.tracevault.server.internal.collect;
 
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.server.internal.health.Tallies;
+import dev.tracevault.server.internal.health.Trouble;
 import dev.tracevault.server.internal.receive.FileFollower;
 import dev.tracevault.server.internal.receive.FolderWatcher;
 import dev.tracevault.server.internal.receive.Intake;

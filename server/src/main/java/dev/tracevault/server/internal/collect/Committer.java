@@ -5,6 +5,7 @@ import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.model.internal.tables.Senders;
+import dev.tracevault.server.internal.health.Tallies;
 import dev.tracevault.server.internal.spool.Received;
 import dev.tracevault.server.internal.spool.Segment;
 import dev.tracevault.server.internal.spool.Spool;

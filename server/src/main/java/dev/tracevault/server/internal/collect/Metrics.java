@@ -1,5 +1,6 @@
 package dev.tracevault.server.internal.collect;
 
+import dev.tracevault.server.internal.health.Tallies;
 import java.util.Map;
 import java.util.Objects;
 

@@ -6,7 +6,7 @@ import dev.tracevault.ingest.internal.input.ChunkSum;
 import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.server.internal.collect.Trouble;
+import dev.tracevault.server.internal.health.Trouble;
 import dev.tracevault.server.internal.spool.Received;
 import dev.tracevault.storage.internal.RandomInput;
 import java.io.IOException;

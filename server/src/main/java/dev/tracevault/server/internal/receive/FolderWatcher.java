@@ -10,7 +10,7 @@ import dev.tracevault.ingest.internal.Progress;
 import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.server.internal.collect.Trouble;
+import dev.tracevault.server.internal.health.Trouble;
 import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,8 +2,8 @@ package dev.tracevault.server.internal.receive;
 
 import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.server.internal.collect.Tallies;
-import dev.tracevault.server.internal.collect.Tallies.Count;
+import dev.tracevault.server.internal.health.Tallies;
+import dev.tracevault.server.internal.health.Tallies.Count;
 import dev.tracevault.server.internal.spool.Inbox;
 import dev.tracevault.server.internal.spool.Received;
 import java.net.InetAddress;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.server.internal.collect.Tallies;
+import dev.tracevault.server.internal.health.Tallies;
 import dev.tracevault.server.internal.spool.Received;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;

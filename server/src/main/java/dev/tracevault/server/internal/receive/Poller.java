@@ -1,6 +1,6 @@
 package dev.tracevault.server.internal.receive;
 
-import dev.tracevault.server.internal.collect.Trouble;
+import dev.tracevault.server.internal.health.Trouble;
 import java.io.Closeable;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;

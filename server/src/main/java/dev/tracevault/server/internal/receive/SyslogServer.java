@@ -2,7 +2,7 @@ package dev.tracevault.server.internal.receive;
 
 import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.server.internal.TlsFiles;
-import dev.tracevault.server.internal.collect.Tallies;
+import dev.tracevault.server.internal.health.Tallies;
 import dev.tracevault.server.internal.spool.Received;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;

@@ -1,7 +1,7 @@
 package dev.tracevault.server.internal.receive;
 
 import dev.tracevault.model.internal.IpAddress;
-import dev.tracevault.server.internal.collect.Tallies;
+import dev.tracevault.server.internal.health.Tallies;
 import dev.tracevault.server.internal.spool.Received;
 import java.io.IOException;
 import java.net.InetSocketAddress;

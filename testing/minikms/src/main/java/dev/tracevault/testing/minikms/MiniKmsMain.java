@@ -3,13 +3,9 @@ package dev.tracevault.testing.minikms;
 import java.io.File;
 import java.io.OutputStream;
 import java.io.Writer;
-import java.net.URI;
 import java.nio.file.Files;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.crypto.key.KeyProvider;
-import org.apache.hadoop.crypto.key.KeyProviderFactory;
 import org.apache.hadoop.crypto.key.kms.server.MiniKMS;
-import org.apache.hadoop.minikdc.MiniKdc;
 
 /** Serves Hadoop's KMS on loopback until standard input ends. The argument is its folder. */
 public final class MiniKmsMain {

@@ -1,0 +1,97 @@
+package dev.tracevault.cli.internal.query;
+
+import dev.tracevault.cli.internal.command.ExitStatus;
+import dev.tracevault.cli.internal.command.Subcommand;
+import dev.tracevault.cli.internal.command.UsageException;
+import dev.tracevault.cli.internal.options.DetectionOptions;
+import dev.tracevault.cli.internal.output.Console;
+import dev.tracevault.cli.internal.output.FindingsText;
+import dev.tracevault.cli.internal.output.ProgressMeter;
+import dev.tracevault.cli.internal.output.Units;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.query.internal.detect.Detections;
+import dev.tracevault.query.internal.detect.Detector;
+import dev.tracevault.query.internal.detect.Finding;
+import dev.tracevault.query.internal.detect.FindingStore;
+import dev.tracevault.query.internal.detect.Rule;
+import dev.tracevault.query.internal.detect.Severity;
+import dev.tracevault.vault.internal.Vault;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Run the detection rules, and print what they find, worst first.")
+public final class DetectCommand implements Subcommand {
+    @Parameters(paramLabel = "RULE", description = "Only these rules (default: all).")
+    private List<String> names = new ArrayList<>();
+
+    @Option(names = "--list", description = "List the rules and their thresholds. Needs no vault.")
+    private boolean list;
+
+    @Option(names = "--evidence", description = "In a table, also print each finding's query for evidence.")
+    private boolean showsEvidence;
+
+    @Option(
+            names = "--fail-on",
+            paramLabel = "SEVERITY",
+            description = "Exit with 4 if a finding is at least low, medium, high or critical.")
+    private @Nullable Severity failOn;
+
+    @Option(names = "--store", description = "Also keep the findings in the table findings, each once.")
+    private boolean store;
+
+    @Mixin
+    private DetectionOptions detectionOptions;
+
+    @Mixin
+    private QueryOptions options;
+
+    @Override
+    public int run(Console console) throws IOException {
+        Detections detections = detectionOptions.value(names);
+        if (list) {
+            FindingsText.listRules(console, options.format(), detections.rules());
+            return ExitStatus.DONE;
+        }
+        if (store && options.isMasked()) {
+            throw new UsageException("--store needs the real values, so it cannot go with --masked");
+        }
+        TimeRange range = options.range();
+        Vault vault = options.openVault(console);
+        Map<Rule, List<Finding>> found = new LinkedHashMap<>();
+        try (Engine engine = options.openEngine(console, vault)) {
+            Detector detector = detections.on(engine);
+            for (Rule rule : detections.rules()) {
+                if (detector.sql(rule).isEmpty()) {
+                    console.tell("Skipped " + rule.name()
+                            + ": the vault has none of its reference tables. Load one with ingest --table.");
+                }
+                try (ProgressMeter meter = ProgressMeter.ofFraction(console, rule.name(), engine::progress)) {
+                    found.put(rule, detector.find(rule, range));
+                }
+            }
+        }
+        List<Finding> findings = found.values().stream()
+                .flatMap(List::stream)
+                .sorted(Finding.WORST_FIRST)
+                .toList();
+        FindingsText.print(console, options.format(), findings, showsEvidence);
+        console.out().flush();
+        console.tell(Units.count(findings.size(), "finding")
+                + (store ? ", " + FindingStore.store(vault, found) + " of them new." : "."));
+        Severity least = failOn;
+        return least != null
+                        && findings.stream()
+                                .anyMatch(finding -> finding.severity().isAtLeast(least))
+                ? ExitStatus.FOUND
+                : ExitStatus.DONE;
+    }
+}

@@ -1,0 +1,78 @@
+package dev.tracevault.cli.internal.query;
+
+import dev.tracevault.cli.internal.options.EngineOptions;
+import dev.tracevault.cli.internal.options.FormatOption;
+import dev.tracevault.cli.internal.options.GeoOption;
+import dev.tracevault.cli.internal.options.ThreadsOption;
+import dev.tracevault.cli.internal.options.TimeOptions;
+import dev.tracevault.cli.internal.options.VaultOption;
+import dev.tracevault.cli.internal.output.Console;
+import dev.tracevault.cli.internal.output.Format;
+import dev.tracevault.cli.internal.output.QueryPrinter;
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.EngineProvider;
+import dev.tracevault.query.internal.GeoDatabases;
+import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
+import dev.tracevault.vault.internal.Vault;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The options of every command that runs SQL. */
+final class QueryOptions {
+    @Mixin
+    private VaultOption vault;
+
+    @Mixin
+    private TimeOptions times;
+
+    @Mixin
+    private FormatOption output;
+
+    @Mixin
+    private ThreadsOption threads;
+
+    @Mixin
+    private EngineOptions engine;
+
+    @Mixin
+    private GeoOption geo;
+
+    @Option(
+            names = "--masked",
+            scope = ScopeType.INHERIT,
+            description = "Show masks for the columns whose keys you lack, instead of failing.")
+    private boolean masked;
+
+    Format format() {
+        return output.format;
+    }
+
+    boolean isMasked() {
+        return masked;
+    }
+
+    TimeRange range() {
+        return times.range();
+    }
+
+    QueryPrinter open(Console console) {
+        TimeRange range = range();
+        return new QueryPrinter(console, openEngine(console, openVault(console)), range, format());
+    }
+
+    Vault openVault(Console console) {
+        Keystore keystore = VaultOption.unlocked(console, VaultOption.keystore(console));
+        return masked ? Vault.openMasked(vault.folder(console), keystore) : Vault.open(vault.folder(console), keystore);
+    }
+
+    Engine openEngine(Console console, Vault opened) {
+        int threadCount = threads.count();
+        GeoDatabases databases = GeoDatabases.open(geo.files(console));
+        return engine.isSpark()
+                ? EngineOptions.fromCluster(EngineProvider.class).open(opened, databases, engine.master())
+                : EmbeddedEngine.open(opened, threadCount, databases);
+    }
+}

@@ -1,0 +1,70 @@
+package dev.tracevault.cli.internal.vault;
+
+import dev.tracevault.cli.internal.command.ExitStatus;
+import dev.tracevault.cli.internal.command.Subcommand;
+import dev.tracevault.cli.internal.command.UsageException;
+import dev.tracevault.cli.internal.options.EngineOptions;
+import dev.tracevault.cli.internal.options.Quantities;
+import dev.tracevault.cli.internal.options.VaultOption;
+import dev.tracevault.cli.internal.output.Console;
+import dev.tracevault.cli.internal.output.Units;
+import dev.tracevault.vault.internal.hive.HiveDdl;
+import dev.tracevault.vault.internal.hive.HiveTable;
+import dev.tracevault.vault.internal.hive.Metastores;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Print the vault's tables as Hive DDL, or register them in a metastore. Needs no key.")
+public final class CatalogCommand implements Subcommand {
+    private static final Pattern DATABASE = Pattern.compile("\\w{1,128}");
+
+    @Mixin
+    private VaultOption vault;
+
+    @Option(
+            names = "--metastore",
+            paramLabel = "URI",
+            description = "Register tables and partitions in the metastore at thrift://HOST[:PORT].")
+    private @Nullable URI metastore;
+
+    @Option(names = "--database", paramLabel = "NAME", description = "The database in Hive (default: tracevault).")
+    private String database = "tracevault";
+
+    @Option(
+            names = "--masked",
+            description = "Readers who lack a key get masks from these tables, instead of an error.")
+    private boolean masked;
+
+    @Override
+    public int run(Console console) throws IOException {
+        if (!DATABASE.matcher(database).matches()) {
+            throw new UsageException(
+                    "--database takes up to 128 letters, digits and underscores, not '" + database + "'");
+        }
+        Quantities.checkMetastore(metastore);
+        String name = database.toLowerCase(Locale.ROOT);
+        List<HiveTable> tables = HiveTable.allOf(vault.open(console), masked);
+        if (metastore == null) {
+            for (String line : String.join("\n\n", HiveDdl.statements(name, tables))
+                    .lines()
+                    .toList()) {
+                console.print(line);
+            }
+        } else {
+            EngineOptions.fromCluster(Metastores.class)
+                    .register(metastore, name, tables)
+                    .forEach(outcome -> console.tell(name + "." + outcome.table() + ": "
+                            + outcome.action().name().toLowerCase(Locale.ROOT) + ", "
+                            + Units.count(outcome.addedDays(), "partition") + " added, " + outcome.droppedDays()
+                            + " dropped"));
+        }
+        return ExitStatus.DONE;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.tracevault.cli.internal.vault;
+
+import dev.tracevault.cli.internal.command.ExitStatus;
+import dev.tracevault.cli.internal.command.Subcommand;
+import dev.tracevault.cli.internal.options.VaultOption;
+import dev.tracevault.cli.internal.output.Console;
+import dev.tracevault.cli.internal.output.Units;
+import dev.tracevault.vault.internal.Compaction;
+import dev.tracevault.vault.internal.Upkeep;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Merge small files. Safe beside running queries and writers.")
+public final class CompactCommand implements Subcommand {
+    @Option(names = "--dry-run", description = "Only say what would be merged.")
+    private boolean dryRun;
+
+    @Mixin
+    private VaultOption vault;
+
+    @Override
+    public int run(Console console) {
+        Upkeep done = Compaction.run(vault.open(console), 2, dryRun);
+        console.tell(done.removedFiles() == 0 ? "Nothing to merge." : describe(done, dryRun));
+        return ExitStatus.DONE;
+    }
+
+    public static String describe(Upkeep done, boolean dryRun) {
+        return (dryRun ? "Would merge " : "Merged ") + Units.count(done.removedFiles(), "file") + " ("
+                + Units.bytes((double) done.removedBytes()) + ") into " + Units.count(done.addedFiles())
+                + (dryRun ? "." : " (" + Units.bytes((double) done.addedBytes()) + ").");
+    }
+}

@@ -1,0 +1,48 @@
+package dev.tracevault.query.internal.duckdb;
+
+import dev.tracevault.query.internal.GeoDatabases;
+import dev.tracevault.query.internal.Resources;
+import dev.tracevault.query.internal.SqlFunctions;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Properties;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+
+/** Opens an in-memory DuckDB that has our SQL functions and can reach neither files nor the network. */
+public final class DuckDb {
+    private static final String SETTINGS = """
+            SET GLOBAL TimeZone = 'UTC';
+            SET GLOBAL Calendar = 'gregorian';
+            SET GLOBAL default_null_order = 'nulls_first_on_asc_last_on_desc';
+            SET enable_external_access = false;
+            SET disabled_filesystems = 'LocalFileSystem';
+            SET lock_configuration = true;
+            """;
+
+    private DuckDb() {}
+
+    public static DuckDBConnection open(int threads, GeoDatabases geo, long memoryBytes) throws SQLException {
+        Properties options = new Properties();
+        options.setProperty("threads", Integer.toString(threads));
+        if (memoryBytes > 0) {
+            options.setProperty("memory_limit", memoryBytes + "B");
+        }
+        options.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+        options.setProperty("autoinstall_known_extensions", "false");
+        options.setProperty("autoload_known_extensions", "false");
+        // Never spill. DuckDB can encrypt spill files only with its httpfs extension, which the driver lacks.
+        options.setProperty("temp_directory", "");
+        DuckDBConnection database = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options);
+        new DuckDbAddressFunctions(geo).register(database);
+        execute(database, Resources.text("duckdb.sql") + SqlFunctions.macros() + SETTINGS);
+        return database;
+    }
+
+    public static void execute(Connection connection, String statements) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(statements);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.tracevault.query.internal.duckdb;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.GeoDatabases;
+import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.vault.internal.ColumnPolicy;
+import dev.tracevault.vault.internal.Snapshot;
+import dev.tracevault.vault.internal.Vault;
+import java.sql.SQLException;
+import java.util.List;
+import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
+
+/** Runs queries in this process, on DuckDB. */
+public final class EmbeddedEngine implements Engine {
+    private final Vault vault;
+    private final DuckDBConnection database;
+    private final GeoDatabases geo;
+    private volatile @Nullable RunningQuery running;
+
+    private EmbeddedEngine(Vault vault, DuckDBConnection database, GeoDatabases geo) {
+        this.geo = geo;
+        this.vault = vault;
+        this.database = database;
+    }
+
+    /** Starts loading DuckDB in the background, so that {@link #open} has less to wait for. */
+    public static void preload() {
+        Thread loader = new Thread(EmbeddedEngine::load, "duckdb-loader");
+        loader.setDaemon(true);
+        loader.start();
+    }
+
+    public static EmbeddedEngine open(Vault vault, int threads) {
+        return open(vault, threads, GeoDatabases.NONE);
+    }
+
+    /** The engine closes {@code geo} with itself. */
+    public static EmbeddedEngine open(Vault vault, int threads, GeoDatabases geo) {
+        return open(vault, threads, geo, 0);
+    }
+
+    /** With 0 for {@code memoryBytes}, a query may have most of the machine's. */
+    public static EmbeddedEngine open(Vault vault, int threads, GeoDatabases geo, long memoryBytes) {
+        try {
+            EmbeddedEngine engine = new EmbeddedEngine(vault, DuckDb.open(threads, geo, memoryBytes), geo);
+            new ScanFunction(() -> requireNonNull(engine.running).scans()).register(engine.database);
+            return engine;
+        } catch (SQLException e) {
+            throw SqlErrors.explain(e);
+        } catch (LinkageError e) {
+            throw new TracevaultException(
+                    "cannot load DuckDB, which runs on Linux with glibc (x86-64 and Arm) and on macOS (Arm); elsewhere,"
+                            + " query with --engine spark",
+                    e);
+        }
+    }
+
+    @Override
+    public QueryResult query(String sql, TimeRange range) {
+        return query(sql, vault.snapshot(), range);
+    }
+
+    public QueryResult query(String sql, Snapshot snapshot, TimeRange range) {
+        closeRunning();
+        QueryScans scans = new QueryScans(vault, snapshot, range);
+        try {
+            RunningQuery query = new RunningQuery(database.duplicate(), scans);
+            running = query;
+            query.start(sql);
+            return query;
+        } catch (SQLException e) {
+            throw SqlErrors.explain(e);
+        }
+    }
+
+    /** Fails on SQL that a stranger may not run. */
+    public void requireOneHarmlessQuery(String sql) {
+        try {
+            UntrustedSql.check(database, sql);
+        } catch (SQLException e) {
+            throw SqlErrors.explain(e);
+        }
+    }
+
+    @Override
+    public List<Table> tables() {
+        return vault.snapshot().tables();
+    }
+
+    @Override
+    public ColumnPolicy policy() {
+        return vault.policy();
+    }
+
+    @Override
+    public void cancel() {
+        RunningQuery query = running;
+        if (query != null) {
+            query.cancel();
+        }
+    }
+
+    @Override
+    public double progress() {
+        RunningQuery query = running;
+        return query == null ? 0 : query.scans().progress();
+    }
+
+    @Override
+    public void close() {
+        try (geo;
+                database) {
+            closeRunning();
+        } catch (SQLException e) {
+            throw SqlErrors.explain(e);
+        }
+    }
+
+    private void closeRunning() {
+        RunningQuery query = running;
+        if (query != null) {
+            query.close();
+        }
+    }
+
+    private static void load() {
+        try {
+            Class.forName("org.duckdb.DuckDBNative");
+            Class.forName("org.duckdb.DuckDBDriver");
+        } catch (ClassNotFoundException | LinkageError reportedByOpen) {
+            // The next use of the class fails too, on a thread that can tell the user.
+        }
+    }
+}

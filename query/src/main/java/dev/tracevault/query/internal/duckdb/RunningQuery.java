@@ -1,0 +1,124 @@
+package dev.tracevault.query.internal.duckdb;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.query.internal.QueryResult;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBPreparedStatement;
+import org.duckdb.DuckDBResultSetMetaData;
+import org.duckdb.StatementReturnType;
+import org.jspecify.annotations.Nullable;
+
+/** One query, in a connection and transaction of its own, so that nothing it does outlasts it. */
+final class RunningQuery implements QueryResult {
+    private final DuckDBConnection connection;
+    private final QueryScans scans;
+    private volatile @Nullable DuckDBPreparedStatement statement;
+    private @Nullable ResultRows rows;
+
+    RunningQuery(DuckDBConnection connection, QueryScans scans) {
+        this.connection = connection;
+        this.scans = scans;
+    }
+
+    QueryScans scans() {
+        return scans;
+    }
+
+    void start(String sql) {
+        try {
+            // Planning and running share a transaction, and so the value of now().
+            connection.setAutoCommit(false);
+            scans.skipFiles(FileSkipping.plan(connection, sql, scans.filesInRange()));
+            rows = new ResultRows(execute(sql));
+        } catch (SQLException e) {
+            throw explain(e);
+        } finally {
+            if (rows == null) {
+                close();
+            }
+        }
+    }
+
+    void cancel() {
+        scans.fail(new TracevaultException("the query was cancelled"));
+        DuckDBPreparedStatement started = statement;
+        try {
+            if (started != null) {
+                started.cancel();
+            }
+        } catch (SQLException alreadyClosed) {
+            // The query has ended, so there is nothing to stop.
+        }
+    }
+
+    @Override
+    public List<String> columnNames() {
+        return requireNonNull(rows).columnNames();
+    }
+
+    @Override
+    public boolean next() {
+        try {
+            boolean found = requireNonNull(rows).next();
+            scans.throwIfFailed();
+            return found;
+        } catch (SQLException e) {
+            throw explain(e);
+        }
+    }
+
+    @Override
+    public @Nullable Object value(int index) {
+        try {
+            return requireNonNull(rows).value(index);
+        } catch (SQLException e) {
+            throw explain(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (scans) {
+            connection.close();
+        } catch (SQLException e) {
+            throw SqlErrors.explain(e);
+        }
+    }
+
+    private ResultSet execute(String sql) throws SQLException {
+        try {
+            return prepare(sql).executeQuery();
+        } catch (SQLException e) {
+            if (SqlErrors.lacksReason(e)) {
+                scans.throwIfFailed();
+                // The driver's other interface keeps the reason, so fail again through that.
+                connection.rollback();
+                prepare(sql).query().close();
+            }
+            throw e;
+        }
+    }
+
+    private DuckDBPreparedStatement prepare(String sql) throws SQLException {
+        DuckDb.execute(connection, ScanFunction.createViews(scans.tables()));
+        DuckDBPreparedStatement prepared = connection.prepare(sql);
+        if (prepared.getMetaData().unwrap(DuckDBResultSetMetaData.class).getReturnType()
+                != StatementReturnType.QUERY_RESULT) {
+            throw new TracevaultException(
+                    "SQL can only read a vault: use SELECT, WITH, DESCRIBE, SHOW, SUMMARIZE or EXPLAIN");
+        }
+        statement = prepared;
+        scans.throwIfFailed();
+        return prepared;
+    }
+
+    private TracevaultException explain(SQLException error) {
+        scans.throwIfFailed();
+        return SqlErrors.explain(error);
+    }
+}
