@@ -14,10 +14,12 @@ import java.util.Map;
 record Outcome(int status, String out, String err) {
     /** Runs a command in this process. */
     static Outcome of(Path vault, Path keystore, byte[] input, String... arguments) {
+        return of(Map.of("TRACEVAULT_VAULT", vault.toString(), "TRACEVAULT_KEYSTORE", keystore.toString()), input, arguments);
+    }
+
+    static Outcome of(Map<String, String> environment, byte[] input, String... arguments) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
-        Map<String, String> environment =
-                Map.of("TRACEVAULT_VAULT", vault.toString(), "TRACEVAULT_KEYSTORE", keystore.toString());
         Console console = Console.of(new ByteArrayInputStream(input), out, err, Console.Terminal.NONE, environment);
         int status = Tracevault.run(console, arguments);
         return new Outcome(status, out.toString(UTF_8), err.toString(UTF_8));

@@ -1,5 +1,7 @@
 package dev.tracevault.cli.internal;
 
+import java.util.HashMap;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,9 +25,13 @@ class StoredFormatsTest {
     @TempDir
     Path folder;
 
+    private final Map<String, String> environment = new HashMap<>();
+
     @BeforeEach
     void copy() throws IOException {
         Compatibility.copyFormat(1, folder);
+        environment.put("TRACEVAULT_VAULT", folder + "/vault");
+        environment.put("TRACEVAULT_KEYSTORE", folder + "/keystore");
     }
 
     @Test
@@ -61,9 +67,10 @@ class StoredFormatsTest {
 
     @Test
     void aLockedKeystoreOpensWithItsPassphrase() throws IOException {
-        Files.delete(folder.resolve("keystore"));
-        run("keys", "import", folder + "/keystore.locked", "--passphrase-file", folder + "/passphrase")
-                .expect(0);
+        environment.put("TRACEVAULT_KEYSTORE", folder + "/keystore.locked");
+        assertThat(run("report", "top").expect(1).err()).contains("needs its passphrase");
+
+        environment.put("TRACEVAULT_PASSPHRASE_FILE", folder + "/passphrase");
         requireRecordedAnswers();
     }
 
@@ -83,7 +90,7 @@ class StoredFormatsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"vault/vault.json", "vault/log/0000000001.json", "keystore"})
+    @ValueSource(strings = {"vault/vault.json", "vault/log/0000000013.json", "keystore"})
     void aNewerFormatIsRefusedByName(String name) throws IOException {
         Path file = folder.resolve(name);
         Files.writeString(
@@ -105,6 +112,6 @@ class StoredFormatsTest {
     }
 
     private Outcome run(String... arguments) {
-        return Outcome.of(folder.resolve("vault"), folder.resolve("keystore"), new byte[0], arguments);
+        return Outcome.of(environment, new byte[0], arguments);
     }
 }
