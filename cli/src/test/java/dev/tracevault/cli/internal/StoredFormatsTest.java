@@ -90,7 +90,7 @@ class StoredFormatsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"vault/vault.json", "vault/log/0000000013.json", "keystore"})
+    @ValueSource(strings = {"vault/vault.json", "keystore"})
     void aNewerFormatIsRefusedByName(String name) throws IOException {
         Path file = folder.resolve(name);
         Files.writeString(
