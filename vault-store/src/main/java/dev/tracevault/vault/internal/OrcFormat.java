@@ -65,6 +65,8 @@ final class OrcFormat {
                 .memory(new FixedMemory())
                 .stripeSize(STRIPE_BYTES)
                 .rowIndexStride(ROW_GROUP_ROWS)
+                // Its plainer run-length encoding is much quicker to write, and zstd makes up the difference in size.
+                .version(OrcFile.Version.V_0_11)
                 .blockPadding(false)
                 .compress(CompressionKind.ZSTD)
                 .bufferSize(MAX_CHUNK_BYTES)
