@@ -53,7 +53,7 @@ require_java_17() {
 # Sets $archive, in the given folder. An archive fits only the Java and the jars that made it.
 name_archive() {
     # shellcheck disable=SC2012 # The inodes, sizes and times are what is wanted.
-    archive=$(ls -Lin "$java" "$lib"/tracevault-cli-*.jar | cksum)
+    archive=$(TZ=UTC0 LC_ALL=C ls -Lin "$java" "$lib"/tracevault-cli-*.jar | cksum)
     archive=$1/classes-${archive%% *}.jsa
 }
 

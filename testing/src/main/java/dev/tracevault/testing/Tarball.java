@@ -28,10 +28,6 @@ public final class Tarball {
         return root;
     }
 
-    public Path home() {
-        return home;
-    }
-
     /** Runs a shell line in the user's home, where {@code ./tracevault} is a link, and returns all that it printed. */
     public String run(int expectedStatus, String line) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>();

@@ -45,6 +45,8 @@ class TarballIT {
                         inOwnFolder + "test -s \"$XDG_CACHE_HOME\"/tracevault/*.jsa; TRACEVAULT_JAVA_OPTS=-Xshare:on"
                                 + " ./tracevault sql --format csv 'SELECT count(*) AS n FROM blocklist'"))
                 .isEqualToNormalizingNewlines("n\n3\n");
+        assertThat(tarball.run(0, inOwnFolder + "TZ=JST-9 ./tracevault status; ls \"$XDG_CACHE_HOME\"/tracevault"))
+                .containsOnlyOnce(".jsa");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.tracevault.cli.internal.ingest;
 
+import java.util.LinkedHashMap;
 import dev.tracevault.cli.internal.output.Units;
 import dev.tracevault.ingest.internal.IngestSummary;
 import dev.tracevault.ingest.internal.InputReport;
@@ -25,12 +26,23 @@ final class SummaryText {
         } else {
             describeMany(summary.inputs(), lines);
         }
-        summary.inputs().stream()
-                .flatMap(input -> input.hints().stream())
-                .distinct()
-                .forEach(hint -> lines.add("Hint: " + hint));
+        lines.addAll(hints(summary.inputs()));
         lines.add(outcome(summary, elapsed));
         summary.warnings().forEach(warning -> lines.add("Warning: " + warning));
+        return lines;
+    }
+
+    /** Each hint once, with the inputs that it is about unless that is all of them. */
+    private static List<String> hints(List<InputReport> inputs) {
+        Map<String, List<String>> namesByHint = new LinkedHashMap<>();
+        inputs.forEach(input -> input.hints().stream()
+                .distinct()
+                .forEach(hint -> namesByHint.computeIfAbsent(hint, unused -> new ArrayList<>()).add(input.name())));
+        List<String> lines = new ArrayList<>();
+        namesByHint.forEach((hint, names) -> {
+            String others = names.size() > 1 ? " and " + Units.count(names.size() - 1) + " more" : "";
+            lines.add("Hint: " + hint + (names.size() < inputs.size() ? " (" + names.get(0) + others + ")" : ""));
+        });
         return lines;
     }
 

@@ -36,4 +36,17 @@ class SummaryTextTest {
                         "Read 3.00 MB in 2.00 s (1.50 MB/s). New rows: flows 1,200.",
                         "Warning: a file was left behind");
     }
+
+    @Test
+    void aHintNamesItsInputsUnlessItIsAboutAll() {
+        List<InputReport> inputs = List.of(
+                log("a.log", "UTC", "2024"), log("b.log", "UTC", "2026"), log("c.log", "UTC", "2026"));
+
+        assertThat(SummaryText.lines(new IngestSummary(inputs, Map.of(), List.of()), Duration.ofSeconds(1)))
+                .containsSequence("Hint: UTC", "Hint: 2024 (a.log)", "Hint: 2026 (b.log and 1 more)");
+    }
+
+    private static InputReport log(String name, String... hints) {
+        return new InputReport(name, Status.NEW, "syslog", 9, 1, Map.of(), List.of(), List.of(hints));
+    }
 }
