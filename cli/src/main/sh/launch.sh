@@ -72,7 +72,7 @@ archive_classes() {
     require_java_17
     # Java 17 crashes on the lambdas of signed jars, and Calcite would double the archive for peers alone.
     unarchived='^@lambda-proxy.*(com/amazon/corretto|org/bouncycastle|org/codehaus)|org/apache/calcite|com/google/common'
-    scratch=$(mktemp -d "${archive%/*}/rehearsal.XXXXXXXX")
+    scratch=$(mktemp -d "${archive%/*}/rehearsal.XXXXXXXX" 2>/dev/null) || return 0
     if ! {
         (exec_java -XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList="$scratch/classes" \
             dev.tracevault.cli.internal.install.Rehearsal "$scratch") &&
@@ -80,9 +80,10 @@ archive_classes() {
             (exec_java -Xshare:dump -XX:SharedClassListFile="$scratch/list" -XX:SharedArchiveFile="$scratch/archive")
     } >"${archive%/*}/archive.log" 2>&1; then
         echo "tracevault: commands will start more slowly; ${archive%/*}/archive.log says why"
-        rm -f "$scratch/archive" && : >"$scratch/archive"
+        rm -rf "${scratch:?}"/*
+        touch "$scratch/archive" || true
     fi
-    mv -f "$scratch/archive" "$archive"
+    mv -f "$scratch/archive" "$archive" || true
     rm -rf "$scratch"
 }
 

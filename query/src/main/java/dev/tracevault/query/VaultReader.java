@@ -38,7 +38,10 @@ public final class VaultReader implements AutoCloseable {
         this.engine = engine;
     }
 
-    /** Opens a folder, or an {@code hdfs://} or {@code s3a://} URI, with the keystore that the command would use. */
+    /**
+     * Opens a folder, or an {@code hdfs://} or {@code s3a://} URI, with the keystore that the command would use,
+     * which must have no passphrase.
+     */
     public static VaultReader open(String location) throws IOException {
         return open(location, checked(() -> Keystore.defaultPath(System.getenv())));
     }

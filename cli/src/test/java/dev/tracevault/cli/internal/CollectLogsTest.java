@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Function;
@@ -60,6 +61,16 @@ class CollectLogsTest {
             collector.awaitRows(USERS, "user0", "user1", "user2", "user3");
             collector.awaitRows("SELECT sum(n) FROM failures", "4");
             assertThat(collector.sql("SELECT sum(refused) FROM senders")).containsExactly("1");
+        }
+    }
+
+    @Test
+    void aMessageWithoutATimeGetsThatOfItsArrival() throws Exception {
+        try (RunningServer collector = new RunningServer(folder, "collect", "--syslog", "0", "--roll", "1s");
+                Socket sender = new Socket(InetAddress.getLoopbackAddress(), collector.port("syslog on tcp"))) {
+            Instant before = Instant.now();
+            sender.getOutputStream().write(("<38>1 - gate sshd 1 - - " + failure("a") + "\n").getBytes(UTF_8));
+            collector.awaitRows("SELECT user_name FROM auth WHERE epoch(ts) >= " + before.getEpochSecond(), "a");
         }
     }
 

@@ -41,9 +41,12 @@ class LimitsTest {
     @CsvSource({"gz,gzip", "zstd,zstd", "xz,xz", "bzip2,bzip2"})
     void aBombIsRefusedWholeAndTheFileBesideItIsRead(String format, String program) throws IOException {
         String bomb = write("bomb", bomb(format, text(LINE.replace("root", "bomb")), "\n"));
+        String later = write("later", bomb(format, text(LINE.replace("2026", "2027")), "\n"));
 
-        assertThat(run("ingest", bomb, write("log", text(LINE))).expect(3).err())
-                .contains("bomb: skipped", BOMB, program + " -dc");
+        assertThat(run("ingest", bomb, later, write("log", text(LINE)))
+                        .expect(3)
+                        .err())
+                .contains("bomb: skipped", "later: skipped", BOMB, program + " -dc");
         assertThat(query("SELECT user_name FROM auth")).containsExactly("root");
     }
 

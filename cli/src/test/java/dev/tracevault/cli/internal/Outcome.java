@@ -14,7 +14,10 @@ import java.util.Map;
 record Outcome(int status, String out, String err) {
     /** Runs a command in this process. */
     static Outcome of(Path vault, Path keystore, byte[] input, String... arguments) {
-        return of(Map.of("TRACEVAULT_VAULT", vault.toString(), "TRACEVAULT_KEYSTORE", keystore.toString()), input, arguments);
+        return of(
+                Map.of("TRACEVAULT_VAULT", vault.toString(), "TRACEVAULT_KEYSTORE", keystore.toString()),
+                input,
+                arguments);
     }
 
     static Outcome of(Map<String, String> environment, byte[] input, String... arguments) {

@@ -84,7 +84,10 @@ public final class Ingest {
                 // Its rows are mixed with those of the others, so they are read again without it.
                 Recognised culprit = attempt.beingRead().orElseThrow(() -> e);
                 refuseOversize.accept(culprit.input(), e);
-                inputs.remove(culprit);
+                List<Recognised> unread = inputs.subList(inputs.indexOf(culprit), inputs.size());
+                unread.remove(0);
+                // Or each further one would cost another attempt.
+                unread.removeIf(later -> refusesOversize(later.input(), refuseOversize));
                 if (!allRepeatable(inputs)) {
                     throw new TracevaultException(
                             culprit.input().name() + ": " + e.reason() + ". Nothing was committed", e);
@@ -104,6 +107,21 @@ public final class Ingest {
             }
         }
         return new IngestSummary(refused, Map.of(), List.of());
+    }
+
+    private static boolean refusesOversize(Input input, BiConsumer<Input, OversizeException> refuse) {
+        if (!input.isRepeatable()) {
+            return false;
+        }
+        try {
+            input.decompressToNowhere();
+        } catch (OversizeException e) {
+            refuse.accept(input, e);
+            return true;
+        } catch (IOException damaged) {
+            // The next attempt keeps what comes before the damage, and reports it.
+        }
+        return false;
     }
 
     private static boolean allRepeatable(List<Recognised> inputs) {

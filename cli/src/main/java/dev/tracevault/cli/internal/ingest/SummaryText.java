@@ -1,6 +1,5 @@
 package dev.tracevault.cli.internal.ingest;
 
-import java.util.LinkedHashMap;
 import dev.tracevault.cli.internal.output.Units;
 import dev.tracevault.ingest.internal.IngestSummary;
 import dev.tracevault.ingest.internal.InputReport;
@@ -8,6 +7,7 @@ import dev.tracevault.ingest.internal.InputReport.Status;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -35,9 +35,9 @@ final class SummaryText {
     /** Each hint once, with the inputs that it is about unless that is all of them. */
     private static List<String> hints(List<InputReport> inputs) {
         Map<String, List<String>> namesByHint = new LinkedHashMap<>();
-        inputs.forEach(input -> input.hints().stream()
-                .distinct()
-                .forEach(hint -> namesByHint.computeIfAbsent(hint, unused -> new ArrayList<>()).add(input.name())));
+        inputs.forEach(input -> input.hints().stream().distinct().forEach(hint -> namesByHint
+                .computeIfAbsent(hint, unused -> new ArrayList<>())
+                .add(input.name())));
         List<String> lines = new ArrayList<>();
         namesByHint.forEach((hint, names) -> {
             String others = names.size() > 1 ? " and " + Units.count(names.size() - 1) + " more" : "";

@@ -39,8 +39,8 @@ class SummaryTextTest {
 
     @Test
     void aHintNamesItsInputsUnlessItIsAboutAll() {
-        List<InputReport> inputs = List.of(
-                log("a.log", "UTC", "2024"), log("b.log", "UTC", "2026"), log("c.log", "UTC", "2026"));
+        List<InputReport> inputs =
+                List.of(log("a.log", "UTC", "2024"), log("b.log", "UTC", "2026"), log("c.log", "UTC", "2026"));
 
         assertThat(SummaryText.lines(new IngestSummary(inputs, Map.of(), List.of()), Duration.ofSeconds(1)))
                 .containsSequence("Hint: UTC", "Hint: 2024 (a.log)", "Hint: 2026 (b.log and 1 more)");

@@ -12,8 +12,8 @@ final class Expansion extends FilterInputStream {
     /** Each line costs time, so a stretch of nothing but short ones is judged sooner. */
     private static final int STRETCH_LINES = 10_000_000;
 
-    /** gzip cannot pass 1,032, and reaches about 700 on packets of 64 KiB that hold only zeros. */
-    private static final int MAX_RATIO = 800;
+    /** gzip cannot pass 1,032, and reaches about 700 on packets of 64 KiB that hold only zeros. Others go further. */
+    private static final int MAX_RATIO = Integer.getInteger("tracevault.maxExpansion", 800);
 
     /** A gzip header's name, for one, is gathered in memory however long it is. */
     static final int MAX_BARREN_BYTES = 8 << 20;

@@ -3,6 +3,7 @@ package dev.tracevault.ingest.internal.input;
 import dev.tracevault.model.internal.Content;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.LongConsumer;
@@ -37,6 +38,13 @@ public interface Input {
 
     /** The bytes as the user knows them: unsealed, but still compressed. */
     InputStream original() throws IOException;
+
+    /** Reads it all, only to throw {@link OversizeException} if it expands too much. */
+    default void decompressToNowhere() throws IOException {
+        try (InputStream plain = PlainStream.of(original())) {
+            plain.transferTo(OutputStream.nullOutputStream());
+        }
+    }
 
     /** Opens the content at its start. {@code progress} hears, from any thread, how many more stored bytes were read. */
     OpenContent open(LongConsumer progress) throws IOException;

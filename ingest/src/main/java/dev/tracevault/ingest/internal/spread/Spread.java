@@ -7,6 +7,7 @@ import dev.tracevault.ingest.internal.Recognised;
 import dev.tracevault.ingest.internal.input.Fingerprint;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.OpenContent;
+import dev.tracevault.ingest.internal.input.OversizeException;
 import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.model.internal.Content;
 import dev.tracevault.model.internal.Source;
@@ -59,6 +60,8 @@ public final class Spread {
         S run(LentFileKeys keys) throws IOException {
             try (OpenContent content = piece.file().open(keys)) {
                 return surveyor.survey(content, piece);
+            } catch (OversizeException e) {
+                throw new TracevaultException(piece.file().place() + ": " + e.reason(), e);
             }
         }
 

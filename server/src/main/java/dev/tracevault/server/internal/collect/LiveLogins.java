@@ -127,7 +127,7 @@ final class LiveLogins implements LiveDecoder {
             renewDecoder();
         }
         decodedBytes += text.length() + LINE_OVERHEAD_BYTES;
-        Line line = parser.parse(text);
+        Line line = parser.parse(text, record.micros());
         source.countRecords(1);
         decoder.accept(line, source, new LogClock(zone, stamp -> nearestYear(stamp, record.micros())));
         if (!(line.meaning() instanceof Remark)) {
