@@ -28,6 +28,9 @@ final class AllBenchmarks implements Callable<Integer> {
     @Option(names = "--memory", paramLabel = "DIR", description = "A folder in memory, for 'seal' (default: /dev/shm).")
     private String memory = "/dev/shm";
 
+    @Option(names = "--yarn", description = "Run 'engines' on the YARN of HADOOP_CONF_DIR too.")
+    private boolean onYarn;
+
     @Option(names = "--only", split = ",", paramLabel = "NAME", description = "Just these benchmarks.")
     private List<String> only = List.of();
 
@@ -67,7 +70,9 @@ final class AllBenchmarks implements Callable<Integer> {
                 List.of("logins", inputs.log(), "--runs=3"),
                 List.of("protection", inputs.flows(), "--runs=3"),
                 List.of("seal", "--scratch", memory, "--runs=3"),
-                List.of("engines", inputs.capture(), "--runs=1"),
+                onYarn
+                        ? List.of("engines", inputs.capture(), "--runs=1", "--master=local[*]", "--master=yarn")
+                        : List.of("engines", inputs.capture(), "--runs=1"),
                 List.of("collect"),
                 List.of("month"),
                 List.of("dashboard", inputs.flows()),
