@@ -49,6 +49,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <test.excludedGroups>slow</test.excludedGroups>
+    <test.forks>2</test.forks>
     <tarball.skip>false</tarball.skip>
     <!-- Modules that have a public API hide the rest. -->
     <javadoc.hidden/>
@@ -207,6 +208,7 @@
           <version>3.5.4</version>
           <configuration>
             <excludedGroups>${test.excludedGroups}</excludedGroups>
+            <forkCount>${test.forks}</forkCount>
             <!-- An odd zone and locale show any code that leans on the machine's own. -->
             <argLine>-Xmx1g -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR</argLine>
             <systemPropertyVariables>
@@ -240,6 +242,8 @@
       </modules>
       <properties>
         <test.excludedGroups>none</test.excludedGroups>
+        <!-- A cluster needs the machine to itself. -->
+        <test.forks>1</test.forks>
       </properties>
     </profile>
 

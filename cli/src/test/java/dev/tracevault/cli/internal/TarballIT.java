@@ -71,8 +71,9 @@ class TarballIT {
     @Test
     void completesCommandsAndFlags() throws Exception {
         Outside.program("bash");
+        // Bash's compopt works only while a key press is being completed.
         String complete = "bash -c '. \"$0\"; COMP_WORDS=($1); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)) COMP_LINE=$1;"
-                + " _complete_tracevault; echo \"${COMPREPLY[@]}\"' '"
+                + " compopt() { :; }; _complete_tracevault; echo \"${COMPREPLY[@]}\"' '"
                 + tarball.root().resolve("share/bash-completion/completions/tracevault") + "' ";
         assertThat(tarball.run(0, complete + "'tracevault ing'")).isEqualTo("ingest\n");
         assertThat(tarball.run(0, complete + "'tracevault ingest --keep'")).isEqualTo("--keep-evidence\n");
