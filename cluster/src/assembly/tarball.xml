@@ -10,8 +10,8 @@
   </componentDescriptors>
   <fileSets>
     <fileSet>
-      <directory>${project.build.directory}/distribution</directory>
-      <outputDirectory>.</outputDirectory>
+      <directory>${project.build.directory}/distribution/cluster</directory>
+      <outputDirectory>cluster</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>

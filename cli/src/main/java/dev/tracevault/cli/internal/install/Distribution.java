@@ -47,9 +47,11 @@ public final class Distribution {
     /** Spark needs other versions of some libraries, so the cluster has its own folder, with links for the rest. */
     private static void addCluster(Path root, List<Path> jars, Path withoutCluster) throws IOException {
         Path cluster = Files.createDirectories(root.resolve("cluster"));
+        // Maven leaves a link out of the tarball unless it leads somewhere.
+        Files.createSymbolicLink(root.resolve("lib"), withoutCluster.resolve("lib"));
         for (Path jar : jars) {
             Path shared = Path.of("lib").resolve(jar.getFileName());
-            if (Files.exists(withoutCluster.resolve(shared))) {
+            if (Files.exists(root.resolve(shared))) {
                 Files.createSymbolicLink(
                         cluster.resolve(jar.getFileName()), Path.of("..").resolve(shared));
             } else {
