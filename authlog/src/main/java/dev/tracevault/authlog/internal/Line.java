@@ -7,6 +7,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * One line of a log, read without regard to any other, and so on any thread.
  *
- * @param entry null if the line has no time, in which case its meaning is a {@link Remark}
+ * @param entry null if the line has no time, in which case its meaning is a remark
  */
 public record Line(@Nullable Entry entry, Meaning meaning) {}

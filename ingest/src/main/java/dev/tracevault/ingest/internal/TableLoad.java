@@ -44,7 +44,7 @@ public final class TableLoad {
     /**
      * Loads files, folders, globs, and {@code -} for standard input.
      *
-     * @throws TracevaultException if nothing was committed
+     * @throws dev.tracevault.model.internal.TracevaultException if nothing was committed
      */
     public IngestSummary run(List<String> paths, InputStream standardInput) {
         List<InputReport> refused = new ArrayList<>();

@@ -11,7 +11,7 @@ import java.nio.file.Path;
 public interface RandomInput extends Closeable {
     long size();
 
-    /** Throws {@link EOFException} if there are fewer bytes. */
+    /** Throws {@link java.io.EOFException} if there are fewer bytes. */
     void readFully(long position, byte[] into, int offset, int length) throws IOException;
 
     /** A file, up to the size that it has now. */
