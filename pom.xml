@@ -50,6 +50,8 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <test.excludedGroups>slow</test.excludedGroups>
     <test.forks>2</test.forks>
+    <!-- The quick tests end before the optimising compiler pays for itself. -->
+    <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</test.jit>
     <tarball.skip>false</tarball.skip>
     <!-- Modules that have a public API hide the rest. -->
     <javadoc.hidden/>
@@ -210,7 +212,7 @@
             <excludedGroups>${test.excludedGroups}</excludedGroups>
             <forkCount>${test.forks}</forkCount>
             <!-- An odd zone and locale show any code that leans on the machine's own. -->
-            <argLine>-Xmx1g -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR</argLine>
+            <argLine>-Xmx1g ${test.jit} -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR</argLine>
             <systemPropertyVariables>
               <tracevault.root>${maven.multiModuleProjectDirectory}</tracevault.root>
               <org.slf4j.simpleLogger.defaultLogLevel>off</org.slf4j.simpleLogger.defaultLogLevel>
@@ -244,6 +246,7 @@
         <test.excludedGroups>none</test.excludedGroups>
         <!-- A cluster needs the machine to itself. -->
         <test.forks>1</test.forks>
+        <test.jit />
       </properties>
     </profile>
 

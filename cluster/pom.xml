@@ -160,7 +160,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx2g -Duser.timezone=Asia/Kathmandu @${project.basedir}/src/main/resources/dev/tracevault/cluster/internal/java.options</argLine>
+          <argLine>-Xmx2g ${test.jit} -Duser.timezone=Asia/Kathmandu @${project.basedir}/src/main/resources/dev/tracevault/cluster/internal/java.options</argLine>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
