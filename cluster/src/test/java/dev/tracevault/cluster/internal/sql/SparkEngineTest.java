@@ -52,6 +52,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +62,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds Spark to the embedded engine's answers, on the demo's incident. */
+@Tag("slow")
 class SparkEngineTest {
     private static final String TIME = "TIMESTAMP '2026-01-01 10:00:30'";
     private static final List<String> CALLS = List.of(
