@@ -106,7 +106,7 @@ tune() {
     cli:ingest | cli:collect | cli:compact | cli:peer)
         crypto_scaling=0.002
         # Deep inlining costs the compiler more than it gives back: without it, a 2 GB capture takes half as long.
-        tuning='-XX:InlineSmallCode=500 -XX:FreqInlineSize=50 -XX:LoopOptsCount=5 -XX:-DoEscapeAnalysis'
+        tuning='-XX:InlineSmallCode=500 -XX:FreqInlineSize=130 -XX:LoopOptsCount=5 -XX:-DoEscapeAnalysis'
         # What survives one collection is a connection, which will survive the next as well.
         tuning="$tuning -XX:MaxTenuringThreshold=0"
         if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
