@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
 final class FederationBenchmark extends Benchmark {
     private static final int PEERS = 5;
     private static final int FLOWS_PER_DATAGRAM = 1000;
-    private static final int WARM_UP_RUNS = 3;
+    private static final int WARM_UP_RUNS = 15;
     private static final long START_SECONDS =
             Instant.parse("2026-01-01T00:00:00Z").getEpochSecond();
     private static final String QUERY =

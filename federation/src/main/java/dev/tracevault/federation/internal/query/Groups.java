@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** Totals by key. Looking a row's group up is most of a query's work, so a key of one column is kept bare. */
 final class Groups {
     private static final int GROUP_BYTES = 200;
+    private static final int BATCH_ROWS = 256;
 
     private final Relation.Group group;
     private final LongConsumer growth;
     private final boolean isBare;
     private final Map<@Nullable Object, Totals> byKey = new HashMap<>();
+    private final List<List<@Nullable Object>> waiting = new ArrayList<>();
 
     /** {@code growth} hears of the bytes that it takes. */
     Groups(Relation.Group group, LongConsumer growth) {
@@ -35,8 +37,10 @@ final class Groups {
     }
 
     void add(List<@Nullable Object> row) {
-        growth.accept(totalsOf(isBare ? row.get(group.key().get(0)) : Tuples.pick(row, group.key()))
-                .add(row));
+        waiting.add(row);
+        if (waiting.size() == BATCH_ROWS) {
+            addWaiting();
+        }
     }
 
     void merge(List<@Nullable Object> key, List<@Nullable Object> part) {
@@ -45,11 +49,35 @@ final class Groups {
 
     /** Empties it. */
     Iterator<Map.Entry<List<@Nullable Object>, Totals>> drain() {
+        addWaiting();
         List<Map.Entry<List<@Nullable Object>, Totals>> groups = new ArrayList<>(byKey.size());
         byKey.forEach((key, totals) -> groups.add(Map.entry(
                 key instanceof List<?> values ? new ArrayList<>(values) : Collections.singletonList(key), totals)));
         byKey.clear();
         return groups.iterator();
+    }
+
+    /** Each lookup waits for memory several times. In a loop that does nothing else, the waits overlap. */
+    private void addWaiting() {
+        @Nullable Object[] keys = new Object[waiting.size()];
+        for (int index = 0; index < keys.length; index++) {
+            List<@Nullable Object> row = waiting.get(index);
+            keys[index] = isBare ? row.get(group.key().get(0)) : Tuples.pick(row, group.key());
+            if (keys[index] instanceof String text) {
+                // A string remembers its hash, which keeps the next loop short.
+                int unused = text.hashCode();
+            }
+        }
+        Totals[] found = new Totals[keys.length];
+        for (int index = 0; index < keys.length; index++) {
+            found[index] = totalsOf(keys[index]);
+        }
+        long grown = 0;
+        for (int index = 0; index < keys.length; index++) {
+            grown += found[index].add(waiting.get(index));
+        }
+        waiting.clear();
+        growth.accept(grown);
     }
 
     private Totals totalsOf(@Nullable Object key) {
