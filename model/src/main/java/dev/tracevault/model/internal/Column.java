@@ -9,6 +9,11 @@ public record Column(int index, String name, ColumnType type, Protection protect
         return new Column(index, name, type, other, description);
     }
 
+    /** Whether it is stored for tracevault's own use, and kept out of SQL. */
+    public boolean isInternal() {
+        return name.startsWith("_");
+    }
+
     public boolean isEncrypted() {
         return protection != Protection.NONE;
     }

@@ -10,6 +10,7 @@ import static dev.tracevault.model.internal.Protection.CONTENT;
 
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Table;
+import java.util.List;
 
 /** The columns of {@code connections}. */
 public final class Connections {
@@ -68,6 +69,24 @@ public final class Connections {
             COLUMNS.add("zero_windows", BIGINT, "Segments that announce a full receive buffer");
     public static final Column EVICTED =
             COLUMNS.add("evicted", BOOLEAN, "Written early to save memory; it may go on in another row");
+    public static final Column SECONDS =
+            COLUMNS.add("_seconds", TEXT, "The profile of a connection that spans several seconds");
+
+    /** What a time range takes its share of. {@link #SECONDS} has them in this order, so new ones go last. */
+    public static final List<Column> COUNTERS = List.of(
+            CLIENT_PACKETS,
+            CLIENT_BYTES,
+            SERVER_PACKETS,
+            SERVER_BYTES,
+            SEGMENTS,
+            RETRANSMISSIONS,
+            CLIENT_RETRANSMISSIONS,
+            SERVER_RETRANSMISSIONS,
+            OUT_OF_ORDER,
+            CLIENT_OUT_OF_ORDER,
+            SERVER_OUT_OF_ORDER,
+            SYN_RETRIES,
+            ZERO_WINDOWS);
 
     public static final Table TABLE = COLUMNS.build("connections", "A two-way conversation in a capture");
 

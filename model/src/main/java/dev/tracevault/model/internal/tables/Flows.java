@@ -7,6 +7,7 @@ import static dev.tracevault.model.internal.ColumnType.TIMESTAMP;
 
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Table;
+import java.util.List;
 
 /** The columns of {@code flows}. */
 public final class Flows {
@@ -26,7 +27,7 @@ public final class Flows {
     public static final Column ICMP_TYPE = COLUMNS.add("icmp_type", INTEGER, "ICMP or ICMPv6 type");
     public static final Column ICMP_CODE = COLUMNS.add("icmp_code", INTEGER, "ICMP or ICMPv6 code");
 
-    // Only exporters fill the rest.
+    // Only exporters fill these.
     public static final Column EXPORTED_PACKETS =
             COLUMNS.add("exported_packets", BIGINT, "Packets, as the exporter sent them");
     public static final Column EXPORTED_BYTES =
@@ -47,6 +48,17 @@ public final class Flows {
     public static final Column DST_AS = COLUMNS.add("dst_as", BIGINT, "Receiver's AS number");
     public static final Column FIREWALL_EVENT =
             COLUMNS.add("firewall_event", TEXT, "created, updated, deleted, denied or alert");
+    public static final Column DIRECTION =
+            COLUMNS.add("direction", TEXT, "ingress or egress: where the exporter counted it, if it says");
+
+    // Only captures fill the rest.
+    public static final Column SERVER_PORT =
+            COLUMNS.add("server_port", INTEGER, "Whichever of the two ports is the server's, in a capture");
+    public static final Column SECONDS =
+            COLUMNS.add("_seconds", TEXT, "The profile of a captured row that spans several seconds");
+
+    /** What a time range takes its share of. {@link #SECONDS} has them in this order. */
+    public static final List<Column> COUNTERS = List.of(PACKETS, BYTES);
 
     public static final Table TABLE = COLUMNS.build(
             "flows", "An exported flow record; from a capture, one direction of a five-tuple in one clock minute");
