@@ -3,6 +3,7 @@ package dev.tracevault.cli.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.model.internal.tables.Tables;
+import dev.tracevault.model.internal.tables.Traffic;
 import dev.tracevault.query.internal.SqlFunctions;
 import dev.tracevault.testing.Compatibility;
 import java.io.IOException;
@@ -27,8 +28,9 @@ class SurfaceTest {
 
     @Test
     void columnsAndFunctionsAreAsRecorded() throws IOException {
-        Stream<String> columns = Tables.ALL.stream().flatMap(table -> table.columns().stream()
-                .map(column -> table.name() + "." + column.name() + " " + column.type()));
+        Stream<String> columns = Stream.concat(Tables.ALL.stream(), Stream.of(Traffic.TABLE))
+                .flatMap(table -> table.withoutInternalColumns().columns().stream()
+                        .map(column -> table.name() + "." + column.name() + " " + column.type()));
         Stream<String> functions = SqlFunctions.descriptions().stream().map(SqlFunctions.Description::signature);
         Compatibility.requireAsRecorded("sql", Stream.concat(columns, functions).toList());
     }

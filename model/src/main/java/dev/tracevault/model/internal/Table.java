@@ -24,6 +24,15 @@ public record Table(String name, String description, List<Column> columns, boole
         return columns.stream().filter(column -> column.name().equals(name)).findFirst();
     }
 
+    /** The table as SQL shows it. */
+    public Table withoutInternalColumns() {
+        return new Table(
+                name,
+                description,
+                columns.stream().filter(column -> !column.isInternal()).toList(),
+                isReference);
+    }
+
     /** Numbers columns in the order they are declared. Stored files name their columns, so that order may change. */
     public static final class Builder {
         private final List<Column> columns = new ArrayList<>(List.of(TS, SENSOR, SOURCE_ID));

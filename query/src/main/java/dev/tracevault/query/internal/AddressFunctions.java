@@ -2,6 +2,7 @@ package dev.tracevault.query.internal;
 
 import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.Subnet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -58,6 +59,11 @@ public final class AddressFunctions {
             asDatabase = geo.asNumbers();
         }
         return lookUp(ip, asDatabase, asNumbers);
+    }
+
+    /** As {@link #asn}, but NULL where there is no database to ask. */
+    public @Nullable Long tryAsn(@Nullable String ip) {
+        return asDatabase != null || geo.hasAsNumbers() ? asn(ip) : null;
     }
 
     private static <T> @Nullable T lookUp(

@@ -1,13 +1,15 @@
 package dev.tracevault.query.internal;
 
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.vault.internal.ColumnPolicy;
 import java.util.List;
 
 /** Answers SQL about one vault, one query at a time. */
 public interface Engine extends AutoCloseable {
     /**
-     * Starts a query on the vault's newest snapshot, and closes the result of the one before it.
+     * Starts a query on the vault's newest snapshot, and closes the result of the one before it. A {@link ScopeLine}
+     * narrows the range further.
      *
      * @throws TracevaultException if the query is wrong or cancelled, or needs a key that is missing
      */

@@ -106,6 +106,10 @@ public final class GeoDatabases implements AutoCloseable {
         return lookUp("geo_country", PLACES, NETWORKS, GeoDatabases::country);
     }
 
+    boolean hasAsNumbers() {
+        return databases.stream().anyMatch(database -> database.mayHold(NETWORKS, PLACES));
+    }
+
     Function<IpAddress, Optional<Long>> asNumbers() {
         return lookUp("asn", NETWORKS, PLACES, GeoDatabases::asNumber);
     }

@@ -21,6 +21,16 @@ public interface QueryResult extends AutoCloseable {
     @Nullable
     Object value(int index);
 
+    /** Once the rows have been read: whether a limit left more out. */
+    default boolean isTruncated() {
+        return false;
+    }
+
+    /** Once the rows have been read: why they are not exact, if they are not. These must be shown with them. */
+    default List<String> notes() {
+        return List.of();
+    }
+
     @Override
     void close();
 }

@@ -19,6 +19,7 @@ public final class SqlFunctions {
                 describe("subnet", "ip, v4_bits, v6_bits", "An address's subnet, such as '192.0.2.0/24'"),
                 describe("geo_country", "ip", "An address's country code, from the database given to --geo"),
                 describe("asn", "ip", "An address's AS number, from the database given to --geo"),
+                describe("try_asn", "ip", "As asn, but NULL instead of an error if there is no such database"),
                 describe("protocol_name", "protocol", "The name of an IP protocol number, such as 'TCP'"),
                 describe("bucket", "ts, seconds", "The start of the window that holds a time"),
                 describe("buckets", "ts, end_ts, seconds", "A list of the starts of the windows that a span touches"),

@@ -4,22 +4,39 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.internal.tables.Tables;
 import dev.tracevault.vault.internal.DataFile;
 import dev.tracevault.vault.internal.Snapshot;
-import java.util.regex.Pattern;
+import dev.tracevault.vault.internal.view.QueryScope;
+import dev.tracevault.vault.internal.view.ScanPlanner;
+import dev.tracevault.vault.internal.view.Views;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** Quotes text for DuckDB's SQL, and tells from SQL's text what it may read. */
 public final class SqlText {
+    private static final DateTimeFormatter SQL_TIME = DateTimeFormatter.ofPattern(
+                    "uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
+
     private SqlText() {}
 
     public static String identifier(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 
-    /** Whether SQL may read the table. */
+    /** Whether SQL may read the table, under any name. */
     public static boolean mentions(String sql, Table table) {
-        return Pattern.compile("(?i)\\b" + table.name() + "\\b").matcher(sql).find();
+        return new Views(Tables.ALL, QueryScope.of(TimeRange.ALL))
+                .mentionedIn(sql).stream().anyMatch(view -> view.stored().equals(table));
+    }
+
+    public static String literal(Instant time) {
+        return "TIMESTAMP '" + SQL_TIME.format(time) + "'";
     }
 
     public static String literal(String text) {
@@ -28,11 +45,13 @@ public final class SqlText {
 
     /** It changes whenever the rows that some SQL may read do. */
     public static String digestOfFiles(String sql, Snapshot snapshot, TimeRange range) {
-        return Digests.sha256Hex(snapshot.tables().stream()
-                .filter(table -> mentions(sql, table))
-                .flatMap(table -> MicrosRange.of(table, range).select(snapshot.files(table)).stream())
-                .map(DataFile::path)
-                .collect(Collectors.joining(" "))
-                .getBytes(UTF_8));
+        return Digests.sha256Hex(new Views(
+                        snapshot.tables(),
+                        QueryScope.sharing(ScopeLine.read(sql, range).scope(), 0))
+                .mentionedIn(sql).stream()
+                        .flatMap(view -> ScanPlanner.filesBehind(snapshot, view))
+                        .map(DataFile::path)
+                        .collect(Collectors.joining(" "))
+                        .getBytes(UTF_8));
     }
 }

@@ -7,6 +7,7 @@ import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.model.internal.tables.Tables;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;

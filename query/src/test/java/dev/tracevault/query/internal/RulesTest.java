@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.model.internal.tables.Auth;
 import dev.tracevault.model.internal.tables.Connections;
 import dev.tracevault.model.internal.tables.Dns;
@@ -12,6 +14,7 @@ import dev.tracevault.model.internal.tables.Http;
 import dev.tracevault.model.internal.tables.ReferenceTables;
 import dev.tracevault.query.internal.detect.AllowList;
 import dev.tracevault.query.internal.detect.Detections;
+import dev.tracevault.query.internal.detect.Detector;
 import dev.tracevault.query.internal.detect.Finding;
 import dev.tracevault.query.internal.detect.FindingStore;
 import dev.tracevault.query.internal.detect.Rule;
@@ -57,7 +60,9 @@ class RulesTest {
         add(Auth.TABLE, AUTH, 9, n -> (HOUR + n) + "|accepted|10.9.9.9|root|1|web");
 
         assertThat(find("brute-force"))
-                .containsExactly("medium 192.0.2.1 null {failures=5}", "medium 2001:db8::/64 null {failures=5}");
+                .containsExactly(
+                        "medium 192.0.2.1 null {failures=5, peak_failures=5}",
+                        "medium 2001:db8::/64 null {failures=5, peak_failures=5}");
     }
 
     @Test
@@ -66,7 +71,8 @@ class RulesTest {
         add(Auth.TABLE, AUTH, 27, n -> (HOUR + n) + "|failed|192.0.2.2|u" + n % 9 + "|1|web");
         add(Auth.TABLE, AUTH, 10, n -> (HOUR + n) + "|failed|192.0.2.3|u" + n + "|4|web");
 
-        assertThat(find("password-spray")).containsExactly("medium 192.0.2.1 null {users=10, failures=10}");
+        assertThat(find("password-spray"))
+                .containsExactly("medium 192.0.2.1 null {users=10, failures=10, peak_users=10, peak_failures=10}");
     }
 
     @Test
@@ -82,7 +88,8 @@ class RulesTest {
                 7400|accepted|192.0.2.3|bob|1|web
                 """);
 
-        assertThat(find("login-after-failures")).containsExactly("high 192.0.2.1 o'neil@web {failures=5}");
+        assertThat(find("login-after-failures"))
+                .containsExactly("high 192.0.2.1 o'neil@web {failures=5, peak_failures=5}");
     }
 
     @Test
@@ -99,7 +106,9 @@ class RulesTest {
         add(Flows.TABLE, FLOWS, 200, n -> (HOUR + n) + "|192.0.2.5|10.0.0.1|53|" + (2000 + n) + "|17|-|1|90|-");
 
         assertThat(find("port-scan"))
-                .containsExactly("medium 192.0.2.1 10.0.0.1 {ports=50}", "medium 192.0.2.2 TCP/22 {hosts=50}");
+                .containsExactly(
+                        "medium 192.0.2.1 10.0.0.1 {ports=50, peak_ports=50}",
+                        "medium 192.0.2.2 TCP/22 {hosts=50, peak_hosts=50}");
     }
 
     @Test
@@ -118,7 +127,7 @@ class RulesTest {
                 n -> HOUR + "|192.0.2.1|10.0.0.5|40000|80|6|" + (n < 40 ? 2 : 16) + "|4096|1|1|4096");
         allowed = new AllowList(List.of(AllowList.Entry.of(null, "10.0.0.0/8")));
 
-        assertThat(find("syn-flood")).containsExactly("high 10.0.0.1 TCP/80 {syns=3000, finished=0}");
+        assertThat(find("syn-flood")).containsExactly("high 10.0.0.1 TCP/80 {syns=3000, finished=0, peak_syns=3000}");
     }
 
     @Test
@@ -131,7 +140,9 @@ class RulesTest {
                 400,
                 n -> (HOUR - 3630 + 10 * n) + "|192.0.2.1|10.0.0.2|1|1|17|-|1|" + (n < 360 ? 200 : 900) + "000000|-");
 
-        assertThat(find("volumetric")).containsExactly("medium 10.0.0.1 null {megabits=100.8, baseline_megabits=1}");
+        assertThat(find("volumetric"))
+                .containsExactly(
+                        "medium 10.0.0.1 null {bytes=756000000, megabits=100.8, peak_megabits=100.8, baseline_megabits=1}");
     }
 
     @Test
@@ -145,7 +156,8 @@ class RulesTest {
         add(Http.TABLE, header, 900, n -> (HOUR + n / 30) + "|192.0.2.2|10.0.0.1|GET|200");
         add(Http.TABLE, header, 300, n -> HOUR + "|192.0.2.3|10.0.0.1|GET|-");
 
-        assertThat(find("http-flood")).containsExactly("high 192.0.2.1 10.0.0.1 {requests=301, responses=101}");
+        assertThat(find("http-flood"))
+                .containsExactly("high 192.0.2.1 10.0.0.1 {requests=301, responses=101, peak_requests=301}");
     }
 
     @Test
@@ -160,8 +172,8 @@ class RulesTest {
 
         assertThat(find("beacon"))
                 .containsExactly(
-                        "low 10.0.0.1 192.0.2.1:443 {interval_seconds=60, jitter=0}",
-                        "low 10.0.0.2 [2001:db8::1]:443 {interval_seconds=300, jitter=0}");
+                        "low 10.0.0.1 192.0.2.1:443 {calls=30, interval_seconds=60, peak_jitter=0}",
+                        "low 10.0.0.2 [2001:db8::1]:443 {calls=11, interval_seconds=300, peak_jitter=0}");
     }
 
     @Test
@@ -173,7 +185,8 @@ class RulesTest {
         add(Dns.TABLE, header, 200, n -> (HOUR + n) + "|10.0.0.3|" + padding + padding + ".cdn.example");
         add(Dns.TABLE, header, 200, n -> (HOUR + n) + "|10.0.0.4|" + n + ".0".repeat(31) + ".ip6.arpa");
 
-        assertThat(find("dns-tunnel")).containsExactly("medium 10.0.0.1 evil.co.uk {names=50, characters=2050}");
+        assertThat(find("dns-tunnel"))
+                .containsExactly("medium 10.0.0.1 evil.co.uk {names=50, characters=2050, peak_names=50}");
     }
 
     @Test
@@ -186,9 +199,9 @@ class RulesTest {
 
         assertThat(find("bad-reputation"))
                 .containsExactly(
-                        "high 2001:db8::1 null {flows=0, sent_bytes=0, received_bytes=0, accepted=1}",
-                        "medium 192.0.2.126 null {flows=1, sent_bytes=0, received_bytes=100}",
-                        "medium 192.0.2.127 null {flows=1, sent_bytes=0, received_bytes=100}");
+                        "high 2001:db8::1 null {flows=0, sent_bytes=0, received_bytes=0, accepted=1, peak_flows=0}",
+                        "medium 192.0.2.126 null {flows=1, sent_bytes=0, received_bytes=100, peak_flows=1}",
+                        "medium 192.0.2.127 null {flows=1, sent_bytes=0, received_bytes=100, peak_flows=1}");
     }
 
     @Test
@@ -204,8 +217,8 @@ class RulesTest {
 
         assertThat(find("scan-then-login"))
                 .containsExactly(
-                        "critical 192.0.2.0 null {probes=50, failures=1, accepted=1}",
-                        "high 192.0.2.1 null {probes=50, failures=1, accepted=0}");
+                        "critical 192.0.2.0 null {probes=50, failures=1, accepted=1, peak_probes=50}",
+                        "high 192.0.2.1 null {probes=50, failures=1, accepted=0, peak_probes=50}");
     }
 
     @Test
@@ -220,7 +233,7 @@ class RulesTest {
 
         load("allowlist", "192.0.2.1");
         allowed = new AllowList(List.of(AllowList.Entry.of("port-scan", "10.0.0.0/8")));
-        assertThat(find("brute-force")).containsExactly("medium 10.1.2.3 null {failures=5}");
+        assertThat(find("brute-force")).containsExactly("medium 10.1.2.3 null {failures=5, peak_failures=5}");
 
         allowed = new AllowList(IntStream.range(0, 900)
                 .mapToObj(n -> AllowList.Entry.of(null, "10." + n / 256 + "." + n % 256 + ".0/24"))
@@ -245,8 +258,7 @@ class RulesTest {
         Rule rule = Rules.load(List.of()).get("bad-reputation");
         for (String outcome : List.of("failed", "accepted")) {
             add(Auth.TABLE, AUTH, 1, n -> HOUR + "|" + outcome + "|192.0.2.1|root|1|web");
-            assertThat(FindingStore.store(data.vault, Map.of(rule, findings(rule, TimeRange.ALL))))
-                    .isEqualTo(1);
+            assertThat(store(rule, TimeRange.ALL)).isEqualTo(1);
         }
         assertThat(data.query("SELECT severity FROM findings")).containsExactly("high");
     }
@@ -257,17 +269,98 @@ class RulesTest {
         List<Integer> added = new ArrayList<>();
         for (int start : List.of(0, 500, 1000, 1500, 1500, 9000)) {
             add(Auth.TABLE, AUTH, 5, n -> (HOUR + start + n) + "|failed|192.0.2.1|root|1|web");
-            added.add(FindingStore.store(
-                    data.vault,
-                    Map.of(rule, findings(rule, new TimeRange(Instant.ofEpochSecond(HOUR + start), null)))));
+            added.add(store(rule, new TimeRange(Instant.ofEpochSecond(HOUR + start), null)));
         }
 
         assertThat(added).containsExactly(1, 0, 0, 0, 0, 1);
         assertThat(data.query("SELECT epoch(end_ts - ts)::INT, numbers FROM findings ORDER BY ts"))
-                .containsExactly("1504 {\"failures\":15}", "4 {\"failures\":5}");
+                .containsExactly(
+                        "1504 {\"failures\":25,\"peak_failures\":15}", "4 {\"failures\":5,\"peak_failures\":5}");
         assertThat(data.query(
                         data.query("SELECT evidence FROM findings ORDER BY ts").get(0)))
                 .hasSize(25);
+    }
+
+    @Test
+    void aLongAttackHasItsTotalAndItsPeak() {
+        add(Auth.TABLE, AUTH, 120, n -> (HOUR + 10 * n) + "|failed|192.0.2.1|root|1|web");
+
+        assertThat(find("brute-force")).containsExactly("medium 192.0.2.1 null {failures=120, peak_failures=61}");
+    }
+
+    @Test
+    void keysRefusedBeforeTheRightOneAreNoGuesses() {
+        String header = AUTH + "|method|src_port";
+        add(
+                Auth.TABLE,
+                header,
+                30,
+                n -> (HOUR + n / 3) + (n % 3 == 2 ? "|accepted" : "|failed") + "|192.0.2.1|ann|1|web|publickey|"
+                        + n / 3);
+        add(
+                Auth.TABLE,
+                header,
+                6,
+                n -> (HOUR + n) + (n == 5 ? "|accepted" : "|failed") + "|10.0.0.1|ann|1|web|publickey|" + n);
+        add(
+                Auth.TABLE,
+                header,
+                6,
+                n -> (HOUR + n) + (n == 5 ? "|accepted" : "|failed") + "|10.0.1.1|ann|1|web|password|1");
+
+        for (String rule : List.of("brute-force", "login-after-failures")) {
+            assertThat(findings(Rules.load(List.of()).get(rule), TimeRange.ALL))
+                    .extracting(Finding::subject)
+                    .containsExactlyInAnyOrder("10.0.0.1", "10.0.1.1");
+        }
+    }
+
+    @Test
+    void aFindingInARangeHasTheFiguresOfItsEvidence() {
+        load("blocklist", "192.0.2.1");
+        add(Flows.TABLE, FLOWS, 500, n -> (HOUR - 600 + n) + "|10.0.0.1|192.0.2.1|" + n + "|1|17|-|1|100|1");
+        add(
+                Flows.TABLE,
+                FLOWS + "|end_ts",
+                1,
+                n -> (HOUR - 900) + "|10.0.0.1|192.0.2.1|1|2|6|27|18|18000|18|" + (HOUR + 900));
+
+        Finding finding = findings(
+                        Rules.load(List.of()).get("bad-reputation"),
+                        TestVault.scope("from=" + (HOUR - 107) + " to=" + (HOUR + 93))
+                                .range())
+                .get(0);
+
+        assertThat(List.of(finding.start().getEpochSecond(), finding.end().getEpochSecond()))
+                .containsExactly(HOUR - 107L, HOUR + 93L);
+        assertThat(finding.numbers()).containsEntry("flows", 8L).containsEntry("received_bytes", 2700L);
+        String[] scopeAndQuery = finding.evidence().split("\n", 2);
+        assertThat(data.query(scopeAndQuery[0] + "\nSELECT count(*), sum(bytes) FROM (" + scopeAndQuery[1] + ")"))
+                .containsExactly("8 2700");
+    }
+
+    @Test
+    void aFloodInOneLongRecordIsFoundInARangeInsideIt() {
+        add(
+                Flows.TABLE,
+                FLOWS + "|end_ts",
+                1,
+                n -> HOUR + "|192.0.2.1|10.0.0.1|1|80|6|2|360000|1|360000|" + (HOUR + 1800));
+        add(Flows.TABLE, FLOWS + "|end_ts", 1, n -> HOUR + "|192.0.2.1|10.0.0.2|1|80|6|2|3600|1|3600|" + (HOUR + 1800));
+
+        assertThat(findings(
+                        Rules.load(List.of()).get("syn-flood"),
+                        TestVault.scope("from=" + (HOUR + 600) + " to=" + (HOUR + 660))
+                                .range()))
+                .extracting(Finding::subject)
+                .containsExactly("10.0.0.1");
+    }
+
+    private int store(Rule rule, TimeRange range) {
+        try (Engine engine = EmbeddedEngine.open(data.vault, 2)) {
+            Detector detector = new Detector(engine, allowed);
+            return FindingStore.store(data.vault, detector, Map.of(rule, detector.find(rule, Scope.of(range))));
+        }
     }
 
     private List<String> find(String name) {

@@ -7,6 +7,8 @@ import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.query.internal.report.Reports;
@@ -20,8 +22,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A real vault in a temporary folder, with rows written as text. */
 public final class TestVault {
@@ -32,7 +36,11 @@ public final class TestVault {
     }
 
     void commit(Consumer<RowSink> rows) {
-        try (Transaction transaction = vault.begin(null)) {
+        commit(null, rows);
+    }
+
+    void commit(String sensor, Consumer<RowSink> rows) {
+        try (Transaction transaction = vault.begin(sensor)) {
             rows.accept(transaction.newSink());
             assertThat(transaction.commit()).isTrue();
         }
@@ -45,13 +53,17 @@ public final class TestVault {
 
     /** The first line names the columns after {@code ts}, which is in seconds since 1970. A dash is NULL. */
     void add(Table table, String text) {
+        add(null, table, text);
+    }
+
+    void add(String sensor, Table table, String text) {
         List<String[]> lines =
                 text.lines().map(line -> line.split(" *\\| *", -1)).toList();
         String[] header = lines.get(0);
-        commit(sink -> {
+        commit(sensor, sink -> {
             RowWriter row = sink.writer(table);
             for (String[] fields : lines.subList(1, lines.size())) {
-                row.begin(Long.parseLong(fields[0]) * 1_000_000, 1);
+                row.begin(Math.round(Double.parseDouble(fields[0]) * 1e6), 1);
                 for (int index = 1; index < header.length; index++) {
                     set(row, table.column(header[index]).orElseThrow(), fields[index]);
                 }
@@ -62,11 +74,15 @@ public final class TestVault {
 
     /** The arguments are names and values by turns. */
     List<String> report(String name, String... arguments) {
+        return report(name, Scope.ALL, arguments);
+    }
+
+    List<String> report(String name, Scope scope, String... arguments) {
         Map<String, String> byName = new HashMap<>();
         for (int index = 0; index < arguments.length; index += 2) {
             byName.put(arguments[index], arguments[index + 1]);
         }
-        return query(Reports.named(name).sql(byName));
+        return query(Reports.named(name).query(byName, scope).sql());
     }
 
     List<String> query(String sql) {
@@ -91,6 +107,21 @@ public final class TestVault {
             }
         }
         return rows;
+    }
+
+    /** Words such as {@code from=60 host=10.0.0.1 port=!53}. Times are in seconds since 1970. */
+    static Scope scope(String words) {
+        Map<String, List<String>> values = new HashMap<>();
+        Stream.of(words.split(" ")).map(word -> word.split("=", 2)).forEach(pair -> values.computeIfAbsent(
+                        pair[0], unused -> new ArrayList<>())
+                .add(pair[1]));
+        Function<String, Instant> time = name -> values.containsKey(name)
+                ? Instant.ofEpochSecond(Long.parseLong(values.get(name).get(0)))
+                : null;
+        return Scope.parse(
+                "",
+                new TimeRange(time.apply("from"), time.apply("to")),
+                field -> values.getOrDefault(field.toString(), List.of()));
     }
 
     static long micros(String time) {
@@ -118,6 +149,7 @@ public final class TestVault {
         }
         switch (column.type()) {
             case TEXT -> row.setText(column, field);
+            case TIMESTAMP -> row.setLong(column, Math.round(Double.parseDouble(field) * 1e6));
             case BOOLEAN -> row.setBoolean(column, Boolean.parseBoolean(field));
             default -> row.setLong(column, Long.parseLong(field));
         }

@@ -4,28 +4,45 @@ import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.tables.ReferenceTables;
+import dev.tracevault.vault.internal.overlap.OverlapState;
+import dev.tracevault.vault.internal.overlap.Overlaps;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What one commit does.
  *
  * @param tables the reference tables that it creates or loads, with their columns from then on
  * @param rewritten the added files that hold rows of removed ones, each with the latest commit that brought those rows
+ * @param overlaps the files of flows that it has compared with their neighbours, by path
  */
 record Change(
         List<DataFile> added,
         List<String> removedPaths,
         List<Table> tables,
         Map<String, Long> marks,
-        Map<String, Long> rewritten) {
-    static final Change NONE = new Change(List.of(), List.of(), List.of(), Map.of(), Map.of());
+        Map<String, Long> rewritten,
+        Map<String, OverlapState> overlaps) {
+    static final Change NONE = new Change(List.of(), List.of(), List.of(), Map.of(), Map.of(), Map.of());
 
     Change {
         tables = List.copyOf(tables);
+    }
+
+    /** This change, and one that only concerns derived data. */
+    Change with(Overlaps.Update update, List<DataFile> unused) {
+        return new Change(
+                Stream.concat(added.stream(), update.added().stream()).toList(),
+                Stream.concat(removedPaths.stream(), unused.stream().map(DataFile::path))
+                        .toList(),
+                tables,
+                marks,
+                rewritten,
+                update.states());
     }
 
     static Change fromJson(JsonObject entry) {
@@ -38,7 +55,8 @@ record Change(
                                 .toList()
                         : List.of(),
                 numbersIn(entry, "marks"),
-                numbersIn(entry, "rewritten"));
+                numbersIn(entry, "rewritten"),
+                OverlapState.allIn(entry));
     }
 
     static Map<String, Long> numbersIn(JsonObject json, String field) {
@@ -62,6 +80,9 @@ record Change(
         }
         if (!rewritten.isEmpty()) {
             json.put("rewritten", rewritten);
+        }
+        if (!overlaps.isEmpty()) {
+            json.put("overlaps", OverlapState.toJson(overlaps));
         }
         return json;
     }

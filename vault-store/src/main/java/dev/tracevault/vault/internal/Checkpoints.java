@@ -4,6 +4,7 @@ import dev.tracevault.keys.internal.Signer;
 import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.vault.internal.overlap.OverlapState;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -19,7 +20,7 @@ import java.util.stream.Collectors;
 final class Checkpoints {
     static final Pattern NAME = Pattern.compile("([0-9]{10})\\.checkpoint");
 
-    private static final int FORMAT = 1;
+    private static final int FORMAT = LogEntry.FORMAT;
 
     private Checkpoints() {}
 
@@ -61,7 +62,8 @@ final class Checkpoints {
                             .map(Change::tableFrom)
                             .collect(Collectors.toMap(
                                     Table::name, table -> table, (first, second) -> second, TreeMap::new)),
-                    Change.numbersIn(json, "marks"));
+                    Change.numbersIn(json, "marks"),
+                    OverlapState.allIn(json));
         });
     }
 
@@ -88,6 +90,7 @@ final class Checkpoints {
                 "tables",
                 snapshot.userTables.values().stream().map(Change::jsonOf).toList());
         json.put("marks", snapshot.marks);
+        json.put("overlaps", OverlapState.toJson(snapshot.overlaps));
         return json;
     }
 }

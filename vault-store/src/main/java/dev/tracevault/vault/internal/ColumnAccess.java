@@ -29,9 +29,14 @@ final class ColumnAccess {
         return columns.stream().filter(column -> isReal(table, column)).toList();
     }
 
+    boolean isMasked(String table, Column column) {
+        return masksAllowed
+                && policy.keyName(table, column).filter(keys::isWithheld).isPresent();
+    }
+
     private boolean isReal(String table, Column column) {
         Optional<String> key = policy.keyName(table, column);
-        if (!masksAllowed || key.isEmpty() || !keys.isWithheld(key.get())) {
+        if (!isMasked(table, column)) {
             key.ifPresent(keys::newest);
             return true;
         }
@@ -39,7 +44,7 @@ final class ColumnAccess {
         if (announced.add(name)) {
             notices.accept("Masked: " + name + " shows "
                     + (policy.mask(table, column) == Mask.PSEUDONYM ? "pseudonyms" : "NULL") + ", as you lack the key '"
-                    + key.get() + "'.");
+                    + key.orElseThrow() + "'.");
         }
         return false;
     }

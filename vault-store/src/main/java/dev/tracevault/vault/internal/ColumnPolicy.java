@@ -5,6 +5,7 @@ import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.tables.Tables;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +53,10 @@ public record ColumnPolicy(Map<String, String> keys, Map<String, Mask> masks) {
             return Optional.empty();
         }
         return Optional.of(rule(keys, table, column, kind).orElse(column.isEncrypted() ? kind : CLEAR))
-                .filter(key -> !key.equals(CLEAR));
+                .filter(key -> !key.equals(CLEAR))
+                .or(() -> Tables.revealedBy(column).stream()
+                        .flatMap(other -> keyName(table, other).stream())
+                        .findFirst());
     }
 
     public Mask mask(String table, Column column) {

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Merges small files that are neighbours in time, in one commit. */
+/** Merges small files that are neighbours in time, and brings derived data up to date, in one commit. */
 public final class Compaction {
     /** About one stripe. Queries skip whole files by time, so larger ones would make short spans slower to read. */
     private static final long TARGET_ROWS = 512 << 10;
@@ -31,6 +31,7 @@ public final class Compaction {
                 return new Upkeep(removed.size(), Upkeep.bytesOf(removed), merges.size(), 0, Upkeep.rowsOf(removed));
             }
             transaction.retireRemovedFiles();
+            transaction.updateAllDerivedData();
             List<DataFile> added = merges.parallelStream()
                     .flatMap(merge -> merge.run(vault, transaction, row -> true).stream())
                     .toList();

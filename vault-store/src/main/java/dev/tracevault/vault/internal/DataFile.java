@@ -1,6 +1,7 @@
 package dev.tracevault.vault.internal;
 
 import dev.tracevault.keys.internal.io.JsonObject;
+import dev.tracevault.model.internal.scope.Bounds;
 import java.io.Serializable;
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
@@ -73,6 +74,16 @@ public record DataFile(
         json.put("blockBytes", blockBytes);
         json.put("blockDigests", blockDigests);
         return json;
+    }
+
+    /** Bounds on its rows' {@code ts}. */
+    public Bounds starts() {
+        return new Bounds(minTsMicros, maxTsMicros);
+    }
+
+    /** From its first row's start to its last one's end. */
+    public Bounds span() {
+        return new Bounds(minTsMicros, maxEndMicros);
     }
 
     /** The last part of the path, which is unique in the vault. */

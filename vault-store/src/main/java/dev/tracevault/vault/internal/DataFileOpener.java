@@ -1,6 +1,5 @@
 package dev.tracevault.vault.internal;
 
-import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.storage.internal.RandomInput;
 import java.io.IOException;
@@ -8,12 +7,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import org.apache.orc.EncryptionVariant;
+import java.util.Objects;
 import org.apache.orc.Reader;
-import org.apache.orc.StripeInformation;
-import org.apache.orc.TypeDescription;
 import org.apache.orc.impl.OrcTail;
 
 /** Opens committed files wherever they are, and remembers the tails of recent ones. Thread-safe. */
@@ -34,17 +30,13 @@ final class DataFileOpener {
         this.format = format;
     }
 
-    FileReader open(DataFile file, List<Column> columns, List<Column> unmasked, int stripeIndex) {
+    FileReader open(DataFile file, int stripe, ColumnAccess access) {
+        Objects.checkIndex(stripe, file.stripes());
         Path path = layout.placed(file);
         try {
             RandomInput input = openStored(file);
             try {
-                Reader reader = newReader(file, input);
-                TypeDescription schema = OrcFormat.schemaOf(columns);
-                requireUnmasked(reader, unmasked);
-                StripeInformation stripe = reader.getStripes().get(stripeIndex);
-                Reader.Options options = reader.options().schema(schema).range(stripe.getOffset(), stripe.getLength());
-                return new FileReader(path, input, schema, reader.rows(options));
+                return new FileReader(file, path, input, newReader(file, input), stripe, access);
             } catch (IOException | RuntimeException e) {
                 input.close();
                 throw e;
@@ -99,18 +91,5 @@ final class DataFileOpener {
                 format.parse(layout.placed(file), new CheckedFile(input, file), tailsByPath.get(file.path()));
         tailsByPath.put(file.path(), parsed.tail());
         return parsed.reader();
-    }
-
-    /** ORC's answer to a key that it cannot use is the mask, with no error. */
-    private static void requireUnmasked(Reader reader, List<Column> columns) {
-        TypeDescription stored = reader.getSchema();
-        for (EncryptionVariant variant : reader.getEncryptionVariants()) {
-            String name = stored.getFieldNames().get(variant.getRoot().getId() - 1);
-            if (columns.stream().anyMatch(column -> column.name().equals(name))
-                    && !variant.getKeyDescription().isAvailable()) {
-                throw new TracevaultException(
-                        "the key '" + variant.getKeyDescription().getKeyName() + "' cannot decrypt " + name);
-            }
-        }
     }
 }

@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.vault.internal.scan.Timestamps;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;

@@ -4,6 +4,7 @@ import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.tables.Sources;
+import dev.tracevault.vault.internal.overlap.DuplicatesTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,6 +30,8 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
                     .filter(file -> !snapshot.table(file.table())
                             .map(Table::isReference)
                             .orElse(false))
+                    // These go when the flows that they describe do.
+                    .filter(file -> !file.table().equals(DuplicatesTable.TABLE.name()))
                     .toList();
             long cutoff = cutoffMicros(timed, Upkeep.bytesOf(snapshot.allFiles()));
             List<DataFile> touched =

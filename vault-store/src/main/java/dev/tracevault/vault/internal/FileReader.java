@@ -1,60 +1,145 @@
 package dev.tracevault.vault.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.Bounds;
 import dev.tracevault.storage.internal.RandomInput;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.hadoop.hive.ql.io.sarg.SearchArgument;
+import org.apache.orc.EncryptionVariant;
+import org.apache.orc.OrcProto;
+import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
-import org.apache.orc.TypeDescription;
+import org.apache.orc.StripeInformation;
+import org.apache.orc.StripeStatistics;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Reads the requested columns of one stripe into Hive vectors: long (BOOLEAN, INTEGER, BIGINT), double, bytes or
- * timestamp. A vector may be {@code isRepeating}. A column that the file lacks reads as NULL. Not thread-safe.
- */
+/** One open stripe of a data file: what ORC's statistics say of it, and then its rows. Scans read through it. Not thread-safe. */
 public final class FileReader implements AutoCloseable {
-    private final Path file;
+    private final DataFile file;
+    private final Path path;
     private final RandomInput input;
-    private final TypeDescription schema;
-    private final RecordReader rows;
+    private final Reader orc;
+    private final int stripe;
+    private final ColumnAccess access;
+    private final long firstRow;
+    private @Nullable StripeStatistics clearStatistics;
+    private @Nullable RecordReader rows;
 
-    FileReader(Path file, RandomInput input, TypeDescription schema, RecordReader rows) {
+    FileReader(DataFile file, Path path, RandomInput input, Reader orc, int stripe, ColumnAccess access) {
         this.file = file;
+        this.path = path;
         this.input = input;
-        this.schema = schema;
-        this.rows = rows;
+        this.orc = orc;
+        this.stripe = stripe;
+        this.access = access;
+        this.firstRow = orc.getStripes().subList(0, stripe).stream()
+                .mapToLong(StripeInformation::getNumberOfRows)
+                .sum();
     }
 
-    /** The batch also suits any other reader of the same columns. */
-    public VectorizedRowBatch newBatch(int maxRows) {
-        return schema.createRowBatch(maxRows);
+    /** Empty vectors for these columns. */
+    public static VectorizedRowBatch newBatch(List<Column> columns, int maxRows) {
+        return OrcFormat.schemaOf(columns).createRowBatch(maxRows);
+    }
+
+    public DataFile file() {
+        return file;
+    }
+
+    public long rowCount() {
+        return orc.getStripes().get(stripe).getNumberOfRows();
+    }
+
+    public boolean hasSeveralRowGroups() {
+        return rowCount() > orc.getRowIndexStride();
+    }
+
+    /** Bounds on the {@code ts} of its rows. */
+    public Bounds starts() {
+        return times(Table.TS.name()).orElse(Bounds.ALL).within(file.starts());
+    }
+
+    /** Bounds on the {@code ts} and {@code end_ts} of its rows. */
+    public Bounds span() {
+        Bounds starts = starts();
+        return new Bounds(
+                starts.first(),
+                Math.max(
+                        starts.last(),
+                        Math.min(
+                                file.maxEndMicros(),
+                                times("end_ts").orElse(Bounds.ALL).last())));
+    }
+
+    /** False only if the column is NULL in all of its rows. It needs no key. */
+    public boolean mayHaveValues(Column column) {
+        return idOf(column.name()) > 0
+                && inClear(column.name())
+                        .map(values -> values.getNumberOfValues() > 0)
+                        .orElse(true);
+    }
+
+    /** What the stripe holds in each of these columns. It needs their keys. */
+    public List<ValueSummary> summarise(List<Column> columns) {
+        access.require(file.table(), columns);
+        boolean[] included = new boolean[orc.getSchema().getMaximumId() + 1];
+        columns.forEach(column -> included[idOf(column.name())] = true);
+        StripeStatistics statistics =
+                reading(() -> orc.getStripeStatistics(included).get(stripe));
+        return columns.stream()
+                .map(column -> idOf(column.name()) == 0
+                        ? ValueSummary.ALL_NULL
+                        : ValueSummary.of(statistics.getColumn(idOf(column.name())), rowCount()))
+                .toList();
+    }
+
+    /** Begins to read these columns, and returns the batch to give to {@link #next}. Fails if a key is missing. */
+    public VectorizedRowBatch start(List<Column> columns, @Nullable SearchArgument rowGroups, int maxRows) {
+        List<Column> unmasked = access.require(file.table(), columns);
+        StripeInformation place = orc.getStripes().get(stripe);
+        Reader.Options options =
+                orc.options().schema(OrcFormat.schemaOf(columns)).range(place.getOffset(), place.getLength());
+        if (rowGroups != null) {
+            options.searchArgument(rowGroups, new String[0]);
+        }
+        rows = reading(() -> {
+            requireUnmasked(unmasked);
+            return orc.rows(options);
+        });
+        return newBatch(columns, maxRows);
+    }
+
+    /** The number within the stripe of the row that {@link #next} will give first. */
+    public int nextRowNumber() {
+        return (int) (reading(requireNonNull(rows)::getRowNumber) - firstRow);
     }
 
     /** Refills the batch; false at the end of the stripe. */
     public boolean next(VectorizedRowBatch batch) {
-        try {
-            return rows.nextBatch(batch);
-        } catch (IOException | RuntimeException e) {
-            throw unreadable(file, e);
-        }
-    }
-
-    /** The values of the column at this place in the requested list. */
-    public ColumnVector vector(VectorizedRowBatch batch, int requestedIndex) {
-        return batch.cols[requestedIndex];
+        return reading(() -> requireNonNull(rows).nextBatch(batch));
     }
 
     @Override
     public void close() {
         try (input) {
-            rows.close();
+            if (rows != null) {
+                rows.close();
+            }
         } catch (IOException e) {
-            throw FileErrors.cannot("close", file, e);
+            throw FileErrors.cannot("close", path, e);
         }
     }
 
@@ -69,5 +154,52 @@ public final class FileReader implements AutoCloseable {
                 .map(Throwable::getMessage)
                 .orElse("it seems to be damaged (" + failure + "); restore it from a backup");
         return new TracevaultException("cannot read " + file + ": " + reason, failure);
+    }
+
+    private <T> T reading(Callable<T> step) {
+        try {
+            return step.call();
+        } catch (Exception e) {
+            throw unreadable(path, e);
+        }
+    }
+
+    /** ORC's number for a column, or 0 if the file lacks it. */
+    private int idOf(String column) {
+        return orc.getSchema().getFieldNames().indexOf(column) + 1;
+    }
+
+    private Optional<Bounds> times(String column) {
+        // ORC keeps whole milliseconds.
+        return inClear(column)
+                .map(OrcProto.ColumnStatistics::getTimestampStatistics)
+                .filter(times -> times.hasMinimumUtc() && times.hasMaximumUtc())
+                .map(times -> new Bounds(times.getMinimumUtc() * 1000, times.getMaximumUtc() * 1000 + 999));
+    }
+
+    /** Empty for an encrypted column, whose statistics in clear are those of its mask. */
+    private Optional<OrcProto.ColumnStatistics> inClear(String column) {
+        int id = idOf(column);
+        if (id == 0
+                || Stream.of(orc.getEncryptionVariants())
+                        .anyMatch(variant -> variant.getRoot().getId() == id)) {
+            return Optional.empty();
+        }
+        if (clearStatistics == null) {
+            clearStatistics = reading(() -> orc.getVariantStripeStatistics(null).get(stripe));
+        }
+        return Optional.of(clearStatistics.getColumn(id));
+    }
+
+    /** ORC's answer to a key that it cannot use is the mask, with no error. */
+    private void requireUnmasked(List<Column> columns) {
+        for (EncryptionVariant variant : orc.getEncryptionVariants()) {
+            String name = orc.getSchema().getFieldNames().get(variant.getRoot().getId() - 1);
+            if (columns.stream().anyMatch(column -> column.name().equals(name))
+                    && !variant.getKeyDescription().isAvailable()) {
+                throw new TracevaultException(
+                        "the key '" + variant.getKeyDescription().getKeyName() + "' cannot decrypt " + name);
+            }
+        }
     }
 }

@@ -13,7 +13,7 @@ import java.util.Map;
  * @param manifestDigest SHA-256 of {@code vault.json}
  */
 record LogEntry(long version, Instant time, String previousDigest, String manifestDigest, Change change) {
-    private static final int FORMAT = 1;
+    static final int FORMAT = 2;
 
     static LogEntry parse(byte[] content, Path file, long expectedVersion) {
         JsonObject json = JsonObject.parse(content, "the log entry " + file, FORMAT);

@@ -3,9 +3,11 @@ package dev.tracevault.vault.internal;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.vault.internal.scan.Batches;
+import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.internal.scan.Stripe;
 import java.util.List;
 import java.util.function.Predicate;
-import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
 
 /** Copies the rows of some files of one table, day and sensor into a new one. */
@@ -13,9 +15,9 @@ record Rewrite(Table table, @Nullable String sensor, List<DataFile> files) {
     /** Null if it has none. A file has only one. */
     static @Nullable String sensorOf(Vault vault, Table table, DataFile file) {
         List<Column> columns = List.of(table.columns().get(Table.SENSOR.index()));
-        try (FileReader reader = vault.read(file, columns, 0)) {
-            VectorizedRowBatch batch = reader.newBatch(1);
-            return reader.next(batch) ? new Row(columns, batch, 0).getText(columns.get(0)) : null;
+        try (Batches rows =
+                Scan.of(columns).open(vault, Stripe.allOf(List.of(file)).get(0))) {
+            return rows.next() ? rows.row(0).getText(columns.get(0)) : null;
         }
     }
 

@@ -3,6 +3,7 @@ package dev.tracevault.vault.internal;
 import dev.tracevault.model.internal.AddressText;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.vault.internal.scan.Timestamps;
 import java.util.Arrays;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;

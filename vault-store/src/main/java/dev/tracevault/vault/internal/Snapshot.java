@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.tables.Tables;
+import dev.tracevault.vault.internal.overlap.OverlapState;
+import dev.tracevault.vault.internal.overlap.Overlaps;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +20,7 @@ import java.util.stream.Stream;
 /** The vault as of one commit. Later commits do not change it, but they may delete its files. */
 public final class Snapshot {
     static final Snapshot EMPTY =
-            new Snapshot(new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of());
+            new Snapshot(new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of(), Map.of());
 
     /** Starts the names of the marks that hold versions. */
     static final String SEEN = "seen:";
@@ -35,7 +38,7 @@ public final class Snapshot {
 
     final Map<String, Table> userTables;
     final Map<String, Long> marks;
-
+    final Map<String, OverlapState> overlaps;
     private final List<DataFile> removed;
 
     /** {@code removed} need not have those that are known to be deleted. */
@@ -44,7 +47,9 @@ public final class Snapshot {
             Map<String, Held> held,
             List<DataFile> removed,
             Map<String, Table> userTables,
-            Map<String, Long> marks) {
+            Map<String, Long> marks,
+            Map<String, OverlapState> overlaps) {
+        this.overlaps = overlaps;
         this.head = head;
         this.held = held;
         this.removed = removed;
@@ -110,7 +115,7 @@ public final class Snapshot {
         newer.values()
                 .removeIf(one -> one.version() <= version
                         && !userTables.containsKey(one.file().table()));
-        return new Snapshot(head, newer, removed, userTables, marks);
+        return new Snapshot(head, newer, removed, userTables, marks, overlaps);
     }
 
     /** The snapshot that follows, given the entries since this one and the digest of the last. */
@@ -119,6 +124,7 @@ public final class Snapshot {
         List<DataFile> gone = new ArrayList<>(removed);
         Map<String, Table> tables = new TreeMap<>(userTables);
         Map<String, Long> newMarks = new TreeMap<>(marks);
+        Map<String, OverlapState> states = new HashMap<>(overlaps);
         for (LogEntry entry : entries) {
             Change change = entry.change();
             change.added()
@@ -129,14 +135,36 @@ public final class Snapshot {
                     .forEach(path -> Optional.ofNullable(files.remove(path)).ifPresent(one -> gone.add(one.file())));
             change.tables().forEach(table -> tables.put(table.name(), table));
             newMarks.putAll(change.marks());
+            states.putAll(change.overlaps());
+            change.removedPaths().forEach(states::remove);
         }
         LogEntry last = entries.get(entries.size() - 1);
         return new Snapshot(
-                new Head(last.version(), last.time(), digest, last.manifestDigest()), files, gone, tables, newMarks);
+                new Head(last.version(), last.time(), digest, last.manifestDigest()),
+                files,
+                gone,
+                tables,
+                newMarks,
+                states);
+    }
+
+    /** What the next commit would make of it. */
+    Snapshot with(Change change) {
+        return after(
+                List.of(new LogEntry(version() + 1, head.time(), head.digest(), head.manifestDigest(), change)), "");
+    }
+
+    /** Empty for a file of flows that has not been compared with its neighbours. */
+    public Optional<OverlapState> overlapState(DataFile file) {
+        return Optional.ofNullable(overlaps.get(file.path()));
+    }
+
+    public Snapshot withOverlapStates(Map<String, OverlapState> states) {
+        return with(Change.NONE.with(new Overlaps.Update(states, List.of()), List.of()));
     }
 
     Snapshot withRemoved(List<DataFile> undeleted) {
-        return new Snapshot(head, held, undeleted, userTables, marks);
+        return new Snapshot(head, held, undeleted, userTables, marks, overlaps);
     }
 
     List<DataFile> allFiles() {

@@ -7,6 +7,7 @@ import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.vault.internal.overlap.Overlaps;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -38,10 +39,12 @@ public final class Transaction implements AutoCloseable {
     private final List<Table> defined = new ArrayList<>();
     private final Map<String, Long> marks = new TreeMap<>();
     private final OrcFormat format;
+    private final DerivedData derived;
     private final Map<String, Long> rewritten = new TreeMap<>();
     private final List<List<Snapshot.Held>> merged = new ArrayList<>();
     private final List<DataFile> seen = new ArrayList<>();
     private boolean retires;
+    private boolean updatesAllDerivedData;
     private Change committed = Change.NONE;
     private boolean ended;
     private @Nullable String warning;
@@ -53,7 +56,9 @@ public final class Transaction implements AutoCloseable {
             Snapshot base,
             Staging staging,
             OrcFormat format,
+            Overlaps overlaps,
             @Nullable String sensor) {
+        this.derived = new DerivedData(overlaps, () -> newWriter(null));
         this.format = format;
         this.layout = layout;
         this.log = log;
@@ -133,6 +138,11 @@ public final class Transaction implements AutoCloseable {
         adopted.addAll(copies);
     }
 
+    /** Has the commit bring all derived data up to date, whatever that costs. */
+    void updateAllDerivedData() {
+        updatesAllDerivedData = true;
+    }
+
     /** Keeps the removed files for a while, for queries that are running. */
     public void retireRemovedFiles() {
         retires = true;
@@ -166,25 +176,32 @@ public final class Transaction implements AutoCloseable {
      */
     public boolean commit(Executor executor, Predicate<List<DataFile>> conflicts) {
         sinks.forEach(BatchingSink::flush);
-        Change change = new Change(
+        Change own = new Change(
                 Stream.concat(writers.finish(executor).stream(), adopted.stream())
                         .toList(),
                 removed.stream().map(DataFile::path).toList(),
                 defined,
                 Map.copyOf(marks),
-                Map.copyOf(rewritten));
-        if (change.equals(Change.NONE)) {
+                Map.copyOf(rewritten),
+                Map.of());
+        if (own.equals(Change.NONE) && !updatesAllDerivedData) {
             return true;
         }
-        DurableFiles.syncFolder(layout.staging());
         Snapshot head;
+        Change change;
         do {
             head = log.snapshot();
             if (head.version() > base.version()
                     && (isOvertakenBy(head) || conflicts.test(head.filesAddedSince(base)))) {
                 return false;
             }
+            change = derived.addTo(own, head, updatesAllDerivedData);
+            if (change.equals(Change.NONE)) {
+                return true;
+            }
+            DurableFiles.syncFolder(layout.staging());
         } while (!staging.tryCommit(head, change, log.manifestDigestAt(head), signing));
+        removed.addAll(derived.unused());
         committed = change;
         try {
             end();
@@ -202,7 +219,7 @@ public final class Transaction implements AutoCloseable {
     /** The rows that the commit added. */
     public Map<String, Long> rowsByTable() {
         return committed.added().stream()
-                .filter(file -> file.rows() > 0)
+                .filter(file -> file.rows() > 0 && !file.table().startsWith("_"))
                 .collect(Collectors.groupingBy(DataFile::table, TreeMap::new, Collectors.summingLong(DataFile::rows)));
     }
 

@@ -13,19 +13,21 @@ import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.SealedFile;
+import dev.tracevault.vault.internal.overlap.Overlaps;
+import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.internal.scan.Stripe;
+import dev.tracevault.vault.internal.scan.Stripes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
 
 /** A folder of column-encrypted ORC files and the signed log of the commits that added them. Thread-safe. */
-public final class Vault {
+public final class Vault implements Stripes {
     private final Layout layout;
     private final CommitLog log;
     private final Keystore keystore;
@@ -34,6 +36,7 @@ public final class Vault {
     private final ColumnAccess access;
     private final OrcFormat format;
     private final DataFileOpener opener;
+    private final Overlaps overlaps = new Overlaps(this);
 
     private Vault(Layout layout, CommitLog log, Keystore keystore, boolean masksAllowed) {
         this(
@@ -158,15 +161,20 @@ public final class Vault {
         access.require(table.name(), columns);
     }
 
-    /**
-     * Opens one stripe, the unit of parallel reading. Stripes are numbered from 0.
-     *
-     * @throws StaleSnapshotException if a later commit has removed the file
-     */
-    public FileReader read(DataFile file, List<Column> columns, int stripe) {
-        List<Column> unmasked = access.require(file.table(), columns);
+    /** Whether this user would be shown the column's mask. */
+    public boolean isMasked(Table table, Column column) {
+        return access.isMasked(table.name(), column);
+    }
+
+    /** Whether this user is not meant to have the column's key. */
+    public boolean isWithheld(Table table, Column column) {
+        return policy().keyName(table.name(), column).filter(keys::isWithheld).isPresent();
+    }
+
+    @Override
+    public FileReader open(DataFile file, int stripe) {
         try {
-            return opener.open(file, columns, unmasked, Objects.checkIndex(stripe, file.stripes()));
+            return opener.open(file, stripe, access);
         } catch (TracevaultException e) {
             throw log.snapshot().hasRemoved(file.path()) && !Files.exists(layout.placed(file))
                     ? new StaleSnapshotException(file.table(), e)
@@ -174,20 +182,14 @@ public final class Vault {
         }
     }
 
-    /** Reads on the calling thread, so it suits small tables. A row is valid only during its call. */
+    /** Scans every row on the calling thread, so it suits small tables. A row is valid only during its call. */
     public void forEachRow(List<DataFile> files, List<Column> columns, Consumer<Row> action) {
-        for (DataFile file : files) {
-            for (int stripe = 0; stripe < file.stripes(); stripe++) {
-                try (FileReader reader = read(file, columns, stripe)) {
-                    VectorizedRowBatch batch = reader.newBatch((int) Math.min(file.rows(), RowBatch.MAX_ROWS));
-                    while (reader.next(batch)) {
-                        for (int index = 0; index < batch.size; index++) {
-                            action.accept(new Row(columns, batch, index));
-                        }
-                    }
-                }
-            }
-        }
+        Scan.of(columns).forEachRow(this, Stripe.allOf(files), action);
+    }
+
+    /** Finds the traffic that several observers saw. */
+    public Overlaps overlaps() {
+        return overlaps;
     }
 
     /** Opens a file of evidence. What is read of it is checked against the log. */
@@ -225,7 +227,7 @@ public final class Vault {
 
         Snapshot base = log.snapshot();
         Staging staging = Staging.beginCommit(layout, log, new SigningKey(signer(), keys.newest(KeyNames.SIGNING)));
-        return new Transaction(layout, log, keys, base, staging, format, sensor);
+        return new Transaction(layout, log, keys, base, staging, format, overlaps, sensor);
     }
 
     /** Does the work in a transaction and commits it, again and again until no other writer gets in its way. */

@@ -5,11 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tracevault.keys.internal.KeyUser;
 import dev.tracevault.keys.internal.LentKeys;
 import dev.tracevault.keys.internal.VaultKeys;
-import dev.tracevault.model.internal.Column;
 import dev.tracevault.storage.internal.Places;
+import dev.tracevault.vault.internal.scan.Stripes;
 import java.io.Serializable;
-import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * What a task on another machine needs to read some columns of a vault, or to write files for one transaction. It holds
  * keys, though never the signing key, so it must travel only over an encrypted channel and never be stored.
  */
-public final class VaultGrant implements Serializable {
+public final class VaultGrant implements Stripes, Serializable {
     private static final long serialVersionUID = 1;
 
     private final String place;
@@ -36,15 +34,11 @@ public final class VaultGrant implements Serializable {
         this.masksAllowed = masksAllowed;
     }
 
-    /** As {@link Vault#read}: every block is checked against the file's digests. */
-    public FileReader read(DataFile file, List<Column> columns, int stripe) {
+    /** Every block is checked against the file's digests. */
+    @Override
+    public FileReader open(DataFile file, int stripe) {
         Opened vault = open();
-        return vault.opener()
-                .open(
-                        file,
-                        columns,
-                        vault.access().require(file.table(), columns),
-                        Objects.checkIndex(stripe, file.stripes()));
+        return vault.opener().open(file, stripe, vault.access());
     }
 
     /** Starts one attempt at writing files, under the {@link Transaction#stagingId} of the transaction that may adopt them. */

@@ -136,7 +136,7 @@ final class EncryptionTest {
 
         DataFile foreign = files.get(0);
         Files.copy(vault.folder().resolve(foreign.path()), second.folder().resolve(foreign.path()));
-        assertThatThrownBy(() -> second.read(foreign, List.of(ADDRESS), 0))
+        assertThatThrownBy(() -> second.forEachRow(List.of(foreign), List.of(ADDRESS), row -> {}))
                 .hasMessageContainingAll(foreign.path(), "another vault");
     }
 

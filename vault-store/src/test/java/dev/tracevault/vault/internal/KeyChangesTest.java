@@ -1,5 +1,8 @@
 package dev.tracevault.vault.internal;
 
+import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.internal.scan.Stripe;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -45,8 +48,9 @@ final class KeyChangesTest {
         DataFileOpener opener =
                 new DataFileOpener(new Layout(vault.folder()), new OrcFormat(old.policy(), oldKeys, false));
 
-        assertThatThrownBy(() -> opener.open(
-                        vault.snapshot().allFiles().get(0), List.of(Samples.ADDRESS), List.of(Samples.ADDRESS), 0))
+        ColumnAccess access = new ColumnAccess(old.policy(), oldKeys, false, notice -> {});
+        assertThatThrownBy(() -> Scan.of(List.of(Samples.ADDRESS))
+                        .forEachRow((file, stripe) -> opener.open(file, stripe, access), Stripe.allOf(vault.snapshot().allFiles()), row -> {}))
                 .hasMessageContaining("no version 2");
     }
 

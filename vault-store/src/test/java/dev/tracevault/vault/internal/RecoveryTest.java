@@ -4,6 +4,9 @@ import static dev.tracevault.vault.internal.OtherProcess.ROWS_PER_COMMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.vault.internal.OtherProcess.Job;
+import dev.tracevault.vault.internal.scan.Batches;
+import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.internal.scan.Stripe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,9 +47,10 @@ final class RecoveryTest {
 
         Files.delete(obstacle);
         DataFile file = vault.snapshot().files(Samples.TABLE).get(0);
-        try (FileReader openedInStaging = vault.read(file, List.of(Samples.ADDRESS), 0)) {
+        try (Batches openedInStaging = Scan.of(List.of(Samples.ADDRESS))
+                .open(vault, Stripe.allOf(List.of(file)).get(0))) {
             vault.begin(null).close();
-            assertThat(openedInStaging.next(openedInStaging.newBatch(10))).isTrue();
+            assertThat(openedInStaging.next()).isTrue();
         }
         assertThat(vault.folder().resolve(file.path())).exists();
         assertThat(staging()).isEmptyDirectory();

@@ -20,6 +20,9 @@ import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.testing.CollectedRows;
+import dev.tracevault.vault.internal.scan.Batches;
+import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.internal.scan.Stripe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +40,6 @@ import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -207,13 +209,13 @@ final class RoundTripTest {
 
     private List<Map<String, Object>> readAll(DataFile file) {
         List<Map<String, Object>> rows = new ArrayList<>();
-        try (FileReader reader = vault.read(file, TABLE.columns(), 0)) {
-            VectorizedRowBatch batch = reader.newBatch(2048);
-            while (reader.next(batch)) {
-                for (int index = 0; index < batch.size; index++) {
+        try (Batches batch =
+                Scan.of(TABLE.columns()).open(vault, Stripe.allOf(List.of(file)).get(0))) {
+            while (batch.next()) {
+                for (int index = 0; index < batch.size(); index++) {
                     Map<String, Object> row = new TreeMap<>();
                     for (Column column : TABLE.columns()) {
-                        ColumnVector vector = reader.vector(batch, column.index());
+                        ColumnVector vector = batch.vector(column.index());
                         int at = vector.isRepeating ? 0 : index;
                         if (vector.noNulls || !vector.isNull[at]) {
                             row.put(column.name(), value(column, vector, at));

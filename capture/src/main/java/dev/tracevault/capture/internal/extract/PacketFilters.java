@@ -4,21 +4,52 @@ import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.capture.internal.track.ConversationRows;
 import dev.tracevault.capture.internal.track.Shard;
 import dev.tracevault.model.internal.IpAddress;
+import dev.tracevault.model.internal.IpProtocol;
 import dev.tracevault.model.internal.RowSink;
+import dev.tracevault.model.internal.scope.Bounds;
+import dev.tracevault.model.internal.scope.Field;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.Selector;
+import dev.tracevault.model.internal.scope.Subnet;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 
 /** The ways to choose packets. A filter sees them in capture order, with their fragments joined. */
 public final class PacketFilters {
     private PacketFilters() {}
 
-    /** From {@code fromMicros} on, and before {@code toMicros}. */
-    public static Predicate<Packet> host(IpAddress address, long fromMicros, long toMicros) {
-        return packet -> packet.ipv6 == address.ipv6()
-                && packet.timeMicros >= fromMicros
-                && packet.timeMicros < toMicros
-                && ((packet.srcHigh == address.high() && packet.srcLow == address.low())
-                        || (packet.dstHigh == address.high() && packet.dstLow == address.low()));
+    /** The filters that a packet's own headers can answer. */
+    public static final Set<Field> FIELDS = Set.of(Field.HOST, Field.SRC, Field.DST, Field.PORT, Field.PROTOCOL);
+
+    /** Packets in the scope's range that pass those of its filters which are among {@link #FIELDS}. */
+    public static Predicate<Packet> in(Scope scope) {
+        Bounds range = scope.range().micros();
+        Predicate<Packet> all = packet -> range.contains(packet.timeMicros);
+        for (Selector selector : scope.keeping(FIELDS::contains).selectors()) {
+            if (!selector.included().isEmpty()) {
+                all = all.and(hasAny(selector.field(), selector.included()));
+            }
+            if (!selector.excluded().isEmpty()) {
+                all = all.and(hasAny(selector.field(), selector.excluded()).negate());
+            }
+        }
+        return all;
+    }
+
+    /** One direction of a connection. */
+    public record Way(IpAddress src, long srcPort, IpAddress dst, long dstPort, long protocol) {}
+
+    /** Packets that went one of these ways, at one of the times given for it. */
+    public static Predicate<Packet> along(Map<Way, List<Bounds>> timesByWay) {
+        return packet -> timesByWay
+                .getOrDefault(
+                        new Way(src(packet), packet.srcPort, dst(packet), packet.dstPort, packet.protocol), List.of())
+                .stream()
+                .anyMatch(times -> times.contains(packet.timeMicros));
     }
 
     /**
@@ -42,5 +73,28 @@ public final class PacketFilters {
                         && left-- > 0;
             }
         };
+    }
+
+    private static Predicate<Packet> hasAny(Field field, List<String> values) {
+        if (field == Field.PORT || field == Field.PROTOCOL) {
+            List<Bounds> ranges = values.stream().map(Field::numbers).toList();
+            IntPredicate isChosen = number -> ranges.stream().anyMatch(range -> range.contains(number));
+            return field == Field.PROTOCOL
+                    ? packet -> isChosen.test(packet.protocol)
+                    : packet -> IpProtocol.hasPorts(packet.protocol)
+                            && (isChosen.test(packet.srcPort) || isChosen.test(packet.dstPort));
+        }
+        List<Subnet> subnets = values.stream().map(Subnet::parse).toList();
+        Predicate<IpAddress> isChosen = address -> subnets.stream().anyMatch(subnet -> subnet.contains(address));
+        return packet -> (field != Field.DST && isChosen.test(src(packet)))
+                || (field != Field.SRC && isChosen.test(dst(packet)));
+    }
+
+    private static IpAddress src(Packet packet) {
+        return new IpAddress(packet.ipv6, packet.srcHigh, packet.srcLow);
+    }
+
+    private static IpAddress dst(Packet packet) {
+        return new IpAddress(packet.ipv6, packet.dstHigh, packet.dstLow);
     }
 }

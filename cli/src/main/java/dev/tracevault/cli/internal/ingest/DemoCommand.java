@@ -18,10 +18,12 @@ import dev.tracevault.ingest.internal.IngestOptions;
 import dev.tracevault.ingest.internal.LocalTimes;
 import dev.tracevault.ingest.internal.table.TableOptions;
 import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
-import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
+import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.vault.internal.Vault;
@@ -51,7 +53,7 @@ public final class DemoCommand implements Subcommand {
 
     private static final String ACROSS_SOURCES = """
         SELECT a.user_name, a.src_ip, b.listed_for, a.ts AS logged_in, sum(f.bytes) AS bytes_sent_there_since
-          FROM auth a JOIN blocklist b ON b.address = a.src_ip JOIN flows f ON f.dst_ip = a.src_ip AND f.ts > a.ts
+          FROM auth a JOIN blocklist b ON b.address = a.src_ip JOIN traffic f ON f.dst_ip = a.src_ip AND f.ts > a.ts
           WHERE a.outcome = 'accepted' GROUP BY ALL\
         """;
 
@@ -95,7 +97,8 @@ public final class DemoCommand implements Subcommand {
                 StringBuilder command = new StringBuilder("$ tracevault report " + step.report());
                 new TreeMap<>(step.arguments()).forEach((name, value) -> command.append(" --" + name + " " + value));
                 console.out().write("\n" + command + "\n");
-                printer.print(Reports.named(step.report()), step.arguments());
+                Report report = Reports.named(step.report());
+                printer.print(report.query(step.arguments(), Scope.ALL), TableStyle.of(report, step.arguments()));
             }
             console.out().write("\n$ tracevault sql \"" + ACROSS_SOURCES + "\"\n");
             printer.print(ACROSS_SOURCES, TableStyle.EXACT);

@@ -1,7 +1,7 @@
 package dev.tracevault.cli.internal.options;
 
 import dev.tracevault.cli.internal.command.UsageException;
-import dev.tracevault.query.internal.TimeText;
+import dev.tracevault.model.internal.scope.TimeText;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;

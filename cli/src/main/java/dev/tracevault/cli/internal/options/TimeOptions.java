@@ -1,8 +1,8 @@
 package dev.tracevault.cli.internal.options;
 
 import dev.tracevault.cli.internal.command.UsageException;
-import dev.tracevault.query.internal.TimeRange;
-import dev.tracevault.query.internal.TimeText;
+import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.internal.scope.TimeText;
 import java.time.Instant;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,10 +16,10 @@ public final class TimeOptions {
             paramLabel = "TIME",
             scope = ScopeType.INHERIT,
             description =
-                    "Only rows from this time on: 2026-01-05, 2026-01-05T09:30 (UTC unless it has an offset), or 2h for two hours ago.")
+                    "Only from this time on: 2026-01-05, 2026-01-05T09:30 (UTC unless it has an offset), or 2h for two hours ago.")
     private @Nullable String from;
 
-    @Option(names = "--to", paramLabel = "TIME", scope = ScopeType.INHERIT, description = "Only rows before this time.")
+    @Option(names = "--to", paramLabel = "TIME", scope = ScopeType.INHERIT, description = "Only before this time.")
     private @Nullable String to;
 
     public TimeRange range() {

@@ -16,6 +16,9 @@ public enum Format {
     JSON;
 
     public ResultWriter open(Console console, List<String> columns, TableStyle style) throws IOException {
+        if (this == TABLE && style.summary().isPresent()) {
+            return new SummarisedTable(console, columns, style, style.summary().get());
+        }
         // Files and pipes get the stored text; a terminal would obey its control characters.
         boolean isTerminal = console.terminal().output();
         UnaryOperator<String> escape = isTerminal ? TerminalText::escape : UnaryOperator.identity();

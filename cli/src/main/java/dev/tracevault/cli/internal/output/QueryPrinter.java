@@ -3,15 +3,15 @@ package dev.tracevault.cli.internal.output;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
-import dev.tracevault.query.internal.TimeRange;
-import dev.tracevault.query.internal.report.Report;
+import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.text.ResultWriter;
 import dev.tracevault.vault.internal.ColumnPolicy;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Runs queries and writes their results. It owns the engine. */
@@ -37,9 +37,17 @@ public final class QueryPrinter implements AutoCloseable {
 
     /** Returns the number of rows. */
     public long print(String sql, TableStyle style) throws IOException {
+        return print(() -> engine.query(sql, range), style);
+    }
+
+    public void print(ReportQuery report, TableStyle style) throws IOException {
+        print(() -> report.run(engine), style);
+    }
+
+    private long print(Supplier<QueryResult> query, TableStyle style) throws IOException {
         isCancelled = false;
         try (ProgressMeter meter = ProgressMeter.ofFraction(console, "Querying", engine::progress);
-                QueryResult result = engine.query(sql, range)) {
+                QueryResult result = query.get()) {
             boolean hasRow = result.next();
             // The bar would mix with the rows.
             meter.close();
@@ -60,6 +68,11 @@ public final class QueryPrinter implements AutoCloseable {
             }
             writer.finish();
             console.out().flush();
+            if (result.isTruncated()) {
+                console.tell("Only the first " + Units.count(rows, "row") + (rows == 1 ? " is" : " are")
+                        + " shown; raise --limit for more.");
+            }
+            result.notes().forEach(console::tell);
             afterResult.run();
             return rows;
         } catch (KeyUnavailableException e) {
@@ -68,10 +81,6 @@ public final class QueryPrinter implements AutoCloseable {
                             e.getMessage() + "\nWith --masked, its columns show their masks instead.", e)
                     : e;
         }
-    }
-
-    public void print(Report report, Map<String, String> arguments) throws IOException {
-        print(report.sql(arguments), new TableStyle(true, report.chart(arguments)));
     }
 
     public ColumnPolicy policy() {

@@ -6,7 +6,7 @@ import dev.tracevault.cli.internal.options.FormatOption;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cli.internal.output.QueryPrinter;
 import dev.tracevault.cli.internal.output.TableStyle;
-import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.model.internal.scope.TimeRange;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

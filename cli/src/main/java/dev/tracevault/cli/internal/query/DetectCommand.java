@@ -4,12 +4,14 @@ import dev.tracevault.cli.internal.command.ExitStatus;
 import dev.tracevault.cli.internal.command.Subcommand;
 import dev.tracevault.cli.internal.command.UsageException;
 import dev.tracevault.cli.internal.options.DetectionOptions;
+import dev.tracevault.cli.internal.options.FilterOptions;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cli.internal.output.FindingsText;
 import dev.tracevault.cli.internal.output.ProgressMeter;
 import dev.tracevault.cli.internal.output.Units;
+import dev.tracevault.model.internal.scope.Field;
+import dev.tracevault.model.internal.scope.Scope;
 import dev.tracevault.query.internal.Engine;
-import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.detect.Detector;
 import dev.tracevault.query.internal.detect.Finding;
@@ -19,6 +21,7 @@ import dev.tracevault.query.internal.detect.Severity;
 import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +57,9 @@ public final class DetectCommand implements Subcommand {
     @Mixin
     private QueryOptions options;
 
+    @Mixin
+    private FilterOptions filters;
+
     @Override
     public int run(Console console) throws IOException {
         Detections detections = detectionOptions.value(names);
@@ -64,19 +70,45 @@ public final class DetectCommand implements Subcommand {
         if (store && options.isMasked()) {
             throw new UsageException("--store needs the real values, so it cannot go with --masked");
         }
-        TimeRange range = options.range();
+        Scope scope = filters.scope(options.range());
+        if (store && !scope.selectors().isEmpty()) {
+            throw new UsageException("--store keeps whole findings, so it cannot go with filters");
+        }
+        List<Rule> rules = applicable(console, detections.rules(), scope);
         Vault vault = options.openVault(console);
-        Map<Rule, List<Finding>> found = new LinkedHashMap<>();
         try (Engine engine = options.openEngine(console, vault)) {
-            Detector detector = detections.on(engine);
-            for (Rule rule : detections.rules()) {
-                if (detector.sql(rule).isEmpty()) {
-                    console.tell("Skipped " + rule.name()
-                            + ": the vault has none of its reference tables. Load one with ingest --table.");
-                }
-                try (ProgressMeter meter = ProgressMeter.ofFraction(console, rule.name(), engine::progress)) {
-                    found.put(rule, detector.find(rule, range));
-                }
+            return detect(console, vault, engine, detections.on(engine), rules, scope);
+        }
+    }
+
+    /** A filter must suit each rule that was asked for by name, and otherwise at least one. */
+    private List<Rule> applicable(Console console, List<Rule> rules, Scope scope) {
+        Map<Field, List<String>> unableByField = new EnumMap<>(Field.class);
+        rules.forEach(rule -> rule.cannotApply(scope).ifPresent(field -> unableByField
+                .computeIfAbsent(field, unused -> new ArrayList<>())
+                .add(rule.name())));
+        List<Rule> able =
+                rules.stream().filter(rule -> rule.cannotApply(scope).isEmpty()).toList();
+        List<String> reasons = unableByField.entrySet().stream()
+                .map(unable -> String.join(", ", unable.getValue()) + " cannot filter by --" + unable.getKey())
+                .toList();
+        if (!reasons.isEmpty() && (able.isEmpty() || !names.isEmpty())) {
+            throw new UsageException(String.join("; ", reasons));
+        }
+        reasons.forEach(reason -> console.tell("Skipped: " + reason + "."));
+        return able;
+    }
+
+    private int detect(Console console, Vault vault, Engine engine, Detector detector, List<Rule> rules, Scope scope)
+            throws IOException {
+        Map<Rule, List<Finding>> found = new LinkedHashMap<>();
+        for (Rule rule : rules) {
+            if (detector.sql(rule).isEmpty()) {
+                console.tell("Skipped " + rule.name()
+                        + ": the vault has none of its reference tables. Load one with ingest --table.");
+            }
+            try (ProgressMeter meter = ProgressMeter.ofFraction(console, rule.name(), engine::progress)) {
+                found.put(rule, detector.find(rule, scope));
             }
         }
         List<Finding> findings = found.values().stream()
@@ -85,8 +117,9 @@ public final class DetectCommand implements Subcommand {
                 .toList();
         FindingsText.print(console, options.format(), findings, showsEvidence);
         console.out().flush();
+        detector.notes().forEach(console::tell);
         console.tell(Units.count(findings.size(), "finding")
-                + (store ? ", " + FindingStore.store(vault, found) + " of them new." : "."));
+                + (store ? ", " + FindingStore.store(vault, detector, found) + " of them new." : "."));
         Severity least = failOn;
         return least != null
                         && findings.stream()

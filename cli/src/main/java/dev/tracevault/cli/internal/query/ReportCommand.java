@@ -3,11 +3,13 @@ package dev.tracevault.cli.internal.query;
 import dev.tracevault.cli.internal.command.ExitStatus;
 import dev.tracevault.cli.internal.command.Subcommand;
 import dev.tracevault.cli.internal.command.UsageException;
+import dev.tracevault.cli.internal.options.FilterOptions;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cli.internal.output.QueryPrinter;
 import dev.tracevault.cli.internal.output.TableStyle;
 import dev.tracevault.query.internal.report.Parameter;
 import dev.tracevault.query.internal.report.Report;
+import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.report.Reports;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -36,6 +38,9 @@ import picocli.CommandLine.ScopeType;
 public final class ReportCommand implements Subcommand {
     @Mixin
     private QueryOptions options;
+
+    @Mixin
+    private FilterOptions filters;
 
     @Option(
             names = "--show-sql",
@@ -93,14 +98,14 @@ public final class ReportCommand implements Subcommand {
         public int run(Console console) throws IOException {
             rejectUnknownWords();
             Map<String, String> arguments = arguments();
-            String sql = checkedSql(arguments);
+            ReportQuery query = checkedQuery(arguments);
             if (showSql) {
-                for (String line : sql.strip().split("\n", -1)) {
+                for (String line : query.sql().strip().split("\n", -1)) {
                     console.print(line);
                 }
             } else {
                 try (QueryPrinter printer = options.open(console)) {
-                    printer.print(report, arguments);
+                    printer.print(query, TableStyle.of(report, arguments));
                 }
             }
             return ExitStatus.DONE;
@@ -113,9 +118,9 @@ public final class ReportCommand implements Subcommand {
             return arguments;
         }
 
-        private String checkedSql(Map<String, String> arguments) {
+        private ReportQuery checkedQuery(Map<String, String> arguments) {
             try {
-                return report.sql(arguments);
+                return report.query(arguments, filters.scope(options.range()));
             } catch (IllegalArgumentException e) {
                 throw new UsageException(e.getMessage());
             }

@@ -14,7 +14,7 @@ import dev.tracevault.cli.internal.options.VaultOption;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.ingest.internal.IngestOptions;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
-import dev.tracevault.query.internal.Subnet;
+import dev.tracevault.model.internal.scope.Subnet;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.server.internal.api.Api;

@@ -7,6 +7,7 @@ import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.query.internal.SqlFunctions;
 import dev.tracevault.vault.internal.ColumnPolicy;
+import dev.tracevault.vault.internal.view.Views;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -78,7 +79,7 @@ final class DotCommands {
                 .map(column -> List.of(
                         column.name(),
                         column.type().name(),
-                        policy.keyName(table.name(), column).orElse(""),
+                        Views.keyName(policy, table, column).orElse(""),
                         column.description()));
         List<String> day = List.of(DAY, "DATE", "", "The date of ts");
         show(List.of("column", "type", "key", "description"), Stream.concat(stored, Stream.of(day)));

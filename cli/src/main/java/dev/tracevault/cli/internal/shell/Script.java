@@ -1,5 +1,6 @@
 package dev.tracevault.cli.internal.shell;
 
+import dev.tracevault.query.internal.ScopeLine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -35,7 +36,7 @@ public record Script(List<String> statements, boolean isFinished) {
         boolean isByteOrderMark = text.charAt(at) == 0xFEFF;
         return Character.isWhitespace(text.charAt(at))
                 || isByteOrderMark
-                || text.startsWith("--", at)
+                || (text.startsWith("--", at) && !text.startsWith(ScopeLine.START, at))
                 || text.startsWith("/*", at);
     }
 

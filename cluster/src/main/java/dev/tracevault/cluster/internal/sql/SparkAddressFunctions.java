@@ -30,6 +30,8 @@ final class SparkAddressFunctions implements Serializable {
         UDF3<String, Long, Long, @Nullable String> subnet = plain::subnet;
         UDF1<String, @Nullable String> geoCountry = located::geoCountry;
         UDF1<String, @Nullable Long> asn = located::asn;
+        UDF1<String, @Nullable Long> tryAsn = located::tryAsn;
+        spark.udf().register("java_try_asn", tryAsn, DataTypes.LongType);
         spark.udf().register("java_in_subnet", inSubnet, DataTypes.BooleanType);
         spark.udf().register("java_subnet", subnet, DataTypes.StringType);
         spark.udf().register("java_geo_country", geoCountry, DataTypes.StringType);
@@ -50,6 +52,10 @@ final class SparkAddressFunctions implements Serializable {
 
     private @Nullable Long asn(@Nullable String ip) {
         return functions().asn(ip);
+    }
+
+    private @Nullable Long tryAsn(@Nullable String ip) {
+        return functions().tryAsn(ip);
     }
 
     private AddressFunctions functions() {

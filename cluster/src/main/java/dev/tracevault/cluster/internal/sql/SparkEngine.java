@@ -1,11 +1,13 @@
 package dev.tracevault.cluster.internal.sql;
 
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
-import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.query.internal.ScopeLine;
 import dev.tracevault.vault.internal.ColumnPolicy;
 import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.vault.internal.view.Views;
 import java.util.List;
 import org.apache.spark.sql.classic.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +28,7 @@ final class SparkEngine implements Engine {
     @Override
     public QueryResult query(String sql, TimeRange range) {
         cancel();
-        SparkQuery query = new SparkQuery(spark, new SparkScans(spark, vault, range));
+        SparkQuery query = new SparkQuery(spark, new SparkScans(spark, vault, ScopeLine.read(sql, range)));
         running = query;
         query.start(sql);
         return query;
@@ -34,7 +36,7 @@ final class SparkEngine implements Engine {
 
     @Override
     public List<Table> tables() {
-        return vault.snapshot().tables();
+        return Views.shownFor(vault.snapshot());
     }
 
     @Override

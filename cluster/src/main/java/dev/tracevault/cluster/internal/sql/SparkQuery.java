@@ -86,9 +86,15 @@ final class SparkQuery implements QueryResult {
         return value instanceof LocalDateTime time ? time.toInstant(ZoneOffset.UTC) : value;
     }
 
+    @Override
+    public List<String> notes() {
+        return scans.notes();
+    }
+
     /** Also stops the query's jobs. Any thread may call this. */
     @Override
     public void close() {
+        scans.cancel();
         if (!closed.getAndSet(true) && !spark.sparkContext().isStopped()) {
             spark.sparkContext().cancelJobGroupAndFutureJobs(jobGroup);
         }

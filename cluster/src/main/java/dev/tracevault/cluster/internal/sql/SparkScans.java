@@ -1,42 +1,44 @@
 package dev.tracevault.cluster.internal.sql;
 
 import dev.tracevault.cluster.internal.spark.Lent;
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.query.internal.MicrosRange;
-import dev.tracevault.query.internal.TimeRange;
-import dev.tracevault.vault.internal.DataFile;
-import dev.tracevault.vault.internal.Snapshot;
+import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.vault.internal.Vault;
 import dev.tracevault.vault.internal.VaultGrant;
+import dev.tracevault.vault.internal.scan.Estimate;
+import dev.tracevault.vault.internal.scan.Stripe;
+import dev.tracevault.vault.internal.view.QueryScope;
+import dev.tracevault.vault.internal.view.ScanPlanner;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import org.apache.spark.sql.classic.SparkSession;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.LongAccumulator;
 
 /** What one query may read, and how far it has got. It lives on the driver. */
 final class SparkScans {
     private final SparkSession spark;
     private final Vault vault;
-    private final Snapshot snapshot;
-    private final TimeRange range;
-    private final LongAdder rowsToRead = new LongAdder();
+    private final ScanPlanner planner;
+    private final Map<VaultScan, List<Stripe>> begun = new ConcurrentHashMap<>();
     private final LongAccumulator rowsRead;
+    private final CollectionAccumulator<Estimate> estimates;
+    private volatile boolean isCancelled;
 
-    SparkScans(SparkSession spark, Vault vault, TimeRange range) {
+    SparkScans(SparkSession spark, Vault vault, QueryScope scope) {
         this.spark = spark;
         this.vault = vault;
-        this.snapshot = vault.snapshot();
-        this.range = range;
+        this.planner = new ScanPlanner(vault, vault.snapshot(), scope, () -> {
+            if (isCancelled) {
+                throw new TracevaultException("the query was cancelled");
+            }
+        });
         this.rowsRead = spark.sparkContext().longAccumulator();
+        this.estimates = spark.sparkContext().collectionAccumulator();
     }
 
-    Snapshot snapshot() {
-        return snapshot;
-    }
-
-    List<DataFile> filesInRange(Table table) {
-        return MicrosRange.of(table, range).select(snapshot.files(table));
+    ScanPlanner planner() {
+        return planner;
     }
 
     TaskPacker packer() {
@@ -46,16 +48,29 @@ final class SparkScans {
                 spark.sparkContext().defaultParallelism());
     }
 
-    /** Lends tasks the keys of these columns, and no others. Fails if one is missing. */
-    StripeReaders begin(Table table, List<Column> columns, boolean withDay, long rows) {
-        Lent<VaultGrant> grant = new Lent<>(spark, vault.grantReading(table, columns));
-        rowsToRead.add(rows);
-        return new StripeReaders(grant, columns, withDay, MicrosRange.of(table, range), rowsRead);
+    /** Spark may ask several times. */
+    List<Stripe> stripesOf(VaultScan scan) {
+        return begun.computeIfAbsent(scan, unused -> planner.begin(scan.view(), scan.scan()));
+    }
+
+    /** Lends tasks the keys of the columns that a scan reads, and no others. Fails if one is missing. */
+    StripeReaders readersOf(VaultScan scan) {
+        Lent<VaultGrant> grant = new Lent<>(
+                spark, vault.grantReading(scan.view().stored(), scan.scan().storedColumns()));
+        return new StripeReaders(grant, scan.scan(), rowsRead, estimates);
     }
 
     /** Rows count when their task ends. */
     double progress() {
-        long total = rowsToRead.sum();
-        return total == 0 ? 0 : Math.min(1, (double) rowsRead.sum() / total);
+        return planner.progress(rowsRead.sum());
+    }
+
+    List<String> notes() {
+        planner.add(estimates.value());
+        return planner.notes();
+    }
+
+    void cancel() {
+        isCancelled = true;
     }
 }

@@ -1,7 +1,8 @@
 package dev.tracevault.cluster.internal.sql;
 
 import dev.tracevault.model.internal.ColumnType;
-import dev.tracevault.query.internal.RowsInRange;
+import dev.tracevault.vault.internal.scan.Timestamps;
+import dev.tracevault.vault.internal.scan.Vectors;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
@@ -9,14 +10,14 @@ import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 
-/** Copies selected rows of ORC's vectors into Spark's. */
+/** Copies ORC's vectors into Spark's. */
 final class SparkVectors {
     private SparkVectors() {}
 
-    static void copy(ColumnType type, ColumnVector source, int[] selected, int rows, OnHeapColumnVector target) {
+    static void copy(ColumnType type, ColumnVector source, int rows, OnHeapColumnVector target) {
         target.reset();
         for (int row = 0; row < rows; row++) {
-            int from = source.isRepeating ? 0 : selected[row];
+            int from = Vectors.place(source, row);
             if (!source.noNulls && source.isNull[from]) {
                 target.putNull(row);
                 continue;
@@ -26,7 +27,7 @@ final class SparkVectors {
                 case INTEGER -> target.putInt(row, (int) ((LongColumnVector) source).vector[from]);
                 case BIGINT -> target.putLong(row, ((LongColumnVector) source).vector[from]);
                 case DOUBLE -> target.putDouble(row, ((DoubleColumnVector) source).vector[from]);
-                case TIMESTAMP -> target.putLong(row, RowsInRange.micros((TimestampColumnVector) source, from));
+                case TIMESTAMP -> target.putLong(row, Timestamps.micros((TimestampColumnVector) source, from));
                 case TEXT -> {
                     BytesColumnVector text = (BytesColumnVector) source;
                     target.putByteArray(row, text.vector[from], text.start[from], text.length[from]);

@@ -1,43 +1,37 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.query.internal.RowsInRange;
-import dev.tracevault.vault.internal.FileReader;
-import java.time.LocalDate;
+import dev.tracevault.vault.internal.scan.Batches;
+import dev.tracevault.vault.internal.scan.Stripe;
 import java.util.Iterator;
 import java.util.List;
-import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a task's stripes, one after another, and gives Spark their rows that are in the query's time range. */
+/** Gives Spark the batches of a task's stripes, one stripe after another. */
 final class StripeReader implements PartitionReader<ColumnarBatch> {
-    private static final int BATCH_ROWS = 2048;
-
-    private record OpenStripe(LocalDate day, FileReader reader, VectorizedRowBatch batch, RowsInRange inRange) {}
-
-    private final StripeReaders scan;
-    private final Iterator<TaskPacker.Stripe> stripes;
+    private final StripeReaders task;
+    private final Iterator<Stripe> stripes;
     private final OnHeapColumnVector[] vectors;
     private final ColumnarBatch output;
-    private @Nullable OpenStripe current;
+    private @Nullable Batches current;
 
-    StripeReader(StripeReaders scan, List<TaskPacker.Stripe> stripes) {
-        this.scan = scan;
+    StripeReader(StripeReaders task, List<Stripe> stripes) {
+        this.task = task;
         this.stripes = stripes.iterator();
-        this.vectors =
-                OnHeapColumnVector.allocateColumns(BATCH_ROWS, VaultTable.schemaOf(scan.columns(), scan.withDay()));
+        this.vectors = OnHeapColumnVector.allocateColumns(
+                Batches.MAX_ROWS, VaultTable.schemaOf(task.scan().columns()));
         this.output = new ColumnarBatch(vectors);
     }
 
     @Override
     public boolean next() {
         while (current != null || stripes.hasNext()) {
-            if (current == null) {
-                current = open(stripes.next());
-            }
-            if (fill(current)) {
+            Batches batches = current == null ? task.scan().open(task.grant().get(), stripes.next()) : current;
+            current = batches;
+            if (batches.next()) {
+                copy(batches);
                 return true;
             }
             close();
@@ -52,44 +46,20 @@ final class StripeReader implements PartitionReader<ColumnarBatch> {
 
     @Override
     public void close() {
-        OpenStripe closing = current;
+        Batches closing = current;
         current = null;
         if (closing != null) {
-            closing.reader().close();
+            task.rowsRead().add(closing.takeRowsRead());
+            closing.estimates().forEach(task.estimates()::add);
+            closing.close();
         }
     }
 
-    private OpenStripe open(TaskPacker.Stripe stripe) {
-        RowsInRange inRange = new RowsInRange(stripe.file(), scan.range(), scan.columns(), BATCH_ROWS);
-        FileReader reader = scan.grant().get().read(stripe.file(), inRange.columnsToRead(), stripe.number());
-        return new OpenStripe(stripe.file().day(), reader, reader.newBatch(BATCH_ROWS), inRange);
-    }
-
-    private boolean fill(OpenStripe stripe) {
-        while (stripe.reader().next(stripe.batch())) {
-            scan.rowsRead().add(stripe.batch().size);
-            int rows = stripe.inRange().select(stripe.batch());
-            if (rows > 0) {
-                copy(stripe, rows);
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private void copy(OpenStripe stripe, int rows) {
-        int stored = scan.columns().size();
-        for (int index = 0; index < stored; index++) {
+    private void copy(Batches batch) {
+        for (int place = 0; place < vectors.length; place++) {
             SparkVectors.copy(
-                    scan.columns().get(index).type(),
-                    stripe.reader().vector(stripe.batch(), index),
-                    stripe.inRange().selected(),
-                    rows,
-                    vectors[index]);
+                    task.scan().columns().get(place).type(), batch.vector(place), batch.size(), vectors[place]);
         }
-        if (scan.withDay()) {
-            vectors[stored].putInts(0, rows, (int) stripe.day().toEpochDay());
-        }
-        output.setNumRows(rows);
+        output.setNumRows(batch.size());
     }
 }

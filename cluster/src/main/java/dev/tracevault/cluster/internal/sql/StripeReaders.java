@@ -1,20 +1,20 @@
 package dev.tracevault.cluster.internal.sql;
 
 import dev.tracevault.cluster.internal.spark.Lent;
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.query.internal.MicrosRange;
 import dev.tracevault.vault.internal.VaultGrant;
-import java.util.List;
+import dev.tracevault.vault.internal.scan.Estimate;
+import dev.tracevault.vault.internal.scan.Scan;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.LongAccumulator;
 
 /** What every task of one scan is sent. */
 record StripeReaders(
-        Lent<VaultGrant> grant, List<Column> columns, boolean withDay, MicrosRange range, LongAccumulator rowsRead)
+        Lent<VaultGrant> grant, Scan scan, LongAccumulator rowsRead, CollectionAccumulator<Estimate> estimates)
         implements PartitionReaderFactory {
     @Override
     public boolean supportColumnarReads(InputPartition task) {

@@ -1,7 +1,7 @@
 package dev.tracevault.cluster.internal.sql;
 
 import dev.tracevault.vault.internal.DataFile;
-import java.io.Serializable;
+import dev.tracevault.vault.internal.scan.Stripe;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -13,26 +13,23 @@ import org.apache.spark.sql.connector.read.InputPartition;
  * @param openCostBytes what opening a stripe counts for
  */
 record TaskPacker(long maxTaskBytes, long openCostBytes, int cores) {
-    record Stripe(DataFile file, int number) implements Serializable {}
 
     record Task(List<Stripe> stripes) implements InputPartition {}
 
-    List<Task> pack(List<DataFile> files, int bytesPerRow) {
-        long totalBytes = files.stream()
-                .mapToLong(file -> file.stripes() * stripeBytes(file, bytesPerRow))
+    List<Task> pack(List<Stripe> stripes, int bytesPerRow) {
+        long totalBytes = stripes.stream()
+                .mapToLong(stripe -> stripeBytes(stripe.file(), bytesPerRow))
                 .sum();
         long taskBytes = Math.min(maxTaskBytes, (totalBytes + cores - 1) / cores);
         List<Task> tasks = new ArrayList<>();
         long bytes = 0;
-        for (DataFile file : files) {
-            for (int number = 0; number < file.stripes(); number++) {
-                if (tasks.isEmpty() || bytes >= taskBytes) {
-                    tasks.add(new Task(new ArrayList<>()));
-                    bytes = 0;
-                }
-                tasks.get(tasks.size() - 1).stripes().add(new Stripe(file, number));
-                bytes += stripeBytes(file, bytesPerRow);
+        for (Stripe stripe : stripes) {
+            if (tasks.isEmpty() || bytes >= taskBytes) {
+                tasks.add(new Task(new ArrayList<>()));
+                bytes = 0;
             }
+            tasks.get(tasks.size() - 1).stripes().add(stripe);
+            bytes += stripeBytes(stripe.file(), bytesPerRow);
         }
         return tasks;
     }

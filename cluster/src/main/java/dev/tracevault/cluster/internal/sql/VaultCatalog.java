@@ -2,7 +2,6 @@ package dev.tracevault.cluster.internal.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Locale;
 import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.classic.SparkSession;
@@ -39,18 +38,18 @@ public final class VaultCatalog implements TableCatalog, FunctionCatalog {
 
     @Override
     public Identifier[] listTables(String[] namespace) {
-        return requireNonNull(scans).snapshot().tables().stream()
-                .map(table -> Identifier.of(defaultNamespace(), table.name()))
+        return requireNonNull(scans).planner().views().plain().stream()
+                .map(view -> Identifier.of(defaultNamespace(), view.shown().name()))
                 .toArray(Identifier[]::new);
     }
 
     @Override
     public Table loadTable(Identifier name) throws NoSuchTableException {
         SparkScans query = requireNonNull(scans);
-        return query.snapshot()
-                .table(name.name().toLowerCase(Locale.ROOT))
-                .filter(table -> name.namespace().length == 0)
-                .map(table -> new VaultTable(table, query))
+        return query.planner()
+                .views()
+                .find(String.join(".", name.namespace()), name.name())
+                .map(view -> new VaultTable(view, query))
                 .orElseThrow(() -> new NoSuchTableException(name));
     }
 

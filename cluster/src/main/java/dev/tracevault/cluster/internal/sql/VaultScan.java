@@ -1,8 +1,8 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.Table;
 import dev.tracevault.vault.internal.DataFile;
+import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.internal.view.View;
 import java.util.List;
 import java.util.OptionalLong;
 import org.apache.spark.sql.connector.read.Batch;
@@ -12,19 +12,18 @@ import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.types.StructType;
 
-/** One pass over some columns of some files. Equal scans let Spark reuse a shuffle. */
-record VaultScan(SparkScans scans, Table table, List<Column> columns, boolean withDay, List<DataFile> files)
-        implements Batch, SupportsReportStatistics {
+/** One pass over a view. Equal scans let Spark reuse a shuffle. */
+record VaultScan(SparkScans scans, View view, Scan scan) implements Batch, SupportsReportStatistics {
     private record Size(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
 
     @Override
     public StructType readSchema() {
-        return VaultTable.schemaOf(columns, withDay);
+        return VaultTable.schemaOf(scan.columns());
     }
 
     @Override
     public String description() {
-        return "files: " + files.size() + ", rows: " + rows();
+        return "files: " + files().size() + ", rows: " + rows();
     }
 
     @Override
@@ -49,16 +48,20 @@ record VaultScan(SparkScans scans, Table table, List<Column> columns, boolean wi
 
     @Override
     public InputPartition[] planInputPartitions() {
-        return scans.packer().pack(files, bytesPerRow()).toArray(InputPartition[]::new);
+        return scans.packer().pack(scans.stripesOf(this), bytesPerRow()).toArray(InputPartition[]::new);
     }
 
     @Override
     public PartitionReaderFactory createReaderFactory() {
-        return scans.begin(table, columns, withDay, rows());
+        return scans.readersOf(this);
+    }
+
+    private List<DataFile> files() {
+        return scans.planner().files(view, scan.conditions());
     }
 
     private long rows() {
-        return files.stream().mapToLong(DataFile::rows).sum();
+        return files().stream().mapToLong(DataFile::rows).sum();
     }
 
     private int bytesPerRow() {

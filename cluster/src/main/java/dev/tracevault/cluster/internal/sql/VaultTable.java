@@ -2,13 +2,13 @@ package dev.tracevault.cluster.internal.sql;
 
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.ColumnType;
-import dev.tracevault.model.internal.Table;
+import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.internal.view.View;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
-import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.read.SupportsPushDownFilters;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
@@ -20,24 +20,22 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** A table as Spark sees it: its own columns, and then {@code day}. */
-record VaultTable(Table table, SparkScans scans) implements SupportsRead {
-    static final String DAY = "day";
-
-    static StructType schemaOf(List<Column> columns, boolean withDay) {
-        StructType schema = new StructType(columns.stream()
-                .map(column -> DataTypes.createStructField(column.name(), sparkType(column.type()), true))
+record VaultTable(View view, SparkScans scans) implements SupportsRead {
+    static StructType schemaOf(List<Column> columns) {
+        return new StructType(columns.stream()
+                .map(column -> DataTypes.createStructField(
+                        column.name(), column.equals(Scan.DAY) ? DataTypes.DateType : sparkType(column.type()), true))
                 .toArray(StructField[]::new));
-        return withDay ? schema.add(DAY, DataTypes.DateType) : schema;
     }
 
     @Override
     public String name() {
-        return table.name();
+        return view.shown().name();
     }
 
     @Override
     public org.apache.spark.sql.connector.catalog.Column[] columns() {
-        return Stream.of(schemaOf(table.columns(), true).fields())
+        return Stream.of(schemaOf(view.columns()).fields())
                 .map(field -> org.apache.spark.sql.connector.catalog.Column.create(field.name(), field.dataType()))
                 .toArray(org.apache.spark.sql.connector.catalog.Column[]::new);
     }
@@ -64,7 +62,7 @@ record VaultTable(Table table, SparkScans scans) implements SupportsRead {
     }
 
     private final class Builder implements SupportsPushDownRequiredColumns, SupportsPushDownFilters {
-        private List<String> wanted = List.of(schemaOf(table.columns(), true).fieldNames());
+        private List<String> wanted = List.of(schemaOf(view.columns()).fieldNames());
         private List<Filter> conditions = List.of();
 
         @Override
@@ -72,7 +70,7 @@ record VaultTable(Table table, SparkScans scans) implements SupportsRead {
             wanted = List.of(required.fieldNames());
         }
 
-        /** Conditions only skip files, so Spark still applies them all. */
+        /** Conditions only skip files and row groups, so Spark still applies them all. */
         @Override
         public Filter[] pushFilters(Filter[] filters) {
             conditions = List.of(filters);
@@ -85,18 +83,16 @@ record VaultTable(Table table, SparkScans scans) implements SupportsRead {
         }
 
         @Override
-        public Scan build() {
+        public VaultScan build() {
             return new VaultScan(
                     scans,
-                    table,
-                    table.columns().stream()
-                            .filter(column -> wanted.contains(column.name()))
-                            .toList(),
-                    wanted.contains(DAY),
-                    scans.filesInRange(table).stream()
-                            .filter(file ->
-                                    conditions.stream().allMatch(condition -> TimeConditions.mayMatch(condition, file)))
-                            .toList());
+                    view,
+                    view.scan(
+                            view.columns().stream()
+                                    .filter(column -> wanted.contains(column.name()))
+                                    .toList(),
+                            dev.tracevault.vault.internal.scan.Filter.all(
+                                    conditions.stream().map(SparkConditions::translate))));
         }
     }
 }

@@ -28,3 +28,5 @@ CREATE MACRO subnet(ip, v4_bits, v6_bits) AS
 CREATE MACRO geo_country(ip) AS java_geo_country(CAST(ip AS STRING));
 
 CREATE MACRO asn(ip) AS java_asn(CAST(ip AS STRING));
+
+CREATE MACRO try_asn(ip) AS java_try_asn(CAST(ip AS STRING));

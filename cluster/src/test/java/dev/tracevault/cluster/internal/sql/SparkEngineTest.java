@@ -9,15 +9,20 @@ import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cluster.internal.spark.Sparks;
 import dev.tracevault.demo.internal.Incident;
 import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.Field;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.model.internal.tables.Auth;
+import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.EngineProvider;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.ScopeLine;
 import dev.tracevault.query.internal.SqlFunctions;
-import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.query.internal.detect.AllowList;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.detect.Finding;
@@ -28,7 +33,11 @@ import dev.tracevault.query.internal.report.Parameter;
 import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.testing.MaxMindFiles;
+import dev.tracevault.vault.internal.Transaction;
 import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.vault.internal.scan.Filter;
+import dev.tracevault.vault.internal.view.QueryScope;
+import dev.tracevault.vault.internal.view.View;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,8 +53,10 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -79,7 +90,7 @@ class SparkEngineTest {
             "url_host('http://me:pw@A.example:81/b@c'), url_host('[2001:db8::1]:443'), url_host('/path')",
             "is_new(" + TIME + ", NULL, 5), is_new(" + TIME + ", " + TIME
                     + ", 5), url_authority('::1', 80), is_probe(6, 2, 1, 5000, 22, NULL), is_probe(17, NULL, 1, 53, 5000, NULL)",
-            "protocol_name(17), protocol_name(253), protocol_name(NULL)",
+            "try_asn('192.0.2.1'), protocol_name(17), protocol_name(253), protocol_name(NULL)",
             "round_to(10005 / 10000, 3), round_to(-5 / 2, 0), round_to(2 / 3, 3), round_to(NULL, 1)",
             "epoch_us(" + TIME + " + to_seconds(1.5)), starts_with('ab', 'a')");
 
@@ -128,7 +139,8 @@ class SparkEngineTest {
             for (Parameter parameter : report.parameters()) {
                 String[] choices = parameter.description().split(": one of ", -1);
                 for (String choice : choices.length == 2 ? List.of(choices[1].split(", ")) : List.<String>of()) {
-                    if (!choice.equals(parameter.defaultValue())) {
+                    // Countries need a database, and have a test of their own.
+                    if (!choice.equals(parameter.defaultValue()) && !choice.equals("country")) {
                         Map<String, String> arguments = new HashMap<>(base);
                         arguments.put(parameter.name(), choice);
                         cases.add(Arguments.of(report.name(), arguments));
@@ -150,7 +162,7 @@ class SparkEngineTest {
     @ParameterizedTest
     @MethodSource("reports")
     void aReportGivesTheEmbeddedEnginesRows(String name, Map<String, String> arguments) {
-        String sql = Reports.named(name).sql(arguments);
+        String sql = Reports.named(name).query(arguments, Scope.ALL).sql();
         assertThat(table(engine, sql, TimeRange.ALL))
                 .hasSizeGreaterThan(1)
                 .isEqualTo(table(embedded, sql, TimeRange.ALL));
@@ -159,7 +171,7 @@ class SparkEngineTest {
     @ParameterizedTest
     @ValueSource(strings = {"summary", "traffic", "tcp"})
     void aReportOfNothingAgreesToo(String name) {
-        String sql = Reports.named(name).sql(Map.of());
+        String sql = Reports.named(name).query(Map.of(), Scope.ALL).sql();
         TimeRange nothing = new TimeRange(null, Instant.EPOCH);
         assertThat(table(engine, sql, nothing)).isEqualTo(table(embedded, sql, nothing));
     }
@@ -214,6 +226,58 @@ class SparkEngineTest {
                 .isNotEqualTo(rows(engine, narrow));
     }
 
+    @Test
+    void adjacentRangesAddUpAndAreThoseOfTheEmbeddedEngine() {
+        Random random = new Random(15);
+        Instant start =
+                (Instant) rows(embedded, "SELECT min(ts) FROM flows").get(0).get(0);
+        String sql =
+                "SELECT sum(bytes), sum(packets), (SELECT sum(client_bytes + server_bytes) FROM connections) FROM traffic";
+        for (int round = 0; round < 4; round++) {
+            List<Instant> edges = random.longs(3, 0, 850_000_000)
+                    .sorted()
+                    .mapToObj(micros -> start.plusNanos(1000 * micros))
+                    .toList();
+            List<String> ports = round % 2 == 0 ? List.of() : List.of("!22");
+            List<List<Object>> sums = Stream.of(List.of(0, 1), List.of(1, 2), List.of(0, 2))
+                    .map(ends -> new TimeRange(edges.get(ends.get(0)), edges.get(ends.get(1))))
+                    .map(range -> Scope.parse("", range, field -> field == Field.PORT ? ports : List.of()))
+                    .map(scope -> ScopeLine.prepend(QueryScope.sharing(scope, 0), sql))
+                    .peek(query -> assertThat(rows(engine, query)).isEqualTo(rows(embedded, query)))
+                    .map(query -> rows(engine, query).get(0))
+                    .toList();
+            for (int column = 0; column < 3; column++) {
+                assertThat((Long) sums.get(0).get(column) + (Long) sums.get(1).get(column))
+                        .isPositive()
+                        .isEqualTo(sums.get(2).get(column));
+            }
+        }
+    }
+
+    @Test
+    void tasksLeaveOutWhatASecondObserverSaw(@TempDir Path other) {
+        Vault twice = Vault.openOrCreate(other.resolve("vault"), Keystore.at(other.resolve("keys")));
+        for (String sensor : List.of("east", "west")) {
+            try (Transaction transaction = twice.begin(sensor)) {
+                RowWriter row = transaction.newSink().writer(Flows.TABLE);
+                row.begin(0, 1);
+                row.setText(Flows.SRC_IP, "192.0.2.1");
+                row.setLong(Flows.BYTES, 100);
+                row.setLong(Flows.REVERSE_BYTES, sensor.equals("east") ? 20 : 30);
+                row.setText(Flows.DST_IP, "192.0.2.2");
+                row.end();
+                transaction.commit();
+            }
+        }
+        try (Engine onSpark = ServiceLoader.load(EngineProvider.class)
+                .findFirst()
+                .orElseThrow()
+                .open(twice, GeoDatabases.NONE, null)) {
+            assertThat(rows(onSpark, "SELECT src_ip, bytes FROM traffic ORDER BY 1"))
+                    .containsExactly(List.of("192.0.2.1", 100L), List.of("192.0.2.2", 30L));
+        }
+    }
+
     static List<String> calls() {
         return CALLS;
     }
@@ -227,7 +291,9 @@ class SparkEngineTest {
     @Test
     void noFunctionIsLeftOutOfTheseTests() {
         assertThat(SqlFunctions.descriptions().stream().map(SqlFunctions.Description::name))
-                .filteredOn(name -> !String.join(" ", CALLS).contains(name + "("))
+                .filteredOn(name -> !Pattern.compile("\\b" + name + "\\(")
+                        .matcher(String.join(" ", CALLS))
+                        .find())
                 .containsExactly("geo_country", "asn");
     }
 
@@ -244,6 +310,14 @@ class SparkEngineTest {
             assertThat(rows(onSpark, sql))
                     .isEqualTo(rows(local, sql))
                     .anyMatch(row -> row.contains("NO") && row.contains(64500L));
+            for (String report : List.of("top", "traffic")) {
+                String byCountry = Reports.named(report)
+                        .query(Map.of("by", "country"), Scope.ALL)
+                        .sql();
+                assertThat(rows(onSpark, byCountry))
+                        .isEqualTo(rows(local, byCountry))
+                        .anyMatch(row -> row.contains("NO"));
+            }
         }
     }
 
@@ -416,8 +490,11 @@ class SparkEngineTest {
 
     @Test
     void onlyTheNeededKeysTravelAndOnlyInTheBroadcast() throws IOException {
-        StripeReaders task = new SparkScans((org.apache.spark.sql.classic.SparkSession) spark, vault, TimeRange.ALL)
-                .begin(Auth.TABLE, List.of(Auth.SRC_IP), false, 0);
+        SparkScans scans =
+                new SparkScans((org.apache.spark.sql.classic.SparkSession) spark, vault, QueryScope.of(TimeRange.ALL));
+        View auth = scans.planner().views().find("", "auth").orElseThrow();
+        StripeReaders task = scans.readersOf(new VaultScan(scans, auth, auth.scan(List.of(Auth.SRC_IP), Filter.ANY)));
+
         assertThat(keysIn(task)).isEmpty();
         assertThat(keysIn(task.grant().get())).containsExactly("addresses");
     }

@@ -3,6 +3,7 @@ package dev.tracevault.cluster.internal.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.vault.internal.DataFile;
+import dev.tracevault.vault.internal.scan.Stripe;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,17 +16,18 @@ class TaskPackerTest {
     void smallFilesShareTasks() {
         List<DataFile> files =
                 IntStream.range(0, 25).mapToObj(number -> file(number, 1, 1)).toList();
-        assertThat(packer.pack(files, 10))
+        assertThat(packer.pack(Stripe.allOf(files), 10))
                 .extracting(task -> task.stripes().size())
                 .containsExactly(10, 10, 5);
-        assertThat(packer.pack(files.subList(0, 4), 10)).as("one for each core").hasSize(2);
+        assertThat(packer.pack(Stripe.allOf(files.subList(0, 4)), 10))
+                .as("one for each core")
+                .hasSize(2);
     }
 
     @Test
     void aLargeFileIsSplitByStripe() {
-        assertThat(packer.pack(List.of(file(0, 250, 5)), 10))
-                .extracting(task ->
-                        task.stripes().stream().map(TaskPacker.Stripe::number).toList())
+        assertThat(packer.pack(Stripe.allOf(List.of(file(0, 250, 5))), 10))
+                .extracting(task -> task.stripes().stream().map(Stripe::number).toList())
                 .containsExactly(List.of(0, 1), List.of(2, 3), List.of(4));
     }
 

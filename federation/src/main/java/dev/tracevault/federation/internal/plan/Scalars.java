@@ -2,7 +2,7 @@ package dev.tracevault.federation.internal.plan;
 
 import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.query.internal.TimeText;
+import dev.tracevault.model.internal.scope.TimeText;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.function.DoubleBinaryOperator;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.federation.internal.plan.Expression;
 import dev.tracevault.federation.internal.plan.Operator;
-import dev.tracevault.query.internal.TimeText;
+import dev.tracevault.model.internal.scope.TimeText;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;

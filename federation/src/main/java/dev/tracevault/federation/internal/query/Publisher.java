@@ -8,7 +8,7 @@ import dev.tracevault.federation.internal.store.Item;
 import dev.tracevault.federation.internal.store.Requests;
 import dev.tracevault.federation.internal.store.Tuples;
 import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.model.internal.scope.TimeRange;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import dev.tracevault.federation.internal.net.Message;
 import dev.tracevault.federation.internal.plan.Plan;
 import dev.tracevault.federation.internal.routing.KeyRange;
 import dev.tracevault.model.internal.Micros;
-import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.model.internal.scope.TimeRange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package dev.tracevault.federation.internal.query;
 import dev.tracevault.federation.internal.plan.Listing;
 import dev.tracevault.federation.internal.plan.Plan;
 import dev.tracevault.federation.internal.plan.Relation;
-import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.model.internal.scope.TimeRange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

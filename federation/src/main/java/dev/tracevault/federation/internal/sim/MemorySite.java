@@ -5,7 +5,7 @@ import dev.tracevault.federation.internal.plan.Plan;
 import dev.tracevault.federation.internal.plan.Relation;
 import dev.tracevault.federation.internal.query.SiteData;
 import dev.tracevault.federation.internal.store.Tuples;
-import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.model.internal.scope.TimeRange;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -12,10 +12,12 @@ import dev.tracevault.federation.internal.tls.Identity;
 import dev.tracevault.federation.internal.tls.TlsNetwork;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
-import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.query.internal.ScopeLine;
 import dev.tracevault.vault.internal.ColumnPolicy;
+import dev.tracevault.vault.internal.view.QueryScope;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Iterator;
@@ -67,6 +69,10 @@ public final class FederationClient implements Engine {
     @Override
     public QueryResult query(String sql, TimeRange range) {
         close();
+        if (!ScopeLine.read(sql, range).equals(QueryScope.of(range))) {
+            throw new TracevaultException(
+                    "a federated query cannot have a scope of its own; use --from, --to and WHERE");
+        }
         Answer answer = new Answer();
         running = answer;
         answer.begin(new Ask(sql, QueryMessages.Span.of(range), timeout.toMillis(), strategy));

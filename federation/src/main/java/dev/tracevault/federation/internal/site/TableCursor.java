@@ -1,75 +1,59 @@
 package dev.tracevault.federation.internal.site;
 
 import dev.tracevault.federation.internal.query.SiteData;
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.query.internal.MicrosRange;
-import dev.tracevault.query.internal.RowsInRange;
-import dev.tracevault.query.internal.TimeRange;
-import dev.tracevault.vault.internal.DataFile;
-import dev.tracevault.vault.internal.FileReader;
-import dev.tracevault.vault.internal.Row;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.Vault;
-import java.util.ArrayList;
+import dev.tracevault.vault.internal.scan.Batches;
+import dev.tracevault.vault.internal.scan.Filter;
+import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.internal.scan.Stripe;
+import dev.tracevault.vault.internal.view.QueryScope;
+import dev.tracevault.vault.internal.view.ScanPlanner;
+import dev.tracevault.vault.internal.view.View;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Reads some columns of a table's rows in a time range, a stripe at a time. */
+/** Gives a peer's operators the rows of a scan. */
 final class TableCursor implements SiteData.Cursor {
-    private static final int BATCH_ROWS = 4096;
-
-    private record Stripe(DataFile file, int number) {}
-
     private final Vault vault;
-    private final List<Column> wanted;
-    private final MicrosRange range;
+    private final Scan scan;
     private final Iterator<Stripe> stripes;
-    private @Nullable Reading reading;
+    private @Nullable Batches current;
 
-    private record Reading(FileReader reader, VectorizedRowBatch batch, RowsInRange inRange) {}
-
-    TableCursor(Vault vault, Snapshot snapshot, Table table, List<String> names, TimeRange times) {
+    TableCursor(Vault vault, Snapshot snapshot, String table, List<String> names, TimeRange times) {
+        ScanPlanner planner = new ScanPlanner(vault, snapshot, QueryScope.of(times), () -> {});
+        View view = planner.views().find("", table).orElseThrow();
         this.vault = vault;
-        this.wanted =
-                names.stream().map(name -> table.column(name).orElseThrow()).toList();
-        this.range = MicrosRange.of(table, times);
-        this.stripes = range.select(snapshot.files(table)).stream()
-                .flatMap(file -> IntStream.range(0, file.stripes()).mapToObj(number -> new Stripe(file, number)))
-                .iterator();
+        this.scan = view.scan(
+                names.stream()
+                        .map(name -> view.shown().column(name).orElseThrow())
+                        .toList(),
+                Filter.ANY);
+        this.stripes = planner.begin(view, scan).iterator();
     }
 
     @Override
     public List<List<@Nullable Object>> next() {
-        List<List<@Nullable Object>> rows = new ArrayList<>();
-        while (rows.isEmpty() && (reading != null || stripes.hasNext())) {
-            Reading open = reading == null ? open(stripes.next()) : reading;
-            reading = open;
-            if (!open.reader().next(open.batch())) {
-                close();
-                continue;
+        while (current != null || stripes.hasNext()) {
+            Batches batches = current == null ? scan.open(vault, stripes.next()) : current;
+            current = batches;
+            if (batches.next()) {
+                return IntStream.range(0, batches.size())
+                        .mapToObj(index -> batches.row(index).values())
+                        .toList();
             }
-            for (int index = 0, count = open.inRange().select(open.batch()); index < count; index++) {
-                rows.add(new Row(wanted, open.batch(), open.inRange().selected()[index]).values());
-            }
+            close();
         }
-        return rows;
+        return List.of();
     }
 
     @Override
     public void close() {
-        Optional.ofNullable(reading).ifPresent(open -> open.reader().close());
-        reading = null;
-    }
-
-    private Reading open(Stripe stripe) {
-        RowsInRange inRange =
-                new RowsInRange(stripe.file(), range, wanted.isEmpty() ? List.of(Table.TS) : wanted, BATCH_ROWS);
-        FileReader reader = vault.read(stripe.file(), inRange.columnsToRead(), stripe.number());
-        return new Reading(reader, reader.newBatch(BATCH_ROWS), inRange);
+        Optional.ofNullable(current).ifPresent(Batches::close);
+        current = null;
     }
 }

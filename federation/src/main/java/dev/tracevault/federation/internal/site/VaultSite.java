@@ -13,13 +13,16 @@ import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Protection;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.model.internal.tables.Tables;
+import dev.tracevault.model.internal.tables.Traffic;
 import dev.tracevault.query.internal.AuditTrail;
 import dev.tracevault.query.internal.SqlText;
-import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.TableSize;
 import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.vault.internal.view.Views;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -109,10 +112,10 @@ public final class VaultSite implements SiteData {
                 ViewQuery view = views.get(scan.table());
                 List<String> names =
                         scan.columns().stream().map(Relation.Attribute::name).toList();
-                Optional<Table> table = snapshot.table(scan.table()).filter(unused -> view == null);
+
                 return new SharedRows(
                         view == null
-                                ? new TableCursor(vault, snapshot, table.orElseThrow(), names, range)
+                                ? new TableCursor(vault, snapshot, scan.table(), names, range)
                                 : view.open(vault, snapshot, names, range),
                         scan,
                         withPseudonyms ? new Pseudonyms(pseudonymKey) : null,
@@ -149,7 +152,7 @@ public final class VaultSite implements SiteData {
     }
 
     private List<Listing> listings(Snapshot snapshot) {
-        Stream<Listing> ofTables = snapshot.tables().stream()
+        Stream<Listing> ofTables = Views.shownFor(snapshot).stream()
                 .filter(table -> sharing.columnsByTable().containsKey(table.name()) && !views.containsKey(table.name()))
                 .map(table -> listing(
                         table.name(),
@@ -157,8 +160,9 @@ public final class VaultSite implements SiteData {
                                 // When and from which file a list was loaded would make no two sites' rows alike.
                                 .filter(column -> !table.isReference() || column.index() > Table.SOURCE_ID.index())
                                 .map(column -> new Relation.Attribute(column.name(), column.type())),
-                        TableSize.of(snapshot, table).rows(),
-                        table.isReference()));
+                        TableSize.of(snapshot, table.equals(Traffic.TABLE) ? Flows.TABLE : table)
+                                .rows(),
+                        Views.isNeverCut(table)));
         return Stream.concat(
                         ofTables,
                         views.entrySet().stream()

@@ -3,17 +3,18 @@ package dev.tracevault.ingest.internal.evidence;
 import dev.tracevault.capture.internal.extract.CaptureIndex;
 import dev.tracevault.capture.internal.extract.PacketFilters;
 import dev.tracevault.capture.internal.extract.Selection;
+import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.ingest.internal.input.ContentStream;
 import dev.tracevault.ingest.internal.input.FileInput;
 import dev.tracevault.ingest.internal.input.OpenContent;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Content;
 import dev.tracevault.model.internal.Digests;
-import dev.tracevault.model.internal.IpAddress;
-import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.Bounds;
+import dev.tracevault.model.internal.scope.Scope;
 import dev.tracevault.model.internal.tables.Connections;
 import dev.tracevault.model.internal.tables.Evidence;
 import dev.tracevault.seal.internal.Destination;
@@ -26,14 +27,14 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Gets packets and originals back out of a vault's evidence. */
 public final class Extractor {
@@ -96,7 +97,8 @@ public final class Extractor {
                 .toList();
     }
 
-    public Found connection(long id) throws IOException {
+    /** Those of a connection's packets that are in a scope. */
+    public Found connection(long id, Scope scope) throws IOException {
         KeptSource first = sources.stream()
                 .filter(source -> source.holdsStartOf(id))
                 .findFirst()
@@ -113,25 +115,35 @@ public final class Extractor {
                 row.lastMicros(),
                 runs,
                 gaps);
-        Selection packets = new Selection(runs, PacketFilters.connection(id, row.packets()));
-        if (packets.count() == row.packets()) {
+        AtomicLong kept = new AtomicLong();
+        Predicate<Packet> ofConnection =
+                PacketFilters.connection(id, row.packets()).and(packet -> kept.incrementAndGet() > 0);
+        Selection packets = new Selection(
+                runs,
+                ofConnection
+                        .and(packet -> PacketScope.includes(scope, first))
+                        .and(PacketScope.test(vault, snapshot, scope)));
+        if (kept.get() == row.packets()) {
             return new Found(packets, List.of());
         }
         gaps.add(0, "the connection had " + row.packets() + " packets");
         return new Found(packets, gaps);
     }
 
-    /** From {@code from} on, and before {@code to}. */
-    public Found host(IpAddress address, @Nullable Instant from, @Nullable Instant to) throws IOException {
-        long fromMicros = from == null ? 0 : Micros.of(from);
-        long toMicros = to == null ? RowWriter.MAX_MICROS : Micros.of(to);
+    public Found packets(Scope scope) throws IOException {
+        Bounds range = scope.range().micros().within(new Bounds(0, RowWriter.MAX_MICROS));
         List<Selection.Run> runs = new ArrayList<>();
         List<String> gaps = new ArrayList<>();
-        addRuns(sources.stream(), fromMicros, toMicros, runs, gaps);
+        addRuns(
+                sources.stream().filter(source -> PacketScope.includes(scope, source)),
+                range.first(),
+                range.last(),
+                runs,
+                gaps);
         if (runs.isEmpty() && !gaps.isEmpty()) {
             throw new TracevaultException(gaps.get(0));
         }
-        return new Found(new Selection(runs, PacketFilters.host(address, fromMicros, toMicros)), gaps);
+        return new Found(new Selection(runs, PacketScope.test(vault, snapshot, scope)), gaps);
     }
 
     private void addRuns(

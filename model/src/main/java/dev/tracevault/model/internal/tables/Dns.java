@@ -6,6 +6,7 @@ import static dev.tracevault.model.internal.ColumnType.TEXT;
 import static dev.tracevault.model.internal.Protection.CONTENT;
 
 import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.Table;
 
 /** The columns of {@code dns}, after those of {@link Exchanges}. */
@@ -23,6 +24,9 @@ public final class Dns {
     public static final Column LATENCY_US = COLUMNS.add("latency_us", BIGINT, "From the query to the response");
     public static final Column INCOMPLETE =
             COLUMNS.add("incomplete", BOOLEAN, "A message was cut short or malformed, so fields may be missing");
+
+    public static final Column PROTOCOL =
+            COLUMNS.add("protocol", ColumnType.INTEGER, "IP protocol number: 6 is TCP, 17 UDP");
 
     public static final Table TABLE = COLUMNS.build("dns", "A DNS query with its response; either may be missing");
 

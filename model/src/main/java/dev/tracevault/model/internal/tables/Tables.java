@@ -1,5 +1,6 @@
 package dev.tracevault.model.internal.tables;
 
+import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Table;
 import java.util.List;
 
@@ -20,4 +21,15 @@ public final class Tables {
             Audit.TABLE);
 
     private Tables() {}
+
+    /** The columns whose values this one gives away, so that it must be as well protected as they are. */
+    public static List<Column> revealedBy(Column column) {
+        if (column.equals(Flows.SERVER_PORT)) {
+            return List.of(Flows.DST_PORT, Flows.SRC_PORT);
+        }
+        if (column.equals(Flows.SECONDS)) {
+            return Flows.COUNTERS;
+        }
+        return column.equals(Connections.SECONDS) ? Connections.COUNTERS : List.of();
+    }
 }

@@ -1,7 +1,8 @@
 package dev.tracevault.query.internal.detect;
 
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
-import dev.tracevault.query.internal.TimeRange;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,7 @@ public record Detections(List<Rule> rules, AllowList allowed) {
     public List<Finding> findAll(Engine engine, TimeRange range) {
         Detector detector = on(engine);
         return rules.stream()
-                .flatMap(rule -> detector.find(rule, range).stream())
+                .flatMap(rule -> detector.find(rule, Scope.of(range)).stream())
                 .sorted(Finding.WORST_FIRST)
                 .toList();
     }

@@ -2,45 +2,138 @@ package dev.tracevault.query.internal.detect;
 
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
-import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.query.internal.ScopeLine;
+import dev.tracevault.query.internal.SqlText;
 import dev.tracevault.vault.internal.StaleSnapshotException;
+import dev.tracevault.vault.internal.view.QueryScope;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Runs a rule, and joins the rows that it gives into findings. */
-public record Detector(Engine engine, AllowList allowed) {
+public final class Detector {
     private static final int MAX_FINDINGS = 100_000;
+    private static final int FINDINGS_PER_QUERY = 5_000;
     private static final Set<String> OWN_COLUMNS = Set.of("subject", "target", "ts", "end_ts", "severity");
+
+    private final Engine engine;
+    private final AllowList allowed;
+    private final Set<String> notes = new LinkedHashSet<>();
+
+    public Detector(Engine engine, AllowList allowed) {
+        this.engine = engine;
+        this.allowed = allowed;
+    }
+
+    public AllowList allowed() {
+        return allowed;
+    }
+
+    /** Why the figures of the findings so far are not exact. */
+    public List<String> notes() {
+        return List.copyOf(notes);
+    }
 
     /** Empty if the vault lacks the rule's reference tables. */
     public Optional<String> sql(Rule rule) {
         return rule.sql(engine.tables(), allowed);
     }
 
-    /** What windows that end in the range find, in no particular order. */
-    public List<Finding> find(Rule rule, TimeRange range) {
+    /** What windows that end in the scope's range find, in no particular order. */
+    public List<Finding> find(Rule rule, Scope scope) {
         Optional<String> sql = sql(rule);
         if (sql.isEmpty()) {
             return List.of();
         }
-        try (QueryResult rows = engine.query(
+        List<Finding> findings = run(
+                rule,
+                rule.rowsFor(scope),
                 "SELECT * FROM (\n" + sql.get() + "\n) AS hits WHERE subject IS NOT NULL ORDER BY ts",
-                rule.withLeadIn(range))) {
-            return join(rule, rows, Objects.requireNonNullElse(range.from(), Instant.MIN)).stream()
-                    .filter(finding -> !allowed.covers(finding, rule.isAboutVictim()))
-                    .map(rule::withEvidence)
-                    .toList();
+                rows -> join(
+                        rule, rows, Objects.requireNonNullElse(scope.range().from(), Instant.MIN)));
+        return measure(
+                rule,
+                findings.stream()
+                        .filter(finding -> !allowed.covers(finding, rule.isAboutVictim()))
+                        .toList(),
+                scope);
+    }
+
+    /** Gives findings the totals and the evidence of their spans, and keeps their order. */
+    List<Finding> measure(Rule rule, List<Finding> findings, Scope scope) {
+        List<Finding> measured = new ArrayList<>(findings);
+        Optional<String> totals = findings.isEmpty() ? Optional.empty() : rule.totalsSql(engine.tables(), allowed);
+        for (int first = 0; totals.isPresent() && first < findings.size(); first += FINDINGS_PER_QUERY) {
+            addTotals(
+                    rule,
+                    totals.get(),
+                    measured.subList(first, Math.min(findings.size(), first + FINDINGS_PER_QUERY)),
+                    scope);
+        }
+        return measured.stream()
+                .map(finding -> rule.withEvidence(finding, scope))
+                .toList();
+    }
+
+    private void addTotals(Rule rule, String totalsSql, List<Finding> findings, Scope scope) {
+        String spans = IntStream.range(0, findings.size())
+                .mapToObj(id -> "(%s, %s, %s, %s, %s)"
+                        .formatted(
+                                id,
+                                SqlText.literal(findings.get(id).subject()),
+                                SqlText.literal(Objects.requireNonNullElse(
+                                        findings.get(id).target(), "")),
+                                SqlText.literal(findings.get(id).start()),
+                                SqlText.literal(findings.get(id).end())))
+                .collect(Collectors.joining(", "));
+        QueryScope rowsOfAll = rule.rowsFor(
+                scope,
+                findings.stream()
+                        .map(Finding::start)
+                        .min(Comparator.naturalOrder())
+                        .orElseThrow(),
+                findings.stream()
+                        .map(Finding::end)
+                        .max(Comparator.naturalOrder())
+                        .orElseThrow());
+        String sql =
+                "WITH finding AS (SELECT * FROM (VALUES " + spans + ") AS spans(id, subject, target, since, until))\n"
+                        + "SELECT * FROM (\n" + totalsSql + "\n) AS totals";
+        run(rule, rowsOfAll, sql, rows -> {
+            while (rows.next()) {
+                Map<String, Object> totals = valuesOf(rows);
+                if (!(totals.remove("id") instanceof Long id) || id < 0 || id >= findings.size()) {
+                    throw new TracevaultException("its totals need the column id of the table finding");
+                }
+                totals.replaceAll((name, value) -> plain(value));
+                findings.set(id.intValue(), findings.get(id.intValue()).withTotals(totals));
+            }
+            return findings;
+        });
+    }
+
+    private List<Finding> run(Rule rule, QueryScope scope, String sql, Function<QueryResult, List<Finding>> reading) {
+        try (QueryResult rows = engine.query(ScopeLine.prepend(scope, sql), TimeRange.ALL)) {
+            List<Finding> findings = reading.apply(rows);
+            notes.addAll(rows.notes());
+            return findings;
         } catch (KeyUnavailableException | StaleSnapshotException e) {
             throw e;
         } catch (TracevaultException | IllegalArgumentException e) {
@@ -49,14 +142,11 @@ public record Detector(Engine engine, AllowList allowed) {
     }
 
     private static List<Finding> join(Rule rule, QueryResult rows, Instant from) {
-        List<String> columns = rows.columnNames().stream()
-                .map(name -> name.toLowerCase(Locale.ROOT))
-                .toList();
         Duration gap = rule.gap();
         List<Finding> findings = new ArrayList<>();
         Map<Finding.Topic, Integer> latest = new HashMap<>();
         while (rows.next()) {
-            Finding hit = hitOf(rule, columns, rows);
+            Finding hit = hitOf(rule, valuesOf(rows));
             if (hit.end().isBefore(from)) {
                 continue;
             }
@@ -74,14 +164,20 @@ public record Detector(Engine engine, AllowList allowed) {
         return findings;
     }
 
-    private static Finding hitOf(Rule rule, List<String> columns, QueryResult rows) {
+    /** The current row, without its NULLs. */
+    private static Map<String, Object> valuesOf(QueryResult rows) {
+        List<String> columns = rows.columnNames();
         Map<String, Object> values = new LinkedHashMap<>();
         for (int index = 0; index < columns.size(); index++) {
             Object value = rows.value(index);
             if (value != null) {
-                values.put(columns.get(index), value);
+                values.put(columns.get(index).toLowerCase(Locale.ROOT), value);
             }
         }
+        return values;
+    }
+
+    private static Finding hitOf(Rule rule, Map<String, Object> values) {
         if (!(values.get("ts") instanceof Instant start)
                 || !(values.getOrDefault("end_ts", start) instanceof Instant end)) {
             throw new TracevaultException("its columns ts and end_ts must be timestamps");

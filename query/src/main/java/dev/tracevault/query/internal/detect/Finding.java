@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One episode of what a rule looks for.
  *
- * @param numbers the greatest value that each of the rule's other columns had
+ * @param numbers the rule's totals over the span, and then the greatest value that each of its other columns had
  * @param evidence a query that shows the rows behind it
  */
 public record Finding(
@@ -91,6 +91,12 @@ public record Finding(
                 greatest,
                 technique,
                 evidence);
+    }
+
+    Finding withTotals(Map<String, Object> totals) {
+        Map<String, Object> all = new LinkedHashMap<>(totals);
+        numbers.forEach(all::putIfAbsent);
+        return new Finding(rule, severity, start, end, subject, target, all, technique, evidence);
     }
 
     Finding withEvidence(String query) {

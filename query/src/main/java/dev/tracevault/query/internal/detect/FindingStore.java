@@ -1,12 +1,15 @@
 package dev.tracevault.query.internal.detect;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.jr.ob.JSON;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.model.internal.tables.Findings;
-import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.vault.internal.DataFile;
 import dev.tracevault.vault.internal.Row;
 import dev.tracevault.vault.internal.Snapshot;
@@ -14,8 +17,11 @@ import dev.tracevault.vault.internal.Transaction;
 import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,12 +51,12 @@ public final class FindingStore {
     }
 
     /** Stores the findings in a commit of their own. Returns how many were new. */
-    public static int store(Vault vault, Map<Rule, List<Finding>> found) {
-        return vault.untilCommitted(transaction -> add(vault, transaction, found));
+    public static int store(Vault vault, Detector detector, Map<Rule, List<Finding>> found) {
+        return vault.untilCommitted(transaction -> add(vault, transaction, detector, found));
     }
 
     /** A finding that continues a stored one lengthens that. Returns how many were new. */
-    public static int add(Vault vault, Transaction transaction, Map<Rule, List<Finding>> found) {
+    public static int add(Vault vault, Transaction transaction, Detector detector, Map<Rule, List<Finding>> found) {
         Map<DataFile, List<Stored>> byFile = new LinkedHashMap<>();
         found.forEach((rule, findings) -> filesNear(transaction.base(), rule, findings)
                 .forEach(file -> byFile.computeIfAbsent(file, unread -> read(vault, List.of(unread)))));
@@ -67,6 +73,7 @@ public final class FindingStore {
                 new Stored(finding, nowMicros),
                 byTopic.computeIfAbsent(finding.topic(), unused -> new ArrayList<>()))));
 
+        found.forEach((rule, findings) -> measureLengthened(detector, rule, findings, byTopic));
         Set<Stored> toWrite =
                 byTopic.values().stream().flatMap(List::stream).collect(Collectors.toCollection(LinkedHashSet::new));
         byFile.forEach((file, rows) -> {
@@ -95,11 +102,32 @@ public final class FindingStore {
                 boolean isWorse =
                         !old.finding().severity().isAtLeast(joined.finding().severity());
                 joined = new Stored(
-                        rule.withEvidence(old.finding().with(joined.finding())),
+                        old.finding().with(joined.finding()),
                         isWorse ? joined.foundMicros() : Math.min(old.foundMicros(), joined.foundMicros()));
             }
         }
         onTopic.add(joined);
+    }
+
+    /** A finding that was joined to a stored one needs the totals of their joint span. */
+    private static void measureLengthened(
+            Detector detector, Rule rule, List<Finding> fresh, Map<Finding.Topic, List<Stored>> byTopic) {
+        Set<Finding> measuredAlready = new HashSet<>(fresh);
+        List<Stored> joined = fresh.stream()
+                .flatMap(finding -> requireNonNull(byTopic.get(finding.topic())).stream()
+                        .filter(stored -> finding.continues(stored.finding(), Duration.ZERO)))
+                .filter(stored -> !measuredAlready.contains(stored.finding()))
+                .distinct()
+                .toList();
+        List<Finding> measured =
+                detector.measure(rule, joined.stream().map(Stored::finding).toList(), Scope.ALL);
+        for (int index = 0; index < joined.size(); index++) {
+            Stored old = joined.get(index);
+            Collections.replaceAll(
+                    requireNonNull(byTopic.get(old.finding().topic())),
+                    old,
+                    new Stored(measured.get(index), old.foundMicros()));
+        }
     }
 
     private static List<DataFile> filesNear(Snapshot snapshot, Rule rule, List<Finding> findings) {

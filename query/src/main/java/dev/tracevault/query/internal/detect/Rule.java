@@ -2,18 +2,26 @@ package dev.tracevault.query.internal.detect;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.model.internal.Micros;
+import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.scope.Field;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.Selector;
+import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.query.internal.ScopeLine;
 import dev.tracevault.query.internal.SqlText;
-import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.query.internal.report.Parameter;
+import dev.tracevault.query.internal.report.Report;
+import dev.tracevault.vault.internal.view.QueryScope;
+import dev.tracevault.vault.internal.view.Views;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -24,9 +32,8 @@ import java.util.stream.Stream;
 /** A detection, with the thresholds that have been set for it. */
 public final class Rule {
     private static final Pattern ALLOWED = Pattern.compile("\\$\\{allowed ([^}]+)}");
-    private static final DateTimeFormatter SQL_TIME = DateTimeFormatter.ofPattern(
-                    "uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
+
+    private static final Instant LATEST = Micros.toInstant(RowWriter.MAX_MICROS).truncatedTo(ChronoUnit.SECONDS);
 
     private final RuleFile file;
     private final Map<String, String> settings;
@@ -96,7 +103,29 @@ public final class Rule {
 
     /** The rows that decide what it finds in a range. */
     public TimeRange withLeadIn(TimeRange range) {
-        return new TimeRange(range.from() == null ? null : range.from().minus(reach()), range.to());
+        return new TimeRange(
+                range.from() == null || !file.looksBack() ? range.from() : before(range.from()), range.to());
+    }
+
+    /** The rows that decide what it finds in a scope. */
+    QueryScope rowsFor(Scope scope) {
+        return QueryScope.sharing(
+                scope.withRange(withLeadIn(scope.range())), file.query().windowMicros(settings));
+    }
+
+    /** The same rows, as far as they concern findings between two times. */
+    QueryScope rowsFor(Scope scope, Instant start, Instant end) {
+        Instant after = end.plus(reach()).plusSeconds(1);
+        return rowsFor(scope).within(new TimeRange(before(start), after.isAfter(LATEST) ? null : after));
+    }
+
+    /** The first filter of a scope that chooses rows by something which this rule's tables lack. */
+    public Optional<Field> cannotApply(Scope scope) {
+        String sql = file.query().sql(settings);
+        return scope.selectors().stream()
+                .filter(selector -> !selector.included().isEmpty() && !Views.canApply(selector.field(), sql))
+                .map(Selector::field)
+                .findFirst();
     }
 
     /** Whether its query names the table. */
@@ -106,6 +135,15 @@ public final class Rule {
 
     /** Empty if the vault has none of the reference tables that it reads by default. */
     public Optional<String> sql(List<Table> tables, AllowList allowed) {
+        return sql(file.query(), tables, allowed);
+    }
+
+    /** Empty if it has no query for totals. */
+    Optional<String> totalsSql(List<Table> tables, AllowList allowed) {
+        return file.totals().flatMap(totals -> sql(totals, tables, allowed));
+    }
+
+    private Optional<String> sql(Report query, List<Table> tables, AllowList allowed) {
         Map<String, String> arguments = new HashMap<>(settings);
         for (Parameter parameter : file.query().parameters()) {
             if (parameter.type().equals("tables") && !settings.containsKey(parameter.name())) {
@@ -120,25 +158,26 @@ public final class Rule {
                 arguments.put(parameter.name(), present);
             }
         }
-        return Optional.of(ALLOWED.matcher(file.query().sql(arguments))
+        return Optional.of(ALLOWED.matcher(query.sql(arguments))
                 .replaceAll(use -> Matcher.quoteReplacement(allowed.sql(name(), use.group(1)))));
     }
 
     /** Without a query for evidence, the rule's own rows for the subject stand in. */
-    Finding withEvidence(Finding finding) {
+    Finding withEvidence(Finding finding, Scope scope) {
         Map<String, String> values = Map.of(
                 "subject", SqlText.literal(finding.subject()),
                 "target", finding.target() == null ? "NULL" : SqlText.literal(finding.target()),
-                "ts", literal(finding.start()),
-                "end_ts", literal(finding.end()));
+                "ts", SqlText.literal(finding.start()),
+                "end_ts", SqlText.literal(finding.end()));
         String template = file.evidence().isEmpty()
                 ? "SELECT * FROM (\n"
                         + ALLOWED.matcher(file.query().sql(settings)).replaceAll("false")
                         + "\n) AS hits\nWHERE subject = ${subject} AND ts BETWEEN ${ts} AND ${end_ts}"
                 : file.evidence();
-        return finding.withEvidence(RuleFile.EVIDENCE_FIELD
+        String sql = RuleFile.EVIDENCE_FIELD
                 .matcher(template)
-                .replaceAll(field -> Matcher.quoteReplacement(requireNonNull(values.get(field.group(1))))));
+                .replaceAll(field -> Matcher.quoteReplacement(requireNonNull(values.get(field.group(1)))));
+        return finding.withEvidence(ScopeLine.prepend(rowsFor(scope, finding.start(), finding.end()), sql));
     }
 
     private Map<String, Duration> durations() {
@@ -150,7 +189,8 @@ public final class Rule {
                         parameter -> Duration.ofSeconds(Long.parseLong(requireNonNull(values.get(parameter.name()))))));
     }
 
-    private static String literal(Instant time) {
-        return "TIMESTAMP '" + SQL_TIME.format(time) + "'";
+    private Instant before(Instant time) {
+        // No row is older.
+        return Collections.max(List.of(time.minus(reach()), Instant.EPOCH));
     }
 }

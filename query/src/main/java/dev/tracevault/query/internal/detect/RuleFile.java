@@ -2,29 +2,49 @@ package dev.tracevault.query.internal.detect;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.query.internal.Resources;
 import dev.tracevault.query.internal.report.Report;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The content of a rule's SQL file: a header of comments, the query, and the query for evidence. See docs/detections.md. */
-record RuleFile(Report query, Severity severity, String technique, boolean isAboutVictim, String evidence) {
+/**
+ * The content of a rule's SQL file: a header of comments, and its queries. See docs/detections.md.
+ *
+ * @param query gives a row for each window that passes the thresholds
+ * @param totals gives each finding's figures over its whole span
+ * @param looksBack whether its windows reach back before a time range
+ */
+record RuleFile(
+        Report query,
+        Optional<Report> totals,
+        Severity severity,
+        String technique,
+        boolean isAboutVictim,
+        boolean looksBack,
+        String evidence) {
     static final Pattern EVIDENCE_FIELD = Pattern.compile("\\$\\{(subject|target|ts|end_ts)}");
 
     private static final Pattern FIELD = Pattern.compile(
-            "--\\s*(description|severity|technique|subject|parameter)\\s*:\\s*(.*)", Pattern.CASE_INSENSITIVE);
+            "--\\s*(description|severity|technique|subject|parameter|lead-in|window(?=\\s*:\\s*[$0-9]\\S*(?:\\s*/\\s*\\d+)?$))\\s*:\\s*(.*)",
+            Pattern.CASE_INSENSITIVE);
     private static final Pattern EVIDENCE = Pattern.compile("(?im)^\\h*--\\h*evidence:?\\h*$");
+    private static final Pattern HITS_AND_TOTALS =
+            Pattern.compile("(?ims)(.*)^\\h*--\\h*hits\\h*$(.*)^\\h*--\\h*totals\\h*$(.*)");
+    private static final String INCLUDE_LOGINS = "${include logins}";
     private static final Pattern LAST_SEMICOLON = Pattern.compile(";(\\s*--.*)*\\s*\\z");
 
     /** Throws {@link IllegalArgumentException}, saying what is wrong. */
     static RuleFile parse(String name, String text) {
-        String[] parts = EVIDENCE.split(text.replaceFirst("^\\uFEFF", "").replace('\u00A0', ' '), -1);
+        String[] parts =
+                EVIDENCE.split(withIncludes(text.replaceFirst("^\\uFEFF", "").replace('\u00A0', ' ')), -1);
         if (parts.length > 2) {
             throw new IllegalArgumentException("it has more than one line '-- evidence'");
         }
@@ -42,25 +62,44 @@ record RuleFile(Report query, Severity severity, String technique, boolean isAbo
                 fields.put(field.group(1).toLowerCase(Locale.ROOT), field.group(2));
             }
         }
+        Optional.ofNullable(fields.get("window")).ifPresent(window -> parameters.add("-- window: " + window));
         String header = Stream.concat(
                         Stream.of("-- description: " + required(fields, "description")), parameters.stream())
-                .collect(Collectors.joining("\n"));
-        Report query = Report.parse(name, header + "\n\n" + statement(String.join("\n", body)));
+                .collect(Collectors.joining("\n", "", "\n\n"));
+        Matcher sections = HITS_AND_TOTALS.matcher(String.join("\n", body));
+        boolean hasTotals = sections.matches();
+        Report query = Report.parse(
+                name, header + statement(hasTotals ? sections.group(1) + sections.group(2) : String.join("\n", body)));
+        Optional<Report> totals = hasTotals
+                ? Optional.of(Report.parse(name, header + statement(sections.group(1) + sections.group(3))))
+                : Optional.empty();
         if (query.parameters().stream().anyMatch(parameter -> parameter.defaultValue() == null)) {
             throw new IllegalArgumentException(
                     "each parameter needs a default, as in '-- parameter: limit count = 5: What it is'");
         }
         query.sql(Map.of());
+        query.windowMicros(Map.of());
+        totals.ifPresent(report -> report.sql(Map.of()));
         String evidence = parts.length == 1 ? "" : statement(parts[1].lines().collect(Collectors.joining("\n")));
         if (EVIDENCE_FIELD.matcher(evidence).replaceAll("").contains("${")) {
             throw new IllegalArgumentException("its evidence may use only ${subject}, ${target}, ${ts} and ${end_ts}");
         }
         return new RuleFile(
                 query,
+                totals,
                 Severity.named(required(fields, "severity")),
                 fields.getOrDefault("technique", "").toUpperCase(Locale.ROOT),
                 "victim".equalsIgnoreCase(fields.get("subject")),
+                !"none".equalsIgnoreCase(fields.get("lead-in")),
                 evidence);
+    }
+
+    private static String withIncludes(String text) {
+        return text.contains(INCLUDE_LOGINS)
+                ? text.replace(
+                        INCLUDE_LOGINS,
+                        Resources.text("rules/include/logins.sql").strip())
+                : text;
     }
 
     private static String required(Map<String, String> fields, String name) {

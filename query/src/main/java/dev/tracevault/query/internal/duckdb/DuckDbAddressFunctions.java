@@ -25,7 +25,14 @@ final class DuckDbAddressFunctions {
         try (DuckDBScalarFunctionBuilder inSubnet = DuckDBFunctions.scalarFunction();
                 DuckDBScalarFunctionBuilder subnet = DuckDBFunctions.scalarFunction();
                 DuckDBScalarFunctionBuilder country = DuckDBFunctions.scalarFunction();
-                DuckDBScalarFunctionBuilder asn = DuckDBFunctions.scalarFunction()) {
+                DuckDBScalarFunctionBuilder asn = DuckDBFunctions.scalarFunction();
+                DuckDBScalarFunctionBuilder tryAsn = DuckDBFunctions.scalarFunction()) {
+            tryAsn.withName("try_asn")
+                    .withParameters(String.class)
+                    .withReturnType(Long.class)
+                    .withVectorizedFunction((arguments, result) ->
+                            lookUp(arguments, new AddressFunctions(geo)::tryAsn, result, result::setLong))
+                    .register(connection);
             country.withName("geo_country")
                     .withParameters(String.class)
                     .withReturnType(String.class)

@@ -4,13 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.QueryResult;
-import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.vault.internal.ColumnPolicy;
 import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.vault.internal.view.Views;
 import java.sql.SQLException;
 import java.util.List;
 import org.duckdb.DuckDBConnection;
@@ -68,7 +69,7 @@ public final class EmbeddedEngine implements Engine {
 
     public QueryResult query(String sql, Snapshot snapshot, TimeRange range) {
         closeRunning();
-        QueryScans scans = new QueryScans(vault, snapshot, range);
+        QueryScans scans = new QueryScans(vault, snapshot, sql, range);
         try {
             RunningQuery query = new RunningQuery(database.duplicate(), scans);
             running = query;
@@ -90,7 +91,7 @@ public final class EmbeddedEngine implements Engine {
 
     @Override
     public List<Table> tables() {
-        return vault.snapshot().tables();
+        return Views.shownFor(vault.snapshot());
     }
 
     @Override

@@ -1,108 +1,95 @@
 package dev.tracevault.query.internal.duckdb;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.query.internal.MicrosRange;
-import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.query.internal.ScopeLine;
 import dev.tracevault.vault.internal.DataFile;
-import dev.tracevault.vault.internal.FileReader;
 import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.vault.internal.scan.Batches;
+import dev.tracevault.vault.internal.scan.Filter;
+import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.internal.scan.Stripe;
+import dev.tracevault.vault.internal.view.ScanPlanner;
+import dev.tracevault.vault.internal.view.View;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one query may read, how far it has got, and the first thing that went wrong. Safe for all threads. */
 final class QueryScans implements AutoCloseable {
     private final Vault vault;
-    private final TimeRange range;
-    private final Map<Table, List<DataFile>> filesInRange = new LinkedHashMap<>();
-    private final Set<FileReader> openReaders = ConcurrentHashMap.newKeySet();
+    private final ScanPlanner planner;
+    private final Map<String, View> views = new LinkedHashMap<>();
+    private final Set<Batches> open = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
-    private final LongAdder rowsToRead = new LongAdder();
     private final LongAdder rowsRead = new LongAdder();
-    private volatile Predicate<DataFile> mayMatch = file -> true;
+    private volatile Map<String, Filter> conditions = Map.of();
 
-    /** The unit of parallel reading. */
-    record Stripe(DataFile file, int number, MicrosRange wanted) {}
-
-    QueryScans(Vault vault, Snapshot snapshot, TimeRange timeRange) {
+    QueryScans(Vault vault, Snapshot snapshot, String sql, TimeRange range) {
         this.vault = vault;
-        this.range = timeRange;
-        for (Table table : snapshot.tables()) {
-            filesInRange.put(table, range(table).select(snapshot.files(table)));
+        this.planner = new ScanPlanner(vault, snapshot, ScopeLine.read(sql, range), this::throwIfFailed);
+        Stream.concat(planner.views().plain().stream(), planner.views().qualifiedIn(sql).stream())
+                .forEach(view -> views.put(view.qualifiedName(), view));
+    }
+
+    Collection<View> views() {
+        return views.values();
+    }
+
+    View view(String qualifiedName) {
+        return Optional.ofNullable(views.get(qualifiedName))
+                .orElseThrow(() -> new TracevaultException("the vault has no table " + qualifiedName));
+    }
+
+    /** From now on, scans may leave out rows that fail these, which are by the views' qualified names. */
+    void pushDown(Map<String, Filter> conditions) {
+        this.conditions = conditions;
+    }
+
+    List<DataFile> files(View view) {
+        return planner.files(view, conditionsOf(view));
+    }
+
+    TableScan begin(View view, List<Column> columns) {
+        Scan scan = view.scan(columns, conditionsOf(view));
+        return new TableScan(this, scan, planner.begin(view, scan));
+    }
+
+    /** Opens a stripe until {@link #advance} reaches its end, or the query ends. */
+    Batches open(Scan scan, Stripe stripe) {
+        throwIfFailed();
+        Batches batches = scan.open(vault, stripe);
+        open.add(batches);
+        return batches;
+    }
+
+    boolean advance(Batches batches) {
+        boolean hasNext = batches.next();
+        throwIfFailed();
+        rowsRead.add(batches.takeRowsRead());
+        planner.add(batches.estimates());
+        if (!hasNext) {
+            release(batches);
         }
-    }
-
-    MicrosRange range(Table table) {
-        return MicrosRange.of(table, range);
-    }
-
-    Set<Table> tables() {
-        return filesInRange.keySet();
-    }
-
-    Table table(String name) {
-        return tables().stream()
-                .filter(table -> table.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new TracevaultException("the vault has no table " + name));
-    }
-
-    Map<Table, List<DataFile>> filesInRange() {
-        return filesInRange;
-    }
-
-    /** From now on, scans leave out the files that fail this test. */
-    void skipFiles(Predicate<DataFile> mayMatch) {
-        this.mayMatch = mayMatch;
-    }
-
-    long rowCount(Table table) {
-        return files(table).mapToLong(DataFile::rows).sum();
-    }
-
-    /** Begins a scan of some columns, and returns the stripes that it must read. */
-    List<Stripe> begin(Table table, List<Column> columns) {
-        vault.requireKeys(table, columns);
-        rowsToRead.add(rowCount(table));
-        return files(table)
-                .flatMap(file ->
-                        IntStream.range(0, file.stripes()).mapToObj(number -> new Stripe(file, number, range(table))))
-                .toList();
-    }
-
-    /** Opens a stripe until it is given to {@link #release}, or the query ends. */
-    FileReader open(Stripe stripe, List<Column> columns) {
-        FileReader reader = vault.read(stripe.file(), columns, stripe.number());
-        openReaders.add(reader);
-        return reader;
-    }
-
-    void release(FileReader reader) {
-        if (openReaders.remove(reader)) {
-            reader.close();
-        }
-    }
-
-    void countRead(int rows) {
-        rowsRead.add(rows);
+        return hasNext;
     }
 
     double progress() {
-        long total = rowsToRead.sum();
-        return total == 0 ? 0 : Math.min(1, (double) rowsRead.sum() / total);
+        return planner.progress(rowsRead.sum());
+    }
+
+    List<String> notes() {
+        return planner.notes();
     }
 
     /** Stops the query. The cause is kept here because DuckDB would pass on only its text, if that. */
@@ -119,10 +106,16 @@ final class QueryScans implements AutoCloseable {
 
     @Override
     public void close() {
-        openReaders.forEach(this::release);
+        open.forEach(this::release);
     }
 
-    private Stream<DataFile> files(Table table) {
-        return requireNonNull(filesInRange.get(table)).stream().filter(mayMatch);
+    private void release(Batches batches) {
+        if (open.remove(batches)) {
+            batches.close();
+        }
+    }
+
+    private Filter conditionsOf(View view) {
+        return conditions.getOrDefault(view.qualifiedName(), Filter.ANY);
     }
 }

@@ -33,7 +33,7 @@ final class RunningQuery implements QueryResult {
         try {
             // Planning and running share a transaction, and so the value of now().
             connection.setAutoCommit(false);
-            scans.skipFiles(FileSkipping.plan(connection, sql, scans.filesInRange()));
+            scans.pushDown(PlanConditions.find(connection, sql, scans));
             rows = new ResultRows(execute(sql));
         } catch (SQLException e) {
             throw explain(e);
@@ -82,6 +82,11 @@ final class RunningQuery implements QueryResult {
     }
 
     @Override
+    public List<String> notes() {
+        return scans.notes();
+    }
+
+    @Override
     public void close() {
         try (scans) {
             connection.close();
@@ -105,7 +110,7 @@ final class RunningQuery implements QueryResult {
     }
 
     private DuckDBPreparedStatement prepare(String sql) throws SQLException {
-        DuckDb.execute(connection, ScanFunction.createViews(scans.tables()));
+        DuckDb.execute(connection, ScanFunction.createViews(scans.views()));
         DuckDBPreparedStatement prepared = connection.prepare(sql);
         if (prepared.getMetaData().unwrap(DuckDBResultSetMetaData.class).getReturnType()
                 != StatementReturnType.QUERY_RESULT) {

@@ -1,22 +1,31 @@
 package dev.tracevault.query.internal.duckdb;
 
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.vault.internal.scan.Batches;
+import java.util.List;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's place in a {@link TableScan}. */
 final class ScanCursor {
-    private @Nullable StripeFeed stripe;
+    private final VectorCopier copier = new VectorCopier();
+    private @Nullable Batches stripe;
 
     /** Writes the next rows into the chunk and returns how many; 0 only at the end of the scan. */
-    int fill(TableScan scan, DuckDBDataChunkWriter chunk) {
-        int rows = stripe == null ? 0 : stripe.fill(chunk);
-        while (rows == 0) {
-            stripe = scan.nextStripe();
-            if (stripe == null) {
+    int fill(TableScan table, DuckDBDataChunkWriter chunk) {
+        Batches batch = stripe;
+        while (batch == null || !table.query().advance(batch)) {
+            batch = table.nextStripe();
+            stripe = batch;
+            if (batch == null) {
                 return 0;
             }
-            rows = stripe.fill(chunk);
         }
-        return rows;
+        List<Column> columns = table.scan().columns();
+        for (int place = 0; place < columns.size(); place++) {
+            copier.copy(
+                    columns.get(place).type(), batch.vector(place), batch.size(), new RawVector(chunk.vector(place)));
+        }
+        return batch.size();
     }
 }

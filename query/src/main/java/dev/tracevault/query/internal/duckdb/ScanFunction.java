@@ -2,13 +2,14 @@ package dev.tracevault.query.internal.duckdb;
 
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.ColumnType;
-import dev.tracevault.model.internal.Table;
 import dev.tracevault.query.internal.SqlText;
+import dev.tracevault.vault.internal.DataFile;
+import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.internal.view.View;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -26,7 +27,7 @@ import org.duckdb.DuckDBTableFunctionInitInfo;
  * The DuckDB table function behind every table's view. Its columns are {@code day} and then the table's own: DuckDB
  * asks for the first when it needs none, and {@code day} costs no reading.
  */
-final class ScanFunction implements DuckDBTableFunction<Table, TableScan, ScanCursor> {
+final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCursor> {
     private static final String NAME = "vault_scan";
 
     private final Supplier<QueryScans> runningQuery;
@@ -35,8 +36,17 @@ final class ScanFunction implements DuckDBTableFunction<Table, TableScan, ScanCu
         this.runningQuery = runningQuery;
     }
 
-    static String createViews(Collection<Table> tables) {
-        return tables.stream().map(ScanFunction::createView).collect(Collectors.joining());
+    static String createViews(Collection<View> views) {
+        return views.stream().map(ScanFunction::createView).collect(Collectors.joining());
+    }
+
+    /** Gives a view's name to a query, until the connection's transaction ends. */
+    static String declare(View view, String query) {
+        String name = SqlText.identifier(view.shown().name());
+        return view.schema().isEmpty()
+                ? "CREATE OR REPLACE TEMP VIEW " + name + " AS " + query + ";"
+                : "CREATE SCHEMA IF NOT EXISTS " + view.schema() + "; CREATE OR REPLACE VIEW " + view.schema() + "."
+                        + name + " AS " + query + ";";
     }
 
     void register(Connection connection) throws SQLException {
@@ -50,28 +60,27 @@ final class ScanFunction implements DuckDBTableFunction<Table, TableScan, ScanCu
     }
 
     @Override
-    public Table bind(DuckDBTableFunctionBindInfo info) {
+    public View bind(DuckDBTableFunctionBindInfo info) {
         QueryScans scans = runningQuery.get();
-        Table table = scans.table(info.getParameter(0).getString());
-        info.addResultColumn("day", DuckDBColumnType.DATE);
-        for (Column column : table.columns()) {
+        View view = scans.view(info.getParameter(0).getString());
+        info.addResultColumn(Scan.DAY.name(), DuckDBColumnType.DATE);
+        for (Column column : view.shown().columns()) {
             info.addResultColumn(column.name(), VectorCopier.duckDbType(column.type()));
         }
-        info.setCardinality(scans.rowCount(table), false);
-        return table;
+        info.setCardinality(scans.files(view).stream().mapToLong(DataFile::rows).sum(), false);
+        return view;
     }
 
     @Override
     public TableScan init(DuckDBTableFunctionInitInfo info) {
-        Table table = info.getBindData();
-        List<Optional<Column>> outputs = LongStream.range(0, info.getColumnCount())
+        View view = info.getBindData();
+        List<Column> columns = LongStream.range(0, info.getColumnCount())
                 .map(info::getColumnIndex)
-                .mapToObj(index -> index == 0
-                        ? Optional.<Column>empty()
-                        : Optional.of(table.columns().get((int) index - 1)))
+                .mapToObj(
+                        index -> index == 0 ? Scan.DAY : view.shown().columns().get((int) index - 1))
                 .toList();
-        TableScan scan = keepingFailure(() -> new TableScan(runningQuery.get(), table, outputs));
-        info.setMaxThreads(Math.max(1, scan.stripeCount()));
+        TableScan scan = keepingFailure(() -> runningQuery.get().begin(view, columns));
+        info.setMaxThreads(Math.max(1, scan.stripes().size()));
         return scan;
     }
 
@@ -95,13 +104,13 @@ final class ScanFunction implements DuckDBTableFunction<Table, TableScan, ScanCu
         }
     }
 
-    private static String createView(Table table) {
+    private static String createView(View view) {
         StringJoiner columns = new StringJoiner(", ");
-        for (Column column : table.columns()) {
+        for (Column column : view.shown().columns()) {
             String name = SqlText.identifier(column.name());
             columns.add(column.type() == ColumnType.TIMESTAMP ? "make_timestamp(" + name + ") AS " + name : name);
         }
-        return "CREATE OR REPLACE TEMP VIEW " + SqlText.identifier(table.name()) + " AS SELECT " + columns
-                + ", day FROM " + NAME + "(" + SqlText.literal(table.name()) + ");";
+        return declare(
+                view, "SELECT " + columns + ", day FROM " + NAME + "(" + SqlText.literal(view.qualifiedName()) + ")");
     }
 }

@@ -1,36 +1,23 @@
 package dev.tracevault.query.internal.duckdb;
 
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.Table;
+import dev.tracevault.vault.internal.scan.Batches;
+import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.internal.scan.Stripe;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over a table. Its threads take stripes from it until none is left. */
-final class TableScan {
-    private final QueryScans query;
-    private final List<Optional<Column>> outputs;
-    private final List<Column> storedOutputs;
-    private final Queue<QueryScans.Stripe> stripes;
-
-    /** An empty output stands for {@code day}, which files do not store. */
-    TableScan(QueryScans query, Table table, List<Optional<Column>> outputs) {
-        this.query = query;
-        this.outputs = outputs;
-        this.storedOutputs = outputs.stream().flatMap(Optional::stream).toList();
-        this.stripes = new ConcurrentLinkedQueue<>(query.begin(table, storedOutputs));
-    }
-
-    int stripeCount() {
-        return stripes.size();
+record TableScan(QueryScans query, Scan scan, Queue<Stripe> stripes) {
+    TableScan(QueryScans query, Scan scan, List<Stripe> stripes) {
+        this(query, scan, new ConcurrentLinkedQueue<>(stripes));
     }
 
     /** Opens a stripe that no other thread has taken, or returns null if there is none. */
     @Nullable
-    StripeFeed nextStripe() {
-        QueryScans.Stripe stripe = stripes.poll();
-        return stripe == null ? null : new StripeFeed(query, stripe, outputs, storedOutputs);
+    Batches nextStripe() {
+        Stripe stripe = stripes.poll();
+        return stripe == null ? null : query.open(scan, stripe);
     }
 }

@@ -1,10 +1,11 @@
 package dev.tracevault.query.internal.duckdb;
 
 import dev.tracevault.model.internal.ColumnType;
-import dev.tracevault.query.internal.RowsInRange;
+import dev.tracevault.vault.internal.scan.Batches;
+import dev.tracevault.vault.internal.scan.Timestamps;
 import java.nio.ByteBuffer;
-import java.time.LocalDate;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
@@ -12,20 +13,14 @@ import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.duckdb.DuckDBColumnType;
 
-/** Copies selected rows of ORC's vectors into DuckDB's. It reuses its buffers, so it serves one thread. */
+/** Copies ORC's vectors into DuckDB's. It reuses its buffers, so it serves one thread. */
 final class VectorCopier {
-    private final int[] selected;
-    private final int[] firstRowOnly;
-    private final long[] validity;
+    private static final int[] EACH_ROW = IntStream.range(0, Batches.MAX_ROWS).toArray();
+    private static final int[] FIRST_ROW_ONLY = new int[Batches.MAX_ROWS];
+
+    private final long[] validity = new long[Batches.MAX_ROWS / Long.SIZE];
     private long[] lengths = {};
     private byte[] utf8 = new byte[1];
-
-    /** The caller changes {@code selected} between batches. */
-    VectorCopier(int[] selected) {
-        this.selected = selected;
-        this.firstRowOnly = new int[selected.length];
-        this.validity = new long[selected.length / Long.SIZE];
-    }
 
     /** Times travel as microseconds, because the driver takes a TIMESTAMP only as an object. */
     static DuckDBColumnType duckDbType(ColumnType type) {
@@ -39,7 +34,7 @@ final class VectorCopier {
     }
 
     void copy(ColumnType type, ColumnVector source, int rows, RawVector target) {
-        int[] from = source.isRepeating ? firstRowOnly : selected;
+        int[] from = source.isRepeating ? FIRST_ROW_ONLY : EACH_ROW;
         target.setValidity(validityOf(source, from, rows));
         switch (type) {
             case BOOLEAN -> copyBooleans(((LongColumnVector) source).vector, from, rows, target.data());
@@ -48,16 +43,6 @@ final class VectorCopier {
             case DOUBLE -> copyDoubles(((DoubleColumnVector) source).vector, from, rows, target.data());
             case TIMESTAMP -> copyTimes((TimestampColumnVector) source, from, rows, target.data());
             case TEXT -> copyText((BytesColumnVector) source, from, rows, target);
-        }
-    }
-
-    void fill(LocalDate day, int rows, RawVector target) {
-        Arrays.fill(validity, -1L);
-        target.setValidity(validity);
-        ByteBuffer data = target.data();
-        int epochDay = (int) day.toEpochDay();
-        for (int row = 0; row < rows; row++) {
-            data.putInt(row * Integer.BYTES, epochDay);
         }
     }
 
@@ -84,8 +69,7 @@ final class VectorCopier {
     }
 
     private static void copyLongs(long[] values, int[] from, int rows, ByteBuffer data) {
-        // Selected rows ascend, so this tells that none was left out.
-        if (from[rows - 1] == rows - 1) {
+        if (from == EACH_ROW) {
             data.asLongBuffer().put(values, 0, rows);
             return;
         }
@@ -102,7 +86,7 @@ final class VectorCopier {
 
     private static void copyTimes(TimestampColumnVector times, int[] from, int rows, ByteBuffer data) {
         for (int row = 0; row < rows; row++) {
-            data.putLong(row * Long.BYTES, RowsInRange.micros(times, from[row]));
+            data.putLong(row * Long.BYTES, Timestamps.micros(times, from[row]));
         }
     }
 

@@ -1,9 +1,9 @@
 package dev.tracevault.query.internal.report;
 
 import dev.tracevault.model.internal.IpAddress;
+import dev.tracevault.model.internal.scope.TimeText;
 import dev.tracevault.model.internal.tables.ReferenceTables;
 import dev.tracevault.query.internal.SqlText;
-import dev.tracevault.query.internal.TimeText;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,17 +1,31 @@
 package dev.tracevault.query.internal.report;
 
+import dev.tracevault.model.internal.scope.Field;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.query.internal.ScopeLine;
+import dev.tracevault.query.internal.SqlText;
+import dev.tracevault.vault.internal.view.QueryScope;
+import dev.tracevault.vault.internal.view.Views;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A named query with parameters. */
 public final class Report {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([\\w-]+)}");
+
+    private static final Pattern WINDOW = Pattern.compile("([1-9]\\d{0,9})(?: */ *([1-9]\\d{0,2}))?");
+    private static final String LIMIT = "limit";
 
     private final String name;
     private final ReportFile file;
@@ -41,22 +55,79 @@ public final class Report {
     }
 
     /**
-     * The query for these arguments, keyed by parameter name.
+     * The query for these arguments, keyed by parameter name, and this scope.
      *
-     * @throws IllegalArgumentException if an argument is unknown, missing or not allowed
+     * @throws IllegalArgumentException if an argument is unknown, missing or not allowed, or a filter cannot be applied
      */
-    public String sql(Map<String, String> arguments) {
+    public ReportQuery query(Map<String, String> arguments, Scope scope) {
         Map<String, String> values = sqlValues(arguments);
-        Map<String, String> complete = withDefaults(arguments);
-        return file.lines().stream()
-                .filter(line -> line.appliesTo(complete))
-                .map(line -> fill(line.sql(), values))
-                .collect(Collectors.joining("\n"));
+        String sql = text(arguments, values, scope.range());
+        for (Field field : scope.fields()) {
+            if (!Views.canApply(field, sql)) {
+                throw new IllegalArgumentException(
+                        "report %s cannot filter by --%s; it takes %s".formatted(name, field, filtersOf(sql)));
+            }
+        }
+        QueryScope shares = QueryScope.sharing(scope, windowMicros(arguments));
+        long limit = Optional.ofNullable(values.get(LIMIT)).map(Long::parseLong).orElse(Long.MAX_VALUE);
+        values.computeIfPresent(LIMIT, (unused, rows) -> Long.toString(limit + 1));
+        return new ReportQuery(
+                ScopeLine.prepend(shares, sql),
+                ScopeLine.prepend(shares, text(arguments, values, scope.range())),
+                limit);
+    }
+
+    /** The query alone, without a scope. Throws as {@link #query} does. */
+    public String sql(Map<String, String> arguments) {
+        return text(arguments, sqlValues(arguments), TimeRange.ALL);
+    }
+
+    /** The length of the windows at whose edges it wants flows and connections cut; 0 for none. */
+    public long windowMicros(Map<String, String> arguments) {
+        Matcher window = WINDOW.matcher(
+                file.window().map(text -> fill(text, sqlValues(arguments))).orElse(""));
+        if (file.window().isPresent() && !window.matches()) {
+            throw new IllegalArgumentException(
+                    "its window must be a number of seconds, which may be divided, as in ${window} / 6");
+        }
+        return window.matches()
+                ? Math.round(Long.parseLong(window.group(1))
+                        * 1e6
+                        / Long.parseLong(Objects.requireNonNullElse(window.group(2), "1")))
+                : 0;
     }
 
     public Optional<Chart> chart(Map<String, String> arguments) {
         Map<String, String> values = sqlValues(arguments);
         return file.chart().map(chart -> new Chart(chart.kind(), fill(chart.column(), values)));
+    }
+
+    public Optional<Summary> summary(Map<String, String> arguments) {
+        return file.summary()
+                .map(summary ->
+                        new Summary(fill(summary.key(), sqlValues(arguments)).replace("\"", ""), summary.columns()));
+    }
+
+    private String text(Map<String, String> arguments, Map<String, String> values, TimeRange range) {
+        Map<String, String> complete = withDefaults(arguments);
+        Map<String, String> withRange = new HashMap<>(values);
+        withRange.putIfAbsent("from", literal(range.from()));
+        withRange.putIfAbsent("to", literal(range.to()));
+        return file.lines().stream()
+                .filter(line -> line.appliesTo(complete))
+                .map(line -> fill(line.sql(), withRange))
+                .collect(Collectors.joining("\n"));
+    }
+
+    private static String literal(@Nullable Instant time) {
+        return time == null ? "CAST(NULL AS TIMESTAMP)" : SqlText.literal(time);
+    }
+
+    private static String filtersOf(String sql) {
+        return Stream.of(Field.values())
+                .filter(field -> Views.canApply(field, sql))
+                .map(field -> "--" + field)
+                .collect(Collectors.joining(", "));
     }
 
     private Map<String, String> withDefaults(Map<String, String> arguments) {

@@ -16,7 +16,15 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The content of a report's SQL file: a header, a blank line and the query. See docs/reports.md for the format. */
-record ReportFile(String description, List<TypedParameter> parameters, Optional<Chart> chart, List<Line> lines) {
+record ReportFile(
+        String description,
+        List<TypedParameter> parameters,
+        Optional<String> window,
+        Optional<Chart> chart,
+        Optional<Summary> summary,
+        List<Line> lines) {
+    private static final Pattern WINDOW = Pattern.compile("-- window: (.+)");
+    private static final Pattern SUMMARY = Pattern.compile("-- summary by (\\S+): (.+)");
     private static final Pattern DESCRIPTION = Pattern.compile("-- description: (.+)");
     private static final Pattern PARAMETER = Pattern.compile("-- parameter: ([\\w-]+) (\\w+)(?: = (\\S+))?: (.+)");
     private static final Pattern CHOICE = Pattern.compile("-- {3}([\\w-]+)(?:: (.+))?");
@@ -43,13 +51,16 @@ record ReportFile(String description, List<TypedParameter> parameters, Optional<
         for (Optional<Matcher> line = take(lines, PARAMETER); line.isPresent(); line = take(lines, PARAMETER)) {
             parameters.add(parameter(line.get(), lines));
         }
+        Optional<String> window = take(lines, WINDOW).map(line -> line.group(1));
         Optional<Chart> chart = take(lines, CHART)
                 .map(line -> new Chart(Chart.Kind.valueOf(line.group(1).toUpperCase(Locale.ROOT)), line.group(2)));
+        Optional<Summary> summary = take(lines, SUMMARY)
+                .map(line -> new Summary(line.group(1), List.of(line.group(2).split(" "))));
         if (!"".equals(lines.peek())) {
             throw misplaced(lines);
         }
         lines.remove();
-        return new ReportFile(description, parameters, chart, query(lines));
+        return new ReportFile(description, parameters, window, chart, summary, query(lines));
     }
 
     private static TypedParameter parameter(Matcher line, Deque<String> following) {

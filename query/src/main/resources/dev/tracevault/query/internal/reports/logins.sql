@@ -1,14 +1,16 @@
 -- description: Accepted logins, latest first, with how often their source had failed before
 -- parameter: limit count = 20: How many rows to show
 
-WITH attempts_by_source AS (
-    SELECT ts, host, service, outcome, method, user_name, target_user, attempts, coalesce(src_ip, src_name) AS src
-    FROM auth
+WITH failures AS (
+    -- The guessing may have come before the range, or tried other users.
+    SELECT ts, attempts, coalesce(src_ip, src_name) AS src
+    FROM whole.auth
+    WHERE outcome = 'failed'
 ),
 logins AS (
-    SELECT host, service, user_name, target_user, src, method,
+    SELECT host, service, user_name, target_user, coalesce(src_ip, src_name) AS src, method,
            sum(attempts) AS logins, min(ts) AS first_seen, max(ts) AS last_seen
-    FROM attempts_by_source
+    FROM auth
     WHERE outcome = 'accepted'
     GROUP BY host, service, user_name, target_user, src, method
     ORDER BY last_seen DESC, host, service, user_name, target_user, src, method
@@ -18,7 +20,7 @@ SELECT l.user_name, l.src, l.host, l.service, l.method, l.target_user, l.logins,
        CASE WHEN l.src IS NOT NULL THEN coalesce(sum(f.attempts), 0) END AS earlier_failures,
        l.first_seen, l.last_seen
 FROM logins l
-LEFT JOIN attempts_by_source f ON f.src = l.src AND f.outcome = 'failed' AND f.ts <= l.last_seen
+LEFT JOIN failures f ON f.src = l.src AND f.ts <= l.last_seen
 GROUP BY l.user_name, l.src, l.host, l.service, l.method, l.target_user, l.logins, l.first_seen, l.last_seen
 ORDER BY l.last_seen DESC, l.host, l.service, l.user_name, l.target_user, l.src, l.method
 LIMIT ${limit}

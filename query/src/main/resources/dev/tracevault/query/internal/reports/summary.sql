@@ -4,12 +4,12 @@
 WITH ends AS (
     -- One pass finds the distinct hosts and ports of both ends.
     SELECT ipv6, protocol, coalesce(src_ip, dst_ip) AS host, coalesce(src_port, dst_port) AS port
-    FROM (SELECT contains(src_ip, ':') AS ipv6, protocol, src_ip, dst_ip, src_port, dst_port FROM flows)
+    FROM (SELECT contains(src_ip, ':') AS ipv6, protocol, src_ip, dst_ip, src_port, dst_port FROM builtin.traffic)
     GROUP BY ipv6, protocol, GROUPING SETS ((src_ip), (dst_ip), (src_port), (dst_port))
 ),
 volumes AS (
     SELECT contains(src_ip, ':') AS ipv6, protocol, sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
-    FROM flows
+    FROM builtin.traffic
     GROUP BY ipv6, protocol
 ),
 facts AS (

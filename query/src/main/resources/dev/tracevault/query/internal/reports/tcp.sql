@@ -30,7 +30,7 @@ requested_names AS (
 -- A server that never answers has no name but the one that was looked up.
 resolved_names AS (
     SELECT address, name, row_number() OVER (PARTITION BY address ORDER BY count(*) DESC, name) AS place
-    FROM (SELECT explode(split(answers, ',')) AS address, name FROM dns WHERE name IS NOT NULL)
+    FROM (SELECT explode(split(answers, ',')) AS address, name FROM unfiltered.dns WHERE name IS NOT NULL)
     GROUP BY address, name
 )
 SELECT servers.server_ip, servers.server_port AS port, coalesce(requested.server_name, resolved.name) AS name,

@@ -1,4 +1,4 @@
--- description: The busiest addresses, pairs, five-tuples, subnets, ports or protocols
+-- description: The busiest addresses, pairs, five-tuples, subnets, services, observers, AS numbers or countries
 -- parameter: by choice = src: What to rank
 --   src: src_ip
 --   dst: dst_ip
@@ -6,8 +6,15 @@
 --   pair: src_ip, dst_ip
 --   flow: src_ip, src_port, dst_ip, dst_port, protocol
 --   subnet
+--   dst-subnet: dst_subnet
 --   port: dst_port
+--   service
 --   protocol
+--   sensor
+--   exporter
+--   interface: exporter, interface
+--   as: "as"
+--   country
 -- parameter: order choice = bytes: What to rank by
 --   bytes
 --   packets
@@ -15,30 +22,78 @@
 -- parameter: limit count = 10: How many rows to show
 -- chart: bars ${order}
 
--- when by: src dst pair flow port protocol
-WITH traffic AS (
-    SELECT src_ip, src_port, dst_ip, dst_port, protocol_name(protocol) AS protocol, bytes, packets
-    FROM flows
+-- when by: src dst pair flow port service protocol sensor exporter
+WITH counted AS (
+    SELECT src_ip, src_port, dst_ip, dst_port, protocol_name(protocol) AS protocol, server_port AS service,
+           sensor, exporter, bytes, packets
+-- when by: src dst pair flow port service protocol
+    FROM builtin.traffic
+-- when by: sensor exporter
+    FROM builtin.traffic_per_${by}
+-- when by: src dst pair flow port service protocol sensor exporter
 )
 SELECT ${by}, sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
-FROM traffic
+FROM counted
 -- when by: host
 WITH ends AS (
     -- A flow counts for both of its ends, but only once for a host that talks to itself.
-    SELECT src_ip AS host, bytes, packets FROM flows
+    SELECT src_ip AS host, bytes, packets FROM builtin.traffic
     UNION ALL
-    SELECT dst_ip AS host, bytes, packets FROM flows WHERE dst_ip IS DISTINCT FROM src_ip
+    SELECT dst_ip AS host, bytes, packets FROM builtin.traffic WHERE dst_ip IS DISTINCT FROM src_ip
 )
 SELECT host, sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
 FROM ends
 -- when by: subnet
-WITH senders AS (
-    SELECT subnet(src_ip, 24, 64) AS subnet, sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
-    FROM flows
-    GROUP BY src_ip
+WITH addresses AS (
+    SELECT src_ip AS address,
+-- when by: dst-subnet
+WITH addresses AS (
+    SELECT dst_ip AS address,
+-- when by: subnet dst-subnet
+           sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
+    FROM builtin.traffic
+    GROUP BY address
 )
-SELECT subnet, sum(bytes) AS bytes, sum(packets) AS packets, sum(flows) AS flows
-FROM senders
+SELECT subnet(address, 24, 64) AS ${by}, sum(bytes) AS bytes, sum(packets) AS packets, sum(flows) AS flows
+FROM addresses
+-- when by: interface
+WITH sides AS (
+    SELECT exporter, in_interface AS interface, bytes, packets, bytes AS in_bytes, 0 AS out_bytes
+    FROM builtin.traffic_per_in_interface
+    WHERE in_interface IS NOT NULL OR out_interface IS NULL
+    UNION ALL
+    SELECT exporter, out_interface, bytes, packets, 0, bytes
+    FROM builtin.traffic_per_out_interface
+    WHERE out_interface IS NOT NULL
+)
+SELECT exporter, interface, sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows,
+       sum(in_bytes) AS in_bytes, sum(out_bytes) AS out_bytes
+FROM sides
+-- when by: as
+WITH located AS (
+    SELECT coalesce(nullif(src_as, 0), try_asn(src_ip)) AS sender, coalesce(nullif(dst_as, 0), try_asn(dst_ip)) AS receiver,
+-- when by: country
+WITH located AS (
+    SELECT geo_country(src_ip) AS sender, geo_country(dst_ip) AS receiver,
+-- when by: as country
+           sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
+    FROM builtin.traffic
+    GROUP BY sender, receiver
+),
+-- A flow counts for each end that is known, but only once if both are the same, or both unknown.
+ends AS (
+    SELECT sender AS ${by}, bytes, packets, flows, bytes AS sent_bytes,
+           CASE WHEN receiver IS NOT DISTINCT FROM sender THEN bytes ELSE 0 END AS received_bytes
+    FROM located
+    WHERE sender IS NOT NULL OR receiver IS NULL
+    UNION ALL
+    SELECT receiver, bytes, packets, flows, 0, bytes
+    FROM located
+    WHERE receiver IS NOT NULL AND receiver IS DISTINCT FROM sender
+)
+SELECT ${by}, sum(bytes) AS bytes, sum(packets) AS packets, sum(flows) AS flows,
+       sum(sent_bytes) AS sent_bytes, sum(received_bytes) AS received_bytes
+FROM ends
 -- end
 GROUP BY ${by}
 ORDER BY ${order} DESC, ${by}

@@ -1,23 +1,108 @@
--- description: Bytes, packets, flows and rates over time
+-- description: Bytes, packets, flows and rates over time, with the peak, mean and 95th-percentile rate
 -- parameter: window duration = 1m: Length of each window
+-- parameter: by choice = none: What to give a series each
+--   none
+--   src: src_ip
+--   dst: dst_ip
+--   host
+--   pair
+--   subnet
+--   dst-subnet: dst_subnet
+--   port: dst_port
+--   service
+--   protocol
+--   sensor
+--   exporter
+--   interface
+--   as: "as"
+--   country
+-- parameter: series count = 10: How many of them to show apart, before the rest as 'other'
+-- window: ${window}
 -- chart: sparkline bytes
+-- summary by ${by}: peak_bits_per_second mean_bits_per_second p95_bits_per_second
 
-WITH spans AS (
-    SELECT ts, greatest(ts, end_ts) AS end_ts, bytes, packets
-    FROM flows
+WITH parts AS (
+-- when by: none
+    SELECT ts, bytes, packets, 'all' AS label FROM builtin.traffic
+-- when by: src dst port
+    SELECT ts, bytes, packets, ${by} AS label FROM builtin.traffic
+-- when by: pair
+    SELECT ts, bytes, packets, src_ip || ' > ' || dst_ip AS label FROM builtin.traffic
+-- when by: subnet
+    SELECT ts, bytes, packets, subnet(src_ip, 24, 64) AS label FROM builtin.traffic
+-- when by: dst-subnet
+    SELECT ts, bytes, packets, subnet(dst_ip, 24, 64) AS label FROM builtin.traffic
+-- when by: service
+    SELECT ts, bytes, packets, server_port AS label FROM builtin.traffic
+-- when by: protocol
+    SELECT ts, bytes, packets, protocol_name(protocol) AS label FROM builtin.traffic
+-- when by: sensor exporter
+    SELECT ts, bytes, packets, ${by} AS label FROM builtin.traffic_per_${by}
+-- when by: interface
+    SELECT ts, bytes, packets, concat_ws(' ', exporter, in_interface || ' in') AS label
+    FROM builtin.traffic_per_in_interface
+    WHERE in_interface IS NOT NULL OR out_interface IS NULL
+    UNION ALL
+    SELECT ts, bytes, packets, concat_ws(' ', exporter, out_interface || ' out')
+    FROM builtin.traffic_per_out_interface
+    WHERE out_interface IS NOT NULL
+-- when by: host
+    WITH ends AS (SELECT ts, bytes, packets, src_ip AS sender, dst_ip AS receiver FROM builtin.traffic)
+-- when by: as
+    WITH ends AS (
+        SELECT ts, bytes, packets, coalesce(nullif(src_as, 0), try_asn(src_ip)) AS sender,
+               coalesce(nullif(dst_as, 0), try_asn(dst_ip)) AS receiver
+        FROM builtin.traffic)
+-- when by: country
+    WITH ends AS (SELECT ts, bytes, packets, geo_country(src_ip) AS sender, geo_country(dst_ip) AS receiver FROM builtin.traffic)
+-- when by: host as country
+    -- A flow counts for each end that is known, but only once if both are the same, or both unknown.
+    SELECT ts, bytes, packets, sender AS label FROM ends WHERE sender IS NOT NULL OR receiver IS NULL
+    UNION ALL
+    SELECT ts, bytes, packets, receiver FROM ends WHERE receiver IS NOT NULL AND receiver IS DISTINCT FROM sender
+-- end
 ),
-pieces AS (
-    SELECT *, explode(buckets(ts, end_ts, ${window})) AS window_start
-    FROM spans
+labelled AS (
+    SELECT bucket(ts, ${window}) AS window_start, label, sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
+    FROM parts
+    GROUP BY window_start, label
+),
+leaders AS (
+    SELECT label, coalesce(nullif(CAST(label AS STRING), ''), 'none') AS series, sum(bytes) AS bytes
+    FROM labelled
+    GROUP BY label
+    ORDER BY bytes DESC, series
+    LIMIT ${series}
 ),
 busy AS (
-    SELECT window_start,
-           lead(window_start) OVER (ORDER BY window_start) AS next_start,
-           sum(bucket_share(bytes, ts, end_ts, window_start, ${window})) AS bytes,
-           sum(bucket_share(packets, ts, end_ts, window_start, ${window})) AS packets,
-           count(*) AS flows
-    FROM pieces
-    GROUP BY window_start
+    SELECT window_start, coalesce(leaders.series, 'other') AS series, sum(labelled.bytes) AS bytes,
+           sum(packets) AS packets, sum(flows) AS flows,
+           -- The range may cover only part of its first and last window.
+           (epoch_us(least(window_start + to_seconds(${window}), ${to})) - epoch_us(greatest(window_start, ${from}))) / 1e6 AS seconds
+    FROM labelled LEFT JOIN leaders ON labelled.label IS NOT DISTINCT FROM leaders.label
+    GROUP BY window_start, leaders.series
+),
+-- The rates are over every window from the first with traffic to the last, empty ones included.
+span AS (
+    SELECT (epoch_us(max(window_start)) - epoch_us(min(window_start))) / 1e6 / ${window} + 1 AS windows,
+           (epoch_us(least(max(window_start) + to_seconds(${window}), ${to})) - epoch_us(greatest(min(window_start), ${from}))) / 1e6
+               AS all_seconds
+    FROM busy
+),
+ranked AS (
+    SELECT series, bytes, bytes * 8 / seconds AS rate, row_number() OVER (PARTITION BY series ORDER BY bytes / seconds DESC) AS place
+    FROM busy
+),
+rates AS (
+    SELECT series, round_to(max(rate), 3) AS peak_bits_per_second,
+           round_to(sum(bytes) * 8 / all_seconds, 3) AS mean_bits_per_second,
+           round_to(coalesce(max(rate) FILTER (WHERE place > windows - ceil(windows * 95 / 100)), 0), 3) AS p95_bits_per_second
+    FROM ranked CROSS JOIN span
+    GROUP BY series, all_seconds
+-- when by: none
+),
+followed AS (
+    SELECT *, lead(window_start) OVER (ORDER BY window_start) AS next_start FROM busy
 ),
 -- Up to 60 empty windows in a row are all shown. Of a longer silence, or a jump of the clock, only the first is.
 gaps AS (
@@ -26,21 +111,28 @@ gaps AS (
                 WHEN next_start <= window_start + 61 * to_seconds(${window}) THEN next_start
                 ELSE window_start + 2 * to_seconds(${window})
            END AS shown_until
-    FROM busy
+    FROM followed
 ),
 shown AS (
     SELECT *, explode(buckets(window_start, shown_until, ${window})) AS shown_start
     FROM gaps
 ),
 filled AS (
-    SELECT shown_start AS window_start,
+    SELECT shown_start AS window_start, series, seconds,
            CASE WHEN shown_start = window_start THEN bytes ELSE 0 END AS bytes,
            CASE WHEN shown_start = window_start THEN packets ELSE 0 END AS packets,
            CASE WHEN shown_start = window_start THEN flows ELSE 0 END AS flows
     FROM shown
 )
-SELECT window_start, bytes, packets, flows,
-       round_to(bytes * 8 / ${window}, 3) AS bits_per_second,
-       round_to(packets / ${window}, 3) AS packets_per_second
-FROM filled
-ORDER BY window_start
+SELECT window_start,
+-- when by: src dst host pair subnet dst-subnet port service protocol sensor exporter interface as country
+),
+filled AS (SELECT * FROM busy)
+SELECT window_start, series AS ${by},
+-- end
+       bytes, packets, flows,
+       round_to(bytes * 8 / seconds, 3) AS bits_per_second,
+       round_to(packets / seconds, 3) AS packets_per_second,
+       peak_bits_per_second, mean_bits_per_second, p95_bits_per_second
+FROM filled JOIN rates USING (series)
+ORDER BY window_start, bytes DESC, series

@@ -3,6 +3,7 @@
 -- technique: T1071
 -- parameter: lists tables = blocklist,reputation: Reference tables with a column named address
 -- parameter: window duration = 1h: The silence that ends a finding
+-- lead-in: none
 
 WITH entries AS (
     SELECT split_part(trim(address), '/', 1) AS base,
@@ -10,11 +11,12 @@ WITH entries AS (
     FROM ${lists}
 ),
 contacts AS (
-    SELECT ts, src_ip AS address, 1 AS flows, bytes AS sent_bytes, 0 AS received_bytes, 0 AS failures, 0 AS logins FROM flows
+    SELECT ts, end_ts, src_ip AS address, 1 AS flows, bytes AS sent_bytes, 0 AS received_bytes, 0 AS failures, 0 AS logins
+    FROM builtin.traffic
     UNION ALL
-    SELECT ts, dst_ip, 1, 0, bytes, 0, 0 FROM flows
+    SELECT ts, end_ts, dst_ip, CASE WHEN dst_ip = src_ip THEN 0 ELSE 1 END, 0, bytes, 0, 0 FROM builtin.traffic
     UNION ALL
-    SELECT ts, src_ip, 0, 0, 0, CASE WHEN outcome = 'failed' THEN attempts ELSE 0 END,
+    SELECT ts, ts, src_ip, 0, 0, 0, CASE WHEN outcome = 'failed' THEN attempts ELSE 0 END,
            CASE WHEN outcome = 'accepted' THEN attempts ELSE 0 END
     FROM auth
 ),
@@ -27,22 +29,27 @@ listed AS (
         SELECT subnet(base, least(bits, 32), bits) FROM entries WHERE bits BETWEEN 0 AND 128)
 ),
 seconds AS (
-    SELECT address, bucket(ts, 1) AS second_ts, min(ts) AS first_ts, max(ts) AS end_ts, sum(flows) AS flows,
-           sum(sent_bytes) AS sent_bytes, sum(received_bytes) AS received_bytes, sum(failures) AS failures, sum(logins) AS logins
+    SELECT address, bucket(ts, 1) AS second_ts, min(ts) AS first_ts, max(greatest(ts, end_ts)) AS end_ts,
+           sum(flows) AS flows, sum(logins) AS logins
     FROM contacts
     WHERE address IN (SELECT address FROM listed)
     GROUP BY address, second_ts
 )
+-- hits
 SELECT address AS subject, CASE WHEN logins > 0 THEN 'high' END AS severity, first_ts AS ts, end_ts,
-       sum(flows) OVER recent AS flows, sum(sent_bytes) OVER recent AS sent_bytes,
-       sum(received_bytes) OVER recent AS received_bytes,
-       nullif(sum(failures) OVER recent, 0) AS failures, nullif(sum(logins) OVER recent, 0) AS accepted
+       sum(flows) OVER recent AS peak_flows
 FROM seconds
 WINDOW recent AS (PARTITION BY address ORDER BY second_ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
 
+-- totals
+SELECT id, sum(flows) AS flows, sum(sent_bytes) AS sent_bytes, sum(received_bytes) AS received_bytes,
+       nullif(sum(failures), 0) AS failures, nullif(sum(logins), 0) AS accepted
+FROM contacts JOIN finding ON address = subject AND ts BETWEEN since AND until
+GROUP BY id
+
 -- evidence
 SELECT ts, src_ip, dst_ip, dst_port, bytes, protocol_name(protocol) AS detail
-FROM flows
+FROM builtin.traffic
 WHERE ${subject} IN (src_ip, dst_ip) AND ts BETWEEN ${ts} AND ${end_ts}
 UNION ALL
 SELECT ts, src_ip, NULL, NULL, NULL, concat_ws(' ', service, outcome, user_name, host)

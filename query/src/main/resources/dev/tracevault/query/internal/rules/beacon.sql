@@ -9,14 +9,14 @@
 WITH calls AS (
     SELECT ts, client_ip, server_ip, server_port
     FROM connections
-    WHERE protocol IN (6, 17) AND server_packets > 0 AND state NOT IN ('unanswered', 'refused')
+    WHERE ts = whole_ts AND protocol IN (6, 17) AND server_packets > 0 AND state NOT IN ('unanswered', 'refused')
       -- Name and time services are polled by design.
       AND server_port NOT IN (53, 67, 68, 123, 547)
     UNION ALL
     -- A client sends data only once it has been answered.
     SELECT ts, src_ip, dst_ip, dst_port
-    FROM flows
-    WHERE exported_packets IS NOT NULL AND protocol = 6 AND (tcp_flags & 26) = 26 AND src_port > dst_port
+    FROM builtin.traffic
+    WHERE ts = whole_ts AND is_exported AND protocol = 6 AND (tcp_flags & 26) = 26 AND src_port > dst_port
 ),
 gaps AS (
     SELECT *, lag(ts) OVER (PARTITION BY client_ip, server_ip, server_port ORDER BY ts) AS previous_ts
@@ -38,13 +38,20 @@ runs AS (
     WINDOW latest AS (
         PARTITION BY client_ip, server_ip, server_port ORDER BY ts ROWS BETWEEN ${intervals} - 1 PRECEDING AND CURRENT ROW)
 )
+-- hits
 SELECT client_ip AS subject, url_authority(server_ip, server_port) AS target, first_ts AS ts, end_ts,
-       round_to(mean, 1) AS interval_seconds, round_to(deviation / mean, 3) AS jitter
+       round_to(deviation / mean, 3) AS peak_jitter
 FROM runs
 WHERE intervals = ${intervals} AND mean >= ${shortest} AND mean * intervals <= ${window} AND deviation <= ${jitter} * mean
 
+-- totals
+SELECT id, count(*) + 1 AS calls, round_to(percentile_disc(0.5) WITHIN GROUP (ORDER BY seconds), 1) AS interval_seconds
+FROM intervals
+JOIN finding ON client_ip = subject AND url_authority(server_ip, server_port) = target AND previous_ts >= since AND ts <= until
+GROUP BY id
+
 -- evidence
 SELECT ts, src_ip, src_port, dst_ip, dst_port, packets, bytes
-FROM flows
+FROM builtin.traffic
 WHERE src_ip = ${subject} AND url_authority(dst_ip, dst_port) = ${target} AND ts BETWEEN ${ts} AND ${end_ts}
 ORDER BY ts

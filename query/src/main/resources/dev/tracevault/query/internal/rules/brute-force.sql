@@ -6,7 +6,7 @@
 
 WITH failed AS (
     SELECT ts, attempts, coalesce(src_ip, src_name) AS source, subnet(src_ip, 24, 64) AS network
-    FROM auth
+    FROM ${include logins}
     WHERE outcome = 'failed' AND NOT ${allowed coalesce(src_ip, src_name)}
 ),
 by_subject AS (
@@ -21,14 +21,20 @@ windows AS (
     WHERE subject IS NOT NULL
     WINDOW recent AS (PARTITION BY subject ORDER BY ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
 )
-SELECT subject, first_ts AS ts, end_ts, failures
+-- hits
+SELECT subject, first_ts AS ts, end_ts, failures AS peak_failures
 FROM windows
 -- A subnet with one guilty address would only repeat that address's finding.
 WHERE failures >= ${failures} AND is_telling
 
+-- totals
+SELECT id, sum(attempts) AS failures
+FROM by_subject JOIN finding ON by_subject.subject = finding.subject AND ts BETWEEN since AND until
+GROUP BY id
+
 -- evidence
 SELECT ts, src_ip, host, service, user_name, reason, attempts
-FROM auth
+FROM ${include logins}
 WHERE outcome = 'failed' AND ${subject} IN (src_ip, src_name, subnet(src_ip, 24, 64))
   AND ts BETWEEN ${ts} AND ${end_ts}
 ORDER BY ts

@@ -18,14 +18,20 @@ marked AS (
 ),
 windows AS (
     SELECT client_ip, domain, min(ts) OVER recent AS first_ts, ts AS end_ts,
-           sum(new_name) OVER recent AS names, sum(new_name * length(name)) OVER recent AS characters
+           sum(new_name) OVER recent AS names
     FROM marked
     WINDOW recent AS (
         PARTITION BY client_ip, domain ORDER BY ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
 )
-SELECT client_ip AS subject, domain AS target, first_ts AS ts, end_ts, names, characters
+-- hits
+SELECT client_ip AS subject, domain AS target, first_ts AS ts, end_ts, names AS peak_names
 FROM windows
 WHERE names >= ${names}
+
+-- totals
+SELECT id, count(*) AS names, sum(length(name)) AS characters
+FROM (SELECT DISTINCT id, name FROM marked JOIN finding ON client_ip = subject AND domain = target AND ts BETWEEN since AND until)
+GROUP BY id
 
 -- evidence
 SELECT ts, connection_id, server_ip, type, name, response_code

@@ -18,9 +18,15 @@ windows AS (
     WINDOW recent AS (
         PARTITION BY client_ip, server_ip ORDER BY second_ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
 )
-SELECT client_ip AS subject, server_ip AS target, ts, end_ts, requests, responses
+-- hits
+SELECT client_ip AS subject, server_ip AS target, ts, end_ts, requests AS peak_requests
 FROM windows
 WHERE requests > ${requests} AND responses < ${ratio} * requests
+
+-- totals
+SELECT id, count(method) AS requests, count(status) AS responses
+FROM http JOIN finding ON client_ip = subject AND server_ip = target AND ts BETWEEN since AND until
+GROUP BY id
 
 -- evidence
 SELECT ts, connection_id, method, host, uri, status, user_agent

@@ -7,7 +7,7 @@
 WITH attempts_by_source AS (
     SELECT ts, host, user_name, outcome, coalesce(src_ip, src_name) AS subject,
            CASE WHEN outcome = 'failed' THEN attempts ELSE 0 END AS failed
-    FROM auth
+    FROM ${include logins}
     WHERE coalesce(src_ip, src_name) IS NOT NULL
 ),
 windows AS (
@@ -15,12 +15,18 @@ windows AS (
     FROM attempts_by_source
     WINDOW recent AS (PARTITION BY subject ORDER BY ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
 )
-SELECT subject, concat_ws('@', user_name, host) AS target, first_ts AS ts, ts AS end_ts, failures
+-- hits
+SELECT subject, concat_ws('@', user_name, host) AS target, first_ts AS ts, ts AS end_ts, failures AS peak_failures
 FROM windows
 WHERE outcome = 'accepted' AND failures >= ${failures}
 
+-- totals
+SELECT id, sum(failed) AS failures
+FROM attempts_by_source JOIN finding ON attempts_by_source.subject = finding.subject AND ts BETWEEN since AND until
+GROUP BY id
+
 -- evidence
 SELECT ts, outcome, src_ip, host, service, user_name, method, attempts
-FROM auth
+FROM ${include logins}
 WHERE ${subject} IN (src_ip, src_name) AND ts BETWEEN ${ts} AND ${end_ts}
 ORDER BY ts DESC

@@ -7,7 +7,7 @@
 
 WITH failed AS (
     SELECT ts, attempts, user_name, coalesce(src_ip, src_name) AS subject
-    FROM auth
+    FROM ${include logins}
     WHERE outcome = 'failed' AND coalesce(src_ip, src_name) IS NOT NULL
 ),
 marked AS (
@@ -20,13 +20,19 @@ windows AS (
     FROM marked
     WINDOW recent AS (PARTITION BY subject ORDER BY ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
 )
-SELECT subject, first_ts AS ts, end_ts, users, failures
+-- hits
+SELECT subject, first_ts AS ts, end_ts, users AS peak_users, failures AS peak_failures
 FROM windows
 WHERE users >= ${users} AND failures <= ${tries} * users
 
+-- totals
+SELECT id, count(DISTINCT coalesce(user_name, '')) AS users, sum(attempts) AS failures
+FROM failed JOIN finding ON failed.subject = finding.subject AND ts BETWEEN since AND until
+GROUP BY id
+
 -- evidence
 SELECT user_name, sum(attempts) AS failures, count(DISTINCT host) AS hosts, min(ts) AS first_seen, max(ts) AS last_seen
-FROM auth
+FROM ${include logins}
 WHERE outcome = 'failed' AND ${subject} IN (src_ip, src_name) AND ts BETWEEN ${ts} AND ${end_ts}
 GROUP BY user_name
 ORDER BY first_seen, user_name

@@ -6,9 +6,9 @@
 -- parameter: window duration = 5m: Length of the window
 
 WITH probes AS (
-    SELECT ts, src_ip, dst_ip, dst_port, protocol, sampling_rate
-    FROM flows
-    WHERE is_probe(protocol, tcp_flags, coalesce(exported_packets, packets), src_port, dst_port, icmp_type)
+    SELECT whole_ts AS ts, src_ip, dst_ip, dst_port, protocol, sampling_rate
+    FROM builtin.traffic
+    WHERE is_probe(protocol, tcp_flags, seen_packets, src_port, dst_port, icmp_type)
 ),
 by_target AS (
     SELECT ts, src_ip, 'ports' AS kind, dst_ip AS target, CAST(dst_port AS STRING) AS tried FROM probes
@@ -35,14 +35,21 @@ windows AS (
     WINDOW recent AS (
         PARTITION BY src_ip, target ORDER BY second_ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
 )
+-- hits
 SELECT src_ip AS subject, target, ts, end_ts,
-       CASE WHEN kind = 'ports' THEN tries END AS ports, CASE WHEN kind = 'hosts' THEN tries END AS hosts
+       CASE WHEN kind = 'ports' THEN tries END AS peak_ports, CASE WHEN kind = 'hosts' THEN tries END AS peak_hosts
 FROM windows
 WHERE tries >= CASE kind WHEN 'ports' THEN ${ports} ELSE ${hosts} END
 
+-- totals
+SELECT id, CASE WHEN kind = 'ports' THEN count(DISTINCT tried) END AS ports,
+       CASE WHEN kind = 'hosts' THEN count(DISTINCT tried) END AS hosts
+FROM by_target JOIN finding ON src_ip = subject AND by_target.target = finding.target AND ts BETWEEN since AND until
+GROUP BY id, kind
+
 -- evidence
 SELECT ts, src_ip, dst_ip, dst_port, protocol_name(protocol) AS protocol, tcp_flags, packets
-FROM flows
+FROM builtin.traffic
 WHERE src_ip = ${subject} AND ${target} IN (dst_ip, concat_ws('/', protocol_name(protocol), dst_port))
-  AND ts BETWEEN ${ts} AND ${end_ts}
+  AND is_probe(protocol, tcp_flags, seen_packets, src_port, dst_port, icmp_type) AND whole_ts BETWEEN ${ts} AND ${end_ts}
 ORDER BY ts

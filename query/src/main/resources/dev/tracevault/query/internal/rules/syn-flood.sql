@@ -6,12 +6,13 @@
 -- parameter: share number = 0.8: Their least share of all its handshakes
 -- parameter: samples count = 30: The least of them that were seen, if flows are sampled
 -- parameter: window duration = 30s: Length of the window
+-- window: ${window} / 6
 
 WITH openings AS (
     SELECT ts, dst_ip, dst_port, CASE WHEN (tcp_flags & 16) = 0 THEN packets ELSE 0 END AS syns,
-           CASE WHEN (tcp_flags & 16) = 0 THEN coalesce(exported_packets, packets) ELSE 0 END AS samples,
-           CASE WHEN (tcp_flags & 16) = 0 THEN 0 ELSE coalesce(sampling_rate, 1) END AS finished
-    FROM flows
+           CASE WHEN (tcp_flags & 16) = 0 THEN packets / greatest(sampling_rate, 1) ELSE 0 END AS samples,
+           CASE WHEN (tcp_flags & 16) = 0 OR ts > whole_ts THEN 0 ELSE coalesce(sampling_rate, 1) END AS finished
+    FROM builtin.traffic
     -- A sampled SYN always looks unfinished, so any sampled ACK stands for a handshake that was not.
     WHERE protocol = 6 AND ((tcp_flags & 2) = 2 OR (sampling_rate > 1 AND (tcp_flags & 16) = 16)) AND NOT ${allowed src_ip}
 ),
@@ -30,13 +31,19 @@ windows AS (
     WINDOW recent AS (
         PARTITION BY dst_ip, dst_port ORDER BY second_ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
 )
-SELECT dst_ip AS subject, 'TCP/' || dst_port AS target, ts, end_ts, syns, finished
+-- hits
+SELECT dst_ip AS subject, 'TCP/' || dst_port AS target, ts, end_ts, syns AS peak_syns
 FROM windows
 WHERE syns >= ${syns} AND samples >= least(${samples}, ${syns}) AND syns >= ${share} * (syns + finished)
 
+-- totals
+SELECT id, sum(syns) AS syns, sum(finished) AS finished
+FROM openings JOIN finding ON dst_ip = subject AND 'TCP/' || dst_port = target AND ts BETWEEN since AND until
+GROUP BY id
+
 -- evidence
 SELECT src_ip, sum(packets) AS syns, min(ts) AS first_seen, max(ts) AS last_seen
-FROM flows
+FROM builtin.traffic
 WHERE dst_ip = ${subject} AND 'TCP/' || dst_port = ${target} AND protocol = 6 AND (tcp_flags & 18) = 2
   AND ts BETWEEN ${ts} AND ${end_ts}
 GROUP BY src_ip

@@ -7,21 +7,14 @@
 -- parameter: window duration = 1m: Length of the window
 -- parameter: baseline duration = 1h: How far back the baseline goes
 -- parameter: history duration = 10m: How much earlier traffic, to any address, a baseline needs
+-- window: ${window} / 6
 
-WITH spans AS (
-    -- A clock that jumped could make one flow last for years.
-    SELECT dst_ip, ts, least(greatest(ts, end_ts), ts + INTERVAL 1 HOUR) AS end_ts, bytes
-    FROM flows
-    WHERE dst_ip IN (SELECT dst_ip FROM flows GROUP BY dst_ip HAVING sum(bytes) * 8e-6 >= ${megabits} * ${window})
-      AND NOT ${allowed src_ip}
-),
 -- The window slides in sixths of its length.
-pieces AS (
-    SELECT *, explode(buckets(ts, end_ts, ${window} / 6)) AS step FROM spans
-),
-steps AS (
-    SELECT dst_ip, step, sum(bucket_share(bytes, ts, end_ts, step, ${window} / 6)) AS bytes
-    FROM pieces
+WITH steps AS (
+    SELECT dst_ip, bucket(ts, ${window} / 6) AS step, sum(bytes) AS bytes
+    FROM builtin.traffic
+    WHERE dst_ip IN (SELECT dst_ip FROM builtin.traffic GROUP BY dst_ip HAVING sum(bytes) * 8e-6 >= ${megabits} * ${window})
+      AND NOT ${allowed src_ip}
     GROUP BY dst_ip, step
 ),
 sums AS (
@@ -30,7 +23,7 @@ sums AS (
                             RANGE BETWEEN 5 PRECEDING AND CURRENT ROW) AS recent_bytes,
            sum(bytes) OVER (PARTITION BY dst_ip ORDER BY step
                             RANGE BETWEEN INTERVAL ${baseline} SECOND PRECEDING AND CURRENT ROW) AS all_bytes,
-           least((epoch_us(step) - (SELECT epoch_us(min(ts)) FROM flows)) / 1e6, ${baseline}) - ${window} * 5 / 6 AS seconds_before
+           least((epoch_us(step) - (SELECT epoch_us(min(ts)) FROM builtin.traffic)) / 1e6, ${baseline}) - ${window} * 5 / 6 AS seconds_before
     FROM steps
 ),
 rates AS (
@@ -39,14 +32,23 @@ rates AS (
     FROM sums
     WHERE seconds_before >= ${history}
 )
-SELECT dst_ip AS subject, end_ts - to_seconds(${window}) AS ts, end_ts,
-       round_to(megabits, 1) AS megabits, round_to(baseline_megabits, 1) AS baseline_megabits
+-- hits
+SELECT dst_ip AS subject, end_ts - to_seconds(${window}) AS ts, end_ts, round_to(megabits, 1) AS peak_megabits,
+       -- That of the first window, before the flood itself has raised it.
+       CASE WHEN is_new(end_ts, lag(end_ts) OVER (PARTITION BY dst_ip ORDER BY end_ts), 2 * ${window}) = 1
+            THEN round_to(rates.baseline_megabits, 1)
+       END AS baseline_megabits
 FROM rates
-WHERE megabits >= ${megabits} AND megabits >= ${factor} * baseline_megabits
+WHERE megabits >= ${megabits} AND megabits >= ${factor} * rates.baseline_megabits
+
+-- totals
+SELECT id, sum(bytes) AS bytes, round_to(sum(bytes) * 8 / (epoch_us(until) - epoch_us(since)), 1) AS megabits
+FROM steps JOIN finding ON dst_ip = subject AND step >= since AND step < until
+GROUP BY id, since, until
 
 -- evidence
-SELECT src_ip, protocol_name(protocol) AS protocol, sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
-FROM flows
-WHERE dst_ip = ${subject} AND ts BETWEEN ${ts} - INTERVAL 1 HOUR AND ${end_ts} AND greatest(ts, end_ts) >= ${ts}
-GROUP BY src_ip, flows.protocol
+SELECT src_ip, protocol_name(traffic.protocol) AS protocol, sum(bytes) AS bytes, sum(packets) AS packets
+FROM builtin.traffic AS traffic
+WHERE dst_ip = ${subject} AND ts >= ${ts} AND ts < ${end_ts}
+GROUP BY src_ip, traffic.protocol
 ORDER BY bytes DESC, src_ip

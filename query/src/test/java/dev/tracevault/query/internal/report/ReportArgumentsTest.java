@@ -36,8 +36,7 @@ class ReportArgumentsTest {
     @ParameterizedTest
     @CsvSource({"30s,30", "5m,300", "1h,3600", "1d,86400", "90,90", "007,7"})
     void durationsBecomeSeconds(String window, String seconds) {
-        assertThat(Reports.named("flows").sql(Map.of("window", window)))
-                .contains("buckets(ts, end_ts, " + seconds + ")");
+        assertThat(Reports.named("flows").sql(Map.of("window", window))).contains("bucket(ts, " + seconds + ")");
     }
 
     @ParameterizedTest
@@ -48,7 +47,7 @@ class ReportArgumentsTest {
                     traffic | window | 1) OR (1    | --window must be a duration
                     top     | limit  | -1          | --limit must be a whole number
                     top     | limit  | 1; SELECT 2 | --limit must be a whole number
-                    top     | by     | src_ip      | one of src, dst, host, pair, flow, subnet, port, protocol
+                    top     | by     | src_ip      | one of src, dst, host, pair, flow, subnet, dst-subnet, port, service, protocol
                     top     | window | 1m          | it takes --by, --order, --limit
                     summary | limit  | 1           | it takes no options
                     """)

@@ -2,8 +2,8 @@ package dev.tracevault.server.internal.api;
 
 import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.SqlText;
-import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.server.internal.http.Role;
 import dev.tracevault.vault.internal.Snapshot;
 import java.util.concurrent.CancellationException;

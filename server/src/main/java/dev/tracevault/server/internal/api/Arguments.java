@@ -1,24 +1,26 @@
 package dev.tracevault.server.internal.api;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.model.internal.scope.Field;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.server.internal.http.Refusal;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What a request asks for, from its URL or its JSON body. A wrong value is refused with 400. */
-record Arguments(Map<String, String> values) {
+record Arguments(Map<String, List<String>> values) {
     private static final int MAX_BODY_BYTES = 256 << 10;
 
     static Arguments ofUrl(Context request) {
-        Map<String, String> values = new HashMap<>();
-        request.queryParamMap()
-                .forEach((name, given) -> given.stream().findFirst().ifPresent(value -> values.put(name, value)));
+        Map<String, List<String>> values = new HashMap<>(request.queryParamMap());
         values.remove("");
         return new Arguments(values);
     }
@@ -32,8 +34,9 @@ record Arguments(Map<String, String> values) {
             if (JSON.std.anyFrom(body) instanceof Map<?, ?> fields) {
                 return new Arguments(fields.entrySet().stream()
                         .filter(field -> field.getValue() != null)
-                        .collect(Collectors.toMap(field -> field.getKey().toString(), field -> field.getValue()
-                                .toString())));
+                        .collect(Collectors.toMap(
+                                field -> field.getKey().toString(),
+                                field -> List.of(field.getValue().toString()))));
             }
         } catch (IOException notJson) {
             // As for JSON that is no object.
@@ -46,7 +49,7 @@ record Arguments(Map<String, String> values) {
     }
 
     Optional<String> optional(String name) {
-        return Optional.ofNullable(values.get(name)).filter(value -> !value.isEmpty());
+        return values.getOrDefault(name, List.of()).stream().findFirst().filter(value -> !value.isEmpty());
     }
 
     Optional<Long> number(String name) {
@@ -66,9 +69,29 @@ record Arguments(Map<String, String> values) {
         }
     }
 
-    Map<String, String> withoutRange() {
-        Map<String, String> rest = new HashMap<>(values);
+    /** The range, and the filters, each of which may be repeated. */
+    Scope scope() {
+        try {
+            return Scope.parse("", range(), field -> values.getOrDefault(field.toString(), List.of()));
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(400, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** For a route that takes no filters. */
+    void refuseFilters() {
+        for (Field field : Field.values()) {
+            if (values.containsKey(field.toString())) {
+                throw new Refusal(400, "this route cannot filter by " + field + "; use WHERE");
+            }
+        }
+    }
+
+    Map<String, String> withoutScope() {
+        Map<String, String> rest = new HashMap<>();
+        values.forEach((name, given) -> given.stream().findFirst().ifPresent(value -> rest.put(name, value)));
         rest.keySet().removeAll(Set.of("from", "to"));
+        Stream.of(Field.values()).map(Field::toString).forEach(rest::remove);
         return rest;
     }
 }

@@ -1,6 +1,8 @@
 package dev.tracevault.server.internal.api;
 
-import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.model.internal.scope.Field;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.detect.AllowList;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.detect.Detector;
@@ -14,8 +16,11 @@ import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.Vault;
 import io.javalin.http.Context;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What the rules find in a time range now, with the stored findings that they do not. */
@@ -23,10 +28,13 @@ final class FindingsRoute implements WebServer.Route {
     private static final int FINDING_BYTES = 1500;
     private static final int ENTRY_BYTES = 200;
 
+    private record Found(List<Finding> findings, List<String> notes) {}
+
     private final QueryRunner runner;
     private final Detections detections;
     private final int maxRows;
-    private final Answers<List<Finding>> found = new Answers<>(findings -> FINDING_BYTES * findings.size());
+    private final Answers<Found> found =
+            new Answers<>(answer -> FINDING_BYTES * answer.findings().size());
     private final Answers<AllowList> allowLists =
             new Answers<>(list -> ENTRY_BYTES * list.entries().size());
 
@@ -38,7 +46,7 @@ final class FindingsRoute implements WebServer.Route {
 
     @Override
     public void answer(Context request, Role role) {
-        TimeRange range = Arguments.ofUrl(request).range();
+        Scope scope = Arguments.ofUrl(request).scope();
         Vault vault = runner.vault(role);
         Snapshot snapshot = vault.snapshot();
         AllowList allowed = allowLists.get(
@@ -49,27 +57,38 @@ final class FindingsRoute implements WebServer.Route {
                 () -> runner.run(role, engine -> detections.on(engine).allowed()));
         List<Finding> findings = new ArrayList<>();
         List<String> errors = new ArrayList<>();
+        Set<String> notes = new LinkedHashSet<>();
         for (Rule rule : detections.rules()) {
+            Optional<Field> lacking = rule.cannotApply(scope);
+            if (lacking.isPresent()) {
+                notes.add(rule.name() + " was not run, as it cannot filter by " + lacking.get() + ".");
+                continue;
+            }
             try {
-                String question = rule.name() + rule.sql(snapshot.tables(), allowed) + allowed;
-                findings.addAll(found.get(
+                Found answer = found.get(
                         role,
                         snapshot,
-                        question,
-                        rule.withLeadIn(range),
-                        () -> runner.runYielding(
-                                () -> runner.open(role), () -> false, engine -> new Detector(engine, allowed)
-                                        .find(rule, range))));
+                        rule.name() + rule.sql(snapshot.tables(), allowed) + allowed + scope,
+                        rule.withLeadIn(scope.range()),
+                        () -> runner.runYielding(() -> runner.open(role), () -> false, engine -> {
+                            Detector detector = new Detector(engine, allowed);
+                            return new Found(detector.find(rule, scope), detector.notes());
+                        }));
+                findings.addAll(answer.findings());
+                notes.addAll(answer.notes());
             } catch (Refusal e) {
                 errors.add(rule.name() + ": " + e.getMessage());
             }
         }
-        findings.addAll(detections.besides(
-                findings,
-                FindingStore.read(vault, snapshot, range).stream()
-                        .map(FindingStore.Stored::finding)
-                        .toList(),
-                allowed));
+        // A stored finding has no rows that a filter could test.
+        if (scope.selectors().isEmpty()) {
+            findings.addAll(detections.besides(
+                    findings,
+                    FindingStore.read(vault, snapshot, scope.range()).stream()
+                            .map(FindingStore.Stored::finding)
+                            .toList(),
+                    allowed));
+        }
         WebServer.answer(
                 request,
                 200,
@@ -84,6 +103,8 @@ final class FindingsRoute implements WebServer.Route {
                         findings.size() > maxRows,
                         "errors",
                         errors,
+                        "notes",
+                        List.copyOf(notes),
                         "rules",
                         detections.rules().stream().collect(Collectors.toMap(Rule::name, Rule::description))));
     }

@@ -1,6 +1,7 @@
 package dev.tracevault.server.internal.api;
 
 import dev.tracevault.ingest.internal.evidence.Extractor;
+import dev.tracevault.model.internal.scope.Scope;
 import dev.tracevault.server.internal.http.Refusal;
 import dev.tracevault.server.internal.http.Role;
 import dev.tracevault.server.internal.http.WebServer;
@@ -21,7 +22,7 @@ record PacketsRoute(Vault vault, AuditLog audit) implements WebServer.Route {
         if (extractor.kept(List.of(id)).isEmpty()) {
             throw new Refusal(404, "no evidence holds this connection; ingest or collect with --keep-evidence");
         }
-        Extractor.Found found = extractor.connection(id);
+        Extractor.Found found = extractor.connection(id, Scope.ALL);
         request.contentType("application/vnd.tcpdump.pcap")
                 .header("Content-Disposition", "attachment; filename=connection-" + id + ".pcap")
                 .header("X-Truncated", Boolean.toString(!found.gaps().isEmpty()));

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.federation.internal.query.QueryMessages;
 import dev.tracevault.ingest.internal.evidence.Extractor;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
-import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.query.internal.report.Parameter;
 import dev.tracevault.query.internal.report.Report;
+import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.server.internal.http.Refusal;
 import dev.tracevault.server.internal.http.Role;
@@ -47,6 +49,7 @@ final class Queries {
     void runSql(Context request, Role role) throws IOException {
         Arguments arguments = Arguments.ofBody(request);
         String sql = arguments.required("query");
+        arguments.refuseFilters();
         TimeRange range = arguments.range();
         int limit =
                 (int) Math.max(0, Math.min(maxRows, arguments.number("limit").orElse(Long.MAX_VALUE)));
@@ -118,16 +121,15 @@ final class Queries {
 
     void runReport(Context request, Role role) {
         Arguments arguments = Arguments.ofUrl(request);
-        TimeRange range = arguments.range();
-        String sql = sqlOf(request.pathParam("name"), arguments.withoutRange());
+        ReportQuery query = queryOf(request.pathParam("name"), arguments.withoutScope(), arguments.scope());
         Rows rows = answers.get(
                 role,
                 runner.vault(role).snapshot(),
-                sql,
-                range,
-                () -> runner.run(role, engine -> Rows.read(engine, sql, range, maxRows)));
+                query.sql(),
+                TimeRange.ALL,
+                () -> runner.run(role, engine -> Rows.read(engine, query, maxRows)));
         Map<String, Object> json = toJson(rows, role);
-        json.put("query", sql);
+        json.put("query", query.sql());
         WebServer.answer(request, 200, json);
     }
 
@@ -158,12 +160,12 @@ final class Queries {
         return json;
     }
 
-    private static String sqlOf(String name, Map<String, String> arguments) {
+    private static ReportQuery queryOf(String name, Map<String, String> arguments, Scope scope) {
         int status = 404;
         try {
             Report report = Reports.named(name);
             status = 400;
-            return report.sql(arguments);
+            return report.query(arguments, scope);
         } catch (IllegalArgumentException e) {
             throw new Refusal(
                     status, String.valueOf(e.getMessage()).replace(" --", " ").replaceFirst("^--", ""));

@@ -1,9 +1,10 @@
 package dev.tracevault.server.internal.api;
 
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.model.internal.tables.Connections;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
-import dev.tracevault.query.internal.TimeRange;
+import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.text.CsvWriter;
 import dev.tracevault.query.internal.text.Values;
 import java.io.IOException;
@@ -17,7 +18,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A query's result, up to the limits. */
-record Rows(List<String> columns, List<List<@Nullable Object>> values, boolean isTruncated, int bytes) {
+record Rows(
+        List<String> columns, List<List<@Nullable Object>> values, boolean isTruncated, List<String> notes, int bytes) {
     private static final long MAX_BYTES = 32 << 20;
     private static final int CELL_BYTES = 24;
 
@@ -26,6 +28,12 @@ record Rows(List<String> columns, List<List<@Nullable Object>> values, boolean i
 
     static Rows read(Engine engine, String sql, TimeRange range, int maxRows) {
         try (QueryResult result = engine.query(sql, range)) {
+            return read(result, maxRows);
+        }
+    }
+
+    static Rows read(Engine engine, ReportQuery report, int maxRows) {
+        try (QueryResult result = report.run(engine)) {
             return read(result, maxRows);
         }
     }
@@ -52,11 +60,11 @@ record Rows(List<String> columns, List<List<@Nullable Object>> values, boolean i
                     .mapToLong(value -> CELL_BYTES + (value instanceof String text ? text.length() : 0))
                     .sum();
             if (values.size() == maxRows || bytes > MAX_BYTES) {
-                return new Rows(columns, values, true, (int) Math.min(bytes, MAX_BYTES));
+                return new Rows(columns, values, true, result.notes(), (int) Math.min(bytes, MAX_BYTES));
             }
             values.add(row);
         }
-        return new Rows(columns, values, false, (int) bytes);
+        return new Rows(columns, values, result.isTruncated(), result.notes(), (int) bytes);
     }
 
     Map<String, Object> toJson() {
@@ -68,6 +76,9 @@ record Rows(List<String> columns, List<List<@Nullable Object>> values, boolean i
                         .map(row -> row.stream().map(Rows::jsonOf).toList())
                         .toList());
         json.put("truncated", isTruncated);
+        if (!notes.isEmpty()) {
+            json.put("notes", notes);
+        }
         return json;
     }
 

@@ -8,6 +8,7 @@ import dev.tracevault.server.internal.http.WebServer;
 import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.TableSize;
 import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.vault.internal.view.Views;
 import io.javalin.http.Context;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -23,7 +24,7 @@ record VaultRoutes(QueryRunner runner, boolean hasFederation) {
                 200,
                 Map.of(
                         "tables",
-                                vault.snapshot().tables().stream()
+                                Views.shownFor(vault.snapshot()).stream()
                                         .map(table -> Map.of(
                                                 "name", table.name(),
                                                 "description", table.description(),
@@ -62,6 +63,6 @@ record VaultRoutes(QueryRunner runner, boolean hasFederation) {
                 "name", column.name(),
                 "type", column.type().name(),
                 "description", column.description(),
-                "encrypted", vault.policy().keyName(table.name(), column).isPresent());
+                "encrypted", Views.keyName(vault.policy(), table, column).isPresent());
     }
 }

@@ -2,7 +2,7 @@ package dev.tracevault.server.internal.collect;
 
 import dev.tracevault.ingest.internal.IngestOptions;
 import dev.tracevault.model.internal.IpAddress;
-import dev.tracevault.query.internal.Subnet;
+import dev.tracevault.model.internal.scope.Subnet;
 import dev.tracevault.server.internal.TlsFiles;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;

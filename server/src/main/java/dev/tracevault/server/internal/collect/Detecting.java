@@ -3,8 +3,9 @@ package dev.tracevault.server.internal.collect;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
-import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.detect.Detector;
 import dev.tracevault.query.internal.detect.Finding;
@@ -61,10 +62,10 @@ public final class Detecting {
                 for (Rule rule : detections.rules()) {
                     found.put(rule, find(detector, rule, unseen));
                 }
-            }
-            int added = FindingStore.add(vault, transaction, found);
-            if (added > 0) {
-                log.accept(added == 1 ? "There is a new finding." : "There are " + added + " new findings.");
+                int added = FindingStore.add(vault, transaction, detector, found);
+                if (added > 0) {
+                    log.accept(added == 1 ? "There is a new finding." : "There are " + added + " new findings.");
+                }
             }
         });
     }
@@ -73,7 +74,7 @@ public final class Detecting {
     private List<Finding> find(Detector detector, Rule rule, Snapshot unseen) {
         try {
             return rangesFor(rule, unseen).stream()
-                    .flatMap(range -> detector.find(rule, range).stream())
+                    .flatMap(range -> detector.find(rule, Scope.of(range)).stream())
                     .toList();
         } catch (KeyUnavailableException | StaleSnapshotException e) {
             throw e;
@@ -100,7 +101,7 @@ public final class Detecting {
                     next < files.size()
                             && Micros.toInstant(files.get(next).minTsMicros()).isBefore(to.plus(MAX_GAP));
                     next++) {
-                to = Micros.toInstant(Math.max(Micros.of(to), files.get(next).maxTsMicros() + 1));
+                to = Micros.toInstant(Math.max(Micros.of(to), files.get(next).maxEndMicros() + 1));
             }
             ranges.add(new TimeRange(from, to.plus(rule.reach())));
         }

@@ -1,8 +1,8 @@
 package dev.tracevault.server.internal.collect;
 
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.model.internal.tables.Findings;
-import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.query.internal.detect.Finding;
 import dev.tracevault.query.internal.detect.FindingStore;
 import dev.tracevault.server.internal.Json;

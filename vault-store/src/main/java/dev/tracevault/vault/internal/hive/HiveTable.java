@@ -51,7 +51,9 @@ public record HiveTable(
                 .map(table -> new HiveTable(
                         table.name(),
                         table.description(),
-                        table.columns().stream().map(HiveTable::fieldOf).toList(),
+                        table.withoutInternalColumns().columns().stream()
+                                .map(HiveTable::fieldOf)
+                                .toList(),
                         place + "/tables/" + table.name(),
                         properties,
                         snapshot.files(table).stream()

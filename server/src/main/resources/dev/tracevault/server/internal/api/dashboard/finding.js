@@ -1,7 +1,7 @@
 import { el } from './dom.js';
 import * as format from './format.js';
 import { addressIn, linked } from './links.js';
-import { failure } from './panel.js';
+import { failure, notes } from './panel.js';
 import { linkTo } from './state.js';
 
 const CONTEXT_SECONDS = 600;
@@ -10,12 +10,13 @@ const CONTEXT_SECONDS = 600;
  * The findings of an answer that pass a test, after any rules that failed; or null if there are neither.
  * A brief list leaves out the rules' descriptions.
  */
-export function findingList({ findings, errors, rules }, { only = () => true, limit, brief }) {
+export function findingList({ findings, errors, rules, ...answer }, { only = () => true, limit, brief }) {
   const chosen = findings.filter(only);
   return chosen.length + errors.length > 0 && [
     errors.length > 0 && failure(new Error(`This list is incomplete.\n${errors.join('\n')}`)),
     el('ol.findings', null, chosen.slice(0, limit).map(finding => item(finding, !brief && rules[finding.rule]))),
     chosen.length > limit && el('footer', null, `The worst ${limit} of ${format.number('', chosen.length)}.`),
+    answer.notes.length > 0 && el('footer', null, notes(answer)),
   ];
 }
 

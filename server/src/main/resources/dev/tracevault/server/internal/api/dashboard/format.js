@@ -24,7 +24,7 @@ export function number(column, value) {
     const [divisor, unit] = value < 999.5 ? [1, 'µs'] : value < 999_500 ? [1e3, 'ms'] : [1e6, 's'];
     return `${THREE_DIGITS.format(value / divisor)} ${unit}`;
   }
-  return ['port', 'id', 'as'].some(unit => isNamed(column, unit)) ? String(value) : GROUPED.format(value);
+  return ['port', 'id', 'as', 'service', 'interface'].some(unit => isNamed(column, unit)) ? String(value) : GROUPED.format(value);
 }
 
 export const isTime = value => typeof value === 'string' && TIME.test(value);

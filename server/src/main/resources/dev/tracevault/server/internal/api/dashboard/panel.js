@@ -4,6 +4,9 @@ import { current, linkWith } from './state.js';
 
 export const empty = text => el('p.state', null, text);
 
+/** Why an answer is not exact, if it is not. */
+export const notes = answer => (answer.notes ?? []).map(note => el('span.warning', null, note));
+
 export const failure = (error, retry) =>
   el('div.state.error', { role: 'alert' }, el('pre', null, error.message), retry && el('button', { onclick: retry }, 'Try again'));
 

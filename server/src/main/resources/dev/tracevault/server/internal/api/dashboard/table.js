@@ -1,6 +1,7 @@
 import { el, fill } from './dom.js';
 import * as format from './format.js';
 import { linked, packetsButton } from './links.js';
+import { notes } from './panel.js';
 
 const PAGE_ROWS = 50;
 const TAGGED = ['event', 'outcome'];
@@ -8,8 +9,9 @@ const TAGGED = ['event', 'outcome'];
 /**
  * A result as a table that can be sorted, or null if it has no rows.
  * bars: the column to draw. hidden: columns to leave out. exact: names and values as SQL gave them.
+ * isRanking: it was asked for only its first rows.
  */
-export function table(result, { bars, hidden = [], exact } = {}) {
+export function table(result, { bars, hidden = [], exact, isRanking } = {}) {
   if (result.rows.length === 0) return null;
   const kept = new Set(result.kept_connections);
   const columns = result.columns
@@ -35,7 +37,10 @@ export function table(result, { bars, hidden = [], exact } = {}) {
       el('tr', null, columns.map(({ name, index, isNumeric }) => el(isNumeric ? 'td.number' : 'td', null, content(name, row[index]))))));
     fill(footer,
       shown < rows.length && [el('button', { onclick: () => { shown *= 4; draw(); } }, 'Show more'), `${shown} of ${format.number('', rows.length)} rows.`],
-      result.truncated && el('span.warning', null, 'There are more rows than were sent. Narrow the time range or the query.'));
+      result.truncated && (isRanking
+        ? el('span', null, `The first ${rows.length}. There are more.`)
+        : el('span.warning', null, 'There are more rows than were sent. Narrow the time range or the query.')),
+      notes(result));
   };
   const sortBy = (header, index) => {
     const sign = header.ariaSort === 'descending' ? 1 : -1;

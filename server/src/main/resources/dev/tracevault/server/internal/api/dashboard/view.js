@@ -1,7 +1,8 @@
 import { json } from './api.js';
 import { windowChart } from './chart.js';
+import { el } from './dom.js';
 import { duration } from './format.js';
-import { panel } from './panel.js';
+import { notes, panel } from './panel.js';
 import { table } from './table.js';
 
 /** What one drawing of a page knows and asks for. Panels that need the same answer share it. */
@@ -32,11 +33,15 @@ export class View {
 
   chartPanel(options, name, series) {
     return panel({ hint: `By ${duration(this.range.window)}. Drag to zoom.`, ...options },
-      async () => windowChart(await this.windows(name), this.range, series));
+      async () => {
+        const result = await this.windows(name);
+        const chart = windowChart(result, this.range, series);
+        return chart && [chart, result.notes && el('footer', null, notes(result))];
+      });
   }
 
   /** The options are those of both panel() and table(). */
   tablePanel(options, name, parameters) {
-    return panel(options, async () => table(await this.report(name, parameters), options));
+    return panel(options, async () => table(await this.report(name, parameters), { isRanking: true, ...options }));
   }
 }

@@ -22,7 +22,7 @@ function search(address) {
 function activity(events, range) {
   const windows = new Map();
   for (const { ts, event } of records(events)) {
-    const start = iso(Math.floor(seconds(ts) / range.window) * range.window);
+    const start = iso(Math.floor(Math.max(seconds(ts), range.from) / range.window) * range.window);
     const row = windows.get(start) ?? [start, 0, 0];
     row[1] += 1;
     row[2] += event === 'login';
@@ -57,7 +57,7 @@ export default {
         const [event, connection] = ['event', 'connection_id'].map(name => all.columns.indexOf(name));
         const kept = new Set(all.kept_connections);
         const isChosen = row => (kind.value === 'packets' ? kept.has(String(row[connection])) : ['all', row[event]].includes(kind.value));
-        return table({ ...all, rows: all.rows.filter(isChosen) });
+        return table({ ...all, rows: all.rows.filter(isChosen) }, { hidden: ['bytes'] });
       }),
     ];
   },

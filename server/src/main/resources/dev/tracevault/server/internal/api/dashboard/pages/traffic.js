@@ -3,7 +3,7 @@ import { choice } from '../panel.js';
 export default {
   title: 'Traffic',
   draw(view) {
-    const by = choice('by', ['pair', 'src', 'dst', 'subnet', 'port', 'flow']);
+    const by = choice('by', ['pair', 'src', 'dst', 'subnet', 'service', 'port', 'exporter', 'flow']);
     const order = choice('order', ['bytes', 'packets', 'flows']);
     return [
       view.chartPanel({ title: 'Bits' }, 'traffic', [{ column: 'bits_per_second', label: 'Rate' }]),

@@ -1,15 +1,16 @@
-package dev.tracevault.query.internal;
+package dev.tracevault.model.internal.scope;
 
 import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.TracevaultException;
+import java.io.Serializable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A block of addresses; {@code network} has no bits set after the prefix. */
-public record Subnet(IpAddress network, int prefixLength) {
+public record Subnet(IpAddress network, int prefixLength) implements Serializable {
     private static final Pattern CIDR = Pattern.compile("([^/]+)(?:/(\\d{1,3}))?");
 
-    static Subnet around(IpAddress address, int prefixLength) {
+    public static Subnet around(IpAddress address, int prefixLength) {
         return new Subnet(address.network(prefixLength), prefixLength);
     }
 

@@ -1,4 +1,4 @@
-package dev.tracevault.query.internal;
+package dev.tracevault.model.internal.scope;
 
 import java.time.DateTimeException;
 import java.time.Duration;

@@ -1,0 +1,103 @@
+package dev.tracevault.query.internal;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import dev.tracevault.model.internal.RowWriter;
+import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.scope.Field;
+import dev.tracevault.model.internal.scope.Scope;
+import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.internal.scope.TimeText;
+import dev.tracevault.vault.internal.view.QueryScope;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query's first line can carry its scope, as a comment: {@code -- scope: {"from":"...","host":["10.0.0.0/8"]}}. So the
+ * SQL of a report, or of a finding's evidence, gives the same rows wherever it is run.
+ */
+public final class ScopeLine {
+    public static final String START = "-- scope:";
+
+    private static final String FROM = "from";
+    private static final String TO = "to";
+    private static final String SHARES = "shares";
+    private static final String WINDOW = "window_us";
+    private static final long MAX_WINDOW_MICROS = RowWriter.MAX_MICROS;
+
+    private ScopeLine() {}
+
+    public static String prepend(QueryScope scope, String sql) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        Optional.ofNullable(scope.scope().range().from()).ifPresent(from -> fields.put(FROM, from.toString()));
+        Optional.ofNullable(scope.scope().range().to()).ifPresent(to -> fields.put(TO, to.toString()));
+        scope.scope()
+                .selectors()
+                .forEach(selector -> fields.put(selector.field().toString(), selector.typed()));
+        if (scope.takesShares()) {
+            fields.put(SHARES, true);
+        }
+        if (scope.windowMicros() > 0) {
+            fields.put(WINDOW, scope.windowMicros());
+        }
+        try {
+            return START + " " + JSON.std.asString(fields) + "\n" + sql;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The query's own scope, if it has one, within a range. */
+    public static QueryScope read(String sql, TimeRange range) {
+        String line = sql.stripLeading().lines().findFirst().orElse("");
+        if (!line.startsWith(START)
+                || !line.substring(START.length()).stripLeading().startsWith("{")) {
+            return QueryScope.of(range);
+        }
+        try {
+            return parse(new HashMap<>(JSON.std.mapFrom(line.substring(START.length()))))
+                    .within(range);
+        } catch (IOException e) {
+            throw new TracevaultException(
+                    "the query's first line, '" + START + "', must go on with one JSON object", e);
+        } catch (IllegalArgumentException e) {
+            throw new TracevaultException("in the query's first line, " + e.getMessage(), e);
+        }
+    }
+
+    private static QueryScope parse(Map<String, Object> fields) {
+        TimeRange range = new TimeRange(time(FROM, fields.remove(FROM)), time(TO, fields.remove(TO)));
+        Scope scope = Scope.parse("", range, field -> texts(fields.get(field.toString())));
+        Stream.of(Field.values()).map(Field::toString).forEach(fields::remove);
+        boolean takesShares = String.valueOf(fields.remove(SHARES)).equals("true");
+        Object window = Objects.requireNonNullElse(fields.remove(WINDOW), 0);
+        long windowMicros = window instanceof Integer || window instanceof Long ? ((Number) window).longValue() : -1;
+        if (windowMicros < 0 || windowMicros > MAX_WINDOW_MICROS) {
+            throw new IllegalArgumentException(WINDOW + " must be a whole number of microseconds");
+        }
+        if (!fields.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "a scope has no field " + String.join(" or ", new TreeSet<>(fields.keySet())));
+        }
+        return new QueryScope(scope, takesShares, windowMicros);
+    }
+
+    private static @Nullable Instant time(String name, @Nullable Object text) {
+        return text == null ? null : TimeText.parse(name, text.toString(), Instant.now());
+    }
+
+    private static List<String> texts(@Nullable Object value) {
+        return (value instanceof List<?> items ? items.stream() : Stream.ofNullable(value))
+                .map(String::valueOf)
+                .toList();
+    }
+}

@@ -1,0 +1,52 @@
+package dev.tracevault.query.internal.report;
+
+import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.QueryResult;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A report with its arguments and its scope.
+ *
+ * @param sql what gives its rows, wherever it is run
+ * @param sqlWithOneMore the same with a limit that is one higher, which tells whether rows were left out
+ */
+public record ReportQuery(String sql, String sqlWithOneMore, long limit) {
+    public QueryResult run(Engine engine) {
+        QueryResult rows = engine.query(sqlWithOneMore, TimeRange.ALL);
+        return new QueryResult() {
+            private long count;
+
+            @Override
+            public List<String> columnNames() {
+                return rows.columnNames();
+            }
+
+            @Override
+            public boolean next() {
+                return !isTruncated() && rows.next() && ++count <= limit;
+            }
+
+            @Override
+            public @Nullable Object value(int index) {
+                return rows.value(index);
+            }
+
+            @Override
+            public boolean isTruncated() {
+                return count > limit;
+            }
+
+            @Override
+            public List<String> notes() {
+                return rows.notes();
+            }
+
+            @Override
+            public void close() {
+                rows.close();
+            }
+        };
+    }
+}

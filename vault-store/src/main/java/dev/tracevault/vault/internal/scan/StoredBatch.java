@@ -1,0 +1,70 @@
+package dev.tracevault.vault.internal.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.vault.internal.FileReader;
+import java.util.List;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.jspecify.annotations.Nullable;
+
+/** The stored rows that a scan read last. Its vectors are refilled, never replaced. */
+final class StoredBatch {
+    private final FileReader reader;
+    private final VectorizedRowBatch batch;
+    private final @Nullable ColumnVector[] byIndex;
+    private int firstRow;
+    private int size;
+
+    /** Starts reading these columns, of the row groups that may pass the filter. */
+    StoredBatch(FileReader reader, List<Column> columns, Filter wanted, int capacity) {
+        this.reader = reader;
+        this.batch = reader.start(
+                columns, reader.hasSeveralRowGroups() ? RowGroups.searchFor(wanted, columns) : null, capacity);
+        this.byIndex =
+                new ColumnVector[columns.stream().mapToInt(Column::index).max().orElse(0) + 1];
+        for (int place = 0; place < columns.size(); place++) {
+            byIndex[columns.get(place).index()] = batch.cols[place];
+        }
+    }
+
+    boolean next() {
+        firstRow = reader.nextRowNumber();
+        size = reader.next(batch) ? batch.size : 0;
+        return size > 0;
+    }
+
+    long epochDay() {
+        return reader.file().day().toEpochDay();
+    }
+
+    int size() {
+        return size;
+    }
+
+    /** The number within its stripe of the batch's first row. */
+    int firstRow() {
+        return firstRow;
+    }
+
+    ColumnVector vector(Column column) {
+        return requireNonNull(vectorIfRead(column));
+    }
+
+    @Nullable
+    ColumnVector vectorIfRead(Column column) {
+        return column.index() < byIndex.length ? byIndex[column.index()] : null;
+    }
+
+    /** A column that was not read counts as NULL. */
+    long longAt(Column column, int row, long ifNull) {
+        ColumnVector vector = vectorIfRead(column);
+        return vector == null ? ifNull : Vectors.longAt(vector, row, ifNull);
+    }
+
+    boolean has(Column column, int row) {
+        ColumnVector vector = vectorIfRead(column);
+        return vector != null && !Vectors.isNull(vector, row);
+    }
+}

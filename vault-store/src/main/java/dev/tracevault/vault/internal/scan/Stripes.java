@@ -1,0 +1,14 @@
+package dev.tracevault.vault.internal.scan;
+
+import dev.tracevault.vault.internal.DataFile;
+import dev.tracevault.vault.internal.FileReader;
+
+/** Opens a vault's stripes: in the process that opened the vault, or in a task that was lent its keys. */
+public interface Stripes {
+    /**
+     * Stripes are numbered from 0.
+     *
+     * @throws StaleSnapshotException if a later commit has removed the file
+     */
+    FileReader open(DataFile file, int stripe);
+}
