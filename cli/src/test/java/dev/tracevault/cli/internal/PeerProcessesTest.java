@@ -53,12 +53,14 @@ class PeerProcessesTest {
                 () -> Files.readString(peers.get(4).err()).contains("reads slow"), () -> "the query never came");
         peers.get(4).process().destroyForcibly();
         assertThat(during.get().expect(3).err()).contains("PARTIAL answer, from 4 sites: s0, s1, s2, s3");
-        awaitSites(4);
+        awaitSites(4, "s4");
+        assertThat(ask(QUERY).expect(3).out()).endsWith("F1\t2.6\nF2\t2.0\n");
+        run("peer", "revoke", folder + "/ca", "s4", "--via", landmark).expect(0);
         assertThat(ask(QUERY).rows()).containsExactly("F1\t2.6", "F2\t2.0");
 
         // While it sleeps, its neighbours give it up and take its zone, and it gives them up on waking.
         signal("STOP", 3);
-        awaitSites(3);
+        awaitSites(3, "s3");
         signal("CONT", 3);
         awaitSites(4);
         assertThat(ask(QUERY).rows()).containsExactly("F1\t2.6", "F2\t2.0");
@@ -110,10 +112,16 @@ class PeerProcessesTest {
     }
 
     /** Twice, some time apart, as the zones may change hands once more. */
-    private void awaitSites(int count) throws Exception {
+    private void awaitSites(int count, String... missing) throws Exception {
         Callable<Boolean> isWhole = () -> {
             Outcome sites = ask("SELECT site FROM sites", "--timeout=2s");
-            return sites.status() == 0 && sites.rows().size() == count;
+            List<String> problems =
+                    sites.err().lines().skip(1).map(String::strip).toList();
+            return sites.status() == (missing.length == 0 ? 0 : 3)
+                    && sites.out().lines().count() == 1 + count
+                    && problems.equals(Stream.of(missing)
+                            .map(site -> site + " is missing: it has neither left nor been revoked")
+                            .toList());
         };
         RunningServer.await(
                 () -> isWhole.call() && !peers.get(0).process().waitFor(4, TimeUnit.SECONDS) && isWhole.call(),

@@ -57,7 +57,7 @@ class PeersTest {
 
         assertThat(ask("SELECT src_ip, method, count(*), max(ts) FROM auth WHERE ts > '2026-01-01' GROUP BY 1, 2")
                         .rows())
-                .containsExactly("192.0.2.7\tpassword\t2\t2026-01-01T10:00:00Z");
+                .containsExactly("192.0.2.7\tpassword\t2\t2026-01-01T10:00:00.000000Z");
         assertThat(ask("SELECT count(*) FROM auth", "--from=2026-01-02")
                         .expect(0)
                         .out())
@@ -124,6 +124,32 @@ class PeersTest {
                         .err())
                 .contains("revoked");
         assertThat(folder.resolve("lima.id.crl")).hasSameTextualContentAs(folder.resolve("ca/revoked.crl"));
+    }
+
+    @Test
+    void aRestartedPeerMissesAMemberUntilThatIsRevoked() throws Exception {
+        RunningServer oslo = startSite("oslo");
+        RunningServer lima = startSite("lima");
+        startSite("pune").stop();
+        RunningServer.await(() -> ask("SELECT site FROM sites").status() == 0, oslo::messages);
+
+        // lima stops while oslo is away, so oslo never hears of it.
+        oslo.stop();
+        lima.stop();
+        RunningServer again = new RunningServer(
+                folder.resolve("oslo"), "peer", "run", "--identity", folder + "/oslo.id", "--listen=0");
+        servers.push(again);
+        via = "127.0.0.1:" + again.port("listening on");
+        assertThat(ask("SELECT site FROM sites").expect(3).err())
+                .contains("PARTIAL answer, from 1 site: oslo", "lima is missing")
+                .doesNotContain("pune");
+        assertThat(run("peer", "status", "--identity", folder + "/analyst.id", "--via", via)
+                        .expect(3)
+                        .err())
+                .contains("lima is missing");
+
+        run("peer", "revoke", folder + "/ca", "lima", "--via", via).expect(0);
+        assertThat(ask("SELECT site FROM sites").expect(0).rows()).containsExactly("oslo");
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.tracevault.federation.internal.net.Wire;
 import dev.tracevault.federation.internal.plan.Expression;
 import dev.tracevault.federation.internal.plan.Relation;
 import dev.tracevault.federation.internal.query.QueryMessages;
+import dev.tracevault.federation.internal.roster.RosterMessages;
 import dev.tracevault.federation.internal.routing.CanMessages;
 import dev.tracevault.federation.internal.store.StoreMessages;
 import dev.tracevault.federation.internal.tls.Greetings;
@@ -44,7 +45,9 @@ public final class Protocol {
             Relation.Balance.class,
             Expression.Field.class,
             Expression.Constant.class,
-            Expression.Call.class);
+            Expression.Call.class,
+            RosterMessages.Members.class,
+            RosterMessages.RosterDigest.class);
 
     public static final Wire WIRE = new Wire(TYPES);
 

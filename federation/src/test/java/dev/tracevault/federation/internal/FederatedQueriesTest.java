@@ -1,5 +1,6 @@
 package dev.tracevault.federation.internal;
 
+import static dev.tracevault.federation.internal.MissingSitesTest.missing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.federation.internal.plan.Listing;
@@ -139,7 +140,7 @@ class FederatedQueriesTest {
     }
 
     @Test
-    void aFailureGivesAPartialAnswerAndThenAWholeOneWithoutTheStaleCopy() throws SQLException {
+    void afterAFailureTheOtherSitesAnswerWithoutTheStaleCopy() throws SQLException {
         scatter(new Random(2), 6);
         assertThat(ask("EXPLAIN " + JOIN, Strategy.AUTO).rows.toString()).contains("Fetch matches");
 
@@ -155,11 +156,9 @@ class FederatedQueriesTest {
         swarm.network.runFor(SimulatedNetwork.PATIENCE);
         assertThat(ask("EXPLAIN " + JOIN, Strategy.AUTO).rows.toString()).contains("Symmetric hash join");
         assertThat(((Outcome) ask(JOIN, Strategy.FETCH).ending).problems())
-                .singleElement()
-                .asString()
-                .contains("out of date");
+                .containsExactly(missing("n5"), "a published table's copy is incomplete or out of date");
         Swarm.Answer after = ask(JOIN, Strategy.AUTO);
-        assertThat(((Outcome) after.ending).problems()).isEmpty();
+        assertThat(((Outcome) after.ending).problems()).containsExactly(missing("n5"));
         try (Connection duckDb = union()) {
             assertThat(comparable(after.rows, JOIN)).isEqualTo(rowsOf(duckDb, JOIN));
         }
@@ -172,7 +171,7 @@ class FederatedQueriesTest {
         swarm.network.runFor(TIMEOUT);
 
         assertThat(((Outcome) ask(JOIN, Strategy.AUTO).ending).problems())
-                .containsExactly("n0 has no contact with any other site");
+                .containsExactly("n0 has no contact with any other site", missing("n1"), missing("n2"));
     }
 
     @Test
@@ -203,9 +202,9 @@ class FederatedQueriesTest {
                 .isTrue();
         assertThat(answer.rows).hasSize(5);
         assertThat(((Outcome) answer.ending).problems())
-                .singleElement()
-                .asString()
-                .contains("did not answer");
+                .hasSize(2)
+                .contains(missing("n5"))
+                .anyMatch(problem -> problem.contains("did not answer"));
     }
 
     @Test

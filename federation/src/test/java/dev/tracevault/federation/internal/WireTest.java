@@ -38,7 +38,7 @@ class WireTest {
         byte[] bytes = Protocol.WIRE.encode(ROWS);
 
         assertThat(HexFormat.of().formatHex(bytes))
-                .isEqualTo("010f" + "ffffffffffffffff" + "00000001" + "00000007" + "00" + "0101" + "020000000000000001"
+                .isEqualTo("020f" + "ffffffffffffffff" + "00000001" + "00000007" + "00" + "0101" + "020000000000000001"
                         + "033fe0000000000000" + "0400000002c3a9" + "050000000000000000"
                         + "0600000001020000000000000002");
         assertThat(Protocol.WIRE.decode(ByteBuffer.wrap(bytes))).isEqualTo(ROWS);
@@ -46,11 +46,11 @@ class WireTest {
 
     /** A message's layout is its record's, so changing a record would change the protocol. */
     @Test
-    void theLayoutOfVersionOneIsUnchanged() throws IOException {
+    void theLayoutOfVersionTwoIsUnchanged() throws IOException {
         assertThat(Protocol.TYPES.stream().map(WireTest::layoutOf))
                 .startsWith(new String(
                                 WireTest.class
-                                        .getResourceAsStream("protocol-1.txt")
+                                        .getResourceAsStream("protocol-2.txt")
                                         .readAllBytes(),
                                 UTF_8)
                         .split("\n"));
@@ -66,7 +66,7 @@ class WireTest {
         Function<Expression, byte[]> query = condition -> Protocol.WIRE.encode(new QueryMessages.Start(
                 1, Plan.of(new Relation.Filter(scan, condition), List.of("a")), QueryMessages.Span.ALL, 1, "oslo"));
         assertThat(refusalOf(query.apply(deep))).contains("malformed");
-        assertThat(refusalOf(new byte[] {2, 0})).contains("version 2");
+        assertThat(refusalOf(new byte[] {1, 0})).contains("version 1");
 
         byte[] whole = query.apply(new Expression.Field(0));
         Random random = new Random(1);

@@ -22,12 +22,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Leads one query through its rounds, and gathers its rows. No peer has a list of the members. It knows that all have
- * answered when their keys add up to the whole space.
+ * Leads one query through its rounds, and gathers its rows. All the peers that are running have answered when their keys
+ * add up to the whole space. The roster then tells which sites are missing.
  */
 final class Coordination {
     /** Rounds that are not over by this share of the time are cut short, which leaves the rest for a partial answer. */
@@ -46,6 +47,7 @@ final class Coordination {
     private final Peer peer;
     private final Network network;
     private final Start start;
+    private final Supplier<Set<String>> expectedSites;
     private final Consumer<Message> answer;
     private final long startMicros;
     private final Map<Contact, Site> sites = new HashMap<>();
@@ -61,10 +63,11 @@ final class Coordination {
     private boolean hasEnded;
 
     /** {@code answer} gets results, and then an outcome or a failure. */
-    Coordination(Peer peer, Start start, Consumer<Message> answer) {
+    Coordination(Peer peer, Start start, Supplier<Set<String>> expectedSites, Consumer<Message> answer) {
         this.peer = peer;
         this.network = peer.network;
         this.start = start;
+        this.expectedSites = expectedSites;
         this.answer = answer;
         this.startMicros = network.nowMicros();
         this.rowsHeardMicros = startMicros;
@@ -119,8 +122,8 @@ final class Coordination {
         } else if (rowsPassed > peer.limits.rows() && rowsPassed < start.plan().rowsNeeded()) {
             end(new Failure(
                     0, "an answer may have at most " + peer.limits.rows() + " rows; group them, or add a LIMIT"));
-        } else if (rowsPassed >= start.plan().rowsNeeded()) {
-            end(outcome(Stream.concat(sites.keySet().stream(), rowsReceived.keySet().stream())));
+        } else if (hasAllRows()) {
+            advanceIfDue();
         }
     }
 
@@ -155,9 +158,30 @@ final class Coordination {
     }
 
     private void advanceIfDue() {
-        if (!hasEnded && sitesWaiting == 0 && (keysHeard >= KeyRange.KEYS || hasWaitedSince(startMicros))) {
+        if (hasEnded) {
+            return;
+        }
+        boolean expectsNoMoreSites = keysHeard >= KeyRange.KEYS || hasWaitedSince(startMicros);
+        if (hasAllRows() && (expectsNoMoreSites || missingSites().isEmpty())) {
+            end(outcome(heardFrom()));
+        } else if (sitesWaiting == 0 && expectsNoMoreSites) {
             advance();
         }
+    }
+
+    /** Whether a LIMIT has been reached. */
+    private boolean hasAllRows() {
+        return rowsPassed > 0 && rowsPassed >= start.plan().rowsNeeded();
+    }
+
+    private Stream<Contact> heardFrom() {
+        return Stream.concat(sites.keySet().stream(), rowsReceived.keySet().stream());
+    }
+
+    private Set<String> missingSites() {
+        Set<String> missing = new TreeSet<>(expectedSites.get());
+        heardFrom().map(Contact::name).forEach(missing::remove);
+        return missing;
     }
 
     private void cutShort(int due) {
@@ -199,6 +223,7 @@ final class Coordination {
     }
 
     private Outcome outcome(Stream<Contact> answered) {
+        missingSites().forEach(name -> problems.add(name + " is missing: it has neither left nor been revoked"));
         return new Outcome(answered.map(Contact::name).distinct().sorted().toList(), List.copyOf(problems));
     }
 

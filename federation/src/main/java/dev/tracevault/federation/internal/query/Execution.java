@@ -77,6 +77,10 @@ final class Execution {
                     peer.log.accept("Warning: a query was not answered: " + reasonFor(failure));
                     wire(Optional.empty());
                 }));
+        if (start.plan().rowsNeeded() < Long.MAX_VALUE) {
+            // Other sites may give all the rows, and the coordinator then only waits to learn who is there.
+            report();
+        }
         network.every(network.pulse(), () -> {
             if (!isClosed) {
                 report();

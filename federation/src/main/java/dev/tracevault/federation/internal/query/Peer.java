@@ -11,6 +11,7 @@ import dev.tracevault.federation.internal.query.QueryMessages.Progress;
 import dev.tracevault.federation.internal.query.QueryMessages.Results;
 import dev.tracevault.federation.internal.query.QueryMessages.Start;
 import dev.tracevault.federation.internal.query.QueryMessages.Stop;
+import dev.tracevault.federation.internal.roster.Roster;
 import dev.tracevault.federation.internal.routing.Routing;
 import dev.tracevault.federation.internal.store.MemoryStorage;
 import dev.tracevault.federation.internal.store.Provider;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** One member of a federation, after PIER (Huebsch and others, VLDB 2003). Call it only on its network's thread. */
 public final class Peer {
@@ -29,6 +31,7 @@ public final class Peer {
 
     final Network network;
     final Routing routing;
+    final Roster roster;
     final Provider provider;
     final SiteData data;
     final Limits limits;
@@ -46,9 +49,16 @@ public final class Peer {
 
     /** {@code refresh} is how often it renews what it publishes. */
     public Peer(
-            Network network, Routing routing, SiteData data, Limits limits, Duration refresh, Consumer<String> log) {
+            Network network,
+            Routing routing,
+            Roster roster,
+            SiteData data,
+            Limits limits,
+            Duration refresh,
+            Consumer<String> log) {
         this.network = network;
         this.routing = routing;
+        this.roster = roster;
         this.provider =
                 new Provider(network, routing, new MemoryStorage(limits.memoryBytes() * limits.queriesAtOnce()));
         this.data = data;
@@ -114,8 +124,8 @@ public final class Peer {
         Optional.ofNullable(questions.get(client)).ifPresent(question -> question.fail("the query was cancelled"));
     }
 
-    Coordination coordinate(Start start, Consumer<Message> answer) {
-        Coordination coordination = new Coordination(this, start, answer);
+    Coordination coordinate(Start start, Supplier<Set<String>> expectedSites, Consumer<Message> answer) {
+        Coordination coordination = new Coordination(this, start, expectedSites, answer);
         coordinations.put(start.query(), coordination);
         coordination.begin();
         return coordination;

@@ -128,8 +128,12 @@ final class Question {
             return;
         }
         List<@Nullable Object> balances = new ArrayList<>();
+        // The copy need only match the sites that are there. The query itself says which are missing.
         coordinate(
-                Plan.of(new Relation.Balance(publications.get(0)), List.of("balance")), millisLeft() / 4, message -> {
+                Plan.of(new Relation.Balance(publications.get(0)), List.of("balance")),
+                millisLeft() / 4,
+                Set::of,
+                message -> {
                     if (message instanceof Results results) {
                         results.rows().forEach(balances::addAll);
                     } else if (!(message instanceof Outcome outcome)) {
@@ -153,6 +157,7 @@ final class Question {
             coordinate(
                     plan,
                     millisLeft(),
+                    peer.roster::expectedSites,
                     message -> pass(
                             usesFaultyCopy && message instanceof Outcome outcome
                                     ? new Outcome(
@@ -166,10 +171,12 @@ final class Question {
         }
     }
 
-    private void coordinate(Plan plan, long timeoutMillis, Consumer<Message> to) {
+    private void coordinate(Plan plan, long timeoutMillis, Supplier<Set<String>> expectedSites, Consumer<Message> to) {
         if (!hasEnded) {
             running = peer.coordinate(
-                    new Start(peer.network.random().nextLong(), plan, ask.span(), timeoutMillis, asker), to);
+                    new Start(peer.network.random().nextLong(), plan, ask.span(), timeoutMillis, asker),
+                    expectedSites,
+                    to);
         }
     }
 

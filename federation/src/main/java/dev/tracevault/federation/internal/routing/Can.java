@@ -81,6 +81,11 @@ public final class Can implements Routing {
     }
 
     @Override
+    public List<Contact> neighbours() {
+        return territory.neighbours.contacts();
+    }
+
+    @Override
     public List<KeyRange> keys() {
         return territory.zones().stream().map(Zone::keys).toList();
     }

@@ -22,6 +22,9 @@ public interface Routing {
     /** Gives the message to every peer, this one included, as if it had come straight from here. */
     void multicast(Message message);
 
+    /** The peers that it talks to directly. Every peer can be reached by way of them. */
+    List<Contact> neighbours();
+
     /** Empty until it has joined. */
     List<KeyRange> keys();
 

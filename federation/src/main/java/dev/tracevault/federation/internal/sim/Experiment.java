@@ -68,6 +68,7 @@ public enum Experiment {
 
     private static List<Object> scale(int nodes, int dimensions, long seed) {
         Swarm swarm = new Swarm(seed, dimensions, LONG_ENOUGH, number -> Workload.site(seed, number, nodes, false))
+                .withoutRosters()
                 .growTo(nodes);
         IntSummaryStatistics hops = new IntSummaryStatistics();
         for (int lookup = 0; lookup < LOOKUPS; lookup++) {
@@ -94,9 +95,11 @@ public enum Experiment {
                         dimensions,
                         LONG_ENOUGH,
                         number -> Workload.site(seed, number, nodes, strategy == Strategy.FETCH))
+                .withoutRosters()
                 .growTo(nodes);
         long joiningBytes = new Swarm(
                         seed, dimensions, LONG_ENOUGH, number -> Workload.site(seed, number, nodes, false))
+                .withoutRosters()
                 .growTo(nodes)
                 .network
                 .bytesExcept(UPKEEP);
@@ -126,6 +129,7 @@ public enum Experiment {
                         dimensions,
                         Duration.ofSeconds(refreshSeconds),
                         number -> Workload.selfContainedSite(number, RECALL_ROWS))
+                .withoutRosters()
                 .growTo(nodes);
         if (percentPerMinute > 0) {
             swarm.members

@@ -6,6 +6,8 @@ import dev.tracevault.federation.internal.query.Limits;
 import dev.tracevault.federation.internal.query.Peer;
 import dev.tracevault.federation.internal.query.QueryMessages;
 import dev.tracevault.federation.internal.query.SiteData;
+import dev.tracevault.federation.internal.roster.Roster;
+import dev.tracevault.federation.internal.roster.RosterGossip;
 import dev.tracevault.federation.internal.routing.Can;
 import dev.tracevault.federation.internal.routing.Routing;
 import java.time.Duration;
@@ -22,7 +24,7 @@ public final class Swarm {
     private static final int JOINERS_PER_HUNDRED = 20;
 
     /** One peer, and its layers. */
-    public record Member(int number, SimulatedNetwork.Host host, Routing routing, Peer peer) {}
+    public record Member(int number, SimulatedNetwork.Host host, Routing routing, RosterGossip gossip, Peer peer) {}
 
     /** What has come of a query so far. */
     public static final class Answer {
@@ -36,6 +38,7 @@ public final class Swarm {
     private final int dimensions;
     private final Duration refresh;
     private final IntFunction<SiteData> sites;
+    private boolean sharesRosters = true;
     private int started;
     private int joined;
 
@@ -44,6 +47,12 @@ public final class Swarm {
         this.dimensions = dimensions;
         this.refresh = refresh;
         this.sites = sites;
+    }
+
+    /** Each peer's roster then holds only itself. Thousands of whole rosters would not fit in one process. */
+    public Swarm withoutRosters() {
+        sharesRosters = false;
+        return this;
     }
 
     /** Returns once all have joined, and have had time to meet their neighbours. */
@@ -61,11 +70,17 @@ public final class Swarm {
     public Member add() {
         SimulatedNetwork.Host host = network.addHost();
         Routing routing = new Can(host, dimensions);
+        Roster roster = new Roster(host.self().name(), "", List.of(), serial -> false, all -> {});
+        RosterGossip gossip = new RosterGossip(host, routing, roster);
+        if (sharesRosters) {
+            gossip.start();
+        }
         Member member = new Member(
                 started,
                 host,
                 routing,
-                new Peer(host, routing, sites.apply(started), Limits.STANDARD, refresh, line -> {}));
+                gossip,
+                new Peer(host, routing, roster, sites.apply(started), Limits.STANDARD, refresh, line -> {}));
         started++;
         member.peer()
                 .join(

@@ -5,7 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.tracevault.federation.internal.net.Contact;
 import dev.tracevault.federation.internal.query.Limits;
 import dev.tracevault.federation.internal.query.Peer;
+import dev.tracevault.federation.internal.roster.Member;
+import dev.tracevault.federation.internal.roster.Roster;
+import dev.tracevault.federation.internal.roster.RosterGossip;
 import dev.tracevault.federation.internal.routing.Can;
+import dev.tracevault.federation.internal.routing.Routing;
 import dev.tracevault.federation.internal.tls.Identity;
 import dev.tracevault.federation.internal.tls.TlsNetwork;
 import dev.tracevault.model.internal.TracevaultException;
@@ -29,7 +33,7 @@ public final class RunningPeer implements AutoCloseable {
     /**
      * How it takes part.
      *
-     * @param identityFile its revocations are kept beside it, with .crl added
+     * @param identityFile its revocations and roster are kept beside it, with .crl and .roster added
      */
     public record Settings(
             Path identityFile,
@@ -42,15 +46,20 @@ public final class RunningPeer implements AutoCloseable {
 
     private final TlsNetwork network;
     private final Peer peer;
+    private final RosterGossip gossip;
     private final CompletableFuture<Boolean> joined = new CompletableFuture<>();
 
-    private RunningPeer(TlsNetwork network, Peer peer) {
+    private RunningPeer(TlsNetwork network, Peer peer, RosterGossip gossip) {
         this.network = network;
         this.peer = peer;
+        this.gossip = gossip;
     }
 
     public static RunningPeer start(Vault vault, Sharing sharing, Settings settings, Consumer<String> log) {
         Identity identity = Identity.read(settings.identityFile());
+        RosterFile rosterFile =
+                new RosterFile(Path.of(settings.identityFile() + ".roster"), identity.authoritySerial());
+        List<Member> saved = rosterFile.read();
         VaultSite site = new VaultSite(vault, sharing, identity.pseudonymKey(), log);
         TlsNetwork network = new TlsNetwork(identity, settings.patience(), log);
         try {
@@ -61,15 +70,17 @@ public final class RunningPeer implements AutoCloseable {
             throw e;
         }
         return network.call(() -> {
+            Routing routing = new Can(network, Can.DIMENSIONS);
+            Roster roster = new Roster(
+                    identity.name(),
+                    identity.serial(),
+                    saved,
+                    network::isRevoked,
+                    members -> save(rosterFile, members, log));
             RunningPeer running = new RunningPeer(
                     network,
-                    new Peer(
-                            network,
-                            new Can(network, Can.DIMENSIONS),
-                            site,
-                            settings.limits(),
-                            settings.refresh(),
-                            log));
+                    new Peer(network, routing, roster, site, settings.limits(), settings.refresh(), log),
+                    new RosterGossip(network, routing, roster));
             running.join(settings.landmarks(), log);
             return running;
         });
@@ -93,15 +104,28 @@ public final class RunningPeer implements AutoCloseable {
         }
     }
 
-    /** Hands its keys and items over first. */
+    /** Says that it is leaving, and hands its keys and items over first. */
     @Override
     public void close() {
         try (network) {
-            network.after(Duration.ZERO, peer::leave);
+            network.after(Duration.ZERO, () -> {
+                gossip.announceLeaving();
+                peer.leave();
+            });
             long deadlineNanos = System.nanoTime() + network.patience().toNanos();
             do {
                 LockSupport.parkNanos(LINGER.toNanos());
             } while (network.call(peer::isHandingOver) && System.nanoTime() - deadlineNanos < 0);
+        }
+    }
+
+    /** The peer goes on without the file, as its neighbours have the roster too. */
+    private static void save(RosterFile file, List<Member> members, Consumer<String> log) {
+        try {
+            file.write(members);
+        } catch (TracevaultException e) {
+            log.accept("Warning: the list of members was not saved, so after a restart this peer must learn it from"
+                    + " the others: " + e.getMessage());
         }
     }
 
@@ -117,6 +141,7 @@ public final class RunningPeer implements AutoCloseable {
                         "Warning: cannot join through " + other.address() + " yet, and will go on trying: " + reason);
             }
         });
+        gossip.start();
         peer.join(landmarks.stream().map(Contact::at).toList(), () -> joined.complete(true));
     }
 }

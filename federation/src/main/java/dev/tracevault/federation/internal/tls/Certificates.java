@@ -92,6 +92,10 @@ final class Certificates {
         return certificate.getSubjectX500Principal().getName().substring("CN=".length());
     }
 
+    static String hexOf(BigInteger serial) {
+        return serial.toString(16);
+    }
+
     static String textOf(X509Certificate certificate) {
         return checked(() -> Base64.getEncoder().encodeToString(certificate.getEncoded()));
     }

@@ -58,6 +58,15 @@ public record Identity(
         return Certificates.nameOf(certificate);
     }
 
+    /** Of its certificate, in hex. */
+    public String serial() {
+        return Certificates.hexOf(certificate.getSerialNumber());
+    }
+
+    public String authoritySerial() {
+        return Certificates.hexOf(authority.getSerialNumber());
+    }
+
     /** Only its owner can read the file. */
     public void writeNew(Path file) {
         if (!DurableFiles.createPrivate(file, JsonObject.toBytes(toJson()))) {

@@ -118,6 +118,11 @@ public final class TlsNetwork extends Network implements AutoCloseable {
         });
     }
 
+    /** Takes a serial as {@link Identity#serial} gives it. */
+    public boolean isRevoked(String serial) {
+        return revoked.serials().stream().map(Certificates::hexOf).anyMatch(serial::equals);
+    }
+
     public void tell(Listener newListener) {
         listener = newListener;
     }
