@@ -3,6 +3,8 @@ package dev.tracevault.authlog.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.authlog.internal.attempt.Attempt;
+import dev.tracevault.authlog.internal.attempt.StoredLogin;
+import dev.tracevault.authlog.internal.message.Event;
 import dev.tracevault.authlog.internal.syslog.Entry;
 import dev.tracevault.authlog.internal.time.LogClock;
 import dev.tracevault.authlog.internal.time.YearSurvey;
@@ -10,7 +12,11 @@ import dev.tracevault.model.internal.Content;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.Source;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -56,6 +62,24 @@ public final class LogReader {
                 .findFirst();
     }
 
+    /** The sessions in a log's first bytes that come before any login of their host and service. */
+    public static List<Entry> leadingSessions(byte[] head) {
+        Set<List<String>> withLogins = new HashSet<>();
+        List<Entry> sessions = new ArrayList<>();
+        for (Line line : new LineParser().lines(new String(head, UTF_8) + "\n")) {
+            Entry entry = line.entry();
+            if (entry != null && line.meaning() instanceof Event event) {
+                List<String> service = List.of(entry.host(), event.login().service());
+                if (event.kind() == Event.Kind.SUCCESS) {
+                    withLogins.add(service);
+                } else if (event.kind() == Event.Kind.SESSION && !withLogins.contains(service)) {
+                    sessions.add(entry);
+                }
+            }
+        }
+        return sessions;
+    }
+
     /** Looks through a log's times. Damage is left for {@link #read} to report. */
     public static YearSurvey survey(Content content) {
         YearSurvey survey = new YearSurvey();
@@ -65,6 +89,11 @@ public final class LogReader {
                 Long.MAX_VALUE, block -> new LineParser().hourlyEntries(block).forEach(add));
         new LineParser().hourlyEntries(blocks.unfinished() + "\n").forEach(add);
         return survey;
+    }
+
+    /** Call it before reading a log that may begin with the sessions of these logins. */
+    public void expectSessions(List<StoredLogin> logins) {
+        logins.forEach(decoder::expectSession);
     }
 
     /** Reads the lines after the source's start offset. Some of their rows may be held back until {@link #finish}. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.authlog.internal.attempt.Attempt;
 import dev.tracevault.authlog.internal.attempt.HostDialogues;
+import dev.tracevault.authlog.internal.attempt.StoredLogin;
 import dev.tracevault.authlog.internal.message.Event;
 import dev.tracevault.authlog.internal.message.Login;
 import dev.tracevault.authlog.internal.message.Meaning;
@@ -70,8 +71,15 @@ public final class LoginDecoder {
         if (meaning instanceof Event counted) {
             accept(counted, requireNonNull(told.entry()), micros, host.dialogues, source);
         } else {
-            ((Remark) meaning).countIn(source);
+            Remark remark = (Remark) meaning;
+            remark.countIn(source);
+            host.dialogues.accept(remark, entry.pid(), micros);
         }
+    }
+
+    /** The login is counted, so its session adds nothing. */
+    void expectSession(StoredLogin login) {
+        stateOf(login.host()).dialogues.expectSession(login);
     }
 
     /** Gives every attempt that is held back. Lines may follow, and do not count those attempts again. */
@@ -92,14 +100,6 @@ public final class LoginDecoder {
             Remark.UNCLEAR_SOURCE.countIn(source);
         }
         Attempt attempt = new Attempt(micros, source.id(), entry.host(), entry.message(), login, event.count());
-        if (dialogues.accept(event, entry.pid(), attempt)) {
-            return;
-        }
-        if (login.service().equals(Login.SSHD)) {
-            // It has no address or method, and one login may open several.
-            Remark.BARE_SESSION.countIn(source);
-        } else {
-            rows.accept(attempt);
-        }
+        dialogues.accept(event, entry.pid(), attempt, remark -> remark.countIn(source));
     }
 }

@@ -61,6 +61,7 @@ class AttemptsTest {
             sshd(pam_unix)[31]: %1$s192.0.2.31  user=root
             sshd[32]: pam_unix(sshd:auth): %1$s192.0.2.32
             sshd(pam_unix)[31]: 2 more authentication failures; logname= uid=0 euid=0 tty=ssh ruser= rhost=192.0.2.31  user=root
+            sshd(pam_unix)[34]: session opened for user cy by (uid=509)
             auth: pam_unix(dovecot:auth): authentication failure; logname= uid=0 euid=0 tty=dovecot ruser=bo rhost=192.0.2.33
             auth: pam_unix(dovecot:auth): authentication failure; logname= uid=0 euid=0 tty=dovecot ruser=bo rhost=192.0.2.33
             """.formatted(PAM);
@@ -115,6 +116,7 @@ class AttemptsTest {
                 .containsExactly(
                         "dovecot invalid_user pam bo 192.0.2.33 2",
                         "sshd invalid_user pam null 192.0.2.32 1",
+                        "sshd null pam cy null 1",
                         "sshd wrong_password pam root 192.0.2.31 3");
     }
 

@@ -66,7 +66,8 @@ class CorpusTest {
                                     log.source().records(),
                                     totals.getOrDefault("sshd wrong_password password", 0L),
                                     totals.getOrDefault("sshd invalid_user password", 0L),
-                                    log.totals("service", "outcome").getOrDefault("sshd accepted", 0L))
+                                    log.totals("service", "outcome").getOrDefault("sshd accepted", 0L)
+                                            - totals.getOrDefault("sshd null pam", 0L))
                             .map(String::valueOf))
                     .as(cells[0])
                     .containsExactly(Arrays.copyOfRange(cells, 1, 5));
@@ -74,9 +75,11 @@ class CorpusTest {
     }
 
     @Test
-    void failuresThatOnlyPamLoggedAppear() throws IOException {
+    void attemptsThatOnlyPamLoggedAppear() throws IOException {
         Logs log = read("Linux_2k.log");
-        assertThat(log.totals("service", "outcome", "method")).containsEntry("sshd failed pam", 489L);
+        assertThat(log.totals("service", "outcome", "method"))
+                .containsEntry("sshd failed pam", 489L)
+                .containsEntry("sshd accepted pam", 36L);
         assertThat(log.rows()).filteredOn(row -> row.containsKey("src_name")).hasSize(189);
     }
 

@@ -28,6 +28,8 @@ class FormatsTest {
                 "2025-03-09 08:00:01 gate sshd[1]: %s\n",
                 "<38>1 2025-03-09T02:30:01.000-05:30 gate sshd 1 - [a b=\"\\] ]\"][c] \uFEFF%s\n",
                 "<191>1 2025-03-10T07:59:01+23:59 gate sshd - ID [a\\][b c=\"\\\\\" d=\"\\\"]\\n\"] %s\n",
+                "2025-03-09T10:00:01.000000+02:00 gate sshd 1 - -     %s\n",
+                "2025-03-09T08:00:01Z gate sshd-session - ID7 [a b=\"c\"] %s\n",
                 "Mar  9 08:00:01 gate sshd[1] %s\n",
                 "Mar  9 08:00:01 gate sshd[1]:%s\n",
                 "Mar  9 08:00:01 gate sshd \uFEFF%s\n",

@@ -1,6 +1,7 @@
 package dev.tracevault.authlog.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tracevault.authlog.internal.time.LogClock;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
 /** Reads logs that tests write. */
 final class Logs {
@@ -35,6 +37,28 @@ final class Logs {
         return messages.lines()
                 .map(line -> "Mar  9 08:00:00 gate " + line + "\n")
                 .collect(joining());
+    }
+
+    /** Makes a log of steps such as {@code 0 7 failed; 5 - closed}: a second, a process id or none, and a message's name. */
+    static String scripted(String program, String steps, Map<String, String> messages) {
+        return Stream.of(steps.split("; ", -1))
+                .map(step -> step.split(" ", -1))
+                .map(step -> "%s gate %s%s: %s\n"
+                        .formatted(
+                                Instant.parse("2025-03-09T08:00:00Z").plusSeconds(Long.parseLong(step[0])),
+                                program,
+                                step[1].equals("-") ? "" : "[" + step[1] + "]",
+                                requireNonNull(messages.get(step[2]))))
+                .collect(joining());
+    }
+
+    /** Ingests a log again after each line that it gains. */
+    static Logs lineByLine(String log) {
+        Logs growing = new Logs();
+        for (int end = log.indexOf('\n'); end >= 0; end = log.indexOf('\n', end + 1)) {
+            growing.read(log.substring(0, end + 1));
+        }
+        return growing;
     }
 
     static List<String> attempts(String messages) {

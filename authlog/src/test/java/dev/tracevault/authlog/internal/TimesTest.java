@@ -32,6 +32,32 @@ class TimesTest {
                 .containsExactly(dates.split(" ", -1));
     }
 
+    /** A line with a time of its own is written during a boot. */
+    @ParameterizedTest
+    @CsvSource({
+        "Sep 14; Jan 1 00:00:12; Sep 14; Jan 1 00:00:11; Sep 15, 2025-01-01 2025-01-01 2025-09-14 2025-09-14 2025-09-15",
+        "Sep 14; Jan 1 00:00:12, 2025-01-01 2025-09-14",
+        "Nov 20; Jan 1 00:00:12; Jan 1 07:30:00; Dec 24, 2025-01-01 2025-01-01 2025-11-20 2025-12-24",
+        "Sep 14; Jan 1 01:00:09; Sep 14, 2025-01-01 2025-09-14 2025-09-14",
+        "Mar 14; Dec 31 19:00:12; Mar 14, 2024-12-31 2025-03-14 2025-03-14",
+        "Jan 1 00:00:12; Dec 20, 2025-01-01 2025-12-20",
+        // Only the return shows that these were boots, so their own lines are a year late.
+        "Sep 14; Jan 1 00:00:12; Jan 2; Sep 16, 2025-01-01 2025-09-14 2025-09-16 2026-01-02",
+        "Sep 14; Feb 14 10:12:01; Sep 14, 2025-09-14 2025-09-14 2026-02-14",
+        "Dec 24; Jan 1 00:00:12; Dec 24, 2025-12-24 2025-12-24 2026-01-01",
+        // And here the year does end.
+        "Sep 14; Jan 1 00:00:12; Sep 14; Dec 31; Jan 1 00:00:12, 2024-01-01 2024-09-14 2024-09-14 2024-12-31 2025-01-01",
+        "Sep 14; Jan 1 09:00:00; Jan 2, 2024-09-14 2025-01-01 2025-01-02"
+    })
+    void aBootWithAnUnsetClockAddsNoYear(String times, String dates) {
+        String log = Stream.of(times.split("; ", -1))
+                .map(time -> failure(time + (time.contains(":") ? " pi" : " 12:00:00 pi")))
+                .collect(joining());
+        assertThat(new Logs().writtenOn("2025-12-26").read(log).times())
+                .map(time -> time.substring(0, 10))
+                .containsExactly(dates.split(" ", -1));
+    }
+
     @Test
     void linesWithAYearDateTheOthers() {
         assertThat(new Logs()

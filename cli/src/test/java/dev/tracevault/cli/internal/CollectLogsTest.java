@@ -98,6 +98,24 @@ class CollectLogsTest {
     }
 
     @Test
+    void aLoginCountsOnceThoughItsSessionComesAfterARestart() throws Exception {
+        String start = "2026-01-01T10:00:00+00:00 web sshd[%d]: ";
+        String session = start + "pam_unix(sshd:session): session opened for user %s by (uid=0)\n";
+        String logins = "SELECT user_name, method FROM auth ORDER BY 1";
+        Path log = Files.writeString(
+                folder.resolve("auth.log"),
+                start.formatted(1) + "Accepted password for a from 192.0.2.7 port 1 ssh2\n");
+        String[] collect = {"collect", "--follow", log.toString(), "--roll", "1s"};
+        try (RunningServer collector = new RunningServer(folder, collect)) {
+            collector.awaitRows(logins, "a\tpassword");
+        }
+        Files.writeString(log, session.formatted(1, "a") + session.formatted(2, "b"), StandardOpenOption.APPEND);
+        try (RunningServer collector = new RunningServer(folder, collect)) {
+            collector.awaitRows(logins, "a\tpassword", "b\tpam");
+        }
+    }
+
+    @Test
     void aFollowedFileMayBeReplacedByALongerCopy() throws Exception {
         Path log = Files.writeString(folder.resolve("auth.log"), line("a"));
         try (RunningServer collector =

@@ -18,6 +18,8 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Auth logs through whole commands. */
 class LoginsTest {
@@ -36,11 +38,40 @@ class LoginsTest {
                         "attacker invalid_user 4",
                         "nestor invalid_user 1",
                         "root wrong_password 1");
-        assertThat(report(2, "login-peaks")).containsExactly("2014-07-19T20:29:00Z 4", "2014-07-19T20:20:00Z 1");
+        assertThat(report(2, "login-peaks"))
+                .containsExactly("2014-07-19T20:29:00.000000Z 4", "2014-07-19T20:20:00.000000Z 1");
         assertThat(report(3, "login-failures", "--by", "src")).containsExactly("192.0.2.1 9 2", "192.0.2.2 5 2");
         assertThat(report(3, "login-failures", "--by", "subnet")).containsExactly("192.0.2.0/24 14 2");
         assertThat(report(2, "login-failures", "--by", "host")).containsExactly("gate 14");
         assertThat(report(8, "logins")).containsExactly("hadoop 192.0.2.1 gate sshd password  1 9");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aLoginCountsOnceThoughTheLogWasRotatedBeforeItsSession(boolean inOneIngest) throws IOException {
+        String older = write("logs/auth.log.1", """
+                Jul 19 20:31:00 gate su[8]: (to root) bo on pts/1
+                Jul 19 20:31:00 gate sshd[9]: Accepted password for ann from 192.0.2.9 port 9 ssh2
+                """);
+        write("logs/auth.log", """
+                Jul 19 20:31:01 gate sshd[10]: pam_unix(sshd:session): session opened for user cy by (uid=0)
+                Jul 19 20:31:01 gate sshd[9]: pam_unix(sshd:session): session opened for user ann by (uid=0)
+                Jul 19 20:31:01 gate su[8]: pam_unix(su:session): session opened for user root by bo(uid=1001)
+                """);
+        if (!inOneIngest) {
+            run("ingest", older).expect(0);
+        }
+        run("ingest", folder.resolve("logs").toString()).expect(0);
+        assertThat(query("SELECT user_name, method, attempts FROM auth ORDER BY 1"))
+                .containsExactly("ann\tpassword\t1", "bo\t\t1", "cy\tpam\t1");
+    }
+
+    @Test
+    void findingsHaveTheSameTimesAsOtherResults() throws IOException {
+        String guess = "Jul 19 20:31:00 gate sshd[9]: Failed password for ann from 192.0.2.9 port 9 ssh2\n";
+        run("ingest", "--year", "2014", write("auth.log", guess.repeat(200))).expect(0);
+        assertThat(run("detect", "brute-force", "--format=csv").out())
+                .containsPattern("brute-force(,2014-07-19T[\\d:]{8}\\.\\d{6}Z){2},192.0.2.9");
     }
 
     @Test
@@ -64,7 +95,7 @@ class LoginsTest {
         String log = write("secure", PAM_LINE);
         Files.setLastModifiedTime(Path.of(log), FileTime.from(Instant.parse("2021-03-01T00:00:00Z")));
         assertThat(run("ingest", log).expect(0).err()).contains("begin in 2020", "--year", "as UTC", "--zone");
-        assertThat(query("SELECT ts FROM auth")).containsExactly("2020-07-19T20:31:00Z");
+        assertThat(query("SELECT ts FROM auth")).containsExactly("2020-07-19T20:31:00.000000Z");
     }
 
     @Test
@@ -81,7 +112,7 @@ class LoginsTest {
                         folder.resolve("logs").toString())
                 .expect(0);
         assertThat(query("SELECT ts FROM auth ORDER BY ts"))
-                .containsExactly("2015-12-30T18:31:00Z", "2016-01-02T18:31:00Z");
+                .containsExactly("2015-12-30T18:31:00.000000Z", "2016-01-02T18:31:00.000000Z");
     }
 
     @Test

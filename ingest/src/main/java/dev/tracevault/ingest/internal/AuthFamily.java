@@ -1,8 +1,11 @@
 package dev.tracevault.ingest.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tracevault.authlog.internal.LineOrder;
 import dev.tracevault.authlog.internal.LogReader;
 import dev.tracevault.authlog.internal.syslog.Entry;
+import dev.tracevault.authlog.internal.syslog.Stamp;
 import dev.tracevault.authlog.internal.time.LogClock;
 import dev.tracevault.authlog.internal.time.YearSurvey;
 import dev.tracevault.ingest.internal.input.Input;
@@ -17,10 +20,14 @@ import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Syslog files and {@code journalctl} output, read for their login attempts. */
 record AuthFamily(IngestOptions options) implements InputFamily {
@@ -55,8 +62,11 @@ record AuthFamily(IngestOptions options) implements InputFamily {
         LogYears years = new LogYears(stated.year());
         LogOverlaps overlaps = new LogOverlaps();
         return new Decoder() {
+            private @Nullable Vault vault;
+
             @Override
             public void recall(Vault vault, List<DataFile> sourceFiles) {
+                this.vault = vault;
                 overlaps.recall(vault, sourceFiles);
             }
 
@@ -64,10 +74,13 @@ record AuthFamily(IngestOptions options) implements InputFamily {
             public void read(Recognised recognised, Source source, Content content) {
                 Input input = recognised.input();
                 ReadAhead ahead = new ReadAhead(content, input.isRepeatable() ? 0 : LogYears.PIPE_SURVEY_BYTES);
-                LogClock clock = new LogClock(
-                        stated.zoneOrUtc(),
-                        first -> years.firstYear(first, input, ahead.start()),
-                        overlaps.watching(source));
+                // Finding the year reads the log, so the two clocks share one answer.
+                Map<Input, Integer> year = new HashMap<>();
+                ToIntFunction<Stamp> firstYear =
+                        first -> year.computeIfAbsent(input, log -> years.firstYear(first, log, ahead.start()));
+                reader.expectSessions(
+                        StoredLogins.before(input, new LogClock(stated.zoneOrUtc(), firstYear), requireNonNull(vault)));
+                LogClock clock = new LogClock(stated.zoneOrUtc(), firstYear, overlaps.watching(source));
                 reader.read(source, ahead, clock);
                 years.explain(clock, stated, input, source);
             }

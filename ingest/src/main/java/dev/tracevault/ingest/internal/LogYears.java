@@ -98,6 +98,10 @@ public final class LogYears {
                     "one host's lines in " + input.name()
                             + " leap more than nine months ahead. If it is rotated logs joined newest first, its years are wrong: ingest the files themselves into a new vault");
         }
+        if (clock.sawUnsetClock()) {
+            source.hint("some lines of " + input.name()
+                    + " seem to be from a boot, before the clock was set. They keep their date, and start no new year");
+        }
         if (statedYear == null) {
             source.hint("times without a year were taken to begin in " + firstYear
                     + ", the latest year that fits the lines and "

@@ -32,6 +32,10 @@ public record Attempt(long micros, long sourceId, String host, String message, L
     }
 
     Attempt completedBy(Attempt earlier) {
-        return new Attempt(micros, sourceId, host, message, login.completedBy(earlier.login), count);
+        return completedBy(earlier.login);
+    }
+
+    Attempt completedBy(Login earlier) {
+        return new Attempt(micros, sourceId, host, message, login.completedBy(earlier), count);
     }
 }

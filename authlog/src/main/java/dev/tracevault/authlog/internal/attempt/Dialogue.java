@@ -7,17 +7,32 @@ import dev.tracevault.authlog.internal.message.Event.Kind;
 import dev.tracevault.authlog.internal.message.Login;
 import dev.tracevault.authlog.internal.message.Peer;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The lines about one connection, or about one user's run of sudo or su.
+ * The failures of one connection, or of one user's run of sudo or su.
  *
  * <p>A weak account of a failure is held back until a better one replaces it or the dialogue ends. If it has to be
  * written first, because the log ends, the better one is not: so totals do not depend on where a log was cut.
+ *
+ * <p>Syslog loses lines, so the better account may never come. Another attempt's line must not then be taken for it.
  */
 final class Dialogue {
+    /** How late a line may be logged, after one that was written after it. */
+    static final long REORDER_MICROS = TimeUnit.SECONDS.toMicros(2);
+
+    /** sshd's default LoginGraceTime, after which it hangs up. */
+    static final long GRACE_MICROS = TimeUnit.MINUTES.toMicros(2);
+
+    private static final String UNIX_MODULE = "pam_unix";
+    private static final long UNKNOWN = -1;
+
     private final Consumer<Attempt> rows;
+
+    /** Whether it is one process of sshd's, rather than all the lines that share a user or an address. */
+    private final boolean isOneProcess;
 
     private @Nullable Attempt held;
     private Kind heldKind = Kind.ARRIVAL;
@@ -32,15 +47,26 @@ final class Dialogue {
 
     private boolean counted;
     private boolean judged;
-    private long sessionsDue;
+    private long endedMicros = UNKNOWN;
 
-    Dialogue(Consumer<Attempt> rows) {
+    /** The passwords that sshd has judged since pam_unix logged its first failure, if no other module has had a say. */
+    private long passwordVerdicts = UNKNOWN;
+
+    /** The last of PAM's lines that gave the client's address. */
+    private @Nullable Login pamLogin;
+
+    Dialogue(Consumer<Attempt> rows, boolean isOneProcess) {
         this.rows = rows;
+        this.isOneProcess = isOneProcess;
     }
 
-    /** Returns false for a session that no login announced. */
-    boolean accept(Event event, Attempt attempt) {
+    /** Takes any line but a session's. For a login that is accepted, the caller writes the row. */
+    void accept(Event event, Attempt attempt) {
         follow(attempt.login().peer());
+        countVerdicts(event);
+        if (event.kind() == Kind.PAM_FAILURE || event.kind() == Kind.PAM_SUCCESS) {
+            pamLogin = attempt.login();
+        }
         switch (event.kind()) {
             case ARRIVAL -> {
                 settle();
@@ -53,13 +79,48 @@ final class Dialogue {
             case PAM_MORE_FAILURES -> morePamFailures(attempt);
             case PAM_SUCCESS -> pamSuccess(event.module());
             case SUCCESS -> succeed(attempt);
-            case SESSION -> {
-                boolean announced = sessionsDue > 0;
-                sessionsDue = Math.max(0, sessionsDue - attempt.count());
-                return announced;
-            }
+            case SESSION -> throw new IllegalArgumentException("a session is no part of a dialogue");
         }
-        return true;
+    }
+
+    /** Writes what is held if it cannot be the attempt that this line is about. Call it before {@link #accept}. */
+    void settleUnlessAbout(Kind kind, Attempt attempt) {
+        if (kind == Kind.DEPARTURE || kind == Kind.PAM_MORE_FAILURES) {
+            return;
+        }
+        if (isOver(attempt.micros())) { // The process id has been reused.
+            settle();
+            peer = Peer.LOCAL;
+            pamModule = "";
+            counted = false;
+            judged = false;
+            endedMicros = UNKNOWN;
+            passwordVerdicts = UNKNOWN;
+            pamLogin = null;
+        } else if (held != null
+                && holdsPam()
+                && attempt.login().service().equals(Login.SSHD)
+                && !(isWithin(GRACE_MICROS, held, attempt)
+                        && held.login().peer().mayBe(attempt.login().peer()))) {
+            settle();
+        }
+    }
+
+    /** The connection has closed. Its last lines may still follow. */
+    void end(long micros) {
+        if (isOneProcess) {
+            endedMicros = micros;
+        }
+    }
+
+    /** PAM logs no address with a session, but has one in its lines about the password. */
+    Attempt withClient(Attempt session) {
+        return isOneProcess
+                        && !isOver(session.micros())
+                        && pamLogin != null
+                        && Objects.equals(pamLogin.user(), session.login().user())
+                ? session.completedBy(pamLogin)
+                : session;
     }
 
     /** Writes what is held, but remembers it. */
@@ -76,8 +137,8 @@ final class Dialogue {
         drop();
     }
 
-    boolean isWith(Peer other) {
-        return peer.port() >= 0 && peer.equals(other);
+    boolean isWith(Peer other, long micros) {
+        return peer.port() >= 0 && peer.equals(other) && !isOver(micros);
     }
 
     /** Whether no line of sshd's has shown which connection it is. */
@@ -92,11 +153,12 @@ final class Dialogue {
                 : pamModule.isEmpty() && !holdsPam();
     }
 
-    /** Whether it holds a failure of this kind that may be the same attempt as the login. */
-    boolean holds(Kind kind, Login login) {
-        if (held == null || heldKind != kind) {
+    /** Whether it holds a failure of this kind that may be the same attempt as the line, and is at most this much older. */
+    boolean holds(Kind kind, Attempt line, long maxMicros) {
+        if (held == null || heldKind != kind || hasEnded() || !isWithin(maxMicros, held, line)) {
             return false;
         }
+        Login login = line.login();
         Login ours = held.login();
         return ours.service().equals(login.service())
                 && ours.peer().mayBe(login.peer())
@@ -113,6 +175,30 @@ final class Dialogue {
         other.judged = true;
         replace(Kind.PAM_FAILURE, failure);
         written = Math.min(failure.count(), written + alreadyWritten);
+    }
+
+    private static boolean isWithin(long micros, Attempt one, Attempt other) {
+        return Math.abs(one.micros() - other.micros()) <= micros;
+    }
+
+    private boolean hasEnded() {
+        return endedMicros != UNKNOWN;
+    }
+
+    private boolean isOver(long micros) {
+        return hasEnded() && Math.abs(micros - endedMicros) > REORDER_MICROS;
+    }
+
+    private void countVerdicts(Event event) {
+        if (event.kind() == Kind.PAM_FAILURE) {
+            passwordVerdicts = isOneProcess && event.module().equals(UNIX_MODULE) ? 0 : UNKNOWN;
+        } else if (event.login().isInteractive()) {
+            passwordVerdicts = UNKNOWN;
+        } else if (passwordVerdicts != UNKNOWN
+                && (event.kind() == Kind.FAILURE || event.kind() == Kind.SUCCESS)
+                && event.login().usesPassword()) {
+            passwordVerdicts += event.count();
+        }
     }
 
     /** Another port means that the process id has been reused. */
@@ -149,7 +235,7 @@ final class Dialogue {
 
     /** pam_unix logs one failure for each run of sudo. Others log every try, which sudo's verdict then sums up. */
     private static boolean isRetryAtSudo(String module, Attempt attempt) {
-        return attempt.login().service().equals(Login.SUDO) && !module.equals("pam_unix");
+        return attempt.login().service().equals(Login.SUDO) && !module.equals(UNIX_MODULE);
     }
 
     /** A module that accepts after it has refused was given another password. */
@@ -161,10 +247,16 @@ final class Dialogue {
         }
     }
 
+    /** pam_unix logs this as the connection ends. It counts every failure but the first, so it shows lost verdicts. */
     private void morePamFailures(Attempt attempt) {
+        long lostVerdicts = passwordVerdicts == UNKNOWN ? 0 : 1 + attempt.count() - passwordVerdicts;
         if (!judged && !(held != null && heldKind == Kind.PAM_REFUSAL)) {
             holdMore(attempt);
+        } else if (lostVerdicts > 0) {
+            holdMore(attempt.withCount(lostVerdicts));
         }
+        passwordVerdicts = UNKNOWN;
+        end(attempt.micros());
     }
 
     /** Writes the failures so far, but keeps their number for a verdict that counts them all. */
@@ -205,10 +297,8 @@ final class Dialogue {
             dropPamFailure();
         }
         settle();
-        rows.accept(attempt);
         counted = true;
         judged |= attempt.login().usesPassword();
-        sessionsDue += attempt.count();
     }
 
     private void dropPamFailure() {

@@ -1,11 +1,19 @@
 package dev.tracevault.authlog.internal.message;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A line's evidence of login attempts. Other lines may tell of the same ones.
  *
  * @param module the PAM module that wrote the line, or empty
+ * @param command what sudo has let the user run, or null
  */
-public record Event(Kind kind, Login login, long count, String module) implements Meaning {
+public record Event(
+        Kind kind,
+        Login login,
+        long count,
+        String module,
+        @Nullable SudoCommand command) implements Meaning {
     /** The kinds up to {@link #FAILURE} go from the weakest account of a failure to the best. */
     public enum Kind {
         /** sshd names a user whom it will refuse, before any credentials. */
@@ -25,12 +33,18 @@ public record Event(Kind kind, Login login, long count, String module) implement
         SESSION
     }
 
+    Event(Kind kind, Login login, long count, String module) {
+        this(kind, login, count, module, null);
+    }
+
     Event(Kind kind, Login login) {
         this(kind, login, 1, "");
     }
 
     /** Repeats may be nested, and their product overflow; no log has such a number. */
     public Meaning times(long times) {
-        return times > Integer.MAX_VALUE / count ? Remark.MALFORMED : new Event(kind, login, count * times, module);
+        return times > Integer.MAX_VALUE / count
+                ? Remark.MALFORMED
+                : new Event(kind, login, count * times, module, command);
     }
 }

@@ -24,7 +24,7 @@ public record Login(
     static final String NOT_PERMITTED = "not_permitted";
     static final String PASSWORD = "password";
     static final String KEYBOARD_INTERACTIVE = "keyboard-interactive";
-    static final String PAM = "pam";
+    public static final String PAM = "pam";
 
     /** Whether PAM may have had a say, and so a line. */
     public boolean usesPassword() {
@@ -33,6 +33,11 @@ public record Login(
 
     public boolean isInteractive() {
         return KEYBOARD_INTERACTIVE.equals(method);
+    }
+
+    /** The account that the login enters. */
+    public @Nullable String account() {
+        return service.equals(SU) ? targetUser : user;
     }
 
     /** Fills in what only an earlier line about the same attempt told. */

@@ -20,12 +20,21 @@ final class PamMessages {
             "login",
             "remote",
             "gdm",
+            "rlogin",
+            "rsh",
             "gdm-password",
+            "gdm-fingerprint",
+            "gdm-smartcard",
+            "kdm",
+            "lxdm",
             "lightdm",
             "sddm",
             "xdm",
             "xrdp-sesman",
-            "cockpit");
+            "cockpit",
+            "vsftpd",
+            "proftpd",
+            "pure-ftpd");
 
     private PamMessages() {}
 

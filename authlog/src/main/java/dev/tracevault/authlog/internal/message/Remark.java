@@ -5,12 +5,15 @@ import dev.tracevault.model.internal.Source;
 /** Why a line gives no row. */
 public enum Remark implements Meaning {
     NO_ATTEMPT("line that reports no login attempt", false),
+    /** sshd's connection has ended, so later lines are about another. */
+    DISCONNECT("line that reports no login attempt", false),
+    SUDO_EXIT("line in which sudo repeats a command that has ended", false),
+    UNMATCHED_SUDO_EXIT("sudo command that ends like an exit status but whose start is not in the log, counted", false),
     BLANK("blank line", false),
     HEADING("title, or marker of journalctl", false),
     CONTINUATION("indented line that continues a message", false),
     NO_PROGRAM("line that names no program", false),
     FOREIGN("login message from an unknown program, not counted", false),
-    BARE_SESSION("sshd session whose login was not logged, not counted", false),
     NOTHING_TO_REPEAT("repeat of a message that is not in the log", false),
     UNCLEAR_SOURCE("attempt whose address the client may have forged, stored without it", false),
     NO_TIME("line that does not start with a syslog time", true),
@@ -32,6 +35,11 @@ public enum Remark implements Meaning {
     /** Whether the line may have held an attempt. */
     public boolean isLoss() {
         return lost;
+    }
+
+    @Override
+    public boolean affectsLaterLines() {
+        return this == DISCONNECT || this == SUDO_EXIT;
     }
 
     public void countIn(Source source) {

@@ -23,6 +23,15 @@ final class SshdMessages {
 
     private static final List<String> ABORTS = List.of(
             "Disconnecting authenticating user ", "ssh_dispatch_run_fatal: Connection from authenticating user ");
+    private static final List<String> DISCONNECTS = List.of(
+            "Received disconnect from ",
+            "Disconnecting: ",
+            "Disconnecting invalid user ",
+            "Timeout before authentication",
+            "fatal: Timeout before authentication",
+            "fatal: Read from socket failed",
+            "fatal: Write failed",
+            "error: Received disconnect from ");
     private static final String BY_ACCOUNT_RULES = " by PAM account configuration";
 
     private record Client(String user, boolean invalid, Peer peer) {
@@ -71,6 +80,11 @@ final class SshdMessages {
             // After a good key, this is all that sshd logs.
             return new Client(Texts.withoutSuffix(rest, BY_ACCOUNT_RULES), false, Peer.LOCAL)
                     .event(Kind.DEPARTURE, Login.NOT_PERMITTED, null);
+        }
+        for (String disconnect : DISCONNECTS) {
+            if (message.startsWith(disconnect)) {
+                return Remark.DISCONNECT;
+            }
         }
         return Remark.NO_ATTEMPT;
     }
@@ -146,7 +160,7 @@ final class SshdMessages {
     /** {@code authenticating user USER HOST port N}, or the same of an invalid user. */
     private static Meaning departure(String text) {
         String named = invalidMarkLength(text) > 0 ? text : after(text, "authenticating user ");
-        return named == null ? Remark.NO_ATTEMPT : failure(client(named, " ", true), Kind.DEPARTURE, "gave_up", null);
+        return named == null ? Remark.DISCONNECT : failure(client(named, " ", true), Kind.DEPARTURE, "gave_up", null);
     }
 
     /** {@code USER HOST port N: WHY}. The user is a real account, and the client's text is in the last part. */

@@ -2,10 +2,13 @@ package dev.tracevault.authlog.internal.message;
 
 import dev.tracevault.authlog.internal.message.Event.Kind;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Reads {@code USER : [COMPLAINT ; ]TTY=T ; PWD=P ; USER=TARGET ; COMMAND=C}. Only the first field decides the outcome. */
 final class SudoMessages {
-    private static final List<String> FIRST_FIELDS = List.of("TTY=", "PWD=", "HOST=", "CHROOT=", "USER=");
+    private static final Pattern FIELD = Pattern.compile("[A-Z_]+=");
+    private static final String COMMAND = " ; COMMAND=";
+    private static final String CONTINUED = "(command continued)";
     private static final List<String> DENIALS =
             List.of("user NOT in sudoers", "user NOT authorized on host", "command not allowed");
 
@@ -20,15 +23,24 @@ final class SudoMessages {
             return Remark.NO_ATTEMPT;
         }
         String user = message.substring(0, userEnd);
-        String fields = message.substring(userEnd + " : ".length());
-        int command = fields.indexOf(" ; COMMAND=");
+        // Without a terminal, sudo-rs leaves the first field empty.
+        String fields = message.substring(userEnd + " : ".length()).stripLeading();
+        fields = fields.startsWith("; ") ? fields.substring("; ".length()) : fields;
+        if (fields.startsWith(CONTINUED)) {
+            return new SudoCommand(fields).withoutExitStatus() == null ? Remark.NO_ATTEMPT : Remark.SUDO_EXIT;
+        }
+        int command = fields.indexOf(COMMAND);
         if (command < 0) {
-            boolean cut = !fields.startsWith("(command continued)") && (fields.contains(" ;") || fields.contains("="));
-            return cut ? Remark.MALFORMED : Remark.NO_ATTEMPT;
+            return fields.contains(" ;") || fields.contains("=") ? Remark.MALFORMED : Remark.NO_ATTEMPT;
         }
         String target = Texts.unlessEmpty(Texts.wordAfter(" " + fields.substring(0, command), " USER="));
-        if (FIRST_FIELDS.stream().anyMatch(fields::startsWith)) {
-            return new Event(Kind.SUCCESS, new Login(Login.SUDO, null, null, user, target, Peer.LOCAL));
+        if (FIELD.matcher(fields).lookingAt()) {
+            return new Event(
+                    Kind.SUCCESS,
+                    new Login(Login.SUDO, null, null, user, target, Peer.LOCAL),
+                    1,
+                    "",
+                    new SudoCommand(fields.substring(command + COMMAND.length())));
         }
         int countEnd = Texts.wordEnd(fields, 0);
         int wrong = Texts.number(fields, 0, countEnd);

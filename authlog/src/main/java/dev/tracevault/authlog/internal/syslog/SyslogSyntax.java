@@ -12,6 +12,9 @@ public final class SyslogSyntax {
     private static final Pattern FACILITY_AND_LEVEL =
             Pattern.compile("[a-z0-7|]+[.:](?:debug|info|notice|warn|warning|err|crit|alert|emerg)(?:\\|[a-z]+)? ");
 
+    /** {@code HOST PROGRAM PID MSGID} and the start of structured data. */
+    private static final Pattern STRUCTURED_HEADER = Pattern.compile("\\S+ \\S+ (?:\\d+|-) \\S+ (?:-(?: |$)|\\[)");
+
     private String host = "";
     private String program = "";
     private String pid = "";
@@ -47,12 +50,19 @@ public final class SyslogSyntax {
             return null;
         }
         if (!structured) {
+            int hostStart = line.position();
             readHostAndTag(line);
             if (!program.isEmpty() && !line.atEnd()) {
                 header = text.substring(start, line.position());
                 headerStamp = stamp;
+            } else if (program.isEmpty()
+                    && STRUCTURED_HEADER.matcher(text).region(hostStart, end).lookingAt()) {
+                // sysklogd writes RFC 5424 to files without its priority and version.
+                line = new LineCursor(text, hostStart, end);
+                structured = true;
             }
-        } else if (!readStructuredHeader(line)) {
+        }
+        if (structured && !readStructuredHeader(line)) {
             return null;
         }
         return new Entry(stamp, host, program, pid, line.rest());

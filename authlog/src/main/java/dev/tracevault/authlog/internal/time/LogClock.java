@@ -84,6 +84,11 @@ public final class LogClock {
         return counter.leapt();
     }
 
+    /** Whether some yearless lines were taken for those of a boot before the clock was set. */
+    public boolean sawUnsetClock() {
+        return counter.sawUnsetClock();
+    }
+
     /** Whether some line had no offset. */
     public boolean usedZone() {
         return usedZone;

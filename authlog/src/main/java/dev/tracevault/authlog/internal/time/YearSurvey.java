@@ -17,8 +17,6 @@ public final class YearSurvey {
 
     private final YearCounter counter = new YearCounter();
     private final Set<Integer> yearsOnWithLeapDay = new HashSet<>();
-    private @Nullable Stamp latest;
-    private int latestYearsOn;
     private @Nullable Stamp lastWithYear;
 
     public void add(String host, Stamp stamp) {
@@ -29,10 +27,6 @@ public final class YearSurvey {
         int yearsOn = counter.yearsOn(host, stamp);
         if (stamp.month() == 2 && stamp.day() == 29) {
             yearsOnWithLeapDay.add(yearsOn);
-        }
-        if (latest == null || order(yearsOn, stamp) > order(latestYearsOn, latest)) {
-            latest = stamp;
-            latestYearsOn = yearsOn;
         }
     }
 
@@ -49,17 +43,13 @@ public final class YearSurvey {
             // A machine without a clock starts in 1970, or in 2000, which says nothing of the other lines.
             limit = near.isBefore(limit) && near.getYear() > 2000 ? near : limit;
         }
-        Stamp last = latest == null ? first : latest;
-        int year =
-                limit.getYear() - latestYearsOn - (last.dateIn(limit.getYear()).isAfter(limit) ? 1 : 0);
+        int latestDay = counter.latestDay().orElse(Days.inYear(first));
+        boolean isAfterLimit = Days.stampOf(latestDay).dateIn(limit.getYear()).isAfter(limit);
+        int year = limit.getYear() - Days.yearsOn(latestDay) - (isAfterLimit ? 1 : 0);
         return IntStream.iterate(year, earlier -> earlier - 1)
                 .limit(MAX_YEARS_BETWEEN_LEAPS)
                 .filter(candidate -> yearsOnWithLeapDay.stream().allMatch(on -> Year.isLeap(candidate + on)))
                 .findFirst()
                 .orElse(year);
-    }
-
-    private static long order(int yearsOn, Stamp stamp) {
-        return yearsOn * 10_000L + stamp.month() * 100L + stamp.day();
     }
 }

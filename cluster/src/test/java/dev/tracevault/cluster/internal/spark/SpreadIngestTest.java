@@ -140,6 +140,29 @@ class SpreadIngestTest {
     }
 
     @Test
+    void sessionsAndBootsAreReadAlikeAfterARotation() throws IOException {
+        String session = "sshd[%d]: pam_unix(sshd:session): session opened for user ann by (uid=0)";
+        assertSameRows(
+                "--year=2025",
+                Files.writeString(
+                                folder.resolve("auth.log.1"),
+                                "Sep 14 08:00:00 gate sshd[1]: Accepted password for ann from 192.0.2.7 port 1 ssh2\n")
+                        .toString());
+        assertSameRows(
+                "--year=2025",
+                Files.write(
+                                folder.resolve("auth.log"),
+                                List.of(
+                                        "Sep 14 08:00:01 gate " + session.formatted(1),
+                                        "Sep 14 08:00:02 pi " + session.formatted(2),
+                                        "Jan  1 00:00:12 pi " + session.formatted(3),
+                                        "Sep 14 08:10:00 pi " + session.formatted(4)))
+                        .toString());
+        assertThat(run("spark", "sql", "--format=tsv", "SELECT count(*), count(DISTINCT year(ts)) FROM auth"))
+                .endsWith("4\t1\n");
+    }
+
+    @Test
     void netflowV5IsSplit() throws IOException {
         ByteBuffer file = ByteBuffer.allocate(1 << 20);
         Random random = new Random(5);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.authlog.internal.HostShares;
 import dev.tracevault.authlog.internal.LogReader;
+import dev.tracevault.authlog.internal.attempt.StoredLogin;
 import dev.tracevault.authlog.internal.time.LogClock;
 import dev.tracevault.ingest.internal.LogOverlaps;
 import dev.tracevault.ingest.internal.input.ContentStream;
@@ -27,7 +28,13 @@ import org.jspecify.annotations.Nullable;
 /** Brings each host's lines to one reducer, which reads them as a log of their own. */
 record LogShuffle(List<Log> logs, ZoneId zone, LogOverlaps overlaps, int reducers) implements Serializable {
     /** {@code oldBytes} has, for each reducer, how much of its share the vault holds already. */
-    record Log(long sourceId, String firstHost, List<Long> oldBytes, int firstYear, Map<String, Integer> firstDays)
+    record Log(
+            long sourceId,
+            String firstHost,
+            List<Long> oldBytes,
+            int firstYear,
+            Map<String, Integer> firstDays,
+            List<StoredLogin> storedLogins)
             implements Serializable {}
 
     record Share(int number, int log, Piece piece) implements Serializable, Tasks.Located {
@@ -104,6 +111,7 @@ record LogShuffle(List<Log> logs, ZoneId zone, LogOverlaps overlaps, int reducer
                 Source source = sources.get(arrivals.log);
                 LogClock clock = new LogClock(zone, first -> log.firstYear(), overlaps.watching(source));
                 clock.assumeFirstDays(log.firstDays());
+                reader.expectSessions(log.storedLogins());
                 reader.read(source, arrivals, clock);
             }
             reader.finish();

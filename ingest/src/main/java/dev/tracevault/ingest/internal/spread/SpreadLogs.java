@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.authlog.internal.HostShares;
 import dev.tracevault.authlog.internal.LogReader;
+import dev.tracevault.authlog.internal.attempt.StoredLogin;
 import dev.tracevault.authlog.internal.syslog.Entry;
 import dev.tracevault.authlog.internal.time.LogClock;
 import dev.tracevault.authlog.internal.time.YearSurvey;
@@ -12,6 +13,7 @@ import dev.tracevault.ingest.internal.LocalTimes;
 import dev.tracevault.ingest.internal.LogOverlaps;
 import dev.tracevault.ingest.internal.LogYears;
 import dev.tracevault.ingest.internal.Recognised;
+import dev.tracevault.ingest.internal.StoredLogins;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.model.internal.Content;
 import dev.tracevault.model.internal.Source;
@@ -23,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Auth logs on a cluster: split by block, and shuffled by host. The driver works out their years from a survey. */
 public final class SpreadLogs implements InputFamily.Decoder {
@@ -44,6 +47,7 @@ public final class SpreadLogs implements InputFamily.Decoder {
     private final List<Source> sources = new ArrayList<>();
     private final List<LogShuffle.Log> logs = new ArrayList<>();
     private final List<LogShuffle.Share> shares = new ArrayList<>();
+    private @Nullable Vault vault;
 
     public SpreadLogs(Spread spread, List<Recognised> inputs) {
         this.spread = spread;
@@ -54,6 +58,7 @@ public final class SpreadLogs implements InputFamily.Decoder {
 
     @Override
     public void recall(Vault vault, List<DataFile> sourceFiles) {
+        this.vault = vault;
         overlaps.recall(vault, sourceFiles);
     }
 
@@ -73,8 +78,11 @@ public final class SpreadLogs implements InputFamily.Decoder {
                         .mapToLong(survey -> survey.oldBytes().get(share))
                         .sum())
                 .toList();
+        int firstYear = clock.firstYear().orElse(0);
+        List<StoredLogin> storedLogins = StoredLogins.before(
+                input.input(), new LogClock(stated.zoneOrUtc(), stamp -> firstYear), requireNonNull(vault));
         logs.add(new LogShuffle.Log(
-                source.id(), surveyor.firstHost(), oldBytes, clock.firstYear().orElse(0), clock.firstDays()));
+                source.id(), surveyor.firstHost(), oldBytes, firstYear, clock.firstDays(), storedLogins));
         source.expectRecords(
                 surveys.stream().mapToLong(HostShares.Survey::newLines).sum());
         source.end(

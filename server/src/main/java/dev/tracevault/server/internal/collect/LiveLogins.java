@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import dev.tracevault.authlog.internal.Line;
 import dev.tracevault.authlog.internal.LineParser;
 import dev.tracevault.authlog.internal.LoginDecoder;
-import dev.tracevault.authlog.internal.message.Remark;
 import dev.tracevault.authlog.internal.syslog.Stamp;
 import dev.tracevault.authlog.internal.time.LogClock;
 import dev.tracevault.model.internal.RowSink;
@@ -130,7 +129,7 @@ final class LiveLogins implements LiveDecoder {
         Line line = parser.parse(text, record.micros());
         source.countRecords(1);
         decoder.accept(line, source, new LogClock(zone, stamp -> nearestYear(stamp, record.micros())));
-        if (!(line.meaning() instanceof Remark)) {
+        if (line.meaning().affectsLaterLines()) {
             remember(record.as(Received.Kind.OLD_LINE, ByteBuffer.wrap(text.getBytes(UTF_8))));
         }
     }
