@@ -138,12 +138,48 @@ class FormatTest {
         assertThat(write(
                         Format.JSON,
                         List.of("a", "a", "b"),
-                        row(BigInteger.TEN.pow(20), true, null),
+                        row(BigInteger.TEN.pow(15), true, null),
                         row(Double.NaN, "é\"", -0.5)))
                 .isEqualTo("""
-                        {"a":100000000000000000000,"a_2":true,"b":null}
+                        {"a":1000000000000000,"a_2":true,"b":null}
                         {"a":"NaN","a_2":"é\\"","b":-0.5}
                         """);
+    }
+
+    @Test
+    void jsonGivesAColumnOfIdsAsStringsWhateverEachValue() throws IOException {
+        assertThat(write(
+                        Format.JSON,
+                        List.of("connection_id", "alias", "bytes"),
+                        row(7L, 7L, 7L),
+                        row(null, -9007199254740993L, 9007199254740991L)))
+                .isEqualTo("""
+                        {"connection_id":"7","alias":"7","bytes":7}
+                        {"connection_id":null,"alias":"-9007199254740993","bytes":9007199254740991}
+                        """);
+    }
+
+    @Test
+    void longJsonIsWrittenBeforeItEndsAndALateIdIsStillExact() throws IOException {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ResultWriter json = Format.JSON.open(console(out, Console.Terminal.NONE), List.of("n"), TableStyle.EXACT);
+        for (int i = 0; i < 500_000; i++) {
+            json.row(row(7L));
+        }
+        assertThat(out.size()).isPositive();
+        json.row(row(Long.MAX_VALUE));
+        json.finish();
+        assertThat(out.toString(UTF_8).lines().skip(499_999))
+                .containsExactly("{\"n\":7}", "{\"n\":\"9223372036854775807\"}");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"CSV", "TSV", "JSON"})
+    void timesHaveSixDecimalsAndLoseNone(Format format) throws IOException {
+        Instant time = Instant.parse("2026-01-05T09:00:00Z");
+        assertThat(write(format, List.of("ts"), row(time), row(time.plusMillis(500)), row(time.plusNanos(1))))
+                .contains(
+                        "2026-01-05T09:00:00.000000Z", "2026-01-05T09:00:00.500000Z", "2026-01-05T09:00:00.000000001Z");
     }
 
     private static List<Object> row(Object... values) {

@@ -1,6 +1,7 @@
 package dev.tracevault.query.internal.detect;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import dev.tracevault.query.internal.text.Values;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -57,8 +58,8 @@ public record Finding(
         List<@Nullable Object> values = Arrays.asList(
                 severity.toString(),
                 rule,
-                start.toString(),
-                end.toString(),
+                Values.field(start),
+                Values.field(end),
                 subject,
                 target,
                 numbers,

@@ -33,7 +33,7 @@ public final class CsvWriter implements ResultWriter {
     }
 
     private String cell(Object value) {
-        String text = escape.apply(Values.text(value));
+        String text = escape.apply(Values.field(value));
         return !Values.isNumeral(value) && FORMULA.matcher(text).lookingAt() ? "'" + text : text;
     }
 

@@ -1,14 +1,32 @@
 package dev.tracevault.query.internal.text;
 
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The exact text of a result's values, which every format shares. */
 public final class Values {
     private static final double SMALLEST_PLAIN = 1e-12;
     private static final double LARGEST_PLAIN = 1e21;
+    private static final DateTimeFormatter MICROSECONDS =
+            new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
 
     private Values() {}
+
+    /**
+     * For CSV, TSV and JSON. A time always has six decimals, because pandas takes a column's format from its first row.
+     * Only one that is finer than the vault's own has nine.
+     */
+    public static String field(Object value) {
+        return value instanceof Instant time
+                        && time.truncatedTo(ChronoUnit.MICROS).equals(time)
+                ? MICROSECONDS.format(time)
+                : text(value);
+    }
 
     public static String text(Object value) {
         if (value instanceof BigDecimal decimal) {

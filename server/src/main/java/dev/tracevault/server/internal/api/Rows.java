@@ -5,7 +5,7 @@ import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.TimeRange;
 import dev.tracevault.query.internal.text.CsvWriter;
-import dev.tracevault.query.internal.text.Values;
+import dev.tracevault.query.internal.text.JsonColumns;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.ArrayList;
@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 record Rows(List<String> columns, List<List<@Nullable Object>> values, boolean isTruncated, int bytes) {
     private static final long MAX_BYTES = 32 << 20;
     private static final int CELL_BYTES = 24;
-
-    /** JavaScript rounds larger integers, such as ids. */
-    private static final double MAX_EXACT = 0x1p53;
 
     static Rows read(Engine engine, String sql, TimeRange range, int maxRows) {
         try (QueryResult result = engine.query(sql, range)) {
@@ -62,11 +59,7 @@ record Rows(List<String> columns, List<List<@Nullable Object>> values, boolean i
     Map<String, Object> toJson() {
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("columns", columns);
-        json.put(
-                "rows",
-                values.stream()
-                        .map(row -> row.stream().map(Rows::jsonOf).toList())
-                        .toList());
+        json.put("rows", jsonRows());
         json.put("truncated", isTruncated);
         return json;
     }
@@ -94,10 +87,13 @@ record Rows(List<String> columns, List<List<@Nullable Object>> values, boolean i
                         .toList();
     }
 
-    private static @Nullable Object jsonOf(@Nullable Object value) {
-        boolean isExact = value instanceof Number number
-                && Values.isNumeral(value)
-                && (value instanceof Double || Math.abs(number.doubleValue()) < MAX_EXACT);
-        return value == null || value instanceof Boolean || isExact ? value : Values.text(value);
+    private List<List<@Nullable Object>> jsonRows() {
+        JsonColumns types = new JsonColumns(columns);
+        values.forEach(types::inspect);
+        return values.stream()
+                .map(row -> IntStream.range(0, row.size())
+                        .<@Nullable Object>mapToObj(column -> types.jsonOf(column, row.get(column)))
+                        .toList())
+                .toList();
     }
 }
