@@ -107,7 +107,7 @@ class ApiTest {
         String query = "SELECT 1 AS n, '=1+1' AS t, NULL AS x, 9007199254740993 AS id, min(ts) AS ts FROM auth";
         assertThat(sql(FULL, query).body())
                 .isEqualTo(
-                        "{\"columns\":[\"n\",\"t\",\"x\",\"id\",\"ts\"],\"rows\":[[1,\"=1+1\",null,\"9007199254740993\",\"2026-01-05T09:00:40.500000Z\"]],\"truncated\":false}");
+                        "{\"columns\":[\"n\",\"t\",\"x\",\"id\",\"ts\"],\"rows\":[[1,\"=1+1\",null,\"9007199254740993\",\"2026-01-05T09:00:40.500Z\"]],\"truncated\":false}");
         assertThat(sql(FULL, query, "-H", "Accept: text/csv").body())
                 .startsWith("n,t,x,id,ts\n1,'=1+1,,9007199254740993,");
         assertThat(sql(FULL, "FROM (VALUES (1, 2, 3), (4, 9007199254740993, 6)) t(source_id, c, n)")

@@ -39,7 +39,7 @@ class LoginsTest {
                         "nestor invalid_user 1",
                         "root wrong_password 1");
         assertThat(report(2, "login-peaks"))
-                .containsExactly("2014-07-19T20:29:00.000000Z 4", "2014-07-19T20:20:00.000000Z 1");
+                .containsExactly("2014-07-19T20:29:00Z 4", "2014-07-19T20:20:00Z 1");
         assertThat(report(3, "login-failures", "--by", "src")).containsExactly("192.0.2.1 9 2", "192.0.2.2 5 2");
         assertThat(report(3, "login-failures", "--by", "subnet")).containsExactly("192.0.2.0/24 14 2");
         assertThat(report(2, "login-failures", "--by", "host")).containsExactly("gate 14");
@@ -95,7 +95,7 @@ class LoginsTest {
         String log = write("secure", PAM_LINE);
         Files.setLastModifiedTime(Path.of(log), FileTime.from(Instant.parse("2021-03-01T00:00:00Z")));
         assertThat(run("ingest", log).expect(0).err()).contains("begin in 2020", "--year", "as UTC", "--zone");
-        assertThat(query("SELECT ts FROM auth")).containsExactly("2020-07-19T20:31:00.000000Z");
+        assertThat(query("SELECT ts FROM auth")).containsExactly("2020-07-19T20:31:00Z");
     }
 
     @Test
@@ -112,7 +112,7 @@ class LoginsTest {
                         folder.resolve("logs").toString())
                 .expect(0);
         assertThat(query("SELECT ts FROM auth ORDER BY ts"))
-                .containsExactly("2015-12-30T18:31:00.000000Z", "2016-01-02T18:31:00.000000Z");
+                .containsExactly("2015-12-30T18:31:00Z", "2016-01-02T18:31:00Z");
     }
 
     @Test

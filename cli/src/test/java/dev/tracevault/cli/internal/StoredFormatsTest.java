@@ -10,11 +10,9 @@ import dev.tracevault.testing.Compatibility;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,8 +22,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Opens what the first release stored. */
 class StoredFormatsTest {
-    private static final Pattern TIME_CELL = Pattern.compile("(?<=[\\t\\n])[\\d-]{10}T[\\d:]{8}\\.\\d{6}Z(?=[\\t\\n])");
-
     @TempDir
     Path folder;
 
@@ -109,16 +105,10 @@ class StoredFormatsTest {
             String[] digestAndQuery = line.split(" ", 2);
             String answer =
                     run("sql", "--format=tsv", digestAndQuery[1]).expect(0).out();
-            assertThat(Digests.sha256Hex(withShortestTimes(answer).getBytes(UTF_8)))
+            assertThat(Digests.sha256Hex(answer.getBytes(UTF_8)))
                     .as(digestAndQuery[1])
                     .isEqualTo(digestAndQuery[0]);
         }
-    }
-
-    /** The digests were taken of times without trailing zeros. */
-    private static String withShortestTimes(String tsv) {
-        return TIME_CELL.matcher(tsv).replaceAll(time -> Instant.parse(time.group())
-                .toString());
     }
 
     private Outcome run(String... arguments) {

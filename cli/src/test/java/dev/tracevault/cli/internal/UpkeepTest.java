@@ -82,7 +82,7 @@ class UpkeepTest {
                 .contains("Would remove 4 rows");
         assertThat(sql("SELECT count(*) FROM auth").rows()).containsExactly("3");
         run("expire", "--older-than", "2020-01-02T12:00").expect(0);
-        assertThat(sql("SELECT ts FROM auth").rows()).containsExactly("2020-01-02T14:00:00.000000Z");
+        assertThat(sql("SELECT ts FROM auth").rows()).containsExactly("2020-01-02T14:00:00Z");
         assertThat(folder.resolve("vault/evidence").toFile().list()).hasSize(1);
 
         run("expire", "--max-size", "1K").expect(0);

@@ -56,9 +56,10 @@ public final class FindingsText {
 
     private static List<@Nullable Object> cellsOf(Finding finding, boolean isTable) {
         Map<String, @Nullable Object> cells = finding.toJson();
+        ChronoUnit precision = isTable ? ChronoUnit.SECONDS : ChronoUnit.NANOS;
+        cells.put("ts", finding.start().truncatedTo(precision));
+        cells.put("end_ts", finding.end().truncatedTo(precision));
         if (isTable) {
-            cells.put("ts", finding.start().truncatedTo(ChronoUnit.SECONDS));
-            cells.put("end_ts", finding.end().truncatedTo(ChronoUnit.SECONDS));
             cells.putIfAbsent("target", "");
         }
         cells.put("numbers", isTable ? pairs(finding.numbers()) : finding.numbersAsJson());

@@ -24,7 +24,7 @@ final class TsvWriter implements ResultWriter {
     public void row(List<? extends @Nullable Object> values) throws IOException {
         StringJoiner line = new StringJoiner("\t", "", "\n");
         for (Object value : values) {
-            line.add(value == null ? "" : cell(Values.field(value)));
+            line.add(value == null ? "" : cell(Values.text(value)));
         }
         out.write(line.toString());
     }

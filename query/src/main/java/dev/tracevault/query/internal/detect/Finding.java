@@ -58,8 +58,7 @@ public record Finding(
         List<@Nullable Object> values = Arrays.asList(
                 severity.toString(),
                 rule,
-                Values.field(start),
-                Values.field(end),
+                start.toString(), end.toString(),
                 subject,
                 target,
                 numbers,

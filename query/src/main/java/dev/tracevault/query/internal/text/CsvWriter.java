@@ -1,6 +1,12 @@
 package dev.tracevault.query.internal.text;
 
+import java.time.temporal.ChronoUnit;
+import java.time.format.DateTimeFormatter;
+import java.time.Instant;
+import java.util.Locale;
+
 import java.io.IOException;
+import java.time.format.DateTimeFormatterBuilder;
 import java.io.Writer;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -14,7 +20,9 @@ public final class CsvWriter implements ResultWriter {
     // Spreadsheets skip leading blanks, and some accept the full-width signs.
     private static final Pattern FORMULA = Pattern.compile("[\\t\\r\\n]|[\\p{Z}\\p{C}]*+[-=+@－＝＋＠]");
 
-    private final CSVPrinter printer;
+    private static final DateTimeFormatter MICROSECONDS = new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
+
+ private final CSVPrinter printer;
     private final UnaryOperator<String> escape;
 
     public CsvWriter(Writer out, List<String> columns, UnaryOperator<String> escape) throws IOException {
@@ -33,8 +41,13 @@ public final class CsvWriter implements ResultWriter {
     }
 
     private String cell(Object value) {
-        String text = escape.apply(Values.field(value));
+        String text = escape.apply(value instanceof Instant time ? timeText(time) : Values.text(value));
         return !Values.isNumeral(value) && FORMULA.matcher(text).lookingAt() ? "'" + text : text;
+    }
+
+    /** Always with six decimals, as pandas and spreadsheets take a column's form from its first row. */
+    private static String timeText(Instant time) {
+        return time.truncatedTo(ChronoUnit.MICROS).equals(time) ? MICROSECONDS.format(time) : time.toString();
     }
 
     @Override

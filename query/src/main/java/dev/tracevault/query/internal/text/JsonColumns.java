@@ -36,6 +36,6 @@ public final class JsonColumns {
     /** A value of a row that has been inspected, as null, a boolean, a number or a string. */
     public @Nullable Object jsonOf(int column, @Nullable Object value) {
         boolean isNumber = Values.isNumeral(value) && !quoted.get(column);
-        return value == null || value instanceof Boolean || isNumber ? value : Values.field(value);
+        return value == null || value instanceof Boolean || isNumber ? value : Values.text(value);
     }
 }

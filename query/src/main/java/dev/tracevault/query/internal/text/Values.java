@@ -12,21 +12,8 @@ import org.jspecify.annotations.Nullable;
 public final class Values {
     private static final double SMALLEST_PLAIN = 1e-12;
     private static final double LARGEST_PLAIN = 1e21;
-    private static final DateTimeFormatter MICROSECONDS =
-            new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
-
-    private Values() {}
-
-    /**
-     * For CSV, TSV and JSON. A time always has six decimals, because pandas takes a column's format from its first row.
-     * Only one that is finer than the vault's own has nine.
-     */
-    public static String field(Object value) {
-        return value instanceof Instant time
-                        && time.truncatedTo(ChronoUnit.MICROS).equals(time)
-                ? MICROSECONDS.format(time)
-                : text(value);
-    }
+    
+private Values() {}
 
     public static String text(Object value) {
         if (value instanceof BigDecimal decimal) {
