@@ -80,6 +80,11 @@ public final class SecondProfile {
             this.second = 0;
         }
 
+        /** Reads what a writer has gathered so far. */
+        public void wrap(Writer writer) {
+            wrap(writer.text, 0, writer.length);
+        }
+
         /** Moves to the next entry, if there is one, and fills {@code counts} from it. */
         public boolean next(long[] counts) {
             if (position >= end) {

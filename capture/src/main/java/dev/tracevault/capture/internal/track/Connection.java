@@ -34,6 +34,10 @@ final class Connection implements Dialogue {
     private long id;
     private long startMicros;
     private long endMicros;
+    /** The clock second of the latest packet to arrive. */
+    private long second;
+    /** Null while all its packets are in one second. */
+    private @Nullable RunningProfile profile;
 
     Connection(Conversation conversation, ConversationRows rows) {
         this.conversation = conversation;
@@ -45,7 +49,8 @@ final class Connection implements Dialogue {
         id = packet.source.id() + packet.offset;
         startMicros = packet.timeMicros;
         endMicros = packet.timeMicros;
-        firstIsClient = (sender == conversation.first) == Roles.senderSeemsClient(packet);
+        second = RunningProfile.secondOf(packet);
+        guessRoles(packet, sender);
         conversation.first.packets = 0;
         conversation.first.bytes = 0;
         conversation.second.packets = 0;
@@ -59,12 +64,23 @@ final class Connection implements Dialogue {
         }
     }
 
+    void guessRoles(Packet packet, Endpoint sender) {
+        firstIsClient = (sender == conversation.first) == Roles.senderSeemsClient(packet);
+    }
+
     boolean continuesWith(Packet packet, Endpoint sender) {
         return !isIdleAt(packet.timeMicros)
                 && (tcp == null || !tcp.isRestartedBy(packet, sender == conversation.first));
     }
 
     void add(Packet packet, Endpoint sender) {
+        if (RunningProfile.secondOf(packet) != second) {
+            if (profile == null) {
+                profile = ConnectionProfiles.newProfile();
+            }
+            rows.profiles.endSecond(profile, second, conversation, tcp);
+            second = RunningProfile.secondOf(packet);
+        }
         startMicros = Math.min(startMicros, packet.timeMicros);
         endMicros = Math.max(endMicros, packet.timeMicros);
         sender.packets++;
@@ -106,7 +122,10 @@ final class Connection implements Dialogue {
         }
         shed();
         rows.writeConnection(conversation, evicted);
+        conversation.first.flows.settleServerPort(server().port);
+        conversation.second.flows.settleServerPort(server().port);
         source = null;
+        profile = null;
         applications = null;
         encrypted = false;
         service = null;
@@ -116,6 +135,10 @@ final class Connection implements Dialogue {
     /** The memory that it holds beyond the fixed size of a conversation. */
     int heldBytes() {
         return (tcp == null ? 0 : tcp.heldBytes()) + (applications == null ? 0 : applications.heldBytes());
+    }
+
+    int profileBytes() {
+        return profile == null ? 0 : profile.entries().lengthBytes();
     }
 
     /** Frees {@link #heldBytes}, writing what was waiting for its other half. */
@@ -155,6 +178,10 @@ final class Connection implements Dialogue {
         row.setText(Connections.SERVER_NAME, serverName);
         if (tcp != null) {
             TcpColumns.set(row, tcp.handshake(), tcp.side(firstIsClient), tcp.side(!firstIsClient));
+        }
+        if (profile != null) {
+            rows.profiles.endSecond(profile, second, conversation, tcp);
+            rows.profiles.write(profile, firstIsClient, row);
         }
     }
 

@@ -12,6 +12,8 @@ final class Conversation {
     int protocol;
     /** What the shard last counted of its connection's memory. */
     int heldBytes;
+    /** What the shard last counted of its rows' per-second profiles. */
+    int profileBytes;
 
     // Links that belong to ConversationTable and RecencyList, kept here so that neither allocates.
     int hash;
@@ -37,6 +39,8 @@ final class Conversation {
         protocol = packet.protocol;
         first.assign(packet.srcHigh, packet.srcLow, packet.srcPort);
         second.assign(packet.dstHigh, packet.dstLow, packet.dstPort);
+        // Its flows need a server even if no packet has a whole transport header, and so no connection opens.
+        connection.guessRoles(packet, first);
     }
 
     boolean includes(Packet packet) {

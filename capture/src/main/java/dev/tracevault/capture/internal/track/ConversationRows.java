@@ -3,6 +3,7 @@ package dev.tracevault.capture.internal.track;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.capture.internal.stream.Segment;
 import dev.tracevault.capture.internal.tcp.ConnectionState;
 import dev.tracevault.model.internal.Column;
@@ -24,6 +25,10 @@ public final class ConversationRows {
 
     /** The view through which all streams that write here are read. */
     final Segment segment = new Segment();
+
+    final ConnectionProfiles profiles = new ConnectionProfiles();
+    /** Scratch space for one flow's counters. */
+    final long[] flowCounters = new long[Flows.COUNTERS.size()];
 
     private final RowSink sink;
     private final RowWriter flows;
@@ -52,6 +57,14 @@ public final class ConversationRows {
         } else {
             row.setIfKnown(Flows.SRC_PORT, sender.port);
             row.setIfKnown(Flows.DST_PORT, receiver.port);
+        }
+        if (IpProtocol.hasPorts(conversation.protocol)) {
+            row.setIfKnown(
+                    Flows.SERVER_PORT,
+                    flow.serverPort == Packet.NONE ? conversation.connection.server().port : flow.serverPort);
+        }
+        if (flow.profile != null) {
+            flow.endSecond(flowCounters).entries().writeTo(row, Flows.SECONDS);
         }
         if (conversation.protocol == IpProtocol.TCP) {
             row.setLong(Flows.TCP_FLAGS, flow.tcpFlags);

@@ -3,12 +3,18 @@ package dev.tracevault.capture.internal.track;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.internal.packet.Packet;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** Follows a share of the conversations within a fixed budget. What it writes depends only on the packets it is given. */
 public final class Shard {
     /** For what connections hold while they wait: segments behind holes, unfinished messages, unanswered requests. */
     private static final int MAX_HELD_BYTES = 4 << 20;
+    /** For per-second profiles, which take about 12 bytes for each second in which a connection has packets. */
+    private static final int MAX_PROFILE_BYTES = 4 << 20;
+    /** Some six hours without a silent second. It keeps a row small enough for the collector's saved state. */
+    private static final int MAX_CONVERSATION_PROFILE_BYTES = 256 << 10;
 
     private final ConversationRows rows;
     private final int capacity;
@@ -18,6 +24,7 @@ public final class Shard {
     private final RecencyList brief = new RecencyList();
 
     private int heldBytes;
+    private int profileBytes;
 
     public Shard(ConversationRows rows, int capacity) {
         this.rows = rows;
@@ -34,7 +41,6 @@ public final class Shard {
             table.add(conversation, hash);
         }
         Endpoint sender = conversation.senderOf(packet);
-        sender.flows.add(packet, conversation, sender, rows);
         Connection connection = conversation.connection;
         if (packet.hasTransport) {
             if (connection.isOpen() && !connection.continuesWith(packet, sender)) {
@@ -48,10 +54,16 @@ public final class Shard {
         if (belongs) {
             connection.add(packet, sender);
         }
+        sender.flows.add(packet, conversation, sender, rows);
         (connection.isLasting() ? lasting : brief).touch(conversation);
         recount(conversation);
         if (heldBytes > MAX_HELD_BYTES) {
             shed(packet.timeMicros);
+        }
+        if (conversation.profileBytes > MAX_CONVERSATION_PROFILE_BYTES) {
+            remove(conversation, true);
+        } else if (profileBytes > MAX_PROFILE_BYTES) {
+            evictLongestProfiles(packet.timeMicros);
         }
         return belongs ? connection.id() : Packet.NONE;
     }
@@ -69,10 +81,10 @@ public final class Shard {
                 if (conversation.hasEndedBy(nowMicros)) {
                     remove(conversation, false);
                 } else {
-                    flushFlows(conversation);
                     conversation.connection.shed();
-                    recount(conversation);
+                    flushFlows(conversation);
                     pending.writeConnection(conversation, true);
+                    recount(conversation);
                 }
             }
         }
@@ -125,6 +137,23 @@ public final class Shard {
         }
     }
 
+    /** Frees half of the profiles' budget by writing conversations: those that have ended, and then the longest. */
+    private void evictLongestProfiles(long nowMicros) {
+        List<Conversation> candidates = new ArrayList<>();
+        for (RecencyList list : List.of(brief, lasting)) {
+            for (Conversation next = list.oldest(); next != null; next = next.newer) {
+                if (next.profileBytes > 0) {
+                    candidates.add(next);
+                }
+            }
+        }
+        candidates.sort(Comparator.comparing((Conversation one) -> !one.hasEndedBy(nowMicros))
+                .thenComparingInt(one -> -one.profileBytes));
+        for (int index = 0; profileBytes > MAX_PROFILE_BYTES / 2; index++) {
+            remove(candidates.get(index), !candidates.get(index).hasEndedBy(nowMicros));
+        }
+    }
+
     private void flushFlows(Conversation conversation) {
         conversation.first.flows.flush(conversation, conversation.first, rows);
         conversation.second.flows.flush(conversation, conversation.second, rows);
@@ -134,15 +163,20 @@ public final class Shard {
         int now = conversation.connection.heldBytes();
         heldBytes += now - conversation.heldBytes;
         conversation.heldBytes = now;
+        int profiles = conversation.connection.profileBytes()
+                + conversation.first.flows.profileBytes()
+                + conversation.second.flows.profileBytes();
+        profileBytes += profiles - conversation.profileBytes;
+        conversation.profileBytes = profiles;
     }
 
     private void remove(Conversation conversation, boolean early) {
         table.remove(conversation);
         RecencyList.unlink(conversation);
-        flushFlows(conversation);
         if (conversation.connection.isOpen()) {
             conversation.connection.close(early);
         }
+        flushFlows(conversation);
         recount(conversation);
     }
 }
