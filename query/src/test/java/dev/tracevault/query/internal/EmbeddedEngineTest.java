@@ -1,5 +1,8 @@
 package dev.tracevault.query.internal;
 
+import java.util.stream.Stream;
+import dev.tracevault.model.internal.tables.Traffic;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -49,11 +52,11 @@ class EmbeddedEngineTest {
     void everyTableIsThereEvenWhenEmpty() {
         assertThat(data.query("SHOW TABLES"))
                 .containsExactlyInAnyOrderElementsOf(
-                        Tables.ALL.stream().map(Table::name).toList());
+                        Stream.concat(Tables.ALL.stream(), Stream.of(Traffic.TABLE)).map(Table::name).toList());
         for (Table table : Tables.ALL) {
             assertThat(data.query("SELECT * FROM " + table.name())).isEmpty();
             assertThat(data.query("SELECT column_name, column_type FROM (DESCRIBE " + table.name() + ")"))
-                    .hasSize(table.columns().size() + 1)
+                    .hasSize(table.withoutInternalColumns().columns().size() + 1)
                     .startsWith("ts TIMESTAMP", "sensor VARCHAR")
                     .endsWith("day DATE");
         }

@@ -45,12 +45,12 @@ class HostReportTest {
                 """);
         assertThat(data.report("host", "address", "10.0.0.1"))
                 .containsExactly(
-                        "1970-01-01T00:00:01Z dns to 10.0.0.53 null 53 null A a.example unanswered null",
-                        "1970-01-01T00:00:02Z connection to 10.0.1.1 a.example 443 30 TCP tls closed null",
-                        "1970-01-01T00:00:03Z tls to 10.0.1.1 a.example 443 null a.example offered TLS 1.3 t13 null",
-                        "1970-01-01T00:00:04Z resolved by 10.0.0.2 null 53 null A me.example NOERROR 10.0.0.9,10.0.0.1 null",
-                        "1970-01-01T00:00:05Z connection from 10.0.0.2 null 80 3 TCP http reset null",
-                        "1970-01-01T00:00:05Z http from 10.0.0.2 null 80 null GET http://me.example/ 200 null");
+                        "1970-01-01T00:00:01Z dns to 10.0.0.53 null 53 null null null A a.example unanswered null",
+                        "1970-01-01T00:00:02Z connection to 10.0.1.1 a.example 443 30 10 20 TCP tls closed null",
+                        "1970-01-01T00:00:03Z tls to 10.0.1.1 a.example 443 null null null a.example offered TLS 1.3 t13 null",
+                        "1970-01-01T00:00:04Z resolved by 10.0.0.2 null 53 null null null A me.example NOERROR 10.0.0.9,10.0.0.1 null",
+                        "1970-01-01T00:00:05Z connection from 10.0.0.2 null 80 3 2 1 TCP http reset null",
+                        "1970-01-01T00:00:05Z http from 10.0.0.2 null 80 null null null GET http://me.example/ 200 null");
         assertThat(data.report("host", "address", "10.9.9.9")).isEmpty();
     }
 
@@ -68,8 +68,8 @@ class HostReportTest {
                 """);
         assertThat(data.report("host", "address", "10.0.0.1"))
                 .containsExactly(
-                        "1970-01-01T00:00:01Z flow to 10.0.1.1 null 22 500 TCP null",
-                        "1970-01-01T00:00:03Z login to null gate null null sshd failed wrong_password 4 times as root null");
+                        "1970-01-01T00:00:01Z flow to 10.0.1.1 null 22 500 500 null TCP null",
+                        "1970-01-01T00:00:03Z login to null gate null null null null sshd failed wrong_password 4 times as root null");
     }
 
     @Test

@@ -16,6 +16,8 @@ final class TrafficOutputs {
             List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES, Flows.EXPORTER, Flows.FIREWALL_EVENT);
 
     private static final int FIRST_UNPRIVILEGED_PORT = 1024;
+ private static final int SYN = 2;
+ private static final int ACK = 16;
 
     private static final Map<Column, Column> OTHER_END = Map.of(
             Flows.SRC_IP, Flows.DST_IP,
@@ -45,7 +47,7 @@ final class TrafficOutputs {
         }
         if (column.equals(Traffic.SERVER_PORT)) {
             return new Output.Computed(
-                    List.of(Flows.SERVER_PORT, Flows.SRC_PORT, Flows.DST_PORT),
+                    List.of(Flows.SERVER_PORT, Flows.SRC_PORT, Flows.DST_PORT, Flows.TCP_FLAGS),
                     (stored, parts, part) -> serverPort(stored, parts.rows[part]));
         }
         if (column.equals(Traffic.SEEN_PACKETS)) {
@@ -79,12 +81,15 @@ final class TrafficOutputs {
 
     /**
      * A capture knows its servers. A two-way record goes from the side that spoke first, which is the client unless
-     * the exporter missed the start. Of a one-way record there is only the habit that servers have the lower port.
+     * the exporter missed the start. Of a one-way record that is more than a SYN, there is only the habit that servers have
+     * the lower port.
      */
     private static long serverPort(StoredBatch stored, int row) {
         long src = stored.longAt(Flows.SRC_PORT, row, Output.NULL);
         long dst = stored.longAt(Flows.DST_PORT, row, Output.NULL);
-        boolean isFromClient = hasReverseHalf(stored, row) && src >= FIRST_UNPRIVILEGED_PORT;
+        boolean isFromClient = src == Output.NULL
+                || (stored.longAt(Flows.TCP_FLAGS, row, 0) & (SYN | ACK)) == SYN
+                || (hasReverseHalf(stored, row) && src >= FIRST_UNPRIVILEGED_PORT);
         return stored.longAt(Flows.SERVER_PORT, row, isFromClient ? dst : Math.min(src, dst));
     }
 
