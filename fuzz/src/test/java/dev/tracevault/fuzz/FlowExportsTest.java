@@ -74,7 +74,6 @@ final class FlowExportsTest extends FuzzTarget {
 
     private static void readDatagrams(String text, Source source, FlowBatch batch) {
         ExportDecoder decoder = ExportFamily.newExportDecoder(batch, RATES);
-        Sequences sequences = new Sequences();
         int restarts = 0;
         for (String piece : text.split("~\\|~", -1)) {
             byte[] bytes = piece.getBytes(ISO_8859_1);
@@ -89,10 +88,7 @@ final class FlowExportsTest extends FuzzTarget {
             if ((flags & RECALLED) != 0) {
                 decoder.recall(export);
             } else {
-                long before = decoder.counts().dataRecords();
                 decoder.decode(export, source);
-                assertThat(sequences.missingBefore(export, decoder.counts().dataRecords() - before))
-                        .isNotNegative();
             }
         }
         decoder.finish();
@@ -102,9 +98,8 @@ final class FlowExportsTest extends FuzzTarget {
     private static ExportDecoder restart(ExportDecoder old, Source source, FlowBatch batch) {
         List<Export> waiting = old.takeWaiting(0);
         ExportDecoder decoder = ExportFamily.newExportDecoder(batch, RATES);
-        old.lessons().forEach(decoder::recall);
-        assertThat(decoder.counts().setsWithoutTemplate()).isZero();
-        waiting.forEach(export -> decoder.decode(export, source));
+        old.saveAll().forEach(decoder::restore);
+        waiting.forEach(export -> decoder.retry(export, source));
         return decoder;
     }
 

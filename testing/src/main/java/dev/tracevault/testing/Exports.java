@@ -48,6 +48,11 @@ public final class Exports {
         return join("000a", u16(16 + body.length), i32(SECONDS), i32(0), i32(domain), body);
     }
 
+    /** A copy of a NetFlow v9 or IPFIX export, sent this many seconds after {@link #SECONDS}. */
+    public static byte[] later(int seconds, byte[] export) {
+        return ByteBuffer.wrap(export.clone()).putInt(export[1] == 9 ? 8 : 4, SECONDS + seconds).array();
+    }
+
     public static byte[] set(int id, Object... parts) {
         byte[] body = join(parts);
         return join(u16(id), u16(4 + body.length), body);

@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.internal;
 
+import dev.tracevault.netflow.internal.DuplicateExports;
 import dev.tracevault.capture.internal.CaptureReader;
 import dev.tracevault.capture.internal.PacketConsumer;
 import dev.tracevault.capture.internal.framing.CaptureFormat;
@@ -23,6 +24,7 @@ public final class CapturedExports implements PacketConsumer {
 
     private final ExportDecoder decoder;
     private final CaptureReader captures;
+    private final DuplicateExports duplicates = new DuplicateExports();
     private Source source = new Source(0, 0);
     private boolean foundExport;
 
@@ -60,16 +62,20 @@ public final class CapturedExports implements PacketConsumer {
 
     @Override
     public void accept(Packet packet) {
-        foundExport |= decode(packet, source, decoder);
+        foundExport |= decode(packet, source, decoder, duplicates);
     }
 
     /** Returns whether the packet was a new export. */
-    public static boolean decode(Packet packet, Source source, ExportDecoder decoder) {
+    public static boolean decode(Packet packet, Source source, ExportDecoder decoder, DuplicateExports duplicates) {
         Export export = payloadOf(packet);
+        boolean isCopy = export != null && duplicates.isCopy(export);
         if (packet.offset < source.startOffset()) {
-            if (export != null) {
+            if (export != null && !isCopy) {
                 decoder.recall(export);
             }
+        } else if (isCopy) {
+            source.note("copies of an export datagram, which is counted once");
+            return true;
         } else if (export != null && decoder.decode(export, source)) {
             return true;
         } else {

@@ -1,5 +1,7 @@
 package dev.tracevault.ingest.internal;
 
+import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 import dev.tracevault.capture.internal.framing.CaptureFormat;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.spread.Spread;
@@ -47,6 +49,14 @@ public record ExportFamily(IngestOptions options) implements InputFamily {
         ExportDecoder decoder = newExportDecoder(writers, options.flows().samplingRates());
         CapturedExports captures = new CapturedExports(workers, options.threads(), decoder);
         return new Decoder() {
+            private @Nullable ExporterStates states;
+
+            @Override
+            public void resume(ExporterStates earlier) {
+                states = earlier;
+                earlier.saved().forEach(decoder::restore);
+            }
+
             @Override
             public void read(Recognised input, Source source, Content content) {
                 for (ExportFile file : ExportFile.values()) {
@@ -65,6 +75,7 @@ public record ExportFamily(IngestOptions options) implements InputFamily {
             public void finish() {
                 decoder.finish();
                 writers.finish();
+                requireNonNull(states).update(decoder.saveChanged());
             }
         };
     }

@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.internal;
 
+import java.util.TreeMap;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.InputFinder;
 import dev.tracevault.ingest.internal.spread.Spread;
@@ -33,6 +34,7 @@ final class IngestAttempt {
     private final @Nullable Tasks cluster;
     private final List<Reading> readings = new ArrayList<>();
     private final List<InputReport> unopened = new ArrayList<>();
+    private final ExporterStates exporterStates;
     private @Nullable Recognised beingRead;
     private long doneBytes;
     private long totalBytes;
@@ -42,9 +44,11 @@ final class IngestAttempt {
         this.vault = vault;
         this.options = options;
         this.progress = progress;
+        this.exporterStates = new ExporterStates(vault, options.sensor());
     }
 
-    /** Returns nothing, and commits nothing, if another writer has meanwhile added what may be the same source. */
+    /** Returns nothing, and commits nothing, if another writer has meanwhile added what may be the same source,
+     * or exports of the same exporter. */
     Optional<IngestSummary> run(List<Recognised> inputs) {
         boolean sizesKnown =
                 inputs.stream().allMatch(recognised -> recognised.input().isRepeatable());
@@ -61,17 +65,24 @@ final class IngestAttempt {
             if (keeper != null) {
                 keeper.writeRows(readings);
             }
+            readings.stream()
+                    .filter(Reading::addsSource)
+                    .findFirst()
+                    .ifPresent(first -> exporterStates.write(transaction, first.source()));
             RowWriter sources = transaction.newSink().writer(Sources.TABLE);
             Instant now = Instant.now();
             readings.stream().filter(Reading::addsSource).forEach(reading -> reading.writeRow(sources, now));
-            if (!transaction.commit(workers, this::overlapsAny)) {
+            // A pipe cannot be read again, so its state is kept beside the other writer's, and merged with it later.
+            if (!transaction.commit(workers, others -> overlapsAny(others) || (sizesKnown && exporterStates.conflictsWith(others)))) {
                 return Optional.empty();
             }
             List<InputReport> reports = Stream.concat(readings.stream().map(Reading::report), unopened.stream())
                     .toList();
+            Map<String, Long> rows = new TreeMap<>(transaction.rowsByTable());
+            rows.remove(ExporterStates.TABLE.name());
             return Optional.of(new IngestSummary(
                     reports,
-                    transaction.rowsByTable(),
+                    rows,
                     transaction.warning().stream().toList()));
         } catch (CompletionException e) {
             if (e.getCause() instanceof Error error) {
@@ -92,7 +103,7 @@ final class IngestAttempt {
         KnownSource.readAll(vault, transaction.base().files(Sources.TABLE)).forEach(index::add);
         NewRecordReader reader = new NewRecordReader(index, options, workers, this::advance);
         Map<InputFamily, InputFamily.Decoder> decoders = new LinkedHashMap<>();
-        Spread spread = cluster == null ? null : new Spread(cluster, vault, transaction, options);
+        Spread spread = cluster == null ? null : new Spread(cluster, vault, transaction, options, exporterStates);
         List<Recognised> readable = spread == null ? inputs : share(inputs, spread);
         for (Recognised input : readable) {
             InputFamily.Decoder decoder = decoders.computeIfAbsent(input.family(), family -> {
@@ -104,6 +115,7 @@ final class IngestAttempt {
                                         .filter(other -> other.family().equals(family))
                                         .toList());
                 made.recall(vault, transaction.base().files(Sources.TABLE));
+                made.resume(exporterStates);
                 return made;
             });
             beingRead = spread == null ? input : null;

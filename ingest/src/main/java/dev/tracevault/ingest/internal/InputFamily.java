@@ -29,6 +29,9 @@ public interface InputFamily {
         /** Called before any input, with the files of {@code sources} that the vault holds. */
         default void recall(Vault vault, List<DataFile> sourceFiles) {}
 
+        /** Called before any input. A decoder of flows goes on from this state, and updates it when it finishes. */
+        default void resume(ExporterStates states) {}
+
         /** Returns once the content is no longer needed, and the source knows its records and its end. */
         void read(Recognised input, Source source, Content content);
 

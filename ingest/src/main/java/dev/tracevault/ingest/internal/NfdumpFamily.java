@@ -1,5 +1,7 @@
 package dev.tracevault.ingest.internal;
 
+import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.nfdump.NfdumpExport;
 import dev.tracevault.ingest.internal.spread.Spread;
@@ -33,13 +35,23 @@ record NfdumpFamily(IngestOptions options) implements InputFamily {
     public Decoder newDecoder(Supplier<RowSink> sinks, Executor workers) {
         NfdumpText text = new NfdumpText(sinks.get(), options.flows().samplingRates(), options.localTimes());
         return new Decoder() {
+            private @Nullable ExporterStates states;
+
+            @Override
+            public void resume(ExporterStates earlier) {
+                states = earlier;
+                earlier.saved().forEach(text.flows()::restore);
+            }
+
             @Override
             public void read(Recognised input, Source source, Content content) {
                 text.read(source, content);
             }
 
             @Override
-            public void finish() {}
+            public void finish() {
+                requireNonNull(states).update(text.flows().saveChanged());
+            }
         };
     }
 }

@@ -29,6 +29,10 @@ public final class NfdumpText {
         this.flows = new NfdumpFlows(sink.writer(Flows.TABLE), rates, this::micros);
     }
 
+    public NfdumpFlows flows() {
+        return flows;
+    }
+
     public void read(Source source, Content content) {
         ReadAhead ahead = new ReadAhead(content, Input.HEAD_BYTES);
         try {

@@ -157,7 +157,7 @@ class ExportFamilyTest {
     }
 
     @Test
-    void rotatedCapturesShareTemplatesButIpfixFilesDoNot() throws IOException {
+    void capturesAndIpfixFilesDoNotShareTemplates() throws IOException {
         byte[] data = ipfix(0, set(256, i32(1)));
         byte[] template = ipfix(0, TEMPLATE);
 
@@ -165,7 +165,6 @@ class ExportFamilyTest {
                 .ingest(
                         Files.write(folder.resolve("a"), capture(data).pcap()),
                         Files.write(folder.resolve("b"), capture(template).pcap()),
-                        Files.write(folder.resolve("c"), template),
                         Files.write(folder.resolve("d"), data));
 
         assertThat(reports)

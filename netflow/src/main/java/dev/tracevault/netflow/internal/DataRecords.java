@@ -55,6 +55,10 @@ final class DataRecords {
         return false;
     }
 
+    boolean isOptions() {
+        return template.isOptions();
+    }
+
     boolean has(Element element) {
         return template.has(element);
     }

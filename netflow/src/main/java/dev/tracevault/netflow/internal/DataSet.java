@@ -22,4 +22,26 @@ record DataSet(Message message, int templateId, byte[] bytes, int start, int end
     DataRecords records(Template template) {
         return new DataRecords(template, bytes, start, end);
     }
+
+    int countRecords(Template template) {
+        if (template.runs() == 1) {
+            return (end - start) / template.minRecordBytes();
+        }
+        DataRecords records = records(template);
+        int count = 0;
+        while (records.advance()) {
+            count++;
+        }
+        return count;
+    }
+
+    /** Whether the template divides it into whole records. */
+    boolean fits(Template template) {
+        DataRecords records = records(template);
+        boolean any = false;
+        while (records.advance()) {
+            any = true;
+        }
+        return any && (cut || !records.endsInsideRecord());
+    }
 }

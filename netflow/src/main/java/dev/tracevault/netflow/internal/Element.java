@@ -14,6 +14,9 @@ enum Element {
     POST_OCTET_DELTA(23, 8),
     POST_PACKET_DELTA(24, 8),
     LAYER2_OCTET_DELTA(352, 8),
+    POST_OCTET_TOTAL(171, 8),
+    POST_PACKET_TOTAL(172, 8),
+    LAYER2_OCTET_TOTAL(353, 8),
     INITIATOR_OCTETS(231, 8),
     RESPONDER_OCTETS(232, 8),
     INITIATOR_PACKETS(298, 8),
@@ -54,6 +57,9 @@ enum Element {
     OUT_INTERFACE(14, 8),
     SRC_AS(16, 8),
     DST_AS(17, 8),
+    DIRECTION(61, 8),
+    VLAN(58, 8),
+    IN_VRF(234, 8),
 
     END_UPTIME(21, 8),
     START_UPTIME(22, 8),
@@ -90,6 +96,7 @@ enum Element {
     OBSERVATION_DOMAIN(149, 4),
 
     FLOW_ID(148, 8),
+    END_REASON(136, 8),
     FIREWALL_EVENT(233, 8),
     /** What Cisco's ASA sent before there was a standard number. */
     ASA_FIREWALL_EVENT(40_005, 8),

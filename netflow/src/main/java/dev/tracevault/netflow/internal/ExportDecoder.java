@@ -9,9 +9,8 @@ import java.util.List;
  * and accounts for each in its source: what cannot be decoded counts as one record, skipped.
  */
 public final class ExportDecoder {
-    /** Running totals over NetFlow v9 and IPFIX. */
-    public record Counts(long dataRecords, long setsWithoutTemplate) {}
-
+    private final ReportedLoss reportedLoss = new ReportedLoss();
+    private final Sequences sequences = new Sequences(reportedLoss);
     private final DataSets data;
     private final Exporters exporters;
     private final FlowOutput output;
@@ -37,14 +36,23 @@ public final class ExportDecoder {
             long heldBytes) {
         exporters = new Exporters(stateBytes);
         output = new FlowOutput(sink, overrides);
-        netflowV5 = new NetflowV5(output);
+        netflowV5 = new NetflowV5(output, sequences);
         data = new DataSets(exporters, new HeldSets(heldBytes), output, headers, rateWait);
-        messages = new MessageDecoder(exporters, data);
-        sflow = new Sflow(output, headers);
+        messages = new MessageDecoder(exporters, data, sequences);
+        sflow = new Sflow(output, headers, sequences, reportedLoss);
     }
 
     /** Returns false, having counted nothing, for a datagram that is some other traffic. */
     public boolean decode(Export export, Source source) {
+        return decode(export, source, true);
+    }
+
+    /** Decodes data that {@link #takeWaiting} returned. */
+    public void retry(Export waiting, Source source) {
+        decode(waiting, source, false);
+    }
+
+    private boolean decode(Export export, Source source, boolean isNew) {
         ExportProtocol protocol = ExportProtocol.claimedBy(export);
         if (protocol == null) {
             boolean obsolete = ExportProtocol.isObsolete(export);
@@ -58,8 +66,8 @@ public final class ExportDecoder {
         } else if (exporters.trusts(export.sender(), protocol.fits(export))) {
             switch (protocol) {
                 case NETFLOW_V5 -> netflowV5.decode(export, source);
-                case NETFLOW_V9 -> messages.decodeV9(export, source);
-                case IPFIX -> messages.decodeIpfix(export, source);
+                case NETFLOW_V9 -> messages.decodeV9(export, source, isNew);
+                case IPFIX -> messages.decodeIpfix(export, source, isNew);
                 case SFLOW_V5 -> sflow.decode(export, source);
             }
         } else {
@@ -68,32 +76,59 @@ public final class ExportDecoder {
         return true;
     }
 
-    /** Learns templates, rates and open connections from an export whose flows were stored before. */
+    /** Learns templates, rates and counters from an export whose flows were stored before. */
     public void recall(Export export) {
         ExportProtocol protocol = ExportProtocol.claimedBy(export);
         if (protocol == ExportProtocol.NETFLOW_V9 || protocol == ExportProtocol.IPFIX) {
-            decode(export, output.recalled());
+            decode(export, output.recalled(), false);
         } else if (protocol != null) {
             exporters.trusts(export.sender(), protocol.fits(export));
         }
     }
 
-    public Counts counts() {
-        return data.counts();
+    public void onReportedLoss(ReportedLoss.Listener listener) {
+        reportedLoss.listen(listener);
     }
 
-    /** Exports from which {@link #recall} restores every template and sampling rate. */
-    public List<Export> lessons() {
-        return exporters.lessons();
+    /** How many data sets so far came before any template that could decode them. */
+    public long setsWithoutTemplate() {
+        return data.setsWithoutTemplate();
+    }
+
+    /** Whether the inputs so far must be decoded in turn with the others of their exporters, rather than side by side. */
+    public boolean tiesInputs() {
+        return data.tiesInputs();
+    }
+
+    /** Takes what an earlier decoder saved. Call it before the first export. */
+    public void restore(SavedState saved) {
+        exporters.restore(saved);
+    }
+
+    /** Everything that it knows: templates, sampling rates, exporters' start times, running totals and firewall state. */
+    public List<SavedState> saveAll() {
+        return exporters.save(session -> true);
+    }
+
+    /** As {@link #saveAll}, but only for the sessions that it has had exports of. */
+    public List<SavedState> saveChanged() {
+        return exporters.save(Session::isHeard);
     }
 
     /** As {@link #finish}, but returns the data that lacks a template and arrived since this time, to be decoded again later. */
     public List<Export> takeWaiting(long sinceMicros) {
-        return data.takeWaiting(sinceMicros);
+        sequences.settle();
+        return data.stopWaiting(session -> true, sinceMicros).stream().map(Restated::of).toList();
     }
 
-    /** Stops waiting: flows that lack only a sampling rate go out without one, and data without a template is lost. */
+    /** Stops waiting: flows that lack only a sampling rate go out without one, and data that no template fits is lost. */
     public void finish() {
-        messages.finish();
+        sequences.settle();
+        data.stopWaiting(session -> true, Long.MAX_VALUE);
+    }
+
+    /** As {@link #finish}, for the data of a file, after which its session has no more to say. */
+    void finishFile() {
+        data.stopWaiting(Session.Key::isFile, Long.MAX_VALUE);
     }
 }

@@ -96,6 +96,7 @@ public enum ExportFile {
                 buffer.start += length;
             }
         }
+        decoder.finishFile();
         source.end(buffer.offset(), damage == null ? null : "at offset " + buffer.offset() + ", " + damage);
     }
 

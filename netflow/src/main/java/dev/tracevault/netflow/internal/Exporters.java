@@ -1,5 +1,7 @@
 package dev.tracevault.netflow.internal;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 import dev.tracevault.model.internal.Source;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -12,11 +14,13 @@ final class Exporters {
     static final long DEFAULT_BUDGET_BYTES = 128 << 20;
 
     private static final int MAX_SENDERS = 65_536;
+    private static final int FEW_TOTALS = 1000;
 
     private final long budgetBytes;
     private final Map<Session.Key, Session> quietestFirst = new LinkedHashMap<>(16, 0.75f, true);
     private final Set<Sender> senders = new LinkedHashSet<>();
     private long bytes;
+    private @Nullable Session mostTotals;
 
     Exporters(long budgetBytes) {
         this.budgetBytes = budgetBytes;
@@ -37,21 +41,55 @@ final class Exporters {
         return quietestFirst.computeIfAbsent(key, Session::new);
     }
 
-    List<Export> lessons() {
-        return quietestFirst.values().stream().flatMap(Session::lessons).toList();
+    /** The session that a message's sender shares among its ports, or that files share. */
+    Session shared(Message message) {
+        return shared(message.session(), message.clockMicros());
+    }
+
+    Session shared(Session.Key key, long micros) {
+        Session shared = session(key.shared());
+        shared.advanceTo(micros);
+        return shared;
+    }
+
+    void restore(SavedState saved) {
+        Session session = session(StateCodec.keyOf(saved));
+        StateCodec.restore(saved, session);
+        recount(session);
+    }
+
+    /** The sessions that have anything to save, quietest first. */
+    List<SavedState> save(Predicate<Session> wanted) {
+        StateCodec codec = new StateCodec();
+        return quietestFirst.values().stream()
+                .filter(session -> session.key.isSaved() && wanted.test(session))
+                .flatMap(session -> codec.save(session).stream())
+                .toList();
     }
 
     /** Call it when a session may have grown. */
     void keepWithinBudget(Session changed, Source source) {
-        if (changed.equals(quietestFirst.get(changed.key))) {
-            bytes += changed.memoryBytes() - changed.countedBytes;
-            changed.countedBytes = changed.memoryBytes();
+        recount(changed);
+        // Many flows in progress on one exporter must not cost the others their templates.
+        while (bytes > budgetBytes && mostTotals != null && mostTotals.totals.size() > FEW_TOTALS) {
+            mostTotals.totals.keepOnly(mostTotals.totals.size() / 10 * 9, source);
+            recount(mostTotals);
         }
         while (bytes > budgetBytes) {
             Session quietest = quietestFirst.values().iterator().next();
             quietestFirst.remove(quietest.key);
             bytes -= quietest.countedBytes;
             source.note("exporters whose templates were forgotten to save memory");
+        }
+    }
+
+    private void recount(Session changed) {
+        if (changed.equals(quietestFirst.get(changed.key))) {
+            bytes += changed.memoryBytes() - changed.countedBytes;
+            changed.countedBytes = changed.memoryBytes();
+            if (mostTotals == null || changed.totals.size() > mostTotals.totals.size()) {
+                mostTotals = changed;
+            }
         }
     }
 }

@@ -48,6 +48,9 @@ public final class Flow {
     @Nullable
     FirewallEvent event;
 
+    @Nullable
+    Direction direction;
+
     Flow() {}
 
     /** An IPv4 address is the lower 32 bits of its {@code low}. */
@@ -81,6 +84,7 @@ public final class Flow {
         srcAs = UNKNOWN;
         dstAs = UNKNOWN;
         event = null;
+        direction = null;
     }
 
     void setCounters(long packetCount, long byteCount) {
@@ -94,6 +98,11 @@ public final class Flow {
     void setTimes(long oneMicros, long otherMicros) {
         startMicros = Math.min(oneMicros, otherMicros);
         endMicros = Math.max(oneMicros, otherMicros);
+    }
+
+    /** For a row that holds only what passed since an earlier report: a time range takes an even share of a row's span. */
+    void startNoEarlierThan(long micros) {
+        startMicros = Math.min(Math.max(startMicros, micros), endMicros);
     }
 
     long fiveTupleHash() {
@@ -123,6 +132,9 @@ public final class Flow {
         row.setIfKnown(Flows.DST_AS, dstAs);
         if (event != null) {
             row.setText(Flows.FIREWALL_EVENT, event.label);
+        }
+        if (direction != null) {
+            row.setText(Flows.DIRECTION, direction.label);
         }
         row.end();
     }

@@ -18,11 +18,17 @@ final class FlowAddress {
         present = false;
     }
 
+    /** An IPv4 address that is sent as {@code ::ffff:a.b.c.d} is stored as IPv4, or it would not match its other rows. */
     void set(boolean isIpv6, long highBits, long lowBits) {
+        boolean isMapped = isIpv6 && highBits == 0 && lowBits >>> 32 == 0xFFFF;
         present = true;
-        ipv6 = isIpv6;
+        ipv6 = isIpv6 && !isMapped;
         high = highBits;
-        low = lowBits;
+        low = isMapped ? lowBits & 0xFFFF_FFFFL : lowBits;
+    }
+
+    boolean isIpv6() {
+        return present && ipv6;
     }
 
     void set(@Nullable IpAddress address) {

@@ -1,5 +1,14 @@
 package dev.tracevault.netflow.internal;
 
+import static dev.tracevault.netflow.internal.Element.DIRECTION;
+import static dev.tracevault.netflow.internal.Element.VLAN;
+import static dev.tracevault.netflow.internal.Element.IN_VRF;
+import static dev.tracevault.netflow.internal.Element.END_REASON;
+import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Set;
+import dev.tracevault.model.internal.Hashes;
+import org.jspecify.annotations.Nullable;
 import static dev.tracevault.netflow.internal.Element.ASA_FIREWALL_EVENT;
 import static dev.tracevault.netflow.internal.Element.BGP_NEXT_HOP_IPV4;
 import static dev.tracevault.netflow.internal.Element.BGP_NEXT_HOP_IPV6;
@@ -58,44 +67,93 @@ import dev.tracevault.model.internal.Source;
 
 /** Makes flows of NetFlow v9 and IPFIX records, choosing among the elements that can say the same thing. */
 final class FlowRecords {
+    // The values of flowEndReason for a flow that will not be reported again. The one between is the active timeout.
+    private static final Set<Long> FINAL_REASONS = Set.of(1L, 3L, 4L, 5L);
+
+    /** With the five-tuple, these tell one flow from another. */
+    private static final List<Element> KEY_ELEMENTS = List.of(IN_INTERFACE, OUT_INTERFACE, DIRECTION, VLAN, IN_VRF, FLOW_ID);
+
+    private final Exporters exporters;
     private final FlowOutput output;
     private final SampledHeaders headers;
 
-    FlowRecords(FlowOutput output, SampledHeaders headers) {
+    FlowRecords(Exporters exporters, FlowOutput output, SampledHeaders headers) {
+        this.exporters = exporters;
         this.output = output;
         this.headers = headers;
     }
 
-    void decode(DataSet set, Template template, DataRecords record, Session session) {
+    /** Whether a template's records may count again what earlier ones have. */
+    static boolean repeatsCounters(Template template) {
+        return new CounterElements(template).hasTotals() || FirewallConnections.appliesTo(template);
+    }
+
+    /** {@code isBorrowed} says that the template is another port's or file's. */
+    void decode(DataSet set, Template template, DataRecords record, Session session, boolean isBorrowed) {
         Source source = set.source();
-        FlowTimes times = new FlowTimes(set.message(), session, record);
+        CounterElements counters = new CounterElements(template);
+        boolean totals = counters.hasTotals();
+        boolean firewall = !totals && FirewallConnections.appliesTo(template);
+        Session shared = totals || firewall || session.key.sharesTemplates() ? exporters.shared(set.message()) : null;
+        SetRates rates = new SetRates(set, template, session, session.key.sharesTemplates() ? shared : null, isBorrowed);
+        FlowTimes times = new FlowTimes(set.message(), startMillis(set, session, isBorrowed ? shared : null), record);
         boolean ownRate = SamplingRates.isStatedIn(template);
-        boolean firewall = FirewallConnections.appliesTo(template);
         long unscaled = 0;
         while (record.advance()) {
             Flow flow = output.begin(source);
             times.read(flow);
             readAddresses(record, flow);
             readTransport(record, flow);
-            readCounters(record, flow);
+            counters.read(record, flow);
             readRouting(record, flow);
             readSampledHeader(record, flow);
             flow.event = FirewallEvent.of(record.number(FIREWALL_EVENT, ASA_FIREWALL_EVENT));
-            if (firewall) {
-                session.connections.countOnce(record.number(FLOW_ID), flow, source);
+            if (totals) {
+                RunningTotals.Report report = new RunningTotals.Report(
+                        times.statedStart(flow),
+                        flow.endMicros - flow.startMicros,
+                        flow.endMicros,
+                        counters.totalsOf(record),
+                        FINAL_REASONS.contains(record.number(END_REASON)) || flow.event == FirewallEvent.DELETED);
+                requireNonNull(shared).totals.countOnce(keyOf(record, flow), report, counters.bytesMayWrap(), flow, source);
+            } else if (firewall) {
+                requireNonNull(shared).connections.countOnce(record.number(FLOW_ID), flow, output.isRecalled(source), source);
             }
             double stated = ownRate ? SamplingRates.statedIn(record) : Flow.UNKNOWN;
-            flow.samplingRate = stated > 0 ? stated : session.rates.of(record, set.templateId());
+            flow.samplingRate = stated > 0 ? stated : rates.of(record);
             output.end(flow, session.key.sender(), source);
             if (flow.samplingRate < 0 && record.number(SAMPLER_ID, SELECTOR_ID) > 0) {
                 unscaled++;
             }
+        }
+        if (shared != null) {
+            exporters.keepWithinBudget(shared, source);
+        }
+        if (rates.fromElsewhere() > 0 && !output.overridesRateOf(session.key.sender())) {
+            source.note("flow records with a sampling rate from another port or file", rates.fromElsewhere());
         }
         if (unscaled > 0) {
             source.note("sampled flow records whose rate is unknown, left unscaled", unscaled);
             source.hint(
                     "where an exporter does not tell its sampling rate, state it with --sampling-rate N or --sampling-rate EXPORTER=N");
         }
+    }
+
+    private static long startMillis(DataSet set, Session session, @Nullable Session lender) {
+        Long started = session.startMillisAt(set.message().clockMicros(), session.freshMicros());
+        if (started == null && lender != null) {
+            started = lender.startMillisAt(set.message().clockMicros(), session.freshMicros());
+        }
+        return started == null ? Flow.UNKNOWN : started;
+    }
+
+    private static long keyOf(DataRecords record, Flow flow) {
+        long hash = Hashes.mix(flow.fiveTupleHash() + flow.exporter.hash()) + flow.icmpTypeAndCode;
+        for (Element element : KEY_ELEMENTS) {
+            hash = Hashes.mix(hash) + record.number(element);
+        }
+        // A record without addresses may be the total between two networks.
+        return Hashes.mix(flow.src.isSpecified() ? hash : Hashes.mix(Hashes.mix(hash) + flow.srcAs) + flow.dstAs);
     }
 
     /** Some templates have both families' fields, and leave the unused pair zero. */
@@ -108,7 +166,7 @@ final class FlowRecords {
     }
 
     private static void readTransport(DataRecords record, Flow flow) {
-        int protocol = bounded(record.number(PROTOCOL), 0xFF);
+        int protocol = record.has(PROTOCOL) ? bounded(record.number(PROTOCOL), 0xFF) : impliedProtocol(record, flow);
         boolean tcp = protocol == IpProtocol.TCP;
         flow.setTransport(
                 protocol,
@@ -126,24 +184,33 @@ final class FlowRecords {
         }
     }
 
-    private static void readCounters(DataRecords record, Flow flow) {
-        flow.setCounters(
-                firstOf(record, PACKET_DELTA, PACKET_TOTAL, INITIATOR_PACKETS),
-                firstOf(record, OCTET_DELTA, OCTET_TOTAL, INITIATOR_OCTETS));
-        // These count the same traffic at another point, so they stand in but are never added.
-        if (flow.packets < 0) {
-            flow.packets = record.number(POST_PACKET_DELTA);
+    /** A template for one protocol may leave the protocol out, since its other elements tell it. */
+    private static int impliedProtocol(DataRecords record, Flow flow) {
+        long icmp = Math.max(record.number(ICMP_TYPE_CODE), typeAndCode(record, ICMP_TYPE, ICMP_CODE));
+        long icmpv6 = Math.max(record.number(ICMPV6_TYPE_CODE), typeAndCode(record, ICMPV6_TYPE, ICMPV6_CODE));
+        long tcp = Math.max(record.number(TCP_SRC_PORT), record.number(TCP_DST_PORT));
+        long udp = Math.max(record.number(UDP_SRC_PORT), record.number(UDP_DST_PORT));
+        long port = Math.max(record.number(SRC_PORT), record.number(DST_PORT));
+        if (tcp > 0 || record.number(TCP_FLAGS) > 0) {
+            return IpProtocol.TCP;
         }
-        if (flow.bytes < 0) {
-            flow.bytes = record.number(POST_OCTET_DELTA, LAYER2_OCTET_DELTA);
+        if (udp > 0) {
+            return IpProtocol.UDP;
         }
-        flow.reversePackets = firstOf(record, REVERSE_PACKET_DELTA, REVERSE_PACKET_TOTAL, RESPONDER_PACKETS);
-        flow.reverseBytes = firstOf(record, REVERSE_OCTET_DELTA, REVERSE_OCTET_TOTAL, RESPONDER_OCTETS);
+        // Zero is an echo reply, but in a template that also has ports it is more likely a field left empty.
+        long typeAndCode = Math.max(icmp, icmpv6);
+        boolean hasPorts = Math.max(port, Math.max(tcp, udp)) >= 0;
+        if (typeAndCode < 0 || (hasPorts && (typeAndCode == 0 || record.number(SRC_PORT) > 0))) {
+            return Flow.UNKNOWN;
+        }
+        boolean hasAddress = flow.src.isSpecified() || flow.dst.isSpecified();
+        return (hasAddress ? flow.src.isIpv6() || flow.dst.isIpv6() : icmpv6 > icmp) ? IpProtocol.ICMPV6 : IpProtocol.ICMP;
     }
 
     private static void readRouting(DataRecords record, Flow flow) {
         flow.inInterface = record.number(IN_INTERFACE);
         flow.outInterface = record.number(OUT_INTERFACE);
+        flow.direction = Direction.of(record.number(DIRECTION));
         flow.srcAs = record.number(SRC_AS);
         flow.dstAs = record.number(DST_AS);
         readSpecified(record, NEXT_HOP_IPV4, NEXT_HOP_IPV6, flow.nextHop);
@@ -169,10 +236,6 @@ final class FlowRecords {
 
     private static void readSpecified(DataRecords record, Element ipv4, Element ipv6, FlowAddress into) {
         record.readAddress(record.hasSpecified(ipv4) ? ipv4 : ipv6, into);
-    }
-
-    private static long firstOf(DataRecords record, Element first, Element second, Element third) {
-        return record.has(first) ? record.number(first) : record.number(second, third);
     }
 
     private static long typeAndCode(DataRecords record, Element type, Element code) {

@@ -34,12 +34,13 @@ final class FlowTimes {
     private static final long MAX_LEAD_MICROS = 5 * 60_000_000L;
 
     private final Message message;
-    private final Session session;
+    private final long sessionInitMillis;
     private final DataRecords record;
 
-    FlowTimes(Message message, Session session, DataRecords record) {
+    /** {@code sessionInitMillis} is when the exporter started, or {@link Flow#UNKNOWN}. */
+    FlowTimes(Message message, long sessionInitMillis, DataRecords record) {
         this.message = message;
-        this.session = session;
+        this.sessionInitMillis = sessionInitMillis;
         this.record = record;
     }
 
@@ -63,6 +64,19 @@ final class FlowTimes {
             }
         }
         flow.setTimes(start == NONE ? end - durationMicros() : start, end);
+    }
+
+    /** The flow's start in a form that each of its reports repeats, or {@link RunningTotals#NO_START}. */
+    long statedStart(Flow flow) {
+        if (absolute(START_NANOS, START_MICROS, START_MILLIS, START_SECONDS) != NONE) {
+            return flow.startMicros;
+        }
+        if (record.has(START_UPTIME)) {
+            // As a date it would move with the header's time, which has only whole seconds.
+            return record.number(START_UPTIME) * 1000;
+        }
+        boolean followsFromEnd = record.has(START_DELTA_MICROS) || record.has(DURATION_MICROS) || record.has(DURATION_MILLIS);
+        return followsFromEnd ? flow.startMicros : RunningTotals.NO_START;
     }
 
     private long absolute(Element nanos, Element micros, Element millis, Element seconds) {
@@ -106,7 +120,7 @@ final class FlowTimes {
             return Uptime.toMicros(record.number(uptime), message.uptimeMillis(), message.exportMicros());
         }
         long ownInit = record.number(SYSTEM_INIT_MILLIS);
-        long initMillis = ownInit > 0 ? ownInit : session.initMillis();
+        long initMillis = ownInit > 0 ? ownInit : sessionInitMillis;
         long exportMillis = message.exportMicros() / 1000;
         if (initMillis <= 0) {
             return NONE;

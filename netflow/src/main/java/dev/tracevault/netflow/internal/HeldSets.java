@@ -1,5 +1,8 @@
 package dev.tracevault.netflow.internal;
 
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
@@ -83,8 +86,16 @@ final class HeldSets {
         return oldest;
     }
 
-    boolean isEmpty() {
-        return byNeed.isEmpty();
+    /** Removes the sets of some sessions, and returns them oldest first. */
+    List<Held> releaseAll(Predicate<Session.Key> sessions) {
+        List<Held> released = new ArrayList<>();
+        for (Need need : List.copyOf(byNeed.keySet())) {
+            if (sessions.test(need.session())) {
+                released.addAll(release(need.session(), need.what()));
+            }
+        }
+        released.sort(Comparator.comparingLong(Held::number));
+        return released;
     }
 
     boolean isOverBudget() {

@@ -13,8 +13,10 @@ final class NetflowV5 {
     private static final int INTERVAL_BITS = 0x3FFF;
 
     private final FlowOutput output;
+    private final Sequences sequences;
 
-    NetflowV5(FlowOutput output) {
+    NetflowV5(FlowOutput output, Sequences sequences) {
+        this.sequences = sequences;
         this.output = output;
     }
 
@@ -28,6 +30,12 @@ final class NetflowV5 {
         long uptimeMillis = export.u32(4);
         long exportMicros = export.exportMicros(8) + (export.u32(8) == 0 ? 0 : export.u32(12) / 1000 % 1_000_000);
         int interval = export.u16(22) & INTERVAL_BITS;
+        sequences.add(
+                export.sender(),
+                ExportProtocol.NETFLOW_V5,
+                export.u16(20), // The engine's type and id.
+                new Numbering.Numbered((int) export.u32(16), claimed, claimed, uptimeMillis, exportMicros),
+                source);
         for (int index = 0; index < whole; index++) {
             Flow flow = output.begin(source);
             read(export.bytes(), export.start() + lengthOf(index), uptimeMillis, exportMicros, flow);

@@ -31,6 +31,7 @@ public enum NfdumpField {
     NEXT_HOP("nh", "nextIP", "ip4_next_hop", "ip6_next_hop"),
     BGP_NEXT_HOP("nhb", "bgpNextIP", "bgp4_next_hop", "bgp6_next_hop"),
     EXPORTER("ra", "routerIP", "ip4_router", "ip6_router"),
+    DIRECTION("dir", "direction"),
     SAMPLED("sampled"),
     EVENT("event"),
     EVENT_REASON("xEvent", "xevent_id"),

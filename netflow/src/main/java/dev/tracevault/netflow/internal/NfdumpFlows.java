@@ -1,5 +1,7 @@
 package dev.tracevault.netflow.internal;
 
+import static dev.tracevault.netflow.internal.NfdumpField.DIRECTION;
+import java.util.List;
 import static dev.tracevault.netflow.internal.NfdumpField.BGP_NEXT_HOP;
 import static dev.tracevault.netflow.internal.NfdumpField.BYTES;
 import static dev.tracevault.netflow.internal.NfdumpField.CONNECTION_ID;
@@ -56,10 +58,13 @@ public final class NfdumpFlows {
 
     private static final long MAX_UNSIGNED_INT = 0xFFFF_FFFFL;
 
+    /** Holds the firewall connections of all exports. No NetFlow v9 comes from files, so the key is free. */
+    private static final Session.Key SESSION = new Session.Key(new Sender(null, 0), false, 0).shared();
+
     private final RowWriter rows;
     private final SamplingOverrides overrides;
     private final ToLongFunction<String> calendar;
-    private final FirewallConnections connections = new FirewallConnections();
+    private final Session session = new Session(SESSION);
     private final Flow flow = new Flow();
     private Map<NfdumpField, String> fields = Map.of();
 
@@ -75,7 +80,7 @@ public final class NfdumpFlows {
 
     /** Writes a record, given its fields that have a value, or counts it as skipped. */
     public void write(Map<NfdumpField, String> record, Source source) {
-        if (read(record, source)) {
+        if (read(record, false, source)) {
             source.includeTime(flow.startMicros);
             source.includeTime(flow.endMicros);
             flow.write(rows);
@@ -85,18 +90,35 @@ public final class NfdumpFlows {
     /** Takes note of a record that was stored before, since a firewall's later ones may repeat its counters. */
     public void recall(Map<NfdumpField, String> record) {
         if (record.containsKey(EVENT)) {
-            read(record, new Source(0, 0));
+            read(record, true, new Source(0, 0));
         }
     }
 
-    private boolean read(Map<NfdumpField, String> record, Source source) {
+    /** Takes what an earlier ingest saved, if it is about nfdump's exports. */
+    public void restore(SavedState saved) {
+        if (StateCodec.keyOf(saved).equals(SESSION)) {
+            StateCodec.restore(saved, session);
+        }
+    }
+
+    /** The firewall connections, or nothing if no record was a firewall's. */
+    public List<SavedState> saveChanged() {
+        return session.isHeard() ? new StateCodec().save(session) : List.of();
+    }
+
+    /** Whether any record so far was a firewall's, whose connection may go on in another export. */
+    public boolean tiesInputs() {
+        return session.isHeard();
+    }
+
+    private boolean read(Map<NfdumpField, String> record, boolean isRecalled, Source source) {
         fields = record;
         flow.reset(source.id());
         try {
             readTimes(source);
             readTransport();
             readRouting();
-            readCounters(source);
+            readCounters(isRecalled, source);
             return true;
         } catch (IllegalArgumentException e) {
             source.skip("records with an unreadable " + current.name().toLowerCase(Locale.ROOT) + " field");
@@ -166,11 +188,12 @@ public final class NfdumpFlows {
         }
         flow.inInterface = number(IN_INTERFACE, MAX_UNSIGNED_INT);
         flow.outInterface = number(OUT_INTERFACE, MAX_UNSIGNED_INT);
+        flow.direction = NfdumpWords.direction(text(DIRECTION));
         flow.srcAs = number(SRC_AS, MAX_UNSIGNED_INT);
         flow.dstAs = number(DST_AS, MAX_UNSIGNED_INT);
     }
 
-    private void readCounters(Source source) {
+    private void readCounters(boolean isRecalled, Source source) {
         flow.setCounters(number(PACKETS, Long.MAX_VALUE), number(BYTES, Long.MAX_VALUE));
         long reversePackets = number(REVERSE_PACKETS, Long.MAX_VALUE);
         long reverseBytes = number(REVERSE_BYTES, Long.MAX_VALUE);
@@ -191,8 +214,8 @@ public final class NfdumpFlows {
                 !Set.of("", "0", "ignore").contains(text(EVENT_REASON).toLowerCase(Locale.ROOT));
         if (flow.event != null && (flow.event != FirewallEvent.DELETED || hasReason)) {
             long id = number(CONNECTION_ID, Long.MAX_VALUE);
-            connections.countOnce(
-                    Hashes.mix(flow.exporter.hash()) + (id > 0 ? id : flow.fiveTupleHash()), flow, source);
+            session.advanceTo(flow.endMicros);
+            session.connections.countOnce(Math.max(0, id), flow, isRecalled, source);
         }
     }
 

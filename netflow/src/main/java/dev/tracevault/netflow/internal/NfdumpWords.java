@@ -31,6 +31,8 @@ final class NfdumpWords {
     /** In the order of {@link FirewallEvent}'s codes. */
     private static final List<String> EVENTS = List.of("IGNORE", "CREATE", "DELETE", "DENIED", "ALERT", "UPDATE");
 
+    private static final List<String> EGRESS = List.of("1", "1.0", "E", "EGRESS");
+
     private NfdumpWords() {}
 
     /** Returns -1 for what is no protocol's name. */
@@ -52,6 +54,11 @@ final class NfdumpWords {
             flags |= bit < 0 ? 0 : 1 << bit;
         }
         return flags;
+    }
+
+    /** nfdump prints ingress also for a record that has no direction, so only egress is known to be the exporter's word. */
+    static @Nullable Direction direction(String word) {
+        return EGRESS.contains(word.toUpperCase(Locale.ROOT)) ? Direction.EGRESS : null;
     }
 
     static @Nullable FirewallEvent event(String word) {

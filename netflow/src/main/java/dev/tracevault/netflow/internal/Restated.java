@@ -2,12 +2,14 @@ package dev.tracevault.netflow.internal;
 
 import java.nio.ByteBuffer;
 
-/** Makes an export of one set, so that what a decoder knows or holds can be stored in the exporters' own format. */
+/** Makes an export of one set, so that data that waits for its template can be stored as it came. */
 final class Restated {
     private Restated() {}
 
-    static Export of(Message message, int setId, byte[] bytes, int start, int end) {
-        int setBytes = ExportProtocol.SET_HEADER_BYTES + end - start;
+    static Export of(DataSet set) {
+        Message message = set.message();
+        int dataBytes = set.end() - set.start();
+        int setBytes = ExportProtocol.SET_HEADER_BYTES + dataBytes;
         int length = (message.isIpfix() ? ExportProtocol.IPFIX : ExportProtocol.NETFLOW_V9).headerBytes + setBytes;
         ByteBuffer out = ByteBuffer.allocate(length);
         if (message.isIpfix()) {
@@ -17,11 +19,7 @@ final class Restated {
         }
         out.putInt((int) (message.exportMicros() / 1_000_000)).putInt(0).putInt((int)
                 message.session().domain());
-        out.putShort((short) setId).putShort((short) setBytes).put(bytes, start, end - start);
+        out.putShort((short) set.templateId()).putShort((short) setBytes).put(set.bytes(), set.start(), dataBytes);
         return new Export(out.array(), 0, length, length, message.session().sender(), message.receivedMicros());
-    }
-
-    static Export of(DataSet set) {
-        return of(set.message(), set.templateId(), set.bytes(), set.start(), set.end());
     }
 }

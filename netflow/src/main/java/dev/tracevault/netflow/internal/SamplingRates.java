@@ -1,5 +1,10 @@
 package dev.tracevault.netflow.internal;
 
+import java.nio.ByteBuffer;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Stream;
 import static dev.tracevault.netflow.internal.Element.IN_INTERFACE;
 import static dev.tracevault.netflow.internal.Element.SAMPLER_ID;
 import static dev.tracevault.netflow.internal.Element.SAMPLER_RANDOM_INTERVAL;
@@ -20,18 +25,37 @@ import org.jspecify.annotations.Nullable;
 
 /** The sampling rates that one session's options records have announced. */
 final class SamplingRates {
+    /** What a rate applies to. The letters are stored. */
+    enum Scope {
+        SAMPLER('S'),
+        INTERFACE('I'),
+        TEMPLATE('T'),
+        DOMAIN('D'),
+        /** The records of a template in IPFIX files, by {@link Template#layoutHash}. */
+        LAYOUT('L');
+
+        private final byte letter;
+
+        Scope(char letter) {
+            this.letter = (byte) letter;
+        }
+
+        private static Scope of(byte letter) {
+            return Stream.of(values()).filter(scope -> scope.letter == letter).findFirst().orElseThrow();
+        }
+    }
 
     private static final long NOT_WAITING = Long.MAX_VALUE;
-    private static final int ENTRY_BYTES = 100;
+    private static final int VERSION_BYTES = 200;
 
-    private final Map<Long, Double> bySampler = new HashMap<>();
-    private final Map<Long, Double> byInterface = new HashMap<>();
-    private final Map<Long, Double> byTemplate = new HashMap<>();
-    private double general = Flow.UNKNOWN;
+    /** Bounds the work for each data set. No device has as many. */
+    private static final int MAX_AGREEING_SAMPLERS = 1024;
 
-    /** How many samplers have each rate. */
-    private final Map<Double, Integer> samplersByRate = new HashMap<>();
+    /** No exporter samples as sparsely as this, and most rates exceed it once their bytes are reversed. */
+    private static final long IMPLAUSIBLE_INTERVAL = 1 << 24;
 
+    private final Map<Scope, Map<Long, History<Double>>> byScope = new EnumMap<>(Scope.class);
+    private long versions;
     private long deadlineMicros = NOT_WAITING;
 
     /** Whether records of this template may state a rate themselves. */
@@ -61,48 +85,77 @@ final class SamplingRates {
         long interval = record.number(SAMPLER_RANDOM_INTERVAL);
         if (interval <= 0) {
             // Without a space, exporters mean the packet interval as the older elements were meant.
-            interval = record.number(SAMPLING_INTERVAL, SAMPLING_PACKET_INTERVAL);
+            interval = record.has(SAMPLING_INTERVAL) ? samplingInterval(record) : record.number(SAMPLING_PACKET_INTERVAL);
         }
         return interval > 0 ? (double) interval : systematic(record, SAMPLING_TIME_INTERVAL, SAMPLING_TIME_SPACE);
     }
 
-    void learn(DataRecords options) {
+    /** Returns whether the options record gave a rate. */
+    boolean learn(DataRecords options, long micros) {
         double rate = statedIn(options);
         if (rate < 0) {
-            return;
+            return false;
         }
         stopWaiting();
         long sampler = options.number(SAMPLER_ID, SELECTOR_ID);
         if (sampler >= 0) {
-            Double earlier = bySampler.put(sampler, rate);
-            samplersByRate.merge(rate, 1, Integer::sum);
-            if (earlier != null) {
-                samplersByRate.computeIfPresent(earlier, (unused, count) -> count == 1 ? null : count - 1);
-            }
+            put(Scope.SAMPLER, sampler, micros, rate);
         } else if (options.number(IN_INTERFACE) > 0) {
-            byInterface.put(options.number(IN_INTERFACE), rate);
+            put(Scope.INTERFACE, options.number(IN_INTERFACE), micros, rate);
         } else if (options.number(TEMPLATE_ID) >= ExportProtocol.FIRST_DATA_SET) {
-            byTemplate.put(options.number(TEMPLATE_ID), rate);
+            put(Scope.TEMPLATE, options.number(TEMPLATE_ID), micros, rate);
         } else {
-            general = rate;
+            put(Scope.DOMAIN, 0, micros, rate);
         }
+        return true;
     }
 
-    /** The rate of the narrowest scope that a flow record is in, or {@link Flow#UNKNOWN}. */
-    double of(DataRecords record, int templateId) {
-        long sampler = record.number(SAMPLER_ID, SELECTOR_ID);
-        Double rate = find(bySampler, sampler);
-        if (rate == null) {
-            rate = find(byInterface, record.number(IN_INTERFACE));
+    void put(Scope scope, long id, long micros, double rate) {
+        History<Double> history =
+                byScope.computeIfAbsent(scope, unused -> new HashMap<>()).computeIfAbsent(id, unused -> new History<>());
+        versions -= history.versions().size();
+        history.put(micros, rate);
+        versions += history.versions().size();
+    }
+
+    boolean isEmpty() {
+        return versions == 0;
+    }
+
+    /** As {@link History#likeliest}, or {@link Flow#UNKNOWN}. */
+    double likeliest(Scope scope, long id, long micros, long freshMicros) {
+        History<Double> history = historyOf(scope, id);
+        return orUnknown(history == null ? null : history.likeliest(micros, freshMicros));
+    }
+
+    /** As {@link History#near}, or {@link Flow#UNKNOWN}. */
+    double near(Scope scope, long id, long micros, long freshMicros) {
+        History<Double> history = historyOf(scope, id);
+        return orUnknown(history == null ? null : history.near(micros, freshMicros));
+    }
+
+    /** The rate on which all samplers agree, or {@link Flow#UNKNOWN}. Those of long ago count only if there are no others. */
+    double agreedAt(long micros, long freshMicros) {
+        Map<Long, History<Double>> samplers = byScope.get(Scope.SAMPLER);
+        if (samplers == null || samplers.size() > MAX_AGREEING_SAMPLERS) {
+            return Flow.UNKNOWN;
         }
-        if (rate == null) {
-            rate = find(byTemplate, templateId);
+        Set<Double> recent = new HashSet<>();
+        Set<Double> old = new HashSet<>();
+        for (History<Double> history : samplers.values()) {
+            Double rate = history.likeliest(micros, freshMicros);
+            if (rate != null) {
+                (history.near(micros, freshMicros) == null ? old : recent).add(rate);
+            }
         }
-        if (rate != null) {
-            return rate;
-        }
-        boolean samplersAgree = general < 0 && sampler < 0 && samplersByRate.size() == 1;
-        return samplersAgree ? samplersByRate.keySet().iterator().next() : general;
+        Set<Double> rates = recent.isEmpty() ? old : recent;
+        return rates.size() == 1 ? rates.iterator().next() : Flow.UNKNOWN;
+    }
+
+    boolean hasAnyAt(long micros, long freshMicros) {
+        return byScope.values().stream()
+                .flatMap(histories -> histories.values().stream())
+                .anyMatch(history -> history.current(micros, freshMicros) != null);
     }
 
     boolean isWorthWaitingAt(long micros) {
@@ -117,12 +170,50 @@ final class SamplingRates {
         deadlineMicros = 0;
     }
 
-    long memoryBytes() {
-        return (long) ENTRY_BYTES * (2 * bySampler.size() + byInterface.size() + byTemplate.size());
+    void save(StateCodec out) {
+        byScope.forEach((scope, histories) -> histories.forEach((id, history) -> {
+            for (History.Version<Double> version : history.versions()) {
+                out.entry(StateCodec.RATE, version).put(scope.letter).putLong(id).putDouble(orUnknown(version.value()));
+            }
+        }));
     }
 
-    private static @Nullable Double find(Map<Long, Double> rates, long key) {
-        return rates.isEmpty() ? null : rates.get(key);
+    void restore(ByteBuffer in) {
+        long firstMicros = in.getLong();
+        long lastMicros = in.getLong();
+        Scope scope = Scope.of(in.get());
+        long id = in.getLong();
+        double rate = in.getDouble();
+        put(scope, id, firstMicros, rate);
+        put(scope, id, lastMicros, rate);
+    }
+
+    long memoryBytes() {
+        return VERSION_BYTES * versions;
+    }
+
+    private @Nullable History<Double> historyOf(Scope scope, long id) {
+        Map<Long, History<Double>> histories = byScope.get(scope);
+        return histories == null ? null : histories.get(id);
+    }
+
+    private static double orUnknown(@Nullable Double rate) {
+        return rate == null ? Flow.UNKNOWN : rate;
+    }
+
+    /**
+     * MikroTik's RouterOS sends this element little-endian, in each flow record. Its multiples of 256 then look like
+     * multiples of 65,536, which other exporters do announce, though in options records.
+     */
+    private static long samplingInterval(DataRecords record) {
+        long sent = record.number(SAMPLING_INTERVAL);
+        if (sent <= 0 || sent > 0xFFFF_FFFFL) {
+            return sent;
+        }
+        long reversed = Integer.toUnsignedLong(Integer.reverseBytes((int) sent));
+        boolean isReversed =
+                sent >= IMPLAUSIBLE_INTERVAL || (!record.isOptions() && sent > 0x1_0000 && sent % 0x1_0000 == 0);
+        return isReversed ? Math.min(sent, reversed) : sent;
     }
 
     private static double systematic(DataRecords record, Element interval, Element space) {

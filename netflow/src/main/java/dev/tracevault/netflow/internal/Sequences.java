@@ -1,81 +1,98 @@
 package dev.tracevault.netflow.internal;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.tracevault.model.internal.IpAddress;
+import dev.tracevault.model.internal.Source;
+import dev.tracevault.netflow.internal.Numbering.Fit;
+import dev.tracevault.netflow.internal.Numbering.Step;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Finds what was lost on the way, from the sequence numbers in exports. Not thread-safe. */
-public final class Sequences {
-    private static final int MAX_STREAMS = 65_536;
+/**
+ * Finds what was lost on the way from exporters, by the gaps in their sequence numbers. The time between two inputs is no
+ * gap: nobody may have been listening, or the file for it may be ingested later.
+ */
+final class Sequences {
+    private static final int MAX_STREAMS = 8192;
 
-    /** A larger jump is an exporter's restart. */
-    private static final int MAX_GAP = 1 << 24;
+    private record Device(@Nullable IpAddress address, ExportProtocol protocol) {}
 
-    private record Stream(Sender sender, ExportProtocol protocol, long domain) {}
+    private record Stream(long port, long domain) {}
 
-    private final Map<Stream, Integer> expected = new LinkedHashMap<>(16, 0.75f, true);
+    /** Each of a device's streams should count for itself, but some devices have one counter for all. */
+    private record Numberings(Numbering together, Map<Stream, Numbering> apart) {}
 
-    /**
-     * How many are missing before this export: flows for NetFlow v5 and IPFIX, and datagrams for the others. One that
-     * comes late stays counted as missing.
-     *
-     * @param records the data records decoded from it, or -1 if some could not be
-     */
-    public long missingBefore(Export export, long records) {
-        ExportProtocol protocol = ExportProtocol.claimedBy(export);
-        if (protocol == null || !protocol.fits(export)) {
-            return 0;
-        }
-        return switch (protocol) {
-            case NETFLOW_V5 ->
-                advance(new Stream(export.sender(), protocol, export.u16(20)), export.u32(16), export.u16(2));
-            case NETFLOW_V9 -> advance(new Stream(export.sender(), protocol, export.u32(16)), export.u32(12), 1);
-            case IPFIX -> advanceIpfix(export, records);
-            case SFLOW_V5 -> advanceSflow(export);
-        };
+    private final Map<Device, Numberings> quietestFirst = new LinkedHashMap<>(16, 0.75f, true);
+    private final ReportedLoss loss;
+    private @Nullable Source current;
+    private int streams;
+
+    Sequences(ReportedLoss loss) {
+        this.loss = loss;
     }
 
-    /** Each observation domain counts its own records (RFC 7011, section 3.1), and a datagram may hold several's. */
-    private long advanceIpfix(Export export, long records) {
-        int headerBytes = ExportProtocol.IPFIX.headerBytes;
-        long count = records;
-        long missing = 0;
-        for (int at = export.u16(2);
-                at + headerBytes <= export.length() && export.u16(at) == 10 && export.u16(at + 2) >= headerBytes;
-                at += export.u16(at + 2)) {
-            if (export.u32(at + 12) != export.u32(12)) {
-                count = -1; // How the records divide among them is not known.
-                missing += advance(ipfixStream(export, at), export.u32(at + 8), count);
+    /** {@code domain} is whatever tells a sender's streams apart: an observation domain, an engine or an agent. */
+    void add(Sender sender, ExportProtocol protocol, long domain, Numbering.Numbered export, Source source) {
+        if (current != null && !current.equals(source)) {
+            settle();
+            quietestFirst.clear();
+            streams = 0;
+        }
+        current = source;
+        Numberings device = quietestFirst.computeIfAbsent(
+                new Device(sender.address(), protocol), unused -> new Numberings(newNumbering(protocol), new HashMap<>()));
+        streams -= device.apart().size();
+        device.together().add(export);
+        device.apart()
+                .computeIfAbsent(new Stream(sender.stream(), domain), unused -> newNumbering(protocol))
+                .add(export);
+        streams += device.apart().size();
+        for (Iterator<Map.Entry<Device, Numberings>> quietest = quietestFirst.entrySet().iterator();
+                streams > MAX_STREAMS;
+                quietest.remove()) {
+            Map.Entry<Device, Numberings> forgotten = quietest.next();
+            settle(forgotten.getKey(), forgotten.getValue(), source);
+            streams -= forgotten.getValue().apart().size();
+        }
+    }
+
+    /** Reports the gaps so far. The next source is taken to follow without a break, as a collector's rolls do. */
+    void settle() {
+        Source source = current;
+        if (source != null) {
+            quietestFirst.forEach((device, numberings) -> settle(device, numberings, source));
+        }
+        current = null;
+    }
+
+    private void settle(Device device, Numberings numberings, Source source) {
+        Fit together = numberings.together().settle();
+        List<Fit> apart =
+                numberings.apart().values().stream().map(Numbering::settle).toList();
+        boolean hasOneCounter = together.isCredible()
+                && together.exact > apart.stream().mapToLong(fit -> fit.exact).sum();
+        for (Fit fit : hasOneCounter ? List.of(together) : apart) {
+            if (fit.isCredible()) {
+                ReportedLoss.Kind kind = fit.step == Step.DATAGRAMS
+                        ? ReportedLoss.Kind.MISSING_DATAGRAMS
+                        : ReportedLoss.Kind.MISSING_RECORDS;
+                loss.count(kind, device.address(), fit.missing, source);
             }
         }
-        return missing + advance(ipfixStream(export, 0), export.u32(8), count);
+        numberings.together().clearMissing();
+        numberings.apart().values().forEach(Numbering::clearMissing);
     }
 
-    private static Stream ipfixStream(Export export, int at) {
-        return new Stream(export.sender(), ExportProtocol.IPFIX, export.u32(at + 12));
-    }
-
-    /** Each sub-agent of each agent counts its own datagrams, though a relay may send them all. */
-    private long advanceSflow(Export export) {
-        Xdr header = new Xdr(export.bytes(), export.start() + 4, export.end());
-        FlowAddress agent = new FlowAddress();
-        header.typedAddress(agent);
-        Stream stream = new Stream(export.sender(), ExportProtocol.SFLOW_V5, agent.hash() + header.u32());
-        long number = header.u32();
-        return header.isOverrun() ? 0 : advance(stream, number, 1);
-    }
-
-    private long advance(Stream stream, long number, long count) {
-        Integer next = expected.remove(stream);
-        int gap = next == null ? 0 : (int) number - next;
-        boolean isLate = gap < 0 && gap > -1024 && number > 1;
-        if (isLate || count >= 0) {
-            expected.put(stream, isLate ? requireNonNull(next) : (int) (number + count));
-        }
-        if (expected.size() > MAX_STREAMS) {
-            expected.remove(expected.keySet().iterator().next());
-        }
-        return gap > 0 && gap < MAX_GAP ? gap : 0;
+    private static Numbering newNumbering(ExportProtocol protocol) {
+        return new Numbering(
+                switch (protocol) {
+                    case NETFLOW_V5 -> List.of(Step.RECORDS, Step.OWN_RECORDS, Step.DATAGRAMS);
+                    case NETFLOW_V9 -> List.of(Step.values());
+                    case IPFIX -> List.of(Step.RECORDS, Step.FLOWS, Step.OWN_RECORDS, Step.OWN_FLOWS, Step.DATAGRAMS);
+                    case SFLOW_V5 -> List.of(Step.DATAGRAMS);
+                });
     }
 }

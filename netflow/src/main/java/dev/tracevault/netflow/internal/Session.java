@@ -2,92 +2,142 @@ package dev.tracevault.netflow.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** What one stream of exports has said about one observation domain: all that decoding its data depends on. */
+/**
+ * What one stream of exports has said about one observation domain: all that decoding its data depends on.
+ *
+ * <p>All the ports of one address also have a <em>shared</em> session for each domain, and so have all files. It holds the
+ * counters of flows in progress, and the templates and rates that a stream falls back to when it has none of its own.
+ */
 final class Session {
     private static final int BASE_BYTES = 2048;
+    private static final long UNHEARD = Long.MIN_VALUE;
 
     /** NetFlow v9 calls the domain a source id. */
     record Key(Sender sender, boolean ipfix, long domain) {
+        private static final long ALL_STREAMS = -1;
+
         Key inDomain(long other) {
             return new Key(sender, ipfix, other);
+        }
+
+        Key shared() {
+            return new Key(new Sender(sender.address(), ALL_STREAMS), ipfix, domain);
+        }
+
+        boolean isFile() {
+            return sender.address() == null;
+        }
+
+        /** IPFIX gives each port its own templates (RFC 7011, section 8.4). NetFlow v9 does not (RFC 3954, section 5.1). */
+        boolean sharesTemplates() {
+            return !ipfix || isFile();
+        }
+
+        /** A file's own session ends with the file. */
+        boolean isSaved() {
+            return !isFile() || sender.stream() == ALL_STREAMS;
         }
     }
 
     final Key key;
+    final Templates templates = new Templates();
     final SamplingRates rates = new SamplingRates();
+    final RunningTotals totals = new RunningTotals();
     final FirewallConnections connections = new FirewallConnections();
 
     /** What {@link Exporters} last counted of its memory. */
     long countedBytes;
 
-    private final Map<Integer, Template> flowTemplates = new TreeMap<>();
-    private final Map<Integer, Template> optionsTemplates = new TreeMap<>();
-
-    private final OptionsLessons options = new OptionsLessons();
-
-    private long templateBytes;
-    private long initMillis = Flow.UNKNOWN;
+    private final History<Long> startMillis = new History<>();
+    private long clockMicros = UNHEARD;
+    private long freshMicros = UNHEARD;
+    private long heardMicros;
 
     Session(Key key) {
         this.key = key;
     }
 
+    /** Takes note of an export, and returns its time. That never goes back, so the last announcement to arrive counts. */
+    long advanceTo(long micros) {
+        if (clockMicros == UNHEARD) {
+            freshMicros = micros - History.REPEAT_MICROS;
+            if (rates.hasAnyAt(micros, freshMicros)) {
+                rates.stopWaiting();
+            }
+        }
+        clockMicros = Math.max(clockMicros, micros);
+        heardAt(micros);
+        return clockMicros;
+    }
+
+    /** What was last announced before this time may have changed while nobody listened. */
+    long freshMicros() {
+        return freshMicros;
+    }
+
+    /** Whether this decoder has had an export of it, and not only its saved state. */
+    boolean isHeard() {
+        return clockMicros != UNHEARD;
+    }
+
+    long heardMicros() {
+        return heardMicros;
+    }
+
+    void heardAt(long micros) {
+        heardMicros = Math.max(heardMicros, micros);
+    }
+
+    /** Returns whether the options record said anything that is kept. */
+    boolean learn(DataRecords record, long micros) {
+        long started = record.number(Element.SYSTEM_INIT_MILLIS);
+        if (started > 0) {
+            startMillis.put(micros, started);
+        }
+        return rates.learn(record, micros) || started > 0;
+    }
+
+    /** When the exporter started, from which IPFIX counts uptimes. */
     @Nullable
-    Template template(int id) {
-        Template template = flowTemplates.get(id);
-        return template == null ? optionsTemplates.get(id) : template;
+    Long startMillisAt(long micros, long notBeforeMicros) {
+        return startMillis.likeliest(micros, notBeforeMicros);
     }
 
-    /** The id must be free. */
-    void define(int id, Template template) {
-        (template.isOptions() ? optionsTemplates : flowTemplates).put(id, template);
-        templateBytes += template.memoryBytes();
-    }
-
-    void withdraw(int id) {
-        Template template = template(id);
-        if (template != null) {
-            (template.isOptions() ? optionsTemplates : flowTemplates).remove(id);
-            templateBytes -= template.memoryBytes();
+    void save(StateCodec out) {
+        templates.save(out);
+        rates.save(out);
+        for (History.Version<Long> version : startMillis.versions()) {
+            out.entry(StateCodec.START, version).putLong(requireNonNull(version.value()));
         }
+        totals.save(out);
+        connections.save(out);
     }
 
-    void withdrawAll(boolean options) {
-        List.copyOf((options ? optionsTemplates : flowTemplates).keySet()).forEach(this::withdraw);
-    }
-
-    /** Returns whether the record said anything that is kept. */
-    boolean learn(DataRecords record) {
-        rates.learn(record);
-        if (record.number(Element.SYSTEM_INIT_MILLIS) > 0) {
-            initMillis = record.number(Element.SYSTEM_INIT_MILLIS);
+    void restore(byte letter, ByteBuffer in) {
+        switch (letter) {
+            case StateCodec.TEMPLATE -> templates.restore(in, key.ipfix());
+            case StateCodec.RATE -> rates.restore(in);
+            case StateCodec.START -> {
+ long firstMicros = in.getLong();
+ long lastMicros = in.getLong();
+ long started = in.getLong();
+ startMillis.put(firstMicros, started);
+ startMillis.put(lastMicros, started);
+ }
+            case StateCodec.TOTALS -> totals.restore(in);
+            case StateCodec.CONNECTION -> connections.restore(in);
+            default -> throw new IllegalArgumentException("saved state has an entry of unknown kind " + letter);
         }
-        return record.number(Element.SYSTEM_INIT_MILLIS) > 0 || SamplingRates.statedIn(record) > 0;
-    }
-
-    void remember(DataSet set, Template template) {
-        options.add(set, template);
-    }
-
-    /** Exports that would teach a new session what this one knows. Options come first, as their templates may be outdated. */
-    Stream<Export> lessons() {
-        Stream<Export> templates = Stream.concat(flowTemplates.values().stream(), optionsTemplates.values().stream())
-                .map(template -> requireNonNull(template.definition));
-        return Stream.concat(options.exports(), templates);
-    }
-
-    /** When the exporter started, from which IPFIX counts uptimes; {@link Flow#UNKNOWN} until it says. */
-    long initMillis() {
-        return initMillis;
     }
 
     long memoryBytes() {
-        return BASE_BYTES + templateBytes + options.memoryBytes() + rates.memoryBytes() + connections.memoryBytes();
+        return BASE_BYTES
+                + templates.memoryBytes()
+                + rates.memoryBytes()
+                + totals.memoryBytes()
+                + connections.memoryBytes();
     }
 }

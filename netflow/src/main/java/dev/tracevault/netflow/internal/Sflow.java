@@ -1,5 +1,7 @@
 package dev.tracevault.netflow.internal;
 
+import dev.tracevault.model.internal.Hashes;
+import java.util.Objects;
 import dev.tracevault.model.internal.Source;
 
 /** sFlow version 5. Each flow sample is one packet, and becomes one flow at the time that its datagram arrived. */
@@ -10,14 +12,26 @@ final class Sflow {
     private static final int EXPANDED_FLOW_SAMPLE = 3;
     private static final int EXPANDED_COUNTER_SAMPLE = 4;
 
-    /** In the place of an interface, the device itself. */
+    // In the place of an interface: one that the agent does not know, and the device itself in the two forms of sample.
+    private static final int UNKNOWN_INTERFACE = 0;
     private static final int INTERNAL = 0x3FFF_FFFF;
+    private static final long EXPANDED_INTERNAL = 0xFFFF_FFFFL;
+
+    /** The type of a data source that is an interface, and not a VLAN or a whole module. */
+    private static final int INTERFACE_SOURCE = 0;
 
     private final FlowOutput output;
     private final SflowRecords records;
     private final FlowAddress agent = new FlowAddress();
+    private final Sequences sequences;
+    private final SflowDrops drops;
 
-    Sflow(FlowOutput output, SampledHeaders headers) {
+    /** A hash of the datagram's agent and sub-agent. Each counts for itself, though a relay may send for many. */
+    private long subAgent;
+
+    Sflow(FlowOutput output, SampledHeaders headers, Sequences sequences, ReportedLoss loss) {
+        this.sequences = sequences;
+        this.drops = new SflowDrops(loss);
         this.output = output;
         this.records = new SflowRecords(headers);
     }
@@ -26,7 +40,12 @@ final class Sflow {
         Xdr datagram = new Xdr(export.bytes(), export.start() + 4, export.end());
         agent.clear();
         datagram.typedAddress(agent);
-        datagram.skip(12); // Sub-agent, sequence number and uptime.
+        subAgent = Hashes.mix(agent.hash() + datagram.u32());
+        Numbering.Numbered numbered =
+                new Numbering.Numbered((int) datagram.u32(), 1, 1, datagram.u32(), export.receivedMicros());
+        if (!datagram.isOverrun()) {
+            sequences.add(export.sender(), ExportProtocol.SFLOW_V5, subAgent, numbered, source);
+        }
         for (long left = datagram.u32(); left > 0 && !datagram.isOverrun(); left--) {
             int format = (int) datagram.u32();
             Xdr sample = datagram.opaque();
@@ -46,9 +65,13 @@ final class Sflow {
     }
 
     private void readFlowSample(Xdr sample, boolean expanded, Export export, Source source) {
-        sample.skip(expanded ? 12 : 8); // Sequence number and data source.
+        int sampleNumber = (int) sample.u32();
+        long sourceWord = sample.u32();
+        long sourceType = expanded ? sourceWord : sourceWord >>> 24;
+        long sourceIndex = expanded ? sample.u32() : sourceWord & 0xFF_FFFF;
         long rate = sample.u32();
-        sample.skip(8); // Pool and drops.
+        sample.skip(4); // Pool.
+        long dropped = sample.u32();
         long in = readInterface(sample, expanded);
         long out = readInterface(sample, expanded);
         long count = sample.u32();
@@ -56,12 +79,18 @@ final class Sflow {
             Loss.NOT_UNDERSTOOD.count(source);
             return;
         }
+        long dataSource = Hashes.mix(subAgent + Objects.hashCode(export.sender().address())) + (sourceType << 32 | sourceIndex);
+        drops.add(export.sender().address(), dataSource, sampleNumber, dropped, source);
         Flow flow = output.begin(source);
         flow.setTimes(export.receivedMicros(), export.receivedMicros());
         flow.exporter.set(agent.value());
         flow.samplingRate = rate == 0 ? Flow.UNKNOWN : rate;
         flow.inInterface = in;
         flow.outInterface = out;
+        // The data source is where the packet was sampled. That tells the direction if it is just one of the two.
+        if (sourceType == INTERFACE_SOURCE && (sourceIndex == in) != (sourceIndex == out)) {
+            flow.direction = sourceIndex == in ? Direction.INGRESS : Direction.EGRESS;
+        }
         if (!records.read(sample, count, flow)) {
             source.note("sFlow samples kept without a part that is not understood");
         } else if (flow.protocol == Flow.UNKNOWN) {
@@ -75,6 +104,7 @@ final class Sflow {
         long first = sample.u32();
         long format = expanded ? first : first >>> 30;
         long value = expanded ? sample.u32() : first;
-        return format == 0 && value != INTERNAL ? value : Flow.UNKNOWN;
+        boolean isIndex = format == 0 && value != UNKNOWN_INTERFACE && value != INTERNAL && value != EXPANDED_INTERNAL;
+        return isIndex ? value : Flow.UNKNOWN;
     }
 }

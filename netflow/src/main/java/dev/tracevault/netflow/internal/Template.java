@@ -1,5 +1,6 @@
 package dev.tracevault.netflow.internal;
 
+import dev.tracevault.model.internal.Hashes;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -20,9 +21,8 @@ final class Template {
     private int runs = 1;
     private int minRecordBytes;
 
-    /** The export that would define it again. */
-    @Nullable
-    Export definition;
+    private byte[] definition = new byte[0];
+    private long layoutHash;
 
     Template(boolean options) {
         this.options = options;
@@ -43,6 +43,23 @@ final class Template {
             runBytes[runs - 1] += length;
             minRecordBytes += length;
         }
+    }
+
+    /** Call it after the last field, with the template record as the exporter sent it. */
+    void setDefinition(byte[] templateRecord) {
+        definition = templateRecord;
+        for (byte next : templateRecord) {
+            layoutHash = Hashes.mix(layoutHash + next + 1);
+        }
+    }
+
+    byte[] definition() {
+        return definition;
+    }
+
+    /** A hash of its id and its fields. */
+    long layoutHash() {
+        return layoutHash;
     }
 
     /** Whether its records tell of the exporter, and not of flows. */
@@ -79,8 +96,16 @@ final class Template {
     }
 
     long memoryBytes() {
-        return 200
-                + Integer.BYTES * (3L * Element.COUNT + runBytes.length)
-                + (definition == null ? 0 : definition.sentBytes());
+        return 200 + Integer.BYTES * (3L * Element.COUNT + runBytes.length) + definition.length;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Template that && options == that.options && Arrays.equals(definition, that.definition);
+    }
+
+    @Override
+    public int hashCode() {
+        return Long.hashCode(layoutHash);
     }
 }

@@ -56,15 +56,26 @@ final class Decoding {
         return this;
     }
 
+    /** Datagrams from 192.0.2.1 that arrive this many seconds after the others. */
+    Decoding at(int seconds, int port, byte[]... datagrams) {
+        Sender sender = new Sender(IpAddress.parse("192.0.2.1").orElseThrow(), port);
+        long micros = Recording.START_MICROS + seconds * 1_000_000L;
+        for (byte[] bytes : datagrams) {
+            decoder.decode(new Export(bytes, 0, bytes.length, bytes.length, sender, micros), source);
+        }
+        return this;
+    }
+
     Decoding takeFile(byte[]... messages) {
         ExportFile.IPFIX.read(new ArrayContent(Frames.join((Object[]) messages)), source, decoder);
         return this;
     }
 
-    /** A new decoder that has been taught what this one knows. */
+    /** A new decoder that has what this one saved. */
     Decoding restarted() {
         Decoding next = new Decoding();
-        decoder.lessons().forEach(next.decoder::recall);
+        decoder.finish();
+        decoder.saveAll().forEach(next.decoder::restore);
         return next;
     }
 

@@ -115,6 +115,38 @@ class FlowRecordsTest {
                 .containsExactly("3 1 null");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "32:2, 0800, 1 8 0 null",
+        "32:2, 0000, 1 0 0 null",
+        "176:1 177:1, 0301, 1 3 1 null",
+        "139:2, 8000, 58 128 0 null",
+        "27:16 32:2, 20010db8000000000000000000000001 8000, 58 128 0 null",
+        "7:2 11:2 32:2, 0000 0000 0800, 1 8 0 null",
+        "7:2 11:2 32:2, 9c40 0035 0000, null null null 53",
+        "182:2 183:2, 9c40 01bb, 6 null null 443",
+        "180:2 181:2, 9c40 0035, 17 null null 53"
+    })
+    void aMissingProtocolFollowsFromTheOtherElements(String fields, String record, String expected) {
+        assertThat(decode(fields, record).select("protocol", "icmp_type", "icmp_code", "dst_port"))
+                .containsExactly(expected);
+    }
+
+    @Test
+    void mappedAddressesAreStoredAsIpv4() {
+        String mapped = "00000000 00000000 0000ffff ";
+
+        assertThat(decode("27:16 28:16 62:16 131:16", mapped + "0a000001", address("64:ff9b::a00:2"), mapped + "00000000", mapped + "c0000209")
+                        .select("src_ip", "dst_ip", "next_hop", "exporter"))
+                .containsExactly("10.0.0.1 64:ff9b::a00:2 null 192.0.2.9");
+    }
+
+    @Test
+    void theDirectionIsStoredWhereItIsGiven() {
+        assertThat(decode("61:1", "00 01 ff").select("direction")).containsExactly("ingress", "egress", "null");
+        assertThat(decode("1:1", "01").select("direction")).containsExactly("null");
+    }
+
     @Test
     void aMediatorNamesTheExporterAndBgpStandsInForTheNextHop() {
         assertThat(decode("130:4 15:4 18:4", address("192.0.2.9"), i32(0), address("192.0.2.7"))

@@ -130,12 +130,30 @@ class SamplingTest {
     @Test
     void onlyTheLatestRateOfASamplerIsKeptForARestart() {
         Decoding decoding = new Decoding().take(ipfix(0, SAMPLED, SAMPLERS, set(257, "01 000a")));
-        int lessons = decoding.decoder.lessons().size();
+        List<SavedState> before = decoding.decoder.saveAll();
         decoding.take(ipfix(0, set(257, "01 0014"), set(257, "01 001e")));
 
-        assertThat(decoding.decoder.lessons()).hasSize(lessons);
+        assertThat(decoding.decoder.saveAll().get(0).content()).hasSameSizeAs(before.get(0).content());
         assertThat(decoding.restarted().take(ipfix(0, set(256, "0101"))).select("packets"))
                 .containsExactly("30");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "64000000, 100",
+        "01000000, 1",
+        "e8030000, 1000",
+        "00040000, 1024",
+        "a0860100, 100000",
+        "00000064, 100",
+        "00010000, 65536",
+        "000f4240, 1000000"
+    })
+    void aLittleEndianRateInARecordIsTurnedRound(String sent, String rate) {
+        assertThat(new Decoding()
+                        .take(v9(0, 0, set(0, template(256, "2:1 34:4")), set(256, "01", sent)))
+                        .select("packets"))
+                .containsExactly(rate);
     }
 
     @Test

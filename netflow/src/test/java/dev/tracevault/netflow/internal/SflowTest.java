@@ -1,5 +1,6 @@
 package dev.tracevault.netflow.internal;
 
+import org.junit.jupiter.params.provider.CsvSource;
 import static dev.tracevault.testing.Exports.flowSample;
 import static dev.tracevault.testing.Exports.sflow;
 import static dev.tracevault.testing.Exports.tagged;
@@ -71,6 +72,50 @@ class SflowTest {
                         .take(sflow("0.0.0.0", sample))
                         .select("exporter", "in_interface", "out_interface", "next_hop", "src_as", "dst_as", "bytes"))
                 .containsExactly("192.0.2.1 1073741824 null 192.0.2.254 64496 64497 15000");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "00000003, 00000003, 00000004, 3 4 ingress",
+        "00000004, 00000003, 00000004, 3 4 egress",
+        "00000003, 00000003, 00000003, 3 3 null",
+        "00000009, 00000003, 00000004, 3 4 null",
+        "01000003, 00000003, 00000004, 3 4 null",
+        "00000000, 00000000, 00000004, null 4 null",
+        "00000003, 00000003, 00000000, 3 null ingress",
+        "00000003, 00000003, 80000003, 3 null ingress",
+        "00000004, 3fffffff, 00000004, null 4 egress"
+    })
+    void theDataSourceTellsTheDirectionAndOnlyIndexesAreInterfaces(String source, String in, String out, String expected) {
+        byte[] sample = tagged(1, i32(1), source, i32(1), new byte[8], in, out, i32(1), FIELDS);
+
+        assertThat(new Decoding().take(sflow("192.0.2.9", sample)).select("in_interface", "out_interface", "direction"))
+                .containsExactly(expected);
+    }
+
+    @Test
+    void dropsAreTheIncreaseOfEachDataSourcesCounter() {
+        Decoding decoding = new Decoding()
+                .take(sflow(
+                        "192.0.2.9",
+                        dropping(3, 10, 100),
+                        dropping(4, 50, 0),
+                        dropping(3, 12, 107),
+                        dropping(3, 11, 103), // Late.
+                        dropping(4, 51, 20),
+                        dropping(3, 13, 107),
+                        dropping(3, 1, 2))); // Restarted.
+
+        assertThat(decoding.select("packets")).hasSize(7);
+        assertThat(decoding.source.notes())
+                .isEqualTo(Map.of(
+                        "sFlow samples that their agent dropped", 29L,
+                        "sFlow samples that their agent had dropped before its first one here", 100L));
+        assertThat(decoding.source.skipped()).isZero();
+    }
+
+    private static byte[] dropping(int source, int number, int drops) {
+        return tagged(1, i32(number), i32(source), i32(1), i32(0), i32(drops), i32(3), i32(4), i32(1), FIELDS);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.internal.spread;
 
+import dev.tracevault.netflow.internal.SavedState;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.seal.internal.LentFileKeys;
@@ -17,16 +18,16 @@ record Kit(
         VaultGrant vault,
         String stagingId,
         @Nullable String sensor) implements Serializable {
-    /** Writes rows. */
+    /** Writes rows, and returns what it learned of exporters. */
     interface Work {
-        void run(Supplier<RowSink> sinks) throws IOException;
+        List<SavedState> run(Supplier<RowSink> sinks) throws IOException;
     }
 
     /** {@code sources} are read once the work is done. */
     Written write(List<Source> sources, Work work) throws IOException {
         try (TaskWriter writer = vault.write(stagingId, sensor)) {
-            work.run(writer::newSink);
-            return new Written(writer.finish(), Written.accountsOf(sources));
+            List<SavedState> state = work.run(writer::newSink);
+            return new Written(writer.finish(), Written.accountsOf(sources), state);
         }
     }
 }

@@ -107,6 +107,7 @@ record LogShuffle(List<Log> logs, ZoneId zone, LogOverlaps overlaps, int reducer
                 reader.read(source, arrivals, clock);
             }
             reader.finish();
+            return List.of();
         });
     }
 

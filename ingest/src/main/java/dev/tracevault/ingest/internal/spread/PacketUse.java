@@ -1,5 +1,8 @@
 package dev.tracevault.ingest.internal.spread;
 
+import dev.tracevault.netflow.internal.SavedState;
+import java.util.List;
+import dev.tracevault.netflow.internal.DuplicateExports;
 import dev.tracevault.capture.internal.PacketConsumer;
 import dev.tracevault.capture.internal.TrafficAnalyzer;
 import dev.tracevault.capture.internal.application.Applications;
@@ -28,8 +31,8 @@ interface PacketUse extends Serializable {
     /** Whether reducers count the records, and so also see those that the vault holds already. */
     boolean countsRecords();
 
-    /** Gives {@code feed} a consumer, and returns once all its rows are written. */
-    void consume(Supplier<RowSink> sinks, Feed feed) throws IOException;
+    /** Gives {@code feed} a consumer, and returns once all its rows are written, with what it learned of exporters. */
+    List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException;
 
     /** Passes all of a reducer's packets to a consumer. */
     interface Feed {
@@ -60,16 +63,17 @@ interface PacketUse extends Serializable {
         }
 
         @Override
-        public void consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
+        public List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
             TrafficAnalyzer analyzer = new TrafficAnalyzer(
                     Runnable::run, 1, sinks, packetRows, TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
             feed.to(analyzer);
             analyzer.finish();
+            return List.of();
         }
     }
 
     /** The flow exports in it. An exporter's datagrams stay together, for its templates. */
-    record Exports(SamplingOverrides rates) implements PacketUse {
+    record Exports(SamplingOverrides rates, List<SavedState> saved) implements PacketUse {
         @Override
         public int groupOf(Packet packet) {
             return packet.kind == Packet.Kind.IP ? (int) (Hashes.mix(packet.srcHigh + packet.srcLow) >>> 33) : 0;
@@ -86,13 +90,15 @@ interface PacketUse extends Serializable {
         }
 
         @Override
-        public void consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
+        public List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
             FlowWriters writers = new FlowWriters(Runnable::run, 1, sinks);
             ExportDecoder decoder = ExportFamily.newExportDecoder(writers, rates);
+            saved.forEach(decoder::restore);
+            DuplicateExports duplicates = new DuplicateExports();
             feed.to(new PacketConsumer() {
                 @Override
                 public void accept(Packet packet) {
-                    CapturedExports.decode(packet, packet.source, decoder);
+                    CapturedExports.decode(packet, packet.source, decoder, duplicates);
                 }
 
                 @Override
@@ -102,6 +108,7 @@ interface PacketUse extends Serializable {
             });
             decoder.finish();
             writers.finish();
+            return decoder.saveChanged();
         }
     }
 }

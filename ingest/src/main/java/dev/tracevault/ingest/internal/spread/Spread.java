@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.internal.spread;
 
+import dev.tracevault.ingest.internal.ExporterStates;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.ingest.internal.IngestOptions;
@@ -77,9 +78,12 @@ public final class Spread {
     final Kit kit;
     final IngestOptions options;
 
+    final ExporterStates exporterStates;
+
     private final Transaction transaction;
 
-    public Spread(Tasks tasks, Vault vault, Transaction transaction, IngestOptions options) {
+    public Spread(Tasks tasks, Vault vault, Transaction transaction, IngestOptions options, ExporterStates exporterStates) {
+        this.exporterStates = exporterStates;
         this.tasks = tasks;
         this.transaction = transaction;
         this.options = options;
@@ -147,10 +151,11 @@ public final class Spread {
                 (keys, job) -> job.run(keys));
     }
 
-    /** Adds the tasks' files to the commit, and their counts to the sources. */
+    /** Adds the tasks' files to the commit, their counts to the sources, and what they learned to the exporters' state. */
     void adopt(List<Written> results, List<Source> sources) {
         for (Written written : results) {
             transaction.adopt(written.files());
+            exporterStates.update(written.state());
             sources.stream()
                     .filter(source -> written.accounts().containsKey(source.id()))
                     .forEach(source ->

@@ -37,7 +37,7 @@ public final class SpreadCaptures implements InputFamily.Decoder {
 
     static InputFamily.Decoder ofExports(Spread spread, List<Recognised> inputs) {
         return new SpreadCaptures(
-                spread, inputs, new PacketUse.Exports(spread.options.flows().samplingRates()));
+                spread, inputs, new PacketUse.Exports(spread.options.flows().samplingRates(), inputs.isEmpty() ? List.of() : spread.exporterStates.saved()));
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.tracevault.ingest.internal.spread;
 
+import dev.tracevault.netflow.internal.SavedState;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.ingest.internal.ExportFamily;
@@ -31,12 +34,13 @@ import java.util.stream.Stream;
 
 /**
  * Files of flows on a cluster, with no shuffle. NetFlow v5 is split by block. An IPFIX file needs its own earlier templates
- * and nfdump's text its header, so each of those is one task's.
+ * and nfdump's text its header, so each of those is one task's. Files that build on one another, by their running totals,
+ * firewall events, sampling rates or templates, all go to the same task, in order.
  */
 public final class SpreadFlowFiles implements InputFamily.Decoder {
     private static final Mark START = new Mark(0, "");
 
-    /** Decodes one kind of file. It surveys by decoding into nothing. */
+    /** Decodes one kind of file. It surveys by decoding into nothing; a span has one unit if it is tied to other files. */
     private record Reader(String kind, SamplingOverrides rates, LocalTimes times, Mark known, long startOffset)
             implements Spread.Surveyor<Span> {
         @Override
@@ -48,52 +52,53 @@ public final class SpreadFlowFiles implements InputFamily.Decoder {
                 return Span.none(piece);
             }
             Source source = new Source(0, startOffset);
-            decode(content, start.getAsLong(), piece.to(), source, () -> RowSink.DISCARDING);
+            FileDecoder decoder = newDecoder(() -> RowSink.DISCARDING, List.of());
+            decoder.read(content, start.getAsLong(), piece.to(), source);
+            decoder.finish();
             return new Span(
                     piece,
                     new Mark(start.getAsLong(), ""),
                     new Mark(source.endOffset(), ""),
                     source.endOffset() < piece.to(),
                     source.damage(),
-                    0,
+                    decoder.tiesInputs() ? 1 : 0,
                     -1,
                     source.account());
         }
 
-        void decode(Content content, long from, long to, Source source, Supplier<RowSink> sinks) {
-            Optional<ExportFile> format = Stream.of(ExportFile.values())
-                    .filter(file -> file.kind().equals(kind))
-                    .findFirst();
-            if (format.isEmpty()) {
-                new NfdumpText(sinks.get(), rates, times).read(source, content);
-                return;
-            }
-            FlowWriters writers = new FlowWriters(Runnable::run, 1, sinks);
-            ExportDecoder decoder = ExportFamily.newExportDecoder(writers, rates);
-            format.get().read(content, from, to, source, decoder);
-            decoder.finish();
-            writers.finish();
+        FileDecoder newDecoder(Supplier<RowSink> sinks, List<SavedState> saved) {
+            return FileDecoder.of(kind, sinks, rates, times, saved);
         }
     }
 
-    private record Share(Reader reader, Span span, long sourceId) implements Serializable, Tasks.Located {
+    private record Share(Reader reader, Span span, long sourceId) implements Serializable {
+        /** Exports of nfdump's in any format are decoded alike. */
+        String family() {
+            return FileDecoder.exportFileOf(reader.kind()).map(ExportFile::kind).orElse("nfdump");
+        }
+    }
+
+    /** One task's work: shares of one family, in order. */
+    private record Run(List<Share> shares, List<SavedState> saved) implements Serializable, Tasks.Located {
         @Override
         public List<String> hosts() {
-            return span.piece().hosts();
+            return shares.get(0).span().piece().hosts();
         }
 
         Written write(Kit kit) throws IOException {
-            Source source = new Source(sourceId, reader.startOffset());
-            try (OpenContent content = span.piece().file().open(kit.inputKeys())) {
-                return kit.write(
-                        List.of(source),
-                        sinks -> reader.decode(
-                                content,
-                                requireNonNull(span.start()).offset(),
-                                span.piece().to(),
-                                source,
-                                sinks));
-            }
+            List<Source> sources = shares.stream()
+                    .map(share -> new Source(share.sourceId(), share.reader().startOffset()))
+                    .toList();
+            return kit.write(sources, sinks -> {
+                FileDecoder decoder = shares.get(0).reader().newDecoder(sinks, saved);
+                for (int index = 0; index < shares.size(); index++) {
+                    Span span = shares.get(index).span();
+                    try (OpenContent content = span.piece().file().open(kit.inputKeys())) {
+                        decoder.read(content, requireNonNull(span.start()).offset(), span.piece().to(), sources.get(index));
+                    }
+                }
+                return decoder.finish();
+            });
         }
     }
 
@@ -133,8 +138,21 @@ public final class SpreadFlowFiles implements InputFamily.Decoder {
 
     @Override
     public void finish() {
-        spread.adopt(spread.tasks.map(spread.kit, shares, (kit, share) -> share.write(kit)), sources);
+        List<Run> runs = new ArrayList<>();
+        shares.stream()
+                .collect(Collectors.groupingBy(Share::family, TreeMap::new, Collectors.toList()))
+                .forEach((family, own) -> runs.addAll(runsOf(family, own)));
+        spread.adopt(spread.tasks.map(spread.kit, runs, (kit, run) -> run.write(kit)), sources);
         captures.finish();
+    }
+
+    private List<Run> runsOf(String family, List<Share> own) {
+        List<SavedState> saved = family.equals(ExportFile.NETFLOW_V5.kind())
+                ? List.of()
+                : spread.exporterStates.saved().stream().filter(SavedState::isOfFiles).toList();
+        return own.stream().anyMatch(share -> share.span().units() > 0)
+                ? List.of(new Run(own, saved))
+                : own.stream().map(share -> new Run(List.of(share), saved)).toList();
     }
 
     private Reader reader(Recognised input, Mark known, long startOffset) {

@@ -23,6 +23,8 @@ public final class Senders {
             COLUMNS.add("queue_drops", BIGINT, "Dropped while the spool could not be written");
     public static final Column REFUSED =
             COLUMNS.add("refused", BIGINT, "Not allowed, too long, too slow or not understood");
+    public static final Column SAMPLE_DROPS =
+            COLUMNS.add("sample_drops", BIGINT, "Samples that an sFlow agent says it dropped");
 
     public static final Table TABLE =
             COLUMNS.build("senders", "What the collector got from one sender, and lost, in one roll");

@@ -40,7 +40,7 @@ final class Committer implements AutoCloseable {
     private record Decoders(LiveFlows flows, LiveLogins logins, LivePackets packets) {
         LiveDecoder of(Received record) {
             return switch (record.kind()) {
-                case EXPORT, LESSON -> flows;
+                case EXPORT, EXPORTER_STATE, OLD_EXPORT -> flows;
                 case SYSLOG, LINES, OLD_LINE -> logins;
                 case PACKET, PENDING_ROW -> packets;
             };

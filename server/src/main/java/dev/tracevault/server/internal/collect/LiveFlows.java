@@ -1,5 +1,9 @@
 package dev.tracevault.server.internal.collect;
 
+import dev.tracevault.netflow.internal.SavedState;
+import dev.tracevault.netflow.internal.ReportedLoss;
+import dev.tracevault.model.internal.IpAddress;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.ingest.internal.ExportFamily;
@@ -23,7 +27,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Flow exports. Templates, sampling rates and the data that waits for a template carry over from roll to roll. */
+/** Flow exports. The decoder's state and the data that waits for a template carry over from roll to roll. */
 final class LiveFlows implements LiveDecoder {
     static final String INPUT = "flows";
 
@@ -35,7 +39,6 @@ final class LiveFlows implements LiveDecoder {
     private final int threads;
     private final @Nullable LiveEvidence evidence;
     private final ExportDecoder decoder;
-    private final Sequences sequences = new Sequences();
     private List<Export> carried = new ArrayList<>();
     private FlowWriters writers = new FlowWriters(Runnable::run, 1, () -> RowSink.DISCARDING);
     private @Nullable Roll roll;
@@ -48,14 +51,15 @@ final class LiveFlows implements LiveDecoder {
         this.threads = threads;
         this.evidence = evidence;
         this.decoder = ExportFamily.newExportDecoder(() -> writers.append(), rates);
+        decoder.onReportedLoss(this::tallyLoss);
     }
 
     @Override
     public void restore(Received record) {
-        if (record.kind() == Received.Kind.LESSON) {
-            decoder.recall(exportOf(record));
-        } else {
-            carried.add(exportOf(record));
+        switch (record.kind()) {
+            case EXPORTER_STATE -> decoder.restore(new SavedState(record.name(), record.number(), record.text()));
+            case OLD_EXPORT -> decoder.recall(exportOf(record));
+            default -> carried.add(exportOf(record));
         }
     }
 
@@ -70,21 +74,14 @@ final class LiveFlows implements LiveDecoder {
     public void accept(Received record) {
         Export export = exportOf(record);
         Source account = source();
-        ExportDecoder.Counts before = decoder.counts();
+        long lackingBefore = decoder.setsWithoutTemplate();
         if (!decoder.decode(export, account)) {
             account.countRecords(1);
             account.skip("datagrams that are not flow exports");
-            tally(record, Count.REFUSED, 1);
+            tally(record.from(), Count.REFUSED, 1);
             return;
         }
-        ExportDecoder.Counts after = decoder.counts();
-        long lacking = after.setsWithoutTemplate() - before.setsWithoutTemplate();
-
-        tally(record, Count.MISSING_TEMPLATES, lacking);
-        tally(
-                record,
-                Count.SEQUENCE_GAPS,
-                sequences.missingBefore(export, lacking == 0 ? after.dataRecords() - before.dataRecords() : -1));
+        tally(record.from(), Count.MISSING_TEMPLATES, decoder.setsWithoutTemplate() - lackingBefore);
     }
 
     @Override
@@ -97,13 +94,22 @@ final class LiveFlows implements LiveDecoder {
         }
         writers.finish();
         return Stream.concat(
-                decoder.lessons().stream().map(lesson -> recordOf(Received.Kind.LESSON, lesson)),
-                carried.stream().map(waiting -> recordOf(Received.Kind.EXPORT, waiting)));
+                decoder.saveAll().stream().map(LiveFlows::recordOf),
+                carried.stream().map(LiveFlows::recordOf));
     }
 
-    private void tally(Received record, Count count, long amount) {
+    private void tallyLoss(ReportedLoss.Kind kind, @Nullable IpAddress sender, long count) {
+        switch (kind) {
+            case MISSING_RECORDS, MISSING_DATAGRAMS -> tally(sender, Count.SEQUENCE_GAPS, count);
+            case DROPPED_SAMPLES -> tally(sender, Count.SAMPLE_DROPS, count);
+            // Each start of the collector would count these again. The roll's source has them.
+            case EARLIER_DROPPED_SAMPLES -> {}
+        }
+    }
+
+    private void tally(@Nullable IpAddress sender, Count count, long amount) {
         if (!requireNonNull(roll).isRereading) {
-            tallies.add(INPUT, record.from(), count, amount);
+            tallies.add(INPUT, sender, count, amount);
         }
     }
 
@@ -111,7 +117,7 @@ final class LiveFlows implements LiveDecoder {
         if (source == null) {
             Source fresh = requireNonNull(roll).source(INPUT, "collected-flows");
             source = fresh;
-            carried.forEach(waiting -> decoder.decode(waiting, fresh));
+            carried.forEach(waiting -> decoder.retry(waiting, fresh));
         }
         return source;
     }
@@ -127,9 +133,14 @@ final class LiveFlows implements LiveDecoder {
                 record.micros());
     }
 
-    private static Received recordOf(Received.Kind kind, Export export) {
+    private static Received recordOf(SavedState part) {
         return new Received(
-                kind,
+                Received.Kind.EXPORTER_STATE, 0, null, part.session(), part.heardMicros(), 0, ByteBuffer.wrap(part.content().getBytes(UTF_8)));
+    }
+
+    private static Received recordOf(Export export) {
+        return new Received(
+                Received.Kind.EXPORT,
                 export.receivedMicros() * 1000,
                 export.sender().address(),
                 "",

@@ -25,7 +25,8 @@ public final class Tallies {
         MISSING_TEMPLATES,
         KERNEL_DROPS,
         QUEUE_DROPS,
-        REFUSED;
+        REFUSED,
+        SAMPLE_DROPS;
 
         public Column column() {
             return Senders.TABLE.column(name().toLowerCase(Locale.ROOT)).orElseThrow();

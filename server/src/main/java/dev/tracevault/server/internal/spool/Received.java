@@ -32,7 +32,9 @@ public record Received(
         LINES('L'),
 
         // Only in saved state.
-        LESSON('T'),
+        EXPORTER_STATE('X'),
+        /** An export that only restores templates and rates, as release 0.1.0 saved them. */
+        OLD_EXPORT('T'),
         PENDING_ROW('R'),
         OLD_LINE('O');
 
