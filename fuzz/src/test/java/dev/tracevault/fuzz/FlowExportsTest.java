@@ -33,7 +33,6 @@ import dev.tracevault.netflow.internal.NfdumpField;
 import dev.tracevault.netflow.internal.NfdumpFlows;
 import dev.tracevault.netflow.internal.SamplingOverrides;
 import dev.tracevault.netflow.internal.Sender;
-import dev.tracevault.netflow.internal.Sequences;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Recording;
 import java.util.Arrays;

@@ -50,7 +50,9 @@ public final class Exports {
 
     /** A copy of a NetFlow v9 or IPFIX export, sent this many seconds after {@link #SECONDS}. */
     public static byte[] later(int seconds, byte[] export) {
-        return ByteBuffer.wrap(export.clone()).putInt(export[1] == 9 ? 8 : 4, SECONDS + seconds).array();
+        return ByteBuffer.wrap(export.clone())
+                .putInt(export[1] == 9 ? 8 : 4, SECONDS + seconds)
+                .array();
     }
 
     public static byte[] set(int id, Object... parts) {

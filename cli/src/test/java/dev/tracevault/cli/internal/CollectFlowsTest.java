@@ -5,6 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.demo.internal.Incident;
 import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.internal.IpAddress;
+import dev.tracevault.server.internal.spool.Inbox;
+import dev.tracevault.server.internal.spool.Received;
+import dev.tracevault.server.internal.spool.Segment;
+import dev.tracevault.server.internal.spool.Spool;
 import dev.tracevault.testing.Exports;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Moto;
@@ -20,6 +25,8 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,6 +89,59 @@ class CollectFlowsTest {
             assertThat(last.sql("SELECT src_ip, bytes FROM flows"))
                     .containsExactly("192.0.2.1\t1000", "192.0.2.1\t1000");
             assertThat(last.sql("SELECT sum(missing_templates) FROM senders")).containsExactly("1");
+        }
+    }
+
+    @Test
+    void runningTotalsAndFirewallUpdatesSurviveARestart() throws Exception {
+        byte[] templates =
+                Exports.set(2, Exports.template(256, "8:4 85:1"), Exports.template(257, "148:1 233:1 231:1"));
+        try (DatagramSocket exporter = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+            exportAndStop(
+                    exporter,
+                    Exports.ipfix(1, templates, Exports.set(256, "0a000001 64"), Exports.set(257, "07 05 0a")));
+            RunningServer last = exportAndStop(
+                    exporter, Exports.ipfix(1, Exports.set(256, "0a000001 78"), Exports.set(257, "07 02 0d")));
+
+            assertThat(last.sql("SELECT bytes FROM flows ORDER BY bytes")).containsExactly("3", "10", "20", "100");
+        }
+    }
+
+    @Test
+    void templatesThatASpoolHoldsAsExportsAreRestored() throws Exception {
+        Vault vault = Vault.openOrCreate(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
+        byte[] template = Exports.ipfix(1, Exports.set(2, Exports.template(256, "1:4")));
+        try (DatagramSocket exporter = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+            try (Spool spool = new Spool(folder.resolve("vault/_spool"), vault.keys(), warning -> {})) {
+                spool.drain(new Inbox(0));
+                spool.endSegment();
+                Segment committed = spool.waiting().get(0);
+                spool.saveState(
+                        committed,
+                        Stream.of(Received.now(
+                                Received.Kind.OLD_EXPORT,
+                                IpAddress.parse("127.0.0.1").orElseThrow(),
+                                exporter.getLocalPort(),
+                                ByteBuffer.wrap(template))));
+                spool.remove(committed);
+            }
+
+            assertThat(exportAndStop(exporter, Exports.ipfix(1, Exports.set(256, Frames.i32(77))))
+                            .sql("SELECT bytes FROM flows"))
+                    .containsExactly("77");
+        }
+    }
+
+    @Test
+    void anSflowAgentsDropsAreCounted() throws Exception {
+        try (DatagramSocket exporter = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+            byte[][] samples = IntStream.of(40, 45, 52)
+                    .mapToObj(drops -> Exports.tagged(1, new byte[16], Frames.i32(drops), new byte[12]))
+                    .toArray(byte[][]::new);
+
+            assertThat(exportAndStop(exporter, Exports.sflow("192.0.2.9", samples))
+                            .sql("SELECT sum(sample_drops) FROM senders"))
+                    .containsExactly("12");
         }
     }
 

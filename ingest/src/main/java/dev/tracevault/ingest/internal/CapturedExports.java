@@ -1,6 +1,5 @@
 package dev.tracevault.ingest.internal;
 
-import dev.tracevault.netflow.internal.DuplicateExports;
 import dev.tracevault.capture.internal.CaptureReader;
 import dev.tracevault.capture.internal.PacketConsumer;
 import dev.tracevault.capture.internal.framing.CaptureFormat;
@@ -10,6 +9,7 @@ import dev.tracevault.model.internal.Content;
 import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.IpProtocol;
 import dev.tracevault.model.internal.Source;
+import dev.tracevault.netflow.internal.DuplicateExports;
 import dev.tracevault.netflow.internal.Export;
 import dev.tracevault.netflow.internal.ExportDecoder;
 import dev.tracevault.netflow.internal.Sender;

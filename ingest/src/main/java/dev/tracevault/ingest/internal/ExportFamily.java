@@ -1,7 +1,7 @@
 package dev.tracevault.ingest.internal;
 
 import static java.util.Objects.requireNonNull;
-import org.jspecify.annotations.Nullable;
+
 import dev.tracevault.capture.internal.framing.CaptureFormat;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.spread.Spread;
@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** NetFlow, IPFIX and sFlow: in files of their own, and in captures if the user asks for them. */
 public record ExportFamily(IngestOptions options) implements InputFamily {

@@ -13,7 +13,6 @@ import dev.tracevault.vault.internal.DataFile;
 import dev.tracevault.vault.internal.StaleSnapshotException;
 import dev.tracevault.vault.internal.Transaction;
 import dev.tracevault.vault.internal.Vault;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -29,11 +28,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ExporterStates {
     private static final Table.Builder COLUMNS = new Table.Builder();
-    private static final Column SESSION = COLUMNS.add("session", ColumnType.TEXT, Protection.ADDRESSES, "Whose state it is");
-    private static final Column CONTENT = COLUMNS.add("content", ColumnType.TEXT, Protection.ADDRESSES, "A part of the state");
+    private static final Column SESSION =
+            COLUMNS.add("session", ColumnType.TEXT, Protection.ADDRESSES, "Whose state it is");
+    private static final Column CONTENT =
+            COLUMNS.add("content", ColumnType.TEXT, Protection.ADDRESSES, "A part of the state");
 
     /** A row's {@code ts} is when its session was last heard, so that it expires with that session's flows. */
-    static final Table TABLE = COLUMNS.build("_exporter_state", "What decoding a sensor's next flow exports depends on");
+    static final Table TABLE =
+            COLUMNS.build("_exporter_state", "What decoding a sensor's next flow exports depends on");
 
     private static final long MAX_BYTES = 128 << 20;
 
@@ -76,7 +78,8 @@ public final class ExporterStates {
         List<SavedState> parts = Stream.concat(
                         saved().stream().filter(part -> !changedSessions.contains(part.session())), changes.stream())
                 .toList();
-        long excessBytes = parts.stream().mapToLong(part -> part.content().length()).sum() - MAX_BYTES;
+        long excessBytes =
+                parts.stream().mapToLong(part -> part.content().length()).sum() - MAX_BYTES;
         Set<String> forgotten = new HashSet<>();
         RowWriter row = transaction.newSink().writer(TABLE);
         for (SavedState part : parts) {
@@ -132,7 +135,11 @@ public final class ExporterStates {
                 own,
                 List.of(Table.TS, SESSION, CONTENT),
                 row -> parts.add(new SavedState(
-                        requireNonNull(row.getText(SESSION)), row.getLong(Table.TS), requireNonNull(row.getText(CONTENT)))));
-        return parts.stream().sorted(Comparator.comparingLong(SavedState::heardMicros)).toList();
+                        requireNonNull(row.getText(SESSION)),
+                        row.getLong(Table.TS),
+                        requireNonNull(row.getText(CONTENT)))));
+        return parts.stream()
+                .sorted(Comparator.comparingLong(SavedState::heardMicros))
+                .toList();
     }
 }

@@ -1,6 +1,5 @@
 package dev.tracevault.ingest.internal;
 
-import java.util.TreeMap;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.InputFinder;
 import dev.tracevault.ingest.internal.spread.Spread;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
@@ -73,7 +73,8 @@ final class IngestAttempt {
             Instant now = Instant.now();
             readings.stream().filter(Reading::addsSource).forEach(reading -> reading.writeRow(sources, now));
             // A pipe cannot be read again, so its state is kept beside the other writer's, and merged with it later.
-            if (!transaction.commit(workers, others -> overlapsAny(others) || (sizesKnown && exporterStates.conflictsWith(others)))) {
+            if (!transaction.commit(
+                    workers, others -> overlapsAny(others) || (sizesKnown && exporterStates.conflictsWith(others)))) {
                 return Optional.empty();
             }
             List<InputReport> reports = Stream.concat(readings.stream().map(Reading::report), unopened.stream())
@@ -81,9 +82,7 @@ final class IngestAttempt {
             Map<String, Long> rows = new TreeMap<>(transaction.rowsByTable());
             rows.remove(ExporterStates.TABLE.name());
             return Optional.of(new IngestSummary(
-                    reports,
-                    rows,
-                    transaction.warning().stream().toList()));
+                    reports, rows, transaction.warning().stream().toList()));
         } catch (CompletionException e) {
             if (e.getCause() instanceof Error error) {
                 throw error;

@@ -1,7 +1,7 @@
 package dev.tracevault.ingest.internal;
 
 import static java.util.Objects.requireNonNull;
-import org.jspecify.annotations.Nullable;
+
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.nfdump.NfdumpExport;
 import dev.tracevault.ingest.internal.spread.Spread;
@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The CSV and JSON that nfdump exports. */
 record NfdumpFamily(IngestOptions options) implements InputFamily {

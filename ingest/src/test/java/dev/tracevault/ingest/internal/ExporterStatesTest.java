@@ -1,50 +1,47 @@
 package dev.tracevault.ingest.internal;
 
-import dev.tracevault.keys.internal.Keystore;
 import static dev.tracevault.testing.Exports.SECONDS;
-import static dev.tracevault.testing.Exports.i64;
 import static dev.tracevault.testing.Exports.ipfix;
 import static dev.tracevault.testing.Exports.later;
 import static dev.tracevault.testing.Exports.optionsTemplate;
 import static dev.tracevault.testing.Exports.set;
 import static dev.tracevault.testing.Exports.template;
-import static dev.tracevault.testing.Exports.v9;
-import static dev.tracevault.testing.Exports.v9OptionsTemplate;
-import static dev.tracevault.testing.Frames.i32;
-import static dev.tracevault.testing.Frames.u16;
-import static dev.tracevault.testing.Frames.join;
 import static dev.tracevault.testing.Frames.address;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import java.nio.ByteBuffer;
-import dev.tracevault.testing.Exports;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import static dev.tracevault.testing.Frames.i32;
 import static dev.tracevault.testing.Frames.ip;
+import static dev.tracevault.testing.Frames.join;
 import static dev.tracevault.testing.Frames.udp;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.tables.Flows;
+import dev.tracevault.netflow.internal.SamplingOverrides;
+import dev.tracevault.testing.Exports;
+import dev.tracevault.testing.Recording;
+import dev.tracevault.vault.internal.Compaction;
+import dev.tracevault.vault.internal.DataFile;
+import dev.tracevault.vault.internal.Expiry;
+import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import dev.tracevault.testing.Recording;
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.tables.Flows;
-import dev.tracevault.netflow.internal.SamplingOverrides;
-import dev.tracevault.vault.internal.Vault;
-import dev.tracevault.vault.internal.DataFile;
-import dev.tracevault.vault.internal.Expiry;
-import dev.tracevault.vault.internal.Compaction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class ExporterStatesTest {
     private static final byte[] TEMPLATE = set(2, template(256, "8:4 85:4 150:4 151:4"));
     private static final byte[] RATE = join(set(3, optionsTemplate(300, "144:4 34:4")), set(300, i32(1), i32(1000)));
@@ -116,7 +113,8 @@ class ExporterStatesTest {
         assertThat(vault().snapshot().table(ExporterStates.TABLE.name())).isEmpty();
         List<String> seen = new ArrayList<>();
         List<Column> columns = ExporterStates.TABLE.columns().subList(3, 5);
-        vault().withoutKeys().forEachRow(stateFiles(), columns, row -> seen.add(row.values().toString()));
+        vault().withoutKeys()
+                .forEachRow(stateFiles(), columns, row -> seen.add(row.values().toString()));
         assertThat(seen).containsOnly("[null, null]");
 
         new Expiry(Instant.ofEpochSecond(SECONDS + 999), Long.MAX_VALUE).run(vault(), false);
@@ -136,7 +134,12 @@ class ExporterStatesTest {
             }
         };
 
-        run(null, interrupting, write(capture("192.0.2.1", report(3))));
+        // Long enough for progress to be reported.
+        Recording first = recording("192.0.2.1", report(3));
+        IntStream.range(0, 2000)
+                .forEach(index -> first.ip(180_000_000, ip("10.0.0.1", "10.0.0.2", 17, udp(1, 2, new byte[1400]))));
+
+        run(null, interrupting, write(first.pcap()));
         ingest(null, capture(secondSender, report(4)));
 
         assertThat(started).isTrue();
@@ -181,8 +184,12 @@ class ExporterStatesTest {
     }
 
     private static byte[] capture(String sender, byte[] message) {
+        return recording(sender, message).pcap();
+    }
+
+    private static Recording recording(String sender, byte[] message) {
         long micros = (ByteBuffer.wrap(message).getInt(4) - SECONDS) * 1_000_000L;
-        return new Recording().ip(micros, ip(sender, "192.0.2.9", 17, udp(50_000, 2055, message))).pcap();
+        return new Recording().ip(micros, ip(sender, "192.0.2.9", 17, udp(50_000, 2055, message)));
     }
 
     private IngestSummary ingest(@Nullable String sensor, byte[] content) throws IOException {

@@ -1,13 +1,13 @@
 package dev.tracevault.netflow.internal;
 
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes each data set as soon as enough is known to, and holds it until then. */
 final class DataSets {

@@ -95,9 +95,9 @@ public final class ExportDecoder {
         return data.setsWithoutTemplate();
     }
 
-    /** Whether the inputs so far must be decoded in turn with the others of their exporters, rather than side by side. */
+    /** Whether, by what it has read or restored, inputs must be decoded in turn with the others of their exporters, rather than side by side. */
     public boolean tiesInputs() {
-        return data.tiesInputs();
+        return data.tiesInputs() || exporters.knowsAnyRate();
     }
 
     /** Takes what an earlier decoder saved. Call it before the first export. */
@@ -118,7 +118,9 @@ public final class ExportDecoder {
     /** As {@link #finish}, but returns the data that lacks a template and arrived since this time, to be decoded again later. */
     public List<Export> takeWaiting(long sinceMicros) {
         sequences.settle();
-        return data.stopWaiting(session -> true, sinceMicros).stream().map(Restated::of).toList();
+        return data.stopWaiting(session -> true, sinceMicros).stream()
+                .map(Restated::of)
+                .toList();
     }
 
     /** Stops waiting: flows that lack only a sampling rate go out without one, and data that no template fits is lost. */

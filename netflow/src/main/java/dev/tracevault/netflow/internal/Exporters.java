@@ -1,13 +1,13 @@
 package dev.tracevault.netflow.internal;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
 import dev.tracevault.model.internal.Source;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that is remembered of exporters, within a budget. Those not heard for the longest are forgotten first. */
 final class Exporters {
@@ -56,6 +56,10 @@ final class Exporters {
         Session session = session(StateCodec.keyOf(saved));
         StateCodec.restore(saved, session);
         recount(session);
+    }
+
+    boolean knowsAnyRate() {
+        return quietestFirst.values().stream().anyMatch(session -> !session.rates.isEmpty());
     }
 
     /** The sessions that have anything to save, quietest first. */

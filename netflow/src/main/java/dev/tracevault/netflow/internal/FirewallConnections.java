@@ -1,12 +1,11 @@
 package dev.tracevault.netflow.internal;
 
-import java.util.stream.Stream;
 import dev.tracevault.model.internal.Hashes;
 import dev.tracevault.model.internal.Source;
 import java.nio.ByteBuffer;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +50,9 @@ final class FirewallConnections {
     void countOnce(long flowId, Flow flow, boolean isRecalled, Source source) {
         long id = Hashes.mix(Hashes.mix(flow.exporter.hash() + flowId) + flow.fiveTupleHash());
         Connection known = find(id);
-        if (flow.event == null || flow.event == FirewallEvent.ALERT || (isRecalled && known != null && known.isRestored())) {
+        if (flow.event == null
+                || flow.event == FirewallEvent.ALERT
+                || (isRecalled && known != null && known.isRestored())) {
             return;
         }
         boolean isLate = known != null && flow.endMicros < known.endMicros() - JITTER_MICROS;
@@ -80,22 +81,26 @@ final class FirewallConnections {
     }
 
     void save(StateCodec out) {
-        Stream.of(openById, closedById).forEach(byId -> byId.forEach((id, connection) -> {
-            ByteBuffer entry = out.entry(StateCodec.CONNECTION)
-                    .putLong(id)
-                    .putLong(connection.startMicros())
-                    .putLong(connection.endMicros())
-                    .put((byte) (connection.isClosed() ? 1 : 0));
-            connection.last().write(entry);
-            connection.sum().write(entry);
-        }));
+        Stream.of(openById, closedById)
+                .forEach(byId -> byId.forEach((id, connection) -> {
+                    ByteBuffer entry = out.entry(StateCodec.CONNECTION)
+                            .putLong(id)
+                            .putLong(connection.startMicros())
+                            .putLong(connection.endMicros())
+                            .put((byte) (connection.isClosed() ? 1 : 0));
+                    connection.last().write(entry);
+                    connection.sum().write(entry);
+                }));
     }
 
     void restore(ByteBuffer in) {
         long id = in.getLong();
-        Connection saved = new Connection(in.getLong(), in.getLong(), in.get() != 0, Counts.read(in), Counts.read(in), true);
+        Connection saved =
+                new Connection(in.getLong(), in.getLong(), in.get() != 0, Counts.read(in), Counts.read(in), true);
         Connection other = find(id);
-        if (other == null || saved.endMicros() > other.endMicros() || (saved.endMicros() == other.endMicros() && saved.isClosed())) {
+        if (other == null
+                || saved.endMicros() > other.endMicros()
+                || (saved.endMicros() == other.endMicros() && saved.isClosed())) {
             remove(id);
             put(id, saved);
         }
@@ -125,7 +130,8 @@ final class FirewallConnections {
             return new Connection(flow.startMicros, flow.endMicros, false, told, told, false);
         }
         flow.startNoEarlierThan(open.endMicros());
-        return new Connection(open.startMicros(), flow.endMicros, false, told, open.sum().plus(told), false);
+        return new Connection(
+                open.startMicros(), flow.endMicros, false, told, open.sum().plus(told), false);
     }
 
     private static Connection afterTeardown(@Nullable Connection open, Flow flow) {

@@ -1,21 +1,14 @@
 package dev.tracevault.netflow.internal;
 
-import static dev.tracevault.netflow.internal.Element.DIRECTION;
-import static dev.tracevault.netflow.internal.Element.VLAN;
-import static dev.tracevault.netflow.internal.Element.IN_VRF;
-import static dev.tracevault.netflow.internal.Element.END_REASON;
-import static java.util.Objects.requireNonNull;
-import java.util.List;
-import java.util.Set;
-import dev.tracevault.model.internal.Hashes;
-import org.jspecify.annotations.Nullable;
 import static dev.tracevault.netflow.internal.Element.ASA_FIREWALL_EVENT;
 import static dev.tracevault.netflow.internal.Element.BGP_NEXT_HOP_IPV4;
 import static dev.tracevault.netflow.internal.Element.BGP_NEXT_HOP_IPV6;
+import static dev.tracevault.netflow.internal.Element.DIRECTION;
 import static dev.tracevault.netflow.internal.Element.DST_AS;
 import static dev.tracevault.netflow.internal.Element.DST_IPV4;
 import static dev.tracevault.netflow.internal.Element.DST_IPV6;
 import static dev.tracevault.netflow.internal.Element.DST_PORT;
+import static dev.tracevault.netflow.internal.Element.END_REASON;
 import static dev.tracevault.netflow.internal.Element.EXPORTER_IPV4;
 import static dev.tracevault.netflow.internal.Element.EXPORTER_IPV6;
 import static dev.tracevault.netflow.internal.Element.FIREWALL_EVENT;
@@ -28,28 +21,14 @@ import static dev.tracevault.netflow.internal.Element.ICMPV6_TYPE_CODE;
 import static dev.tracevault.netflow.internal.Element.ICMP_CODE;
 import static dev.tracevault.netflow.internal.Element.ICMP_TYPE;
 import static dev.tracevault.netflow.internal.Element.ICMP_TYPE_CODE;
-import static dev.tracevault.netflow.internal.Element.INITIATOR_OCTETS;
-import static dev.tracevault.netflow.internal.Element.INITIATOR_PACKETS;
 import static dev.tracevault.netflow.internal.Element.IN_INTERFACE;
+import static dev.tracevault.netflow.internal.Element.IN_VRF;
 import static dev.tracevault.netflow.internal.Element.IP_SECTION;
 import static dev.tracevault.netflow.internal.Element.IP_VERSION;
-import static dev.tracevault.netflow.internal.Element.LAYER2_OCTET_DELTA;
 import static dev.tracevault.netflow.internal.Element.NEXT_HOP_IPV4;
 import static dev.tracevault.netflow.internal.Element.NEXT_HOP_IPV6;
-import static dev.tracevault.netflow.internal.Element.OCTET_DELTA;
-import static dev.tracevault.netflow.internal.Element.OCTET_TOTAL;
 import static dev.tracevault.netflow.internal.Element.OUT_INTERFACE;
-import static dev.tracevault.netflow.internal.Element.PACKET_DELTA;
-import static dev.tracevault.netflow.internal.Element.PACKET_TOTAL;
-import static dev.tracevault.netflow.internal.Element.POST_OCTET_DELTA;
-import static dev.tracevault.netflow.internal.Element.POST_PACKET_DELTA;
 import static dev.tracevault.netflow.internal.Element.PROTOCOL;
-import static dev.tracevault.netflow.internal.Element.RESPONDER_OCTETS;
-import static dev.tracevault.netflow.internal.Element.RESPONDER_PACKETS;
-import static dev.tracevault.netflow.internal.Element.REVERSE_OCTET_DELTA;
-import static dev.tracevault.netflow.internal.Element.REVERSE_OCTET_TOTAL;
-import static dev.tracevault.netflow.internal.Element.REVERSE_PACKET_DELTA;
-import static dev.tracevault.netflow.internal.Element.REVERSE_PACKET_TOTAL;
 import static dev.tracevault.netflow.internal.Element.SAMPLER_ID;
 import static dev.tracevault.netflow.internal.Element.SELECTOR_ID;
 import static dev.tracevault.netflow.internal.Element.SRC_AS;
@@ -61,9 +40,15 @@ import static dev.tracevault.netflow.internal.Element.TCP_FLAGS;
 import static dev.tracevault.netflow.internal.Element.TCP_SRC_PORT;
 import static dev.tracevault.netflow.internal.Element.UDP_DST_PORT;
 import static dev.tracevault.netflow.internal.Element.UDP_SRC_PORT;
+import static dev.tracevault.netflow.internal.Element.VLAN;
+import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.model.internal.Hashes;
 import dev.tracevault.model.internal.IpProtocol;
 import dev.tracevault.model.internal.Source;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Makes flows of NetFlow v9 and IPFIX records, choosing among the elements that can say the same thing. */
 final class FlowRecords {
@@ -71,7 +56,8 @@ final class FlowRecords {
     private static final Set<Long> FINAL_REASONS = Set.of(1L, 3L, 4L, 5L);
 
     /** With the five-tuple, these tell one flow from another. */
-    private static final List<Element> KEY_ELEMENTS = List.of(IN_INTERFACE, OUT_INTERFACE, DIRECTION, VLAN, IN_VRF, FLOW_ID);
+    private static final List<Element> KEY_ELEMENTS =
+            List.of(IN_INTERFACE, OUT_INTERFACE, DIRECTION, VLAN, IN_VRF, FLOW_ID);
 
     private final Exporters exporters;
     private final FlowOutput output;
@@ -95,7 +81,8 @@ final class FlowRecords {
         boolean totals = counters.hasTotals();
         boolean firewall = !totals && FirewallConnections.appliesTo(template);
         Session shared = totals || firewall || session.key.sharesTemplates() ? exporters.shared(set.message()) : null;
-        SetRates rates = new SetRates(set, template, session, session.key.sharesTemplates() ? shared : null, isBorrowed);
+        SetRates rates =
+                new SetRates(set, template, session, session.key.sharesTemplates() ? shared : null, isBorrowed);
         FlowTimes times = new FlowTimes(set.message(), startMillis(set, session, isBorrowed ? shared : null), record);
         boolean ownRate = SamplingRates.isStatedIn(template);
         long unscaled = 0;
@@ -115,9 +102,13 @@ final class FlowRecords {
                         flow.endMicros,
                         counters.totalsOf(record),
                         FINAL_REASONS.contains(record.number(END_REASON)) || flow.event == FirewallEvent.DELETED);
-                requireNonNull(shared).totals.countOnce(keyOf(record, flow), report, counters.bytesMayWrap(), flow, source);
+                requireNonNull(shared)
+                        .totals
+                        .countOnce(keyOf(record, flow), report, counters.bytesMayWrap(), flow, source);
             } else if (firewall) {
-                requireNonNull(shared).connections.countOnce(record.number(FLOW_ID), flow, output.isRecalled(source), source);
+                requireNonNull(shared)
+                        .connections
+                        .countOnce(record.number(FLOW_ID), flow, output.isRecalled(source), source);
             }
             double stated = ownRate ? SamplingRates.statedIn(record) : Flow.UNKNOWN;
             flow.samplingRate = stated > 0 ? stated : rates.of(record);
@@ -204,7 +195,9 @@ final class FlowRecords {
             return Flow.UNKNOWN;
         }
         boolean hasAddress = flow.src.isSpecified() || flow.dst.isSpecified();
-        return (hasAddress ? flow.src.isIpv6() || flow.dst.isIpv6() : icmpv6 > icmp) ? IpProtocol.ICMPV6 : IpProtocol.ICMP;
+        return (hasAddress ? flow.src.isIpv6() || flow.dst.isIpv6() : icmpv6 > icmp)
+                ? IpProtocol.ICMPV6
+                : IpProtocol.ICMP;
     }
 
     private static void readRouting(DataRecords record, Flow flow) {

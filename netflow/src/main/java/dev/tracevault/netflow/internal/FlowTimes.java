@@ -75,7 +75,8 @@ final class FlowTimes {
             // As a date it would move with the header's time, which has only whole seconds.
             return record.number(START_UPTIME) * 1000;
         }
-        boolean followsFromEnd = record.has(START_DELTA_MICROS) || record.has(DURATION_MICROS) || record.has(DURATION_MILLIS);
+        boolean followsFromEnd =
+                record.has(START_DELTA_MICROS) || record.has(DURATION_MICROS) || record.has(DURATION_MILLIS);
         return followsFromEnd ? flow.startMicros : RunningTotals.NO_START;
     }
 

@@ -16,7 +16,8 @@ final class History<V> {
     private static final int MAX_VERSIONS = 16;
 
     /** A value, with the first and last time that it was announced. Null is a withdrawal. */
-    record Version<V>(long firstMicros, long lastMicros, @Nullable V value) {}
+    record Version<V>(
+            long firstMicros, long lastMicros, @Nullable V value) {}
 
     /** Oldest first, and not overlapping. */
     private final List<Version<V>> versions = new ArrayList<>(1);

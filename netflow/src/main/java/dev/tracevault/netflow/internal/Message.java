@@ -8,7 +8,13 @@ import dev.tracevault.model.internal.Source;
  * @param uptimeMillis the exporter's uptime at {@code exportMicros}; IPFIX leaves it {@link Flow#UNKNOWN}
  * @param clockMicros its place among its session's announcements: see {@link Session#advanceTo}
  */
-record Message(Source source, Session.Key session, long exportMicros, long uptimeMillis, long receivedMicros, long clockMicros) {
+record Message(
+        Source source,
+        Session.Key session,
+        long exportMicros,
+        long uptimeMillis,
+        long receivedMicros,
+        long clockMicros) {
     boolean isIpfix() {
         return session.ipfix();
     }

@@ -1,7 +1,7 @@
 package dev.tracevault.netflow.internal;
 
-import org.jspecify.annotations.Nullable;
 import dev.tracevault.model.internal.Source;
+import org.jspecify.annotations.Nullable;
 
 /** Splits NetFlow v9 (RFC 3954) and IPFIX (RFC 7011) messages into their sets. */
 final class MessageDecoder {
@@ -126,7 +126,11 @@ final class MessageDecoder {
             count(set, data.accept(set, session));
         } else if (id == templateSetId || id == templateSetId + 1) {
             new TemplateSets(exporters, message, session, id != templateSetId)
-                    .read(body.bytes(), start, end, (defined, template) -> data.templateArrived(session, defined, template));
+                    .read(
+                            body.bytes(),
+                            start,
+                            end,
+                            (defined, template) -> data.templateArrived(session, defined, template));
         } else {
             Loss.NOT_UNDERSTOOD.count(message.source());
         }

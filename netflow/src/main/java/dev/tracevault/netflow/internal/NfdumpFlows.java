@@ -1,10 +1,9 @@
 package dev.tracevault.netflow.internal;
 
-import static dev.tracevault.netflow.internal.NfdumpField.DIRECTION;
-import java.util.List;
 import static dev.tracevault.netflow.internal.NfdumpField.BGP_NEXT_HOP;
 import static dev.tracevault.netflow.internal.NfdumpField.BYTES;
 import static dev.tracevault.netflow.internal.NfdumpField.CONNECTION_ID;
+import static dev.tracevault.netflow.internal.NfdumpField.DIRECTION;
 import static dev.tracevault.netflow.internal.NfdumpField.DST_ADDRESS;
 import static dev.tracevault.netflow.internal.NfdumpField.DST_AS;
 import static dev.tracevault.netflow.internal.NfdumpField.DST_PORT;
@@ -31,12 +30,12 @@ import static dev.tracevault.netflow.internal.NfdumpField.SRC_AS;
 import static dev.tracevault.netflow.internal.NfdumpField.SRC_PORT;
 import static dev.tracevault.netflow.internal.NfdumpField.TCP_FLAGS;
 
-import dev.tracevault.model.internal.Hashes;
 import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.IpProtocol;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Source;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;

@@ -1,10 +1,5 @@
 package dev.tracevault.netflow.internal;
 
-import java.nio.ByteBuffer;
-import java.util.EnumMap;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.stream.Stream;
 import static dev.tracevault.netflow.internal.Element.IN_INTERFACE;
 import static dev.tracevault.netflow.internal.Element.SAMPLER_ID;
 import static dev.tracevault.netflow.internal.Element.SAMPLER_RANDOM_INTERVAL;
@@ -19,8 +14,13 @@ import static dev.tracevault.netflow.internal.Element.SAMPLING_TIME_SPACE;
 import static dev.tracevault.netflow.internal.Element.SELECTOR_ID;
 import static dev.tracevault.netflow.internal.Element.TEMPLATE_ID;
 
+import java.nio.ByteBuffer;
+import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The sampling rates that one session's options records have announced. */
@@ -41,7 +41,10 @@ final class SamplingRates {
         }
 
         private static Scope of(byte letter) {
-            return Stream.of(values()).filter(scope -> scope.letter == letter).findFirst().orElseThrow();
+            return Stream.of(values())
+                    .filter(scope -> scope.letter == letter)
+                    .findFirst()
+                    .orElseThrow();
         }
     }
 
@@ -85,7 +88,8 @@ final class SamplingRates {
         long interval = record.number(SAMPLER_RANDOM_INTERVAL);
         if (interval <= 0) {
             // Without a space, exporters mean the packet interval as the older elements were meant.
-            interval = record.has(SAMPLING_INTERVAL) ? samplingInterval(record) : record.number(SAMPLING_PACKET_INTERVAL);
+            interval =
+                    record.has(SAMPLING_INTERVAL) ? samplingInterval(record) : record.number(SAMPLING_PACKET_INTERVAL);
         }
         return interval > 0 ? (double) interval : systematic(record, SAMPLING_TIME_INTERVAL, SAMPLING_TIME_SPACE);
     }
@@ -111,8 +115,8 @@ final class SamplingRates {
     }
 
     void put(Scope scope, long id, long micros, double rate) {
-        History<Double> history =
-                byScope.computeIfAbsent(scope, unused -> new HashMap<>()).computeIfAbsent(id, unused -> new History<>());
+        History<Double> history = byScope.computeIfAbsent(scope, unused -> new HashMap<>())
+                .computeIfAbsent(id, unused -> new History<>());
         versions -= history.versions().size();
         history.put(micros, rate);
         versions += history.versions().size();
@@ -173,7 +177,10 @@ final class SamplingRates {
     void save(StateCodec out) {
         byScope.forEach((scope, histories) -> histories.forEach((id, history) -> {
             for (History.Version<Double> version : history.versions()) {
-                out.entry(StateCodec.RATE, version).put(scope.letter).putLong(id).putDouble(orUnknown(version.value()));
+                out.entry(StateCodec.RATE, version)
+                        .put(scope.letter)
+                        .putLong(id)
+                        .putDouble(orUnknown(version.value()));
             }
         }));
     }

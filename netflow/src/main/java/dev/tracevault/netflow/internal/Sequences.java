@@ -43,14 +43,16 @@ final class Sequences {
         }
         current = source;
         Numberings device = quietestFirst.computeIfAbsent(
-                new Device(sender.address(), protocol), unused -> new Numberings(newNumbering(protocol), new HashMap<>()));
+                new Device(sender.address(), protocol),
+                unused -> new Numberings(newNumbering(protocol), new HashMap<>()));
         streams -= device.apart().size();
         device.together().add(export);
         device.apart()
                 .computeIfAbsent(new Stream(sender.stream(), domain), unused -> newNumbering(protocol))
                 .add(export);
         streams += device.apart().size();
-        for (Iterator<Map.Entry<Device, Numberings>> quietest = quietestFirst.entrySet().iterator();
+        for (Iterator<Map.Entry<Device, Numberings>> quietest =
+                        quietestFirst.entrySet().iterator();
                 streams > MAX_STREAMS;
                 quietest.remove()) {
             Map.Entry<Device, Numberings> forgotten = quietest.next();

@@ -121,12 +121,12 @@ final class Session {
             case StateCodec.TEMPLATE -> templates.restore(in, key.ipfix());
             case StateCodec.RATE -> rates.restore(in);
             case StateCodec.START -> {
- long firstMicros = in.getLong();
- long lastMicros = in.getLong();
- long started = in.getLong();
- startMillis.put(firstMicros, started);
- startMillis.put(lastMicros, started);
- }
+                long firstMicros = in.getLong();
+                long lastMicros = in.getLong();
+                long started = in.getLong();
+                startMillis.put(firstMicros, started);
+                startMillis.put(lastMicros, started);
+            }
             case StateCodec.TOTALS -> totals.restore(in);
             case StateCodec.CONNECTION -> connections.restore(in);
             default -> throw new IllegalArgumentException("saved state has an entry of unknown kind " + letter);

@@ -30,7 +30,8 @@ final class SetRates {
         this.ownAgreed = own.agreedAt(micros, freshMicros);
         this.sharedAgreed = shared != null && isBorrowed ? shared.agreedAt(micros, freshMicros) : Flow.UNKNOWN;
         if (shared != null && session.key.isFile()) {
-            // A file does not name its exporter. The same template in the same domain, soon after, is taken for the same.
+            // A file does not name its exporter. The same template in the same domain, soon after, is taken for the
+            // same.
             double rate = find(own, ownAgreed, Flow.UNKNOWN, Flow.UNKNOWN);
             if (own.isEmpty()) {
                 inherited = shared.near(Scope.LAYOUT, template.layoutHash(), micros, freshMicros);

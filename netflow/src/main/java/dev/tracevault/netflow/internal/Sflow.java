@@ -1,8 +1,8 @@
 package dev.tracevault.netflow.internal;
 
 import dev.tracevault.model.internal.Hashes;
-import java.util.Objects;
 import dev.tracevault.model.internal.Source;
+import java.util.Objects;
 
 /** sFlow version 5. Each flow sample is one packet, and becomes one flow at the time that its datagram arrived. */
 final class Sflow {
@@ -79,7 +79,8 @@ final class Sflow {
             Loss.NOT_UNDERSTOOD.count(source);
             return;
         }
-        long dataSource = Hashes.mix(subAgent + Objects.hashCode(export.sender().address())) + (sourceType << 32 | sourceIndex);
+        long dataSource =
+                Hashes.mix(subAgent + Objects.hashCode(export.sender().address())) + (sourceType << 32 | sourceIndex);
         drops.add(export.sender().address(), dataSource, sampleNumber, dropped, source);
         Flow flow = output.begin(source);
         flow.setTimes(export.receivedMicros(), export.receivedMicros());

@@ -30,7 +30,9 @@ final class SflowDrops {
             return;
         } else if (drops > before.drops()) {
             loss.count(ReportedLoss.Kind.DROPPED_SAMPLES, sender, drops - before.drops(), source);
-        } else if (sampleNumber > 1 && sampleNumber < before.sampleNumber() && sampleNumber > before.sampleNumber() - MAX_LATE_SAMPLES) {
+        } else if (sampleNumber > 1
+                && sampleNumber < before.sampleNumber()
+                && sampleNumber > before.sampleNumber() - MAX_LATE_SAMPLES) {
             return;
         } else {
             // The counter was reset or has wrapped.

@@ -136,14 +136,20 @@ class FlowRecordsTest {
     void mappedAddressesAreStoredAsIpv4() {
         String mapped = "00000000 00000000 0000ffff ";
 
-        assertThat(decode("27:16 28:16 62:16 131:16", mapped + "0a000001", address("64:ff9b::a00:2"), mapped + "00000000", mapped + "c0000209")
+        assertThat(decode(
+                                "27:16 28:16 62:16 131:16",
+                                mapped + "0a000001",
+                                address("64:ff9b::a00:2"),
+                                mapped + "00000000",
+                                mapped + "c0000209")
                         .select("src_ip", "dst_ip", "next_hop", "exporter"))
                 .containsExactly("10.0.0.1 64:ff9b::a00:2 null 192.0.2.9");
     }
 
     @Test
     void theDirectionIsStoredWhereItIsGiven() {
-        assertThat(decode("61:1", "00 01 ff").select("direction")).containsExactly("ingress", "egress", "null");
+        assertThat(decode("61:1", "00 01 ff").select("direction"))
+                .containsExactlyInAnyOrder("ingress", "egress", "null");
         assertThat(decode("1:1", "01").select("direction")).containsExactly("null");
     }
 

@@ -133,7 +133,8 @@ class SamplingTest {
         List<SavedState> before = decoding.decoder.saveAll();
         decoding.take(ipfix(0, set(257, "01 0014"), set(257, "01 001e")));
 
-        assertThat(decoding.decoder.saveAll().get(0).content()).hasSameSizeAs(before.get(0).content());
+        assertThat(decoding.decoder.saveAll().get(0).content())
+                .hasSameSizeAs(before.get(0).content());
         assertThat(decoding.restarted().take(ipfix(0, set(256, "0101"))).select("packets"))
                 .containsExactly("30");
     }

@@ -10,20 +10,17 @@ import static dev.tracevault.testing.Exports.template;
 import static dev.tracevault.testing.Exports.v9;
 import static dev.tracevault.testing.Exports.v9OptionsTemplate;
 import static dev.tracevault.testing.Frames.i32;
-import static dev.tracevault.testing.Frames.u16;
 import static dev.tracevault.testing.Frames.join;
-import static dev.tracevault.testing.Frames.address;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
+
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import java.util.stream.IntStream;
-import java.nio.ByteBuffer;
-import dev.tracevault.testing.Exports;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** What a decoder takes from earlier decoders, and from its sender's other ports. */
 class SavedStateTest {
     private static final int PORT = 50_000;
@@ -51,7 +48,8 @@ class SavedStateTest {
         Decoding later = new Decoding().at(DAY, PORT, v9(0, 0, BYTES_FIRST, rate(10)));
 
         assertThat(later.restarted().at(0, PORT, DATA).select("bytes")).isEmpty();
-        assertThat(later.restarted().at(0, PORT, v9(0, 0, BYTES_FIRST), DATA).select("bytes")).containsExactly("100");
+        assertThat(later.restarted().at(0, PORT, v9(0, 0, BYTES_FIRST), DATA).select("bytes"))
+                .containsExactly("100");
         assertThat(later.restarted().at(DAY - 60, PORT, DATA).select("bytes")).containsExactly("1000");
     }
 
@@ -60,7 +58,10 @@ class SavedStateTest {
         Decoding old = new Decoding().at(0, PORT, v9(0, 0, BYTES_FIRST, rate(10)));
 
         assertThat(old.restarted().at(DAY, PORT, DATA).select("bytes")).containsExactly("1000");
-        assertThat(old.restarted().at(DAY, PORT, DATA).at(DAY + 60, PORT, v9(0, 0, PACKETS_FIRST, rate(7))).select("bytes"))
+        assertThat(old.restarted()
+                        .at(DAY, PORT, DATA)
+                        .at(DAY + 60, PORT, v9(0, 0, PACKETS_FIRST, rate(7)))
+                        .select("bytes"))
                 .containsExactly("7");
     }
 
@@ -73,7 +74,9 @@ class SavedStateTest {
                         set(3, optionsTemplate(257, "143:4 160:8")),
                         set(257, i32(1), i64(SECONDS * 1000L - 5000))));
 
-        assertThat(first.restarted().take(ipfix(0, set(256, i32(1000), i32(4000)))).times())
+        assertThat(first.restarted()
+                        .take(ipfix(0, set(256, i32(1000), i32(4000))))
+                        .times())
                 .containsExactly("-4000000 -1000000");
     }
 
@@ -84,8 +87,8 @@ class SavedStateTest {
         List<byte[]> events = List.of(event("05 0a", 60), event("05 14", 120), event("02 23", 150));
         Decoding decoding = new Decoding();
         long bytes = 0;
-        for (char index : order.toCharArray()) {
-            decoding = decoding.restarted().take(events.get(index - '0'));
+        for (int step = 0; step < order.length(); step++) {
+            decoding = decoding.restarted().take(events.get(order.charAt(step) - '0'));
             bytes += Long.parseLong(decoding.select("bytes").get(0));
         }
 
@@ -104,10 +107,12 @@ class SavedStateTest {
 
     @Test
     void v9FallsBackToAnotherPortsTemplateAndRate() {
-        Decoding decoding = new Decoding().at(0, PORT, v9(0, 0, BYTES_FIRST, rate(10))).at(1, 1, DATA);
+        Decoding decoding =
+                new Decoding().at(0, PORT, v9(0, 0, BYTES_FIRST, rate(10))).at(1, 1, DATA);
 
         assertThat(decoding.select("bytes")).containsExactly("1000");
-        assertThat(decoding.source.notes()).containsEntry("data sets decoded with a template from another port or file", 1L);
+        assertThat(decoding.source.notes())
+                .containsEntry("data sets decoded with a template from another port or file", 1L);
         assertThat(decoding.restarted().at(2, 2, DATA).select("bytes")).containsExactly("1000");
     }
 

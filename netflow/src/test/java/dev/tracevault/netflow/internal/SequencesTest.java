@@ -1,29 +1,22 @@
 package dev.tracevault.netflow.internal;
 
-import static dev.tracevault.testing.Exports.SECONDS;
-import static dev.tracevault.testing.Exports.i64;
 import static dev.tracevault.testing.Exports.ipfix;
-import static dev.tracevault.testing.Exports.later;
-import static dev.tracevault.testing.Exports.optionsTemplate;
 import static dev.tracevault.testing.Exports.set;
 import static dev.tracevault.testing.Exports.template;
 import static dev.tracevault.testing.Exports.v9;
-import static dev.tracevault.testing.Exports.v9OptionsTemplate;
 import static dev.tracevault.testing.Frames.i32;
-import static dev.tracevault.testing.Frames.u16;
 import static dev.tracevault.testing.Frames.join;
-import static dev.tracevault.testing.Frames.address;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import java.nio.ByteBuffer;
+
 import dev.tracevault.testing.Exports;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+
 class SequencesTest {
     private static final String RECORDS = "flow records lost before they arrived, by gaps in sequence numbers";
     private static final String DATAGRAMS = "export datagrams lost before they arrived, by gaps in sequence numbers";
@@ -65,9 +58,14 @@ class SequencesTest {
     @ParameterizedTest
     @CsvSource({"10 12 17 20, 0", "10 12 17 27, 7", "12 17 20 24, 0", "12 17 20 30, 6", "1 2 3 4, 0"})
     void ipfixIsJudgedByHowItsExporterCounts(String numbers, long missing) {
-        int[] number = Stream.of(numbers.split(" ", -1)).mapToInt(Integer::parseInt).toArray();
+        int[] number =
+                Stream.of(numbers.split(" ", -1)).mapToInt(Integer::parseInt).toArray();
 
-        assertThat(notes(message(1, number[0], 2), message(1, number[1], 5), message(1, number[2], 3), message(1, number[3], 4)))
+        assertThat(notes(
+                        message(1, number[0], 2),
+                        message(1, number[1], 5),
+                        message(1, number[2], 3),
+                        message(1, number[3], 4)))
                 .isEqualTo(missing == 0 ? Map.of() : Map.of(RECORDS, missing));
     }
 
@@ -79,7 +77,11 @@ class SequencesTest {
 
     @Test
     void domainsAndEnginesCountApartOrTogether() {
-        assertThat(notes(message(2, 50, 2), join(message(1, 10, 1), message(2, 52, 1)), message(2, 53, 2), message(1, 11, 2)))
+        assertThat(notes(
+                        message(2, 50, 2),
+                        join(message(1, 10, 1), message(2, 52, 1)),
+                        message(2, 53, 2),
+                        message(1, 11, 2)))
                 .isEmpty();
         assertThat(notes(v5(1, 10), v5(2, 900), v5(1, 12), v5(2, 902))).isEmpty();
         assertThat(notes(v9Numbered(1, 1), v9Numbered(2, 2), v9Numbered(1, 3), v9Numbered(2, 4), v9Numbered(1, 6)))

@@ -1,6 +1,5 @@
 package dev.tracevault.netflow.internal;
 
-import org.junit.jupiter.params.provider.CsvSource;
 import static dev.tracevault.testing.Exports.flowSample;
 import static dev.tracevault.testing.Exports.sflow;
 import static dev.tracevault.testing.Exports.tagged;
@@ -11,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SflowTest {
@@ -86,7 +86,8 @@ class SflowTest {
         "00000003, 00000003, 80000003, 3 null ingress",
         "00000004, 3fffffff, 00000004, null 4 egress"
     })
-    void theDataSourceTellsTheDirectionAndOnlyIndexesAreInterfaces(String source, String in, String out, String expected) {
+    void theDataSourceTellsTheDirectionAndOnlyIndexesAreInterfaces(
+            String source, String in, String out, String expected) {
         byte[] sample = tagged(1, i32(1), source, i32(1), new byte[8], in, out, i32(1), FIELDS);
 
         assertThat(new Decoding().take(sflow("192.0.2.9", sample)).select("in_interface", "out_interface", "direction"))

@@ -9,6 +9,7 @@ import dev.tracevault.demo.internal.Incident;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.tables.Sources;
 import dev.tracevault.model.internal.tables.Tables;
+import dev.tracevault.testing.Exports;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;
 import dev.tracevault.testing.Recording;
@@ -159,6 +160,37 @@ class SpreadIngestTest {
         }
         assertSameRows(Files.write(folder.resolve("v5"), Arrays.copyOf(file.array(), file.position()))
                 .toString());
+    }
+
+    @Test
+    void exportersStateLastsFromFileToFileAndFromIngestToIngest() throws IOException {
+        byte[] announcements = Frames.join(
+                Exports.set(2, Exports.template(256, "8:4 85:4")),
+                Exports.set(3, Exports.optionsTemplate(300, "144:4 34:4")),
+                Exports.set(300, Frames.i32(1), Frames.i32(10)));
+        for (int minute = 0; minute < 3; minute++) {
+            byte[] message = Exports.later(
+                    60 * minute,
+                    Exports.ipfix(
+                            0,
+                            minute == 0 ? announcements : "",
+                            Exports.set(256, "0a000001", Frames.i32(100 * (minute + 1)))));
+            byte[] packet = Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(4000, 2055, message));
+            Path into = Files.createDirectories(folder.resolve(minute < 2 ? "first" : "second"));
+            Files.write(into.resolve(minute + ".ipfix"), message);
+            Files.write(
+                    into.resolve(minute + ".pcap"),
+                    new Recording()
+                            .ip(minute * 60_000_000L, packet)
+                            .ip(minute * 60_000_000L + 5, packet)
+                            .pcap());
+        }
+
+        run("local", "ingest", "--as=flows", folder + "/first");
+        run("spark", "ingest", "--as=flows", "--engine=spark", folder + "/first");
+        assertSameRows("--as=flows", folder + "/second");
+
+        assertThat(rows("spark", "SELECT bytes FROM flows")).last().isEqualTo("1000\t6");
     }
 
     @Tag("slow")

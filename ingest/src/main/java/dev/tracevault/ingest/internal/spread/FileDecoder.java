@@ -29,7 +29,9 @@ interface FileDecoder {
 
     /** Empty for nfdump's kinds. */
     static Optional<ExportFile> exportFileOf(String kind) {
-        return Stream.of(ExportFile.values()).filter(file -> file.kind().equals(kind)).findFirst();
+        return Stream.of(ExportFile.values())
+                .filter(file -> file.kind().equals(kind))
+                .findFirst();
     }
 
     static FileDecoder of(

@@ -1,8 +1,8 @@
 package dev.tracevault.ingest.internal.spread;
 
-import dev.tracevault.netflow.internal.SavedState;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.Source;
+import dev.tracevault.netflow.internal.SavedState;
 import dev.tracevault.seal.internal.LentFileKeys;
 import dev.tracevault.vault.internal.TaskWriter;
 import dev.tracevault.vault.internal.VaultGrant;

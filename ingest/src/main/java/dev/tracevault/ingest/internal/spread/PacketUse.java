@@ -1,8 +1,5 @@
 package dev.tracevault.ingest.internal.spread;
 
-import dev.tracevault.netflow.internal.SavedState;
-import java.util.List;
-import dev.tracevault.netflow.internal.DuplicateExports;
 import dev.tracevault.capture.internal.PacketConsumer;
 import dev.tracevault.capture.internal.TrafficAnalyzer;
 import dev.tracevault.capture.internal.application.Applications;
@@ -14,10 +11,13 @@ import dev.tracevault.ingest.internal.FlowWriters;
 import dev.tracevault.model.internal.Hashes;
 import dev.tracevault.model.internal.IpProtocol;
 import dev.tracevault.model.internal.RowSink;
+import dev.tracevault.netflow.internal.DuplicateExports;
 import dev.tracevault.netflow.internal.ExportDecoder;
 import dev.tracevault.netflow.internal.SamplingOverrides;
+import dev.tracevault.netflow.internal.SavedState;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 

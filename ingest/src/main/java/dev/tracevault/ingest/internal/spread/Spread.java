@@ -1,8 +1,8 @@
 package dev.tracevault.ingest.internal.spread;
 
-import dev.tracevault.ingest.internal.ExporterStates;
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.ingest.internal.ExporterStates;
 import dev.tracevault.ingest.internal.IngestOptions;
 import dev.tracevault.ingest.internal.Recognised;
 import dev.tracevault.ingest.internal.input.Fingerprint;
@@ -82,7 +82,8 @@ public final class Spread {
 
     private final Transaction transaction;
 
-    public Spread(Tasks tasks, Vault vault, Transaction transaction, IngestOptions options, ExporterStates exporterStates) {
+    public Spread(
+            Tasks tasks, Vault vault, Transaction transaction, IngestOptions options, ExporterStates exporterStates) {
         this.exporterStates = exporterStates;
         this.tasks = tasks;
         this.transaction = transaction;

@@ -37,7 +37,11 @@ public final class SpreadCaptures implements InputFamily.Decoder {
 
     static InputFamily.Decoder ofExports(Spread spread, List<Recognised> inputs) {
         return new SpreadCaptures(
-                spread, inputs, new PacketUse.Exports(spread.options.flows().samplingRates(), inputs.isEmpty() ? List.of() : spread.exporterStates.saved()));
+                spread,
+                inputs,
+                new PacketUse.Exports(
+                        spread.options.flows().samplingRates(),
+                        inputs.isEmpty() ? List.of() : spread.exporterStates.saved()));
     }
 
     @Override

@@ -1,15 +1,9 @@
 package dev.tracevault.ingest.internal.spread;
 
-import dev.tracevault.netflow.internal.SavedState;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.ingest.internal.ExportFamily;
-import dev.tracevault.ingest.internal.FlowWriters;
 import dev.tracevault.ingest.internal.InputFamily;
 import dev.tracevault.ingest.internal.LocalTimes;
-import dev.tracevault.ingest.internal.NfdumpText;
 import dev.tracevault.ingest.internal.Recognised;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.OpenContent;
@@ -18,19 +12,19 @@ import dev.tracevault.ingest.internal.spread.Boundaries.Span;
 import dev.tracevault.model.internal.Content;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.Source;
-import dev.tracevault.netflow.internal.ExportDecoder;
 import dev.tracevault.netflow.internal.ExportFile;
 import dev.tracevault.netflow.internal.SamplingOverrides;
+import dev.tracevault.netflow.internal.SavedState;
 import dev.tracevault.storage.internal.tasks.Tasks;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /**
  * Files of flows on a cluster, with no shuffle. NetFlow v5 is split by block. An IPFIX file needs its own earlier templates
@@ -94,7 +88,11 @@ public final class SpreadFlowFiles implements InputFamily.Decoder {
                 for (int index = 0; index < shares.size(); index++) {
                     Span span = shares.get(index).span();
                     try (OpenContent content = span.piece().file().open(kit.inputKeys())) {
-                        decoder.read(content, requireNonNull(span.start()).offset(), span.piece().to(), sources.get(index));
+                        decoder.read(
+                                content,
+                                requireNonNull(span.start()).offset(),
+                                span.piece().to(),
+                                sources.get(index));
                     }
                 }
                 return decoder.finish();
@@ -149,8 +147,15 @@ public final class SpreadFlowFiles implements InputFamily.Decoder {
     private List<Run> runsOf(String family, List<Share> own) {
         List<SavedState> saved = family.equals(ExportFile.NETFLOW_V5.kind())
                 ? List.of()
-                : spread.exporterStates.saved().stream().filter(SavedState::isOfFiles).toList();
-        return own.stream().anyMatch(share -> share.span().units() > 0)
+                : spread.exporterStates.saved().stream()
+                        .filter(SavedState::isOfFiles)
+                        .toList();
+        boolean areTied = own.stream().anyMatch(share -> share.span().units() > 0)
+                || own.get(0)
+                        .reader()
+                        .newDecoder(() -> RowSink.DISCARDING, saved)
+                        .tiesInputs();
+        return areTied
                 ? List.of(new Run(own, saved))
                 : own.stream().map(share -> new Run(List.of(share), saved)).toList();
     }

@@ -1,7 +1,7 @@
 package dev.tracevault.ingest.internal.spread;
 
-import dev.tracevault.netflow.internal.SavedState;
 import dev.tracevault.model.internal.Source;
+import dev.tracevault.netflow.internal.SavedState;
 import dev.tracevault.vault.internal.DataFile;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -10,7 +10,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** What a task staged, and what it counted of each source, by its id, and what it learned of exporters. */
-record Written(List<DataFile> files, Map<Long, Source.Account> accounts, List<SavedState> state) implements Serializable {
+record Written(List<DataFile> files, Map<Long, Source.Account> accounts, List<SavedState> state)
+        implements Serializable {
     static HashMap<Long, Source.Account> accountsOf(List<Source> sources) {
         return sources.stream()
                 .collect(Collectors.toMap(Source::id, Source::account, (first, second) -> first, HashMap::new));

@@ -1,20 +1,19 @@
 package dev.tracevault.server.internal.collect;
 
-import dev.tracevault.netflow.internal.SavedState;
-import dev.tracevault.netflow.internal.ReportedLoss;
-import dev.tracevault.model.internal.IpAddress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.ingest.internal.ExportFamily;
 import dev.tracevault.ingest.internal.FlowWriters;
+import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.netflow.internal.Export;
 import dev.tracevault.netflow.internal.ExportDecoder;
+import dev.tracevault.netflow.internal.ReportedLoss;
 import dev.tracevault.netflow.internal.SamplingOverrides;
+import dev.tracevault.netflow.internal.SavedState;
 import dev.tracevault.netflow.internal.Sender;
-import dev.tracevault.netflow.internal.Sequences;
 import dev.tracevault.server.internal.health.Tallies;
 import dev.tracevault.server.internal.health.Tallies.Count;
 import dev.tracevault.server.internal.spool.Received;
@@ -135,7 +134,13 @@ final class LiveFlows implements LiveDecoder {
 
     private static Received recordOf(SavedState part) {
         return new Received(
-                Received.Kind.EXPORTER_STATE, 0, null, part.session(), part.heardMicros(), 0, ByteBuffer.wrap(part.content().getBytes(UTF_8)));
+                Received.Kind.EXPORTER_STATE,
+                0,
+                null,
+                part.session(),
+                part.heardMicros(),
+                0,
+                ByteBuffer.wrap(part.content().getBytes(UTF_8)));
     }
 
     private static Received recordOf(Export export) {
