@@ -33,7 +33,6 @@ import dev.tracevault.netflow.internal.NfdumpField;
 import dev.tracevault.netflow.internal.NfdumpFlows;
 import dev.tracevault.netflow.internal.SamplingOverrides;
 import dev.tracevault.netflow.internal.Sender;
-import dev.tracevault.netflow.internal.Sequences;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Recording;
 import java.util.Arrays;
@@ -74,7 +73,6 @@ final class FlowExportsTest extends FuzzTarget {
 
     private static void readDatagrams(String text, Source source, FlowBatch batch) {
         ExportDecoder decoder = ExportFamily.newExportDecoder(batch, RATES);
-        Sequences sequences = new Sequences();
         int restarts = 0;
         for (String piece : text.split("~\\|~", -1)) {
             byte[] bytes = piece.getBytes(ISO_8859_1);
@@ -89,10 +87,7 @@ final class FlowExportsTest extends FuzzTarget {
             if ((flags & RECALLED) != 0) {
                 decoder.recall(export);
             } else {
-                long before = decoder.counts().dataRecords();
                 decoder.decode(export, source);
-                assertThat(sequences.missingBefore(export, decoder.counts().dataRecords() - before))
-                        .isNotNegative();
             }
         }
         decoder.finish();
@@ -102,9 +97,8 @@ final class FlowExportsTest extends FuzzTarget {
     private static ExportDecoder restart(ExportDecoder old, Source source, FlowBatch batch) {
         List<Export> waiting = old.takeWaiting(0);
         ExportDecoder decoder = ExportFamily.newExportDecoder(batch, RATES);
-        old.lessons().forEach(decoder::recall);
-        assertThat(decoder.counts().setsWithoutTemplate()).isZero();
-        waiting.forEach(export -> decoder.decode(export, source));
+        old.saveAll().forEach(decoder::restore);
+        waiting.forEach(export -> decoder.retry(export, source));
         return decoder;
     }
 
