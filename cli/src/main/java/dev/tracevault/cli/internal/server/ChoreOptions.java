@@ -1,5 +1,7 @@
 package dev.tracevault.cli.internal.server;
 
+import dev.tracevault.model.internal.scope.Scope;
+
 import dev.tracevault.cli.internal.command.UsageException;
 import dev.tracevault.cli.internal.options.EngineOptions;
 import dev.tracevault.cli.internal.options.Quantities;
@@ -160,7 +162,7 @@ final class ChoreOptions {
                 .map(word -> split("a report's argument", word.replaceFirst("^--", "")))
                 .forEach(argument -> arguments.put(argument.getKey(), argument.getValue()));
         try {
-            return Reports.named(parts.get(0)).sql(arguments);
+            return Reports.named(parts.get(0)).query(arguments, Scope.ALL).sql();
         } catch (IllegalArgumentException e) {
             throw new UsageException(e.getMessage());
         }
