@@ -68,7 +68,7 @@ public final class CapturedExports implements PacketConsumer {
     /** Returns whether the packet was a new export. */
     public static boolean decode(Packet packet, Source source, ExportDecoder decoder, DuplicateExports duplicates) {
         Export export = payloadOf(packet);
-        boolean isCopy = export != null && duplicates.isCopy(export);
+        boolean isCopy = export != null && duplicates.isCopy(export, source);
         if (packet.offset < source.startOffset()) {
             if (export != null && !isCopy) {
                 decoder.recall(export);

@@ -1,6 +1,7 @@
 package dev.tracevault.netflow.internal;
 
 import dev.tracevault.model.internal.Hashes;
+import dev.tracevault.model.internal.Source;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,7 +16,7 @@ public final class DuplicateExports {
     private static final long WINDOW_MICROS = 1_000_000;
     private static final int MAX_EXPORTS = 65_536;
 
-    private record Identity(Sender sender, long checksum) {}
+    private record Identity(long sourceId, Sender sender, long checksum) {}
 
     private final Map<Identity, Long> oldestFirst = new LinkedHashMap<>();
 
@@ -23,7 +24,7 @@ public final class DuplicateExports {
     private final CRC32 first = new CRC32();
     private final CRC32C second = new CRC32C();
 
-    public boolean isCopy(Export export) {
+    public boolean isCopy(Export export, Source source) {
         if (!ExportProtocol.isExport(export)) {
             return false;
         }
@@ -32,7 +33,7 @@ public final class DuplicateExports {
                 break;
             }
         }
-        Long seenMicros = oldestFirst.putIfAbsent(identityOf(export), export.receivedMicros());
+        Long seenMicros = oldestFirst.putIfAbsent(identityOf(export, source), export.receivedMicros());
         return seenMicros != null && isRecent(seenMicros, export);
     }
 
@@ -40,11 +41,12 @@ public final class DuplicateExports {
         return Math.abs(export.receivedMicros() - micros) < WINDOW_MICROS;
     }
 
-    private Identity identityOf(Export export) {
+    private Identity identityOf(Export export, Source source) {
         first.reset();
         first.update(export.bytes(), export.start(), export.length());
         second.reset();
         second.update(export.bytes(), export.start(), export.length());
-        return new Identity(export.sender(), Hashes.mix(first.getValue() << 32 | second.getValue()) + export.length());
+        return new Identity(
+                source.id(), export.sender(), Hashes.mix(first.getValue() << 32 | second.getValue()) + export.length());
     }
 }

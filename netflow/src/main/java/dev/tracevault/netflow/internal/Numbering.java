@@ -85,7 +85,7 @@ final class Numbering {
     void add(Numbered export) {
         Numbered suspect = stray;
         stray = null;
-        if (suspect != null && export.number() - highest().number() <= 0) {
+        if (suspect != null && (export.number() - highest().number() <= 0 || follows(suspect, export))) {
             interrupted = highest();
             judgeAllBut(0);
             window.add(suspect);
@@ -139,6 +139,10 @@ final class Numbering {
         } else {
             stray = export;
         }
+    }
+
+    private boolean follows(Numbered one, Numbered next) {
+        return next.number() - one.number() == fits.get(0).step.between(one, next);
     }
 
     private Numbered highest() {

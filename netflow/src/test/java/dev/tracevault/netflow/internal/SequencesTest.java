@@ -70,6 +70,12 @@ class SequencesTest {
     }
 
     @Test
+    void aRestartThatAtOncePassesTheOldNumbersOpensNoGap() {
+        assertThat(notes(message(1, 0, 5), message(1, 5, 0), message(1, 0, 6), message(1, 6, 2)))
+                .isEmpty();
+    }
+
+    @Test
     void recordsThatCannotBeCountedOpenNoGap() {
         assertThat(notes(message(1, 0, 2), numbered(ipfix(1, set(300, new byte[40])), 8, 2), message(1, 12, 2)))
                 .containsOnlyKeys("data sets with no template");
