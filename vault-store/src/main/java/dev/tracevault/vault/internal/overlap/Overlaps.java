@@ -1,5 +1,8 @@
 package dev.tracevault.vault.internal.overlap;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.scope.Bounds;
@@ -37,6 +40,8 @@ public final class Overlaps {
     }
 
     private final Vault vault;
+ private final Consumer<String> notices;
+ private final AtomicBoolean hasSuggestedCompacting = new AtomicBoolean();
 
     /** The panels of a dashboard all ask the same. */
     private final Map<Sweep.Question, Duplicates> remembered = new LinkedHashMap<>() {
@@ -46,7 +51,8 @@ public final class Overlaps {
         }
     };
 
-    public Overlaps(Vault vault) {
+    public Overlaps(Vault vault, Consumer<String> notices) {
+ this.notices = notices;
         this.vault = vault;
     }
 
@@ -79,7 +85,8 @@ public final class Overlaps {
                 .collect(Collectors.partitioningBy(file -> isAsStored && coverage.isCurrent(file)));
         Duplicates found = new Duplicates();
         List<DataFile> stale = new ArrayList<>(requireNonNull(byCurrency.get(false)));
-        stale.addAll(addStored(coverage, requireNonNull(byCurrency.get(true)), found));
+        suggestCompacting(snapshot, stale);
+ stale.addAll(addStored(coverage, requireNonNull(byCurrency.get(true)), found));
         for (Bounds span : Coverage.spansOf(stale, Rivals.REACH_MICROS)) {
             Bounds wanted = span.widened(-Rivals.REACH_MICROS).within(range);
             found.addAll(
@@ -177,6 +184,13 @@ public final class Overlaps {
         // One at a time, as each may take a quarter of the heap.
         synchronized (remembered) {
             return remembered.computeIfAbsent(question, unused -> Sweep.run(vault, question, checkCancelled));
+        }
+    }
+
+    private void suggestCompacting(Snapshot snapshot, List<DataFile> stale) {
+        long uncheckedRows = stale.stream().filter(file -> snapshot.overlapState(file).isEmpty()).mapToLong(DataFile::rows).sum();
+        if (uncheckedRows > FREE_ROWS && !hasSuggestedCompacting.getAndSet(true)) {
+            notices.accept("Hint: queries of traffic are quicker after 'tracevault compact', which stores where observers overlap.");
         }
     }
 

@@ -98,6 +98,14 @@ final class Sightings {
         }
     }
 
+    /** Makes room for about this many, so that they are not copied again and again. */
+    void reserve(int more) {
+        int needed = Math.multiplyExact(size + more, WIDTH);
+        if (needed > fields.length) {
+            fields = Arrays.copyOf(fields, Math.max(needed, fields.length + fields.length / 2));
+        }
+    }
+
     void addAll(Sightings other) {
         reserve(other.size);
         System.arraycopy(other.fields, 0, fields, size * WIDTH, other.size * WIDTH);
@@ -168,24 +176,21 @@ final class Sightings {
                 index);
     }
 
-    private void reserve(int more) {
-        int needed = Math.multiplyExact(size + more, WIDTH);
-        if (needed > fields.length) {
-            fields = Arrays.copyOf(fields, Math.max(needed, fields.length + fields.length / 2));
-        }
-    }
-
     private static long[] hash(List<ColumnVector> vectors, int rows, long seed) {
         long[] hashes = new long[rows];
         Arrays.fill(hashes, seed);
         for (ColumnVector vector : vectors) {
-            long ofAll = vector.isRepeating ? hashAt(vector, 0, seed) : 0;
-            for (int row = 0; row < rows; row++) {
-                hashes[row] = Hashes.mix(hashes[row] + 1) + (vector.isRepeating ? ofAll : hashAt(vector, row, seed));
-            }
+            mixIn(vector, hashes, seed);
         }
         Arrays.setAll(hashes, row -> Hashes.mix(hashes[row]));
         return hashes;
+    }
+
+    private static void mixIn(ColumnVector vector, long[] hashes, long seed) {
+        long ofAll = vector.isRepeating ? hashAt(vector, 0, seed) : 0;
+        for (int row = 0; row < hashes.length; row++) {
+            hashes[row] = Hashes.mix(hashes[row] + 1) + (vector.isRepeating ? ofAll : hashAt(vector, row, seed));
+        }
     }
 
     /** NULL is as 0, since observers differ in which they give for a missing port. */
@@ -194,16 +199,17 @@ final class Sightings {
             return Vectors.longAt(vector, row, 0);
         }
         byte[] text = texts.vector[row];
-        int end = texts.start[row] + texts.length[row];
+        int start = texts.start[row];
+        int last = start + texts.length[row] - Long.BYTES;
         long hash = seed + texts.length[row];
-        int at = texts.start[row];
-        for (; at + Long.BYTES <= end; at += Long.BYTES) {
+        for (int at = start; at < last; at += Long.BYTES) {
             hash = Hashes.mix(hash + (long) WORDS.get(text, at));
         }
-        long rest = 0;
-        for (; at < end; at++) {
-            rest = rest << Byte.SIZE | (text[at] & 0xFF);
+        // The last word overlaps the one before it, unless the text is shorter than a word.
+        long rest = last >= start ? (long) WORDS.get(text, last) : 0;
+        for (int at = start; last < start && at < last + Long.BYTES; at++) {
+            rest = (rest << Byte.SIZE) | (text[at] & 0xFF);
         }
-        return Hashes.mix(Hashes.mix(hash) + rest);
+        return Hashes.mix(hash) ^ rest;
     }
 }

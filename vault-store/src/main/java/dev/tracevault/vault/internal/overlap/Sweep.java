@@ -115,7 +115,9 @@ final class Sweep {
     }
 
     private Sightings load(int stripe, LongPredicate isInPass) {
+        DataFile file = stripes.get(stripe).stripe().file();
         Sightings sightings = new Sightings();
+        sightings.reserve((int) (file.rows() / file.stripes()));
         try (Batches batches = scan.open(vault, stripes.get(stripe).stripe())) {
             while (batches.next()) {
                 checkCancelled.run();

@@ -25,17 +25,17 @@ public final class Batches implements AutoCloseable {
     private static final long MINUTE_MICROS = 60 * Progression.SECOND_MICROS;
 
     /** What a stripe needs beyond copying. Most need nothing, and then no column is read that was not asked for. */
-    record Work(boolean testsRange, boolean cuts, boolean readsProfiles, boolean hasReverse) {
+    record Work(boolean testsRange, boolean cuts, boolean readsProfiles, boolean hasReverse, boolean mayHaveCaptures) {
         static Work atMost(Scan scan) {
-            return of(scan, !scan.range().equals(Bounds.ALL), true);
+            return of(scan, !scan.range().equals(Bounds.ALL), true, true);
         }
 
-        static Work of(Scan scan, boolean isAtEdge, boolean mayHaveReverse) {
+        static Work of(Scan scan, boolean isAtEdge, boolean mayHaveReverse, boolean mayHaveCaptures) {
             boolean cuts = scan.cuts() && (isAtEdge || scan.windowMicros() > 0);
             // A captured flow lies within one clock minute.
             boolean cutsCaptures =
                     isAtEdge || scan.shape() == Shape.CONNECTION_PARTS || scan.windowMicros() % MINUTE_MICROS != 0;
-            return new Work(isAtEdge, cuts, cuts && cutsCaptures, scan.shape() == Shape.TRAFFIC && mayHaveReverse);
+            return new Work(isAtEdge, cuts, cuts && cutsCaptures && mayHaveCaptures, scan.shape() == Shape.TRAFFIC && mayHaveReverse, mayHaveCaptures);
         }
     }
 
@@ -71,7 +71,7 @@ public final class Batches implements AutoCloseable {
                 scan,
                 !scan.range().encloses(scan.cuts() ? span : starts),
                 scan.shape() == Shape.TRAFFIC
-                        && TrafficOutputs.REVERSE_COUNTERS.stream().anyMatch(reader::mayHaveValues));
+                        && TrafficOutputs.REVERSE_COUNTERS.stream().anyMatch(reader::mayHaveValues), Cutter.marksOfExports(scan.shape()).stream().noneMatch(reader::isNeverNull));
         Filter inRange = work.testsRange() ? scan.inRange() : Filter.ANY;
         Filter filter = work.cuts() ? scan.filter() : inRange.and(scan.filter());
         int capacity = (int) Math.min(MAX_ROWS, stripe.file().rows());

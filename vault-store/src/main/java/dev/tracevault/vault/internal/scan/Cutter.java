@@ -51,7 +51,7 @@ final class Cutter {
 
     /** Columns that tell an exported row from a captured one without needing a key. */
     static List<Column> marksOfExports(Shape shape) {
-        return shape == Shape.CONNECTION_PARTS ? List.of() : List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES);
+        return shape == Shape.TRAFFIC || shape == Shape.FLOW_PARTS ? List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES) : List.of();
     }
 
     void begin(int row, boolean isReverse) {

@@ -20,12 +20,12 @@ final class StoredBatch {
     /** Starts reading these columns, of the row groups that may pass the filter. */
     StoredBatch(FileReader reader, List<Column> columns, Filter wanted, int capacity) {
         this.reader = reader;
-        this.batch = reader.start(
-                columns, reader.hasSeveralRowGroups() ? RowGroups.searchFor(wanted, columns) : null, capacity);
-        this.byIndex =
-                new ColumnVector[columns.stream().mapToInt(Column::index).max().orElse(0) + 1];
-        for (int place = 0; place < columns.size(); place++) {
-            byIndex[columns.get(place).index()] = batch.cols[place];
+        // ORC takes nearly as long over NULLs as over values.
+        List<Column> read = columns.stream().filter(column -> !reader.hasSeveralRowGroups() || reader.mayHaveValues(column)).toList();
+        this.batch = reader.start(read, reader.hasSeveralRowGroups() ? RowGroups.searchFor(wanted, read) : null, capacity);
+        this.byIndex = new ColumnVector[columns.stream().mapToInt(Column::index).max().orElse(0) + 1];
+        for (Column column : columns) {
+            byIndex[column.index()] = read.contains(column) ? batch.cols[read.indexOf(column)] : allNull(column, capacity);
         }
     }
 
@@ -66,5 +66,13 @@ final class StoredBatch {
     boolean has(Column column, int row) {
         ColumnVector vector = vectorIfRead(column);
         return vector != null && !Vectors.isNull(vector, row);
+    }
+
+    private static ColumnVector allNull(Column column, int capacity) {
+        ColumnVector vector = FileReader.newBatch(List.of(column), capacity).cols[0];
+        vector.noNulls = false;
+        vector.isRepeating = true;
+        vector.isNull[0] = true;
+        return vector;
     }
 }

@@ -1,5 +1,8 @@
 package dev.tracevault.vault.internal.scan;
 
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
+
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.model.internal.tables.Traffic;
@@ -12,7 +15,7 @@ final class TrafficOutputs {
     static final List<Column> REVERSE_COUNTERS = List.of(Flows.REVERSE_PACKETS, Flows.REVERSE_BYTES);
 
     /** An exporter's record has at least one of these, and a captured row has none. */
-    static final List<Column> MARKS_OF_EXPORTS =
+    private static final List<Column> MARKS_OF_EXPORTS =
             List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES, Flows.EXPORTER, Flows.FIREWALL_EVENT);
 
     private static final int FIRST_UNPRIVILEGED_PORT = 1024;
@@ -34,6 +37,24 @@ final class TrafficOutputs {
     private static final Set<Column> FORWARD_ONLY =
             Set.of(Flows.TCP_FLAGS, Flows.ICMP_TYPE, Flows.ICMP_CODE, Flows.NEXT_HOP);
 
+    private record IsExported() implements Output {
+        @Override
+        public List<Column> inputs(Batches.Work work) {
+            return work.mayHaveCaptures() ? MARKS_OF_EXPORTS : List.of();
+        }
+
+        @Override
+        public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
+            // The marks are left unread only where every row has one.
+            if (MARKS_OF_EXPORTS.stream().anyMatch(mark -> stored.vectorIfRead(mark) == null)) {
+                ((LongColumnVector) spare).fill(1);
+                return spare;
+            }
+            Formula isExported = (batch, all, part) -> hasAny(MARKS_OF_EXPORTS, batch, all.rows[part]) ? 1 : 0;
+            return isExported.fill(stored, parts, spare);
+        }
+    }
+
     private TrafficOutputs() {}
 
     static Output of(Column column) {
@@ -41,10 +62,8 @@ final class TrafficOutputs {
             return new Output.Computed(List.of(), (stored, parts, part) -> parts.isReverse[part] ? 1 : 0);
         }
         if (column.equals(Traffic.IS_EXPORTED)) {
-            return new Output.Computed(
-                    MARKS_OF_EXPORTS,
-                    (stored, parts, part) -> hasAny(MARKS_OF_EXPORTS, stored, parts.rows[part]) ? 1 : 0);
-        }
+            return new IsExported();
+}
         if (column.equals(Traffic.SERVER_PORT)) {
             return new Output.Computed(
                     List.of(Flows.SERVER_PORT, Flows.SRC_PORT, Flows.DST_PORT, Flows.TCP_FLAGS),
