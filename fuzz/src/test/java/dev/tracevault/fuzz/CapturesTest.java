@@ -53,7 +53,7 @@ class CapturesTest extends FuzzTarget {
 
     private static Reading read(byte[] file, int splitBytes) {
         Reading reading = new Reading(new Source(0, 0), new RowDigest());
-        TrafficAnalyzer analyzer = new TrafficAnalyzer(Runnable::run, 1, reading::rows, true, 2);
+        TrafficAnalyzer analyzer = new TrafficAnalyzer(Runnable::run, 1, reading::rows, true, false, 2);
         CaptureReader reader = new CaptureReader(Runnable::run, 1, splitBytes, analyzer);
         reader.read(reading.source(), CaptureFormat.of(file).orElseThrow(), new ArrayContent(file));
         reader.finish();

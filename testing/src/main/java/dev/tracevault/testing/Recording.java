@@ -3,7 +3,11 @@ package dev.tracevault.testing;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Random;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Frames with their times, to be saved as a capture file. */
 public final class Recording {
@@ -44,6 +48,42 @@ public final class Recording {
         Recording slice = new Recording().linkType(linkType).snapLength(snapLength);
         slice.frames.addAll(frames.subList(from, to));
         return slice;
+    }
+
+    /** The frames as a mirror port shows them: each is followed, {@code lagMicros} apart, by what each copier makes of it. */
+    public Recording mirrored(long lagMicros, List<UnaryOperator<byte[]>> copiers) {
+        Recording mirror = slice(0, size());
+        for (int copy = 0; copy < copiers.size(); copy++) {
+            for (Frame frame : frames) {
+                byte[] bytes = copiers.get(copy).apply(frame.bytes().array().clone());
+                mirror.frames.add(new Frame(frame.micros() + (copy + 1) * lagMicros, ByteBuffer.wrap(bytes)));
+            }
+        }
+        return mirror.inTimeOrder();
+    }
+
+    public Recording inTimeOrder() {
+        Recording sorted = slice(0, size());
+        sorted.frames.sort(Comparator.comparingLong(Frame::micros));
+        return sorted;
+    }
+
+    /** The frames in time order, with no two at the same time, dealt out at random as to the ports of a tap. */
+    public List<Recording> dealt(int hands, Random random) {
+        List<Recording> dealt = Stream.generate(() -> slice(0, 0)).limit(hands).toList();
+        long micros = 0;
+        for (Frame frame : inTimeOrder().frames) {
+            micros = Math.max(micros + 1, frame.micros());
+            dealt.get(random.nextInt(hands)).frames.add(new Frame(micros, frame.bytes()));
+        }
+        return dealt;
+    }
+
+    /** The frames of several recordings, in time order. */
+    public static Recording merged(List<Recording> parts) {
+        Recording all = new Recording();
+        parts.forEach(part -> all.frames.addAll(part.frames));
+        return all.inTimeOrder();
     }
 
     public byte[] pcap() {

@@ -4,15 +4,20 @@ import dev.tracevault.capture.internal.framing.Boundary;
 import dev.tracevault.capture.internal.framing.CaptureFormat;
 import dev.tracevault.capture.internal.framing.Framing;
 import dev.tracevault.capture.internal.framing.Split;
+import dev.tracevault.capture.internal.packet.DropCounts;
+import dev.tracevault.capture.internal.packet.FragmentJoiner;
+import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.model.internal.Content;
 import dev.tracevault.model.internal.Source;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads captures, one after another, as one stream of packets.
+ * Reads captures as one stream of packets, merging those that overlap in time.
  *
  * <p>A file is read in splits on every thread. Where a record starts inside a split can only be guessed, so each split
  * is checked in order: it must start exactly where the one before it ended, or it is read again from there.
@@ -29,43 +34,87 @@ public final class CaptureReader {
     private final int splitsAhead;
     private final int splitBytes;
     private final PacketSequencer sequencer;
-    private final PacketConsumer consumer;
-    private final Deque<Busy> consuming = new ArrayDeque<>();
+    private final SplitPool splits;
+    private final FileMerger merger;
+    private final FragmentJoiner fragments;
+    private final Consumer<Packet> out;
+    private DropCounts drops = new DropCounts(0);
 
     public CaptureReader(Executor executor, int threads, int splitBytes, PacketConsumer consumer) {
         this.executor = executor;
         this.splitsAhead = threads == 1 ? 1 : Math.min(2 * threads, 48);
         this.splitBytes = splitBytes;
-        this.sequencer = new PacketSequencer(consumer::accept);
-        this.consumer = consumer;
+        this.splits = new SplitPool(consumer, splitsAhead + SPARE_SPLITS);
+        this.out = consumer::accept;
+        this.fragments = new FragmentJoiner(consumer.dropsCopies());
+        this.merger = new FileMerger(packet -> fragments.accept(packet, out), splits, splitBytes);
+        this.sequencer = PacketSequencer.leavingFragments(merger::accept, 0);
     }
 
-    /** Returns once the content is no longer needed; its last packets may still be with the consumer. */
+    /** Reads a capture that is merged with no later one. */
     public void read(Source source, CaptureFormat format, Content content) {
-        sequencer.begin(source);
-        Split split = freeSplit();
-        split.load(content, 0, splitBytes);
-        split.readFrom(format.start());
-        deliver(split, source);
-        if (content.size() == Content.UNKNOWN_SIZE) {
-            readInOrder(split, source);
-        } else if (!split.isLast()) {
-            readInParallel(split.next(), content, source);
-        }
+        read(source, format, content, source);
+    }
+
+    /** The same, but the loss that the capture reports is noted in another source. */
+    public void read(Source source, CaptureFormat format, Content content, Source losses) {
+        readAll(source, format, content, losses, MergeOrder.Start.ALONE, null);
+    }
+
+    /**
+     * Reads one of several captures, which come in the order of their starts. Returns once the source knows its records
+     * and its end, and the content is no longer needed. Its last packets may still be with the consumer, or waiting for
+     * those of later captures.
+     */
+    public void read(Source source, CaptureFormat format, Content content, MergeOrder.Start start, Reopener reopener) {
+        readAll(source, format, content, source, start, reopener);
     }
 
     /** Ends the stream, and waits for the consumer. */
     public void finish() {
-        sequencer.finish();
-        consumer.flush().join();
-        consuming.forEach(busy -> busy.done().join());
+        try {
+            merger.finish();
+        } catch (RuntimeException e) {
+            merger.abandon();
+            throw e;
+        }
+        fragments.finish(out);
+        splits.awaitConsumer();
+    }
+
+    private void readAll(
+            Source source,
+            CaptureFormat format,
+            Content content,
+            Source losses,
+            MergeOrder.Start start,
+            @Nullable Reopener reopener) {
+        try {
+            merger.begin(source, start, reopener);
+            sequencer.resume(source, 0, start.nanos());
+            drops = new DropCounts(losses.startOffset());
+            Split split = splits.take();
+            split.load(content, 0, splitBytes);
+            split.readFrom(format.start());
+            deliver(split, source);
+            if (content.size() == Content.UNKNOWN_SIZE) {
+                readInOrder(split, source);
+            } else if (!split.isLast()) {
+                readInParallel(split.next(), content, source);
+            }
+            drops.noteIn(losses);
+            merger.endFile(sequencer.position());
+        } catch (RuntimeException e) {
+            merger.abandon();
+            throw e;
+        }
     }
 
     private void readInOrder(Split first, Source source) {
         Split previous = first;
         while (!previous.isLast()) {
             Boundary boundary = previous.next();
-            Split split = freeSplit();
+            Split split = splits.take();
             split.loadAfter(previous, splitBytes);
             split.readFrom(boundary);
             deliver(split, source);
@@ -84,7 +133,7 @@ public final class CaptureReader {
             }
             Split split = finished(guessing.remove());
             if (verified.offset() >= split.limit()) { // One record spans the whole split.
-                consuming.addFirst(new Busy(split, CompletableFuture.completedFuture(null)));
+                splits.releaseUnused(split);
                 continue;
             }
             if (!split.startsAt(verified)) {
@@ -99,7 +148,7 @@ public final class CaptureReader {
     }
 
     private Busy guess(Content content, long offset, Framing framing) {
-        Split split = freeSplit();
+        Split split = splits.take();
         Runnable work = () -> {
             split.load(content, offset, splitBytes);
             split.readFromGuess(framing);
@@ -110,14 +159,8 @@ public final class CaptureReader {
     private void deliver(Split split, Source source) {
         sequencer.accept(split.packets());
         source.end(split.next().offset(), split.damage());
-        consuming.add(new Busy(split, consumer.flush()));
-    }
-
-    /** Waiting here for the consumer is what bounds the memory in flight. */
-    private Split freeSplit() {
-        Busy oldest = consuming.peek();
-        boolean reuse = oldest != null && (oldest.done().isDone() || consuming.size() >= splitsAhead + SPARE_SPLITS);
-        return reuse ? finished(consuming.remove()) : new Split();
+        split.packets().drops().countIn(drops);
+        merger.endSplit(split, sequencer.position());
     }
 
     private static Split finished(Busy busy) {

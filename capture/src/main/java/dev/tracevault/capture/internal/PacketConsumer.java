@@ -8,6 +8,11 @@ public interface PacketConsumer {
     /** The packet stays valid until the future from the next {@link #flush} completes. */
     void accept(Packet packet);
 
+    /** Whether it leaves out copies of packets, and so wants those of fragments marked before they are joined. */
+    default boolean dropsCopies() {
+        return false;
+    }
+
     /** Starts work on the packets accepted so far. */
     CompletableFuture<?> flush();
 }

@@ -12,20 +12,22 @@ import org.jspecify.annotations.Nullable;
 public final class PacketSequencer {
     private final Consumer<Packet> out;
     private final @Nullable FragmentJoiner fragments;
-    private Source source = new Source(0, 0);
-    private long number;
-    private long clockMicros;
+    private FilePosition position;
     private int unknownLinkType = Packet.NONE;
     private String unknownLinkCause = "";
 
     public PacketSequencer(Consumer<Packet> out) {
-        this(out, new FragmentJoiner(), 0);
+        this(out, new FragmentJoiner(false), 0);
+    }
+
+    public PacketSequencer(Consumer<Packet> out, FragmentJoiner fragments) {
+        this(out, fragments, 0);
     }
 
     private PacketSequencer(Consumer<Packet> out, @Nullable FragmentJoiner fragments, long clockMicros) {
         this.out = out;
         this.fragments = fragments;
-        this.clockMicros = clockMicros;
+        this.position = new FilePosition(new Source(0, 0), 0, clockMicros, 0);
     }
 
     /** For a part of a stream, whose fragments are joined elsewhere. */
@@ -34,32 +36,36 @@ public final class PacketSequencer {
     }
 
     public void begin(Source next) {
-        resume(next, 0);
+        resume(next, 0, 0);
     }
 
-    public void resume(Source next, long packetsBefore) {
-        source = next;
-        number = packetsBefore;
+    /** Goes on in a file whose packets so far have reached {@code mergeNanos}. */
+    public void resume(Source next, long packetsBefore, long mergeNanos) {
+        position = new FilePosition(next, packetsBefore, position.clockMicros, mergeNanos);
     }
 
     public long count() {
-        return number;
+        return position.number;
     }
 
     public long clockMicros() {
-        return clockMicros;
+        return position.clockMicros;
+    }
+
+    public long mergeNanos() {
+        return position.mergeNanos;
+    }
+
+    FilePosition position() {
+        return position;
     }
 
     public void accept(PacketBatch batch) {
+        Source source = position.source;
         batch.remarks().countIn(source);
         for (int index = 0; index < batch.size(); index++) {
             Packet packet = batch.get(index);
-            packet.source = source;
-            packet.number = ++number;
-            if (packet.timeNanos != Packet.NONE) {
-                clockMicros = packet.timeNanos / 1000;
-            }
-            packet.timeMicros = clockMicros;
+            position.advance(packet);
             if (packet.offset >= source.startOffset()) {
                 account(packet);
                 if (fragments == null) {
@@ -78,6 +84,7 @@ public final class PacketSequencer {
     }
 
     private void account(Packet packet) {
+        Source source = packet.source;
         source.countRecords(1);
         if (packet.timeNanos == Packet.NONE) {
             source.note("packets without a usable time, given that of the packet before");
@@ -93,7 +100,7 @@ public final class PacketSequencer {
                     source.note("packets whose transport header is broken or cut short");
                 }
             }
-            case FRAGMENT -> {}
+            case FRAGMENT, COPY -> {}
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.tracevault.capture.internal;
 
+import dev.tracevault.capture.internal.packet.DuplicateFilter;
 import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.capture.internal.track.ConversationRows;
 import dev.tracevault.capture.internal.track.Shard;
@@ -23,12 +24,19 @@ public final class TrafficAnalyzer implements PacketConsumer {
 
     private final Executor executor;
     private final boolean packetRows;
+    private final boolean keepDuplicates;
     private final Lane[] lanes;
 
     public TrafficAnalyzer(
-            Executor executor, int threads, Supplier<RowSink> sinks, boolean packetRows, int conversationsPerShard) {
+            Executor executor,
+            int threads,
+            Supplier<RowSink> sinks,
+            boolean packetRows,
+            boolean keepDuplicates,
+            int conversationsPerShard) {
         this.executor = executor;
         this.packetRows = packetRows;
+        this.keepDuplicates = keepDuplicates;
         // More lanes than threads, so that a thread has other work while one lane is held up by its rows.
         this.lanes = new Lane[threads == 1 ? 1 : Math.min(Integer.highestOneBit(threads) * 2, SHARDS)];
         Arrays.setAll(lanes, index -> new Lane(sinks.get(), conversationsPerShard));
@@ -36,14 +44,30 @@ public final class TrafficAnalyzer implements PacketConsumer {
 
     @Override
     public void accept(Packet packet) {
-        if (packet.kind == Packet.Kind.IP || packetRows) {
+        if (needs(packet, packetRows)) {
             packet.shard = shardOf(packet);
             lanes[packet.shard & (lanes.length - 1)].waiting.add(packet);
         }
     }
 
+    @Override
+    public boolean dropsCopies() {
+        return !keepDuplicates;
+    }
+
+    public static boolean needs(Packet packet, boolean packetRows) {
+        return packetRows || (packet.kind != Packet.Kind.MALFORMED && packet.kind != Packet.Kind.UNKNOWN_LINK);
+    }
+
+    /** A packet and its copies are in the same shard. */
     public static int shardOf(Packet packet) {
-        return (int) (packet.kind == Packet.Kind.IP ? packet.conversationHash(0) : packet.number) & (SHARDS - 1);
+        long hash =
+                switch (packet.kind) {
+                    case IP -> packet.conversationHash(0);
+                    case NOT_IP -> packet.identity;
+                    default -> packet.number;
+                };
+        return (int) hash & (SHARDS - 1);
     }
 
     @Override
@@ -74,6 +98,7 @@ public final class TrafficAnalyzer implements PacketConsumer {
     /** Some shards, with the sink that they share. A lane's tasks run one after another, on any thread. */
     private final class Lane {
         private final Shard[] shards = new Shard[SHARDS / lanes.length];
+        private final DuplicateFilter[] duplicates = new DuplicateFilter[shards.length];
         private final @Nullable PacketRows rows;
         private List<Packet> waiting = new ArrayList<>();
         private CompletableFuture<?> tail = CompletableFuture.completedFuture(null);
@@ -81,6 +106,7 @@ public final class TrafficAnalyzer implements PacketConsumer {
         Lane(RowSink sink, int conversationsPerShard) {
             ConversationRows conversationRows = new ConversationRows(sink);
             Arrays.setAll(shards, index -> new Shard(conversationRows, conversationsPerShard));
+            Arrays.setAll(duplicates, index -> new DuplicateFilter());
             rows = packetRows ? new PacketRows(sink) : null;
         }
 
@@ -98,8 +124,15 @@ public final class TrafficAnalyzer implements PacketConsumer {
         }
 
         private void track(Packet packet) {
-            long connectionId =
-                    packet.kind == Packet.Kind.IP ? shards[packet.shard / lanes.length].track(packet) : Packet.NONE;
+            int index = packet.shard / lanes.length;
+            if (!keepDuplicates) {
+                duplicates[index].mark(packet);
+            }
+            if (packet.kind == Packet.Kind.COPY) {
+                packet.source.note(DuplicateFilter.NOTE);
+                return;
+            }
+            long connectionId = packet.kind == Packet.Kind.IP ? shards[index].track(packet) : Packet.NONE;
             if (rows != null) {
                 rows.write(packet, connectionId);
             }

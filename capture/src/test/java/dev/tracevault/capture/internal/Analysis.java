@@ -32,6 +32,10 @@ final class Analysis {
     private int splitBytes = CaptureReader.DEFAULT_SPLIT_BYTES;
     private int conversationsPerShard = TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD;
     private boolean streamed;
+    private boolean keepDuplicates;
+    private boolean merged;
+    private int openFiles;
+    int mostOpenFiles;
 
     static Analysis of(Recording recording) {
         return new Analysis().run(recording.pcap());
@@ -57,22 +61,42 @@ final class Analysis {
         return this;
     }
 
+    Analysis keepDuplicates() {
+        keepDuplicates = true;
+        return this;
+    }
+
+    /** Merges the files by time. They must be given in the order of their starts. */
+    Analysis merged() {
+        merged = true;
+        return this;
+    }
+
     Analysis run(byte[]... files) {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {
             Executor executor = threads == 1 ? Runnable::run : pool;
             TrafficAnalyzer analyzer =
-                    new TrafficAnalyzer(executor, threads, rows::newSink, true, conversationsPerShard);
+                    new TrafficAnalyzer(executor, threads, rows::newSink, true, keepDuplicates, conversationsPerShard);
             CaptureReader reader = new CaptureReader(executor, threads, splitBytes, analyzer);
             for (byte[] file : files) {
                 sources.add(new Source((long) sources.size() << 40, 0));
-                reader.read(
-                        source(),
-                        CaptureFormat.of(file).orElseThrow(),
-                        streamed ? stream(file) : new ArrayContent(file));
+                CaptureFormat format = CaptureFormat.of(file).orElseThrow();
+                if (merged) {
+                    long next = sources.size() < files.length ? firstMicros(files[sources.size()]) : Long.MAX_VALUE;
+                    reader.read(
+                            source(),
+                            format,
+                            content(file),
+                            new MergeOrder.Start(firstMicros(file), next),
+                            reopener(file));
+                } else {
+                    reader.read(source(), format, content(file));
+                }
             }
             reader.finish();
             analyzer.finish();
+            assertThat(openFiles).isZero();
             return this;
         } finally {
             pool.shutdown();
@@ -105,6 +129,29 @@ final class Analysis {
                 }))
                 .sorted()
                 .toList();
+    }
+
+    static long firstMicros(byte[] file) {
+        return CaptureFormat.of(file).orElseThrow().firstMicros(file);
+    }
+
+    private Content content(byte[] file) {
+        return streamed ? stream(file) : new ArrayContent(file);
+    }
+
+    private Reopener reopener(byte[] file) {
+        return new Reopener() {
+            @Override
+            public String name() {
+                return "capture";
+            }
+
+            @Override
+            public Opened open() {
+                mostOpenFiles = Math.max(mostOpenFiles, ++openFiles);
+                return new Opened(content(file), () -> openFiles--);
+            }
+        };
     }
 
     /** Gives a few bytes at a time, and fails if one is asked for out of turn. */

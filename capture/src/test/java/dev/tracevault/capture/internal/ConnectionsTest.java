@@ -71,7 +71,7 @@ class ConnectionsTest {
     void onlyASynWithANewNumberStartsAnotherConnection() {
         tcp.client.send(SYN);
         tcp.client.next--;
-        tcp.handshake().close();
+        tcp.pause(1_000_000).handshake().close();
         tcp.client.send(RST);
         tcp.client.next = 77_000;
         tcp.handshake();
@@ -85,7 +85,7 @@ class ConnectionsTest {
         tcp.client.send(SYN);
         tcp.server.send(RST | ACK);
         tcp.client.next--;
-        tcp.handshake();
+        tcp.pause(500_000).handshake();
         assertThat(Analysis.of(recording).connections("state syn_retries")).containsExactly("established 1");
     }
 
@@ -164,7 +164,8 @@ class ConnectionsTest {
         tcp.handshake();
         IntStream.range(0, 200_000).forEach(index -> tcp.pause(-990).client.send(new byte[10]));
         Content file = new ArrayContent(recording.pcap());
-        TrafficAnalyzer analyzer = new TrafficAnalyzer(Runnable::run, 1, new CollectedRows()::newSink, false, 10);
+        TrafficAnalyzer analyzer =
+                new TrafficAnalyzer(Runnable::run, 1, new CollectedRows()::newSink, false, false, 10);
         CaptureReader reader = new CaptureReader(Runnable::run, 1, 1 << 16, analyzer);
         reader.read(
                 new Source(0, 0),

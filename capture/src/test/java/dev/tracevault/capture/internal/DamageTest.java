@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.tracevault.capture.internal.framing.CaptureFormat;
+import dev.tracevault.capture.internal.packet.DuplicateFilter;
 import dev.tracevault.model.internal.ArrayContent;
 import dev.tracevault.model.internal.Content;
 import dev.tracevault.model.internal.Source;
@@ -86,7 +87,8 @@ class DamageTest {
             }
             Analysis analysis = new Analysis().splitBytes(4000).run(file);
             List<String> senders = analysis.select(Packets.TABLE, "src_ip");
-            assertThat(senders).hasSize((int) analysis.source().records());
+            long copies = analysis.source().notes().getOrDefault(DuplicateFilter.NOTE, 0L);
+            assertThat(senders.size() + copies).isEqualTo(analysis.source().records());
             assertThat(analysis.rows.sum(Flows.TABLE, "packets"))
                     .isEqualTo(senders.stream()
                             .filter(sender -> !sender.equals("null"))
@@ -114,7 +116,7 @@ class DamageTest {
             }
         };
         CollectedRows rows = new CollectedRows();
-        TrafficAnalyzer analyzer = new TrafficAnalyzer(Runnable::run, 1, rows::newSink, false, 10);
+        TrafficAnalyzer analyzer = new TrafficAnalyzer(Runnable::run, 1, rows::newSink, false, true, 10);
         CaptureReader reader = new CaptureReader(Runnable::run, 1, 1 << 20, analyzer);
         Source source = new Source(0, 0);
         reader.read(source, CaptureFormat.PCAP, repeated);

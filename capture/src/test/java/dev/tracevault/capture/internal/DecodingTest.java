@@ -121,13 +121,13 @@ class DecodingTest {
     }
 
     @Test
-    void copiesOfFragmentsFromAMirrorPortJoinTheSameFlow() {
+    void keptCopiesOfFragmentsJoinTheSameFlow() {
         Recording recording = new Recording();
         for (int from : List.of(0, 0, 16, 16)) {
             recording.ip(
                     from, fragment("192.0.2.1", "192.0.2.2", 17, 1, udp(5000, 2000, new byte[24]), from, from + 16));
         }
-        Analysis analysis = Analysis.of(recording);
+        Analysis analysis = new Analysis().keepDuplicates().run(recording.pcap());
         assertThat(analysis.flows("dst_port packets")).containsExactly("2000 4");
         assertThat(analysis.source().notes()).isEmpty();
     }

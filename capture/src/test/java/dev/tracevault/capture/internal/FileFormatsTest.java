@@ -16,6 +16,7 @@ import dev.tracevault.capture.internal.framing.CaptureFormat;
 import dev.tracevault.capture.internal.framing.Framing;
 import dev.tracevault.capture.internal.framing.FramingText;
 import dev.tracevault.capture.internal.framing.RangeReader;
+import dev.tracevault.capture.internal.packet.DropCounts;
 import dev.tracevault.model.internal.ArrayContent;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.model.internal.tables.Packets;
@@ -28,6 +29,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -93,7 +95,8 @@ class FileFormatsTest {
                 .as(name)
                 .containsExactly(packet);
         assertThat(analysis.flows("dst_port bytes")).containsExactly("2000 31");
-        assertThat(analysis.source().notes()).isEmpty();
+        assertThat(analysis.source().notes())
+                .isEqualTo(name.contains("obsolete") ? Map.of(DropCounts.NOTE, 9L) : Map.of());
         assertThat(analysis.source().damage()).isNull();
     }
 
@@ -205,7 +208,8 @@ class FileFormatsTest {
     void anExtractGivesASimplePacketTheTimeOfItsRow() throws IOException {
         byte[] extract = extract(join(SECTION, described(""), packet(9_000_000), block(3, i32(45), FRAME)));
         assertThat(CaptureFormat.of(extract)).contains(CaptureFormat.PCAP);
-        assertThat(new Analysis().run(extract).select(Packets.TABLE, "ts")).containsExactly("9000000", "9000000");
+        assertThat(new Analysis().keepDuplicates().run(extract).select(Packets.TABLE, "ts"))
+                .containsExactly("9000000", "9000000");
     }
 
     private static byte[] extract(byte[] file) throws IOException {

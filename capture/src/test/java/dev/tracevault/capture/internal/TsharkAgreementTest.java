@@ -112,6 +112,7 @@ class TsharkAgreementTest {
         CollectedRows rows;
         try (InputStream stored = Files.newInputStream(file)) {
             rows = new Analysis()
+                    .keepDuplicates()
                     .run((file.toString().endsWith(".gz") ? new GZIPInputStream(stored) : stored).readAllBytes())
                     .rows;
         }

@@ -23,11 +23,13 @@ public final class CapturedExports implements PacketConsumer {
 
     private final ExportDecoder decoder;
     private final CaptureReader captures;
+    private final @Nullable ExportCopies copies;
     private Source source = new Source(0, 0);
     private boolean foundExport;
 
-    CapturedExports(Executor workers, int threads, ExportDecoder decoder) {
+    CapturedExports(Executor workers, int threads, ExportDecoder decoder, boolean keepDuplicates) {
         this.decoder = decoder;
+        this.copies = keepDuplicates ? null : new ExportCopies();
         this.captures = new CaptureReader(workers, threads, CaptureReader.DEFAULT_SPLIT_BYTES, this);
     }
 
@@ -50,7 +52,7 @@ public final class CapturedExports implements PacketConsumer {
         foundExport = false;
         // The packets have an account of their own, from the file's start: a grown file's old part holds its templates.
         Source packets = new Source(next.id(), 0);
-        captures.read(packets, format, content);
+        captures.read(packets, format, content, next);
         captures.finish();
         next.end(packets.endOffset(), packets.damage());
         if (!foundExport && next.startOffset() == 0) {
@@ -60,7 +62,14 @@ public final class CapturedExports implements PacketConsumer {
 
     @Override
     public void accept(Packet packet) {
-        foundExport |= decode(packet, source, decoder);
+        if (copies == null || !copies.drops(packet, source)) {
+            foundExport |= decode(packet, source, decoder);
+        }
+    }
+
+    @Override
+    public boolean dropsCopies() {
+        return copies != null;
     }
 
     /** Returns whether the packet was a new export. */

@@ -45,7 +45,7 @@ public record ExportFamily(IngestOptions options) implements InputFamily {
     public Decoder newDecoder(Supplier<RowSink> sinks, Executor workers) {
         FlowWriters writers = new FlowWriters(workers, options.threads(), sinks);
         ExportDecoder decoder = newExportDecoder(writers, options.flows().samplingRates());
-        CapturedExports captures = new CapturedExports(workers, options.threads(), decoder);
+        CapturedExports captures = new CapturedExports(workers, options.threads(), decoder, options.keepDuplicates());
         return new Decoder() {
             @Override
             public void read(Recognised input, Source source, Content content) {

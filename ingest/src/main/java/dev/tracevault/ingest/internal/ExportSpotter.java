@@ -23,6 +23,11 @@ public final class ExportSpotter implements PacketConsumer {
         next.accept(packet);
     }
 
+    @Override
+    public boolean dropsCopies() {
+        return next.dropsCopies();
+    }
+
     public static void spot(Packet packet) {
         if (packet.number <= PACKETS_PER_SOURCE) {
             Export export = CapturedExports.payloadOf(packet);

@@ -9,7 +9,6 @@ import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -156,7 +155,7 @@ public final class Ingest {
                 refuseOversize.accept(input, e);
             }
         }
-        recognised.sort(Comparator.comparingLong(Recognised::startMicros));
+        Recognised.putInOrder(recognised);
         return recognised;
     }
 }

@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.internal;
 
+import dev.tracevault.ingest.internal.input.FileInput;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.InputFinder;
 import dev.tracevault.ingest.internal.spread.Spread;
@@ -9,9 +10,11 @@ import dev.tracevault.model.internal.Source;
 import dev.tracevault.model.internal.tables.Sources;
 import dev.tracevault.storage.internal.tasks.Tasks;
 import dev.tracevault.vault.internal.DataFile;
+import dev.tracevault.vault.internal.StagedEvidence;
 import dev.tracevault.vault.internal.Transaction;
 import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
+import java.io.InputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -108,7 +111,7 @@ final class IngestAttempt {
             });
             beingRead = spread == null ? input : null;
             try {
-                Reading reading = reader.read(input, decoding(input, decoder, keeper));
+                Reading reading = reader.read(input, decoding(input, decoder, keeper, transaction));
                 if (keeper != null) {
                     keeper.offer(input, reading);
                 }
@@ -133,18 +136,30 @@ final class IngestAttempt {
         return shared;
     }
 
-    private static NewRecordReader.Decoding decoding(
-            Recognised input, InputFamily.Decoder decoder, @Nullable EvidenceKeeper keeper) {
+    private NewRecordReader.Decoding decoding(
+            Recognised input, InputFamily.Decoder decoder, @Nullable EvidenceKeeper keeper, Transaction transaction) {
         return new NewRecordReader.Decoding() {
             @Override
             public Input readable() throws IOException {
-                return keeper == null ? input.input() : keeper.copy(input);
+                if (keeper != null) {
+                    return keeper.copy(input);
+                }
+                // A capture is read twice where it overlaps the next, so a pipe is first sealed into the staging area.
+                boolean mayOverlap =
+                        input.family() instanceof TrafficFamily && input.order().nextMicros() != Long.MAX_VALUE;
+                if (input.input().isRepeatable() || !mayOverlap) {
+                    return input.input();
+                }
+                try (InputStream original = input.input().original()) {
+                    StagedEvidence sealed = transaction.stageEvidence(original, options.threads());
+                    return FileInput.copyOf(
+                            input.input(), sealed.originalBytes(), () -> sealed.openOriginal(options.threads()));
+                }
             }
 
             @Override
             public void decode(Input readable, Source source, Content content) {
-                decoder.read(
-                        new Recognised(readable, input.family(), input.kind(), input.startMicros()), source, content);
+                decoder.read(input.readFrom(readable), source, content);
             }
         };
     }

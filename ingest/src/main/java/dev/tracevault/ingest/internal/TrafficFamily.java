@@ -1,6 +1,7 @@
 package dev.tracevault.ingest.internal;
 
 import dev.tracevault.capture.internal.CaptureReader;
+import dev.tracevault.capture.internal.MergeOrder;
 import dev.tracevault.capture.internal.TrafficAnalyzer;
 import dev.tracevault.capture.internal.framing.CaptureFormat;
 import dev.tracevault.ingest.internal.input.Input;
@@ -22,8 +23,12 @@ record TrafficFamily(IngestOptions options) implements InputFamily {
     public Optional<Recognised> recognise(Input input) throws IOException {
         byte[] head = input.head();
         return CaptureFormat.of(head)
-                .map(format ->
-                        new Recognised(input, this, format.name().toLowerCase(Locale.ROOT), format.startMicros(head)));
+                .map(format -> new Recognised(
+                        input,
+                        this,
+                        format.name().toLowerCase(Locale.ROOT),
+                        format.startMicros(head),
+                        new MergeOrder.Start(format.firstMicros(head), Long.MAX_VALUE)));
     }
 
     @Override
@@ -34,13 +39,23 @@ record TrafficFamily(IngestOptions options) implements InputFamily {
     @Override
     public Decoder newDecoder(Supplier<RowSink> sinks, Executor workers) {
         TrafficAnalyzer analyzer = new TrafficAnalyzer(
-                workers, options.threads(), sinks, options.packets(), TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
+                workers,
+                options.threads(),
+                sinks,
+                options.packets(),
+                options.keepDuplicates(),
+                TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
         CaptureReader captures = new CaptureReader(
                 workers, options.threads(), CaptureReader.DEFAULT_SPLIT_BYTES, new ExportSpotter(analyzer));
         return new Decoder() {
             @Override
             public void read(Recognised input, Source source, Content content) {
-                captures.read(source, CaptureFormat.valueOf(input.kind().toUpperCase(Locale.ROOT)), content);
+                captures.read(
+                        source,
+                        CaptureFormat.valueOf(input.kind().toUpperCase(Locale.ROOT)),
+                        content,
+                        input.order(),
+                        new ReopenedCapture(input));
             }
 
             @Override

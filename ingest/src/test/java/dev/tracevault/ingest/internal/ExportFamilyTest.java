@@ -18,6 +18,7 @@ import static dev.tracevault.testing.Frames.u16;
 import static dev.tracevault.testing.Frames.udp;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.capture.internal.packet.DuplicateFilter;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.testing.Frames;
@@ -57,6 +58,16 @@ class ExportFamilyTest {
         assertThat(flows.notes()).isEqualTo(Map.of("packets that are not flow exports", 1L));
         assertThat(flows.problems()).isEmpty();
         assertThat(asFlows().select(Flows.EXPORTED_BYTES, Flows.EXPORTER)).containsExactly("7 192.0.2.1", "null null");
+    }
+
+    @Test
+    void anExportThatAMirrorPortCopiedCountsOnce() throws IOException {
+        byte[] capture = capture(ipfix(0, TEMPLATE, set(256, i32(7))))
+                .mirrored(12, List.of(frame -> frame))
+                .pcap();
+
+        assertThat(asFlows().ingest(capture).notes()).isEqualTo(Map.of(DuplicateFilter.NOTE, 1L));
+        assertThat(asFlows().select(Flows.EXPORTED_BYTES)).containsExactly("7");
     }
 
     @Test

@@ -9,12 +9,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.tracevault.capture.internal.packet.DropCounts;
 import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.internal.tables.Connections;
 import dev.tracevault.model.internal.tables.Flows;
+import dev.tracevault.testing.DropBlocks;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;
 import dev.tracevault.testing.Recording;
+import dev.tracevault.testing.TcpScript;
 import dev.tracevault.vault.internal.Vault;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -25,10 +30,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -226,6 +233,56 @@ class IngestTest {
         assertThat(status(summary)).isEqualTo(status);
         assertThat(summary.rowsByTable().getOrDefault("sources", 0L)).isEqualTo(status == NEW ? 1 : 0);
         assertThat(packetsInVault()).isEqualTo(packets);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"file", "gzip", "pipe"})
+    void aTapsTwoDirectionsAreMerged(String form) throws Exception {
+        Recording both = new Recording();
+        TcpScript script = TcpScript.toPort(both, 9).handshake();
+        for (int segment = 0; segment < 1500; segment++) {
+            script.server.send(Frames.ACK);
+            script.client.send(new byte[1000]);
+        }
+        script.server.send(Frames.ACK);
+        List<List<Recording>> directions = List.of(new ArrayList<>(), new ArrayList<>());
+        IntStream.range(0, both.size())
+                .forEach(index -> directions.get(index % 2).add(both.slice(index, index + 1)));
+        byte[] sent = Recording.merged(directions.get(0)).pcap();
+        String received = write("received", Recording.merged(directions.get(1)).pcap());
+        String first = form.equals("pipe") ? "-" : write("sent", form.equals("gzip") ? compress("gzip", sent) : sent);
+        List<String> paths = List.of(received, first, write("received-again", Files.readAllBytes(Path.of(received))));
+
+        IngestSummary summary = new Ingest(this::vault, new IngestOptions(false, null, 2, false), Progress.NONE)
+                .run(paths, new ByteArrayInputStream(sent));
+
+        assertThat(summary.inputs()).extracting(InputReport::status).containsExactly(NEW, NEW, ALREADY_INGESTED);
+        List<Long> roundTrips = new ArrayList<>();
+        Vault vault = vault();
+        List<Column> columns = List.of(Connections.HANDSHAKE_RTT_US, Connections.RTT_SAMPLES, Connections.RTT_MAX_US);
+        vault.forEachRow(
+                vault.snapshot().files(Connections.TABLE),
+                columns,
+                row -> columns.forEach(column -> roundTrips.add(row.getLong(column))));
+        assertThat(roundTrips).containsExactly(2000L, 1500L, 1000L);
+        try (Stream<Path> files = Files.walk(folder.resolve("vault"))) {
+            assertThat(files)
+                    .as("no copy of the pipe is left")
+                    .allMatch(file -> file.toFile().length() < sent.length);
+        }
+    }
+
+    @Test
+    void aGrownCaptureReportsOnlyItsNewLoss() throws IOException {
+        byte[] start = Frames.join(DropBlocks.section(), DropBlocks.packet(0, 1, 0), DropBlocks.statistics(0, 10, 0));
+        byte[] grown = Frames.join(start, DropBlocks.packet(0, 2, 3), DropBlocks.statistics(0, 14, 0));
+
+        assertThat(Stream.of(ingest(write("a", start)), ingest(write("a", grown)))
+                        .map(summary -> summary.inputs().get(0)))
+                .extracting(InputReport::records, InputReport::notes, InputReport::problems)
+                .containsExactly(
+                        tuple(1L, Map.of(DropCounts.NOTE, 10L), List.of()),
+                        tuple(1L, Map.of(DropCounts.NOTE, 4L), List.of()));
     }
 
     private static Recording traffic(long seed, int packets) {

@@ -4,7 +4,9 @@ import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.model.internal.ArrayContent;
 import dev.tracevault.model.internal.Bytes;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** The file formats that hold packets. */
 public enum CaptureFormat {
@@ -28,16 +30,30 @@ public enum CaptureFormat {
      * decide. It is 0 if none has a time.
      */
     public long startMicros(byte[] head) {
+        long[] micros = firstTimes(head);
+        return micros.length == 0 ? 0 : micros[micros.length / 2];
+    }
+
+    /** The earliest of those times, but for strays from more than a day before the median. */
+    public long firstMicros(byte[] head) {
+        long[] micros = firstTimes(head);
+        return LongStream.of(micros)
+                .filter(time -> micros[micros.length / 2] - time <= TimeUnit.DAYS.toMicros(1))
+                .findFirst()
+                .orElse(0);
+    }
+
+    private long[] firstTimes(byte[] head) {
         Split split = new Split();
         split.load(new ArrayContent(head), 0, head.length);
         split.readFrom(start());
-        long[] nanos = IntStream.range(0, split.packets().size())
+        return IntStream.range(0, split.packets().size())
                 .mapToLong(index -> split.packets().get(index).timeNanos)
-                .filter(time -> time != Packet.NONE)
+                .filter(nanos -> nanos != Packet.NONE)
                 .limit(5)
+                .map(nanos -> nanos / 1000)
                 .sorted()
                 .toArray();
-        return nanos.length == 0 ? 0 : nanos[nanos.length / 2] / 1000;
     }
 
     public Boundary start() {

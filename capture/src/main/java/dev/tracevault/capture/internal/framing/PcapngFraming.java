@@ -1,5 +1,6 @@
 package dev.tracevault.capture.internal.framing;
 
+import dev.tracevault.capture.internal.packet.DropReports;
 import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.capture.internal.packet.PacketBatch;
 import dev.tracevault.capture.internal.packet.Remarks;
@@ -43,7 +44,10 @@ record PcapngFraming(boolean bigEndian, List<CaptureInterface> interfaces) imple
             case INTERFACE_DESCRIPTION -> next = withInterface(window, length, batch.remarks());
             case ENHANCED_PACKET, OBSOLETE_PACKET -> readPacket(window, type, length, batch);
             case SIMPLE_PACKET -> readSimplePacket(window, length, batch);
-            case SECTION_HEADER, NAME_RESOLUTION, INTERFACE_STATISTICS, DECRYPTION_SECRETS -> {}
+            case SECTION_HEADER -> batch.drops().add(DropReports.Kind.NEW_SECTION, window.offset(), 0, 0);
+            case INTERFACE_STATISTICS ->
+                DropOptions.readStatistics(window, length, bigEndian, interfaces.size(), batch.drops());
+            case NAME_RESOLUTION, DECRYPTION_SECRETS -> {}
             default ->
                 batch.remarks()
                         .add(
@@ -135,6 +139,12 @@ record PcapngFraming(boolean bigEndian, List<CaptureInterface> interfaces) imple
                 window.appendPacket(batch, PACKET_HEADER_BYTES, (int) capturedBytes, window.u32(at + 24, bigEndian));
         packet.timeNanos = from.toNanos(window.u32(at + 12, bigEndian) << 32 | window.u32(at + 16, bigEndian));
         packet.linkType = from.linkType();
+        if (type == ENHANCED_PACKET) {
+            int optionsStart = PACKET_HEADER_BYTES + (((int) capturedBytes + 3) & ~3);
+            DropOptions.readEnhancedPacket(window, optionsStart, length, bigEndian, batch.drops());
+        } else {
+            DropOptions.readObsoletePacket(window, bigEndian, batch.drops());
+        }
     }
 
     private void readSimplePacket(Window window, int length, PacketBatch batch) throws DamagedRecordException {

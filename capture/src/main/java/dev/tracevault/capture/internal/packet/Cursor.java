@@ -29,6 +29,11 @@ final class Cursor {
         return Math.max(0, wireEnd - position);
     }
 
+    /** The position as an index of the bytes. */
+    int position() {
+        return position;
+    }
+
     void skip(int count) {
         position += count;
     }

@@ -44,18 +44,7 @@ public final class FragmentJoiner {
         }
     }
 
-    /** Datagrams time out only at a fragment or a new second, so a joiner that sees just those packets does the same. */
-    public static final class Clock {
-        private long second = -1;
-
-        public boolean ticks(Packet packet) {
-            long before = second;
-            second = packet.timeMicros / 1_000_000;
-            return second != before;
-        }
-    }
-
-    private final Clock clock = new Clock();
+    private final @Nullable DuplicateFilter duplicates;
     private final Map<Key, Datagram> oldestFirst = new LinkedHashMap<>();
     /** The flows of datagrams just joined, for the copies of their fragments that a mirror port sends. */
     private final Map<Key, Packet> justJoined = new LinkedHashMap<>();
@@ -63,14 +52,34 @@ public final class FragmentJoiner {
     private final PacketDecoder decoder = new PacketDecoder();
     private long heldBytes;
     private long oldestMicros;
+    private long second = -1;
+
+    /** {@code marksCopies} has a copy of a fragment passed on at once, as a {@link Packet.Kind#COPY}. */
+    public FragmentJoiner(boolean marksCopies) {
+        duplicates = marksCopies ? new DuplicateFilter() : null;
+    }
+
+    /** Datagrams time out only at these packets, so a joiner that sees no others does the same. */
+    public static boolean needs(Packet packet) {
+        return packet.startsSecond || packet.kind == Packet.Kind.FRAGMENT;
+    }
 
     /** Passes on whatever this packet releases: itself, a datagram that it completes, or ones that waited too long. */
     public void accept(Packet packet, Consumer<Packet> out) {
-        boolean mayExpire = clock.ticks(packet) || packet.kind == Packet.Kind.FRAGMENT;
+        if (!needs(packet)) {
+            out.accept(packet);
+            return;
+        }
+        // Each of several merged files starts the same second.
+        boolean mayExpire = packet.timeMicros / 1_000_000 != second || packet.kind == Packet.Kind.FRAGMENT;
+        second = packet.timeMicros / 1_000_000;
         while (mayExpire
                 && !oldestFirst.isEmpty()
                 && (heldBytes > BUDGET_BYTES || Math.abs(packet.timeMicros - oldestMicros) > TIMEOUT_MICROS)) {
             abandonOldest(out);
+        }
+        if (packet.kind == Packet.Kind.FRAGMENT && duplicates != null) {
+            duplicates.mark(packet);
         }
         if (packet.kind == Packet.Kind.FRAGMENT) {
             join(packet, out);

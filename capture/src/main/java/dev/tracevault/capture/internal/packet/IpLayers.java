@@ -33,7 +33,8 @@ final class IpLayers {
         packet.protocol = cursor.u8(0);
         if (header == IpProtocol.FRAGMENT) {
             int field = cursor.u16(2);
-            packet.fragmentId = cursor.i32(4);
+            // A fragment that is a whole datagram (RFC 6946) is treated as any other packet.
+            packet.fragmentId = (field & 0xFFF9) == 0 ? 0 : cursor.i32(4);
             cursor.skip(8);
             return fragmentOrWhole(cursor, packet, field & 0xFFF8, (field & 1) != 0);
         }
@@ -73,6 +74,7 @@ final class IpLayers {
         boolean lengthLeftOut = cursor.u16(4) == 0 && cursor.u8(6) != IpProtocol.NO_NEXT_HEADER;
         int totalBytes = lengthLeftOut ? cursor.remaining() : IPV6_HEADER_BYTES + cursor.u16(4);
         begin(packet, true, totalBytes, cursor.u8(6), cursor.u8(7));
+        packet.fragmentId = 0;
         packet.srcHigh = cursor.i64(8);
         packet.srcLow = cursor.i64(16);
         packet.dstHigh = cursor.i64(24);

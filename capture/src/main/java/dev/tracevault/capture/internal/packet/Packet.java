@@ -20,6 +20,8 @@ public final class Packet {
     public enum Kind {
         IP,
         FRAGMENT,
+        /** Found by a {@link DuplicateFilter} to have been delivered before. */
+        COPY,
         NOT_IP,
         MALFORMED,
         UNKNOWN_LINK
@@ -32,6 +34,10 @@ public final class Packet {
     public long timeNanos;
     /** The record's own time, or else that of the record before it. */
     public long timeMicros;
+    /** Whether the record before it in its file is in another clock second. */
+    public boolean startsSecond;
+    /** The latest time in its file so far, by which files are merged. */
+    public long mergeNanos;
 
     public int linkType;
     public long wireBytes;
@@ -52,7 +58,9 @@ public final class Packet {
     public int protocol;
     public int ttl;
     public int ipBytes;
+    /** IPv4's identification, or that of an IPv6 fragment. It is 0 for any other IPv6 packet. */
     public int fragmentId;
+
     public int fragmentOffset;
     public boolean moreFragments;
 
@@ -68,6 +76,8 @@ public final class Packet {
     public int sequence;
     public int acknowledgement;
     public int window;
+    /** They end where the payload starts. It is 0 unless all were captured. */
+    int tcpOptionBytes;
 
     // What follows the last header decoded.
     public int payloadStart;
@@ -76,6 +86,11 @@ public final class Packet {
 
     /** Set while only the payload's head is at hand, from index 0. It fetches the whole. */
     public @Nullable Supplier<byte[]> restOfPayload;
+
+    /** A hash of what its copies have in common, or {@link PacketIdentity#NONE}. */
+    public long identity;
+    /** A hash of what tells one point of capture from another: the link header, and the length of any tunnel's. */
+    int linkHash;
 
     /** Which share of the analysis it belongs to. */
     public int shard;

@@ -5,6 +5,7 @@ import java.util.Arrays;
 /** Packets in capture order. The batch keeps its packet objects, so filling it again allocates nothing. */
 public final class PacketBatch {
     private final Remarks remarks = new Remarks();
+    private final DropReports drops = new DropReports();
     private Packet[] packets = new Packet[256];
     private int size;
 
@@ -31,7 +32,12 @@ public final class PacketBatch {
         return remarks;
     }
 
+    public DropReports drops() {
+        return drops;
+    }
+
     public void clear() {
+        drops.clear();
         remarks.clear();
         size = 0;
     }

@@ -3,6 +3,9 @@ package dev.tracevault.capture.internal.packet;
 /** Fills in a packet's summary from its bytes. One thread uses it at a time; it allocates nothing. */
 public final class PacketDecoder {
     private final Cursor cursor = new Cursor();
+    private final PacketIdentity identity = new PacketIdentity();
+    private int outerIpStart;
+    private int innerIpStart;
 
     public void decode(Packet packet) {
         cursor.wrap(packet.bytes, packet.frameStart, packet.capturedBytes, packet.wireBytes);
@@ -12,6 +15,14 @@ public final class PacketDecoder {
             packet.kind = Packet.Kind.UNKNOWN_LINK;
         } else {
             decodeFrom(layer, packet);
+        }
+        switch (packet.kind) {
+            case IP, FRAGMENT -> identity.setForIp(packet, outerIpStart, innerIpStart);
+            case NOT_IP -> {
+                cursor.markPayloadOf(packet);
+                identity.setForOther(packet);
+            }
+            default -> packet.identity = PacketIdentity.NONE;
         }
     }
 
@@ -40,13 +51,21 @@ public final class PacketDecoder {
                 case MPLS -> LinkLayers.mpls(cursor);
                 case PPPOE -> LinkLayers.pppoe(cursor);
                 case PPP -> LinkLayers.ppp(cursor);
-                case IP -> IpLayers.ip(cursor, packet);
+                case IP -> ip(packet);
                 case IP_PAYLOAD -> IpLayers.payload(cursor, packet);
                 case TRANSPORT -> TransportLayers.transport(cursor, packet);
                 case BROKEN -> giveUp(packet);
                 case UNKNOWN_LINK, END -> Layer.END;
             };
         }
+    }
+
+    private Layer ip(Packet packet) {
+        innerIpStart = cursor.position();
+        if (packet.kind == Packet.Kind.NOT_IP) {
+            outerIpStart = innerIpStart;
+        }
+        return IpLayers.ip(cursor, packet);
     }
 
     private static Layer giveUp(Packet packet) {

@@ -12,11 +12,14 @@ public final class Summaries {
     /** Enough to tell whether a message starts there, in nearly every case. */
     private static final int HEAD_BYTES = 16;
 
-    private static final int MAX_FIXED_BYTES = 160;
+    private static final int MAX_FIXED_BYTES = 192;
     private static final int IPV6 = 1;
     private static final int HAS_TRANSPORT = 2;
     private static final int MORE_FRAGMENTS = 4;
     private static final int PARTIAL = 8;
+    /** Shares a byte with the kind. */
+    private static final int STARTS_SECOND = 64;
+
     private static final List<Packet.Kind> KINDS = List.of(Packet.Kind.values());
 
     /** How much of a payload travels. */
@@ -40,14 +43,17 @@ public final class Summaries {
             out = ByteBuffer.allocate(2 * (out.position() + MAX_FIXED_BYTES + sent))
                     .put(out.flip());
         }
-        out.putInt(source).putLong(packet.offset).put((byte) KINDS.indexOf(packet.kind));
+        out.putInt(source).putLong(packet.offset).putLong(packet.mergeNanos);
+        out.put((byte) (KINDS.indexOf(packet.kind) | (packet.startsSecond ? STARTS_SECOND : 0)));
+        out.putLong(packet.identity).putInt(packet.linkHash);
         out.putLong(packet.number).putLong(packet.timeMicros);
         out.putShort(
                 (short) (packet.timeNanos == Packet.NONE ? Packet.NONE : packet.timeNanos - packet.timeMicros * 1000));
         out.putChar((char) packet.linkType).putInt((int) packet.wireBytes).putInt(packet.capturedBytes);
         if (hasAddresses(packet)) {
             addHeaders(packet, sent < captured);
-            out.putInt(payload == Payload.NONE ? 0 : packet.payloadLength).putInt(captured);
+            out.putInt(packet.hasTransport || payload != Payload.NONE ? packet.payloadLength : 0)
+                    .putInt(captured);
             if (sent < captured) {
                 out.putInt((int) (packet.bytesOffset + packet.payloadStart - packet.offset));
             }
@@ -75,12 +81,21 @@ public final class Summaries {
         return in.getLong(in.position() + Integer.BYTES);
     }
 
+    public static long peekMergeNanos(ByteBuffer in) {
+        return in.getLong(in.position() + Integer.BYTES + Long.BYTES);
+    }
+
     /** Overwrites the packet with the next summary. */
     public static void read(ByteBuffer in, Packet packet, List<Source> sources, Fetcher fetcher) {
         int source = in.getInt();
         packet.source = sources.get(source);
         packet.offset = in.getLong();
-        packet.kind = KINDS.get(in.get());
+        packet.mergeNanos = in.getLong();
+        int kind = in.get();
+        packet.kind = KINDS.get(kind & ~STARTS_SECOND);
+        packet.startsSecond = (kind & STARTS_SECOND) != 0;
+        packet.identity = in.getLong();
+        packet.linkHash = in.getInt();
         packet.number = in.getLong();
         packet.timeMicros = in.getLong();
         int nanos = in.getShort();
@@ -129,6 +144,8 @@ public final class Summaries {
         out.putInt(packet.sequence).putInt(packet.acknowledgement).putChar((char) packet.window);
         if (packet.kind == Packet.Kind.FRAGMENT) {
             out.putInt(packet.fragmentId).putInt(packet.fragmentOffset);
+        } else {
+            out.putChar((char) packet.fragmentId);
         }
     }
 
@@ -155,6 +172,8 @@ public final class Summaries {
         if (packet.kind == Packet.Kind.FRAGMENT) {
             packet.fragmentId = in.getInt();
             packet.fragmentOffset = in.getInt();
+        } else {
+            packet.fragmentId = in.getChar();
         }
         return (flags & PARTIAL) != 0;
     }

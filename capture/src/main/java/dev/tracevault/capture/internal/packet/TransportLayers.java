@@ -44,6 +44,7 @@ final class TransportLayers {
         packet.acknowledgement = cursor.i32(8);
         packet.tcpFlags = cursor.u8(13);
         packet.window = cursor.u16(14);
+        packet.tcpOptionBytes = cursor.has(headerBytes) ? headerBytes - 20 : 0;
         cursor.skip(headerBytes);
         return finish(cursor, packet);
     }

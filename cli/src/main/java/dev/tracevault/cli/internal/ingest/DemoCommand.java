@@ -109,7 +109,7 @@ public final class DemoCommand implements Subcommand {
 
     private static int ingest(Incident incident, Ingestion ingestion, int threads) {
         IngestOptions options = new IngestOptions(
-                true, "demo", threads, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED, true, KeyRing.empty());
+                true, "demo", threads, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED, true, KeyRing.empty(), false);
         int status =
                 ingestion.run(incident.evidence().stream().map(Path::toString).toList(), options);
         TableOptions blocklist = new TableOptions("blocklist", true, null, List.of(), List.of(), null, null);

@@ -35,6 +35,11 @@ public final class IngestCommand implements Subcommand {
     @Option(names = "--packets", description = "Also store a row for every packet.")
     private boolean packets;
 
+    @Option(
+            names = "--keep-duplicates",
+            description = "Count every copy of a packet that a mirror port delivered twice.")
+    private boolean keepDuplicates;
+
     @Option(names = "--keep-evidence", description = "Also seal each original into the vault, for extract.")
     private boolean keepEvidence;
 
@@ -77,12 +82,17 @@ public final class IngestCommand implements Subcommand {
                 flows.value(),
                 localTimes.value(),
                 keepEvidence,
-                vault.keyRing(console, passphrase));
+                vault.keyRing(console, passphrase),
+                keepDuplicates);
         Optional<TableOptions> reference = table.value();
         if (reference.isPresent()
-                && (packets || keepEvidence || allowOverlap || !options.flows().equals(FlowOptions.DEFAULTS))) {
+                && (packets
+                        || keepDuplicates
+                        || keepEvidence
+                        || allowOverlap
+                        || !options.flows().equals(FlowOptions.DEFAULTS))) {
             throw new UsageException(
-                    "--table cannot go with --packets, --keep-evidence, --allow-overlap or the options for flows");
+                    "--table cannot go with --packets, --keep-duplicates, --keep-evidence, --allow-overlap or the options for flows");
         }
         Ingestion ingestion = new Ingestion(console, vault.folder(console));
         if (engine.isSpark() && reference.isEmpty()) {

@@ -105,6 +105,11 @@ public final class CollectCommand implements Subcommand {
     @Option(names = "--packets", description = "Also store a row for every packet.")
     private boolean packets;
 
+    @Option(
+            names = "--keep-duplicates",
+            description = "Count every copy of a packet that a mirror port delivered twice.")
+    private boolean keepDuplicates;
+
     @Option(names = "--sensor", paramLabel = "NAME", description = "Stored in each row.")
     private @Nullable String sensor;
 
@@ -211,7 +216,8 @@ public final class CollectCommand implements Subcommand {
                         flowOptions.value(),
                         localTimes.value(),
                         keepEvidence,
-                        KeyRing.empty()));
+                        KeyRing.empty(),
+                        keepDuplicates));
     }
 
     /** The spool is encrypted, so nothing can be received until the KMS answers. */

@@ -40,12 +40,14 @@ public final class SparkTasks implements Tasks {
         }
     }
 
-    private record Address(int reducer, long order) implements Comparable<Address>, Serializable {
+    private record Address(int reducer, List<Long> order) implements Comparable<Address>, Serializable {
         @Override
         public int compareTo(Address other) {
-            return reducer != other.reducer
-                    ? Integer.compare(reducer, other.reducer)
-                    : Long.compare(order, other.order);
+            int result = Integer.compare(reducer, other.reducer);
+            for (int index = 0; result == 0 && index < Math.min(order.size(), other.order.size()); index++) {
+                result = order.get(index).compareTo(other.order.get(index));
+            }
+            return result != 0 ? result : Integer.compare(order.size(), other.order.size());
         }
     }
 

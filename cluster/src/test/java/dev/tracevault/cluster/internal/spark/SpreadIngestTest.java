@@ -9,9 +9,11 @@ import dev.tracevault.demo.internal.Incident;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.tables.Sources;
 import dev.tracevault.model.internal.tables.Tables;
+import dev.tracevault.testing.DropBlocks;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;
 import dev.tracevault.testing.Recording;
+import dev.tracevault.testing.TcpScript;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -112,6 +114,63 @@ class SpreadIngestTest {
         assertSameRows("--packets", file.toString(), cut.toString());
         Files.write(cut, rest);
         assertSameRows("--packets", cut.toString());
+    }
+
+    @Test
+    void overlappingFilesWithCopiesAndStrayTimes() throws IOException {
+        Random random = new Random(11);
+        Recording traffic = new Recording();
+        for (int step = 0; step < 400; step++) {
+            TcpScript script = new TcpScript(traffic, "10.0.0.1", 2000 + step, "10.0.0.2", 80)
+                    .pause(step * 300_000L)
+                    .handshake();
+            script.client.send("GET /" + step + " HTTP/1.1\r\n");
+            script.client.send("Host: a-name-longer-than-a-head.example\r\n\r\n");
+            script.pause(random.nextInt(3_000_000)).server.send("HTTP/1.1 200 OK\r\nContent-Length: 1400\r\n\r\n");
+            script.server.send(new byte[1400]);
+            byte[] datagram = Frames.udp(4000, 9, new byte[1592]);
+            for (int from = random.nextInt(5) == 0 ? 800 : 0; from < 1600; from += 800) {
+                traffic.ip(
+                        step * 300_000L + from,
+                        Frames.fragment("10.0.0.1", "10.0.0.2", 17, step, datagram, from, from + 800));
+            }
+        }
+        List<Recording> ports = traffic.mirrored(9, List.of(frame -> frame)).dealt(3, random);
+        Path in = Files.createDirectory(folder.resolve("in"));
+        Files.write(in.resolve("a"), ports.get(0).pcap());
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(in.resolve("b")))) {
+            out.write(ports.get(1).pcapng(ByteOrder.BIG_ENDIAN, 9));
+        }
+        Files.write(in.resolve("c"), ports.get(2).pcap());
+
+        assertSameRows("--packets", in.toString());
+        assertThat(rows("spark", "SELECT count(status), count(host) FROM http")).endsWith("400\t400\t1");
+        assertThat(rows("spark", "SELECT count(*) FROM packets")).endsWith(traffic.size() + "\t1");
+
+        List<Recording> strays = traffic.dealt(2, random);
+        byte[] stray = Frames.ip("10.0.0.3", "10.0.0.4", 17, Frames.udp(1, 2, new byte[1]));
+        Files.write(
+                in.resolve("d"), Frames.join(strays.get(0).ip(1L << 40, stray).pcap(), traffic.pcap()));
+        Files.write(in.resolve("e"), strays.get(1).ip(0, stray).pcap());
+        assertSameRows("--keep-duplicates", in.toString());
+    }
+
+    @Test
+    void reportedLossIsCountedOnceAcrossSplits() throws IOException {
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        for (int section = 0; section < 3; section++) {
+            file.writeBytes(DropBlocks.section());
+            for (int packet = 1; packet <= 4000; packet++) {
+                file.writeBytes(DropBlocks.packet(packet % 2, section * 4000 + packet, 1));
+                file.writeBytes(DropBlocks.statistics(0, packet, 0));
+            }
+        }
+        Path capture = Files.write(folder.resolve("drops"), file.toByteArray());
+
+        assertSameRows(capture.toString());
+        assertSameRows("--as=flows", capture.toString());
+        assertThat(rows("spark", "SELECT kind FROM sources WHERE notes LIKE '%reports\":18000%'"))
+                .hasSize(3);
     }
 
     @Test

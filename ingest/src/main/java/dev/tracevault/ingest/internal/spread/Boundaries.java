@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.internal.spread;
 
+import dev.tracevault.capture.internal.packet.DropCounts;
 import dev.tracevault.model.internal.Source;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -21,6 +22,8 @@ final class Boundaries {
      * @param start null if nothing there looked like a record
      * @param isLast whether the input ends there, cleanly or at damage
      * @param clockMicros the time of the last record that has one, or -1
+     * @param mergeNanos in a capture, the latest time of any record
+     * @param drops in a capture, the loss that it reports
      */
     record Span(
             Piece piece,
@@ -30,8 +33,22 @@ final class Boundaries {
             @Nullable String damage,
             long units,
             long clockMicros,
-            Source.Account account)
+            Source.Account account,
+            long mergeNanos,
+            DropCounts drops)
             implements Serializable {
+        Span(
+                Piece piece,
+                @Nullable Mark start,
+                Mark end,
+                boolean isLast,
+                @Nullable String damage,
+                long units,
+                long clockMicros,
+                Source.Account account) {
+            this(piece, start, end, isLast, damage, units, clockMicros, account, 0, new DropCounts(0));
+        }
+
         static Span none(Piece piece) {
             return new Span(piece, null, new Mark(0, ""), false, null, 0, -1, new Source(0, 0).account());
         }

@@ -4,6 +4,7 @@ import dev.tracevault.capture.internal.PacketSequencer;
 import dev.tracevault.capture.internal.framing.Boundary;
 import dev.tracevault.capture.internal.framing.FramingText;
 import dev.tracevault.capture.internal.framing.RangeReader;
+import dev.tracevault.capture.internal.packet.DropCounts;
 import dev.tracevault.capture.internal.packet.PacketBatch;
 import dev.tracevault.ingest.internal.ExportSpotter;
 import dev.tracevault.ingest.internal.input.Input;
@@ -39,9 +40,11 @@ record CaptureSurveyor(Mark known, long startOffset) implements Spread.Surveyor<
         PacketSequencer sequencer =
                 PacketSequencer.leavingFragments(piece.from() == 0 ? ExportSpotter::spot : packet -> {}, -1);
         sequencer.begin(source);
+        DropCounts drops = new DropCounts(startOffset);
         RangeReader reader = new RangeReader(content, start.get(), piece.to());
         for (PacketBatch batch = reader.read(); batch != null; batch = reader.read()) {
             sequencer.accept(batch);
+            batch.drops().countIn(drops);
         }
         return new Span(
                 piece,
@@ -51,7 +54,9 @@ record CaptureSurveyor(Mark known, long startOffset) implements Spread.Surveyor<
                 reader.damage(),
                 sequencer.count(),
                 sequencer.clockMicros(),
-                source.account());
+                source.account(),
+                sequencer.mergeNanos(),
+                drops);
     }
 
     private Optional<Boundary> guess(Content content, Piece piece) {

@@ -10,6 +10,7 @@ import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.capture.internal.packet.PacketBatch;
 import dev.tracevault.capture.internal.packet.Summaries;
 import dev.tracevault.ingest.internal.input.OpenContent;
+import dev.tracevault.ingest.internal.spread.MergedSummaries.Place;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.storage.internal.tasks.Tasks;
@@ -29,17 +30,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings each group's packets to one reducer, in capture order. Fragments go by way of the relay, which joins them as a
+ * Brings each group's packets to one reducer, in merge order. Fragments go by way of the relay, which joins them as a
  * local ingest would and says before which packet each is released.
  */
 record PacketShuffle(List<Capture> captures, PacketUse use, int reducers) implements Serializable {
     private static final int PARCEL_BYTES = 256 << 10;
     private static final int FLUSH_PACKETS = 1024;
 
-    record Capture(SharedFile file, long sourceId, long startOffset) implements Serializable {}
+    /** {@code capNanos} is the greatest merge time of its packets. */
+    record Capture(SharedFile file, long sourceId, long startOffset, int round, long capNanos)
+            implements Serializable {}
 
-    /** One mapper's work. {@code packetsBefore} and {@code clockMicros} are as the pieces before it left them. */
-    record Share(int number, int capture, Boundaries.Span span, long packetsBefore, long clockMicros)
+    /** One mapper's work. The last three are as the pieces before it left them. */
+    record Share(int capture, Boundaries.Span span, long packetsBefore, long clockMicros, long mergeNanos)
             implements Serializable, Tasks.Located {
         @Override
         public List<String> hosts() {
@@ -47,8 +50,8 @@ record PacketShuffle(List<Capture> captures, PacketUse use, int reducers) implem
         }
     }
 
-    /** Packets that the relay released when it came to the one at this offset of this capture. */
-    private record Released(int capture, long offset, Serializable summaries) implements Serializable {}
+    /** Packets that the relay released when it came to the one at this place. */
+    private record Released(Place place, Serializable summaries) implements Serializable {}
 
     private record Counted(HashMap<Long, Source.Account> accounts) implements Serializable {}
 
@@ -66,11 +69,11 @@ record PacketShuffle(List<Capture> captures, PacketUse use, int reducers) implem
                 share.span().end().offset());
         Summaries[] waiting =
                 Stream.generate(Summaries::new).limit(reducers + 1L).toArray(Summaries[]::new);
-        FragmentJoiner.Clock clock = new FragmentJoiner.Clock();
         PacketSequencer sequencer = PacketSequencer.leavingFragments(
                 packet -> {
                     boolean isFragment = packet.kind == Packet.Kind.FRAGMENT;
-                    if (clock.ticks(packet) || isFragment) {
+                    packet.mergeNanos = Math.min(packet.mergeNanos, capture.capNanos());
+                    if (FragmentJoiner.needs(packet)) {
                         waiting[reducers].add(
                                 share.capture(), packet, isFragment ? Summaries.Payload.WHOLE : Summaries.Payload.NONE);
                     }
@@ -80,9 +83,10 @@ record PacketShuffle(List<Capture> captures, PacketUse use, int reducers) implem
                 },
                 share.clockMicros());
         sequencer.resume(
-                new Source(capture.sourceId(), use.countsRecords() ? 0 : capture.startOffset()), share.packetsBefore());
+                new Source(capture.sourceId(), use.countsRecords() ? 0 : capture.startOffset()),
+                share.packetsBefore(),
+                share.mergeNanos());
         return new Tasks.Parcels() {
-            private long order = (long) share.number() << 32;
             private boolean ended;
 
             @Override
@@ -100,7 +104,7 @@ record PacketShuffle(List<Capture> captures, PacketUse use, int reducers) implem
                 }
                 return IntStream.rangeClosed(0, reducers)
                         .filter(to -> waiting[to].size() >= (ended ? 1 : PARCEL_BYTES))
-                        .mapToObj(to -> new Parcel(to == reducers ? Parcel.RELAY : to, order++, waiting[to].take()))
+                        .mapToObj(to -> parcel(to == reducers ? Parcel.RELAY : to, waiting[to].take()))
                         .toList();
             }
 
@@ -109,6 +113,11 @@ record PacketShuffle(List<Capture> captures, PacketUse use, int reducers) implem
                 content.close();
             }
         };
+    }
+
+    private Parcel parcel(int reducer, byte[] summaries) {
+        return new Parcel(
+                reducer, Place.of(ByteBuffer.wrap(summaries), captures).asOrder(), summaries);
     }
 
     private void send(Packet packet, int capture, boolean canFetch, Summaries[] waiting) {
@@ -127,12 +136,13 @@ record PacketShuffle(List<Capture> captures, PacketUse use, int reducers) implem
         Map<Source, Integer> numbers =
                 IntStream.range(0, sources.size()).boxed().collect(Collectors.toMap(sources::get, number -> number));
         Summaries[] waiting = Stream.generate(Summaries::new).limit(reducers).toArray(Summaries[]::new);
-        FragmentJoiner joiner = new FragmentJoiner();
+        FragmentJoiner joiner = new FragmentJoiner(!use.keepDuplicates());
+        MergedSummaries arriving = new MergedSummaries(contents, captures);
         Packet arrived = new Packet();
-        // The packet that has just arrived comes out again only if it is no fragment, and then it was sent directly
-        // too.
+        // The packet that has just arrived comes out again if it is the copy of a fragment, or no fragment at all.
+        // In the second case it was sent directly too.
         Consumer<Packet> out = packet -> {
-            if (packet != arrived) {
+            if (packet != arrived || packet.kind == Packet.Kind.COPY) {
                 send(packet, requireNonNull(numbers.get(packet.source)), false, waiting);
             }
         };
@@ -143,22 +153,18 @@ record PacketShuffle(List<Capture> captures, PacketUse use, int reducers) implem
             @Override
             public @Nullable List<Parcel> next() {
                 List<Parcel> parcels = new ArrayList<>();
-                if (contents.hasNext()) {
-                    for (ByteBuffer in = ByteBuffer.wrap((byte[]) contents.next()); in.hasRemaining(); ) {
-                        int capture = Summaries.peekSource(in);
-                        Summaries.read(in, arrived, sources, (source, offset, length) -> new byte[0]);
-                        joiner.accept(arrived, out);
-                        collect(capture, arrived.offset, parcels);
-                    }
+                MergedSummaries.Next next = arriving.next();
+                if (next != null) {
+                    Summaries.read(next.in(), arrived, sources, (source, offset, length) -> new byte[0]);
+                    joiner.accept(arrived, out);
+                    collect(next.place(), parcels);
                 } else if (!ended) {
                     ended = true;
                     joiner.finish(out);
-                    collect(Integer.MAX_VALUE, 0, parcels);
+                    collect(Place.END, parcels);
                     if (!use.countsRecords()) {
                         parcels.add(new Parcel(
-                                0,
-                                order,
-                                new Released(Integer.MAX_VALUE, 0, new Counted(Written.accountsOf(sources)))));
+                                0, order, new Released(Place.END, new Counted(Written.accountsOf(sources)))));
                     }
                 } else {
                     return null;
@@ -166,10 +172,10 @@ record PacketShuffle(List<Capture> captures, PacketUse use, int reducers) implem
                 return parcels;
             }
 
-            private void collect(int capture, long offset, List<Parcel> parcels) {
+            private void collect(Place place, List<Parcel> parcels) {
                 for (int to = 0; to < reducers; to++) {
                     if (waiting[to].size() > 0) {
-                        parcels.add(new Parcel(to, order++, new Released(capture, offset, waiting[to].take())));
+                        parcels.add(new Parcel(to, order++, new Released(place, waiting[to].take())));
                     }
                 }
             }
@@ -183,8 +189,8 @@ record PacketShuffle(List<Capture> captures, PacketUse use, int reducers) implem
                 new PayloadFetcher(captures.stream().map(Capture::file).toList())) {
             return kit.write(
                     sources,
-                    sinks ->
-                            use.consume(sinks, consumer -> new Merge(sources, fetcher, consumer, relayed).run(direct)));
+                    sinks -> use.consume(sinks, consumer -> new Merge(sources, fetcher, consumer, relayed)
+                            .run(new MergedSummaries(direct, captures))));
         }
     }
 
@@ -215,20 +221,17 @@ record PacketShuffle(List<Capture> captures, PacketUse use, int reducers) implem
             this.waiting = relayed.hasNext() ? (Released) relayed.next() : null;
         }
 
-        void run(Iterator<Serializable> direct) {
-            while (direct.hasNext()) {
-                for (ByteBuffer in = ByteBuffer.wrap((byte[]) direct.next()); in.hasRemaining(); ) {
-                    releaseUpTo(Summaries.peekSource(in), Summaries.peekOffset(in));
-                    pass(in);
-                }
+        void run(MergedSummaries direct) {
+            for (MergedSummaries.Next next = direct.next(); next != null; next = direct.next()) {
+                releaseUpTo(next.place());
+                pass(next.in());
             }
-            releaseUpTo(Integer.MAX_VALUE, 0);
+            releaseUpTo(Place.END);
             consumer.flush().join();
         }
 
-        private void releaseUpTo(int capture, long offset) {
-            while (waiting != null
-                    && (waiting.capture() < capture || (waiting.capture() == capture && waiting.offset() <= offset))) {
+        private void releaseUpTo(Place place) {
+            while (waiting != null && !waiting.place().isAfter(place)) {
                 if (waiting.summaries() instanceof Counted counted) {
                     sources.forEach(source ->
                             source.add(requireNonNull(counted.accounts().get(source.id()))));

@@ -6,9 +6,9 @@ import dev.tracevault.capture.internal.application.Applications;
 import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.capture.internal.packet.Summaries;
 import dev.tracevault.ingest.internal.CapturedExports;
+import dev.tracevault.ingest.internal.ExportCopies;
 import dev.tracevault.ingest.internal.ExportFamily;
 import dev.tracevault.ingest.internal.FlowWriters;
-import dev.tracevault.model.internal.Hashes;
 import dev.tracevault.model.internal.IpProtocol;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.netflow.internal.ExportDecoder;
@@ -28,6 +28,11 @@ interface PacketUse extends Serializable {
     /** Whether reducers count the records, and so also see those that the vault holds already. */
     boolean countsRecords();
 
+    boolean keepDuplicates();
+
+    /** Whether captures that overlap in time are merged, or read one after another. */
+    boolean mergesFiles();
+
     /** Gives {@code feed} a consumer, and returns once all its rows are written. */
     void consume(Supplier<RowSink> sinks, Feed feed) throws IOException;
 
@@ -37,10 +42,10 @@ interface PacketUse extends Serializable {
     }
 
     /** The traffic that a capture shows. */
-    record Traffic(boolean packetRows) implements PacketUse {
+    record Traffic(boolean packetRows, boolean keepDuplicates) implements PacketUse {
         @Override
         public int groupOf(Packet packet) {
-            return packet.kind == Packet.Kind.IP || packetRows ? TrafficAnalyzer.shardOf(packet) : -1;
+            return TrafficAnalyzer.needs(packet, packetRows) ? TrafficAnalyzer.shardOf(packet) : -1;
         }
 
         @Override
@@ -60,19 +65,29 @@ interface PacketUse extends Serializable {
         }
 
         @Override
+        public boolean mergesFiles() {
+            return true;
+        }
+
+        @Override
         public void consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
             TrafficAnalyzer analyzer = new TrafficAnalyzer(
-                    Runnable::run, 1, sinks, packetRows, TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
+                    Runnable::run,
+                    1,
+                    sinks,
+                    packetRows,
+                    keepDuplicates,
+                    TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
             feed.to(analyzer);
             analyzer.finish();
         }
     }
 
     /** The flow exports in it. An exporter's datagrams stay together, for its templates. */
-    record Exports(SamplingOverrides rates) implements PacketUse {
+    record Exports(SamplingOverrides rates, boolean keepDuplicates) implements PacketUse {
         @Override
         public int groupOf(Packet packet) {
-            return packet.kind == Packet.Kind.IP ? (int) (Hashes.mix(packet.srcHigh + packet.srcLow) >>> 33) : 0;
+            return ExportCopies.shardOf(packet);
         }
 
         @Override
@@ -86,13 +101,21 @@ interface PacketUse extends Serializable {
         }
 
         @Override
+        public boolean mergesFiles() {
+            return false;
+        }
+
+        @Override
         public void consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
             FlowWriters writers = new FlowWriters(Runnable::run, 1, sinks);
             ExportDecoder decoder = ExportFamily.newExportDecoder(writers, rates);
+            ExportCopies copies = new ExportCopies();
             feed.to(new PacketConsumer() {
                 @Override
                 public void accept(Packet packet) {
-                    CapturedExports.decode(packet, packet.source, decoder);
+                    if (keepDuplicates || !copies.drops(packet, packet.source)) {
+                        CapturedExports.decode(packet, packet.source, decoder);
+                    }
                 }
 
                 @Override

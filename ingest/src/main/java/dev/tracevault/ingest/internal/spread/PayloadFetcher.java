@@ -1,19 +1,23 @@
 package dev.tracevault.ingest.internal.spread;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.capture.internal.MergeOrder;
 import dev.tracevault.capture.internal.packet.Summaries;
 import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.storage.internal.Places;
 import dev.tracevault.storage.internal.RandomInput;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
-/** Reads single payloads out of plain captures, which it visits in order. */
+/** Reads single payloads out of plain captures, which it visits in merge order. */
 final class PayloadFetcher implements Summaries.Fetcher, Closeable {
     private final List<SharedFile> files;
-    private @Nullable RandomInput open;
-    private int openNumber = -1;
+    /** By the capture's number, the least recently used first. */
+    private final Map<Integer, RandomInput> open = new LinkedHashMap<>(16, 0.75f, true);
 
     PayloadFetcher(List<SharedFile> files) {
         this.files = files;
@@ -22,12 +26,15 @@ final class PayloadFetcher implements Summaries.Fetcher, Closeable {
     @Override
     public byte[] fetch(int source, long offset, int length) {
         try {
-            if (open == null || source != openNumber) {
-                close();
-                open = files.get(source).openStored();
-                openNumber = source;
+            RandomInput input = open.get(source);
+            if (input == null) {
+                if (open.size() == MergeOrder.MAX_OVERLAPPING_FILES) {
+                    requireNonNull(open.remove(open.keySet().iterator().next())).close();
+                }
+                input = files.get(source).openStored();
+                open.put(source, input);
             }
-            return open.read(offset, length);
+            return input.read(offset, length);
         } catch (IOException e) {
             throw FileErrors.cannot("read", Places.of(files.get(source).place()), e);
         }
@@ -35,8 +42,8 @@ final class PayloadFetcher implements Summaries.Fetcher, Closeable {
 
     @Override
     public void close() throws IOException {
-        if (open != null) {
-            open.close();
+        for (RandomInput input : open.values()) {
+            input.close();
         }
     }
 }

@@ -108,11 +108,7 @@ public final class Spread {
                     isSealed,
                     content.size() == Content.UNKNOWN_SIZE,
                     SharedFile.Start.of(stored));
-            return new Recognised(
-                    new SharedInput(input, file, this),
-                    recognised.family(),
-                    recognised.kind(),
-                    recognised.startMicros());
+            return recognised.readFrom(new SharedInput(input, file, this));
         }
     }
 

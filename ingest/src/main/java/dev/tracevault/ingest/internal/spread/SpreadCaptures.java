@@ -2,7 +2,9 @@ package dev.tracevault.ingest.internal.spread;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.capture.internal.MergeOrder;
 import dev.tracevault.capture.internal.framing.CaptureFormat;
+import dev.tracevault.capture.internal.packet.DropCounts;
 import dev.tracevault.ingest.internal.CapturedExports;
 import dev.tracevault.ingest.internal.InputFamily;
 import dev.tracevault.ingest.internal.Recognised;
@@ -23,6 +25,8 @@ public final class SpreadCaptures implements InputFamily.Decoder {
     private final List<Source> sources = new ArrayList<>();
     private final List<PacketShuffle.Capture> captures = new ArrayList<>();
     private final List<PacketShuffle.Share> shares = new ArrayList<>();
+    private final MergeOrder order = new MergeOrder();
+    private int round;
     private long clockMicros;
 
     private SpreadCaptures(Spread spread, List<Recognised> inputs, PacketUse use) {
@@ -32,12 +36,15 @@ public final class SpreadCaptures implements InputFamily.Decoder {
     }
 
     public static InputFamily.Decoder ofTraffic(Spread spread, List<Recognised> inputs) {
-        return new SpreadCaptures(spread, inputs, new PacketUse.Traffic(spread.options.packets()));
+        return new SpreadCaptures(
+                spread, inputs, new PacketUse.Traffic(spread.options.packets(), spread.options.keepDuplicates()));
     }
 
     static InputFamily.Decoder ofExports(Spread spread, List<Recognised> inputs) {
         return new SpreadCaptures(
-                spread, inputs, new PacketUse.Exports(spread.options.flows().samplingRates()));
+                spread,
+                inputs,
+                new PacketUse.Exports(spread.options.flows().samplingRates(), spread.options.keepDuplicates()));
     }
 
     @Override
@@ -48,12 +55,20 @@ public final class SpreadCaptures implements InputFamily.Decoder {
         List<Span> guessed = source.startOffset() == 0
                 ? first.surveys()
                 : spread.survey(first.pieces(), surveyors.from(startOf(input)));
+        MergeOrder.Start start = use.mergesFiles() ? input.order() : MergeOrder.Start.ALONE;
+        if (order.begin(start, source) || !use.mergesFiles()) {
+            round++;
+        }
         long packets = 0;
+        long mergeNanos = start.nanos();
+        DropCounts drops = new DropCounts(source.startOffset());
         for (Span span : Boundaries.verify(spread, guessed, startOf(input), surveyors)) {
             if (use.countsRecords() || span.end().offset() > source.startOffset()) {
-                shares.add(new PacketShuffle.Share(shares.size(), captures.size(), span, packets, clockMicros));
+                shares.add(new PacketShuffle.Share(captures.size(), span, packets, clockMicros, mergeNanos));
             }
             packets += span.units();
+            mergeNanos = Math.max(mergeNanos, span.mergeNanos());
+            drops.append(span.drops());
             clockMicros = span.clockMicros() < 0 ? clockMicros : span.clockMicros();
             if (use.countsRecords()) {
                 source.expectRecords(span.account().records());
@@ -62,7 +77,11 @@ public final class SpreadCaptures implements InputFamily.Decoder {
             }
             source.end(span.end().offset(), span.damage());
         }
-        captures.add(new PacketShuffle.Capture(first.pieces().get(0).file(), source.id(), source.startOffset()));
+        drops.noteIn(source);
+        long capNanos = start.capNanos(clockMicros);
+        order.end(start, Math.min(mergeNanos, capNanos));
+        captures.add(new PacketShuffle.Capture(
+                first.pieces().get(0).file(), source.id(), source.startOffset(), round, capNanos));
         sources.add(source);
     }
 

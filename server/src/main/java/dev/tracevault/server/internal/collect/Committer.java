@@ -134,7 +134,7 @@ final class Committer implements AutoCloseable {
         Decoders fresh = new Decoders(
                 new LiveFlows(options.flows().samplingRates(), tallies, workers, options.threads(), evidence),
                 new LiveLogins(options.localTimes().zoneOrUtc(), evidence),
-                new LivePackets(options.packets(), evidence));
+                new LivePackets(options.packets(), options.keepDuplicates(), evidence));
         spool.readState(record -> fresh.of(record).restore(record));
         return fresh;
     }

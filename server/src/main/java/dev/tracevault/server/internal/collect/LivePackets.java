@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.internal.PacketSequencer;
 import dev.tracevault.capture.internal.TrafficAnalyzer;
+import dev.tracevault.capture.internal.packet.FragmentJoiner;
 import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.capture.internal.packet.PacketBatch;
 import dev.tracevault.capture.internal.packet.PacketDecoder;
@@ -30,8 +31,14 @@ final class LivePackets implements LiveDecoder {
     private final class Tap {
         final SwitchedSink sink = new SwitchedSink();
         final TrafficAnalyzer analyzer = new TrafficAnalyzer(
-                Runnable::run, 1, () -> sink, packetRows, TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
-        final PacketSequencer sequencer = new PacketSequencer(analyzer::accept);
+                Runnable::run,
+                1,
+                () -> sink,
+                packetRows,
+                keepDuplicates,
+                TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
+        final PacketSequencer sequencer =
+                new PacketSequencer(analyzer::accept, new FragmentJoiner(analyzer.dropsCopies()));
 
         @Nullable
         Source source;
@@ -40,6 +47,7 @@ final class LivePackets implements LiveDecoder {
     }
 
     private final boolean packetRows;
+    private final boolean keepDuplicates;
     private final @Nullable LiveEvidence evidence;
     private final Map<String, Tap> taps = new TreeMap<>();
     private final PacketDecoder decoder = new PacketDecoder();
@@ -48,8 +56,9 @@ final class LivePackets implements LiveDecoder {
     private @Nullable Roll roll;
     private RowSink rows = RowSink.DISCARDING;
 
-    LivePackets(boolean packetRows, @Nullable LiveEvidence evidence) {
+    LivePackets(boolean packetRows, boolean keepDuplicates, @Nullable LiveEvidence evidence) {
         this.packetRows = packetRows;
+        this.keepDuplicates = keepDuplicates;
         this.evidence = evidence;
     }
 

@@ -114,7 +114,8 @@ public final class Uploads {
                             year == null ? null : Integer.valueOf(year),
                             zone == null ? defaults.localTimes().zone() : ZoneId.of(zone)),
                     defaults.keepEvidence(),
-                    KeyRing.empty());
+                    KeyRing.empty(),
+                    defaults.keepDuplicates());
         } catch (DateTimeException e) {
             throw new Refusal(400, "zone must be a name such as Europe/Oslo or a URL-encoded offset");
         }

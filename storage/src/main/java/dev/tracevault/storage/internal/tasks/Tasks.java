@@ -28,10 +28,14 @@ public interface Tasks extends AutoCloseable {
         R run(S secrets, T item) throws IOException;
     }
 
-    /** Something on its way to a reducer, which gets its parcels in {@code order}. */
-    record Parcel(int reducer, long order, Serializable content) implements Serializable {
+    /** Something on its way to a reducer, which gets its parcels in {@code order}, compared number by number. */
+    record Parcel(int reducer, List<Long> order, Serializable content) implements Serializable {
         /** For the relay. */
         public static final int RELAY = -1;
+
+        public Parcel(int reducer, long order, Serializable content) {
+            this(reducer, List.of(order), content);
+        }
     }
 
     /** Makes parcels a few at a time, so that they need not all be in memory. */
