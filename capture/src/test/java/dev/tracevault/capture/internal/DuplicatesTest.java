@@ -126,6 +126,22 @@ class DuplicatesTest {
         assertThat(packets(traffic.mirrored(12, List.of(TAGGED)))).isEqualTo(1);
     }
 
+    @Test
+    void cutFramesWithoutIpAreNeverTakenForCopies() {
+        byte[] frame = join(new byte[12], "8137", new byte[100]);
+        Recording traffic = new Recording().snapLength(40).frame(0, frame).frame(3, frame);
+
+        assertThat(Analysis.of(traffic).rows.of(Packets.TABLE)).hasSize(2);
+    }
+
+    @Test
+    void copiesAreStillFoundOnceTheMemoryOfPacketsHasTurnedOver() {
+        Recording traffic = new Recording();
+        IntStream.range(0, 70_000).forEach(index -> traffic.ip(index * 10L, datagram(1 + index % 65_535, 64)));
+
+        assertThat(packets(traffic.mirrored(5005, List.of(SAME)))).isEqualTo(70_000);
+    }
+
     /** It has no IP ids, but for its fragments. */
     private static Recording trafficWithRealRepeats(String network) {
         String client = network + 1;

@@ -47,6 +47,10 @@ final class PacketIdentity {
     void setForOther(Packet packet) {
         packet.linkHash = linkHash(packet, packet.payloadStart);
         boolean arp = packet.payloadCaptured >= ARP_BYTES && Bytes.i32(packet.bytes, packet.payloadStart) == ARP_START;
+        if (!arp && packet.payloadCaptured < packet.payloadLength) {
+            packet.identity = NONE; // It may differ from its neighbours in the part that was cut off.
+            return;
+        }
         int content = checksum(packet.bytes, packet.payloadStart, arp ? ARP_BYTES : packet.payloadCaptured);
         packet.identity = finish(pair(arp ? 0 : packet.linkHash, content));
     }

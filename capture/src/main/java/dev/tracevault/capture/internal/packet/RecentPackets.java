@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** A ring of the latest packets that were no copies, which can be searched by identity or by direction. */
 final class RecentPackets {
     private static final int CAPACITY = 1024;
+    private static final int SERIAL_MASK = 0xFFFF;
 
     /** One packet, and what has been seen of its copies. Entries are reused. */
     static final class Entry {
@@ -30,7 +31,10 @@ final class RecentPackets {
     }
 
     private final Entry[] ring = new Entry[CAPACITY];
-    /** The serial number of each bucket's newest entry. Stale ones need no clearing, as they are too old. */
+    /**
+     * For each bucket, the low half of its newest entry's serial number, and above it a bit for each entry in its chain.
+     * The bits spare most searches a visit to the ring, which is too large to stay in the processor's cache.
+     */
     private final int[] buckets = new int[2 * CAPACITY];
     /** It may wrap round, so serial numbers are only ever subtracted. */
     private int nextSerial = CAPACITY + 1;
@@ -38,8 +42,12 @@ final class RecentPackets {
     /** The newest entry with this identity. */
     @Nullable
     Entry find(long identity) {
+        int bucket = buckets[bucket(identity)];
+        if ((bucket & bit(identity)) == 0) {
+            return null;
+        }
         int newerAge = 0;
-        for (int serial = buckets[bucket(identity)]; nextSerial - serial > newerAge; ) {
+        for (int serial = newestIn(bucket); nextSerial - serial > newerAge; ) {
             Entry entry = at(serial);
             if (entry == null || entry.identity == identity) {
                 return entry;
@@ -58,9 +66,11 @@ final class RecentPackets {
         }
         Entry entry = ring[slot];
         entry.identity = identity;
+        int bucket = buckets[bucket(identity)];
+        entry.previousInBucket = newestIn(bucket);
+        int bits = nextSerial - entry.previousInBucket > CAPACITY ? 0 : bucket & ~SERIAL_MASK;
         entry.serial = nextSerial++;
-        entry.previousInBucket = buckets[bucket(identity)];
-        buckets[bucket(identity)] = entry.serial;
+        buckets[bucket(identity)] = bits | bit(identity) | (entry.serial & SERIAL_MASK);
         return entry;
     }
 
@@ -77,6 +87,14 @@ final class RecentPackets {
 
     private @Nullable Entry at(int serial) {
         return nextSerial - serial > CAPACITY ? null : ring[serial & (CAPACITY - 1)];
+    }
+
+    private int newestIn(int bucket) {
+        return nextSerial - ((nextSerial - bucket) & SERIAL_MASK);
+    }
+
+    private static int bit(long identity) {
+        return (SERIAL_MASK + 1) << (int) (identity >>> 48 & 15);
     }
 
     private int bucket(long identity) {
