@@ -1,5 +1,7 @@
 package dev.tracevault.ingest.internal;
 
+import dev.tracevault.capture.internal.packet.DuplicateFilter;
+
 import dev.tracevault.capture.internal.CaptureReader;
 import dev.tracevault.capture.internal.PacketConsumer;
 import dev.tracevault.capture.internal.framing.CaptureFormat;
@@ -24,12 +26,13 @@ public final class CapturedExports implements PacketConsumer {
 
     private final ExportDecoder decoder;
     private final CaptureReader captures;
-    private final DuplicateExports duplicates = new DuplicateExports();
+    private final @Nullable DuplicateExports duplicates;
     private Source source = new Source(0, 0);
     private boolean foundExport;
 
-    CapturedExports(Executor workers, int threads, ExportDecoder decoder) {
+    CapturedExports(Executor workers, int threads, ExportDecoder decoder, boolean keepDuplicates) {
         this.decoder = decoder;
+        this.duplicates = keepDuplicates ? null : new DuplicateExports();
         this.captures = new CaptureReader(workers, threads, CaptureReader.DEFAULT_SPLIT_BYTES, this);
     }
 
@@ -52,7 +55,7 @@ public final class CapturedExports implements PacketConsumer {
         foundExport = false;
         // The packets have an account of their own, from the file's start: a grown file's old part holds its templates.
         Source packets = new Source(next.id(), 0);
-        captures.read(packets, format, content);
+        captures.read(packets, format, content, next);
         captures.finish();
         next.end(packets.endOffset(), packets.damage());
         if (!foundExport && next.startOffset() == 0) {
@@ -65,17 +68,23 @@ public final class CapturedExports implements PacketConsumer {
         foundExport |= decode(packet, source, decoder, duplicates);
     }
 
-    /** Returns whether the packet was a new export. */
-    public static boolean decode(Packet packet, Source source, ExportDecoder decoder, DuplicateExports duplicates) {
+    @Override
+    public boolean dropsCopies() {
+        return duplicates != null;
+    }
+
+    /** Returns whether the packet was a new export. Without {@code duplicates}, copies are kept. */
+    public static boolean decode(Packet packet, Source source, ExportDecoder decoder, @Nullable DuplicateExports duplicates) {
         Export export = payloadOf(packet);
-        boolean isCopy = export != null && duplicates.isCopy(export, source);
+        // Copies of fragments were marked before they could be joined.
+ boolean isCopy = packet.kind == Packet.Kind.COPY || (export != null && duplicates != null && duplicates.isCopy(export, source));
         if (packet.offset < source.startOffset()) {
             if (export != null && !isCopy) {
                 decoder.recall(export);
             }
         } else if (isCopy) {
-            source.note("copies of an export datagram, which is counted once");
-            return true;
+            source.note(DuplicateFilter.NOTE);
+ return export != null;
         } else if (export != null && decoder.decode(export, source)) {
             return true;
         } else {

@@ -14,6 +14,7 @@ import static dev.tracevault.testing.Frames.udp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.capture.internal.packet.DuplicateFilter;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.tables.Flows;
@@ -173,7 +174,7 @@ class ExporterStatesTest {
         assertThat(report.problems()).isEmpty();
         assertThat(report.notes())
                 .isEqualTo(Map.of(
-                        "copies of an export datagram, which is counted once", 2L,
+                        DuplicateFilter.NOTE, 2L,
                         "flow records lost before they arrived, by gaps in sequence numbers", 3L));
     }
 

@@ -1,5 +1,7 @@
 package dev.tracevault.ingest.internal.spread;
 
+import dev.tracevault.model.internal.Hashes;
+
 import dev.tracevault.capture.internal.PacketConsumer;
 import dev.tracevault.capture.internal.TrafficAnalyzer;
 import dev.tracevault.capture.internal.application.Applications;
@@ -8,7 +10,6 @@ import dev.tracevault.capture.internal.packet.Summaries;
 import dev.tracevault.ingest.internal.CapturedExports;
 import dev.tracevault.ingest.internal.ExportFamily;
 import dev.tracevault.ingest.internal.FlowWriters;
-import dev.tracevault.model.internal.Hashes;
 import dev.tracevault.model.internal.IpProtocol;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.netflow.internal.DuplicateExports;
@@ -31,6 +32,11 @@ interface PacketUse extends Serializable {
     /** Whether reducers count the records, and so also see those that the vault holds already. */
     boolean countsRecords();
 
+    boolean keepDuplicates();
+
+    /** Whether captures that overlap in time are merged, or read one after another. */
+    boolean mergesFiles();
+
     /** Gives {@code feed} a consumer, and returns once all its rows are written, with what it learned of exporters. */
     List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException;
 
@@ -40,10 +46,10 @@ interface PacketUse extends Serializable {
     }
 
     /** The traffic that a capture shows. */
-    record Traffic(boolean packetRows) implements PacketUse {
+    record Traffic(boolean packetRows, boolean keepDuplicates) implements PacketUse {
         @Override
         public int groupOf(Packet packet) {
-            return packet.kind == Packet.Kind.IP || packetRows ? TrafficAnalyzer.shardOf(packet) : -1;
+            return TrafficAnalyzer.needs(packet, packetRows) ? TrafficAnalyzer.shardOf(packet) : -1;
         }
 
         @Override
@@ -63,9 +69,19 @@ interface PacketUse extends Serializable {
         }
 
         @Override
+public boolean mergesFiles() {
+ return true;
+ }
+
+ @Override
         public List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
             TrafficAnalyzer analyzer = new TrafficAnalyzer(
-                    Runnable::run, 1, sinks, packetRows, TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
+                    Runnable::run,
+                    1,
+                    sinks,
+                    packetRows,
+                    keepDuplicates,
+                    TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
             feed.to(analyzer);
             analyzer.finish();
             return List.of();
@@ -73,7 +89,7 @@ interface PacketUse extends Serializable {
     }
 
     /** The flow exports in it. An exporter's datagrams stay together, for its templates. */
-    record Exports(SamplingOverrides rates, List<SavedState> saved) implements PacketUse {
+record Exports(SamplingOverrides rates, List<SavedState> saved, boolean keepDuplicates) implements PacketUse {
         @Override
         public int groupOf(Packet packet) {
             return packet.kind == Packet.Kind.IP ? (int) (Hashes.mix(packet.srcHigh + packet.srcLow) >>> 33) : 0;
@@ -90,11 +106,16 @@ interface PacketUse extends Serializable {
         }
 
         @Override
+public boolean mergesFiles() {
+ return false;
+ }
+
+ @Override
         public List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
             FlowWriters writers = new FlowWriters(Runnable::run, 1, sinks);
             ExportDecoder decoder = ExportFamily.newExportDecoder(writers, rates);
             saved.forEach(decoder::restore);
-            DuplicateExports duplicates = new DuplicateExports();
+            DuplicateExports duplicates = keepDuplicates ? null : new DuplicateExports();
             feed.to(new PacketConsumer() {
                 @Override
                 public void accept(Packet packet) {
