@@ -66,10 +66,10 @@ class CapturesTest extends FuzzTarget {
         CaptureIndex index = CaptureIndex.build(CaptureFormat.of(file).orElseThrow(), content, 1);
         check(CaptureIndex.parse(index.toText()).equals(index), "an index reads back");
         List<Selection.Run> runs = index.runs(stretch -> true).stream()
-                .map(stretch -> new Selection.Run(0, 0, stretch, (offset, action) -> action.accept(content)))
+                .map(stretch -> new Selection.Run(0, 0, stretch, offset -> content))
                 .toList();
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        long count = new Selection(runs, packet -> true).writeTo(out, file.length % 2 == 1);
+        long count = new Selection(runs, false, packet -> true).writeTo(out, file.length % 2 == 1);
         check(count == whole.rows().sum(Flows.TABLE, Flows.PACKETS), "each IP packet is in a flow");
 
         Reading copy = read(out.toByteArray(), out.size() + 1);

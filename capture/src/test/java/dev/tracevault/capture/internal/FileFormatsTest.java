@@ -216,10 +216,10 @@ class FileFormatsTest {
         ArrayContent content = new ArrayContent(file);
         List<Selection.Run> runs =
                 CaptureIndex.build(CaptureFormat.of(file).orElseThrow(), content, 1).stretches().stream()
-                        .map(stretch -> new Selection.Run(0, 0, stretch, (offset, action) -> action.accept(content)))
+                        .map(stretch -> new Selection.Run(0, 0, stretch, offset -> content))
                         .toList();
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        new Selection(runs, packet -> true).writeTo(out, false);
+        new Selection(runs, false, packet -> true).writeTo(out, false);
         return out.toByteArray();
     }
 

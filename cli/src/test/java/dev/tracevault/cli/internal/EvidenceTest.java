@@ -1,5 +1,8 @@
 package dev.tracevault.cli.internal;
 
+import java.util.Random;
+import dev.tracevault.testing.TcpScript;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.demo.internal.Incident;
@@ -70,6 +73,28 @@ class EvidenceTest {
                 .expect(0);
 
         assertThat(folder.resolve("out")).hasBinaryContent(wanted.pcap());
+    }
+
+    @Test
+    void aMirroredTapsConnectionComesOutInOrderAndOnce() throws Exception {
+        Recording traffic = new Recording();
+        TcpScript web = TcpScript.toPort(traffic, 80).handshake();
+        web.client.send("GET / HTTP/1.1\r\nHost: www.example.com\r\n\r\n");
+        web.server.send("HTTP/1.1 204 No Content\r\n\r\n");
+        web.close();
+        List<Recording> halves = traffic.dealt(2, new Random(1));
+        for (int half = 0; half < 2; half++) {
+            Files.write(folder.resolve("tap" + half), halves.get(half).mirrored(5, List.of(frame -> frame)).pcap());
+        }
+        run("ingest --keep-evidence @tap0 @tap1").expect(0);
+        String id = sql("SELECT connection_id FROM connections").get(0);
+
+        for (String scope : List.of("--connection " + id, "--name example.com", "--port 80 --protocol !udp")) {
+            run("extract --force --out @out " + scope).expect(0);
+            assertThat(folder.resolve("out")).as(scope).hasBinaryContent(traffic.pcap());
+        }
+        assertThat(run("extract --force --out @out --connection " + id + " --to 2025-01-01").expect(0).err()).contains("0 packets");
+        assertThat(run("extract --out @none --user root").expect(2).err()).contains("cannot filter by --user");
     }
 
     @Test

@@ -1,5 +1,11 @@
 package dev.tracevault.capture.internal.extract;
 
+import java.util.Arrays;
+import dev.tracevault.capture.internal.packet.DuplicateFilter;
+import dev.tracevault.capture.internal.packet.FragmentJoiner;
+import java.util.stream.IntStream;
+import dev.tracevault.capture.internal.TrafficAnalyzer;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.internal.PacketSequencer;
@@ -29,60 +35,50 @@ import java.util.function.Predicate;
  * is known only once its datagram is whole.
  */
 public final class Selection {
-    /** Lends a capture's content, from an offset on, to an action. */
+    /** Opens a capture's content, to be read from an offset on. It is closed afterwards, if it is {@link Closeable}. */
     public interface Opener {
-        void read(long offset, Consumer<Content> action) throws IOException;
+        Content open(long offset) throws IOException;
     }
 
     /** A stretch of one source. Records before {@code startOffset} do not count. */
-    public record Run(long sourceId, long startOffset, Stretch stretch, Opener opener) {
-        private void read(Consumer<PacketBatch> action) throws IOException {
-            opener.read(stretch.start().offset(), content -> {
-                RangeReader reader = new RangeReader(content, stretch.start(), stretch.endOffset());
-                for (PacketBatch batch = reader.read(); batch != null; batch = reader.read()) {
-                    if (reader.damage() != null) {
-                        throw new TracevaultException(
-                                "cannot read the evidence of source " + sourceId + ": " + reader.damage());
-                    }
-                    action.accept(batch);
-                }
-            });
-        }
-    }
+    public record Run(long sourceId, long startOffset, Stretch stretch, Opener opener) {}
 
-    /** The numbers within a run of the chosen packets, and the time of the packet before the run. */
-    private record Choice(Run run, BitSet numbers, long clockMicros) {}
+    private final List<Run> runs;
 
-    private final List<Choice> choices = new ArrayList<>();
+    /** One for each run. */
+    private final List<Source> sources;
+
+    /** The numbers within its run of each chosen packet. */
+    private final Map<Source, BitSet> chosen = new HashMap<>();
+
     private final Set<Integer> linkTypes = new TreeSet<>();
     private boolean needsNanoseconds;
     private boolean needsPcapng;
 
-    /** The runs are one stream of packets. */
-    public Selection(List<Run> runs, Predicate<Packet> filter) throws IOException {
-        Map<Source, BitSet> bySource = new HashMap<>();
-        PacketSequencer sequencer = new PacketSequencer(packet -> {
+    /** With {@code dropsCopies}, a mirror port's copies are left out as they are at ingest. */
+    public Selection(List<Run> runs, boolean dropsCopies, Predicate<Packet> filter) throws IOException {
+        this.runs = runs;
+        this.sources = runs.stream().map(run -> new Source(run.sourceId(), run.startOffset())).toList();
+        DuplicateFilter[] duplicates = new DuplicateFilter[TrafficAnalyzer.SHARDS];
+        Arrays.setAll(duplicates, shard -> new DuplicateFilter());
+        Consumer<Packet> choose = packet -> {
+            if (dropsCopies) {
+                duplicates[TrafficAnalyzer.shardOf(packet)].mark(packet);
+            }
             if (packet.kind == Packet.Kind.IP && filter.test(packet)) {
-                requireNonNull(bySource.get(packet.source)).set(Math.toIntExact(packet.number));
+                chosen.computeIfAbsent(packet.source, unused -> new BitSet()).set(Math.toIntExact(packet.number));
                 linkTypes.add(packet.linkType);
                 needsNanoseconds |= packet.timeNanos % 1000 > 0;
                 needsPcapng |= !PcapWriter.canHold(nanosOf(packet), packet.capturedBytes);
             }
-        });
-        for (Run run : runs) {
-            Source source = new Source(run.sourceId(), run.startOffset());
-            choices.add(
-                    new Choice(run, bySource.computeIfAbsent(source, unused -> new BitSet()), sequencer.clockMicros()));
-            sequencer.begin(source);
-            run.read(sequencer::accept);
-        }
-        sequencer.finish();
+        };
+        FragmentJoiner fragments = new FragmentJoiner(dropsCopies);
+        MergedRuns.forEach(runs, sources, packet -> fragments.accept(packet, choose));
+        fragments.finish(choose);
     }
 
     public long count() {
-        return choices.stream()
-                .mapToLong(choice -> choice.numbers().cardinality())
-                .sum();
+        return chosen.values().stream().mapToLong(BitSet::cardinality).sum();
     }
 
     /** Writes pcap, unless pcapng is asked for or pcap cannot hold the packets. Returns the number of packets. */
@@ -92,11 +88,8 @@ public final class Selection {
                 ? new PcapngWriter(out)
                 : new PcapWriter(out, linkTypes.stream().findFirst().orElse(PcapWriter.ETHERNET), needsNanoseconds);
         try {
-            for (Choice choice : choices) {
-                if (!choice.numbers().isEmpty()) {
-                    copy(choice, writer);
-                }
-            }
+            List<Integer> needed = IntStream.range(0, runs.size()).filter(run -> chosen.containsKey(sources.get(run))).boxed().toList();
+            MergedRuns.forEach(needed.stream().map(runs::get).toList(), needed.stream().map(sources::get).toList(), packet -> copy(packet, writer));
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         }
@@ -104,21 +97,14 @@ public final class Selection {
         return count();
     }
 
-    private static void copy(Choice choice, CaptureWriter writer) throws IOException {
-        Consumer<Packet> write = packet -> {
-            try {
-                if (choice.numbers().get(Math.toIntExact(packet.number))) {
-                    writer.write(
-                            packet.linkType,
-                            nanosOf(packet),
-                            packet.wireBytes,
-                            ByteBuffer.wrap(packet.bytes, packet.frameStart, packet.capturedBytes));
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+    private void copy(Packet packet, CaptureWriter writer) {
+        try {
+            if (requireNonNull(chosen.get(packet.source)).get(Math.toIntExact(packet.number))) {
+                writer.write(packet.linkType, nanosOf(packet), packet.wireBytes, ByteBuffer.wrap(packet.bytes, packet.frameStart, packet.capturedBytes));
             }
-        };
-        choice.run().read(PacketSequencer.leavingFragments(write, choice.clockMicros())::accept);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** A packet without a time has the one that its rows were given. */

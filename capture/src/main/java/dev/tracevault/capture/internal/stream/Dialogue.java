@@ -13,6 +13,9 @@ public interface Dialogue {
     /** Tells the connection what it carries and which side asks. */
     void identify(String service, @Nullable String serverName, boolean firstAsks);
 
+    /** Its IP protocol number. */
+    int protocol();
+
     /** Counts application data that could not be read. */
     void note(String cause);
 }

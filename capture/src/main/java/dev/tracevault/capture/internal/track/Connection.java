@@ -169,7 +169,12 @@ final class Connection implements Dialogue {
     }
 
     @Override
-    public void note(String cause) {
+ public int protocol() {
+ return conversation.protocol;
+ }
+
+ @Override
+ public void note(String cause) {
         source().note(cause);
     }
 

@@ -1,5 +1,7 @@
 package dev.tracevault.ingest.internal.evidence;
 
+import java.util.Set;
+
 import dev.tracevault.capture.internal.extract.CaptureIndex;
 import dev.tracevault.capture.internal.extract.PacketFilters;
 import dev.tracevault.capture.internal.extract.Selection;
@@ -118,9 +120,7 @@ public final class Extractor {
         AtomicLong kept = new AtomicLong();
         Predicate<Packet> ofConnection =
                 PacketFilters.connection(id, row.packets()).and(packet -> kept.incrementAndGet() > 0);
-        Selection packets = new Selection(
-                runs,
-                ofConnection
+        Selection packets = select(runs, ofConnection
                         .and(packet -> PacketScope.includes(scope, first))
                         .and(PacketScope.test(vault, snapshot, scope)));
         if (kept.get() == row.packets()) {
@@ -143,7 +143,7 @@ public final class Extractor {
         if (runs.isEmpty() && !gaps.isEmpty()) {
             throw new TracevaultException(gaps.get(0));
         }
-        return new Found(new Selection(runs, PacketScope.test(vault, snapshot, scope)), gaps);
+        return new Found(select(runs, PacketScope.test(vault, snapshot, scope)), gaps);
     }
 
     private void addRuns(
@@ -167,17 +167,26 @@ public final class Extractor {
                         && stretch.mayHold(fromMicros - FRAGMENT_MICROS, toMicros + FRAGMENT_MICROS))
                 .stream()
                 .map(stretch -> new Selection.Run(
-                        source.id(), startOffset, stretch, (offset, action) -> read(source, offset, action)))
+                        source.id(), startOffset, stretch, offset -> openAt(source, offset)))
                 .collect(Collectors.toCollection(ArrayList::new));
     }
 
-    private void read(KeptSource source, long offset, Consumer<Content> action) throws IOException {
-        try (OpenContent content = FileInput.contentOf(new PartCache(open(source), 1), bytes -> {})) {
+    private Content openAt(KeptSource source, long offset) throws IOException {
+        OpenContent content = FileInput.contentOf(new PartCache(open(source), 1), bytes -> {});
+        try {
             if (content.size() == Content.UNKNOWN_SIZE) {
                 new ContentStream(content).skipNBytes(offset);
             }
-            action.accept(content);
+            return content;
+        } catch (IOException | RuntimeException e) {
+            content.close();
+            throw e;
         }
+    }
+
+    private Selection select(List<Selection.Run> runs, Predicate<Packet> filter) throws IOException {
+        Set<Long> ids = runs.stream().map(Selection.Run::sourceId).collect(Collectors.toSet());
+        return new Selection(runs, sources.stream().anyMatch(source -> ids.contains(source.id()) && source.hadCopies()), filter);
     }
 
     private SealedFile open(KeptSource source) throws IOException {

@@ -1,5 +1,7 @@
 package dev.tracevault.ingest.internal.evidence;
 
+import dev.tracevault.capture.internal.packet.DuplicateFilter;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.Table;
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A source, with its evidence if it has any.
  *
+ * @param hadCopies whether its ingest left out a mirror port's copies of packets
  * @param file the sealed copy, within the vault
  */
 record KeptSource(
@@ -29,8 +32,7 @@ record KeptSource(
         long firstMicros,
         long lastMicros,
         long startOffset,
-        long endOffset,
-        @Nullable String file) {
+        long endOffset, boolean hadCopies, @Nullable String file) {
     /** In time order. */
     static List<KeptSource> readAll(Vault vault, Snapshot snapshot) {
         Map<Long, String> files = new HashMap<>();
@@ -49,8 +51,7 @@ record KeptSource(
                         Sources.INGESTED_AT,
                         Sources.END_TS,
                         Sources.START_OFFSET,
-                        Sources.END_OFFSET),
-                row -> sources.add(new KeptSource(
+                        Sources.END_OFFSET, Sources.NOTES), row -> sources.add(new KeptSource(
                         row.getLong(Table.SOURCE_ID),
                         Set.of("pcap", "pcapng").contains(requireNonNull(row.getText(Sources.KIND))),
                         row.getText(Table.SENSOR),
@@ -58,7 +59,7 @@ record KeptSource(
                         row.getLong(Table.TS),
                         row.getLong(Sources.END_TS),
                         row.getLong(Sources.START_OFFSET),
-                        row.getLong(Sources.END_OFFSET),
+                        row.getLong(Sources.END_OFFSET), Objects.toString(row.getText(Sources.NOTES), "").contains(DuplicateFilter.NOTE),
                         files.get(row.getLong(Table.SOURCE_ID)))));
         sources.sort(Comparator.comparingLong(KeptSource::firstMicros));
         return sources;
