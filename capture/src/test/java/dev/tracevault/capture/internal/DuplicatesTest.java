@@ -29,19 +29,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A packet that was delivered twice counts once, and one that was sent twice counts twice. */
 class DuplicatesTest {
     private static final String[] PLACE_IN_FILE = {"connection_id", "number"};
-    private static final UnaryOperator<byte[]> SAME = frame -> frame;
-    private static final UnaryOperator<byte[]> TAGGED =
-            frame -> join(Arrays.copyOf(frame, 12), "8100 0005", Arrays.copyOfRange(frame, 12, frame.length));
-    private static final UnaryOperator<byte[]> ROUTED = frame -> {
-        frame[0] = 2;
-        if (frame[14] >> 4 == 4) {
-            frame[22]--;
-            frame[24]++;
-        } else if (frame[14] >> 4 == 6) {
-            frame[21]--;
-        }
-        return frame;
-    };
+    private static final UnaryOperator<byte[]> SAME = UnaryOperator.identity();
+    private static final UnaryOperator<byte[]> TAGGED = DuplicatesTest::tagged;
+    private static final UnaryOperator<byte[]> ROUTED = DuplicatesTest::routed;
 
     static Stream<Arguments> mirrors() {
         return Stream.of("192.0.2.", "2001:db8::")
@@ -168,6 +158,22 @@ class DuplicatesTest {
                 .ip(400_000, fragment(client, server, 17, 9, large, 0, 400))
                 .ip(400_001, fragment(client, server, 17, 9, large, 400, 800))
                 .frame(500_000, join(new byte[12], "0806 0001 0800 0604", new byte[22]));
+    }
+
+    private static byte[] tagged(byte[] frame) {
+        return join(Arrays.copyOf(frame, 12), "8100 0005", Arrays.copyOfRange(frame, 12, frame.length));
+    }
+
+    /** With another MAC address, a lower TTL and another checksum. */
+    private static byte[] routed(byte[] frame) {
+        frame[0] = 2;
+        if (frame[14] >> 4 == 4) {
+            frame[22]--;
+            frame[24]++;
+        } else if (frame[14] >> 4 == 6) {
+            frame[21]--;
+        }
+        return frame;
     }
 
     private static byte[] datagram(int id, int ttl) {

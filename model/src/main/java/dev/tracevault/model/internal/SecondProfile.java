@@ -32,7 +32,7 @@ public final class SecondProfile {
             }
             long step = second - previousSecond;
             previousSecond = second;
-            put(step << 1 ^ step >> 63);
+            put((step << 1) ^ (step >> 63));
             put(mask);
             for (long count : counts) {
                 if (count != 0) {
@@ -60,7 +60,7 @@ public final class SecondProfile {
             }
             long rest = number;
             for (; rest >>> DIGIT_BITS != 0; rest >>>= DIGIT_BITS) {
-                text[length++] = (byte) (FIRST_DIGIT + (MORE_DIGITS | rest & (MORE_DIGITS - 1)));
+                text[length++] = (byte) (FIRST_DIGIT + (MORE_DIGITS | (rest & (MORE_DIGITS - 1))));
             }
             text[length++] = (byte) (FIRST_DIGIT + rest);
         }
@@ -91,10 +91,10 @@ public final class SecondProfile {
                 return false;
             }
             long step = take();
-            second += step >>> 1 ^ -(step & 1);
+            second += (step >>> 1) ^ -(step & 1);
             long mask = take();
             for (int counter = 0; counter < counts.length; counter++) {
-                counts[counter] = (mask >>> counter & 1) == 0 ? 0 : take();
+                counts[counter] = ((mask >>> counter) & 1) == 0 ? 0 : take();
             }
             return true;
         }
