@@ -118,8 +118,7 @@ class CaptureRangesTest {
                 .map(row -> row.split("\t", -1))
                 .filter(cells -> !command[1].equals("traffic") || !cells[2].equals("0"))
                 .collect(Collectors.toMap(
-                        cells -> cells[0],
-                        cells -> List.of(Long.valueOf(cells[1]), Long.valueOf(cells[2]))));
+                        cells -> cells[0], cells -> List.of(Long.valueOf(cells[1]), Long.valueOf(cells[2]))));
     }
 
     private static Map<String, List<Long>> sumsBy(List<Seen> packets, Function<Seen, String> key) {

@@ -1,14 +1,12 @@
 package dev.tracevault.cli.internal;
 
-import java.util.Random;
-import dev.tracevault.testing.TcpScript;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.demo.internal.Incident;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;
 import dev.tracevault.testing.Recording;
+import dev.tracevault.testing.TcpScript;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -19,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Random;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -84,7 +83,9 @@ class EvidenceTest {
         web.close();
         List<Recording> halves = traffic.dealt(2, new Random(1));
         for (int half = 0; half < 2; half++) {
-            Files.write(folder.resolve("tap" + half), halves.get(half).mirrored(5, List.of(frame -> frame)).pcap());
+            Files.write(
+                    folder.resolve("tap" + half),
+                    halves.get(half).mirrored(5, List.of(frame -> frame)).pcap());
         }
         run("ingest --keep-evidence @tap0 @tap1").expect(0);
         String id = sql("SELECT connection_id FROM connections").get(0);
@@ -93,7 +94,10 @@ class EvidenceTest {
             run("extract --force --out @out " + scope).expect(0);
             assertThat(folder.resolve("out")).as(scope).hasBinaryContent(traffic.pcap());
         }
-        assertThat(run("extract --force --out @out --connection " + id + " --to 2025-01-01").expect(0).err()).contains("0 packets");
+        assertThat(run("extract --force --out @out --connection " + id + " --to 2025-01-01")
+                        .expect(0)
+                        .err())
+                .contains("0 packets");
         assertThat(run("extract --out @none --user root").expect(2).err()).contains("cannot filter by --user");
     }
 

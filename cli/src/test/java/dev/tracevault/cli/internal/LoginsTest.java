@@ -38,8 +38,7 @@ class LoginsTest {
                         "attacker invalid_user 4",
                         "nestor invalid_user 1",
                         "root wrong_password 1");
-        assertThat(report(2, "login-peaks"))
-                .containsExactly("2014-07-19T20:29:00Z 4", "2014-07-19T20:20:00Z 1");
+        assertThat(report(2, "login-peaks")).containsExactly("2014-07-19T20:29:00Z 4", "2014-07-19T20:20:00Z 1");
         assertThat(report(3, "login-failures", "--by", "src")).containsExactly("192.0.2.1 9 2", "192.0.2.2 5 2");
         assertThat(report(3, "login-failures", "--by", "subnet")).containsExactly("192.0.2.0/24 14 2");
         assertThat(report(2, "login-failures", "--by", "host")).containsExactly("gate 14");

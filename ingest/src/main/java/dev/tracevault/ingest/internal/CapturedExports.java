@@ -1,10 +1,9 @@
 package dev.tracevault.ingest.internal;
 
-import dev.tracevault.capture.internal.packet.DuplicateFilter;
-
 import dev.tracevault.capture.internal.CaptureReader;
 import dev.tracevault.capture.internal.PacketConsumer;
 import dev.tracevault.capture.internal.framing.CaptureFormat;
+import dev.tracevault.capture.internal.packet.DuplicateFilter;
 import dev.tracevault.capture.internal.packet.LinkTypes;
 import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.model.internal.Content;
@@ -74,17 +73,19 @@ public final class CapturedExports implements PacketConsumer {
     }
 
     /** Returns whether the packet was a new export. Without {@code duplicates}, copies are kept. */
-    public static boolean decode(Packet packet, Source source, ExportDecoder decoder, @Nullable DuplicateExports duplicates) {
+    public static boolean decode(
+            Packet packet, Source source, ExportDecoder decoder, @Nullable DuplicateExports duplicates) {
         Export export = payloadOf(packet);
         // Copies of fragments were marked before they could be joined.
- boolean isCopy = packet.kind == Packet.Kind.COPY || (export != null && duplicates != null && duplicates.isCopy(export, source));
+        boolean isCopy = packet.kind == Packet.Kind.COPY
+                || (export != null && duplicates != null && duplicates.isCopy(export, source));
         if (packet.offset < source.startOffset()) {
             if (export != null && !isCopy) {
                 decoder.recall(export);
             }
         } else if (isCopy) {
             source.note(DuplicateFilter.NOTE);
- return export != null;
+            return export != null;
         } else if (export != null && decoder.decode(export, source)) {
             return true;
         } else {

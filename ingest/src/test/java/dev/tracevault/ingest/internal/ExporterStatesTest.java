@@ -174,8 +174,10 @@ class ExporterStatesTest {
         assertThat(report.problems()).isEmpty();
         assertThat(report.notes())
                 .isEqualTo(Map.of(
-                        DuplicateFilter.NOTE, 2L,
-                        "flow records lost before they arrived, by gaps in sequence numbers", 3L));
+                        DuplicateFilter.NOTE,
+                        2L,
+                        "flow records lost before they arrived, by gaps in sequence numbers",
+                        3L));
     }
 
     /** A report of one flow that gains 100 bytes a minute. */

@@ -1,8 +1,5 @@
 package dev.tracevault.query.internal;
 
-import java.util.stream.Stream;
-import dev.tracevault.model.internal.tables.Traffic;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +10,7 @@ import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.model.internal.tables.Tables;
+import dev.tracevault.model.internal.tables.Traffic;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.internal.Vault;
 import java.math.BigDecimal;
@@ -23,6 +21,7 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -51,8 +50,9 @@ class EmbeddedEngineTest {
     @Test
     void everyTableIsThereEvenWhenEmpty() {
         assertThat(data.query("SHOW TABLES"))
-                .containsExactlyInAnyOrderElementsOf(
-                        Stream.concat(Tables.ALL.stream(), Stream.of(Traffic.TABLE)).map(Table::name).toList());
+                .containsExactlyInAnyOrderElementsOf(Stream.concat(Tables.ALL.stream(), Stream.of(Traffic.TABLE))
+                        .map(Table::name)
+                        .toList());
         for (Table table : Tables.ALL) {
             assertThat(data.query("SELECT * FROM " + table.name())).isEmpty();
             assertThat(data.query("SELECT column_name, column_type FROM (DESCRIBE " + table.name() + ")"))

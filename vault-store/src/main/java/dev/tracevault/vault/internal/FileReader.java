@@ -94,7 +94,9 @@ public final class FileReader implements AutoCloseable {
 
     /** True only if the column has a value in all of its rows. It needs no key. */
     public boolean isNeverNull(Column column) {
-        return inClear(column.name()).filter(values -> values.getNumberOfValues() == rowCount()).isPresent();
+        return inClear(column.name())
+                .filter(values -> values.getNumberOfValues() == rowCount())
+                .isPresent();
     }
 
     /** What the stripe holds in each of these columns. It needs their keys. */

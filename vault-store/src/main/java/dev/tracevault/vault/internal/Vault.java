@@ -64,7 +64,7 @@ public final class Vault implements Stripes {
         this.access = new ColumnAccess(log.manifest().policy(), keys, masksAllowed, notices);
         this.format = new OrcFormat(log.manifest().policy(), keys, masksAllowed);
         this.opener = new DataFileOpener(layout, format);
- this.overlaps = new Overlaps(this, notices);
+        this.overlaps = new Overlaps(this, notices);
     }
 
     /** Fails if the vault is signed by someone unexpected. Keys are fetched only when an encrypted column needs them. */

@@ -1,12 +1,11 @@
 package dev.tracevault.vault.internal;
 
-import dev.tracevault.vault.internal.scan.Scan;
-import dev.tracevault.vault.internal.scan.Stripe;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.keys.internal.VaultKeys;
+import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.internal.scan.Stripe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,7 +49,10 @@ final class KeyChangesTest {
 
         ColumnAccess access = new ColumnAccess(old.policy(), oldKeys, false, notice -> {});
         assertThatThrownBy(() -> Scan.of(List.of(Samples.ADDRESS))
-                        .forEachRow((file, stripe) -> opener.open(file, stripe, access), Stripe.allOf(vault.snapshot().allFiles()), row -> {}))
+                        .forEachRow(
+                                (file, stripe) -> opener.open(file, stripe, access),
+                                Stripe.allOf(vault.snapshot().allFiles()),
+                                row -> {}))
                 .hasMessageContaining("no version 2");
     }
 

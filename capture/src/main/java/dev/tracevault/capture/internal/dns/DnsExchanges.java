@@ -119,7 +119,7 @@ public final class DnsExchanges {
         DnsMessage earliest = query != null ? query : requireNonNull(response);
         RowWriter row = dialogue.beginRow(Dns.TABLE, earliest.micros, earliest.fromFirst != earliest.isResponse);
         row.setLong(Dns.PROTOCOL, dialogue.protocol());
- row.setBoolean(Dns.HAS_QUERY, query != null);
+        row.setBoolean(Dns.HAS_QUERY, query != null);
         row.setBoolean(Dns.HAS_RESPONSE, response != null);
         row.setText(Dns.NAME, earliest.name);
         row.setText(Dns.TYPE, earliest.type == Packet.NONE ? null : DnsCodes.typeName(earliest.type));

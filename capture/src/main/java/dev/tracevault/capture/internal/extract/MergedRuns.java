@@ -1,23 +1,23 @@
 package dev.tracevault.capture.internal.extract;
 
-import java.util.ArrayDeque;
-import java.io.Closeable;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import dev.tracevault.model.internal.Content;
-import java.util.Deque;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import dev.tracevault.capture.internal.PacketSequencer;
+import dev.tracevault.capture.internal.framing.RangeReader;
 import dev.tracevault.capture.internal.packet.Packet;
 import dev.tracevault.capture.internal.packet.PacketBatch;
-import dev.tracevault.capture.internal.PacketSequencer;
-import java.util.PriorityQueue;
-import dev.tracevault.capture.internal.framing.RangeReader;
+import dev.tracevault.model.internal.Content;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.model.internal.TracevaultException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads runs as one stream. Each source keeps its own order, and sources that overlap, as a tap's two do, are merged by time. */
 final class MergedRuns {
@@ -33,7 +33,9 @@ final class MergedRuns {
         Map<Long, Cursor> bySource = new HashMap<>();
         for (int index = 0; index < runs.size(); index++) {
             Selection.Run run = runs.get(index);
-            bySource.computeIfAbsent(run.sourceId(), unused -> merged.new Cursor(bySource.size())).unread.add(Map.entry(run, sources.get(index)));
+            bySource.computeIfAbsent(run.sourceId(), unused -> merged.new Cursor(bySource.size()))
+                    .unread
+                    .add(Map.entry(run, sources.get(index)));
         }
         merged.cursors.addAll(bySource.values());
         try {
@@ -86,7 +88,8 @@ final class MergedRuns {
                 if (batch == null) {
                     closeRun();
                 } else if (run.reader().damage() != null) {
-                    throw new TracevaultException("cannot read the evidence of source " + run.sourceId() + ": " + run.reader().damage());
+                    throw new TracevaultException("cannot read the evidence of source " + run.sourceId() + ": "
+                            + run.reader().damage());
                 } else {
                     run.sequencer().accept(batch);
                 }
@@ -108,7 +111,11 @@ final class MergedRuns {
             PacketSequencer sequencer = PacketSequencer.leavingFragments(ready::add, clockMicros);
             sequencer.begin(next.getValue());
             Content content = next.getKey().opener().open(stretch.start().offset());
-            return new OpenRun(next.getKey().sourceId(), content, new RangeReader(content, stretch.start(), stretch.endOffset()), sequencer);
+            return new OpenRun(
+                    next.getKey().sourceId(),
+                    content,
+                    new RangeReader(content, stretch.start(), stretch.endOffset()),
+                    sequencer);
         }
     }
 

@@ -1,26 +1,19 @@
 package dev.tracevault.capture.internal.extract;
 
-import java.util.Arrays;
-import dev.tracevault.capture.internal.packet.DuplicateFilter;
-import dev.tracevault.capture.internal.packet.FragmentJoiner;
-import java.util.stream.IntStream;
-import dev.tracevault.capture.internal.TrafficAnalyzer;
-
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.capture.internal.PacketSequencer;
-import dev.tracevault.capture.internal.framing.RangeReader;
+import dev.tracevault.capture.internal.TrafficAnalyzer;
+import dev.tracevault.capture.internal.packet.DuplicateFilter;
+import dev.tracevault.capture.internal.packet.FragmentJoiner;
 import dev.tracevault.capture.internal.packet.Packet;
-import dev.tracevault.capture.internal.packet.PacketBatch;
 import dev.tracevault.model.internal.Content;
 import dev.tracevault.model.internal.Source;
-import dev.tracevault.model.internal.TracevaultException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +22,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * Some packets of some captures. They are read twice, first to choose and then to copy, because a fragment's connection
@@ -58,7 +52,9 @@ public final class Selection {
     /** With {@code dropsCopies}, a mirror port's copies are left out as they are at ingest. */
     public Selection(List<Run> runs, boolean dropsCopies, Predicate<Packet> filter) throws IOException {
         this.runs = runs;
-        this.sources = runs.stream().map(run -> new Source(run.sourceId(), run.startOffset())).toList();
+        this.sources = runs.stream()
+                .map(run -> new Source(run.sourceId(), run.startOffset()))
+                .toList();
         DuplicateFilter[] duplicates = new DuplicateFilter[TrafficAnalyzer.SHARDS];
         Arrays.setAll(duplicates, shard -> new DuplicateFilter());
         Consumer<Packet> choose = packet -> {
@@ -88,8 +84,14 @@ public final class Selection {
                 ? new PcapngWriter(out)
                 : new PcapWriter(out, linkTypes.stream().findFirst().orElse(PcapWriter.ETHERNET), needsNanoseconds);
         try {
-            List<Integer> needed = IntStream.range(0, runs.size()).filter(run -> chosen.containsKey(sources.get(run))).boxed().toList();
-            MergedRuns.forEach(needed.stream().map(runs::get).toList(), needed.stream().map(sources::get).toList(), packet -> copy(packet, writer));
+            List<Integer> needed = IntStream.range(0, runs.size())
+                    .filter(run -> chosen.containsKey(sources.get(run)))
+                    .boxed()
+                    .toList();
+            MergedRuns.forEach(
+                    needed.stream().map(runs::get).toList(),
+                    needed.stream().map(sources::get).toList(),
+                    packet -> copy(packet, writer));
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         }
@@ -100,7 +102,11 @@ public final class Selection {
     private void copy(Packet packet, CaptureWriter writer) {
         try {
             if (requireNonNull(chosen.get(packet.source)).get(Math.toIntExact(packet.number))) {
-                writer.write(packet.linkType, nanosOf(packet), packet.wireBytes, ByteBuffer.wrap(packet.bytes, packet.frameStart, packet.capturedBytes));
+                writer.write(
+                        packet.linkType,
+                        nanosOf(packet),
+                        packet.wireBytes,
+                        ByteBuffer.wrap(packet.bytes, packet.frameStart, packet.capturedBytes));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

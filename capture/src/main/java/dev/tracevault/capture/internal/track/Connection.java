@@ -169,12 +169,12 @@ final class Connection implements Dialogue {
     }
 
     @Override
- public int protocol() {
- return conversation.protocol;
- }
+    public int protocol() {
+        return conversation.protocol;
+    }
 
- @Override
- public void note(String cause) {
+    @Override
+    public void note(String cause) {
         source().note(cause);
     }
 

@@ -1,13 +1,12 @@
 package dev.tracevault.cli.internal.server;
 
-import dev.tracevault.model.internal.scope.Scope;
-
 import dev.tracevault.cli.internal.command.UsageException;
 import dev.tracevault.cli.internal.options.EngineOptions;
 import dev.tracevault.cli.internal.options.Quantities;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cli.internal.vault.CompactCommand;
 import dev.tracevault.cli.internal.vault.ExpireCommand;
+import dev.tracevault.model.internal.scope.Scope;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.server.internal.collect.Chore;

@@ -75,7 +75,7 @@ class FormatTest {
 
     @Test
     void onlyATerminalGetsUnitsAndBars() throws IOException {
-        TableStyle bars = new TableStyle(true, Optional.of(new Chart(Chart.Kind.BARS, "bytes")));
+        TableStyle bars = new TableStyle(true, Optional.of(new Chart(Chart.Kind.BARS, "bytes")), Optional.empty());
         List<String> columns = List.of("port", "bytes");
         assertThat(write(Format.TABLE, TERMINAL, bars, columns, row(8080L, 2_000_000L), row(53L, 500_000L)))
                 .endsWith("8080  2.00 MB  ███████████████\n  53   500 kB  ███▊\n");
@@ -174,7 +174,7 @@ class FormatTest {
     }
 
     @Test
- void csvTimesHaveSixDecimalsAndLoseNone() throws IOException {
+    void csvTimesHaveSixDecimalsAndLoseNone() throws IOException {
         Instant time = Instant.parse("2026-01-05T09:00:00Z");
         assertThat(write(Format.CSV, List.of("ts"), row(time), row(time.plusMillis(500)), row(time.plusNanos(1))))
                 .contains(

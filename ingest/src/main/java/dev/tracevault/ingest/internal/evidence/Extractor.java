@@ -1,7 +1,5 @@
 package dev.tracevault.ingest.internal.evidence;
 
-import java.util.Set;
-
 import dev.tracevault.capture.internal.extract.CaptureIndex;
 import dev.tracevault.capture.internal.extract.PacketFilters;
 import dev.tracevault.capture.internal.extract.Selection;
@@ -32,8 +30,8 @@ import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -120,7 +118,9 @@ public final class Extractor {
         AtomicLong kept = new AtomicLong();
         Predicate<Packet> ofConnection =
                 PacketFilters.connection(id, row.packets()).and(packet -> kept.incrementAndGet() > 0);
-        Selection packets = select(runs, ofConnection
+        Selection packets = select(
+                runs,
+                ofConnection
                         .and(packet -> PacketScope.includes(scope, first))
                         .and(PacketScope.test(vault, snapshot, scope)));
         if (kept.get() == row.packets()) {
@@ -166,8 +166,7 @@ public final class Extractor {
                 .runs(stretch -> stretch.endOffset() > startOffset
                         && stretch.mayHold(fromMicros - FRAGMENT_MICROS, toMicros + FRAGMENT_MICROS))
                 .stream()
-                .map(stretch -> new Selection.Run(
-                        source.id(), startOffset, stretch, offset -> openAt(source, offset)))
+                .map(stretch -> new Selection.Run(source.id(), startOffset, stretch, offset -> openAt(source, offset)))
                 .collect(Collectors.toCollection(ArrayList::new));
     }
 
@@ -186,7 +185,8 @@ public final class Extractor {
 
     private Selection select(List<Selection.Run> runs, Predicate<Packet> filter) throws IOException {
         Set<Long> ids = runs.stream().map(Selection.Run::sourceId).collect(Collectors.toSet());
-        return new Selection(runs, sources.stream().anyMatch(source -> ids.contains(source.id()) && source.hadCopies()), filter);
+        return new Selection(
+                runs, sources.stream().anyMatch(source -> ids.contains(source.id()) && source.hadCopies()), filter);
     }
 
     private SealedFile open(KeptSource source) throws IOException {

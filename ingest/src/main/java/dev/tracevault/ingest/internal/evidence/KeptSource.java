@@ -1,9 +1,8 @@
 package dev.tracevault.ingest.internal.evidence;
 
-import dev.tracevault.capture.internal.packet.DuplicateFilter;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.capture.internal.packet.DuplicateFilter;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.tables.Evidence;
 import dev.tracevault.model.internal.tables.Sources;
@@ -32,7 +31,9 @@ record KeptSource(
         long firstMicros,
         long lastMicros,
         long startOffset,
-        long endOffset, boolean hadCopies, @Nullable String file) {
+        long endOffset,
+        boolean hadCopies,
+        @Nullable String file) {
     /** In time order. */
     static List<KeptSource> readAll(Vault vault, Snapshot snapshot) {
         Map<Long, String> files = new HashMap<>();
@@ -51,7 +52,9 @@ record KeptSource(
                         Sources.INGESTED_AT,
                         Sources.END_TS,
                         Sources.START_OFFSET,
-                        Sources.END_OFFSET, Sources.NOTES), row -> sources.add(new KeptSource(
+                        Sources.END_OFFSET,
+                        Sources.NOTES),
+                row -> sources.add(new KeptSource(
                         row.getLong(Table.SOURCE_ID),
                         Set.of("pcap", "pcapng").contains(requireNonNull(row.getText(Sources.KIND))),
                         row.getText(Table.SENSOR),
@@ -59,7 +62,8 @@ record KeptSource(
                         row.getLong(Table.TS),
                         row.getLong(Sources.END_TS),
                         row.getLong(Sources.START_OFFSET),
-                        row.getLong(Sources.END_OFFSET), Objects.toString(row.getText(Sources.NOTES), "").contains(DuplicateFilter.NOTE),
+                        row.getLong(Sources.END_OFFSET),
+                        Objects.toString(row.getText(Sources.NOTES), "").contains(DuplicateFilter.NOTE),
                         files.get(row.getLong(Table.SOURCE_ID)))));
         sources.sort(Comparator.comparingLong(KeptSource::firstMicros));
         return sources;

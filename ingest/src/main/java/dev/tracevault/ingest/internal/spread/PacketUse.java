@@ -1,7 +1,5 @@
 package dev.tracevault.ingest.internal.spread;
 
-import dev.tracevault.model.internal.Hashes;
-
 import dev.tracevault.capture.internal.PacketConsumer;
 import dev.tracevault.capture.internal.TrafficAnalyzer;
 import dev.tracevault.capture.internal.application.Applications;
@@ -10,6 +8,7 @@ import dev.tracevault.capture.internal.packet.Summaries;
 import dev.tracevault.ingest.internal.CapturedExports;
 import dev.tracevault.ingest.internal.ExportFamily;
 import dev.tracevault.ingest.internal.FlowWriters;
+import dev.tracevault.model.internal.Hashes;
 import dev.tracevault.model.internal.IpProtocol;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.netflow.internal.DuplicateExports;
@@ -69,11 +68,11 @@ interface PacketUse extends Serializable {
         }
 
         @Override
-public boolean mergesFiles() {
- return true;
- }
+        public boolean mergesFiles() {
+            return true;
+        }
 
- @Override
+        @Override
         public List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
             TrafficAnalyzer analyzer = new TrafficAnalyzer(
                     Runnable::run,
@@ -89,7 +88,7 @@ public boolean mergesFiles() {
     }
 
     /** The flow exports in it. An exporter's datagrams stay together, for its templates. */
-record Exports(SamplingOverrides rates, List<SavedState> saved, boolean keepDuplicates) implements PacketUse {
+    record Exports(SamplingOverrides rates, List<SavedState> saved, boolean keepDuplicates) implements PacketUse {
         @Override
         public int groupOf(Packet packet) {
             return packet.kind == Packet.Kind.IP ? (int) (Hashes.mix(packet.srcHigh + packet.srcLow) >>> 33) : 0;
@@ -106,11 +105,11 @@ record Exports(SamplingOverrides rates, List<SavedState> saved, boolean keepDupl
         }
 
         @Override
-public boolean mergesFiles() {
- return false;
- }
+        public boolean mergesFiles() {
+            return false;
+        }
 
- @Override
+        @Override
         public List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
             FlowWriters writers = new FlowWriters(Runnable::run, 1, sinks);
             ExportDecoder decoder = ExportFamily.newExportDecoder(writers, rates);

@@ -44,7 +44,10 @@ public final class SpreadCaptures implements InputFamily.Decoder {
         return new SpreadCaptures(
                 spread,
                 inputs,
-new PacketUse.Exports(spread.options.flows().samplingRates(), inputs.isEmpty() ? List.of() : spread.exporterStates.saved(), spread.options.keepDuplicates()));
+                new PacketUse.Exports(
+                        spread.options.flows().samplingRates(),
+                        inputs.isEmpty() ? List.of() : spread.exporterStates.saved(),
+                        spread.options.keepDuplicates()));
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.tracevault.query.internal.detect;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import dev.tracevault.query.internal.text.Values;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -58,7 +57,8 @@ public record Finding(
         List<@Nullable Object> values = Arrays.asList(
                 severity.toString(),
                 rule,
-                start.toString(), end.toString(),
+                start.toString(),
+                end.toString(),
                 subject,
                 target,
                 numbers,

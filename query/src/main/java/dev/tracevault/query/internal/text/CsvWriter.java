@@ -1,14 +1,13 @@
 package dev.tracevault.query.internal.text;
 
-import java.time.temporal.ChronoUnit;
-import java.time.format.DateTimeFormatter;
-import java.time.Instant;
-import java.util.Locale;
-
 import java.io.IOException;
-import java.time.format.DateTimeFormatterBuilder;
 import java.io.Writer;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
@@ -20,9 +19,10 @@ public final class CsvWriter implements ResultWriter {
     // Spreadsheets skip leading blanks, and some accept the full-width signs.
     private static final Pattern FORMULA = Pattern.compile("[\\t\\r\\n]|[\\p{Z}\\p{C}]*+[-=+@－＝＋＠]");
 
-    private static final DateTimeFormatter MICROSECONDS = new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
+    private static final DateTimeFormatter MICROSECONDS =
+            new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
 
- private final CSVPrinter printer;
+    private final CSVPrinter printer;
     private final UnaryOperator<String> escape;
 
     public CsvWriter(Writer out, List<String> columns, UnaryOperator<String> escape) throws IOException {

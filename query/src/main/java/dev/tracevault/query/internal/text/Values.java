@@ -1,19 +1,14 @@
 package dev.tracevault.query.internal.text;
 
 import java.math.BigDecimal;
-import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.temporal.ChronoUnit;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The exact text of a result's values, which every format shares. */
 public final class Values {
     private static final double SMALLEST_PLAIN = 1e-12;
     private static final double LARGEST_PLAIN = 1e21;
-    
-private Values() {}
+
+    private Values() {}
 
     public static String text(Object value) {
         if (value instanceof BigDecimal decimal) {

@@ -1,8 +1,5 @@
 package dev.tracevault.vault.internal.overlap;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.scope.Bounds;
@@ -20,6 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -40,8 +39,8 @@ public final class Overlaps {
     }
 
     private final Vault vault;
- private final Consumer<String> notices;
- private final AtomicBoolean hasSuggestedCompacting = new AtomicBoolean();
+    private final Consumer<String> notices;
+    private final AtomicBoolean hasSuggestedCompacting = new AtomicBoolean();
 
     /** The panels of a dashboard all ask the same. */
     private final Map<Sweep.Question, Duplicates> remembered = new LinkedHashMap<>() {
@@ -52,7 +51,7 @@ public final class Overlaps {
     };
 
     public Overlaps(Vault vault, Consumer<String> notices) {
- this.notices = notices;
+        this.notices = notices;
         this.vault = vault;
     }
 
@@ -86,7 +85,7 @@ public final class Overlaps {
         Duplicates found = new Duplicates();
         List<DataFile> stale = new ArrayList<>(requireNonNull(byCurrency.get(false)));
         suggestCompacting(snapshot, stale);
- stale.addAll(addStored(coverage, requireNonNull(byCurrency.get(true)), found));
+        stale.addAll(addStored(coverage, requireNonNull(byCurrency.get(true)), found));
         for (Bounds span : Coverage.spansOf(stale, Rivals.REACH_MICROS)) {
             Bounds wanted = span.widened(-Rivals.REACH_MICROS).within(range);
             found.addAll(
@@ -188,9 +187,13 @@ public final class Overlaps {
     }
 
     private void suggestCompacting(Snapshot snapshot, List<DataFile> stale) {
-        long uncheckedRows = stale.stream().filter(file -> snapshot.overlapState(file).isEmpty()).mapToLong(DataFile::rows).sum();
+        long uncheckedRows = stale.stream()
+                .filter(file -> snapshot.overlapState(file).isEmpty())
+                .mapToLong(DataFile::rows)
+                .sum();
         if (uncheckedRows > FREE_ROWS && !hasSuggestedCompacting.getAndSet(true)) {
-            notices.accept("Hint: queries of traffic are quicker after 'tracevault compact', which stores where observers overlap.");
+            notices.accept(
+                    "Hint: queries of traffic are quicker after 'tracevault compact', which stores where observers overlap.");
         }
     }
 

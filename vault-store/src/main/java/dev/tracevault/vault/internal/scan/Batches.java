@@ -35,7 +35,12 @@ public final class Batches implements AutoCloseable {
             // A captured flow lies within one clock minute.
             boolean cutsCaptures =
                     isAtEdge || scan.shape() == Shape.CONNECTION_PARTS || scan.windowMicros() % MINUTE_MICROS != 0;
-            return new Work(isAtEdge, cuts, cuts && cutsCaptures && mayHaveCaptures, scan.shape() == Shape.TRAFFIC && mayHaveReverse, mayHaveCaptures);
+            return new Work(
+                    isAtEdge,
+                    cuts,
+                    cuts && cutsCaptures && mayHaveCaptures,
+                    scan.shape() == Shape.TRAFFIC && mayHaveReverse,
+                    mayHaveCaptures);
         }
     }
 
@@ -71,7 +76,8 @@ public final class Batches implements AutoCloseable {
                 scan,
                 !scan.range().encloses(scan.cuts() ? span : starts),
                 scan.shape() == Shape.TRAFFIC
-                        && TrafficOutputs.REVERSE_COUNTERS.stream().anyMatch(reader::mayHaveValues), Cutter.marksOfExports(scan.shape()).stream().noneMatch(reader::isNeverNull));
+                        && TrafficOutputs.REVERSE_COUNTERS.stream().anyMatch(reader::mayHaveValues),
+                Cutter.marksOfExports(scan.shape()).stream().noneMatch(reader::isNeverNull));
         Filter inRange = work.testsRange() ? scan.inRange() : Filter.ANY;
         Filter filter = work.cuts() ? scan.filter() : inRange.and(scan.filter());
         int capacity = (int) Math.min(MAX_ROWS, stripe.file().rows());

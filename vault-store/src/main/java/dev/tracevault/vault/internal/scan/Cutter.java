@@ -51,7 +51,9 @@ final class Cutter {
 
     /** Columns that tell an exported row from a captured one without needing a key. */
     static List<Column> marksOfExports(Shape shape) {
-        return shape == Shape.TRAFFIC || shape == Shape.FLOW_PARTS ? List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES) : List.of();
+        return shape == Shape.TRAFFIC || shape == Shape.FLOW_PARTS
+                ? List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES)
+                : List.of();
     }
 
     void begin(int row, boolean isReverse) {

@@ -21,11 +21,16 @@ final class StoredBatch {
     StoredBatch(FileReader reader, List<Column> columns, Filter wanted, int capacity) {
         this.reader = reader;
         // ORC takes nearly as long over NULLs as over values.
-        List<Column> read = columns.stream().filter(column -> !reader.hasSeveralRowGroups() || reader.mayHaveValues(column)).toList();
-        this.batch = reader.start(read, reader.hasSeveralRowGroups() ? RowGroups.searchFor(wanted, read) : null, capacity);
-        this.byIndex = new ColumnVector[columns.stream().mapToInt(Column::index).max().orElse(0) + 1];
+        List<Column> read = columns.stream()
+                .filter(column -> !reader.hasSeveralRowGroups() || reader.mayHaveValues(column))
+                .toList();
+        this.batch =
+                reader.start(read, reader.hasSeveralRowGroups() ? RowGroups.searchFor(wanted, read) : null, capacity);
+        this.byIndex =
+                new ColumnVector[columns.stream().mapToInt(Column::index).max().orElse(0) + 1];
         for (Column column : columns) {
-            byIndex[column.index()] = read.contains(column) ? batch.cols[read.indexOf(column)] : allNull(column, capacity);
+            byIndex[column.index()] =
+                    read.contains(column) ? batch.cols[read.indexOf(column)] : allNull(column, capacity);
         }
     }
 

@@ -1,14 +1,13 @@
 package dev.tracevault.vault.internal.scan;
 
-import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
-
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.model.internal.tables.Traffic;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 
 /** How the columns of {@code traffic} come from those of {@code flows}. */
 final class TrafficOutputs {
@@ -19,8 +18,8 @@ final class TrafficOutputs {
             List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES, Flows.EXPORTER, Flows.FIREWALL_EVENT);
 
     private static final int FIRST_UNPRIVILEGED_PORT = 1024;
- private static final int SYN = 2;
- private static final int ACK = 16;
+    private static final int SYN = 2;
+    private static final int ACK = 16;
 
     private static final Map<Column, Column> OTHER_END = Map.of(
             Flows.SRC_IP, Flows.DST_IP,
@@ -63,7 +62,7 @@ final class TrafficOutputs {
         }
         if (column.equals(Traffic.IS_EXPORTED)) {
             return new IsExported();
-}
+        }
         if (column.equals(Traffic.SERVER_PORT)) {
             return new Output.Computed(
                     List.of(Flows.SERVER_PORT, Flows.SRC_PORT, Flows.DST_PORT, Flows.TCP_FLAGS),
