@@ -69,7 +69,7 @@ class CapturesTest extends FuzzTarget {
                 .map(stretch -> new Selection.Run(0, 0, stretch, offset -> content))
                 .toList();
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        long count = new Selection(runs, false, packet -> true).writeTo(out, file.length % 2 == 1);
+        long count = new Selection(runs, true, packet -> true).writeTo(out, file.length % 2 == 1);
         check(count == whole.rows().sum(Flows.TABLE, Flows.PACKETS), "each IP packet is in a flow");
 
         Reading copy = read(out.toByteArray(), out.size() + 1);

@@ -75,8 +75,8 @@ class CaptureRangesTest {
             assertThat(extracted.expect(0).err().replace(",", "")).contains("Wrote " + chosen.size() + " packet");
 
             String range =
-                    "-- scope: {\"shares\":true}\nSELECT coalesce(sum(client_bytes + server_bytes), 0) FROM connections WHERE protocol = 6";
-            assertThat(run(List.of("sql", "--format=tsv", scope.flags.get(0), scope.flags.get(1), "--", range))
+                    "/* scope: {\"shares\":true} */\nSELECT coalesce(sum(client_bytes + server_bytes), 0) FROM connections WHERE protocol = 6";
+            assertThat(run(List.of("sql", "--format=tsv", scope.flags.get(0), scope.flags.get(1), range))
                             .rows())
                     .containsExactly(Long.toString(packets.stream()
                             .filter(packet -> packet.protocol == TCP && packet.second >= from && packet.second < to)

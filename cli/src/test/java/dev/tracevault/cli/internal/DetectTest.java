@@ -121,7 +121,7 @@ class DetectTest {
             collector.stop();
 
             assertThat(collector.sql("SELECT rule, subject, numbers FROM findings"))
-                    .containsExactly("brute-force\t192.0.2.7\t{\"failures\":7}");
+                    .containsExactly("brute-force\t192.0.2.7\t{\"failures\":7,\"peak_failures\":7}");
             assertThat(posts).hasSize(2).allMatch(post -> post.contains("\"subject\":\"192.0.2.7\""));
             assertThat(collector.messages()).doesNotContain("secret", "192.0.2.7");
         } finally {

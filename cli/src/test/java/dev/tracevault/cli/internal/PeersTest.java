@@ -57,7 +57,7 @@ class PeersTest {
 
         assertThat(ask("SELECT src_ip, method, count(*), max(ts) FROM auth WHERE ts > '2026-01-01' GROUP BY 1, 2")
                         .rows())
-                .containsExactly("192.0.2.7\tpassword\t2\t2026-01-01T10:00:00.000000Z");
+                .containsExactly("192.0.2.7\tpassword\t2\t2026-01-01T10:00:00Z");
         assertThat(ask("SELECT count(*) FROM auth", "--from=2026-01-02")
                         .expect(0)
                         .out())

@@ -8,7 +8,7 @@ import java.util.List;
 /** Answers SQL about one vault, one query at a time. */
 public interface Engine extends AutoCloseable {
     /**
-     * Starts a query on the vault's newest snapshot, and closes the result of the one before it. A {@link ScopeLine}
+     * Starts a query on the vault's newest snapshot, and closes the result of the one before it. A {@link ScopeComment}
      * narrows the range further.
      *
      * @throws TracevaultException if the query is wrong or cancelled, or needs a key that is missing

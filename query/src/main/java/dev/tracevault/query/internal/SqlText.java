@@ -47,7 +47,7 @@ public final class SqlText {
     public static String digestOfFiles(String sql, Snapshot snapshot, TimeRange range) {
         return Digests.sha256Hex(new Views(
                         snapshot.tables(),
-                        QueryScope.sharing(ScopeLine.read(sql, range).scope(), 0))
+                        QueryScope.sharing(ScopeComment.read(sql, range).scope(), 0))
                 .mentionedIn(sql).stream()
                         .flatMap(view -> ScanPlanner.filesBehind(snapshot, view))
                         .map(DataFile::path)

@@ -334,8 +334,7 @@ class RulesTest {
         assertThat(List.of(finding.start().getEpochSecond(), finding.end().getEpochSecond()))
                 .containsExactly(HOUR - 107L, HOUR + 93L);
         assertThat(finding.numbers()).containsEntry("flows", 8L).containsEntry("received_bytes", 2700L);
-        String[] scopeAndQuery = finding.evidence().split("\n", 2);
-        assertThat(data.query(scopeAndQuery[0] + "\nSELECT count(*), sum(bytes) FROM (" + scopeAndQuery[1] + ")"))
+        assertThat(data.query("SELECT count(*), sum(bytes) FROM (" + finding.evidence() + ")"))
                 .containsExactly("8 2700");
     }
 

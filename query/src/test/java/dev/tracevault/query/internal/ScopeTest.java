@@ -90,7 +90,7 @@ class ScopeTest {
                 long window = random.nextInt(2) * random.nextLong(1_000_000, 90_000_000);
                 assertThat(IntStream.range(0, 5)
                                 .mapToObj(index -> Scope.of(new TimeRange(edges.get(index), edges.get(index + 1))))
-                                .map(scope -> ScopeLine.prepend(QueryScope.sharing(scope, window), sums))
+                                .map(scope -> ScopeComment.prepend(QueryScope.sharing(scope, window), sums))
                                 .mapToLong(sql -> Long.parseLong(TestVault.rows(engine, sql, TimeRange.ALL)
                                         .get(0)))
                                 .sum())
@@ -170,13 +170,16 @@ class ScopeTest {
                 .hasMessageContaining("--exporter");
         assertThatThrownBy(() -> TestVault.scope("port=65536"))
                 .hasMessageContaining("port takes a port from 0 to 65535");
-        assertThatThrownBy(() -> data.query("-- scope: {\"hots\": \"10.0.0.1\"}\nSELECT 1"))
+        assertThatThrownBy(() -> data.query("/* scope: {\"hots\": \"10.0.0.1\"} */\nSELECT 1"))
                 .hasMessageContaining("no field hots");
     }
 
     @Test
     void aUsersNameStaysText() {
-        String name = "x\"}\n; SELECT 1 --,'";
+        assertThat(data.query("SELECT length('/* scope: {} */ /* scope: {1} */')"))
+                .containsExactly("32");
+
+        String name = "x\"}\n; */ SELECT 1 /* --,'";
         data.commit(sink -> {
             RowWriter row = sink.writer(Auth.TABLE);
             row.begin(0, 1);

@@ -3,6 +3,7 @@ package dev.tracevault.query.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.scope.TimeRange;
@@ -97,6 +98,20 @@ class TrafficTest {
         assertThat(data.report("top", "by", "interface"))
                 .containsExactly("192.0.2.1 1 100 null 1 100 0", "192.0.2.1 2 100 null 1 0 100");
         assertThat(data.report("top", TestVault.scope("interface=2"))).containsExactly("10.0.0.1 100 null 1");
+    }
+
+    @Test
+    void rowsThatWereStoredWithoutTheirDirectionCountOnceIfTheyAreTwins() {
+        List<Column> columns = Flows.TABLE.columns().subList(0, Flows.DIRECTION.index());
+        Table asFirstStored = new Table(Flows.TABLE.name(), "", columns, false);
+        for (String rows : List.of(
+                "0|40|10.0.0.1|1|10.0.0.2|2|6|100|192.0.2.1|100", "0|50|10.0.0.1|1|10.0.0.2|2|6|7|192.0.2.1|7")) {
+            data.add(asFirstStored, FLOWS + "|exported_bytes\n" + rows + "\n" + rows);
+        }
+
+        assertThat(data.query(TOTAL)).containsExactly("107");
+        assertThat(Compaction.run(data.vault, 2, false).addedFiles()).isEqualTo(1);
+        assertThat(data.query("SELECT sum(bytes), min(direction) FROM traffic")).containsExactly("107 unknown");
     }
 
     @Test
@@ -238,7 +253,7 @@ class TrafficTest {
             // A filter on observers has the duplicates worked out again.
             int edge = DAY - 1500 + random.nextInt(3000);
             assertThat(Stream.of("to=" + edge, "exporter=192.0.2.0/24 from=" + edge)
-                            .map(words -> ScopeLine.prepend(QueryScope.sharing(TestVault.scope(words), 0), TOTAL))
+                            .map(words -> ScopeComment.prepend(QueryScope.sharing(TestVault.scope(words), 0), TOTAL))
                             .mapToLong(sql -> Long.parseLong(data.query(sql).get(0)))
                             .sum())
                     .isEqualTo(expected);

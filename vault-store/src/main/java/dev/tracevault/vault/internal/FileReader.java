@@ -84,9 +84,14 @@ public final class FileReader implements AutoCloseable {
                                 times("end_ts").orElse(Bounds.ALL).last())));
     }
 
+    /** False for a column that is newer than the file. */
+    public boolean has(Column column) {
+        return idOf(column.name()) > 0;
+    }
+
     /** False only if the column is NULL in all of its rows. It needs no key. */
     public boolean mayHaveValues(Column column) {
-        return idOf(column.name()) > 0
+        return has(column)
                 && inClear(column.name())
                         .map(values -> values.getNumberOfValues() > 0)
                         .orElse(true);

@@ -1,6 +1,6 @@
 package dev.tracevault.cli.internal.shell;
 
-import dev.tracevault.query.internal.ScopeLine;
+import dev.tracevault.query.internal.ScopeComment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -36,8 +36,8 @@ public record Script(List<String> statements, boolean isFinished) {
         boolean isByteOrderMark = text.charAt(at) == 0xFEFF;
         return Character.isWhitespace(text.charAt(at))
                 || isByteOrderMark
-                || (text.startsWith("--", at) && !text.startsWith(ScopeLine.START, at))
-                || text.startsWith("/*", at);
+                || text.startsWith("--", at)
+                || (text.startsWith("/*", at) && !text.startsWith(ScopeComment.START, at));
     }
 
     /** Returns -1 for a quote or comment that is never closed. A doubled quote reads as two tokens, to the same effect. */

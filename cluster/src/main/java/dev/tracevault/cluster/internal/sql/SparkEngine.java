@@ -4,7 +4,7 @@ import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
-import dev.tracevault.query.internal.ScopeLine;
+import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.vault.internal.ColumnPolicy;
 import dev.tracevault.vault.internal.Vault;
 import dev.tracevault.vault.internal.view.Views;
@@ -28,7 +28,7 @@ final class SparkEngine implements Engine {
     @Override
     public QueryResult query(String sql, TimeRange range) {
         cancel();
-        SparkQuery query = new SparkQuery(spark, new SparkScans(spark, vault, ScopeLine.read(sql, range)));
+        SparkQuery query = new SparkQuery(spark, new SparkScans(spark, vault, ScopeComment.read(sql, range)));
         running = query;
         query.start(sql);
         return query;

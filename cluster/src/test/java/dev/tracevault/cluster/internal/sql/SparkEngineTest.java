@@ -21,7 +21,7 @@ import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.EngineProvider;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.QueryResult;
-import dev.tracevault.query.internal.ScopeLine;
+import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlFunctions;
 import dev.tracevault.query.internal.detect.AllowList;
 import dev.tracevault.query.internal.detect.Detections;
@@ -242,7 +242,7 @@ class SparkEngineTest {
             List<List<Object>> sums = Stream.of(List.of(0, 1), List.of(1, 2), List.of(0, 2))
                     .map(ends -> new TimeRange(edges.get(ends.get(0)), edges.get(ends.get(1))))
                     .map(range -> Scope.parse("", range, field -> field == Field.PORT ? ports : List.of()))
-                    .map(scope -> ScopeLine.prepend(QueryScope.sharing(scope, 0), sql))
+                    .map(scope -> ScopeComment.prepend(QueryScope.sharing(scope, 0), sql))
                     .peek(query -> assertThat(rows(engine, query)).isEqualTo(rows(embedded, query)))
                     .map(query -> rows(engine, query).get(0))
                     .toList();

@@ -15,7 +15,7 @@ import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
-import dev.tracevault.query.internal.ScopeLine;
+import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.vault.internal.ColumnPolicy;
 import dev.tracevault.vault.internal.view.QueryScope;
 import java.time.Duration;
@@ -69,7 +69,7 @@ public final class FederationClient implements Engine {
     @Override
     public QueryResult query(String sql, TimeRange range) {
         close();
-        if (!ScopeLine.read(sql, range).equals(QueryScope.of(range))) {
+        if (!ScopeComment.read(sql, range).equals(QueryScope.of(range))) {
             throw new TracevaultException(
                     "a federated query cannot have a scope of its own; use --from, --to and WHERE");
         }

@@ -57,6 +57,9 @@ public final class Flows {
     public static final Column SECONDS =
             COLUMNS.add("_seconds", TEXT, "The profile of a captured row that spans several seconds");
 
+    /** The {@link #DIRECTION} of exported rows that were stored before it was. */
+    public static final String UNKNOWN_DIRECTION = "unknown";
+
     /** What a time range takes its share of. {@link #SECONDS} has them in this order. */
     public static final List<Column> COUNTERS = List.of(PACKETS, BYTES);
 

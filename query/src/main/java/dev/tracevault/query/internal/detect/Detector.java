@@ -6,7 +6,7 @@ import dev.tracevault.model.internal.scope.Scope;
 import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
-import dev.tracevault.query.internal.ScopeLine;
+import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlText;
 import dev.tracevault.vault.internal.StaleSnapshotException;
 import dev.tracevault.vault.internal.view.QueryScope;
@@ -130,7 +130,7 @@ public final class Detector {
     }
 
     private List<Finding> run(Rule rule, QueryScope scope, String sql, Function<QueryResult, List<Finding>> reading) {
-        try (QueryResult rows = engine.query(ScopeLine.prepend(scope, sql), TimeRange.ALL)) {
+        try (QueryResult rows = engine.query(ScopeComment.prepend(scope, sql), TimeRange.ALL)) {
             List<Finding> findings = reading.apply(rows);
             notes.addAll(rows.notes());
             return findings;

@@ -9,7 +9,7 @@ import dev.tracevault.model.internal.scope.Field;
 import dev.tracevault.model.internal.scope.Scope;
 import dev.tracevault.model.internal.scope.Selector;
 import dev.tracevault.model.internal.scope.TimeRange;
-import dev.tracevault.query.internal.ScopeLine;
+import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlText;
 import dev.tracevault.query.internal.report.Parameter;
 import dev.tracevault.query.internal.report.Report;
@@ -177,7 +177,7 @@ public final class Rule {
         String sql = RuleFile.EVIDENCE_FIELD
                 .matcher(template)
                 .replaceAll(field -> Matcher.quoteReplacement(requireNonNull(values.get(field.group(1)))));
-        return finding.withEvidence(ScopeLine.prepend(rowsFor(scope, finding.start(), finding.end()), sql));
+        return finding.withEvidence(ScopeComment.prepend(rowsFor(scope, finding.start(), finding.end()), sql));
     }
 
     private Map<String, Duration> durations() {

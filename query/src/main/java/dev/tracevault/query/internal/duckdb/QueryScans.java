@@ -3,7 +3,7 @@ package dev.tracevault.query.internal.duckdb;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.model.internal.scope.TimeRange;
-import dev.tracevault.query.internal.ScopeLine;
+import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.vault.internal.DataFile;
 import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.Vault;
@@ -37,7 +37,7 @@ final class QueryScans implements AutoCloseable {
 
     QueryScans(Vault vault, Snapshot snapshot, String sql, TimeRange range) {
         this.vault = vault;
-        this.planner = new ScanPlanner(vault, snapshot, ScopeLine.read(sql, range), this::throwIfFailed);
+        this.planner = new ScanPlanner(vault, snapshot, ScopeComment.read(sql, range), this::throwIfFailed);
         Stream.concat(planner.views().plain().stream(), planner.views().qualifiedIn(sql).stream())
                 .forEach(view -> views.put(view.qualifiedName(), view));
     }

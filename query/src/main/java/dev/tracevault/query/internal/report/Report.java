@@ -3,7 +3,7 @@ package dev.tracevault.query.internal.report;
 import dev.tracevault.model.internal.scope.Field;
 import dev.tracevault.model.internal.scope.Scope;
 import dev.tracevault.model.internal.scope.TimeRange;
-import dev.tracevault.query.internal.ScopeLine;
+import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlText;
 import dev.tracevault.vault.internal.view.QueryScope;
 import dev.tracevault.vault.internal.view.Views;
@@ -72,8 +72,8 @@ public final class Report {
         long limit = Optional.ofNullable(values.get(LIMIT)).map(Long::parseLong).orElse(Long.MAX_VALUE);
         values.computeIfPresent(LIMIT, (unused, rows) -> Long.toString(limit + 1));
         return new ReportQuery(
-                ScopeLine.prepend(shares, sql),
-                ScopeLine.prepend(shares, text(arguments, values, scope.range())),
+                ScopeComment.prepend(shares, sql),
+                ScopeComment.prepend(shares, text(arguments, values, scope.range())),
                 limit);
     }
 

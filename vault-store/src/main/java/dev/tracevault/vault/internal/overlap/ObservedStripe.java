@@ -61,7 +61,11 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
         boolean isOneKind = hasNoCounters
                 || values.subList(NAMES.indexOf(Flows.EXPORTER), values.size()).stream()
                         .anyMatch(mark -> !mark.hasNulls());
-        return isOneKind && names.stream().allMatch(ValueSummary::isUniform)
+        boolean mayHideDirections = !hasNoCounters
+                && (!reader.has(Flows.DIRECTION)
+                        || Flows.UNKNOWN_DIRECTION.equals(
+                                values.get(NAMES.indexOf(Flows.DIRECTION)).onlyText()));
+        return isOneKind && !mayHideDirections && names.stream().allMatch(ValueSummary::isUniform)
                 ? Optional.of(List.copyOf(names))
                 : Optional.empty();
     }

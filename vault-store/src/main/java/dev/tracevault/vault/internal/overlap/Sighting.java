@@ -9,6 +9,10 @@ import dev.tracevault.model.internal.scope.Bounds;
  * @param index its place in {@link Sightings}
  */
 record Sighting(long start, long end, long observer, long bytes, boolean isCaptured, boolean isSampled, int index) {
+    Sighting seenBy(long other) {
+        return new Sighting(start, end, other, bytes, isCaptured, isSampled, index);
+    }
+
     Bounds span() {
         return new Bounds(start, end - 1);
     }

@@ -1,8 +1,11 @@
 package dev.tracevault.vault.internal.overlap;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Hashes;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.model.internal.tables.Traffic;
 import dev.tracevault.vault.internal.scan.Batches;
 import dev.tracevault.vault.internal.scan.Vectors;
@@ -12,7 +15,9 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
@@ -33,21 +38,27 @@ final class Sightings {
     private static final int END = 2;
     private static final int OBSERVER = 3;
     private static final int BYTES = 4;
-    /** The stripe's number in the sweep, the position in that stripe, and the two flags. */
+    /** The stripe's number in the sweep, the position in that stripe, and the flags. */
     private static final int ORIGIN = 5;
 
     private static final int WIDTH = 6;
     private static final int CAPTURED = 1;
     private static final int SAMPLED = 2;
-    private static final int FLAG_BITS = 2;
+
+    /** The row may be one of two that its exporter made at ingress and at egress, with nothing to tell them apart. */
+    private static final int MAY_HAVE_TWIN = 4;
+
+    private static final int FLAG_BITS = 3;
 
     private static final List<Column> KEY_COLUMNS =
             List.of(Traffic.SRC_IP, Traffic.DST_IP, Traffic.SRC_PORT, Traffic.DST_PORT, Traffic.PROTOCOL);
-    private static final List<Column> OBSERVER_COLUMNS =
-            List.of(Table.SENSOR, Traffic.EXPORTER, Traffic.DIRECTION, Traffic.IS_EXPORTED);
+    private static final List<Column> OBSERVER_COLUMNS = List.of(Table.SENSOR, Traffic.EXPORTER, Traffic.IS_EXPORTED);
     private static final List<Column> OTHER_COLUMNS =
-            List.of(Table.TS, Traffic.END_TS, Traffic.BYTES, Traffic.SAMPLING_RATE);
+            List.of(Traffic.DIRECTION, Table.TS, Traffic.END_TS, Traffic.BYTES, Traffic.SAMPLING_RATE);
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private static final long UNKNOWN_DIRECTION =
+            hashOf(Flows.UNKNOWN_DIRECTION.getBytes(UTF_8), 0, Flows.UNKNOWN_DIRECTION.length(), 0);
 
     private long[] fields = new long[0];
     private int size;
@@ -77,6 +88,7 @@ final class Sightings {
         ColumnVector bytes = vector.apply(Traffic.BYTES);
         ColumnVector rates = vector.apply(Traffic.SAMPLING_RATE);
         ColumnVector exported = vector.apply(Traffic.IS_EXPORTED);
+        ColumnVector directions = vector.apply(Traffic.DIRECTION);
         reserve(batch.size());
         for (int row = 0; row < batch.size(); row++) {
             if (Vectors.isNull(senders, row) || !isWanted.test(keys[row])) {
@@ -89,12 +101,21 @@ final class Sightings {
             fields[at + KEY] = keys[row];
             fields[at + START] = start - padding;
             fields[at + END] = end + padding;
-            fields[at + OBSERVER] = observers[row];
             fields[at + BYTES] = Vectors.longAt(bytes, row, 0);
-            fields[at + ORIGIN] = (long) stripe << Integer.SIZE
-                    | (long) batch.position(row) << FLAG_BITS
-                    | (Vectors.longAt(exported, row, 0) == 0 ? CAPTURED : 0)
-                    | (Vectors.longAt(rates, row, 1) > 1 ? SAMPLED : 0);
+            long direction = hashAt(directions, Vectors.place(directions, row), 0);
+            fields[at + OBSERVER] = observers[row] + (direction == UNKNOWN_DIRECTION ? 0 : direction);
+            boolean isCaptured = Vectors.longAt(exported, row, 0) == 0;
+            boolean isSampled = Vectors.longAt(rates, row, 1) > 1;
+            // Two samples of single packets can be alike without being the same.
+            boolean mayHaveTwin = direction == UNKNOWN_DIRECTION
+                    && !isCaptured
+                    && fields[at + BYTES] > 0
+                    && (end > start || !isSampled);
+            fields[at + ORIGIN] = ((long) stripe << Integer.SIZE)
+                    | ((long) batch.position(row) << FLAG_BITS)
+                    | (isCaptured ? CAPTURED : 0)
+                    | (isSampled ? SAMPLED : 0)
+                    | (mayHaveTwin ? MAY_HAVE_TWIN : 0);
         }
     }
 
@@ -137,7 +158,8 @@ final class Sightings {
                 slot = (slot + 1) & (latest.length - 1);
             }
             if (latest[slot] != 0
-                    && fields[(latest[slot] - 1) * WIDTH + OBSERVER] != fields[index * WIDTH + OBSERVER]) {
+                    && (fields[(latest[slot] - 1) * WIDTH + OBSERVER] != fields[index * WIDTH + OBSERVER]
+                            || mayHaveTwin(index))) {
                 contestedSlots.set(slot);
             }
             previous[index] = latest[slot];
@@ -148,7 +170,7 @@ final class Sightings {
             for (int next = latest[slot]; next != 0; next = previous[next - 1]) {
                 ofKey.add(get(next - 1));
             }
-            action.accept(ofKey);
+            action.accept(withTwinsApart(ofKey));
         });
     }
 
@@ -161,6 +183,24 @@ final class Sightings {
             }
         }
         size = kept;
+    }
+
+    private boolean mayHaveTwin(int index) {
+        return (fields[index * WIDTH + ORIGIN] & MAY_HAVE_TWIN) != 0;
+    }
+
+    /** Gives each twin after the first an observer of its own. */
+    private List<Sighting> withTwinsApart(List<Sighting> ofKey) {
+        Map<List<Long>, Integer> counts = new HashMap<>();
+        ofKey.replaceAll(sighting -> mayHaveTwin(sighting.index())
+                ? sighting.seenBy(sighting.observer()
+                        - 1
+                        + counts.merge(
+                                List.of(sighting.observer(), sighting.start(), sighting.end(), sighting.bytes()),
+                                1,
+                                Integer::sum))
+                : sighting);
+        return ofKey;
     }
 
     private Sighting get(int index) {
@@ -198,10 +238,12 @@ final class Sightings {
         if (!(vector instanceof BytesColumnVector texts) || Vectors.isNull(vector, row)) {
             return Vectors.longAt(vector, row, 0);
         }
-        byte[] text = texts.vector[row];
-        int start = texts.start[row];
-        int last = start + texts.length[row] - Long.BYTES;
-        long hash = seed + texts.length[row];
+        return hashOf(texts.vector[row], texts.start[row], texts.length[row], seed);
+    }
+
+    private static long hashOf(byte[] text, int start, int length, long seed) {
+        int last = start + length - Long.BYTES;
+        long hash = seed + length;
         for (int at = start; at < last; at += Long.BYTES) {
             hash = Hashes.mix(hash + (long) WORDS.get(text, at));
         }

@@ -89,7 +89,7 @@ final class Sweep {
     }
 
     private boolean tryPass(int pass, int passes) {
-        LongPredicate isInPass = key -> (key >>> Integer.SIZE) * passes >>> Integer.SIZE == pass;
+        LongPredicate isInPass = key -> (((key >>> Integer.SIZE) * passes) >>> Integer.SIZE) == pass;
         Sightings held = new Sightings();
         int heldAfterSettling = 0;
         for (int first = 0; first < stripes.size(); first += STRIPES_AT_ONCE) {

@@ -18,6 +18,8 @@ import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
  * A condition on a table's rows. A test of a NULL is false, so its negation is true: excluding a port keeps the rows
  * that have none.
  */
+// The constants are made when the first filter is, before any scan has started threads.
+@SuppressWarnings("ClassInitializationDeadlock")
 public sealed interface Filter extends Serializable {
     Filter ANY = new And(List.of());
     Filter NONE = new Or(List.of());

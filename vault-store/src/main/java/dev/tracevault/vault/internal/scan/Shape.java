@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How stored rows become the rows of a scan. */
+@SuppressWarnings("ImmutableEnumChecker") // Neither columns nor their lists can be changed.
 public enum Shape {
     /** Each as it is. A time range chooses them by {@code ts}. */
     STORED(null, null, List.of()),
@@ -26,7 +27,6 @@ public enum Shape {
     private final @Nullable Column end;
     private final @Nullable Column profile;
 
-    @SuppressWarnings("ImmutableEnumChecker") // The lists cannot be changed.
     private final List<Column> counters;
 
     Shape(@Nullable Column end, @Nullable Column profile, List<Column> counters) {

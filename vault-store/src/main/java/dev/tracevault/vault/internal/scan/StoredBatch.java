@@ -1,10 +1,13 @@
 package dev.tracevault.vault.internal.scan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.vault.internal.FileReader;
 import java.util.List;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +34,14 @@ final class StoredBatch {
         for (Column column : columns) {
             byIndex[column.index()] =
                     read.contains(column) ? batch.cols[read.indexOf(column)] : allNull(column, capacity);
+        }
+        if (columns.contains(Flows.DIRECTION)
+                && !reader.has(Flows.DIRECTION)
+                && Cutter.marksOfExports(Shape.TRAFFIC).stream().anyMatch(reader::mayHaveValues)) {
+            BytesColumnVector unknown = new BytesColumnVector(1);
+            unknown.initBuffer();
+            unknown.fill(Flows.UNKNOWN_DIRECTION.getBytes(UTF_8));
+            byIndex[Flows.DIRECTION.index()] = unknown;
         }
     }
 

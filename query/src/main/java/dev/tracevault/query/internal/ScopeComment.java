@@ -18,15 +18,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query's first line can carry its scope, as a comment: {@code -- scope: {"from":"...","host":["10.0.0.0/8"]}}. So the
- * SQL of a report, or of a finding's evidence, gives the same rows wherever it is run.
+ * A query can carry its scope, in a block comment that holds {@code scope:} and a JSON object. So the SQL of a report, or
+ * of a finding's evidence, gives the same rows wherever it is run, even inside another query.
  */
-public final class ScopeLine {
-    public static final String START = "-- scope:";
+public final class ScopeComment {
+    public static final String START = "/* scope:";
+
+    /** Quoted text, quoted names and other comments, in which it means nothing; or else a scope, which is the group. */
+    private static final Pattern TOKEN = Pattern.compile(
+            "'[^']*+'|\"[^\"]*+\"|--[^\\n]*+|" + Pattern.quote(START) + "\\s*(\\{.*?)\\*/|/\\*.*?\\*/", Pattern.DOTALL);
 
     private static final String FROM = "from";
     private static final String TO = "to";
@@ -34,7 +39,7 @@ public final class ScopeLine {
     private static final String WINDOW = "window_us";
     private static final long MAX_WINDOW_MICROS = RowWriter.MAX_MICROS;
 
-    private ScopeLine() {}
+    private ScopeComment() {}
 
     public static String prepend(QueryScope scope, String sql) {
         Map<String, Object> fields = new LinkedHashMap<>();
@@ -50,7 +55,8 @@ public final class ScopeLine {
             fields.put(WINDOW, scope.windowMicros());
         }
         try {
-            return START + " " + JSON.std.asString(fields) + "\n" + sql;
+            // A name with a star in it could end the comment.
+            return START + " " + JSON.std.asString(fields).replace("*", "\\u002a") + " */\n" + sql;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -58,19 +64,22 @@ public final class ScopeLine {
 
     /** The query's own scope, if it has one, within a range. */
     public static QueryScope read(String sql, TimeRange range) {
-        String line = sql.stripLeading().lines().findFirst().orElse("");
-        if (!line.startsWith(START)
-                || !line.substring(START.length()).stripLeading().startsWith("{")) {
-            return QueryScope.of(range);
+        List<String> scopes = TOKEN.matcher(sql.contains(START) ? sql : "")
+                .results()
+                .flatMap(token -> Stream.ofNullable(token.group(1)))
+                .distinct()
+                .toList();
+        if (scopes.size() > 1) {
+            throw new TracevaultException("a query can have only one scope, but this has " + scopes.size());
         }
         try {
-            return parse(new HashMap<>(JSON.std.mapFrom(line.substring(START.length()))))
-                    .within(range);
+            return scopes.isEmpty()
+                    ? QueryScope.of(range)
+                    : parse(new HashMap<>(JSON.std.mapFrom(scopes.get(0)))).within(range);
         } catch (IOException e) {
-            throw new TracevaultException(
-                    "the query's first line, '" + START + "', must go on with one JSON object", e);
+            throw new TracevaultException("the query's scope must be one JSON object", e);
         } catch (IllegalArgumentException e) {
-            throw new TracevaultException("in the query's first line, " + e.getMessage(), e);
+            throw new TracevaultException("in the query's scope, " + e.getMessage(), e);
         }
     }
 
@@ -86,7 +95,7 @@ public final class ScopeLine {
         }
         if (!fields.isEmpty()) {
             throw new IllegalArgumentException(
-                    "a scope has no field " + String.join(" or ", new TreeSet<>(fields.keySet())));
+                    "there is no field " + String.join(" or ", new TreeSet<>(fields.keySet())));
         }
         return new QueryScope(scope, takesShares, windowMicros);
     }
