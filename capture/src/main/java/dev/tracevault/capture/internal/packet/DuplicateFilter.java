@@ -33,7 +33,7 @@ public final class DuplicateFilter {
     private static final int UNKNOWN = -1;
     private static final int NOT_LOOKED_UP = -2;
 
-    private final RecentPackets recent = new RecentPackets();
+    private final RecentPackets recent = new RecentPackets(WINDOW_MICROS);
 
     /** Makes the packet a {@link Packet.Kind#COPY} if it is one. */
     public void mark(Packet packet) {
@@ -119,12 +119,12 @@ public final class DuplicateFilter {
 
     private void remember(Packet packet, long pauseMicros, int usualCopies) {
         boolean ip = packet.kind != Packet.Kind.NOT_IP;
-        Entry entry = recent.add(packet.identity);
+        Entry entry = recent.add(packet.identity, packet.timeMicros);
         entry.direction = ip ? directionOf(packet) : packet.linkHash;
         entry.linkHash = packet.linkHash;
         entry.ttl = ttlOf(packet);
         entry.ipId = ip ? packet.fragmentId : 0;
-        entry.micros = packet.timeMicros;
+        
         entry.lastMicros = packet.timeMicros;
         entry.pauseMicros = pauseMicros;
         entry.exactCopies = 0;

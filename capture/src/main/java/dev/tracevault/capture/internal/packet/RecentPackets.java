@@ -2,10 +2,13 @@ package dev.tracevault.capture.internal.packet;
 
 import org.jspecify.annotations.Nullable;
 
-/** A ring of the latest packets that were no copies, which can be searched by identity or by direction. */
+/**
+ * A ring of the latest packets that were no copies, which can be searched by identity or by direction. It grows only as
+ * far as the traffic's rate demands: every packet passes through it, so it should stay in the processor's cache.
+ */
 final class RecentPackets {
-    private static final int CAPACITY = 1024;
-    private static final int SERIAL_MASK = 0xFFFF;
+    private static final int FIRST_CAPACITY = 64;
+    private static final int MAX_CAPACITY = 1024;
 
     /** One packet, and what has been seen of its copies. Entries are reused. */
     static final class Entry {
@@ -30,24 +33,25 @@ final class RecentPackets {
         private int previousInBucket;
     }
 
-    private final Entry[] ring = new Entry[CAPACITY];
-    /**
-     * For each bucket, the low half of its newest entry's serial number, and above it a bit for each entry in its chain.
-     * The bits spare most searches a visit to the ring, which is too large to stay in the processor's cache.
-     */
-    private final int[] buckets = new int[2 * CAPACITY];
+    private final long keepMicros;
+    private @Nullable Entry[] ring = new Entry[FIRST_CAPACITY];
+
+    /** For each bucket, its newest entry's serial number. */
+    private int[] buckets = new int[2 * FIRST_CAPACITY];
+
     /** It may wrap round, so serial numbers are only ever subtracted. */
-    private int nextSerial = CAPACITY + 1;
+    private int nextSerial = MAX_CAPACITY + 1;
+
+    /** Within its greatest capacity, it keeps each packet for at least this long. */
+    RecentPackets(long keepMicros) {
+        this.keepMicros = keepMicros;
+    }
 
     /** The newest entry with this identity. */
     @Nullable
     Entry find(long identity) {
-        int bucket = buckets[bucket(identity)];
-        if ((bucket & bit(identity)) == 0) {
-            return null;
-        }
         int newerAge = 0;
-        for (int serial = newestIn(bucket); nextSerial - serial > newerAge; ) {
+        for (int serial = buckets[bucket(identity)]; nextSerial - serial > newerAge; ) {
             Entry entry = at(serial);
             if (entry == null || entry.identity == identity) {
                 return entry;
@@ -59,18 +63,20 @@ final class RecentPackets {
     }
 
     /** Takes over the oldest entry, whose other fields are for the caller to overwrite. */
-    Entry add(long identity) {
-        int slot = nextSerial & (CAPACITY - 1);
-        if (ring[slot] == null) {
-            ring[slot] = new Entry();
+    Entry add(long identity, long micros) {
+        Entry entry = ring[nextSerial & (ring.length - 1)];
+        if (entry != null && ring.length < MAX_CAPACITY && Math.abs(micros - entry.micros) <= keepMicros) {
+            grow();
+            entry = null;
         }
-        Entry entry = ring[slot];
+        if (entry == null) {
+            entry = new Entry();
+            ring[nextSerial & (ring.length - 1)] = entry;
+        }
         entry.identity = identity;
-        int bucket = buckets[bucket(identity)];
-        entry.previousInBucket = newestIn(bucket);
-        int bits = nextSerial - entry.previousInBucket > CAPACITY ? 0 : bucket & ~SERIAL_MASK;
+        entry.micros = micros;
         entry.serial = nextSerial++;
-        buckets[bucket(identity)] = bits | bit(identity) | (entry.serial & SERIAL_MASK);
+        link(entry);
         return entry;
     }
 
@@ -86,15 +92,25 @@ final class RecentPackets {
     }
 
     private @Nullable Entry at(int serial) {
-        return nextSerial - serial > CAPACITY ? null : ring[serial & (CAPACITY - 1)];
+        return nextSerial - serial > ring.length ? null : ring[serial & (ring.length - 1)];
     }
 
-    private int newestIn(int bucket) {
-        return nextSerial - ((nextSerial - bucket) & SERIAL_MASK);
+    private void grow() {
+        @Nullable Entry[] full = ring;
+        ring = new Entry[2 * full.length];
+        buckets = new int[2 * ring.length];
+        for (int age = full.length; age > 0; age--) {
+            Entry entry = full[(nextSerial - age) & (full.length - 1)];
+            if (entry != null) {
+                ring[entry.serial & (ring.length - 1)] = entry;
+                link(entry);
+            }
+        }
     }
 
-    private static int bit(long identity) {
-        return (SERIAL_MASK + 1) << (int) (identity >>> 48 & 15);
+    private void link(Entry entry) {
+        entry.previousInBucket = buckets[bucket(entry.identity)];
+        buckets[bucket(entry.identity)] = entry.serial;
     }
 
     private int bucket(long identity) {

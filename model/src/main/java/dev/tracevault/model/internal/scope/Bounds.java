@@ -11,7 +11,11 @@ public record Bounds(long first, long last) implements Serializable {
         return new Bounds(value, value);
     }
 
-    public boolean isEmpty() {
+    public boolean isAll() {
+ return encloses(ALL);
+ }
+
+ public boolean isEmpty() {
         return first > last;
     }
 

@@ -77,7 +77,7 @@ public final class Overlaps {
             Filter observers,
             Runnable checkCancelled) {
         Coverage coverage = new Coverage(snapshot);
-        boolean isAsStored = counting == Counting.ONCE && observers.equals(Filter.ANY);
+        boolean isAsStored = counting == Counting.ONCE && observers.passesAll();
         Set<String> paths = files.stream().map(DataFile::path).collect(Collectors.toSet());
         Map<Boolean, List<DataFile>> byCurrency = coverage.suspects().stream()
                 .filter(file -> paths.contains(file.path()))

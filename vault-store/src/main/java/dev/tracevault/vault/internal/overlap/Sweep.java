@@ -63,7 +63,7 @@ final class Sweep {
             Duplicates found = new Sweep(vault, question, read, checkCancelled).run();
             // Flows that last for hours are decided by rows from further away.
             Bounds needed = found.reachByPath.values().stream().reduce(read, Bounds::with);
-            if (needed.equals(read)) {
+            if (read.encloses(needed)) {
                 return found;
             }
             read = needed;

@@ -27,7 +27,7 @@ public final class Batches implements AutoCloseable {
     /** What a stripe needs beyond copying. Most need nothing, and then no column is read that was not asked for. */
     record Work(boolean testsRange, boolean cuts, boolean readsProfiles, boolean hasReverse, boolean mayHaveCaptures) {
         static Work atMost(Scan scan) {
-            return of(scan, !scan.range().equals(Bounds.ALL), true, true);
+            return of(scan, !scan.range().isAll(), true, true);
         }
 
         static Work of(Scan scan, boolean isAtEdge, boolean mayHaveReverse, boolean mayHaveCaptures) {
@@ -68,7 +68,7 @@ public final class Batches implements AutoCloseable {
         this.reader = reader;
         this.duplicates = stripe.duplicates();
         boolean asksAboutTime =
-                !scan.range().equals(Bounds.ALL) || !scan.conditions().equals(Filter.ANY);
+                !scan.range().isAll() || !scan.conditions().passesAll();
         Bounds starts = asksAboutTime ? reader.starts() : stripe.file().starts();
         Bounds span = asksAboutTime ? reader.span() : stripe.file().span();
         this.hasEnded = !scan.mayMatch(starts, span);
@@ -87,7 +87,7 @@ public final class Batches implements AutoCloseable {
         this.passesReversed =
                 work.hasReverse() ? filter.on(column -> stored.vector(TrafficOutputs.inReverse(column))) : null;
         this.cutter = work.cuts() ? new Cutter(scan, stored) : null;
-        this.keepsEveryRow = filter.equals(Filter.ANY) && !work.cuts() && !work.hasReverse() && duplicates.isEmpty();
+        this.keepsEveryRow = filter.passesAll() && !work.cuts() && !work.hasReverse() && duplicates.isEmpty();
         this.parts = new Parts(
                 work.cuts() ? MAX_ROWS : capacity, scan.shape().counters().size(), work.cuts());
         Arrays.setAll(parts.rows, row -> row);

@@ -25,16 +25,20 @@ public sealed interface Filter extends Serializable {
     Filter NONE = new Or(List.of());
 
     static Filter all(Stream<Filter> parts) {
-        List<Filter> needed = parts.filter(part -> !part.equals(ANY)).toList();
+        List<Filter> needed = parts.filter(part -> !part.passesAll()).toList();
         return needed.size() == 1 ? needed.get(0) : new And(needed);
     }
 
     static Filter any(Stream<Filter> parts) {
-        List<Filter> possible = parts.filter(part -> !part.equals(NONE)).toList();
-        return possible.contains(ANY) ? ANY : possible.size() == 1 ? possible.get(0) : new Or(possible);
+        List<Filter> possible = parts.filter(part -> !(part instanceof Or or && or.parts().isEmpty())).toList();
+        return possible.stream().anyMatch(Filter::passesAll) ? ANY : possible.size() == 1 ? possible.get(0) : new Or(possible);
     }
 
-    default Filter and(Filter other) {
+    default boolean passesAll() {
+ return this instanceof And and && and.parts().isEmpty();
+ }
+
+ default Filter and(Filter other) {
         return all(Stream.of(this, other));
     }
 

@@ -23,7 +23,7 @@ final class RowGroups {
     /** Null if the filter says nothing about the times among these columns. */
     static @Nullable SearchArgument searchFor(Filter filter, Collection<Column> read) {
         Filter ofTimes = timesOnly(filter, read);
-        if (ofTimes.equals(Filter.ANY)) {
+        if (ofTimes.passesAll()) {
             return null;
         }
         SearchArgument.Builder search = SearchArgumentFactory.newBuilder().startAnd();

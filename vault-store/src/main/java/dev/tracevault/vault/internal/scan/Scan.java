@@ -78,13 +78,13 @@ public record Scan(Shape shape, List<Column> columns, Bounds range, long windowM
     }
 
     boolean cuts() {
-        return shape != Shape.STORED && (windowMicros > 0 || !range.equals(Bounds.ALL));
+        return shape != Shape.STORED && (windowMicros > 0 || !range.isAll());
     }
 
     /** The stored rows that the range may take. */
     Filter inRange() {
         if (!cuts()) {
-            return range.equals(Bounds.ALL) ? Filter.ANY : new Filter.Range(Table.TS, range);
+            return range.isAll() ? Filter.ANY : new Filter.Range(Table.TS, range);
         }
         Filter runsInto = new Filter.Range(Table.TS, new Bounds(Long.MIN_VALUE, range.last()))
                 .and(new Filter.Range(shape.end(), new Bounds(range.first(), Long.MAX_VALUE)));

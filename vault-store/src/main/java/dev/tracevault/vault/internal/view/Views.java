@@ -1,5 +1,7 @@
 package dev.tracevault.vault.internal.view;
 
+import java.util.Set;
+
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.scope.Field;
@@ -34,7 +36,7 @@ public final class Views {
     private static final String WHOLE = "whole";
 
     /** Other tables' rows refer to these, so joins would break if a scope left any out. */
-    private static final List<Table> LOOKUP_TABLES = List.of(Sources.TABLE, Evidence.TABLE);
+    private static final Set<String> LOOKUP_TABLES = Set.of(Sources.TABLE.name(), Evidence.TABLE.name());
 
     private static final Pattern QUALIFIED_NAME =
             Pattern.compile("(?i)\\b(" + String.join("|", BUILTIN, UNFILTERED, WHOLE) + ")\"?\\s*\\.\\s*\"?(\\w+)");
@@ -61,7 +63,7 @@ public final class Views {
 
     /** Whether every time range leaves the table whole. */
     public static boolean isNeverCut(Table table) {
-        return table.isReference() || LOOKUP_TABLES.contains(table);
+        return table.isReference() || LOOKUP_TABLES.contains(table.name());
     }
 
     /** Whether some SQL of our own reads a table to whose rows this filter can be applied. */
@@ -88,8 +90,9 @@ public final class Views {
         return QUALIFIED_NAME
                 .matcher(sql)
                 .results()
-                .flatMap(name -> find(name.group(1), name.group(2)).stream())
+                .map(name -> List.of(name.group(1).toLowerCase(Locale.ROOT), name.group(2).toLowerCase(Locale.ROOT)))
                 .distinct()
+                .flatMap(name -> find(name.get(0), name.get(1)).stream())
                 .toList();
     }
 
@@ -136,14 +139,15 @@ public final class Views {
             Scope whole = chosen.withRange(TimeRange.ALL).keeping(field -> ScopeFilters.applies(field, table));
             return new View(schema, shown, table, Shape.STORED, Counting.ONCE, whole, 0);
         }
-        if (scope.takesShares() && (table.equals(Flows.TABLE) || table.equals(Connections.TABLE))) {
+        boolean isFlows = table.name().equals(Flows.TABLE.name());
+ if (scope.takesShares() && (isFlows || table.name().equals(Connections.TABLE.name()))) {
             List<Column> columns = Stream.concat(shown.columns().stream(), Stream.of(Traffic.WHOLE_TS))
                     .toList();
             return new View(
                     schema,
                     new Table(table.name(), table.description(), columns, false),
                     table,
-                    table.equals(Flows.TABLE) ? Shape.FLOW_PARTS : Shape.CONNECTION_PARTS,
+                    isFlows ? Shape.FLOW_PARTS : Shape.CONNECTION_PARTS,
                     Counting.ONCE,
                     chosen,
                     windowIn(schema));
