@@ -101,6 +101,10 @@ public final class TrafficAnalyzer implements PacketConsumer {
         private final DuplicateFilter[] duplicates = new DuplicateFilter[shards.length];
         private final @Nullable PacketRows rows;
         private List<Packet> waiting = new ArrayList<>();
+        /** Only so that the compiler keeps the reads of {@link #prefetch}. */
+        @SuppressWarnings("unused")
+        private long prefetched;
+
         private CompletableFuture<?> tail = CompletableFuture.completedFuture(null);
 
         Lane(RowSink sink, int conversationsPerShard) {
@@ -114,13 +118,28 @@ public final class TrafficAnalyzer implements PacketConsumer {
             if (!waiting.isEmpty()) {
                 List<Packet> packets = waiting;
                 waiting = new ArrayList<>(packets.size());
-                tail = tail.thenRunAsync(() -> packets.forEach(this::track), executor);
+                tail = tail.thenRunAsync(() -> track(packets), executor);
             }
             return tail;
         }
 
         CompletableFuture<?> finish() {
             return tail.thenRunAsync(() -> Stream.of(shards).forEach(Shard::finish), executor);
+        }
+
+        private void track(List<Packet> packets) {
+            prefetch(packets);
+            packets.forEach(this::track);
+        }
+
+        /** Another core decoded these. In so short a loop, the processor waits for many of them at once. */
+        private void prefetch(List<Packet> packets) {
+            long sum = 0;
+            for (int index = 0; index < packets.size(); index++) {
+                Packet packet = packets.get(index);
+                sum += duplicates[packet.shard / lanes.length].prefetch(packet) + packet.payloadLength + packet.source.id();
+            }
+            prefetched = sum;
         }
 
         private void track(Packet packet) {

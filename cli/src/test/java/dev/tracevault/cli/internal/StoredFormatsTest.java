@@ -43,8 +43,13 @@ class StoredFormatsTest {
     @Test
     void theVaultCanStillBeChanged() throws IOException {
         run("keys", "rotate", "addresses").expect(0);
+        String traffic = run("report", "summary").expect(0).out();
+        assertThat(run("compact", "--dry-run").expect(0).err()).contains("Would store where observers overlap");
         run("compact").expect(0);
+        assertThat(run("compact").expect(0).err()).doesNotContain("overlap");
+        assertThat(run("report", "summary").expect(0).out()).isEqualTo(traffic);
         requireRecordedAnswers();
+
 
         run("ingest", Incident.writeTo(folder.resolve("demo")).capture().toString())
                 .expect(0);

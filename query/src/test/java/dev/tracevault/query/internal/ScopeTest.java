@@ -132,6 +132,7 @@ class ScopeTest {
             src=10.0.0.1 src=2001:DB8:0::/32    | 9
             dst=10.0.0.1,10.0.0.2               | 2
             port=53 port=400-500                | 11
+            host=::ffff:10.0.0.0/120            | 7
             port=!443                           | 12
             protocol=TCP port=!53               | 3
             protocol=!6,17                      | 4

@@ -1,5 +1,8 @@
 package dev.tracevault.query.internal;
 
+import dev.tracevault.model.internal.tables.Connections;
+import dev.tracevault.model.internal.scope.Scope;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -118,10 +121,12 @@ class TrafficTest {
     void aFailoverCountsBothButASkewedClockDoesNot() {
         add("0|600", 1000, "192.0.2.1");
         add("600|900", 500, "192.0.2.2");
+        add("2000|2600", 3000, "192.0.2.1");
+        add("2598|3200", 2000, "192.0.2.2");
         add("5000|5000", 70, "192.0.2.1");
         add("5000.4|5000.4", 70, "192.0.2.2");
 
-        assertThat(data.query(TOTAL)).containsExactly("1570");
+        assertThat(data.query(TOTAL)).containsExactly("6570");
     }
 
     @Test
@@ -148,6 +153,28 @@ class TrafficTest {
         }
 
         assertThat(data.query(TOTAL)).containsExactly("432000");
+    }
+
+    @Test
+    void aHostsTimelineHasAnExportedFlowUnlessACaptureSawAboutAllOfIt() {
+        add("0|1800", 1_000_000, "192.0.2.1");
+        add("0|60", 1000, "-");
+        add("5000|5060", 1100, "192.0.2.1");
+        add("5000|5060", 1000, "-");
+
+        assertThat(data.report("host", "address", "10.0.0.1")).singleElement().asString().contains(" 1000000 ");
+    }
+
+    @Test
+    void reportsOfConnectionsSayThatTwoSensorsCapturedTheSame() {
+        for (String sensor : List.of("east", "west")) {
+            data.add(sensor, Flows.TABLE, FLOWS + "\n" + row(0, 10, 100, "-"));
+            data.add(sensor, Connections.TABLE, "ts|protocol\n0|6");
+        }
+
+        assertThat(notesOf(data.vault, Reports.named("tcp").query(Map.of(), Scope.ALL).sql())).singleElement().asString().contains("--sensor");
+        assertThat(notesOf(data.vault, Reports.named("tcp").query(Map.of(), TestVault.scope("sensor=east")).sql())).isEmpty();
+        assertThat(notesOf(data.vault, TOTAL)).isEmpty();
     }
 
     @Test
@@ -208,7 +235,7 @@ class TrafficTest {
         assertThat(data.vault.snapshot().files(DuplicatesTable.TABLE)).isEmpty();
     }
 
-    /** Rows last whole multiples of two seconds, and chains of them well under an hour, so the rule is exact. */
+    /** Rows overlap by more than their edges or not at all, and their chains last well under an hour. */
     @Test
     void anyMixOfObserversGivesWhatThePlainRuleDoesWhetherStoredOrWorkedOut() {
         record Seen(int start, int end, int port, long bytes, int observer) {
@@ -223,8 +250,7 @@ class TrafficTest {
                     .limit(60)
                     .map(start -> new Seen(
                             start,
-                            start + 2 + 2 * random.nextInt(100),
-                            random.nextInt(12),
+                            start + 2 + 2 * random.nextInt(19), random.nextInt(3),
                             1 + random.nextInt(1 << 30),
                             random.nextInt(3)))
                     .toList();

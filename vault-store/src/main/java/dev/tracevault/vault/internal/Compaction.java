@@ -1,5 +1,7 @@
 package dev.tracevault.vault.internal;
 
+import dev.tracevault.vault.internal.overlap.Overlaps;
+
 import dev.tracevault.model.internal.Table;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -10,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Merges small files that are neighbours in time, and brings derived data up to date, in one commit. */
+/** Merges small files that are neighbours in time, in one commit. */
 public final class Compaction {
     /** About one stripe. Queries skip whole files by time, so larger ones would make short spans slower to read. */
     private static final long TARGET_ROWS = 512 << 10;
@@ -31,7 +33,7 @@ public final class Compaction {
                 return new Upkeep(removed.size(), Upkeep.bytesOf(removed), merges.size(), 0, Upkeep.rowsOf(removed));
             }
             transaction.retireRemovedFiles();
-            transaction.updateAllDerivedData();
+            
             List<DataFile> added = merges.parallelStream()
                     .flatMap(merge -> merge.run(vault, transaction, row -> true).stream())
                     .toList();
@@ -40,6 +42,18 @@ public final class Compaction {
             }
             return Upkeep.of(removed, added, Upkeep.rowsOf(added));
         });
+    }
+
+    /** Stores the derived data that earlier commits have left undone, in a commit of its own. Returns whether there was any. */
+    public static boolean updateDerivedData(Vault vault, boolean dryRun) {
+        boolean isStale = Overlaps.isStale(vault.snapshot());
+        if (isStale && !dryRun) {
+            vault.untilCommitted(transaction -> {
+                transaction.updateAllDerivedData();
+                return true;
+            });
+        }
+        return isStale;
     }
 
     private static List<Rewrite> plan(Vault vault, Table table, Snapshot snapshot, int minFiles) {

@@ -57,6 +57,11 @@ public final class DuplicateFilter {
         packet.kind = Packet.Kind.COPY;
     }
 
+    /** Reads what {@link #mark} will need first, to bring it into the processor's cache. The result means nothing. */
+    public long prefetch(Packet packet) {
+        return recent.bucketOf(packet.identity) + packet.timeMicros + packet.linkHash + packet.srcLow;
+    }
+
     private boolean isExactCopy(Packet packet, Entry original) {
         if (packet.kind == Packet.Kind.FRAGMENT) {
             return true; // Its id is unique, or its datagram could not be joined.

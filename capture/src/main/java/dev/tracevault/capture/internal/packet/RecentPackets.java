@@ -10,6 +10,9 @@ final class RecentPackets {
     private static final int FIRST_CAPACITY = 64;
     private static final int MAX_CAPACITY = 1024;
 
+ /** Entries whose age is checked at once, before the first of them is taken over. */
+ private static final int BLOCK = 8;
+
     /** One packet, and what has been seen of its copies. Entries are reused. */
     static final class Entry {
         long identity;
@@ -36,11 +39,14 @@ final class RecentPackets {
     private final long keepMicros;
     private @Nullable Entry[] ring = new Entry[FIRST_CAPACITY];
 
-    /** For each bucket, its newest entry's serial number. */
-    private int[] buckets = new int[2 * FIRST_CAPACITY];
+    /**
+     * For each bucket, its newest entry's serial number, and above it a bit for each entry in its chain. The bits spare
+     * most searches a visit to the ring.
+     */
+    private long[] buckets = new long[2 * FIRST_CAPACITY];
 
     /** It may wrap round, so serial numbers are only ever subtracted. */
-    private int nextSerial = MAX_CAPACITY + 1;
+    private int nextSerial = 2 * MAX_CAPACITY;
 
     /** Within its greatest capacity, it keeps each packet for at least this long. */
     RecentPackets(long keepMicros) {
@@ -50,8 +56,12 @@ final class RecentPackets {
     /** The newest entry with this identity. */
     @Nullable
     Entry find(long identity) {
+        long bucket = bucketOf(identity);
+        if ((bucket & bit(identity)) == 0) {
+            return null;
+        }
         int newerAge = 0;
-        for (int serial = buckets[bucket(identity)]; nextSerial - serial > newerAge; ) {
+        for (int serial = (int) bucket; nextSerial - serial > newerAge; ) {
             Entry entry = at(serial);
             if (entry == null || entry.identity == identity) {
                 return entry;
@@ -64,11 +74,13 @@ final class RecentPackets {
 
     /** Takes over the oldest entry, whose other fields are for the caller to overwrite. */
     Entry add(long identity, long micros) {
-        Entry entry = ring[nextSerial & (ring.length - 1)];
-        if (entry != null && ring.length < MAX_CAPACITY && Math.abs(micros - entry.micros) <= keepMicros) {
-            grow();
-            entry = null;
+        if (nextSerial % BLOCK == 0 && ring.length < MAX_CAPACITY) {
+            Entry newestOfBlock = ring[(nextSerial + BLOCK - 1) & (ring.length - 1)];
+            if (newestOfBlock != null && Math.abs(micros - newestOfBlock.micros) <= keepMicros) {
+                grow();
+            }
         }
+        Entry entry = ring[nextSerial & (ring.length - 1)];
         if (entry == null) {
             entry = new Entry();
             ring[nextSerial & (ring.length - 1)] = entry;
@@ -98,7 +110,7 @@ final class RecentPackets {
     private void grow() {
         @Nullable Entry[] full = ring;
         ring = new Entry[2 * full.length];
-        buckets = new int[2 * ring.length];
+        buckets = new long[2 * ring.length];
         for (int age = full.length; age > 0; age--) {
             Entry entry = full[(nextSerial - age) & (full.length - 1)];
             if (entry != null) {
@@ -109,8 +121,18 @@ final class RecentPackets {
     }
 
     private void link(Entry entry) {
-        entry.previousInBucket = buckets[bucket(entry.identity)];
-        buckets[bucket(entry.identity)] = entry.serial;
+        long bucket = bucketOf(entry.identity);
+        entry.previousInBucket = (int) bucket;
+        long bits = entry.serial - (int) bucket > ring.length ? 0 : bucket & -(1L << Integer.SIZE);
+        buckets[bucket(entry.identity)] = bits | bit(entry.identity) | Integer.toUnsignedLong(entry.serial);
+    }
+
+    long bucketOf(long identity) {
+        return buckets[bucket(identity)];
+    }
+
+    private static long bit(long identity) {
+        return 1L << (Integer.SIZE + ((identity >>> 48) & 31));
     }
 
     private int bucket(long identity) {

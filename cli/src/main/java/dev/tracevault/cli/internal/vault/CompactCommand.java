@@ -1,5 +1,7 @@
 package dev.tracevault.cli.internal.vault;
 
+import dev.tracevault.vault.internal.Vault;
+
 import dev.tracevault.cli.internal.command.ExitStatus;
 import dev.tracevault.cli.internal.command.Subcommand;
 import dev.tracevault.cli.internal.options.VaultOption;
@@ -11,9 +13,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Merge small files. Safe beside running queries and writers.")
+@Command(description = "Merge small files, and store where observers overlap. Safe beside running queries and writers.")
 public final class CompactCommand implements Subcommand {
-    @Option(names = "--dry-run", description = "Only say what would be merged.")
+    @Option(names = "--dry-run", description = "Only say what would be done.")
     private boolean dryRun;
 
     @Mixin
@@ -21,8 +23,12 @@ public final class CompactCommand implements Subcommand {
 
     @Override
     public int run(Console console) {
-        Upkeep done = Compaction.run(vault.open(console), 2, dryRun);
+        Vault opened = vault.open(console);
+ Upkeep done = Compaction.run(opened, 2, dryRun);
         console.tell(done.removedFiles() == 0 ? "Nothing to merge." : describe(done, dryRun));
+        if (Compaction.updateDerivedData(opened, dryRun)) {
+            console.tell((dryRun ? "Would store" : "Stored") + " where observers overlap.");
+        }
         return ExitStatus.DONE;
     }
 

@@ -1,5 +1,7 @@
 package dev.tracevault.model.internal.scope;
 
+import dev.tracevault.model.internal.IpAddress;
+
 import dev.tracevault.model.internal.TracevaultException;
 import java.net.IDN;
 import java.util.List;
@@ -94,7 +96,7 @@ public enum Field {
 
     private static Optional<String> subnet(String value) {
         try {
-            Subnet subnet = Subnet.parse(value);
+            Subnet subnet = unmapped(Subnet.parse(value));
             return Optional.of(
                     subnet.prefixLength() == subnet.network().bits()
                             ? subnet.network().toString()
@@ -102,6 +104,14 @@ public enum Field {
         } catch (TracevaultException notASubnet) {
             return Optional.empty();
         }
+    }
+
+    /** Tables hold ::ffff:192.0.2.1 as the IPv4 address that it stands for. */
+    private static Subnet unmapped(Subnet subnet) {
+        IpAddress network = subnet.network();
+        return network.ipv6() && network.high() == 0 && network.low() >>> Integer.SIZE == 0xFFFF
+                ? new Subnet(new IpAddress(false, 0, network.low() & 0xFFFF_FFFFL), subnet.prefixLength() - 96)
+                : subnet;
     }
 
     private static Optional<String> numbersUpTo(String value, long greatest) {

@@ -66,8 +66,7 @@ public final class Detector {
                 rule,
                 rule.rowsFor(scope),
                 "SELECT * FROM (\n" + sql.get() + "\n) AS hits WHERE subject IS NOT NULL ORDER BY ts",
-                rows -> join(
-                        rule, rows, Objects.requireNonNullElse(scope.range().from(), Instant.MIN)));
+                rows -> join(rule, rows, scope.range()));
         return measure(
                 rule,
                 findings.stream()
@@ -141,13 +140,14 @@ public final class Detector {
         }
     }
 
-    private static List<Finding> join(Rule rule, QueryResult rows, Instant from) {
+    private static List<Finding> join(Rule rule, QueryResult rows, TimeRange range) {
+ Instant from = Objects.requireNonNullElse(range.from(), Instant.MIN);
         Duration gap = rule.gap();
         List<Finding> findings = new ArrayList<>();
         Map<Finding.Topic, Integer> latest = new HashMap<>();
         while (rows.next()) {
             Finding hit = hitOf(rule, valuesOf(rows));
-            if (hit.end().isBefore(from)) {
+            if (hit.end().isBefore(from) || rule.isPast(range, hit.end())) {
                 continue;
             }
             Integer place = latest.get(hit.topic());

@@ -1,5 +1,7 @@
 package dev.tracevault.query.internal.detect;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.Micros;
@@ -104,7 +106,7 @@ public final class Rule {
     /** The rows that decide what it finds in a range. */
     public TimeRange withLeadIn(TimeRange range) {
         return new TimeRange(
-                range.from() == null || !file.looksBack() ? range.from() : before(range.from()), range.to());
+                range.from() == null || !file.looksBack() ? range.from() : before(range.from()), range.to() == null ? null : after(range.to(), file.lookAhead()));
     }
 
     /** The rows that decide what it finds in a scope. */
@@ -115,15 +117,19 @@ public final class Rule {
 
     /** The same rows, as far as they concern findings between two times. */
     QueryScope rowsFor(Scope scope, Instant start, Instant end) {
-        Instant after = end.plus(reach()).plusSeconds(1);
-        return rowsFor(scope).within(new TimeRange(before(start), after.isAfter(LATEST) ? null : after));
+        return rowsFor(scope).within(new TimeRange(before(start), after(end, reach().plus(file.lookAhead()).plusSeconds(1))));
+    }
+
+    /** Whether a window that ends at this time is past a range, of which the rule was only shown a little more. */
+    boolean isPast(TimeRange range, Instant end) {
+        return !file.lookAhead().isZero() && range.to() != null && !end.isBefore(range.to());
     }
 
     /** The first filter of a scope that chooses rows by something which this rule's tables lack. */
     public Optional<Field> cannotApply(Scope scope) {
         String sql = file.query().sql(settings);
         return scope.selectors().stream()
-                .filter(selector -> !selector.included().isEmpty() && !Views.canApply(selector.field(), sql))
+                .filter(selector -> !selector.included().isEmpty() && !(file.needsEveryTable() ? Views.canApplyToAll(selector.field(), sql) : Views.canApply(selector.field(), sql)))
                 .map(Selector::field)
                 .findFirst();
     }
@@ -187,6 +193,10 @@ public final class Rule {
                 .collect(Collectors.toMap(
                         Parameter::name,
                         parameter -> Duration.ofSeconds(Long.parseLong(requireNonNull(values.get(parameter.name()))))));
+    }
+
+    private static @Nullable Instant after(Instant time, Duration length) {
+        return time.plus(length).isAfter(LATEST) ? null : time.plus(length);
     }
 
     private Instant before(Instant time) {

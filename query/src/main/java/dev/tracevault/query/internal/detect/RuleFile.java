@@ -1,5 +1,7 @@
 package dev.tracevault.query.internal.detect;
 
+import java.time.Duration;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.query.internal.Resources;
@@ -21,6 +23,8 @@ import java.util.stream.Stream;
  * @param query gives a row for each window that passes the thresholds
  * @param totals gives each finding's figures over its whole span
  * @param looksBack whether its windows reach back before a time range
+ * @param lookAhead how far past a range it must see to judge the rows in it
+ * @param needsEveryTable whether it finds nothing once a filter has emptied one of its tables
  */
 record RuleFile(
         Report query,
@@ -28,17 +32,20 @@ record RuleFile(
         Severity severity,
         String technique,
         boolean isAboutVictim,
-        boolean looksBack,
-        String evidence) {
+        boolean looksBack, Duration lookAhead, boolean needsEveryTable, String evidence) {
     static final Pattern EVIDENCE_FIELD = Pattern.compile("\\$\\{(subject|target|ts|end_ts)}");
 
     private static final Pattern FIELD = Pattern.compile(
-            "--\\s*(description|severity|technique|subject|parameter|lead-in|window(?=\\s*:\\s*[$0-9]\\S*(?:\\s*/\\s*\\d+)?$))\\s*:\\s*(.*)",
+            "--\\s*(description|severity|technique|subject|parameter|lead-in|needs|window(?=\\s*:\\s*[$0-9]\\S*(?:\\s*/\\s*\\d+)?$))\\s*:\\s*(.*)",
             Pattern.CASE_INSENSITIVE);
     private static final Pattern EVIDENCE = Pattern.compile("(?im)^\\h*--\\h*evidence:?\\h*$");
     private static final Pattern HITS_AND_TOTALS =
             Pattern.compile("(?ims)(.*)^\\h*--\\h*hits\\h*$(.*)^\\h*--\\h*totals\\h*$(.*)");
     private static final String INCLUDE_LOGINS = "${include logins}";
+    
+    /** How long sshd lets a client try, and so how far that SQL looks from a refused key to the login. */
+    private static final Duration LOGIN_GRACE_TIME = Duration.ofMinutes(2);
+
     private static final Pattern LAST_SEMICOLON = Pattern.compile(";(\\s*--.*)*\\s*\\z");
 
     /** Throws {@link IllegalArgumentException}, saying what is wrong. */
@@ -90,7 +97,7 @@ record RuleFile(
                 Severity.named(required(fields, "severity")),
                 fields.getOrDefault("technique", "").toUpperCase(Locale.ROOT),
                 "victim".equalsIgnoreCase(fields.get("subject")),
-                !"none".equalsIgnoreCase(fields.get("lead-in")),
+                !"none".equalsIgnoreCase(fields.get("lead-in")), text.contains(INCLUDE_LOGINS) ? LOGIN_GRACE_TIME : Duration.ZERO, "every table".equalsIgnoreCase(fields.get("needs")),
                 evidence);
     }
 

@@ -58,7 +58,8 @@ SELECT subnet(address, 24, 64) AS ${by}, sum(bytes) AS bytes, sum(packets) AS pa
 FROM addresses
 -- when by: interface
 WITH sides AS (
-    SELECT exporter, in_interface AS interface, bytes, packets, bytes AS in_bytes, 0 AS out_bytes
+    SELECT exporter, in_interface AS interface, bytes, packets,
+           CASE WHEN in_interface IS NULL THEN 0 ELSE bytes END AS in_bytes, 0 AS out_bytes
     FROM builtin.traffic_per_in_interface
     WHERE in_interface IS NOT NULL OR out_interface IS NULL
     UNION ALL

@@ -39,7 +39,8 @@ seconds AS (
 SELECT address AS subject, CASE WHEN logins > 0 THEN 'high' END AS severity, first_ts AS ts, end_ts,
        sum(flows) OVER recent AS peak_flows
 FROM seconds
-WINDOW recent AS (PARTITION BY address ORDER BY second_ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
+WINDOW recent AS (PARTITION BY address ORDER BY nearest_integer(epoch_us(second_ts) / 1e6)
+        RANGE BETWEEN ${window} - 1 PRECEDING AND CURRENT ROW)
 
 -- totals
 SELECT id, sum(flows) AS flows, sum(sent_bytes) AS sent_bytes, sum(received_bytes) AS received_bytes,

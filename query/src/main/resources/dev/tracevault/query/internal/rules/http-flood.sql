@@ -16,7 +16,8 @@ windows AS (
            sum(requests) OVER recent AS requests, sum(responses) OVER recent AS responses
     FROM seconds
     WINDOW recent AS (
-        PARTITION BY client_ip, server_ip ORDER BY second_ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
+        PARTITION BY client_ip, server_ip ORDER BY nearest_integer(epoch_us(second_ts) / 1e6)
+        RANGE BETWEEN ${window} - 1 PRECEDING AND CURRENT ROW)
 )
 -- hits
 SELECT client_ip AS subject, server_ip AS target, ts, end_ts, requests AS peak_requests

@@ -33,7 +33,8 @@ windows AS (
     SELECT src_ip, kind, target, min(first_ts) OVER recent AS ts, end_ts, sum(tries) OVER recent AS tries
     FROM seconds
     WINDOW recent AS (
-        PARTITION BY src_ip, target ORDER BY second_ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
+        PARTITION BY src_ip, target ORDER BY nearest_integer(epoch_us(second_ts) / 1e6)
+        RANGE BETWEEN ${window} - 1 PRECEDING AND CURRENT ROW)
 )
 -- hits
 SELECT src_ip AS subject, target, ts, end_ts,

@@ -4,6 +4,7 @@
 -- parameter: probes count = 50: Different hosts and TCP ports probed in a burst
 -- parameter: burst duration = 5m: Length of that burst
 -- parameter: window duration = 4h: How long before the login it may be
+-- needs: every table
 
 WITH probes AS (
     SELECT whole_ts AS ts, src_ip, dst_ip, dst_port,

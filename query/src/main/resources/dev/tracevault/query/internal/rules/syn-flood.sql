@@ -29,7 +29,8 @@ windows AS (
            sum(syns) OVER recent AS syns, sum(samples) OVER recent AS samples, sum(finished) OVER recent AS finished
     FROM seconds
     WINDOW recent AS (
-        PARTITION BY dst_ip, dst_port ORDER BY second_ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
+        PARTITION BY dst_ip, dst_port ORDER BY nearest_integer(epoch_us(second_ts) / 1e6)
+        RANGE BETWEEN ${window} - 1 PRECEDING AND CURRENT ROW)
 )
 -- hits
 SELECT dst_ip AS subject, 'TCP/' || dst_port AS target, ts, end_ts, syns AS peak_syns

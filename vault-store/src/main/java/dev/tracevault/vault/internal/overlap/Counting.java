@@ -9,7 +9,7 @@ import java.util.List;
 public enum Counting {
     ONCE("traffic", List.of()),
 
-    /** As {@link #ONCE}, but a capture is kept even if an exporter saw more. */
+    /** As {@link #ONCE}, but a capture is kept even if an exporter counted somewhat more. */
     CAPTURES_FIRST("traffic_captures_first", List.of()),
 
     PER_SENSOR("traffic_per_sensor", List.of(Table.SENSOR)),

@@ -14,9 +14,10 @@ import java.util.stream.Collectors;
  * @param basis a checksum of the paths of the shared files within that reach. While it holds, so do the duplicates
  * @param duplicatesPath the file that lists them; empty if there are none
  * @param isSampled whether a sampling observer was involved
+ * @param isCapturedTwice whether the captures of two sensors were
  */
-public record OverlapState(boolean isShared, Bounds reach, long basis, String duplicatesPath, boolean isSampled) {
-    static final OverlapState UNSHARED = new OverlapState(false, Bounds.NONE, 0, "", false);
+public record OverlapState(boolean isShared, Bounds reach, long basis, String duplicatesPath, boolean isSampled, boolean isCapturedTwice) {
+    static final OverlapState UNSHARED = new OverlapState(false, Bounds.NONE, 0, "", false, false);
 
     /** The field {@code overlaps} of a log entry or checkpoint, by path. */
     public static Map<String, OverlapState> allIn(JsonObject json) {
@@ -41,7 +42,7 @@ public record OverlapState(boolean isShared, Bounds reach, long basis, String du
                         new Bounds(json.number("firstMicros"), json.number("lastMicros")),
                         json.number("basis"),
                         json.text("duplicates"),
-                        json.flag("sampled"))
+                        json.flag("sampled"), json.flag("capturedTwice"))
                 : UNSHARED;
     }
 
@@ -52,7 +53,7 @@ public record OverlapState(boolean isShared, Bounds reach, long basis, String du
                         "lastMicros", reach.last(),
                         "basis", basis,
                         "duplicates", duplicatesPath,
-                        "sampled", isSampled))
+                        "sampled", isSampled, "capturedTwice", isCapturedTwice))
                 : Map.of();
     }
 }

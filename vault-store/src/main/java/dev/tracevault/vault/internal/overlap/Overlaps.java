@@ -128,7 +128,7 @@ public final class Overlaps {
         List<DataFile> shared = stale.stream()
                 .filter(file -> coverage.isShared(file) || found.reachByPath.containsKey(file.path()))
                 .toList();
-        shared.forEach(file -> states.put(file.path(), new OverlapState(true, Bounds.NONE, 0, "", false)));
+        shared.forEach(file -> states.put(file.path(), new OverlapState(true, Bounds.NONE, 0, "", false, false)));
         Coverage afterwards = new Coverage(snapshot.withOverlapStates(states));
         List<DataFile> added = new ArrayList<>();
         for (List<DataFile> ofDay :
@@ -145,11 +145,23 @@ public final class Overlaps {
                                     reach,
                                     afterwards.basisOf(reach),
                                     written.map(DataFile::path).orElse(""),
-                                    found.sampledPaths.contains(file.path())));
+                                    found.sampledPaths.contains(file.path()), found.twiceCapturedPaths.contains(file.path())));
                 }
             }
         }
         return new Update(states, added);
+    }
+
+    /** Whether two sensors are known to have captured the same traffic in files that touch a range. */
+    public static boolean isCapturedTwice(Snapshot snapshot, Bounds range) {
+        return snapshot.files(Flows.TABLE).stream()
+                .anyMatch(file -> file.span().overlaps(range) && snapshot.overlapState(file).filter(OverlapState::isCapturedTwice).isPresent());
+    }
+
+    /** Whether {@link #update} would have anything to store. */
+    public static boolean isStale(Snapshot snapshot) {
+        Coverage coverage = new Coverage(snapshot);
+        return !coverage.suspects().stream().allMatch(coverage::isCurrent);
     }
 
     /** The files of duplicates that no file of flows refers to. */

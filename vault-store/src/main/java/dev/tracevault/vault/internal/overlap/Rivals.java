@@ -1,5 +1,7 @@
 package dev.tracevault.vault.internal.overlap;
 
+import java.util.Objects;
+
 import dev.tracevault.model.internal.scope.Bounds;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -33,6 +35,12 @@ record Rivals(List<Sighting> sightings) {
 
     /** Within part of a chain, bytes are estimates. A smaller lead than this would change sides from hour to hour. */
     private static final double LEAST_LEAD_IN_A_CHAIN = 1.02;
+
+    /** Rows that share less than this part of each only meet at their edges, as at a failover between skewed clocks. */
+    private static final double LEAST_OVERLAP = 0.05;
+
+    /** Exporters may count link headers too, so a capture of the same packets can have this much less. */
+    private static final double HEAD_START_OF_CAPTURES = 1.25;
 
     /** Hears what became of a sighting, and the times whose rows decided that. */
     interface Verdicts {
@@ -116,9 +124,8 @@ record Rivals(List<Sighting> sightings) {
             List<Sighting> kept = new ArrayList<>();
             for (Sighting sighting :
                     unranked.remove(best(unranked, counting, basis, isPartOfAChain ? LEAST_LEAD_IN_A_CHAIN : 1))) {
-                Map.Entry<Long, Long> before = keptEndsByStart.lowerEntry(sighting.end());
-                (before != null && before.getValue() > sighting.start() ? duplicates : kept).add(sighting);
-            }
+                (isCovered(sighting, keptEndsByStart) ? duplicates : kept).add(sighting);
+}
             kept.forEach(sighting -> cover(keptEndsByStart, sighting));
         }
     }
@@ -128,16 +135,12 @@ record Rivals(List<Sighting> sightings) {
         double mostBytes = -1;
         for (int place = 0; place < observers.size(); place++) {
             List<Sighting> rows = observers.get(place);
-            if (counting == Counting.CAPTURES_FIRST
-                    && observers.get(0).get(0).isCaptured()
-                    && !rows.get(0).isCaptured()) {
-                break;
-            }
             double bytes = 0;
             for (Sighting sighting : rows) {
                 bytes += sighting.bytesIn(basis);
             }
-            if (bytes > mostBytes * leastLead) {
+            bytes *= counting == Counting.CAPTURES_FIRST && rows.get(0).isCaptured() ? HEAD_START_OF_CAPTURES : 1;
+ if (bytes > mostBytes * leastLead) {
                 best = place;
                 mostBytes = bytes;
             }
@@ -145,7 +148,18 @@ record Rivals(List<Sighting> sightings) {
         return best;
     }
 
-    /** An observer's sightings come in order, and overlap none of another's that was kept. */
+    private static boolean isCovered(Sighting sighting, NavigableMap<Long, Long> endsByStart) {
+        long first = Objects.requireNonNullElse(endsByStart.floorKey(sighting.start()), sighting.start());
+        for (Map.Entry<Long, Long> kept : endsByStart.subMap(first, sighting.end()).entrySet()) {
+            long overlap = Math.min(kept.getValue(), sighting.end()) - Math.max(kept.getKey(), sighting.start());
+            if (overlap >= LEAST_OVERLAP * Math.min(kept.getValue() - kept.getKey(), sighting.end() - sighting.start())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** An observer's sightings come in order, and at most touch another's that was kept. */
     private static void cover(NavigableMap<Long, Long> endsByStart, Sighting sighting) {
         Map.Entry<Long, Long> before = endsByStart.floorEntry(sighting.start());
         endsByStart.merge(

@@ -10,6 +10,9 @@ public enum Estimate {
     SAMPLED_OVERLAP(
             "Some traffic is counted more than once: several observers saw it, and as they sample, not all of it can be"
                     + " matched. Choose one with --exporter."),
+    CAPTURED_TWICE(
+            "Several sensors captured some of the same traffic, and its connections, requests and lookups count once for"
+                    + " each of them. Choose one with --sensor."),
     MASKED_OVERLAP(
             "Traffic that several observers saw may be counted more than once, as the columns that tell are masked.");
 

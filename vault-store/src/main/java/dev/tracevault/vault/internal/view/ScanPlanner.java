@@ -1,5 +1,7 @@
 package dev.tracevault.vault.internal.view;
 
+import dev.tracevault.model.internal.tables.Connections;
+
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
@@ -27,6 +29,7 @@ public final class ScanPlanner {
     private final Vault vault;
     private final Snapshot snapshot;
     private final Views views;
+ private final boolean takesShares;
     private final Runnable checkCancelled;
     private final Set<Estimate> estimates = ConcurrentHashMap.newKeySet();
     private final LongAdder rowsToRead = new LongAdder();
@@ -36,7 +39,8 @@ public final class ScanPlanner {
         this.vault = vault;
         this.snapshot = snapshot;
         this.views = new Views(snapshot.tables(), scope);
-        this.checkCancelled = checkCancelled;
+        this.takesShares = scope.takesShares();
+ this.checkCancelled = checkCancelled;
     }
 
     /** Changes whenever the rows of a view may. */
@@ -60,6 +64,9 @@ public final class ScanPlanner {
         List<DataFile> files = files(view, scan.conditions());
         rowsToRead.add(files.stream().mapToLong(DataFile::rows).sum());
         if (view.shape() != Shape.TRAFFIC) {
+            if (!files.isEmpty() && mayHoldSeveralSensorsCaptures(view) && Overlaps.isCapturedTwice(snapshot, scan.range())) {
+                estimates.add(Estimate.CAPTURED_TWICE);
+            }
             return Stripe.allOf(files);
         }
         Filter observers = ScopeFilters.of(view.stored(), view.scope().keeping(Field::choosesObservers));
@@ -82,6 +89,15 @@ public final class ScanPlanner {
     /** Why the answer is not exact, in words. */
     public List<String> notes() {
         return estimates.stream().sorted().map(Estimate::text).toList();
+    }
+
+    /** Plain SQL asks for the rows as they are stored, but a report is about what happened. */
+    private boolean mayHoldSeveralSensorsCaptures(View view) {
+        return takesShares
+                && view.schema().isEmpty()
+                && view.stored().column(Connections.CONNECTION_ID.name()).isPresent()
+                && !view.stored().isReference()
+                && view.scope().selectors().stream().noneMatch(selector -> selector.field() == Field.SENSOR && selector.included().size() == 1);
     }
 
     /** A filter on a column that shows only NULL would give a wrong answer, and no sign of it. */

@@ -68,14 +68,20 @@ public final class Views {
 
     /** Whether some SQL of our own reads a table to whose rows this filter can be applied. */
     public static boolean canApply(Field field, String sql) {
+        return filteredTables(sql).anyMatch(table -> ScopeFilters.applies(field, table));
+    }
+
+    /** Whether it can be applied to all the tables that some SQL of our own reads. */
+    public static boolean canApplyToAll(Field field, String sql) {
+        return filteredTables(sql).allMatch(table -> ScopeFilters.applies(field, table));
+    }
+
+    private static Stream<Table> filteredTables(String sql) {
         Views builtIn = new Views(Tables.ALL, QueryScope.of(TimeRange.ALL));
-        return SOURCE_OF_ROWS
-                .matcher(sql)
-                .results()
-                .flatMap(source ->
-                        builtIn.find(Objects.requireNonNullElse(source.group(1), ""), source.group(2)).stream())
-                .anyMatch(view ->
-                        List.of("", BUILTIN).contains(view.schema()) && ScopeFilters.applies(field, view.stored()));
+        return SOURCE_OF_ROWS.matcher(sql).results()
+                .flatMap(source -> builtIn.find(Objects.requireNonNullElse(source.group(1), ""), source.group(2)).stream())
+                .filter(view -> List.of("", BUILTIN).contains(view.schema()))
+                .map(View::stored);
     }
 
     public List<View> plain() {

@@ -12,7 +12,7 @@ const CONTEXT_SECONDS = 600;
  */
 export function findingList({ findings, errors, rules, ...answer }, { only = () => true, limit, brief }) {
   const chosen = findings.filter(only);
-  return chosen.length + errors.length > 0 && [
+  return chosen.length + errors.length + answer.notes.length > 0 && [
     errors.length > 0 && failure(new Error(`This list is incomplete.\n${errors.join('\n')}`)),
     el('ol.findings', null, chosen.slice(0, limit).map(finding => item(finding, !brief && rules[finding.rule]))),
     chosen.length > limit && el('footer', null, `The worst ${limit} of ${format.number('', chosen.length)}.`),
