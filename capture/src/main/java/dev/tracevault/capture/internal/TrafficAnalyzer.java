@@ -85,6 +85,11 @@ public final class TrafficAnalyzer implements PacketConsumer {
         shards().forEach(shard -> shard.pause(nowMicros, rows));
     }
 
+    /** There is a power of two of lanes, and a shift is quicker than a division. */
+    private int placeInLane(Packet packet) {
+        return packet.shard >>> Integer.numberOfTrailingZeros(lanes.length);
+    }
+
     private Stream<Shard> shards() {
         return Stream.of(lanes).flatMap(lane -> Stream.of(lane.shards));
     }
@@ -137,13 +142,13 @@ public final class TrafficAnalyzer implements PacketConsumer {
             long sum = 0;
             for (int index = 0; index < packets.size(); index++) {
                 Packet packet = packets.get(index);
-                sum += duplicates[packet.shard / lanes.length].prefetch(packet) + packet.payloadLength + packet.source.id();
+                sum += duplicates[placeInLane(packet)].prefetch(packet) + packet.payloadLength + packet.source.id();
             }
             prefetched = sum;
         }
 
         private void track(Packet packet) {
-            int index = packet.shard / lanes.length;
+            int index = placeInLane(packet);
             if (!keepDuplicates) {
                 duplicates[index].mark(packet);
             }

@@ -22,9 +22,10 @@ final class DerivedData {
     /**
      * Adds to a change what follows from it. It is called again, with a newer head, if another writer commits first.
      *
+     * @param ofOneObserver added files that are known to need no comparing with each other
      * @param isAskedFor whether to do all that is due, and to fail if that cannot be done
      */
-    Change addTo(Change change, Snapshot head, boolean isAskedFor) {
+    Change addTo(Change change, Snapshot head, List<DataFile> ofOneObserver, boolean isAskedFor) {
         Snapshot changed = head.with(change);
         List<DataFile> flows = changed.files(Flows.TABLE);
         if (!isAskedFor && flows.equals(head.files(Flows.TABLE))) {
@@ -32,7 +33,7 @@ final class DerivedData {
         }
         if (!flows.equals(flowsOfUpdate)) {
             flowsOfUpdate = flows;
-            update = tryUpdate(changed, isAskedFor);
+            update = tryUpdate(changed, ofOneObserver, isAskedFor);
         }
         unused = Overlaps.unusedIn(changed.withOverlapStates(update.states()));
         return change.with(update, unused);
@@ -43,9 +44,9 @@ final class DerivedData {
         return unused;
     }
 
-    private Overlaps.Update tryUpdate(Snapshot changed, boolean isAskedFor) {
+    private Overlaps.Update tryUpdate(Snapshot changed, List<DataFile> ofOneObserver, boolean isAskedFor) {
         try {
-            return overlaps.update(changed, !isAskedFor, writers);
+            return overlaps.update(changed, ofOneObserver, !isAskedFor, writers);
         } catch (TracevaultException e) {
             if (isAskedFor) {
                 throw e;

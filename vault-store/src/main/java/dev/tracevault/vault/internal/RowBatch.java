@@ -1,5 +1,8 @@
 package dev.tracevault.vault.internal;
 
+import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.tables.Flows;
+
 import dev.tracevault.model.internal.AddressText;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.Table;
@@ -128,6 +131,15 @@ final class RowBatch {
         size = 0;
         textEnd = 0;
         outgrownTextBytes = 0;
+    }
+
+    boolean hasExportedFlows() {
+        return table.name().equals(Flows.TABLE.name()) && Flows.MARKS_OF_EXPORTS.stream().anyMatch(this::hasValues);
+    }
+
+    private boolean hasValues(Column column) {
+        boolean[] isNull = vectors[column.index()].isNull;
+        return size > 0 && (!isNull[0] || !Arrays.equals(isNull, 1, size, isNull, 0, size - 1));
     }
 
     Partition partition(int row) {

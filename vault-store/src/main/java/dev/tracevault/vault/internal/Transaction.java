@@ -176,8 +176,9 @@ public final class Transaction implements AutoCloseable {
      */
     public boolean commit(Executor executor, Predicate<List<DataFile>> conflicts) {
         sinks.forEach(BatchingSink::flush);
-        Change own = new Change(
-                Stream.concat(writers.finish(executor).stream(), adopted.stream())
+        List<DataFile> written = writers.finish(executor);
+ List<DataFile> ofOneObserver = writers.hasExportedFlows() ? List.of() : written;
+ Change own = new Change(Stream.concat(written.stream(), adopted.stream())
                         .toList(),
                 removed.stream().map(DataFile::path).toList(),
                 defined,
@@ -195,7 +196,7 @@ public final class Transaction implements AutoCloseable {
                     && (isOvertakenBy(head) || conflicts.test(head.filesAddedSince(base)))) {
                 return false;
             }
-            change = derived.addTo(own, head, updatesAllDerivedData);
+            change = derived.addTo(own, head, ofOneObserver, updatesAllDerivedData);
             if (change.equals(Change.NONE)) {
                 return true;
             }

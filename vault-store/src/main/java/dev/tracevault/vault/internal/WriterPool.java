@@ -38,7 +38,9 @@ final class WriterPool {
     /** Set once rows have been lost, or the transaction has ended: nothing more may be written or committed. */
     private volatile @Nullable RuntimeException refusal;
 
-    WriterPool(Supplier<Path> newFiles, OrcFormat format, @Nullable String sensor) {
+    private volatile boolean hasExportedFlows;
+
+ WriterPool(Supplier<Path> newFiles, OrcFormat format, @Nullable String sensor) {
         this.newFiles = newFiles;
         this.format = format;
         this.sensor = sensor;
@@ -46,6 +48,9 @@ final class WriterPool {
 
     /** The caller may reuse the batch afterwards. */
     void add(RowBatch batch) {
+ if (!hasExportedFlows && batch.hasExportedFlows()) {
+ hasExportedFlows = true;
+ }
         guarded(() -> {
             if (batch.isFull() && batch.isOneDay()) {
                 write(batch);
@@ -71,7 +76,12 @@ final class WriterPool {
                 .toList();
     }
 
-    /** Waits for writes in progress, and closes the files that are still open without finishing them. */
+    /** If not, its flows are one sensor's captures, and so all of one observer. */
+ boolean hasExportedFlows() {
+ return hasExportedFlows;
+ }
+
+ /** Waits for writes in progress, and closes the files that are still open without finishing them. */
     void abort() {
         refusal = new IllegalStateException("the transaction has ended");
         activity.writeLock().lock();

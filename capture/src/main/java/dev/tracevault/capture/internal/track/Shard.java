@@ -56,7 +56,13 @@ public final class Shard {
         }
         sender.flows.add(packet, conversation, sender, rows);
         (connection.isLasting() ? lasting : brief).touch(conversation);
-        recount(conversation);
+        // Profiles grow only once a second, and looking at them costs several cache misses.
+        if (conversation.recountedSecond == RunningProfile.secondOf(packet)) {
+            recountHeld(conversation);
+        } else {
+            conversation.recountedSecond = RunningProfile.secondOf(packet);
+            recount(conversation);
+        }
         if (heldBytes > MAX_HELD_BYTES) {
             shed(packet.timeMicros);
         }
@@ -159,10 +165,14 @@ public final class Shard {
         conversation.second.flows.flush(conversation, conversation.second, rows);
     }
 
-    private void recount(Conversation conversation) {
+    private void recountHeld(Conversation conversation) {
         int now = conversation.connection.heldBytes();
         heldBytes += now - conversation.heldBytes;
         conversation.heldBytes = now;
+    }
+
+    private void recount(Conversation conversation) {
+        recountHeld(conversation);
         int profiles = conversation.connection.profileBytes()
                 + conversation.first.flows.profileBytes()
                 + conversation.second.flows.profileBytes();

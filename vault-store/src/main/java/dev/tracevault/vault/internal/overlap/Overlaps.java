@@ -98,9 +98,10 @@ public final class Overlaps {
     /**
      * Compares the files of a snapshot that is about to be committed.
      *
+     * @param ofOneObserver files that need no comparing with each other
      * @param mayDefer whether to do nothing while that would mostly reread old rows, as a collector's every commit would
      */
-    public Update update(Snapshot snapshot, boolean mayDefer, Supplier<TaskWriter> writers) {
+    public Update update(Snapshot snapshot, List<DataFile> ofOneObserver, boolean mayDefer, Supplier<TaskWriter> writers) {
         Coverage coverage = new Coverage(snapshot);
         List<DataFile> stale = coverage.suspects().stream()
                 .filter(file -> !coverage.isCurrent(file))
@@ -109,7 +110,10 @@ public final class Overlaps {
         List<DataFile> changed = stale.stream()
                 .filter(file -> coverage.state(file).isEmpty() || coverage.isShared(file))
                 .toList();
-        List<Bounds> spans = Coverage.spansOf(changed, Rivals.REACH_MICROS);
+        Set<String> alike = ofOneObserver.stream().map(DataFile::path).collect(Collectors.toSet());
+        List<Bounds> spans = Coverage.spansOf(changed, Rivals.REACH_MICROS).stream()
+                .filter(span -> coverage.suspects().stream().anyMatch(file -> file.span().overlaps(span) && !alike.contains(file.path())))
+                .toList();
         if (mayDefer && !isWorthwhile(coverage, spans)) {
             return Update.NONE;
         }

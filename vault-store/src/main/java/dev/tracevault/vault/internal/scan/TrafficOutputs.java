@@ -13,9 +13,7 @@ import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 final class TrafficOutputs {
     static final List<Column> REVERSE_COUNTERS = List.of(Flows.REVERSE_PACKETS, Flows.REVERSE_BYTES);
 
-    /** An exporter's record has at least one of these, and a captured row has none. */
-    private static final List<Column> MARKS_OF_EXPORTS =
-            List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES, Flows.EXPORTER, Flows.FIREWALL_EVENT);
+    
 
     private static final int FIRST_UNPRIVILEGED_PORT = 1024;
     private static final int SYN = 2;
@@ -39,17 +37,17 @@ final class TrafficOutputs {
     private record IsExported() implements Output {
         @Override
         public List<Column> inputs(Batches.Work work) {
-            return work.mayHaveCaptures() ? MARKS_OF_EXPORTS : List.of();
+            return work.mayHaveCaptures() ? Flows.MARKS_OF_EXPORTS : List.of();
         }
 
         @Override
         public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
             // The marks are left unread only where every row has one.
-            if (MARKS_OF_EXPORTS.stream().anyMatch(mark -> stored.vectorIfRead(mark) == null)) {
+            if (Flows.MARKS_OF_EXPORTS.stream().anyMatch(mark -> stored.vectorIfRead(mark) == null)) {
                 ((LongColumnVector) spare).fill(1);
                 return spare;
             }
-            Formula isExported = (batch, all, part) -> hasAny(MARKS_OF_EXPORTS, batch, all.rows[part]) ? 1 : 0;
+            Formula isExported = (batch, all, part) -> hasAny(Flows.MARKS_OF_EXPORTS, batch, all.rows[part]) ? 1 : 0;
             return isExported.fill(stored, parts, spare);
         }
     }
