@@ -23,10 +23,16 @@ import org.jspecify.annotations.Nullable;
  * is checked in order: it must start exactly where the one before it ended, or it is read again from there.
  */
 public final class CaptureReader {
-    public static final int DEFAULT_SPLIT_BYTES = 512 << 10;
+    /** Large enough that a lane gets several packets of a conversation while that is in the processor's cache. */
+    public static final int DEFAULT_SPLIT_BYTES = 2 << 20;
 
     /** Lets the other lanes go on while one is busy writing rows. */
-    private static final int SPARE_SPLITS = 16;
+    private static final int SPARE_SPLITS = 4;
+
+    private static final int MAX_SPLITS_AHEAD = 16;
+
+    /** Each of many overlapping files holds a split of its own. */
+    private static final int MAX_MERGED_SPLIT_BYTES = 512 << 10;
 
     private record Busy(Split split, CompletableFuture<?> done) {}
 
@@ -42,12 +48,13 @@ public final class CaptureReader {
 
     public CaptureReader(Executor executor, int threads, int splitBytes, PacketConsumer consumer) {
         this.executor = executor;
-        this.splitsAhead = threads == 1 ? 1 : Math.min(2 * threads, 48);
+        this.splitsAhead = threads == 1 ? 1 : Math.min(2 * threads, MAX_SPLITS_AHEAD);
         this.splitBytes = splitBytes;
         this.splits = new SplitPool(consumer, splitsAhead + SPARE_SPLITS);
         this.out = consumer::accept;
         this.fragments = new FragmentJoiner(consumer.dropsCopies());
-        this.merger = new FileMerger(packet -> fragments.accept(packet, out), splits, splitBytes);
+        this.merger = new FileMerger(
+                packet -> fragments.accept(packet, out), splits, Math.min(splitBytes, MAX_MERGED_SPLIT_BYTES));
         this.sequencer = PacketSequencer.leavingFragments(merger::accept, 0);
     }
 

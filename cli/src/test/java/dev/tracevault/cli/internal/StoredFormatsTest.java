@@ -50,7 +50,6 @@ class StoredFormatsTest {
         assertThat(run("report", "summary").expect(0).out()).isEqualTo(traffic);
         requireRecordedAnswers();
 
-
         run("ingest", Incident.writeTo(folder.resolve("demo")).capture().toString())
                 .expect(0);
         run("verify").expect(0);

@@ -1,11 +1,10 @@
 package dev.tracevault.query.internal;
 
-import dev.tracevault.model.internal.scope.Field;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.scope.Field;
 import dev.tracevault.model.internal.scope.Scope;
 import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.model.internal.tables.Auth;
@@ -319,16 +318,25 @@ class RulesTest {
 
     @Test
     void aRangeThatEndsBetweenRefusedKeysAndTheirLoginFindsNothing() {
-        add(Auth.TABLE, AUTH + "|method|src_port", 8, n -> (n < 7 ? HOUR + "|failed" : (HOUR + 5) + "|accepted") + "|192.0.2.1|ann|1|web|publickey|1");
+        add(
+                Auth.TABLE,
+                AUTH + "|method|src_port",
+                8,
+                n -> (n < 7 ? HOUR + "|failed" : (HOUR + 5) + "|accepted") + "|192.0.2.1|ann|1|web|publickey|1");
         add(Auth.TABLE, AUTH, 5, n -> (HOUR + 2) + "|failed|10.0.0.1|root|1|web");
 
-        assertThat(findings(Rules.load(List.of()).get("brute-force"), TestVault.scope("to=" + (HOUR + 2)).range())).isEmpty();
+        assertThat(findings(
+                        Rules.load(List.of()).get("brute-force"),
+                        TestVault.scope("to=" + (HOUR + 2)).range()))
+                .isEmpty();
     }
 
     @Test
     void aRuleThatJoinsTablesCannotApplyAFilterThatOnlyOneHas() {
-        assertThat(Rules.load(List.of()).get("scan-then-login").cannotApply(TestVault.scope("port=22"))).contains(Field.PORT);
-        assertThat(Rules.load(List.of()).get("bad-reputation").cannotApply(TestVault.scope("port=22"))).isEmpty();
+        assertThat(Rules.load(List.of()).get("scan-then-login").cannotApply(TestVault.scope("port=22")))
+                .contains(Field.PORT);
+        assertThat(Rules.load(List.of()).get("bad-reputation").cannotApply(TestVault.scope("port=22")))
+                .isEmpty();
     }
 
     @Test

@@ -1,15 +1,14 @@
 package dev.tracevault.query.internal;
 
-import dev.tracevault.model.internal.tables.Connections;
-import dev.tracevault.model.internal.scope.Scope;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.scope.Scope;
 import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.internal.tables.Connections;
 import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.model.internal.tables.ReferenceTables;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
@@ -162,7 +161,10 @@ class TrafficTest {
         add("5000|5060", 1100, "192.0.2.1");
         add("5000|5060", 1000, "-");
 
-        assertThat(data.report("host", "address", "10.0.0.1")).singleElement().asString().contains(" 1000000 ");
+        assertThat(data.report("host", "address", "10.0.0.1"))
+                .singleElement()
+                .asString()
+                .contains(" 1000000 ");
     }
 
     @Test
@@ -172,8 +174,18 @@ class TrafficTest {
             data.add(sensor, Connections.TABLE, "ts|protocol\n0|6");
         }
 
-        assertThat(notesOf(data.vault, Reports.named("tcp").query(Map.of(), Scope.ALL).sql())).singleElement().asString().contains("--sensor");
-        assertThat(notesOf(data.vault, Reports.named("tcp").query(Map.of(), TestVault.scope("sensor=east")).sql())).isEmpty();
+        assertThat(notesOf(
+                        data.vault,
+                        Reports.named("tcp").query(Map.of(), Scope.ALL).sql()))
+                .singleElement()
+                .asString()
+                .contains("--sensor");
+        assertThat(notesOf(
+                        data.vault,
+                        Reports.named("tcp")
+                                .query(Map.of(), TestVault.scope("sensor=east"))
+                                .sql()))
+                .isEmpty();
         assertThat(notesOf(data.vault, TOTAL)).isEmpty();
     }
 
@@ -250,7 +262,8 @@ class TrafficTest {
                     .limit(60)
                     .map(start -> new Seen(
                             start,
-                            start + 2 + 2 * random.nextInt(19), random.nextInt(3),
+                            start + 2 + 2 * random.nextInt(19),
+                            random.nextInt(3),
                             1 + random.nextInt(1 << 30),
                             random.nextInt(3)))
                     .toList();

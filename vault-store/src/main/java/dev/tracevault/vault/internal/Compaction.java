@@ -1,8 +1,7 @@
 package dev.tracevault.vault.internal;
 
-import dev.tracevault.vault.internal.overlap.Overlaps;
-
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.vault.internal.overlap.Overlaps;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -33,7 +32,7 @@ public final class Compaction {
                 return new Upkeep(removed.size(), Upkeep.bytesOf(removed), merges.size(), 0, Upkeep.rowsOf(removed));
             }
             transaction.retireRemovedFiles();
-            
+
             List<DataFile> added = merges.parallelStream()
                     .flatMap(merge -> merge.run(vault, transaction, row -> true).stream())
                     .toList();

@@ -1,11 +1,10 @@
 package dev.tracevault.vault.internal;
 
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.tables.Flows;
-
 import dev.tracevault.model.internal.AddressText;
+import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.tables.Flows;
 import dev.tracevault.vault.internal.scan.Timestamps;
 import java.util.Arrays;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
@@ -134,7 +133,8 @@ final class RowBatch {
     }
 
     boolean hasExportedFlows() {
-        return table.name().equals(Flows.TABLE.name()) && Flows.MARKS_OF_EXPORTS.stream().anyMatch(this::hasValues);
+        return table.name().equals(Flows.TABLE.name())
+                && Flows.MARKS_OF_EXPORTS.stream().anyMatch(this::hasValues);
     }
 
     private boolean hasValues(Column column) {

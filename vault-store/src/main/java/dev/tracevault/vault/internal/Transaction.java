@@ -177,9 +177,9 @@ public final class Transaction implements AutoCloseable {
     public boolean commit(Executor executor, Predicate<List<DataFile>> conflicts) {
         sinks.forEach(BatchingSink::flush);
         List<DataFile> written = writers.finish(executor);
- List<DataFile> ofOneObserver = writers.hasExportedFlows() ? List.of() : written;
- Change own = new Change(Stream.concat(written.stream(), adopted.stream())
-                        .toList(),
+        List<DataFile> ofOneObserver = writers.hasExportedFlows() ? List.of() : written;
+        Change own = new Change(
+                Stream.concat(written.stream(), adopted.stream()).toList(),
                 removed.stream().map(DataFile::path).toList(),
                 defined,
                 Map.copyOf(marks),

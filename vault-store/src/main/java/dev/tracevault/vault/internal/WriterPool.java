@@ -40,7 +40,7 @@ final class WriterPool {
 
     private volatile boolean hasExportedFlows;
 
- WriterPool(Supplier<Path> newFiles, OrcFormat format, @Nullable String sensor) {
+    WriterPool(Supplier<Path> newFiles, OrcFormat format, @Nullable String sensor) {
         this.newFiles = newFiles;
         this.format = format;
         this.sensor = sensor;
@@ -48,9 +48,9 @@ final class WriterPool {
 
     /** The caller may reuse the batch afterwards. */
     void add(RowBatch batch) {
- if (!hasExportedFlows && batch.hasExportedFlows()) {
- hasExportedFlows = true;
- }
+        if (!hasExportedFlows && batch.hasExportedFlows()) {
+            hasExportedFlows = true;
+        }
         guarded(() -> {
             if (batch.isFull() && batch.isOneDay()) {
                 write(batch);
@@ -77,11 +77,11 @@ final class WriterPool {
     }
 
     /** If not, its flows are one sensor's captures, and so all of one observer. */
- boolean hasExportedFlows() {
- return hasExportedFlows;
- }
+    boolean hasExportedFlows() {
+        return hasExportedFlows;
+    }
 
- /** Waits for writes in progress, and closes the files that are still open without finishing them. */
+    /** Waits for writes in progress, and closes the files that are still open without finishing them. */
     void abort() {
         refusal = new IllegalStateException("the transaction has ended");
         activity.writeLock().lock();

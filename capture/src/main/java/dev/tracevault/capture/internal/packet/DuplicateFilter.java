@@ -129,7 +129,7 @@ public final class DuplicateFilter {
         entry.linkHash = packet.linkHash;
         entry.ttl = ttlOf(packet);
         entry.ipId = ip ? packet.fragmentId : 0;
-        
+
         entry.lastMicros = packet.timeMicros;
         entry.pauseMicros = pauseMicros;
         entry.exactCopies = 0;

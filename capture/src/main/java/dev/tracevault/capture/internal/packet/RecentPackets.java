@@ -10,8 +10,8 @@ final class RecentPackets {
     private static final int FIRST_CAPACITY = 64;
     private static final int MAX_CAPACITY = 1024;
 
- /** Entries whose age is checked at once, before the first of them is taken over. */
- private static final int BLOCK = 8;
+    /** Entries whose age is checked at once, before the first of them is taken over. */
+    private static final int BLOCK = 8;
 
     /** One packet, and what has been seen of its copies. Entries are reused. */
     static final class Entry {

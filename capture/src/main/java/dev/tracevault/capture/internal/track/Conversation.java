@@ -15,8 +15,8 @@ final class Conversation {
     /** What the shard last counted of its rows' per-second profiles. */
     int profileBytes;
 
- /** The clock second in which its profiles were last measured. */
- long recountedSecond;
+    /** The clock second in which its profiles were last measured. */
+    long recountedSecond;
 
     // Links that belong to ConversationTable and RecencyList, kept here so that neither allocates.
     int hash;

@@ -32,7 +32,7 @@ public final class Rehearsal {
         run(console, "status");
         run(console, "verify");
         run(console, "report", "top");
- run(console, "report", "top", "--from", "2000-01-01", "--host", "192.0.2.0/24");
+        run(console, "report", "top", "--from", "2000-01-01", "--host", "192.0.2.0/24");
         for (Format format : Format.values()) {
             run(console, "sql", "--format", format.toString(), QUERY);
         }

@@ -1,7 +1,5 @@
 package dev.tracevault.cli.internal.vault;
 
-import dev.tracevault.vault.internal.Vault;
-
 import dev.tracevault.cli.internal.command.ExitStatus;
 import dev.tracevault.cli.internal.command.Subcommand;
 import dev.tracevault.cli.internal.options.VaultOption;
@@ -9,6 +7,7 @@ import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cli.internal.output.Units;
 import dev.tracevault.vault.internal.Compaction;
 import dev.tracevault.vault.internal.Upkeep;
+import dev.tracevault.vault.internal.Vault;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -24,7 +23,7 @@ public final class CompactCommand implements Subcommand {
     @Override
     public int run(Console console) {
         Vault opened = vault.open(console);
- Upkeep done = Compaction.run(opened, 2, dryRun);
+        Upkeep done = Compaction.run(opened, 2, dryRun);
         console.tell(done.removedFiles() == 0 ? "Nothing to merge." : describe(done, dryRun));
         if (Compaction.updateDerivedData(opened, dryRun)) {
             console.tell((dryRun ? "Would store" : "Stored") + " where observers overlap.");

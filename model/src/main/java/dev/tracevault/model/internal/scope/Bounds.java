@@ -12,10 +12,10 @@ public record Bounds(long first, long last) implements Serializable {
     }
 
     public boolean isAll() {
- return encloses(ALL);
- }
+        return encloses(ALL);
+    }
 
- public boolean isEmpty() {
+    public boolean isEmpty() {
         return first > last;
     }
 

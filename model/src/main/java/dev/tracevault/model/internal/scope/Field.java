@@ -1,7 +1,6 @@
 package dev.tracevault.model.internal.scope;
 
 import dev.tracevault.model.internal.IpAddress;
-
 import dev.tracevault.model.internal.TracevaultException;
 import java.net.IDN;
 import java.util.List;

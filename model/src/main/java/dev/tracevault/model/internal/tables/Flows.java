@@ -61,9 +61,10 @@ public final class Flows {
     public static final String UNKNOWN_DIRECTION = "unknown";
 
     /** An exporter's record has at least one of these, and a captured row has none. */
- public static final List<Column> MARKS_OF_EXPORTS = List.of(EXPORTED_PACKETS, EXPORTED_BYTES, EXPORTER, FIREWALL_EVENT);
+    public static final List<Column> MARKS_OF_EXPORTS =
+            List.of(EXPORTED_PACKETS, EXPORTED_BYTES, EXPORTER, FIREWALL_EVENT);
 
- /** What a time range takes its share of. {@link #SECONDS} has them in this order. */
+    /** What a time range takes its share of. {@link #SECONDS} has them in this order. */
     public static final List<Column> COUNTERS = List.of(PACKETS, BYTES);
 
     public static final Table TABLE = COLUMNS.build(

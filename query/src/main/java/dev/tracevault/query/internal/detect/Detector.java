@@ -141,7 +141,7 @@ public final class Detector {
     }
 
     private static List<Finding> join(Rule rule, QueryResult rows, TimeRange range) {
- Instant from = Objects.requireNonNullElse(range.from(), Instant.MIN);
+        Instant from = Objects.requireNonNullElse(range.from(), Instant.MIN);
         Duration gap = rule.gap();
         List<Finding> findings = new ArrayList<>();
         Map<Finding.Topic, Integer> latest = new HashMap<>();

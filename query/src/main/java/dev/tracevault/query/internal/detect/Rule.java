@@ -1,7 +1,5 @@
 package dev.tracevault.query.internal.detect;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.Micros;
@@ -30,6 +28,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A detection, with the thresholds that have been set for it. */
 public final class Rule {
@@ -106,7 +105,8 @@ public final class Rule {
     /** The rows that decide what it finds in a range. */
     public TimeRange withLeadIn(TimeRange range) {
         return new TimeRange(
-                range.from() == null || !file.looksBack() ? range.from() : before(range.from()), range.to() == null ? null : after(range.to(), file.lookAhead()));
+                range.from() == null || !file.looksBack() ? range.from() : before(range.from()),
+                range.to() == null ? null : after(range.to(), file.lookAhead()));
     }
 
     /** The rows that decide what it finds in a scope. */
@@ -117,7 +117,9 @@ public final class Rule {
 
     /** The same rows, as far as they concern findings between two times. */
     QueryScope rowsFor(Scope scope, Instant start, Instant end) {
-        return rowsFor(scope).within(new TimeRange(before(start), after(end, reach().plus(file.lookAhead()).plusSeconds(1))));
+        return rowsFor(scope)
+                .within(new TimeRange(
+                        before(start), after(end, reach().plus(file.lookAhead()).plusSeconds(1))));
     }
 
     /** Whether a window that ends at this time is past a range, of which the rule was only shown a little more. */
@@ -129,7 +131,10 @@ public final class Rule {
     public Optional<Field> cannotApply(Scope scope) {
         String sql = file.query().sql(settings);
         return scope.selectors().stream()
-                .filter(selector -> !selector.included().isEmpty() && !(file.needsEveryTable() ? Views.canApplyToAll(selector.field(), sql) : Views.canApply(selector.field(), sql)))
+                .filter(selector -> !selector.included().isEmpty()
+                        && !(file.needsEveryTable()
+                                ? Views.canApplyToAll(selector.field(), sql)
+                                : Views.canApply(selector.field(), sql)))
                 .map(Selector::field)
                 .findFirst();
     }

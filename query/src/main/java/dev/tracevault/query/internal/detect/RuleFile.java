@@ -1,11 +1,10 @@
 package dev.tracevault.query.internal.detect;
 
-import java.time.Duration;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.query.internal.Resources;
 import dev.tracevault.query.internal.report.Report;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +31,10 @@ record RuleFile(
         Severity severity,
         String technique,
         boolean isAboutVictim,
-        boolean looksBack, Duration lookAhead, boolean needsEveryTable, String evidence) {
+        boolean looksBack,
+        Duration lookAhead,
+        boolean needsEveryTable,
+        String evidence) {
     static final Pattern EVIDENCE_FIELD = Pattern.compile("\\$\\{(subject|target|ts|end_ts)}");
 
     private static final Pattern FIELD = Pattern.compile(
@@ -42,7 +44,7 @@ record RuleFile(
     private static final Pattern HITS_AND_TOTALS =
             Pattern.compile("(?ims)(.*)^\\h*--\\h*hits\\h*$(.*)^\\h*--\\h*totals\\h*$(.*)");
     private static final String INCLUDE_LOGINS = "${include logins}";
-    
+
     /** How long sshd lets a client try, and so how far that SQL looks from a refused key to the login. */
     private static final Duration LOGIN_GRACE_TIME = Duration.ofMinutes(2);
 
@@ -97,7 +99,9 @@ record RuleFile(
                 Severity.named(required(fields, "severity")),
                 fields.getOrDefault("technique", "").toUpperCase(Locale.ROOT),
                 "victim".equalsIgnoreCase(fields.get("subject")),
-                !"none".equalsIgnoreCase(fields.get("lead-in")), text.contains(INCLUDE_LOGINS) ? LOGIN_GRACE_TIME : Duration.ZERO, "every table".equalsIgnoreCase(fields.get("needs")),
+                !"none".equalsIgnoreCase(fields.get("lead-in")),
+                text.contains(INCLUDE_LOGINS) ? LOGIN_GRACE_TIME : Duration.ZERO,
+                "every table".equalsIgnoreCase(fields.get("needs")),
                 evidence);
     }
 

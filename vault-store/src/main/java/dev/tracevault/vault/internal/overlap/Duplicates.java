@@ -22,7 +22,7 @@ public final class Duplicates {
 
     final Set<String> sampledPaths = new HashSet<>();
     final Set<String> twiceCapturedPaths = new HashSet<>();
- boolean isHiddenByMasks;
+    boolean isHiddenByMasks;
 
     /** The stripes of some files, each with its duplicates. */
     public List<Stripe> stripesOf(List<DataFile> files) {
@@ -53,10 +53,10 @@ public final class Duplicates {
                     .ifPresent(reach -> reachByPath.merge(file.path(), reach, Bounds::with));
             if (other.sampledPaths.contains(file.path())) {
                 sampledPaths.add(file.path());
- }
- if (other.twiceCapturedPaths.contains(file.path())) {
- twiceCapturedPaths.add(file.path());
- }
+            }
+            if (other.twiceCapturedPaths.contains(file.path())) {
+                twiceCapturedPaths.add(file.path());
+            }
         }
         isHiddenByMasks |= other.isHiddenByMasks;
     }

@@ -16,7 +16,8 @@ import java.util.stream.Collectors;
  * @param isSampled whether a sampling observer was involved
  * @param isCapturedTwice whether the captures of two sensors were
  */
-public record OverlapState(boolean isShared, Bounds reach, long basis, String duplicatesPath, boolean isSampled, boolean isCapturedTwice) {
+public record OverlapState(
+        boolean isShared, Bounds reach, long basis, String duplicatesPath, boolean isSampled, boolean isCapturedTwice) {
     static final OverlapState UNSHARED = new OverlapState(false, Bounds.NONE, 0, "", false, false);
 
     /** The field {@code overlaps} of a log entry or checkpoint, by path. */
@@ -42,18 +43,26 @@ public record OverlapState(boolean isShared, Bounds reach, long basis, String du
                         new Bounds(json.number("firstMicros"), json.number("lastMicros")),
                         json.number("basis"),
                         json.text("duplicates"),
-                        json.flag("sampled"), json.flag("capturedTwice"))
+                        json.flag("sampled"),
+                        json.flag("capturedTwice"))
                 : UNSHARED;
     }
 
     private Map<String, Object> toJson() {
         return isShared
                 ? new TreeMap<>(Map.of(
-                        "firstMicros", reach.first(),
-                        "lastMicros", reach.last(),
-                        "basis", basis,
-                        "duplicates", duplicatesPath,
-                        "sampled", isSampled, "capturedTwice", isCapturedTwice))
+                        "firstMicros",
+                        reach.first(),
+                        "lastMicros",
+                        reach.last(),
+                        "basis",
+                        basis,
+                        "duplicates",
+                        duplicatesPath,
+                        "sampled",
+                        isSampled,
+                        "capturedTwice",
+                        isCapturedTwice))
                 : Map.of();
     }
 }

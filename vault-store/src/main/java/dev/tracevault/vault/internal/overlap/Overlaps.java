@@ -101,7 +101,8 @@ public final class Overlaps {
      * @param ofOneObserver files that need no comparing with each other
      * @param mayDefer whether to do nothing while that would mostly reread old rows, as a collector's every commit would
      */
-    public Update update(Snapshot snapshot, List<DataFile> ofOneObserver, boolean mayDefer, Supplier<TaskWriter> writers) {
+    public Update update(
+            Snapshot snapshot, List<DataFile> ofOneObserver, boolean mayDefer, Supplier<TaskWriter> writers) {
         Coverage coverage = new Coverage(snapshot);
         List<DataFile> stale = coverage.suspects().stream()
                 .filter(file -> !coverage.isCurrent(file))
@@ -112,7 +113,8 @@ public final class Overlaps {
                 .toList();
         Set<String> alike = ofOneObserver.stream().map(DataFile::path).collect(Collectors.toSet());
         List<Bounds> spans = Coverage.spansOf(changed, Rivals.REACH_MICROS).stream()
-                .filter(span -> coverage.suspects().stream().anyMatch(file -> file.span().overlaps(span) && !alike.contains(file.path())))
+                .filter(span -> coverage.suspects().stream()
+                        .anyMatch(file -> file.span().overlaps(span) && !alike.contains(file.path())))
                 .toList();
         if (mayDefer && !isWorthwhile(coverage, spans)) {
             return Update.NONE;
@@ -149,7 +151,8 @@ public final class Overlaps {
                                     reach,
                                     afterwards.basisOf(reach),
                                     written.map(DataFile::path).orElse(""),
-                                    found.sampledPaths.contains(file.path()), found.twiceCapturedPaths.contains(file.path())));
+                                    found.sampledPaths.contains(file.path()),
+                                    found.twiceCapturedPaths.contains(file.path())));
                 }
             }
         }
@@ -159,7 +162,10 @@ public final class Overlaps {
     /** Whether two sensors are known to have captured the same traffic in files that touch a range. */
     public static boolean isCapturedTwice(Snapshot snapshot, Bounds range) {
         return snapshot.files(Flows.TABLE).stream()
-                .anyMatch(file -> file.span().overlaps(range) && snapshot.overlapState(file).filter(OverlapState::isCapturedTwice).isPresent());
+                .anyMatch(file -> file.span().overlaps(range)
+                        && snapshot.overlapState(file)
+                                .filter(OverlapState::isCapturedTwice)
+                                .isPresent());
     }
 
     /** Whether {@link #update} would have anything to store. */

@@ -1,7 +1,5 @@
 package dev.tracevault.vault.internal.overlap;
 
-import java.util.Objects;
-
 import dev.tracevault.model.internal.scope.Bounds;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -125,7 +124,7 @@ record Rivals(List<Sighting> sightings) {
             for (Sighting sighting :
                     unranked.remove(best(unranked, counting, basis, isPartOfAChain ? LEAST_LEAD_IN_A_CHAIN : 1))) {
                 (isCovered(sighting, keptEndsByStart) ? duplicates : kept).add(sighting);
-}
+            }
             kept.forEach(sighting -> cover(keptEndsByStart, sighting));
         }
     }
@@ -140,7 +139,7 @@ record Rivals(List<Sighting> sightings) {
                 bytes += sighting.bytesIn(basis);
             }
             bytes *= counting == Counting.CAPTURES_FIRST && rows.get(0).isCaptured() ? HEAD_START_OF_CAPTURES : 1;
- if (bytes > mostBytes * leastLead) {
+            if (bytes > mostBytes * leastLead) {
                 best = place;
                 mostBytes = bytes;
             }
@@ -150,9 +149,11 @@ record Rivals(List<Sighting> sightings) {
 
     private static boolean isCovered(Sighting sighting, NavigableMap<Long, Long> endsByStart) {
         long first = Objects.requireNonNullElse(endsByStart.floorKey(sighting.start()), sighting.start());
-        for (Map.Entry<Long, Long> kept : endsByStart.subMap(first, sighting.end()).entrySet()) {
+        for (Map.Entry<Long, Long> kept :
+                endsByStart.subMap(first, sighting.end()).entrySet()) {
             long overlap = Math.min(kept.getValue(), sighting.end()) - Math.max(kept.getKey(), sighting.start());
-            if (overlap >= LEAST_OVERLAP * Math.min(kept.getValue() - kept.getKey(), sighting.end() - sighting.start())) {
+            if (overlap
+                    >= LEAST_OVERLAP * Math.min(kept.getValue() - kept.getKey(), sighting.end() - sighting.start())) {
                 return true;
             }
         }

@@ -144,8 +144,13 @@ final class Sweep {
 
     private void record(Sightings held, Rivals rivals) {
         boolean isSampled = rivals.sightings().stream().anyMatch(Sighting::isSampled);
-        boolean isCapturedTwice = rivals.sightings().stream().filter(Sighting::isCaptured).mapToLong(Sighting::observer).distinct().count() > 1;
- rivals.decide(question.counting(), (sighting, isDuplicate, basis) -> {
+        boolean isCapturedTwice = rivals.sightings().stream()
+                        .filter(Sighting::isCaptured)
+                        .mapToLong(Sighting::observer)
+                        .distinct()
+                        .count()
+                > 1;
+        rivals.decide(question.counting(), (sighting, isDuplicate, basis) -> {
             if (!sighting.span().widened(Sightings.MIN_MICROS).overlaps(question.wanted())) {
                 return;
             }
@@ -155,9 +160,9 @@ final class Sweep {
                 found.sampledPaths.add(stripe.file().path());
             }
             if (isCapturedTwice) {
- found.twiceCapturedPaths.add(stripe.file().path());
- }
- if (isDuplicate) {
+                found.twiceCapturedPaths.add(stripe.file().path());
+            }
+            if (isDuplicate) {
                 found.positionsIn(stripe.id()).set(held.positionOf(sighting));
             }
         });

@@ -67,8 +67,7 @@ public final class Batches implements AutoCloseable {
         this.columns = scan.columns();
         this.reader = reader;
         this.duplicates = stripe.duplicates();
-        boolean asksAboutTime =
-                !scan.range().isAll() || !scan.conditions().passesAll();
+        boolean asksAboutTime = !scan.range().isAll() || !scan.conditions().passesAll();
         Bounds starts = asksAboutTime ? reader.starts() : stripe.file().starts();
         Bounds span = asksAboutTime ? reader.span() : stripe.file().span();
         this.hasEnded = !scan.mayMatch(starts, span);

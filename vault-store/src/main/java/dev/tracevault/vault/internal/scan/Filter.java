@@ -30,15 +30,19 @@ public sealed interface Filter extends Serializable {
     }
 
     static Filter any(Stream<Filter> parts) {
-        List<Filter> possible = parts.filter(part -> !(part instanceof Or or && or.parts().isEmpty())).toList();
-        return possible.stream().anyMatch(Filter::passesAll) ? ANY : possible.size() == 1 ? possible.get(0) : new Or(possible);
+        List<Filter> possible = parts.filter(
+                        part -> !(part instanceof Or or && or.parts().isEmpty()))
+                .toList();
+        return possible.stream().anyMatch(Filter::passesAll)
+                ? ANY
+                : possible.size() == 1 ? possible.get(0) : new Or(possible);
     }
 
     default boolean passesAll() {
- return this instanceof And and && and.parts().isEmpty();
- }
+        return this instanceof And and && and.parts().isEmpty();
+    }
 
- default Filter and(Filter other) {
+    default Filter and(Filter other) {
         return all(Stream.of(this, other));
     }
 

@@ -13,8 +13,6 @@ import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 final class TrafficOutputs {
     static final List<Column> REVERSE_COUNTERS = List.of(Flows.REVERSE_PACKETS, Flows.REVERSE_BYTES);
 
-    
-
     private static final int FIRST_UNPRIVILEGED_PORT = 1024;
     private static final int SYN = 2;
     private static final int ACK = 16;

@@ -1,11 +1,10 @@
 package dev.tracevault.vault.internal.view;
 
-import dev.tracevault.model.internal.tables.Connections;
-
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.model.internal.scope.Field;
+import dev.tracevault.model.internal.tables.Connections;
 import dev.tracevault.vault.internal.DataFile;
 import dev.tracevault.vault.internal.Mask;
 import dev.tracevault.vault.internal.Snapshot;
@@ -29,7 +28,7 @@ public final class ScanPlanner {
     private final Vault vault;
     private final Snapshot snapshot;
     private final Views views;
- private final boolean takesShares;
+    private final boolean takesShares;
     private final Runnable checkCancelled;
     private final Set<Estimate> estimates = ConcurrentHashMap.newKeySet();
     private final LongAdder rowsToRead = new LongAdder();
@@ -40,7 +39,7 @@ public final class ScanPlanner {
         this.snapshot = snapshot;
         this.views = new Views(snapshot.tables(), scope);
         this.takesShares = scope.takesShares();
- this.checkCancelled = checkCancelled;
+        this.checkCancelled = checkCancelled;
     }
 
     /** Changes whenever the rows of a view may. */
@@ -64,7 +63,9 @@ public final class ScanPlanner {
         List<DataFile> files = files(view, scan.conditions());
         rowsToRead.add(files.stream().mapToLong(DataFile::rows).sum());
         if (view.shape() != Shape.TRAFFIC) {
-            if (!files.isEmpty() && mayHoldSeveralSensorsCaptures(view) && Overlaps.isCapturedTwice(snapshot, scan.range())) {
+            if (!files.isEmpty()
+                    && mayHoldSeveralSensorsCaptures(view)
+                    && Overlaps.isCapturedTwice(snapshot, scan.range())) {
                 estimates.add(Estimate.CAPTURED_TWICE);
             }
             return Stripe.allOf(files);
@@ -97,7 +98,9 @@ public final class ScanPlanner {
                 && view.schema().isEmpty()
                 && view.stored().column(Connections.CONNECTION_ID.name()).isPresent()
                 && !view.stored().isReference()
-                && view.scope().selectors().stream().noneMatch(selector -> selector.field() == Field.SENSOR && selector.included().size() == 1);
+                && view.scope().selectors().stream()
+                        .noneMatch(selector -> selector.field() == Field.SENSOR
+                                && selector.included().size() == 1);
     }
 
     /** A filter on a column that shows only NULL would give a wrong answer, and no sign of it. */

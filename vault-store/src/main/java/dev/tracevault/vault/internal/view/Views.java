@@ -1,7 +1,5 @@
 package dev.tracevault.vault.internal.view;
 
-import java.util.Set;
-
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.scope.Field;
@@ -21,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -78,8 +77,11 @@ public final class Views {
 
     private static Stream<Table> filteredTables(String sql) {
         Views builtIn = new Views(Tables.ALL, QueryScope.of(TimeRange.ALL));
-        return SOURCE_OF_ROWS.matcher(sql).results()
-                .flatMap(source -> builtIn.find(Objects.requireNonNullElse(source.group(1), ""), source.group(2)).stream())
+        return SOURCE_OF_ROWS
+                .matcher(sql)
+                .results()
+                .flatMap(source ->
+                        builtIn.find(Objects.requireNonNullElse(source.group(1), ""), source.group(2)).stream())
                 .filter(view -> List.of("", BUILTIN).contains(view.schema()))
                 .map(View::stored);
     }
@@ -96,7 +98,8 @@ public final class Views {
         return QUALIFIED_NAME
                 .matcher(sql)
                 .results()
-                .map(name -> List.of(name.group(1).toLowerCase(Locale.ROOT), name.group(2).toLowerCase(Locale.ROOT)))
+                .map(name -> List.of(
+                        name.group(1).toLowerCase(Locale.ROOT), name.group(2).toLowerCase(Locale.ROOT)))
                 .distinct()
                 .flatMap(name -> find(name.get(0), name.get(1)).stream())
                 .toList();
@@ -146,7 +149,7 @@ public final class Views {
             return new View(schema, shown, table, Shape.STORED, Counting.ONCE, whole, 0);
         }
         boolean isFlows = table.name().equals(Flows.TABLE.name());
- if (scope.takesShares() && (isFlows || table.name().equals(Connections.TABLE.name()))) {
+        if (scope.takesShares() && (isFlows || table.name().equals(Connections.TABLE.name()))) {
             List<Column> columns = Stream.concat(shown.columns().stream(), Stream.of(Traffic.WHOLE_TS))
                     .toList();
             return new View(
