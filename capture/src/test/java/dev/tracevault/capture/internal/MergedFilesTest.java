@@ -52,7 +52,7 @@ class MergedFilesTest {
         byte[][] files = inOrder(RandomTraffic.of(7, 300).dealt(2, new Random(7)));
         Path merged = folder.resolve("merged");
         Outside.run(
-                Outside.program("mergecap").toString(),
+                "mergecap",
                 "-w",
                 merged.toString(),
                 Files.write(folder.resolve("a"), files[0]).toString(),
