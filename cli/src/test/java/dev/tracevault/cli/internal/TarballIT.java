@@ -76,7 +76,8 @@ class TarballIT {
                 + " compopt() { :; }; _complete_tracevault; echo \"${COMPREPLY[@]}\"' '"
                 + tarball.root().resolve("share/bash-completion/completions/tracevault") + "' ";
         assertThat(tarball.run(0, complete + "'tracevault ing'")).isEqualTo("ingest\n");
-        assertThat(tarball.run(0, complete + "'tracevault ingest --keep'")).isEqualTo("--keep-evidence\n");
+        assertThat(tarball.run(0, complete + "'tracevault ingest --keep'"))
+                .isEqualTo("--keep-duplicates --keep-evidence\n");
     }
 
     @Test
