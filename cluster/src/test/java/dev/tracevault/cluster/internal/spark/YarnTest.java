@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.cluster.internal.trial.Trial;
 import dev.tracevault.demo.internal.Incident;
+import dev.tracevault.model.internal.scope.Scope;
 import dev.tracevault.model.internal.tables.Sources;
 import dev.tracevault.model.internal.tables.Tables;
 import dev.tracevault.query.internal.report.Reports;
@@ -57,10 +58,12 @@ class YarnTest {
         String vault = trial.hdfs("/vault");
         assertThat(ingest(vault).finish().expect(0).err()).contains("Spark shuffled");
         String reports = Reports.all().stream()
-                .map(report -> report.sql(
-                        report.name().equals("host")
-                                ? Map.of(report.parameters().get(0).name(), Incident.ATTACKER)
-                                : Map.of()))
+                .map(report -> report.query(
+                                report.name().equals("host")
+                                        ? Map.of(report.parameters().get(0).name(), Incident.ATTACKER)
+                                        : Map.of(),
+                                Scope.ALL)
+                        .sql())
                 .collect(Collectors.joining("\n;\n"));
 
         assertThat(rowsOf(vault)).isEqualTo(localRows).hasSizeGreaterThan(100_000);
