@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
  * is known only once its datagram is whole.
  */
 public final class Selection {
-    /** Opens a capture's content, to be read from an offset on. It is closed afterwards, if it is {@link Closeable}. */
+    /** Opens a capture's content, to be read from an offset on. It is closed afterwards, if it is {@code Closeable}. */
     public interface Opener {
         Content open(long offset) throws IOException;
     }

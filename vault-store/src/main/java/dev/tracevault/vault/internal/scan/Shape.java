@@ -21,7 +21,7 @@ public enum Shape {
     /** Each connection that overlaps the range, cut to it. */
     CONNECTION_PARTS(Connections.END_TS, Connections.SECONDS, Connections.COUNTERS),
 
-    /** Each direction of each flow that overlaps the range, cut to it. Its columns are those of {@link Traffic}. */
+    /** Each direction of each flow that overlaps the range, cut to it. Its columns are those of {@code traffic}. */
     TRAFFIC(Flows.END_TS, Flows.SECONDS, flowCounters());
 
     private final @Nullable Column end;

@@ -2,6 +2,7 @@ package dev.tracevault.vault.internal.scan;
 
 import dev.tracevault.vault.internal.DataFile;
 import dev.tracevault.vault.internal.FileReader;
+import dev.tracevault.vault.internal.StaleSnapshotException;
 
 /** Opens a vault's stripes: in the process that opened the vault, or in a task that was lent its keys. */
 public interface Stripes {
