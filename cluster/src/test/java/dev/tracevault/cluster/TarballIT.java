@@ -16,6 +16,9 @@ class TarballIT {
         tarball.run(0, "./tracevault demo --vault vault");
         String query = "SPARK_LOCAL_IP=127.0.0.1 ./tracevault report top --format tsv";
 
-        assertThat(tarball.run(0, query + " --engine spark")).hasLineCount(11).isEqualTo(tarball.run(0, query));
+        assertThat(tarball.run(0, query + " --engine spark"))
+                .hasLineCount(12)
+                .contains("Only the first 10 rows")
+                .isEqualTo(tarball.run(0, query));
     }
 }

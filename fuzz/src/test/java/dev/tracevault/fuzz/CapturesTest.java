@@ -15,6 +15,7 @@ import dev.tracevault.capture.internal.TrafficAnalyzer;
 import dev.tracevault.capture.internal.extract.CaptureIndex;
 import dev.tracevault.capture.internal.extract.Selection;
 import dev.tracevault.capture.internal.framing.CaptureFormat;
+import dev.tracevault.capture.internal.packet.DuplicateFilter;
 import dev.tracevault.model.internal.ArrayContent;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.model.internal.tables.Flows;
@@ -41,7 +42,10 @@ class CapturesTest extends FuzzTarget {
             return;
         }
         Reading whole = read(input, input.length + 1);
-        check(whole.rows().rows(Packets.TABLE) == whole.source().records(), "each packet has a row");
+        long copies = whole.source().notes().getOrDefault(DuplicateFilter.NOTE, 0L);
+        check(
+                whole.rows().rows(Packets.TABLE) + copies == whole.source().records(),
+                "each packet has a row, or is a copy");
 
         Reading split = read(input, 16 + input.length / (2 + Math.floorMod(Arrays.hashCode(input), 7)));
         check(split.rows().checksum() == whole.rows().checksum(), "splits do not change the rows");
