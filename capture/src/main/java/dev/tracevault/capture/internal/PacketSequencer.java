@@ -16,10 +16,6 @@ public final class PacketSequencer {
     private int unknownLinkType = Packet.NONE;
     private String unknownLinkCause = "";
 
-    public PacketSequencer(Consumer<Packet> out) {
-        this(out, new FragmentJoiner(false), 0);
-    }
-
     public PacketSequencer(Consumer<Packet> out, FragmentJoiner fragments) {
         this(out, fragments, 0);
     }

@@ -17,6 +17,7 @@ import dev.tracevault.capture.internal.framing.Framing;
 import dev.tracevault.capture.internal.framing.FramingText;
 import dev.tracevault.capture.internal.framing.RangeReader;
 import dev.tracevault.capture.internal.packet.DropCounts;
+import dev.tracevault.capture.internal.packet.FragmentJoiner;
 import dev.tracevault.model.internal.ArrayContent;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.model.internal.tables.Packets;
@@ -144,7 +145,7 @@ class FileFormatsTest {
     void notesBlocksOfOtherContentOnceThoughTheFileGrows() {
         byte[] before = join(SECTION, described(""), CUSTOM, packet(1));
         Source grown = new Source(0, before.length);
-        PacketSequencer sequencer = new PacketSequencer(packet -> {});
+        PacketSequencer sequencer = new PacketSequencer(packet -> {}, new FragmentJoiner(false));
         sequencer.begin(grown);
         RangeReader reader = reader(join(before, CUSTOM, block(0x8000_0001), packet(2)));
         for (var batch = reader.read(); batch != null; batch = reader.read()) {

@@ -7,10 +7,6 @@ public record Bounds(long first, long last) implements Serializable {
     public static final Bounds ALL = new Bounds(Long.MIN_VALUE, Long.MAX_VALUE);
     public static final Bounds NONE = new Bounds(Long.MAX_VALUE, Long.MIN_VALUE);
 
-    public static Bounds at(long value) {
-        return new Bounds(value, value);
-    }
-
     public boolean isAll() {
         return encloses(ALL);
     }
