@@ -8,14 +8,20 @@ import java.nio.channels.SeekableByteChannel;
 
 /** A channel, up to the size that it had when it was opened. */
 record ChannelInput(SeekableByteChannel channel, long size) implements RandomInput {
-    /** The JDK passes each read through a native buffer of the same size, which it then keeps for the thread. */
-    private static final int MAX_READ_BYTES = 1 << 20;
+    private static final int BUFFER_BYTES = 256 << 10;
+    private static final int PAGE_BYTES = 4096;
+
+    /**
+     * Stands in for the JDK's own native buffer, which often starts 16 bytes into a page. On AMD processors the kernel
+     * copies to such an address five times more slowly.
+     */
+    private static final ThreadLocal<ByteBuffer> ALIGNED_BUFFER = ThreadLocal.withInitial(
+            () -> ByteBuffer.allocateDirect(BUFFER_BYTES + PAGE_BYTES).alignedSlice(PAGE_BYTES));
 
     @Override
     public void readFully(long position, byte[] into, int offset, int length) throws IOException {
         for (int done = 0; done < length; ) {
-            int count = read(
-                    ByteBuffer.wrap(into, offset + done, Math.min(length - done, MAX_READ_BYTES)), position + done);
+            int count = read(position + done, into, offset + done, length - done);
             if (count < 0) {
                 throw new EOFException("the file shrank while it was being read");
             }
@@ -28,12 +34,15 @@ record ChannelInput(SeekableByteChannel channel, long size) implements RandomInp
         channel.close();
     }
 
-    private int read(ByteBuffer into, long position) throws IOException {
+    private int read(long position, byte[] into, int offset, int length) throws IOException {
         if (channel instanceof FileChannel file) {
-            return file.read(into, position);
+            ByteBuffer buffer = ALIGNED_BUFFER.get().clear().limit(Math.min(length, BUFFER_BYTES));
+            int count = file.read(buffer, position);
+            buffer.get(0, into, offset, buffer.position());
+            return count;
         }
         synchronized (this) {
-            return channel.position(position).read(into);
+            return channel.position(position).read(ByteBuffer.wrap(into, offset, length));
         }
     }
 }
