@@ -29,6 +29,7 @@ final class DerivedData {
         Snapshot changed = head.with(change);
         List<DataFile> flows = changed.files(Flows.TABLE);
         if (!isAskedFor && flows.equals(head.files(Flows.TABLE))) {
+            unused = List.of();
             return change;
         }
         if (!flows.equals(flowsOfUpdate)) {
