@@ -26,6 +26,7 @@ import dev.tracevault.cli.internal.vault.CatalogCommand;
 import dev.tracevault.cli.internal.vault.CompactCommand;
 import dev.tracevault.cli.internal.vault.ExpireCommand;
 import dev.tracevault.cli.internal.vault.InitCommand;
+import dev.tracevault.cli.internal.vault.ProtectCommand;
 import dev.tracevault.cli.internal.vault.StatusCommand;
 import dev.tracevault.cli.internal.vault.VerifyCommand;
 import java.io.IOException;
@@ -69,6 +70,7 @@ public final class Tracevault {
             Map.entry("verify", VerifyCommand::new),
             Map.entry("compact", CompactCommand::new),
             Map.entry("expire", ExpireCommand::new),
+            Map.entry("protect", ProtectCommand::new),
             Map.entry("status", StatusCommand::new),
             Map.entry("peer", PeerCommand::new),
             Map.entry("cluster", ClusterCommand::new),

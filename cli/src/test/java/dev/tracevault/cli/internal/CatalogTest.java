@@ -21,7 +21,9 @@ class CatalogTest {
         Outcome.of(folder.resolve("v"), folder.resolve("keys"), capture, "ingest", "-")
                 .expect(0);
 
-        assertThat(run("catalog", "--database", "Site", "--masked").expect(0).out())
+        assertThat(run("catalog", "--database", "Site", "--mask-missing")
+                        .expect(0)
+                        .out())
                 .contains(
                         "CREATE EXTERNAL TABLE IF NOT EXISTS `site`.`auth` (",
                         "LOCATION 'file:" + folder + "/v/tables/flows'",

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -40,7 +41,7 @@ class KeysAndMasksTest {
         String join =
                 "SELECT count(*), count(DISTINCT user_name), count(DISTINCT subnet(a.src_ip, 24, 64)), sum(bytes) FROM auth a JOIN flows f USING (src_ip)";
 
-        Outcome masked = sql("colleague", join, "--masked");
+        Outcome masked = sql("colleague", join, "--mask-missing");
         assertThat(masked.rows()).isEqualTo(sql("owner", join).rows()).noneMatch(row -> row.startsWith("0"));
         assertThat(masked.err())
                 .contains("flows.src_ip shows pseudonyms", "auth.user_name shows pseudonyms", "'identities'");
@@ -53,10 +54,51 @@ class KeysAndMasksTest {
                 .noneMatch(row -> row.contains(Incident.ATTACKER));
         assertThat(values.err()).containsOnlyOnce("auth.message shows NULL");
 
-        assertThat(sql("colleague", join).expect(1).err()).contains("has no key of that name", "--masked");
+        assertThat(sql("colleague", join).expect(1).err()).contains("has no key of that name", "--mask-missing");
         assertThat(sql("colleague", "SELECT count(name) FROM sources").rows()).containsExactly("2");
-        assertThat(sql("owner", "SELECT src_ip FROM auth", "--masked").expect(0).out())
+        assertThat(sql("owner", "SELECT src_ip FROM auth", "--mask-missing")
+                        .expect(0)
+                        .out())
                 .contains(Incident.ATTACKER);
+    }
+
+    @Test
+    void maskedGivesTheOwnerWhatAStrangerSees() {
+        owner("init --mask addresses=pseudonym").expect(0);
+        owner("ingest --sensor gate " + incident.authLog()).expect(0);
+
+        Outcome masked = sql("owner", "FROM auth", "--masked");
+        assertThat(masked.rows())
+                .isEqualTo(sql("stranger", "FROM auth", "--mask-missing").rows())
+                .hasSize(46);
+        assertThat(masked.out()).doesNotContain(Incident.ATTACKER, "deploy", "gate");
+        assertThat(masked.err()).contains("auth.host shows pseudonyms.", "auth.user_name shows NULL.");
+        for (String command : List.of("report logins", "detect")) {
+            assertThat(owner(command).expect(0).out()).contains(Incident.ATTACKER);
+            assertThat(owner(command + " --masked").expect(0).out()).doesNotContain(Incident.ATTACKER);
+        }
+        assertThat(owner("sql --federated --masked 1").expect(2).err()).contains("--masked");
+    }
+
+    @Test
+    void anExportInheritsThePassphrase() throws IOException {
+        Path passphrase = Files.writeString(folder.resolve("passphrase"), "sesame");
+        owner("init --passphrase-file " + passphrase).expect(0);
+        Map<String, String> environment = Map.of(
+                "TRACEVAULT_VAULT", vault.toString(),
+                "TRACEVAULT_KEYSTORE", folder + "/owner",
+                "TRACEVAULT_PASSPHRASE_FILE", passphrase.toString());
+        for (String export : List.of("backup", "some --only raw", "open --no-passphrase")) {
+            Outcome.of(environment, new byte[0], ("keys export --out " + folder + "/" + export).split(" "))
+                    .expect(0);
+        }
+
+        for (String locked : List.of("backup", "some")) {
+            assertThat(sql(locked, "SELECT message FROM auth").expect(1).err()).contains("needs its passphrase");
+        }
+        sql("open", "SELECT message FROM auth").expect(0);
+        as("new", "keys import " + folder + "/backup --passphrase-file " + passphrase)
+                .expect(0);
     }
 
     @Test
@@ -235,7 +277,7 @@ class KeysAndMasksTest {
                 .expect(0);
 
         assertThat(sql("export", "SELECT count(*) FROM auth").rows()).containsExactly("46");
-        assertThat(sql("export", "SELECT src_ip FROM auth", "--masked")
+        assertThat(sql("export", "SELECT src_ip FROM auth", "--mask-missing")
                         .expect(1)
                         .err())
                 .contains("needs its passphrase");

@@ -124,7 +124,7 @@ class KmsTest {
 
             assertThat(sql(LOGINS).expect(1).err()).contains("'addresses'", "refuses you");
             assertThat(sql("SELECT DISTINCT user_name FROM auth").rows()).containsExactly("root");
-            assertThat(run("sql", "--masked", "--format=tsv", "SELECT count(src_ip), count(user_name) FROM auth")
+            assertThat(run("sql", "--mask-missing", "--format=tsv", "SELECT count(src_ip), count(user_name) FROM auth")
                             .rows())
                     .containsExactly("0\t3");
         }
@@ -137,7 +137,7 @@ class KmsTest {
         }
 
         void assertEveryQueryFailsWith(String message) {
-            for (Outcome outcome : List.of(sql(LOGINS), run("sql", "--masked", LOGINS))) {
+            for (Outcome outcome : List.of(sql(LOGINS), run("sql", "--mask-missing", LOGINS))) {
                 assertThat(outcome.expect(1).err()).contains(message);
                 assertThat(outcome.out()).isEmpty();
             }

@@ -49,6 +49,8 @@ class StoredFormatsTest {
         assertThat(run("compact").expect(0).err()).doesNotContain("overlap");
         assertThat(run("report", "summary").expect(0).out()).isEqualTo(traffic);
         requireRecordedAnswers();
+        run("protect").expect(0);
+        requireRecordedAnswers();
 
         run("ingest", Incident.writeTo(folder.resolve("demo")).capture().toString())
                 .expect(0);
@@ -98,8 +100,8 @@ class StoredFormatsTest {
     void aNewerFormatIsRefusedByName(String name) throws IOException {
         Path file = folder.resolve(name);
         Files.writeString(
-                file, Files.readString(file, ISO_8859_1).replace("\"format\" : 1", "\"format\" : 2"), ISO_8859_1);
-        assertThat(run("report", "top").expect(1).err()).contains(file + " has format 2", "use a newer tracevault");
+                file, Files.readString(file, ISO_8859_1).replace("\"format\" : 1", "\"format\" : 9"), ISO_8859_1);
+        assertThat(run("report", "top").expect(1).err()).contains(file + " has format 9", "use a newer tracevault");
     }
 
     private void requireRecordedAnswers() throws IOException {

@@ -8,15 +8,19 @@ import dev.tracevault.model.internal.tables.Auth;
 import dev.tracevault.server.internal.collect.Chore;
 import dev.tracevault.server.internal.collect.SavedQuery;
 import dev.tracevault.vault.internal.DataFile;
+import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class UpkeepTest {
     private static final String EVERYTHING =
@@ -85,11 +89,77 @@ class UpkeepTest {
         assertThat(sql("SELECT ts FROM auth").rows()).containsExactly("2020-01-02T14:00:00Z");
         assertThat(folder.resolve("vault/evidence").toFile().list()).hasSize(1);
 
-        run("expire", "--max-size", "1K").expect(0);
+        run("expire", "--older-than", "2100-01-01").expect(0);
         assertThat(sql("SELECT (SELECT count(*) FROM auth), count(*) FROM list").rows())
                 .containsExactly("0\t1");
         assertThat(run("ingest", "--table", "list", list).expect(0).err()).contains("already ingested");
         run("verify").expect(0);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "expire --older-than 6m, 2, m is minutes",
+        "expire --older-than 3599s, 2, at least 1h",
+        "expire --max-size 500, 2, with its unit",
+        "expire --max-size 500B, 1, reference tables never expire",
+        "expire --max-size 4K, 1, removing every event",
+        "collect --syslog 0 --expire-older-than 6m, 2, m is minutes",
+        "collect --syslog 0 --expire-max-size 500, 2, with its unit",
+        "collect --syslog 0 --expire-max-size 500B, 1, reference tables never expire"
+    })
+    void aLimitThatIsProbablyASlipRemovesNothing(String command, int status, String reason) throws IOException {
+        ingestLogins("--sensor=a", "2020-01-01T10");
+        run(
+                        "ingest",
+                        "--table",
+                        "list",
+                        Files.writeString(folder.resolve("list.csv"), "name,size\nx,1\n")
+                                .toString())
+                .expect(0);
+
+        assertThat(run(command.split(" ")).expect(status).err()).contains(reason);
+        assertThat(sql("SELECT count(*) FROM auth").rows()).containsExactly("1");
+    }
+
+    @Test
+    void expiringBySizeTakesTheOldestDays() throws IOException {
+        ingestLogins("--sensor=a", "2020-01-01T10");
+        ingestLogins("--sensor=a", "2020-01-02T10");
+        Snapshot snapshot = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")))
+                .snapshot();
+        long bytes = snapshot.tables().stream()
+                .flatMap(table -> snapshot.files(table).stream())
+                .mapToLong(DataFile::bytes)
+                .sum();
+
+        run("expire", "--max-size", (bytes - 1) + "B").expect(0);
+        assertThat(sql("SELECT day FROM auth").rows()).containsExactly("2020-01-02");
+    }
+
+    @Test
+    void rowsReceivedLiveAgeFromTheirArrival() throws Exception {
+        ingestLogins("--sensor=a", "2020-01-01T09");
+        for (int hour = 10; hour < 12; hour++) {
+            Path log = Files.writeString(
+                    folder.resolve("slow" + hour),
+                    "2020-01-01T" + hour
+                            + ":00:00+00:00 slow sshd[1]: Failed password for ada from 192.0.2.7 port 4000 ssh2\n");
+            try (RunningServer collector = new RunningServer(
+                    folder, "collect", "--sensor=a", "--roll=1s", "--no-detect", "--follow", log.toString())) {
+                collector.awaitRows("SELECT count(*) FROM auth", Integer.toString(hour - 8));
+                collector.stop();
+            }
+        }
+        run("compact").expect(0);
+        run("protect", "--encrypt", "auth.src_port=addresses").expect(0);
+
+        run("expire", "--older-than", "90d").expect(0);
+        assertThat(sql("SELECT host, count(*) FROM auth JOIN sources USING (source_id) GROUP BY 1")
+                        .rows())
+                .containsExactly("slow\t2");
+
+        run("expire", "--older-than", Instant.now().toString()).expect(0);
+        assertThat(sql("SELECT count(*) FROM auth").rows()).containsExactly("0");
     }
 
     @Test

@@ -1,10 +1,10 @@
 package dev.tracevault.ingest.internal;
 
+import static dev.tracevault.model.internal.tables.SavedExporters.CONTENT;
+import static dev.tracevault.model.internal.tables.SavedExporters.SESSION;
+import static dev.tracevault.model.internal.tables.SavedExporters.TABLE;
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.ColumnType;
-import dev.tracevault.model.internal.Protection;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.model.internal.Table;
@@ -27,16 +27,6 @@ import org.jspecify.annotations.Nullable;
  * SQL does not see, and is replaced in the commit that adds the rows.
  */
 public final class ExporterStates {
-    private static final Table.Builder COLUMNS = new Table.Builder();
-    private static final Column SESSION =
-            COLUMNS.add("session", ColumnType.TEXT, Protection.ADDRESSES, "Whose state it is");
-    private static final Column CONTENT =
-            COLUMNS.add("content", ColumnType.TEXT, Protection.ADDRESSES, "A part of the state");
-
-    /** A row's {@code ts} is when its session was last heard, so that it expires with that session's flows. */
-    static final Table TABLE =
-            COLUMNS.build("_exporter_state", "What decoding a sensor's next flow exports depends on");
-
     private static final long MAX_BYTES = 128 << 20;
 
     private final Vault vault;

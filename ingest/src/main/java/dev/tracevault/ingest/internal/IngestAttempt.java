@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
@@ -82,10 +81,10 @@ final class IngestAttempt {
             }
             List<InputReport> reports = Stream.concat(readings.stream().map(Reading::report), unopened.stream())
                     .toList();
-            Map<String, Long> rows = new TreeMap<>(transaction.rowsByTable());
-            rows.remove(ExporterStates.TABLE.name());
             return Optional.of(new IngestSummary(
-                    reports, rows, transaction.warning().stream().toList()));
+                    reports,
+                    transaction.rowsByTable(),
+                    transaction.warning().stream().toList()));
         } catch (CompletionException e) {
             if (e.getCause() instanceof Error error) {
                 throw error;

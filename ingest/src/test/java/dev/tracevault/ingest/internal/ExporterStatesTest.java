@@ -18,6 +18,7 @@ import dev.tracevault.capture.internal.packet.DuplicateFilter;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.tables.Flows;
+import dev.tracevault.model.internal.tables.SavedExporters;
 import dev.tracevault.netflow.internal.SamplingOverrides;
 import dev.tracevault.testing.Exports;
 import dev.tracevault.testing.Recording;
@@ -111,9 +112,9 @@ class ExporterStatesTest {
         ingest(null, capture("192.0.2.1", report(3)));
 
         assertThat(bytes()).containsExactly("100", "100");
-        assertThat(vault().snapshot().table(ExporterStates.TABLE.name())).isEmpty();
+        assertThat(vault().snapshot().table(SavedExporters.TABLE.name())).isEmpty();
         List<String> seen = new ArrayList<>();
-        List<Column> columns = ExporterStates.TABLE.columns().subList(3, 5);
+        List<Column> columns = SavedExporters.TABLE.columns().subList(3, 5);
         vault().withoutKeys()
                 .forEachRow(stateFiles(), columns, row -> seen.add(row.values().toString()));
         assertThat(seen).containsOnly("[null, null]");
@@ -214,7 +215,7 @@ class ExporterStatesTest {
     }
 
     private List<DataFile> stateFiles() {
-        return vault().snapshot().files(ExporterStates.TABLE);
+        return vault().snapshot().files(SavedExporters.TABLE);
     }
 
     private Vault vault() {

@@ -80,14 +80,28 @@ public final class Keystore {
         }
     }
 
-    /** Writes a new keystore with some of these keys. {@code lent} says that it is for someone else. */
+    public boolean hasPassphrase() {
+        return content().passphrase() != null;
+    }
+
+    /** Writes a new keystore with some of these keys, under the same passphrase. {@code lent} says that it is for someone else. */
+    public void export(Path target, List<StoredKey> keys, boolean lent, Collection<Signer> signers) {
+        create(target, chosen(keys, lent, signers));
+    }
+
+    /** The same under another passphrase or, given null, none. */
     public void export(
             Path target, List<StoredKey> keys, boolean lent, Collection<Signer> signers, @Nullable String passphrase) {
+        create(target, underPassphrase(chosen(keys, lent, signers), passphrase));
+    }
+
+    private KeystoreFile chosen(List<StoredKey> keys, boolean lent, Collection<Signer> signers) {
         List<StoredKey> exported = lent ? keys.stream().map(StoredKey::asLent).toList() : keys;
-        KeystoreFile chosen =
-                new KeystoreFile(content().passphrase(), exported, content().signers()).with(List.of(), signers);
-        if (!DurableFiles.createPrivate(
-                target, underPassphrase(chosen, passphrase).toBytes())) {
+        return new KeystoreFile(content().passphrase(), exported, content().signers()).with(List.of(), signers);
+    }
+
+    private static void create(Path target, KeystoreFile content) {
+        if (!DurableFiles.createPrivate(target, content.toBytes())) {
             throw new TracevaultException(target + " exists already; a keystore is never overwritten");
         }
     }

@@ -11,12 +11,18 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /**
- * Which signer this user expects of the vault at each place. They are kept beside the keystore, out of reach of whoever
+ * Which signer this user expects of the vault at each place, and its newest commit. They are kept beside the keystore, out of reach of whoever
  * controls a vault's storage.
  */
 public final class Pins {
+    private static final Pattern HEAD = Pattern.compile("(\\w+) (\\d{1,18}) (\\w*)\n");
+
+    /** A commit, by its number and the digest of its log entry. */
+    public record Head(long version, String digest) {}
+
     private final Keystore keystore;
     private final Path folder;
 
@@ -35,7 +41,19 @@ public final class Pins {
     }
 
     public void pin(String place, Signer signer) {
-        write(fileFor(place), signer);
+        write(fileFor(place), signer.hex());
+    }
+
+    /** The newest commit that this user has seen at a place, if it was of this signer's vault. */
+    public Optional<Head> newestHead(String place, Signer signer) {
+        return DurableFiles.readIfPresent(headFileFor(place))
+                .map(bytes -> HEAD.matcher(new String(bytes, UTF_8)))
+                .filter(parts -> parts.matches() && parts.group(1).equals(signer.hex()))
+                .map(parts -> new Head(Long.parseLong(parts.group(2)), parts.group(3)));
+    }
+
+    public void pinHead(String place, Signer signer, Head head) {
+        write(headFileFor(place), signer.hex() + " " + head.version() + " " + head.digest());
     }
 
     /** Fails unless there is reason to believe this signer, or no way yet to know better. */
@@ -83,19 +101,23 @@ public final class Pins {
     /** A reader whose config folder is read-only can still read. */
     private void remember(Path file, Signer signer) {
         try {
-            write(file, signer);
+            write(file, signer.hex());
         } catch (TracevaultException e) {
             keystore.user().tell("Note: the vault's signer is not pinned: " + e.getMessage());
         }
     }
 
-    private void write(Path file, Signer signer) {
+    private void write(Path file, String line) {
         DurableFiles.createFolders(List.of(folder), DurableFiles.PRIVATE_FOLDER);
-        DurableFiles.replace(file, folder.resolve(UUID.randomUUID() + ".tmp"), (signer.hex() + "\n").getBytes(UTF_8));
+        DurableFiles.replace(file, folder.resolve(UUID.randomUUID() + ".tmp"), (line + "\n").getBytes(UTF_8));
     }
 
     private Path fileFor(String place) {
         return folder.resolve("at-" + Digests.sha256Hex(place.getBytes(UTF_8)));
+    }
+
+    private Path headFileFor(String place) {
+        return folder.resolve("head-" + Digests.sha256Hex(place.getBytes(UTF_8)));
     }
 
     private static TracevaultException unknown(String place, Signer signer, String why) {

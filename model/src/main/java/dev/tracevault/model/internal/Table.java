@@ -11,8 +11,8 @@ import java.util.Optional;
  */
 public record Table(String name, String description, List<Column> columns, boolean isReference) {
     public static final Column TS = new Column(0, "ts", ColumnType.TIMESTAMP, Protection.NONE, "When it began, in UTC");
-    public static final Column SENSOR =
-            new Column(1, "sensor", ColumnType.TEXT, Protection.NONE, "Where it was observed, as given to --sensor");
+    public static final Column SENSOR = new Column(
+            1, "sensor", ColumnType.TEXT, Protection.ADDRESSES, "Where it was observed, as given to --sensor");
     public static final Column SOURCE_ID =
             new Column(2, "source_id", ColumnType.BIGINT, Protection.NONE, "The input it came from; joins sources");
 

@@ -9,6 +9,7 @@ import dev.tracevault.vault.internal.overlap.Overlaps;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -43,6 +44,22 @@ record Change(
                 marks,
                 rewritten,
                 update.states());
+    }
+
+    /** This change, with copies in the place of a file that it adds. */
+    Change withCopies(DataFile file, List<DataFile> copies) {
+        Map<String, Long> versions = new TreeMap<>(rewritten);
+        Optional.ofNullable(versions.remove(file.path()))
+                .ifPresent(version -> copies.forEach(copy -> versions.put(copy.path(), version)));
+        return new Change(
+                added.stream()
+                        .flatMap(one -> one.equals(file) ? copies.stream() : Stream.of(one))
+                        .toList(),
+                removedPaths,
+                tables,
+                marks,
+                versions,
+                overlaps);
     }
 
     static Change fromJson(JsonObject entry) {

@@ -8,19 +8,20 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
-/** Decides whether a user may read columns: with their keys or, if the user agrees to that, as masks. Thread-safe. */
+/** Decides whether a user may read columns: with their keys or, if the user asked for that, as masks. Thread-safe. */
 final class ColumnAccess {
-    private final ColumnPolicy policy;
+    private final Supplier<ColumnPolicy> policy;
     private final VaultKeys keys;
-    private final boolean masksAllowed;
+    private final Masking masking;
     private final Consumer<String> notices;
     private final Set<String> announced = ConcurrentHashMap.newKeySet();
 
-    ColumnAccess(ColumnPolicy policy, VaultKeys keys, boolean masksAllowed, Consumer<String> notices) {
+    ColumnAccess(Supplier<ColumnPolicy> policy, VaultKeys keys, Masking masking, Consumer<String> notices) {
         this.policy = policy;
         this.keys = keys;
-        this.masksAllowed = masksAllowed;
+        this.masking = masking;
         this.notices = notices;
     }
 
@@ -30,21 +31,24 @@ final class ColumnAccess {
     }
 
     boolean isMasked(String table, Column column) {
-        return masksAllowed
-                && policy.keyName(table, column).filter(keys::isWithheld).isPresent();
+        return masking != Masking.NONE
+                && policy.get().keyName(table, column).filter(keys::isWithheld).isPresent();
+    }
+
+    boolean hasPseudonyms(String table, Column column) {
+        return policy.get().mask(table, column) == Mask.PSEUDONYM;
     }
 
     private boolean isReal(String table, Column column) {
-        Optional<String> key = policy.keyName(table, column);
-        if (!isMasked(table, column)) {
+        Optional<String> key = policy.get().keyName(table, column);
+        if (key.isEmpty() || !isMasked(table, column)) {
             key.ifPresent(keys::newest);
             return true;
         }
         String name = table + "." + column.name();
         if (announced.add(name)) {
-            notices.accept("Masked: " + name + " shows "
-                    + (policy.mask(table, column) == Mask.PSEUDONYM ? "pseudonyms" : "NULL") + ", as you lack the key '"
-                    + key.orElseThrow() + "'.");
+            notices.accept("Masked: " + name + " shows " + (hasPseudonyms(table, column) ? "pseudonyms" : "NULL")
+                    + (masking == Masking.ALL ? "." : ", as you lack the key '" + key.get() + "'."));
         }
         return false;
     }

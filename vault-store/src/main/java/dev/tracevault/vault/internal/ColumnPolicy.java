@@ -81,7 +81,7 @@ public record ColumnPolicy(Map<String, String> keys, Map<String, Mask> masks) {
         return masks.containsValue(Mask.PSEUDONYM);
     }
 
-    private static <T> Optional<T> rule(Map<String, T> rules, String table, Column column, String group) {
+    static <T> Optional<T> rule(Map<String, T> rules, String table, Column column, String group) {
         return Stream.of(table + "." + column.name(), table + ".*", "*." + column.name(), group)
                 .flatMap(name -> Stream.ofNullable(rules.get(name)))
                 .findFirst();

@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The numbered entries in {@code log/}, and the manifest that the newest records. A commit happens at the instant its
@@ -31,12 +32,18 @@ final class CommitLog {
     private static final int CHECKPOINT_INTERVAL = 100;
 
     private final Layout layout;
+    private final @Nullable RollbackGuard rollbacks;
     private volatile Manifest manifest;
     private Snapshot newestRead = Snapshot.EMPTY;
     private List<Long> checkpoints = List.of();
 
     CommitLog(Layout layout, Manifest manifest) {
+        this(layout, manifest, null);
+    }
+
+    CommitLog(Layout layout, Manifest manifest, @Nullable RollbackGuard rollbacks) {
         this.layout = layout;
+        this.rollbacks = rollbacks;
         this.manifest = manifest;
     }
 
@@ -47,6 +54,10 @@ final class CommitLog {
 
     /** Reads and checks only the entries that are new since the last call. */
     synchronized Snapshot snapshot() {
+        return rollbacks == null ? readNewest() : rollbacks.guard(this::readNewest);
+    }
+
+    private Snapshot readNewest() {
         while (true) {
             long newestVersion = newestVersion();
             Snapshot from = newestCheckpoint() > newestRead.version()

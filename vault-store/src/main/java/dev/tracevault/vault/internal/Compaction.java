@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /** Merges small files that are neighbours in time, in one commit. */
@@ -16,7 +17,8 @@ public final class Compaction {
     /** About one stripe. Queries skip whole files by time, so larger ones would make short spans slower to read. */
     private static final long TARGET_ROWS = 512 << 10;
 
-    private record Kin(LocalDate day, Optional<String> sensor, long readersBehind) {}
+    /** Rows that arrived days late are kept apart, or their neighbours would expire as late as they do. */
+    private record Kin(LocalDate day, Optional<String> sensor, long readersBehind, long daysLate) {}
 
     private Compaction() {}
 
@@ -68,7 +70,8 @@ public final class Compaction {
                 .collect(Collectors.groupingBy(file -> new Kin(
                         file.day(),
                         Optional.ofNullable(Rewrite.sensorOf(vault, table, file)),
-                        snapshot.readersBehind(snapshot.held(file)))));
+                        snapshot.readersBehind(snapshot.held(file)),
+                        TimeUnit.MICROSECONDS.toDays(file.arrival().lagMicros()))));
         List<Rewrite> merges = new ArrayList<>();
         kin.forEach((key, inOrder) -> {
             for (int start = 0, end = 0; start < inOrder.size(); start = end) {

@@ -15,6 +15,9 @@ import java.util.regex.Pattern;
  * @param path relative to the vault's folder
  * @param maxEndMicros the latest {@code ts} or {@code end_ts}
  * @param blockDigests SHA-256, in hex, of each {@code blockBytes} of the file
+ * @param policy the number of the column policy that it was written under
+ * @param copyOf the {@linkplain dev.tracevault.vault.internal.scan.Stripe#id stripe} whose rows it holds, in the same
+ *     order and in a single stripe; or empty
  */
 public record DataFile(
         String table,
@@ -27,7 +30,10 @@ public record DataFile(
         long maxTsMicros,
         long maxEndMicros,
         int blockBytes,
-        List<String> blockDigests)
+        List<String> blockDigests,
+        int policy,
+        String copyOf,
+        Arrival arrival)
         implements Serializable {
     /** Stands for the table of a file of evidence. */
     static final String SEALED = "";
@@ -57,7 +63,12 @@ public record DataFile(
                         json.number("maxTsMicros"),
                         json.number("maxEndMicros"),
                         json.smallNumber("blockBytes"),
-                        json.texts("blockDigests")));
+                        json.texts("blockDigests"),
+                        json.has("policy") ? json.smallNumber("policy") : PolicyHistory.UNRECORDED,
+                        json.has("copyOf") ? json.text("copyOf") : "",
+                        json.has("arrivedMicros")
+                                ? new Arrival(json.number("arrivedMicros"), json.number("lagMicros"))
+                                : Arrival.NONE));
     }
 
     Map<String, Object> toJson() {
@@ -73,7 +84,41 @@ public record DataFile(
         json.put("maxEndMicros", maxEndMicros);
         json.put("blockBytes", blockBytes);
         json.put("blockDigests", blockDigests);
+        if (policy != PolicyHistory.UNRECORDED) {
+            json.put("policy", policy);
+        }
+        if (!copyOf.isEmpty()) {
+            json.put("copyOf", copyOf);
+        }
+        if (!arrival.equals(Arrival.NONE)) {
+            json.put("arrivedMicros", arrival.latestMicros());
+            json.put("lagMicros", arrival.lagMicros());
+        }
         return json;
+    }
+
+    /** The same file, with where its rows came from. */
+    DataFile from(String stripeId, Arrival rowsArrival) {
+        return new DataFile(
+                table,
+                day,
+                path,
+                rows,
+                bytes,
+                stripes,
+                minTsMicros,
+                maxTsMicros,
+                maxEndMicros,
+                blockBytes,
+                blockDigests,
+                policy,
+                stripeId,
+                rowsArrival);
+    }
+
+    /** The time from which its youngest row ages. */
+    long youngestMicros() {
+        return arrival.agesFrom(maxEndMicros);
     }
 
     /** Bounds on its rows' {@code ts}. */

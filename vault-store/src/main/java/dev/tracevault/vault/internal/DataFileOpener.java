@@ -2,13 +2,16 @@ package dev.tracevault.vault.internal;
 
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.storage.internal.RandomInput;
+import dev.tracevault.vault.internal.scan.Stripe;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.orc.Reader;
 import org.apache.orc.impl.OrcTail;
 
@@ -18,6 +21,7 @@ final class DataFileOpener {
 
     private final Layout layout;
     private final OrcFormat format;
+    private final Supplier<Snapshot> newest;
     private final Map<String, OrcTail> tailsByPath = Collections.synchronizedMap(new LinkedHashMap<>() {
         @Override
         protected boolean removeEldestEntry(Map.Entry<String, OrcTail> eldest) {
@@ -25,12 +29,30 @@ final class DataFileOpener {
         }
     });
 
-    DataFileOpener(Layout layout, OrcFormat format) {
+    DataFileOpener(Layout layout, OrcFormat format, Supplier<Snapshot> newest) {
+        this.newest = newest;
         this.layout = layout;
         this.format = format;
     }
 
+    /** If {@code protect} has replaced the file since the reader's snapshot, this opens the stripe's copy. */
     FileReader open(DataFile file, int stripe, ColumnAccess access) {
+        try {
+            return openAsListed(file, stripe, access);
+        } catch (TracevaultException e) {
+            Snapshot now = newest.get();
+            if (!now.hasRemoved(file.path())
+                    || Files.exists(layout.placed(file))
+                    || Files.exists(layout.staged(file))) {
+                throw e;
+            }
+            DataFile copy = now.copyOf(Stripe.idOf(file, stripe))
+                    .orElseThrow(() -> new StaleSnapshotException(file.table(), e));
+            return open(copy, 0, access);
+        }
+    }
+
+    private FileReader openAsListed(DataFile file, int stripe, ColumnAccess access) {
         Objects.checkIndex(stripe, file.stripes());
         Path path = layout.placed(file);
         try {

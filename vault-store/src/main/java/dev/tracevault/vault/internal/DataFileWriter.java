@@ -27,6 +27,7 @@ final class DataFileWriter implements AutoCloseable {
     private final Partition partition;
     private final FileChannel channel;
     private final BlockDigests digests;
+    private final int policy;
     private final Writer orc;
     private final ColumnVector sensor;
     private final int endColumn;
@@ -40,7 +41,10 @@ final class DataFileWriter implements AutoCloseable {
         this.partition = partition;
         this.channel = channel;
         this.digests = new BlockDigests(Channels.newOutputStream(channel), BlockDigests.BLOCK_BYTES);
-        this.orc = format.newWriter(file, new BufferedOutputStream(digests, OUTPUT_BUFFER_BYTES), partition.table());
+        PolicyHistory policies = format.policies();
+        this.policy = policies.currentNumber();
+        this.orc = format.newWriter(
+                file, new BufferedOutputStream(digests, OUTPUT_BUFFER_BYTES), partition.table(), policies.current());
         this.sensor = sensor;
         this.endColumn = partition.table().column("end_ts").orElse(Table.TS).index();
     }
@@ -89,7 +93,10 @@ final class DataFileWriter implements AutoCloseable {
                     maxTsMicros,
                     Math.max(maxTsMicros, maxEndMicros),
                     BlockDigests.BLOCK_BYTES,
-                    digests.finish());
+                    digests.finish(),
+                    policy,
+                    "",
+                    Arrival.NONE);
         } catch (IOException e) {
             throw FileErrors.cannot("write", file, e);
         }

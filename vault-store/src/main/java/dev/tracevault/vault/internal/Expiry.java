@@ -2,14 +2,16 @@ package dev.tracevault.vault.internal;
 
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.ColumnType;
+import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.model.internal.tables.Sources;
-import dev.tracevault.vault.internal.overlap.DuplicatesTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
@@ -17,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Removes the rows and evidence that ended before some time, in one commit. Reference tables stay.
+ * Removes the rows and evidence that ended, and {@linkplain Arrival arrived}, before some time, in one commit. Reference tables stay.
  *
  * @param before null to go by size alone
  * @param maxBytes the time is moved forward until what is left fits in this
@@ -26,30 +28,65 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
     public Upkeep run(Vault vault, boolean dryRun) {
         return vault.untilCommitted(transaction -> {
             Snapshot snapshot = transaction.base();
-            List<DataFile> timed = snapshot.allFiles().stream()
-                    .filter(file -> !snapshot.table(file.table())
-                            .map(Table::isReference)
-                            .orElse(false))
-                    // These go when the flows that they describe do.
-                    .filter(file -> !file.table().equals(DuplicatesTable.TABLE.name()))
+            List<DataFile> timed = timedFiles(snapshot);
+            long cutoff = Math.max(before == null ? 0 : Micros.of(before), cutoffForSize(snapshot, timed));
+            List<DataFile> touched = timed.stream()
+                    .filter(file -> file.arrival().agesFrom(file.minTsMicros()) < cutoff)
                     .toList();
-            long cutoff = cutoffMicros(timed, Upkeep.bytesOf(snapshot.allFiles()));
-            List<DataFile> touched =
-                    timed.stream().filter(file -> file.minTsMicros() < cutoff).toList();
             return touched.isEmpty() ? Upkeep.NOTHING : expire(vault, transaction, touched, cutoff, dryRun);
         });
     }
 
-    private long cutoffMicros(List<DataFile> timed, long totalBytes) {
-        long cutoff = before == null ? 0 : before.toEpochMilli() * 1000;
-        long left = totalBytes;
+    /** Fails if what never expires is too large already. */
+    public void requireReachable(Snapshot snapshot) {
+        long lastingBytes = lastingBytes(snapshot);
+        if (lastingBytes > maxBytes) {
+            throw new TracevaultException(String.format(
+                    Locale.ROOT,
+                    "a size of %,d bytes cannot be reached, as reference tables never expire and take %,d; nothing was removed",
+                    maxBytes,
+                    lastingBytes));
+        }
+    }
+
+    private static long lastingBytes(Snapshot snapshot) {
+        return snapshot.tables().stream()
+                .filter(Table::isReference)
+                .mapToLong(table -> Upkeep.bytesOf(snapshot.files(table)))
+                .sum();
+    }
+
+    /** Without derived data, which goes when the rows that it describes do. */
+    private static List<DataFile> timedFiles(Snapshot snapshot) {
+        return snapshot.allFiles().stream()
+                .filter(file -> snapshot.tableOf(file)
+                        .map(table -> !table.isReference())
+                        .orElse(file.table().equals(DataFile.SEALED)))
+                .toList();
+    }
+
+    private long cutoffForSize(Snapshot snapshot, List<DataFile> timed) {
+        requireReachable(snapshot);
+        long cutoff = 0;
+        long left = Upkeep.bytesOf(snapshot.allFiles());
         for (DataFile oldest : timed.stream()
-                .sorted(Comparator.comparingLong(DataFile::maxEndMicros))
+                .sorted(Comparator.comparingLong(DataFile::youngestMicros))
                 .toList()) {
             if (left > maxBytes) {
-                cutoff = Math.max(cutoff, oldest.maxEndMicros() + 1);
+                cutoff = oldest.youngestMicros() + 1;
                 left -= oldest.bytes();
             }
+        }
+        long youngestEvent = timed.stream()
+                .filter(file -> !file.table().equals(Sources.TABLE.name()))
+                .mapToLong(DataFile::youngestMicros)
+                .max()
+                .orElse(Long.MAX_VALUE);
+        if (cutoff > youngestEvent && (before == null || Micros.of(before) <= youngestEvent)) {
+            throw new TracevaultException(String.format(
+                    Locale.ROOT,
+                    "a size of %,d bytes cannot be reached without removing every event; nothing was removed. Choose a larger size, or expire by age",
+                    maxBytes));
         }
         return cutoff;
     }
@@ -67,7 +104,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
             Table table = transaction.base().table(file.table()).orElse(null);
             // Without its source, a reference table would take its file a second time.
             boolean maySpare = Sources.TABLE.equals(table) && !referenceSources.isEmpty();
-            if (file.maxEndMicros() < cutoff && !maySpare) {
+            if (file.youngestMicros() < cutoff && !maySpare) {
                 removed.add(file);
                 rows += file.rows();
                 transaction.remove(dryRun ? List.of() : List.of(file));
@@ -77,7 +114,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
                         .toList();
                 Predicate<Row> kept = row -> telling.stream()
                         .anyMatch(column -> column.type() == ColumnType.TIMESTAMP
-                                ? row.getLong(column) >= cutoff
+                                ? file.arrival().agesFrom(row.getLong(column)) >= cutoff
                                 : referenceSources.contains(row.getLong(column)));
                 AtomicLong old = new AtomicLong();
                 vault.forEachRow(List.of(file), telling, row -> old.addAndGet(kept.test(row) ? 0 : 1));

@@ -104,9 +104,14 @@ public final class FileReader implements AutoCloseable {
                 .isPresent();
     }
 
-    /** What the stripe holds in each of these columns. It needs their keys. */
+    /** Whether this file has the column encrypted, whatever today's policy is. */
+    public boolean isEncrypted(Column column) {
+        return variantOf(column.name()).isPresent();
+    }
+
+    /** What the stripe holds in each of these columns. It needs the keys of those that it {@linkplain #isEncrypted encrypts}. */
     public List<ValueSummary> summarise(List<Column> columns) {
-        access.require(file.table(), columns);
+        access.require(file.table(), columns.stream().filter(this::isEncrypted).toList());
         boolean[] included = new boolean[orc.getSchema().getMaximumId() + 1];
         columns.forEach(column -> included[idOf(column.name())] = true);
         StripeStatistics statistics =
@@ -122,8 +127,13 @@ public final class FileReader implements AutoCloseable {
     public VectorizedRowBatch start(List<Column> columns, @Nullable SearchArgument rowGroups, int maxRows) {
         List<Column> unmasked = access.require(file.table(), columns);
         StripeInformation place = orc.getStripes().get(stripe);
+        // ORC reads a column that the file lacks as NULL.
+        List<Column> asked = columns.stream()
+                .map(column ->
+                        unmasked.contains(column) || holdsPseudonymsToShow(column) ? column : underAbsentName(column))
+                .toList();
         Reader.Options options =
-                orc.options().schema(OrcFormat.schemaOf(columns)).range(place.getOffset(), place.getLength());
+                orc.options().schema(OrcFormat.schemaOf(asked)).range(place.getOffset(), place.getLength());
         if (rowGroups != null) {
             options.searchArgument(rowGroups, new String[0]);
         }
@@ -192,9 +202,7 @@ public final class FileReader implements AutoCloseable {
     /** Empty for an encrypted column, whose statistics in clear are those of its mask. */
     private Optional<OrcProto.ColumnStatistics> inClear(String column) {
         int id = idOf(column);
-        if (id == 0
-                || Stream.of(orc.getEncryptionVariants())
-                        .anyMatch(variant -> variant.getRoot().getId() == id)) {
+        if (id == 0 || variantOf(column).isPresent()) {
             return Optional.empty();
         }
         if (clearStatistics == null) {
@@ -203,15 +211,36 @@ public final class FileReader implements AutoCloseable {
         return Optional.of(clearStatistics.getColumn(id));
     }
 
+    private Optional<EncryptionVariant> variantOf(String column) {
+        int id = idOf(column);
+        return Stream.of(orc.getEncryptionVariants())
+                .filter(variant -> variant.getRoot().getId() == id)
+                .findFirst();
+    }
+
+    /** A file from before a change of policy may have a masked column in clear, or under a key that the user holds. */
+    private boolean holdsPseudonymsToShow(Column masked) {
+        return access.hasPseudonyms(file.table(), masked)
+                && variantOf(masked.name())
+                        .filter(variant -> !reading(() -> isAvailable(variant)))
+                        .isPresent();
+    }
+
+    private static Column underAbsentName(Column column) {
+        return new Column(column.index(), "masked " + column.name(), column.type(), column.protection(), "");
+    }
+
     /** ORC's answer to a key that it cannot use is the mask, with no error. */
     private void requireUnmasked(List<Column> columns) {
-        for (EncryptionVariant variant : orc.getEncryptionVariants()) {
-            String name = orc.getSchema().getFieldNames().get(variant.getRoot().getId() - 1);
-            if (columns.stream().anyMatch(column -> column.name().equals(name))
-                    && !variant.getKeyDescription().isAvailable()) {
+        for (Column column : columns) {
+            variantOf(column.name()).filter(variant -> !isAvailable(variant)).ifPresent(variant -> {
                 throw new TracevaultException(
-                        "the key '" + variant.getKeyDescription().getKeyName() + "' cannot decrypt " + name);
-            }
+                        "the key '" + variant.getKeyDescription().getKeyName() + "' cannot decrypt " + column.name());
+            });
         }
+    }
+
+    private static boolean isAvailable(EncryptionVariant variant) {
+        return variant.getKeyDescription().isAvailable();
     }
 }

@@ -2,6 +2,7 @@ package dev.tracevault.vault.internal;
 
 import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.SigningKey;
 import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.keys.internal.WrappedKey;
@@ -9,10 +10,14 @@ import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.TracevaultException;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
-/** Rotates and rewraps a vault's keys. Each change is one commit, and rewrites no data. */
+/** Rotates and rewraps a vault's keys, and changes which columns they encrypt. Each change is one commit, and rewrites no data. */
 public final class KeyChanges {
+    private record Settings(PolicyHistory policies, List<WrappedKey> keys) {}
+
     private final Layout layout;
     private final CommitLog log;
     private final VaultKeys keys;
@@ -49,7 +54,56 @@ public final class KeyChanges {
                 .orElse(key));
     }
 
+    /** Has new files follow another policy. {@code masterKeys} is for the keys that it adds, which are returned. */
+    public List<WrappedKey> changePolicy(UnaryOperator<ColumnPolicy> change, MasterKeyChoice masterKeys) {
+        // The files could not be rewritten without them.
+        keys.names().forEach(keys::newest);
+        return commitSettings(old -> {
+            ColumnPolicy policy = change.apply(old.policy());
+            List<String> added = policy.keyNames().stream()
+                    .filter(name -> !keys.names().contains(name))
+                    .toList();
+            for (String name : masterKeys.byKeyName().keySet()) {
+                if (!added.contains(name)) {
+                    throw new TracevaultException("'" + name
+                            + "' is not a key that this adds; 'keys rewrap' moves a key to another master key");
+                }
+            }
+            Stream<WrappedKey> fresh = added.stream()
+                    .map(name -> WrappedKey.wrap(
+                            keys.vaultId(),
+                            name,
+                            List.of(SecretKey.generate()),
+                            masterKeys.uriFor(name).orElseGet(() -> usualMasterKey(old, name)),
+                            keystore));
+            return new Settings(
+                    old.policies().followedBy(policy),
+                    Stream.concat(old.keys().stream(), fresh).toList());
+        });
+    }
+
+    /** Where keys are kept apart, a guess could let the wrong readers have the new one. */
+    private static String usualMasterKey(Manifest manifest, String newKey) {
+        List<String> uris = manifest.keys().stream()
+                .filter(key -> !key.name().equals(KeyNames.SIGNING))
+                .map(WrappedKey::masterKey)
+                .distinct()
+                .toList();
+        if (uris.size() > 1) {
+            throw new TracevaultException(
+                    "the vault's keys have several master keys; choose one for the new key with --master-key " + newKey
+                            + "=URI");
+        }
+        return uris.get(0);
+    }
+
     private List<WrappedKey> commit(UnaryOperator<WrappedKey> change) {
+        return commitSettings(old ->
+                new Settings(old.policies(), old.keys().stream().map(change).toList()));
+    }
+
+    /** Returns the keys that are new or changed. */
+    private List<WrappedKey> commitSettings(Function<Manifest, Settings> change) {
         SigningKey signing = new SigningKey(log.manifest().signer(), keys.newest(KeyNames.SIGNING));
         try (Staging staging = Staging.beginCommit(layout, log, signing)) {
             try {
@@ -57,13 +111,13 @@ public final class KeyChanges {
                     Snapshot head = log.snapshot();
                     Manifest old = log.manifest();
                     ManifestDrafts.finishMove(layout, head, Layout.namesIn(layout.staging()));
-                    List<WrappedKey> changed = old.keys().stream().map(change).toList();
-                    byte[] content = Manifest.sign(old.policy(), changed, signing);
+                    Settings changed = change.apply(old);
+                    byte[] content = Manifest.sign(changed.policies(), changed.keys(), signing);
                     // Readers open every draft, and HDFS may refuse them one that is half written.
                     layout.store().publish(staging.newManifestDraft(), staging.newDraft(), content);
                     DurableFiles.syncFolder(layout.staging());
                     if (staging.tryCommit(head, Change.NONE, Digests.sha256Hex(content), signing)) {
-                        return changed.stream()
+                        return changed.keys().stream()
                                 .filter(key -> !old.keys().contains(key))
                                 .toList();
                     }

@@ -19,12 +19,16 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The content of {@code vault.json}. Only its keys ever change.
+ * The content of {@code vault.json}. Its signer never changes.
  *
  * @param digest SHA-256 of the file, which each commit records
  */
-record Manifest(Signer signer, ColumnPolicy policy, List<WrappedKey> keys, String digest, String text) {
-    private static final int FORMAT = 1;
+record Manifest(Signer signer, PolicyHistory policies, List<WrappedKey> keys, String digest, String text) {
+    private static final int FORMAT = 2;
+
+    ColumnPolicy policy() {
+        return policies.current();
+    }
 
     /** The content for a new vault, with fresh keys. */
     static byte[] generate(ColumnPolicy policy, MasterKeyChoice masterKeys, Keystore keystore) {
@@ -40,15 +44,20 @@ record Manifest(Signer signer, ColumnPolicy policy, List<WrappedKey> keys, Strin
                         masterKeys.uriFor(name).orElse(MasterKeys.KEYSTORE),
                         keystore))
                 .toList();
-        return sign(policy, keys, signing);
+        return sign(new PolicyHistory(List.of(policy)), keys, signing);
     }
 
-    static byte[] sign(ColumnPolicy policy, List<WrappedKey> keys, SigningKey signing) {
+    static byte[] sign(PolicyHistory policies, List<WrappedKey> keys, SigningKey signing) {
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("format", FORMAT);
         json.put("id", signing.signer().vaultId().toString());
         json.put("signer", signing.signer().hex());
-        json.put("columnPolicy", policy.toJson());
+        json.put("columnPolicy", policies.current().toJson());
+        if (!policies.earlier().isEmpty()) {
+            json.put(
+                    "earlierPolicies",
+                    policies.earlier().stream().map(ColumnPolicy::toJson).toList());
+        }
         json.put("keys", keys.stream().map(WrappedKey::toJson).toList());
         return signing.sign(json);
     }
@@ -70,9 +79,12 @@ record Manifest(Signer signer, ColumnPolicy policy, List<WrappedKey> keys, Strin
         if (!signer.hasSigned(content)) {
             throw JsonObject.damaged(layout.manifest().toString(), "its signature does not match");
         }
+        List<JsonObject> earlier = json.has("earlierPolicies") ? json.objects("earlierPolicies") : List.of();
         return new Manifest(
                 signer,
-                ColumnPolicy.fromJson(json.object("columnPolicy")),
+                new PolicyHistory(Stream.concat(earlier.stream(), Stream.of(json.object("columnPolicy")))
+                        .map(ColumnPolicy::fromJson)
+                        .toList()),
                 json.objects("keys").stream().map(WrappedKey::fromJson).toList(),
                 Digests.sha256Hex(content),
                 new String(content, UTF_8));

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.orc.CompressionKind;
@@ -40,14 +41,30 @@ final class OrcFormat {
 
     private static final int ZSTD_LEVEL = 1;
 
-    private final ColumnPolicy policy;
+    private final Supplier<PolicyHistory> policies;
     private final VaultKeys keys;
     private final KeyProvider provider;
+    private final boolean limitsStripes;
 
-    OrcFormat(ColumnPolicy policy, VaultKeys keys, boolean masksAllowed) {
-        this.provider = new VaultKeyProvider(keys, masksAllowed);
-        this.policy = policy;
+    /** {@code policies} follows changes of the policy. */
+    OrcFormat(Supplier<PolicyHistory> policies, VaultKeys keys, Masking masking) {
+        this(policies, keys, new VaultKeyProvider(keys, masking != Masking.NONE), true);
+    }
+
+    private OrcFormat(Supplier<PolicyHistory> policies, VaultKeys keys, KeyProvider provider, boolean limitsStripes) {
+        this.policies = policies;
         this.keys = keys;
+        this.provider = provider;
+        this.limitsStripes = limitsStripes;
+    }
+
+    /** For copying a stripe, which must stay one although more encrypted columns make it larger. */
+    OrcFormat inSingleStripes() {
+        return new OrcFormat(policies, keys, provider, false);
+    }
+
+    PolicyHistory policies() {
+        return policies.get();
     }
 
     /** The schema that reads these columns, in this order, from any file; ORC matches them by name. */
@@ -57,13 +74,14 @@ final class OrcFormat {
         return schema;
     }
 
-    Writer newWriter(Path file, OutputStream out, Table table) throws IOException {
-        OrcFile.WriterOptions options = OrcFile.writerOptions(Settings.INSTANCE)
+    Writer newWriter(Path file, OutputStream out, Table table, ColumnPolicy policy) throws IOException {
+        OrcFile.WriterOptions options = OrcFile.writerOptions(
+                        limitsStripes ? Settings.INSTANCE : Settings.SINGLE_STRIPE)
                 .fileSystem(OpenFileSystem.writingTo(out))
-                .setSchema(encryptedSchemaOf(table))
+                .setSchema(encryptedSchemaOf(table, policy))
                 .setKeyProvider(provider)
                 .memory(new FixedMemory())
-                .stripeSize(STRIPE_BYTES)
+                .stripeSize(limitsStripes ? STRIPE_BYTES : Integer.MAX_VALUE)
                 .rowIndexStride(ROW_GROUP_ROWS)
                 // Its plainer run-length encoding is much quicker to write, and zstd makes up the difference in size.
                 .version(OrcFile.Version.V_0_11)
@@ -92,7 +110,7 @@ final class OrcFormat {
         return new ParsedFile(reader, options.getOrcTail());
     }
 
-    private TypeDescription encryptedSchemaOf(Table table) {
+    private static TypeDescription encryptedSchemaOf(Table table, ColumnPolicy policy) {
         TypeDescription schema = schemaOf(table.columns());
         for (Column column : table.columns()) {
             policy.keyName(table.name(), column).ifPresent(keyName -> schema.getChildren()
@@ -129,13 +147,18 @@ final class OrcFormat {
 
     /** In a class of its own, so that Hadoop is loaded only when a file is opened. */
     private static final class Settings {
-        /** Without Hadoop's defaults, whose XML takes long to parse. */
-        static final Configuration INSTANCE = new Configuration(false);
 
-        static {
-            OrcConf.COMPRESSION_ZSTD_LEVEL.setInt(INSTANCE, ZSTD_LEVEL);
-            OrcConf.STRIPE_ROW_COUNT.setInt(INSTANCE, STRIPE_ROWS);
-            OrcConf.ROWS_BETWEEN_CHECKS.setInt(INSTANCE, RowBatch.MAX_ROWS);
+        static final Configuration INSTANCE = withStripeRows(STRIPE_ROWS);
+
+        static final Configuration SINGLE_STRIPE = withStripeRows(Integer.MAX_VALUE);
+
+        private static Configuration withStripeRows(int rows) {
+            // Without Hadoop's defaults, whose XML takes long to parse.
+            Configuration settings = new Configuration(false);
+            OrcConf.COMPRESSION_ZSTD_LEVEL.setInt(settings, ZSTD_LEVEL);
+            OrcConf.STRIPE_ROW_COUNT.setInt(settings, rows);
+            OrcConf.ROWS_BETWEEN_CHECKS.setInt(settings, RowBatch.MAX_ROWS);
+            return settings;
         }
     }
 

@@ -3,23 +3,38 @@ package dev.tracevault.vault.internal;
 import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.ColumnType;
+import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.tables.ReferenceTables;
 import dev.tracevault.model.internal.tables.Tables;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * Makes a column policy from what a user typed. A slip here would leave data in clear for good, so a rule that can match
+ * Makes a column policy from what a user typed. A slip here would leave data in clear, so a rule that can match
  * nothing is an {@link IllegalArgumentException}.
  */
 public final class PolicyBuilder {
+    private final ColumnPolicy base;
+    private final List<Table> tables;
     private final Map<String, String> keys = new TreeMap<>();
     private final Map<String, Mask> masks = new TreeMap<>();
     private final Set<String> unknownTables = new TreeSet<>();
+
+    /** For a new vault. */
+    public PolicyBuilder() {
+        this(ColumnPolicy.STANDARD, Tables.ALL);
+    }
+
+    /** For a vault that has this policy and these tables. */
+    public PolicyBuilder(ColumnPolicy base, List<Table> tables) {
+        this.base = base;
+        this.tables = tables;
+    }
 
     public PolicyBuilder encrypt(String columns, String key) {
         if (!KeyNames.FORM.matcher(key).matches() || KeyNames.SPECIAL.contains(key) || key.equals(ColumnPolicy.CLEAR)) {
@@ -38,16 +53,17 @@ public final class PolicyBuilder {
 
     /** Call it after the keys have been chosen. */
     public PolicyBuilder mask(String columnsOrKey, Mask mask) {
-        ColumnPolicy keysOnly = new ColumnPolicy(keys, Map.of());
+        Map<String, String> allKeys = over(base.keys(), keys);
+        ColumnPolicy keysOnly = new ColumnPolicy(allKeys, Map.of());
         String selector = selector(columnsOrKey, keysOnly.keyNames());
-        List<Map.Entry<String, Column>> matches = builtInColumns(selector);
+        List<Map.Entry<String, Column>> matches = columnsNamedBy(selector);
         List<Column> encrypted = matches.stream()
                 .filter(match ->
                         keysOnly.keyName(match.getKey(), match.getValue()).isPresent())
                 .map(Map.Entry::getValue)
                 .toList();
         if ((!matches.isEmpty() && encrypted.isEmpty())
-                || (keys.containsKey(selector) && !selector.contains(".") && !keys.containsValue(selector))) {
+                || (allKeys.containsKey(selector) && !selector.contains(".") && !allKeys.containsValue(selector))) {
             throw new IllegalArgumentException(
                     columnsOrKey + " would be stored in clear or under another key, so its mask would never be seen");
         }
@@ -60,13 +76,28 @@ public final class PolicyBuilder {
         return this;
     }
 
-    /** The tables that rules name and that are not built in: reference tables to come, or slips. */
+    /** The tables that rules name and that the vault lacks: reference tables to come, or slips. */
     public Set<String> unknownTables() {
         return unknownTables;
     }
 
     public ColumnPolicy build() {
-        return new ColumnPolicy(Map.copyOf(keys), Map.copyOf(masks));
+        return new ColumnPolicy(over(base.keys(), keys), over(base.masks(), masks));
+    }
+
+    /** Old rules and new ones together. An old rule must not win for a column that a new one names. */
+    private <T> Map<String, T> over(Map<String, T> old, Map<String, T> added) {
+        Map<String, T> rules = new TreeMap<>(old);
+        rules.putAll(added);
+        for (Table table : tables) {
+            for (Column column : table.columns()) {
+                Optional<T> wanted = ColumnPolicy.rule(added, table.name(), column, "");
+                if (wanted.isPresent() && !wanted.equals(ColumnPolicy.rule(rules, table.name(), column, ""))) {
+                    rules.put(table.name() + "." + column.name(), wanted.get());
+                }
+            }
+        }
+        return Map.copyOf(rules);
     }
 
     private String selector(String typed, List<String> groups) {
@@ -81,17 +112,17 @@ public final class PolicyBuilder {
         }
         if (ReferenceTables.NAME.matcher(parts[0]).matches()
                 && !parts[1].isEmpty()
-                && Tables.ALL.stream().noneMatch(table -> table.name().equals(parts[0]))) {
+                && tables.stream().noneMatch(table -> table.name().equals(parts[0]))) {
             unknownTables.add(parts[0]);
-        } else if (selector.equals("*.*") || builtInColumns(selector).isEmpty()) {
+        } else if (selector.equals("*.*") || columnsNamedBy(selector).isEmpty()) {
             throw new IllegalArgumentException("'" + typed
                     + "' names no column; use COLUMN, TABLE.COLUMN, TABLE.* or one of " + String.join(", ", groups));
         }
         return selector;
     }
 
-    private static List<Map.Entry<String, Column>> builtInColumns(String selector) {
-        return Tables.ALL.stream()
+    private List<Map.Entry<String, Column>> columnsNamedBy(String selector) {
+        return tables.stream()
                 .flatMap(table -> table.columns().stream()
                         .filter(column -> List.of(
                                         table.name() + "." + column.name(), table.name() + ".*", "*." + column.name())

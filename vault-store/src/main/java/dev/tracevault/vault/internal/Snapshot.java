@@ -3,6 +3,7 @@ package dev.tracevault.vault.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.tables.SavedExporters;
 import dev.tracevault.model.internal.tables.Tables;
 import dev.tracevault.vault.internal.overlap.OverlapState;
 import dev.tracevault.vault.internal.overlap.Overlaps;
@@ -86,6 +87,20 @@ public final class Snapshot {
                 .map(Held::file)
                 .filter(file -> file.table().equals(table.name()))
                 .toList();
+    }
+
+    /** Also those that SQL does not show. Empty for evidence, and for derived data, which is rebuilt and never copied. */
+    Optional<Table> tableOf(DataFile file) {
+        return file.table().equals(SavedExporters.TABLE.name())
+                ? Optional.of(SavedExporters.TABLE)
+                : table(file.table());
+    }
+
+    /** The file that took the place of a stripe, even if it has since been removed in its turn. */
+    Optional<DataFile> copyOf(String stripeId) {
+        return Stream.concat(held.values().stream().map(Held::file), removed.stream())
+                .filter(file -> file.copyOf().equals(stripeId))
+                .findFirst();
     }
 
     /** The number that a commit last recorded under this name, to say how far some repeated work had got. */

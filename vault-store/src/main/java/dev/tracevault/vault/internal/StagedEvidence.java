@@ -86,6 +86,9 @@ public final class StagedEvidence {
                 firstMicros,
                 lastMicros,
                 BLOCK_BYTES,
-                blockDigests);
+                blockDigests,
+                PolicyHistory.UNRECORDED,
+                "",
+                Arrival.NONE);
     }
 }

@@ -7,9 +7,9 @@ import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.Table;
 import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.vault.internal.overlap.Overlaps;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows on their way into the vault: all of them arrive, or none. Sinks may be filled on many threads at once. */
 public final class Transaction implements AutoCloseable {
+    private final Vault vault;
     private final Layout layout;
     private final CommitLog log;
     private final VaultKeys keys;
@@ -49,20 +50,13 @@ public final class Transaction implements AutoCloseable {
     private boolean ended;
     private @Nullable String warning;
 
-    Transaction(
-            Layout layout,
-            CommitLog log,
-            VaultKeys keys,
-            Snapshot base,
-            Staging staging,
-            OrcFormat format,
-            Overlaps overlaps,
-            @Nullable String sensor) {
-        this.derived = new DerivedData(overlaps, () -> newWriter(null));
+    Transaction(Vault vault, CommitLog log, Snapshot base, Staging staging, OrcFormat format, @Nullable String sensor) {
+        this.vault = vault;
+        this.derived = new DerivedData(vault.overlaps(), () -> newWriter(null));
         this.format = format;
-        this.layout = layout;
+        this.layout = new Layout(vault.folder());
         this.log = log;
-        this.keys = keys;
+        this.keys = vault.keys();
         this.signing = new SigningKey(log.manifest().signer(), keys.newest(KeyNames.SIGNING));
         this.base = base;
         this.staging = staging;
@@ -128,6 +122,11 @@ public final class Transaction implements AutoCloseable {
         return new TaskWriter(new WriterPool(staging::newDataFile, format, sensor));
     }
 
+    /** Writes the rows of one table and day as one file with a single stripe. */
+    TaskWriter newStripeWriter(@Nullable String sensor) {
+        return new TaskWriter(new WriterPool(staging::newDataFile, format.inSingleStripes(), sensor));
+    }
+
     /** Swaps files for others that hold their rows, or some of them. */
     synchronized void replace(List<DataFile> old, List<DataFile> copies) {
         List<Snapshot.Held> held = old.stream().map(base::held).toList();
@@ -135,7 +134,8 @@ public final class Transaction implements AutoCloseable {
         copies.forEach(copy -> rewritten.put(copy.path(), latest));
         merged.add(held);
         removed.addAll(old);
-        adopted.addAll(copies);
+        Arrival arrival = old.stream().map(DataFile::arrival).reduce(Arrival.NONE, Arrival::mergedWith);
+        copies.forEach(copy -> adopted.add(copy.from(copy.copyOf(), arrival)));
     }
 
     /** Has the commit bring all derived data up to date, whatever that costs. */
@@ -176,10 +176,12 @@ public final class Transaction implements AutoCloseable {
      */
     public boolean commit(Executor executor, Predicate<List<DataFile>> conflicts) {
         sinks.forEach(BatchingSink::flush);
-        List<DataFile> written = writers.finish(executor);
+        List<DataFile> written =
+                writers.finish(executor).stream().map(this::withArrival).toList();
         List<DataFile> ofOneObserver = writers.hasExportedFlows() ? List.of() : written;
         Change own = new Change(
-                Stream.concat(written.stream(), adopted.stream()).toList(),
+                Stream.concat(written.stream(), adopted.stream().map(this::withArrival))
+                        .toList(),
                 removed.stream().map(DataFile::path).toList(),
                 defined,
                 Map.copyOf(marks),
@@ -196,6 +198,7 @@ public final class Transaction implements AutoCloseable {
                     && (isOvertakenBy(head) || conflicts.test(head.filesAddedSince(base)))) {
                 return false;
             }
+            own = underCurrentPolicy(own, head);
             change = derived.addTo(own, head, ofOneObserver, updatesAllDerivedData);
             if (change.equals(Change.NONE)) {
                 return true;
@@ -235,6 +238,31 @@ public final class Transaction implements AutoCloseable {
         if (!ended) {
             end();
         }
+    }
+
+    private DataFile withArrival(DataFile file) {
+        return vault.isLive() && !rewritten.containsKey(file.path())
+                ? file.from("", Arrival.of(file, Instant.now()))
+                : file;
+    }
+
+    /** Another process may have changed the policy while the files were being written. */
+    private Change underCurrentPolicy(Change own, Snapshot head) {
+        PolicyHistory policies = vault.policies();
+        Change current = own;
+        for (DataFile file : own.added()) {
+            if (file.policy() != policies.currentNumber()) {
+                Optional<Table> table = defined.stream()
+                        .filter(candidate -> candidate.name().equals(file.table()))
+                        .findFirst()
+                        .or(() -> head.tableOf(file));
+                if (table.isPresent()
+                        && !policies.outdatedColumns(table.get(), file.policy()).isEmpty()) {
+                    current = current.withCopies(file, Reprotection.copy(vault, this, table.get(), file));
+                }
+            }
+        }
+        return current;
     }
 
     private boolean isOvertakenBy(Snapshot head) {

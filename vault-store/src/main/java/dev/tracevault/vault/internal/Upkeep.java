@@ -3,7 +3,7 @@ package dev.tracevault.vault.internal;
 import java.util.List;
 
 /**
- * What compacting or expiring did, or would do.
+ * What compacting, expiring or protecting did, or would do.
  *
  * @param rows those that were rewritten, or that expired
  */
@@ -12,6 +12,15 @@ public record Upkeep(long removedFiles, long removedBytes, long addedFiles, long
 
     static Upkeep of(List<DataFile> removed, List<DataFile> added, long rows) {
         return new Upkeep(removed.size(), bytesOf(removed), added.size(), bytesOf(added), rows);
+    }
+
+    Upkeep plus(Upkeep other) {
+        return new Upkeep(
+                removedFiles + other.removedFiles,
+                removedBytes + other.removedBytes,
+                addedFiles + other.addedFiles,
+                addedBytes + other.addedBytes,
+                rows + other.rows);
     }
 
     static long bytesOf(List<DataFile> files) {

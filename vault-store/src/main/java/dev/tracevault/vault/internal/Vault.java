@@ -22,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,49 +33,48 @@ public final class Vault implements Stripes {
     private final CommitLog log;
     private final Keystore keystore;
     private final VaultKeys keys;
-    private final boolean masksAllowed;
+    private final Masking masking;
+    private final Consumer<String> notices;
     private final ColumnAccess access;
     private final OrcFormat format;
     private final DataFileOpener opener;
     private final Overlaps overlaps;
-
-    private Vault(Layout layout, CommitLog log, Keystore keystore, boolean masksAllowed) {
-        this(
-                layout,
-                log,
-                keystore,
-                masksAllowed,
-                new VaultKeys(
-                        log.manifest().signer().vaultId(), () -> log.manifest().keys(), keystore),
-                keystore.user()::tell);
-    }
+    private final boolean isLive;
+    private final AtomicBoolean hasCheckedProtection = new AtomicBoolean();
 
     private Vault(
             Layout layout,
             CommitLog log,
             Keystore keystore,
-            boolean masksAllowed,
-            VaultKeys keys,
+            Masking masking,
+            boolean isLive,
             Consumer<String> notices) {
+        VaultKeys all = new VaultKeys(
+                log.manifest().signer().vaultId(), () -> log.manifest().keys(), keystore);
         this.layout = layout;
-        this.masksAllowed = masksAllowed;
         this.log = log;
         this.keystore = keystore;
-        this.keys = keys;
-        this.access = new ColumnAccess(log.manifest().policy(), keys, masksAllowed, notices);
-        this.format = new OrcFormat(log.manifest().policy(), keys, masksAllowed);
-        this.opener = new DataFileOpener(layout, format);
+        this.keys = masking == Masking.ALL ? all.allWithheld() : all;
+        this.masking = masking;
+        this.isLive = isLive;
+        this.notices = notices;
+        this.access = new ColumnAccess(this::policy, keys, masking, notices);
+        this.format = new OrcFormat(this::policies, keys, masking);
+        this.opener = new DataFileOpener(layout, format, log::snapshot);
         this.overlaps = new Overlaps(this, notices);
     }
 
     /** Fails if the vault is signed by someone unexpected. Keys are fetched only when an encrypted column needs them. */
     public static Vault open(Path folder, Keystore keystore) {
-        return open(new Layout(folder), keystore, false);
+        return open(folder, keystore, Masking.NONE);
     }
 
-    /** For reading only. A column whose key is withheld from this user shows its mask, and the user is told. */
-    public static Vault openMasked(Path folder, Keystore keystore) {
-        return open(new Layout(folder), keystore, true);
+    /** With masks it serves only for reading, and the user is told of each masked column. */
+    public static Vault open(Path folder, Keystore keystore, Masking masking) {
+        Layout layout = new Layout(folder);
+        Manifest manifest = readTrusted(layout, keystore);
+        CommitLog log = new CommitLog(layout, manifest, new RollbackGuard(layout, manifest.signer(), keystore));
+        return new Vault(layout, log, keystore, masking, false, keystore.user()::tell);
     }
 
     /** Creating a vault also creates the keystore, if there is none. */
@@ -86,7 +86,7 @@ public final class Vault implements Stripes {
     public static Vault create(Path folder, Keystore keystore, ColumnPolicy policy, MasterKeyChoice masterKeys) {
         if (!VaultCreation.tryCreate(new Layout(folder), keystore, policy, masterKeys)) {
             throw new TracevaultException("there is a vault at " + folder
-                    + " already; its policy is fixed, and 'keys rewrap' changes its master keys");
+                    + " already; 'protect' changes its policy, and 'keys rewrap' its master keys");
         }
         return open(folder, keystore);
     }
@@ -110,15 +110,29 @@ public final class Vault implements Stripes {
         new Pins(keystore).pin(layout.place(), signer);
     }
 
-    private static Vault open(Layout layout, Keystore keystore, boolean masksAllowed) {
+    /** Takes the vault as it is now for its newest state, although later commits have been seen. Returns that state. */
+    public static Snapshot acceptRestored(Path folder, Keystore keystore) {
+        Layout layout = new Layout(folder);
+        Manifest manifest = readTrusted(layout, keystore);
+        Snapshot restored = new CommitLog(layout, manifest).snapshot();
+        new RollbackGuard(layout, manifest.signer(), keystore).accept(restored);
+        return restored;
+    }
+
+    private static Manifest readTrusted(Layout layout, Keystore keystore) {
         Manifest manifest = Manifest.read(layout);
         new Pins(keystore).require(layout.place(), manifest.signer(), manifest.keys());
-        return new Vault(layout, new CommitLog(layout, manifest), keystore, masksAllowed);
+        return manifest;
     }
 
     /** For reading only, with every encrypted column masked, whatever keys this process has. */
     public Vault withoutKeys() {
-        return new Vault(layout, log, keystore, true, keys.allWithheld(), notice -> {});
+        return new Vault(layout, log, keystore, Masking.ALL, false, notice -> {});
+    }
+
+    /** For a collector: its commits record when their rows {@linkplain Arrival arrived}. */
+    public Vault receivingLive() {
+        return new Vault(layout, log, keystore, masking, true, notices);
     }
 
     public Path folder() {
@@ -135,6 +149,14 @@ public final class Vault implements Stripes {
 
     public ColumnPolicy policy() {
         return log.manifest().policy();
+    }
+
+    PolicyHistory policies() {
+        return log.manifest().policies();
+    }
+
+    boolean isLive() {
+        return isLive;
     }
 
     /** The keys as of the newest snapshot. */
@@ -172,15 +194,22 @@ public final class Vault implements Stripes {
         return policy().keyName(table.name(), column).filter(keys::isWithheld).isPresent();
     }
 
+    /** Whether some of these files may have none of the pseudonyms that this user should be shown for these columns. */
+    public boolean mayLackPseudonyms(Table table, List<Column> columns, List<DataFile> files) {
+        PolicyHistory policies = policies();
+        return masking != Masking.NONE
+                && files.stream()
+                        .map(DataFile::policy)
+                        .distinct()
+                        .flatMap(number -> policies.outdatedColumns(table, number).stream())
+                        .anyMatch(column -> columns.contains(column)
+                                && isMasked(table, column)
+                                && access.hasPseudonyms(table.name(), column));
+    }
+
     @Override
     public FileReader open(DataFile file, int stripe) {
-        try {
-            return opener.open(file, stripe, access);
-        } catch (TracevaultException e) {
-            throw log.snapshot().hasRemoved(file.path()) && !Files.exists(layout.placed(file))
-                    ? new StaleSnapshotException(file.table(), e)
-                    : e;
-        }
+        return opener.open(file, stripe, access);
     }
 
     /** Scans every row on the calling thread, so it suits small tables. A row is valid only during its call. */
@@ -209,7 +238,7 @@ public final class Vault implements Stripes {
     /** Lets tasks read these columns. Fails as {@link #requireKeys} does. */
     public VaultGrant grantReading(Table table, Collection<Column> columns) {
         return grant(access.require(table.name(), columns).stream()
-                .flatMap(column -> policy().keyName(table.name(), column).stream())
+                .flatMap(column -> policies().keyNamesOf(table, column))
                 .toList());
     }
 
@@ -219,7 +248,7 @@ public final class Vault implements Stripes {
     }
 
     private VaultGrant grant(List<String> keyNames) {
-        return new VaultGrant(layout, log.manifest(), new LentKeys(keys, keyNames), masksAllowed);
+        return new VaultGrant(layout, log.manifest(), new LentKeys(keys, keyNames), masking);
     }
 
     /** Starts a commit whose rows all carry {@code sensor}. Fails at once if a key is missing. */
@@ -228,7 +257,25 @@ public final class Vault implements Stripes {
 
         Snapshot base = log.snapshot();
         Staging staging = Staging.beginCommit(layout, log, new SigningKey(signer(), keys.newest(KeyNames.SIGNING)));
-        return new Transaction(layout, log, keys, base, staging, format, overlaps, sensor);
+        if (!hasCheckedProtection.getAndSet(true)) {
+            OutdatedFiles.in(base, policies()).warning().ifPresent(notices);
+        }
+        return new Transaction(this, log, base, staging, format, sensor);
+    }
+
+    /** For a writer that need not be told of outdated files, as it is about to rewrite them. */
+    void suppressProtectionWarning() {
+        hasCheckedProtection.set(true);
+    }
+
+    /** The files that {@code protect} has yet to rewrite. */
+    public OutdatedFiles outdatedFiles() {
+        return OutdatedFiles.in(snapshot(), policies());
+    }
+
+    /** Those that it would have to, were the policy changed to this. */
+    public OutdatedFiles outdatedFilesUnder(ColumnPolicy next) {
+        return OutdatedFiles.in(snapshot(), policies().followedBy(next));
     }
 
     /** Does the work in a transaction and commits it, again and again until no other writer gets in its way. */

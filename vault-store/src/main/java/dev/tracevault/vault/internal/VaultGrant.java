@@ -22,16 +22,16 @@ public final class VaultGrant implements Stripes, Serializable {
     private final String place;
     private final byte[] manifest;
     private final LentKeys keys;
-    private final boolean masksAllowed;
+    private final Masking masking;
     private transient @Nullable Opened opened;
 
     private record Opened(Layout layout, ColumnAccess access, OrcFormat format, DataFileOpener opener) {}
 
-    VaultGrant(Layout layout, Manifest manifest, LentKeys keys, boolean masksAllowed) {
+    VaultGrant(Layout layout, Manifest manifest, LentKeys keys, Masking masking) {
         this.place = layout.place();
         this.manifest = manifest.text().getBytes(UTF_8);
         this.keys = keys;
-        this.masksAllowed = masksAllowed;
+        this.masking = masking;
     }
 
     /** Every block is checked against the file's digests. */
@@ -57,12 +57,12 @@ public final class VaultGrant implements Stripes, Serializable {
             Layout layout = new Layout(Places.of(place));
             Manifest settings = Manifest.parse(manifest, layout);
             VaultKeys lent = keys.receive(settings.signer().vaultId(), settings.keys());
-            OrcFormat format = new OrcFormat(settings.policy(), lent, masksAllowed);
+            OrcFormat format = new OrcFormat(settings::policies, lent, masking);
             opened = new Opened(
                     layout,
-                    new ColumnAccess(settings.policy(), lent, masksAllowed, KeyUser.ABSENT::tell),
+                    new ColumnAccess(settings::policy, lent, masking, KeyUser.ABSENT::tell),
                     format,
-                    new DataFileOpener(layout, format));
+                    new DataFileOpener(layout, format, new CommitLog(layout, settings)::snapshot));
         }
         return opened;
     }

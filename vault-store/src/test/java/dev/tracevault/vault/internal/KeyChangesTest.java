@@ -44,10 +44,10 @@ final class KeyChangesTest {
         vault.keyChanges().rotate(List.of());
         Samples.commit(vault, 0, 1);
         VaultKeys oldKeys = new VaultKeys(old.signer().vaultId(), old::keys, Samples.keystore(home));
-        DataFileOpener opener =
-                new DataFileOpener(new Layout(vault.folder()), new OrcFormat(old.policy(), oldKeys, false));
+        DataFileOpener opener = new DataFileOpener(
+                new Layout(vault.folder()), new OrcFormat(old::policies, oldKeys, Masking.NONE), vault::snapshot);
 
-        ColumnAccess access = new ColumnAccess(old.policy(), oldKeys, false, notice -> {});
+        ColumnAccess access = new ColumnAccess(old::policy, oldKeys, Masking.NONE, notice -> {});
         assertThatThrownBy(() -> Scan.of(List.of(Samples.ADDRESS))
                         .forEachRow(
                                 (file, stripe) -> opener.open(file, stripe, access),

@@ -109,7 +109,7 @@ final class TamperingTest {
     @Test
     void theOwnersKeysUnderAnotherSignerAndPolicy() throws IOException {
         byte[] forged = Manifest.sign(
-                new PolicyBuilder().clear("addresses").build(),
+                new PolicyHistory(List.of(new PolicyBuilder().clear("addresses").build())),
                 Manifest.read(new Layout(folder)).keys(),
                 SigningKey.generate());
         Path elsewhere = Files.createDirectory(home.resolve("elsewhere"));

@@ -52,10 +52,10 @@ final class VaultFolderTest {
     @Test
     void aNewerFormatIsRefused() throws IOException {
         Path manifest = Samples.vault(home).folder().resolve("vault.json");
-        Files.writeString(manifest, Files.readString(manifest).replace("\"format\" : 1", "\"format\" : 2"));
+        Files.writeString(manifest, Files.readString(manifest).replace("\"format\" : 2", "\"format\" : 3"));
 
         assertThatThrownBy(() -> Samples.vault(home))
-                .hasMessageContainingAll(manifest + " has format 2", "newer tracevault");
+                .hasMessageContainingAll(manifest + " has format 3", "newer tracevault");
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.tracevault.cli.internal.keys;
 
 import dev.tracevault.cli.internal.command.ExitStatus;
 import dev.tracevault.cli.internal.command.Subcommand;
+import dev.tracevault.cli.internal.command.UsageException;
 import dev.tracevault.cli.internal.options.PassphraseOptions;
 import dev.tracevault.cli.internal.options.VaultOption;
 import dev.tracevault.cli.internal.output.Console;
@@ -36,8 +37,16 @@ final class KeysExportCommand implements Subcommand {
     @Mixin
     private PassphraseOptions passphrase;
 
+    @Option(
+            names = "--no-passphrase",
+            description = "Write the keys unprotected, though the keystore has a passphrase.")
+    private boolean dropsPassphrase;
+
     @Override
     public int run(Console console) {
+        if (dropsPassphrase && passphrase.isGiven()) {
+            throw new UsageException("--no-passphrase cannot go with a passphrase");
+        }
         Keystore keystore = VaultOption.keystore(console);
         Path folder = parent.vault.folder(console);
         Vault.requireOutside(folder, out);
@@ -58,10 +67,18 @@ final class KeysExportCommand implements Subcommand {
             throw new TracevaultException("there is no keystore at " + keystore.path());
         }
         keystore.unlock();
-        keystore.export(out, keys, !names.isEmpty(), signers, passphrase.chooseNew(console));
+        if (passphrase.isGiven() || dropsPassphrase) {
+            keystore.export(out, keys, !names.isEmpty(), signers, passphrase.chooseNew(console));
+        } else {
+            keystore.export(out, keys, !names.isEmpty(), signers);
+        }
         console.tell("Wrote " + out + " with the keys "
                 + keys.stream().map(StoredKey::name).distinct().collect(Collectors.joining(", "))
-                + (passphrase.isGiven() ? "." : ". It has no passphrase: whoever gets the file has them."));
+                + (passphrase.isGiven()
+                        ? "."
+                        : keystore.hasPassphrase() && !dropsPassphrase
+                                ? ", under the keystore's passphrase. --passphrase would give it one of its own."
+                                : ". It has no passphrase: whoever gets the file has them."));
         return ExitStatus.DONE;
     }
 

@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads the lengths of time, sizes and addresses that options take. */
 public final class Quantities {
     private static final Duration LONGEST = Duration.ofDays(36_525);
+    private static final Duration SHORTEST_RETENTION = Duration.ofHours(1);
     private static final Pattern SIZE =
-            Pattern.compile("(\\d{1,15}(?:\\.\\d+)?) ?(?:([KMGTP])(i?))?B?", Pattern.CASE_INSENSITIVE);
+            Pattern.compile("(\\d{1,15}(?:\\.\\d+)?) ?(?:([KMGTP])(i?)B?|B)", Pattern.CASE_INSENSITIVE);
     private static final Pattern ADDRESS = Pattern.compile("(?:\\[(.+)]:|([^:]*):)?(\\d{1,5})");
 
     private Quantities() {}
@@ -28,11 +29,22 @@ public final class Quantities {
                                 + "'"));
     }
 
+    /** An age at which data is removed. One in minutes may have been meant as months. */
+    public static Duration retention(String option, String text) {
+        Duration age = duration(option, text);
+        if (age.compareTo(SHORTEST_RETENTION) < 0) {
+            throw new UsageException(option + " takes an age of at least 1h, not '" + text
+                    + "'; m is minutes, so give months in days, such as 180d");
+        }
+        return age;
+    }
+
     /** 1K is 1,000 bytes, and 1Ki is 1,024. */
     public static long bytes(String option, String text) {
         Matcher parts = SIZE.matcher(text);
         if (!parts.matches()) {
-            throw new UsageException(option + " takes a size such as 500G, 20M or 1TiB, not '" + text + "'");
+            throw new UsageException(
+                    option + " takes a size with its unit, such as 500G, 20M or 1TiB, not '" + text + "'");
         }
         int power =
                 parts.group(2) == null ? 0 : 1 + "KMGTP".indexOf(parts.group(2).toUpperCase(Locale.ROOT));

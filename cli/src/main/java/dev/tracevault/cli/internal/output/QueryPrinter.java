@@ -78,7 +78,7 @@ public final class QueryPrinter implements AutoCloseable {
         } catch (KeyUnavailableException e) {
             throw e.isWithheld()
                     ? new TracevaultException(
-                            e.getMessage() + "\nWith --masked, its columns show their masks instead.", e)
+                            e.getMessage() + "\nWith --mask-missing, its columns show their masks instead.", e)
                     : e;
         }
     }

@@ -68,7 +68,7 @@ public final class DetectCommand implements Subcommand {
             return ExitStatus.DONE;
         }
         if (store && options.isMasked()) {
-            throw new UsageException("--store needs the real values, so it cannot go with --masked");
+            throw new UsageException("--store needs the real values, so it cannot go with --masked or --mask-missing");
         }
         Scope scope = filters.scope(options.range());
         if (store && !scope.selectors().isEmpty()) {

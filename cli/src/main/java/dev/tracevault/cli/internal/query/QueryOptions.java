@@ -3,6 +3,7 @@ package dev.tracevault.cli.internal.query;
 import dev.tracevault.cli.internal.options.EngineOptions;
 import dev.tracevault.cli.internal.options.FormatOption;
 import dev.tracevault.cli.internal.options.GeoOption;
+import dev.tracevault.cli.internal.options.MaskOptions;
 import dev.tracevault.cli.internal.options.ThreadsOption;
 import dev.tracevault.cli.internal.options.TimeOptions;
 import dev.tracevault.cli.internal.options.VaultOption;
@@ -15,10 +16,9 @@ import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.EngineProvider;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
+import dev.tracevault.vault.internal.Masking;
 import dev.tracevault.vault.internal.Vault;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ScopeType;
 
 /** The options of every command that runs SQL. */
 final class QueryOptions {
@@ -40,18 +40,15 @@ final class QueryOptions {
     @Mixin
     private GeoOption geo;
 
-    @Option(
-            names = "--masked",
-            scope = ScopeType.INHERIT,
-            description = "Show masks for the columns whose keys you lack, instead of failing.")
-    private boolean masked;
+    @Mixin
+    private MaskOptions masks;
 
     Format format() {
         return output.format;
     }
 
     boolean isMasked() {
-        return masked;
+        return masks.value() != Masking.NONE;
     }
 
     TimeRange range() {
@@ -64,8 +61,11 @@ final class QueryOptions {
     }
 
     Vault openVault(Console console) {
-        Keystore keystore = VaultOption.unlocked(console, VaultOption.keystore(console));
-        return masked ? Vault.openMasked(vault.folder(console), keystore) : Vault.open(vault.folder(console), keystore);
+        Keystore keystore = VaultOption.keystore(console);
+        return Vault.open(
+                vault.folder(console),
+                masks.value() == Masking.ALL ? keystore : VaultOption.unlocked(console, keystore),
+                masks.value());
     }
 
     Engine openEngine(Console console, Vault opened) {

@@ -44,6 +44,10 @@ public final class SqlCommand implements Subcommand {
         if (federation.isGiven() && !federated) {
             throw new UsageException("--identity, --via and --timeout go with --federated");
         }
+        if (federated && options.isMasked()) {
+            throw new UsageException(
+                    "--masked and --mask-missing cannot go with --federated: each site chooses what it shows");
+        }
         Attendance attendance = new Attendance(console);
         try (QueryPrinter printer = federated
                 ? attendance.printer(federation.clients(console).apply(attendance), options.range(), options.format())

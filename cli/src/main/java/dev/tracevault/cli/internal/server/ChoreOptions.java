@@ -16,6 +16,7 @@ import dev.tracevault.server.internal.collect.Webhook;
 import dev.tracevault.server.internal.http.Push;
 import dev.tracevault.vault.internal.Compaction;
 import dev.tracevault.vault.internal.Expiry;
+import dev.tracevault.vault.internal.Masking;
 import dev.tracevault.vault.internal.Upkeep;
 import dev.tracevault.vault.internal.Vault;
 import dev.tracevault.vault.internal.hive.HiveTable;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -95,14 +97,14 @@ final class ChoreOptions {
         reports.stream()
                 .map(report -> split("--keep-report", report))
                 .forEach(parts -> sqlByTable.put(parts.getKey(), sqlOfReport(parts.getValue())));
-        Optional<Chore> expiry = expiry(console);
+        List<Chore> expiry = expiry(vault, console);
         List<Chore> chores = new ArrayList<>();
         sqlByTable.forEach((table, sql) -> chores.add(SavedQuery.prepare(vault, table, sql, threads)));
         hook.ifPresent(url -> chores.add(Webhook.prepare(vault, url)));
         if (!noDetect) {
             chores.add(0, Detecting.prepare(vault, detections, threads, console::tell));
         }
-        expiry.ifPresent(chores::add);
+        chores.addAll(expiry);
         if (compact) {
             chores.add(new Chore(
                     "Compacting",
@@ -112,7 +114,8 @@ final class ChoreOptions {
             URI address = metastore;
             Metastores hive = EngineOptions.fromCluster(Metastores.class);
             chores.add(new Chore(
-                    "Updating Hive", open -> hive.register(address, "tracevault", HiveTable.allOf(open, false))));
+                    "Updating Hive",
+                    open -> hive.register(address, "tracevault", HiveTable.allOf(open, Masking.NONE))));
         }
         return chores;
     }
@@ -129,21 +132,27 @@ final class ChoreOptions {
         throw new UsageException("--webhook takes an https:// URL, or an http:// one on loopback");
     }
 
-    private Optional<Chore> expiry(Console console) {
-        Duration age = olderThan == null ? null : Quantities.duration("--expire-older-than", olderThan);
-        long bytes = maxSize == null ? Long.MAX_VALUE : Quantities.bytes("--expire-max-size", maxSize);
-        return age == null && maxSize == null
-                ? Optional.empty()
-                : Optional.of(new Chore(
-                        "Expiring",
-                        vault -> {
-                            // By the hour, so that the oldest files are not rewritten after every roll.
-                            Instant before = age == null
-                                    ? null
-                                    : Instant.now().minus(age).truncatedTo(ChronoUnit.HOURS);
-                            tell(console, new Expiry(before, bytes).run(vault, false), ExpireCommand::describe);
-                        },
-                        true));
+    /** A chore for each limit, so that a size which cannot be reached does not keep old rows. */
+    private List<Chore> expiry(Vault vault, Console console) {
+        List<Chore> chores = new ArrayList<>();
+        if (olderThan != null) {
+            Duration age = Quantities.retention("--expire-older-than", olderThan);
+            // By the hour, so that the oldest files are not rewritten after every roll.
+            chores.add(expiring(
+                    "Expiring by age",
+                    () -> new Expiry(Instant.now().minus(age).truncatedTo(ChronoUnit.HOURS), Long.MAX_VALUE),
+                    console));
+        }
+        if (maxSize != null) {
+            Expiry bySize = new Expiry(null, Quantities.bytes("--expire-max-size", maxSize));
+            bySize.requireReachable(vault.snapshot());
+            chores.add(expiring("Expiring by size", () -> bySize, console));
+        }
+        return chores;
+    }
+
+    private static Chore expiring(String name, Supplier<Expiry> expiry, Console console) {
+        return new Chore(name, vault -> tell(console, expiry.get().run(vault, false), ExpireCommand::describe), true);
     }
 
     private static void tell(Console console, Upkeep done, BiFunction<Upkeep, Boolean, String> description) {

@@ -224,7 +224,8 @@ public final class CollectCommand implements Subcommand {
     private Vault openWithKeys(Console console) throws InterruptedException {
         for (boolean told = false; ; told = true) {
             try {
-                Vault vault = Vault.openOrCreate(vaultOption.folder(console), VaultOption.keystore(console));
+                Vault vault = Vault.openOrCreate(vaultOption.folder(console), VaultOption.keystore(console))
+                        .receivingLive();
                 vault.keys().names().forEach(vault.keys()::newest);
                 return vault;
             } catch (KeyUnavailableException e) {

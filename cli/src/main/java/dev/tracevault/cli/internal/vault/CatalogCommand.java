@@ -4,10 +4,15 @@ import dev.tracevault.cli.internal.command.ExitStatus;
 import dev.tracevault.cli.internal.command.Subcommand;
 import dev.tracevault.cli.internal.command.UsageException;
 import dev.tracevault.cli.internal.options.EngineOptions;
+import dev.tracevault.cli.internal.options.MaskOptions;
 import dev.tracevault.cli.internal.options.Quantities;
 import dev.tracevault.cli.internal.options.VaultOption;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cli.internal.output.Units;
+import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.vault.internal.Masking;
+import dev.tracevault.vault.internal.OutdatedFiles;
+import dev.tracevault.vault.internal.Vault;
 import dev.tracevault.vault.internal.hive.HiveDdl;
 import dev.tracevault.vault.internal.hive.HiveTable;
 import dev.tracevault.vault.internal.hive.Metastores;
@@ -37,10 +42,8 @@ public final class CatalogCommand implements Subcommand {
     @Option(names = "--database", paramLabel = "NAME", description = "The database in Hive (default: tracevault).")
     private String database = "tracevault";
 
-    @Option(
-            names = "--masked",
-            description = "Readers who lack a key get masks from these tables, instead of an error.")
-    private boolean masked;
+    @Mixin
+    private MaskOptions masks;
 
     @Override
     public int run(Console console) throws IOException {
@@ -50,7 +53,13 @@ public final class CatalogCommand implements Subcommand {
         }
         Quantities.checkMetastore(metastore);
         String name = database.toLowerCase(Locale.ROOT);
-        List<HiveTable> tables = HiveTable.allOf(vault.open(console), masked);
+        Vault opened = vault.open(console);
+        OutdatedFiles outdated = opened.outdatedFiles();
+        if (masks.value() == Masking.ALL && !outdated.files().isEmpty()) {
+            throw new TracevaultException("Hive would show " + String.join(", ", outdated.columns())
+                    + " as older files have them; run 'tracevault protect' first");
+        }
+        List<HiveTable> tables = HiveTable.allOf(opened, masks.value());
         if (metastore == null) {
             for (String line : String.join("\n\n", HiveDdl.statements(name, tables))
                     .lines()

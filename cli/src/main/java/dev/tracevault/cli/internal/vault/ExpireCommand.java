@@ -8,6 +8,7 @@ import dev.tracevault.cli.internal.options.TimeOptions;
 import dev.tracevault.cli.internal.options.VaultOption;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cli.internal.output.Units;
+import dev.tracevault.model.internal.scope.TimeText;
 import dev.tracevault.vault.internal.Expiry;
 import dev.tracevault.vault.internal.Upkeep;
 import java.time.Instant;
@@ -18,7 +19,7 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Remove old rows and evidence for good. Reference tables stay.")
 public final class ExpireCommand implements Subcommand {
-    @Option(names = "--older-than", paramLabel = "TIME", description = "An age such as 90d, or a date.")
+    @Option(names = "--older-than", paramLabel = "TIME", description = "An age such as 90d, of at least 1h; or a date.")
     private @Nullable String olderThan;
 
     @Option(
@@ -39,11 +40,18 @@ public final class ExpireCommand implements Subcommand {
             throw new UsageException("give --older-than or --max-size");
         }
         Expiry expiry = new Expiry(
-                olderThan == null ? null : TimeOptions.parse("--older-than", olderThan, Instant.now()),
+                olderThan == null ? null : cutoffOf(olderThan),
                 maxSize == null ? Long.MAX_VALUE : Quantities.bytes("--max-size", maxSize));
         Upkeep done = expiry.run(vault.open(console), dryRun);
         console.tell(done.removedFiles() == 0 ? "Nothing to remove." : describe(done, dryRun));
         return ExitStatus.DONE;
+    }
+
+    private static Instant cutoffOf(String ageOrTime) {
+        Instant now = Instant.now();
+        return TimeText.duration(ageOrTime).isPresent()
+                ? now.minus(Quantities.retention("--older-than", ageOrTime))
+                : TimeOptions.parse("--older-than", ageOrTime, now);
     }
 
     public static String describe(Upkeep done, boolean dryRun) {

@@ -46,6 +46,7 @@ public final class StatusCommand implements Subcommand {
         if (output.format == Format.TABLE) {
             SenderStatus.print(console, vault, snapshot);
         }
+        vault.outdatedFiles().warning().ifPresent(console::tell);
         return ExitStatus.DONE;
     }
 

@@ -457,13 +457,13 @@ class SparkEngineTest {
 
         Outcome refused = run("few-keys", "sql", "--engine", "spark", sql);
         assertThat(refused.status()).isEqualTo(1);
-        assertThat(refused.err()).contains("'addresses'", "--masked");
+        assertThat(refused.err()).contains("'addresses'", "--mask-missing");
         assertThat(run("few-keys", "sql", "--engine", "spark", "SELECT max(user_name) FROM auth")
                         .status())
                 .isZero();
 
-        Outcome masked = run("few-keys", "sql", "--engine", "spark", "--masked", sql);
-        assertThat(masked).isEqualTo(run("few-keys", "sql", "--masked", sql));
+        Outcome masked = run("few-keys", "sql", "--engine", "spark", "--mask-missing", sql);
+        assertThat(masked).isEqualTo(run("few-keys", "sql", "--mask-missing", sql));
         assertThat(masked.out()).contains("root").doesNotContain(Incident.ATTACKER);
     }
 

@@ -2,6 +2,7 @@ package dev.tracevault.cluster.internal.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.vault.internal.Arrival;
 import dev.tracevault.vault.internal.DataFile;
 import dev.tracevault.vault.internal.scan.Stripe;
 import java.time.LocalDate;
@@ -33,6 +34,7 @@ class TaskPackerTest {
 
     private static DataFile file(int number, long rows, int stripes) {
         String path = "tables/flows/day=1970-01-01/" + number + ".orc";
-        return new DataFile("flows", LocalDate.EPOCH, path, rows, 1, stripes, 0, 0, 0, 1, List.of());
+        return new DataFile(
+                "flows", LocalDate.EPOCH, path, rows, 1, stripes, 0, 0, 0, 1, List.of(), 1, "", Arrival.NONE);
     }
 }

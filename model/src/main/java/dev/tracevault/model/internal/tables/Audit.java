@@ -9,8 +9,8 @@ import dev.tracevault.model.internal.Table;
 public final class Audit {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
-    public static final Column ROLE =
-            COLUMNS.add("role", ColumnType.TEXT, "The token's role, full or masked; or site and its name");
+    public static final Column ROLE = COLUMNS.add(
+            "role", ColumnType.TEXT, Protection.IDENTITIES, "The token's role, full or masked; or site and its name");
     public static final Column CLIENT_IP = COLUMNS.address("client_ip", "Where the request came from");
     public static final Column ACTION = COLUMNS.add("action", ColumnType.TEXT, "sql, packets or federated");
     public static final Column REQUEST =

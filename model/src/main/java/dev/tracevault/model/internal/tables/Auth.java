@@ -13,7 +13,7 @@ import dev.tracevault.model.internal.Table;
 public final class Auth {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
-    public static final Column HOST = COLUMNS.add("host", TEXT, "The machine that logged it");
+    public static final Column HOST = COLUMNS.address("host", "The machine that logged it");
     public static final Column SERVICE = COLUMNS.add("service", TEXT, "sshd, sudo, su, or another user of PAM");
     public static final Column OUTCOME = COLUMNS.add("outcome", TEXT, "accepted or failed");
     public static final Column REASON =

@@ -6,6 +6,7 @@ import static dev.tracevault.model.internal.ColumnType.TEXT;
 import static dev.tracevault.model.internal.ColumnType.TIMESTAMP;
 
 import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.internal.Protection;
 import dev.tracevault.model.internal.Table;
 import java.util.List;
 
@@ -44,8 +45,8 @@ public final class Flows {
             COLUMNS.add("in_interface", BIGINT, "SNMP index of the interface they came in on");
     public static final Column OUT_INTERFACE =
             COLUMNS.add("out_interface", BIGINT, "SNMP index of the interface they left by");
-    public static final Column SRC_AS = COLUMNS.add("src_as", BIGINT, "Sender's AS number");
-    public static final Column DST_AS = COLUMNS.add("dst_as", BIGINT, "Receiver's AS number");
+    public static final Column SRC_AS = COLUMNS.add("src_as", BIGINT, Protection.ADDRESSES, "Sender's AS number");
+    public static final Column DST_AS = COLUMNS.add("dst_as", BIGINT, Protection.ADDRESSES, "Receiver's AS number");
     public static final Column FIREWALL_EVENT =
             COLUMNS.add("firewall_event", TEXT, "created, updated, deleted, denied or alert");
     public static final Column DIRECTION =

@@ -23,7 +23,7 @@ public final class Http {
     public static final Column STATUS =
             COLUMNS.add("status", INTEGER, "Final status; NULL if no response was captured");
     public static final Column CONTENT_TYPE =
-            COLUMNS.add("content_type", TEXT, "The response's media type, without parameters");
+            COLUMNS.add("content_type", TEXT, CONTENT, "The response's media type, without parameters");
     public static final Column RESPONSE_LENGTH =
             COLUMNS.add("response_length", BIGINT, "Length of the response's body, as declared");
     public static final Column LATENCY_US =

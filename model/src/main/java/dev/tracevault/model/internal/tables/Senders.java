@@ -1,7 +1,6 @@
 package dev.tracevault.model.internal.tables;
 
 import static dev.tracevault.model.internal.ColumnType.BIGINT;
-import static dev.tracevault.model.internal.ColumnType.TEXT;
 
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Table;
@@ -10,7 +9,7 @@ import dev.tracevault.model.internal.Table;
 public final class Senders {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
-    public static final Column INPUT = COLUMNS.add("input", TEXT, "flows, syslog, follow, or an interface");
+    public static final Column INPUT = COLUMNS.address("input", "flows, syslog, follow, or an interface");
     public static final Column SENDER = COLUMNS.address("sender", "NULL for what cannot be put down to one");
     public static final Column RECEIVED = COLUMNS.add("received", BIGINT, "Datagrams, messages or packets");
     public static final Column SEQUENCE_GAPS =

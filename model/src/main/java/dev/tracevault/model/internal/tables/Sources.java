@@ -26,7 +26,8 @@ public final class Sources {
     public static final Column SKIPPED = COLUMNS.add("skipped", BIGINT, "Records that were not decoded");
     public static final Column NOTES =
             COLUMNS.add("notes", TEXT, "What was skipped or cut short: a JSON object of counts by cause");
-    public static final Column DAMAGE = COLUMNS.add("damage", TEXT, "Why reading stopped before the end, if it did");
+    public static final Column DAMAGE =
+            COLUMNS.add("damage", TEXT, CONTENT, "Why reading stopped before the end, if it did");
 
     public static final Table TABLE =
             COLUMNS.build("sources", "An ingested input, or the new part of one that had grown");

@@ -15,7 +15,7 @@ public final class Tls {
     public static final Column VERSION = COLUMNS.add("version", TEXT, "The highest version offered, such as TLS 1.3");
     public static final Column NEGOTIATED_VERSION =
             COLUMNS.add("negotiated_version", TEXT, "The version that the server chose, if its hello was captured");
-    public static final Column ALPN = COLUMNS.add("alpn", TEXT, "The protocols offered, separated by commas");
+    public static final Column ALPN = COLUMNS.add("alpn", TEXT, CONTENT, "The protocols offered, separated by commas");
     public static final Column JA4 = COLUMNS.add("ja4", TEXT, "The client's JA4 fingerprint");
 
     public static final Table TABLE = COLUMNS.build("tls", "A TLS ClientHello over TCP");

@@ -117,7 +117,7 @@ class HiveTest {
         keystore = "their-keys";
         ingest(0, "192.0.2.6");
         register("strict");
-        register("masked", "--masked");
+        register("masked", "--mask-missing");
         assertThat(spark.sql("select src_ip, dst_port from masked.flows")).isEqualTo("null 53");
         assertThat(spark.sql("select dst_port from strict.flows")).isEqualTo("53");
         assertThat(spark.sql("select src_ip from strict.flows"))

@@ -4,6 +4,7 @@ import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.storage.internal.Places;
 import dev.tracevault.vault.internal.DataFile;
+import dev.tracevault.vault.internal.Masking;
 import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.Vault;
 import java.nio.file.Path;
@@ -34,7 +35,7 @@ public record HiveTable(
 
     public record Field(String name, String type, String comment) {}
 
-    public static List<HiveTable> allOf(Vault vault, boolean masksAllowed) {
+    public static List<HiveTable> allOf(Vault vault, Masking masking) {
         Path folder = vault.folder().toAbsolutePath().normalize();
         String place = (Places.isLocal(folder) ? "file:" : "") + folder;
         if (place.contains(",")) {
@@ -43,7 +44,7 @@ public record HiveTable(
         }
         Map<String, String> properties = new TreeMap<>(Map.of(
                 ProviderName.PROPERTY,
-                new ProviderName(List.of(place), masksAllowed).toString(),
+                new ProviderName(List.of(place), masking).toString(),
                 VAULT_PROPERTY,
                 vault.id()));
         Snapshot snapshot = vault.snapshot();

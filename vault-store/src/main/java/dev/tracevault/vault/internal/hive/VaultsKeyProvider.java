@@ -4,6 +4,7 @@ import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.VaultKeyProvider;
 import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.storage.internal.Places;
+import dev.tracevault.vault.internal.Masking;
 import dev.tracevault.vault.internal.Vault;
 import java.security.Key;
 import java.util.List;
@@ -73,9 +74,9 @@ final class VaultsKeyProvider implements KeyProvider {
         StringBuilder failures = new StringBuilder();
         for (String place : name.vaults()) {
             try {
-                Vault vault = Vault.open(Places.of(place), keystore);
+                Vault vault = Vault.open(Places.of(place), keystore, name.masking());
                 if (vault.signer().vaultId().equals(id)) {
-                    return new VaultKeyProvider(vault.keys(), name.masksAllowed());
+                    return new VaultKeyProvider(vault.keys(), name.masking() != Masking.NONE);
                 }
             } catch (TracevaultException e) {
                 failures.append("; ").append(e.getMessage());

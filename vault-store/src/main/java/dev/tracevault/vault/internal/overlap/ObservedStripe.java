@@ -53,7 +53,7 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
         List<Column> columns = hasNoCounters && vault.isWithheld(Flows.TABLE, Flows.EXPORTER)
                 ? List.of(Table.SENSOR)
                 : Stream.concat(NAMES.stream(), COUNTERS.stream()).toList();
-        if (columns.stream().anyMatch(column -> vault.isMasked(Flows.TABLE, column))) {
+        if (columns.stream().anyMatch(column -> reader.isEncrypted(column) && vault.isMasked(Flows.TABLE, column))) {
             return Optional.empty();
         }
         List<ValueSummary> values = reader.summarise(columns);

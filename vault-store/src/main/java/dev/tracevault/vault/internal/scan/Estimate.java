@@ -14,7 +14,9 @@ public enum Estimate {
             "Several sensors captured some of the same traffic, and its connections, requests and lookups count once for"
                     + " each of them. Choose one with --sensor."),
     MASKED_OVERLAP(
-            "Traffic that several observers saw may be counted more than once, as the columns that tell are masked.");
+            "Traffic that several observers saw may be counted more than once, as the columns that tell are masked."),
+    MISSING_PSEUDONYMS(
+            "Some masked values may be NULL instead of pseudonyms, until the vault's owner runs 'tracevault protect'.");
 
     private final String text;
 

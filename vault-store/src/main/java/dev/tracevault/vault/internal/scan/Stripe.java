@@ -21,6 +21,10 @@ public record Stripe(DataFile file, int number, BitSet duplicates) implements Se
 
     /** Names it within the vault. */
     public String id() {
+        return idOf(file, number);
+    }
+
+    public static String idOf(DataFile file, int number) {
         return file.path() + "#" + number;
     }
 }

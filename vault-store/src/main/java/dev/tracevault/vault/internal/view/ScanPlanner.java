@@ -62,6 +62,9 @@ public final class ScanPlanner {
         vault.requireKeys(view.stored(), scan.storedColumns());
         List<DataFile> files = files(view, scan.conditions());
         rowsToRead.add(files.stream().mapToLong(DataFile::rows).sum());
+        if (vault.mayLackPseudonyms(view.stored(), scan.storedColumns(), files)) {
+            estimates.add(Estimate.MISSING_PSEUDONYMS);
+        }
         if (view.shape() != Shape.TRAFFIC) {
             if (!files.isEmpty()
                     && mayHoldSeveralSensorsCaptures(view)
@@ -106,9 +109,9 @@ public final class ScanPlanner {
     /** A filter on a column that shows only NULL would give a wrong answer, and no sign of it. */
     private void requireUsable(Table table, Column column) {
         if (vault.isMasked(table, column) && vault.policy().mask(table.name(), column) != Mask.PSEUDONYM) {
-            throw new TracevaultException(
-                    "cannot filter by " + table.name() + "." + column.name() + ": it is masked, as you lack the key '"
-                            + vault.policy().keyName(table.name(), column).orElseThrow() + "'");
+            throw new TracevaultException("cannot filter by " + table.name() + "." + column.name()
+                    + ": it is masked, and shows only NULL without the key '"
+                    + vault.policy().keyName(table.name(), column).orElseThrow() + "'");
         }
     }
 }
