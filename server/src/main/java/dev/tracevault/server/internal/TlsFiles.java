@@ -1,6 +1,7 @@
 package dev.tracevault.server.internal;
 
 import dev.tracevault.model.internal.TracevaultException;
+import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
@@ -11,13 +12,19 @@ import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /** A server's certificate chain and its PKCS #8 private key, both in PEM. */
 public record TlsFiles(Path certificate, Path key) {
+    /** The JDK sends no TLS 1.3 session ticket if sessions last longer than a ticket may (RFC 8446, section 4.6.1). */
+    private static final Duration TOO_LONG_FOR_TICKETS = Duration.ofDays(8);
+
     /** For a client that trusts just the certificates in this PEM file. */
     public static SSLContext trusting(Path certificates) {
         try {
@@ -46,8 +53,33 @@ public record TlsFiles(Path certificate, Path key) {
     }
 
     public JdkSslContext forServer() {
+        return server(builder -> builder);
+    }
+
+    /**
+     * For senders that only write. They get no session ticket: closing a socket with one unread resets the connection,
+     * which discards what the sender has written and not yet sent.
+     *
+     * @param clientCa if set, a sender needs a certificate from an authority in this PEM file
+     */
+    public JdkSslContext forSyslog(@Nullable Path clientCa) {
+        // TLS 1.2 would otherwise promise a ticket, and then fail its handshake for want of one.
+        System.setProperty("jdk.tls.server.enableSessionTicketExtension", "false");
+        return server(builder -> {
+            builder.sessionTimeout(TOO_LONG_FOR_TICKETS.toSeconds());
+            try {
+                return clientCa == null
+                        ? builder
+                        : builder.trustManager(clientCa.toFile()).clientAuth(ClientAuth.REQUIRE);
+            } catch (IllegalArgumentException e) {
+                throw new TracevaultException("cannot read PEM certificates from " + clientCa, e);
+            }
+        });
+    }
+
+    private JdkSslContext server(UnaryOperator<SslContextBuilder> settings) {
         try {
-            return (JdkSslContext) SslContextBuilder.forServer(certificate.toFile(), key.toFile())
+            return (JdkSslContext) settings.apply(SslContextBuilder.forServer(certificate.toFile(), key.toFile()))
                     .sslProvider(SslProvider.JDK)
                     .build();
         } catch (SSLException | IllegalArgumentException e) {

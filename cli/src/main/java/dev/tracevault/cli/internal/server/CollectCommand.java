@@ -64,6 +64,13 @@ public final class CollectCommand implements Subcommand {
     private boolean syslogTls;
 
     @Option(
+            names = "--syslog-client-ca",
+            paramLabel = "FILE",
+            description =
+                    "With --syslog-tls, accept only senders with a certificate from an authority in this PEM file.")
+    private @Nullable Path syslogClientCa;
+
+    @Option(
             names = "--interface",
             paramLabel = "NAME",
             description = "Live packets, through dumpcap or tcpdump. Repeatable.")
@@ -186,6 +193,9 @@ public final class CollectCommand implements Subcommand {
         if ((syslogTls && http.tls() == null) || (filter != null && interfaces.isEmpty())) {
             throw new UsageException("--syslog-tls needs --tls-cert and --tls-key, and --filter needs --interface");
         }
+        if (syslogClientCa != null && !syslogTls) {
+            throw new UsageException("--syslog-client-ca needs --syslog-tls");
+        }
         if (spool == null && !Places.isLocal(vault)) {
             throw new UsageException("the vault is not on local disk, so name a local folder with --spool");
         }
@@ -197,6 +207,7 @@ public final class CollectCommand implements Subcommand {
                         .map(address -> Quantities.address("--syslog", address))
                         .toList(),
                 syslogTls ? http.tls() : null,
+                syslogClientCa,
                 interfaces.stream().distinct().toList(),
                 filter,
                 absolute(watched),

@@ -10,34 +10,31 @@ import dev.tracevault.server.internal.receive.InterfaceTap;
 import dev.tracevault.server.internal.receive.Receiver;
 import dev.tracevault.server.internal.receive.SyslogServer;
 import dev.tracevault.server.internal.receive.UdpReceiver;
+import dev.tracevault.server.internal.spool.DropNotes;
 import dev.tracevault.server.internal.spool.Inbox;
 import dev.tracevault.server.internal.spool.Received;
 import dev.tracevault.server.internal.spool.Segment;
 import dev.tracevault.server.internal.spool.Spool;
 import dev.tracevault.vault.internal.Vault;
-import java.io.Closeable;
+import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Receives into the spool, syncs it, and commits it on the clock, until it is closed. */
 public final class Collector implements AutoCloseable {
-    private static final Duration SYNC_INTERVAL = Duration.ofMillis(250);
     private static final Duration RETRY_INTERVAL = Duration.ofSeconds(2);
 
     /** How much may wait in memory while the spool cannot be written. */
@@ -51,13 +48,12 @@ public final class Collector implements AutoCloseable {
     private final Tallies tallies = new Tallies();
     private final Inbox inbox = new Inbox(INBOX_BYTES);
     private final Spool spool;
-    private final Deque<Closeable> receivers = new ArrayDeque<>();
-    private final Thread spooling = new Thread(this::spoolUntilStopped, "spool");
+    private final DropNotes dropNotes;
+    private final List<Receiver> receivers = new ArrayList<>();
+    private final Spooler spooler;
     private final Thread committing = new Thread(this::commitUntilDrained, "commit");
-    private final CountDownLatch stopping = new CountDownLatch(1);
-    private final Trouble spoolTrouble;
     private final Trouble commitTrouble;
-    private volatile long lastSegment = Long.MAX_VALUE;
+    private volatile boolean areDropsCommitted;
     private volatile long lastCommitMillis;
 
     public Collector(Vault vault, CollectorSettings settings, List<Chore> chores, Consumer<String> log)
@@ -66,43 +62,43 @@ public final class Collector implements AutoCloseable {
         this.vault = vault;
         this.settings = settings;
         this.log = log;
-        this.spoolTrouble = new Trouble("Writing the spool", log);
         this.commitTrouble = new Trouble("Committing", log);
         this.spool = new Spool(settings.spool(), vault.keys(), warning -> log.accept("Warning: " + warning));
+        this.dropNotes = new DropNotes(spool);
+        this.spooler = new Spooler(
+                inbox, spool, settings.roll(), tallies, () -> committing.isAlive() && !commitTrouble.isOn(), log);
     }
 
     /** Returns what it listens to, once everything is ready. */
     public List<String> start() throws IOException, InterruptedException {
         Intake intake = new Intake(inbox, tallies, settings::allows, log);
         Map<String, Received> positions = followedPositions();
-        spool.drain(inbox);
-        spooling.start();
+        SslContext tls =
+                settings.syslogTls() == null ? null : settings.syslogTls().forSyslog(settings.syslogClientCa());
+        dropNotes.forEach((input, count) -> tallies.add(input, null, Tallies.Count.QUEUE_DROPS, count));
+        spool.beginSegment();
+        spooler.start();
         committing.start();
-        List<Receiver> started = new ArrayList<>();
-        Consumer<Receiver> add = receiver -> {
-            receivers.push(receiver);
-            started.add(receiver);
-        };
         for (InetSocketAddress address : settings.flows()) {
-            add.accept(new UdpReceiver(address, LiveFlows.INPUT, Received.Kind.EXPORT, intake));
+            receivers.add(new UdpReceiver(address, LiveFlows.INPUT, Received.Kind.EXPORT, intake));
         }
         for (InetSocketAddress address : settings.syslog()) {
-            SyslogServer tcp = new SyslogServer(address, settings.syslogTls(), intake);
-            add.accept(tcp);
-            if (settings.syslogTls() == null) {
-                add.accept(new UdpReceiver(tcp.address(), LiveLogins.INPUT, Received.Kind.SYSLOG, intake));
+            SyslogServer tcp = new SyslogServer(address, tls, intake);
+            receivers.add(tcp);
+            if (tls == null) {
+                receivers.add(new UdpReceiver(tcp.address(), LiveLogins.INPUT, Received.Kind.SYSLOG, intake));
             }
         }
         for (String name : settings.interfaces()) {
-            add.accept(new InterfaceTap(name, settings.filter(), intake));
+            receivers.add(new InterfaceTap(name, settings.filter(), intake));
         }
         for (Path file : settings.followed()) {
-            add.accept(new FileFollower(file, positions.get(file.toString()), intake));
+            receivers.add(new FileFollower(file, positions, intake));
         }
         for (Path folder : settings.watched()) {
-            add.accept(new FolderWatcher(folder, spool.folder(), vault, settings.ingest(), log));
+            receivers.add(new FolderWatcher(folder, spool.folder(), vault, settings.ingest(), log));
         }
-        return started.stream().map(Receiver::description).toList();
+        return receivers.stream().map(Receiver::description).toList();
     }
 
     /** In Prometheus's text format. */
@@ -111,30 +107,71 @@ public final class Collector implements AutoCloseable {
                 tallies.totals(),
                 spool.waiting().size(),
                 lastCommitMillis,
-                spoolTrouble.isOn() || commitTrouble.isOn());
+                spooler.isDelayed() || commitTrouble.isOn());
     }
 
-    /** Stops receiving, and commits what it holds. If that fails, it stays in the spool for the next start. */
+    /** Takes what has arrived, and commits it. If that fails, it stays in the spool for the next start. */
     @Override
     public void close() throws IOException {
         try (spool) {
-            while (!receivers.isEmpty()) {
-                receivers.pop().close();
-            }
-            stopping.countDown();
-            spooling.join();
+            spooler.beginStopping();
+            closeReceivers();
+            spooler.finish();
             committing.join();
+            reportDrops();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        if (spoolTrouble.isOn()) {
-            throw new TracevaultException(
-                    "the last of what was received could not be written to " + spool.folder() + ", and is lost");
+        if (!spooler.isSynced() && !spool.waiting().isEmpty()) {
+            throw new TracevaultException("the last of what was received could not be synced to " + spool.folder()
+                    + ", and may be lost; check the disk");
         }
         if (!spool.waiting().isEmpty()) {
             throw new TracevaultException(
                     "not everything was committed; it waits in " + spool.folder() + " for the next start");
         }
+    }
+
+    /** All at once, so that their waits do not add up. */
+    private void closeReceivers() throws InterruptedException {
+        List<Thread> closing = receivers.stream()
+                .map(receiver -> new Thread(() -> close(receiver), "drain"))
+                .toList();
+        closing.forEach(Thread::start);
+        for (Thread thread : closing) {
+            thread.join();
+        }
+    }
+
+    private void close(Receiver receiver) {
+        try {
+            receiver.close();
+        } catch (IOException e) {
+            log.accept("Warning: " + receiver.description() + " did not stop cleanly: " + e.getMessage());
+        }
+    }
+
+    private void reportDrops() {
+        Map<String, Long> byInput = new HashMap<>();
+        spooler.dropped().forEach((sender, count) -> byInput.merge(sender.input(), count, Long::sum));
+        if (byInput.isEmpty()) {
+            return;
+        }
+        try {
+            for (Map.Entry<String, Long> drops : byInput.entrySet()) {
+                if (!areDropsCommitted) {
+                    dropNotes.add(drops.getKey(), drops.getValue());
+                }
+            }
+        } catch (IOException e) {
+            log.accept("Warning: the count of what was lost cannot be stored: " + e.getMessage());
+        }
+        throw new TracevaultException(String.format(
+                Locale.ROOT,
+                "%,d of the records received could not be written to %s, and are lost; make room on its disk, and the"
+                        + " next start commits whatever waits there",
+                byInput.values().stream().mapToLong(Long::longValue).sum(),
+                spool.folder()));
     }
 
     /** How far each followed file has been spooled. */
@@ -154,45 +191,16 @@ public final class Collector implements AutoCloseable {
         return positions;
     }
 
-    private void spoolUntilStopped() {
-        long rollMillis = settings.roll().toMillis();
-        long roll = System.currentTimeMillis() / rollMillis;
-        try {
-            while (!stopping.await(
-                    Math.min(SYNC_INTERVAL.toMillis(), rollMillis - System.currentTimeMillis() % rollMillis),
-                    TimeUnit.MILLISECONDS)) {
-                long now = System.currentTimeMillis() / rollMillis;
-                boolean rolls = now != roll;
-                roll = now;
-                spoolTrouble.attempt(() -> {
-                    try {
-                        spool.drain(inbox);
-                    } finally {
-                        if (rolls) {
-                            spool.endSegment();
-                        }
-                    }
-                });
-            }
-            spoolTrouble.attempt(() -> spool.drain(inbox));
-            lastSegment =
-                    spool.waiting().stream().mapToLong(Segment::number).max().orElse(0);
-            spool.endSegment();
-        } catch (IOException | InterruptedException e) {
-            log.accept("Warning: the spool was not closed: " + e.getMessage());
-        }
-    }
-
     private void commitUntilDrained() {
         try (Committer committer = new Committer(vault, spool, settings, tallies)) {
             Segment failed = null;
-            while (spooling.isAlive() || !spool.waiting().isEmpty()) {
+            while (spooler.isRunning() || !spool.waiting().isEmpty()) {
                 Optional<Segment> oldest = spool.waiting().stream().findFirst();
                 if (oldest.isEmpty()) {
-                    Thread.sleep(SYNC_INTERVAL.toMillis() / 5);
+                    Thread.sleep(Spooler.SYNC_INTERVAL.toMillis() / 5);
                     continue;
                 }
-                boolean wasStopping = !spooling.isAlive();
+                boolean wasStopping = !spooler.isRunning();
                 if (commitTrouble.attempt(() -> commit(committer, oldest.get()))) {
                     doChores(chore -> true);
                 } else if (wasStopping) {
@@ -202,7 +210,7 @@ public final class Collector implements AutoCloseable {
                         failed = oldest.get();
                         doChores(Chore::freesSpace);
                     }
-                    spooling.join(RETRY_INTERVAL.toMillis());
+                    spooler.awaitEnd(RETRY_INTERVAL);
                 }
             }
         } catch (InterruptedException e) {
@@ -211,7 +219,18 @@ public final class Collector implements AutoCloseable {
     }
 
     private void commit(Committer committer, Segment segment) throws IOException, InterruptedException {
-        long records = committer.commit(segment, () -> segment.number() >= lastSegment);
+        AtomicBoolean wroteTallies = new AtomicBoolean();
+        AtomicBoolean wroteDrops = new AtomicBoolean();
+        long records = committer.commit(segment, () -> {
+            // Asked just before the tallies are written, and never for a segment that was committed already.
+            wroteTallies.set(true);
+            wroteDrops.set(spooler.hasCountedDrops());
+            return spooler.isLast(segment);
+        });
+        if (wroteTallies.get()) {
+            areDropsCommitted = wroteDrops.get();
+            dropNotes.removeFound();
+        }
         lastCommitMillis = System.currentTimeMillis();
         if (records > 0) {
             log.accept(String.format(

@@ -15,11 +15,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param allowed the senders that it accepts; all, if empty
  * @param syslogTls if set, syslog over TCP needs TLS
+ * @param syslogClientCa if set, syslog senders need a certificate from an authority in this file
  */
 public record CollectorSettings(
         List<InetSocketAddress> flows,
         List<InetSocketAddress> syslog,
         @Nullable TlsFiles syslogTls,
+        @Nullable Path syslogClientCa,
         List<String> interfaces,
         @Nullable String filter,
         List<Path> watched,

@@ -1,55 +1,75 @@
 package dev.tracevault.server.internal.receive;
 
-import static java.util.Objects.requireNonNull;
+import static dev.tracevault.server.internal.receive.LogPositions.NONE;
 
-import dev.tracevault.ingest.internal.input.ChunkSum;
-import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.ingest.internal.input.OversizeException;
 import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.server.internal.health.Tallies;
 import dev.tracevault.server.internal.health.Trouble;
 import dev.tracevault.server.internal.spool.Received;
-import dev.tracevault.storage.internal.RandomInput;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a log across rotation and truncation. Each batch of lines goes into the spool together with the offset after it
- * and a checksum of the file's start, so a restart goes on exactly where the spool ends, even in a file since renamed.
+ * Follows a log across rotation and truncation. Files are known by their content, not their names: each poll takes what is
+ * unread in the rotated files, oldest first, and then in the log itself. So it is the same work after a restart.
  */
 public final class FileFollower implements Receiver {
     private static final Duration INTERVAL = Duration.ofMillis(200);
 
-    /** A program goes on writing to a rotated file until it is told to reopen. */
-    private static final Duration LINGER = Duration.ofSeconds(2);
+    /** A file that has not changed for this long is no longer in the middle of a line, or of being copied. */
+    private static final Duration SETTLED = Duration.ofSeconds(2);
 
-    private static final int START_BYTES = 1024;
-    private static final int BATCH_BYTES = 512 << 10;
+    /** A program goes on writing to a rotated file, even a deleted one, until it is told to reopen. */
+    private static final Duration LINGER = Duration.ofMinutes(1);
+
+    /** One listing can miss a file that is being renamed. */
+    private static final int SEARCHES = 3;
 
     private final Path file;
     private final Intake intake;
+    private final LogPositions positions;
     private final Poller poller;
-    private @Nullable FileChannel channel;
-    private long offset;
-    private long startSum;
-    private Instant lastGrowth = Instant.MIN;
+    private final List<OpenLog> replaced = new ArrayList<>();
 
-    public FileFollower(Path file, @Nullable Received position, Intake intake) {
+    /** The rotated files that have nothing unread, with their slots. */
+    private final Map<RotatedFile.State, Integer> finished = new HashMap<>();
+
+    /** Slots whose lines are no longer under the followed name, with how often they have been looked for elsewhere. */
+    private final Map<Integer, Integer> sought = new HashMap<>();
+
+    private @Nullable OpenLog live;
+    private @Nullable Instant shorterSince;
+    private int liveSlot;
+    private boolean isUnsettled;
+
+    /** @param saved the spool's latest record of lines under each name */
+    public FileFollower(Path file, Map<String, Received> saved, Intake intake)
+            throws IOException, InterruptedException {
         if (Files.isDirectory(file)) {
             throw new TracevaultException(file + " is a folder; use --watch for folders");
         }
         this.file = file;
         this.intake = intake;
-        this.offset = position == null ? 0 : position.number();
-        this.startSum = position == null ? 0 : position.extra();
-        this.poller = new Poller(INTERVAL, new Trouble("Following " + file, intake.log()), this::poll);
+        this.positions = new LogPositions(file, saved, intake);
+        if (!positions.wereSaved() && !LogHistory.mark(file, saved.get(file.toString()), positions)) {
+            reportGone();
+        }
+        this.liveSlot = positions.current();
+        this.poller =
+                new Poller(INTERVAL, new Trouble("Following " + file, intake.log()), this::poll, () -> isUnsettled);
     }
 
     @Override
@@ -59,111 +79,170 @@ public final class FileFollower implements Receiver {
 
     @Override
     public void close() throws IOException {
-        poller.close();
-        if (channel != null) {
-            channel.close();
+        if (!poller.finish()) {
+            intake.log().accept("Warning: " + file + " is not read to its end; the next start goes on with it");
+            return;
+        }
+        retireLive();
+        for (OpenLog open : replaced) {
+            open.close();
         }
     }
 
     private void poll() throws IOException, InterruptedException {
-        if (channel == null || !isSame(channel) || hasLongerCopy(channel)) {
-            reopen();
+        isUnsettled = false;
+        // It is opened before the others are listed, so that the list has every older file.
+        IOException unopened = openLive();
+        List<RotatedFile> rotated = RotatedFile.listBeside(file);
+        Set<Integer> present = new HashSet<>();
+        readReplaced(rotated, present);
+        try {
+            for (RotatedFile older : rotated) {
+                present.add(readRotated(older));
+            }
+        } catch (NoSuchFileException rotatedAgain) {
+            isUnsettled = true;
+            return;
         }
-        FileChannel open = requireNonNull(channel);
-        readLines(open, false);
-        if (Instant.now().isAfter(lastGrowth.plus(LINGER)) && isReplaced(open)) {
-            readLines(open, true);
-            offset = 0;
-            reopen();
-            readLines(requireNonNull(channel), false);
+        finished.keySet()
+                .retainAll(Set.copyOf(rotated.stream().map(RotatedFile::state).toList()));
+        present.add(readLive());
+        positions.setPresent(present);
+        search(present);
+        if (unopened != null && !(unopened instanceof NoSuchFileException && !replaced.isEmpty())) {
+            throw FileErrors.cannot("read", file, unopened);
         }
     }
 
-    /** Finds the file that was being read, under any name beside this one, as after copytruncate. Otherwise starts afresh. */
-    private void reopen() throws IOException {
-        if (channel != null) {
-            channel.close();
-            channel = null;
+    /** Returns why it cannot be opened, which must not keep the rotated files from being read. */
+    private @Nullable IOException openLive() {
+        try {
+            Object key = OpenLog.keyOf(file);
+            if (live == null || !live.hasKey(key)) {
+                retireLive();
+                live = OpenLog.open(file, key);
+            }
+            return null;
+        } catch (IOException e) {
+            retireLive();
+            return e;
         }
-        if (offset > 0) {
-            try (Stream<Path> siblings = Files.list(DurableFiles.folderOf(file))) {
-                for (Path candidate : siblings.filter(
-                                other -> other.toString().startsWith(file.toString()) && Files.isRegularFile(other))
-                        .sorted()
-                        .toList()) {
-                    FileChannel opened = FileChannel.open(candidate);
-                    if (isSame(opened)) {
-                        channel = opened;
-                        return;
-                    }
-                    opened.close();
+    }
+
+    private void retireLive() {
+        if (live != null) {
+            replaced.add(live);
+            live = null;
+        }
+    }
+
+    /** Reads the files that had the followed name and have been deleted or moved out of sight. */
+    private void readReplaced(List<RotatedFile> rotated, Set<Integer> present)
+            throws IOException, InterruptedException {
+        for (OpenLog open : List.copyOf(replaced)) {
+            Duration quiet = open.quietTime();
+            if (rotated.stream()
+                    .noneMatch(older ->
+                            older.hasRotationName() && open.hasKey(older.state().key()))) {
+                OpenLog.Progress progress = read(open, open.findIn(positions), quiet.compareTo(SETTLED) > 0);
+                present.add(progress.slot());
+                isUnsettled |= progress.hasRest();
+            }
+            if (quiet.compareTo(LINGER) > 0) {
+                replaced.remove(open);
+                open.close();
+            }
+        }
+    }
+
+    /** Returns its slot. */
+    private int readRotated(RotatedFile older) throws NoSuchFileException, InterruptedException {
+        Integer known = finished.get(older.state());
+        if (known != null) {
+            return known;
+        }
+        boolean isSettled =
+                Duration.between(older.state().modified(), Instant.now()).abs().compareTo(SETTLED) > 0;
+        OpenLog.Progress progress = new OpenLog.Progress(NONE, false);
+        try (OpenLog open = older.open()) {
+            OpenLog.Match match = open.findIn(positions);
+            if (match.slot() == NONE && !older.hasRotationName()) {
+                return NONE;
+            }
+            progress = read(open, match, isSettled);
+        } catch (NoSuchFileException renamed) {
+            throw renamed;
+        } catch (IOException | OversizeException e) {
+            if (!isSettled) {
+                progress = new OpenLog.Progress(NONE, true);
+            } else if (older.hasRotationName() && !older.isBeingCompressed()) {
+                reportGap("cannot read all of " + older.path() + ", so lines of it may be missed: " + e.getMessage());
+            }
+        }
+        if (progress.hasRest()) {
+            isUnsettled = true;
+        } else {
+            finished.put(older.state(), progress.slot());
+        }
+        return progress.slot();
+    }
+
+    private OpenLog.Progress read(OpenLog open, OpenLog.Match match, boolean isSettled)
+            throws IOException, InterruptedException {
+        return match.isShorter()
+                ? new OpenLog.Progress(match.slot(), false)
+                : open.spoolLines(positions, match.slot(), isSettled);
+    }
+
+    /** Returns its slot. */
+    private int readLive() throws IOException, InterruptedException {
+        int slot = NONE;
+        OpenLog open = live;
+        if (open != null) {
+            OpenLog.Match match = open.findIn(positions);
+            if (match.isShorter()) {
+                // Either a longer copy is being written over it, or it is a new log that begins like an old one.
+                shorterSince = shorterSince == null ? Instant.now() : shorterSince;
+                if (Instant.now().isBefore(shorterSince.plus(SETTLED))) {
+                    isUnsettled = true;
+                    return match.slot();
+                }
+            }
+            shorterSince = null;
+            slot = open.spoolLines(positions, match.isShorter() ? NONE : match.slot(), false)
+                    .slot();
+        }
+        if (liveSlot != NONE && liveSlot != slot) {
+            sought.put(liveSlot, 0);
+        }
+        liveSlot = slot;
+        if (slot != NONE && slot != positions.current()) {
+            positions.setCurrent(slot);
+        }
+        return slot;
+    }
+
+    private void search(Set<Integer> present) throws InterruptedException {
+        sought.keySet().removeAll(present);
+        for (int slot : List.copyOf(sought.keySet())) {
+            if (sought.merge(slot, 1, Integer::sum) == SEARCHES) {
+                sought.remove(slot);
+                reportGone();
+                if (slot == positions.current()) {
+                    positions.setCurrent(NONE);
                 }
             }
         }
-        try {
-            channel = FileChannel.open(file);
-        } catch (IOException e) {
-            throw FileErrors.cannot("read", file, e);
-        }
-        if (offset > 0) {
-            intake.log()
-                    .accept("Warning: " + file + " was truncated or rotated away; if it had lines after byte " + offset
-                            + ", they were missed");
-        }
-        offset = 0;
+        isUnsettled |= !sought.isEmpty();
     }
 
-    /** As rsync leaves it. */
-    private boolean hasLongerCopy(FileChannel open) throws IOException {
-        try (FileChannel named = FileChannel.open(file)) {
-            return offset > 0 && named.size() > open.size() && isSame(named);
-        } catch (NoSuchFileException rotated) {
-            return false;
-        }
+    private void reportGone() {
+        reportGap(file + " was truncated or rotated away, and no file beside it has its last lines;"
+                + " any that came after them were missed. Keep rotated files in its folder, and for longer");
     }
 
-    private boolean isReplaced(FileChannel open) throws IOException {
-        try (FileChannel named = FileChannel.open(file)) {
-            return offset == 0 ? named.size() > open.size() : !isSame(named);
-        } catch (NoSuchFileException notYet) {
-            return false;
-        }
-    }
-
-    private boolean isSame(FileChannel candidate) throws IOException {
-        return offset == 0 || (candidate.size() >= offset && sumOfStart(candidate, offset) == startSum);
-    }
-
-    private void readLines(FileChannel open, boolean toTheEnd) throws IOException, InterruptedException {
-        while (open.size() > offset) {
-            byte[] batch = RandomInput.of(open).read(offset, (int) Math.min(BATCH_BYTES, open.size() - offset));
-            int length = batch.length;
-            while (length > 0 && batch[length - 1] != '\n') {
-                length--;
-            }
-            if (length == 0 && !toTheEnd && batch.length < BATCH_BYTES) {
-                return;
-            }
-            length = length == 0 ? batch.length : length;
-            long sum = sumOfStart(open, offset + length);
-            intake.put(
-                    "follow",
-                    new Received(
-                            Received.Kind.LINES,
-                            System.currentTimeMillis() * 1_000_000,
-                            null,
-                            file.toString(),
-                            offset + length,
-                            sum,
-                            ByteBuffer.wrap(batch, 0, length)));
-            offset += length;
-            startSum = sum;
-            lastGrowth = Instant.now();
-        }
-    }
-
-    private static long sumOfStart(FileChannel open, long readBytes) throws IOException {
-        byte[] start = RandomInput.of(open).read(0, (int) Math.min(START_BYTES, readBytes));
-        return ChunkSum.of(start, 0, start.length);
+    private void reportGap(String warning) {
+        intake.tallies().add(LogPositions.INPUT, null, Tallies.Count.SEQUENCE_GAPS, 1);
+        intake.log().accept("Warning: " + warning);
     }
 }

@@ -47,6 +47,7 @@ public final class FolderWatcher implements Receiver {
     private final Set<String> done = new HashSet<>();
 
     private Set<String> seenLastTime = Set.of();
+    private boolean hasNewFiles;
 
     public FolderWatcher(Path folder, Path spool, Vault vault, IngestOptions options, Consumer<String> log) {
         if (!Files.isDirectory(folder)) {
@@ -60,7 +61,7 @@ public final class FolderWatcher implements Receiver {
         this.log = log;
         DurableFiles.readIfPresent(doneFile)
                 .ifPresent(lines -> new String(lines, UTF_8).lines().forEach(done::add));
-        this.poller = new Poller(INTERVAL, new Trouble("Watching " + folder, log), this::poll);
+        this.poller = new Poller(INTERVAL, new Trouble("Watching " + folder, log), this::poll, () -> hasNewFiles);
     }
 
     @Override
@@ -70,13 +71,17 @@ public final class FolderWatcher implements Receiver {
 
     @Override
     public void close() {
-        poller.close();
+        if (!poller.finish()) {
+            log.accept("Warning: files in " + folder + " are still being read; the next start takes them");
+        }
     }
 
     private void poll() throws IOException {
         Map<String, Path> present = list();
         Map<String, Path> ready = new HashMap<>(present);
         ready.keySet().removeIf(state -> done.contains(state) || !seenLastTime.contains(state));
+        hasNewFiles =
+                present.keySet().stream().anyMatch(state -> !done.contains(state) && !seenLastTime.contains(state));
         seenLastTime = present.keySet();
         if (!ready.isEmpty()) {
             ready.values().removeAll(openFiles());

@@ -42,8 +42,9 @@ public record Intake(Inbox inbox, Tallies tallies, Predicate<IpAddress> allowed,
         tallies.add(input, record.from(), inbox.offer(record) ? Count.RECEIVED : Count.QUEUE_DROPS, 1);
     }
 
-    void put(String input, Received record) throws InterruptedException {
-        inbox.put(record);
+    /** @param notes kept or lost together with the record, and not counted */
+    void put(String input, Received record, Received... notes) throws InterruptedException {
+        inbox.put(record, notes);
         tallies.add(input, record.from(), Count.RECEIVED, 1);
     }
 }

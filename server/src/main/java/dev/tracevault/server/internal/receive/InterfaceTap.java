@@ -33,6 +33,11 @@ public final class InterfaceTap implements Receiver {
     private static final int NANOSECONDS = 0xA1B23C4D;
     private static final Duration RESTART_PAUSE = Duration.ofSeconds(5);
 
+    /** The kernel holds packets back for up to this long: tcpdump asks for a second, and dumpcap for less. */
+    private static final Duration BUFFER_TIMEOUT = Duration.ofMillis(1200);
+
+    private static final Duration MAX_EXITING = Duration.ofSeconds(10);
+
     /** Both programs say this once their filter is set. */
     private static final Pattern READY = Pattern.compile("^File: |listening on");
 
@@ -71,10 +76,17 @@ public final class InterfaceTap implements Receiver {
     @Override
     public void close() {
         stopping.countDown();
-        // Process.destroy would also close the pipe, with the last packets in it.
-        process.toHandle().destroy();
         try {
-            thread.join();
+            thread.join(BUFFER_TIMEOUT.toMillis());
+            // Process.destroy would also close the pipe, with the last packets in it.
+            process.toHandle().destroy();
+            if (!process.waitFor(MAX_EXITING.toMillis(), TimeUnit.MILLISECONDS)) {
+                intake.log()
+                        .accept("Warning: capturing on " + name + " did not end, so its last packets may be missing");
+                intake.tallies().add(name, null, Tallies.Count.REFUSED, 1);
+                process.toHandle().destroyForcibly();
+            }
+            thread.join(MAX_EXITING.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

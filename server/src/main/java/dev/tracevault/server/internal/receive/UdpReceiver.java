@@ -22,7 +22,9 @@ public final class UdpReceiver implements Receiver {
     private static final int SOCKET_BUFFER_BYTES = 64 << 20;
 
     private static final long DROP_CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    /** Less than the kernel charges to a socket's buffer for each datagram, besides its bytes. */
+    private static final int DATAGRAM_OVERHEAD_BYTES = 128;
 
     private final String input;
     private final Received.Kind kind;
@@ -31,7 +33,7 @@ public final class UdpReceiver implements Receiver {
     private final Selector selector = Selector.open();
     private final InetSocketAddress address;
     private final Thread thread = new Thread(this::receive, "udp");
-    private volatile long stopNanos;
+    private volatile boolean isStopping;
     private long kernelDrops;
 
     public UdpReceiver(InetSocketAddress wanted, String input, Received.Kind kind, Intake intake) throws IOException {
@@ -58,7 +60,7 @@ public final class UdpReceiver implements Receiver {
     /** Takes what the kernel has queued, first. */
     @Override
     public void close() throws IOException {
-        stopNanos = System.nanoTime() | 1;
+        isStopping = true;
         selector.wakeup();
         try (channel;
                 selector) {
@@ -73,14 +75,12 @@ public final class UdpReceiver implements Receiver {
         ByteBuffer datagram = ByteBuffer.allocateDirect(1 << 16);
         long checkedNanos = System.nanoTime();
         try {
-            while (stopNanos == 0 || System.nanoTime() - stopNanos < DRAIN_NANOS) {
+            while (!isStopping) {
                 if (channel.receive(datagram.clear()) instanceof InetSocketAddress from) {
                     IpAddress sender = Intake.addressOf(from.getAddress());
                     if (intake.admits(input, sender)) {
                         intake.offer(input, Received.now(kind, sender, from.getPort(), datagram.flip()));
                     }
-                } else if (stopNanos != 0) {
-                    return;
                 } else {
                     selector.select(key -> {}, 1000);
                 }
@@ -89,8 +89,22 @@ public final class UdpReceiver implements Receiver {
                     countKernelDrops();
                 }
             }
-        } catch (IOException e) {
+            drain(datagram);
+        } catch (IOException | InterruptedException e) {
             intake.log().accept("Warning: " + description() + " has stopped: " + e.getMessage());
+        }
+    }
+
+    /** Reads until the queue is empty or, under a flood, until all that it can have held at the stop is taken. */
+    private void drain(ByteBuffer datagram) throws IOException, InterruptedException {
+        // Linux lets the queue grow to twice the size that Java reports, and by one datagram more.
+        long leftBytes = 2L * channel.getOption(StandardSocketOptions.SO_RCVBUF) + datagram.capacity();
+        while (leftBytes > 0 && channel.receive(datagram.clear()) instanceof InetSocketAddress from) {
+            leftBytes -= datagram.position() + DATAGRAM_OVERHEAD_BYTES;
+            IpAddress sender = Intake.addressOf(from.getAddress());
+            if (intake.admits(input, sender)) {
+                intake.put(input, Received.now(kind, sender, from.getPort(), datagram.flip()));
+            }
         }
     }
 

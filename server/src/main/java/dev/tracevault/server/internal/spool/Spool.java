@@ -36,8 +36,19 @@ import org.jspecify.annotations.Nullable;
 public final class Spool implements Closeable {
     private static final Pattern STATE_NAME = Pattern.compile("(\\d{10})\\.state");
 
-    /** Left free, so that a commit has room even when the spool shares the vault's disk. */
     private static final long RESERVE_BYTES = 32 << 20;
+
+    /** Mostly for the state that is saved with it. */
+    private static final long SMALL_COMMIT_BYTES = 8 << 20;
+
+    /** What is left free, so that a commit has room even when the spool shares the vault's disk. */
+    public enum Reserve {
+        /** Enough for any commit. */
+        WHOLE,
+        /** Enough for most. */
+        FOR_A_COMMIT,
+        NONE
+    }
 
     private final Path folder;
     private final String id;
@@ -92,8 +103,14 @@ public final class Spool implements Closeable {
         return List.copyOf(waiting);
     }
 
-    /** Writes and syncs what the inbox holds, into the current segment or a new one. */
-    public void drain(Inbox inbox) throws IOException {
+    /** Whether no segment holds a record. */
+    public boolean isEmpty() {
+        return (writer == null || writer.size() == 0)
+                && waiting.stream().allMatch(segment -> segment.readableBytes() == 0);
+    }
+
+    /** Does nothing if one is open. */
+    public void beginSegment() throws IOException {
         if (current == null || writer == null) {
             Segment next = new Segment(folder, nextNumber, System.currentTimeMillis());
             writer = new SealedLog.Writer(next.file(), key);
@@ -103,16 +120,28 @@ public final class Spool implements Closeable {
             waiting.add(next);
             DurableFiles.syncFolder(folder);
         }
+    }
 
-        for (byte[] block : inbox.peekAll()) {
-            requireRoom();
-            writer.append(block);
-            inbox.remove();
-        }
-        if (writer.size() > syncedBytes) {
-            writer.sync();
-            syncedBytes = writer.size();
-            current.grow(writer.size(), false);
+    /** Writes and syncs what the inbox holds, into the current segment or a new one. */
+    public void drain(Inbox inbox) throws IOException {
+        drain(inbox, Reserve.WHOLE);
+    }
+
+    public void drain(Inbox inbox, Reserve reserve) throws IOException {
+        beginSegment();
+        SealedLog.Writer out = requireNonNull(writer);
+        try {
+            for (byte[] block : inbox.peekAll()) {
+                requireRoom(reserve, out.size() + block.length);
+                out.append(block);
+                inbox.remove();
+            }
+        } finally {
+            if (out.size() > syncedBytes) {
+                out.sync();
+                syncedBytes = out.size();
+                requireNonNull(current).grow(out.size(), false);
+            }
         }
     }
 
@@ -231,8 +260,14 @@ public final class Spool implements Closeable {
     }
 
     /** The oldest segment is the next to be committed, and takes no more room in the vault than it does here. */
-    private void requireRoom() throws IOException {
-        long needed = RESERVE_BYTES + requireNonNull(waiting.peek()).readableBytes();
+    private void requireRoom(Reserve reserve, long currentBytes) throws IOException {
+        long oldestBytes = requireNonNull(waiting.peek()).readableBytes();
+        long needed =
+                switch (reserve) {
+                    case WHOLE -> RESERVE_BYTES + oldestBytes;
+                    case FOR_A_COMMIT -> SMALL_COMMIT_BYTES + Math.max(oldestBytes, currentBytes) / 2;
+                    case NONE -> 0;
+                };
         if (Files.getFileStore(folder).getUsableSpace() < needed) {
             throw new IOException("the disk of " + folder + " is nearly full; the last " + (needed >> 20)
                     + " MiB are kept for committing");
@@ -243,7 +278,7 @@ public final class Spool implements Closeable {
         return names(STATE_NAME).stream().mapToLong(name -> Long.parseLong(name.group(1)));
     }
 
-    private List<Matcher> names(Pattern form) throws IOException {
+    List<Matcher> names(Pattern form) throws IOException {
         try (Stream<Path> files = Files.list(folder)) {
             return files.sorted()
                     .map(file -> form.matcher(file.getFileName().toString()))
