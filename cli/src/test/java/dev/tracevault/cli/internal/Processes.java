@@ -1,5 +1,7 @@
 package dev.tracevault.cli.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +13,18 @@ final class Processes {
     record Running(Process process, Path out, Path err) {
         Outcome finish() throws IOException, InterruptedException {
             return new Outcome(process.waitFor(), Files.readString(out), Files.readString(err));
+        }
+
+        Running awaitMessage(String text) throws Exception {
+            RunningServer.await(
+                    () -> Files.readString(err).contains(text) || !process.isAlive(), () -> "it never said " + text);
+            assertThat(err).content().contains(text);
+            return this;
+        }
+
+        /** The port of an input that a server has announced, such as "flows on udp". */
+        int port(String input) throws IOException {
+            return RunningServer.portIn(Files.readString(err), input);
         }
     }
 

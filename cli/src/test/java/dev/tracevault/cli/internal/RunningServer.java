@@ -57,8 +57,12 @@ final class RunningServer implements AutoCloseable {
     /** The port of an input, such as "flows on udp". */
     int port(String input) throws Exception {
         awaitMessage("listening");
+        return portIn(messages(), input);
+    }
+
+    static int portIn(String messages, String input) {
         return Integer.parseInt(Pattern.compile(input + " \\S*:(\\d+)")
-                .matcher(messages())
+                .matcher(messages)
                 .results()
                 .findFirst()
                 .orElseThrow()
