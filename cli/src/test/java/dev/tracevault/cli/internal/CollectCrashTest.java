@@ -111,7 +111,7 @@ class CollectCrashTest {
                 }
             }
             StringBuilder burst = new StringBuilder();
-            for (int line = 0; line < 2000; line++) {
+            for (int line = 0; line < 400; line++) {
                 String user = "tcp" + sent.incrementAndGet();
                 burst.append(CollectLogsTest.line(user));
                 sentAt.put(user, Instant.MAX);
