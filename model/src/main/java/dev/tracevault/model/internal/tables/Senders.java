@@ -12,8 +12,10 @@ public final class Senders {
     public static final Column INPUT = COLUMNS.address("input", "flows, syslog, follow, or an interface");
     public static final Column SENDER = COLUMNS.address("sender", "NULL for what cannot be put down to one");
     public static final Column RECEIVED = COLUMNS.add("received", BIGINT, "Datagrams, messages or packets");
-    public static final Column SEQUENCE_GAPS =
-            COLUMNS.add("sequence_gaps", BIGINT, "Flows (v5, IPFIX) or datagrams (v9, sFlow) that never came");
+    public static final Column SEQUENCE_GAPS = COLUMNS.add(
+            "sequence_gaps",
+            BIGINT,
+            "Flows (v5, IPFIX) or datagrams (v9, sFlow) that never came; followed files that were gone");
     public static final Column MISSING_TEMPLATES =
             COLUMNS.add("missing_templates", BIGINT, "Data sets that came before their template");
     public static final Column KERNEL_DROPS =

@@ -43,6 +43,10 @@ public final class Uploads {
         this.allowed = allowed;
     }
 
+    boolean isBusy() {
+        return slots.availablePermits() < MAX_AT_ONCE;
+    }
+
     void receive(Context request) throws IOException {
         if (!allowed.test(WebServer.clientOf(request))) {
             throw new Refusal(403, "this address may not send");

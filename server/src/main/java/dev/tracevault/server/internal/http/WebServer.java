@@ -19,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -26,6 +28,7 @@ import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.StatisticsHandler;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -33,6 +36,7 @@ import org.slf4j.LoggerFactory;
 /** The HTTP server. Every route that gives data names the roles whose tokens may use it. */
 public final class WebServer implements Closeable {
     private static final Duration IDLE_LIMIT = Duration.ofSeconds(30);
+    private static final Duration MAX_FINISHING = Duration.ofSeconds(30);
     private static final Map<String, String> SAFETY_HEADERS = Map.of(
             "Content-Security-Policy",
             "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none';"
@@ -55,6 +59,7 @@ public final class WebServer implements Closeable {
     private final @Nullable TlsFiles tls;
     private final Tokens tokens;
     private final Javalin javalin;
+    private BooleanSupplier isUploading = () -> false;
 
     /** Besides {@code names}, it answers to its address's name and those in its certificate. */
     public WebServer(InetSocketAddress address, @Nullable TlsFiles tls, Tokens tokens, List<String> names) {
@@ -92,6 +97,7 @@ public final class WebServer implements Closeable {
     }
 
     public void serveUploads(Uploads uploads) {
+        isUploading = uploads::isBusy;
         for (HandlerType method : List.of(HandlerType.POST, HandlerType.PUT)) {
             route(method, "/api/push", Set.of(Role.PUSH, Role.FULL), (request, role) -> uploads.receive(request));
         }
@@ -133,8 +139,17 @@ public final class WebServer implements Closeable {
                 + Intake.show(new InetSocketAddress(address.getAddress(), javalin.port()));
     }
 
+    /** Uploads that have begun get some time to be committed and answered, while new requests get 503. */
     @Override
     public void close() {
+        if (isUploading.getAsBoolean()) {
+            javalin.jettyServer()
+                    .server()
+                    .getChildHandlerByClass(StatisticsHandler.class)
+                    .shutdown()
+                    .completeOnTimeout(null, MAX_FINISHING.toSeconds(), TimeUnit.SECONDS)
+                    .join();
+        }
         javalin.stop();
     }
 
