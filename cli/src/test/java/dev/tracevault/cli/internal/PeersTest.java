@@ -99,6 +99,43 @@ class PeersTest {
     }
 
     @Test
+    void aRevocationChangesEveryPseudonymAlike() throws Exception {
+        startSite("oslo", "--share=auth(src_ip)", "--pseudonyms", "--publish=auth:src_ip");
+        startSite("lima", "--view", "seen=SELECT src_ip AS address FROM auth");
+        run("peer", "invite", folder + "/ca", "spy", "--out", folder + "/spy.id").expect(0);
+        String join = "SELECT address FROM seen JOIN auth ON address = src_ip WHERE src_ip = '192.0.2.7'";
+        List<String> before = ask(join).rows();
+
+        run("peer", "revoke", folder + "/ca", "spy", "--via", via).expect(0);
+        List<String> after = ask(join).rows();
+        startSite("pune", "--share=auth(src_ip)");
+
+        assertThat(before).hasSize(1);
+        assertThat(after).hasSize(1).isNotEqualTo(before);
+        assertThat(ask("SELECT src_ip, count(*) FROM auth GROUP BY 1").rows()).containsExactly(after.get(0) + "\t2");
+    }
+
+    @Test
+    void aSiteWithAnotherPseudonymKeyRefuses() throws Exception {
+        startSite("oslo", "--share=auth(src_ip)", "--pseudonyms");
+        RunningServer lima = startSite("lima", "--share=auth(src_ip)");
+        lima.stop();
+        Path identity = folder.resolve("lima.id");
+        Files.writeString(
+                identity,
+                Files.readString(identity).replaceFirst("(\"pseudonymKey\"[ :]+\")[^=]+", "$1" + "A".repeat(43)));
+        servers.push(new RunningServer(
+                        folder.resolve("lima"),
+                        "peer", "run", "--identity=" + identity, "--listen=0", "--join", via, "--share=auth(src_ip)")
+                .awaitMessage("listening on"));
+
+        Outcome partial = ask("SELECT src_ip, count(*) FROM auth GROUP BY 1").expect(3);
+
+        assertThat(partial.out()).hasLineCount(2);
+        assertThat(partial.err()).contains("lima refused: it has another key for pseudonyms");
+    }
+
+    @Test
     void strangersAndTheRevokedAreRefused() throws Exception {
         startSite("oslo");
         RunningServer lima = startSite("lima");

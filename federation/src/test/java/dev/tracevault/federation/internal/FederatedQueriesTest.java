@@ -176,7 +176,7 @@ class FederatedQueriesTest {
 
     @Test
     void manyGroupsAndDistinctValuesCrossTheNetworkInParts() {
-        List<Listing> listings = List.of(new Listing("l", COLUMNS, 0, true, false, ""));
+        List<Listing> listings = List.of(new Listing("l", COLUMNS, 0, true, "", ""));
         swarm = new Swarm(
                         1,
                         2,
@@ -232,7 +232,7 @@ class FederatedQueriesTest {
                     .addAll(Collections.nCopies(1 + random.nextInt(5) / 4, row));
         }
         List<Listing> listings =
-                List.of(new Listing("l", COLUMNS, 0, true, false, ""), new Listing("r", COLUMNS, 0, true, false, "k"));
+                List.of(new Listing("l", COLUMNS, 0, true, "", ""), new Listing("r", COLUMNS, 0, true, "", "k"));
         swarm = new Swarm(random.nextLong(), 2, Duration.ofMinutes(10), site -> {
                     Map<String, List<List<Object>>> own = rowsBySite.get(site);
                     return new MemorySite(listings, table -> own.get(table).stream());

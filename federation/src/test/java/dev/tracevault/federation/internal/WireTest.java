@@ -38,7 +38,7 @@ class WireTest {
         byte[] bytes = Protocol.WIRE.encode(ROWS);
 
         assertThat(HexFormat.of().formatHex(bytes))
-                .isEqualTo("020f" + "ffffffffffffffff" + "00000001" + "00000007" + "00" + "0101" + "020000000000000001"
+                .isEqualTo("030f" + "ffffffffffffffff" + "00000001" + "00000007" + "00" + "0101" + "020000000000000001"
                         + "033fe0000000000000" + "0400000002c3a9" + "050000000000000000"
                         + "0600000001020000000000000002");
         assertThat(Protocol.WIRE.decode(ByteBuffer.wrap(bytes))).isEqualTo(ROWS);
@@ -46,11 +46,11 @@ class WireTest {
 
     /** A message's layout is its record's, so changing a record would change the protocol. */
     @Test
-    void theLayoutOfVersionTwoIsUnchanged() throws IOException {
+    void theLayoutOfVersionThreeIsUnchanged() throws IOException {
         assertThat(Protocol.TYPES.stream().map(WireTest::layoutOf))
                 .startsWith(new String(
                                 WireTest.class
-                                        .getResourceAsStream("protocol-2.txt")
+                                        .getResourceAsStream("protocol-3.txt")
                                         .readAllBytes(),
                                 UTF_8)
                         .split("\n"));

@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "revoke", description = "Withdraw a site's identity.")
+@Command(name = "revoke", description = "Withdraw a site's identity, and replace the key for pseudonyms.")
 final class PeerRevokeCommand implements Subcommand {
     @Parameters(index = "0", paramLabel = "DIR", description = "The authority's folder.")
     private Path folder = Path.of("");
@@ -30,11 +30,11 @@ final class PeerRevokeCommand implements Subcommand {
         Identity messenger = authority.revoke(name);
         if (via == null) {
             console.tell("Revoked " + name
-                    + ", but running peers do not know yet. Run this again with --via HOST:PORT, or copy "
+                    + " and replaced the key for pseudonyms, but running peers do not know yet. Run this again with --via HOST:PORT, or copy "
                     + authority.revocationsFile() + " to IDENTITY.crl beside any peer's identity file.");
         } else {
             FederationClient.announceRevocations(messenger, FederationOptions.address("--via", via));
-            console.tell("Revoked " + name + ". " + via + " is telling the other peers.");
+            console.tell("Revoked " + name + " and replaced the key for pseudonyms. " + via + " is telling the other peers.");
         }
         return ExitStatus.DONE;
     }

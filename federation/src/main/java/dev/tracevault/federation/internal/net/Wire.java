@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * docs/formats.md has the layout.
  */
 public final class Wire {
-    public static final int VERSION = 2;
+    public static final int VERSION = 3;
     public static final int MAX_BYTES = 16 << 20;
 
     private static final int MAX_DEPTH = 200;

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rows rounded down to a power of two
  * @param publishedKey empty unless the site keeps the table in the DHT
+ * @param pseudonymKeyId empty unless the site shares the table only with pseudonyms
  * @param isTimeless whether a time range leaves it whole
  */
 public record Listing(
@@ -25,7 +26,7 @@ public record Listing(
         List<Relation.Attribute> columns,
         long rows,
         boolean isTimeless,
-        boolean hasPseudonyms,
+        String pseudonymKeyId,
         String publishedKey) {
     /** The table in which every peer describes itself. */
     public static final String SITES = "sites";
@@ -43,23 +44,27 @@ public record Listing(
                         .toList(),
                 (Long) requireNonNull(row.get(0)),
                 Scalars.isTrue(row.get(1)),
-                Scalars.isTrue(row.get(2)),
+                String.valueOf(row.get(2)),
                 String.valueOf(row.get(3)));
     }
 
     public List<@Nullable Object> toRow() {
         return Stream.<Object>concat(
-                        Stream.of(rows, isTimeless, hasPseudonyms, publishedKey),
+                        Stream.of(rows, isTimeless, pseudonymKeyId, publishedKey),
                         columns.stream()
                                 .map(column ->
                                         List.of(column.name(), column.type().name())))
                 .toList();
     }
 
+    public boolean hasPseudonyms() {
+        return !pseudonymKeyId.isEmpty();
+    }
+
     public Optional<Relation.Publication> publication() {
         return publishedKey.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new Relation.Publication(table, publishedKey, columns, hasPseudonyms));
+                : Optional.of(new Relation.Publication(table, publishedKey, columns, pseudonymKeyId));
     }
 
     /** Why the site cannot give what a scan asks for, if it cannot. */
@@ -78,7 +83,7 @@ public record Listing(
         if (hasTimeRange && !isTimeless && !types.containsKey(Table.TS.name())) {
             return Optional.of("it does not share " + table + ".ts, which a time range would reveal");
         }
-        return hasPseudonyms && !withPseudonyms
+        return hasPseudonyms() && !withPseudonyms
                 ? Optional.of("it shares " + table + " only with pseudonyms; ask again")
                 : Optional.empty();
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param limit {@link Long#MAX_VALUE} for none
  * @param output the places of the result's columns in the root's rows, which may have more to sort by
- * @param hasPseudonyms whether every site must replace addresses, as some site does
+ * @param pseudonymKeyId the key with which every site must replace addresses, as some site does; or empty
  */
 public record Plan(
         Relation root,
@@ -20,7 +20,7 @@ public record Plan(
         long limit,
         List<Integer> output,
         List<String> names,
-        boolean hasPseudonyms) {
+        String pseudonymKeyId) {
     public record SortKey(int place, boolean isDescending, boolean nullsFirst) {}
 
     public static Plan of(Relation root, List<String> names) {
@@ -31,7 +31,11 @@ public record Plan(
                 Long.MAX_VALUE,
                 IntStream.range(0, names.size()).boxed().toList(),
                 names,
-                false);
+                "");
+    }
+
+    public boolean hasPseudonyms() {
+        return !pseudonymKeyId.isEmpty();
     }
 
     /** How many rows of the root can matter. */

@@ -48,12 +48,12 @@ public sealed interface Relation {
         }
     }
 
-    /** A table as sites keep it in the DHT. */
-    record Publication(String table, String key, List<Attribute> columns, boolean hasPseudonyms) {
+    /** A table as sites keep it in the DHT. Copies under two pseudonym keys are apart. */
+    record Publication(String table, String key, List<Attribute> columns, String pseudonymKeyId) {
         public String namespace() {
             return "table/"
                     + Digests.sha256Hex(Stream.concat(
-                                            Stream.of(table, key, hasPseudonyms),
+                                            Stream.of(table, key, pseudonymKeyId),
                                             columns.stream()
                                                     .map(column -> column.name() + " "
                                                             + column.type().name()))

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tracevault.federation.internal.plan.Expression;
 import dev.tracevault.federation.internal.plan.Listing;
 import dev.tracevault.federation.internal.plan.Plan;
+import dev.tracevault.federation.internal.plan.PseudonymKey;
 import dev.tracevault.federation.internal.plan.Relation;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.TracevaultException;
@@ -36,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns Calcite's tree into a {@link Plan}, and refuses by name what peers cannot run. */
 public final class PlanBuilder {
     /** What the user's circumstances allow. */
-    public record Choices(boolean mayFetch, boolean hasTimeRange, UnaryOperator<String> pseudonyms) {}
+    public record Choices(boolean mayFetch, boolean hasTimeRange, Optional<PseudonymKey> pseudonymKey) {}
 
     private final RelRoot root;
     private final List<String> columnNames;
@@ -63,11 +64,12 @@ public final class PlanBuilder {
 
     public Plan build(Choices choices) {
         Sort sort = root.rel instanceof Sort top ? top : null;
+        PseudonymKey key = hasPseudonyms ? choices.pseudonymKey().orElseThrow(PseudonymKey::missing) : null;
         Translation translation = new Translation(
                 choices,
                 new Expressions(
                         root.rel.getCluster().getRexBuilder(),
-                        hasPseudonyms ? choices.pseudonyms() : UnaryOperator.identity()));
+                        key == null ? UnaryOperator.identity() : key.pseudonyms()::ofAddressesIn));
         return new Plan(
                 translation.of(sort == null ? root.rel : sort.getInput()),
                 sort == null
@@ -79,7 +81,11 @@ public final class PlanBuilder {
                 count(sort == null ? null : sort.fetch, Long.MAX_VALUE),
                 List.copyOf(root.fields.leftList()),
                 columnNames,
-                hasPseudonyms);
+                keyIdUnder(choices));
+    }
+
+    private String keyIdUnder(Choices choices) {
+        return hasPseudonyms ? choices.pseudonymKey().orElseThrow().id() : "";
     }
 
     private void findTables(RelNode node) {
@@ -239,7 +245,7 @@ public final class PlanBuilder {
             return Optional.ofNullable(tables.get(name))
                     .filter(table -> choices.mayFetch()
                             && table.publication()
-                                    .filter(copy -> copy.hasPseudonyms() == hasPseudonyms)
+                                    .filter(copy -> copy.pseudonymKeyId().equals(keyIdUnder(choices)))
                                     .isPresent())
                     .filter(table ->
                             !choices.hasTimeRange() || table.listings.stream().allMatch(Listing::isTimeless));

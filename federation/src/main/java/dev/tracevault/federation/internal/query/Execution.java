@@ -3,6 +3,7 @@ package dev.tracevault.federation.internal.query;
 import dev.tracevault.federation.internal.net.Contact;
 import dev.tracevault.federation.internal.net.Network;
 import dev.tracevault.federation.internal.plan.Listing;
+import dev.tracevault.federation.internal.plan.PseudonymKey;
 import dev.tracevault.federation.internal.plan.Relation;
 import dev.tracevault.federation.internal.query.QueryMessages.Failure;
 import dev.tracevault.federation.internal.query.QueryMessages.Progress;
@@ -132,7 +133,7 @@ final class Execution {
                     Optional<String> objection = listing.objectionTo(
                             scan,
                             !start.span().equals(QueryMessages.Span.ALL),
-                            start.plan().hasPseudonyms());
+                            start.plan().hasPseudonyms()).or(() -> objectionToKey(view));
                     if (objection.isPresent()) {
                         problems.add(name() + " refused: " + objection.get());
                     } else {
@@ -142,6 +143,18 @@ final class Execution {
                                 out);
                     }
                 });
+    }
+
+    /** Pseudonyms of two keys would fail to join, and would split groups. */
+    private Optional<String> objectionToKey(SiteData.View view) {
+        Optional<String> own = view.pseudonymKey().map(PseudonymKey::id);
+        if (!start.plan().hasPseudonyms() || own.equals(Optional.of(start.plan().pseudonymKeyId()))) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                own.isEmpty()
+                        ? reasonFor(PseudonymKey.missing())
+                        : "it has another key for pseudonyms, as it does while a revocation spreads; ask again");
     }
 
     private void collect(List<@Nullable Object> row) {

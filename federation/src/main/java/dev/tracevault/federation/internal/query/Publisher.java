@@ -146,7 +146,7 @@ final class Publisher {
         try (SiteData.Cursor cursor = view.open(
                 new Relation.Scan(publication.table(), publication.columns()),
                 TimeRange.ALL,
-                publication.hasPseudonyms())) {
+                !publication.pseudonymKeyId().isEmpty())) {
             for (List<List<@Nullable Object>> rows = cursor.next(); !rows.isEmpty(); rows = cursor.next()) {
                 for (List<@Nullable Object> row : rows) {
                     List<@Nullable Object> key = Tuples.joinKey(row, keyPlace);

@@ -101,7 +101,7 @@ final class Question {
 
     private void choose(PlanBuilder builder, boolean isExplain) {
         Function<Boolean, Plan> build = mayFetch -> builder.build(new PlanBuilder.Choices(
-                mayFetch, !ask.span().equals(QueryMessages.Span.ALL), peer.data::withPseudonyms));
+                mayFetch, !ask.span().equals(QueryMessages.Span.ALL), peer.data.pseudonymKey()));
         offload(() -> List.of(build.apply(ask.strategy() != Strategy.HASH), build.apply(false)), plans -> {
             List<Relation.Publication> fetched = plans.get(0)
                     .steps()

@@ -2,9 +2,11 @@ package dev.tracevault.federation.internal.query;
 
 import dev.tracevault.federation.internal.plan.Listing;
 import dev.tracevault.federation.internal.plan.Plan;
+import dev.tracevault.federation.internal.plan.PseudonymKey;
 import dev.tracevault.federation.internal.plan.Relation;
 import dev.tracevault.model.internal.scope.TimeRange;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that a site shares. Its methods may be slow, and are called off the peer's thread. */
@@ -24,6 +26,9 @@ public interface SiteData {
     interface View {
         List<Listing> listings();
 
+        /** The one with which {@link #open} makes pseudonyms. */
+        Optional<PseudonymKey> pseudonymKey();
+
         /** It changes whenever the table's rows may have. */
         String versionOf(String table);
 
@@ -36,6 +41,6 @@ public interface SiteData {
     /** Called before a query reads anything. If it throws, the site does not answer. */
     void audit(String asker, Plan plan, TimeRange range);
 
-    /** Replaces each address in some text. */
-    String withPseudonyms(String text);
+    /** The current one, if the site has it. */
+    Optional<PseudonymKey> pseudonymKey();
 }

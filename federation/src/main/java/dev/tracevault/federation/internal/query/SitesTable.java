@@ -21,7 +21,7 @@ final class SitesTable {
                     new Relation.Attribute("publishes", ColumnType.TEXT)),
             0,
             true,
-            false,
+            "",
             "");
 
     private SitesTable() {}

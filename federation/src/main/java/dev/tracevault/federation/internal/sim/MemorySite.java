@@ -2,6 +2,7 @@ package dev.tracevault.federation.internal.sim;
 
 import dev.tracevault.federation.internal.plan.Listing;
 import dev.tracevault.federation.internal.plan.Plan;
+import dev.tracevault.federation.internal.plan.PseudonymKey;
 import dev.tracevault.federation.internal.plan.Relation;
 import dev.tracevault.federation.internal.query.SiteData;
 import dev.tracevault.federation.internal.store.Tuples;
@@ -9,6 +10,7 @@ import dev.tracevault.model.internal.scope.TimeRange;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +29,8 @@ public record MemorySite(List<Listing> listings, Function<String, Stream<List<@N
     public void audit(String asker, Plan plan, TimeRange range) {}
 
     @Override
-    public String withPseudonyms(String text) {
-        throw new UnsupportedOperationException("simulated sites have no pseudonyms");
+    public Optional<PseudonymKey> pseudonymKey() {
+        return Optional.empty();
     }
 
     @Override

@@ -52,8 +52,8 @@ final class Workload {
 
     private static List<Listing> listings(boolean publishes) {
         return List.of(
-                new Listing("r", columns("pkey", "num1", "num2", "num3", "pad"), R_ROWS, true, false, ""),
-                new Listing("s", columns("pkey", "num2", "num3"), S_ROWS, true, false, publishes ? "pkey" : ""));
+                new Listing("r", columns("pkey", "num1", "num2", "num3", "pad"), R_ROWS, true, "", ""),
+                new Listing("s", columns("pkey", "num2", "num3"), S_ROWS, true, "", publishes ? "pkey" : ""));
     }
 
     private static List<Relation.Attribute> columns(String... names) {

@@ -60,9 +60,10 @@ public final class RunningPeer implements AutoCloseable {
         RosterFile rosterFile =
                 new RosterFile(Path.of(settings.identityFile() + ".roster"), identity.authoritySerial());
         List<Member> saved = rosterFile.read();
-        VaultSite site = new VaultSite(vault, sharing, identity.pseudonymKey(), log);
         TlsNetwork network = new TlsNetwork(identity, settings.patience(), log);
+        VaultSite site;
         try {
+            site = new VaultSite(vault, sharing, network::pseudonymKey, log);
             network.keepRevocationsIn(Path.of(settings.identityFile() + ".crl"));
             network.listen(settings.listen(), settings.advertised());
         } catch (RuntimeException e) {

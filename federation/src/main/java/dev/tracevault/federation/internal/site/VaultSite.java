@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.tracevault.federation.internal.plan.Listing;
 import dev.tracevault.federation.internal.plan.Plan;
 import dev.tracevault.federation.internal.plan.PlanText;
+import dev.tracevault.federation.internal.plan.PseudonymKey;
 import dev.tracevault.federation.internal.plan.Relation;
 import dev.tracevault.federation.internal.query.SiteData;
-import dev.tracevault.keys.internal.SecretKey;
-import dev.tracevault.keys.internal.mask.Pseudonyms;
 import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.Protection;
 import dev.tracevault.model.internal.Table;
@@ -30,6 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -44,12 +44,12 @@ public final class VaultSite implements SiteData {
 
     private final Vault vault;
     private final Sharing sharing;
-    private final SecretKey pseudonymKey;
+    private final Supplier<Optional<PseudonymKey>> pseudonymKey;
     private final Consumer<String> log;
     private final Map<String, ViewQuery> views = new TreeMap<>();
 
     /** Fails now if something is shared that the vault lacks, or whose keys are missing. */
-    public VaultSite(Vault vault, Sharing sharing, SecretKey pseudonymKey, Consumer<String> log) {
+    public VaultSite(Vault vault, Sharing sharing, Supplier<Optional<PseudonymKey>> pseudonymKey, Consumer<String> log) {
         this.vault = vault;
         this.sharing = sharing;
         this.pseudonymKey = pseudonymKey;
@@ -57,7 +57,7 @@ public final class VaultSite implements SiteData {
         sharing.views().forEach((name, sql) -> views.put(name, ViewQuery.prepare(vault, name, sql)));
         Snapshot snapshot = vault.snapshot();
         Map<String, Listing> listings =
-                listings(snapshot).stream().collect(Collectors.toMap(Listing::table, listing -> listing));
+                listings(snapshot, pseudonymKey.get()).stream().collect(Collectors.toMap(Listing::table, listing -> listing));
         sharing.columnsByTable().forEach((name, columns) -> {
             require(listings.containsKey(name), "the vault has no table " + name + " to share");
             List<String> shared = requireNonNull(listings.get(name)).columns().stream()
@@ -91,11 +91,17 @@ public final class VaultSite implements SiteData {
     @Override
     public View now() {
         Snapshot snapshot = vault.snapshot();
-        List<Listing> listings = listings(snapshot);
+        Optional<PseudonymKey> key = pseudonymKey.get();
+        List<Listing> listings = listings(snapshot, key);
         return new View() {
             @Override
             public List<Listing> listings() {
                 return listings;
+            }
+
+            @Override
+            public Optional<PseudonymKey> pseudonymKey() {
+                return key;
             }
 
             @Override
@@ -118,7 +124,7 @@ public final class VaultSite implements SiteData {
                                 ? new TableCursor(vault, snapshot, scan.table(), names, range)
                                 : view.open(vault, snapshot, names, range),
                         scan,
-                        withPseudonyms ? new Pseudonyms(pseudonymKey) : null,
+                        withPseudonyms ? key.orElseThrow(PseudonymKey::missing).pseudonyms() : null,
                         names.stream().map(ADDRESS_COLUMNS::contains).toList(),
                         log);
             }
@@ -147,11 +153,13 @@ public final class VaultSite implements SiteData {
     }
 
     @Override
-    public String withPseudonyms(String text) {
-        return new Pseudonyms(pseudonymKey).ofAddressesIn(text);
+    public Optional<PseudonymKey> pseudonymKey() {
+        return pseudonymKey.get();
     }
 
-    private List<Listing> listings(Snapshot snapshot) {
+    private List<Listing> listings(Snapshot snapshot, Optional<PseudonymKey> key) {
+        // Without a key, it lists an id that no plan can have.
+        String keyId = sharing.hasPseudonyms() ? key.map(PseudonymKey::id).orElse("none") : "";
         Stream<Listing> ofTables = Views.shownFor(snapshot).stream()
                 .filter(table -> sharing.columnsByTable().containsKey(table.name()) && !views.containsKey(table.name()))
                 .map(table -> listing(
@@ -162,15 +170,15 @@ public final class VaultSite implements SiteData {
                                 .map(column -> new Relation.Attribute(column.name(), column.type())),
                         TableSize.of(snapshot, table.equals(Traffic.TABLE) ? Flows.TABLE : table)
                                 .rows(),
-                        Views.isNeverCut(table)));
+                        Views.isNeverCut(table), keyId));
         return Stream.concat(
                         ofTables,
                         views.entrySet().stream()
-                                .map(view -> listing(view.getKey(), view.getValue().columns().stream(), 0, false)))
+                                .map(view -> listing(view.getKey(), view.getValue().columns().stream(), 0, false, keyId)))
                 .toList();
     }
 
-    private Listing listing(String name, Stream<Relation.Attribute> columns, long rows, boolean isTimeless) {
+    private Listing listing(String name, Stream<Relation.Attribute> columns, long rows, boolean isTimeless, String keyId) {
         List<String> chosen = sharing.columnsByTable().getOrDefault(name, List.of());
         return new Listing(
                 name,
@@ -178,7 +186,7 @@ public final class VaultSite implements SiteData {
                         .toList(),
                 Long.highestOneBit(rows),
                 isTimeless,
-                sharing.hasPseudonyms(),
+                keyId,
                 sharing.keysByTable().getOrDefault(name, ""));
     }
 

@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.model.internal.TracevaultException;
+import java.io.IOException;
 import java.math.BigInteger;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPair;
 import java.security.cert.X509Certificate;
@@ -15,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A federation's certificate authority: a folder with its own identity, its members' certificates and the revoked ones. */
 public final class Authority {
@@ -38,7 +42,7 @@ public final class Authority {
                 certificate,
                 certificate,
                 SecretKey.generate(),
-                Revocations.parse(Certificates.revocationList(Set.of(), certificate, keys.getPrivate()), certificate));
+                Revocations.parse(Certificates.revocationList(Set.of(), null, certificate, keys.getPrivate()), certificate));
         DurableFiles.createFolders(List.of(folder, folder.resolve("members")), DurableFiles.PRIVATE_FOLDER);
         own.writeNew(folder.resolve("authority.json"));
         return new Authority(folder, own);
@@ -71,25 +75,44 @@ public final class Authority {
                 Certificates.textOf(identity.certificate()).getBytes(UTF_8));
     }
 
-    /** Returns an identity with which to tell a peer. */
+    /** Also replaces the pseudonym key, once. Returns an identity with which to tell a peer. */
     public Identity revoke(String name) {
         X509Certificate certificate =
                 certificateOf(name).orElseThrow(() -> new TracevaultException(name + " has not been invited"));
-        Set<BigInteger> serials = new TreeSet<>(revoked().serials());
-        serials.add(certificate.getSerialNumber());
-        new Revocations(Certificates.revocationList(serials, own.certificate(), own.key()), serials)
-                .write(revocationsFile());
+        Revocations before = revoked();
+        Set<BigInteger> serials = new TreeSet<>(before.serials());
+        if (serials.add(certificate.getSerialNumber()) || before.newKey() == null) {
+            // The authority keeps its own copy in the list too, so that one write does both.
+            List<X509Certificate> remaining = Stream.concat(Stream.of(own.certificate()), members().stream())
+                    .filter(member -> !serials.contains(member.getSerialNumber()))
+                    .toList();
+            KeyEnvelopes newKey = KeyEnvelopes.seal(SecretKey.generate(), remaining);
+            String list = Certificates.revocationList(serials, newKey, own.certificate(), own.key());
+            new Revocations(list, serials, newKey).write(revocationsFile());
+        }
         return issue("the authority");
     }
 
     private Identity issue(String name) {
         KeyPair keys = Certificates.newKeys();
+        Revocations revoked = revoked();
         return new Identity(
                 keys.getPrivate(),
                 Certificates.issue(name, keys.getPublic(), own.name(), own.key()),
                 own.certificate(),
-                own.pseudonymKey(),
-                revoked());
+                own.pseudonymKeyUnder(revoked).orElseThrow(),
+                revoked);
+    }
+
+    private List<X509Certificate> members() {
+        Path members = folder.resolve("members");
+        try (Stream<Path> files = Files.list(members)) {
+            return files.filter(file -> file.toString().endsWith(".crt"))
+                    .flatMap(file -> certificateIn(file).stream())
+                    .toList();
+        } catch (IOException e) {
+            throw FileErrors.cannot("read", members, e);
+        }
     }
 
     private Revocations revoked() {
@@ -97,7 +120,11 @@ public final class Authority {
     }
 
     private Optional<X509Certificate> certificateOf(String name) {
-        return DurableFiles.readIfPresent(memberFile(name))
+        return certificateIn(memberFile(name));
+    }
+
+    private static Optional<X509Certificate> certificateIn(Path file) {
+        return DurableFiles.readIfPresent(file)
                 .map(text -> Certificates.certificateOf(new String(text, UTF_8)));
     }
 

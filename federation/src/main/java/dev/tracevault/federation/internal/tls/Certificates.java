@@ -25,19 +25,26 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.ASN1Sequence;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.cert.jcajce.JcaX509ExtensionUtils;
 import org.bouncycastle.cert.jcajce.JcaX509v2CRLBuilder;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.ContentSigner;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.jspecify.annotations.Nullable;
 
 /** X.509 on P-256, as Base64 of DER. What cannot be read throws {@link IllegalArgumentException}. */
 final class Certificates {
     private static final Duration VALIDITY = Duration.ofDays(20 * 365);
     private static final Duration CLOCK_SKEW = Duration.ofDays(1);
     private static final int SERIAL_BYTES = 16;
+
+    /** An extension of the revocation list, named by a UUID (ITU-T X.667). Another layout would need another name. */
+    private static final ASN1ObjectIdentifier KEY_ENVELOPES = new ASN1ObjectIdentifier("2.25.244906233213975931632245565291255535798");
 
     private interface Step<T> {
         T run() throws GeneralSecurityException, OperatorCreationException, IOException;
@@ -69,22 +76,33 @@ final class Certificates {
                         .getEncoded())));
     }
 
-    static String revocationList(Set<BigInteger> serials, X509Certificate authority, PrivateKey key) {
+    static String revocationList(
+            Set<BigInteger> serials, @Nullable KeyEnvelopes newKey, X509Certificate authority, PrivateKey key) {
         Date now = Date.from(Instant.now());
         JcaX509v2CRLBuilder list = new JcaX509v2CRLBuilder(authority, now);
         serials.forEach(serial -> list.addCRLEntry(serial, now, 0));
-        return checked(
-                () -> Base64.getEncoder().encodeToString(list.build(signer(key)).getEncoded()));
+        return checked(() -> {
+            if (newKey != null) {
+                list.addExtension(KEY_ENVELOPES, false, newKey.envelopes());
+            }
+            return Base64.getEncoder().encodeToString(list.build(signer(key)).getEncoded());
+        });
     }
 
-    static Set<BigInteger> serialsIn(String revocationList, X509Certificate authority) {
+    static Revocations revocationsOf(String text, X509Certificate authority) {
         return checked(() -> {
-            X509CRL list = (X509CRL) CertificateFactory.getInstance("X.509").generateCRL(streamOf(revocationList));
+            X509CRL list = (X509CRL) CertificateFactory.getInstance("X.509").generateCRL(streamOf(text));
             list.verify(authority.getPublicKey());
-            return Stream.ofNullable(list.getRevokedCertificates())
-                    .flatMap(Set::stream)
-                    .map(X509CRLEntry::getSerialNumber)
-                    .collect(Collectors.toSet());
+            byte[] newKey = list.getExtensionValue(KEY_ENVELOPES.getId());
+            return new Revocations(
+                    text,
+                    Stream.ofNullable(list.getRevokedCertificates())
+                            .flatMap(Set::stream)
+                            .map(X509CRLEntry::getSerialNumber)
+                            .collect(Collectors.toSet()),
+                    newKey == null
+                            ? null
+                            : new KeyEnvelopes(ASN1Sequence.getInstance(JcaX509ExtensionUtils.parseExtensionValue(newKey))));
         });
     }
 

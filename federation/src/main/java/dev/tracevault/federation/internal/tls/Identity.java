@@ -14,11 +14,13 @@ import java.security.cert.X509Certificate;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import javax.net.ssl.SSLException;
 
 /**
  * What makes someone a member: a key, its certificate, and the federation's authority and key for pseudonyms.
  *
+ * @param pseudonymKey as of the invitation
  * @param revoked as of the invitation
  */
 public record Identity(
@@ -27,7 +29,8 @@ public record Identity(
         X509Certificate authority,
         SecretKey pseudonymKey,
         Revocations revoked) {
-    private static final int FORMAT = 1;
+    /** A reader of format 1 would go on with its first pseudonym key after a revocation. */
+    private static final int FORMAT = 2;
 
     public static Identity read(Path file) {
         return fromJson(readJson(file, "an identity; get one with 'peer invite'"));
@@ -65,6 +68,14 @@ public record Identity(
 
     public String authoritySerial() {
         return Certificates.hexOf(authority.getSerialNumber());
+    }
+
+    /** The key that goes with its own list or a newer one. It is empty if this member was left out. */
+    public Optional<SecretKey> pseudonymKeyUnder(Revocations current) {
+        KeyEnvelopes newKey = current.newKey();
+        return newKey == null || !current.isNewerThan(revoked)
+                ? Optional.of(pseudonymKey)
+                : newKey.open(certificate, key);
     }
 
     /** Only its owner can read the file. */

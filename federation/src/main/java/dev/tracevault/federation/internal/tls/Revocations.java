@@ -8,11 +8,16 @@ import java.math.BigInteger;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** The authority's signed list of revoked certificates. It only grows, so the longer of two is the newer. */
-public record Revocations(String text, Set<BigInteger> serials) {
+/**
+ * The authority's signed list of revoked certificates. It only grows, so the longer of two is the newer.
+ *
+ * @param newKey the pseudonym key from now on, for the members that remain; null while the first key is in use
+ */
+public record Revocations(String text, Set<BigInteger> serials, @Nullable KeyEnvelopes newKey) {
     static Revocations parse(String text, X509Certificate authority) {
-        return new Revocations(text, Certificates.serialsIn(text, authority));
+        return Certificates.revocationsOf(text, authority);
     }
 
     /** The newer of this and the file's, if there is a file. */
@@ -28,7 +33,9 @@ public record Revocations(String text, Set<BigInteger> serials) {
     }
 
     boolean isNewerThan(Revocations other) {
-        return serials.size() > other.serials.size();
+        return serials.size() == other.serials.size()
+                ? newKey != null && other.newKey == null
+                : serials.size() > other.serials.size();
     }
 
     boolean includes(X509Certificate certificate) {

@@ -4,6 +4,7 @@ import dev.tracevault.federation.internal.net.Contact;
 import dev.tracevault.federation.internal.net.Message;
 import dev.tracevault.federation.internal.net.Network;
 import dev.tracevault.federation.internal.net.Wire;
+import dev.tracevault.federation.internal.plan.PseudonymKey;
 import dev.tracevault.federation.internal.query.QueryMessages;
 import dev.tracevault.model.internal.TracevaultException;
 import io.netty.bootstrap.Bootstrap;
@@ -72,6 +73,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
     private volatile Contact self;
     private volatile Listener listener = (other, reason, isRefusal) -> {};
     private volatile Revocations revoked;
+    private volatile @Nullable PseudonymKey pseudonymKey;
     private volatile @Nullable Path revocationsFile;
 
     public TlsNetwork(Identity identity, Duration patience, Consumer<String> log) {
@@ -80,6 +82,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
         this.log = log;
         this.clientTls = identity.tls(false);
         this.revoked = identity.revoked();
+        this.pseudonymKey = new PseudonymKey(identity.pseudonymKey());
         this.self = new Contact(identity.name(), "", random.nextLong());
     }
 
@@ -107,7 +110,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
 
     /** Keeps the newest list of revoked identities in this file, and notices one that is put there. */
     public void keepRevocationsIn(Path file) {
-        revoked = revoked.orThoseIn(file, identity.authority());
+        use(revoked.orThoseIn(file, identity.authority()));
         revocationsFile = file;
         every(pulse(), () -> {
             offload(
@@ -121,6 +124,11 @@ public final class TlsNetwork extends Network implements AutoCloseable {
     /** Takes a serial as {@link Identity#serial} gives it. */
     public boolean isRevoked(String serial) {
         return revoked.serials().stream().map(Certificates::hexOf).anyMatch(serial::equals);
+    }
+
+    /** The federation's current key, unless the newest list of revocations left this site out. Any thread may ask. */
+    public Optional<PseudonymKey> pseudonymKey() {
+        return Optional.ofNullable(pseudonymKey);
     }
 
     public void tell(Listener newListener) {
@@ -227,7 +235,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
 
     private void adopt(Revocations other) {
         if (other.isNewerThan(revoked)) {
-            revoked = other;
+            use(other);
             List.copyOf(links).forEach(link -> link.apply(other));
             log.accept(
                     other.includes(identity.certificate())
@@ -235,6 +243,11 @@ public final class TlsNetwork extends Network implements AutoCloseable {
                             : "An identity has been revoked.");
             Optional.ofNullable(revocationsFile).ifPresent(file -> guard(() -> other.write(file)));
         }
+    }
+
+    private void use(Revocations list) {
+        revoked = list;
+        pseudonymKey = identity.pseudonymKeyUnder(list).map(PseudonymKey::new).orElse(null);
     }
 
     private Link connect(String address) {
