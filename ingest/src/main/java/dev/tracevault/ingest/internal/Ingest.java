@@ -1,5 +1,7 @@
 package dev.tracevault.ingest.internal;
 
+import dev.tracevault.ingest.internal.input.ContentGoneException;
+import dev.tracevault.ingest.internal.input.EmptyPipes;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.InputFinder;
 import dev.tracevault.ingest.internal.input.OversizeException;
@@ -40,12 +42,12 @@ public final class Ingest {
     }
 
     /**
-     * Ingests files, folders, globs, and {@code -} for standard input.
+     * Ingests files, folders, globs, and {@code -} for standard input. An empty pipe is left out of the summary.
      *
      * @throws TracevaultException if nothing was committed
      */
     public IngestSummary run(List<String> paths, InputStream standardInput) {
-        return run(finder -> finder.find(paths, standardInput), oversize -> {});
+        return run(finder -> EmptyPipes.excludedFrom(finder.find(paths, standardInput)), oversize -> {});
     }
 
     /**
@@ -66,10 +68,13 @@ public final class Ingest {
             onOversize.accept(oversize);
             refuse.accept(input.name(), oversize.reason());
         };
-        List<Recognised> inputs = recognise(
-                finding.apply(new InputFinder(refuse, options.sealedKeys(), options.threads())),
-                refuse,
-                refuseOversize);
+        try (InputFinder finder = new InputFinder(refuse, options.sealedKeys(), options.threads())) {
+            return commit(recognise(finding.apply(finder), refuse, refuseOversize), refused, refuseOversize);
+        }
+    }
+
+    private IngestSummary commit(
+            List<Recognised> inputs, List<InputReport> refused, BiConsumer<Input, OversizeException> refuseOversize) {
         if (inputs.isEmpty()) {
             return new IngestSummary(refused, Map.of(), List.of());
         }
@@ -79,6 +84,11 @@ public final class Ingest {
             Optional<IngestSummary> summary;
             try {
                 summary = attempt.run(inputs);
+            } catch (ContentGoneException e) {
+                if (cluster != null || !allRepeatable(inputs)) {
+                    throw e;
+                }
+                continue; // The next attempt cannot open that file, and reports it.
             } catch (OversizeException e) {
                 // Its rows are mixed with those of the others, so they are read again without it.
                 Recognised culprit = attempt.beingRead().orElseThrow(() -> e);
@@ -151,6 +161,8 @@ public final class Ingest {
                 }
             } catch (IOException e) {
                 refuse.accept(input.name(), InputFinder.explain(e));
+            } catch (ContentGoneException e) {
+                refuse.accept(input.name(), e.reason());
             } catch (OversizeException e) {
                 refuseOversize.accept(input, e);
             }

@@ -3,6 +3,7 @@ package dev.tracevault.ingest.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.ingest.internal.input.ContentStream;
+import dev.tracevault.ingest.internal.input.EmptyPipes;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.InputFinder;
 import dev.tracevault.ingest.internal.input.OpenContent;
@@ -49,10 +50,30 @@ public final class TableLoad {
     public IngestSummary run(List<String> paths, InputStream standardInput) {
         List<InputReport> refused = new ArrayList<>();
         BiConsumer<String, String> refuse = (name, problem) -> refused.add(InputReport.unreadable(name, problem));
+        List<TableInput> inputs;
+        try (InputFinder finder = new InputFinder(refuse, options.sealedKeys(), options.threads())) {
+            List<Input> found = finder.find(paths, standardInput);
+            // To replace a table with nothing is more likely a failed export than a wish.
+            inputs = parse(table.replace() ? found : EmptyPipes.excludedFrom(found), refuse);
+        }
+        if (!refused.isEmpty() || inputs.isEmpty()) {
+            return new IngestSummary(refused, Map.of(), List.of());
+        }
+        Vault vault = vaults.get();
+        while (true) {
+            try (Transaction transaction = vault.begin(options.sensor())) {
+                Optional<IngestSummary> summary = new TableAttempt(vault, transaction, table).run(inputs);
+                if (summary.isPresent()) {
+                    return summary.get();
+                }
+            }
+        }
+    }
+
+    private List<TableInput> parse(List<Input> found, BiConsumer<String, String> refuse) {
         List<TableInput> inputs = new ArrayList<>();
         int bytesLeft = MAX_BYTES;
-        for (Input input :
-                new InputFinder(refuse, options.sealedKeys(), options.threads()).find(paths, standardInput)) {
+        for (Input input : found) {
             try {
                 byte[] content = readAll(input, bytesLeft);
                 bytesLeft -= content.length;
@@ -68,18 +89,7 @@ public final class TableLoad {
                 refuse.accept(input.name(), e.reason());
             }
         }
-        if (!refused.isEmpty()) {
-            return new IngestSummary(refused, Map.of(), List.of());
-        }
-        Vault vault = vaults.get();
-        while (true) {
-            try (Transaction transaction = vault.begin(options.sensor())) {
-                Optional<IngestSummary> summary = new TableAttempt(vault, transaction, table).run(inputs);
-                if (summary.isPresent()) {
-                    return summary.get();
-                }
-            }
-        }
+        return inputs;
     }
 
     private static byte[] readAll(Input input, int limit) throws IOException {

@@ -63,6 +63,10 @@ final class Ingestion {
             notices = meter::tell;
             summary = ingest.apply(() -> Vault.openOrCreate(vaultFolder, keystore));
         }
+        if (summary.inputs().isEmpty()) {
+            console.tell("The input is empty; nothing to do.");
+            return ExitStatus.DONE;
+        }
         SummaryText.lines(summary, Duration.ofNanos(System.nanoTime() - startNanos))
                 .forEach(console::tell);
         if (!summary.anyRead()) {

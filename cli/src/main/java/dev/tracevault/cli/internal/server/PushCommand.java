@@ -6,10 +6,14 @@ import dev.tracevault.cli.internal.command.UsageException;
 import dev.tracevault.cli.internal.options.LocalTimeOptions;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cli.internal.output.Units;
+import dev.tracevault.ingest.internal.input.EmptyPipes;
+import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.server.internal.http.Push;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.SequenceInputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,7 +75,13 @@ public final class PushCommand implements Subcommand {
                 .orElseThrow(() -> new UsageException("set TRACEVAULT_PUSH_TOKEN to the collector's token"));
         Push.Receipt receipt;
         try (InputStream content = file.equals("-") ? console.in() : Files.newInputStream(Path.of(file))) {
-            receipt = new Push(server, token, trusted).send(content, parameters());
+            byte[] head = content.readNBytes(Input.HEAD_BYTES);
+            if (file.equals("-") && EmptyPipes.saysNothing(head)) {
+                console.tell("The input is empty; nothing to do.");
+                return ExitStatus.DONE;
+            }
+            receipt = new Push(server, token, trusted)
+                    .send(new SequenceInputStream(new ByteArrayInputStream(head), content), parameters());
         } catch (InterruptedException e) {
             throw new InterruptedIOException("interrupted");
         }

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.SoftReference;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.LongConsumer;
@@ -27,6 +26,7 @@ public final class FileInput implements Input {
     private final String fullName;
     private final @Nullable Instant modified;
     private final long storedBytes;
+    private final @Nullable PinnedFile pinned;
     private final long maxContentBytes;
     private final Original original;
 
@@ -38,6 +38,7 @@ public final class FileInput implements Input {
             String fullName,
             @Nullable Instant modified,
             long storedBytes,
+            @Nullable PinnedFile pinned,
             long maxContentBytes,
             Original original) {
         this.maxContentBytes = maxContentBytes;
@@ -45,18 +46,20 @@ public final class FileInput implements Input {
         this.fullName = fullName;
         this.modified = modified;
         this.storedBytes = storedBytes;
+        this.pinned = pinned;
         this.original = original;
     }
 
-    static FileInput of(Path path, BasicFileAttributes attributes, KeyRing keys, int threads) {
+    static FileInput of(Path path, PinnedFile file, KeyRing keys, int threads) {
         return new FileInput(
                 path.toString(),
                 path.toAbsolutePath().normalize().toString(),
-                attributes.lastModifiedTime().toInstant(),
-                attributes.size(),
+                file.modified(),
+                file.marks().size(),
+ file,
                 Long.MAX_VALUE,
                 () -> {
-                    RandomInput stored = RandomInput.open(path);
+                    RandomInput stored = file.open();
                     return Header.isAtStartOf(stored.read(0, (int) Math.min(stored.size(), Header.MAGIC_BYTES)))
                             ? new PartCache(SealedFile.open(stored, keys), threads)
                             : stored;
@@ -65,7 +68,7 @@ public final class FileInput implements Input {
 
     public static FileInput copyOf(Input input, long bytes, Original copy) throws IOException {
         return new FileInput(
-                input.name(), input.fullName(), input.modified().orElse(null), bytes, input.maxContentBytes(), copy);
+                input.name(), input.fullName(), input.modified().orElse(null), bytes, null, input.maxContentBytes(), copy);
     }
 
     @Override
@@ -86,6 +89,11 @@ public final class FileInput implements Input {
     @Override
     public Optional<Instant> modified() {
         return Optional.ofNullable(modified);
+    }
+
+    @Override
+    public Optional<PinnedFile> file() {
+        return Optional.ofNullable(pinned);
     }
 
     @Override

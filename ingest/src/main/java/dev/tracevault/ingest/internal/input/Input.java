@@ -30,6 +30,11 @@ public interface Input {
     /** When it was last written, if it is a file. */
     Optional<Instant> modified() throws IOException;
 
+    /** Its stored bytes, unless it is a pipe or a copy. */
+    default Optional<PinnedFile> file() {
+        return Optional.empty();
+    }
+
     /** Whether {@link #open} works more than once. */
     boolean isRepeatable();
 

@@ -19,25 +19,37 @@ import java.nio.file.PathMatcher;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collection;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
-/** Turns the user's files, folders and globs into inputs. */
-public final class InputFinder {
+/** Turns the user's files, folders and globs into inputs, which can be read until it is closed. */
+public final class InputFinder implements AutoCloseable {
     private static final Pattern GLOB_SYNTAX = Pattern.compile("[*?\\[{]");
     private static final Pattern DIGITS = Pattern.compile("\\d+");
+    private static final int MAX_LOOKS = 3;
+
+    private record Problem(String name, String reason) {}
 
     private final BiConsumer<String, String> problems;
     private final KeyRing keys;
     private final int threads;
     private final List<Input> inputs = new ArrayList<>();
+    private final PinnedFiles pinned = new PinnedFiles();
+    private final Set<Problem> noted = new LinkedHashSet<>();
+
+    /** Those that can be looked at again at little cost. */
+    private final Set<String> localArguments = new LinkedHashSet<>();
 
     /** {@code problems} hears the name of each path that yields nothing, and why. */
     public InputFinder(BiConsumer<String, String> problems, KeyRing keys, int threads) {
@@ -50,17 +62,31 @@ public final class InputFinder {
         return new PipeInput(name, content, keys, threads, maxContentBytes);
     }
 
+    /**
+     * A rotation shifts names while they are being opened, so that one file is met twice and another never. So it looks
+     * again, until that finds no further file.
+     */
     public List<Input> find(List<String> arguments, InputStream standardInput) {
-        for (String argument : new LinkedHashSet<>(arguments)) {
-            try {
-                add(argument, standardInput);
-            } catch (IOException e) {
-                problems.accept(argument, explain(e));
-            } catch (IllegalArgumentException e) {
-                problems.accept(argument, "it is neither a path nor a valid pattern");
+        inputs.addAll(look(new LinkedHashSet<>(arguments), standardInput));
+        List<Problem> firstProblems = List.copyOf(noted);
+        Set<PinnedFile> seen = new HashSet<>();
+        inputs.forEach(input -> input.file().ifPresent(seen::add));
+        for (int looks = 1, known = -1; looks < MAX_LOOKS && inputs.size() > known; looks++) {
+            known = inputs.size();
+            for (Input input : look(List.copyOf(localArguments), standardInput)) {
+                if (input.storedBytes() > 0 && input.file().filter(seen::add).isPresent()) {
+                    inputs.add(input);
+                }
             }
         }
+        Set<String> names = inputs.stream().map(Input::name).collect(Collectors.toSet());
+        firstProblems.stream().filter(problem -> !names.contains(problem.name())).forEach(problem -> problems.accept(problem.name(), problem.reason()));
         return inputs;
+    }
+
+    @Override
+    public void close() {
+        pinned.close();
     }
 
     /** Says why a file cannot be read, without repeating its name. */
@@ -79,36 +105,67 @@ public final class InputFinder {
                 + Objects.requireNonNullElse(reason, failure.getClass().getSimpleName());
     }
 
-    private void add(String argument, InputStream standardInput) throws IOException {
+    private List<Input> look(Collection<String> arguments, InputStream standardInput) {
+        List<Input> found = new ArrayList<>();
+        for (String argument : arguments) {
+            try {
+                found.addAll(inputsOf(argument, standardInput));
+            } catch (IOException e) {
+                note(argument, explain(e));
+            } catch (IllegalArgumentException e) {
+                note(argument, "it is neither a path nor a valid pattern");
+            }
+        }
+        return found;
+    }
+
+    private List<? extends Input> inputsOf(String argument, InputStream standardInput) throws IOException {
         if (argument.equals("-")) {
-            inputs.add(new PipeInput("standard input", standardInput, keys, threads));
-            return;
+            return List.of(new PipeInput("standard input", standardInput, keys, threads));
+        }
+        if (argument.isEmpty()) {
+            note(argument, "the name is empty");
+            return List.of();
         }
         Path path = Places.of(argument);
+        if (Places.isLocal(path)) {
+            localArguments.add(argument);
+        }
         Matcher glob = GLOB_SYNTAX.matcher(argument);
-        if (argument.isEmpty()) {
-            problems.accept(argument, "the name is empty");
-        } else if (Files.isDirectory(path)) {
-            addAll(
+        if (glob.find() && !Files.exists(path)) {
+            return inOrder(argument, expand(argument, glob.start()), "no file matches this pattern");
+        }
+        BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+        if (attributes.isDirectory()) {
+            return inOrder(
                     argument,
                     walk(path, Integer.MAX_VALUE, any -> true),
                     "the folder has no files, other than hidden ones");
-        } else if (!Files.exists(path) && glob.find()) {
-            addAll(argument, expand(argument, glob.start()), "no file matches this pattern");
-        } else if (Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()) {
-            inputs.add(FileInput.of(path, Files.readAttributes(path, BasicFileAttributes.class), keys, threads));
-        } else {
-            inputs.add(new PipeInput(argument, new FileInputStream(path.toFile()), keys, threads));
         }
+        if (attributes.isRegularFile()) {
+            return List.of(inputOf(path, attributes));
+        }
+        localArguments.remove(argument);
+        return List.of(new PipeInput(argument, new FileInputStream(path.toFile()), keys, threads));
     }
 
-    private void addAll(String argument, List<FileInput> files, String ifNone) {
+    private FileInput inputOf(Path file, BasicFileAttributes attributes) throws IOException {
+        return FileInput.of(file, pinned.pin(file, attributes), keys, threads);
+    }
+
+    private List<FileInput> inOrder(String argument, List<FileInput> files, String ifNone) {
         if (files.isEmpty()) {
-            problems.accept(argument, ifNone);
+            note(argument, ifNone);
         }
-        files.stream()
-                .sorted(Comparator.comparing(file -> naturalKey(file.name())))
-                .forEach(inputs::add);
+        return files.stream()
+                .map(file -> Map.entry(naturalKey(file.name()), file))
+                .sorted(Map.Entry.comparingByKey())
+                .map(Map.Entry::getValue)
+                .toList();
+    }
+
+    private void note(String name, String reason) {
+        noted.add(new Problem(name, reason));
     }
 
     private List<FileInput> expand(String pattern, int firstWildcard) throws IOException {
@@ -144,11 +201,15 @@ public final class InputFinder {
                     return FileVisitResult.CONTINUE;
                 }
                 if (attributes.isRegularFile()) {
-                    files.add(FileInput.of(file, attributes, keys, threads));
+                    try {
+                        files.add(inputOf(file, attributes));
+                    } catch (IOException e) {
+                        return visitFileFailed(file, e);
+                    }
                 } else if (attributes.isDirectory()) {
                     files.addAll(walk(file, Integer.MAX_VALUE, any -> true));
                 } else {
-                    problems.accept(
+                    note(
                             file.toString(), "it is a broken link, a pipe or a device; to read a pipe, name it alone");
                 }
                 return FileVisitResult.CONTINUE;
@@ -156,7 +217,7 @@ public final class InputFinder {
 
             @Override
             public FileVisitResult visitFileFailed(Path file, IOException failure) {
-                problems.accept(file.toString(), explain(failure));
+                note(file.toString(), explain(failure));
                 return FileVisitResult.CONTINUE;
             }
         });

@@ -26,6 +26,7 @@ final class PipeInput implements Input {
     private final long maxContentBytes;
     private @Nullable InputStream original;
     private byte[] head = {};
+    private @Nullable Exception failure;
 
     PipeInput(String name, InputStream stored, KeyRing keys, int threads) {
         this(name, stored, keys, threads, Long.MAX_VALUE);
@@ -77,15 +78,20 @@ final class PipeInput implements Input {
 
     @Override
     public InputStream original() throws IOException {
+        // Bytes were taken from the pipe before it failed, so a second try would start in the middle.
+        if (failure instanceof IOException checked) {
+            throw checked;
+        }
+        if (failure instanceof OversizeException oversize) {
+            throw oversize;
+        }
         if (original == null) {
-            InputStream rewindable = new BufferedInputStream(unsealed());
-            rewindable.mark(MAX_REWIND_BYTES);
-            try (PlainStream plain = PlainStream.of(CloseShieldInputStream.wrap(rewindable))) {
-                head = plain.readHead();
+            try {
+                original = readHeadAndRewind();
+            } catch (IOException | OversizeException e) {
+                failure = e;
+                throw e;
             }
-            rewindable.reset();
-            rewindable.mark(0);
-            original = rewindable;
         }
         return original;
     }
@@ -93,6 +99,17 @@ final class PipeInput implements Input {
     @Override
     public OpenContent open(LongConsumer progress) throws IOException {
         return new StreamContent(new CountedStream(PlainStream.of(original()), progress), maxContentBytes);
+    }
+
+    private InputStream readHeadAndRewind() throws IOException {
+        InputStream rewindable = new BufferedInputStream(unsealed());
+        rewindable.mark(MAX_REWIND_BYTES);
+        try (PlainStream plain = PlainStream.of(CloseShieldInputStream.wrap(rewindable))) {
+            head = plain.readHead();
+        }
+        rewindable.reset();
+        rewindable.mark(0);
+        return rewindable;
     }
 
     private InputStream unsealed() throws IOException {

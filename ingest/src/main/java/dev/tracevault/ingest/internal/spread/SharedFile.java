@@ -1,10 +1,10 @@
 package dev.tracevault.ingest.internal.spread;
 
-import dev.tracevault.ingest.internal.input.ChunkSum;
 import dev.tracevault.ingest.internal.input.FileInput;
+import dev.tracevault.ingest.internal.input.FileMarks;
 import dev.tracevault.ingest.internal.input.OpenContent;
+import dev.tracevault.ingest.internal.input.PinnedFile;
 import dev.tracevault.keys.internal.io.FileErrors;
-import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.seal.internal.LentFileKeys;
 import dev.tracevault.seal.internal.PartCache;
 import dev.tracevault.seal.internal.SealedFile;
@@ -18,30 +18,12 @@ import java.nio.file.Path;
  * An input as tasks open it, up to the size that it had when the ingest began.
  *
  * @param bytes of the original: unsealed, but still compressed
+ * @param marks by which a task notices a rotation, and finds the file under its new name
  */
-public record SharedFile(String place, long bytes, boolean isSealed, boolean isCompressed, Start start)
+public record SharedFile(String place, long bytes, boolean isSealed, boolean isCompressed, FileMarks marks)
         implements Serializable {
-    /** The first stored bytes, by which a task notices that rotation has given the name to another file. */
-    record Start(int length, long sum) implements Serializable {
-        private static final int MAX_BYTES = 4096;
-
-        static Start of(RandomInput stored) throws IOException {
-            return of(stored, MAX_BYTES);
-        }
-
-        private static Start of(RandomInput stored, int maxBytes) throws IOException {
-            byte[] bytes = stored.read(0, (int) Math.min(maxBytes, stored.size()));
-            return new Start(bytes.length, ChunkSum.of(bytes, 0, bytes.length));
-        }
-    }
-
     RandomInput openStored() throws IOException {
-        RandomInput stored = RandomInput.open(Places.of(place));
-        if (!Start.of(stored, start.length()).equals(start)) {
-            stored.close();
-            throw new TracevaultException(place + " was replaced while it was being read; nothing was committed");
-        }
-        return stored;
+        return PinnedFile.withMarks(Places.of(place), marks).open();
     }
 
     /**

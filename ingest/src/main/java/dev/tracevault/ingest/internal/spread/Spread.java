@@ -9,6 +9,7 @@ import dev.tracevault.ingest.internal.input.Fingerprint;
 import dev.tracevault.ingest.internal.input.Input;
 import dev.tracevault.ingest.internal.input.OpenContent;
 import dev.tracevault.ingest.internal.input.OversizeException;
+import dev.tracevault.ingest.internal.input.PinnedFile;
 import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.model.internal.Content;
 import dev.tracevault.model.internal.Source;
@@ -98,7 +99,8 @@ public final class Spread {
             throw new TracevaultException("a cluster cannot read " + input.name()
                     + ", which is a pipe; save it first, or use --engine local");
         }
-        try (RandomInput stored = RandomInput.open(Places.of(input.fullName()));
+        PinnedFile pinned = input.file().orElseThrow();
+        try (RandomInput stored = pinned.open();
                 OpenContent content = input.open(bytes -> {})) {
             long bytes = stored.size();
             boolean isSealed = Header.isAtStartOf(stored.read(0, (int) Math.min(bytes, Header.MAGIC_BYTES)));
@@ -112,7 +114,7 @@ public final class Spread {
                     bytes,
                     isSealed,
                     content.size() == Content.UNKNOWN_SIZE,
-                    SharedFile.Start.of(stored));
+                    pinned.marks());
             return recognised.readFrom(new SharedInput(input, file, this));
         }
     }
