@@ -102,7 +102,8 @@ class PeersTest {
     void aRevocationChangesEveryPseudonymAlike() throws Exception {
         startSite("oslo", "--share=auth(src_ip)", "--pseudonyms", "--publish=auth:src_ip");
         startSite("lima", "--view", "seen=SELECT src_ip AS address FROM auth");
-        run("peer", "invite", folder + "/ca", "spy", "--out", folder + "/spy.id").expect(0);
+        run("peer", "invite", folder + "/ca", "spy", "--out", folder + "/spy.id")
+                .expect(0);
         String join = "SELECT address FROM seen JOIN auth ON address = src_ip WHERE src_ip = '192.0.2.7'";
         List<String> before = ask(join).rows();
 
@@ -126,7 +127,13 @@ class PeersTest {
                 Files.readString(identity).replaceFirst("(\"pseudonymKey\"[ :]+\")[^=]+", "$1" + "A".repeat(43)));
         servers.push(new RunningServer(
                         folder.resolve("lima"),
-                        "peer", "run", "--identity=" + identity, "--listen=0", "--join", via, "--share=auth(src_ip)")
+                        "peer",
+                        "run",
+                        "--identity=" + identity,
+                        "--listen=0",
+                        "--join",
+                        via,
+                        "--share=auth(src_ip)")
                 .awaitMessage("listening on"));
 
         Outcome partial = ask("SELECT src_ip, count(*) FROM auth GROUP BY 1").expect(3);

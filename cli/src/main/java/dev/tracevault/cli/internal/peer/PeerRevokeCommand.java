@@ -34,7 +34,8 @@ final class PeerRevokeCommand implements Subcommand {
                     + authority.revocationsFile() + " to IDENTITY.crl beside any peer's identity file.");
         } else {
             FederationClient.announceRevocations(messenger, FederationOptions.address("--via", via));
-            console.tell("Revoked " + name + " and replaced the key for pseudonyms. " + via + " is telling the other peers.");
+            console.tell("Revoked " + name + " and replaced the key for pseudonyms. " + via
+                    + " is telling the other peers.");
         }
         return ExitStatus.DONE;
     }

@@ -7,7 +7,8 @@ import dev.tracevault.model.internal.TracevaultException;
 /** A federation's key for pseudonyms. Each revocation replaces it. */
 public record PseudonymKey(SecretKey secret) {
     public static TracevaultException missing() {
-        return new TracevaultException("this site was not given the federation's new key for pseudonyms; it needs a new identity from 'peer invite'");
+        return new TracevaultException(
+                "this site was not given the federation's new key for pseudonyms; it needs a new identity from 'peer invite'");
     }
 
     /** Plans and published tables carry it, so that pseudonyms of two keys never meet. */

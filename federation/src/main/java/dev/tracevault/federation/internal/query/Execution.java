@@ -131,9 +131,10 @@ final class Execution {
                 .filter(listing -> listing.table().equals(scan.table()))
                 .forEach(listing -> {
                     Optional<String> objection = listing.objectionTo(
-                            scan,
-                            !start.span().equals(QueryMessages.Span.ALL),
-                            start.plan().hasPseudonyms()).or(() -> objectionToKey(view));
+                                    scan,
+                                    !start.span().equals(QueryMessages.Span.ALL),
+                                    start.plan().hasPseudonyms())
+                            .or(() -> objectionToKey(view));
                     if (objection.isPresent()) {
                         problems.add(name() + " refused: " + objection.get());
                     } else {

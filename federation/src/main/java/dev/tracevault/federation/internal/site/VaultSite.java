@@ -49,15 +49,16 @@ public final class VaultSite implements SiteData {
     private final Map<String, ViewQuery> views = new TreeMap<>();
 
     /** Fails now if something is shared that the vault lacks, or whose keys are missing. */
-    public VaultSite(Vault vault, Sharing sharing, Supplier<Optional<PseudonymKey>> pseudonymKey, Consumer<String> log) {
+    public VaultSite(
+            Vault vault, Sharing sharing, Supplier<Optional<PseudonymKey>> pseudonymKey, Consumer<String> log) {
         this.vault = vault;
         this.sharing = sharing;
         this.pseudonymKey = pseudonymKey;
         this.log = log;
         sharing.views().forEach((name, sql) -> views.put(name, ViewQuery.prepare(vault, name, sql)));
         Snapshot snapshot = vault.snapshot();
-        Map<String, Listing> listings =
-                listings(snapshot, pseudonymKey.get()).stream().collect(Collectors.toMap(Listing::table, listing -> listing));
+        Map<String, Listing> listings = listings(snapshot, pseudonymKey.get()).stream()
+                .collect(Collectors.toMap(Listing::table, listing -> listing));
         sharing.columnsByTable().forEach((name, columns) -> {
             require(listings.containsKey(name), "the vault has no table " + name + " to share");
             List<String> shared = requireNonNull(listings.get(name)).columns().stream()
@@ -170,15 +171,18 @@ public final class VaultSite implements SiteData {
                                 .map(column -> new Relation.Attribute(column.name(), column.type())),
                         TableSize.of(snapshot, table.equals(Traffic.TABLE) ? Flows.TABLE : table)
                                 .rows(),
-                        Views.isNeverCut(table), keyId));
+                        Views.isNeverCut(table),
+                        keyId));
         return Stream.concat(
                         ofTables,
                         views.entrySet().stream()
-                                .map(view -> listing(view.getKey(), view.getValue().columns().stream(), 0, false, keyId)))
+                                .map(view ->
+                                        listing(view.getKey(), view.getValue().columns().stream(), 0, false, keyId)))
                 .toList();
     }
 
-    private Listing listing(String name, Stream<Relation.Attribute> columns, long rows, boolean isTimeless, String keyId) {
+    private Listing listing(
+            String name, Stream<Relation.Attribute> columns, long rows, boolean isTimeless, String keyId) {
         List<String> chosen = sharing.columnsByTable().getOrDefault(name, List.of());
         return new Listing(
                 name,

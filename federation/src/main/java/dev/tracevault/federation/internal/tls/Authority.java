@@ -42,7 +42,8 @@ public final class Authority {
                 certificate,
                 certificate,
                 SecretKey.generate(),
-                Revocations.parse(Certificates.revocationList(Set.of(), null, certificate, keys.getPrivate()), certificate));
+                Revocations.parse(
+                        Certificates.revocationList(Set.of(), null, certificate, keys.getPrivate()), certificate));
         DurableFiles.createFolders(List.of(folder, folder.resolve("members")), DurableFiles.PRIVATE_FOLDER);
         own.writeNew(folder.resolve("authority.json"));
         return new Authority(folder, own);
@@ -124,8 +125,7 @@ public final class Authority {
     }
 
     private static Optional<X509Certificate> certificateIn(Path file) {
-        return DurableFiles.readIfPresent(file)
-                .map(text -> Certificates.certificateOf(new String(text, UTF_8)));
+        return DurableFiles.readIfPresent(file).map(text -> Certificates.certificateOf(new String(text, UTF_8)));
     }
 
     private Path memberFile(String name) {

@@ -44,7 +44,8 @@ final class Certificates {
     private static final int SERIAL_BYTES = 16;
 
     /** An extension of the revocation list, named by a UUID (ITU-T X.667). Another layout would need another name. */
-    private static final ASN1ObjectIdentifier KEY_ENVELOPES = new ASN1ObjectIdentifier("2.25.244906233213975931632245565291255535798");
+    private static final ASN1ObjectIdentifier KEY_ENVELOPES =
+            new ASN1ObjectIdentifier("2.25.244906233213975931632245565291255535798");
 
     private interface Step<T> {
         T run() throws GeneralSecurityException, OperatorCreationException, IOException;
@@ -102,7 +103,8 @@ final class Certificates {
                             .collect(Collectors.toSet()),
                     newKey == null
                             ? null
-                            : new KeyEnvelopes(ASN1Sequence.getInstance(JcaX509ExtensionUtils.parseExtensionValue(newKey))));
+                            : new KeyEnvelopes(
+                                    ASN1Sequence.getInstance(JcaX509ExtensionUtils.parseExtensionValue(newKey))));
         });
     }
 

@@ -31,15 +31,16 @@ public record KeyEnvelopes(ASN1Sequence envelopes) {
     private static final int SCALAR_BYTES = 32;
 
     static KeyEnvelopes seal(SecretKey key, List<X509Certificate> members) {
-        return new KeyEnvelopes(
-                new DERSequence(members.stream().map(member -> sealFor(member, key)).toArray(ASN1Encodable[]::new)));
+        return new KeyEnvelopes(new DERSequence(
+                members.stream().map(member -> sealFor(member, key)).toArray(ASN1Encodable[]::new)));
     }
 
     /** Empty if none is for this member. */
     Optional<SecretKey> open(X509Certificate member, PrivateKey privateKey) {
         return Stream.of(envelopes.toArray())
                 .map(ASN1Sequence::getInstance)
-                .filter(envelope -> ASN1Integer.getInstance(envelope.getObjectAt(0)).hasValue(member.getSerialNumber()))
+                .filter(envelope ->
+                        ASN1Integer.getInstance(envelope.getObjectAt(0)).hasValue(member.getSerialNumber()))
                 .findFirst()
                 .map(envelope -> open(envelope, member, (ECPrivateKey) privateKey));
     }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param newKey the pseudonym key from now on, for the members that remain; null while the first key is in use
  */
-public record Revocations(String text, Set<BigInteger> serials, @Nullable KeyEnvelopes newKey) {
+public record Revocations(
+        String text, Set<BigInteger> serials, @Nullable KeyEnvelopes newKey) {
     static Revocations parse(String text, X509Certificate authority) {
         return Certificates.revocationsOf(text, authority);
     }

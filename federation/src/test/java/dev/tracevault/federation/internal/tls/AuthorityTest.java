@@ -8,6 +8,7 @@ import dev.tracevault.keys.internal.SecretKey;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
@@ -35,7 +36,9 @@ class AuthorityTest {
         Identity late = invite("late");
         authority.revoke("lima");
 
-        assertThat(second).isPresent().isNotEqualTo(Optional.of(lima.pseudonymKey().id()));
+        assertThat(second)
+                .isPresent()
+                .isNotEqualTo(Optional.of(lima.pseudonymKey().id()));
         assertThat(second).isEqualTo(keyOf(oslo)).isEqualTo(keyOf(pune)).isEqualTo(keyOf(late));
         assertThat(keyOf(lima)).isEmpty();
         assertThatThrownBy(() -> requireNonNull(late.revoked().newKey()).open(oslo.certificate(), lima.key()))
@@ -46,9 +49,14 @@ class AuthorityTest {
     }
 
     @Test
-    void aRevocationThatKeptTheKeyCanBeRepeatedToReplaceIt() throws IOException {
-        Identity oslo = invite("oslo");
+    void aRevocationOfFormatOneCanBeRepeatedToReplaceTheKey() throws IOException {
+        invite("oslo");
         Identity lima = invite("lima");
+        for (Path file : List.of(folder.resolve("oslo"), folder.resolve("ca/authority.json"))) {
+            Files.writeString(file, Files.readString(file).replaceFirst("(\"format\"[ :]+)2", "$11"));
+        }
+        Identity oslo = Identity.read(folder.resolve("oslo"));
+        authority = Authority.open(folder.resolve("ca"));
         Identity own = Identity.read(folder.resolve("ca/authority.json"));
         Files.writeString(
                 authority.revocationsFile(),
