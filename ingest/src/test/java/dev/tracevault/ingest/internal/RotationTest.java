@@ -86,7 +86,10 @@ class RotationTest {
         });
 
         assertThat(isTruncated).isTrue();
-        assertThat(summary.inputs().get(1).problems()).singleElement().asString().contains("truncated");
+        assertThat(summary.inputs().get(1).problems())
+                .singleElement()
+                .asString()
+                .contains("truncated");
         assertStored(5);
     }
 
@@ -206,8 +209,13 @@ class RotationTest {
         Vault vault = vault();
         List<String> users = new ArrayList<>();
         vault.forEachRow(
-                vault.snapshot().files(Auth.TABLE), List.of(Auth.USER_NAME), row -> users.add(row.getText(Auth.USER_NAME)));
-        assertThat(users.stream().mapToInt(user -> Integer.parseInt(user.substring(1))).sorted().toArray())
+                vault.snapshot().files(Auth.TABLE),
+                List.of(Auth.USER_NAME),
+                row -> users.add(row.getText(Auth.USER_NAME)));
+        assertThat(users.stream()
+                        .mapToInt(user -> Integer.parseInt(user.substring(1)))
+                        .sorted()
+                        .toArray())
                 .isEqualTo(IntStream.range(0, lines).toArray());
     }
 

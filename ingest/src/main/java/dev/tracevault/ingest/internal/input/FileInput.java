@@ -56,7 +56,7 @@ public final class FileInput implements Input {
                 path.toAbsolutePath().normalize().toString(),
                 file.modified(),
                 file.marks().size(),
- file,
+                file,
                 Long.MAX_VALUE,
                 () -> {
                     RandomInput stored = file.open();
@@ -68,7 +68,13 @@ public final class FileInput implements Input {
 
     public static FileInput copyOf(Input input, long bytes, Original copy) throws IOException {
         return new FileInput(
-                input.name(), input.fullName(), input.modified().orElse(null), bytes, null, input.maxContentBytes(), copy);
+                input.name(),
+                input.fullName(),
+                input.modified().orElse(null),
+                bytes,
+                null,
+                input.maxContentBytes(),
+                copy);
     }
 
     @Override

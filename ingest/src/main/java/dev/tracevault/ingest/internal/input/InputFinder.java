@@ -80,7 +80,9 @@ public final class InputFinder implements AutoCloseable {
             }
         }
         Set<String> names = inputs.stream().map(Input::name).collect(Collectors.toSet());
-        firstProblems.stream().filter(problem -> !names.contains(problem.name())).forEach(problem -> problems.accept(problem.name(), problem.reason()));
+        firstProblems.stream()
+                .filter(problem -> !names.contains(problem.name()))
+                .forEach(problem -> problems.accept(problem.name(), problem.reason()));
         return inputs;
     }
 
@@ -209,8 +211,7 @@ public final class InputFinder implements AutoCloseable {
                 } else if (attributes.isDirectory()) {
                     files.addAll(walk(file, Integer.MAX_VALUE, any -> true));
                 } else {
-                    note(
-                            file.toString(), "it is a broken link, a pipe or a device; to read a pipe, name it alone");
+                    note(file.toString(), "it is a broken link, a pipe or a device; to read a pipe, name it alone");
                 }
                 return FileVisitResult.CONTINUE;
             }

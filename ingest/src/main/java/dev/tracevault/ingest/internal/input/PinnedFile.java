@@ -182,7 +182,8 @@ public final class PinnedFile {
             RandomInput from = Objects.requireNonNull(handle);
             while (!tryRead(from, position, into, offset, length)) {
                 if (Thread.currentThread().isInterrupted()) {
-                    throw new InterruptedIOException("interrupted"); // That closed the handle; the file is not to blame.
+                    throw new InterruptedIOException(
+                            "interrupted"); // That closed the handle; the file is not to blame.
                 }
                 try {
                     from = replace(from);

@@ -110,11 +110,7 @@ public final class Spread {
                 bytes = opened.size();
             }
             SharedFile file = new SharedFile(
-                    input.fullName(),
-                    bytes,
-                    isSealed,
-                    content.size() == Content.UNKNOWN_SIZE,
-                    pinned.marks());
+                    input.fullName(), bytes, isSealed, content.size() == Content.UNKNOWN_SIZE, pinned.marks());
             return recognised.readFrom(new SharedInput(input, file, this));
         }
     }
