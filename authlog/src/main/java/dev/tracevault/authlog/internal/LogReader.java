@@ -54,12 +54,16 @@ public final class LogReader {
         if (text.indexOf('\n') < 0 && text.strip().indexOf('\r') >= 0) {
             return Optional.empty(); // With only CR for line ends, it would be misread as one line.
         }
-        return Stream.of(text.split("\n", -1))
+        List<Entry> entries = Stream.of(text.split("\n", -1))
                 .filter(line -> !line.isBlank())
                 .limit(MAX_LEADING_LINES)
                 .flatMap(line -> Stream.ofNullable(new LineParser().parse(line).entry()))
+                .toList();
+        // Much text starts with a time, so only a journal's entries may all lack a program.
+        return entries.stream()
                 .filter(entry -> !entry.program().isEmpty())
-                .findFirst();
+                .findFirst()
+                .or(() -> entries.stream().findFirst().filter(any -> text.startsWith("{")));
     }
 
     /** The sessions in a log's first bytes that come before any login of their host and service. */

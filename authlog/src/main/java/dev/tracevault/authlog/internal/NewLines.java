@@ -38,7 +38,7 @@ final class NewLines implements Consumer<Line> {
         }
         source.countRecords(1);
         belowTitle |= line.entry() != null;
-        if (!belowTitle && line.meaning() == Remark.NO_TIME && source.records() <= MAX_TITLE_LINES) {
+        if (!belowTitle && line.mayBeTitle() && source.records() <= MAX_TITLE_LINES) {
             Remark.HEADING.countIn(source);
         } else {
             decoder.accept(line, source, clock);
