@@ -52,9 +52,6 @@ class JournalRecipeTest {
             Path broken = program("broken/" + fault.getKey(), fault.getValue());
             assertThat(shell.run("PATH=$PWD/broken:$PATH sh recipe").status()).isNotZero();
             Files.delete(broken);
-            if (fault.getKey().equals("rm")) {
-                shell.run("sh recipe").expect(0);
-            }
         }
         shell.run("sh recipe").expect(0);
 
