@@ -29,7 +29,7 @@ public final class LineParser {
 
     /** Reads a message from the network. If its sender has no clock, it takes the time at which it came. */
     public Line parse(String message, long receivedMicros) {
-        return parse(message, 0, message.length(), receivedMicros);
+        return parse(message, 0, message.length(), receivedMicros, Decorations.areIn(message));
     }
 
     /** Reads a last line that has no line end. It keeps its entry only if it is safe to count. */
@@ -48,9 +48,10 @@ public final class LineParser {
     /** Reads a block in which every line has its line end. */
     List<Line> lines(String block) {
         List<Line> lines = new ArrayList<>(block.length() / 64);
+        boolean decorated = Decorations.areIn(block);
         for (int start = 0; start < block.length(); ) {
             int end = block.indexOf('\n', start);
-            lines.add(parse(block, start, end, NOT_RECEIVED));
+            lines.add(parse(block, start, end, NOT_RECEIVED, decorated));
             start = end + 1;
         }
         return lines;
@@ -60,11 +61,12 @@ public final class LineParser {
     List<Entry> hourlyEntries(String block) {
         List<Entry> entries = new ArrayList<>();
         String hour = null;
+        boolean decorated = Decorations.areIn(block);
         for (int start = 0; start < block.length(); ) {
             int end = block.indexOf('\n', start);
             Entry entry = hour != null && block.startsWith(hour, start)
                     ? null
-                    : parse(block, start, end, NOT_RECEIVED).entry();
+                    : parse(block, start, end, NOT_RECEIVED, decorated).entry();
             if (entry != null) {
                 entries.add(entry);
                 hour = block.substring(start, block.indexOf(':', start) + 1);
@@ -72,6 +74,28 @@ public final class LineParser {
             start = end + 1;
         }
         return entries;
+    }
+
+    private Line parse(String text, int from, int to, long receivedMicros, boolean mayBeDecorated) {
+        Line asWritten = parse(text, from, to, receivedMicros);
+        boolean isJson = text.startsWith("{", firstCharacter(text, from, to));
+        if (!mayBeDecorated && !isJson) {
+            return asWritten;
+        }
+        Line cleaned = asWritten;
+        if (mayBeDecorated && Decorations.areIn(text.substring(from, to))) {
+            String clean = Decorations.removedFrom(text.substring(from, to));
+            cleaned = parse(clean, 0, clean.length(), receivedMicros);
+        }
+        Entry entry = cleaned.entry();
+        // JSON has them as escapes or as numbers, which show only once the entry is read.
+        if (entry != null && isJson && Decorations.areIn(entry.message())) {
+            String message = Decorations.removedFrom(entry.message()).strip();
+            cleaned = new Line(
+                    new Entry(entry.stamp(), entry.host(), entry.program(), entry.pid(), message),
+                    Messages.read(entry.program(), message));
+        }
+        return Decorations.belongToUserName(asWritten, cleaned) ? asWritten : cleaned;
     }
 
     private Line parse(String text, int from, int to, long receivedMicros) {
@@ -86,11 +110,12 @@ public final class LineParser {
         Entry entry = text.startsWith("{", start)
                 ? JournalSyntax.read(text.substring(start, end))
                 : withBareTag(syslog.read(text, start, end, receivedMicros));
-        return new Line(
-                entry,
-                entry == null
-                        ? whyNoEntry(text.substring(start, end))
-                        : Messages.read(entry.program(), entry.message()));
+        if (entry == null) {
+            String line = text.substring(start, end);
+            Remark remark = whyNoEntry(line);
+            return new Line(null, remark, remark == Remark.NO_TIME && Titles.mayBeOne(line));
+        }
+        return new Line(entry, Messages.read(entry.program(), entry.message()));
     }
 
     /** With neither a colon nor a process id, a tag looks like any word, so only a known program's name is taken for one. */

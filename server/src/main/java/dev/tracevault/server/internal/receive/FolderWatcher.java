@@ -97,6 +97,8 @@ public final class FolderWatcher implements Receiver {
                 log.accept(String.format(Locale.ROOT, "Committed %,d records of %s.", input.records(), input.name()));
             }
         }
+        // A file that was renamed just before the ingest opened its name has not been read.
+        ready.entrySet().retainAll(list().entrySet());
         done.addAll(ready.keySet());
         done.retainAll(present.keySet());
         DurableFiles.replace(
