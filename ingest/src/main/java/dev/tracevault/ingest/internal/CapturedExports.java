@@ -87,6 +87,7 @@ public final class CapturedExports implements PacketConsumer {
             source.note(DuplicateFilter.NOTE);
             return export != null;
         } else if (export != null && decoder.decode(export, source)) {
+            decoder.compareClocks(export, source);
             return true;
         } else {
             account(packet, source);

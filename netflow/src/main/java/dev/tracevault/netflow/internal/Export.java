@@ -8,9 +8,16 @@ import dev.tracevault.model.internal.Bytes;
  * @param end where the bytes at hand end
  * @param sentBytes its whole length, which is more than is at hand if a capture cut it short
  * @param receivedMicros when it arrived, or 0 if that is unknown
+ * @param clockOffsetMicros how far the exporter's clock is ahead; its flows' times are corrected by this much
  */
 @SuppressWarnings("ArrayRecordComponent") // A view that is never compared; a copy would cost more than decoding.
-public record Export(byte[] bytes, int start, int end, int sentBytes, Sender sender, long receivedMicros) {
+public record Export(
+        byte[] bytes, int start, int end, int sentBytes, Sender sender, long receivedMicros, long clockOffsetMicros) {
+    /** One whose times are believed. */
+    public Export(byte[] bytes, int start, int end, int sentBytes, Sender sender, long receivedMicros) {
+        this(bytes, start, end, sentBytes, sender, receivedMicros, 0);
+    }
+
     int length() {
         return end - start;
     }

@@ -11,6 +11,7 @@ import java.util.List;
 public final class ExportDecoder {
     private final ReportedLoss reportedLoss = new ReportedLoss();
     private final Sequences sequences = new Sequences(reportedLoss);
+    private final CapturedClocks capturedClocks = new CapturedClocks();
     private final DataSets data;
     private final Exporters exporters;
     private final FlowOutput output;
@@ -45,6 +46,11 @@ public final class ExportDecoder {
     /** Returns false, having counted nothing, for a datagram that is some other traffic. */
     public boolean decode(Export export, Source source) {
         return decode(export, source, true);
+    }
+
+    /** For an export in a capture. If the two clocks differ, {@link #finish} names the exporter in the source's hints. */
+    public void compareClocks(Export export, Source capture) {
+        capturedClocks.compare(export, capture);
     }
 
     /** Decodes data that {@link #takeWaiting} returned. */
@@ -125,6 +131,7 @@ public final class ExportDecoder {
 
     /** Stops waiting: flows that lack only a sampling rate go out without one, and data that no template fits is lost. */
     public void finish() {
+        capturedClocks.tell();
         sequences.settle();
         data.stopWaiting(session -> true, Long.MAX_VALUE);
     }

@@ -20,6 +20,7 @@ public final class Flow {
     long sourceId;
     long startMicros;
     long endMicros;
+    long claimedStartMicros;
 
     int protocol;
     int srcPort;
@@ -70,6 +71,7 @@ public final class Flow {
 
     void reset(long newSourceId) {
         sourceId = newSourceId;
+        claimedStartMicros = UNKNOWN;
         src.clear();
         dst.clear();
         exporter.clear();
@@ -105,6 +107,16 @@ public final class Flow {
         startMicros = Math.min(Math.max(startMicros, micros), endMicros);
     }
 
+    /** The offset is that of the header's clock. Times that are nearer to the arrival without it come from another. */
+    void correctTimes(long offsetMicros, long receivedMicros) {
+        long leadMicros = endMicros - offsetMicros - receivedMicros;
+        if (offsetMicros != 0 && leadMicros <= Math.abs(endMicros - receivedMicros)) {
+            claimedStartMicros = Math.max(0, Math.min(startMicros, RowWriter.MAX_MICROS));
+            startMicros -= offsetMicros;
+            endMicros -= offsetMicros;
+        }
+    }
+
     long fiveTupleHash() {
         return Hashes.mix(Hashes.mix(src.hash() + srcPort) + dst.hash() + ((long) protocol << 16) + dstPort);
     }
@@ -112,6 +124,7 @@ public final class Flow {
     void write(RowWriter row) {
         row.begin(startMicros, sourceId);
         row.setLong(Flows.END_TS, endMicros);
+        row.setIfKnown(Flows.CLAIMED_TS, claimedStartMicros);
         src.write(row, Flows.SRC_IP);
         dst.write(row, Flows.DST_IP);
         writeTransport(row);

@@ -112,6 +112,7 @@ final class FlowRecords {
             }
             double stated = ownRate ? SamplingRates.statedIn(record) : Flow.UNKNOWN;
             flow.samplingRate = stated > 0 ? stated : rates.of(record);
+            flow.correctTimes(set.message().clockOffsetMicros(), set.message().receivedMicros());
             output.end(flow, session.key.sender(), source);
             if (flow.samplingRate < 0 && record.number(SAMPLER_ID, SELECTOR_ID) > 0) {
                 unscaled++;

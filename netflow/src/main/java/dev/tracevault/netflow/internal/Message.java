@@ -14,7 +14,8 @@ record Message(
         long exportMicros,
         long uptimeMillis,
         long receivedMicros,
-        long clockMicros) {
+        long clockMicros,
+        long clockOffsetMicros) {
     boolean isIpfix() {
         return session.ipfix();
     }

@@ -58,7 +58,14 @@ final class MessageDecoder {
     private Message messageOf(Export export, Source source, Session.Key key, long exportMicros, long uptimeMillis) {
         long micros = export.receivedMicros() == 0 ? exportMicros : export.receivedMicros();
         long clockMicros = exporters.session(key).advanceTo(micros);
-        return new Message(source, key, exportMicros, uptimeMillis, export.receivedMicros(), clockMicros);
+        return new Message(
+                source,
+                key,
+                exportMicros,
+                uptimeMillis,
+                export.receivedMicros(),
+                clockMicros,
+                export.clockOffsetMicros());
     }
 
     private void number(Message message, ExportProtocol protocol, long sequenceNumber) {

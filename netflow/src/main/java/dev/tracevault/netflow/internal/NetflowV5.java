@@ -40,6 +40,7 @@ final class NetflowV5 {
             Flow flow = output.begin(source);
             read(export.bytes(), export.start() + lengthOf(index), uptimeMillis, exportMicros, flow);
             flow.samplingRate = interval == 0 ? Flow.UNKNOWN : interval;
+            flow.correctTimes(export.clockOffsetMicros(), export.receivedMicros());
             output.end(flow, export.sender(), source);
         }
         if (whole < claimed) {

@@ -20,6 +20,13 @@ final class Restated {
         out.putInt((int) (message.exportMicros() / 1_000_000)).putInt(0).putInt((int)
                 message.session().domain());
         out.putShort((short) set.templateId()).putShort((short) setBytes).put(set.bytes(), set.start(), dataBytes);
-        return new Export(out.array(), 0, length, length, message.session().sender(), message.receivedMicros());
+        return new Export(
+                out.array(),
+                0,
+                length,
+                length,
+                message.session().sender(),
+                message.receivedMicros(),
+                message.clockOffsetMicros());
     }
 }
