@@ -46,6 +46,12 @@ public final class LoginDecoder {
     /** Counts in the source why a line gives no row. The caller counts the line itself. */
     public void accept(Line line, Source source, LogClock clock) {
         Entry entry = line.entry();
+        accept(line, source, entry == null ? LogClock.NO_SUCH_TIME : clock.micros(entry.host(), entry.stamp()), 0);
+    }
+
+    /** For a line whose time has been read, from a host whose clock is {@code offsetMicros} ahead. */
+    public void accept(Line line, Source source, long claimedMicros, long offsetMicros) {
+        Entry entry = line.entry();
         if (entry == null) {
             ((Remark) line.meaning()).countIn(source);
             return;
@@ -54,8 +60,8 @@ public final class LoginDecoder {
         if (!(line.meaning() instanceof Meaning.Repeat)) {
             host.previous = line;
         }
-        long micros = clock.micros(entry.host(), entry.stamp());
-        if (micros == LogClock.NO_SUCH_TIME) {
+        long micros = claimedMicros - offsetMicros;
+        if (claimedMicros == LogClock.NO_SUCH_TIME || micros < 0) {
             Remark.NO_SUCH_DATE.countIn(source);
             return;
         }
@@ -69,7 +75,7 @@ public final class LoginDecoder {
                 ? event.times(repeat.times())
                 : told.meaning();
         if (meaning instanceof Event counted) {
-            accept(counted, requireNonNull(told.entry()), micros, host.dialogues, source);
+            accept(counted, requireNonNull(told.entry()), micros, claimedMicros, host.dialogues, source);
         } else {
             Remark remark = (Remark) meaning;
             remark.countIn(source);
@@ -94,12 +100,14 @@ public final class LoginDecoder {
         return latest;
     }
 
-    private void accept(Event event, Entry entry, long micros, HostDialogues dialogues, Source source) {
+    private void accept(
+            Event event, Entry entry, long micros, long claimedMicros, HostDialogues dialogues, Source source) {
         Login login = event.login();
         if (login.peer().isUnclear()) {
             Remark.UNCLEAR_SOURCE.countIn(source);
         }
-        Attempt attempt = new Attempt(micros, source.id(), entry.host(), entry.message(), login, event.count());
+        Attempt attempt =
+                new Attempt(micros, claimedMicros, source.id(), entry.host(), entry.message(), login, event.count());
         dialogues.accept(event, entry.pid(), attempt, remark -> remark.countIn(source));
     }
 }

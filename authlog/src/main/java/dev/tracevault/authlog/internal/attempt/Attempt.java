@@ -5,8 +5,13 @@ import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.tables.Auth;
 
-/** A row of {@code auth}. */
-public record Attempt(long micros, long sourceId, String host, String message, Login login, long count) {
+/**
+ * A row of {@code auth}.
+ *
+ * @param claimedMicros the line's own time, which differs from {@code micros} if that was corrected
+ */
+public record Attempt(
+        long micros, long claimedMicros, long sourceId, String host, String message, Login login, long count) {
     public void writeTo(RowWriter row) {
         row.begin(micros, sourceId);
         row.setText(Auth.HOST, host.isEmpty() ? null : host);
@@ -24,11 +29,14 @@ public record Attempt(long micros, long sourceId, String host, String message, L
         row.setIfKnown(Auth.SRC_PORT, login.peer().port());
         row.setLong(Auth.ATTEMPTS, count);
         row.setText(Auth.MESSAGE, message);
+        if (claimedMicros != micros) {
+            row.setLong(Auth.CLAIMED_TS, claimedMicros);
+        }
         row.end();
     }
 
     Attempt withCount(long other) {
-        return other == count ? this : new Attempt(micros, sourceId, host, message, login, other);
+        return other == count ? this : new Attempt(micros, claimedMicros, sourceId, host, message, login, other);
     }
 
     Attempt completedBy(Attempt earlier) {
@@ -36,6 +44,6 @@ public record Attempt(long micros, long sourceId, String host, String message, L
     }
 
     Attempt completedBy(Login earlier) {
-        return new Attempt(micros, sourceId, host, message, login.completedBy(earlier), count);
+        return new Attempt(micros, claimedMicros, sourceId, host, message, login.completedBy(earlier), count);
     }
 }
