@@ -21,6 +21,7 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -163,7 +164,8 @@ class CollectFlowsTest {
                             url))
                     .contains(
                             "tracevault_sequence_gaps_total{input=\"flows\",sender=\"127.0.0.1\"} 7",
-                            "tracevault_refused_total{input=\"flows\",sender=\"127.0.0.1\"} 2");
+                            "tracevault_refused_total{input=\"flows\",sender=\"127.0.0.1\"} 2",
+                            "tracevault_clock_offset_seconds{input=\"flows\",sender=\"127.0.0.1\"} 0");
             assertThat(Outside.run(
                                     "curl",
                                     "-s",
@@ -230,6 +232,7 @@ class CollectFlowsTest {
 
     static byte[] v5(int sequence) {
         return ByteBuffer.wrap(Exports.v5(5000, 0, Exports.v5Record("192.0.2.1", 100, 1000, 2000)))
+                .putInt(8, (int) Instant.now().getEpochSecond())
                 .putInt(16, sequence)
                 .array();
     }

@@ -25,6 +25,9 @@ import org.junit.jupiter.api.io.TempDir;
 class CollectLogsTest {
     private static final String USERS = "SELECT user_name FROM auth ORDER BY 1";
 
+    /** The collector holds old times back for some seconds, to see whether they are a clock's or a backlog's. */
+    private static final Instant NOW = Instant.now();
+
     @TempDir
     Path folder;
 
@@ -282,8 +285,7 @@ class CollectLogsTest {
     }
 
     static String line(String user) {
-        return "2026-01-01T10:00:00+00:00 web sshd[" + Math.abs(user.hashCode() % 99_999) + "]: " + failure(user)
-                + "\n";
+        return NOW + " web sshd[" + Math.abs(user.hashCode() % 99_999) + "]: " + failure(user) + "\n";
     }
 
     private static String failure(String user) {

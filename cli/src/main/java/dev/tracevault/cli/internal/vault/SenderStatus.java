@@ -14,19 +14,27 @@ import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What collectors got from each sender in the last day, and what they lost. */
+/** What collectors got from each sender in the last day, what they lost, and the latest offset of its clock. */
 final class SenderStatus {
     private static final List<Column> COUNTS =
             Stream.of(Tallies.Count.values()).map(Tallies.Count::column).toList();
+
+    private static final Column OFFSET = Senders.CLOCK_OFFSET_SECONDS;
+
+    private record Offset(long micros, long seconds) {}
 
     private SenderStatus() {}
 
@@ -38,20 +46,28 @@ final class SenderStatus {
                 .toList();
         if (files.isEmpty()
                 || !canRead(vault, Senders.INPUT)
+                || !canRead(vault, OFFSET)
                 || !COUNTS.stream().allMatch(column -> canRead(vault, column))) {
             return;
         }
         boolean showsSenders = canRead(vault, Senders.SENDER);
         List<Column> columns = Stream.concat(
-                        Stream.of(Table.TS, Senders.INPUT, showsSenders ? Senders.SENDER : Table.SOURCE_ID),
+                        Stream.of(Table.TS, OFFSET, Senders.INPUT, showsSenders ? Senders.SENDER : Table.SOURCE_ID),
                         COUNTS.stream())
                 .toList();
         Map<List<String>, long[]> totals = new TreeMap<>(Comparator.comparing(Object::toString));
+        Map<List<String>, Offset> offsets = new HashMap<>();
         vault.forEachRow(files, columns, row -> {
             if (row.getLong(Table.TS) >= since) {
                 String sender = showsSenders ? Objects.toString(row.getText(Senders.SENDER), "-") : "(no key)";
-                long[] sums = totals.computeIfAbsent(
-                        List.of(String.valueOf(row.getText(Senders.INPUT)), sender), unused -> new long[COUNTS.size()]);
+                List<String> key = List.of(String.valueOf(row.getText(Senders.INPUT)), sender);
+                if (showsSenders && !row.isNull(OFFSET)) {
+                    offsets.merge(
+                            key,
+                            new Offset(row.getLong(Table.TS), row.getLong(OFFSET)),
+                            BinaryOperator.maxBy(Comparator.comparingLong(Offset::micros)));
+                }
+                long[] sums = totals.computeIfAbsent(key, unused -> new long[COUNTS.size()]);
                 Arrays.setAll(sums, index -> sums[index] + row.getLong(COUNTS.get(index)));
             }
         });
@@ -59,16 +75,21 @@ final class SenderStatus {
         console.print("Collected in the last 24 hours");
         Format.TABLE.write(
                 console,
-                Stream.concat(Stream.of(Senders.INPUT, Senders.SENDER), COUNTS.stream())
+                Stream.of(List.of(Senders.INPUT, Senders.SENDER), COUNTS, List.of(OFFSET))
+                        .flatMap(List::stream)
                         .map(Column::name)
                         .toList(),
                 totals.entrySet().stream()
-                        .map(entry -> Stream.<Object>concat(
-                                        entry.getKey().stream(),
-                                        LongStream.of(entry.getValue()).boxed())
-                                .toList())
+                        .map(entry -> lineOf(entry.getKey(), entry.getValue(), offsets.get(entry.getKey())))
                         .toList(),
                 TableStyle.HUMAN);
+    }
+
+    private static List<@Nullable Object> lineOf(List<String> sender, long[] counts, @Nullable Offset offset) {
+        List<@Nullable Object> line = new ArrayList<>(sender);
+        LongStream.of(counts).forEach(line::add);
+        line.add(offset == null ? null : offset.seconds());
+        return line;
     }
 
     private static boolean canRead(Vault vault, Column column) {

@@ -25,6 +25,10 @@ public final class Senders {
             COLUMNS.add("refused", BIGINT, "Not allowed, too long, too slow or not understood");
     public static final Column SAMPLE_DROPS =
             COLUMNS.add("sample_drops", BIGINT, "Samples that an sFlow agent says it dropped");
+    public static final Column SET_ASIDE =
+            COLUMNS.add("set_aside", BIGINT, "Records that broke a decoder, and are kept in the spool");
+    public static final Column CLOCK_OFFSET_SECONDS = COLUMNS.add(
+            "clock_offset_seconds", BIGINT, "How far its times run ahead of their arrival; NULL until that is known");
 
     public static final Table TABLE =
             COLUMNS.build("senders", "What the collector got from one sender, and lost, in one roll");

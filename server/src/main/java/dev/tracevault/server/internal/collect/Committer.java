@@ -12,14 +12,12 @@ import dev.tracevault.server.internal.spool.Spool;
 import dev.tracevault.vault.internal.Transaction;
 import dev.tracevault.vault.internal.Vault;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,22 +32,12 @@ final class Committer implements AutoCloseable {
     private final ExecutorService workers;
     private Map<Tallies.Sender, Map<Tallies.Count, Long>> committedTallies = Map.of();
     private @Nullable Decoders decoders;
-    private @Nullable Segment tallied;
+    private Map<Tallies.Sender, Long> committedOffsets = Map.of();
+
+    // Of the segment that is being committed.
+    private @Nullable BadRecords badRecords;
+    private long readRecords;
     private long talliedRecords;
-
-    private record Decoders(LiveFlows flows, LiveLogins logins, LivePackets packets) {
-        LiveDecoder of(Received record) {
-            return switch (record.kind()) {
-                case EXPORT, EXPORTER_STATE, OLD_EXPORT -> flows;
-                case SYSLOG, LINES, OLD_LINE -> logins;
-                case PACKET, PENDING_ROW -> packets;
-            };
-        }
-
-        List<LiveDecoder> all() {
-            return List.of(flows, logins, packets);
-        }
-    }
 
     Committer(Vault vault, Spool spool, CollectorSettings settings, Tallies tallies) {
         this.vault = vault;
@@ -65,21 +53,19 @@ final class Committer implements AutoCloseable {
      * @param isLast asked at its end
      */
     long commit(Segment segment, BooleanSupplier isLast) throws IOException, InterruptedException {
-        Decoders running = decoders;
-        decoders = null;
-        try (Transaction transaction = vault.begin(settings.ingest().sensor())) {
-            if (transaction.base().mark(markName()).equals(OptionalLong.of(Roll.idOf(segment)))) {
-                spool.remove(segment);
-                return 0;
+        if (badRecords == null || !badRecords.isOf(segment)) {
+            badRecords = new BadRecords(spool, segment, settings, tallies);
+            talliedRecords = 0;
+        }
+        BadRecords bad = badRecords;
+        while (true) {
+            try {
+                return commitWithout(bad, segment, isLast);
+            } catch (RuntimeException | StackOverflowError e) {
+                if (!bad.findCauseOf(e, readRecords)) {
+                    throw e;
+                }
             }
-            Decoders current = running == null ? restored() : running;
-            Roll roll = new Roll(segment, transaction);
-            current.all().forEach(decoder -> decoder.begin(roll));
-            decode(roll, current);
-            finish(roll, current, isLast.getAsBoolean());
-            spool.remove(segment);
-            decoders = current;
-            return roll.records();
         }
     }
 
@@ -88,54 +74,80 @@ final class Committer implements AutoCloseable {
         workers.shutdown();
     }
 
-    private void decode(Roll roll, Decoders current) throws IOException, InterruptedException {
-        talliedRecords = roll.segment().equals(tallied) ? talliedRecords : 0;
-        tallied = roll.segment();
-        AtomicLong records = new AtomicLong();
-        spool.read(roll.segment(), record -> {
-            roll.isRereading = records.incrementAndGet() <= talliedRecords;
-            talliedRecords = Math.max(talliedRecords, records.get());
-            current.of(record).accept(record);
-        });
+    private long commitWithout(BadRecords bad, Segment segment, BooleanSupplier isLast)
+            throws IOException, InterruptedException {
+        readRecords = 0;
+        Decoders running = decoders;
+        decoders = null;
+        try (Transaction transaction = vault.begin(settings.ingest().sensor())) {
+            if (transaction.base().mark(markName()).equals(OptionalLong.of(Roll.idOf(segment)))) {
+                spool.remove(segment);
+                return 0;
+            }
+            Decoders current = running == null ? restored(bad) : running;
+            Roll roll = new Roll(segment, settings.roll(), bad.places(), transaction);
+            current.begin(roll);
+            decode(roll, current);
+            finish(roll, current, bad, isLast.getAsBoolean());
+            spool.remove(segment);
+            decoders = current;
+            return roll.records();
+        }
     }
 
-    private void finish(Roll roll, Decoders current, boolean isLast) throws IOException {
+    private void decode(Roll roll, Decoders current) throws IOException, InterruptedException {
+        spool.read(roll.segment(), record -> {
+            long place = readRecords++;
+            markRereading(roll, place);
+            if (!roll.setAside().contains(place)) {
+                current.accept(record);
+            }
+        });
+        // The roll's end decodes what was held back.
+        markRereading(roll, readRecords);
+    }
+
+    private void markRereading(Roll roll, long place) {
+        roll.isRereading = place < talliedRecords;
+        talliedRecords = Math.max(talliedRecords, place + 1);
+    }
+
+    private void finish(Roll roll, Decoders current, BadRecords bad, boolean isLast) throws IOException {
         // While it catches up, the time is that at which the next segment began.
         long nowMicros = spool.waiting().stream()
                 .skip(1)
                 .mapToLong(Segment::startMicros)
                 .findFirst()
                 .orElse(System.currentTimeMillis() * 1000);
-        List<Received> state = new ArrayList<>();
-        for (LiveDecoder decoder : current.all()) {
-            decoder.end(nowMicros, isLast).forEach(state::add);
-        }
-        RowSink sink = roll.transaction.newSink();
+        Stream<Received> state = current.end(nowMicros, isLast);
+        bad.setAside(roll);
+        RowSink sink = roll.transaction().newSink();
+        Map<Tallies.Sender, Long> offsets = current.clockOffsets();
+        tallies.setClockOffsets(offsets);
         Map<Tallies.Sender, Map<Tallies.Count, Long>> totals = tallies.totals();
-        Tallies.writeGrowth(committedTallies, totals, () -> {
+        Tallies.writeChanges(committedTallies, totals, committedOffsets, offsets, () -> {
             RowWriter row = sink.writer(Senders.TABLE);
             row.begin(roll.segment().startMicros(), Roll.idOf(roll.segment()));
             return row;
         });
         roll.writeSources(sink);
-        spool.saveState(roll.segment(), state.stream());
+        spool.saveState(roll.segment(), state);
         if (!roll.isEmpty()) {
-            roll.transaction.mark(markName(), Roll.idOf(roll.segment()));
+            roll.transaction().mark(markName(), Roll.idOf(roll.segment()));
         }
-        if (!roll.transaction.commit(workers, others -> false)) {
+        if (!roll.transaction().commit(workers, others -> false)) {
             throw new TracevaultException("an earlier try, whose outcome was in doubt, has arrived in the vault");
         }
         committedTallies = totals;
+        committedOffsets = offsets;
     }
 
-    private Decoders restored() throws IOException {
+    private Decoders restored(BadRecords bad) throws IOException {
         IngestOptions options = settings.ingest();
         LiveEvidence evidence = options.keepEvidence() ? new LiveEvidence(spool, options.threads()) : null;
-        Decoders fresh = new Decoders(
-                new LiveFlows(options.flows().samplingRates(), tallies, workers, options.threads(), evidence),
-                new LiveLogins(options.localTimes().zoneOrUtc(), evidence),
-                new LivePackets(options.packets(), options.keepDuplicates(), evidence));
-        spool.readState(record -> fresh.of(record).restore(record));
+        Decoders fresh = new Decoders(options, tallies, workers, evidence);
+        bad.restore(fresh);
+        committedOffsets = fresh.clockOffsets();
         return fresh;
     }
 

@@ -18,6 +18,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -44,9 +45,9 @@ record LiveEvidence(Spool spool, int threads) {
 
     private void keep(Roll roll, Source source, boolean isTraffic, Function<Received, @Nullable Received> packets)
             throws IOException {
-        try (InputStream capture = new CaptureStream(spool.blocksOf(roll.segment()), packets)) {
+        try (InputStream capture = new CaptureStream(spool.blocksOf(roll.segment()), roll.setAside(), packets)) {
             LiveSources.keepEvidence(
-                    roll.transaction, source, roll.segment().startMicros(), capture, isTraffic, threads);
+                    roll.transaction(), source, roll.segment().startMicros(), capture, isTraffic, threads);
         }
     }
 
@@ -81,13 +82,16 @@ record LiveEvidence(Spool spool, int threads) {
     /** Some of a segment's records as a pcap file. */
     private static final class CaptureStream extends BulkInputStream {
         private final Spool.Blocks blocks;
+        private final Set<Long> setAside;
         private final Function<Received, @Nullable Received> packets;
         private final ByteArrayOutputStream made = new ByteArrayOutputStream();
         private @Nullable PcapWriter writer;
         private InputStream ready = InputStream.nullInputStream();
+        private long index;
 
-        CaptureStream(Spool.Blocks blocks, Function<Received, @Nullable Received> packets) {
+        CaptureStream(Spool.Blocks blocks, Set<Long> setAside, Function<Received, @Nullable Received> packets) {
             this.blocks = blocks;
+            this.setAside = setAside;
             this.packets = packets;
         }
 
@@ -118,8 +122,11 @@ record LiveEvidence(Spool spool, int threads) {
                 return false;
             }
             List<Received> wanted = new ArrayList<>();
-            Received.readAll(
-                    block, record -> Optional.ofNullable(packets.apply(record)).ifPresent(wanted::add));
+            Received.readAll(block, record -> {
+                if (!setAside.contains(index++)) {
+                    Optional.ofNullable(packets.apply(record)).ifPresent(wanted::add);
+                }
+            });
             for (Received packet : wanted) {
                 writer = writer == null ? new PcapWriter(made, (int) packet.number(), true) : writer;
                 writer.write((int) packet.number(), packet.nanos(), packet.extra(), packet.bytes());

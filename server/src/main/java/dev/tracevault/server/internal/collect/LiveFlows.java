@@ -10,6 +10,7 @@ import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.netflow.internal.Export;
 import dev.tracevault.netflow.internal.ExportDecoder;
+import dev.tracevault.netflow.internal.ExportTime;
 import dev.tracevault.netflow.internal.ReportedLoss;
 import dev.tracevault.netflow.internal.SamplingOverrides;
 import dev.tracevault.netflow.internal.SavedState;
@@ -33,6 +34,7 @@ final class LiveFlows implements LiveDecoder {
     /** Exporters repeat their templates at least this often. */
     private static final long MAX_WAIT_MICROS = TimeUnit.MINUTES.toMicros(60);
 
+    private final SenderClocks clocks;
     private final Tallies tallies;
     private final Executor workers;
     private final int threads;
@@ -42,9 +44,16 @@ final class LiveFlows implements LiveDecoder {
     private FlowWriters writers = new FlowWriters(Runnable::run, 1, () -> RowSink.DISCARDING);
     private @Nullable Roll roll;
     private @Nullable Source source;
+    private boolean hasArrivals;
 
     LiveFlows(
-            SamplingOverrides rates, Tallies tallies, Executor workers, int threads, @Nullable LiveEvidence evidence) {
+            SamplingOverrides rates,
+            SenderClocks clocks,
+            Tallies tallies,
+            Executor workers,
+            int threads,
+            @Nullable LiveEvidence evidence) {
+        this.clocks = clocks;
         this.tallies = tallies;
         this.workers = workers;
         this.threads = threads;
@@ -57,8 +66,8 @@ final class LiveFlows implements LiveDecoder {
     public void restore(Received record) {
         switch (record.kind()) {
             case EXPORTER_STATE -> decoder.restore(new SavedState(record.name(), record.number(), record.text()));
-            case OLD_EXPORT -> decoder.recall(exportOf(record));
-            default -> carried.add(exportOf(record));
+            case OLD_EXPORT -> decoder.recall(exportOf(record, 0));
+            default -> carried.add(exportOf(record, record.extra()));
         }
     }
 
@@ -66,12 +75,23 @@ final class LiveFlows implements LiveDecoder {
     public void begin(Roll next) {
         roll = next;
         source = null;
+        hasArrivals = false;
         writers = new FlowWriters(workers, threads, next::newSink);
     }
 
     @Override
     public void accept(Received record) {
-        Export export = exportOf(record);
+        source();
+        hasArrivals = true;
+        ExportTime time = ExportTime.of(exportOf(record, 0));
+        long offsetMicros = time == null ? 0 : clocks.offsetOf(record, Stamping.EXPORT, time.clock(), time.micros());
+        if (offsetMicros != SenderClocks.HELD) {
+            decode(record, offsetMicros);
+        }
+    }
+
+    void decode(Received record, long clockOffsetMicros) {
+        Export export = exportOf(record, clockOffsetMicros);
         Source account = source();
         long lackingBefore = decoder.setsWithoutTemplate();
         if (!decoder.decode(export, account)) {
@@ -87,7 +107,7 @@ final class LiveFlows implements LiveDecoder {
     public Stream<Received> end(long nowMicros, boolean isLast) throws IOException {
         if (source != null) {
             carried = decoder.takeWaiting(nowMicros - MAX_WAIT_MICROS);
-            if (evidence != null) {
+            if (evidence != null && hasArrivals) {
                 evidence.keepDatagrams(requireNonNull(roll), source, Received.Kind.EXPORT);
             }
         }
@@ -121,7 +141,7 @@ final class LiveFlows implements LiveDecoder {
         return source;
     }
 
-    private static Export exportOf(Received record) {
+    private static Export exportOf(Received record, long clockOffsetMicros) {
         int length = record.bytes().remaining();
         return new Export(
                 record.array(),
@@ -129,7 +149,8 @@ final class LiveFlows implements LiveDecoder {
                 record.start() + length,
                 length,
                 new Sender(record.from(), record.number()),
-                record.micros());
+                record.micros(),
+                clockOffsetMicros);
     }
 
     private static Received recordOf(SavedState part) {
@@ -150,7 +171,7 @@ final class LiveFlows implements LiveDecoder {
                 export.sender().address(),
                 "",
                 export.sender().stream(),
-                0,
+                export.clockOffsetMicros(),
                 ByteBuffer.wrap(export.bytes(), export.start(), export.sentBytes()));
     }
 }

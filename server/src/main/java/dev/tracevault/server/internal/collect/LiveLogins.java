@@ -6,8 +6,11 @@ import static java.util.Objects.requireNonNull;
 import dev.tracevault.authlog.internal.Line;
 import dev.tracevault.authlog.internal.LineParser;
 import dev.tracevault.authlog.internal.LoginDecoder;
-import dev.tracevault.authlog.internal.syslog.Stamp;
+import dev.tracevault.authlog.internal.MessageParser;
+import dev.tracevault.authlog.internal.syslog.Entry;
 import dev.tracevault.authlog.internal.time.LogClock;
+import dev.tracevault.ingest.internal.LocalTimes;
+import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.RowWriter;
 import dev.tracevault.model.internal.Source;
@@ -15,8 +18,6 @@ import dev.tracevault.model.internal.tables.Auth;
 import dev.tracevault.server.internal.spool.Received;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.time.LocalDate;
-import java.time.ZoneId;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -41,12 +42,17 @@ final class LiveLogins implements LiveDecoder {
 
     private static final int LINE_OVERHEAD_BYTES = 256;
 
-    private final ZoneId zone;
+    /** As the {@code number} of a remembered line, says that its {@code extra} is its corrected time. */
+    private static final long HAS_TIME = -1;
+
+    private final LineTimes times;
+    private final SenderClocks clocks;
     private final @Nullable LiveEvidence evidence;
     private final SwitchedSink sink = new SwitchedSink();
     private final RowWriter rows = sink.writer(Auth.TABLE);
 
     private final LineParser parser = new LineParser();
+    private final MessageParser messages = new MessageParser();
     private final Deque<Received> remembered = new ArrayDeque<>();
     private final Map<String, Received> positions = new TreeMap<>();
     private LoginDecoder decoder = newDecoder();
@@ -56,17 +62,18 @@ final class LiveLogins implements LiveDecoder {
     private @Nullable Roll roll;
     private @Nullable Source syslog;
 
-    LiveLogins(ZoneId zone, @Nullable LiveEvidence evidence) {
-        this.zone = zone;
+    LiveLogins(LocalTimes stated, SenderClocks clocks, @Nullable LiveEvidence evidence) {
+        this.times = new LineTimes(stated);
+        this.clocks = clocks;
         this.evidence = evidence;
     }
 
     @Override
     public void restore(Received record) {
-        if (record.kind() == Received.Kind.LINES) {
-            positions.put(record.name(), record);
-        } else {
-            decode(record, record.text(), new Source(0, 0));
+        switch (record.kind()) {
+            case LINES -> positions.put(record.name(), record);
+            case FOLLOWED_YEAR -> times.restore(record);
+            default -> recall(record);
         }
     }
 
@@ -81,17 +88,23 @@ final class LiveLogins implements LiveDecoder {
 
     @Override
     public void accept(Received record) {
-        Roll current = requireNonNull(roll);
         if (record.kind() == Received.Kind.SYSLOG) {
-            syslog = current.source(INPUT, "collected-syslog");
-            decode(record, record.text(), syslog);
+            syslog = sourceOf(record);
+            acceptLine(record, syslog);
             return;
         }
         positions.put(record.name(), record.as(Received.Kind.LINES, ByteBuffer.allocate(0)));
         if (record.bytes().hasRemaining()) {
-            Source source = current.source(record.name(), "followed-syslog");
-            Stream.of(record.text().split("\n")).forEach(line -> decode(record, line, source));
+            Source source = sourceOf(record);
+            Stream.of(record.text().split("\n"))
+                    .forEach(line ->
+                            acceptLine(record.as(record.kind(), ByteBuffer.wrap(line.getBytes(UTF_8))), source));
         }
+    }
+
+    /** Takes a line that {@link SenderClocks} has released. */
+    void decodeHeld(Received record, long offsetMicros) {
+        decode(record, parse(record), sourceOf(record), record.extra(), offsetMicros);
     }
 
     @Override
@@ -101,7 +114,8 @@ final class LiveLogins implements LiveDecoder {
         if (evidence != null && syslog != null) {
             evidence.keepDatagrams(requireNonNull(roll), syslog, Received.Kind.SYSLOG);
         }
-        return Stream.concat(remembered.stream(), positions.values().stream());
+        return Stream.of(remembered.stream(), positions.values().stream(), times.state())
+                .flatMap(part -> part);
     }
 
     private LoginDecoder newDecoder() {
@@ -116,21 +130,72 @@ final class LiveLogins implements LiveDecoder {
         remembered.clear();
         rememberedBytes = 0;
         decodedBytes = 0;
-        latest.forEach(this::restore);
+        times.forgetHosts();
+        latest.forEach(this::recall);
         decoder.flush();
         sink.switchTo(target);
     }
 
-    private void decode(Received record, String text, Source source) {
+    private Source sourceOf(Received record) {
+        return record.kind() == Received.Kind.SYSLOG
+                ? requireNonNull(roll).source(INPUT, "collected-syslog")
+                : requireNonNull(roll).source(record.name(), "followed-syslog");
+    }
+
+    private Line parse(Received record) {
+        IpAddress sender = record.from();
+        return sender == null
+                ? parser.parse(record.text(), record.micros())
+                : messages.parse(record.text(), sender, record.micros());
+    }
+
+    private void acceptLine(Received record, Source source) {
+        Line line = parse(record);
+        Entry entry = line.entry();
+        long claimedMicros = entry == null ? LogClock.NO_SUCH_TIME : times.next(record, entry);
+        Stamping stamping = entry == null ? null : times.stampingOf(entry.stamp(), record.from());
+        boolean hasArrivalTime = claimedMicros == record.micros();
+        long offsetMicros = 0;
+        if (entry != null && stamping != null && claimedMicros != LogClock.NO_SUCH_TIME && !hasArrivalTime) {
+            offsetMicros = clocks.offsetOf(record, stamping, entry.host().hashCode(), claimedMicros);
+        }
+        if (offsetMicros != SenderClocks.HELD) {
+            decode(record, line, source, claimedMicros, offsetMicros);
+        }
+    }
+
+    /** Reads a remembered line again. */
+    private void recall(Received record) {
+        Line line = parse(record);
+        Entry entry = line.entry();
+        // Release 0.1.0 saved no time with it.
+        boolean hasTime = record.number() == HAS_TIME;
+        if (entry != null) {
+            decode(
+                    record,
+                    line,
+                    new Source(0, 0),
+                    hasTime ? record.extra() : times.nearArrival(entry, record.micros()),
+                    0);
+        }
+    }
+
+    private void decode(Received record, Line line, Source source, long claimedMicros, long offsetMicros) {
         if (decodedBytes > MAX_DECODED_BYTES) {
             renewDecoder();
         }
-        decodedBytes += text.length() + LINE_OVERHEAD_BYTES;
-        Line line = parser.parse(text, record.micros());
+        decodedBytes += record.bytes().remaining() + LINE_OVERHEAD_BYTES;
         source.countRecords(1);
-        decoder.accept(line, source, new LogClock(zone, stamp -> nearestYear(stamp, record.micros())));
+        decoder.accept(line, source, claimedMicros, offsetMicros);
         if (line.meaning().affectsLaterLines()) {
-            remember(record.as(Received.Kind.OLD_LINE, ByteBuffer.wrap(text.getBytes(UTF_8))));
+            remember(new Received(
+                    Received.Kind.OLD_LINE,
+                    record.nanos(),
+                    record.from(),
+                    "",
+                    HAS_TIME,
+                    claimedMicros - offsetMicros,
+                    ByteBuffer.wrap(record.text().getBytes(UTF_8))));
         }
     }
 
@@ -141,12 +206,5 @@ final class LiveLogins implements LiveDecoder {
                 || line.nanos() - remembered.element().nanos() > REMEMBERED_NANOS) {
             rememberedBytes -= remembered.remove().bytes().remaining();
         }
-    }
-
-    /** A line is at most a few days ahead of our clock, but a followed file may begin long ago. */
-    private static int nearestYear(Stamp stamp, long receivedMicros) {
-        LocalDate latest = LocalDate.ofEpochDay(TimeUnit.MICROSECONDS.toDays(receivedMicros))
-                .plusDays(7);
-        return stamp.dateIn(latest.getYear()).isAfter(latest) ? latest.getYear() - 1 : latest.getYear();
     }
 }

@@ -70,7 +70,7 @@ final class LivePackets implements LiveDecoder {
     @Override
     public void begin(Roll next) {
         roll = next;
-        rows = next.transaction.newSink();
+        rows = next.newUnguardedSink();
         taps.values().forEach(tap -> tap.sink.switchTo(rows));
         if (!orphans.isEmpty()) {
             next.source("restart", "collected-state")

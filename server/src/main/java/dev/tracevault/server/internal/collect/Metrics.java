@@ -1,5 +1,6 @@
 package dev.tracevault.server.internal.collect;
 
+import dev.tracevault.model.internal.tables.Senders;
 import dev.tracevault.server.internal.health.Tallies;
 import java.util.Map;
 import java.util.Objects;
@@ -10,6 +11,7 @@ final class Metrics {
 
     static String text(
             Map<Tallies.Sender, Map<Tallies.Count, Long>> totals,
+            Map<Tallies.Sender, Long> clockOffsets,
             int spooledRolls,
             long lastCommitMillis,
             boolean isDelayed) {
@@ -20,13 +22,23 @@ final class Metrics {
                     count.column().name() + "_total",
                     "counter",
                     count.column().description());
-            totals.forEach((sender, counts) -> text.append(name + "{input=" + quoted(sender.input()) + ",sender="
-                    + quoted(Objects.toString(sender.address(), "")) + "} " + counts.getOrDefault(count, 0L) + "\n"));
+            totals.forEach((sender, counts) -> sample(text, name, sender, counts.getOrDefault(count, 0L)));
         }
+        String offsetName = describe(
+                text,
+                Senders.CLOCK_OFFSET_SECONDS.name(),
+                "gauge",
+                "How far a sender's times run ahead of their arrival");
+        clockOffsets.forEach((sender, seconds) -> sample(text, offsetName, sender, seconds));
         gauge(text, "spooled_rolls", "Rolls in the spool, the current one included", spooledRolls);
         gauge(text, "last_roll_timestamp_seconds", "When a roll was last completed", lastCommitMillis / 1000);
         gauge(text, "delayed", "1 while the spool or the vault cannot be written", isDelayed ? 1 : 0);
         return text.toString();
+    }
+
+    private static void sample(StringBuilder text, String name, Tallies.Sender sender, long value) {
+        text.append(name + "{input=" + quoted(sender.input()) + ",sender="
+                + quoted(Objects.toString(sender.address(), "")) + "} " + value + "\n");
     }
 
     private static void gauge(StringBuilder text, String name, String help, long value) {

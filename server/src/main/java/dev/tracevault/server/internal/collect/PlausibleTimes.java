@@ -4,16 +4,19 @@ import dev.tracevault.model.internal.Column;
 import dev.tracevault.model.internal.ColumnType;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.RowWriter;
+import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.internal.tables.Flows;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one roll's rows to a bounded number of days, none far ahead: each day costs a file, and the future never expires.
- * Other times give way to the roll's own. Thread-safe.
+ * Other times give way to the roll's own, and are kept as {@code claimed_ts}. Thread-safe.
  */
 final class PlausibleTimes {
     private static final long DAY_MICROS = TimeUnit.DAYS.toMicros(1);
@@ -30,7 +33,7 @@ final class PlausibleTimes {
 
     RowSink guard(RowSink sink) {
         Map<String, RowWriter> writers = new HashMap<>();
-        return table -> writers.computeIfAbsent(table.name(), name -> new Guard(sink.writer(table)));
+        return table -> writers.computeIfAbsent(table.name(), name -> new Guard(sink.writer(table), table));
     }
 
     long replaced() {
@@ -55,18 +58,26 @@ final class PlausibleTimes {
     }
 
     private final class Guard extends ForwardingWriter {
-        Guard(RowWriter row) {
+        private final @Nullable Column claimed;
+
+        Guard(RowWriter row, Table table) {
             super(row);
+            claimed = table.column(Flows.CLAIMED_TS.name()).orElse(null);
         }
 
         @Override
         public void begin(long tsMicros, long sourceId) {
-            row.begin(plausible(tsMicros, true), sourceId);
+            long storedMicros = plausible(tsMicros, true);
+            row.begin(storedMicros, sourceId);
+            if (storedMicros != tsMicros && claimed != null) {
+                row.setLong(claimed, tsMicros);
+            }
         }
 
         @Override
         public void setLong(Column column, long value) {
-            row.setLong(column, column.type() == ColumnType.TIMESTAMP ? plausible(value, false) : value);
+            boolean isTime = column.type() == ColumnType.TIMESTAMP && !column.equals(claimed);
+            row.setLong(column, isTime ? plausible(value, false) : value);
         }
     }
 }

@@ -1,14 +1,19 @@
 package dev.tracevault.server.internal.collect;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tracevault.ingest.internal.LiveSources;
 import dev.tracevault.model.internal.Hashes;
 import dev.tracevault.model.internal.RowSink;
 import dev.tracevault.model.internal.Source;
 import dev.tracevault.server.internal.spool.Segment;
 import dev.tracevault.vault.internal.Transaction;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One segment on its way into the vault. Each kind of input in it is a source. */
 final class Roll {
@@ -17,18 +22,23 @@ final class Roll {
 
     private record Input(String name, String kind) {}
 
-    final Transaction transaction;
-
     /** Whether an earlier try has read the current record, and tallied it. */
     boolean isRereading;
 
+    private final @Nullable Transaction transaction;
+    private final long endMicros;
+    private final Set<Long> setAside;
     private final PlausibleTimes times;
 
     private final Segment segment;
     private final Map<Input, Source> sources = new LinkedHashMap<>();
     private final Map<Source, Long> sizes = new HashMap<>();
 
-    Roll(Segment segment, Transaction transaction) {
+    /** Without a transaction it is a trial, whose rows are only checked. */
+    Roll(Segment segment, Duration interval, Set<Long> setAside, @Nullable Transaction transaction) {
+        long intervalMicros = interval.toMillis() * 1000;
+        this.endMicros = (segment.startMicros() / intervalMicros + 1) * intervalMicros;
+        this.setAside = setAside;
         this.segment = segment;
         this.transaction = transaction;
         this.times = new PlausibleTimes(segment.startMicros());
@@ -41,7 +51,25 @@ final class Roll {
 
     /** For rows whose times a sender chose. */
     RowSink newSink() {
-        return times.guard(transaction.newSink());
+        return times.guard(newUnguardedSink());
+    }
+
+    RowSink newUnguardedSink() {
+        return transaction == null ? CheckedRows::new : transaction.newSink();
+    }
+
+    Transaction transaction() {
+        return requireNonNull(transaction);
+    }
+
+    /** When it is due to end. */
+    long endMicros() {
+        return endMicros;
+    }
+
+    /** The places in the segment of the records that are not to be decoded. */
+    Set<Long> setAside() {
+        return setAside;
     }
 
     Segment segment() {

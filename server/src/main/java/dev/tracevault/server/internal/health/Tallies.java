@@ -26,7 +26,8 @@ public final class Tallies {
         KERNEL_DROPS,
         QUEUE_DROPS,
         REFUSED,
-        SAMPLE_DROPS;
+        SAMPLE_DROPS,
+        SET_ASIDE;
 
         public Column column() {
             return Senders.TABLE.column(name().toLowerCase(Locale.ROOT)).orElseThrow();
@@ -36,6 +37,7 @@ public final class Tallies {
     public record Sender(String input, @Nullable IpAddress address) {}
 
     private final Map<Sender, Map<Count, LongAdder>> counts = new ConcurrentHashMap<>();
+    private volatile Map<Sender, Long> clockOffsets = Map.of();
 
     public void add(String input, @Nullable IpAddress address, Count count, long amount) {
         if (amount > 0) {
@@ -58,12 +60,29 @@ public final class Tallies {
         return totals;
     }
 
-    /** Writes a row for each sender whose totals have grown. */
-    public static void writeGrowth(
-            Map<Sender, Map<Count, Long>> before, Map<Sender, Map<Count, Long>> now, Supplier<RowWriter> begunRows) {
-        now.forEach((sender, totals) -> {
+    /** How many seconds each sender's times run ahead of their arrival, as of the last roll. */
+    public Map<Sender, Long> clockOffsets() {
+        return clockOffsets;
+    }
+
+    public void setClockOffsets(Map<Sender, Long> seconds) {
+        clockOffsets = seconds;
+    }
+
+    /** Writes a row for each sender whose totals have grown, or whose offset has changed. */
+    public static void writeChanges(
+            Map<Sender, Map<Count, Long>> before,
+            Map<Sender, Map<Count, Long>> now,
+            Map<Sender, Long> offsetsBefore,
+            Map<Sender, Long> offsets,
+            Supplier<RowWriter> begunRows) {
+        // What a crash left in the spool was counted by an earlier run, but may be the first to show an offset.
+        Map<Sender, Map<Count, Long>> senders = new HashMap<>(now);
+        offsets.keySet().forEach(sender -> senders.putIfAbsent(sender, Map.of()));
+        senders.forEach((sender, totals) -> {
             Map<Count, Long> earlier = before.getOrDefault(sender, Map.of());
-            if (!totals.equals(earlier)) {
+            Long offset = offsets.get(sender);
+            if (!totals.equals(earlier) || (offset != null && !offset.equals(offsetsBefore.get(sender)))) {
                 RowWriter row = begunRows.get();
                 row.setText(Senders.INPUT, sender.input());
                 row.setText(
@@ -71,6 +90,9 @@ public final class Tallies {
                         sender.address() == null ? null : sender.address().toString());
                 for (Count count : Count.values()) {
                     row.setLong(count.column(), totals.getOrDefault(count, 0L) - earlier.getOrDefault(count, 0L));
+                }
+                if (offset != null) {
+                    row.setLong(Senders.CLOCK_OFFSET_SECONDS, offset);
                 }
                 row.end();
             }
