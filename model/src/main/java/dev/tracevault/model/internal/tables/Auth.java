@@ -3,6 +3,7 @@ package dev.tracevault.model.internal.tables;
 import static dev.tracevault.model.internal.ColumnType.BIGINT;
 import static dev.tracevault.model.internal.ColumnType.INTEGER;
 import static dev.tracevault.model.internal.ColumnType.TEXT;
+import static dev.tracevault.model.internal.ColumnType.TIMESTAMP;
 import static dev.tracevault.model.internal.Protection.IDENTITIES;
 import static dev.tracevault.model.internal.Protection.RAW;
 
@@ -30,6 +31,8 @@ public final class Auth {
     public static final Column SRC_PORT = COLUMNS.add("src_port", INTEGER, "The client's port");
     public static final Column ATTEMPTS = COLUMNS.add("attempts", BIGINT, "How many attempts the row stands for");
     public static final Column MESSAGE = COLUMNS.add("message", TEXT, RAW, "The message that was counted");
+    public static final Column CLAIMED_TS =
+            COLUMNS.add("claimed_ts", TIMESTAMP, "The sender's own ts, if the collector corrected it");
 
     public static final Table TABLE = COLUMNS.build("auth", "A login attempt, or a run of repeats");
 

@@ -51,6 +51,8 @@ public final class Flows {
             COLUMNS.add("firewall_event", TEXT, "created, updated, deleted, denied or alert");
     public static final Column DIRECTION =
             COLUMNS.add("direction", TEXT, "ingress or egress: where the exporter counted it, if it says");
+    public static final Column CLAIMED_TS =
+            COLUMNS.add("claimed_ts", TIMESTAMP, "The exporter's own ts, if the collector corrected it");
 
     // Only captures fill the rest.
     public static final Column SERVER_PORT =

@@ -105,6 +105,7 @@ public final class Collector implements AutoCloseable {
     public String metrics() {
         return Metrics.text(
                 tallies.totals(),
+                tallies.clockOffsets(),
                 spool.waiting().size(),
                 lastCommitMillis,
                 spooler.isDelayed() || commitTrouble.isOn());

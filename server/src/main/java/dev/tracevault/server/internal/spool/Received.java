@@ -36,6 +36,10 @@ public record Received(
         /** An export that only restores templates and rates, as release 0.1.0 saved them. */
         OLD_EXPORT('T'),
         PENDING_ROW('R'),
+        CLOCK('C'),
+        /** A message that waits until the {@link #CLOCK} before it is known. */
+        HELD('H'),
+        FOLLOWED_YEAR('Y'),
         OLD_LINE('O');
 
         private static final List<Kind> ALL = List.of(values());

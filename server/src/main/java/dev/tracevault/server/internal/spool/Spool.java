@@ -208,9 +208,20 @@ public final class Spool implements Closeable {
 
     /** Saves the state that holds once the segment is committed. Call it before that commit. */
     public void saveState(Segment segment, Stream<Received> state) throws IOException {
+        write(segment.stateFile(), state);
+    }
+
+    /** Keeps records that cannot be decoded, in a file that outlives their segment. Call it before that is committed. */
+    public void setAside(Segment segment, Stream<Received> records, String why) throws IOException {
+        Path kept = Path.of(segment.file() + ".aside");
+        write(kept, records);
+        warnings.accept("what broke a decoder (" + why + ") is set aside, encrypted, in " + kept);
+    }
+
+    private void write(Path file, Stream<Received> records) throws IOException {
         Inbox blocks = new Inbox(Long.MAX_VALUE);
-        state.forEachOrdered(blocks::offer);
-        try (SealedLog.Writer out = new SealedLog.Writer(segment.stateFile(), key)) {
+        records.forEachOrdered(blocks::offer);
+        try (SealedLog.Writer out = new SealedLog.Writer(file, key)) {
             for (byte[] block : blocks.peekAll()) {
                 out.append(block);
             }
