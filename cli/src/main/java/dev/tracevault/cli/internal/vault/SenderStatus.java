@@ -38,30 +38,28 @@ final class SenderStatus {
 
     private SenderStatus() {}
 
-    /** Without the key, each input's senders are shown as one. */
+    /** Without the key, all senders are shown as one. */
     static void print(Console console, Vault vault, Snapshot snapshot) throws IOException {
         long since = Instant.now().minus(Duration.ofDays(1)).toEpochMilli() * 1000;
         List<DataFile> files = snapshot.files(Senders.TABLE).stream()
                 .filter(file -> file.maxTsMicros() >= since)
                 .toList();
         if (files.isEmpty()
-                || !canRead(vault, Senders.INPUT)
+                
                 || !canRead(vault, OFFSET)
                 || !COUNTS.stream().allMatch(column -> canRead(vault, column))) {
             return;
         }
-        boolean showsSenders = canRead(vault, Senders.SENDER);
-        List<Column> columns = Stream.concat(
-                        Stream.of(Table.TS, OFFSET, Senders.INPUT, showsSenders ? Senders.SENDER : Table.SOURCE_ID),
-                        COUNTS.stream())
-                .toList();
+        List<Column> names = Stream.of(Senders.INPUT, Senders.SENDER).filter(column -> canRead(vault, column)).toList();
+        List<Column> columns = Stream.of(List.of(Table.TS, OFFSET), names, COUNTS).flatMap(List::stream).toList();
         Map<List<String>, long[]> totals = new TreeMap<>(Comparator.comparing(Object::toString));
         Map<List<String>, Offset> offsets = new HashMap<>();
         vault.forEachRow(files, columns, row -> {
             if (row.getLong(Table.TS) >= since) {
-                String sender = showsSenders ? Objects.toString(row.getText(Senders.SENDER), "-") : "(no key)";
-                List<String> key = List.of(String.valueOf(row.getText(Senders.INPUT)), sender);
-                if (showsSenders && !row.isNull(OFFSET)) {
+                List<String> key = Stream.of(Senders.INPUT, Senders.SENDER)
+                        .map(column -> names.contains(column) ? Objects.toString(row.getText(column), "-") : "(no key)")
+                        .toList();
+                if (names.contains(Senders.SENDER) && !row.isNull(OFFSET)) {
                     offsets.merge(
                             key,
                             new Offset(row.getLong(Table.TS), row.getLong(OFFSET)),

@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 
 /** The part of a vault that a site shares. Plans are run by tracevault's own operators; only the site's views reach DuckDB. */
 public final class VaultSite implements SiteData {
-    /** By name, so that they are known in views too. */
+    /** A view's columns are known only by name. */
     private static final Set<String> ADDRESS_COLUMNS = Tables.ALL.stream()
             .flatMap(table -> table.columns().stream())
             .filter(column -> column.protection() == Protection.ADDRESSES)
@@ -126,7 +126,7 @@ public final class VaultSite implements SiteData {
                                 : view.open(vault, snapshot, names, range),
                         scan,
                         withPseudonyms ? key.orElseThrow(PseudonymKey::missing).pseudonyms() : null,
-                        names.stream().map(ADDRESS_COLUMNS::contains).toList(),
+                        names.stream().map(name -> standsForAddress(snapshot, scan.table(), name)).toList(),
                         log);
             }
         };
