@@ -18,6 +18,11 @@ public final class Installation {
     /** Set when tasks run on machines that have this installation at the same path, so that no jar need be sent. */
     public static final String IS_SHARED = "tracevault.sharedInstallation";
 
+    /** For every JVM that is lent keys: its crash report, core dump or heap dump would hold them, and decrypted values. */
+    private static final String NO_DUMPS = "-XX:+SuppressFatalErrorMessage -XX:-CreateCoredumpOnCrash"
+            + " -XX:-DumpReplayDataOnError -XX:-HeapDumpOnOutOfMemoryError -XX:-HeapDumpBeforeFullGC"
+            + " -XX:-HeapDumpAfterFullGC";
+
     private Installation() {}
 
     public static Path javaHome() {
@@ -55,6 +60,11 @@ public final class Installation {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** A JVM's options, followed by those that forbid dumps of its memory. The last of two options counts. */
+    public static String withoutDumps(String javaOptions) {
+        return (javaOptions + " " + NO_DUMPS).strip();
     }
 
     /** The jars that a task needs, less those whose names start so. */

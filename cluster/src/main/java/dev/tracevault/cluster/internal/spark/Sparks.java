@@ -64,6 +64,7 @@ public final class Sparks {
             checkCluster(settings);
             shipLibraries(settings);
             keepFailuresOutOfLogs(settings);
+            forbidDumps(settings);
         }
         addHadoopSettings(settings);
         try {
@@ -170,6 +171,12 @@ public final class Sparks {
                     option,
                     settings.get(option, "") + " -Dslf4j.provider=org.slf4j.simple.SimpleServiceProvider"
                             + " -Dorg.slf4j.simpleLogger.log.org.apache.spark.executor.Executor=off");
+        }
+    }
+
+    private static void forbidDumps(SparkConf settings) {
+        for (String option : List.of("spark.executor.extraJavaOptions", "spark.yarn.am.extraJavaOptions")) {
+            settings.set(option, Installation.withoutDumps(settings.get(option, "")));
         }
     }
 

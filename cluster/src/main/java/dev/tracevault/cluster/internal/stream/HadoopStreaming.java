@@ -80,6 +80,7 @@ public final class HadoopStreaming implements Streaming {
             shipFiles(job, asked.files());
             if (!Submission.isLocal(job)) {
                 shipLibraries(job);
+                forbidDumps(job);
             }
             Submission.run(job, notices);
             // With no history server, Hadoop takes any job whose master has gone for a success.
@@ -126,6 +127,16 @@ public final class HadoopStreaming implements Streaming {
             }
         }
         UserGroupInformation.getCurrentUser().addCredentials(lent);
+    }
+
+    /** Without options of their own, tasks have those of the older, shared setting. */
+    private static void forbidDumps(JobConf job) {
+        String shared = job.get("mapred.child.java.opts", "");
+        for (String option : List.of("mapreduce.map.java.opts", "mapreduce.reduce.java.opts")) {
+            job.set(option, Installation.withoutDumps(job.get(option, shared)));
+        }
+        String master = "yarn.app.mapreduce.am.command-opts";
+        job.set(master, Installation.withoutDumps(job.get(master, "")));
     }
 
     private static void shipFiles(JobConf job, List<Path> files) throws IOException {

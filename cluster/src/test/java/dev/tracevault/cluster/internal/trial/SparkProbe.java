@@ -2,6 +2,7 @@ package dev.tracevault.cluster.internal.trial;
 
 import dev.tracevault.cluster.internal.spark.Lent;
 import dev.tracevault.cluster.internal.spark.Sparks;
+import java.lang.management.ManagementFactory;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -25,7 +26,11 @@ public final class SparkProbe {
                                     + " remote=" + !SparkEnv.get().executorId().equals("driver")
                                     + " rpc=" + SparkEnv.get().securityManager().isEncryptionEnabled()
                                     + " io="
-                                    + SparkEnv.get().serializerManager().encryptionEnabled(),
+                                    + SparkEnv.get().serializerManager().encryptionEnabled()
+                                    + " dumps="
+                                    + !ManagementFactory.getRuntimeMXBean()
+                                            .getInputArguments()
+                                            .contains("-XX:+SuppressFatalErrorMessage"),
                             number))
                     .reduceByKey(Integer::sum)
                     .collectAsMap()

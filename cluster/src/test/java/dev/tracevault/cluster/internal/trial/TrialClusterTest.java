@@ -38,7 +38,7 @@ class TrialClusterTest {
                             .finish()
                             .expect(0)
                             .out())
-                    .isEqualTo("lent=16 remote=true rpc=true io=true sum=4950\n");
+                    .isEqualTo("lent=16 remote=true rpc=true io=true dumps=false sum=4950\n");
             assertThat(Outside.succeeds(
                             "grep", "-rqF", SparkProbe.LENT, trial.stateFolder().toString()))
                     .isFalse();
