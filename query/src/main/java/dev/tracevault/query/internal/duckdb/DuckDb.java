@@ -21,14 +21,17 @@ public final class DuckDb {
             SET lock_configuration = true;
             """;
 
+    /** Each thread has buffers of its own, so many threads would use up a small limit before the first row. */
+    private static final long BYTES_PER_THREAD = 64L << 20;
+
     private DuckDb() {}
 
     public static DuckDBConnection open(int threads, GeoDatabases geo, long memoryBytes) throws SQLException {
         Properties options = new Properties();
-        options.setProperty("threads", Integer.toString(threads));
-        if (memoryBytes > 0) {
-            options.setProperty("memory_limit", memoryBytes + "B");
-        }
+        options.setProperty("threads", Long.toString(Math.max(1, Math.min(threads, memoryBytes / BYTES_PER_THREAD))));
+        // They are for reading files, and each one's stack counts against ulimit -d.
+        options.setProperty("async_threads", "0");
+        options.setProperty("memory_limit", memoryBytes + "B");
         options.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
         options.setProperty("autoinstall_known_extensions", "false");
         options.setProperty("autoload_known_extensions", "false");

@@ -22,9 +22,11 @@ public final class EmbeddedEngine implements Engine {
     private final Vault vault;
     private final DuckDBConnection database;
     private final GeoDatabases geo;
+    private final MemoryPool.Reservation memory;
     private volatile @Nullable RunningQuery running;
 
-    private EmbeddedEngine(Vault vault, DuckDBConnection database, GeoDatabases geo) {
+    private EmbeddedEngine(Vault vault, DuckDBConnection database, GeoDatabases geo, MemoryPool.Reservation memory) {
+        this.memory = memory;
         this.geo = geo;
         this.vault = vault;
         this.database = database;
@@ -37,20 +39,24 @@ public final class EmbeddedEngine implements Engine {
         loader.start();
     }
 
+    /** For work in the background, which leaves half of DuckDB's memory to served queries. */
     public static EmbeddedEngine open(Vault vault, int threads) {
-        return open(vault, threads, GeoDatabases.NONE);
+        return open(vault, threads, GeoDatabases.NONE, DuckDbMemory.share(2));
     }
 
-    /** The engine closes {@code geo} with itself. */
+    /** With all of DuckDB's memory. The engine closes {@code geo} with itself. */
     public static EmbeddedEngine open(Vault vault, int threads, GeoDatabases geo) {
-        return open(vault, threads, geo, 0);
+        return open(vault, threads, geo, DuckDbMemory.share(1));
     }
 
-    /** With 0 for {@code memoryBytes}, a query may have most of the machine's. */
+    /** Waits until {@code memoryBytes} of {@link DuckDbMemory} are free, and holds them until it is closed. */
     public static EmbeddedEngine open(Vault vault, int threads, GeoDatabases geo, long memoryBytes) {
+        MemoryPool.Reservation memory = DuckDbMemory.reserve(memoryBytes);
+        boolean isOpen = false;
         try {
-            EmbeddedEngine engine = new EmbeddedEngine(vault, DuckDb.open(threads, geo, memoryBytes), geo);
+            EmbeddedEngine engine = new EmbeddedEngine(vault, DuckDb.open(threads, geo, memory.bytes()), geo, memory);
             new ScanFunction(() -> requireNonNull(engine.running).scans()).register(engine.database);
+            isOpen = true;
             return engine;
         } catch (SQLException e) {
             throw SqlErrors.explain(e);
@@ -59,6 +65,10 @@ public final class EmbeddedEngine implements Engine {
                     "cannot load DuckDB, which runs on Linux with glibc (x86-64 and Arm) and on macOS (Arm); elsewhere,"
                             + " query with --engine spark",
                     e);
+        } finally {
+            if (!isOpen) {
+                memory.close();
+            }
         }
     }
 
@@ -115,7 +125,8 @@ public final class EmbeddedEngine implements Engine {
 
     @Override
     public void close() {
-        try (geo;
+        try (memory;
+                geo;
                 database) {
             closeRunning();
         } catch (SQLException e) {

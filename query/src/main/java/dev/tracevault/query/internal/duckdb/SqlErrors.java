@@ -11,6 +11,9 @@ public final class SqlErrors {
     private static final Pattern OUR_FAILURE =
             Pattern.compile(Pattern.quote(TracevaultException.class.getName()) + ": (.*?)\\R\\tat ", Pattern.DOTALL);
 
+    /** At DuckDB's own limit, or the system's. An error after the first rows comes inside another. */
+    private static final Pattern OUT_OF_MEMORY = Pattern.compile("(?:^|Error: )(?:Out of Memory Error|std::bad_alloc)");
+
     private SqlErrors() {}
 
     static TracevaultException explain(SQLException error) {
@@ -21,13 +24,16 @@ public final class SqlErrors {
         }
         if (message.endsWith("Java heap space") || message.contains(OutOfMemoryError.class.getName())) {
             // The driver keeps only the text of an error that Java threw inside it.
-            return new TracevaultException("the query ran out of Java's memory", new OutOfMemoryError(message));
+            return new TracevaultException(
+                    "out of memory on Java's heap; raise --memory, or select fewer or shorter values",
+                    new OutOfMemoryError(message));
         }
-        if (message.startsWith("Out of Memory Error")) {
+        if (OUT_OF_MEMORY.matcher(message).find()) {
             // DuckDB's own advice is to change settings, which are locked.
             return new TracevaultException(
-                    "the query needs more memory than it may have, and its data is never spilled to disk in clear;"
-                            + " narrow it with --from and --to, or select fewer columns",
+                    "out of memory. The query needs more memory than it may have, and its data is never spilled to disk in"
+                            + " clear; narrow it with --from and --to, select fewer columns, or raise --memory (for a served"
+                            + " query, --query-memory too)",
                     error);
         }
         return new TracevaultException(message.strip(), error);
