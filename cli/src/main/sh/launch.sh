@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # The script that reads this one sets $lib, $module and $archive.
+# shellcheck shell=sh disable=SC2154 # The script that reads this one sets $lib, $module and $archive, and reads memory.sh.
 # How Java is started, by an installation's bin/tracevault and by a checkout's launcher alike.
 #
 #   $module    cli, or cluster if Spark and Hadoop's servers are wanted
@@ -10,10 +10,31 @@ fail() {
     exit 1
 }
 
+# For wrong usage.
+refuse() {
+    echo "tracevault: $*" >&2
+    exit 2
+}
+
+# Sets $command and $subcommand: the first two words that are not options which every command has.
+find_command() {
+    command='' subcommand='' previous=''
+    for argument; do
+        case $previous=$argument in
+        --memory=* | =--memory | =--memory=* | =--verbose) ;;
+        *)
+            if [ -n "$command" ]; then subcommand=$argument && break; fi
+            command=$argument
+            ;;
+        esac
+        if [ "$argument" = --memory ]; then previous=$argument; else previous=''; fi
+    done
+}
+
 needs_cluster() {
-    while [ "${1:-}" = --verbose ]; do shift; done
-    case ${1:-} in
-    cluster | stream) needed=$(($# > 1)) ;;
+    find_command "$@"
+    case $command in
+    cluster | stream) needed=$((${#subcommand} > 0)) ;;
     *) needed=0 ;;
     esac
     previous=''
@@ -21,12 +42,16 @@ needs_cluster() {
         case $argument in
         --) break ;;
         --help | --version) return 1 ;;
-        -h | -V) [ "${2:-}" = fs ] || return 1 ;;
+        -h | -V) [ "$subcommand" = fs ] || return 1 ;;
         --master | --master=* | --metastore | --metastore=* | --engine=[Ss][Pp][Aa][Rr][Kk]) needed=1 ;;
         [Ss][Pp][Aa][Rr][Kk]) [ "$previous" != --engine ] || needed=1 ;;
         esac
         case $previous=$argument in
-        --config=* | *=--config=*) ! grep -qis '^[^#;a-z]*metastore' -- "${argument#--config=}" || needed=1 ;;
+        --config=* | *=--config=*)
+            # A pipe can be read only once.
+            config=${argument#--config=}
+            if [ -f "$config" ] && grep -qis '^[^#;a-z]*metastore' -- "$config"; then needed=1; fi
+            ;;
         esac
         previous=$argument
     done
@@ -46,7 +71,8 @@ find_java() {
 }
 
 require_java_17() {
-    "$java" --enable-native-access=ALL-UNNAMED -version >/dev/null 2>&1 ||
+    # shellcheck disable=SC2086 # The options are a list of words.
+    "$java" -Xmx32m $limit_options $no_dumps --enable-native-access=ALL-UNNAMED -version >/dev/null 2>&1 ||
         fail "$java is older than Java 17, or does not start; set JAVA_HOME to Java 17 or later"
 }
 
@@ -57,11 +83,30 @@ name_archive() {
     archive=$1/classes-${archive%% *}.jsa
 }
 
+# A crash report, a core dump and a heap dump all hold keys and decrypted values. Sets $no_dumps, for Java.
+forbid_dumps() {
+    # shellcheck disable=SC3045 # Every shell in use has ulimit -c.
+    ulimit -c 0
+    # Without the first of these, Java also prints a banner on standard output, whatever else it is told.
+    no_dumps='-XX:+SuppressFatalErrorMessage -XX:-DumpReplayDataOnError -XX:-HeapDumpOnOutOfMemoryError
+        -XX:-HeapDumpBeforeFullGC -XX:-HeapDumpAfterFullGC'
+    # Linux ignores the limit when it hands core dumps to a program. So leave memory out of them, and exit, not abort.
+    if [ -r /proc/sys/kernel/core_pattern ] && read -r pattern </proc/sys/kernel/core_pattern; then
+        case $pattern in
+        [\|@]*)
+            { echo 0 >/proc/self/coredump_filter; } 2>/dev/null || true
+            no_dumps="$no_dumps -XX:-CreateCoredumpOnCrash"
+            ;;
+        esac
+    fi
+}
+
 # Starts Java with the options that every run shares. Java's own messages must stay off standard output.
 exec_java() {
     if [ "$module" = cluster ]; then set -- "@$lib/java.options" "$@"; fi
     # File names and arguments are UTF-8, and the system's error messages English, whatever the locale.
-    LANGUAGE='' LC_ALL=C.UTF-8 exec "$java" \
+    # shellcheck disable=SC2086 # The options are a list of words.
+    LANGUAGE='' LC_ALL=C.UTF-8 exec "$java" $limit_options $no_dumps \
         -Xlog:disable -Xlog:all=warning,cds*=off:stderr -XX:+DisplayVMOutputToStderr -XX:-UsePerfData \
         --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow \
         -Dtracevault.lib="$lib" -cp "$lib/*" "$@"
@@ -73,11 +118,12 @@ archive_classes() {
     # Java 17 crashes on the lambdas of signed jars, and Calcite would double the archive for peers alone.
     unarchived='^@lambda-proxy.*(com/amazon/corretto|org/bouncycastle|org/codehaus)|org/apache/calcite|com/google/common'
     scratch=$(mktemp -d "${archive%/*}/rehearsal.XXXXXXXX" 2>/dev/null) || return 0
+    small="-Xmx$((limit < 1024 ? limit / 2 : 512))m"
     if ! {
-        (exec_java -XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList="$scratch/classes" \
+        (exec_java "$small" -XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList="$scratch/classes" \
             dev.tracevault.cli.internal.install.Rehearsal "$scratch") &&
             grep -Ev "$unarchived" "$scratch/classes" >"$scratch/list" &&
-            (exec_java -Xshare:dump -XX:SharedClassListFile="$scratch/list" -XX:SharedArchiveFile="$scratch/archive")
+            (exec_java "$small" -Xshare:dump -XX:SharedClassListFile="$scratch/list" -XX:SharedArchiveFile="$scratch/archive")
     } >"${archive%/*}/archive.log" 2>&1; then
         echo "tracevault: commands will start more slowly; ${archive%/*}/archive.log says why"
         rm -rf "${scratch:?}"/*
@@ -96,9 +142,33 @@ describe_terminal() {
     if [ -t 2 ]; then size=$(stty size <&2 2>/dev/null) || true; fi
 }
 
+# Sets $work, which decides how memory is divided. Spark's queries and a federation's do not run on DuckDB.
+classify_work() {
+    case $module:$command:$subcommand in
+    cli:sql:* | cli:report:* | cli:detect:*) work=queries ;;
+    *:serve:* | *:collect:* | *:demo:*) work=serving ;;
+    *:peer:run | *:peer:demo) work=peer ;;
+    *) work=other ;;
+    esac
+    for argument; do
+        if [ "$argument" = --federated ] && [ $work = queries ]; then work=other; fi
+    done
+}
+
+# Reads the arguments and the process's limits, so that a budget is refused before anything is built or started.
+plan() {
+    classify_work "$@"
+    forbid_dumps
+    find_asked_memory "$@"
+    find_memory_limit
+    set -f
+    size_memory
+    set +f
+}
+
 # Sets $tuning, for the command that is named.
 tune() {
-    case $module:${1:-} in
+    case $module:$command in
     cluster:*)
         crypto_scaling=0.002
         tuning=''
@@ -123,7 +193,7 @@ tune() {
         tuning='-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000
             -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=800000'
         # A scan keeps nothing, and reusing a little memory is much cheaper than having the kernel map more.
-        tuning="$tuning -Xmn48m"
+        tuning="$tuning -Xmn$((heap < 96 ? heap / 2 : 48))m"
         ;;
     esac
 
@@ -141,12 +211,15 @@ tune() {
 
 launch() {
     describe_terminal
-    tune "${1:-}"
+    tune
+    enforce_budget
     set -f
+    # A tool that attaches could dump the heap. What follows the user's options overrides them.
     # shellcheck disable=SC2086 # The options are a list of words.
-    set -- -XX:MaxRAMPercentage=50 $tuning \
+    set -- $tuning -XX:+DisableAttachMechanism \
         -Dtracevault.program="$0" -Dtracevault.terminals="$terminals" -Dtracevault.columns="${size#* }" \
-        ${TRACEVAULT_JAVA_OPTS:-} dev.tracevault.cli.internal.Main "$@"
+        -Dtracevault.memory.asked="$asked" -Dtracevault.memory.setBy="$budget_by" \
+        ${TRACEVAULT_JAVA_OPTS:-} $memory_options $no_dumps dev.tracevault.cli.internal.Main "$@"
     if [ -s "$archive" ]; then set -- -XX:SharedArchiveFile="$archive" "$@"; fi
     exec_java "$@"
 }

@@ -1,7 +1,6 @@
 package dev.tracevault.cli.internal;
 
 import dev.tracevault.cli.internal.output.StandardOutput;
-import dev.tracevault.cli.internal.output.Units;
 import dev.tracevault.model.internal.TracevaultException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -19,11 +18,8 @@ final class Failures {
     private Failures() {}
 
     static String describe(Throwable failure) {
-        if (Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .anyMatch(OutOfMemoryError.class::isInstance)) {
-            return "out of memory with a heap of "
-                    + Units.bytes((double) Runtime.getRuntime().maxMemory())
-                    + "; allow more with, for example, TRACEVAULT_JAVA_OPTS=-Xmx8g";
+        if (isOutOfMemory(failure)) {
+            return MemoryBudget.describeExhaustion();
         }
         if (failure instanceof TracevaultException || failure instanceof StandardOutput.Failure) {
             return String.valueOf(failure.getMessage());
@@ -42,6 +38,11 @@ final class Failures {
             return String.valueOf(io.getMessage());
         }
         return "unexpected " + failure + "\nRun it again with --verbose to see where.";
+    }
+
+    private static boolean isOutOfMemory(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .anyMatch(OutOfMemoryError.class::isInstance);
     }
 
     static List<String> stackTrace(Throwable failure) {

@@ -18,8 +18,7 @@ public final class Main {
     public static void main(String[] arguments) {
         NativeLibraries.use();
         configureLibraryLogs(Tracevault.isVerbose(arguments));
-        if (arguments.length > 0
-                && QUERYING_COMMANDS.contains(arguments[0])
+        if (QUERYING_COMMANDS.contains(Tracevault.commandName(arguments))
                 && !List.of(arguments).contains("--federated")) {
             EmbeddedEngine.preload();
         }

@@ -33,6 +33,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
@@ -83,6 +84,15 @@ public final class Tracevault {
     boolean verbose;
 
     @Option(
+            names = MemoryBudget.OPTION,
+            paramLabel = "SIZE",
+            scope = ScopeType.INHERIT,
+            order = 99,
+            description =
+                    "The most memory to use, such as 4G (default: what the machine and the process's limits allow).")
+    private @Nullable String memory;
+
+    @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             scope = ScopeType.INHERIT,
@@ -127,6 +137,22 @@ public final class Tracevault {
         return Arrays.asList(arguments).contains(VERBOSE);
     }
 
+    /** The first word after the options that every command has, or "". */
+    static String commandName(String[] arguments) {
+        int index = 0;
+        while (index < arguments.length) {
+            String word = arguments[index];
+            if (word.equals(MemoryBudget.OPTION)) {
+                index += 2;
+            } else if (word.equals(VERBOSE) || word.startsWith(MemoryBudget.OPTION + "=")) {
+                index++;
+            } else {
+                return word;
+            }
+        }
+        return "";
+    }
+
     private static int execute(Console console, String[] arguments) throws IOException {
         Tracevault options = new Tracevault();
         CommandLine command = options.parser(arguments);
@@ -139,6 +165,9 @@ public final class Tracevault {
             } else if (options.help) {
                 console.out().write(command.getUsageMessage(Ansi.OFF));
             } else if (command.getCommand() instanceof Subcommand subcommand) {
+                if (options.memory != null) {
+                    MemoryBudget.requireApplied(options.memory);
+                }
                 return subcommand.run(console);
             } else {
                 console.err().append(command.getUsageMessage(Ansi.OFF)).flush();
@@ -155,8 +184,9 @@ public final class Tracevault {
     /** Describing a command takes reflection, which is slow, so the others are left out when one is named. */
     private CommandLine parser(String[] arguments) {
         CommandLine parser = new CommandLine(this);
+        String name = commandName(arguments);
         var named = COMMANDS.stream()
-                .filter(command -> arguments.length > 0 && command.getKey().equals(arguments[0]))
+                .filter(command -> command.getKey().equals(name))
                 .toList();
         (named.isEmpty() ? COMMANDS : named)
                 .forEach(command -> parser.addSubcommand(
@@ -166,8 +196,7 @@ public final class Tracevault {
     }
 
     private static String[] withConfigFile(String[] arguments, CommandLine parser) {
-        CommandLine named =
-                arguments.length == 0 ? null : parser.getSubcommands().get(arguments[0]);
+        CommandLine named = parser.getSubcommands().get(commandName(arguments));
         return named == null || named.getCommandSpec().findOption(ConfigFile.OPTION) == null
                 ? arguments
                 : ConfigFile.expand(arguments, named.getCommandSpec());

@@ -5,19 +5,25 @@ import dev.tracevault.cli.internal.options.FederationOptions;
 import dev.tracevault.cli.internal.options.GeoOption;
 import dev.tracevault.cli.internal.options.Quantities;
 import dev.tracevault.cli.internal.output.Console;
+import dev.tracevault.cli.internal.output.Units;
 import dev.tracevault.query.internal.AuditTrail;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.detect.Detections;
+import dev.tracevault.query.internal.duckdb.DuckDbMemory;
 import dev.tracevault.server.internal.api.Api;
 import dev.tracevault.server.internal.api.ApiSettings;
 import dev.tracevault.vault.internal.Vault;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The limits of served queries. */
 public final class ApiOptions {
+    private static final long DEFAULT_QUERY_BYTES = 2_000_000_000L;
+    private static final int QUERIES_AT_ONCE = 4;
+
     @Option(
             names = "--query-timeout",
             paramLabel = "TIME",
@@ -27,8 +33,9 @@ public final class ApiOptions {
     @Option(
             names = "--query-memory",
             paramLabel = "SIZE",
-            description = "The memory of each served query (default: 2G). Four run at once.")
-    private String memory = "2G";
+            description =
+                    "The memory of each served query (default: 2G, or less to fit --memory). Up to four run at once.")
+    private @Nullable String memory;
 
     @Option(names = "--max-rows", paramLabel = "N", description = "The most rows in an answer (default: 100000).")
     private int maxRows = 100_000;
@@ -55,12 +62,25 @@ public final class ApiOptions {
                 vault,
                 new ApiSettings(
                         Quantities.duration("--query-timeout", timeout),
-                        Quantities.bytes("--query-memory", memory),
+                        queryBytes(console),
                         maxRows,
                         threads,
                         !noAudit,
                         geoFiles,
                         detections,
                         federation.isGiven() ? federation.clients(console) : null));
+    }
+
+    private long queryBytes(Console console) {
+        if (memory == null) {
+            return Math.min(DEFAULT_QUERY_BYTES, DuckDbMemory.share(QUERIES_AT_ONCE));
+        }
+        long asked = Quantities.bytes("--query-memory", memory);
+        long most = DuckDbMemory.share(1);
+        if (asked > most) {
+            console.tell("Warning: --query-memory is " + memory + ", but --memory leaves all queries together only "
+                    + Units.bytes((double) most) + ", so one runs at a time, with that.");
+        }
+        return Math.min(asked, most);
     }
 }
