@@ -30,5 +30,10 @@
       <outputDirectory>libexec</outputDirectory>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>${project.basedir}/../cli/src/main/sh/memory.sh</source>
+      <outputDirectory>libexec</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
 </component>

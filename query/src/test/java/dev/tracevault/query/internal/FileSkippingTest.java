@@ -75,7 +75,7 @@ class FileSkippingTest {
     void resultsMatchThoseOfAnOrdinaryTable() throws SQLException {
         Random random = new Random(1);
         try (Engine engine = EmbeddedEngine.open(data.vault, 2);
-                Connection reference = DuckDb.open(1, GeoDatabases.NONE, 0)) {
+                Connection reference = DuckDb.open(1, GeoDatabases.NONE, 1L << 30)) {
             List<String> rows = TestVault.rows(
                     engine,
                     "SELECT format('(''{}'', ''{}'', {}, ''{}'')', ts, end_ts, bytes, day) FROM flows",

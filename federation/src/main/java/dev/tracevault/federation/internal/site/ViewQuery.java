@@ -7,8 +7,10 @@ import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.model.internal.tables.ReferenceTables;
 import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.SqlText;
+import dev.tracevault.query.internal.duckdb.DuckDbMemory;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.Vault;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** A site's own SQL, shared as a table. */
 record ViewQuery(String sql, List<Relation.Attribute> columns) {
     private static final int BATCH_ROWS = 2048;
+    private static final int VIEWS_AT_ONCE = 4;
     private static final Pattern VOLATILE = Pattern.compile(
             "(?i)\\b(now|today|current_\\w+|get_current_\\w+|localtime\\w*|random|\\w*uuid\\w*|sample)\\b");
 
@@ -65,7 +68,9 @@ record ViewQuery(String sql, List<Relation.Attribute> columns) {
 
             @Override
             public List<List<@Nullable Object>> next() {
-                EmbeddedEngine own = Objects.requireNonNullElseGet(engine, () -> EmbeddedEngine.open(vault, 1));
+                EmbeddedEngine own = Objects.requireNonNullElseGet(
+                        engine,
+                        () -> EmbeddedEngine.open(vault, 1, GeoDatabases.NONE, DuckDbMemory.share(VIEWS_AT_ONCE)));
                 engine = own;
                 QueryResult open = result == null ? own.query(query, snapshot, range) : result;
                 result = open;
