@@ -17,12 +17,13 @@ import org.jspecify.annotations.Nullable;
 final class RunningQuery implements QueryResult {
     private final DuckDBConnection connection;
     private final QueryScans scans;
-    private volatile @Nullable DuckDBPreparedStatement statement;
+    private final Interrupter interrupter;
     private @Nullable ResultRows rows;
 
     RunningQuery(DuckDBConnection connection, QueryScans scans) {
         this.connection = connection;
         this.scans = scans;
+        this.interrupter = new Interrupter(connection);
     }
 
     QueryScans scans() {
@@ -46,14 +47,7 @@ final class RunningQuery implements QueryResult {
 
     void cancel() {
         scans.fail(new TracevaultException("the query was cancelled"));
-        DuckDBPreparedStatement started = statement;
-        try {
-            if (started != null) {
-                started.cancel();
-            }
-        } catch (SQLException alreadyClosed) {
-            // The query has ended, so there is nothing to stop.
-        }
+        interrupter.start();
     }
 
     @Override
@@ -88,6 +82,7 @@ final class RunningQuery implements QueryResult {
 
     @Override
     public void close() {
+        interrupter.close();
         try (scans) {
             connection.close();
         } catch (SQLException e) {
@@ -117,7 +112,6 @@ final class RunningQuery implements QueryResult {
             throw new TracevaultException(
                     "SQL can only read a vault: use SELECT, WITH, DESCRIBE, SHOW, SUMMARIZE or EXPLAIN");
         }
-        statement = prepared;
         scans.throwIfFailed();
         return prepared;
     }
