@@ -24,6 +24,7 @@ final class RunningServer implements AutoCloseable {
     static final String FULL_TOKEN = "a-token-for-everything";
     static final String MASKED_TOKEN = "a-token-for-masks";
     static final String PUSH_TOKEN = "a-token-for-uploads";
+    static final String METRICS_TOKEN = "a-token-for-metrics";
 
     private final Path folder;
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
@@ -125,6 +126,8 @@ final class RunningServer implements AutoCloseable {
                         "TRACEVAULT_MASKED_TOKEN",
                         MASKED_TOKEN,
                         "TRACEVAULT_PUSH_TOKEN",
-                        PUSH_TOKEN));
+                        PUSH_TOKEN,
+                        "TRACEVAULT_METRICS_TOKEN",
+                        METRICS_TOKEN));
     }
 }

@@ -22,7 +22,10 @@ import picocli.CommandLine.Option;
 public final class HttpOptions {
     private static final String DEFAULT_ADDRESS = "127.0.0.1:8420";
     private static final Map<Role, String> TOKEN_VARIABLES = Map.of(
-            Role.FULL, "TRACEVAULT_TOKEN", Role.MASKED, "TRACEVAULT_MASKED_TOKEN", Role.PUSH, "TRACEVAULT_PUSH_TOKEN");
+            Role.FULL, "TRACEVAULT_TOKEN",
+            Role.MASKED, "TRACEVAULT_MASKED_TOKEN",
+            Role.PUSH, "TRACEVAULT_PUSH_TOKEN",
+            Role.METRICS, "TRACEVAULT_METRICS_TOKEN");
 
     @Option(
             names = "--listen",

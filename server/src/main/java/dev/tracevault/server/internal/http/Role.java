@@ -8,7 +8,9 @@ public enum Role {
     /** Reading, with every encrypted column masked. */
     MASKED,
     /** Only uploads. */
-    PUSH;
+    PUSH,
+    /** Only a collector's metrics, which name its senders by address. */
+    METRICS;
 
     @Override
     public String toString() {

@@ -98,7 +98,7 @@ public final class WebServer implements Closeable {
     }
 
     public void serveMetrics(Supplier<String> metrics) {
-        route(HandlerType.GET, "/metrics", Set.of(Role.FULL), (request, role) -> request.contentType(
+        route(HandlerType.GET, "/metrics", Set.of(Role.METRICS, Role.FULL), (request, role) -> request.contentType(
                         "text/plain; version=0.0.4; charset=utf-8")
                 .result(metrics.get()));
     }
