@@ -1,5 +1,7 @@
 package dev.tracevault.query.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tracevault.model.internal.IpAddress;
 import dev.tracevault.model.internal.Micros;
 import dev.tracevault.model.internal.RowWriter;
@@ -8,11 +10,32 @@ import dev.tracevault.model.internal.tables.Audit;
 import dev.tracevault.vault.internal.Transaction;
 import dev.tracevault.vault.internal.Vault;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the table {@code audit}. */
 public final class AuditTrail {
+    /** One row. */
+    public record Entry(long micros, String role, @Nullable String client, String action, String request) {
+        public static Entry now(String role, @Nullable IpAddress client, String action, String request) {
+            return new Entry(Micros.of(Instant.now()), role, Objects.toString(client, null), action, request);
+        }
+
+        public static Entry fromBytes(byte[] bytes) {
+            String[] fields = new String(bytes, UTF_8).split("\n", 5);
+            return new Entry(
+                    Long.parseLong(fields[0]), fields[1], fields[2].isEmpty() ? null : fields[2], fields[3], fields[4]);
+        }
+
+        /** A line for each field. Only the last may have line breaks of its own. */
+        public byte[] toBytes() {
+            return String.join("\n", Long.toString(micros), role, Objects.toString(client, ""), action, request)
+                    .getBytes(UTF_8);
+        }
+    }
+
     private AuditTrail() {}
 
     public static void requireWritable(Vault vault) {
@@ -27,15 +50,26 @@ public final class AuditTrail {
     }
 
     public static void commit(Vault vault, String role, @Nullable IpAddress client, String action, String request) {
+        commit(vault, List.of(Entry.now(role, client, action, request)));
+    }
+
+    public static void commit(Vault vault, List<Entry> entries) {
         try (Transaction transaction = vault.begin(null)) {
-            RowWriter row = transaction.newSink().writer(Audit.TABLE);
-            row.begin(Micros.of(Instant.now()), 0);
-            row.setText(Audit.ROLE, role);
-            row.setText(Audit.CLIENT_IP, Objects.toString(client, null));
-            row.setText(Audit.ACTION, action);
-            row.setText(Audit.REQUEST, request);
-            row.end();
+            entries.forEach(writer(transaction));
             transaction.commit();
         }
+    }
+
+    /** Adds entries to a transaction. */
+    public static Consumer<Entry> writer(Transaction transaction) {
+        RowWriter row = transaction.newSink().writer(Audit.TABLE);
+        return entry -> {
+            row.begin(entry.micros(), 0);
+            row.setText(Audit.ROLE, entry.role());
+            row.setText(Audit.CLIENT_IP, entry.client());
+            row.setText(Audit.ACTION, entry.action());
+            row.setText(Audit.REQUEST, entry.request());
+            row.end();
+        };
     }
 }

@@ -10,6 +10,7 @@ import java.util.Set;
 public final class Api implements AutoCloseable {
     private static final Set<Role> READERS = Set.of(Role.FULL, Role.MASKED);
 
+    private final AuditLog audit;
     private final QueryRunner runner;
     private final Queries queries;
     private final FindingsRoute findings;
@@ -18,16 +19,17 @@ public final class Api implements AutoCloseable {
 
     /** An audit log needs every key, as any commit does. */
     public Api(Vault vault, ApiSettings settings) {
-        AuditLog audit = new AuditLog(vault, settings.audits());
-
+        this.audit = new AuditLog(vault, settings.audits());
         this.runner = new QueryRunner(vault, settings);
         this.queries = new Queries(runner, audit, settings);
-        this.findings = new FindingsRoute(runner, settings.detections(), settings.maxRows());
+        this.findings = new FindingsRoute(runner, audit, settings.detections(), settings.maxRows());
         this.packets = new PacketsRoute(vault, audit);
         this.vaultRoutes = new VaultRoutes(runner, settings.federation() != null);
     }
 
+    /** First commits what a killed server had yet to add to the audit log. */
     public void serveOn(WebServer server) {
+        audit.recover();
         server.route(HandlerType.POST, "/api/sql", READERS, queries::runSql);
         server.route(HandlerType.DELETE, "/api/sql/{id}", READERS, queries::cancel);
         server.route(HandlerType.GET, "/api/reports", READERS, (request, role) -> queries.listReports(request));
@@ -42,5 +44,6 @@ public final class Api implements AutoCloseable {
     @Override
     public void close() {
         runner.close();
+        audit.close();
     }
 }

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -85,6 +87,13 @@ record Arguments(Map<String, List<String>> values) {
                 throw new Refusal(400, "this route cannot filter by " + field + "; use WHERE");
             }
         }
+    }
+
+    /** For the audit log, as in {@code top by=dst host=192.0.2.7}. */
+    String describe(String subject) {
+        StringJoiner words = new StringJoiner(" ").add(subject);
+        new TreeMap<>(values).forEach((name, given) -> given.forEach(value -> words.add(name + "=" + value)));
+        return words.toString();
     }
 
     Map<String, String> withoutScope() {

@@ -9,12 +9,14 @@ import dev.tracevault.query.internal.detect.Detector;
 import dev.tracevault.query.internal.detect.Finding;
 import dev.tracevault.query.internal.detect.FindingStore;
 import dev.tracevault.query.internal.detect.Rule;
+import dev.tracevault.server.internal.http.ClientConnection;
 import dev.tracevault.server.internal.http.Refusal;
 import dev.tracevault.server.internal.http.Role;
 import dev.tracevault.server.internal.http.WebServer;
 import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.Vault;
 import io.javalin.http.Context;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,6 +33,7 @@ final class FindingsRoute implements WebServer.Route {
     private record Found(List<Finding> findings, List<String> notes) {}
 
     private final QueryRunner runner;
+    private final AuditLog audit;
     private final Detections detections;
     private final int maxRows;
     private final Answers<Found> found =
@@ -38,15 +41,19 @@ final class FindingsRoute implements WebServer.Route {
     private final Answers<AllowList> allowLists =
             new Answers<>(list -> ENTRY_BYTES * list.entries().size());
 
-    FindingsRoute(QueryRunner runner, Detections detections, int maxRows) {
+    FindingsRoute(QueryRunner runner, AuditLog audit, Detections detections, int maxRows) {
         this.runner = runner;
+        this.audit = audit;
         this.detections = detections;
         this.maxRows = maxRows;
     }
 
     @Override
-    public void answer(Context request, Role role) {
-        Scope scope = Arguments.ofUrl(request).scope();
+    public void answer(Context request, Role role) throws IOException {
+        Arguments arguments = Arguments.ofUrl(request);
+        Scope scope = arguments.scope();
+        audit.append(request, role, "findings", arguments.describe("findings"));
+        ClientConnection connection = new ClientConnection(request);
         Vault vault = runner.vault(role);
         Snapshot snapshot = vault.snapshot();
         AllowList allowed = allowLists.get(
@@ -54,7 +61,9 @@ final class FindingsRoute implements WebServer.Route {
                 snapshot,
                 AllowList.TABLE,
                 TimeRange.ALL,
-                () -> runner.run(role, engine -> detections.on(engine).allowed()));
+                () -> runner.run(role, connection::isClosed, engine -> detections
+                        .on(engine)
+                        .allowed()));
         List<Finding> findings = new ArrayList<>();
         List<String> errors = new ArrayList<>();
         Set<String> notes = new LinkedHashSet<>();
@@ -74,13 +83,16 @@ final class FindingsRoute implements WebServer.Route {
                         snapshot,
                         rule.name() + rule.sql(snapshot.tables(), allowed) + allowed + scope,
                         rule.withLeadIn(scope.range()),
-                        () -> runner.runYielding(() -> runner.open(role), () -> false, engine -> {
+                        () -> runner.runYielding(() -> runner.open(role), connection::isClosed, engine -> {
                             Detector detector = new Detector(engine, allowed);
                             return new Found(detector.find(rule, scope), detector.notes());
                         }));
                 findings.addAll(answer.findings());
                 notes.addAll(answer.notes());
             } catch (Refusal e) {
+                if (connection.isClosed()) {
+                    throw e;
+                }
                 errors.add(rule.name() + ": " + e.getMessage());
             }
         }

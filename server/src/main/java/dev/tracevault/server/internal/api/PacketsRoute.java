@@ -17,7 +17,7 @@ record PacketsRoute(Vault vault, AuditLog audit) implements WebServer.Route {
         long id = Arguments.ofUrl(request)
                 .number("connection")
                 .orElseThrow(() -> new Refusal(400, "connection is missing"));
-        audit.record(request, role, "packets", "connection " + id);
+        audit.commit(request, role, "packets", "connection " + id);
         Extractor extractor = new Extractor(vault);
         if (extractor.kept(List.of(id)).isEmpty()) {
             throw new Refusal(404, "no evidence holds this connection; ingest or collect with --keep-evidence");

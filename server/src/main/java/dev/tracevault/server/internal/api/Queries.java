@@ -11,6 +11,7 @@ import dev.tracevault.query.internal.report.Parameter;
 import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.report.Reports;
+import dev.tracevault.server.internal.http.ClientConnection;
 import dev.tracevault.server.internal.http.Refusal;
 import dev.tracevault.server.internal.http.Role;
 import dev.tracevault.server.internal.http.WebServer;
@@ -23,6 +24,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +42,6 @@ final class Queries {
 
     Queries(QueryRunner runner, AuditLog audit, ApiSettings settings) {
         this.runner = runner;
-
         this.audit = audit;
         this.maxRows = settings.maxRows();
         this.federation = settings.federation();
@@ -62,15 +63,17 @@ final class Queries {
         boolean isFederated =
                 arguments.optional("federated").filter("true"::equals).isPresent();
         Map<String, Object> attendance = new ConcurrentHashMap<>();
+        ClientConnection connection = new ClientConnection(request);
+        BooleanSupplier isUnwanted = () -> isCancelled.get() || connection.isClosed();
         Rows rows;
         try {
-            audit.record(request, role, isFederated ? "federated" : "sql", sql);
+            audit.commit(request, role, isFederated ? "federated" : "sql", sql);
             rows = isFederated
                     ? runner.runYielding(
                             () -> client(role, attendance),
-                            isCancelled::get,
+                            isUnwanted,
                             engine -> Rows.readFederated(engine, sql, range, limit))
-                    : runner.runYielding(() -> runner.open(role), isCancelled::get, engine -> {
+                    : runner.runYielding(() -> runner.open(role), isUnwanted, engine -> {
                         engine.requireOneHarmlessQuery(sql);
                         return Rows.read(engine, sql, range, limit);
                     });
@@ -119,15 +122,18 @@ final class Queries {
                                 .toList()));
     }
 
-    void runReport(Context request, Role role) {
+    void runReport(Context request, Role role) throws IOException {
         Arguments arguments = Arguments.ofUrl(request);
-        ReportQuery query = queryOf(request.pathParam("name"), arguments.withoutScope(), arguments.scope());
+        String name = request.pathParam("name");
+        ReportQuery query = queryOf(name, arguments.withoutScope(), arguments.scope());
+        audit.append(request, role, "report", arguments.describe(name));
         Rows rows = answers.get(
                 role,
                 runner.vault(role).snapshot(),
                 query.sql(),
                 TimeRange.ALL,
-                () -> runner.run(role, engine -> Rows.read(engine, query, maxRows)));
+                () -> runner.run(
+                        role, new ClientConnection(request)::isClosed, engine -> Rows.read(engine, query, maxRows)));
         Map<String, Object> json = toJson(rows, role);
         json.put("query", query.sql());
         WebServer.answer(request, 200, json);

@@ -19,7 +19,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -29,18 +29,21 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each piece of work an engine of its own, a few at a time, and stops it at the time limit or on request. */
+/**
+ * Gives each piece of work an engine of its own, a few at a time, and stops it at the time limit or on request. Whether it
+ * is cancelled is asked on the caller's thread, both while it waits for a slot and while it runs.
+ */
 final class QueryRunner implements AutoCloseable {
     private static final int MAX_RUNNING = 4;
-    private static final int MAX_WAITING = 100;
     private static final int MAX_TRIES = 3;
     private static final Duration CHECK_INTERVAL = Duration.ofMillis(50);
 
     private final Map<Role, Vault> vaults;
     private final ApiSettings settings;
-    private final Semaphore slots = new Semaphore(MAX_RUNNING, true);
-    private final Semaphore yieldingSlots = new Semaphore(MAX_RUNNING - 1, true);
+    private final Slots slots = new Slots(MAX_RUNNING, CHECK_INTERVAL);
+    private final Slots yieldingSlots = new Slots(MAX_RUNNING - 1, CHECK_INTERVAL);
     private final ExecutorService threads = Executors.newCachedThreadPool();
+    private volatile boolean isClosed;
 
     QueryRunner(Vault vault, ApiSettings settings) {
         this.vaults = Map.of(Role.FULL, vault, Role.MASKED, vault.withoutKeys());
@@ -56,8 +59,8 @@ final class QueryRunner implements AutoCloseable {
                 vault(role), settings.threads(), GeoDatabases.open(settings.geoFiles()), settings.memoryBytes());
     }
 
-    <T> T run(Role role, Function<EmbeddedEngine, T> work) {
-        return run(List.of(slots), () -> open(role), () -> false, work);
+    <T> T run(Role role, BooleanSupplier isCancelled, Function<EmbeddedEngine, T> work) {
+        return run(List.of(slots), () -> open(role), isCancelled, work);
     }
 
     /** For work that may be long. It leaves a place for the dashboard's reports. */
@@ -67,37 +70,34 @@ final class QueryRunner implements AutoCloseable {
 
     @Override
     public void close() {
-        threads.shutdownNow();
+        isClosed = true;
+        threads.shutdown();
     }
 
     private <E extends Engine, T> T run(
-            List<Semaphore> needed, Supplier<E> engines, BooleanSupplier isCancelled, Function<E, T> work) {
+            List<Slots> needed, Supplier<E> engines, BooleanSupplier isCancelled, Function<E, T> work) {
         try {
-            take(needed);
+            requireWanted(isCancelled);
+            take(needed, isCancelled);
             AtomicReference<@Nullable Engine> running = new AtomicReference<>();
             Future<T> result = threads.submit(() -> {
                 try (E engine = engines.get()) {
                     running.set(engine);
                     return retryingIfStale(() -> work.apply(engine));
                 } finally {
-                    needed.forEach(Semaphore::release);
+                    needed.forEach(Slots::release);
                 }
             });
-            long deadlineNanos = System.nanoTime() + settings.timeLimit().toNanos();
-            while (!hasEnded(result)) {
-                if (isCancelled.getAsBoolean() || System.nanoTime() - deadlineNanos > 0) {
-                    threads.execute(() -> keepCancelling(running, result));
-                    throw isCancelled.getAsBoolean()
-                            ? new Refusal(409, "the query was cancelled")
-                            : new Refusal(
-                                    408,
-                                    "the query took more than "
-                                            + settings.timeLimit().toSeconds()
-                                            + " s; narrow the time range, or raise the server's --query-timeout");
+            try {
+                return await(result, isCancelled);
+            } finally {
+                if (!result.isDone()) {
+                    Thread canceller = new Thread(() -> keepCancelling(running, result), "query-canceller");
+                    canceller.setDaemon(true);
+                    canceller.start();
                 }
             }
-            return result.get();
-        } catch (InterruptedException e) {
+        } catch (InterruptedException | RejectedExecutionException e) {
             throw new Refusal(503, "the server is stopping");
         } catch (ExecutionException e) {
             if (e.getCause() instanceof KeyUnavailableException || e.getCause() instanceof Refusal) {
@@ -109,18 +109,43 @@ final class QueryRunner implements AutoCloseable {
         }
     }
 
-    private void take(List<Semaphore> needed) throws InterruptedException {
-        for (int taken = 0; taken < needed.size(); taken++) {
-            Semaphore next = needed.get(taken);
-            if (next.getQueueLength() >= MAX_WAITING
-                    || !next.tryAcquire(2 * settings.timeLimit().toMillis(), TimeUnit.MILLISECONDS)) {
-                needed.subList(0, taken).forEach(Semaphore::release);
-                throw new Refusal(503, "the server is busy with other queries; try again");
+    private void take(List<Slots> needed, BooleanSupplier isCancelled) throws InterruptedException {
+        int taken = 0;
+        try {
+            for (; taken < needed.size(); taken++) {
+                needed.get(taken).take(settings.timeLimit().multipliedBy(2), () -> requireWanted(isCancelled));
+            }
+        } finally {
+            if (taken < needed.size()) {
+                needed.subList(0, taken).forEach(Slots::release);
             }
         }
     }
 
-    /** A cancel that comes between two of DuckDB's steps is lost. */
+    private <T> T await(Future<T> result, BooleanSupplier isCancelled) throws InterruptedException, ExecutionException {
+        long deadlineNanos = System.nanoTime() + settings.timeLimit().toNanos();
+        while (!hasEnded(result)) {
+            requireWanted(isCancelled);
+            if (System.nanoTime() - deadlineNanos > 0) {
+                throw new Refusal(
+                        408,
+                        "the query took more than " + settings.timeLimit().toSeconds()
+                                + " s; narrow the time range, or raise the server's --query-timeout");
+            }
+        }
+        return result.get();
+    }
+
+    private void requireWanted(BooleanSupplier isCancelled) {
+        if (isClosed) {
+            throw new Refusal(503, "the server is stopping");
+        }
+        if (isCancelled.getAsBoolean()) {
+            throw new Refusal(409, "the query was cancelled");
+        }
+    }
+
+    /** An engine stops only the query that it is running, and the work may be just before one, or between two. */
     private static void keepCancelling(AtomicReference<@Nullable Engine> running, Future<?> result) {
         while (!result.isDone()) {
             Optional.ofNullable(running.get()).ifPresent(Engine::cancel);
