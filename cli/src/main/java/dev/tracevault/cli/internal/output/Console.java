@@ -16,7 +16,7 @@ import java.util.Map;
 public record Console(
         InputStream in,
         Writer out,
-        OutputStream bytesOut,
+        StandardOutput bytesOut,
         PrintWriter err,
         Terminal terminal,
         Map<String, String> environment) {

@@ -46,6 +46,10 @@ public final class QueryPrinter implements AutoCloseable {
 
     private long print(Supplier<QueryResult> query, TableStyle style) throws IOException {
         isCancelled = false;
+        return console.bytesOut().whileRead(this::cancel, () -> write(query, style));
+    }
+
+    private long write(Supplier<QueryResult> query, TableStyle style) throws IOException {
         try (ProgressMeter meter = ProgressMeter.ofFraction(console, "Querying", engine::progress);
                 QueryResult result = query.get()) {
             boolean hasRow = result.next();
