@@ -1,10 +1,12 @@
 package dev.tracevault.cli.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.demo.internal.Incident;
 import dev.tracevault.testing.Outside;
 import java.io.File;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,6 +16,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -24,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
+import org.openqa.selenium.WindowType;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -97,6 +101,13 @@ class DashboardTest {
     void logIn() throws Exception {
         open("#token=" + RunningServer.FULL_TOKEN);
         browser.manage().logs().get(LogType.BROWSER);
+    }
+
+    @AfterEach
+    void keepOneTab() {
+        List<String> tabs = List.copyOf(browser.getWindowHandles());
+        tabs.stream().skip(1).forEach(tab -> browser.switchTo().window(tab).close());
+        browser.switchTo().window(tabs.get(0));
     }
 
     @Test
@@ -185,6 +196,73 @@ class DashboardTest {
         assertThat(find("//*[@role='alert']").getText()).contains("wrong");
         find("//input[@id='token']").sendKeys(RunningServer.MASKED_TOKEN, Keys.ENTER);
         assertThat(find("//*[@class='notice']").getText()).contains("masks");
+    }
+
+    @Test
+    void loggingOutEndsEveryTabAndClearsTheSql() throws Exception {
+        String first = browser.getWindowHandle();
+        open("#/sql?query=SELECT+'was-run'");
+        String second = newTab("#/sql");
+        find("//textarea").sendKeys(" -- a draft");
+        String away = newTab("#/overview");
+        find("//h1");
+        browser.get("about:blank");
+
+        browser.switchTo().window(first);
+        find("//button[.='Log out']").click();
+        browser.navigate().refresh();
+        requireLoggedOut();
+        assertThat(browser.getCurrentUrl()).doesNotContain("was-run");
+        browser.switchTo().window(away).navigate().back();
+        requireLoggedOut();
+        newTab("#/overview");
+        requireLoggedOut();
+        browser.switchTo().window(second);
+        requireLoggedOut();
+
+        find("//input[@id='token']").sendKeys(RunningServer.MASKED_TOKEN, Keys.ENTER);
+        find("//aside//a[.='SQL']").click();
+        assertThat(find("//textarea").getDomProperty("value")).doesNotContain("a draft");
+    }
+
+    @Test
+    void theLatestLoginHoldsInEveryTab() throws Exception {
+        String first = browser.getWindowHandle();
+        newTab("#token=" + RunningServer.MASKED_TOKEN);
+        requireMasked();
+        browser.switchTo().window(first);
+        requireMasked();
+        newTab("#/logins");
+        requireMasked();
+    }
+
+    @Test
+    void theCancelButtonEndsTheQuery() throws Exception {
+        browser.get(url + "#/sql?query=" + URLEncoder.encode(DuckDbWork.ENDLESS, UTF_8));
+        DuckDbWork.awaitQueries(1);
+        find("//button[.='Cancel']").click();
+
+        assertThat(find("//*[@role='alert']").getText()).contains("cancelled");
+        DuckDbWork.awaitQueries(0);
+    }
+
+    private static String newTab(String fragment) {
+        browser.switchTo().newWindow(WindowType.TAB).get(url + fragment);
+        return browser.getWindowHandle();
+    }
+
+    private static void requireLoggedOut() {
+        find("//input[@id='token']");
+        assertThat(storedInTab()).doesNotContain(RunningServer.FULL_TOKEN);
+    }
+
+    private static void requireMasked() {
+        assertThat(find("//*[@class='notice']").getText()).contains("masks");
+        assertThat(storedInTab()).doesNotContain(RunningServer.FULL_TOKEN).containsOnlyOnce(RunningServer.MASKED_TOKEN);
+    }
+
+    private static String storedInTab() {
+        return String.valueOf(browser.executeScript("return JSON.stringify([sessionStorage, localStorage])"));
     }
 
     private static void open(String fragment) throws Exception {

@@ -1,36 +1,13 @@
-// The token lasts only as long as a tab is open. A new tab gets it from the others.
-const TOKEN = 'tracevault.token';
-const tabs = new BroadcastChannel(TOKEN);
-
-export function setToken(token) {
-  if (token) {
-    sessionStorage.setItem(TOKEN, token);
-  } else {
-    sessionStorage.removeItem(TOKEN);
-  }
-}
-
-export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
-
-export function shareTokenBetweenTabs(onReceived) {
-  tabs.onmessage = ({ data: token }) => {
-    if (token === null && hasToken()) {
-      tabs.postMessage(sessionStorage.getItem(TOKEN));
-    } else if (token !== null && !hasToken()) {
-      setToken(token);
-      onReceived();
-    }
-  };
-  if (!hasToken()) tabs.postMessage(null);
-}
+import { token, untilLogout } from './session.js';
 
 /** Rejects with the server's own message, and its status. */
 export async function request(path, { parameters = {}, body, headers, ...options } = {}) {
   const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null));
   const response = await fetch(`api/${path}?${query}`, {
+    signal: untilLogout(),
     ...options,
     body: body && JSON.stringify(body),
-    headers: { Authorization: `Bearer ${sessionStorage.getItem(TOKEN)}`, ...headers },
+    headers: { Authorization: `Bearer ${token()}`, ...headers },
   }).catch(error => {
     throw error.name === 'AbortError' ? error : new Error('The server cannot be reached.');
   });

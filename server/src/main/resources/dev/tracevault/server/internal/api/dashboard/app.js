@@ -1,5 +1,5 @@
 // The frame around the pages: logging in, navigation, the theme, and drawing whatever the URL names.
-import { hasToken, json, setToken, shareTokenBetweenTabs } from './api.js';
+import { json } from './api.js';
 import { el, fill } from './dom.js';
 import findings from './pages/findings.js';
 import health from './pages/health.js';
@@ -12,6 +12,7 @@ import traffic from './pages/traffic.js';
 import web from './pages/web.js';
 import { empty, failure } from './panel.js';
 import { rangePicker, resolveRange } from './range.js';
+import { followOtherTabs, forgetToken, logIn, logOut, token } from './session.js';
 import { current, linkTo } from './state.js';
 import { View } from './view.js';
 
@@ -32,38 +33,39 @@ async function draw() {
   const { signal } = drawing;
   document.documentElement.dataset.theme = isDark() ? 'dark' : 'light';
   if (location.hash.startsWith('#token=')) {
-    setToken(decodeURIComponent(location.hash.slice('#token='.length)));
+    logIn(decodeURIComponent(location.hash.slice('#token='.length)));
     history.replaceState(null, '', '#/overview');
   }
   try {
-    if (hasToken()) {
+    if (token() !== null) {
       drawPage(await json('status', { signal }), signal);
     } else {
       drawLogin();
     }
   } catch (error) {
+    if (signal.aborted) return;
     if (error.status === 401 || error.status === 403) {
-      setToken(null);
+      forgetToken();
       drawLogin(error.status === 401 ? 'That token is wrong, or from an earlier run of the server.' : error.message);
-    } else if (!signal.aborted) {
+    } else {
       fill(document.body, el('main.login', null, brand(), failure(error, draw)));
     }
   }
 }
 
 function drawLogin(problem) {
-  const token = el('input', { id: 'token', type: 'password', required: true, pattern: '\\s*[!-~]+\\s*', autocomplete: 'current-password' });
-  const logIn = event => {
+  const field = el('input', { id: 'token', type: 'password', required: true, pattern: '\\s*[!-~]+\\s*', autocomplete: 'current-password' });
+  const submit = event => {
     event.preventDefault();
-    setToken(token.value.trim());
+    logIn(field.value.trim());
     draw();
   };
-  fill(document.body, el('main.login', null, brand(), el('form', { onsubmit: logIn },
-    el('label', { for: 'token' }, 'Token'), token,
+  fill(document.body, el('main.login', null, brand(), el('form', { onsubmit: submit },
+    el('label', { for: 'token' }, 'Token'), field,
     problem && el('p.warning', { role: 'alert' }, problem),
     el('button.primary', null, 'Log in'),
     el('p.muted', null, 'Use the link that the server printed, or the value of TRACEVAULT_TOKEN.'))));
-  token.focus();
+  field.focus();
 }
 
 function drawPage(status, signal) {
@@ -96,10 +98,10 @@ function menu(currentPage) {
     el('div.session', null,
       el('button', { id: 'refresh', onclick: draw }, 'Refresh'),
       el('button', { id: 'theme', onclick: andDraw(() => localStorage.setItem(THEME, isDark() ? 'light' : 'dark')) }, isDark() ? 'Light' : 'Dark'),
-      el('button', { onclick: andDraw(() => setToken(null)) }, 'Log out')));
+      el('button', { onclick: andDraw(logOut) }, 'Log out')));
 }
 
 addEventListener('hashchange', draw);
 prefersDark.addEventListener('change', draw);
+followOtherTabs(draw);
 draw();
-shareTokenBetweenTabs(draw);

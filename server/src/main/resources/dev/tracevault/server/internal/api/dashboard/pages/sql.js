@@ -3,6 +3,7 @@ import { categoryChart, timeChart } from '../chart.js';
 import { el, fill, notify, save } from '../dom.js';
 import { isTime, number, seconds } from '../format.js';
 import { choice, empty, panel } from '../panel.js';
+import { randomId, untilLogout } from '../session.js';
 import { linkWith } from '../state.js';
 import { table } from '../table.js';
 
@@ -10,8 +11,9 @@ const EXAMPLE = 'SELECT dst_port, sum(bytes) AS bytes\nFROM flows\nGROUP BY dst_
 const SHOWN_ROWS = 10_000;
 const MAX_SERIES = 5;
 
-/** What was typed and not yet run outlasts a change of the time range or the theme. */
+/** What was typed and not yet run outlasts a change of the time range or the theme, but not a logout. */
 let draft = {};
+const clearDraft = () => { draft = {}; };
 
 /** Times in the first column give a line for each column of numbers. Anything else there labels bars of the last one. */
 function chartOf({ columns, rows }) {
@@ -47,7 +49,8 @@ function attendance({ sites, problems }) {
     [`${problems.length > 0 ? 'Partial answer, from' : 'Answered by'} ${sites.join(', ')}`, ...problems].join('; '));
 }
 
-function resultPanel(view, query, federated) {
+/** The query is cancelled when the signal aborts. */
+function resultPanel(view, query, federated, signal) {
   // Other sites' data may lie outside this vault's times, so only a range that was chosen limits them.
   const isChosen = ['from', 'to', 'last'].some(name => name in view.parameters);
   const body = { query, federated, ...(federated && !isChosen ? {} : view.range.parameters) };
@@ -62,14 +65,16 @@ function resultPanel(view, query, federated) {
     }
   };
   return panel({ title: 'Result', controls }, async () => {
-    const id = crypto.getRandomValues(new Uint32Array(2)).join('-');
-    // It may have just ended, which is no failure.
-    const cancel = () => request(`sql/${id}`, { method: 'DELETE' }).catch(() => {});
+    const id = randomId();
+    const connection = new AbortController();
+    // DELETE misses a query that the server has yet to hear of. Closing the connection stops that one too.
+    const cancel = () => request(`sql/${id}`, { method: 'DELETE' })
+      .catch(() => connection.abort(new DOMException('the query was cancelled', 'AbortError')));
     const start = performance.now();
-    view.signal.addEventListener('abort', cancel);
+    signal.addEventListener('abort', cancel);
     fill(controls, el('button', { onclick: cancel }, 'Cancel'));
-    const result = await json('sql', { method: 'POST', body: { ...body, id, limit: SHOWN_ROWS } }).finally(() => {
-      view.signal.removeEventListener('abort', cancel);
+    const result = await json('sql', { method: 'POST', body: { ...body, id, limit: SHOWN_ROWS }, signal: connection.signal }).finally(() => {
+      signal.removeEventListener('abort', cancel);
       fill(controls);
     });
     fill(controls,
@@ -84,7 +89,14 @@ export default {
   draw(view) {
     const { query } = view.parameters;
     const scope = choice('ask', ['vault', 'federation']);
-    const result = () => resultPanel(view, query, scope.value === 'federation');
+    let running = new AbortController();
+    view.signal.addEventListener('abort', () => running.abort());
+    untilLogout().addEventListener('abort', clearDraft);
+    const result = () => {
+      running.abort();
+      running = new AbortController();
+      return resultPanel(view, query, scope.value === 'federation', running.signal);
+    };
     const output = el('div', null, query && result());
     const run = event => {
       event.preventDefault();
@@ -96,7 +108,7 @@ export default {
     };
     const text = draft.base === query && draft.text ? draft.text : query ?? EXAMPLE;
     const editor = el('textarea', {
-      id: 'query', 'aria-label': 'Query', spellcheck: 'false', required: true, rows: Math.min(16, Math.max(6, text.split('\n').length + 1)),
+      id: 'query', 'aria-label': 'Query', spellcheck: 'false', autocomplete: 'off', required: true, rows: Math.min(16, Math.max(6, text.split('\n').length + 1)),
       oninput: () => { draft = { base: query, text: editor.value }; },
       onkeydown: event => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && run(event),
     }, text);
