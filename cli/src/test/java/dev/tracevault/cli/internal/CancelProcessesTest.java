@@ -54,11 +54,11 @@ class CancelProcessesTest {
         shell.run("""
                 await() { for try in $(seq 600); do grep -qs "$1" screen && return; sleep 0.1; done; return 1; }
                 {
-                    await 'tracevault>' && cat query && await '^60000,' || exit
+                    await 'tracevault>' && cat query && await '^20000,' || exit
                     sleep 2
                     printf '\\003'
                     await 'was cancelled' && echo 'SELECT 6 * 7;' && await '^42' && echo .quit
-                } | TERM=xterm timeout 90 script -qefc 'exec tracevault sql --format csv' /dev/null > screen
+                } | TERM=dumb timeout 90 script -qefc 'stty cols 200 rows 50; exec tracevault sql --format csv' /dev/null > screen
                 """).expect(0);
     }
 }

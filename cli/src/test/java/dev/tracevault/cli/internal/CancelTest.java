@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -88,6 +89,7 @@ class CancelTest {
     }
 
     @Test
+    @Tag("slow")
     void aPeerEndsItsViewWhenTheAskerGoesAway() throws Exception {
         Map<String, String> environment = Map.of("TRACEVAULT_KEYSTORE", folder + "/keystore");
         Outcome.of(environment, new byte[0], "peer", "init", folder + "/ca").expect(0);

@@ -14,6 +14,7 @@ import org.jline.reader.LineReaderBuilder;
 import org.jline.reader.UserInterruptException;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
+import org.jline.utils.Signals;
 
 /** The interactive SQL prompt. Its history is never saved, because queries quote addresses and names. */
 public final class Shell {
@@ -33,6 +34,8 @@ public final class Shell {
                 .dumb(true)
                 .build()) {
             terminal.handle(Terminal.Signal.INT, signal -> printer.cancel());
+            // A dumb terminal does not listen for signals itself, so Ctrl-C would end the shell with the query.
+            Signals.register("INT", () -> terminal.raise(Terminal.Signal.INT));
             LineReader reader = LineReaderBuilder.builder()
                     .terminal(terminal)
                     .parser(new ShellParser())
