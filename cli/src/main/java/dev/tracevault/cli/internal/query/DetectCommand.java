@@ -8,6 +8,7 @@ import dev.tracevault.cli.internal.options.FilterOptions;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.cli.internal.output.FindingsText;
 import dev.tracevault.cli.internal.output.ProgressMeter;
+import dev.tracevault.cli.internal.output.StandardOutput;
 import dev.tracevault.cli.internal.output.Units;
 import dev.tracevault.model.internal.scope.Field;
 import dev.tracevault.model.internal.scope.Scope;
@@ -77,7 +78,10 @@ public final class DetectCommand implements Subcommand {
         List<Rule> rules = applicable(console, detections.rules(), scope);
         Vault vault = options.openVault(console);
         try (Engine engine = options.openEngine(console, vault)) {
-            return detect(console, vault, engine, detections.on(engine), rules, scope);
+            StandardOutput.Work<Integer> work =
+                    () -> detect(console, vault, engine, detections.on(engine), rules, scope);
+            // Stored findings and the exit status are wanted even if nobody reads the output.
+            return store || failOn != null ? work.run() : console.bytesOut().whileRead(engine::cancel, work);
         }
     }
 

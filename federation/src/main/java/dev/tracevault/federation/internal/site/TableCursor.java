@@ -1,6 +1,7 @@
 package dev.tracevault.federation.internal.site;
 
 import dev.tracevault.federation.internal.query.SiteData;
+import dev.tracevault.model.internal.TracevaultException;
 import dev.tracevault.model.internal.scope.TimeRange;
 import dev.tracevault.vault.internal.Snapshot;
 import dev.tracevault.vault.internal.Vault;
@@ -14,6 +15,7 @@ import dev.tracevault.vault.internal.view.View;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +23,13 @@ import org.jspecify.annotations.Nullable;
 final class TableCursor implements SiteData.Cursor {
     private final Vault vault;
     private final Scan scan;
-    private final Iterator<Stripe> stripes;
+    private final Supplier<List<Stripe>> plan;
+    private @Nullable Iterator<Stripe> stripes;
     private @Nullable Batches current;
+    private volatile boolean isCancelled;
 
     TableCursor(Vault vault, Snapshot snapshot, String table, List<String> names, TimeRange times) {
-        ScanPlanner planner = new ScanPlanner(vault, snapshot, QueryScope.of(times), () -> {});
+        ScanPlanner planner = new ScanPlanner(vault, snapshot, QueryScope.of(times), this::checkCancelled);
         View view = planner.views().find("", table).orElseThrow();
         this.vault = vault;
         this.scan = view.scan(
@@ -33,12 +37,17 @@ final class TableCursor implements SiteData.Cursor {
                         .map(name -> view.shown().column(name).orElseThrow())
                         .toList(),
                 Filter.ANY);
-        this.stripes = planner.begin(view, scan).iterator();
+        // Planning may have to find overlaps, which is too slow for the peer's own thread.
+        this.plan = () -> planner.begin(view, scan);
     }
 
     @Override
     public List<List<@Nullable Object>> next() {
+        if (stripes == null) {
+            stripes = plan.get().iterator();
+        }
         while (current != null || stripes.hasNext()) {
+            checkCancelled();
             Batches batches = current == null ? scan.open(vault, stripes.next()) : current;
             current = batches;
             if (batches.next()) {
@@ -52,8 +61,19 @@ final class TableCursor implements SiteData.Cursor {
     }
 
     @Override
+    public void cancel() {
+        isCancelled = true;
+    }
+
+    @Override
     public void close() {
         Optional.ofNullable(current).ifPresent(Batches::close);
         current = null;
+    }
+
+    private void checkCancelled() {
+        if (isCancelled) {
+            throw new TracevaultException("the query was cancelled");
+        }
     }
 }

@@ -158,6 +158,14 @@ public final class VaultSite implements SiteData {
         return pseudonymKey.get();
     }
 
+    private boolean standsForAddress(Snapshot snapshot, String table, String column) {
+        return snapshot.table(table)
+                .filter(stored -> Tables.ALL.contains(stored) && !views.containsKey(table))
+                .flatMap(stored -> stored.column(column))
+                .map(known -> known.protection() == Protection.ADDRESSES)
+                .orElse(ADDRESS_COLUMNS.contains(column));
+    }
+
     private List<Listing> listings(Snapshot snapshot, Optional<PseudonymKey> key) {
         // Without a key, it lists an id that no plan can have.
         String keyId = sharing.hasPseudonyms() ? key.map(PseudonymKey::id).orElse("none") : "";

@@ -12,12 +12,13 @@ public final class Audit {
     public static final Column ROLE = COLUMNS.add(
             "role", ColumnType.TEXT, Protection.IDENTITIES, "The token's role, full or masked; or site and its name");
     public static final Column CLIENT_IP = COLUMNS.address("client_ip", "Where the request came from");
-    public static final Column ACTION = COLUMNS.add("action", ColumnType.TEXT, "sql, packets or federated");
+    public static final Column ACTION =
+            COLUMNS.add("action", ColumnType.TEXT, "sql, federated, report, findings or packets");
     public static final Column REQUEST =
-            COLUMNS.add("request", ColumnType.TEXT, Protection.RAW, "The query, the plan, or whose packets");
+            COLUMNS.add("request", ColumnType.TEXT, Protection.RAW, "The query, plan or report, or whose packets");
 
     public static final Table TABLE =
-            COLUMNS.build("audit", "A query or a download that a server or a peer was asked for");
+            COLUMNS.build("audit", "A query, report or download that a server or a peer was asked for");
 
     private Audit() {}
 }
