@@ -44,14 +44,16 @@ final class SenderStatus {
         List<DataFile> files = snapshot.files(Senders.TABLE).stream()
                 .filter(file -> file.maxTsMicros() >= since)
                 .toList();
-        if (files.isEmpty()
-                
-                || !canRead(vault, OFFSET)
-                || !COUNTS.stream().allMatch(column -> canRead(vault, column))) {
+        if (files.isEmpty() || !canRead(vault, OFFSET) || !COUNTS.stream().allMatch(column -> canRead(vault, column))) {
+
             return;
         }
-        List<Column> names = Stream.of(Senders.INPUT, Senders.SENDER).filter(column -> canRead(vault, column)).toList();
-        List<Column> columns = Stream.of(List.of(Table.TS, OFFSET), names, COUNTS).flatMap(List::stream).toList();
+        List<Column> names = Stream.of(Senders.INPUT, Senders.SENDER)
+                .filter(column -> canRead(vault, column))
+                .toList();
+        List<Column> columns = Stream.of(List.of(Table.TS, OFFSET), names, COUNTS)
+                .flatMap(List::stream)
+                .toList();
         Map<List<String>, long[]> totals = new TreeMap<>(Comparator.comparing(Object::toString));
         Map<List<String>, Offset> offsets = new HashMap<>();
         vault.forEachRow(files, columns, row -> {

@@ -126,7 +126,9 @@ public final class VaultSite implements SiteData {
                                 : view.open(vault, snapshot, names, range),
                         scan,
                         withPseudonyms ? key.orElseThrow(PseudonymKey::missing).pseudonyms() : null,
-                        names.stream().map(name -> standsForAddress(snapshot, scan.table(), name)).toList(),
+                        names.stream()
+                                .map(name -> standsForAddress(snapshot, scan.table(), name))
+                                .toList(),
                         log);
             }
         };
