@@ -26,6 +26,7 @@ class CollectLogsTest {
     private static final String USERS = "SELECT user_name FROM auth ORDER BY 1";
 
     /** The collector holds old times back for some seconds, to see whether they are a clock's or a backlog's. */
+    @SuppressWarnings("TimeInStaticInitializer") // A user's line must be the same each time.
     private static final Instant NOW = Instant.now();
 
     @TempDir

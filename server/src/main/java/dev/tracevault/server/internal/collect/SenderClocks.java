@@ -34,7 +34,7 @@ final class SenderClocks {
     /** What waits past a roll is written to the saved state. */
     private static final long MAX_CARRIED_BYTES = 1 << 20;
 
-    private static final int MESSAGE_OVERHEAD_BYTES = 200;
+    private static final long MESSAGE_OVERHEAD_BYTES = 200;
     private static final long SHOWN_MICROS = TimeUnit.DAYS.toMicros(1);
 
     /** {@code device} tells apart the hosts behind a relay, or in a file. */

@@ -166,7 +166,7 @@ class SenderClocksTest {
     private void send(double claimed) {
         Received message =
                 new Received(Received.Kind.SYSLOG, (long) (now * 1e9), SENDER, "", sent++, 0, ByteBuffer.allocate(0));
-        long offset = clocks.offsetOf(message, stamping, host, (long) claimed * 1_000_000);
+        long offset = clocks.offsetOf(message, stamping, host, ((long) claimed) * 1_000_000);
         if (offset != SenderClocks.HELD) {
             store(message, offset);
         }
