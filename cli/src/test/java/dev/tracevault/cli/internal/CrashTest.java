@@ -90,6 +90,7 @@ class CrashTest {
     }
 
     private void forgetSecond() throws IOException, InterruptedException {
-        shell.run("rm -r vault && cp -R vault-with-first vault").expect(0);
+        shell.run("rm -r vault keystore.pins/head-* && cp -R vault-with-first vault")
+                .expect(0);
     }
 }
