@@ -1,5 +1,6 @@
 package dev.tracevault.cli.internal;
 
+import dev.tracevault.cli.internal.command.ExitStatus;
 import dev.tracevault.cli.internal.install.NativeLibraries;
 import dev.tracevault.cli.internal.output.Console;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
@@ -22,10 +23,27 @@ public final class Main {
                 && !List.of(arguments).contains("--federated")) {
             EmbeddedEngine.preload();
         }
+        if (Tracevault.commandName(arguments).equals("collect")) {
+            Thread.setDefaultUncaughtExceptionHandler(Main::crash);
+        }
         // System.out would hide failed writes.
         OutputStream out = new FileOutputStream(FileDescriptor.out);
         Console console = Console.of(System.in, out, System.err, terminal(), System.getenv());
         System.exit(Tracevault.run(console, arguments));
+    }
+
+    /** A collector that has lost a thread would seem to run, and drop what arrives. Its spool recovers from a crash. */
+    private static void crash(Thread thread, Throwable failure) {
+        try {
+            // Another message may quote a protected value.
+            System.err.println("tracevault: stopping at once, as the thread " + thread.getName() + " failed: "
+                    + (failure instanceof OutOfMemoryError
+                            ? MemoryBudget.describeExhaustion()
+                            : failure.getClass().getName())
+                    + "\n  The next start commits what is in the spool.");
+        } finally {
+            Runtime.getRuntime().halt(ExitStatus.FAILED);
+        }
     }
 
     private static void configureLibraryLogs(boolean verbose) {

@@ -77,6 +77,8 @@ class KeysAndMasksTest {
             assertThat(owner(command).expect(0).out()).contains(Incident.ATTACKER);
             assertThat(owner(command + " --masked").expect(0).out()).doesNotContain(Incident.ATTACKER);
         }
+        assertThat(owner("detect --masked").err()).contains("may miss");
+        assertThat(owner("detect --mask-missing").err()).doesNotContain("may miss");
         assertThat(owner("sql --federated --masked 1").expect(2).err()).contains("--masked");
     }
 

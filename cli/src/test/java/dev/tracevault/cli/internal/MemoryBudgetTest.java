@@ -96,6 +96,34 @@ class MemoryBudgetTest {
         assertThat(Integer.parseInt(outcome.out().strip())).as("peak MiB").isLessThan(600);
     }
 
+    @Test
+    void largeAnswersLeaveACollectorItsHeap() throws Exception {
+        Files.writeString(
+                folder.resolve("large.json"),
+                "{\"query\": \"SELECT repeat('x', 300) || chr(8364) || range FROM range(100000)\"}");
+        Files.writeString(folder.resolve("line"), CollectLogsTest.line("ada"));
+
+        Outcome outcome = shell.run("""
+                export TRACEVAULT_TOKEN=a-token-for-everything
+                tracevault collect --memory 400M --syslog 0 --serve --listen 0 --no-detect 2>log & collector=$!
+                until url=$(grep 'tracevault is listening' log | grep -o 'http://[0-9.:]*'); do
+                    kill -0 $collector || exit 1; sleep 0.1
+                done
+                for n in 1 2 3 4 5 6; do
+                    curl -s -H "Authorization: Bearer $TRACEVAULT_TOKEN" -d @large.json "$url/api/sql" | tail -c 18 >answer$n &
+                    asking="$asking $!"
+                done
+                wait $asking
+                cat line >"/dev/udp/127.0.0.1/$(sed -n 's/.*syslog on udp 127.0.0.1:\\([0-9]*\\).*/\\1/p' log)"
+                kill $collector
+                cat answer?
+                wait $collector
+                """).expect(0);
+
+        assertThat(outcome.out()).isEqualTo(",\"truncated\":true}".repeat(6));
+        assertThat(shell.query("SELECT user_name FROM auth")).containsExactly("ada");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"SEGV", "ABRT"})
     void crashLeavesNoFileAndNoBanner(String signal) throws Exception {

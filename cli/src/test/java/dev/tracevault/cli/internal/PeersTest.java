@@ -225,7 +225,9 @@ class PeersTest {
         Outcome.of(
                         home.resolve("vault"),
                         home.resolve("keystore"),
-                        CollectLogsTest.line(name).getBytes(UTF_8),
+                        CollectLogsTest.line(name)
+                                .replaceFirst("\\S+", "2026-01-01T10:00:00Z")
+                                .getBytes(UTF_8),
                         "ingest",
                         "-")
                 .expect(0);

@@ -38,6 +38,11 @@ class RollbackTest {
             assertThat(refused.out()).isEmpty();
             assertThat(refused.err()).contains("ends at commit 2", "seen commit 3", "tracevault keys trust --restored");
         }
+        Path link = Files.createSymbolicLink(folder.resolve("link"), folder.resolve("vault"));
+        assertThat(as("owner", "sql", "--vault", link.toString(), COUNT)
+                        .expect(1)
+                        .err())
+                .contains("gone back");
         assertThat(as("owner", "compact").expect(1).err()).contains("gone back");
 
         Files.move(folder.resolve("aside"), entry);

@@ -35,6 +35,10 @@ final class ColumnAccess {
                 && policy.get().keyName(table, column).filter(keys::isWithheld).isPresent();
     }
 
+    boolean hasShownMasks() {
+        return !announced.isEmpty();
+    }
+
     boolean hasPseudonyms(String table, Column column) {
         return policy.get().mask(table, column) == Mask.PSEUDONYM;
     }

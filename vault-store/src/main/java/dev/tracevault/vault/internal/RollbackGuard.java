@@ -5,11 +5,16 @@ import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.Pins;
 import dev.tracevault.keys.internal.Signer;
 import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.model.internal.Digests;
 import dev.tracevault.model.internal.TracevaultException;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Refuses a vault that has lost commits which this user has seen. Signatures cannot show that, since what is left was
@@ -20,6 +25,7 @@ final class RollbackGuard {
 
     private final Layout layout;
     private final Signer signer;
+    private final List<String> places;
     private final Pins pins;
     private final KeyUser user;
     private String checkedDigest = "";
@@ -28,6 +34,7 @@ final class RollbackGuard {
     RollbackGuard(Layout layout, Signer signer, Keystore keystore) {
         this.layout = layout;
         this.signer = signer;
+        this.places = placesOf(layout);
         this.pins = new Pins(keystore);
         this.user = keystore.user();
     }
@@ -56,11 +63,27 @@ final class RollbackGuard {
     }
 
     void accept(Snapshot head) {
-        pins.pinHead(layout.place(), signer, new Pins.Head(head.version(), head.headDigest()));
+        places.forEach(place -> pins.pinHead(place, signer, new Pins.Head(head.version(), head.headDigest())));
+    }
+
+    /** Both the name and where its links lead, so that neither another name nor a redirected link escapes the pin. */
+    private static List<String> placesOf(Layout layout) {
+        try {
+            return Stream.of(
+                            layout.place(),
+                            layout.isLocal() ? layout.folder().toRealPath().toString() : layout.place())
+                    .distinct()
+                    .toList();
+        } catch (IOException e) {
+            throw FileErrors.cannot("find", layout.folder(), e);
+        }
     }
 
     private Pins.Head newestSeen() {
-        return pins.newestHead(layout.place(), signer).orElse(NOTHING_SEEN);
+        return places.stream()
+                .flatMap(place -> pins.newestHead(place, signer).stream())
+                .max(Comparator.comparingLong(Pins.Head::version))
+                .orElse(NOTHING_SEEN);
     }
 
     private Optional<String> digestOf(long version, Snapshot head) {

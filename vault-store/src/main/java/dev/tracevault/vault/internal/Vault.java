@@ -189,6 +189,11 @@ public final class Vault implements Stripes {
         return access.isMasked(table.name(), column);
     }
 
+    /** Whether any column that was read so far showed its mask. */
+    public boolean hasShownMasks() {
+        return access.hasShownMasks();
+    }
+
     /** Whether this user is not meant to have the column's key. */
     public boolean isWithheld(Table table, Column column) {
         return policy().keyName(table.name(), column).filter(keys::isWithheld).isPresent();

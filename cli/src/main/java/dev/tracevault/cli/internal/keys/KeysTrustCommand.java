@@ -42,9 +42,10 @@ final class KeysTrustCommand implements Subcommand {
             console.tell("From now on " + folder + " must be signed by this signer.");
         }
         if (isRestored) {
-            console.tell("Accepted " + folder + " at commit "
-                    + Vault.acceptRestored(folder, keystore).version()
-                    + ". Whatever came later is not in it; 'tracevault verify' checks the rest.");
+            console.tell(
+                    "Accepted " + folder + " at commit "
+                            + Vault.acceptRestored(folder, keystore).version()
+                            + ". Whatever came later is not in it; 'tracevault verify' checks the rest. Restart any server or collector that uses it.");
         }
         return ExitStatus.DONE;
     }

@@ -122,6 +122,9 @@ public final class DetectCommand implements Subcommand {
         FindingsText.print(console, options.format(), findings, showsEvidence);
         console.out().flush();
         detector.notes().forEach(console::tell);
+        if (vault.hasShownMasks()) {
+            console.tell(Detections.MASKED_NOTE);
+        }
         console.tell(Units.count(findings.size(), "finding")
                 + (store ? ", " + FindingStore.store(vault, detector, found) + " of them new." : "."));
         Severity least = failOn;

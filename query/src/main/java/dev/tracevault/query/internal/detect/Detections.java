@@ -11,6 +11,9 @@ import java.util.stream.Collectors;
 
 /** The rules to run, and what the user has allowed besides the table {@code allowlist}. */
 public record Detections(List<Rule> rules, AllowList allowed) {
+    public static final String MASKED_NOTE =
+            "The rules see only masks of addresses and names, so they may miss what the real values would show.";
+
     public static Detections standard() {
         return new Detections(List.copyOf(Rules.load(List.of()).values()), new AllowList(List.of()));
     }

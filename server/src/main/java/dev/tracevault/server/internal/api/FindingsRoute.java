@@ -68,8 +68,7 @@ final class FindingsRoute implements WebServer.Route {
         List<String> errors = new ArrayList<>();
         Set<String> notes = new LinkedHashSet<>();
         if (role == Role.MASKED) {
-            notes.add(
-                    "The rules see only masks of addresses and names, so they may miss what a full token would show.");
+            notes.add(Detections.MASKED_NOTE);
         }
         for (Rule rule : detections.rules()) {
             Optional<Field> lacking = rule.cannotApply(scope);

@@ -103,6 +103,10 @@ final class QueryRunner implements AutoCloseable {
             if (e.getCause() instanceof KeyUnavailableException || e.getCause() instanceof Refusal) {
                 throw (TracevaultException) e.getCause();
             }
+            if (e.getCause() instanceof OutOfMemoryError) {
+                throw new Refusal(
+                        400, "the server's heap cannot hold this answer; ask for less, or raise its --memory");
+            }
             throw e.getCause() instanceof TracevaultException wrong
                     ? new Refusal(400, String.valueOf(wrong.getMessage()))
                     : new IllegalStateException(e.getCause());

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 /** A query's result, up to the limits. */
 record Rows(
         List<String> columns, List<List<@Nullable Object>> values, boolean isTruncated, List<String> notes, int bytes) {
-    private static final long MAX_BYTES = 32 << 20;
+    /** Four are made at once, and each takes many times this as objects and then as text, beside a collector's data. */
+    private static final long MAX_BYTES =
+            Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 64);
+
     private static final int CELL_BYTES = 24;
 
     static Rows read(Engine engine, String sql, TimeRange range, int maxRows) {

@@ -90,6 +90,24 @@ final class SenderClock {
         }
     }
 
+    /** Whether it is behind, and nothing but a round offset could speak for a wrong clock. */
+    boolean isUnprovenBehind() {
+        return run != null
+                && run.offsetMicros() < offsetMicros
+                && !isNear(run.offsetMicros(), 0)
+                && !run.isSteadyFor(STEADY_MICROS);
+    }
+
+    boolean isRound() {
+        return run != null && stamping.isRound(run.offsetMicros());
+    }
+
+    /** Takes the messages in doubt for delayed ones. */
+    void dismissRun(Verdict verdict) {
+        run = null;
+        verdict.reached(offsetMicros);
+    }
+
     /** Whether the next few seconds may yet change the decision. */
     boolean isWorthWaitingAt(long nowMicros) {
         return run != null

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -118,11 +119,16 @@ final class SenderClocks {
 
     /** Releases all but the messages that came too near to the roll's end to be judged. */
     void endRoll(long endMicros, boolean isLast) {
+        Set<IpAddress> backlogged = relaysWithBacklogs();
         long carriedBytes = 0;
         for (Sender sender : senders.values()) {
             long bytes = sender.held.stream().mapToLong(SenderClocks::bytesOf).sum();
             if (!isLast && mayWait(sender, endMicros) && carriedBytes + bytes <= MAX_CARRIED_BYTES) {
                 carriedBytes += bytes;
+            } else if (sender.clock.isUnprovenBehind()
+                    && sender.clock.isRound()
+                    && backlogged.contains(sender.key.address())) {
+                sender.clock.dismissRun(sender);
             } else {
                 decide(sender);
             }
@@ -164,6 +170,18 @@ final class SenderClocks {
         Key key = new Key(stamping, record.from(), record.name(), record.number());
         restored = new Sender(key, SenderClock.readFrom(stamping, record.bytes().duplicate()));
         senders.put(key, restored);
+    }
+
+    /** A relay's backlog has hosts that are behind by any amount, and so some that seem by chance to be in a zone. */
+    private Set<IpAddress> relaysWithBacklogs() {
+        Map<IpAddress, Integer> oddLessRound = new HashMap<>();
+        for (Sender sender : senders.values()) {
+            if (sender.key.address() != null && !sender.held.isEmpty() && sender.clock.isUnprovenBehind()) {
+                oddLessRound.merge(sender.key.address(), sender.clock.isRound() ? -1 : 1, Integer::sum);
+            }
+        }
+        oddLessRound.values().removeIf(excess -> excess <= 0);
+        return oddLessRound.keySet();
     }
 
     private Sender senderOf(Key key) {

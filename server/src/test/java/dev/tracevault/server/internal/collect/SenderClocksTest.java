@@ -145,6 +145,18 @@ class SenderClocksTest {
     }
 
     @Test
+    void aRelaysBacklogKeepsTheTimesOfHostsThatAreBehindByAZoneByChance() {
+        for (host = 200; host > 0; host--) {
+            live(1, 0.001, -120 * host);
+        }
+        pass(HOUR);
+        for (host = 200; host > 0; host--) {
+            live(1, 0.001, 0);
+        }
+        assertThat(stop()).hasSize(400).containsOnly(0L);
+    }
+
+    @Test
     void aQuietSenderIsCorrectedFromItsSecondMessage() {
         live(3, HOUR, -421);
         assertThat(stop()).containsExactly(0L, -421L, -421L);
