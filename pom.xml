@@ -19,28 +19,27 @@
   </licenses>
 
   <modules>
-    <module>model</module>
-    <module>testing</module>
-    <module>capture</module>
-    <module>netflow</module>
-    <module>authlog</module>
-    <module>storage</module>
-    <module>keys</module>
-    <module>seal</module>
-    <!-- Not "vault": that is where the command puts its data by default. -->
-    <module>vault-store</module>
-    <module>ingest</module>
-    <module>query</module>
-    <module>federation</module>
-    <module>server</module>
+    <module>core/model</module>
+    <module>dev/testing</module>
+    <module>formats/capture</module>
+    <module>formats/netflow</module>
+    <module>formats/logs</module>
+    <module>store/filesystem</module>
+    <module>store/keys</module>
+    <module>store/seal</module>
+    <module>store/vault</module>
+    <module>pipeline/ingest</module>
+    <module>analysis/query</module>
+    <module>analysis/federation</module>
+    <module>serve/http</module>
     <module>demo</module>
     <module>cli</module>
-    <module>mapreduce</module>
+    <module>cluster/mapreduce</module>
     <module>cluster</module>
-    <module>key-provider</module>
+    <module>cluster/key-provider</module>
     <module>examples</module>
-    <module>bench</module>
-    <module>fuzz</module>
+    <module>dev/bench</module>
+    <module>dev/fuzz</module>
   </modules>
 
   <properties>
@@ -243,8 +242,8 @@
     <profile>
       <id>slow</id>
       <modules>
-        <module>testing/minikms</module>
-        <module>testing/hive</module>
+        <module>dev/minikms</module>
+        <module>dev/hive</module>
       </modules>
       <properties>
         <test.excludedGroups>none</test.excludedGroups>

@@ -153,7 +153,8 @@ class LauncherTest {
 
     private static Path copyOfTheProject(Path copy) throws IOException, InterruptedException {
         Files.createDirectory(copy);
-        String copySources = "cd \"$0\" && tar cf - tracevault pom.xml .mvn */pom.xml */src/main | tar xf - -C \"$1\"";
+        String copySources =
+                "cd \"$0\" && tar cf - tracevault pom.xml .mvn */pom.xml */*/pom.xml */src/main */*/src/main | tar xf - -C \"$1\"";
         Outside.run("sh", "-c", copySources, Outside.projectRoot().toString(), copy.toString());
         return copy;
     }
