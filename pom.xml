@@ -158,7 +158,7 @@
                 <arguments>
                   <argument>-cp</argument>
                   <classpath/>
-                  <argument>dev.tracevault.cli.internal.install.Distribution</argument>
+                  <argument>dev.tracevault.cli.install.Distribution</argument>
                   <argument>${project.build.directory}/distribution</argument>
                   <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
                 </arguments>

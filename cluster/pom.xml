@@ -276,7 +276,7 @@
                   <transformers>
                     <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                     <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                      <mainClass>dev.tracevault.cli.internal.Main</mainClass>
+                      <mainClass>dev.tracevault.cli.Main</mainClass>
                     </transformer>
                   </transformers>
                 </configuration>

@@ -10,7 +10,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>tracevault-authlog</artifactId>
+  <artifactId>tracevault-logs</artifactId>
   <description>Syslog lines to login attempts</description>
 
   <dependencies>

@@ -26,7 +26,7 @@
     </dependency>
     <dependency>
       <groupId>dev.tracevault</groupId>
-      <artifactId>tracevault-authlog</artifactId>
+      <artifactId>tracevault-logs</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

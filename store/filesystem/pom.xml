@@ -10,7 +10,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>tracevault-storage</artifactId>
+  <artifactId>tracevault-filesystem</artifactId>
   <description>Hadoop's file systems as ordinary paths</description>
 
   <dependencies>

@@ -25,7 +25,7 @@
     </dependency>
     <dependency>
       <groupId>dev.tracevault</groupId>
-      <artifactId>tracevault-storage</artifactId>
+      <artifactId>tracevault-filesystem</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

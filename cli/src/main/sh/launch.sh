@@ -121,7 +121,7 @@ archive_classes() {
     small="-Xmx$((limit < 1024 ? limit / 2 : 512))m"
     if ! {
         (exec_java "$small" -XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList="$scratch/classes" \
-            dev.tracevault.cli.internal.install.Rehearsal "$scratch") &&
+            dev.tracevault.cli.install.Rehearsal "$scratch") &&
             grep -Ev "$unarchived" "$scratch/classes" >"$scratch/list" &&
             (exec_java "$small" -Xshare:dump -XX:SharedClassListFile="$scratch/list" -XX:SharedArchiveFile="$scratch/archive")
     } >"${archive%/*}/archive.log" 2>&1; then
@@ -219,7 +219,7 @@ launch() {
     set -- $tuning -XX:+DisableAttachMechanism \
         -Dtracevault.program="$0" -Dtracevault.terminals="$terminals" -Dtracevault.columns="${size#* }" \
         -Dtracevault.memory.asked="$asked" -Dtracevault.memory.setBy="$budget_by" \
-        ${TRACEVAULT_JAVA_OPTS:-} $memory_options $no_dumps dev.tracevault.cli.internal.Main "$@"
+        ${TRACEVAULT_JAVA_OPTS:-} $memory_options $no_dumps dev.tracevault.cli.Main "$@"
     if [ -s "$archive" ]; then set -- -XX:SharedArchiveFile="$archive" "$@"; fi
     exec_java "$@"
 }

@@ -1,13 +1,13 @@
 package dev.tracevault.cluster;
 
-import dev.tracevault.capture.internal.framing.Boundary;
-import dev.tracevault.capture.internal.framing.CaptureFormat;
-import dev.tracevault.capture.internal.framing.FramingText;
-import dev.tracevault.capture.internal.framing.Split;
-import dev.tracevault.capture.internal.packet.Packet;
+import dev.tracevault.capture.framing.Boundary;
+import dev.tracevault.capture.framing.CaptureFormat;
+import dev.tracevault.capture.framing.FramingText;
+import dev.tracevault.capture.framing.Split;
+import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.cluster.internal.formats.Mark;
 import dev.tracevault.cluster.internal.formats.RecordScanner;
-import dev.tracevault.model.internal.Content;
+import dev.tracevault.model.Content;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

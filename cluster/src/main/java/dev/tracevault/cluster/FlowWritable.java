@@ -1,9 +1,9 @@
 package dev.tracevault.cluster;
 
-import dev.tracevault.model.internal.AddressText;
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.model.internal.tables.Flows;
+import dev.tracevault.model.AddressText;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Flows;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

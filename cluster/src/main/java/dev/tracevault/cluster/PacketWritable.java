@@ -1,9 +1,9 @@
 package dev.tracevault.cluster;
 
-import dev.tracevault.capture.internal.packet.Packet;
-import dev.tracevault.capture.internal.packet.PacketDecoder;
-import dev.tracevault.model.internal.AddressText;
-import dev.tracevault.model.internal.IpProtocol;
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.packet.PacketDecoder;
+import dev.tracevault.model.AddressText;
+import dev.tracevault.model.IpProtocol;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.tracevault.cluster;
 
-import dev.tracevault.capture.internal.extract.PcapWriter;
+import dev.tracevault.capture.extract.PcapWriter;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tracevault.demo.internal.Incident;
+import dev.tracevault.demo.Incident;
 import dev.tracevault.testing.Compatibility;
 import dev.tracevault.testing.Moto;
 import dev.tracevault.testing.Outside;

@@ -17,10 +17,12 @@ import org.junit.jupiter.api.Test;
 /** It is in this module because no other has every library on its class path. */
 class JavaSurfaceTest {
     private static final List<String> SURFACE = new ClassFileImporter()
-                    .withImportOption(
-                            location -> Stream.of("/internal/", "dev/tracevault/testing/", "dev/tracevault/examples/")
-                                    .noneMatch(location::contains))
-                    .importPackages("dev.tracevault")
+                    .withImportOption(location -> !location.contains("/internal/"))
+                    .importPackages(
+                            "dev.tracevault.cluster",
+                            "dev.tracevault.keys",
+                            "dev.tracevault.query",
+                            "dev.tracevault.seal")
                     .stream()
                     .map(JavaClass::reflect)
                     .filter(type -> Modifier.isPublic(type.getModifiers()))

@@ -1,13 +1,13 @@
 package dev.tracevault.query;
 
+import dev.tracevault.filesystem.Places;
 import dev.tracevault.keys.internal.Keystore;
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
-import dev.tracevault.storage.internal.Places;
-import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.vault.Vault;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal;
 
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,12 +1,12 @@
 package dev.tracevault.bench;
 
-import dev.tracevault.capture.internal.CaptureReader;
-import dev.tracevault.capture.internal.PacketConsumer;
-import dev.tracevault.capture.internal.framing.CaptureFormat;
-import dev.tracevault.capture.internal.packet.Packet;
-import dev.tracevault.model.internal.ArrayContent;
-import dev.tracevault.model.internal.IpProtocol;
-import dev.tracevault.model.internal.Source;
+import dev.tracevault.capture.CaptureReader;
+import dev.tracevault.capture.PacketConsumer;
+import dev.tracevault.capture.framing.CaptureFormat;
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.model.ArrayContent;
+import dev.tracevault.model.IpProtocol;
+import dev.tracevault.model.Source;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

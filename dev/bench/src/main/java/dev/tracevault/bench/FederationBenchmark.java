@@ -1,8 +1,8 @@
 package dev.tracevault.bench;
 
-import dev.tracevault.federation.internal.tls.Authority;
+import dev.tracevault.federation.tls.Authority;
 import dev.tracevault.keys.internal.Keystore;
-import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.vault.Vault;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

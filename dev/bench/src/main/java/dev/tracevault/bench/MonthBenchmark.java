@@ -1,7 +1,7 @@
 package dev.tracevault.bench;
 
 import dev.tracevault.keys.internal.Keystore;
-import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.vault.Vault;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,15 +1,15 @@
 package dev.tracevault.bench;
 
-import dev.tracevault.ingest.internal.ExportFamily;
-import dev.tracevault.ingest.internal.FlowWriters;
-import dev.tracevault.ingest.internal.LiveSources;
-import dev.tracevault.model.internal.ArrayContent;
-import dev.tracevault.model.internal.Source;
-import dev.tracevault.netflow.internal.ExportDecoder;
-import dev.tracevault.netflow.internal.ExportFile;
-import dev.tracevault.netflow.internal.SamplingOverrides;
-import dev.tracevault.vault.internal.Transaction;
-import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.ingest.ExportFamily;
+import dev.tracevault.ingest.FlowWriters;
+import dev.tracevault.ingest.LiveSources;
+import dev.tracevault.model.ArrayContent;
+import dev.tracevault.model.Source;
+import dev.tracevault.netflow.ExportDecoder;
+import dev.tracevault.netflow.ExportFile;
+import dev.tracevault.netflow.SamplingOverrides;
+import dev.tracevault.vault.Transaction;
+import dev.tracevault.vault.Vault;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -2,8 +2,8 @@ package dev.tracevault.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.federation.internal.routing.Can;
-import dev.tracevault.federation.internal.sim.Experiment;
+import dev.tracevault.federation.routing.Can;
+import dev.tracevault.federation.sim.Experiment;
 import java.awt.Color;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,16 +2,16 @@ package dev.tracevault.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.federation.internal.Protocol;
-import dev.tracevault.federation.internal.net.Message;
-import dev.tracevault.federation.internal.plan.Expression;
-import dev.tracevault.federation.internal.plan.Operator;
-import dev.tracevault.federation.internal.plan.Plan;
-import dev.tracevault.federation.internal.plan.Relation;
-import dev.tracevault.federation.internal.query.QueryMessages;
-import dev.tracevault.federation.internal.routing.Zone;
-import dev.tracevault.federation.internal.store.Tuples;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.federation.Protocol;
+import dev.tracevault.federation.net.Message;
+import dev.tracevault.federation.plan.Expression;
+import dev.tracevault.federation.plan.Operator;
+import dev.tracevault.federation.plan.Plan;
+import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.query.QueryMessages;
+import dev.tracevault.federation.routing.Zone;
+import dev.tracevault.federation.store.Tuples;
+import dev.tracevault.model.TracevaultException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;

@@ -2,12 +2,12 @@ package dev.tracevault.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.ColumnType;
-import dev.tracevault.model.internal.Hashes;
-import dev.tracevault.model.internal.RowSink;
-import dev.tracevault.model.internal.RowWriter;
-import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.Hashes;
+import dev.tracevault.model.RowSink;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.Table;
 import java.util.IdentityHashMap;
 
 /** Refuses rows that a vault could not store, and sums up the rest in a way that ignores their order. */

@@ -1,7 +1,7 @@
 package dev.tracevault.fuzz;
 
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.RowWriter;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.RowWriter;
 
 /** Counts rows, and fails on a number that is negative or does not fit its column. */
 final class StorableRows implements RowWriter {

@@ -3,11 +3,11 @@ package dev.tracevault.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.model.internal.AddressText;
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.RowSink;
-import dev.tracevault.model.internal.RowWriter;
-import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.AddressText;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.RowSink;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.Table;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package dev.tracevault.testing;
 
-import dev.tracevault.model.internal.IpAddress;
+import dev.tracevault.model.IpAddress;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

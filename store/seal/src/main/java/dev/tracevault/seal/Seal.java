@@ -1,8 +1,9 @@
 package dev.tracevault.seal;
 
+import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.MasterKeys;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.PartCache;
@@ -14,7 +15,6 @@ import dev.tracevault.seal.internal.SealingKey;
 import dev.tracevault.seal.internal.SealingStream;
 import dev.tracevault.seal.internal.UnsealingChannel;
 import dev.tracevault.seal.internal.UnsealingStream;
-import dev.tracevault.storage.internal.RandomInput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,8 +1,8 @@
 package dev.tracevault.query.internal;
 
-import dev.tracevault.model.internal.IpAddress;
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.model.internal.scope.Subnet;
+import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.scope.Subnet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

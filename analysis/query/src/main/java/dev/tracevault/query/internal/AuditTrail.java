@@ -2,13 +2,13 @@ package dev.tracevault.query.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.model.internal.IpAddress;
-import dev.tracevault.model.internal.Micros;
-import dev.tracevault.model.internal.RowWriter;
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.model.internal.tables.Audit;
-import dev.tracevault.vault.internal.Transaction;
-import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.Micros;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.tables.Audit;
+import dev.tracevault.vault.Transaction;
+import dev.tracevault.vault.Vault;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;

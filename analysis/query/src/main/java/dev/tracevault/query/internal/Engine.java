@@ -1,8 +1,8 @@
 package dev.tracevault.query.internal;
 
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.model.internal.scope.TimeRange;
-import dev.tracevault.vault.internal.ColumnPolicy;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.vault.ColumnPolicy;
 import java.util.List;
 
 /** Answers SQL about one vault, one query at a time. */

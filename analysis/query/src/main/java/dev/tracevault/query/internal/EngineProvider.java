@@ -1,6 +1,6 @@
 package dev.tracevault.query.internal;
 
-import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.vault.Vault;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the engine of a cluster. It is found through {@link java.util.ServiceLoader}. */

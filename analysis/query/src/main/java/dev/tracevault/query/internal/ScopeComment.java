@@ -1,13 +1,13 @@
 package dev.tracevault.query.internal;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import dev.tracevault.model.internal.RowWriter;
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.model.internal.scope.Field;
-import dev.tracevault.model.internal.scope.Scope;
-import dev.tracevault.model.internal.scope.TimeRange;
-import dev.tracevault.model.internal.scope.TimeText;
-import dev.tracevault.vault.internal.view.QueryScope;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.scope.Field;
+import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.model.scope.TimeText;
+import dev.tracevault.vault.view.QueryScope;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;

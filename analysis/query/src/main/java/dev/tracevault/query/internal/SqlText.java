@@ -2,15 +2,15 @@ package dev.tracevault.query.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.model.internal.Digests;
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.model.internal.scope.TimeRange;
-import dev.tracevault.model.internal.tables.Tables;
-import dev.tracevault.vault.internal.DataFile;
-import dev.tracevault.vault.internal.Snapshot;
-import dev.tracevault.vault.internal.view.QueryScope;
-import dev.tracevault.vault.internal.view.ScanPlanner;
-import dev.tracevault.vault.internal.view.Views;
+import dev.tracevault.model.Digests;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.model.tables.Tables;
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.Snapshot;
+import dev.tracevault.vault.view.QueryScope;
+import dev.tracevault.vault.view.ScanPlanner;
+import dev.tracevault.vault.view.Views;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;

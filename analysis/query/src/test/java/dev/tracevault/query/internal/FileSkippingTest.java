@@ -3,12 +3,12 @@ package dev.tracevault.query.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.model.internal.scope.TimeRange;
-import dev.tracevault.model.internal.tables.Flows;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.model.tables.Flows;
 import dev.tracevault.query.internal.duckdb.DuckDb;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
-import dev.tracevault.vault.internal.DataFile;
+import dev.tracevault.vault.DataFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

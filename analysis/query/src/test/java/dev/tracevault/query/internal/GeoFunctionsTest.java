@@ -3,7 +3,7 @@ package dev.tracevault.query.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.testing.MaxMindFiles;
 import java.nio.file.Files;

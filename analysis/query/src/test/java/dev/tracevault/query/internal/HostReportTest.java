@@ -2,12 +2,12 @@ package dev.tracevault.query.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.model.internal.tables.Auth;
-import dev.tracevault.model.internal.tables.Connections;
-import dev.tracevault.model.internal.tables.Dns;
-import dev.tracevault.model.internal.tables.Flows;
-import dev.tracevault.model.internal.tables.Http;
-import dev.tracevault.model.internal.tables.Tls;
+import dev.tracevault.model.tables.Auth;
+import dev.tracevault.model.tables.Connections;
+import dev.tracevault.model.tables.Dns;
+import dev.tracevault.model.tables.Flows;
+import dev.tracevault.model.tables.Http;
+import dev.tracevault.model.tables.Tls;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

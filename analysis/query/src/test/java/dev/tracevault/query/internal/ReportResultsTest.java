@@ -2,8 +2,8 @@ package dev.tracevault.query.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.model.internal.RowWriter;
-import dev.tracevault.model.internal.tables.Flows;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.tables.Flows;
 import dev.tracevault.query.internal.report.Reports;
 import java.nio.file.Path;
 import java.util.List;

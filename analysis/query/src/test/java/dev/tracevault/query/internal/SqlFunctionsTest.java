@@ -3,8 +3,8 @@ package dev.tracevault.query.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.tracevault.cluster.internal.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.model.internal.Digests;
+import dev.tracevault.model.Digests;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,8 +1,8 @@
 package dev.tracevault.cluster.internal.formats;
 
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.RowWriter;
-import dev.tracevault.model.internal.Table;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.tracevault.cluster.internal.formats;
 
-import dev.tracevault.ingest.internal.input.ContentStream;
-import dev.tracevault.ingest.internal.input.FileInput;
-import dev.tracevault.ingest.internal.input.OpenContent;
-import dev.tracevault.model.internal.Content;
+import dev.tracevault.filesystem.RandomInput;
+import dev.tracevault.ingest.input.ContentStream;
+import dev.tracevault.ingest.input.FileInput;
+import dev.tracevault.ingest.input.OpenContent;
+import dev.tracevault.model.Content;
 import dev.tracevault.seal.internal.PartCache;
-import dev.tracevault.storage.internal.RandomInput;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.formats;
 
-import dev.tracevault.model.internal.Content;
+import dev.tracevault.model.Content;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

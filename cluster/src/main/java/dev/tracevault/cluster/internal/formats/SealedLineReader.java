@@ -2,10 +2,10 @@ package dev.tracevault.cluster.internal.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.ingest.internal.input.ContentStream;
-import dev.tracevault.ingest.internal.input.FileInput;
-import dev.tracevault.ingest.internal.input.OpenContent;
-import dev.tracevault.model.internal.Content;
+import dev.tracevault.ingest.input.ContentStream;
+import dev.tracevault.ingest.input.FileInput;
+import dev.tracevault.ingest.input.OpenContent;
+import dev.tracevault.model.Content;
 import dev.tracevault.seal.internal.PartCache;
 import dev.tracevault.seal.internal.SealedFile;
 import java.io.Closeable;

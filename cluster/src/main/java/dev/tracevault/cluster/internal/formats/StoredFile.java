@@ -1,8 +1,8 @@
 package dev.tracevault.cluster.internal.formats;
 
-import dev.tracevault.model.internal.Digests;
+import dev.tracevault.filesystem.RandomInput;
+import dev.tracevault.model.Digests;
 import dev.tracevault.seal.internal.Header;
-import dev.tracevault.storage.internal.RandomInput;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;

@@ -1,9 +1,9 @@
 package dev.tracevault.cluster.internal.hive;
 
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.vault.internal.hive.HiveTable;
-import dev.tracevault.vault.internal.hive.Metastores.Action;
-import dev.tracevault.vault.internal.hive.Metastores.Outcome;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.hive.HiveTable;
+import dev.tracevault.vault.hive.Metastores.Action;
+import dev.tracevault.vault.hive.Metastores.Outcome;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;

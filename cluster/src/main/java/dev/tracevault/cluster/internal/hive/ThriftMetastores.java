@@ -1,9 +1,9 @@
 package dev.tracevault.cluster.internal.hive;
 
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.vault.internal.hive.HiveTable;
-import dev.tracevault.vault.internal.hive.Metastores;
-import dev.tracevault.vault.internal.hive.Metastores.Outcome;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.hive.HiveTable;
+import dev.tracevault.vault.hive.Metastores;
+import dev.tracevault.vault.hive.Metastores.Outcome;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.spark;
 
-import dev.tracevault.storage.internal.HadoopSettings;
+import dev.tracevault.filesystem.HadoopSettings;
 import java.io.Serializable;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;

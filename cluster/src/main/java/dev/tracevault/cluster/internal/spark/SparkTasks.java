@@ -1,8 +1,8 @@
 package dev.tracevault.cluster.internal.spark;
 
-import dev.tracevault.storage.internal.Blocks;
-import dev.tracevault.storage.internal.tasks.Tasks;
-import dev.tracevault.storage.internal.tasks.Tasks.Parcel;
+import dev.tracevault.filesystem.Blocks;
+import dev.tracevault.filesystem.tasks.Tasks;
+import dev.tracevault.filesystem.tasks.Tasks.Parcel;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

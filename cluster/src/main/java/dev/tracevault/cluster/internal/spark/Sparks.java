@@ -2,9 +2,9 @@ package dev.tracevault.cluster.internal.spark;
 
 import dev.tracevault.cluster.internal.Installation;
 import dev.tracevault.cluster.internal.StagedLibraries;
+import dev.tracevault.filesystem.HadoopSettings;
 import dev.tracevault.keys.internal.io.FileErrors;
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.storage.internal.HadoopSettings;
+import dev.tracevault.model.TracevaultException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package dev.tracevault.cluster.internal.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.query.internal.SqlFunctions;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,10 +1,10 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.model.internal.Micros;
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.vault.internal.scan.Filter;
-import dev.tracevault.vault.internal.scan.Scan;
-import dev.tracevault.vault.internal.scan.TimeCondition;
+import dev.tracevault.model.Micros;
+import dev.tracevault.model.Table;
+import dev.tracevault.vault.scan.Filter;
+import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.scan.TimeCondition;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.concurrent.TimeUnit;

@@ -1,13 +1,13 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.ScopeComment;
-import dev.tracevault.vault.internal.ColumnPolicy;
-import dev.tracevault.vault.internal.Vault;
-import dev.tracevault.vault.internal.view.Views;
+import dev.tracevault.vault.ColumnPolicy;
+import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.view.Views;
 import java.util.List;
 import org.apache.spark.sql.classic.SparkSession;
 import org.jspecify.annotations.Nullable;

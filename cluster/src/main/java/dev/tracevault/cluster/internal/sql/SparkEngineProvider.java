@@ -4,7 +4,7 @@ import dev.tracevault.cluster.internal.spark.Sparks;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.EngineProvider;
 import dev.tracevault.query.internal.GeoDatabases;
-import dev.tracevault.vault.internal.Vault;
+import dev.tracevault.vault.Vault;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,7 @@ package dev.tracevault.cluster.internal.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.query.internal.QueryResult;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;

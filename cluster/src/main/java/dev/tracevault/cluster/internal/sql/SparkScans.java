@@ -1,13 +1,13 @@
 package dev.tracevault.cluster.internal.sql;
 
 import dev.tracevault.cluster.internal.spark.Lent;
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.vault.internal.Vault;
-import dev.tracevault.vault.internal.VaultGrant;
-import dev.tracevault.vault.internal.scan.Estimate;
-import dev.tracevault.vault.internal.scan.Stripe;
-import dev.tracevault.vault.internal.view.QueryScope;
-import dev.tracevault.vault.internal.view.ScanPlanner;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.VaultGrant;
+import dev.tracevault.vault.scan.Estimate;
+import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.view.QueryScope;
+import dev.tracevault.vault.view.ScanPlanner;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

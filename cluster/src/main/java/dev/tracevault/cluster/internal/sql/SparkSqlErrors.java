@@ -1,7 +1,7 @@
 package dev.tracevault.cluster.internal.sql;
 
 import dev.tracevault.cluster.internal.spark.Sparks;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;

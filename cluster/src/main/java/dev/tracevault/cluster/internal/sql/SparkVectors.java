@@ -1,8 +1,8 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.model.internal.ColumnType;
-import dev.tracevault.vault.internal.scan.Timestamps;
-import dev.tracevault.vault.internal.scan.Vectors;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.vault.scan.Timestamps;
+import dev.tracevault.vault.scan.Vectors;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;

@@ -1,7 +1,7 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.vault.internal.scan.Batches;
-import dev.tracevault.vault.internal.scan.Stripe;
+import dev.tracevault.vault.scan.Batches;
+import dev.tracevault.vault.scan.Stripe;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.sql.connector.read.PartitionReader;

@@ -1,9 +1,9 @@
 package dev.tracevault.cluster.internal.sql;
 
 import dev.tracevault.cluster.internal.spark.Lent;
-import dev.tracevault.vault.internal.VaultGrant;
-import dev.tracevault.vault.internal.scan.Estimate;
-import dev.tracevault.vault.internal.scan.Scan;
+import dev.tracevault.vault.VaultGrant;
+import dev.tracevault.vault.scan.Estimate;
+import dev.tracevault.vault.scan.Scan;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;

@@ -1,7 +1,7 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.vault.internal.DataFile;
-import dev.tracevault.vault.internal.scan.Stripe;
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.scan.Stripe;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.connector.read.InputPartition;

@@ -1,8 +1,8 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.vault.internal.DataFile;
-import dev.tracevault.vault.internal.scan.Scan;
-import dev.tracevault.vault.internal.view.View;
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.view.View;
 import java.util.List;
 import java.util.OptionalLong;
 import org.apache.spark.sql.connector.read.Batch;

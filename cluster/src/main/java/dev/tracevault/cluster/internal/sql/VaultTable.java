@@ -1,9 +1,9 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.ColumnType;
-import dev.tracevault.vault.internal.scan.Scan;
-import dev.tracevault.vault.internal.view.View;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.view.View;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -91,7 +91,7 @@ record VaultTable(View view, SparkScans scans) implements SupportsRead {
                             view.columns().stream()
                                     .filter(column -> wanted.contains(column.name()))
                                     .toList(),
-                            dev.tracevault.vault.internal.scan.Filter.all(
+                            dev.tracevault.vault.scan.Filter.all(
                                     conditions.stream().map(SparkConditions::translate))));
         }
     }

@@ -1,12 +1,12 @@
 package dev.tracevault.cluster.internal.stream;
 
-import dev.tracevault.cli.internal.cluster.Streaming;
+import dev.tracevault.cli.cluster.Streaming;
 import dev.tracevault.cluster.internal.Installation;
 import dev.tracevault.cluster.internal.StagedLibraries;
 import dev.tracevault.cluster.internal.formats.SealedKeys;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.filesystem.HadoopSettings;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.KeyRing;
-import dev.tracevault.storage.internal.HadoopSettings;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

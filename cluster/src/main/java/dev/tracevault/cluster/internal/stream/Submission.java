@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.stream;
 
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.function.Consumer;

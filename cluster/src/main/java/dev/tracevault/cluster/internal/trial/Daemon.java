@@ -3,10 +3,10 @@ package dev.tracevault.cluster.internal.trial;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.cli.internal.cluster.ClusterOptions.Role;
+import dev.tracevault.cli.cluster.ClusterOptions.Role;
 import dev.tracevault.cluster.internal.Installation;
 import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

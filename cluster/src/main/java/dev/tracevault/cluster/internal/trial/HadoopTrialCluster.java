@@ -1,13 +1,13 @@
 package dev.tracevault.cluster.internal.trial;
 
-import dev.tracevault.cli.internal.cluster.ClusterOptions;
-import dev.tracevault.cli.internal.cluster.ClusterOptions.Role;
-import dev.tracevault.cli.internal.cluster.TrialCluster;
-import dev.tracevault.cli.internal.output.Units;
+import dev.tracevault.cli.cluster.ClusterOptions;
+import dev.tracevault.cli.cluster.ClusterOptions.Role;
+import dev.tracevault.cli.cluster.TrialCluster;
+import dev.tracevault.cli.output.Units;
 import dev.tracevault.cluster.internal.trial.Plan.Port;
+import dev.tracevault.filesystem.HadoopSettings;
 import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.storage.internal.HadoopSettings;
+import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.channels.FileChannel;

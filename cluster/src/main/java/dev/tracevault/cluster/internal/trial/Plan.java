@@ -1,9 +1,9 @@
 package dev.tracevault.cluster.internal.trial;
 
-import dev.tracevault.cli.internal.cluster.ClusterOptions;
-import dev.tracevault.cli.internal.cluster.ClusterOptions.Role;
+import dev.tracevault.cli.cluster.ClusterOptions;
+import dev.tracevault.cli.cluster.ClusterOptions.Role;
 import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.trial;
 
-import dev.tracevault.cli.internal.cluster.ClusterOptions.Role;
+import dev.tracevault.cli.cluster.ClusterOptions.Role;
 import dev.tracevault.cluster.internal.Installation;
 import dev.tracevault.cluster.internal.trial.Plan.Port;
 import java.io.IOException;

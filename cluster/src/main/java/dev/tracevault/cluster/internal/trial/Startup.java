@@ -1,7 +1,7 @@
 package dev.tracevault.cluster.internal.trial;
 
-import dev.tracevault.cli.internal.cluster.ClusterOptions.Role;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.cli.cluster.ClusterOptions.Role;
+import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tracevault.capture.internal.framing.CaptureFormat;
+import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.cluster.CaptureInputFormat;
 import dev.tracevault.cluster.PacketWritable;
 import dev.tracevault.cluster.SealedInputFormat;

@@ -3,12 +3,12 @@ package dev.tracevault.cluster.internal.spark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.cli.internal.Tracevault;
-import dev.tracevault.cli.internal.output.Console;
-import dev.tracevault.demo.internal.Incident;
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.model.internal.tables.Sources;
-import dev.tracevault.model.internal.tables.Tables;
+import dev.tracevault.cli.Tracevault;
+import dev.tracevault.cli.output.Console;
+import dev.tracevault.demo.Incident;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Sources;
+import dev.tracevault.model.tables.Tables;
 import dev.tracevault.testing.DropBlocks;
 import dev.tracevault.testing.Exports;
 import dev.tracevault.testing.Frames;

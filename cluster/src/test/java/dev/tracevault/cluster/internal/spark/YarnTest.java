@@ -3,10 +3,10 @@ package dev.tracevault.cluster.internal.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.cluster.internal.trial.Trial;
-import dev.tracevault.demo.internal.Incident;
-import dev.tracevault.model.internal.scope.Scope;
-import dev.tracevault.model.internal.tables.Sources;
-import dev.tracevault.model.internal.tables.Tables;
+import dev.tracevault.demo.Incident;
+import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.tables.Sources;
+import dev.tracevault.model.tables.Tables;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.testing.Recording;
 import dev.tracevault.testing.TcpScript;

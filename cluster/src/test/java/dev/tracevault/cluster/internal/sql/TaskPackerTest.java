@@ -2,9 +2,9 @@ package dev.tracevault.cluster.internal.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.vault.internal.Arrival;
-import dev.tracevault.vault.internal.DataFile;
-import dev.tracevault.vault.internal.scan.Stripe;
+import dev.tracevault.vault.Arrival;
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.scan.Stripe;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -2,7 +2,7 @@ package dev.tracevault.cluster.internal.trial;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.cli.internal.Main;
+import dev.tracevault.cli.Main;
 import dev.tracevault.cluster.internal.Installation;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package dev.tracevault.cluster.internal.trial;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tracevault.cli.internal.cluster.ClusterOptions;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.cli.cluster.ClusterOptions;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.testing.Outside;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -3,8 +3,8 @@ package dev.tracevault.testing.hive;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.cli.internal.Tracevault;
-import dev.tracevault.cli.internal.output.Console;
+import dev.tracevault.cli.Tracevault;
+import dev.tracevault.cli.output.Console;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Moto;
 import dev.tracevault.testing.Recording;

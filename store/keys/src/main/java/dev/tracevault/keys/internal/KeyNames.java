@@ -1,6 +1,6 @@
 package dev.tracevault.keys.internal;
 
-import dev.tracevault.model.internal.Protection;
+import dev.tracevault.model.Protection;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

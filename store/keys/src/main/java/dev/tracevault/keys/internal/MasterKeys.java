@@ -3,7 +3,7 @@ package dev.tracevault.keys.internal;
 import dev.tracevault.keys.internal.master.AwsMasterKey;
 import dev.tracevault.keys.internal.master.HadoopMasterKey;
 import dev.tracevault.keys.internal.master.MasterKey;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

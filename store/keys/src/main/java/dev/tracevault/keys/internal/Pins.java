@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
-import dev.tracevault.model.internal.Digests;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.Digests;
+import dev.tracevault.model.TracevaultException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

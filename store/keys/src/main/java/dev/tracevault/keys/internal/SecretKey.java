@@ -2,7 +2,7 @@ package dev.tracevault.keys.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.model.internal.Digests;
+import dev.tracevault.model.Digests;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Arrays;

@@ -2,7 +2,7 @@ package dev.tracevault.keys.internal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.tracevault.model.internal.Digests;
+import dev.tracevault.model.Digests;
 import java.nio.ByteBuffer;
 import java.security.InvalidKeyException;
 import java.security.KeyFactory;

@@ -1,6 +1,6 @@
 package dev.tracevault.keys.internal;
 
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.nio.ByteBuffer;
 import java.security.Key;
 import java.util.Arrays;

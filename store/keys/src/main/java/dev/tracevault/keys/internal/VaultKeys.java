@@ -1,7 +1,7 @@
 package dev.tracevault.keys.internal;
 
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;

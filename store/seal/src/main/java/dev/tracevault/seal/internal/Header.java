@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.io.JsonObject;
-import dev.tracevault.model.internal.Digests;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.Digests;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.DamagedFileException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package dev.tracevault.seal.internal;
 
-import dev.tracevault.storage.internal.RandomInput;
+import dev.tracevault.filesystem.RandomInput;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.LinkedHashMap;

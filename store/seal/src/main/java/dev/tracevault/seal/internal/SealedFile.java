@@ -1,7 +1,7 @@
 package dev.tracevault.seal.internal;
 
-import dev.tracevault.storage.internal.BulkOutputStream;
-import dev.tracevault.storage.internal.RandomInput;
+import dev.tracevault.filesystem.BulkOutputStream;
+import dev.tracevault.filesystem.RandomInput;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;

@@ -7,7 +7,7 @@ import dev.tracevault.keys.internal.MasterKeys;
 import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.keys.internal.master.MasterKey;
-import dev.tracevault.model.internal.Protection;
+import dev.tracevault.model.Protection;
 import java.util.Map;
 
 /**

@@ -1,6 +1,6 @@
 package dev.tracevault.seal.internal;
 
-import dev.tracevault.storage.internal.BulkOutputStream;
+import dev.tracevault.filesystem.BulkOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;

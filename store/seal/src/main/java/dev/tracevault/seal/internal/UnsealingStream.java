@@ -1,6 +1,6 @@
 package dev.tracevault.seal.internal;
 
-import dev.tracevault.storage.internal.BulkInputStream;
+import dev.tracevault.filesystem.BulkInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;

@@ -3,12 +3,12 @@ package dev.tracevault.seal.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.seal.DamagedFileException;
 import dev.tracevault.seal.internal.files.ConversionJob;
 import dev.tracevault.seal.internal.files.Output;
 import dev.tracevault.seal.internal.files.Sealing;
 import dev.tracevault.seal.internal.files.Unsealing;
-import dev.tracevault.storage.internal.RandomInput;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.tracevault.seal.internal;
 
+import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.seal.internal.files.Sealing;
-import dev.tracevault.storage.internal.RandomInput;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;

@@ -1,10 +1,10 @@
 package dev.tracevault.query.internal.detect;
 
-import dev.tracevault.model.internal.IpAddress;
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.model.internal.scope.Subnet;
-import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.scope.Subnet;
+import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.SqlText;

@@ -1,7 +1,7 @@
 package dev.tracevault.query.internal.detect;
 
-import dev.tracevault.model.internal.scope.Scope;
-import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import java.time.Duration;
 import java.util.List;

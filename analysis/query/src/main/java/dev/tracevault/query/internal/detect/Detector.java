@@ -1,15 +1,15 @@
 package dev.tracevault.query.internal.detect;
 
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.model.internal.scope.Scope;
-import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlText;
-import dev.tracevault.vault.internal.StaleSnapshotException;
-import dev.tracevault.vault.internal.view.QueryScope;
+import dev.tracevault.vault.StaleSnapshotException;
+import dev.tracevault.vault.view.QueryScope;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

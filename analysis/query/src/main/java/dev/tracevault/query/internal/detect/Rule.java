@@ -2,19 +2,19 @@ package dev.tracevault.query.internal.detect;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.model.internal.Micros;
-import dev.tracevault.model.internal.RowWriter;
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.model.internal.scope.Field;
-import dev.tracevault.model.internal.scope.Scope;
-import dev.tracevault.model.internal.scope.Selector;
-import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.Micros;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.Field;
+import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.scope.Selector;
+import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlText;
 import dev.tracevault.query.internal.report.Parameter;
 import dev.tracevault.query.internal.report.Report;
-import dev.tracevault.vault.internal.view.QueryScope;
-import dev.tracevault.vault.internal.view.Views;
+import dev.tracevault.vault.view.QueryScope;
+import dev.tracevault.vault.view.Views;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

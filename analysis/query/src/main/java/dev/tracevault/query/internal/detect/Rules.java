@@ -1,7 +1,7 @@
 package dev.tracevault.query.internal.detect;
 
 import dev.tracevault.keys.internal.io.FileErrors;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.query.internal.Resources;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;

@@ -2,16 +2,16 @@ package dev.tracevault.query.internal.duckdb;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.model.internal.TracevaultException;
-import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.QueryResult;
-import dev.tracevault.vault.internal.ColumnPolicy;
-import dev.tracevault.vault.internal.Snapshot;
-import dev.tracevault.vault.internal.Vault;
-import dev.tracevault.vault.internal.view.Views;
+import dev.tracevault.vault.ColumnPolicy;
+import dev.tracevault.vault.Snapshot;
+import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.view.Views;
 import java.sql.SQLException;
 import java.util.List;
 import org.duckdb.DuckDBConnection;

@@ -1,11 +1,11 @@
 package dev.tracevault.query.internal.duckdb;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import dev.tracevault.model.internal.Column;
+import dev.tracevault.model.Column;
 import dev.tracevault.query.internal.SqlText;
-import dev.tracevault.vault.internal.DataFile;
-import dev.tracevault.vault.internal.scan.Filter;
-import dev.tracevault.vault.internal.view.View;
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.scan.Filter;
+import dev.tracevault.vault.view.View;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

@@ -1,8 +1,8 @@
 package dev.tracevault.query.internal.duckdb;
 
-import dev.tracevault.model.internal.Table;
-import dev.tracevault.vault.internal.scan.Filter;
-import dev.tracevault.vault.internal.scan.TimeCondition;
+import dev.tracevault.model.Table;
+import dev.tracevault.vault.scan.Filter;
+import dev.tracevault.vault.scan.TimeCondition;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;

@@ -2,7 +2,7 @@ package dev.tracevault.query.internal.duckdb;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.query.internal.QueryResult;
 import java.sql.ResultSet;
 import java.sql.SQLException;

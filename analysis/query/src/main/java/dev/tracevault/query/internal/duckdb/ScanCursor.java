@@ -1,7 +1,7 @@
 package dev.tracevault.query.internal.duckdb;
 
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.vault.internal.scan.Batches;
+import dev.tracevault.model.Column;
+import dev.tracevault.vault.scan.Batches;
 import java.util.List;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,11 @@
 package dev.tracevault.query.internal.duckdb;
 
-import dev.tracevault.model.internal.Column;
-import dev.tracevault.model.internal.ColumnType;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnType;
 import dev.tracevault.query.internal.SqlText;
-import dev.tracevault.vault.internal.DataFile;
-import dev.tracevault.vault.internal.scan.Scan;
-import dev.tracevault.vault.internal.view.View;
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.view.View;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;

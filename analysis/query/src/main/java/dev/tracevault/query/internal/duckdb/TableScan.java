@@ -1,8 +1,8 @@
 package dev.tracevault.query.internal.duckdb;
 
-import dev.tracevault.vault.internal.scan.Batches;
-import dev.tracevault.vault.internal.scan.Scan;
-import dev.tracevault.vault.internal.scan.Stripe;
+import dev.tracevault.vault.scan.Batches;
+import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.scan.Stripe;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;

@@ -1,7 +1,7 @@
 package dev.tracevault.query.internal.duckdb;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

@@ -1,8 +1,8 @@
 package dev.tracevault.query.internal.duckdb;
 
-import dev.tracevault.model.internal.ColumnType;
-import dev.tracevault.vault.internal.scan.Batches;
-import dev.tracevault.vault.internal.scan.Timestamps;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.vault.scan.Batches;
+import dev.tracevault.vault.scan.Timestamps;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.stream.IntStream;

@@ -1,8 +1,8 @@
 package dev.tracevault.query.internal.report;
 
-import dev.tracevault.model.internal.IpAddress;
-import dev.tracevault.model.internal.scope.TimeText;
-import dev.tracevault.model.internal.tables.ReferenceTables;
+import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.scope.TimeText;
+import dev.tracevault.model.tables.ReferenceTables;
 import dev.tracevault.query.internal.SqlText;
 import java.time.Duration;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.tracevault.query.internal.report;
 
-import dev.tracevault.model.internal.scope.Field;
-import dev.tracevault.model.internal.scope.Scope;
-import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.scope.Field;
+import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlText;
-import dev.tracevault.vault.internal.view.QueryScope;
-import dev.tracevault.vault.internal.view.Views;
+import dev.tracevault.vault.view.QueryScope;
+import dev.tracevault.vault.view.Views;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;

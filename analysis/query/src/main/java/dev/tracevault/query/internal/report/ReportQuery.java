@@ -1,6 +1,6 @@
 package dev.tracevault.query.internal.report;
 
-import dev.tracevault.model.internal.scope.TimeRange;
+import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.tracevault.keys.internal.mask;
 
-import dev.tracevault.model.internal.IpAddress;
+import dev.tracevault.model.IpAddress;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import javax.crypto.Cipher;

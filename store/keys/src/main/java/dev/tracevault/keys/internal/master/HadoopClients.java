@@ -4,7 +4,7 @@ import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.KMS_CLIENT_ENC_
 import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.KMS_CLIENT_ENC_KEY_CACHE_SIZE;
 import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.KMS_CLIENT_TIMEOUT_SECONDS;
 
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.tracevault.keys.internal.master;
 
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;

@@ -2,7 +2,7 @@ package dev.tracevault.keys.internal.master;
 
 import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.net.URI;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,6 +1,6 @@
 package dev.tracevault.keys.internal.master;
 
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 
 /** A key cannot be had. Unchecked, since ORC answers an {@code IOException} by silently reading the mask. */
 public final class KeyUnavailableException extends TracevaultException {

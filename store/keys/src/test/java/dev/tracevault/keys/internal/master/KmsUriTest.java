@@ -3,7 +3,7 @@ package dev.tracevault.keys.internal.master;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.stream.Stream;

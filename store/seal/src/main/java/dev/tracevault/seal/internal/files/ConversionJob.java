@@ -1,11 +1,11 @@
 package dev.tracevault.seal.internal.files;
 
+import dev.tracevault.filesystem.Places;
 import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.keys.internal.io.FileErrors;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.InOrder;
-import dev.tracevault.storage.internal.Places;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;

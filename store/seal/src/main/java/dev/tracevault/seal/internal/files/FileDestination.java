@@ -1,10 +1,10 @@
 package dev.tracevault.seal.internal.files;
 
+import dev.tracevault.filesystem.BulkOutputStream;
+import dev.tracevault.filesystem.Places;
 import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.seal.internal.Destination;
-import dev.tracevault.storage.internal.BulkOutputStream;
-import dev.tracevault.storage.internal.Places;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

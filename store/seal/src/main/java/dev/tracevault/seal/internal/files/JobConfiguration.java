@@ -1,9 +1,9 @@
 package dev.tracevault.seal.internal.files;
 
+import dev.tracevault.filesystem.HadoopSettings;
 import dev.tracevault.keys.internal.io.FileErrors;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.SealCipher;
-import dev.tracevault.storage.internal.HadoopSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;

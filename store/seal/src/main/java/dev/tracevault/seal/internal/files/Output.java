@@ -1,9 +1,9 @@
 package dev.tracevault.seal.internal.files;
 
+import dev.tracevault.filesystem.BulkOutputStream;
 import dev.tracevault.keys.internal.io.FileErrors;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.Destination;
-import dev.tracevault.storage.internal.BulkOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

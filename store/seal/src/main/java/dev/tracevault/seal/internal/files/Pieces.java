@@ -1,9 +1,9 @@
 package dev.tracevault.seal.internal.files;
 
+import dev.tracevault.filesystem.Blocks;
+import dev.tracevault.filesystem.Places;
+import dev.tracevault.filesystem.tasks.Tasks;
 import dev.tracevault.seal.internal.Destination;
-import dev.tracevault.storage.internal.Blocks;
-import dev.tracevault.storage.internal.Places;
-import dev.tracevault.storage.internal.tasks.Tasks;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.tracevault.seal.internal.files;
 
+import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.LentFileKeys;
 import dev.tracevault.seal.internal.PartRuns;
@@ -7,7 +8,6 @@ import dev.tracevault.seal.internal.Parts;
 import dev.tracevault.seal.internal.SealOptions;
 import dev.tracevault.seal.internal.SealedWriter;
 import dev.tracevault.seal.internal.SealingKey;
-import dev.tracevault.storage.internal.RandomInput;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,14 +1,14 @@
 package dev.tracevault.seal.internal.files;
 
+import dev.tracevault.filesystem.Blocks;
+import dev.tracevault.filesystem.Places;
+import dev.tracevault.filesystem.tasks.Tasks;
 import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.keys.internal.io.FileErrors;
-import dev.tracevault.model.internal.TracevaultException;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.LentFileKeys;
 import dev.tracevault.seal.internal.SealOptions;
-import dev.tracevault.storage.internal.Blocks;
-import dev.tracevault.storage.internal.Places;
-import dev.tracevault.storage.internal.tasks.Tasks;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;

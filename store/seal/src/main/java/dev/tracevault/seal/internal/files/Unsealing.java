@@ -1,11 +1,11 @@
 package dev.tracevault.seal.internal.files;
 
+import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.LentFileKeys;
 import dev.tracevault.seal.internal.SealedFile;
 import dev.tracevault.seal.internal.UnsealingStream;
-import dev.tracevault.storage.internal.RandomInput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

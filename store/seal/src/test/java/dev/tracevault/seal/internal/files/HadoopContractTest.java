@@ -3,12 +3,12 @@ package dev.tracevault.seal.internal.files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tracevault.filesystem.HadoopSettings;
+import dev.tracevault.filesystem.Places;
+import dev.tracevault.filesystem.RandomInput;
+import dev.tracevault.filesystem.RemoteFiles;
+import dev.tracevault.filesystem.UnconfirmedWriteException;
 import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.storage.internal.HadoopSettings;
-import dev.tracevault.storage.internal.Places;
-import dev.tracevault.storage.internal.RandomInput;
-import dev.tracevault.storage.internal.RemoteFiles;
-import dev.tracevault.storage.internal.UnconfirmedWriteException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;

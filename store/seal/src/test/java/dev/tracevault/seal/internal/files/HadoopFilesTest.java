@@ -2,12 +2,12 @@ package dev.tracevault.seal.internal.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.filesystem.HadoopSettings;
+import dev.tracevault.filesystem.Places;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.SealOptions;
 import dev.tracevault.seal.internal.SealingKey;
-import dev.tracevault.storage.internal.HadoopSettings;
-import dev.tracevault.storage.internal.Places;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,0 +1,55 @@
+package dev.tracevault.federation;
+
+import dev.tracevault.federation.net.Wire;
+import dev.tracevault.federation.plan.Expression;
+import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.query.QueryMessages;
+import dev.tracevault.federation.roster.RosterMessages;
+import dev.tracevault.federation.routing.CanMessages;
+import dev.tracevault.federation.store.StoreMessages;
+import dev.tracevault.federation.tls.Greetings;
+import java.util.List;
+
+/** Everything that peers can send. A type's place is its tag on the wire, so new ones go last. */
+public final class Protocol {
+    public static final List<Class<?>> TYPES = List.of(
+            Greetings.Hello.class,
+            Greetings.Revoked.class,
+            Greetings.Refusal.class,
+            CanMessages.Routed.class,
+            CanMessages.Join.class,
+            CanMessages.Find.class,
+            CanMessages.Introduce.class,
+            CanMessages.Found.class,
+            CanMessages.Grant.class,
+            CanMessages.Heartbeat.class,
+            CanMessages.Flood.class,
+            StoreMessages.Batch.class,
+            StoreMessages.Reply.class,
+            QueryMessages.Ask.class,
+            QueryMessages.Columns.class,
+            QueryMessages.Results.class,
+            QueryMessages.Outcome.class,
+            QueryMessages.Failure.class,
+            QueryMessages.Start.class,
+            QueryMessages.Advance.class,
+            QueryMessages.Stop.class,
+            QueryMessages.Progress.class,
+            QueryMessages.Taken.class,
+            Relation.Scan.class,
+            Relation.Filter.class,
+            Relation.Project.class,
+            Relation.HashJoin.class,
+            Relation.FetchJoin.class,
+            Relation.Group.class,
+            Relation.Balance.class,
+            Expression.Field.class,
+            Expression.Constant.class,
+            Expression.Call.class,
+            RosterMessages.Members.class,
+            RosterMessages.RosterDigest.class);
+
+    public static final Wire WIRE = new Wire(TYPES);
+
+    private Protocol() {}
+}

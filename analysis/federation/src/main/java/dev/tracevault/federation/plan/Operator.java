@@ -1,0 +1,124 @@
+package dev.tracevault.federation.plan;
+
+import dev.tracevault.query.internal.AddressFunctions;
+import dev.tracevault.query.internal.GeoDatabases;
+import dev.tracevault.query.internal.text.Values;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** What an expression can do. Its place here is its number on the wire, so new ones go last. */
+public enum Operator {
+    AND("AND"),
+    OR("OR"),
+    NOT,
+    IS_NULL,
+    IS_TRUE,
+    /** Conditions and results by turns, and then the result for none. */
+    CASE,
+    EQUALS("="),
+    NOT_EQUALS("<>"),
+    LESS_THAN("<"),
+    LESS_THAN_OR_EQUAL("<="),
+    GREATER_THAN(">"),
+    GREATER_THAN_OR_EQUAL(">="),
+    PLUS("+"),
+    MINUS("-"),
+    TIMES("*"),
+    DIVIDE("/"),
+    MOD("%"),
+    ABS,
+    CONCAT("||"),
+    LIKE("LIKE"),
+    LOWER,
+    UPPER,
+    LENGTH,
+    TO_BIGINT,
+    TO_DOUBLE,
+    TO_TEXT,
+    TO_TIMESTAMP,
+    IN_SUBNET,
+    SUBNET,
+    BUCKET;
+
+    private static final ThreadLocal<AddressFunctions> ADDRESSES =
+            ThreadLocal.withInitial(() -> new AddressFunctions(GeoDatabases.NONE));
+
+    /** Empty for one that is written as a function. */
+    final String symbol;
+
+    Operator() {
+        this("");
+    }
+
+    Operator(String symbol) {
+        this.symbol = symbol;
+    }
+
+    @Nullable
+    Object apply(List<Expression> arguments, List<@Nullable Object> row) {
+        if (this == AND || this == OR) {
+            return connect(this == OR, arguments, row);
+        }
+        if (this == CASE) {
+            int next = 0;
+            while (next + 1 < arguments.size()
+                    && !Scalars.isTrue(arguments.get(next).evaluate(row))) {
+                next += 2;
+            }
+            return arguments.get(Math.min(next + 1, arguments.size() - 1)).evaluate(row);
+        }
+        Object first = arguments.get(0).evaluate(row);
+        if (this == IS_NULL || this == IS_TRUE) {
+            return this == IS_NULL ? first == null : Scalars.isTrue(first);
+        }
+        Object second = arguments.size() > 1 ? arguments.get(1).evaluate(row) : first;
+        Object third = arguments.size() > 2 ? arguments.get(2).evaluate(row) : first;
+        return first == null || second == null || third == null ? null : apply(first, second, third);
+    }
+
+    private @Nullable Object apply(Object first, Object second, Object third) {
+        return switch (this) {
+            case NOT -> !(Boolean) first;
+            case EQUALS -> Scalars.compare(first, second) == 0;
+            case NOT_EQUALS -> Scalars.compare(first, second) != 0;
+            case LESS_THAN -> Scalars.compare(first, second) < 0;
+            case LESS_THAN_OR_EQUAL -> Scalars.compare(first, second) <= 0;
+            case GREATER_THAN -> Scalars.compare(first, second) > 0;
+            case GREATER_THAN_OR_EQUAL -> Scalars.compare(first, second) >= 0;
+            case PLUS -> Scalars.calculate(first, second, Math::addExact, Double::sum);
+            case MINUS -> Scalars.calculate(first, second, Math::subtractExact, (one, two) -> one - two);
+            case TIMES -> Scalars.calculate(first, second, Math::multiplyExact, (one, two) -> one * two);
+            case DIVIDE -> Scalars.toReal(first) / Scalars.toReal(Scalars.divisor(second)) + 0.0;
+            case MOD ->
+                Scalars.calculate(first, Scalars.divisor(second), (one, two) -> one % two, (one, two) -> one % two);
+            case ABS ->
+                Scalars.calculate(first, first, (one, unused) -> Math.absExact(one), (one, unused) -> Math.abs(one));
+            case CONCAT -> Scalars.concat(Values.text(first), Values.text(second));
+            case LIKE -> Scalars.isLike((String) first, (String) second);
+            case LOWER -> ((String) first).toLowerCase(Locale.ROOT);
+            case UPPER -> ((String) first).toUpperCase(Locale.ROOT);
+            case LENGTH -> ((String) first).codePoints().count();
+            case TO_BIGINT -> Scalars.toWhole(first);
+            case TO_DOUBLE -> Scalars.toReal(first);
+            case TO_TEXT -> Values.text(first);
+            case TO_TIMESTAMP -> Scalars.toTime(first);
+            case IN_SUBNET -> ADDRESSES.get().inSubnet((String) first, (String) second);
+            case SUBNET -> ADDRESSES.get().subnet((String) first, (Long) second, (Long) third);
+            case BUCKET -> Scalars.bucket(Scalars.toTime(first), Scalars.toReal(second));
+            case AND, OR, CASE, IS_NULL, IS_TRUE -> throw new IllegalStateException(name());
+        };
+    }
+
+    private static @Nullable Boolean connect(boolean deciding, List<Expression> arguments, List<@Nullable Object> row) {
+        boolean isUnknown = false;
+        for (Expression argument : arguments) {
+            Boolean value = (Boolean) argument.evaluate(row);
+            if (value != null && value == deciding) {
+                return deciding;
+            }
+            isUnknown |= value == null;
+        }
+        return isUnknown ? null : !deciding;
+    }
+}

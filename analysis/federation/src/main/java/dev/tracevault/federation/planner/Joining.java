@@ -1,0 +1,149 @@
+package dev.tracevault.federation.planner;
+
+import dev.tracevault.federation.plan.Expression;
+import dev.tracevault.federation.plan.Operator;
+import dev.tracevault.federation.plan.Plan;
+import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.model.ColumnType;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Chooses how to join two sides. Fetching moves no row but the matches, so it wins wherever a side is published by its key. */
+record Joining(Relation left, List<String> leftNames, Relation right, List<String> rightNames) {
+    /** Each side's half of an equality, in terms of that side's own row. */
+    private record Key(Expression left, Expression right) {}
+
+    private record Option(Relation join, long fetchedRows) {}
+
+    /** Its rows are the left's columns and then the right's, whatever it chooses. */
+    Relation on(List<Expression> conditions, Function<String, Optional<SharedTable>> fetchable) {
+        List<Key> keys = conditions.stream()
+                .flatMap(condition -> keyOf(condition).stream())
+                .toList();
+        if (keys.isEmpty()) {
+            throw PlanBuilder.unsupported(
+                    "join without an equality between its two sides; list tables in an order in which each has one with those before it");
+        }
+        Relation joined = keys.stream()
+                .flatMap(key -> Stream.concat(
+                        fetching(key, false, fetchable).stream(), fetching(key, true, fetchable).stream()))
+                .max(Comparator.comparingLong(Option::fetchedRows))
+                .map(Option::join)
+                .orElseGet(() -> hashing(keys));
+        List<Expression> rest = keys.size() == 1
+                ? conditions.stream()
+                        .filter(condition -> keyOf(condition).isEmpty())
+                        .toList()
+                : conditions;
+        return rest.isEmpty()
+                ? joined
+                : new Relation.Filter(joined, rest.size() == 1 ? rest.get(0) : new Expression.Call(Operator.AND, rest));
+    }
+
+    private Optional<Key> keyOf(Expression condition) {
+        if (condition instanceof Expression.Call call && call.operator() == Operator.EQUALS) {
+            for (int first = 0; first < 2; first++) {
+                List<Integer> here = Expressions.placesIn(call.arguments().get(first));
+                List<Integer> there = Expressions.placesIn(call.arguments().get(1 - first));
+                if (!here.isEmpty()
+                        && !there.isEmpty()
+                        && Collections.max(here) < leftNames.size()
+                        && Collections.min(there) >= leftNames.size()) {
+                    return Optional.of(new Key(
+                            call.arguments().get(first),
+                            Expressions.moved(call.arguments().get(1 - first), place -> place - leftNames.size())));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Relation hashing(List<Key> keys) {
+        Keyed one = Keyed.of(left, leftNames, keys.stream().map(Key::left).toList());
+        Keyed two = Keyed.of(right, rightNames, keys.stream().map(Key::right).toList());
+        return inOrder(
+                new Relation.HashJoin(one.relation(), one.key(), two.relation(), two.key()),
+                0,
+                one.width(),
+                one.width() + two.width());
+    }
+
+    private Optional<Option> fetching(Key key, boolean fetchesLeft, Function<String, Optional<SharedTable>> fetchable) {
+        Relation fetched = fetchesLeft ? left : right;
+        Relation source = fetched;
+        Expression wanted = fetchesLeft ? key.left() : key.right();
+        while (source instanceof Relation.Filter || source instanceof Relation.Project) {
+            wanted = source instanceof Relation.Project project
+                    ? Expressions.replaced(wanted, project.expressions()::get)
+                    : wanted;
+            source = Plan.inputsOf(source).get(0);
+        }
+        // Equal numbers are one key whatever their types.
+        Expression bare = wanted instanceof Expression.Call call && call.operator() == Operator.TO_DOUBLE
+                ? call.arguments().get(0)
+                : wanted;
+        if (!(source instanceof Relation.Scan scan)
+                || !(bare instanceof Expression.Field column)
+                || (!bare.equals(wanted) && scan.columns().get(column.place()).type() == ColumnType.TEXT)) {
+            return Optional.empty();
+        }
+        return fetchable
+                .apply(scan.table())
+                .filter(table -> table.publication()
+                        .orElseThrow()
+                        .key()
+                        .equals(scan.columns().get(column.place()).name()))
+                .map(table -> {
+                    Keyed asking = fetchesLeft
+                            ? Keyed.of(right, rightNames, List.of(key.right()))
+                            : Keyed.of(left, leftNames, List.of(key.left()));
+                    Relation join = new Relation.FetchJoin(
+                            asking.relation(),
+                            asking.key().get(0),
+                            fetched,
+                            table.publication().orElseThrow());
+                    int width = asking.width() + (fetchesLeft ? leftNames : rightNames).size();
+                    return new Option(
+                            inOrder(join, fetchesLeft ? asking.width() : 0, fetchesLeft ? 0 : asking.width(), width),
+                            table.rows());
+                });
+    }
+
+    private Relation inOrder(Relation join, int leftStart, int rightStart, int width) {
+        List<Expression> wanted = PlanBuilder.fields(IntStream.concat(
+                IntStream.range(leftStart, leftStart + leftNames.size()),
+                IntStream.range(rightStart, rightStart + rightNames.size())));
+        return wanted.equals(PlanBuilder.fields(IntStream.range(0, width)))
+                ? join
+                : new Relation.Project(
+                        join,
+                        wanted,
+                        Stream.concat(leftNames.stream(), rightNames.stream()).toList());
+    }
+
+    /** A side, with any keys that must be computed after its own columns. */
+    private record Keyed(Relation relation, int width, List<Integer> key) {
+        static Keyed of(Relation side, List<String> names, List<Expression> keys) {
+            List<Expression> columns = Stream.concat(
+                            PlanBuilder.fields(IntStream.range(0, names.size())).stream(), keys.stream())
+                    .distinct()
+                    .toList();
+            return new Keyed(
+                    columns.size() == names.size()
+                            ? side
+                            : new Relation.Project(
+                                    side,
+                                    columns,
+                                    columns.stream()
+                                            .map(column -> column.show(names))
+                                            .toList()),
+                    columns.size(),
+                    keys.stream().map(columns::indexOf).toList());
+        }
+    }
+}

@@ -1,0 +1,219 @@
+package dev.tracevault.federation.query;
+
+import dev.tracevault.federation.net.Contact;
+import dev.tracevault.federation.net.Network;
+import dev.tracevault.federation.plan.Listing;
+import dev.tracevault.federation.plan.PseudonymKey;
+import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.query.QueryMessages.Failure;
+import dev.tracevault.federation.query.QueryMessages.Progress;
+import dev.tracevault.federation.query.QueryMessages.Results;
+import dev.tracevault.federation.query.QueryMessages.Start;
+import dev.tracevault.federation.routing.KeyRange;
+import dev.tracevault.federation.store.Tuples;
+import dev.tracevault.model.TracevaultException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One site's part in one query: it takes the plan's steps round by round, and reports to the coordinator. */
+final class Execution {
+    /** Small, so that a coordinator whose link many sites share hears from each of them often. */
+    private static final int RESULT_BYTES = 16 << 10;
+
+    private final Peer peer;
+    private final Network network;
+    private final Contact coordinator;
+    private final Start start;
+    private final Pump pump;
+    private final Operators operators;
+    private final List<KeyRange> keysAtStart;
+    private final Set<String> problems = new TreeSet<>();
+    private final Deque<Operators.Step> steps = new ArrayDeque<>();
+    private List<List<@Nullable Object>> unsent = new ArrayList<>();
+    private long unsentBytes;
+    private long rowsSent;
+    private int round;
+    private int roundsEnded;
+    private boolean isWired;
+    private boolean isClosed;
+
+    Execution(Peer peer, Contact coordinator, Start start) {
+        this.peer = peer;
+        this.network = peer.network;
+        this.coordinator = coordinator;
+        this.start = start;
+        this.pump = new Pump(network, peer.provider, this::afterSlice, this::fail);
+        this.operators = new Operators(start, network, peer.provider, pump, peer.limits.memoryBytes());
+        this.keysAtStart = peer.routing.keys();
+    }
+
+    /** Tells of a failure without quoting what the site has not shared. */
+    static String reasonFor(Throwable failure) {
+        if (failure instanceof ArithmeticException) {
+            return "a whole number overflowed 64 bits; cast it to DOUBLE";
+        }
+        return failure instanceof TracevaultException
+                ? String.valueOf(failure.getMessage())
+                : "it failed with " + failure.getClass().getSimpleName();
+    }
+
+    void begin() {
+        network.offload(
+                () -> {
+                    SiteData.View view = peer.data.now();
+                    peer.data.audit(start.asker(), start.plan(), start.span().range());
+                    return view;
+                },
+                view -> pump.guard(() -> wire(Optional.of(view))),
+                failure -> pump.guard(() -> {
+                    // It still keeps its keys for the other sites' rows.
+                    problems.add(name() + " could not read its data or write its audit log");
+                    peer.log.accept("Warning: a query was not answered: " + reasonFor(failure));
+                    wire(Optional.empty());
+                }));
+        if (start.plan().rowsNeeded() < Long.MAX_VALUE) {
+            // Other sites may give all the rows, and the coordinator then only waits to learn who is there.
+            report();
+        }
+        network.every(network.pulse(), () -> {
+            if (!isClosed) {
+                report();
+            }
+            return !isClosed;
+        });
+    }
+
+    void advance(int next) {
+        if (roundsEnded < next) {
+            pump.stopReading();
+        }
+        round = Math.max(round, next);
+        pump.wake();
+    }
+
+    void taken(int rows) {
+        pump.countWaiting(-rows);
+    }
+
+    void close() {
+        isClosed = true;
+        pump.close();
+        operators.close();
+    }
+
+    private void wire(Optional<SiteData.View> view) {
+        steps.addAll(operators.connect((leaf, out) -> view.ifPresent(data -> read(data, leaf, out)), this::collect));
+        isWired = true;
+        pump.wake();
+    }
+
+    private void read(SiteData.View view, Relation leaf, Consumer<List<@Nullable Object>> out) {
+        if (leaf instanceof Relation.Balance balance) {
+            pump.feed(
+                    List.of(Tuples.of(peer.publisher.balance(balance.publication(), view)))
+                            .iterator(),
+                    out);
+            return;
+        }
+        Relation.Scan scan = (Relation.Scan) leaf;
+        if (scan.table().equals(Listing.SITES)) {
+            pump.feed(List.of(SitesTable.rowOf(peer, view, scan)).iterator(), out);
+            return;
+        }
+        view.listings().stream()
+                .filter(listing -> listing.table().equals(scan.table()))
+                .forEach(listing -> {
+                    Optional<String> objection = listing.objectionTo(
+                                    scan,
+                                    !start.span().equals(QueryMessages.Span.ALL),
+                                    start.plan().hasPseudonyms())
+                            .or(() -> objectionToKey(view));
+                    if (objection.isPresent()) {
+                        problems.add(name() + " refused: " + objection.get());
+                    } else {
+                        pump.read(
+                                view.open(
+                                        scan, start.span().range(), start.plan().hasPseudonyms()),
+                                out);
+                    }
+                });
+    }
+
+    /** Pseudonyms of two keys would fail to join, and would split groups. */
+    private Optional<String> objectionToKey(SiteData.View view) {
+        Optional<String> own = view.pseudonymKey().map(PseudonymKey::id);
+        if (!start.plan().hasPseudonyms() || own.equals(Optional.of(start.plan().pseudonymKeyId()))) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                own.isEmpty()
+                        ? reasonFor(PseudonymKey.missing())
+                        : "it has another key for pseudonyms, as it does while a revocation spreads; ask again");
+    }
+
+    private void collect(List<@Nullable Object> row) {
+        if (rowsSent + unsent.size() >= start.plan().rowsNeeded()) {
+            return;
+        }
+        if (rowsSent + unsent.size() >= peer.limits.rows()) {
+            throw new TracevaultException(
+                    "this site sends at most " + peer.limits.rows() + " rows for a query; group them, or add a LIMIT");
+        }
+        unsent.add(row);
+        unsentBytes += Tuples.bytes(row);
+        if (unsentBytes > RESULT_BYTES) {
+            sendRows();
+        }
+    }
+
+    private void sendRows() {
+        if (!unsent.isEmpty()) {
+            network.send(coordinator, new Results(start.query(), unsent));
+            rowsSent += unsent.size();
+            pump.countWaiting(unsent.size());
+            unsent = new ArrayList<>();
+            unsentBytes = 0;
+        }
+    }
+
+    private void afterSlice(boolean isIdle) {
+        sendRows();
+        if (!isIdle || !isWired) {
+            return;
+        }
+        if (!steps.isEmpty() && steps.element().round() <= round) {
+            steps.remove().action().run();
+            pump.wake();
+        } else if (roundsEnded <= round) {
+            roundsEnded = round + 1;
+            report();
+        }
+    }
+
+    private void report() {
+        if (!peer.routing.keys().equals(keysAtStart)) {
+            problems.add("sites joined, left or failed during the query");
+        }
+        problems.addAll(pump.requests.losses());
+        network.send(
+                coordinator, new Progress(start.query(), roundsEnded, keysAtStart, rowsSent, List.copyOf(problems)));
+    }
+
+    private void fail(Throwable failure) {
+        if (!isClosed) {
+            close();
+            network.send(coordinator, new Failure(start.query(), "at " + name() + ", " + reasonFor(failure)));
+        }
+    }
+
+    private String name() {
+        return network.self().name();
+    }
+}

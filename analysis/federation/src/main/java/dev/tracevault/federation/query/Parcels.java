@@ -1,0 +1,60 @@
+package dev.tracevault.federation.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.federation.store.Item;
+import dev.tracevault.federation.store.Tuples;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Packs a site's partial groups by the hash of their keys, as an item for each would cost more than computing them. */
+final class Parcels {
+    private static final int BUCKETS = 256;
+    private static final int PARCEL_BYTES = 64 << 10;
+
+    private static final class Parcel {
+        final List<@Nullable Object> keysAndParts = new ArrayList<>();
+        long bytes;
+    }
+
+    private final BiConsumer<List<@Nullable Object>, List<@Nullable Object>> put;
+    private final Map<Long, Parcel> open = new TreeMap<>();
+
+    /** {@code put} takes an item's resource and its value. */
+    Parcels(BiConsumer<List<@Nullable Object>, List<@Nullable Object>> put) {
+        this.put = put;
+    }
+
+    static void unpack(Item item, Groups into) {
+        for (int next = 0; next < item.value().size(); next += 2) {
+            into.merge(listAt(item, next), listAt(item, next + 1));
+        }
+    }
+
+    void add(List<@Nullable Object> key, Totals totals) {
+        long bucket = Math.floorMod(Tuples.hash(key), BUCKETS);
+        for (List<@Nullable Object> part : totals.parts()) {
+            Parcel parcel = open.computeIfAbsent(bucket, unused -> new Parcel());
+            parcel.keysAndParts.add(key);
+            parcel.keysAndParts.add(part);
+            parcel.bytes += Tuples.bytes(key) + Tuples.bytes(part);
+            if (parcel.bytes > PARCEL_BYTES) {
+                put.accept(List.of(bucket), parcel.keysAndParts);
+                open.remove(bucket);
+            }
+        }
+    }
+
+    void flush() {
+        open.forEach((bucket, parcel) -> put.accept(List.of(bucket), parcel.keysAndParts));
+        open.clear();
+    }
+
+    private static List<@Nullable Object> listAt(Item item, int place) {
+        return new ArrayList<>((List<?>) requireNonNull(item.value().get(place)));
+    }
+}

@@ -1,0 +1,168 @@
+package dev.tracevault.federation.query;
+
+import dev.tracevault.federation.net.Contact;
+import dev.tracevault.federation.net.Message;
+import dev.tracevault.federation.net.Network;
+import dev.tracevault.federation.query.QueryMessages.Advance;
+import dev.tracevault.federation.query.QueryMessages.Ask;
+import dev.tracevault.federation.query.QueryMessages.Failure;
+import dev.tracevault.federation.query.QueryMessages.Outcome;
+import dev.tracevault.federation.query.QueryMessages.Progress;
+import dev.tracevault.federation.query.QueryMessages.Results;
+import dev.tracevault.federation.query.QueryMessages.Start;
+import dev.tracevault.federation.query.QueryMessages.Stop;
+import dev.tracevault.federation.roster.Roster;
+import dev.tracevault.federation.routing.Routing;
+import dev.tracevault.federation.store.MemoryStorage;
+import dev.tracevault.federation.store.Provider;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** One member of a federation, after PIER (Huebsch and others, VLDB 2003). Call it only on its network's thread. */
+public final class Peer {
+    private static final int MAX_QUESTIONS = 16;
+
+    final Network network;
+    final Routing routing;
+    final Roster roster;
+    final Provider provider;
+    final SiteData data;
+    final Limits limits;
+    final Consumer<String> log;
+    final Publisher publisher;
+
+    private final Map<Contact, Question> questions = new HashMap<>();
+    private final Map<Long, Coordination> coordinations = new HashMap<>();
+    private final Map<Long, Execution> executions = new HashMap<>();
+
+    /** A multicast can overtake the one before it. */
+    private final Set<Long> stopped = new HashSet<>();
+
+    private boolean hasJoined;
+
+    /** {@code refresh} is how often it renews what it publishes. */
+    public Peer(
+            Network network,
+            Routing routing,
+            Roster roster,
+            SiteData data,
+            Limits limits,
+            Duration refresh,
+            Consumer<String> log) {
+        this.network = network;
+        this.routing = routing;
+        this.roster = roster;
+        this.provider =
+                new Provider(network, routing, new MemoryStorage(limits.memoryBytes() * limits.queriesAtOnce()));
+        this.data = data;
+        this.limits = limits;
+        this.log = log;
+        this.publisher = new Publisher(this, refresh);
+        network.on(Ask.class, (client, ask) -> ask(client, ask, message -> network.send(client, message)));
+        network.on(Start.class, this::execute);
+        network.on(Advance.class, (from, advance) -> Optional.ofNullable(executions.get(advance.query()))
+                .ifPresent(execution -> execution.advance(advance.round())));
+        network.on(QueryMessages.Taken.class, (from, taken) -> Optional.ofNullable(executions.get(taken.query()))
+                .ifPresent(execution -> execution.taken(taken.rows())));
+        network.on(Stop.class, (from, stop) -> stop(stop.query()));
+        network.on(Progress.class, (site, progress) -> coordination(progress.query())
+                .ifPresent(running -> running.hear(site, progress)));
+        network.on(Results.class, (site, results) -> coordination(results.query())
+                .ifPresent(running -> running.hear(site, results)));
+        network.on(Failure.class, (site, failure) -> coordination(failure.query())
+                .ifPresent(running -> running.end(failure)));
+    }
+
+    public void join(List<Contact> landmarks, Runnable onJoined) {
+        routing.onKeysChanged(() -> {
+            if (!hasJoined) {
+                hasJoined = true;
+                publisher.start();
+                onJoined.run();
+            }
+        });
+        provider.start();
+        routing.join(landmarks);
+    }
+
+    /** It should go on running for a moment, and for as long as {@link #isHandingOver}. */
+    public void leave() {
+        List.copyOf(questions.values()).forEach(question -> question.fail("the peer is stopping"));
+        publisher.stop();
+        routing.leave();
+    }
+
+    public boolean isHandingOver() {
+        return provider.isHandingOver();
+    }
+
+    /** {@code answer} gets what {@link QueryMessages} describes. A client has one question at a time. */
+    public void ask(Contact client, Ask ask, Consumer<Message> answer) {
+        if (questions.size() >= MAX_QUESTIONS || questions.containsKey(client)) {
+            answer.accept(new Failure(0, "the peer is busy with other queries; try again"));
+            return;
+        }
+        Question question = new Question(this, ask, client.name(), message -> {
+            if (message instanceof Outcome || message instanceof Failure) {
+                questions.remove(client);
+            }
+            answer.accept(message);
+        });
+        questions.put(client, question);
+        question.begin();
+    }
+
+    /** The client has gone. */
+    public void abandon(Contact client) {
+        Optional.ofNullable(questions.get(client)).ifPresent(question -> question.fail("the query was cancelled"));
+    }
+
+    Coordination coordinate(Start start, Supplier<Set<String>> expectedSites, Consumer<Message> answer) {
+        Coordination coordination = new Coordination(this, start, expectedSites, answer);
+        coordinations.put(start.query(), coordination);
+        coordination.begin();
+        return coordination;
+    }
+
+    Optional<Coordination> coordination(long query) {
+        return Optional.ofNullable(coordinations.get(query));
+    }
+
+    void forgetCoordination(long query) {
+        coordinations.remove(query);
+    }
+
+    private void execute(Contact coordinator, Start start) {
+        long query = start.query();
+        if (stopped.contains(query) || executions.containsKey(query)) {
+            return;
+        }
+        if (executions.size() >= limits.queriesAtOnce()) {
+            network.send(
+                    coordinator, new Failure(query, network.self().name() + " is busy with other queries; try again"));
+            return;
+        }
+        Execution execution = new Execution(this, coordinator, start);
+        executions.put(query, execution);
+        // In case the coordinator fails.
+        network.after(
+                Duration.ofMillis(Math.min(start.timeoutMillis(), limits.time().toMillis()))
+                        .plus(network.pulse()),
+                () -> stop(query));
+        execution.begin();
+    }
+
+    private void stop(long query) {
+        Optional.ofNullable(executions.remove(query)).ifPresent(Execution::close);
+        if (stopped.add(query)) {
+            network.after(network.patience(), () -> stopped.remove(query));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package dev.tracevault.federation.query;
+
+import dev.tracevault.federation.plan.Listing;
+import dev.tracevault.federation.plan.Plan;
+import dev.tracevault.federation.plan.PseudonymKey;
+import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.model.scope.TimeRange;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The tables that a site shares. Its methods may be slow, and are called off the peer's thread. */
+public interface SiteData {
+    /** Rows, a batch at a time, and then an empty batch. */
+    interface Cursor extends AutoCloseable {
+        List<List<@Nullable Object>> next();
+
+        /** Ends a call of {@link #next} early. Any thread may call this. */
+        default void cancel() {}
+
+        @Override
+        default void close() {}
+    }
+
+    /** The site's data at one moment. */
+    interface View {
+        List<Listing> listings();
+
+        /** The one with which {@link #open} makes pseudonyms. */
+        Optional<PseudonymKey> pseudonymKey();
+
+        /** It changes whenever the table's rows may have. */
+        String versionOf(String table);
+
+        /** The scan's table and columns must be listed. */
+        Cursor open(Relation.Scan scan, TimeRange range, boolean withPseudonyms);
+    }
+
+    View now();
+
+    /** Called before a query reads anything. If it throws, the site does not answer. */
+    void audit(String asker, Plan plan, TimeRange range);
+
+    /** The current one, if the site has it. */
+    Optional<PseudonymKey> pseudonymKey();
+}

@@ -1,0 +1,20 @@
+package dev.tracevault.federation.routing;
+
+import dev.tracevault.federation.net.Contact;
+import java.util.Comparator;
+import java.util.List;
+
+/** The zones that a peer says it owns. A higher version replaces a lower. */
+public record Claim(Contact contact, List<Zone> zones, long version) {
+    long volume() {
+        return zones.stream().mapToLong(Zone::size).sum();
+    }
+
+    /** Who should inherit some zones: first a peer that can merge one with its own, then the one with the least. */
+    static Comparator<Claim> heirsOf(List<Zone> estate) {
+        return Comparator.<Claim, Boolean>comparing(claim ->
+                        claim.zones.stream().noneMatch(zone -> estate.stream().anyMatch(zone::isSiblingOf)))
+                .thenComparingLong(Claim::volume)
+                .thenComparing(Claim::contact, Contact.ORDER);
+    }
+}

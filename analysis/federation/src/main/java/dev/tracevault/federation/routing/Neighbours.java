@@ -1,0 +1,153 @@
+package dev.tracevault.federation.routing;
+
+import dev.tracevault.federation.net.Contact;
+import dev.tracevault.federation.net.Network;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The peers whose zones touch this one's: those heard from, and those only heard of. */
+final class Neighbours {
+    /** How many times its patience a failed peer stays out, whatever others still say of it. */
+    private static final int MOURNING = 3;
+
+    static final class Entry {
+        Claim claim;
+        long heardMicros;
+        boolean isConfirmed;
+        List<Claim> itsNeighbours = List.of();
+
+        Entry(Claim claim, long heardMicros) {
+            this.claim = claim;
+            this.heardMicros = heardMicros;
+        }
+    }
+
+    private final Network network;
+    private final Torus torus;
+    private final Map<Contact, Entry> entries = new LinkedHashMap<>();
+    private final Map<Contact, Long> failedAtMicros = new HashMap<>();
+
+    Neighbours(Network network, Torus torus) {
+        this.network = network;
+        this.torus = torus;
+    }
+
+    /** Takes a peer's own word. Returns whether it was a confirmed neighbour, and still is. */
+    boolean hear(Claim claim, List<Claim> itsNeighbours, List<Zone> own) {
+        failedAtMicros.remove(claim.contact());
+        if (!touches(claim, own)) {
+            entries.remove(claim.contact());
+            return false;
+        }
+        Entry entry = entries.computeIfAbsent(claim.contact(), unused -> new Entry(claim, 0));
+        boolean wasConfirmed = entry.isConfirmed;
+        entry.claim = claim;
+        entry.heardMicros = network.nowMicros();
+        entry.isConfirmed = true;
+        entry.itsNeighbours = itsNeighbours;
+        return wasConfirmed;
+    }
+
+    /** Takes another's word. Returns whether the peer is a new neighbour. */
+    boolean hearOf(Claim claim, List<Zone> own) {
+        Entry known = entries.get(claim.contact());
+        if (known != null) {
+            known.claim = claim.version() > known.claim.version() ? claim : known.claim;
+            return false;
+        }
+        if (claim.contact().equals(network.self())
+                || failedAtMicros.containsKey(claim.contact())
+                || !touches(claim, own)) {
+            return false;
+        }
+        entries.put(claim.contact(), new Entry(claim, network.nowMicros()));
+        return true;
+    }
+
+    /** A heartbeat may be queued behind rows, so those count as one too. */
+    void noteAlive(Contact contact) {
+        Entry entry = entries.get(contact);
+        if (entry != null && entry.isConfirmed) {
+            entry.heardMicros = network.nowMicros();
+        }
+    }
+
+    void keepThoseTouching(List<Zone> own) {
+        entries.values().removeIf(entry -> !touches(entry.claim, own));
+    }
+
+    List<Entry> removeSilent() {
+        failedAtMicros
+                .values()
+                .removeIf(micros -> network.isOlder(micros, network.patience().multipliedBy(MOURNING)));
+        List<Entry> silent = entries.values().stream()
+                .filter(entry -> network.isOlder(entry.heardMicros, network.patience()))
+                .toList();
+        for (Entry entry : silent) {
+            entries.remove(entry.claim.contact());
+            failedAtMicros.put(entry.claim.contact(), network.nowMicros());
+        }
+        return silent;
+    }
+
+    /** The one nearest to a key, if it is nearer than this. One that has missed its heartbeats is the last choice. */
+    @Nullable
+    Contact nearest(long key, double within) {
+        Contact best = null;
+        double least = Double.MAX_VALUE;
+        boolean isBestLate = true;
+        for (Entry entry : entries.values()) {
+            boolean isLate =
+                    network.isOlder(entry.heardMicros, network.patience().dividedBy(2));
+            for (Zone zone : entry.claim.zones()) {
+                double distance = torus.distance(zone, key);
+                if (distance < within && (isLate == isBestLate ? distance < least : isBestLate)) {
+                    best = entry.claim.contact();
+                    least = distance;
+                    isBestLate = isLate;
+                }
+            }
+        }
+        return best;
+    }
+
+    /** The parts of its border that no known neighbour covers. */
+    List<Zone> holes(List<Zone> own) {
+        List<Zone> covered = Stream.concat(own.stream(), zones().stream()).toList();
+        return own.stream()
+                .flatMap(zone -> torus.beside(zone)
+                        .flatMap(next -> next.without(covered))
+                        .filter(gap -> torus.touch(zone, gap)))
+                .distinct()
+                .toList();
+    }
+
+    List<Contact> contacts() {
+        return List.copyOf(entries.keySet());
+    }
+
+    List<Claim> all() {
+        return entries.values().stream().map(entry -> entry.claim).toList();
+    }
+
+    List<Claim> confirmed() {
+        return entries.values().stream()
+                .filter(entry -> entry.isConfirmed)
+                .map(entry -> entry.claim)
+                .toList();
+    }
+
+    List<Zone> zones() {
+        return entries.values().stream()
+                .flatMap(entry -> entry.claim.zones().stream())
+                .toList();
+    }
+
+    private boolean touches(Claim claim, List<Zone> own) {
+        return claim.zones().stream().anyMatch(theirs -> own.stream().anyMatch(zone -> torus.touch(zone, theirs)));
+    }
+}

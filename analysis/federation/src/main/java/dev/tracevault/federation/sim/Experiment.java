@@ -1,0 +1,179 @@
+package dev.tracevault.federation.sim;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.federation.query.QueryMessages.Outcome;
+import dev.tracevault.federation.query.QueryMessages.Strategy;
+import dev.tracevault.federation.routing.CanMessages;
+import dev.tracevault.federation.routing.KeyRange;
+import dev.tracevault.model.TracevaultException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** PIER's experiments, on the simulated network. Each gives the rows of a table, one at a time. */
+public enum Experiment {
+    /** Hops of a lookup, and the time to the 30th result, as the network grows. */
+    SCALE(10_000, "nodes", "hops", "can_formula_hops", "seconds_to_30th_result"),
+    JOINS(
+            256,
+            "nodes",
+            "strategy",
+            "results",
+            "megabytes",
+            "megabytes_to_publish",
+            "seconds_to_30th_result",
+            "seconds_to_last_result"),
+    RECALL(128, "nodes", "refresh_seconds", "failures_percent_a_minute", "recall_percent");
+
+    private static final Duration LONG_ENOUGH = Duration.ofMinutes(10);
+    private static final int EARLY_RESULT = 30;
+    private static final int LOOKUPS = 2000;
+    private static final int RECALL_ROWS = 20;
+    private static final int RECALL_QUERIES = 20;
+    private static final Duration RECALL_INTERVAL = Duration.ofSeconds(47);
+    private static final Set<Class<?>> UPKEEP = Set.of(CanMessages.Heartbeat.class);
+
+    public final int standardNodes;
+    private final String columns;
+
+    Experiment(int standardNodes, String... columns) {
+        this.standardNodes = standardNodes;
+        this.columns = String.join(",", columns);
+    }
+
+    public List<String> columns() {
+        return List.of(columns.split(","));
+    }
+
+    public Stream<List<Object>> run(int nodes, int dimensions, long seed) {
+        return switch (this) {
+            case SCALE ->
+                IntStream.concat(
+                                IntStream.iterate(2, size -> size < nodes, size -> size == 2 ? 4 : size * 4),
+                                IntStream.of(nodes))
+                        .mapToObj(size -> scale(size, dimensions, seed));
+            case JOINS ->
+                Stream.of(Strategy.HASH, Strategy.FETCH).map(strategy -> join(nodes, dimensions, seed, strategy));
+            case RECALL ->
+                Stream.of(30, 60, 150, 225).flatMap(refresh -> Stream.of(0, 2, 4, 8)
+                        .map(rate -> recall(nodes, dimensions, seed, refresh, rate)));
+        };
+    }
+
+    private static List<Object> scale(int nodes, int dimensions, long seed) {
+        Swarm swarm = new Swarm(seed, dimensions, LONG_ENOUGH, number -> Workload.site(seed, number, nodes, false))
+                .withoutRosters()
+                .growTo(nodes);
+        IntSummaryStatistics hops = new IntSummaryStatistics();
+        for (int lookup = 0; lookup < LOOKUPS; lookup++) {
+            swarm.anyMember()
+                    .routing()
+                    .lookup(swarm.network.random().nextLong(KeyRange.KEYS), owner -> hops.accept(owner.hops()));
+        }
+        swarm.network.runUntil(() -> hops.getCount() == LOOKUPS, SimulatedNetwork.PATIENCE);
+        if (hops.getCount() < LOOKUPS) {
+            throw new IllegalStateException("lookups were lost in a network without failures");
+        }
+        double start = swarm.network.seconds();
+        awaitEarlyResult(swarm, swarm.ask(Workload.QUERY, Strategy.HASH, LONG_ENOUGH));
+        return List.of(
+                nodes,
+                rounded(hops.getAverage()),
+                rounded(dimensions / 4.0 * Math.pow(nodes, 1.0 / dimensions)),
+                rounded(swarm.network.seconds() - start));
+    }
+
+    private static List<Object> join(int nodes, int dimensions, long seed, Strategy strategy) {
+        Swarm swarm = new Swarm(
+                        seed,
+                        dimensions,
+                        LONG_ENOUGH,
+                        number -> Workload.site(seed, number, nodes, strategy == Strategy.FETCH))
+                .withoutRosters()
+                .growTo(nodes);
+        long joiningBytes = new Swarm(
+                        seed, dimensions, LONG_ENOUGH, number -> Workload.site(seed, number, nodes, false))
+                .withoutRosters()
+                .growTo(nodes)
+                .network
+                .bytesExcept(UPKEEP);
+        long bytesBefore = swarm.network.bytesExcept(UPKEEP);
+        double start = swarm.network.seconds();
+        Swarm.Answer answer = swarm.ask(Workload.QUERY, strategy, LONG_ENOUGH);
+        awaitEarlyResult(swarm, answer);
+        double early = swarm.network.seconds() - start;
+        swarm.network.runUntil(() -> answer.ending != null, LONG_ENOUGH);
+        if (!(answer.ending instanceof Outcome outcome) || !outcome.problems().isEmpty()) {
+            throw new TracevaultException("the simulated query did not complete: " + answer.ending);
+        }
+        return List.of(
+                nodes,
+                strategy == Strategy.HASH ? "symmetric hash" : "fetch matches",
+                answer.rows.size(),
+                rounded((double) (swarm.network.bytesExcept(UPKEEP) - bytesBefore) / 1e6),
+                rounded((double) (bytesBefore - joiningBytes) / 1e6),
+                rounded(early),
+                rounded(swarm.network.seconds() - start));
+    }
+
+    /** Each failed node is replaced by a new one. Rows count if their site was up from well before a query until its end. */
+    private static List<Object> recall(int nodes, int dimensions, long seed, int refreshSeconds, int percentPerMinute) {
+        Swarm swarm = new Swarm(
+                        seed,
+                        dimensions,
+                        Duration.ofSeconds(refreshSeconds),
+                        number -> Workload.selfContainedSite(number, RECALL_ROWS))
+                .withoutRosters()
+                .growTo(nodes);
+        if (percentPerMinute > 0) {
+            swarm.members
+                    .get(0)
+                    .host()
+                    .every(Duration.ofMinutes(100).dividedBy((long) nodes * percentPerMinute), () -> {
+                        swarm.fail(swarm.members.get(1 + swarm.network.random().nextInt(nodes - 1)));
+                        swarm.add();
+                        return true;
+                    });
+        }
+        swarm.network.runFor(Duration.ofSeconds(refreshSeconds));
+        long expected = 0;
+        long found = 0;
+        for (int query = 0; query < RECALL_QUERIES; query++) {
+            Set<Long> steady = numbersOf(swarm);
+            swarm.network.runFor(SimulatedNetwork.PATIENCE);
+            Swarm.Answer answer = swarm.ask(Workload.QUERY, Strategy.FETCH, RECALL_INTERVAL);
+            swarm.network.runFor(RECALL_INTERVAL);
+            steady.retainAll(numbersOf(swarm));
+            expected += (long) RECALL_ROWS * steady.size();
+            found += answer.rows.stream()
+                    .map(row -> (Long) requireNonNull(row.get(0)))
+                    .distinct()
+                    .filter(key -> steady.contains(key / RECALL_ROWS))
+                    .count();
+        }
+        return List.of(nodes, refreshSeconds, percentPerMinute, rounded(100.0 * (double) found / (double) expected));
+    }
+
+    private static Set<Long> numbersOf(Swarm swarm) {
+        return swarm.members.stream()
+                .map(member -> (long) member.number())
+                .collect(Collectors.toCollection(HashSet::new));
+    }
+
+    private static void awaitEarlyResult(Swarm swarm, Swarm.Answer answer) {
+        swarm.network.runUntil(() -> answer.rows.size() >= EARLY_RESULT || answer.ending != null, LONG_ENOUGH);
+        if (answer.rows.size() < EARLY_RESULT) {
+            throw new TracevaultException("the simulated query gave too few rows: " + answer.ending);
+        }
+    }
+
+    private static double rounded(double value) {
+        return (double) Math.round(value * 100) / 100;
+    }
+}

@@ -1,0 +1,211 @@
+package dev.tracevault.federation.sim;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.federation.Protocol;
+import dev.tracevault.federation.net.Contact;
+import dev.tracevault.federation.net.Message;
+import dev.tracevault.federation.net.Network;
+import dev.tracevault.model.TracevaultException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** Peers on one thread and one clock, with a fixed latency and a link of fixed speed each way. The same seed gives the same run. */
+public final class SimulatedNetwork {
+    public static final Duration LATENCY = Duration.ofMillis(100);
+    public static final Duration PATIENCE = Duration.ofSeconds(15);
+
+    private static final double BYTES_PER_MICROSECOND = 10.0 / Byte.SIZE;
+
+    /** For the length, TLS, TCP and IP. */
+    private static final int HEADER_BYTES = 70;
+
+    private record Event(long micros, long number, Runnable task) implements Comparable<Event> {
+        @Override
+        public int compareTo(Event other) {
+            return micros == other.micros ? Long.compare(number, other.number) : Long.compare(micros, other.micros);
+        }
+    }
+
+    private final PriorityQueue<Event> events = new PriorityQueue<>();
+    private final Map<String, Host> hosts = new HashMap<>();
+    private final Map<Class<?>, long[]> bytesByType = new HashMap<>();
+    private final SplittableRandom random;
+    private long nowMicros;
+    private long eventCount;
+    private @Nullable Message lastSized;
+    private int lastSize;
+
+    public SimulatedNetwork(long seed) {
+        this.random = new SplittableRandom(seed);
+    }
+
+    public Host addHost() {
+        String name = "n" + hosts.size();
+        Host host = new Host(new Contact(name, name, 0));
+        hosts.put(name, host);
+        return host;
+    }
+
+    public RandomGenerator random() {
+        return random;
+    }
+
+    public double seconds() {
+        return nowMicros / 1e6;
+    }
+
+    /** What has been sent so far, in messages of all types but these. */
+    public long bytesExcept(Set<Class<?>> types) {
+        return bytesByType.entrySet().stream()
+                .filter(entry -> !types.contains(entry.getKey()))
+                .mapToLong(entry -> entry.getValue()[0])
+                .sum();
+    }
+
+    public void runFor(Duration time) {
+        runUntil(() -> false, time);
+    }
+
+    /** Returns whether the condition came true in time. */
+    public boolean runUntil(BooleanSupplier condition, Duration limit) {
+        long endMicros = nowMicros + limit.toNanos() / 1000;
+        while (!condition.getAsBoolean()) {
+            if (events.isEmpty() || events.element().micros() > endMicros) {
+                nowMicros = endMicros;
+                return false;
+            }
+            Event next = events.remove();
+            nowMicros = next.micros();
+            next.task().run();
+        }
+        return true;
+    }
+
+    /** One machine. Computing takes it no time. */
+    public final class Host extends Network {
+        private final Contact self;
+        private long sendsFromMicros;
+        private final PriorityQueue<Event> arriving = new PriorityQueue<>();
+        private final Map<Contact, Long> lastTurnBySender = new HashMap<>();
+        private long turn;
+        private boolean isReceiving;
+        private boolean hasFailed;
+        private int island;
+
+        private Host(Contact self) {
+            this.self = self;
+        }
+
+        public void fail() {
+            hasFailed = true;
+        }
+
+        /** Only hosts on the same island reach each other. All start on 0. */
+        public void moveTo(int newIsland) {
+            island = newIsland;
+        }
+
+        @Override
+        public Contact self() {
+            return self;
+        }
+
+        @Override
+        public Duration patience() {
+            return PATIENCE;
+        }
+
+        @Override
+        public long nowMicros() {
+            return nowMicros;
+        }
+
+        @Override
+        public RandomGenerator random() {
+            return random;
+        }
+
+        @Override
+        @SuppressWarnings("ReferenceEquality") // A heartbeat or a flood is one object, sent many times.
+        public void send(Contact to, Message message) {
+            Host target = requireNonNull(hosts.get(to.address()));
+            if (target == this) {
+                at(nowMicros, () -> deliver(self, message));
+                return;
+            }
+            lastSize = message == lastSized ? lastSize : Protocol.WIRE.sizeOf(message) + HEADER_BYTES;
+            lastSized = message;
+            bytesByType.computeIfAbsent(message.getClass(), unused -> new long[1])[0] += lastSize;
+            long takesMicros = (long) (lastSize / BYTES_PER_MICROSECOND);
+            long leavesMicros = Math.max(nowMicros, sendsFromMicros);
+            sendsFromMicros = leavesMicros + takesMicros;
+            if (target.island == island) {
+                target.at(leavesMicros + LATENCY.toNanos() / 1000, () -> target.receive(self, message, takesMicros));
+            }
+        }
+
+        @Override
+        public void after(Duration delay, Runnable task) {
+            at(nowMicros + delay.toNanos() / 1000, task);
+        }
+
+        @Override
+        public <T> void offload(Supplier<T> work, Consumer<T> done, Consumer<Throwable> failed) {
+            at(nowMicros, () -> {
+                T result;
+                try {
+                    result = work.get();
+                } catch (TracevaultException e) {
+                    failed.accept(e);
+                    return;
+                }
+                done.accept(result);
+            });
+        }
+
+        /** Senders share the link fairly, as TCP connections do, so a heartbeat does not wait behind all of another's rows. */
+        private void receive(Contact from, Message message, long takesMicros) {
+            long itsTurn = Math.max(turn, lastTurnBySender.getOrDefault(from, 0L)) + takesMicros;
+            lastTurnBySender.put(from, itsTurn);
+            arriving.add(new Event(
+                    itsTurn,
+                    eventCount++,
+                    () -> at(nowMicros + takesMicros, () -> {
+                        deliver(from, message);
+                        receiveNext();
+                    })));
+            if (!isReceiving) {
+                receiveNext();
+            }
+        }
+
+        private void receiveNext() {
+            Event next = arriving.poll();
+            isReceiving = next != null;
+            if (next == null) {
+                lastTurnBySender.clear();
+            } else {
+                turn = next.micros();
+                next.task().run();
+            }
+        }
+
+        private void at(long micros, Runnable task) {
+            events.add(new Event(micros, eventCount++, () -> {
+                if (!hasFailed) {
+                    task.run();
+                }
+            }));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package dev.tracevault.federation.site;
+
+import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.query.SiteData;
+import dev.tracevault.keys.internal.mask.Pseudonyms;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.query.internal.duckdb.SqlErrors;
+import dev.tracevault.query.internal.text.Values;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A site's rows as others may see them: in the federation's types, and with pseudonyms before any filter, so that a filter
+ * cannot tell what a column hides.
+ *
+ * @param standsForAddress by column, whether a value that has no address in it still gives one away, as a host name does
+ */
+record SharedRows(
+        SiteData.Cursor stored,
+        Relation.Scan scan,
+        @Nullable Pseudonyms pseudonyms,
+        List<Boolean> standsForAddress,
+        Consumer<String> log)
+        implements SiteData.Cursor {
+    @Override
+    public List<List<@Nullable Object>> next() {
+        List<List<@Nullable Object>> rows = read();
+        for (int place = 0; place < scan.columns().size(); place++) {
+            ColumnType type = scan.columns().get(place).type();
+            for (List<@Nullable Object> row : rows) {
+                Object value = row.get(place);
+                if (value != null) {
+                    row.set(place, convert(value, type, standsForAddress.get(place)));
+                }
+            }
+        }
+        return rows;
+    }
+
+    @Override
+    public void cancel() {
+        stored.cancel();
+    }
+
+    @Override
+    public void close() {
+        stored.close();
+    }
+
+    /** The reason may quote what is not shared, so only its kind is told, and only here. */
+    private List<List<@Nullable Object>> read() {
+        try {
+            return stored.next();
+        } catch (TracevaultException e) {
+            log.accept("Warning: " + scan.table() + " could not be read: " + SqlErrors.withoutValues(e));
+            throw new TracevaultException(scan.table() + " could not be read", e);
+        }
+    }
+
+    private Object convert(Object value, ColumnType type, boolean isAddress) {
+        if ((value instanceof String && pseudonyms == null) || (value instanceof Long && type == ColumnType.BIGINT)) {
+            return value;
+        }
+        if (type == ColumnType.DOUBLE && value instanceof Number number) {
+            return number.doubleValue() + 0.0;
+        }
+        if (value instanceof BigInteger large && type != ColumnType.TEXT) {
+            return large.longValueExact();
+        }
+        if (type != ColumnType.TEXT
+                && (value instanceof Long || value instanceof Boolean || value instanceof Instant)) {
+            return value;
+        }
+        String text = Values.text(value);
+        return pseudonyms == null ? text : isAddress ? pseudonyms.of(text) : pseudonyms.ofAddressesIn(text);
+    }
+}

@@ -1,0 +1,170 @@
+package dev.tracevault.federation.store;
+
+import dev.tracevault.federation.net.Contact;
+import dev.tracevault.federation.net.Message;
+import dev.tracevault.federation.net.Network;
+import dev.tracevault.federation.routing.Routing;
+import dev.tracevault.federation.store.StoreMessages.Batch;
+import dev.tracevault.federation.store.StoreMessages.Hit;
+import dev.tracevault.federation.store.StoreMessages.Reply;
+import dev.tracevault.federation.store.StoreMessages.Request;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** The DHT as the query processor sees it. Its state is soft: what is not renewed expires. */
+public final class Provider {
+    /** The size at which a message is cut, by {@link Tuples#bytes}. */
+    public static final int BATCH_BYTES = 512 << 10;
+
+    private static final int MAX_LIFETIME_SECONDS = 3600;
+
+    final Network network;
+    final Routing routing;
+
+    /** By the ids of the batches that are on their way. */
+    final Map<Long, Consumer<Reply>> awaited = new HashMap<>();
+
+    private final Storage storage;
+    private final Map<String, Consumer<Item>> listeners = new HashMap<>();
+    private long batches;
+    private final List<Requests> handovers = new ArrayList<>();
+
+    public Provider(Network network, Routing routing, Storage storage) {
+        this.network = network;
+        this.routing = routing;
+        this.storage = storage;
+        network.on(Batch.class, this::serve);
+        network.on(Reply.class, (from, reply) -> awaited.getOrDefault(reply.id(), late -> {})
+                .accept(reply));
+        routing.onKeysChanged(() -> network.after(Duration.ZERO, this::handOver));
+    }
+
+    public void start() {
+        network.every(network.patience(), () -> {
+            lasting().filter(kept -> !isLive(kept)).toList().forEach(kept -> storage.remove(kept.item()));
+            handOver();
+            return true;
+        });
+    }
+
+    /** Begins a run of puts, renewals and gets. {@code onProgress} hears whenever some have ended. */
+    public Requests requests(Runnable onProgress) {
+        return new Requests(this, onProgress);
+    }
+
+    public void multicast(Message message) {
+        routing.multicast(message);
+    }
+
+    /** The namespace's items on this peer. */
+    public Stream<Item> lscan(String namespace) {
+        return storage.scan(namespace).filter(this::isLive).map(Storage.Kept::item);
+    }
+
+    /** Gives the namespace's items that are here, and each that comes, until it is dropped. They are no longer handed over. */
+    public void newData(String namespace, Consumer<Item> listener) {
+        listeners.put(namespace, listener);
+        lscan(namespace).toList().forEach(listener);
+    }
+
+    /** Whether a get for it would come here. */
+    public boolean isOwn(Item item) {
+        return routing.owns(item.key());
+    }
+
+    public void remove(Item item) {
+        storage.remove(item);
+    }
+
+    public void drop(String namespace) {
+        listeners.remove(namespace);
+        storage.removeAll(namespace);
+    }
+
+    /** Whether it still has items to pass on. */
+    public boolean isHandingOver() {
+        return handovers.stream().anyMatch(requests -> requests.backlog() > 0);
+    }
+
+    long nextBatchId() {
+        return ++batches;
+    }
+
+    private void serve(Contact from, Batch batch) {
+        List<Hit> hits = new ArrayList<>();
+        List<Integer> declined = new ArrayList<>();
+        long bytes = 0;
+        for (int place = 0; place < batch.requests().size(); place++) {
+            Request request = batch.requests().get(place);
+            if (request.verb() != StoreMessages.Verb.GET) {
+                if (!keep(request)) {
+                    declined.add(place);
+                }
+                continue;
+            }
+            for (Storage.Kept kept :
+                    storage.retrieve(request.item().namespace(), request.item().resource())) {
+                if (bytes > BATCH_BYTES) {
+                    network.send(from, new Reply(batch.id(), hits, List.of(), false));
+                    hits = new ArrayList<>();
+                    bytes = 0;
+                }
+                if (isLive(kept)) {
+                    hits.add(new Hit(place, kept.item().value()));
+                    bytes += kept.item().bytes();
+                }
+            }
+        }
+        network.send(from, new Reply(batch.id(), hits, declined, true));
+    }
+
+    private boolean keep(Request request) {
+        long expiresMicros =
+                network.nowMicros() + 1_000_000L * Math.min(request.lifetimeSeconds(), MAX_LIFETIME_SECONDS);
+        Item item = request.item();
+        if (request.verb() == StoreMessages.Verb.RENEW || request.lifetimeSeconds() <= 0) {
+            Storage.Kept old = storage.remove(item);
+            return request.lifetimeSeconds() <= 0
+                    || (old != null && storage.store(new Storage.Kept(old.item(), expiresMicros)));
+        }
+        if (!storage.store(new Storage.Kept(item, expiresMicros))) {
+            return false;
+        }
+        listeners.getOrDefault(item.namespace(), unheard -> {}).accept(item);
+        return true;
+    }
+
+    private void handOver() {
+        List<Storage.Kept> strays =
+                lasting().filter(kept -> isLive(kept) && !isOwn(kept.item())).toList();
+        if (!strays.isEmpty()) {
+
+            Requests requests = requests(() -> {});
+            handovers.add(requests);
+            network.after(network.patience().multipliedBy(4), () -> {
+                requests.close();
+                handovers.remove(requests);
+            });
+            for (Storage.Kept kept : strays) {
+                storage.remove(kept.item());
+                requests.put(
+                        kept.item(), Duration.ofSeconds(1 + (kept.expiresMicros() - network.nowMicros()) / 1_000_000));
+            }
+        }
+    }
+
+    private Stream<Storage.Kept> lasting() {
+        return storage.namespaces().stream()
+                .filter(namespace -> !listeners.containsKey(namespace))
+                .flatMap(storage::scan);
+    }
+
+    private boolean isLive(Storage.Kept kept) {
+        return kept.expiresMicros() > network.nowMicros();
+    }
+}

@@ -1,0 +1,215 @@
+package dev.tracevault.federation.store;
+
+import dev.tracevault.federation.net.Contact;
+import dev.tracevault.federation.net.Network;
+import dev.tracevault.federation.routing.KeyRange;
+import dev.tracevault.federation.routing.Routing;
+import dev.tracevault.federation.store.StoreMessages.Batch;
+import dev.tracevault.federation.store.StoreMessages.Reply;
+import dev.tracevault.federation.store.StoreMessages.Request;
+import dev.tracevault.federation.store.StoreMessages.Verb;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run of requests to the DHT, sent in batches by destination. One lookup finds the owner of a whole range of keys, and is
+ * remembered for this run alone, so it cannot be stale for long.
+ */
+public final class Requests {
+    private static final int MAX_LOOKUPS = 64;
+
+    private record Errand(Verb verb, Item item, int lifetimeSeconds, Consumer<List<List<@Nullable Object>>> answer) {
+        Request request() {
+            return new Request(verb, verb == Verb.PUT ? item : item.withoutValue(), lifetimeSeconds);
+        }
+    }
+
+    private final Provider provider;
+    private final Network network;
+    private final Runnable onProgress;
+    private final NavigableMap<Long, Routing.Owner> ownersByFirstKey = new TreeMap<>();
+    private final NavigableMap<Long, List<Errand>> unaddressed = new TreeMap<>();
+    private final Map<Contact, List<Errand>> addressed = new LinkedHashMap<>();
+
+    private final Set<Long> beingLookedUp = new HashSet<>();
+    private final Set<String> losses = new TreeSet<>();
+    private int backlog;
+    private boolean isFlushDue;
+    private boolean isClosed;
+
+    Requests(Provider provider, Runnable onProgress) {
+        this.provider = provider;
+        this.network = provider.network;
+        this.onProgress = onProgress;
+    }
+
+    /** With no lifetime, it removes the item. */
+    public void put(Item item, Duration lifetime) {
+        add(new Errand(Verb.PUT, item, (int) lifetime.toSeconds(), values -> {}));
+    }
+
+    /** Sends only its name, and then the whole item if its owner lacks it. */
+    public void renew(Item item, Duration lifetime) {
+        add(new Errand(Verb.RENEW, item, (int) lifetime.toSeconds(), values -> {}));
+    }
+
+    /** Gives the values of all its instances; none if their owner does not answer, which {@link #losses} then says. */
+    public void get(String namespace, List<@Nullable Object> resource, Consumer<List<List<@Nullable Object>>> answer) {
+        add(new Errand(Verb.GET, new Item(namespace, resource, 0, List.of()), 0, answer));
+    }
+
+    /** How many requests have not ended. */
+    public int backlog() {
+        return backlog;
+    }
+
+    /** Why some requests came to nothing. */
+    public Set<String> losses() {
+        return losses;
+    }
+
+    public void close() {
+        isClosed = true;
+        unaddressed.clear();
+        addressed.clear();
+    }
+
+    private void add(Errand errand) {
+        backlog++;
+        long key = errand.item().key();
+        Map.Entry<Long, Routing.Owner> below = ownersByFirstKey.floorEntry(key);
+        if (below != null && key <= below.getValue().keys().last()) {
+            errandsFor(below.getValue().contact()).add(errand);
+        } else {
+            unaddressed.computeIfAbsent(key, unused -> new ArrayList<>(1)).add(errand);
+        }
+        flushSoon();
+    }
+
+    private List<Errand> errandsFor(Contact owner) {
+        return addressed.computeIfAbsent(owner, unused -> new ArrayList<>());
+    }
+
+    private void flushSoon() {
+        if (!isFlushDue && !isClosed) {
+            isFlushDue = true;
+            network.after(Duration.ZERO, this::flush);
+        }
+    }
+
+    private void flush() {
+        isFlushDue = false;
+        addressed.forEach((owner, errands) -> {
+            for (int start = 0, end = 0; start < errands.size(); start = end) {
+                for (long bytes = 0; end < errands.size() && bytes < Provider.BATCH_BYTES; end++) {
+                    bytes += errands.get(end).item().bytes();
+                }
+                send(owner, errands.subList(start, end));
+            }
+        });
+        addressed.clear();
+        // Keys from all over, as neighbouring ones would have the same owner.
+        Long key = unaddressed.isEmpty() ? null : network.random().nextLong(KeyRange.KEYS);
+        for (int tries = Math.min(unaddressed.size(), 2 * MAX_LOOKUPS);
+                key != null && tries > 0 && beingLookedUp.size() < MAX_LOOKUPS;
+                tries--) {
+            key = Objects.requireNonNullElse(
+                    unaddressed.higherKey(
+                            unaddressed.size() > 2 * MAX_LOOKUPS
+                                    ? network.random().nextLong(KeyRange.KEYS)
+                                    : key),
+                    unaddressed.firstKey());
+            if (beingLookedUp.add(key)) {
+                lookUp(key, new AtomicBoolean());
+            }
+        }
+    }
+
+    /** It is repeated until the network has mended. */
+    private void lookUp(long key, AtomicBoolean isAnswered) {
+        provider.routing.lookup(key, owner -> {
+            if (!isAnswered.getAndSet(true)) {
+                beingLookedUp.remove(key);
+                ownersByFirstKey.put(owner.keys().first(), owner);
+                Map<Long, List<Errand>> its = unaddressed.subMap(
+                        owner.keys().first(), true, owner.keys().last(), true);
+                its.values().forEach(errands -> errandsFor(owner.contact()).addAll(errands));
+                its.clear();
+                flushSoon();
+            }
+        });
+        network.after(network.pulse(), () -> {
+            if (!isAnswered.get() && !isClosed) {
+                lookUp(key, isAnswered);
+            }
+        });
+    }
+
+    private void send(Contact owner, List<Errand> errands) {
+        long id = provider.nextBatchId();
+        Map<Integer, List<List<@Nullable Object>>> found = new HashMap<>();
+        provider.awaited.put(id, reply -> {
+            reply.hits().forEach(hit -> found.computeIfAbsent(hit.place(), unused -> new ArrayList<>())
+                    .add(hit.value()));
+            reply.declined().forEach(place -> declined(owner, errands.get(place)));
+            if (reply.isLast()) {
+                end(id, errands, found);
+            }
+        });
+        network.send(owner, new Batch(id, errands.stream().map(Errand::request).toList()));
+        watch(id, owner, errands.get(0).item().key());
+    }
+
+    /** A crowded link can delay a reply for any time, so it is given up only when its keys have passed to another peer. */
+    private void watch(long id, Contact owner, long key) {
+        network.every(network.pulse(), () -> {
+            if (isClosed) {
+                provider.awaited.remove(id);
+            }
+            if (provider.awaited.containsKey(id)) {
+                provider.routing.lookup(key, now -> {
+                    Consumer<Reply> waiting = provider.awaited.get(id);
+                    if (waiting != null && !now.contact().equals(owner)) {
+                        losses.add(owner.name() + " did not take the rows that were sent to it");
+                        ownersByFirstKey.values().removeIf(known -> known.contact()
+                                .equals(owner));
+                        waiting.accept(new Reply(id, List.of(), List.of(), true));
+                    }
+                });
+            }
+            return provider.awaited.containsKey(id);
+        });
+    }
+
+    private void declined(Contact owner, Errand errand) {
+        if (errand.verb() == Verb.RENEW) {
+            add(new Errand(Verb.PUT, errand.item(), errand.lifetimeSeconds(), values -> {}));
+        } else {
+            losses.add(owner.name() + " had no room for the rows that were sent to it");
+        }
+    }
+
+    private void end(long id, List<Errand> errands, Map<Integer, List<List<@Nullable Object>>> found) {
+        provider.awaited.remove(id);
+        if (!isClosed) {
+            for (int place = 0; place < errands.size(); place++) {
+                errands.get(place).answer().accept(found.getOrDefault(place, List.of()));
+            }
+            backlog -= errands.size();
+            onProgress.run();
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package dev.tracevault.federation.store;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The items that one peer keeps, each until its time. */
+public interface Storage {
+    /** An item, and when it expires. */
+    record Kept(Item item, long expiresMicros) {}
+
+    /** Replaces the item of the same name. Returns false if there is no room. */
+    boolean store(Kept kept);
+
+    Collection<Kept> retrieve(String namespace, List<@Nullable Object> resource);
+
+    /** Goes by the item's name alone. */
+    @Nullable
+    Kept remove(Item item);
+
+    Stream<Kept> scan(String namespace);
+
+    Set<String> namespaces();
+
+    void removeAll(String namespace);
+}

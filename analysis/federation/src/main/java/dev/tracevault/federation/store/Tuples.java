@@ -1,0 +1,79 @@
+package dev.tracevault.federation.store;
+
+import dev.tracevault.model.Hashes;
+import dev.tracevault.model.Micros;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Rows as they travel: lists of Boolean, Long, Double, String, Instant, null, or lists of those. */
+public final class Tuples {
+    private static final long VALUE_BYTES = 24;
+    private static final long NULL_HASH = 0x5bd1e995;
+
+    private Tuples() {}
+
+    /** The same on every peer, and in every release. */
+    public static long hash(@Nullable Object value) {
+        long hash = 0;
+        if (value instanceof List<?> values) {
+            for (Object part : values) {
+                hash = Hashes.mix(hash + 1) ^ hash(part);
+            }
+        } else if (value instanceof String text) {
+            for (int index = 0; index < text.length(); index++) {
+                hash = Hashes.mix(hash + 1) ^ text.charAt(index);
+            }
+        } else if (value instanceof Instant time) {
+            hash = Micros.of(time);
+        } else {
+            hash = value instanceof Double real
+                    ? Double.doubleToLongBits(real)
+                    : value instanceof Long whole ? whole : value == null ? NULL_HASH : (Boolean) value ? 1 : 0;
+        }
+        return Hashes.mix(hash);
+    }
+
+    /** Roughly what it takes in memory. */
+    public static long bytes(@Nullable Object value) {
+        // Asking for an interface is slow, so the common classes go first.
+        if (value instanceof String text) {
+            return VALUE_BYTES + text.length();
+        }
+        long bytes = VALUE_BYTES;
+        if (!(value instanceof Number) && value instanceof List<?> values) {
+            for (int index = 0; index < values.size(); index++) {
+                bytes += bytes(values.get(index));
+            }
+        }
+        return bytes;
+    }
+
+    public static List<@Nullable Object> of(@Nullable Object... values) {
+        return Arrays.asList(values);
+    }
+
+    public static List<@Nullable Object> pick(List<@Nullable Object> row, List<Integer> places) {
+        @Nullable Object[] values = new Object[places.size()];
+        Arrays.setAll(values, index -> row.get(places.get(index)));
+        return Arrays.asList(values);
+    }
+
+    public static List<@Nullable Object> concat(List<@Nullable Object> left, List<@Nullable Object> right) {
+        List<@Nullable Object> row = new ArrayList<>(left.size() + right.size());
+        row.addAll(left);
+        row.addAll(right);
+        return row;
+    }
+
+    /** Values that SQL holds equal become the same, such as 1 and 1.0. Null if any is NULL, which equals nothing. */
+    public static @Nullable List<@Nullable Object> joinKey(List<@Nullable Object> row, List<Integer> places) {
+        List<@Nullable Object> key = pick(row, places);
+        key.replaceAll(value -> value instanceof Double real && real == Math.rint(real) && Math.abs(real) < 0x1p63
+                ? (Object) real.longValue()
+                : value);
+        return key.contains(null) ? null : key;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.tracevault.cli;
+
+import dev.tracevault.cli.command.ExitStatus;
+import dev.tracevault.cli.install.NativeLibraries;
+import dev.tracevault.cli.output.Console;
+import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Set;
+
+/** Connects the command line to the process. */
+public final class Main {
+    private static final Set<String> QUERYING_COMMANDS = Set.of("sql", "report", "detect", "demo");
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        NativeLibraries.use();
+        configureLibraryLogs(Tracevault.isVerbose(arguments));
+        if (QUERYING_COMMANDS.contains(Tracevault.commandName(arguments))
+                && !List.of(arguments).contains("--federated")) {
+            EmbeddedEngine.preload();
+        }
+        if (Tracevault.commandName(arguments).equals("collect")) {
+            Thread.setDefaultUncaughtExceptionHandler(Main::crash);
+        }
+        // System.out would hide failed writes.
+        OutputStream out = new FileOutputStream(FileDescriptor.out);
+        Console console = Console.of(System.in, out, System.err, terminal(), System.getenv());
+        System.exit(Tracevault.run(console, arguments));
+    }
+
+    /** A collector that has lost a thread would seem to run, and drop what arrives. Its spool recovers from a crash. */
+    private static void crash(Thread thread, Throwable failure) {
+        try {
+            // Another message may quote a protected value.
+            System.err.println("tracevault: stopping at once, as the thread " + thread.getName() + " failed: "
+                    + (failure instanceof OutOfMemoryError
+                            ? MemoryBudget.describeExhaustion()
+                            : failure.getClass().getName())
+                    + "\n  The next start commits what is in the spool.");
+        } finally {
+            Runtime.getRuntime().halt(ExitStatus.FAILED);
+        }
+    }
+
+    private static void configureLibraryLogs(boolean verbose) {
+        System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", verbose ? "info" : "off");
+        if (!verbose) {
+            System.setProperty("java.util.logging.config.file", "/dev/null");
+        }
+    }
+
+    /** As the launcher describes it. */
+    private static Console.Terminal terminal() {
+        String streams = System.getProperty("tracevault.terminals", "");
+        int columns = Integer.getInteger("tracevault.columns", 0);
+        return new Console.Terminal(
+                streams.contains("0"),
+                streams.contains("1"),
+                streams.contains("2"),
+                columns > 0 ? columns : Console.Terminal.NONE.columns());
+    }
+}

@@ -1,0 +1,140 @@
+package dev.tracevault.cli.ingest;
+
+import dev.tracevault.cli.command.ExitStatus;
+import dev.tracevault.cli.command.Subcommand;
+import dev.tracevault.cli.options.VaultOption;
+import dev.tracevault.cli.output.Console;
+import dev.tracevault.cli.output.FindingsText;
+import dev.tracevault.cli.output.Format;
+import dev.tracevault.cli.output.QueryPrinter;
+import dev.tracevault.cli.output.ShellText;
+import dev.tracevault.cli.output.TableStyle;
+import dev.tracevault.cli.server.ApiOptions;
+import dev.tracevault.cli.server.HttpOptions;
+import dev.tracevault.cli.server.ServeCommand;
+import dev.tracevault.demo.Incident;
+import dev.tracevault.ingest.FlowOptions;
+import dev.tracevault.ingest.IngestOptions;
+import dev.tracevault.ingest.LocalTimes;
+import dev.tracevault.ingest.table.TableOptions;
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.detect.Detections;
+import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
+import dev.tracevault.query.internal.report.Report;
+import dev.tracevault.query.internal.report.Reports;
+import dev.tracevault.seal.internal.KeyRing;
+import dev.tracevault.vault.Vault;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Make up a break-in as packets, flows and logins; ingest them and print reports.")
+public final class DemoCommand implements Subcommand {
+    private record Step(String report, Map<String, String> arguments) {}
+
+    private static final List<Step> TOUR = List.of(
+            new Step("summary", Map.of()),
+            new Step("traffic", Map.of("window", "1m")),
+            new Step("top", Map.of("by", "pair", "limit", "5")),
+            new Step("websites", Map.of("limit", "5")),
+            new Step("tcp", Map.of("order", "retransmissions", "limit", "3")),
+            new Step("http-errors", Map.of("limit", "3")),
+            new Step("login-failures", Map.of("limit", "5")),
+            new Step("logins", Map.of()));
+
+    private static final String ACROSS_SOURCES = """
+        SELECT a.user_name, a.src_ip, b.listed_for, a.ts AS logged_in, sum(f.bytes) AS bytes_sent_there_since
+          FROM auth a JOIN blocklist b ON b.address = a.src_ip JOIN traffic f ON f.dst_ip = a.src_ip AND f.ts > a.ts
+          WHERE a.outcome = 'accepted' GROUP BY ALL\
+        """;
+
+    @Option(
+            names = "--dir",
+            paramLabel = "DIR",
+            description = "Where the demo's files go (default: ./tracevault-demo).")
+    private Path folder = Path.of("tracevault-demo");
+
+    @Option(names = "--vault", paramLabel = "DIR", description = "Use this vault instead of the demo's own.")
+    private @Nullable String chosenVault;
+
+    @Option(names = "--serve", description = "Open the dashboard on it, instead of printing reports.")
+    private boolean serve;
+
+    @Mixin
+    private HttpOptions http;
+
+    @Override
+    public int run(Console console) throws IOException {
+        Path vault = chosenVault == null ? folder.resolve("vault") : VaultOption.place(chosenVault);
+        Incident incident = Incident.writeTo(folder);
+        console.tell("Wrote a capture, a flow export, an auth log and a blocklist into " + folder
+                + ": a quarter of an hour in a made-up office.");
+
+        int threads = Runtime.getRuntime().availableProcessors();
+        Ingestion ingestion = new Ingestion(console, vault);
+        Keystore keystore = ingestion.keystore();
+        int status = ingest(incident, ingestion, threads);
+        if (status != ExitStatus.DONE) {
+            return status;
+        }
+        Vault opened = Vault.open(vault, keystore);
+        if (serve || http.hasAddress()) {
+            return ServeCommand.serve(
+                    console, http, () -> new ApiOptions().api(console, opened, threads, Detections.standard()));
+        }
+        Engine engine = EmbeddedEngine.open(opened, threads);
+        try (QueryPrinter printer = new QueryPrinter(console, engine, TimeRange.ALL, Format.TABLE)) {
+            for (Step step : TOUR) {
+                StringBuilder command = new StringBuilder("$ tracevault report " + step.report());
+                new TreeMap<>(step.arguments()).forEach((name, value) -> command.append(" --" + name + " " + value));
+                console.out().write("\n" + command + "\n");
+                Report report = Reports.named(step.report());
+                printer.print(report.query(step.arguments(), Scope.ALL), TableStyle.of(report, step.arguments()));
+            }
+            console.out().write("\n$ tracevault sql \"" + ACROSS_SOURCES + "\"\n");
+            printer.print(ACROSS_SOURCES, TableStyle.EXACT);
+            console.out().write("\n$ tracevault detect\n");
+            FindingsText.print(console, Format.TABLE, Detections.standard().findAll(engine, TimeRange.ALL), false);
+            console.out().flush();
+        }
+        suggestNextSteps(console, vault);
+        return ExitStatus.DONE;
+    }
+
+    private static int ingest(Incident incident, Ingestion ingestion, int threads) {
+        IngestOptions options = new IngestOptions(
+                true, "demo", threads, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED, true, KeyRing.empty(), false);
+        int status =
+                ingestion.run(incident.evidence().stream().map(Path::toString).toList(), options);
+        TableOptions blocklist = new TableOptions("blocklist", true, null, List.of(), List.of(), null, null);
+        return status == ExitStatus.DONE
+                ? ingestion.load(
+                        List.of(incident.blocklist().toString()),
+                        new IngestOptions(false, "demo", threads, false),
+                        blocklist)
+                : status;
+    }
+
+    private static void suggestNextSteps(Console console, Path vault) {
+        console.tell("");
+        console.tell("Try next:");
+        for (String arguments : List.of(
+                "serve",
+                "report host " + Incident.ATTACKER,
+                "report dns --order failures",
+                "sql \"SELECT state, count(*) FROM connections GROUP BY 1\"",
+                "sql",
+                "status")) {
+            console.tell("  " + ShellText.program() + " " + arguments + " --vault " + ShellText.word(vault.toString()));
+        }
+    }
+}

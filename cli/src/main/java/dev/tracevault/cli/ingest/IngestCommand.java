@@ -1,0 +1,113 @@
+package dev.tracevault.cli.ingest;
+
+import dev.tracevault.cli.command.Subcommand;
+import dev.tracevault.cli.command.UsageException;
+import dev.tracevault.cli.options.EngineOptions;
+import dev.tracevault.cli.options.FlowIngestOptions;
+import dev.tracevault.cli.options.LocalTimeOptions;
+import dev.tracevault.cli.options.PassphraseOptions;
+import dev.tracevault.cli.options.ThreadsOption;
+import dev.tracevault.cli.options.VaultOption;
+import dev.tracevault.cli.output.Console;
+import dev.tracevault.cli.output.Units;
+import dev.tracevault.filesystem.tasks.Tasks;
+import dev.tracevault.ingest.FlowOptions;
+import dev.tracevault.ingest.IngestOptions;
+import dev.tracevault.ingest.table.TableOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = {
+            "Read captures, flow exports, auth logs or a reference table into the vault.",
+            "The first ingest creates the vault. An input that it already holds adds nothing."
+        })
+public final class IngestCommand implements Subcommand {
+    @Parameters(arity = "1..*", paramLabel = "PATH", description = "Files, folders, globs, or - for standard input.")
+    private List<String> paths = new ArrayList<>();
+
+    @Option(names = "--packets", description = "Also store a row for every packet.")
+    private boolean packets;
+
+    @Option(
+            names = "--keep-duplicates",
+            description = "Count every copy of a packet that a mirror port delivered twice.")
+    private boolean keepDuplicates;
+
+    @Option(names = "--keep-evidence", description = "Also seal each original into the vault, for extract.")
+    private boolean keepEvidence;
+
+    @Option(names = "--sensor", paramLabel = "NAME", description = "Where the input was observed; stored in each row.")
+    private @Nullable String sensor;
+
+    @Option(
+            names = "--allow-overlap",
+            description = "Read an input whole even if it seems to repeat part of a source in the vault.")
+    private boolean allowOverlap;
+
+    @Mixin
+    private FlowIngestOptions flows;
+
+    @Mixin
+    private LocalTimeOptions localTimes;
+
+    @Mixin
+    private TableIngestOptions table;
+
+    @Mixin
+    private PassphraseOptions passphrase;
+
+    @Mixin
+    private VaultOption vault;
+
+    @Mixin
+    private ThreadsOption threads;
+
+    @Mixin
+    private EngineOptions engine;
+
+    @Override
+    public int run(Console console) {
+        IngestOptions options = new IngestOptions(
+                packets,
+                sensor,
+                threads.count(),
+                allowOverlap,
+                flows.value(),
+                localTimes.value(),
+                keepEvidence,
+                vault.keyRing(console, passphrase),
+                keepDuplicates);
+        Optional<TableOptions> reference = table.value();
+        if (reference.isPresent()
+                && (packets
+                        || keepDuplicates
+                        || keepEvidence
+                        || allowOverlap
+                        || !options.flows().equals(FlowOptions.DEFAULTS))) {
+            throw new UsageException(
+                    "--table cannot go with --packets, --keep-duplicates, --keep-evidence, --allow-overlap or the options for flows");
+        }
+        Ingestion ingestion = new Ingestion(console, vault.folder(console));
+        if (engine.isSpark() && reference.isEmpty()) {
+            if (keepEvidence) {
+                throw new UsageException(
+                        "--keep-evidence takes one SHA-256 of each whole input, which a cluster cannot share; add the evidence afterwards with --engine local");
+            }
+            try (Tasks cluster = EngineOptions.fromCluster(Tasks.Provider.class).on(engine.master())) {
+                int status = ingestion.run(paths, options, cluster);
+                if (cluster.shuffledBytes() > 0) {
+                    console.tell("Spark shuffled " + Units.bytes((double) cluster.shuffledBytes()) + ".");
+                }
+                return status;
+            }
+        }
+        return reference.isPresent() ? ingestion.load(paths, options, reference.get()) : ingestion.run(paths, options);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.tracevault.cli.ingest;
+
+import dev.tracevault.cli.command.ExitStatus;
+import dev.tracevault.cli.options.VaultOption;
+import dev.tracevault.cli.output.Console;
+import dev.tracevault.cli.output.ProgressMeter;
+import dev.tracevault.filesystem.tasks.Tasks;
+import dev.tracevault.ingest.Ingest;
+import dev.tracevault.ingest.IngestOptions;
+import dev.tracevault.ingest.IngestSummary;
+import dev.tracevault.ingest.Progress;
+import dev.tracevault.ingest.TableLoad;
+import dev.tracevault.ingest.table.TableOptions;
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.vault.Vault;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One ingest as the user sees it: progress, notices about keys, and the summary. */
+final class Ingestion {
+    private final Console console;
+    private final Path vaultFolder;
+    private final Keystore keystore;
+    private volatile Consumer<String> notices;
+    private volatile ProgressMeter.Reading reading = new ProgressMeter.Reading(0, -1);
+
+    Ingestion(Console console, Path vaultFolder) {
+        this.console = console;
+        this.vaultFolder = vaultFolder;
+        this.notices = console::tell;
+        this.keystore = VaultOption.unlocked(console, VaultOption.keystore(console, line -> notices.accept(line)));
+    }
+
+    Keystore keystore() {
+        return keystore;
+    }
+
+    /** Returns the exit status. */
+    int run(List<String> paths, IngestOptions options) {
+        return run(paths, options, null);
+    }
+
+    /** Returns the exit status. */
+    int run(List<String> paths, IngestOptions options, @Nullable Tasks cluster) {
+        Progress progress = (done, total) -> reading = new ProgressMeter.Reading(done, total);
+        return run(vaults -> new Ingest(vaults, options, progress, cluster).run(paths, console.in()));
+    }
+
+    /** Returns the exit status. */
+    int load(List<String> paths, IngestOptions options, TableOptions table) {
+        return run(vaults -> new TableLoad(vaults, options, table).run(paths, console.in()));
+    }
+
+    private int run(Function<Supplier<Vault>, IngestSummary> ingest) {
+        long startNanos = System.nanoTime();
+        IngestSummary summary;
+        try (ProgressMeter meter = ProgressMeter.ofBytes(console, "Ingesting", () -> reading)) {
+            notices = meter::tell;
+            summary = ingest.apply(() -> Vault.openOrCreate(vaultFolder, keystore));
+        }
+        if (summary.inputs().isEmpty()) {
+            console.tell("The input is empty; nothing to do.");
+            return ExitStatus.DONE;
+        }
+        SummaryText.lines(summary, Duration.ofNanos(System.nanoTime() - startNanos))
+                .forEach(console::tell);
+        if (!summary.anyRead()) {
+            return ExitStatus.FAILED;
+        }
+        return summary.anyProblem() ? ExitStatus.DONE_WITH_PROBLEMS : ExitStatus.DONE;
+    }
+}

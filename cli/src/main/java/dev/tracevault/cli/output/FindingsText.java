@@ -1,0 +1,74 @@
+package dev.tracevault.cli.output;
+
+import dev.tracevault.query.internal.detect.Finding;
+import dev.tracevault.query.internal.detect.Rule;
+import dev.tracevault.query.internal.text.Values;
+import java.io.IOException;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Prints findings and rules. */
+public final class FindingsText {
+    private FindingsText() {}
+
+    /** A table is for people: its times are whole seconds, and it leaves the evidence for below or out. */
+    public static void print(Console console, Format format, List<Finding> findings, boolean withEvidence)
+            throws IOException {
+        boolean isTable = format == Format.TABLE;
+        if (isTable && findings.isEmpty()) {
+            return;
+        }
+        List<String> columns = Finding.FIELDS.subList(0, Finding.FIELDS.size() - (isTable ? 1 : 0));
+        format.write(
+                console,
+                columns,
+                findings.stream()
+                        .map(finding -> cellsOf(finding, isTable).subList(0, columns.size()))
+                        .toList(),
+                TableStyle.EXACT);
+        for (Finding finding : isTable && withEvidence ? findings : List.<Finding>of()) {
+            console.print("");
+            console.print("-- " + finding.rule() + ": " + finding.subject());
+            for (String line : (finding.evidence() + ";").lines().toList()) {
+                console.print(line);
+            }
+        }
+    }
+
+    public static void listRules(Console console, Format format, List<Rule> rules) throws IOException {
+        format.write(
+                console,
+                List.of("rule", "severity", "technique", "thresholds", "description"),
+                rules.stream()
+                        .map(rule -> List.of(
+                                rule.name(),
+                                rule.severity().toString(),
+                                rule.technique(),
+                                pairs(rule.thresholds()),
+                                rule.description()))
+                        .toList(),
+                TableStyle.EXACT);
+    }
+
+    private static List<@Nullable Object> cellsOf(Finding finding, boolean isTable) {
+        Map<String, @Nullable Object> cells = finding.toJson();
+        ChronoUnit precision = isTable ? ChronoUnit.SECONDS : ChronoUnit.NANOS;
+        cells.put("ts", finding.start().truncatedTo(precision));
+        cells.put("end_ts", finding.end().truncatedTo(precision));
+        if (isTable) {
+            cells.putIfAbsent("target", "");
+        }
+        cells.put("numbers", isTable ? pairs(finding.numbers()) : finding.numbersAsJson());
+        return new ArrayList<>(cells.values());
+    }
+
+    private static String pairs(Map<String, ?> values) {
+        return values.entrySet().stream()
+                .map(entry -> entry.getKey() + "=" + Values.text(entry.getValue()))
+                .collect(Collectors.joining(" "));
+    }
+}

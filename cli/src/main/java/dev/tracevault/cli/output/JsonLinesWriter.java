@@ -1,0 +1,93 @@
+package dev.tracevault.cli.output;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import dev.tracevault.query.internal.text.JsonColumns;
+import dev.tracevault.query.internal.text.ResultWriter;
+import dev.tracevault.query.internal.text.Values;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One JSON object a line. It holds the first rows back, to choose each column's type from all of them. */
+final class JsonLinesWriter implements ResultWriter {
+    private static final int HELD_BYTES = 4 << 20;
+    private static final int CELL_BYTES = 24;
+
+    private final JsonGenerator json;
+    private final List<String> keys;
+    private final JsonColumns types;
+    private final List<List<? extends @Nullable Object>> held = new ArrayList<>();
+    private long seenBytes;
+
+    JsonLinesWriter(Writer out, List<String> columns, boolean asciiOnly) throws IOException {
+        JsonFactory factory = new JsonFactoryBuilder()
+                .rootValueSeparator("")
+                .configure(JsonWriteFeature.ESCAPE_NON_ASCII, asciiOnly)
+                .build();
+        this.json = factory.createGenerator(out);
+        this.keys = distinct(columns);
+        this.types = new JsonColumns(columns);
+    }
+
+    /** A result may repeat a column's name, but readers of JSON would keep only one of the values. */
+    private static List<String> distinct(List<String> columns) {
+        Set<String> keys = new LinkedHashSet<>();
+        for (String column : columns) {
+            String key = column;
+            for (int copy = 2; !keys.add(key); copy++) {
+                key = column + "_" + copy;
+            }
+        }
+        return List.copyOf(keys);
+    }
+
+    @Override
+    public void row(List<? extends @Nullable Object> values) throws IOException {
+        types.inspect(values);
+        held.add(values);
+        for (Object value : values) {
+            seenBytes += CELL_BYTES + (value instanceof String text ? text.length() : 0);
+        }
+        if (seenBytes > HELD_BYTES) {
+            writeHeld();
+        }
+    }
+
+    private void writeHeld() throws IOException {
+        for (List<? extends @Nullable Object> values : held) {
+            json.writeStartObject();
+            for (int i = 0; i < keys.size(); i++) {
+                json.writeFieldName(keys.get(i));
+                write(types.jsonOf(i, values.get(i)));
+            }
+            json.writeEndObject();
+            json.writeRaw('\n');
+        }
+        held.clear();
+    }
+
+    private void write(@Nullable Object value) throws IOException {
+        if (value == null) {
+            json.writeNull();
+        } else if (value instanceof Boolean truth) {
+            json.writeBoolean(truth);
+        } else if (value instanceof Number) {
+            json.writeNumber(Values.text(value));
+        } else {
+            json.writeString((String) value);
+        }
+    }
+
+    @Override
+    public void finish() throws IOException {
+        writeHeld();
+        json.flush();
+    }
+}

@@ -1,0 +1,108 @@
+package dev.tracevault.cli.output;
+
+import dev.tracevault.keys.internal.master.KeyUnavailableException;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.report.ReportQuery;
+import dev.tracevault.query.internal.text.ResultWriter;
+import dev.tracevault.vault.ColumnPolicy;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Runs queries and writes their results. It owns the engine. */
+public final class QueryPrinter implements AutoCloseable {
+    private final Console console;
+    private final Engine engine;
+    private final TimeRange range;
+    private final Format format;
+    private Runnable afterResult = () -> {};
+    private volatile boolean isCancelled;
+
+    public QueryPrinter(Console console, Engine engine, TimeRange range, Format format) {
+        this.console = console;
+        this.engine = engine;
+        this.range = range;
+        this.format = format;
+    }
+
+    public QueryPrinter followingEachResultWith(Runnable action) {
+        afterResult = action;
+        return this;
+    }
+
+    /** Returns the number of rows. */
+    public long print(String sql, TableStyle style) throws IOException {
+        return print(() -> engine.query(sql, range), style);
+    }
+
+    public void print(ReportQuery report, TableStyle style) throws IOException {
+        print(() -> report.run(engine), style);
+    }
+
+    private long print(Supplier<QueryResult> query, TableStyle style) throws IOException {
+        isCancelled = false;
+        return console.bytesOut().whileRead(this::cancel, () -> write(query, style));
+    }
+
+    private long write(Supplier<QueryResult> query, TableStyle style) throws IOException {
+        try (ProgressMeter meter = ProgressMeter.ofFraction(console, "Querying", engine::progress);
+                QueryResult result = query.get()) {
+            boolean hasRow = result.next();
+            // The bar would mix with the rows.
+            meter.close();
+            List<String> columns = result.columnNames();
+            if (columns.isEmpty()) {
+                return 0;
+            }
+            ResultWriter writer = format.open(console, columns, style);
+            long rows = 0;
+            for (; hasRow; hasRow = result.next()) {
+                if (isCancelled) {
+                    throw new TracevaultException("the query was cancelled");
+                }
+                writer.row(IntStream.range(0, columns.size())
+                        .mapToObj(result::value)
+                        .toList());
+                rows++;
+            }
+            writer.finish();
+            console.out().flush();
+            if (result.isTruncated()) {
+                console.tell("Only the first " + Units.count(rows, "row") + (rows == 1 ? " is" : " are")
+                        + " shown; raise --limit for more.");
+            }
+            result.notes().forEach(console::tell);
+            afterResult.run();
+            return rows;
+        } catch (KeyUnavailableException e) {
+            throw e.isWithheld()
+                    ? new TracevaultException(
+                            e.getMessage() + "\nWith --mask-missing, its columns show their masks instead.", e)
+                    : e;
+        }
+    }
+
+    public ColumnPolicy policy() {
+        return engine.policy();
+    }
+
+    public List<Table> tables() {
+        return engine.tables();
+    }
+
+    /** Stops the running query, from another thread. */
+    public void cancel() {
+        isCancelled = true;
+        engine.cancel();
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+}

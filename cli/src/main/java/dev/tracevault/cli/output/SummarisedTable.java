@@ -1,0 +1,63 @@
+package dev.tracevault.cli.output;
+
+import dev.tracevault.query.internal.report.Chart;
+import dev.tracevault.query.internal.report.Summary;
+import dev.tracevault.query.internal.text.ResultWriter;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A table whose summary columns, which repeat from row to row, follow it as a second table. */
+final class SummarisedTable implements ResultWriter {
+    private final Console console;
+    private final List<String> columns;
+    private final TableStyle plain;
+    private final List<Integer> ofRows;
+    private final List<Integer> ofSummary;
+    private final ResultWriter rows;
+    private final Set<List<?>> summaries = new LinkedHashSet<>();
+
+    SummarisedTable(Console console, List<String> columns, TableStyle style, Summary summary) throws IOException {
+        this.console = console;
+        this.columns = columns;
+        this.plain = new TableStyle(style.humanUnits(), Optional.empty(), Optional.empty());
+        this.ofRows = placesOf(name -> !summary.columns().contains(name));
+        this.ofSummary = placesOf(
+                name -> summary.columns().contains(name) || summary.key().equals(name));
+        // One line cannot draw several series.
+        Optional<Chart> chart = style.chart().filter(unused -> !columns.contains(summary.key()));
+        this.rows = Format.TABLE.open(
+                console, pick(columns, ofRows), new TableStyle(style.humanUnits(), chart, Optional.empty()));
+    }
+
+    @Override
+    public void row(List<? extends @Nullable Object> values) throws IOException {
+        rows.row(pick(values, ofRows));
+        summaries.add(pick(values, ofSummary));
+    }
+
+    @Override
+    public void finish() throws IOException {
+        rows.finish();
+        if (!summaries.isEmpty()) {
+            console.print("");
+            Format.TABLE.write(console, pick(columns, ofSummary), List.copyOf(summaries), plain);
+        }
+    }
+
+    private List<Integer> placesOf(Predicate<String> isWanted) {
+        return IntStream.range(0, columns.size())
+                .filter(place -> isWanted.test(columns.get(place)))
+                .boxed()
+                .toList();
+    }
+
+    private static <T extends @Nullable Object> List<T> pick(List<T> values, List<Integer> places) {
+        return places.stream().map(values::get).toList();
+    }
+}

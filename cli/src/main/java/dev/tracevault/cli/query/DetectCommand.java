@@ -1,0 +1,137 @@
+package dev.tracevault.cli.query;
+
+import dev.tracevault.cli.command.ExitStatus;
+import dev.tracevault.cli.command.Subcommand;
+import dev.tracevault.cli.command.UsageException;
+import dev.tracevault.cli.options.DetectionOptions;
+import dev.tracevault.cli.options.FilterOptions;
+import dev.tracevault.cli.output.Console;
+import dev.tracevault.cli.output.FindingsText;
+import dev.tracevault.cli.output.ProgressMeter;
+import dev.tracevault.cli.output.StandardOutput;
+import dev.tracevault.cli.output.Units;
+import dev.tracevault.model.scope.Field;
+import dev.tracevault.model.scope.Scope;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.detect.Detections;
+import dev.tracevault.query.internal.detect.Detector;
+import dev.tracevault.query.internal.detect.Finding;
+import dev.tracevault.query.internal.detect.FindingStore;
+import dev.tracevault.query.internal.detect.Rule;
+import dev.tracevault.query.internal.detect.Severity;
+import dev.tracevault.vault.Vault;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Run the detection rules, and print what they find, worst first.")
+public final class DetectCommand implements Subcommand {
+    @Parameters(paramLabel = "RULE", description = "Only these rules (default: all).")
+    private List<String> names = new ArrayList<>();
+
+    @Option(names = "--list", description = "List the rules and their thresholds. Needs no vault.")
+    private boolean list;
+
+    @Option(names = "--evidence", description = "In a table, also print each finding's query for evidence.")
+    private boolean showsEvidence;
+
+    @Option(
+            names = "--fail-on",
+            paramLabel = "SEVERITY",
+            description = "Exit with 4 if a finding is at least low, medium, high or critical.")
+    private @Nullable Severity failOn;
+
+    @Option(names = "--store", description = "Also keep the findings in the table findings, each once.")
+    private boolean store;
+
+    @Mixin
+    private DetectionOptions detectionOptions;
+
+    @Mixin
+    private QueryOptions options;
+
+    @Mixin
+    private FilterOptions filters;
+
+    @Override
+    public int run(Console console) throws IOException {
+        Detections detections = detectionOptions.value(names);
+        if (list) {
+            FindingsText.listRules(console, options.format(), detections.rules());
+            return ExitStatus.DONE;
+        }
+        if (store && options.isMasked()) {
+            throw new UsageException("--store needs the real values, so it cannot go with --masked or --mask-missing");
+        }
+        Scope scope = filters.scope(options.range());
+        if (store && !scope.selectors().isEmpty()) {
+            throw new UsageException("--store keeps whole findings, so it cannot go with filters");
+        }
+        List<Rule> rules = applicable(console, detections.rules(), scope);
+        Vault vault = options.openVault(console);
+        try (Engine engine = options.openEngine(console, vault)) {
+            StandardOutput.Work<Integer> work =
+                    () -> detect(console, vault, engine, detections.on(engine), rules, scope);
+            // Stored findings and the exit status are wanted even if nobody reads the output.
+            return store || failOn != null ? work.run() : console.bytesOut().whileRead(engine::cancel, work);
+        }
+    }
+
+    /** A filter must suit each rule that was asked for by name, and otherwise at least one. */
+    private List<Rule> applicable(Console console, List<Rule> rules, Scope scope) {
+        Map<Field, List<String>> unableByField = new EnumMap<>(Field.class);
+        rules.forEach(rule -> rule.cannotApply(scope).ifPresent(field -> unableByField
+                .computeIfAbsent(field, unused -> new ArrayList<>())
+                .add(rule.name())));
+        List<Rule> able =
+                rules.stream().filter(rule -> rule.cannotApply(scope).isEmpty()).toList();
+        List<String> reasons = unableByField.entrySet().stream()
+                .map(unable -> String.join(", ", unable.getValue()) + " cannot filter by --" + unable.getKey())
+                .toList();
+        if (!reasons.isEmpty() && (able.isEmpty() || !names.isEmpty())) {
+            throw new UsageException(String.join("; ", reasons));
+        }
+        reasons.forEach(reason -> console.tell("Skipped: " + reason + "."));
+        return able;
+    }
+
+    private int detect(Console console, Vault vault, Engine engine, Detector detector, List<Rule> rules, Scope scope)
+            throws IOException {
+        Map<Rule, List<Finding>> found = new LinkedHashMap<>();
+        for (Rule rule : rules) {
+            if (detector.sql(rule).isEmpty()) {
+                console.tell("Skipped " + rule.name()
+                        + ": the vault has none of its reference tables. Load one with ingest --table.");
+            }
+            try (ProgressMeter meter = ProgressMeter.ofFraction(console, rule.name(), engine::progress)) {
+                found.put(rule, detector.find(rule, scope));
+            }
+        }
+        List<Finding> findings = found.values().stream()
+                .flatMap(List::stream)
+                .sorted(Finding.WORST_FIRST)
+                .toList();
+        FindingsText.print(console, options.format(), findings, showsEvidence);
+        console.out().flush();
+        detector.notes().forEach(console::tell);
+        if (vault.hasShownMasks()) {
+            console.tell(Detections.MASKED_NOTE);
+        }
+        console.tell(Units.count(findings.size(), "finding")
+                + (store ? ", " + FindingStore.store(vault, detector, found) + " of them new." : "."));
+        Severity least = failOn;
+        return least != null
+                        && findings.stream()
+                                .anyMatch(finding -> finding.severity().isAtLeast(least))
+                ? ExitStatus.FOUND
+                : ExitStatus.DONE;
+    }
+}

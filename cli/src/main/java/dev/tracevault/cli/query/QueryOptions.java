@@ -1,0 +1,78 @@
+package dev.tracevault.cli.query;
+
+import dev.tracevault.cli.options.EngineOptions;
+import dev.tracevault.cli.options.FormatOption;
+import dev.tracevault.cli.options.GeoOption;
+import dev.tracevault.cli.options.MaskOptions;
+import dev.tracevault.cli.options.ThreadsOption;
+import dev.tracevault.cli.options.TimeOptions;
+import dev.tracevault.cli.options.VaultOption;
+import dev.tracevault.cli.output.Console;
+import dev.tracevault.cli.output.Format;
+import dev.tracevault.cli.output.QueryPrinter;
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.EngineProvider;
+import dev.tracevault.query.internal.GeoDatabases;
+import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
+import dev.tracevault.vault.Masking;
+import dev.tracevault.vault.Vault;
+import picocli.CommandLine.Mixin;
+
+/** The options of every command that runs SQL. */
+final class QueryOptions {
+    @Mixin
+    private VaultOption vault;
+
+    @Mixin
+    private TimeOptions times;
+
+    @Mixin
+    private FormatOption output;
+
+    @Mixin
+    private ThreadsOption threads;
+
+    @Mixin
+    private EngineOptions engine;
+
+    @Mixin
+    private GeoOption geo;
+
+    @Mixin
+    private MaskOptions masks;
+
+    Format format() {
+        return output.format;
+    }
+
+    boolean isMasked() {
+        return masks.value() != Masking.NONE;
+    }
+
+    TimeRange range() {
+        return times.range();
+    }
+
+    QueryPrinter open(Console console) {
+        TimeRange range = range();
+        return new QueryPrinter(console, openEngine(console, openVault(console)), range, format());
+    }
+
+    Vault openVault(Console console) {
+        Keystore keystore = VaultOption.keystore(console);
+        return Vault.open(
+                vault.folder(console),
+                masks.value() == Masking.ALL ? keystore : VaultOption.unlocked(console, keystore),
+                masks.value());
+    }
+
+    Engine openEngine(Console console, Vault opened) {
+        int threadCount = threads.count();
+        GeoDatabases databases = GeoDatabases.open(geo.files(console));
+        return engine.isSpark()
+                ? EngineOptions.fromCluster(EngineProvider.class).open(opened, databases, engine.master())
+                : EmbeddedEngine.open(opened, threadCount, databases);
+    }
+}

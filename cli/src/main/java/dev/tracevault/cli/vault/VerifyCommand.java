@@ -1,0 +1,70 @@
+package dev.tracevault.cli.vault;
+
+import dev.tracevault.cli.command.ExitStatus;
+import dev.tracevault.cli.command.Subcommand;
+import dev.tracevault.cli.command.UsageException;
+import dev.tracevault.cli.options.VaultOption;
+import dev.tracevault.cli.output.Console;
+import dev.tracevault.cli.output.ProgressMeter;
+import dev.tracevault.cli.output.Units;
+import dev.tracevault.vault.Snapshot;
+import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.Verification;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = {
+            "Check every file against the signed log, and print the digest of the newest commit.",
+            "Needs no key."
+        })
+public final class VerifyCommand implements Subcommand {
+    @Option(
+            names = "--head",
+            paramLabel = "DIGEST",
+            description = "What an earlier verify printed. Fails if that commit is gone.")
+    private @Nullable String head;
+
+    @Mixin
+    private VaultOption vaultOption;
+
+    private volatile ProgressMeter.Reading reading = new ProgressMeter.Reading(0, -1);
+
+    @Override
+    public int run(Console console) throws IOException {
+        if (head != null && !head.matches("\\p{XDigit}{64}")) {
+            throw new UsageException("--head takes the 64 hex digits that verify printed");
+        }
+        Vault vault = vaultOption.open(console);
+        Verification result;
+        try (ProgressMeter meter = ProgressMeter.ofBytes(console, "Verifying", () -> reading)) {
+            result = vault.verify((done, total) -> reading = new ProgressMeter.Reading(done, total));
+        }
+        Snapshot snapshot = result.snapshot();
+        List<String> problems = new ArrayList<>(result.problems());
+        if (head != null && !result.heads().contains(head.toLowerCase(Locale.ROOT))) {
+            problems.add(
+                    0,
+                    "the log in " + vault.folder() + " ends at commit " + snapshot.version()
+                            + " and has none with the digest " + head
+                            + ": the vault has been rolled back, or is another one");
+        }
+        problems.forEach(console::complain);
+        if (!problems.isEmpty()) {
+            return ExitStatus.FAILED;
+        }
+        console.tell("Intact: " + Units.count(snapshot.version(), "commit") + " and "
+                + Units.count(result.files(), "file") + " (" + Units.bytes((double) result.bytes()) + ").");
+        if (snapshot.version() > 0) {
+            console.tell("Keep this digest elsewhere; 'verify --head DIGEST' then detects a rollback.");
+            console.print(snapshot.headDigest());
+        }
+        return ExitStatus.DONE;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.tracevault.cli.ingest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tracevault.ingest.IngestSummary;
+import dev.tracevault.ingest.InputReport;
+import dev.tracevault.ingest.InputReport.Status;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class SummaryTextTest {
+    @Test
+    void manyInputsAreSummedButEachProblemIsNamed() {
+        List<InputReport> inputs = new ArrayList<>();
+        for (int i = 0; i < 300; i++) {
+            inputs.add(new InputReport(
+                    "f" + i, Status.NEW, "pcap", 10_000, 10, Map.of("not IP", 2L), List.of(), List.of()));
+        }
+        inputs.add(
+                new InputReport("old", Status.ALREADY_INGESTED, "pcap", 5_000_000, 0, Map.of(), List.of(), List.of()));
+        inputs.add(new InputReport(
+                "notes.txt", Status.UNREADABLE, "text", 9, 0, Map.of(), List.of("it looks like text"), List.of()));
+
+        assertThat(SummaryText.lines(
+                        new IngestSummary(inputs, Map.of("flows", 1200L), List.of("a file was left behind")),
+                        Duration.ofSeconds(2)))
+                .containsExactly(
+                        "notes.txt: skipped",
+                        "  it looks like text",
+                        "300 files: 3,000 records (pcap, 3.00 MB)",
+                        "  600 × not IP",
+                        "1 file: already ingested",
+                        "Read 3.00 MB in 2.00 s (1.50 MB/s). New rows: flows 1,200.",
+                        "Warning: a file was left behind");
+    }
+
+    @Test
+    void aHintNamesItsInputsUnlessItIsAboutAll() {
+        List<InputReport> inputs =
+                List.of(log("a.log", "UTC", "2024"), log("b.log", "UTC", "2026"), log("c.log", "UTC", "2026"));
+
+        assertThat(SummaryText.lines(new IngestSummary(inputs, Map.of(), List.of()), Duration.ofSeconds(1)))
+                .containsSequence("Hint: UTC", "Hint: 2024 (a.log)", "Hint: 2026 (b.log and 1 more)");
+    }
+
+    private static InputReport log(String name, String... hints) {
+        return new InputReport(name, Status.NEW, "syslog", 9, 1, Map.of(), List.of(), List.of(hints));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.tracevault.model;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.stream.IntStream;
+
+/** Writes addresses as canonical text: dotted quads, and RFC 5952 for IPv6. */
+public final class AddressText {
+    /** The longest text written: eight groups of four digits. */
+    public static final int MAX_LENGTH = 39;
+
+    private static final int GROUPS = 8;
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
+    /** An octet's digits and a dot, from the lowest byte up. */
+    private static final int[] OCTET_TEXTS =
+            IntStream.range(0, 256).map(AddressText::octetText).toArray();
+
+    private AddressText() {}
+
+    public static String format(boolean ipv6, long high, long low) {
+        byte[] text = new byte[MAX_LENGTH];
+        return new String(text, 0, write(ipv6, high, low, text, 0), US_ASCII);
+    }
+
+    /** Overwrites at most {@link #MAX_LENGTH} bytes from {@code at}, and returns the position after the text. */
+    public static int write(boolean ipv6, long high, long low, byte[] out, int at) {
+        return ipv6 ? writeIpv6(high, low, out, at) : writeIpv4((int) low, out, at);
+    }
+
+    /** Each octet is one store of four bytes and no branch, as addresses are too varied to predict. */
+    private static int writeIpv4(int address, byte[] out, int at) {
+        for (int shift = 24; shift >= 0; shift -= 8) {
+            int text = OCTET_TEXTS[(address >>> shift) & 0xFF];
+            INTS.set(out, at, text);
+            at += Integer.BYTES - Integer.numberOfLeadingZeros(text) / Byte.SIZE;
+        }
+        return at - 1;
+    }
+
+    private static int octetText(int octet) {
+        return ByteBuffer.allocate(Integer.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put((octet + ".").getBytes(US_ASCII))
+                .getInt(0);
+    }
+
+    private static int writeIpv6(long high, long low, byte[] out, int at) {
+        // The first of the longest runs of zero groups becomes "::", unless it is a single group (section 4.2).
+        int gapStart = -1;
+        int gapLength = 1;
+        for (int index = 0, run = 0; index < GROUPS; index++) {
+            run = group(high, low, index) == 0 ? run + 1 : 0;
+            if (run > gapLength) {
+                gapStart = index - run + 1;
+                gapLength = run;
+            }
+        }
+        boolean ipv4Mapped = high == 0 && low >>> 32 == 0xFFFF;
+        for (int index = 0; index < GROUPS; index++) {
+            if (index == gapStart) {
+                out[at++] = ':';
+                out[at++] = ':';
+                index += gapLength - 1;
+                continue;
+            }
+            if (index > 0 && out[at - 1] != ':') {
+                out[at++] = ':';
+            }
+            if (ipv4Mapped && index == 6) {
+                return writeIpv4((int) low, out, at);
+            }
+            at = writeGroup(group(high, low, index), out, at);
+        }
+        return at;
+    }
+
+    private static int group(long high, long low, int index) {
+        return (int) ((index < 4 ? high : low) >>> (48 - 16 * (index % 4))) & 0xFFFF;
+    }
+
+    private static int writeGroup(int group, byte[] out, int at) {
+        for (int shift = 12; shift >= 0; shift -= 4) {
+            if (shift == 0 || group >>> shift != 0) {
+                out[at++] = (byte) Character.forDigit((group >>> shift) & 0xF, 16);
+            }
+        }
+        return at;
+    }
+}

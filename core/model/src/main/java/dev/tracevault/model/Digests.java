@@ -1,0 +1,31 @@
+package dev.tracevault.model;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** The message digests that every Java platform must have. */
+public final class Digests {
+    private Digests() {}
+
+    public static MessageDigest sha256() {
+        return named("SHA-256");
+    }
+
+    public static String sha256Hex(byte[] content) {
+        return HexFormat.of().formatHex(sha256().digest(content));
+    }
+
+    /** Only for formats that prescribe it. */
+    public static MessageDigest sha1() {
+        return named("SHA-1");
+    }
+
+    private static MessageDigest named(String algorithm) {
+        try {
+            return MessageDigest.getInstance(algorithm);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

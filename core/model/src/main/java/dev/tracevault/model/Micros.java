@@ -1,0 +1,16 @@
+package dev.tracevault.model;
+
+import java.time.Instant;
+
+/** Times as tables hold them: microseconds since 1970. */
+public final class Micros {
+    private Micros() {}
+
+    public static long of(Instant time) {
+        return time.getEpochSecond() * 1_000_000 + time.getNano() / 1000;
+    }
+
+    public static Instant toInstant(long micros) {
+        return Instant.ofEpochSecond(Math.floorDiv(micros, 1_000_000), Math.floorMod(micros, 1_000_000) * 1000L);
+    }
+}

@@ -1,0 +1,144 @@
+package dev.tracevault.model;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One input of an ingest, and the account of what became of its records. Any thread may count causes; the rest belongs
+ * to the thread that reads the input in order.
+ */
+public final class Source {
+    /** What has been counted, as it travels from a task to the driver. */
+    public record Account(
+            long records, long skipped, Map<String, Long> notes, List<String> hints, long firstMicros, long lastMicros)
+            implements Serializable {}
+
+    private final long id;
+    private final long startOffset;
+    private final Map<String, LongAdder> countsByCause = new ConcurrentHashMap<>();
+    private final LongAdder skipped = new LongAdder();
+    private final Set<String> hints = new ConcurrentSkipListSet<>();
+    private long records;
+    private long expectedRecords;
+    private long firstMicros = Long.MAX_VALUE;
+    private long lastMicros;
+    private long endOffset;
+    private @Nullable String damage;
+
+    /** Records that begin before {@code startOffset} are in the vault already. */
+    public Source(long id, long startOffset) {
+        this.id = id;
+        this.startOffset = startOffset;
+    }
+
+    public long id() {
+        return id;
+    }
+
+    public long startOffset() {
+        return startOffset;
+    }
+
+    public void countRecords(long count) {
+        records += count;
+    }
+
+    /** Says that tasks will later count about this many more. */
+    public void expectRecords(long count) {
+        expectedRecords += count;
+    }
+
+    public boolean hasRecords() {
+        return records > 0 || expectedRecords > 0;
+    }
+
+    public Account account() {
+        return new Account(records, skipped(), notes(), hints(), firstMicros, lastMicros);
+    }
+
+    public void add(Account other) {
+        records += other.records();
+        skipped.add(other.skipped());
+        other.notes().forEach(this::note);
+        hints.addAll(other.hints());
+        firstMicros = Math.min(firstMicros, other.firstMicros());
+        lastMicros = Math.max(lastMicros, other.lastMicros());
+    }
+
+    public void includeTime(long micros) {
+        firstMicros = Math.min(firstMicros, micros);
+        lastMicros = Math.max(lastMicros, micros);
+    }
+
+    /** Counts something the user should know of, though no record was lost to it. Causes are stored in clear. */
+    public void note(String cause) {
+        note(cause, 1);
+    }
+
+    public void note(String cause, long count) {
+        countsByCause.computeIfAbsent(cause, unused -> new LongAdder()).add(count);
+    }
+
+    /** Counts a record that could not be decoded. */
+    public void skip(String cause) {
+        skip(cause, 1);
+    }
+
+    public void skip(String cause, long count) {
+        skipped.add(count);
+        note(cause, count);
+    }
+
+    /** Tells the user, once, what was assumed or what else to try. Unlike a cause, it is not stored. */
+    public void hint(String advice) {
+        hints.add(advice);
+    }
+
+    /** Says where the last whole record ends, and what is wrong there if the input goes on. */
+    public void end(long offset, @Nullable String damage) {
+        this.endOffset = offset;
+        this.damage = damage;
+    }
+
+    public long records() {
+        return records;
+    }
+
+    public List<String> hints() {
+        return List.copyOf(hints);
+    }
+
+    public long skipped() {
+        return skipped.sum();
+    }
+
+    public Map<String, Long> notes() {
+        Map<String, Long> notes = new TreeMap<>();
+        countsByCause.forEach((cause, count) -> notes.put(cause, count.sum()));
+        return notes;
+    }
+
+    /** The earliest record's time, or 0 if none has one. */
+    public long firstMicros() {
+        return Math.min(firstMicros, lastMicros);
+    }
+
+    public long lastMicros() {
+        return lastMicros;
+    }
+
+    public long endOffset() {
+        return endOffset;
+    }
+
+    public @Nullable String damage() {
+        return damage;
+    }
+}

@@ -1,0 +1,130 @@
+package dev.tracevault.model.scope;
+
+import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.TracevaultException;
+import java.net.IDN;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What a scope can filter by. Each is a flag of the command line and a parameter of the API. */
+public enum Field {
+    HOST,
+    SRC,
+    DST,
+    PORT,
+    PROTOCOL,
+    SENSOR,
+    EXPORTER,
+    INTERFACE,
+    USER,
+    NAME;
+
+    private static final Pattern NUMBERS = Pattern.compile("(\\d{1,10})(?:-(\\d{1,10}))?");
+    private static final Pattern DOMAIN = Pattern.compile("([a-z0-9_-]++(?:\\.[a-z0-9_-]++)*+)\\.?");
+    private static final Map<String, Integer> PROTOCOLS = Map.ofEntries(
+            Map.entry("icmp", 1),
+            Map.entry("igmp", 2),
+            Map.entry("ipip", 4),
+            Map.entry("tcp", 6),
+            Map.entry("udp", 17),
+            Map.entry("ipv6-in-ip", 41),
+            Map.entry("gre", 47),
+            Map.entry("esp", 50),
+            Map.entry("ah", 51),
+            Map.entry("icmpv6", 58),
+            Map.entry("eigrp", 88),
+            Map.entry("ospf", 89),
+            Map.entry("pim", 103),
+            Map.entry("vrrp", 112),
+            Map.entry("sctp", 132));
+
+    /** The numbers that a canonical value of {@link #PORT}, {@link #PROTOCOL} or {@link #INTERFACE} stands for. */
+    public static Bounds numbers(String value) {
+        Matcher parts = NUMBERS.matcher(value);
+        return parts.matches()
+                ? new Bounds(
+                        Long.parseLong(parts.group(1)), Long.parseLong(parts.group(parts.group(2) == null ? 1 : 2)))
+                : Bounds.NONE;
+    }
+
+    /** Whether it chooses who saw the traffic, rather than which traffic. */
+    public boolean choosesObservers() {
+        return this == SENSOR || this == EXPORTER || this == INTERFACE;
+    }
+
+    /** The values in what a user typed. A comma separates them, except in names that may have one. */
+    List<String> split(String typed) {
+        return this == SENSOR || this == USER
+                ? List.of(typed)
+                : Stream.of(typed.split(",", -1)).map(String::strip).toList();
+    }
+
+    /** The value as tables hold it; empty if it is not one of {@link #allowedValues}. */
+    Optional<String> canonical(String value) {
+        return switch (this) {
+            case HOST, SRC, DST, EXPORTER -> subnet(value);
+            case PORT -> numbersUpTo(value, 65_535);
+            case PROTOCOL -> numbersUpTo(Objects.toString(PROTOCOLS.get(value.toLowerCase(Locale.ROOT)), value), 255);
+            case INTERFACE -> numbersUpTo(value, 0xFFFF_FFFFL);
+            case SENSOR, USER -> Optional.of(value).filter(name -> !name.isEmpty());
+            case NAME -> domain(value);
+        };
+    }
+
+    String allowedValues() {
+        return switch (this) {
+            case HOST, SRC, DST, EXPORTER -> "an address, or a subnet such as 10.0.0.0/8";
+            case PORT -> "a port from 0 to 65535, or a range such as 6000-6063";
+            case PROTOCOL -> "an IP protocol's number, or a name such as tcp, udp or icmp";
+            case INTERFACE -> "an interface's SNMP index";
+            case SENSOR, USER -> "a name";
+            case NAME -> "a domain such as example.com";
+        };
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    private static Optional<String> subnet(String value) {
+        try {
+            Subnet subnet = unmapped(Subnet.parse(value));
+            return Optional.of(
+                    subnet.prefixLength() == subnet.network().bits()
+                            ? subnet.network().toString()
+                            : subnet.toString());
+        } catch (TracevaultException notASubnet) {
+            return Optional.empty();
+        }
+    }
+
+    /** Tables hold ::ffff:192.0.2.1 as the IPv4 address that it stands for. */
+    private static Subnet unmapped(Subnet subnet) {
+        IpAddress network = subnet.network();
+        return network.ipv6() && network.high() == 0 && network.low() >>> Integer.SIZE == 0xFFFF
+                ? new Subnet(new IpAddress(false, 0, network.low() & 0xFFFF_FFFFL), subnet.prefixLength() - 96)
+                : subnet;
+    }
+
+    private static Optional<String> numbersUpTo(String value, long greatest) {
+        return Optional.of(value)
+                .filter(text -> !numbers(text).isEmpty() && numbers(text).last() <= greatest);
+    }
+
+    private static Optional<String> domain(String value) {
+        try {
+            Matcher domain = DOMAIN.matcher(
+                    IDN.toASCII(value.replaceFirst("^\\*?\\.", "")).toLowerCase(Locale.ROOT));
+            return domain.matches() ? Optional.of(domain.group(1)) : Optional.empty();
+        } catch (IllegalArgumentException notADomain) {
+            return Optional.empty();
+        }
+    }
+}

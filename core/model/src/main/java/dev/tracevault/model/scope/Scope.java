@@ -1,0 +1,42 @@
+package dev.tracevault.model.scope;
+
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** What a question is about: a time range, and filters that a row must all pass. */
+public record Scope(TimeRange range, List<Selector> selectors) {
+    public static final Scope ALL = of(TimeRange.ALL);
+
+    public static Scope of(TimeRange range) {
+        return new Scope(range, List.of());
+    }
+
+    /** Throws {@link IllegalArgumentException}, whose message puts {@code prefix} before a field's name. */
+    public static Scope parse(String prefix, TimeRange range, Function<Field, List<String>> typed) {
+        return new Scope(
+                range,
+                Stream.of(Field.values())
+                        .filter(field -> !typed.apply(field).isEmpty())
+                        .map(field -> Selector.parse(prefix, field, typed.apply(field)))
+                        .toList());
+    }
+
+    public Scope withRange(TimeRange other) {
+        return new Scope(other, selectors);
+    }
+
+    /** The same range, with only the filters of some fields. */
+    public Scope keeping(Predicate<Field> fields) {
+        return new Scope(
+                range,
+                selectors.stream()
+                        .filter(selector -> fields.test(selector.field()))
+                        .toList());
+    }
+
+    public List<Field> fields() {
+        return selectors.stream().map(Selector::field).toList();
+    }
+}

@@ -1,0 +1,41 @@
+package dev.tracevault.model.scope;
+
+import dev.tracevault.model.RowWriter;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The times at or after {@code from} and before {@code to}. Either may be left open. */
+public record TimeRange(@Nullable Instant from, @Nullable Instant to) {
+    public static final TimeRange ALL = new TimeRange(null, null);
+
+    /** Throws {@link IllegalArgumentException}, whose message puts {@code prefix} before the names from and to. */
+    public static TimeRange parse(String prefix, @Nullable String from, @Nullable String to) {
+        Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+        Instant start = from == null ? null : TimeText.parse(prefix + "from", from, now);
+        Instant end = to == null ? null : TimeText.parse(prefix + "to", to, now);
+        if (start != null && end != null && !start.isBefore(end)) {
+            throw new IllegalArgumentException(
+                    prefix + "from (" + start + ") must be earlier than " + prefix + "to (" + end + ")");
+        }
+        return new TimeRange(start, end);
+    }
+
+    /** The times that are in both, which may be none. */
+    public TimeRange within(TimeRange other) {
+        return new TimeRange(
+                from == null || (other.from != null && other.from.isAfter(from)) ? other.from : from,
+                to == null || (other.to != null && other.to.isBefore(to)) ? other.to : to);
+    }
+
+    public Bounds micros() {
+        return new Bounds(
+                from == null ? Bounds.ALL.first() : roundUp(from), to == null ? Bounds.ALL.last() : roundUp(to) - 1);
+    }
+
+    /** Times that no row can carry are brought just outside those that it can, so nothing overflows. */
+    private static long roundUp(Instant time) {
+        long seconds = Math.max(-1, Math.min(time.getEpochSecond(), RowWriter.MAX_MICROS / 1_000_000 + 1));
+        return seconds * 1_000_000 + (time.getNano() + 999) / 1000;
+    }
+}

@@ -1,0 +1,40 @@
+package dev.tracevault.model.tables;
+
+import static dev.tracevault.model.ColumnType.BIGINT;
+import static dev.tracevault.model.ColumnType.INTEGER;
+import static dev.tracevault.model.ColumnType.TEXT;
+import static dev.tracevault.model.ColumnType.TIMESTAMP;
+import static dev.tracevault.model.Protection.IDENTITIES;
+import static dev.tracevault.model.Protection.RAW;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+
+/** The columns of {@code auth}. */
+public final class Auth {
+    private static final Table.Builder COLUMNS = new Table.Builder();
+
+    public static final Column HOST = COLUMNS.address("host", "The machine that logged it");
+    public static final Column SERVICE = COLUMNS.add("service", TEXT, "sshd, sudo, su, or another user of PAM");
+    public static final Column OUTCOME = COLUMNS.add("outcome", TEXT, "accepted or failed");
+    public static final Column REASON =
+            COLUMNS.add("reason", TEXT, "Why it failed, such as wrong_password or invalid_user");
+    public static final Column METHOD =
+            COLUMNS.add("method", TEXT, "Such as password or publickey; pam if only PAM logged it");
+    public static final Column USER_NAME =
+            COLUMNS.add("user_name", TEXT, IDENTITIES, "The name tried; for sudo and su, the user who ran the command");
+    public static final Column TARGET_USER =
+            COLUMNS.add("target_user", TEXT, IDENTITIES, "The user that sudo or su was to become");
+    public static final Column SRC_IP = COLUMNS.address("src_ip", "The client's address");
+    public static final Column SRC_NAME =
+            COLUMNS.address("src_name", "The client's host name, where the log has no address");
+    public static final Column SRC_PORT = COLUMNS.add("src_port", INTEGER, "The client's port");
+    public static final Column ATTEMPTS = COLUMNS.add("attempts", BIGINT, "How many attempts the row stands for");
+    public static final Column MESSAGE = COLUMNS.add("message", TEXT, RAW, "The message that was counted");
+    public static final Column CLAIMED_TS =
+            COLUMNS.add("claimed_ts", TIMESTAMP, "The sender's own ts, if the collector corrected it");
+
+    public static final Table TABLE = COLUMNS.build("auth", "A login attempt, or a run of repeats");
+
+    private Auth() {}
+}

@@ -1,0 +1,23 @@
+package dev.tracevault.model.tables;
+
+import static dev.tracevault.model.ColumnType.BIGINT;
+import static dev.tracevault.model.ColumnType.INTEGER;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+
+/** The columns that {@code http}, {@code dns} and {@code tls} start with: who asked whom, on which connection. */
+public final class Exchanges {
+    private static final Table.Builder COLUMNS = new Table.Builder();
+
+    public static final Column CONNECTION_ID = COLUMNS.add("connection_id", BIGINT, "Joins connections");
+    public static final Column CLIENT_IP = COLUMNS.address("client_ip", "The side that asked");
+    public static final Column SERVER_IP = COLUMNS.address("server_ip", "The side that was asked");
+    public static final Column SERVER_PORT = COLUMNS.add("server_port", INTEGER, "Server's port");
+
+    private Exchanges() {}
+
+    static Table.Builder newBuilder() {
+        return COLUMNS.copy();
+    }
+}

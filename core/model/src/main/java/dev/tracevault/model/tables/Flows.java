@@ -1,0 +1,77 @@
+package dev.tracevault.model.tables;
+
+import static dev.tracevault.model.ColumnType.BIGINT;
+import static dev.tracevault.model.ColumnType.INTEGER;
+import static dev.tracevault.model.ColumnType.TEXT;
+import static dev.tracevault.model.ColumnType.TIMESTAMP;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Protection;
+import dev.tracevault.model.Table;
+import java.util.List;
+
+/** The columns of {@code flows}. */
+public final class Flows {
+    private static final Table.Builder COLUMNS = new Table.Builder();
+
+    public static final Column END_TS = COLUMNS.add("end_ts", TIMESTAMP, "Time of the last packet");
+    public static final Column SRC_IP = COLUMNS.address("src_ip", "Sender");
+    public static final Column DST_IP = COLUMNS.address("dst_ip", "Receiver");
+    public static final Column SRC_PORT = COLUMNS.add("src_port", INTEGER, "Sender's port, if it has one");
+    public static final Column DST_PORT = COLUMNS.add("dst_port", INTEGER, "Receiver's port, if it has one");
+    public static final Column PROTOCOL = COLUMNS.add("protocol", INTEGER, "IP protocol number: 6 is TCP, 17 UDP");
+    public static final Column PACKETS = COLUMNS.add("packets", BIGINT, "IP packets, scaled by the sampling rate");
+    public static final Column BYTES =
+            COLUMNS.add("bytes", BIGINT, "IP bytes, headers included, scaled by the sampling rate");
+    public static final Column TCP_FLAGS =
+            COLUMNS.add("tcp_flags", INTEGER, "Every TCP flag seen: 1 FIN, 2 SYN, 4 RST, 8 PSH, 16 ACK");
+    public static final Column ICMP_TYPE = COLUMNS.add("icmp_type", INTEGER, "ICMP or ICMPv6 type");
+    public static final Column ICMP_CODE = COLUMNS.add("icmp_code", INTEGER, "ICMP or ICMPv6 code");
+
+    // Only exporters fill these.
+    public static final Column EXPORTED_PACKETS =
+            COLUMNS.add("exported_packets", BIGINT, "Packets, as the exporter sent them");
+    public static final Column EXPORTED_BYTES =
+            COLUMNS.add("exported_bytes", BIGINT, "Bytes, as the exporter sent them");
+    public static final Column SAMPLING_RATE =
+            COLUMNS.add("sampling_rate", BIGINT, "One packet in this many was counted; NULL if unknown");
+    public static final Column REVERSE_PACKETS =
+            COLUMNS.add("reverse_packets", BIGINT, "Packets the other way, in a two-way record; scaled");
+    public static final Column REVERSE_BYTES =
+            COLUMNS.add("reverse_bytes", BIGINT, "Bytes the other way, in a two-way record; scaled");
+    public static final Column EXPORTER = COLUMNS.address("exporter", "The device that sent the record");
+    public static final Column NEXT_HOP = COLUMNS.address("next_hop", "The router that the packets went to next");
+    public static final Column IN_INTERFACE =
+            COLUMNS.add("in_interface", BIGINT, "SNMP index of the interface they came in on");
+    public static final Column OUT_INTERFACE =
+            COLUMNS.add("out_interface", BIGINT, "SNMP index of the interface they left by");
+    public static final Column SRC_AS = COLUMNS.add("src_as", BIGINT, Protection.ADDRESSES, "Sender's AS number");
+    public static final Column DST_AS = COLUMNS.add("dst_as", BIGINT, Protection.ADDRESSES, "Receiver's AS number");
+    public static final Column FIREWALL_EVENT =
+            COLUMNS.add("firewall_event", TEXT, "created, updated, deleted, denied or alert");
+    public static final Column DIRECTION =
+            COLUMNS.add("direction", TEXT, "ingress or egress: where the exporter counted it, if it says");
+    public static final Column CLAIMED_TS =
+            COLUMNS.add("claimed_ts", TIMESTAMP, "The exporter's own ts, if the collector corrected it");
+
+    // Only captures fill the rest.
+    public static final Column SERVER_PORT =
+            COLUMNS.add("server_port", INTEGER, "Whichever of the two ports is the server's, in a capture");
+    public static final Column SECONDS =
+            COLUMNS.add("_seconds", TEXT, "The profile of a captured row that spans several seconds");
+
+    /** The {@link #DIRECTION} of exported rows that were stored before it was. */
+    public static final String UNKNOWN_DIRECTION = "unknown";
+
+    /** An exporter's record has at least one of these, and a captured row has none. */
+    public static final List<Column> MARKS_OF_EXPORTS =
+            List.of(EXPORTED_PACKETS, EXPORTED_BYTES, EXPORTER, FIREWALL_EVENT);
+
+    /** What a time range takes its share of. {@link #SECONDS} has them in this order. */
+    public static final List<Column> COUNTERS = List.of(PACKETS, BYTES);
+
+    public static final Table TABLE = COLUMNS.build(
+            "flows", "An exported flow record; from a capture, one direction of a five-tuple in one clock minute");
+
+    private Flows() {}
+}

@@ -1,0 +1,38 @@
+package dev.tracevault.model.tables;
+
+import static dev.tracevault.model.ColumnType.BIGINT;
+import static dev.tracevault.model.ColumnType.BOOLEAN;
+import static dev.tracevault.model.ColumnType.INTEGER;
+import static dev.tracevault.model.ColumnType.TEXT;
+import static dev.tracevault.model.Protection.CONTENT;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+
+/** The columns of {@code http}, after those of {@link Exchanges}. */
+public final class Http {
+    private static final Table.Builder COLUMNS = Exchanges.newBuilder();
+
+    public static final Column METHOD = COLUMNS.add("method", TEXT, "NULL if the request was not captured");
+    public static final Column HOST = COLUMNS.add("host", TEXT, CONTENT, "Host header, in lower case");
+    public static final Column URI = COLUMNS.add("uri", TEXT, CONTENT, "Request target, as sent");
+    public static final Column REFERRER = COLUMNS.add("referrer", TEXT, CONTENT, "Referer header");
+    public static final Column USER_AGENT = COLUMNS.add("user_agent", TEXT, CONTENT, "User-Agent header");
+    public static final Column REQUEST_LENGTH =
+            COLUMNS.add("request_length", BIGINT, "Length of the request's body, as declared");
+    public static final Column STATUS =
+            COLUMNS.add("status", INTEGER, "Final status; NULL if no response was captured");
+    public static final Column CONTENT_TYPE =
+            COLUMNS.add("content_type", TEXT, CONTENT, "The response's media type, without parameters");
+    public static final Column RESPONSE_LENGTH =
+            COLUMNS.add("response_length", BIGINT, "Length of the response's body, as declared");
+    public static final Column LATENCY_US =
+            COLUMNS.add("latency_us", BIGINT, "From the end of the request's header to the start of the response");
+    public static final Column INCOMPLETE = COLUMNS.add(
+            "incomplete", BOOLEAN, "A header was cut short or too long, or a hole made the pairing a guess");
+
+    public static final Table TABLE =
+            COLUMNS.build("http", "An HTTP/1.x request with its response; either may be missing");
+
+    private Http() {}
+}

@@ -1,0 +1,31 @@
+package dev.tracevault.model.tables;
+
+import static dev.tracevault.model.ColumnType.BIGINT;
+import static dev.tracevault.model.ColumnType.INTEGER;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+
+/** The columns of {@code packets}. */
+public final class Packets {
+    private static final Table.Builder COLUMNS = new Table.Builder();
+
+    public static final Column TS_NS =
+            COLUMNS.add("ts_ns", BIGINT, "Nanoseconds since 1970; NULL if the record has no usable time");
+    public static final Column NUMBER = COLUMNS.add("number", BIGINT, "Place in its file, from 1");
+    public static final Column WIRE_BYTES = COLUMNS.add("wire_bytes", BIGINT, "Length of the frame on the wire");
+    public static final Column CAPTURED_BYTES =
+            COLUMNS.add("captured_bytes", INTEGER, "How much of the frame was captured");
+    public static final Column SRC_IP = COLUMNS.address("src_ip", "Sender; NULL if the packet is not IP");
+    public static final Column DST_IP = COLUMNS.address("dst_ip", "Receiver");
+    public static final Column SRC_PORT = COLUMNS.add("src_port", INTEGER, "Sender's port, if it has one");
+    public static final Column DST_PORT = COLUMNS.add("dst_port", INTEGER, "Receiver's port, if it has one");
+    public static final Column PROTOCOL = COLUMNS.add("protocol", INTEGER, "IP protocol number: 6 is TCP, 17 UDP");
+    public static final Column TCP_FLAGS = COLUMNS.add("tcp_flags", INTEGER, "1 FIN, 2 SYN, 4 RST, 8 PSH, 16 ACK");
+    public static final Column TTL = COLUMNS.add("ttl", INTEGER, "Time to live, or hop limit");
+    public static final Column CONNECTION_ID = COLUMNS.add("connection_id", BIGINT, "Joins connections");
+
+    public static final Table TABLE = COLUMNS.build("packets", "A packet record; filled only by ingest --packets");
+
+    private Packets() {}
+}

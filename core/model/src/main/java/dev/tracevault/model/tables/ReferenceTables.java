@@ -1,0 +1,54 @@
+package dev.tracevault.model.tables;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.Protection;
+import dev.tracevault.model.Table;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** The shape of the tables that users define. */
+public final class ReferenceTables {
+    /** A table's name is also a folder's, on file systems that may ignore case. */
+    public static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_]{0,62}");
+
+    /** The names that every table's own columns have taken. */
+    public static final Set<String> RESERVED_COLUMNS =
+            Set.of(Table.TS.name(), Table.SENSOR.name(), Table.SOURCE_ID.name(), "day");
+
+    private static final List<Column> COMMON = List.of(
+            new Column(
+                    Table.TS.index(), Table.TS.name(), Table.TS.type(), Protection.NONE, "When it was loaded, in UTC"),
+            Table.SENSOR.protectedAs(Protection.CONTENT),
+            Table.SOURCE_ID.protectedAs(Protection.CONTENT));
+
+    private ReferenceTables() {}
+
+    /** A table with the user's columns, in the order of the map. */
+    public static Table define(String name, Map<String, ColumnType> types) {
+        if (!NAME.matcher(name).matches() || !Collections.disjoint(types.keySet(), RESERVED_COLUMNS)) {
+            throw new IllegalArgumentException("not a reference table: " + name);
+        }
+        List<Column> columns = new ArrayList<>(COMMON);
+        types.forEach((column, type) -> columns.add(new Column(columns.size(), column, type, Protection.CONTENT, "")));
+        return new Table(name, "A row of a reference table", columns, true);
+    }
+
+    /** The same for saved results, whose {@code ts} says when something happened, and which therefore expire. */
+    public static Table defineTimed(String name, Map<String, ColumnType> types) {
+        return new Table(
+                name,
+                "A row of a result that the collector keeps",
+                define(name, types).columns(),
+                false);
+    }
+
+    /** The columns that came from the user's files. */
+    public static List<Column> ownColumns(Table table) {
+        return table.columns().subList(COMMON.size(), table.columns().size());
+    }
+}

@@ -1,0 +1,18 @@
+package dev.tracevault.model.tables;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+
+/** The columns of {@code _exporter_state}, which SQL does not show. */
+public final class SavedExporters {
+    private static final Table.Builder COLUMNS = new Table.Builder();
+
+    public static final Column SESSION = COLUMNS.address("session", "Whose state it is");
+    public static final Column CONTENT = COLUMNS.address("content", "A part of the state");
+
+    /** A row's {@code ts} is when its session was last heard, so that it expires with that session's flows. */
+    public static final Table TABLE =
+            COLUMNS.build("_exporter_state", "What decoding a sensor's next flow exports depends on");
+
+    private SavedExporters() {}
+}

@@ -1,0 +1,36 @@
+package dev.tracevault.model.tables;
+
+import static dev.tracevault.model.ColumnType.BIGINT;
+import static dev.tracevault.model.ColumnType.TEXT;
+import static dev.tracevault.model.ColumnType.TIMESTAMP;
+import static dev.tracevault.model.Protection.CONTENT;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+
+/** The columns of {@code sources}. */
+public final class Sources {
+    private static final Table.Builder COLUMNS = new Table.Builder();
+
+    public static final Column END_TS = COLUMNS.add("end_ts", TIMESTAMP, "Time of the latest record");
+    public static final Column INGESTED_AT = COLUMNS.add("ingested_at", TIMESTAMP, "When it was ingested");
+    public static final Column NAME = COLUMNS.add("name", TEXT, CONTENT, "Path of the file");
+    public static final Column KIND = COLUMNS.add("kind", TEXT, "Its format, such as pcapng");
+    public static final Column SIZE = COLUMNS.add("size", BIGINT, "Bytes, after decompression");
+    public static final Column START_OFFSET =
+            COLUMNS.add("start_offset", BIGINT, "Where reading began: above 0 for a file that had grown");
+    public static final Column END_OFFSET = COLUMNS.add("end_offset", BIGINT, "Where its last whole record ends");
+    public static final Column FINGERPRINT =
+            COLUMNS.add("fingerprint", TEXT, CONTENT, "Recognises the same content again");
+    public static final Column RECORDS = COLUMNS.add("records", BIGINT, "Records read");
+    public static final Column SKIPPED = COLUMNS.add("skipped", BIGINT, "Records that were not decoded");
+    public static final Column NOTES =
+            COLUMNS.add("notes", TEXT, "What was skipped or cut short: a JSON object of counts by cause");
+    public static final Column DAMAGE =
+            COLUMNS.add("damage", TEXT, CONTENT, "Why reading stopped before the end, if it did");
+
+    public static final Table TABLE =
+            COLUMNS.build("sources", "An ingested input, or the new part of one that had grown");
+
+    private Sources() {}
+}

@@ -1,0 +1,24 @@
+package dev.tracevault.model.tables;
+
+import static dev.tracevault.model.ColumnType.TEXT;
+import static dev.tracevault.model.Protection.CONTENT;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+
+/** The columns of {@code tls}, after those of {@link Exchanges}. */
+public final class Tls {
+    private static final Table.Builder COLUMNS = Exchanges.newBuilder();
+
+    public static final Column SERVER_NAME =
+            COLUMNS.add("server_name", TEXT, CONTENT, "The name asked for (SNI), in lower case");
+    public static final Column VERSION = COLUMNS.add("version", TEXT, "The highest version offered, such as TLS 1.3");
+    public static final Column NEGOTIATED_VERSION =
+            COLUMNS.add("negotiated_version", TEXT, "The version that the server chose, if its hello was captured");
+    public static final Column ALPN = COLUMNS.add("alpn", TEXT, CONTENT, "The protocols offered, separated by commas");
+    public static final Column JA4 = COLUMNS.add("ja4", TEXT, "The client's JA4 fingerprint");
+
+    public static final Table TABLE = COLUMNS.build("tls", "A TLS ClientHello over TCP");
+
+    private Tls() {}
+}

@@ -1,0 +1,33 @@
+package dev.tracevault.capture;
+
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.model.Source;
+
+/** How far a capture file has been read. It gives each packet what follows from those before it. */
+final class FilePosition {
+    final Source source;
+    long number;
+    long clockMicros;
+    long mergeNanos;
+
+    FilePosition(Source source, long packetsBefore, long clockMicros, long mergeNanos) {
+        this.source = source;
+        this.number = packetsBefore;
+        this.clockMicros = clockMicros;
+        this.mergeNanos = mergeNanos;
+    }
+
+    FilePosition copy() {
+        return new FilePosition(source, number, clockMicros, mergeNanos);
+    }
+
+    void advance(Packet packet) {
+        packet.source = source;
+        packet.number = ++number;
+        packet.timeMicros = packet.timeNanos == Packet.NONE ? clockMicros : packet.timeNanos / 1000;
+        packet.startsSecond = packet.timeMicros / 1_000_000 != clockMicros / 1_000_000;
+        clockMicros = packet.timeMicros;
+        mergeNanos = Math.max(mergeNanos, packet.timeNanos);
+        packet.mergeNanos = mergeNanos;
+    }
+}

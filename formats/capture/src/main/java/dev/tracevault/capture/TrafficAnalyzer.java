@@ -1,0 +1,165 @@
+package dev.tracevault.capture;
+
+import dev.tracevault.capture.packet.DuplicateFilter;
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.track.ConversationRows;
+import dev.tracevault.capture.track.Shard;
+import dev.tracevault.model.RowSink;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns packets into rows on every thread. Each conversation belongs to one of a fixed number of shards, and each shard
+ * sees its packets in capture order, so the rows do not depend on how many threads there are.
+ */
+public final class TrafficAnalyzer implements PacketConsumer {
+    public static final int SHARDS = 64;
+    public static final int DEFAULT_CONVERSATIONS_PER_SHARD = 4096;
+
+    private final Executor executor;
+    private final boolean packetRows;
+    private final boolean keepDuplicates;
+    private final Lane[] lanes;
+
+    public TrafficAnalyzer(
+            Executor executor,
+            int threads,
+            Supplier<RowSink> sinks,
+            boolean packetRows,
+            boolean keepDuplicates,
+            int conversationsPerShard) {
+        this.executor = executor;
+        this.packetRows = packetRows;
+        this.keepDuplicates = keepDuplicates;
+        // More lanes than threads, so that a thread has other work while one lane is held up by its rows.
+        this.lanes = new Lane[threads == 1 ? 1 : Math.min(Integer.highestOneBit(threads) * 2, SHARDS)];
+        Arrays.setAll(lanes, index -> new Lane(sinks.get(), conversationsPerShard));
+    }
+
+    @Override
+    public void accept(Packet packet) {
+        if (needs(packet, packetRows)) {
+            packet.shard = shardOf(packet);
+            lanes[packet.shard & (lanes.length - 1)].waiting.add(packet);
+        }
+    }
+
+    @Override
+    public boolean dropsCopies() {
+        return !keepDuplicates;
+    }
+
+    public static boolean needs(Packet packet, boolean packetRows) {
+        return packetRows || (packet.kind != Packet.Kind.MALFORMED && packet.kind != Packet.Kind.UNKNOWN_LINK);
+    }
+
+    /** A packet and its copies are in the same shard. */
+    public static int shardOf(Packet packet) {
+        long hash =
+                switch (packet.kind) {
+                    case IP -> packet.conversationHash(0);
+                    case NOT_IP -> packet.identity;
+                    default -> packet.number;
+                };
+        return (int) hash & (SHARDS - 1);
+    }
+
+    @Override
+    public CompletableFuture<?> flush() {
+        return CompletableFuture.allOf(Stream.of(lanes).map(Lane::trackWaiting).toArray(CompletableFuture[]::new));
+    }
+
+    public boolean hasConversations() {
+        return shards().anyMatch(shard -> !shard.isEmpty());
+    }
+
+    /** As {@link Shard#pause}. No packet may be in flight. */
+    public void pause(long nowMicros, RowSink pending) {
+        ConversationRows rows = new ConversationRows(pending);
+        shards().forEach(shard -> shard.pause(nowMicros, rows));
+    }
+
+    /** There is a power of two of lanes, and a shift is quicker than a division. */
+    private int placeInLane(Packet packet) {
+        return packet.shard >>> Integer.numberOfTrailingZeros(lanes.length);
+    }
+
+    private Stream<Shard> shards() {
+        return Stream.of(lanes).flatMap(lane -> Stream.of(lane.shards));
+    }
+
+    /** Writes the rows of every conversation that is still open. */
+    public void finish() {
+        CompletableFuture.allOf(Stream.of(lanes).map(Lane::finish).toArray(CompletableFuture[]::new))
+                .join();
+    }
+
+    /** Some shards, with the sink that they share. A lane's tasks run one after another, on any thread. */
+    private final class Lane {
+        private final Shard[] shards = new Shard[SHARDS / lanes.length];
+        private final DuplicateFilter[] duplicates = new DuplicateFilter[shards.length];
+        private final @Nullable PacketRows rows;
+        private List<Packet> waiting = new ArrayList<>();
+        /** Only so that the compiler keeps the reads of {@link #prefetch}. */
+        @SuppressWarnings("unused")
+        private long prefetched;
+
+        private CompletableFuture<?> tail = CompletableFuture.completedFuture(null);
+
+        Lane(RowSink sink, int conversationsPerShard) {
+            ConversationRows conversationRows = new ConversationRows(sink);
+            Arrays.setAll(shards, index -> new Shard(conversationRows, conversationsPerShard));
+            Arrays.setAll(duplicates, index -> new DuplicateFilter());
+            rows = packetRows ? new PacketRows(sink) : null;
+        }
+
+        CompletableFuture<?> trackWaiting() {
+            if (!waiting.isEmpty()) {
+                List<Packet> packets = waiting;
+                waiting = new ArrayList<>(packets.size());
+                tail = tail.thenRunAsync(() -> track(packets), executor);
+            }
+            return tail;
+        }
+
+        CompletableFuture<?> finish() {
+            return tail.thenRunAsync(() -> Stream.of(shards).forEach(Shard::finish), executor);
+        }
+
+        private void track(List<Packet> packets) {
+            prefetch(packets);
+            packets.forEach(this::track);
+        }
+
+        /** Another core decoded these. In so short a loop, the processor waits for many of them at once. */
+        private void prefetch(List<Packet> packets) {
+            long sum = 0;
+            for (int index = 0; index < packets.size(); index++) {
+                Packet packet = packets.get(index);
+                sum += duplicates[placeInLane(packet)].prefetch(packet) + packet.payloadLength + packet.source.id();
+            }
+            prefetched = sum;
+        }
+
+        private void track(Packet packet) {
+            int index = placeInLane(packet);
+            if (!keepDuplicates) {
+                duplicates[index].mark(packet);
+            }
+            if (packet.kind == Packet.Kind.COPY) {
+                packet.source.note(DuplicateFilter.NOTE);
+                return;
+            }
+            long connectionId = packet.kind == Packet.Kind.IP ? shards[index].track(packet) : Packet.NONE;
+            if (rows != null) {
+                rows.write(packet, connectionId);
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package dev.tracevault.capture.application;
+
+import dev.tracevault.capture.dns.DnsExchanges;
+import dev.tracevault.capture.dns.DnsReader;
+import dev.tracevault.capture.http.HttpExchanges;
+import dev.tracevault.capture.http.HttpReader;
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.packet.TcpFlag;
+import dev.tracevault.capture.stream.Dialogue;
+import dev.tracevault.capture.stream.MessageReader;
+import dev.tracevault.capture.stream.Segment;
+import dev.tracevault.capture.stream.StreamAssembler;
+import dev.tracevault.capture.tcp.TcpSender;
+import dev.tracevault.capture.tls.TlsExchanges;
+import dev.tracevault.capture.tls.TlsReader;
+import dev.tracevault.model.IpProtocol;
+import org.jspecify.annotations.Nullable;
+
+/** The application protocols of one connection. Each is set up only when its first message may have come. */
+public final class Applications {
+    private final Dialogue dialogue;
+    private final Segment segment;
+    private final boolean onDnsPort;
+    private @Nullable Direction first;
+    private @Nullable Direction second;
+    private @Nullable HttpExchanges http;
+    private @Nullable DnsExchanges dns;
+    private @Nullable TlsExchanges tls;
+
+    /** {@code segment} is a view that connections on one thread may share. */
+    public Applications(Dialogue dialogue, Segment segment, Packet firstPacket) {
+        this.dialogue = dialogue;
+        this.segment = segment;
+        this.onDnsPort = usesDnsPort(firstPacket);
+    }
+
+    /** Whether the packet has a payload that could be HTTP, DNS or TLS. */
+    public static boolean isOfInterest(Packet packet) {
+        if (packet.payloadLength == 0) {
+            return false;
+        }
+        return packet.protocol == IpProtocol.TCP
+                ? !packet.hasFlag(TcpFlag.RST)
+                : packet.protocol == IpProtocol.UDP && usesDnsPort(packet) && !packet.isMulticast();
+    }
+
+    /** Whether a TCP payload will probably be read, so that it is cheaper to send along than to fetch. */
+    public static boolean seemsToStartMessage(Packet packet) {
+        if (packet.payloadCaptured == 0) {
+            return false;
+        }
+        Segment start = Segment.of(packet);
+        return TlsReader.mayStart(start) || HttpReader.mayStart(start) || usesDnsPort(packet);
+    }
+
+    public void addDatagram(Packet packet, boolean fromFirst) {
+        dns().add(
+                        packet.bytes,
+                        packet.payloadStart,
+                        packet.payloadCaptured,
+                        packet.payloadLength,
+                        fromFirst,
+                        packet.timeMicros);
+    }
+
+    public void addSegment(Packet packet, boolean fromFirst, TcpSender sender) {
+        Direction opposite = fromFirst ? second : first;
+        if (opposite != null && packet.hasFlag(TcpFlag.ACK)) {
+            // What this segment answers must be read before it.
+            opposite.assembler().acknowledged(packet.acknowledgement);
+        }
+        int sequence = packet.sequence + (packet.hasFlag(TcpFlag.SYN) ? 1 : 0);
+        Direction direction = fromFirst ? first : second;
+        if (direction == null) {
+            // A server may send several SYN-ACKs, and the data need not follow the last.
+            int offset = sequence - sender.initialSequence() - 1;
+            boolean fromStart = sender.sent(TcpFlag.SYN) && offset >= 0 && offset < StreamAssembler.MAX_HELD_BYTES;
+            direction = new Direction(
+                    this, fromFirst, fromStart, segment, fromStart ? sender.initialSequence() + 1 : sequence);
+            if (fromFirst) {
+                first = direction;
+            } else {
+                second = direction;
+            }
+        }
+        direction.assembler().add(packet, sequence);
+        if (opposite != null) {
+            opposite.expectMessageIf(direction);
+        }
+    }
+
+    /** Whether both sides have begun to encrypt after a TLS handshake, so that nothing more can be read. */
+    public boolean isEncrypted() {
+        return tls != null
+                && first != null
+                && first.sentEncryptedData()
+                && second != null
+                && second.sentEncryptedData();
+    }
+
+    /** Gives up waiting for anything, writes what there is, and frees the memory. More packets may still follow. */
+    public void flush(boolean firstIsClient) {
+        flush(firstIsClient ? first : second);
+        flush(firstIsClient ? second : first);
+        if (http != null) {
+            http.flush();
+        }
+        if (dns != null) {
+            dns.flush();
+        }
+        if (tls != null) {
+            tls.flush();
+        }
+    }
+
+    public int heldBytes() {
+        return (first == null ? 0 : first.heldBytes())
+                + (second == null ? 0 : second.heldBytes())
+                + (http == null ? 0 : http.heldBytes())
+                + (dns == null ? 0 : dns.heldBytes())
+                + (tls == null ? 0 : tls.heldBytes());
+    }
+
+    /** A reader for the protocol that the segment seems to start a message of. Only DNS is told by its port. */
+    @Nullable
+    MessageReader readerFor(Segment start, boolean fromFirst, boolean followsGap) {
+        if (TlsReader.mayStart(start)) {
+            tls = tls == null ? new TlsExchanges(dialogue) : tls;
+            return new TlsReader(tls, dialogue, fromFirst);
+        }
+        if (HttpReader.mayStart(start)) {
+            http = http == null ? new HttpExchanges(dialogue) : http;
+            return new HttpReader(http, dialogue, fromFirst, followsGap);
+        }
+        return onDnsPort ? new DnsReader(dns(), dialogue, fromFirst) : null;
+    }
+
+    void noteHole() {
+        dialogue.note("holes in TCP streams, which may hide HTTP, DNS or TLS messages");
+    }
+
+    private DnsExchanges dns() {
+        dns = dns == null ? new DnsExchanges(dialogue) : dns;
+        return dns;
+    }
+
+    private static void flush(@Nullable Direction direction) {
+        if (direction != null) {
+            direction.flush();
+        }
+    }
+
+    private static boolean usesDnsPort(Packet packet) {
+        return packet.srcPort == DnsExchanges.PORT || packet.dstPort == DnsExchanges.PORT;
+    }
+}

@@ -1,0 +1,135 @@
+package dev.tracevault.capture.dns;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.stream.Dialogue;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.tables.Dns;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Pairs one connection's queries with its responses by id and name, and writes the rows of {@code dns}. */
+public final class DnsExchanges {
+    public static final int PORT = 53;
+
+    private static final int MAX_UNANSWERED = 1024;
+    private static final long MAX_REORDERING_MICROS = 100_000;
+
+    private final Dialogue dialogue;
+    private final Deque<DnsMessage> unanswered = new ArrayDeque<>(2);
+    /** The latest response without a query, kept in case the capture has the two in the wrong order. */
+    private @Nullable DnsMessage unasked;
+
+    private int heldBytes;
+
+    public DnsExchanges(Dialogue dialogue) {
+        this.dialogue = dialogue;
+    }
+
+    /** Takes a message of {@code length} bytes, of which the first {@code captured} are here. */
+    public void add(byte[] bytes, int start, int captured, int length, boolean fromFirst, long micros) {
+        if (captured < DnsMessage.MIN_BYTES) {
+            dialogue.note(captured < length ? "DNS messages cut short" : "malformed DNS messages");
+            return;
+        }
+        DnsMessage message = new DnsMessage(bytes, start, captured, length, fromFirst, micros);
+        if (message.fault != null) {
+            dialogue.note(message.fault);
+        }
+        if (message.fault == null || message.name != null) {
+            dialogue.identify("dns", null, fromFirst != message.isResponse);
+        }
+        DnsMessage early = unasked;
+        unasked = null;
+        if (early != null) {
+            boolean pair = !message.isResponse
+                    && answers(early, message)
+                    && message.micros - early.micros < MAX_REORDERING_MICROS;
+            write(pair ? message : null, early);
+            if (pair) {
+                return;
+            }
+        }
+        if (message.isResponse) {
+            addResponse(message);
+        } else {
+            addQuery(message);
+        }
+    }
+
+    /** Writes the messages that still lack their other half. */
+    public void flush() {
+        if (unasked != null) {
+            write(null, unasked);
+            unasked = null;
+        }
+        while (!unanswered.isEmpty()) {
+            writeOldest();
+        }
+    }
+
+    public int heldBytes() {
+        return heldBytes + (unasked == null ? 0 : unasked.heldBytes());
+    }
+
+    private void addQuery(DnsMessage query) {
+        if (unanswered.size() == MAX_UNANSWERED) {
+            dialogue.note("DNS queries written as unanswered, as more than " + MAX_UNANSWERED + " were waiting");
+            writeOldest();
+        }
+        unanswered.add(query);
+        heldBytes += query.heldBytes();
+    }
+
+    /** Of repeated queries, the first gets the response, so its latency is what the user waited. */
+    private void addResponse(DnsMessage response) {
+        for (Iterator<DnsMessage> queries = unanswered.iterator(); queries.hasNext(); ) {
+            DnsMessage query = queries.next();
+            if (answers(response, query)) {
+                queries.remove();
+                heldBytes -= query.heldBytes();
+                write(query, response);
+                return;
+            }
+        }
+        unasked = response;
+    }
+
+    private static boolean answers(DnsMessage response, DnsMessage query) {
+        return query.id == response.id && query.fromFirst != response.fromFirst && asksTheSame(query, response);
+    }
+
+    private static boolean asksTheSame(DnsMessage query, DnsMessage response) {
+        return query.type == Packet.NONE
+                || response.type == Packet.NONE
+                || (query.type == response.type && Objects.equals(query.name, response.name));
+    }
+
+    private void writeOldest() {
+        DnsMessage query = unanswered.remove();
+        heldBytes -= query.heldBytes();
+        write(query, null);
+    }
+
+    private void write(@Nullable DnsMessage query, @Nullable DnsMessage response) {
+        DnsMessage earliest = query != null ? query : requireNonNull(response);
+        RowWriter row = dialogue.beginRow(Dns.TABLE, earliest.micros, earliest.fromFirst != earliest.isResponse);
+        row.setLong(Dns.PROTOCOL, dialogue.protocol());
+        row.setBoolean(Dns.HAS_QUERY, query != null);
+        row.setBoolean(Dns.HAS_RESPONSE, response != null);
+        row.setText(Dns.NAME, earliest.name);
+        row.setText(Dns.TYPE, earliest.type == Packet.NONE ? null : DnsCodes.typeName(earliest.type));
+        if (response != null) {
+            row.setText(Dns.RESPONSE_CODE, DnsCodes.responseCodeName(response.responseCode));
+            row.setText(Dns.ANSWERS, response.addresses);
+            row.setText(Dns.ANSWER_NAMES, response.names);
+            row.setIfKnown(Dns.LATENCY_US, query == null ? Packet.NONE : response.micros - query.micros);
+        }
+        row.setBoolean(Dns.INCOMPLETE, earliest.fault != null || (response != null && response.fault != null));
+        row.end();
+    }
+}

@@ -1,0 +1,63 @@
+package dev.tracevault.capture.dns;
+
+import dev.tracevault.capture.stream.Dialogue;
+import dev.tracevault.capture.stream.Gatherer;
+import dev.tracevault.capture.stream.MessageReader;
+import dev.tracevault.capture.stream.Segment;
+import dev.tracevault.model.Bytes;
+
+/** Follows the DNS messages in one direction of a TCP stream, where each comes after its length (RFC 7766). */
+public final class DnsReader implements MessageReader {
+    private static final int PREFIX_BYTES = 2;
+    private static final int HEADER_BYTES = 12;
+
+    private final DnsExchanges exchanges;
+    private final Dialogue dialogue;
+    private final boolean fromFirst;
+    private final Gatherer message = new Gatherer();
+    private long micros;
+
+    public DnsReader(DnsExchanges exchanges, Dialogue dialogue, boolean fromFirst) {
+        this.exchanges = exchanges;
+        this.dialogue = dialogue;
+        this.fromFirst = fromFirst;
+    }
+
+    @Override
+    public boolean read(Segment segment) {
+        micros = segment.micros();
+        while (message.fill(segment, PREFIX_BYTES + HEADER_BYTES)) {
+            // After a hole, this is what keeps the middle of a message from passing for a length.
+            if (length() < HEADER_BYTES || Bytes.u16(message.bytes(), PREFIX_BYTES + 4) > 1) {
+                dialogue.note("TCP segments on port 53 that start no DNS message");
+                return false;
+            }
+            if (!message.fill(segment, PREFIX_BYTES + length())) {
+                break;
+            }
+            deliver();
+        }
+        return true;
+    }
+
+    @Override
+    public void abandon() {
+        if (message.length() > PREFIX_BYTES) {
+            deliver();
+        }
+    }
+
+    @Override
+    public int heldBytes() {
+        return message.bytes().length;
+    }
+
+    private int length() {
+        return Bytes.u16(message.bytes(), 0);
+    }
+
+    private void deliver() {
+        exchanges.add(message.bytes(), PREFIX_BYTES, message.length() - PREFIX_BYTES, length(), fromFirst, micros);
+        message.clear();
+    }
+}

@@ -1,0 +1,10 @@
+package dev.tracevault.capture.extract;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** Writes a capture file. */
+public interface CaptureWriter {
+    /** The frame is what remains of a heap buffer. */
+    void write(int linkType, long timeNanos, long wireBytes, ByteBuffer frame) throws IOException;
+}

@@ -1,0 +1,123 @@
+package dev.tracevault.capture.extract;
+
+import dev.tracevault.capture.PacketSequencer;
+import dev.tracevault.capture.framing.RangeReader;
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.packet.PacketBatch;
+import dev.tracevault.model.Content;
+import dev.tracevault.model.Source;
+import dev.tracevault.model.TracevaultException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads runs as one stream. Each source keeps its own order, and sources that overlap, as a tap's two do, are merged by time. */
+final class MergedRuns {
+    private final PriorityQueue<Cursor> cursors =
+            new PriorityQueue<>(Comparator.comparingLong(Cursor::nextMicros).thenComparingInt(cursor -> cursor.place));
+    private long clockMicros;
+
+    private MergedRuns() {}
+
+    /** {@code sources} has, for each run, what its packets get as their source. A packet is valid only during its call. */
+    static void forEach(List<Selection.Run> runs, List<Source> sources, Consumer<Packet> action) throws IOException {
+        MergedRuns merged = new MergedRuns();
+        Map<Long, Cursor> bySource = new HashMap<>();
+        for (int index = 0; index < runs.size(); index++) {
+            Selection.Run run = runs.get(index);
+            bySource.computeIfAbsent(run.sourceId(), unused -> merged.new Cursor(bySource.size()))
+                    .unread
+                    .add(Map.entry(run, sources.get(index)));
+        }
+        merged.cursors.addAll(bySource.values());
+        try {
+            merged.drain(action);
+        } finally {
+            for (Cursor cursor : bySource.values()) {
+                cursor.closeRun();
+            }
+        }
+    }
+
+    private void drain(Consumer<Packet> action) throws IOException {
+        for (Cursor cursor = cursors.poll(); cursor != null; cursor = cursors.poll()) {
+            Packet packet = cursor.ready.poll();
+            if (packet != null) {
+                clockMicros = packet.timeMicros;
+                action.accept(packet);
+            }
+            if (cursor.refill()) {
+                cursors.add(cursor);
+            }
+        }
+    }
+
+    /** One source's place. It opens nothing until its time has come. */
+    private final class Cursor {
+        final int place;
+        final Deque<Map.Entry<Selection.Run, Source>> unread = new ArrayDeque<>();
+        final Deque<Packet> ready = new ArrayDeque<>();
+        private @Nullable OpenRun open;
+
+        Cursor(int place) {
+            this.place = place;
+        }
+
+        long nextMicros() {
+            if (!ready.isEmpty()) {
+                return ready.element().timeMicros;
+            }
+            Stretch first = unread.element().getKey().stretch();
+            return first.firstMicros() > first.lastMicros() ? 0 : first.firstMicros();
+        }
+
+        /** Returns whether there is another packet. */
+        boolean refill() throws IOException {
+            while (ready.isEmpty() && (open != null || !unread.isEmpty())) {
+                OpenRun run = open == null ? openNext() : open;
+                open = run;
+                PacketBatch batch = run.reader().read();
+                if (batch == null) {
+                    closeRun();
+                } else if (run.reader().damage() != null) {
+                    throw new TracevaultException("cannot read the evidence of source " + run.sourceId() + ": "
+                            + run.reader().damage());
+                } else {
+                    run.sequencer().accept(batch);
+                }
+            }
+            return !ready.isEmpty();
+        }
+
+        void closeRun() throws IOException {
+            OpenRun closing = open;
+            open = null;
+            if (closing != null && closing.content() instanceof Closeable file) {
+                file.close();
+            }
+        }
+
+        private OpenRun openNext() throws IOException {
+            Map.Entry<Selection.Run, Source> next = unread.remove();
+            Stretch stretch = next.getKey().stretch();
+            PacketSequencer sequencer = PacketSequencer.leavingFragments(ready::add, clockMicros);
+            sequencer.begin(next.getValue());
+            Content content = next.getKey().opener().open(stretch.start().offset());
+            return new OpenRun(
+                    next.getKey().sourceId(),
+                    content,
+                    new RangeReader(content, stretch.start(), stretch.endOffset()),
+                    sequencer);
+        }
+    }
+
+    private record OpenRun(long sourceId, Content content, RangeReader reader, PacketSequencer sequencer) {}
+}

@@ -1,0 +1,120 @@
+package dev.tracevault.capture.extract;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.capture.TrafficAnalyzer;
+import dev.tracevault.capture.packet.DuplicateFilter;
+import dev.tracevault.capture.packet.FragmentJoiner;
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.model.Content;
+import dev.tracevault.model.Source;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * Some packets of some captures. They are read twice, first to choose and then to copy, because a fragment's connection
+ * is known only once its datagram is whole.
+ */
+public final class Selection {
+    /** Opens a capture's content, to be read from an offset on. It is closed afterwards, if it is {@code Closeable}. */
+    public interface Opener {
+        Content open(long offset) throws IOException;
+    }
+
+    /** A stretch of one source. Records before {@code startOffset} do not count. */
+    public record Run(long sourceId, long startOffset, Stretch stretch, Opener opener) {}
+
+    private final List<Run> runs;
+
+    /** One for each run. */
+    private final List<Source> sources;
+
+    /** The numbers within its run of each chosen packet. */
+    private final Map<Source, BitSet> chosen = new HashMap<>();
+
+    private final Set<Integer> linkTypes = new TreeSet<>();
+    private boolean needsNanoseconds;
+    private boolean needsPcapng;
+
+    /** With {@code dropsCopies}, a mirror port's copies are left out as they are at ingest. */
+    public Selection(List<Run> runs, boolean dropsCopies, Predicate<Packet> filter) throws IOException {
+        this.runs = runs;
+        this.sources = runs.stream()
+                .map(run -> new Source(run.sourceId(), run.startOffset()))
+                .toList();
+        DuplicateFilter[] duplicates = new DuplicateFilter[TrafficAnalyzer.SHARDS];
+        Arrays.setAll(duplicates, shard -> new DuplicateFilter());
+        Consumer<Packet> choose = packet -> {
+            if (dropsCopies) {
+                duplicates[TrafficAnalyzer.shardOf(packet)].mark(packet);
+            }
+            if (packet.kind == Packet.Kind.IP && filter.test(packet)) {
+                chosen.computeIfAbsent(packet.source, unused -> new BitSet()).set(Math.toIntExact(packet.number));
+                linkTypes.add(packet.linkType);
+                needsNanoseconds |= packet.timeNanos % 1000 > 0;
+                needsPcapng |= !PcapWriter.canHold(nanosOf(packet), packet.capturedBytes);
+            }
+        };
+        FragmentJoiner fragments = new FragmentJoiner(dropsCopies);
+        MergedRuns.forEach(runs, sources, packet -> fragments.accept(packet, choose));
+        fragments.finish(choose);
+    }
+
+    public long count() {
+        return chosen.values().stream().mapToLong(BitSet::cardinality).sum();
+    }
+
+    /** Writes pcap, unless pcapng is asked for or pcap cannot hold the packets. Returns the number of packets. */
+    public long writeTo(OutputStream destination, boolean pcapng) throws IOException {
+        OutputStream out = new BufferedOutputStream(destination, 1 << 16);
+        CaptureWriter writer = pcapng || needsPcapng || linkTypes.size() > 1
+                ? new PcapngWriter(out)
+                : new PcapWriter(out, linkTypes.stream().findFirst().orElse(PcapWriter.ETHERNET), needsNanoseconds);
+        try {
+            List<Integer> needed = IntStream.range(0, runs.size())
+                    .filter(run -> chosen.containsKey(sources.get(run)))
+                    .boxed()
+                    .toList();
+            MergedRuns.forEach(
+                    needed.stream().map(runs::get).toList(),
+                    needed.stream().map(sources::get).toList(),
+                    packet -> copy(packet, writer));
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
+        }
+        out.flush();
+        return count();
+    }
+
+    private void copy(Packet packet, CaptureWriter writer) {
+        try {
+            if (requireNonNull(chosen.get(packet.source)).get(Math.toIntExact(packet.number))) {
+                writer.write(
+                        packet.linkType,
+                        nanosOf(packet),
+                        packet.wireBytes,
+                        ByteBuffer.wrap(packet.bytes, packet.frameStart, packet.capturedBytes));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A packet without a time has the one that its rows were given. */
+    private static long nanosOf(Packet packet) {
+        return packet.timeNanos == Packet.NONE ? packet.timeMicros * 1000 : packet.timeNanos;
+    }
+}

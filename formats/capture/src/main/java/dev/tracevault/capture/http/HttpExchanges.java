@@ -1,0 +1,206 @@
+package dev.tracevault.capture.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.stream.Dialogue;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.tables.Http;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pairs one connection's requests with its responses, in order, and writes the rows of {@code http}. Where the capture
+ * has missed a message, TCP's acknowledgements show which of the others belong together.
+ */
+public final class HttpExchanges {
+    private static final int MAX_PIPELINED = 256;
+    private static final int MAX_UNASKED = 8;
+
+    private final Dialogue dialogue;
+    private final Deque<HttpMessage> unanswered = new ArrayDeque<>(2);
+    /** Responses without a request, kept in case the capture has them in the wrong order. */
+    private final Deque<HttpMessage> unasked = new ArrayDeque<>(0);
+
+    private boolean anyResponse;
+    private int responsesEnd;
+    private boolean mayBeTunnel;
+    /** Whether the unanswered requests may include some whose responses have gone by. */
+    private boolean outOfStep;
+
+    private int overflowed;
+    private int unansweredBytes;
+
+    public HttpExchanges(Dialogue dialogue) {
+        this.dialogue = dialogue;
+    }
+
+    /** Writes the messages that still lack their other half. */
+    public void flush() {
+        while (!unasked.isEmpty()) {
+            giveUpOldestUnasked();
+        }
+        while (!unanswered.isEmpty()) {
+            write(takeOldest(), null);
+        }
+    }
+
+    public int heldBytes() {
+        return unansweredBytes + unasked.size() * HttpMessage.OVERHEAD_BYTES;
+    }
+
+    void headerEnded(HttpMessage message) {
+        if (message.isRequest()) {
+            addRequest(message);
+        } else if (!message.isInterim()) {
+            dialogue.identify("http", null, !message.fromFirst);
+            addResponse(message);
+            mayBeTunnel |= message.opensTunnel();
+        }
+    }
+
+    void messageEnded(HttpMessage message) {
+        if (message.isRequest()) {
+            return;
+        }
+        anyResponse = true;
+        responsesEnd = message.endSequence;
+        if (!message.isInterim() && !unasked.contains(message)) {
+            write(message.request, message);
+        }
+    }
+
+    boolean mayBeTunnel() {
+        return mayBeTunnel;
+    }
+
+    private void addRequest(HttpMessage request) {
+        dialogue.identify("http", withoutPort(request.host), request.fromFirst);
+        mayBeTunnel |= "CONNECT".equals(request.method);
+        while (!unasked.isEmpty()) {
+            HttpMessage early = unasked.element();
+            if (hadReceived(early, request) && request.acknowledgement - early.startSequence <= 0) {
+                early.request = request;
+                giveUpOldestUnasked();
+                return;
+            }
+            giveUpOldestUnasked();
+        }
+        if (unanswered.size() == MAX_PIPELINED) {
+            dialogue.note("HTTP requests left unpaired, as more than " + MAX_PIPELINED + " were waiting");
+            write(takeOldest(), null);
+            overflowed++;
+        }
+        unanswered.add(request);
+        unansweredBytes += request.heldBytes();
+    }
+
+    private void addResponse(HttpMessage response) {
+        outOfStep |= response.followsGap;
+        response.request = takeRequestFor(response);
+        if (response.request != null) {
+            response.request.answered = true;
+            // After a hole among pipelined messages, nothing says which request this answers.
+            response.incomplete |= outOfStep && !unanswered.isEmpty();
+        } else {
+            if (unasked.size() == MAX_UNASKED) {
+                giveUpOldestUnasked();
+            }
+            unasked.add(response);
+        }
+        outOfStep &= !unanswered.isEmpty();
+    }
+
+    private @Nullable HttpMessage takeRequestFor(HttpMessage response) {
+        if (overflowed > 0 && !response.followsGap) {
+            overflowed--;
+            return null;
+        }
+        overflowed = 0;
+        HttpMessage oldest = unanswered.peek();
+        if (oldest == null
+                || oldest.fromFirst == response.fromFirst
+                || (oldest.followsGap && !hadReceived(response, oldest))) {
+            return null;
+        }
+        HttpMessage request = takeOldest();
+        while (!unanswered.isEmpty() && answerWasMissed(request, unanswered.element(), response)) {
+            write(request, null);
+            request = takeOldest();
+        }
+        if (unanswered.isEmpty() && bothDirectionsHaveHoles(request, response)) {
+            write(request, null);
+            return null;
+        }
+        return request;
+    }
+
+    /** A burst of loss takes one exchange's response together with the next one's request. */
+    private static boolean bothDirectionsHaveHoles(HttpMessage request, HttpMessage response) {
+        return response.followsGap
+                && request.ended
+                && !request.incomplete
+                && response.startSequence - request.acknowledgement > 0
+                && response.acknowledgement - request.endSequence > 0;
+    }
+
+    /** Whether, between two requests, the client received bytes that belong to no response in the capture. */
+    private boolean answerWasMissed(HttpMessage request, HttpMessage following, HttpMessage response) {
+        return hadReceived(response, following)
+                && following.acknowledgement - request.acknowledgement > 0
+                && (!anyResponse
+                        || following.acknowledgement - responsesEnd > 0
+                        || (outOfStep && following.acknowledgement == response.startSequence))
+                && following.acknowledgement - response.startSequence <= 0;
+    }
+
+    /** Whether the sender of one message had received the start of the other. Subtraction allows for wrap. */
+    private static boolean hadReceived(HttpMessage sent, HttpMessage received) {
+        return sent.fromFirst != received.fromFirst && sent.acknowledgement - received.startSequence > 0;
+    }
+
+    private HttpMessage takeOldest() {
+        HttpMessage request = unanswered.remove();
+        unansweredBytes -= request.heldBytes();
+        return request;
+    }
+
+    /** One whose body is still arriving is written when that ends. */
+    private void giveUpOldestUnasked() {
+        HttpMessage response = unasked.remove();
+        if (response.ended) {
+            write(response.request, response);
+        }
+    }
+
+    private void write(@Nullable HttpMessage request, @Nullable HttpMessage response) {
+        HttpMessage earliest = request != null ? request : requireNonNull(response);
+        RowWriter row = dialogue.beginRow(Http.TABLE, earliest.startMicros, earliest.fromFirst == earliest.isRequest());
+        if (request != null) {
+            row.setText(Http.METHOD, request.method);
+            row.setText(Http.HOST, request.host);
+            row.setText(Http.URI, request.uri);
+            row.setText(Http.REFERRER, request.referrer);
+            row.setText(Http.USER_AGENT, request.userAgent);
+            row.setIfKnown(Http.REQUEST_LENGTH, request.bodyLength);
+        }
+        if (response != null) {
+            row.setLong(Http.STATUS, response.status);
+            row.setText(Http.CONTENT_TYPE, response.contentType);
+            row.setIfKnown(Http.RESPONSE_LENGTH, response.bodyLength);
+            row.setIfKnown(
+                    Http.LATENCY_US, request == null ? Packet.NONE : response.startMicros - request.headEndMicros);
+        }
+        row.setBoolean(Http.INCOMPLETE, earliest.incomplete || (response != null && response.incomplete));
+        row.end();
+    }
+
+    private static @Nullable String withoutPort(@Nullable String host) {
+        if (host == null) {
+            return null;
+        }
+        int colon = host.lastIndexOf(':');
+        return colon > host.lastIndexOf(']') ? host.substring(0, colon) : host;
+    }
+}

@@ -1,0 +1,97 @@
+package dev.tracevault.capture.http;
+
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.stream.Segment;
+import org.jspecify.annotations.Nullable;
+
+/** What is kept of a request or a response. Cookies, credentials and bodies are not. */
+final class HttpMessage {
+    static final int OVERHEAD_BYTES = 320;
+
+    final boolean fromFirst;
+    final long startMicros;
+    final int startSequence;
+    final int acknowledgement;
+    /** Whether the capture may have missed earlier messages in this direction. */
+    final boolean followsGap;
+
+    long headEndMicros;
+    int endSequence;
+    boolean incomplete;
+    boolean ended;
+
+    @Nullable
+    String method;
+
+    @Nullable
+    String uri;
+
+    @Nullable
+    String host;
+
+    @Nullable
+    String referrer;
+
+    @Nullable
+    String userAgent;
+
+    boolean expectsContinue;
+    boolean answered;
+
+    int status = Packet.NONE;
+
+    @Nullable
+    String contentType;
+    /** For a response, the request that it answers. */
+    @Nullable
+    HttpMessage request;
+
+    long declaredLength = Packet.NONE;
+    boolean transferEncoded;
+    boolean chunked;
+    long bodyLength = Packet.NONE;
+
+    HttpMessage(boolean fromFirst, Segment start, boolean followsGap) {
+        this.fromFirst = fromFirst;
+        this.startMicros = start.micros();
+        this.startSequence = start.sequence();
+        this.acknowledgement = start.acknowledgement();
+        this.followsGap = followsGap;
+        this.headEndMicros = startMicros;
+    }
+
+    boolean isRequest() {
+        return method != null;
+    }
+
+    boolean isInterim() {
+        return !isRequest() && status >= 100 && status < 200 && status != 101;
+    }
+
+    /** Whether what follows this response is no longer HTTP. */
+    boolean opensTunnel() {
+        return status == 101 || (answers("CONNECT") && status / 100 == 2);
+    }
+
+    /** RFC 9112, section 6.3: these have no body, whatever their headers say. */
+    boolean forbidsBody() {
+        return !isRequest() && (status < 200 || status == 204 || status == 304 || answers("HEAD") || opensTunnel());
+    }
+
+    int heldBytes() {
+        return OVERHEAD_BYTES
+                + length(uri)
+                + length(host)
+                + length(referrer)
+                + length(userAgent)
+                + (request == null ? 0 : request.heldBytes());
+    }
+
+    private boolean answers(String requestMethod) {
+        return request != null && requestMethod.equals(request.method);
+    }
+
+    private static int length(@Nullable String text) {
+        return text == null ? 0 : text.length();
+    }
+}

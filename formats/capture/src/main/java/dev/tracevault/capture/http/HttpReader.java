@@ -1,0 +1,236 @@
+package dev.tracevault.capture.http;
+
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.stream.Dialogue;
+import dev.tracevault.capture.stream.Gatherer;
+import dev.tracevault.capture.stream.MessageReader;
+import dev.tracevault.capture.stream.Segment;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the HTTP/1.x messages in one direction of a stream. It reads headers and chunk sizes, and skips bodies. */
+public final class HttpReader implements MessageReader {
+    private static final int MAX_HEADER_BYTES = 64 << 10;
+
+    private enum State {
+        START_LINE,
+        HEADERS,
+        /** A body that may never come: that of a request to be refused, or of the answer to a HEAD that was missed. */
+        DOUBTFUL_BODY,
+        BODY_UNTIL_CLOSE,
+        CHUNK_SIZE,
+        TRAILERS
+    }
+
+    private final HttpExchanges exchanges;
+    private final Dialogue dialogue;
+    private final boolean fromFirst;
+    private final Gatherer line = new Gatherer();
+    private State state = State.START_LINE;
+    private @Nullable HttpMessage message;
+    private boolean followsGap;
+    private boolean readAny;
+    private int headerBytes;
+
+    public HttpReader(HttpExchanges exchanges, Dialogue dialogue, boolean fromFirst, boolean followsGap) {
+        this.exchanges = exchanges;
+        this.dialogue = dialogue;
+        this.fromFirst = fromFirst;
+        this.followsGap = followsGap;
+    }
+
+    public static boolean mayStart(Segment segment) {
+        return HttpSyntax.mayStartMessage(segment);
+    }
+
+    @Override
+    public boolean read(Segment segment) {
+        boolean following = true;
+        while (following && segment.remaining() > 0) {
+            HttpMessage current = message;
+            if (current == null) {
+                following = beginMessage(segment);
+            } else if (state == State.DOUBTFUL_BODY || state == State.BODY_UNTIL_CLOSE) {
+                readBody(segment, current);
+            } else {
+                following = readLine(segment, current);
+            }
+        }
+        return following;
+    }
+
+    @Override
+    public void abandon() {
+        HttpMessage current = message;
+        if (current == null || state == State.START_LINE) {
+            return;
+        }
+        if (state == State.HEADERS) {
+            dialogue.note("HTTP headers cut short");
+            current.incomplete = true;
+            exchanges.headerEnded(current);
+        } else if (state == State.CHUNK_SIZE) {
+            current.bodyLength = Packet.NONE;
+        }
+        endMessage(current, current.endSequence);
+    }
+
+    @Override
+    public boolean needsOrder() {
+        return state != State.BODY_UNTIL_CLOSE;
+    }
+
+    @Override
+    public boolean isGuess() {
+        return !readAny && state == State.START_LINE;
+    }
+
+    @Override
+    public int heldBytes() {
+        return line.bytes().length + (message == null ? 0 : message.heldBytes());
+    }
+
+    private boolean beginMessage(Segment segment) {
+        if (segment.peek(0) == '\r' || segment.peek(0) == '\n') {
+            segment.skip(1);
+            return true;
+        }
+        if (!mayStart(segment)) {
+            return notHttp();
+        }
+        message = new HttpMessage(fromFirst, segment, followsGap);
+        headerBytes = 0;
+        return true;
+    }
+
+    private boolean readLine(Segment segment, HttpMessage current) {
+        int newline = segment.indexOf((byte) '\n');
+        int count = newline < 0 ? segment.remaining() : newline + 1;
+        headerBytes += count;
+        if (headerBytes > MAX_HEADER_BYTES) {
+            return tooLong(current);
+        }
+        byte[] bytes = segment.bytes();
+        int start = segment.position();
+        int end = start + newline;
+        if (newline < 0 || line.length() > 0) {
+            line.fill(segment, line.length() + count);
+            if (newline < 0) {
+                return true;
+            }
+            bytes = line.bytes();
+            start = 0;
+            end = line.length() - 1;
+            line.clear();
+        } else {
+            segment.skip(count);
+        }
+        current.endSequence = segment.sequence();
+        return takeLine(bytes, start, end > start && bytes[end - 1] == '\r' ? end - 1 : end, segment, current);
+    }
+
+    private boolean takeLine(byte[] bytes, int start, int end, Segment segment, HttpMessage current) {
+        if (state == State.START_LINE) {
+            if (!HttpSyntax.readStartLine(bytes, start, end, current)) {
+                return notHttp();
+            }
+            state = State.HEADERS;
+        } else if (state == State.CHUNK_SIZE) {
+            return start == end || takeChunk(HttpSyntax.readChunkSize(bytes, start, end), segment, current);
+        } else if (start < end) {
+            if (state == State.HEADERS) {
+                HttpSyntax.readHeader(bytes, start, end, current);
+            }
+        } else if (state == State.HEADERS) {
+            beginBody(segment, current);
+        } else {
+            endMessage(current, segment.sequence());
+        }
+        return true;
+    }
+
+    private void beginBody(Segment segment, HttpMessage current) {
+        current.headEndMicros = segment.micros();
+        exchanges.headerEnded(current);
+        current.bodyLength = 0;
+        if (current.forbidsBody()) {
+            endMessage(current, segment.sequence());
+        } else if (current.declaredLength != 0
+                && (current.isRequest() ? current.expectsContinue : current.request == null)) {
+            state = State.DOUBTFUL_BODY;
+            current.bodyLength = current.transferEncoded ? Packet.NONE : current.declaredLength;
+        } else {
+            frameBody(segment, current);
+        }
+    }
+
+    private void frameBody(Segment segment, HttpMessage current) {
+        current.bodyLength = 0;
+        if (current.chunked) {
+            state = State.CHUNK_SIZE;
+        } else if (current.isRequest() || (current.declaredLength >= 0 && !current.transferEncoded)) {
+            current.bodyLength = Math.max(current.declaredLength, 0);
+            segment.skip(current.bodyLength);
+            endMessage(current, segment.sequence());
+        } else {
+            state = State.BODY_UNTIL_CLOSE;
+        }
+    }
+
+    private void readBody(Segment segment, HttpMessage current) {
+        boolean nextMessage =
+                current.isRequest() ? current.answered && mayStart(segment) : HttpSyntax.mayStartResponse(segment);
+        if (nextMessage && segment.remaining() >= 8) {
+            current.bodyLength = state == State.DOUBTFUL_BODY ? 0 : current.bodyLength;
+            endMessage(current, segment.sequence());
+        } else if (state == State.DOUBTFUL_BODY) {
+            frameBody(segment, current);
+        } else {
+            segment.skip(segment.remaining());
+            current.bodyLength += Integer.toUnsignedLong(segment.sequence() - current.endSequence);
+            current.endSequence = segment.sequence();
+        }
+    }
+
+    private boolean takeChunk(long size, Segment segment, HttpMessage current) {
+        if (size < 0) {
+            dialogue.note("HTTP bodies with a malformed chunk");
+            abandon();
+            return false;
+        }
+        headerBytes = 0;
+        current.bodyLength += size;
+        segment.skip(size);
+        state = size == 0 ? State.TRAILERS : State.CHUNK_SIZE;
+        return true;
+    }
+
+    private void endMessage(HttpMessage current, int endSequence) {
+        current.endSequence = endSequence;
+        current.ended = true;
+        exchanges.messageEnded(current);
+        message = null;
+        state = State.START_LINE;
+        followsGap = false;
+        readAny = true;
+    }
+
+    private boolean tooLong(HttpMessage current) {
+        if (state == State.START_LINE) {
+            return notHttp();
+        }
+        dialogue.note("HTTP headers longer than " + (MAX_HEADER_BYTES >> 10) + " KiB");
+        current.incomplete = true;
+        if (state == State.HEADERS) {
+            exchanges.headerEnded(current);
+        }
+        endMessage(current, current.endSequence);
+        return false;
+    }
+
+    private boolean notHttp() {
+        if (readAny && !exchanges.mayBeTunnel()) {
+            dialogue.note("HTTP streams that go on with something else");
+        }
+        return false;
+    }
+}

@@ -1,0 +1,178 @@
+package dev.tracevault.capture.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.stream.Segment;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the lines of an HTTP/1.x message (RFC 9112). A line is given without its line end. */
+final class HttpSyntax {
+    private static final String VERSION = "HTTP/1.";
+    private static final int VERSION_LENGTH = VERSION.length() + 1;
+    private static final int MAX_METHOD_LENGTH = 20;
+    private static final int MAX_DIGITS = 15;
+    private static final Pattern MEDIA_TYPE = Pattern.compile("[a-z]{1,20}/[a-z0-9.+_-]{1,100}");
+    private static final Pattern URL_CREDENTIALS = Pattern.compile("^([A-Za-z]+://)[^/?#]*@");
+
+    private HttpSyntax() {}
+
+    /** Whether the segment, however short, could be the start of a request line or a status line. */
+    static boolean mayStartMessage(Segment segment) {
+        int length = 0;
+        while (length < segment.remaining() && length <= MAX_METHOD_LENGTH && isMethodCharacter(segment.peek(length))) {
+            length++;
+        }
+        if (length == segment.remaining()) {
+            return length <= MAX_METHOD_LENGTH;
+        }
+        return (length >= 3 && segment.peek(length) == ' ') || mayStartResponse(segment);
+    }
+
+    static boolean mayStartResponse(Segment segment) {
+        for (int index = 0; index < Math.min(segment.remaining(), VERSION.length()); index++) {
+            if (segment.peek(index) != VERSION.charAt(index)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Returns whether the line is a request line or a status line. */
+    static boolean readStartLine(byte[] line, int start, int end, HttpMessage message) {
+        if (end - start > VERSION_LENGTH && matches(line, start, VERSION, VERSION.length())) {
+            int code = skipBlanks(line, start + VERSION_LENGTH, end);
+            boolean threeDigits = end - code == 3 || (end - code > 3 && line[code + 3] == ' ');
+            message.status = threeDigits ? (int) number(line, code, code + 3, 10) : Packet.NONE;
+            return message.status >= 100;
+        }
+        int methodEnd = start;
+        while (methodEnd < end && methodEnd - start < MAX_METHOD_LENGTH && isMethodCharacter(line[methodEnd])) {
+            methodEnd++;
+        }
+        int version = trimEnd(line, start, end) - VERSION_LENGTH;
+        if (version <= methodEnd
+                || line[methodEnd] != ' '
+                || line[version - 1] != ' '
+                || !matches(line, version, VERSION, VERSION.length())) {
+            return false;
+        }
+        message.method = text(line, start, methodEnd);
+        message.uri = withoutCredentials(text(line, methodEnd, version));
+        return true;
+    }
+
+    static void readHeader(byte[] line, int start, int end, HttpMessage message) {
+        int colon = start;
+        while (colon < end && line[colon] != ':') {
+            colon++;
+        }
+        int value = colon + 1;
+        if (colon == end) {
+            return;
+        }
+        if (isNamed(line, start, colon, "content-length")) {
+            message.declaredLength = number(line, skipBlanks(line, value, end), trimEnd(line, value, end), 10);
+        } else if (isNamed(line, start, colon, "transfer-encoding")) {
+            String codings = lowerCase(line, value, end);
+            message.transferEncoded = !codings.equals("identity");
+            message.chunked = codings.endsWith("chunked");
+        } else if (!message.isRequest()) {
+            if (isNamed(line, start, colon, "content-type")) {
+                // This column is not encrypted, so it takes nothing but a media type.
+                Matcher type = MEDIA_TYPE.matcher(lowerCase(line, value, end));
+                message.contentType = type.lookingAt() ? type.group() : null;
+            }
+        } else if (isNamed(line, start, colon, "host")) {
+            message.host = lowerCase(line, value, end);
+        } else if (isNamed(line, start, colon, "referer")) {
+            message.referrer = withoutCredentials(text(line, value, end));
+        } else if (isNamed(line, start, colon, "user-agent")) {
+            message.userAgent = text(line, value, end);
+        } else if (isNamed(line, start, colon, "expect")) {
+            message.expectsContinue = true;
+        }
+    }
+
+    /** Returns -1 if the line gives no size. */
+    static long readChunkSize(byte[] line, int start, int end) {
+        int digitsEnd = start;
+        while (digitsEnd < end && line[digitsEnd] != ';') {
+            digitsEnd++;
+        }
+        return number(line, start, trimEnd(line, start, digitsEnd), 16);
+    }
+
+    private static boolean isMethodCharacter(int character) {
+        return (character >= 'A' && character <= 'Z') || character == '-' || character == '_';
+    }
+
+    private static boolean matches(byte[] bytes, int start, String text, int length) {
+        for (int index = 0; index < length; index++) {
+            if (bytes[start + index] != text.charAt(index)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean isNamed(byte[] line, int start, int end, String lowerCaseName) {
+        if (end - start != lowerCaseName.length()) {
+            return false;
+        }
+        for (int at = start; at < end; at++) {
+            if ((line[at] | 0x20) != lowerCaseName.charAt(at - start)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static long number(byte[] line, int start, int end, int radix) {
+        int first = start;
+        while (first < end - 1 && line[first] == '0') {
+            first++;
+        }
+        if (first >= end || end - first > MAX_DIGITS) {
+            return Packet.NONE;
+        }
+        long value = 0;
+        for (int at = first; at < end; at++) {
+            int digit = Character.digit(line[at], radix);
+            if (digit < 0) {
+                return Packet.NONE;
+            }
+            value = value * radix + digit;
+        }
+        return value;
+    }
+
+    private static String withoutCredentials(String url) {
+        return url.indexOf('@') < 0 ? url : URL_CREDENTIALS.matcher(url).replaceFirst("$1");
+    }
+
+    private static String lowerCase(byte[] line, int start, int end) {
+        return text(line, start, end).toLowerCase(Locale.ROOT);
+    }
+
+    private static String text(byte[] line, int start, int end) {
+        int first = skipBlanks(line, start, end);
+        return new String(line, first, trimEnd(line, first, end) - first, UTF_8);
+    }
+
+    private static int skipBlanks(byte[] line, int start, int end) {
+        while (start < end && (line[start] == ' ' || line[start] == '\t')) {
+            start++;
+        }
+        return start;
+    }
+
+    private static int trimEnd(byte[] line, int start, int end) {
+        while (end > start && (line[end - 1] == ' ' || line[end - 1] == '\t')) {
+            end--;
+        }
+        return end;
+    }
+}

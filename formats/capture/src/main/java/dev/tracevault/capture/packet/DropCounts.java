@@ -1,0 +1,128 @@
+package dev.tracevault.capture.packet;
+
+import dev.tracevault.model.Source;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds up the loss that a capture, or a piece of one, reports. An interface's statistics are running totals, and the
+ * counts beside its packets tell of the same loss, so the larger of the two stands for it.
+ */
+public final class DropCounts implements Serializable {
+    public static final String NOTE = "packets that were dropped while capturing, as the file reports";
+
+    private static final long serialVersionUID = 1;
+
+    /** What has been reported of one interface. */
+    private static final class Reported implements Serializable {
+        private static final long serialVersionUID = 1;
+
+        long besidePackets;
+        long byInterface;
+        long bySystem;
+
+        void add(long sinceLastPacket, long interfaceTotal, long systemTotal) {
+            besidePackets = sum(besidePackets, sinceLastPacket);
+            byInterface = Math.max(byInterface, interfaceTotal);
+            bySystem = Math.max(bySystem, systemTotal);
+        }
+
+        long lost() {
+            return Math.max(besidePackets, sum(byInterface, bySystem));
+        }
+    }
+
+    /** The interfaces of one section, by id. */
+    private static final class Section implements Serializable {
+        private static final long serialVersionUID = 1;
+
+        final HashMap<Integer, Reported> whole = new HashMap<>();
+        /** As far as the records that the vault holds already. */
+        final HashMap<Integer, Reported> stored = new HashMap<>();
+
+        void append(Section later) {
+            append(whole, later.whole);
+            append(stored, later.stored);
+        }
+
+        long newlyLost() {
+            return lost(whole) - lost(stored);
+        }
+
+        private static void append(Map<Integer, Reported> to, Map<Integer, Reported> later) {
+            later.forEach((id, more) -> of(to, id).add(more.besidePackets, more.byInterface, more.bySystem));
+        }
+
+        private static long lost(Map<Integer, Reported> interfaces) {
+            return interfaces.values().stream().mapToLong(Reported::lost).reduce(0, DropCounts::sum);
+        }
+    }
+
+    private final long startOffset;
+    // A piece's first and last sections may go on in its neighbours. Those between are only a number.
+    private final Section first = new Section();
+    private @Nullable Section last;
+    private long lostBetween;
+
+    /** What records before {@code startOffset} report has been counted by an earlier ingest. */
+    public DropCounts(long startOffset) {
+        this.startOffset = startOffset;
+    }
+
+    void add(DropReports.Kind kind, long offset, int interfaceId, long count) {
+        if (kind == DropReports.Kind.NEW_SECTION) {
+            beginSection();
+            return;
+        }
+        add(of(current().whole, interfaceId), kind, count);
+        if (offset < startOffset) {
+            add(of(current().stored, interfaceId), kind, count);
+        }
+    }
+
+    /** Adds the next piece of the same capture. */
+    public void append(DropCounts next) {
+        current().append(next.first);
+        if (next.last != null) {
+            beginSection();
+            lostBetween = sum(lostBetween, next.lostBetween);
+            current().append(next.last);
+        }
+    }
+
+    public void noteIn(Source source) {
+        long lost = sum(sum(first.newlyLost(), lostBetween), last == null ? 0 : last.newlyLost());
+        if (lost > 0) {
+            source.note(NOTE, lost);
+        }
+    }
+
+    private Section current() {
+        return last == null ? first : last;
+    }
+
+    private void beginSection() {
+        if (last != null) {
+            lostBetween = sum(lostBetween, last.newlyLost());
+        }
+        last = new Section();
+    }
+
+    private static void add(Reported reported, DropReports.Kind kind, long count) {
+        reported.add(
+                kind == DropReports.Kind.SINCE_LAST_PACKET ? count : 0,
+                kind == DropReports.Kind.INTERFACE_TOTAL ? count : 0,
+                kind == DropReports.Kind.SYSTEM_TOTAL ? count : 0);
+    }
+
+    private static Reported of(Map<Integer, Reported> interfaces, int id) {
+        return interfaces.computeIfAbsent(id, unused -> new Reported());
+    }
+
+    /** Stops at the largest number, as a file can claim anything. */
+    private static long sum(long one, long other) {
+        return one + other < 0 ? Long.MAX_VALUE : one + other;
+    }
+}

@@ -1,0 +1,154 @@
+package dev.tracevault.capture.packet;
+
+import dev.tracevault.model.Hashes;
+import dev.tracevault.model.Source;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A packet record and a summary of its innermost headers. Packets are reused, and point into their split's bytes, so
+ * one is valid only while its batch is being consumed.
+ */
+public final class Packet {
+    /** Stands for a time, port, type or code that the packet does not have. */
+    public static final int NONE = -1;
+
+    private static final byte[] NO_BYTES = {};
+    private static final Source NO_SOURCE = new Source(0, 0);
+
+    /** How far decoding got. Addresses are set only for {@link #IP} and {@link #FRAGMENT}. */
+    public enum Kind {
+        IP,
+        FRAGMENT,
+        /** Found by a {@link DuplicateFilter} to have been delivered before. */
+        COPY,
+        NOT_IP,
+        MALFORMED,
+        UNKNOWN_LINK
+    }
+
+    // The record.
+    public Source source = NO_SOURCE;
+    public long offset;
+    public long number;
+    public long timeNanos;
+    /** The record's own time, or else that of the record before it. */
+    public long timeMicros;
+    /** Whether the record before it in its file is in another clock second. */
+    public boolean startsSecond;
+    /** The latest time in its file so far, by which files are merged. */
+    public long mergeNanos;
+
+    public int linkType;
+    public long wireBytes;
+    public int capturedBytes;
+    public byte[] bytes = NO_BYTES;
+    public int frameStart;
+
+    /** Where {@link #bytes} starts in the capture. */
+    public long bytesOffset;
+
+    // The network layer.
+    public Kind kind = Kind.NOT_IP;
+    public boolean ipv6;
+    public long srcHigh;
+    public long srcLow;
+    public long dstHigh;
+    public long dstLow;
+    public int protocol;
+    public int ttl;
+    public int ipBytes;
+    /** IPv4's identification, or that of an IPv6 fragment. It is 0 for any other IPv6 packet. */
+    public int fragmentId;
+
+    public int fragmentOffset;
+    public boolean moreFragments;
+
+    // The transport layer.
+    /** False for a packet that only adds to counters: a later fragment, or one whose header is cut or broken. */
+    public boolean hasTransport;
+    /** For ICMP, the two ports are the pair that {@link IcmpPorts} describes. */
+    public int srcPort;
+
+    public int dstPort;
+    public int icmpCode;
+    public int tcpFlags;
+    public int sequence;
+    public int acknowledgement;
+    public int window;
+    /** They end where the payload starts. It is 0 unless all were captured. */
+    int tcpOptionBytes;
+
+    // What follows the last header decoded.
+    public int payloadStart;
+    public int payloadCaptured;
+    public int payloadLength;
+
+    /** Set while only the payload's head is at hand, from index 0. It fetches the whole. */
+    public @Nullable Supplier<byte[]> restOfPayload;
+
+    /** A hash of what its copies have in common, or {@link PacketIdentity#NONE}. */
+    public long identity;
+    /** A hash of what tells one point of capture from another: the link header, and the length of any tunnel's. */
+    int linkHash;
+
+    /** Which share of the analysis it belongs to. */
+    public int shard;
+
+    /** {@link #bytes}, with the whole of the captured payload. */
+    public byte[] wholeBytes() {
+        if (restOfPayload != null) {
+            bytes = restOfPayload.get();
+            restOfPayload = null;
+        }
+        return bytes;
+    }
+
+    public boolean hasFlag(int tcpFlag) {
+        return (tcpFlags & tcpFlag) != 0;
+    }
+
+    public boolean isMulticast() {
+        return ipv6 ? dstHigh >>> 56 == 0xFF : dstLow >>> 28 == 0xE;
+    }
+
+    /** The same for both directions of a conversation. */
+    public long conversationHash(long seed) {
+        long sender = Hashes.mix(Hashes.mix(srcHigh + seed + srcPort) + srcLow);
+        long receiver = Hashes.mix(Hashes.mix(dstHigh + seed + dstPort) + dstLow);
+        return sender + receiver + protocol;
+    }
+
+    /** A copy of the record and its network layer that outlives the batch. It has no bytes. */
+    Packet detach() {
+        Packet copy = new Packet();
+        copy.source = source;
+        copy.offset = offset;
+        copy.number = number;
+        copy.timeNanos = timeNanos;
+        copy.timeMicros = timeMicros;
+        copy.linkType = linkType;
+        copy.wireBytes = wireBytes;
+        copy.capturedBytes = capturedBytes;
+        copy.ttl = ttl;
+        copy.ipBytes = ipBytes;
+        copy.joinFlowOf(this);
+        return copy;
+    }
+
+    /** Makes this packet count towards another's flow. */
+    void joinFlowOf(Packet other) {
+        kind = Kind.IP;
+        ipv6 = other.ipv6;
+        srcHigh = other.srcHigh;
+        srcLow = other.srcLow;
+        dstHigh = other.dstHigh;
+        dstLow = other.dstLow;
+        protocol = other.protocol;
+        srcPort = other.srcPort;
+        dstPort = other.dstPort;
+        icmpCode = other.icmpCode;
+        hasTransport = false;
+        tcpFlags = 0;
+    }
+}

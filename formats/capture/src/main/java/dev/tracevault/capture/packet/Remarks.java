@@ -1,0 +1,33 @@
+package dev.tracevault.capture.packet;
+
+import dev.tracevault.model.Source;
+import java.util.Arrays;
+
+/** Notes on records other than packets. They wait with their batch, as a guessed split may be thrown away. */
+public final class Remarks {
+    private long[] offsets = new long[4];
+    private String[] causes = new String[4];
+    private int size;
+
+    public void add(long offset, String cause) {
+        if (size == offsets.length) {
+            offsets = Arrays.copyOf(offsets, 2 * size);
+            causes = Arrays.copyOf(causes, 2 * size);
+        }
+        offsets[size] = offset;
+        causes[size++] = cause;
+    }
+
+    /** Leaves out the records that the vault holds already. */
+    public void countIn(Source source) {
+        for (int index = 0; index < size; index++) {
+            if (offsets[index] >= source.startOffset()) {
+                source.note(causes[index]);
+            }
+        }
+    }
+
+    void clear() {
+        size = 0;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.tracevault.capture.packet;
+
+import dev.tracevault.model.IpProtocol;
+
+/** Decodes what IP carries: a transport header, or a tunnel to go on into. */
+final class TransportLayers {
+    private static final int VXLAN_PORT = 4789;
+
+    private TransportLayers() {}
+
+    static Layer transport(Cursor cursor, Packet packet) {
+        if (IpProtocol.hasPorts(packet.protocol)) {
+            if (!cursor.has(4)) {
+                return Layer.BROKEN;
+            }
+            packet.srcPort = cursor.u16(0);
+            packet.dstPort = cursor.u16(2);
+        }
+        return switch (packet.protocol) {
+            case IpProtocol.TCP -> tcp(cursor, packet);
+            case IpProtocol.UDP -> udp(cursor, packet);
+            case IpProtocol.ICMP, IpProtocol.ICMPV6 -> icmp(cursor, packet);
+            case IpProtocol.IPV4, IpProtocol.IPV6 -> {
+                finish(cursor, packet);
+                yield Layer.IP;
+            }
+            case IpProtocol.GRE -> {
+                finish(cursor, packet);
+                yield gre(cursor);
+            }
+            default -> finish(cursor, packet);
+        };
+    }
+
+    private static Layer tcp(Cursor cursor, Packet packet) {
+        if (!cursor.has(16)) {
+            return Layer.BROKEN;
+        }
+        int headerBytes = (cursor.u8(12) >> 4) * 4;
+        if (headerBytes < 20 || headerBytes > cursor.remaining()) {
+            return Layer.BROKEN;
+        }
+        packet.sequence = cursor.i32(4);
+        packet.acknowledgement = cursor.i32(8);
+        packet.tcpFlags = cursor.u8(13);
+        packet.window = cursor.u16(14);
+        packet.tcpOptionBytes = cursor.has(headerBytes) ? headerBytes - 20 : 0;
+        cursor.skip(headerBytes);
+        return finish(cursor, packet);
+    }
+
+    private static Layer udp(Cursor cursor, Packet packet) {
+        if (cursor.has(6) && cursor.u16(4) >= 8) {
+            cursor.limit(cursor.u16(4));
+        }
+        cursor.skip(8);
+        finish(cursor, packet);
+        if (packet.dstPort != VXLAN_PORT) {
+            return Layer.END;
+        }
+        cursor.skip(8); // RFC 7348
+        return Layer.ETHERNET;
+    }
+
+    private static Layer icmp(Cursor cursor, Packet packet) {
+        if (!cursor.has(2)) {
+            return Layer.BROKEN;
+        }
+        packet.srcPort = cursor.u8(0);
+        packet.icmpCode = cursor.u8(1);
+        int counterpart = IcmpPorts.counterpart(packet.protocol, packet.srcPort);
+        packet.dstPort = counterpart == Packet.NONE ? packet.icmpCode : counterpart;
+        return finish(cursor, packet);
+    }
+
+    /** RFC 2784 and 2890, and PPTP's version 1 (RFC 2637). Each of four flags adds a word to the header. */
+    private static Layer gre(Cursor cursor) {
+        if (!cursor.has(4)) {
+            return Layer.BROKEN;
+        }
+        int flags = cursor.u16(0);
+        int etherType = cursor.u16(2);
+        boolean sourceRouted = (flags & 0x4000) != 0;
+        int optionalWords = flags & ((flags & 7) == 1 ? 0xB080 : 0xB000);
+        cursor.skip(4 + 4 * Integer.bitCount(optionalWords));
+        return sourceRouted ? Layer.END : LinkLayers.afterEtherType(etherType, cursor);
+    }
+
+    private static Layer finish(Cursor cursor, Packet packet) {
+        packet.hasTransport = true;
+        cursor.markPayloadOf(packet);
+        return Layer.END;
+    }
+}

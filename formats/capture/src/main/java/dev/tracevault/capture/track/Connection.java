@@ -1,0 +1,238 @@
+package dev.tracevault.capture.track;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.capture.application.Applications;
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.packet.TcpFlag;
+import dev.tracevault.capture.stream.Dialogue;
+import dev.tracevault.capture.tcp.ConnectionState;
+import dev.tracevault.capture.tcp.TcpSession;
+import dev.tracevault.model.IpProtocol;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.Source;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Connections;
+import org.jspecify.annotations.Nullable;
+
+/** The connection that a conversation is carrying now. The same object serves each in turn. */
+final class Connection implements Dialogue {
+    private static final long OPEN_TCP_IDLE_MICROS = 3_600_000_000L;
+    private static final long ENDED_TCP_IDLE_MICROS = 120_000_000;
+    private static final long OTHER_IDLE_MICROS = 60_000_000;
+    private static final int MAX_NAME_LENGTH = 255;
+
+    private final Conversation conversation;
+    private final ConversationRows rows;
+    private @Nullable Source source;
+    private @Nullable TcpSession tcp;
+    private @Nullable Applications applications;
+    private @Nullable String service;
+    private @Nullable String serverName;
+    private boolean firstIsClient;
+    private boolean encrypted;
+    private long id;
+    private long startMicros;
+    private long endMicros;
+    /** The clock second of the latest packet to arrive. */
+    private long second;
+    /** Null while all its packets are in one second. */
+    private @Nullable RunningProfile profile;
+
+    Connection(Conversation conversation, ConversationRows rows) {
+        this.conversation = conversation;
+        this.rows = rows;
+    }
+
+    void open(Packet packet, Endpoint sender) {
+        source = packet.source;
+        id = packet.source.id() + packet.offset;
+        startMicros = packet.timeMicros;
+        endMicros = packet.timeMicros;
+        second = RunningProfile.secondOf(packet);
+        guessRoles(packet, sender);
+        conversation.first.packets = 0;
+        conversation.first.bytes = 0;
+        conversation.second.packets = 0;
+        conversation.second.bytes = 0;
+        if (packet.protocol != IpProtocol.TCP) {
+            tcp = null;
+        } else if (tcp == null) {
+            tcp = new TcpSession();
+        } else {
+            tcp.reset();
+        }
+    }
+
+    void guessRoles(Packet packet, Endpoint sender) {
+        firstIsClient = (sender == conversation.first) == Roles.senderSeemsClient(packet);
+    }
+
+    boolean continuesWith(Packet packet, Endpoint sender) {
+        return !isIdleAt(packet.timeMicros)
+                && (tcp == null || !tcp.isRestartedBy(packet, sender == conversation.first));
+    }
+
+    void add(Packet packet, Endpoint sender) {
+        if (RunningProfile.secondOf(packet) != second) {
+            if (profile == null) {
+                profile = ConnectionProfiles.newProfile();
+            }
+            rows.profiles.endSecond(profile, second, conversation, tcp);
+            second = RunningProfile.secondOf(packet);
+        }
+        startMicros = Math.min(startMicros, packet.timeMicros);
+        endMicros = Math.max(endMicros, packet.timeMicros);
+        sender.packets++;
+        sender.bytes += packet.ipBytes;
+        if (!packet.hasTransport) {
+            return;
+        }
+        boolean fromFirst = sender == conversation.first;
+        if (tcp != null) {
+            if (packet.hasFlag(TcpFlag.SYN) && !tcp.sawHandshake()) {
+                firstIsClient = fromFirst != packet.hasFlag(TcpFlag.ACK);
+            }
+            tcp.add(packet, fromFirst);
+        }
+        if (!encrypted && Applications.isOfInterest(packet)) {
+            readPayload(packet, fromFirst);
+        }
+    }
+
+    private void readPayload(Packet packet, boolean fromFirst) {
+        Applications reading = applications == null ? new Applications(this, rows.segment, packet) : applications;
+        if (tcp == null) {
+            reading.addDatagram(packet, fromFirst);
+        } else {
+            reading.addSegment(packet, fromFirst, tcp.side(fromFirst));
+        }
+        encrypted = reading.isEncrypted();
+        if (encrypted) {
+            reading.flush(firstIsClient);
+            applications = null;
+        } else if (applications == null) {
+            applications = reading;
+        }
+    }
+
+    void close(boolean evicted) {
+        if (evicted) {
+            note("connections written early to save memory");
+        }
+        shed();
+        rows.writeConnection(conversation, evicted);
+        conversation.first.flows.settleServerPort(server().port);
+        conversation.second.flows.settleServerPort(server().port);
+        source = null;
+        profile = null;
+        applications = null;
+        encrypted = false;
+        service = null;
+        serverName = null;
+    }
+
+    /** The memory that it holds beyond the fixed size of a conversation. */
+    int heldBytes() {
+        return (tcp == null ? 0 : tcp.heldBytes()) + (applications == null ? 0 : applications.heldBytes());
+    }
+
+    int profileBytes() {
+        return profile == null ? 0 : profile.entries().lengthBytes();
+    }
+
+    /** Frees {@link #heldBytes}, writing what was waiting for its other half. */
+    void shed() {
+        if (tcp != null) {
+            tcp.shed();
+        }
+        if (applications != null) {
+            applications.flush(firstIsClient);
+        }
+    }
+
+    @Override
+    public RowWriter beginRow(Table table, long micros, boolean firstAsked) {
+        return rows.beginExchange(table, micros, conversation, firstAsked ? conversation.first : conversation.second);
+    }
+
+    @Override
+    public void identify(String newService, @Nullable String newServerName, boolean firstAsks) {
+        if (service == null && (tcp == null || !tcp.sawHandshake())) {
+            firstIsClient = firstAsks;
+        }
+        // The latest service is the one inside a proxy's tunnel.
+        service = newService;
+        if (serverName == null && newServerName != null && newServerName.length() <= MAX_NAME_LENGTH) {
+            serverName = newServerName;
+        }
+    }
+
+    @Override
+    public int protocol() {
+        return conversation.protocol;
+    }
+
+    @Override
+    public void note(String cause) {
+        source().note(cause);
+    }
+
+    void setAnalysisColumns(RowWriter row) {
+        row.setText(Connections.SERVICE, service);
+        row.setText(Connections.SERVER_NAME, serverName);
+        if (tcp != null) {
+            TcpColumns.set(row, tcp.handshake(), tcp.side(firstIsClient), tcp.side(!firstIsClient));
+        }
+        if (profile != null) {
+            rows.profiles.endSecond(profile, second, conversation, tcp);
+            rows.profiles.write(profile, firstIsClient, row);
+        }
+    }
+
+    boolean isOpen() {
+        return source != null;
+    }
+
+    /** Whether a packet at that time would be too far from this connection's own. Clocks may jump either way. */
+    boolean isIdleAt(long micros) {
+        long limit = tcp == null ? OTHER_IDLE_MICROS : tcp.hasEnded() ? ENDED_TCP_IDLE_MICROS : OPEN_TCP_IDLE_MICROS;
+        return micros - endMicros > limit || startMicros - micros > limit;
+    }
+
+    /** Whether both sides have spoken on a TCP connection that has not ended. Scans and floods are not lasting. */
+    boolean isLasting() {
+        return isOpen() && tcp != null && !tcp.hasEnded() && client().packets > 1 && server().packets > 0;
+    }
+
+    ConnectionState state() {
+        if (tcp != null) {
+            return tcp.state(firstIsClient);
+        }
+        return client().packets > 0 && server().packets > 0 ? ConnectionState.ESTABLISHED : ConnectionState.UNANSWERED;
+    }
+
+    Endpoint client() {
+        return firstIsClient ? conversation.first : conversation.second;
+    }
+
+    Endpoint server() {
+        return conversation.peerOf(client());
+    }
+
+    Source source() {
+        return requireNonNull(source);
+    }
+
+    long id() {
+        return id;
+    }
+
+    long startMicros() {
+        return startMicros;
+    }
+
+    long endMicros() {
+        return endMicros;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.tracevault.capture.track;
+
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.model.SecondProfile;
+
+/** The per-second profile of a row that is still growing, made from the row's running totals. */
+final class RunningProfile {
+    private final SecondProfile.Writer entries = new SecondProfile.Writer();
+    private final long[] entered;
+
+    RunningProfile(int counters) {
+        entered = new long[counters];
+    }
+
+    static long secondOf(Packet packet) {
+        return packet.timeMicros / 1_000_000;
+    }
+
+    /** Enters what the totals have gained since the last call. It overwrites {@code totals}. */
+    void endSecond(long second, long[] totals) {
+        for (int counter = 0; counter < entered.length; counter++) {
+            totals[counter] -= entered[counter];
+            entered[counter] += totals[counter];
+        }
+        entries.add(second, totals);
+    }
+
+    SecondProfile.Writer entries() {
+        return entries;
+    }
+}

@@ -1,0 +1,192 @@
+package dev.tracevault.capture.track;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.capture.packet.Packet;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** Follows a share of the conversations within a fixed budget. What it writes depends only on the packets it is given. */
+public final class Shard {
+    /** For what connections hold while they wait: segments behind holes, unfinished messages, unanswered requests. */
+    private static final int MAX_HELD_BYTES = 4 << 20;
+    /** For per-second profiles, which take about 12 bytes for each second in which a connection has packets. */
+    private static final int MAX_PROFILE_BYTES = 4 << 20;
+    /** Some six hours without a silent second. It keeps a row small enough for the collector's saved state. */
+    private static final int MAX_CONVERSATION_PROFILE_BYTES = 256 << 10;
+
+    private final ConversationRows rows;
+    private final int capacity;
+    private final ConversationTable table = new ConversationTable();
+    // An open TCP connection may be silent for long, and so outlives conversations that were active after it.
+    private final RecencyList lasting = new RecencyList();
+    private final RecencyList brief = new RecencyList();
+
+    private int heldBytes;
+    private int profileBytes;
+
+    public Shard(ConversationRows rows, int capacity) {
+        this.rows = rows;
+        this.capacity = capacity;
+    }
+
+    /** Counts an IP packet, and returns the id of its connection or {@link Packet#NONE}. */
+    public long track(Packet packet) {
+        int hash = ConversationTable.hash(packet);
+        Conversation conversation = table.find(packet, hash);
+        if (conversation == null) {
+            conversation = table.size() < capacity ? new Conversation(rows) : evict(packet.timeMicros);
+            conversation.assign(packet);
+            table.add(conversation, hash);
+        }
+        Endpoint sender = conversation.senderOf(packet);
+        Connection connection = conversation.connection;
+        if (packet.hasTransport) {
+            if (connection.isOpen() && !connection.continuesWith(packet, sender)) {
+                connection.close(false);
+            }
+            if (!connection.isOpen()) {
+                connection.open(packet, sender);
+            }
+        }
+        boolean belongs = packet.hasTransport || (connection.isOpen() && !connection.isIdleAt(packet.timeMicros));
+        if (belongs) {
+            connection.add(packet, sender);
+        }
+        sender.flows.add(packet, conversation, sender, rows);
+        (connection.isLasting() ? lasting : brief).touch(conversation);
+        // Profiles grow only once a second, and looking at them costs several cache misses.
+        if (conversation.recountedSecond == RunningProfile.secondOf(packet)) {
+            recountHeld(conversation);
+        } else {
+            conversation.recountedSecond = RunningProfile.secondOf(packet);
+            recount(conversation);
+        }
+        if (heldBytes > MAX_HELD_BYTES) {
+            shed(packet.timeMicros);
+        }
+        if (conversation.profileBytes > MAX_CONVERSATION_PROFILE_BYTES) {
+            remove(conversation, true);
+        } else if (profileBytes > MAX_PROFILE_BYTES) {
+            evictLongestProfiles(packet.timeMicros);
+        }
+        return belongs ? connection.id() : Packet.NONE;
+    }
+
+    public boolean isEmpty() {
+        return table.size() == 0;
+    }
+
+    /** Writes all but the rows of connections that go on. Those it writes, as they stand, to {@code pending}. */
+    public void pause(long nowMicros, ConversationRows pending) {
+        for (RecencyList list : List.of(brief, lasting)) {
+            for (Conversation next = list.oldest(); next != null; ) {
+                Conversation conversation = next;
+                next = conversation.newer;
+                if (conversation.hasEndedBy(nowMicros)) {
+                    remove(conversation, false);
+                } else {
+                    conversation.connection.shed();
+                    flushFlows(conversation);
+                    pending.writeConnection(conversation, true);
+                    recount(conversation);
+                }
+            }
+        }
+    }
+
+    public void finish() {
+        for (RecencyList list : List.of(brief, lasting)) {
+            for (Conversation oldest = list.oldest(); oldest != null; oldest = list.oldest()) {
+                remove(oldest, false);
+            }
+        }
+    }
+
+    /** Frees a conversation that has ended if there is one, and otherwise the one that is least likely to go on. */
+    private Conversation evict(long nowMicros) {
+        Conversation oldestBrief = brief.oldest();
+        Conversation oldestLasting = lasting.oldest();
+        Conversation victim;
+        if (oldestBrief == null || oldestLasting == null) {
+            victim = requireNonNull(oldestBrief == null ? oldestLasting : oldestBrief);
+        } else if (oldestBrief.hasEndedBy(nowMicros)) {
+            victim = oldestBrief;
+        } else {
+            victim = oldestLasting.hasEndedBy(nowMicros) || brief.size() < capacity / 4 ? oldestLasting : oldestBrief;
+        }
+        remove(victim, !victim.hasEndedBy(nowMicros));
+        return victim;
+    }
+
+    /** Frees half of the budget, taking first from the connections that have been quiet the longest. */
+    private void shed(long nowMicros) {
+        Conversation nextBrief = brief.oldest();
+        Conversation nextLasting = lasting.oldest();
+        while (heldBytes > MAX_HELD_BYTES / 2) {
+            boolean briefIsOlder = nextLasting == null
+                    || (nextBrief != null && nextBrief.connection.endMicros() <= nextLasting.connection.endMicros());
+            Conversation quietest = requireNonNull(briefIsOlder ? nextBrief : nextLasting);
+            if (briefIsOlder) {
+                nextBrief = quietest.newer;
+            } else {
+                nextLasting = quietest.newer;
+            }
+            if (quietest.heldBytes > 0) {
+                if (!quietest.hasEndedBy(nowMicros)) {
+                    quietest.connection.note("connections whose waiting data was given up to save memory");
+                }
+                quietest.connection.shed();
+                recount(quietest);
+            }
+        }
+    }
+
+    /** Frees half of the profiles' budget by writing conversations: those that have ended, and then the longest. */
+    private void evictLongestProfiles(long nowMicros) {
+        List<Conversation> candidates = new ArrayList<>();
+        for (RecencyList list : List.of(brief, lasting)) {
+            for (Conversation next = list.oldest(); next != null; next = next.newer) {
+                if (next.profileBytes > 0) {
+                    candidates.add(next);
+                }
+            }
+        }
+        candidates.sort(Comparator.comparing((Conversation one) -> !one.hasEndedBy(nowMicros))
+                .thenComparingInt(one -> -one.profileBytes));
+        for (int index = 0; profileBytes > MAX_PROFILE_BYTES / 2; index++) {
+            remove(candidates.get(index), !candidates.get(index).hasEndedBy(nowMicros));
+        }
+    }
+
+    private void flushFlows(Conversation conversation) {
+        conversation.first.flows.flush(conversation, conversation.first, rows);
+        conversation.second.flows.flush(conversation, conversation.second, rows);
+    }
+
+    private void recountHeld(Conversation conversation) {
+        int now = conversation.connection.heldBytes();
+        heldBytes += now - conversation.heldBytes;
+        conversation.heldBytes = now;
+    }
+
+    private void recount(Conversation conversation) {
+        recountHeld(conversation);
+        int profiles = conversation.connection.profileBytes()
+                + conversation.first.flows.profileBytes()
+                + conversation.second.flows.profileBytes();
+        profileBytes += profiles - conversation.profileBytes;
+        conversation.profileBytes = profiles;
+    }
+
+    private void remove(Conversation conversation, boolean early) {
+        table.remove(conversation);
+        RecencyList.unlink(conversation);
+        if (conversation.connection.isOpen()) {
+            conversation.connection.close(early);
+        }
+        flushFlows(conversation);
+        recount(conversation);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.tracevault.netflow;
+
+import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.Source;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** Finds the exporters whose clocks differ from their capture's. Either may be the wrong one, so nothing is corrected. */
+final class CapturedClocks {
+    private static final int MAX_EXPORTERS = 4096;
+
+    private record Exporter(Source capture, IpAddress address) {}
+
+    /** The largest difference of each. */
+    private final Map<Exporter, Long> offsetsMicros = new LinkedHashMap<>();
+
+    void compare(Export export, Source capture) {
+        ExportTime time = ExportTime.of(export);
+        IpAddress address = export.sender().address();
+        if (time == null || address == null || export.receivedMicros() == 0) {
+            return;
+        }
+        long offsetMicros = time.micros() - export.receivedMicros();
+        if (Math.abs(offsetMicros) > ExportTime.TOLERANCE_MICROS && offsetsMicros.size() < MAX_EXPORTERS) {
+            offsetsMicros.merge(
+                    new Exporter(capture, address),
+                    offsetMicros,
+                    (one, other) -> Math.abs(one) >= Math.abs(other) ? one : other);
+        }
+    }
+
+    /** In hints, since notes are stored in clear. */
+    void tell() {
+        offsetsMicros.forEach((exporter, micros) -> exporter.capture()
+                .hint("the clock of exporter " + exporter.address() + " is " + inWords(Math.abs(micros))
+                        + (micros > 0 ? " ahead of" : " behind")
+                        + " the capture's; its flows have the exporter's times"));
+        offsetsMicros.clear();
+    }
+
+    /** To the nearest minute, so that the files of one capture say the same. */
+    private static String inWords(long micros) {
+        Duration time = Duration.ofMinutes(Math.round(micros / 60e6));
+        return (part(time.toDays(), "d") + part(time.toHoursPart(), "h") + part(time.toMinutesPart(), "min")).strip();
+    }
+
+    private static String part(long count, String unit) {
+        return count == 0 ? "" : String.format(Locale.ROOT, "%,d %s ", count, unit);
+    }
+}

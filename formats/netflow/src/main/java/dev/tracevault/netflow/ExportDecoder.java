@@ -1,0 +1,143 @@
+package dev.tracevault.netflow;
+
+import dev.tracevault.model.Source;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Turns NetFlow v5 and v9, IPFIX and sFlow v5 into flows. It takes exports in the order they arrived, from one thread,
+ * and accounts for each in its source: what cannot be decoded counts as one record, skipped.
+ */
+public final class ExportDecoder {
+    private final ReportedLoss reportedLoss = new ReportedLoss();
+    private final Sequences sequences = new Sequences(reportedLoss);
+    private final CapturedClocks capturedClocks = new CapturedClocks();
+    private final DataSets data;
+    private final Exporters exporters;
+    private final FlowOutput output;
+    private final NetflowV5 netflowV5;
+    private final MessageDecoder messages;
+    private final Sflow sflow;
+
+    /**
+     * Makes a decoder that knows no exporter yet.
+     *
+     * @param rateWait how long, by its own clock, a new exporter's flows are held for the options record that may give their sampling rate
+     */
+    public ExportDecoder(FlowSink sink, SamplingOverrides overrides, SampledHeaders headers, Duration rateWait) {
+        this(sink, overrides, headers, rateWait, Exporters.DEFAULT_BUDGET_BYTES, HeldSets.DEFAULT_BUDGET_BYTES);
+    }
+
+    ExportDecoder(
+            FlowSink sink,
+            SamplingOverrides overrides,
+            SampledHeaders headers,
+            Duration rateWait,
+            long stateBytes,
+            long heldBytes) {
+        exporters = new Exporters(stateBytes);
+        output = new FlowOutput(sink, overrides);
+        netflowV5 = new NetflowV5(output, sequences);
+        data = new DataSets(exporters, new HeldSets(heldBytes), output, headers, rateWait);
+        messages = new MessageDecoder(exporters, data, sequences);
+        sflow = new Sflow(output, headers, sequences, reportedLoss);
+    }
+
+    /** Returns false, having counted nothing, for a datagram that is some other traffic. */
+    public boolean decode(Export export, Source source) {
+        return decode(export, source, true);
+    }
+
+    /** For an export in a capture. If the two clocks differ, {@link #finish} names the exporter in the source's hints. */
+    public void compareClocks(Export export, Source capture) {
+        capturedClocks.compare(export, capture);
+    }
+
+    /** Decodes data that {@link #takeWaiting} returned. */
+    public void retry(Export waiting, Source source) {
+        decode(waiting, source, false);
+    }
+
+    private boolean decode(Export export, Source source, boolean isNew) {
+        ExportProtocol protocol = ExportProtocol.claimedBy(export);
+        if (protocol == null) {
+            boolean obsolete = ExportProtocol.isObsolete(export);
+            if (obsolete) {
+                Loss.OBSOLETE_VERSION.count(source);
+            }
+            return obsolete;
+        }
+        if (export.length() < protocol.headerBytes + (export.isCut() ? ExportProtocol.SET_HEADER_BYTES : 0)) {
+            Loss.CUT_SHORT.count(source);
+        } else if (exporters.trusts(export.sender(), protocol.fits(export))) {
+            switch (protocol) {
+                case NETFLOW_V5 -> netflowV5.decode(export, source);
+                case NETFLOW_V9 -> messages.decodeV9(export, source, isNew);
+                case IPFIX -> messages.decodeIpfix(export, source, isNew);
+                case SFLOW_V5 -> sflow.decode(export, source);
+            }
+        } else {
+            Loss.NOT_UNDERSTOOD.count(source);
+        }
+        return true;
+    }
+
+    /** Learns templates, rates and counters from an export whose flows were stored before. */
+    public void recall(Export export) {
+        ExportProtocol protocol = ExportProtocol.claimedBy(export);
+        if (protocol == ExportProtocol.NETFLOW_V9 || protocol == ExportProtocol.IPFIX) {
+            decode(export, output.recalled(), false);
+        } else if (protocol != null) {
+            exporters.trusts(export.sender(), protocol.fits(export));
+        }
+    }
+
+    public void onReportedLoss(ReportedLoss.Listener listener) {
+        reportedLoss.listen(listener);
+    }
+
+    /** How many data sets so far came before any template that could decode them. */
+    public long setsWithoutTemplate() {
+        return data.setsWithoutTemplate();
+    }
+
+    /** Whether, by what it has read or restored, inputs must be decoded in turn with the others of their exporters, rather than side by side. */
+    public boolean tiesInputs() {
+        return data.tiesInputs() || exporters.knowsAnyRate();
+    }
+
+    /** Takes what an earlier decoder saved. Call it before the first export. */
+    public void restore(SavedState saved) {
+        exporters.restore(saved);
+    }
+
+    /** Everything that it knows: templates, sampling rates, exporters' start times, running totals and firewall state. */
+    public List<SavedState> saveAll() {
+        return exporters.save(session -> true);
+    }
+
+    /** As {@link #saveAll}, but only for the sessions that it has had exports of. */
+    public List<SavedState> saveChanged() {
+        return exporters.save(Session::isHeard);
+    }
+
+    /** As {@link #finish}, but returns the data that lacks a template and arrived since this time, to be decoded again later. */
+    public List<Export> takeWaiting(long sinceMicros) {
+        sequences.settle();
+        return data.stopWaiting(session -> true, sinceMicros).stream()
+                .map(Restated::of)
+                .toList();
+    }
+
+    /** Stops waiting: flows that lack only a sampling rate go out without one, and data that no template fits is lost. */
+    public void finish() {
+        capturedClocks.tell();
+        sequences.settle();
+        data.stopWaiting(session -> true, Long.MAX_VALUE);
+    }
+
+    /** As {@link #finish}, for the data of a file, after which its session has no more to say. */
+    void finishFile() {
+        data.stopWaiting(Session.Key::isFile, Long.MAX_VALUE);
+    }
+}

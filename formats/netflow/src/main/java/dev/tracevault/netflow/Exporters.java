@@ -1,0 +1,99 @@
+package dev.tracevault.netflow;
+
+import dev.tracevault.model.Source;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that is remembered of exporters, within a budget. Those not heard for the longest are forgotten first. */
+final class Exporters {
+    static final long DEFAULT_BUDGET_BYTES = 128 << 20;
+
+    private static final int MAX_SENDERS = 65_536;
+    private static final int FEW_TOTALS = 1000;
+
+    private final long budgetBytes;
+    private final Map<Session.Key, Session> quietestFirst = new LinkedHashMap<>(16, 0.75f, true);
+    private final Set<Sender> senders = new LinkedHashSet<>();
+    private long bytes;
+    private @Nullable Session mostTotals;
+
+    Exporters(long budgetBytes) {
+        this.budgetBytes = budgetBytes;
+    }
+
+    /**
+     * Whether to decode a datagram. One with wrong lengths is worth salvaging only from a sender of sound ones: from
+     * anyone else, it is more likely other traffic that starts with the same two bytes.
+     */
+    boolean trusts(Sender sender, boolean sound) {
+        if (sound && senders.add(sender) && senders.size() > MAX_SENDERS) {
+            senders.remove(senders.iterator().next());
+        }
+        return sound || sender.address() == null || senders.contains(sender);
+    }
+
+    Session session(Session.Key key) {
+        return quietestFirst.computeIfAbsent(key, Session::new);
+    }
+
+    /** The session that a message's sender shares among its ports, or that files share. */
+    Session shared(Message message) {
+        return shared(message.session(), message.clockMicros());
+    }
+
+    Session shared(Session.Key key, long micros) {
+        Session shared = session(key.shared());
+        shared.advanceTo(micros);
+        return shared;
+    }
+
+    void restore(SavedState saved) {
+        Session session = session(StateCodec.keyOf(saved));
+        StateCodec.restore(saved, session);
+        recount(session);
+    }
+
+    boolean knowsAnyRate() {
+        return quietestFirst.values().stream().anyMatch(session -> !session.rates.isEmpty());
+    }
+
+    /** The sessions that have anything to save, quietest first. */
+    List<SavedState> save(Predicate<Session> wanted) {
+        StateCodec codec = new StateCodec();
+        return quietestFirst.values().stream()
+                .filter(session -> session.key.isSaved() && wanted.test(session))
+                .flatMap(session -> codec.save(session).stream())
+                .toList();
+    }
+
+    /** Call it when a session may have grown. */
+    void keepWithinBudget(Session changed, Source source) {
+        recount(changed);
+        // Many flows in progress on one exporter must not cost the others their templates.
+        while (bytes > budgetBytes && mostTotals != null && mostTotals.totals.size() > FEW_TOTALS) {
+            mostTotals.totals.keepOnly(mostTotals.totals.size() / 10 * 9, source);
+            recount(mostTotals);
+        }
+        while (bytes > budgetBytes) {
+            Session quietest = quietestFirst.values().iterator().next();
+            quietestFirst.remove(quietest.key);
+            bytes -= quietest.countedBytes;
+            source.note("exporters whose templates were forgotten to save memory");
+        }
+    }
+
+    private void recount(Session changed) {
+        if (changed.equals(quietestFirst.get(changed.key))) {
+            bytes += changed.memoryBytes() - changed.countedBytes;
+            changed.countedBytes = changed.memoryBytes();
+            if (mostTotals == null || changed.totals.size() > mostTotals.totals.size()) {
+                mostTotals = changed;
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+package dev.tracevault.netflow;
+
+import dev.tracevault.model.Hashes;
+import dev.tracevault.model.Source;
+import java.nio.ByteBuffer;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts a flow once although each of its reports gives the totals since it began (elements 85 and 86). A report adds only
+ * its increase, over the time since the report before. One that comes after a later one adds nothing.
+ */
+final class RunningTotals {
+    /** In the place of a start, for a record that does not give one. */
+    static final long NO_START = Long.MIN_VALUE;
+
+    private static final int MAX_FLOWS = 250_000;
+
+    private static final int ENTRY_BYTES = 170;
+
+    /** An exporter that works a flow's start out anew for each report may be this far off. */
+    private static final long JITTER_MICROS = 1_000_000;
+
+    /** A flow that is over this soon has had no other report, so it need not be remembered. */
+    private static final long SHORT_FLOW_MICROS = 10_000_000;
+
+    private static final long WRAP = 1L << 32;
+
+    /**
+     * What one record says of its flow.
+     *
+     * @param start by whichever clock the record uses, in microseconds; or {@link #NO_START}
+     * @param isFinal whether the exporter says that the flow is over
+     */
+    record Report(long start, long durationMicros, long endMicros, Counts totals, boolean isFinal) {
+        /** Two flows with one key cannot run at once, so long ones that start at almost the same time are one. */
+        private boolean isOfSameFlowAs(Report other) {
+            return start == other.start
+                    || (Math.min(durationMicros, other.durationMicros) > 2 * JITTER_MICROS
+                            && Math.abs(start - other.start) <= JITTER_MICROS);
+        }
+    }
+
+    /** The latest report of each flow, by a hash of its key and the second in which it started. */
+    private final Map<Long, Report> quietestFirst = new LinkedHashMap<>();
+
+    private long newestMicros;
+
+    /** Takes from the flow what other reports have counted. */
+    void countOnce(long flowKey, Report report, boolean bytesMayWrap, Flow flow, Source source) {
+        long slot = slotOf(flowKey, report);
+        Report earlier = find(slot, report);
+        if (earlier != null && report.endMicros() < earlier.endMicros() - JITTER_MICROS) {
+            countLate(report, earlier, flow, source);
+            return;
+        }
+        if (earlier != null) {
+            Counts counted = bytesMayWrap ? beforeWrap(earlier.totals(), report.totals()) : earlier.totals();
+            if (report.totals().covers(counted)) {
+                counted.subtractFrom(flow);
+                flow.startNoEarlierThan(earlier.endMicros());
+            } else if (report.endMicros() < earlier.endMicros()) {
+                countLate(report, earlier, flow, source);
+                return;
+            }
+            quietestFirst.remove(slot);
+        }
+        boolean mayHaveOtherReports = !report.isFinal()
+                || (report.start() != NO_START && (earlier != null || report.durationMicros() >= SHORT_FLOW_MICROS));
+        if (mayHaveOtherReports) {
+            quietestFirst.put(slot, report);
+            newestMicros = Math.max(newestMicros, report.endMicros());
+            keepOnly(MAX_FLOWS, source);
+        }
+    }
+
+    void save(StateCodec out) {
+        quietestFirst.forEach((slot, report) -> report.totals()
+                .write(out.entry(StateCodec.TOTALS)
+                        .putLong(slot)
+                        .putLong(report.start())
+                        .putLong(report.durationMicros())
+                        .putLong(report.endMicros())
+                        .put((byte) (report.isFinal() ? 1 : 0))));
+    }
+
+    void restore(ByteBuffer in) {
+        long slot = in.getLong();
+        long start = in.getLong();
+        long durationMicros = in.getLong();
+        long endMicros = in.getLong();
+        boolean isFinal = in.get() != 0;
+        quietestFirst.merge(
+                slot,
+                new Report(start, durationMicros, endMicros, Counts.read(in), isFinal),
+                (one, other) -> one.endMicros() > other.endMicros() ? one : other);
+    }
+
+    long memoryBytes() {
+        return (long) ENTRY_BYTES * quietestFirst.size();
+    }
+
+    /** Without a start, totals above a later report's are those of an earlier flow, and count whole. */
+    private static void countLate(Report report, Report later, Flow flow, Source source) {
+        if (report.start() != NO_START || later.totals().covers(report.totals())) {
+            report.totals().subtractFrom(flow);
+            source.note("running totals that a later report of their flow had already counted");
+        }
+    }
+
+    /** Where the flow is remembered, or else where it belongs. Jitter may have moved its start into another second. */
+    private long slotOf(long flowKey, Report report) {
+        long second = Math.floorDiv(report.start(), JITTER_MICROS);
+        long own = Hashes.mix(flowKey + second);
+        if (report.durationMicros() > 2 * JITTER_MICROS && find(own, report) == null) {
+            for (int step = -1; step <= 1; step += 2) {
+                long neighbour = Hashes.mix(flowKey + second + step);
+                if (find(neighbour, report) != null) {
+                    return neighbour;
+                }
+            }
+        }
+        return own;
+    }
+
+    private @Nullable Report find(long slot, Report report) {
+        Report known = quietestFirst.get(slot);
+        return known != null && known.isOfSameFlowAs(report) ? known : null;
+    }
+
+    /** Bytes that fell from near the top of 32 bits, while packets rose, have wrapped. */
+    private static Counts beforeWrap(Counts before, Counts now) {
+        boolean forward = now.packets() > before.packets() && hasWrapped(before.bytes(), now.bytes());
+        boolean reverse =
+                now.reversePackets() > before.reversePackets() && hasWrapped(before.reverseBytes(), now.reverseBytes());
+        return before.plus(new Counts(0, forward ? -WRAP : 0, 0, reverse ? -WRAP : 0));
+    }
+
+    private static boolean hasWrapped(long before, long now) {
+        return now < before && before >= WRAP / 2 && before < WRAP;
+    }
+
+    int size() {
+        return quietestFirst.size();
+    }
+
+    /** Forgets the quietest flows. Those that are over, or have long been silent, are not worth a note. */
+    void keepOnly(int flows, Source source) {
+        for (Iterator<Report> quietest = quietestFirst.values().iterator();
+                quietestFirst.size() > flows;
+                quietest.remove()) {
+            Report forgotten = quietest.next();
+            if (!forgotten.isFinal() && newestMicros - forgotten.endMicros() < History.REPEAT_MICROS) {
+                source.note("running totals forgotten to save memory, whose next report may count again");
+            }
+        }
+    }
+}

@@ -1,0 +1,231 @@
+package dev.tracevault.netflow;
+
+import static dev.tracevault.netflow.Element.IN_INTERFACE;
+import static dev.tracevault.netflow.Element.SAMPLER_ID;
+import static dev.tracevault.netflow.Element.SAMPLER_RANDOM_INTERVAL;
+import static dev.tracevault.netflow.Element.SAMPLING_INTERVAL;
+import static dev.tracevault.netflow.Element.SAMPLING_PACKET_INTERVAL;
+import static dev.tracevault.netflow.Element.SAMPLING_PACKET_SPACE;
+import static dev.tracevault.netflow.Element.SAMPLING_POPULATION;
+import static dev.tracevault.netflow.Element.SAMPLING_PROBABILITY;
+import static dev.tracevault.netflow.Element.SAMPLING_SIZE;
+import static dev.tracevault.netflow.Element.SAMPLING_TIME_INTERVAL;
+import static dev.tracevault.netflow.Element.SAMPLING_TIME_SPACE;
+import static dev.tracevault.netflow.Element.SELECTOR_ID;
+import static dev.tracevault.netflow.Element.TEMPLATE_ID;
+
+import java.nio.ByteBuffer;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The sampling rates that one session's options records have announced. */
+final class SamplingRates {
+    /** What a rate applies to. The letters are stored. */
+    enum Scope {
+        SAMPLER('S'),
+        INTERFACE('I'),
+        TEMPLATE('T'),
+        DOMAIN('D'),
+        /** The records of a template in IPFIX files, by {@link Template#layoutHash}. */
+        LAYOUT('L');
+
+        private final byte letter;
+
+        Scope(char letter) {
+            this.letter = (byte) letter;
+        }
+
+        private static Scope of(byte letter) {
+            return Stream.of(values())
+                    .filter(scope -> scope.letter == letter)
+                    .findFirst()
+                    .orElseThrow();
+        }
+    }
+
+    private static final long NOT_WAITING = Long.MAX_VALUE;
+    private static final int VERSION_BYTES = 200;
+
+    /** Bounds the work for each data set. No device has as many. */
+    private static final int MAX_AGREEING_SAMPLERS = 1024;
+
+    /** No exporter samples as sparsely as this, and most rates exceed it once their bytes are reversed. */
+    private static final long IMPLAUSIBLE_INTERVAL = 1 << 24;
+
+    private final Map<Scope, Map<Long, History<Double>>> byScope = new EnumMap<>(Scope.class);
+    private long versions;
+    private long deadlineMicros = NOT_WAITING;
+
+    /** Whether records of this template may state a rate themselves. */
+    static boolean isStatedIn(Template template) {
+        return template.has(SAMPLING_INTERVAL)
+                || template.has(SAMPLER_RANDOM_INTERVAL)
+                || template.has(SAMPLING_PACKET_INTERVAL)
+                || template.has(SAMPLING_TIME_INTERVAL)
+                || template.has(SAMPLING_POPULATION)
+                || template.has(SAMPLING_PROBABILITY);
+    }
+
+    /** The rate in any of the forms of RFC 3954 and RFC 5477, or {@link Flow#UNKNOWN}. */
+    static double statedIn(DataRecords record) {
+        long size = record.number(SAMPLING_SIZE);
+        if (size > 0 && record.number(SAMPLING_POPULATION) >= size) {
+            return (double) record.number(SAMPLING_POPULATION) / (double) size;
+        }
+        double systematic = systematic(record, SAMPLING_PACKET_INTERVAL, SAMPLING_PACKET_SPACE);
+        if (systematic > 0) {
+            return systematic;
+        }
+        double probability = record.real(SAMPLING_PROBABILITY);
+        if (probability > 0 && probability <= 1) {
+            return (float) (1 / probability); // As a float, so that 0.001 gives exactly 1000.
+        }
+        long interval = record.number(SAMPLER_RANDOM_INTERVAL);
+        if (interval <= 0) {
+            // Without a space, exporters mean the packet interval as the older elements were meant.
+            interval =
+                    record.has(SAMPLING_INTERVAL) ? samplingInterval(record) : record.number(SAMPLING_PACKET_INTERVAL);
+        }
+        return interval > 0 ? (double) interval : systematic(record, SAMPLING_TIME_INTERVAL, SAMPLING_TIME_SPACE);
+    }
+
+    /** Returns whether the options record gave a rate. */
+    boolean learn(DataRecords options, long micros) {
+        double rate = statedIn(options);
+        if (rate < 0) {
+            return false;
+        }
+        stopWaiting();
+        long sampler = options.number(SAMPLER_ID, SELECTOR_ID);
+        if (sampler >= 0) {
+            put(Scope.SAMPLER, sampler, micros, rate);
+        } else if (options.number(IN_INTERFACE) > 0) {
+            put(Scope.INTERFACE, options.number(IN_INTERFACE), micros, rate);
+        } else if (options.number(TEMPLATE_ID) >= ExportProtocol.FIRST_DATA_SET) {
+            put(Scope.TEMPLATE, options.number(TEMPLATE_ID), micros, rate);
+        } else {
+            put(Scope.DOMAIN, 0, micros, rate);
+        }
+        return true;
+    }
+
+    void put(Scope scope, long id, long micros, double rate) {
+        History<Double> history = byScope.computeIfAbsent(scope, unused -> new HashMap<>())
+                .computeIfAbsent(id, unused -> new History<>());
+        versions -= history.versions().size();
+        history.put(micros, rate);
+        versions += history.versions().size();
+    }
+
+    boolean isEmpty() {
+        return versions == 0;
+    }
+
+    /** As {@link History#likeliest}, or {@link Flow#UNKNOWN}. */
+    double likeliest(Scope scope, long id, long micros, long freshMicros) {
+        History<Double> history = historyOf(scope, id);
+        return orUnknown(history == null ? null : history.likeliest(micros, freshMicros));
+    }
+
+    /** As {@link History#near}, or {@link Flow#UNKNOWN}. */
+    double near(Scope scope, long id, long micros, long freshMicros) {
+        History<Double> history = historyOf(scope, id);
+        return orUnknown(history == null ? null : history.near(micros, freshMicros));
+    }
+
+    /** The rate on which all samplers agree, or {@link Flow#UNKNOWN}. Those of long ago count only if there are no others. */
+    double agreedAt(long micros, long freshMicros) {
+        Map<Long, History<Double>> samplers = byScope.get(Scope.SAMPLER);
+        if (samplers == null || samplers.size() > MAX_AGREEING_SAMPLERS) {
+            return Flow.UNKNOWN;
+        }
+        Set<Double> recent = new HashSet<>();
+        Set<Double> old = new HashSet<>();
+        for (History<Double> history : samplers.values()) {
+            Double rate = history.likeliest(micros, freshMicros);
+            if (rate != null) {
+                (history.near(micros, freshMicros) == null ? old : recent).add(rate);
+            }
+        }
+        Set<Double> rates = recent.isEmpty() ? old : recent;
+        return rates.size() == 1 ? rates.iterator().next() : Flow.UNKNOWN;
+    }
+
+    boolean hasAnyAt(long micros, long freshMicros) {
+        return byScope.values().stream()
+                .flatMap(histories -> histories.values().stream())
+                .anyMatch(history -> history.current(micros, freshMicros) != null);
+    }
+
+    boolean isWorthWaitingAt(long micros) {
+        return micros < deadlineMicros;
+    }
+
+    void waitUntil(long micros) {
+        deadlineMicros = Math.min(deadlineMicros, micros);
+    }
+
+    void stopWaiting() {
+        deadlineMicros = 0;
+    }
+
+    void save(StateCodec out) {
+        byScope.forEach((scope, histories) -> histories.forEach((id, history) -> {
+            for (History.Version<Double> version : history.versions()) {
+                out.entry(StateCodec.RATE, version)
+                        .put(scope.letter)
+                        .putLong(id)
+                        .putDouble(orUnknown(version.value()));
+            }
+        }));
+    }
+
+    void restore(ByteBuffer in) {
+        long firstMicros = in.getLong();
+        long lastMicros = in.getLong();
+        Scope scope = Scope.of(in.get());
+        long id = in.getLong();
+        double rate = in.getDouble();
+        put(scope, id, firstMicros, rate);
+        put(scope, id, lastMicros, rate);
+    }
+
+    long memoryBytes() {
+        return VERSION_BYTES * versions;
+    }
+
+    private @Nullable History<Double> historyOf(Scope scope, long id) {
+        Map<Long, History<Double>> histories = byScope.get(scope);
+        return histories == null ? null : histories.get(id);
+    }
+
+    private static double orUnknown(@Nullable Double rate) {
+        return rate == null ? Flow.UNKNOWN : rate;
+    }
+
+    /**
+     * MikroTik's RouterOS sends this element little-endian, in each flow record. Its multiples of 256 then look like
+     * multiples of 65,536, which other exporters do announce, though in options records.
+     */
+    private static long samplingInterval(DataRecords record) {
+        long sent = record.number(SAMPLING_INTERVAL);
+        if (sent <= 0 || sent > 0xFFFF_FFFFL) {
+            return sent;
+        }
+        long reversed = Integer.toUnsignedLong(Integer.reverseBytes((int) sent));
+        boolean isReversed =
+                sent >= IMPLAUSIBLE_INTERVAL || (!record.isOptions() && sent > 0x1_0000 && sent % 0x1_0000 == 0);
+        return isReversed ? Math.min(sent, reversed) : sent;
+    }
+
+    private static double systematic(DataRecords record, Element interval, Element space) {
+        long taken = record.number(interval);
+        long passed = record.number(space);
+        return taken > 0 && passed >= 0 ? 1 + (double) passed / (double) taken : Flow.UNKNOWN;
+    }
+}

@@ -1,0 +1,173 @@
+package dev.tracevault.ingest;
+
+import dev.tracevault.filesystem.tasks.Tasks;
+import dev.tracevault.ingest.input.ContentGoneException;
+import dev.tracevault.ingest.input.EmptyPipes;
+import dev.tracevault.ingest.input.Input;
+import dev.tracevault.ingest.input.InputFinder;
+import dev.tracevault.ingest.input.OversizeException;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.Vault;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads inputs into a vault, in one commit. */
+public final class Ingest {
+    private final Supplier<Vault> vaults;
+    private final IngestOptions options;
+    private final Progress progress;
+    private final @Nullable Tasks cluster;
+
+    /** The vault is asked for only once some input is readable, so that a mistyped name creates nothing. */
+    public Ingest(Supplier<Vault> vaults, IngestOptions options, Progress progress) {
+        this(vaults, options, progress, null);
+    }
+
+    /** With a cluster, its tasks do the reading and writing. */
+    public Ingest(Supplier<Vault> vaults, IngestOptions options, Progress progress, @Nullable Tasks cluster) {
+        this.cluster = cluster;
+        this.vaults = vaults;
+        this.options = options;
+        this.progress = progress;
+    }
+
+    /**
+     * Ingests files, folders, globs, and {@code -} for standard input. An empty pipe is left out of the summary.
+     *
+     * @throws TracevaultException if nothing was committed
+     */
+    public IngestSummary run(List<String> paths, InputStream standardInput) {
+        return run(finder -> EmptyPipes.excludedFrom(finder.find(paths, standardInput)), oversize -> {});
+    }
+
+    /**
+     * Ingests one stream, under this name.
+     *
+     * @throws OversizeException if it is past a limit, such as {@code maxBytes} once decompressed
+     */
+    public IngestSummary run(String name, InputStream content, long maxBytes) {
+        return run(finder -> List.of(finder.stream(name, content, maxBytes)), oversize -> {
+            throw oversize;
+        });
+    }
+
+    private IngestSummary run(Function<InputFinder, List<Input>> finding, Consumer<OversizeException> onOversize) {
+        List<InputReport> refused = new ArrayList<>();
+        BiConsumer<String, String> refuse = (name, problem) -> refused.add(InputReport.unreadable(name, problem));
+        BiConsumer<Input, OversizeException> refuseOversize = (input, oversize) -> {
+            onOversize.accept(oversize);
+            refuse.accept(input.name(), oversize.reason());
+        };
+        try (InputFinder finder = new InputFinder(refuse, options.sealedKeys(), options.threads())) {
+            return commit(recognise(finding.apply(finder), refuse, refuseOversize), refused, refuseOversize);
+        }
+    }
+
+    private IngestSummary commit(
+            List<Recognised> inputs, List<InputReport> refused, BiConsumer<Input, OversizeException> refuseOversize) {
+        if (inputs.isEmpty()) {
+            return new IngestSummary(refused, Map.of(), List.of());
+        }
+        Vault vault = vaults.get();
+        while (!inputs.isEmpty()) {
+            IngestAttempt attempt = new IngestAttempt(vault, options, progress, cluster);
+            Optional<IngestSummary> summary;
+            try {
+                summary = attempt.run(inputs);
+            } catch (ContentGoneException e) {
+                if (cluster != null || !allRepeatable(inputs)) {
+                    throw e;
+                }
+                continue; // The next attempt cannot open that file, and reports it.
+            } catch (OversizeException e) {
+                // Its rows are mixed with those of the others, so they are read again without it.
+                Recognised culprit = attempt.beingRead().orElseThrow(() -> e);
+                refuseOversize.accept(culprit.input(), e);
+                List<Recognised> unread = inputs.subList(inputs.indexOf(culprit), inputs.size());
+                unread.remove(0);
+                // Or each further one would cost another attempt.
+                unread.removeIf(later -> refusesOversize(later.input(), refuseOversize));
+                if (!allRepeatable(inputs)) {
+                    throw new TracevaultException(
+                            culprit.input().name() + ": " + e.reason() + ". Nothing was committed", e);
+                }
+                continue;
+            }
+            if (summary.isPresent()) {
+                return new IngestSummary(
+                        Stream.concat(summary.get().inputs().stream(), refused.stream())
+                                .toList(),
+                        summary.get().rowsByTable(),
+                        summary.get().warnings());
+            }
+            if (!allRepeatable(inputs)) {
+                throw new TracevaultException(
+                        "another ingest has just committed what may be the same data, and a pipe cannot be read twice to compare; nothing was committed. Run the command again");
+            }
+        }
+        return new IngestSummary(refused, Map.of(), List.of());
+    }
+
+    private static boolean refusesOversize(Input input, BiConsumer<Input, OversizeException> refuse) {
+        if (!input.isRepeatable()) {
+            return false;
+        }
+        try {
+            input.decompressToNowhere();
+        } catch (OversizeException e) {
+            refuse.accept(input, e);
+            return true;
+        } catch (IOException damaged) {
+            // The next attempt keeps what comes before the damage, and reports it.
+        }
+        return false;
+    }
+
+    private static boolean allRepeatable(List<Recognised> inputs) {
+        return inputs.stream().allMatch(recognised -> recognised.input().isRepeatable());
+    }
+
+    /** Puts inputs in time order, so that rotated files make one stream whatever their names. */
+    private List<Recognised> recognise(
+            List<Input> inputs,
+            BiConsumer<String, String> refuse,
+            BiConsumer<Input, OversizeException> refuseOversize) {
+        List<InputFamily> families = List.of(
+                new ExportFamily(options),
+                new TrafficFamily(options),
+                new NfdumpFamily(options),
+                new AuthFamily(options));
+        List<Recognised> recognised = new ArrayList<>();
+        for (Input input : inputs) {
+            try {
+                Optional<Recognised> match = Optional.empty();
+                for (int index = 0; index < families.size() && match.isEmpty(); index++) {
+                    match = families.get(index).recognise(input);
+                }
+                if (match.isPresent()) {
+                    recognised.add(match.get());
+                } else {
+                    refuse.accept(input.name(), Lookalikes.explain(input.head()));
+                }
+            } catch (IOException e) {
+                refuse.accept(input.name(), InputFinder.explain(e));
+            } catch (ContentGoneException e) {
+                refuse.accept(input.name(), e.reason());
+            } catch (OversizeException e) {
+                refuseOversize.accept(input, e);
+            }
+        }
+        Recognised.putInOrder(recognised);
+        return recognised;
+    }
+}

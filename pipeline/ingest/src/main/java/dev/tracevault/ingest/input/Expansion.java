@@ -1,0 +1,81 @@
+package dev.tracevault.ingest.input;
+
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** The bytes that go into a decompressor. It refuses them if what comes out is out of all proportion. */
+final class Expansion extends FilterInputStream {
+    /** Each stretch is judged alone, so that an honest start earns nothing for a bomb behind it. */
+    private static final int STRETCH_BYTES = 256 << 20;
+
+    /** Each line costs time, so a stretch of nothing but short ones is judged sooner. */
+    private static final int STRETCH_LINES = 10_000_000;
+
+    /** gzip cannot pass 1,032, and reaches about 700 on packets of 64 KiB that hold only zeros. Others go further. */
+    private static final int MAX_RATIO = Integer.getInteger("tracevault.maxExpansion", 800);
+
+    /** A gzip header's name, for one, is gathered in memory however long it is. */
+    static final int MAX_BARREN_BYTES = 8 << 20;
+
+    /** zstd would otherwise read so far ahead as to blur the ratio. */
+    private static final int MAX_READ_BYTES = 16 << 10;
+
+    private final Compression format;
+    private long barrenBytes;
+    private long takenBytes;
+    private long givenBytes;
+    private long suspectLines;
+
+    Expansion(InputStream compressed, Compression format) {
+        super(compressed);
+        this.format = format;
+    }
+
+    /** Hears what came out. */
+    void gave(byte[] bytes, int offset, int length) {
+        takenBytes += barrenBytes;
+        barrenBytes = 0;
+        givenBytes += length;
+        if (givenBytes > takenBytes * MAX_RATIO) {
+            for (int index = offset; index < offset + length; index++) {
+                suspectLines += bytes[index] == '\n' ? 1 : 0;
+            }
+            if (givenBytes > STRETCH_BYTES || suspectLines > STRETCH_LINES) {
+                throw format.refusal("expands more than " + MAX_RATIO + " times over "
+                        + (givenBytes > STRETCH_BYTES ? (STRETCH_BYTES >> 20) + " MiB" : STRETCH_LINES + " lines")
+                        + ", as a decompression bomb does");
+            }
+        } else if (givenBytes > STRETCH_BYTES) {
+            takenBytes = 0;
+            givenBytes = 0;
+            suspectLines = 0;
+        }
+    }
+
+    @Override
+    public int read() throws IOException {
+        took(1);
+        return in.read();
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+        int count = in.read(into, offset, Math.min(length, MAX_READ_BYTES));
+        took(Math.max(count, 0));
+        return count;
+    }
+
+    /** Bytes that were read again would count twice. */
+    @Override
+    public boolean markSupported() {
+        return false;
+    }
+
+    private void took(int bytes) {
+        barrenBytes += bytes;
+        if (barrenBytes > MAX_BARREN_BYTES) {
+            throw format.refusal("goes on for " + (MAX_BARREN_BYTES >> 20) + " MiB without any content");
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.tracevault.ingest.input;
+
+import dev.tracevault.model.Content;
+import java.io.Closeable;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+
+/** Content that works out its own fingerprint from the bytes that pass through it. */
+public interface OpenContent extends Content, Closeable {
+    /** Says, before any is read, which sizes {@link #prefix} will be asked for. */
+    void expectPrefixes(Collection<Long> sizes);
+
+    /** The fingerprint of the first {@code size} bytes, reading on as far as that; empty if there are fewer. */
+    Optional<Fingerprint> prefix(long size, Executor executor);
+
+    /** The fingerprint of all that can be read, reading on to the end. */
+    Fingerprint whole(Executor executor);
+}

@@ -1,9 +1,0 @@
-package dev.tracevault.ingest.internal;
-
-/** Hears how far an ingest has read, from one thread at a time. */
-public interface Progress {
-    Progress NONE = (doneBytes, totalBytes) -> {};
-
-    /** The total is -1 when an input is a pipe. */
-    void advanced(long doneBytes, long totalBytes);
-}

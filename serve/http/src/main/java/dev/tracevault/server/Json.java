@@ -1,0 +1,18 @@
+package dev.tracevault.server;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** The JSON that the server sends. Unlike a stored file's, it is compact and keeps its nulls. */
+public final class Json {
+    private Json() {}
+
+    public static byte[] bytes(Object value) {
+        try {
+            return JSON.std.with(JSON.Feature.WRITE_NULL_PROPERTIES).asBytes(value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package dev.tracevault.vault;
+
+import dev.tracevault.model.Table;
+import dev.tracevault.vault.overlap.Overlaps;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** Merges small files that are neighbours in time, in one commit. */
+public final class Compaction {
+    /** About one stripe. Queries skip whole files by time, so larger ones would make short spans slower to read. */
+    private static final long TARGET_ROWS = 512 << 10;
+
+    /** Rows that arrived days late are kept apart, or their neighbours would expire as late as they do. */
+    private record Kin(LocalDate day, Optional<String> sensor, long readersBehind, long daysLate) {}
+
+    private Compaction() {}
+
+    /** {@code minFiles} is how many small files make a merge worthwhile, unless they fill a file or their day is over. */
+    public static Upkeep run(Vault vault, int minFiles, boolean dryRun) {
+        return vault.untilCommitted(transaction -> {
+            List<Rewrite> merges = transaction.base().tables().stream()
+                    .flatMap(table -> plan(vault, table, transaction.base(), minFiles).stream())
+                    .toList();
+            List<DataFile> removed =
+                    merges.stream().flatMap(merge -> merge.files().stream()).toList();
+            if (dryRun) {
+                return new Upkeep(removed.size(), Upkeep.bytesOf(removed), merges.size(), 0, Upkeep.rowsOf(removed));
+            }
+            transaction.retireRemovedFiles();
+
+            List<DataFile> added = merges.parallelStream()
+                    .flatMap(merge -> merge.run(vault, transaction, row -> true).stream())
+                    .toList();
+            if (Upkeep.rowsOf(added) != Upkeep.rowsOf(removed)) {
+                throw new IllegalStateException("compaction would have changed the number of rows");
+            }
+            return Upkeep.of(removed, added, Upkeep.rowsOf(added));
+        });
+    }
+
+    /** Stores the derived data that earlier commits have left undone, in a commit of its own. Returns whether there was any. */
+    public static boolean updateDerivedData(Vault vault, boolean dryRun) {
+        boolean isStale = Overlaps.isStale(vault.snapshot());
+        if (isStale && !dryRun) {
+            vault.untilCommitted(transaction -> {
+                transaction.updateAllDerivedData();
+                return true;
+            });
+        }
+        return isStale;
+    }
+
+    private static List<Rewrite> plan(Vault vault, Table table, Snapshot snapshot, int minFiles) {
+        Map<LocalDate, List<DataFile>> smallByDay = snapshot.files(table).stream()
+                .filter(file -> file.rows() < TARGET_ROWS / 2)
+                .collect(Collectors.groupingBy(DataFile::day));
+        LocalDate today = LocalDate.now(ZoneOffset.UTC);
+        Map<Kin, List<DataFile>> kin = smallByDay.values().stream()
+                .filter(small -> small.size()
+                        >= (small.get(0).day().isBefore(today) || Upkeep.rowsOf(small) >= TARGET_ROWS ? 2 : minFiles))
+                .flatMap(List::stream)
+                .sorted(Comparator.comparingLong(DataFile::minTsMicros))
+                .collect(Collectors.groupingBy(file -> new Kin(
+                        file.day(),
+                        Optional.ofNullable(Rewrite.sensorOf(vault, table, file)),
+                        snapshot.readersBehind(snapshot.held(file)),
+                        TimeUnit.MICROSECONDS.toDays(file.arrival().lagMicros()))));
+        List<Rewrite> merges = new ArrayList<>();
+        kin.forEach((key, inOrder) -> {
+            for (int start = 0, end = 0; start < inOrder.size(); start = end) {
+                for (long rows = 0;
+                        end < inOrder.size() && rows + inOrder.get(end).rows() <= TARGET_ROWS;
+                        end++) {
+                    rows += inOrder.get(end).rows();
+                }
+                if (end - start > 1) {
+                    merges.add(new Rewrite(table, key.sensor().orElse(null), inOrder.subList(start, end)));
+                }
+            }
+        });
+        return merges;
+    }
+}

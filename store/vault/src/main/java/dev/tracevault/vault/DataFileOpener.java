@@ -1,0 +1,117 @@
+package dev.tracevault.vault;
+
+import dev.tracevault.filesystem.RandomInput;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.scan.Stripe;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.apache.orc.Reader;
+import org.apache.orc.impl.OrcTail;
+
+/** Opens committed files wherever they are, and remembers the tails of recent ones. Thread-safe. */
+final class DataFileOpener {
+    private static final int MAX_TAILS = 256;
+
+    private final Layout layout;
+    private final OrcFormat format;
+    private final Supplier<Snapshot> newest;
+    private final Map<String, OrcTail> tailsByPath = Collections.synchronizedMap(new LinkedHashMap<>() {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<String, OrcTail> eldest) {
+            return size() > MAX_TAILS;
+        }
+    });
+
+    DataFileOpener(Layout layout, OrcFormat format, Supplier<Snapshot> newest) {
+        this.newest = newest;
+        this.layout = layout;
+        this.format = format;
+    }
+
+    /** If {@code protect} has replaced the file since the reader's snapshot, this opens the stripe's copy. */
+    FileReader open(DataFile file, int stripe, ColumnAccess access) {
+        try {
+            return openAsListed(file, stripe, access);
+        } catch (TracevaultException e) {
+            Snapshot now = newest.get();
+            if (!now.hasRemoved(file.path())
+                    || Files.exists(layout.placed(file))
+                    || Files.exists(layout.staged(file))) {
+                throw e;
+            }
+            DataFile copy = now.copyOf(Stripe.idOf(file, stripe))
+                    .orElseThrow(() -> new StaleSnapshotException(file.table(), e));
+            return open(copy, 0, access);
+        }
+    }
+
+    private FileReader openAsListed(DataFile file, int stripe, ColumnAccess access) {
+        Objects.checkIndex(stripe, file.stripes());
+        Path path = layout.placed(file);
+        try {
+            RandomInput input = openStored(file);
+            try {
+                return new FileReader(file, path, input, newReader(file, input), stripe, access);
+            } catch (IOException | RuntimeException e) {
+                input.close();
+                throw e;
+            }
+        } catch (IOException | RuntimeException e) {
+            throw FileReader.unreadable(path, e);
+        }
+    }
+
+    /** For a file that is not ORC. */
+    RandomInput openChecked(DataFile file) throws IOException {
+        RandomInput input = openStored(file);
+        try {
+            return new CheckedBytes(layout.placed(file), input, new CheckedFile(input, file));
+        } catch (TracevaultException e) {
+            input.close();
+            throw FileReader.unreadable(layout.placed(file), e);
+        }
+    }
+
+    /** A file only ever moves out of staging, so looking there and then in its place cannot miss it. */
+    private RandomInput openStored(DataFile file) throws IOException {
+        if (!layout.isLocal()) {
+            try {
+                return RandomInput.open(layout.placed(file));
+            } catch (NoSuchFileException notYetMoved) {
+                // Rare, so trying its place first saves a request for nearly every file.
+            }
+        }
+        try {
+            return openStaged(layout, file);
+        } catch (NoSuchFileException moved) {
+            return openPlacedOrRetired(file);
+        }
+    }
+
+    private RandomInput openPlacedOrRetired(DataFile file) throws IOException {
+        try {
+            return RandomInput.open(layout.placed(file));
+        } catch (NoSuchFileException gone) {
+            return RandomInput.open(Retired.find(layout, file).orElseThrow(() -> gone));
+        }
+    }
+
+    static RandomInput openStaged(Layout layout, DataFile file) throws IOException {
+        return layout.isLocal() ? RandomInput.open(layout.staged(file)) : new MovingFile(layout, file);
+    }
+
+    private Reader newReader(DataFile file, RandomInput input) throws IOException {
+
+        OrcFormat.ParsedFile parsed =
+                format.parse(layout.placed(file), new CheckedFile(input, file), tailsByPath.get(file.path()));
+        tailsByPath.put(file.path(), parsed.tail());
+        return parsed.reader();
+    }
+}

@@ -1,0 +1,143 @@
+package dev.tracevault.vault;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.Micros;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.tables.Sources;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Removes the rows and evidence that ended, and {@linkplain Arrival arrived}, before some time, in one commit. Reference tables stay.
+ *
+ * @param before null to go by size alone
+ * @param maxBytes the time is moved forward until what is left fits in this
+ */
+public record Expiry(@Nullable Instant before, long maxBytes) {
+    public Upkeep run(Vault vault, boolean dryRun) {
+        return vault.untilCommitted(transaction -> {
+            Snapshot snapshot = transaction.base();
+            List<DataFile> timed = timedFiles(snapshot);
+            long cutoff = Math.max(before == null ? 0 : Micros.of(before), cutoffForSize(snapshot, timed));
+            List<DataFile> touched = timed.stream()
+                    .filter(file -> file.arrival().agesFrom(file.minTsMicros()) < cutoff)
+                    .toList();
+            return touched.isEmpty() ? Upkeep.NOTHING : expire(vault, transaction, touched, cutoff, dryRun);
+        });
+    }
+
+    /** Fails if what never expires is too large already. */
+    public void requireReachable(Snapshot snapshot) {
+        long lastingBytes = lastingBytes(snapshot);
+        if (lastingBytes > maxBytes) {
+            throw new TracevaultException(String.format(
+                    Locale.ROOT,
+                    "a size of %,d bytes cannot be reached, as reference tables never expire and take %,d; nothing was removed",
+                    maxBytes,
+                    lastingBytes));
+        }
+    }
+
+    private static long lastingBytes(Snapshot snapshot) {
+        return snapshot.tables().stream()
+                .filter(Table::isReference)
+                .mapToLong(table -> Upkeep.bytesOf(snapshot.files(table)))
+                .sum();
+    }
+
+    /** Without derived data, which goes when the rows that it describes do. */
+    private static List<DataFile> timedFiles(Snapshot snapshot) {
+        return snapshot.allFiles().stream()
+                .filter(file -> snapshot.tableOf(file)
+                        .map(table -> !table.isReference())
+                        .orElse(file.table().equals(DataFile.SEALED)))
+                .toList();
+    }
+
+    private long cutoffForSize(Snapshot snapshot, List<DataFile> timed) {
+        requireReachable(snapshot);
+        long cutoff = 0;
+        long left = Upkeep.bytesOf(snapshot.allFiles());
+        for (DataFile oldest : timed.stream()
+                .sorted(Comparator.comparingLong(DataFile::youngestMicros))
+                .toList()) {
+            if (left > maxBytes) {
+                cutoff = oldest.youngestMicros() + 1;
+                left -= oldest.bytes();
+            }
+        }
+        long youngestEvent = timed.stream()
+                .filter(file -> !file.table().equals(Sources.TABLE.name()))
+                .mapToLong(DataFile::youngestMicros)
+                .max()
+                .orElse(Long.MAX_VALUE);
+        if (cutoff > youngestEvent && (before == null || Micros.of(before) <= youngestEvent)) {
+            throw new TracevaultException(String.format(
+                    Locale.ROOT,
+                    "a size of %,d bytes cannot be reached without removing every event; nothing was removed. Choose a larger size, or expire by age",
+                    maxBytes));
+        }
+        return cutoff;
+    }
+
+    private static Upkeep expire(
+            Vault vault, Transaction transaction, List<DataFile> touched, long cutoff, boolean dryRun) {
+        if (!dryRun) {
+            transaction.deleteRetiredFiles(cutoff);
+        }
+        Set<Long> referenceSources = referenceSources(vault, transaction.base());
+        List<DataFile> removed = new ArrayList<>();
+        List<DataFile> added = new ArrayList<>();
+        long rows = 0;
+        for (DataFile file : touched) {
+            Table table = transaction.base().table(file.table()).orElse(null);
+            // Without its source, a reference table would take its file a second time.
+            boolean maySpare = Sources.TABLE.equals(table) && !referenceSources.isEmpty();
+            if (file.youngestMicros() < cutoff && !maySpare) {
+                removed.add(file);
+                rows += file.rows();
+                transaction.remove(dryRun ? List.of() : List.of(file));
+            } else if (table != null) {
+                List<Column> telling = Stream.of(Table.TS.name(), "end_ts", maySpare ? Table.SOURCE_ID.name() : "")
+                        .flatMap(name -> table.column(name).stream())
+                        .toList();
+                Predicate<Row> kept = row -> telling.stream()
+                        .anyMatch(column -> column.type() == ColumnType.TIMESTAMP
+                                ? file.arrival().agesFrom(row.getLong(column)) >= cutoff
+                                : referenceSources.contains(row.getLong(column)));
+                AtomicLong old = new AtomicLong();
+                vault.forEachRow(List.of(file), telling, row -> old.addAndGet(kept.test(row) ? 0 : 1));
+                if (old.get() > 0) {
+                    removed.add(file);
+                    rows += old.get();
+                    added.addAll(
+                            dryRun
+                                    ? List.of()
+                                    : new Rewrite(table, Rewrite.sensorOf(vault, table, file), List.of(file))
+                                            .run(vault, transaction, kept));
+                }
+            }
+        }
+        return Upkeep.of(removed, added, rows);
+    }
+
+    private static Set<Long> referenceSources(Vault vault, Snapshot snapshot) {
+        Set<Long> ids = new HashSet<>();
+        for (Table table : snapshot.tables().stream().filter(Table::isReference).toList()) {
+            Column source = table.columns().get(Table.SOURCE_ID.index());
+            vault.forEachRow(snapshot.files(table), List.of(source), row -> ids.add(row.getLong(source)));
+        }
+        return ids;
+    }
+}

@@ -1,0 +1,68 @@
+package dev.tracevault.vault;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * The files in which some column has another key or mask than the policy gives it, or none.
+ *
+ * @param columns as {@code table.column}, or {@code sensor} for that of any table
+ */
+public record OutdatedFiles(List<DataFile> files, Set<String> columns) {
+    private static final int MAX_NAMED_COLUMNS = 4;
+
+    private record Kind(String table, int policy) {}
+
+    static OutdatedFiles in(Snapshot snapshot, PolicyHistory policies) {
+        List<DataFile> files = new ArrayList<>();
+        Set<String> columns = new TreeSet<>();
+        Map<Kind, Boolean> isOutdated = new HashMap<>();
+        for (DataFile file : snapshot.allFiles()) {
+            if (isOutdated.computeIfAbsent(new Kind(file.table(), file.policy()), kind -> {
+                List<Column> outdated = snapshot.tableOf(file)
+                        .map(table -> policies.outdatedColumns(table, kind.policy()))
+                        .orElse(List.of());
+                outdated.stream()
+                        .filter(column -> !column.isInternal() && !kind.table().startsWith("_"))
+                        .forEach(column -> columns.add(nameOf(kind.table(), column)));
+                return !outdated.isEmpty();
+            })) {
+                files.add(file);
+            }
+        }
+        return new OutdatedFiles(files, columns);
+    }
+
+    public long bytes() {
+        return Upkeep.bytesOf(files);
+    }
+
+    /** What {@code status} and every writer say while there are any. */
+    public Optional<String> warning() {
+        if (files.isEmpty()) {
+            return Optional.empty();
+        }
+        String named = columns.stream().limit(MAX_NAMED_COLUMNS).collect(Collectors.joining(", "));
+        return Optional.of(String.format(
+                Locale.ROOT,
+                "Warning: %,d older %s %s in clear, or under an earlier key or mask. Run 'tracevault protect'.",
+                files.size(),
+                files.size() == 1 ? "file has" : "files have",
+                columns.isEmpty()
+                        ? "columns"
+                        : columns.size() > MAX_NAMED_COLUMNS ? named + " and other columns" : named));
+    }
+
+    private static String nameOf(String table, Column column) {
+        return column.equals(Table.SENSOR) ? column.name() : table + "." + column.name();
+    }
+}

@@ -1,0 +1,79 @@
+package dev.tracevault.vault;
+
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.Table;
+import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.scan.Stripe;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongConsumer;
+
+/**
+ * Rewrites the files that do not follow the policy. The old ones are deleted at once, as they show what they should
+ * not; a query that began before finds the {@linkplain DataFile#copyOf copies} of their stripes.
+ */
+public final class Reprotection {
+    /** Each commit is bounded, so that a kill loses little work and the disk need not hold the vault twice. */
+    private static final long BYTES_PER_COMMIT = 256 << 20;
+
+    private static final int FILES_PER_COMMIT = 500;
+
+    private Reprotection() {}
+
+    /** {@code progress} hears how many bytes of old files are done. */
+    public static Upkeep run(Vault vault, LongConsumer progress) {
+        vault.suppressProtectionWarning();
+        Upkeep total = Upkeep.NOTHING;
+        Upkeep step;
+        do {
+            step = vault.untilCommitted(transaction -> rewriteSome(vault, transaction));
+            total = total.plus(step);
+            progress.accept(total.removedBytes());
+        } while (step.removedFiles() > 0);
+        if (total.removedFiles() > 0) {
+            Compaction.updateDerivedData(vault, false);
+        }
+        return total;
+    }
+
+    private static Upkeep rewriteSome(Vault vault, Transaction transaction) {
+        // Files that compaction replaced may be outdated too, and nothing records which.
+        transaction.deleteRetiredFiles(Long.MAX_VALUE);
+        List<DataFile> chosen = new ArrayList<>();
+        long bytes = 0;
+        for (DataFile file :
+                OutdatedFiles.in(transaction.base(), vault.policies()).files()) {
+            if (bytes < BYTES_PER_COMMIT && chosen.size() < FILES_PER_COMMIT) {
+                chosen.add(file);
+                bytes += file.bytes();
+            }
+        }
+        List<DataFile> added = chosen.parallelStream()
+                .flatMap(file -> {
+                    List<DataFile> copies = copy(
+                            vault, transaction, transaction.base().tableOf(file).orElseThrow(), file);
+                    transaction.replace(List.of(file), copies);
+                    return copies.stream();
+                })
+                .toList();
+        return Upkeep.of(chosen, added, Upkeep.rowsOf(added));
+    }
+
+    /** Stages a copy of each of the file's stripes, under today's policy. */
+    static List<DataFile> copy(Vault vault, Transaction transaction, Table table, DataFile file) {
+        String sensor = Rewrite.sensorOf(vault, table, file);
+        List<DataFile> copies = Stripe.allOf(List.of(file)).parallelStream()
+                .map(stripe -> {
+                    try (TaskWriter writer = transaction.newStripeWriter(sensor)) {
+                        RowWriter rows = writer.newSink().writer(table);
+                        Scan.of(table.columns()).forEachRow(vault, List.of(stripe), row -> row.copyTo(rows));
+                        return writer.finish().get(0).from(stripe.id(), file.arrival());
+                    }
+                })
+                .toList();
+        if (Upkeep.rowsOf(copies) != file.rows() || copies.stream().anyMatch(copy -> copy.stripes() != 1)) {
+            throw new IllegalStateException("the copies of " + file.path() + " do not match its stripes");
+        }
+        return copies;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.tracevault.vault;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.Table;
+import dev.tracevault.vault.scan.Batches;
+import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.scan.Stripe;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Copies the rows of some files of one table, day and sensor into a new one. */
+record Rewrite(Table table, @Nullable String sensor, List<DataFile> files) {
+    /** Null if it has none. A file has only one. */
+    static @Nullable String sensorOf(Vault vault, Table table, DataFile file) {
+        List<Column> columns = List.of(table.columns().get(Table.SENSOR.index()));
+        try (Batches rows =
+                Scan.of(columns).open(vault, Stripe.allOf(List.of(file)).get(0))) {
+            return rows.next() ? rows.row(0).getText(columns.get(0)) : null;
+        }
+    }
+
+    /** Returns the files that it adds to the transaction in the place of these. */
+    List<DataFile> run(Vault vault, Transaction transaction, Predicate<Row> kept) {
+        try (TaskWriter writer = transaction.newWriter(sensor)) {
+            RowWriter rows = writer.newSink().writer(table);
+            vault.forEachRow(files, table.columns(), row -> {
+                if (kept.test(row)) {
+                    row.copyTo(rows);
+                }
+            });
+            List<DataFile> written = writer.finish();
+            transaction.replace(files, written);
+            return written;
+        }
+    }
+}

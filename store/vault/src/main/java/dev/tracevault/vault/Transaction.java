@@ -1,0 +1,298 @@
+package dev.tracevault.vault;
+
+import dev.tracevault.keys.internal.KeyNames;
+import dev.tracevault.keys.internal.SigningKey;
+import dev.tracevault.keys.internal.VaultKeys;
+import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.model.RowSink;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.TracevaultException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Rows on their way into the vault: all of them arrive, or none. Sinks may be filled on many threads at once. */
+public final class Transaction implements AutoCloseable {
+    private final Vault vault;
+    private final Layout layout;
+    private final CommitLog log;
+    private final VaultKeys keys;
+    private final SigningKey signing;
+    private final Snapshot base;
+    private final Staging staging;
+    private final WriterPool writers;
+    private final Queue<BatchingSink> sinks = new ConcurrentLinkedQueue<>();
+    private final List<DataFile> removed = new ArrayList<>();
+    private final List<DataFile> adopted = new ArrayList<>();
+    private final List<Table> defined = new ArrayList<>();
+    private final Map<String, Long> marks = new TreeMap<>();
+    private final OrcFormat format;
+    private final DerivedData derived;
+    private final Map<String, Long> rewritten = new TreeMap<>();
+    private final List<List<Snapshot.Held>> merged = new ArrayList<>();
+    private final List<DataFile> seen = new ArrayList<>();
+    private boolean retires;
+    private boolean updatesAllDerivedData;
+    private Change committed = Change.NONE;
+    private boolean ended;
+    private @Nullable String warning;
+
+    Transaction(Vault vault, CommitLog log, Snapshot base, Staging staging, OrcFormat format, @Nullable String sensor) {
+        this.vault = vault;
+        this.derived = new DerivedData(vault.overlaps(), () -> newWriter(null));
+        this.format = format;
+        this.layout = new Layout(vault.folder());
+        this.log = log;
+        this.keys = vault.keys();
+        this.signing = new SigningKey(log.manifest().signer(), keys.newest(KeyNames.SIGNING));
+        this.base = base;
+        this.staging = staging;
+        this.writers = new WriterPool(staging::newDataFile, format, sensor);
+    }
+
+    /** The snapshot it began on. */
+    public Snapshot base() {
+        return base;
+    }
+
+    /** A sink serves one thread at a time. */
+    public RowSink newSink() {
+        BatchingSink sink = new BatchingSink(writers);
+        sinks.add(sink);
+        return sink;
+    }
+
+    /** Hands over the rows that a sink still holds. Call it from the thread that fills the sink. */
+    public void flush(RowSink sink) {
+        ((BatchingSink) sink).flush();
+    }
+
+    /** Seals an original under the key {@code raw}. An {@code IOException} is the original's. */
+    public StagedEvidence stageEvidence(InputStream original, int threads) throws IOException {
+        return new StagedEvidence(staging.newEvidence(), keys, original, threads);
+    }
+
+    /** Makes staged evidence, whose records span these times, part of the commit. */
+    public void add(StagedEvidence staged, long firstMicros, long lastMicros) {
+        adopted.add(staged.describe(firstMicros, lastMicros));
+    }
+
+    /** What the names of its staged files start with. */
+    public String stagingId() {
+        return staging.id();
+    }
+
+    /** Makes files that a {@link TaskWriter} finished part of the commit. */
+    public void adopt(Collection<DataFile> files) {
+        adopted.addAll(files);
+    }
+
+    /** Records how far some repeated work has got. If another writer moves it first, the commit conflicts. */
+    public void mark(String name, long progress) {
+        marks.put(name, progress);
+    }
+
+    /**
+     * Gives a reader the rows that it has not had yet, and records that it has. Its first time, there are none. If another
+     * writer rewrites them meanwhile, the commit conflicts.
+     */
+    public Snapshot takeUnseen(String reader) {
+        Snapshot unseen = base.addedAfter(base.seenBy(reader).orElse(base.version()));
+        seen.addAll(unseen.allFiles().stream()
+                .filter(file -> !base.userTables.containsKey(file.table()))
+                .toList());
+        mark(Snapshot.SEEN + reader, base.version());
+        return unseen;
+    }
+
+    TaskWriter newWriter(@Nullable String sensor) {
+        return new TaskWriter(new WriterPool(staging::newDataFile, format, sensor));
+    }
+
+    /** Writes the rows of one table and day as one file with a single stripe. */
+    TaskWriter newStripeWriter(@Nullable String sensor) {
+        return new TaskWriter(new WriterPool(staging::newDataFile, format.inSingleStripes(), sensor));
+    }
+
+    /** Swaps files for others that hold their rows, or some of them. */
+    synchronized void replace(List<DataFile> old, List<DataFile> copies) {
+        List<Snapshot.Held> held = old.stream().map(base::held).toList();
+        long latest = held.stream().mapToLong(Snapshot.Held::version).max().orElseThrow();
+        copies.forEach(copy -> rewritten.put(copy.path(), latest));
+        merged.add(held);
+        removed.addAll(old);
+        Arrival arrival = old.stream().map(DataFile::arrival).reduce(Arrival.NONE, Arrival::mergedWith);
+        copies.forEach(copy -> adopted.add(copy.from(copy.copyOf(), arrival)));
+    }
+
+    /** Has the commit bring all derived data up to date, whatever that costs. */
+    void updateAllDerivedData() {
+        updatesAllDerivedData = true;
+    }
+
+    /** Keeps the removed files for a while, for queries that are running. */
+    public void retireRemovedFiles() {
+        retires = true;
+    }
+
+    /** Deletes the files that earlier commits have retired, if they hold rows from before this time. */
+    void deleteRetiredFiles(long beforeMicros) {
+        Retired.deleteStartingBefore(layout, beforeMicros);
+    }
+
+    /** Takes files of the base snapshot out of the vault. If another writer removes one first, the commit conflicts. */
+    public void remove(Collection<DataFile> files) {
+        removed.addAll(files);
+    }
+
+    /**
+     * Creates a reference table or sets its columns, which must suit the files that it keeps. If another writer changes
+     * the table first, the commit conflicts.
+     */
+    public void define(Table reference) {
+        defined.add(reference);
+    }
+
+    /**
+     * Commits the rows of all sinks, which must no longer be in use. An exception means that nothing was committed,
+     * unless it says that a remote store left this in doubt.
+     *
+     * @param executor helps the calling thread to finish the files
+     * @param conflicts asked about the files that others have committed since {@link #base}, if there are any
+     * @return false, with nothing committed, if they conflict
+     */
+    public boolean commit(Executor executor, Predicate<List<DataFile>> conflicts) {
+        sinks.forEach(BatchingSink::flush);
+        List<DataFile> written =
+                writers.finish(executor).stream().map(this::withArrival).toList();
+        List<DataFile> ofOneObserver = writers.hasExportedFlows() ? List.of() : written;
+        Change own = new Change(
+                Stream.concat(written.stream(), adopted.stream().map(this::withArrival))
+                        .toList(),
+                removed.stream().map(DataFile::path).toList(),
+                defined,
+                Map.copyOf(marks),
+                Map.copyOf(rewritten),
+                Map.of());
+        if (own.equals(Change.NONE) && !updatesAllDerivedData) {
+            return true;
+        }
+        Snapshot head;
+        Change change;
+        do {
+            head = log.snapshot();
+            if (head.version() > base.version()
+                    && (isOvertakenBy(head) || conflicts.test(head.filesAddedSince(base)))) {
+                return false;
+            }
+            own = underCurrentPolicy(own, head);
+            change = derived.addTo(own, head, ofOneObserver, updatesAllDerivedData);
+            if (change.equals(Change.NONE)) {
+                return true;
+            }
+            DurableFiles.syncFolder(layout.staging());
+        } while (!staging.tryCommit(head, change, log.manifestDigestAt(head), signing));
+        removed.addAll(derived.unused());
+        committed = change;
+        try {
+            end();
+        } catch (TracevaultException e) {
+            warning = "the rows were committed, but the next ingest must finish storing them: " + e.getMessage();
+        }
+        return true;
+    }
+
+    /** Commits rows that do not depend on what others add meanwhile. Returns false if it was overtaken all the same. */
+    public boolean commit() {
+        return commit(Runnable::run, others -> false);
+    }
+
+    /** The rows that the commit added. */
+    public Map<String, Long> rowsByTable() {
+        return committed.added().stream()
+                .filter(file -> file.rows() > 0 && !file.table().startsWith("_"))
+                .collect(Collectors.groupingBy(DataFile::table, TreeMap::new, Collectors.summingLong(DataFile::rows)));
+    }
+
+    /** What went wrong after the commit had happened, such as a disk too full to move the files into place. */
+    public Optional<String> warning() {
+        return Optional.ofNullable(warning);
+    }
+
+    /** Without a commit, removes what was staged. */
+    @Override
+    public void close() {
+        if (!ended) {
+            end();
+        }
+    }
+
+    private DataFile withArrival(DataFile file) {
+        return vault.isLive() && !rewritten.containsKey(file.path())
+                ? file.from("", Arrival.of(file, Instant.now()))
+                : file;
+    }
+
+    /** Another process may have changed the policy while the files were being written. */
+    private Change underCurrentPolicy(Change own, Snapshot head) {
+        PolicyHistory policies = vault.policies();
+        Change current = own;
+        for (DataFile file : own.added()) {
+            if (file.policy() != policies.currentNumber()) {
+                Optional<Table> table = defined.stream()
+                        .filter(candidate -> candidate.name().equals(file.table()))
+                        .findFirst()
+                        .or(() -> head.tableOf(file));
+                if (table.isPresent()
+                        && !policies.outdatedColumns(table.get(), file.policy()).isEmpty()) {
+                    current = current.withCopies(file, Reprotection.copy(vault, this, table.get(), file));
+                }
+            }
+        }
+        return current;
+    }
+
+    private boolean isOvertakenBy(Snapshot head) {
+        return Stream.concat(removed.stream(), seen.stream())
+                        .map(DataFile::path)
+                        .anyMatch(head::hasRemoved)
+                || merged.stream()
+                        .anyMatch(files -> files.stream()
+                                        .map(head::readersBehind)
+                                        .distinct()
+                                        .count()
+                                > 1)
+                || marks.keySet().stream().anyMatch(name -> !head.mark(name).equals(base.mark(name)))
+                || defined.stream()
+                        .anyMatch(table -> !head.table(table.name()).equals(base.table(table.name()))
+                                || !head.files(table).equals(base.files(table)));
+    }
+
+    private void end() {
+        ended = true;
+        try (staging) {
+            writers.abort();
+            if (retires && !committed.removedPaths().isEmpty()) {
+                Retired.add(layout, removed);
+            }
+            staging.settle(log.snapshot(), committed.removedPaths().isEmpty() ? List.of() : removed);
+            if (!committed.equals(Change.NONE)) {
+                Retired.deleteOld(layout);
+                log.checkpointIfDue(signing, staging.newDraft());
+            }
+        }
+    }
+}

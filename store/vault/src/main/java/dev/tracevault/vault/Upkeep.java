@@ -1,0 +1,33 @@
+package dev.tracevault.vault;
+
+import java.util.List;
+
+/**
+ * What compacting, expiring or protecting did, or would do.
+ *
+ * @param rows those that were rewritten, or that expired
+ */
+public record Upkeep(long removedFiles, long removedBytes, long addedFiles, long addedBytes, long rows) {
+    static final Upkeep NOTHING = new Upkeep(0, 0, 0, 0, 0);
+
+    static Upkeep of(List<DataFile> removed, List<DataFile> added, long rows) {
+        return new Upkeep(removed.size(), bytesOf(removed), added.size(), bytesOf(added), rows);
+    }
+
+    Upkeep plus(Upkeep other) {
+        return new Upkeep(
+                removedFiles + other.removedFiles,
+                removedBytes + other.removedBytes,
+                addedFiles + other.addedFiles,
+                addedBytes + other.addedBytes,
+                rows + other.rows);
+    }
+
+    static long bytesOf(List<DataFile> files) {
+        return files.stream().mapToLong(DataFile::bytes).sum();
+    }
+
+    static long rowsOf(List<DataFile> files) {
+        return files.stream().mapToLong(DataFile::rows).sum();
+    }
+}

@@ -1,0 +1,299 @@
+package dev.tracevault.vault;
+
+import dev.tracevault.keys.internal.KeyNames;
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.keys.internal.LentKeys;
+import dev.tracevault.keys.internal.Pins;
+import dev.tracevault.keys.internal.Signer;
+import dev.tracevault.keys.internal.SigningKey;
+import dev.tracevault.keys.internal.VaultKeys;
+import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.seal.internal.KeyRing;
+import dev.tracevault.seal.internal.SealedFile;
+import dev.tracevault.vault.overlap.Overlaps;
+import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.scan.Stripes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A folder of column-encrypted ORC files and the signed log of the commits that added them. Thread-safe. */
+public final class Vault implements Stripes {
+    private final Layout layout;
+    private final CommitLog log;
+    private final Keystore keystore;
+    private final VaultKeys keys;
+    private final Masking masking;
+    private final Consumer<String> notices;
+    private final ColumnAccess access;
+    private final OrcFormat format;
+    private final DataFileOpener opener;
+    private final Overlaps overlaps;
+    private final boolean isLive;
+    private final AtomicBoolean hasCheckedProtection = new AtomicBoolean();
+
+    private Vault(
+            Layout layout,
+            CommitLog log,
+            Keystore keystore,
+            Masking masking,
+            boolean isLive,
+            Consumer<String> notices) {
+        VaultKeys all = new VaultKeys(
+                log.manifest().signer().vaultId(), () -> log.manifest().keys(), keystore);
+        this.layout = layout;
+        this.log = log;
+        this.keystore = keystore;
+        this.keys = masking == Masking.ALL ? all.allWithheld() : all;
+        this.masking = masking;
+        this.isLive = isLive;
+        this.notices = notices;
+        this.access = new ColumnAccess(this::policy, keys, masking, notices);
+        this.format = new OrcFormat(this::policies, keys, masking);
+        this.opener = new DataFileOpener(layout, format, log::snapshot);
+        this.overlaps = new Overlaps(this, notices);
+    }
+
+    /** Fails if the vault is signed by someone unexpected. Keys are fetched only when an encrypted column needs them. */
+    public static Vault open(Path folder, Keystore keystore) {
+        return open(folder, keystore, Masking.NONE);
+    }
+
+    /** With masks it serves only for reading, and the user is told of each masked column. */
+    public static Vault open(Path folder, Keystore keystore, Masking masking) {
+        Layout layout = new Layout(folder);
+        Manifest manifest = readTrusted(layout, keystore);
+        CommitLog log = new CommitLog(layout, manifest, new RollbackGuard(layout, manifest.signer(), keystore));
+        return new Vault(layout, log, keystore, masking, false, keystore.user()::tell);
+    }
+
+    /** Creating a vault also creates the keystore, if there is none. */
+    public static Vault openOrCreate(Path folder, Keystore keystore) {
+        VaultCreation.tryCreate(new Layout(folder), keystore, ColumnPolicy.STANDARD, MasterKeyChoice.NONE);
+        return open(folder, keystore);
+    }
+
+    public static Vault create(Path folder, Keystore keystore, ColumnPolicy policy, MasterKeyChoice masterKeys) {
+        if (!VaultCreation.tryCreate(new Layout(folder), keystore, policy, masterKeys)) {
+            throw new TracevaultException("there is a vault at " + folder
+                    + " already; 'protect' changes its policy, and 'keys rewrap' its master keys");
+        }
+        return open(folder, keystore);
+    }
+
+    public static boolean existsAt(Path folder) {
+        return Files.exists(new Layout(folder).manifest());
+    }
+
+    /** Fails if a file of keys would be inside the vault's folder. */
+    public static void requireOutside(Path folder, Path keystore) {
+        new Layout(folder).requireOutside(keystore);
+    }
+
+    /** From now on expects this signer of the vault, which it must have. */
+    public static void trust(Path folder, Keystore keystore, Signer signer) {
+        Layout layout = new Layout(folder);
+        Signer actual = Manifest.read(layout).signer();
+        if (!actual.equals(signer)) {
+            throw new TracevaultException(layout.manifest() + " is signed by " + actual.hex() + ", not by that signer");
+        }
+        new Pins(keystore).pin(layout.place(), signer);
+    }
+
+    /** Takes the vault as it is now for its newest state, although later commits have been seen. Returns that state. */
+    public static Snapshot acceptRestored(Path folder, Keystore keystore) {
+        Layout layout = new Layout(folder);
+        Manifest manifest = readTrusted(layout, keystore);
+        Snapshot restored = new CommitLog(layout, manifest).snapshot();
+        new RollbackGuard(layout, manifest.signer(), keystore).accept(restored);
+        return restored;
+    }
+
+    private static Manifest readTrusted(Layout layout, Keystore keystore) {
+        Manifest manifest = Manifest.read(layout);
+        new Pins(keystore).require(layout.place(), manifest.signer(), manifest.keys());
+        return manifest;
+    }
+
+    /** For reading only, with every encrypted column masked, whatever keys this process has. */
+    public Vault withoutKeys() {
+        return new Vault(layout, log, keystore, Masking.ALL, false, notice -> {});
+    }
+
+    /** For a collector: its commits record when their rows {@linkplain Arrival arrived}. */
+    public Vault receivingLive() {
+        return new Vault(layout, log, keystore, masking, true, notices);
+    }
+
+    public Path folder() {
+        return layout.folder();
+    }
+
+    public String id() {
+        return signer().vaultId().toString();
+    }
+
+    public Signer signer() {
+        return log.manifest().signer();
+    }
+
+    public ColumnPolicy policy() {
+        return log.manifest().policy();
+    }
+
+    PolicyHistory policies() {
+        return log.manifest().policies();
+    }
+
+    boolean isLive() {
+        return isLive;
+    }
+
+    /** The keys as of the newest snapshot. */
+    public VaultKeys keys() {
+        log.snapshot();
+        return keys;
+    }
+
+    public KeyChanges keyChanges() {
+        return new KeyChanges(layout, log, keys(), keystore);
+    }
+
+    /** The newest snapshot. */
+    public Snapshot snapshot() {
+        return log.snapshot();
+    }
+
+    /** Fails on a damaged log, and reports damaged files. */
+    public Verification verify(Verification.Listener listener) {
+        return Verification.run(layout, log, listener);
+    }
+
+    /** Fails, naming the key, if one that these columns need is missing or wrong. */
+    public void requireKeys(Table table, Collection<Column> columns) {
+        access.require(table.name(), columns);
+    }
+
+    /** Whether this user would be shown the column's mask. */
+    public boolean isMasked(Table table, Column column) {
+        return access.isMasked(table.name(), column);
+    }
+
+    /** Whether any column that was read so far showed its mask. */
+    public boolean hasShownMasks() {
+        return access.hasShownMasks();
+    }
+
+    /** Whether this user is not meant to have the column's key. */
+    public boolean isWithheld(Table table, Column column) {
+        return policy().keyName(table.name(), column).filter(keys::isWithheld).isPresent();
+    }
+
+    /** Whether some of these files may have none of the pseudonyms that this user should be shown for these columns. */
+    public boolean mayLackPseudonyms(Table table, List<Column> columns, List<DataFile> files) {
+        PolicyHistory policies = policies();
+        return masking != Masking.NONE
+                && files.stream()
+                        .map(DataFile::policy)
+                        .distinct()
+                        .flatMap(number -> policies.outdatedColumns(table, number).stream())
+                        .anyMatch(column -> columns.contains(column)
+                                && isMasked(table, column)
+                                && access.hasPseudonyms(table.name(), column));
+    }
+
+    @Override
+    public FileReader open(DataFile file, int stripe) {
+        return opener.open(file, stripe, access);
+    }
+
+    /** Scans every row on the calling thread, so it suits small tables. A row is valid only during its call. */
+    public void forEachRow(List<DataFile> files, List<Column> columns, Consumer<Row> action) {
+        Scan.of(columns).forEachRow(this, Stripe.allOf(files), action);
+    }
+
+    /** Finds the traffic that several observers saw. */
+    public Overlaps overlaps() {
+        return overlaps;
+    }
+
+    /** Opens a file of evidence. What is read of it is checked against the log. */
+    public SealedFile openEvidence(Snapshot snapshot, String path) {
+        DataFile file = snapshot.allFiles().stream()
+                .filter(candidate -> candidate.path().equals(path))
+                .findFirst()
+                .orElseThrow(() -> new TracevaultException("the evidence " + path + " has expired"));
+        try {
+            return SealedFile.open(opener.openChecked(file), KeyRing.ofVault(keys));
+        } catch (IOException e) {
+            throw FileErrors.cannot("read", layout.placed(file), e);
+        }
+    }
+
+    /** Lets tasks read these columns. Fails as {@link #requireKeys} does. */
+    public VaultGrant grantReading(Table table, Collection<Column> columns) {
+        return grant(access.require(table.name(), columns).stream()
+                .flatMap(column -> policies().keyNamesOf(table, column))
+                .toList());
+    }
+
+    /** Lets tasks write files, though not commit them. */
+    public VaultGrant grantWriting() {
+        return grant(policy().keyNames());
+    }
+
+    private VaultGrant grant(List<String> keyNames) {
+        return new VaultGrant(layout, log.manifest(), new LentKeys(keys, keyNames), masking);
+    }
+
+    /** Starts a commit whose rows all carry {@code sensor}. Fails at once if a key is missing. */
+    public Transaction begin(@Nullable String sensor) {
+        keys().names().forEach(keys::newest);
+
+        Snapshot base = log.snapshot();
+        Staging staging = Staging.beginCommit(layout, log, new SigningKey(signer(), keys.newest(KeyNames.SIGNING)));
+        if (!hasCheckedProtection.getAndSet(true)) {
+            OutdatedFiles.in(base, policies()).warning().ifPresent(notices);
+        }
+        return new Transaction(this, log, base, staging, format, sensor);
+    }
+
+    /** For a writer that need not be told of outdated files, as it is about to rewrite them. */
+    void suppressProtectionWarning() {
+        hasCheckedProtection.set(true);
+    }
+
+    /** The files that {@code protect} has yet to rewrite. */
+    public OutdatedFiles outdatedFiles() {
+        return OutdatedFiles.in(snapshot(), policies());
+    }
+
+    /** Those that it would have to, were the policy changed to this. */
+    public OutdatedFiles outdatedFilesUnder(ColumnPolicy next) {
+        return OutdatedFiles.in(snapshot(), policies().followedBy(next));
+    }
+
+    /** Does the work in a transaction and commits it, again and again until no other writer gets in its way. */
+    public <T> T untilCommitted(Function<Transaction, T> work) {
+        while (true) {
+            try (Transaction transaction = begin(null)) {
+                T result = work.apply(transaction);
+                if (transaction.commit()) {
+                    return result;
+                }
+            } catch (StaleSnapshotException overtaken) {
+                // The next attempt sees the newer snapshot.
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.tracevault.vault;
+
+import dev.tracevault.keys.internal.KeyUser;
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.keys.internal.Pins;
+import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.model.TracevaultException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+
+/** Makes a new vault in a folder. Processes may race here; one wins. */
+final class VaultCreation {
+    /** What a folder may hold and still become a vault: an interrupted creation, and the mark of a mount point. */
+    private static final Set<String> HARMLESS_NAMES = Set.of(Layout.STAGING, "lost+found");
+
+    private static final int SET_GROUP_ID = 02000;
+    private static final int OWNER_ONLY = 0700;
+    private static final int OWNER_AND_GROUP = SET_GROUP_ID | 0770;
+
+    private VaultCreation() {}
+
+    /** Returns false if there is a vault already. */
+    static boolean tryCreate(Layout layout, Keystore keystore, ColumnPolicy policy, MasterKeyChoice masterKeys) {
+        // Listed first, so that what a racing creator adds is always explained by its vault.json.
+        List<String> names = Layout.namesIn(layout.folder());
+        if (names.contains(Layout.MANIFEST) || Files.exists(layout.manifest())) {
+            return false;
+        }
+        if (!HARMLESS_NAMES.containsAll(names)) {
+            throw new TracevaultException(layout.folder()
+                    + " is not a vault (it has no vault.json) and is not empty; choose a new or empty folder");
+        }
+        layout.requireOutside(keystore.path());
+        byte[] content = Manifest.generate(policy, masterKeys, keystore);
+        if (layout.isLocal()) {
+            closeToOthers(layout.folder(), keystore.user());
+        }
+        Manifest manifest = Manifest.parse(content, layout);
+        Pins pins = new Pins(keystore);
+        // Before the vault appears, so that no racing process takes it for a stranger's.
+        pins.addOwn(manifest.signer());
+        try (Staging staging = Staging.begin(layout, new CommitLog(layout, manifest))) {
+            boolean created = layout.store().publish(layout.manifest(), staging.newDraft(), content);
+            DurableFiles.syncFolder(layout.folder());
+            staging.settle(Snapshot.EMPTY, List.of());
+            if (created) {
+                pins.pinIfPossible(layout.place(), manifest.signer());
+            }
+            return created;
+        }
+    }
+
+    /** Others could read its times, ports and counters. A folder with the set-group-ID bit is meant for its group. */
+    private static void closeToOthers(Path folder, KeyUser user) {
+        DurableFiles.createFolders(List.of(folder));
+        try {
+            int mode = (int) Files.getAttribute(folder, "unix:mode");
+            Files.setAttribute(folder, "unix:mode", mode & ((mode & SET_GROUP_ID) == 0 ? OWNER_ONLY : OWNER_AND_GROUP));
+        } catch (IOException e) {
+            user.tell("Note: "
+                    + FileErrors.cannot("close to other users the folder", folder, e)
+                            .getMessage());
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package dev.tracevault.vault;
+
+import dev.tracevault.filesystem.RandomInput;
+import dev.tracevault.model.TracevaultException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+
+/**
+ * The result of checking every file of a vault against its log. It takes no key.
+ *
+ * @param heads the digest of every commit
+ * @param problems one for each file, naming it
+ */
+public record Verification(Snapshot snapshot, List<String> heads, long files, long bytes, List<String> problems) {
+    /** Told the bytes that have been checked and their total, from any thread. */
+    public interface Listener {
+        void checked(long doneBytes, long totalBytes);
+    }
+
+    static Verification run(Layout layout, CommitLog log, Listener listener) {
+        // Listed first: a file gets there only after its commit, so the snapshot explains all that writers have added.
+        Set<Path> unexplained = filesUnder(layout.store(), layout.tables());
+        unexplained.addAll(filesUnder(layout.store(), layout.evidence()));
+        Snapshot snapshot = log.snapshot();
+        List<DataFile> files = Stream.concat(
+                        snapshot.allFiles().stream(),
+                        snapshot.removedFiles().stream().filter(file -> unexplained.contains(layout.placed(file))))
+                .toList();
+        files.stream().map(layout::placed).forEach(unexplained::remove);
+        long total = files.stream().mapToLong(DataFile::bytes).sum();
+        AtomicLong done = new AtomicLong();
+        List<String> problems = Stream.concat(
+                        files.parallelStream()
+                                .flatMap(
+                                        file -> check(
+                                                layout,
+                                                log,
+                                                file,
+                                                bytes -> listener.checked(done.addAndGet(bytes), total))
+                                                .stream()),
+                        unexplained.stream()
+                                .map(file -> file
+                                        + " is in no commit: it was planted, or the newest log entries are missing"))
+                .toList();
+        return new Verification(snapshot, log.checkHistory(snapshot), files.size(), total, problems);
+    }
+
+    /** Checks both places, since queries prefer a staged copy and other programs see only the placed one. */
+    private static Optional<String> check(Layout layout, CommitLog log, DataFile file, LongConsumer progress) {
+        boolean found = false;
+        for (Path path : List.of(layout.staged(file), layout.placed(file))) {
+            try (RandomInput input = path.equals(layout.staged(file))
+                    ? DataFileOpener.openStaged(layout, file)
+                    : RandomInput.open(path)) {
+                new CheckedFile(input, file).checkAll(progress);
+                found = true;
+            } catch (NoSuchFileException e) {
+                // It need be in only one.
+            } catch (IOException | TracevaultException e) {
+                return Optional.ofNullable(FileReader.unreadable(path, e).getMessage());
+            }
+        }
+        return found || log.snapshot().hasRemoved(file.path())
+                ? Optional.empty()
+                : Optional.of(layout.placed(file) + " is missing; restore it from a backup");
+    }
+
+    private static Set<Path> filesUnder(Store store, Path folder) {
+        Set<Path> files = new TreeSet<>();
+        store.entriesOf(folder).forEach((name, isFolder) -> {
+            Path path = folder.resolve(name);
+            if (isFolder) {
+                files.addAll(filesUnder(store, path));
+            } else if (!name.startsWith(".")) { // Hive and Spark pass over hidden files, which desktops leave.
+                files.add(path);
+            }
+        });
+        return files;
+    }
+}

@@ -1,0 +1,92 @@
+package dev.tracevault.vault.hive;
+
+import dev.tracevault.filesystem.Places;
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.keys.internal.VaultKeyProvider;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.Masking;
+import dev.tracevault.vault.Vault;
+import java.security.Key;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.orc.impl.HadoopShims.KeyMetadata;
+import org.apache.orc.impl.HadoopShims.KeyProviderKind;
+import org.apache.orc.impl.KeyProvider;
+import org.apache.orc.impl.LocalKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens the data keys of several vaults' files, for programs other than ours. ORC does not say which file it is reading,
+ * but a stored key starts with its vault's id. Every failure is unchecked, since ORC answers a checked one with masks.
+ */
+final class VaultsKeyProvider implements KeyProvider {
+    private final ProviderName name;
+    private final Keystore keystore;
+    private final Map<UUID, VaultKeyProvider> byVault = new ConcurrentHashMap<>();
+
+    VaultsKeyProvider(ProviderName name, Keystore keystore) {
+        this.name = name;
+        this.keystore = keystore;
+    }
+
+    @Override
+    public @Nullable Key decryptLocalKey(KeyMetadata key, byte[] stored) {
+        UUID owner = VaultKeyProvider.ownerOf(key, stored);
+        try {
+            return decrypt(owner, key, stored);
+        } catch (TracevaultException e) {
+            // A server outlives rotations and changes of who may have a key, so read the vault afresh.
+            if (byVault.remove(owner) == null) {
+                throw e;
+            }
+            return decrypt(owner, key, stored);
+        }
+    }
+
+    @Override
+    public List<String> getKeyNames() {
+        return List.of();
+    }
+
+    @Override
+    public KeyMetadata getCurrentKeyVersion(String keyName) {
+        throw readOnly();
+    }
+
+    @Override
+    public LocalKey createLocalKey(KeyMetadata key) {
+        throw readOnly();
+    }
+
+    @Override
+    public KeyProviderKind getKind() {
+        return KeyProviderKind.UNKNOWN;
+    }
+
+    private @Nullable Key decrypt(UUID owner, KeyMetadata key, byte[] stored) {
+        return byVault.computeIfAbsent(owner, this::find).decryptLocalKey(key, stored);
+    }
+
+    /** A vault that cannot be opened does not keep the others from being read. */
+    private VaultKeyProvider find(UUID id) {
+        StringBuilder failures = new StringBuilder();
+        for (String place : name.vaults()) {
+            try {
+                Vault vault = Vault.open(Places.of(place), keystore, name.masking());
+                if (vault.signer().vaultId().equals(id)) {
+                    return new VaultKeyProvider(vault.keys(), name.masking() != Masking.NONE);
+                }
+            } catch (TracevaultException e) {
+                failures.append("; ").append(e.getMessage());
+            }
+        }
+        throw new TracevaultException("the file belongs to the vault " + id + ", which was not found through "
+                + ProviderName.PROPERTY + "=" + name + failures);
+    }
+
+    private static TracevaultException readOnly() {
+        return new TracevaultException("a vault's keys only read here; add rows with 'tracevault ingest'");
+    }
+}

@@ -1,5 +1,0 @@
-/** Lets Hive and stock Spark read a vault: its tables as Hive describes them, and an ORC key provider. */
-@NullMarked
-package dev.tracevault.vault.internal.hive;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,38 @@
+package dev.tracevault.vault.overlap;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Traffic;
+import java.util.List;
+
+/** Among which observers the same traffic is counted only once. */
+public enum Counting {
+    ONCE("traffic", List.of()),
+
+    /** As {@link #ONCE}, but a capture is kept even if an exporter counted somewhat more. */
+    CAPTURES_FIRST("traffic_captures_first", List.of()),
+
+    PER_SENSOR("traffic_per_sensor", List.of(Table.SENSOR)),
+    PER_EXPORTER("traffic_per_exporter", List.of(Traffic.EXPORTER)),
+    PER_IN_INTERFACE("traffic_per_in_interface", List.of(Traffic.EXPORTER, Traffic.IN_INTERFACE)),
+    PER_OUT_INTERFACE("traffic_per_out_interface", List.of(Traffic.EXPORTER, Traffic.OUT_INTERFACE));
+
+    private final String viewName;
+
+    @SuppressWarnings("ImmutableEnumChecker") // The lists cannot be changed.
+    private final List<Column> groups;
+
+    Counting(String viewName, List<Column> groups) {
+        this.viewName = viewName;
+        this.groups = groups;
+    }
+
+    public String viewName() {
+        return viewName;
+    }
+
+    /** Rows that differ in any of these columns all count. */
+    List<Column> groups() {
+        return groups;
+    }
+}

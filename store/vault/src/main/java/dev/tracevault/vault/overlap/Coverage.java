@@ -1,0 +1,90 @@
+package dev.tracevault.vault.overlap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tracevault.model.Hashes;
+import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.tables.Flows;
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.Snapshot;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Tells from the log alone which files of flows may hold shared traffic, and whose stored duplicates are current. */
+final class Coverage {
+    private final Snapshot snapshot;
+    private final Map<String, DataFile> duplicateFiles;
+    private final List<DataFile> suspects;
+    private final long[] suspectChecksums;
+
+    Coverage(Snapshot snapshot) {
+        this.snapshot = snapshot;
+        this.duplicateFiles =
+                snapshot.files(DuplicatesTable.TABLE).stream().collect(Collectors.toMap(DataFile::path, file -> file));
+        List<DataFile> flows = snapshot.files(Flows.TABLE);
+        List<Bounds> unchecked =
+                spansOf(flows.stream().filter(file -> state(file).isEmpty()).toList(), Sightings.MIN_MICROS);
+        this.suspects = flows.stream()
+                .filter(file -> isShared(file) || unchecked.stream().anyMatch(file.span()::overlaps))
+                .toList();
+        this.suspectChecksums =
+                suspects.stream().mapToLong(Coverage::checksumOf).toArray();
+    }
+
+    /** The times of some files, each widened by a margin, and joined where they then meet. */
+    static List<Bounds> spansOf(List<DataFile> files, long marginMicros) {
+        List<Bounds> spans = new ArrayList<>();
+        files.stream().sorted(Comparator.comparingLong(DataFile::minTsMicros)).forEachOrdered(file -> {
+            Bounds span = file.span().widened(marginMicros);
+            boolean continues = !spans.isEmpty() && spans.get(spans.size() - 1).overlaps(span);
+            spans.add(continues ? span.with(spans.remove(spans.size() - 1)) : span);
+        });
+        return spans;
+    }
+
+    Optional<OverlapState> state(DataFile file) {
+        return snapshot.overlapState(file);
+    }
+
+    boolean isShared(DataFile file) {
+        return state(file).filter(OverlapState::isShared).isPresent();
+    }
+
+    /** The files that are known to be shared, those that were never compared, and the neighbours of the latter. */
+    List<DataFile> suspects() {
+        return suspects;
+    }
+
+    /** For one of the suspects. */
+    boolean isCurrent(DataFile file) {
+        return state(file)
+                .filter(state -> state.isShared()
+                        && state.basis() == basisOf(state.reach())
+                        && (state.duplicatesPath().isEmpty() || duplicateFiles.containsKey(state.duplicatesPath())))
+                .isPresent();
+    }
+
+    Optional<DataFile> duplicatesOf(DataFile file) {
+        return state(file).map(state -> duplicateFiles.get(state.duplicatesPath()));
+    }
+
+    long basisOf(Bounds reach) {
+        long basis = 0;
+        for (int index = 0; index < suspectChecksums.length; index++) {
+            basis += suspects.get(index).span().overlaps(reach) ? suspectChecksums[index] : 0;
+        }
+        return basis;
+    }
+
+    private static long checksumOf(DataFile file) {
+        long checksum = 0;
+        for (byte letter : file.path().getBytes(UTF_8)) {
+            checksum = Hashes.mix(checksum + letter);
+        }
+        return checksum;
+    }
+}

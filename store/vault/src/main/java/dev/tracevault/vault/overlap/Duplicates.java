@@ -1,0 +1,67 @@
+package dev.tracevault.vault.overlap;
+
+import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.scan.Estimate;
+import dev.tracevault.vault.scan.Stripe;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The rows that {@code traffic} leaves out, and what was learnt of their files on the way. */
+public final class Duplicates {
+    /** By {@link Stripe#id}. */
+    final Map<String, BitSet> positions = new HashMap<>();
+
+    /** For each file with traffic that another observer saw too, the times whose rows decided its duplicates. */
+    final Map<String, Bounds> reachByPath = new HashMap<>();
+
+    final Set<String> sampledPaths = new HashSet<>();
+    final Set<String> twiceCapturedPaths = new HashSet<>();
+    boolean isHiddenByMasks;
+
+    /** The stripes of some files, each with its duplicates. */
+    public List<Stripe> stripesOf(List<DataFile> files) {
+        return Stripe.allOf(files).stream()
+                .map(stripe -> new Stripe(
+                        stripe.file(), stripe.number(), positions.getOrDefault(stripe.id(), stripe.duplicates())))
+                .toList();
+    }
+
+    /** Why traffic in these files may still count twice. */
+    public Optional<Estimate> estimateFor(List<DataFile> files) {
+        if (isHiddenByMasks) {
+            return Optional.of(Estimate.MASKED_OVERLAP);
+        }
+        return files.stream().anyMatch(file -> sampledPaths.contains(file.path()))
+                ? Optional.of(Estimate.SAMPLED_OVERLAP)
+                : Optional.empty();
+    }
+
+    /** Takes what another has found about some files. */
+    void addAll(Duplicates other, List<DataFile> files) {
+        for (Stripe stripe : Stripe.allOf(files)) {
+            Optional.ofNullable(other.positions.get(stripe.id()))
+                    .ifPresent(found -> positionsIn(stripe.id()).or(found));
+        }
+        for (DataFile file : files) {
+            Optional.ofNullable(other.reachByPath.get(file.path()))
+                    .ifPresent(reach -> reachByPath.merge(file.path(), reach, Bounds::with));
+            if (other.sampledPaths.contains(file.path())) {
+                sampledPaths.add(file.path());
+            }
+            if (other.twiceCapturedPaths.contains(file.path())) {
+                twiceCapturedPaths.add(file.path());
+            }
+        }
+        isHiddenByMasks |= other.isHiddenByMasks;
+    }
+
+    BitSet positionsIn(String stripeId) {
+        return positions.computeIfAbsent(stripeId, unused -> new BitSet());
+    }
+}

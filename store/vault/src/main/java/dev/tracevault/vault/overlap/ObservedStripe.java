@@ -1,0 +1,76 @@
+package dev.tracevault.vault.overlap;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.tables.Flows;
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.FileReader;
+import dev.tracevault.vault.ValueSummary;
+import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.scan.Stripe;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * When a stripe's flows were seen, and by whom, as far as ORC's statistics tell.
+ *
+ * @param onlyObserver what tells its observer from others; empty if it may have several
+ */
+record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObserver) {
+    private static final List<Column> NAMES = List.of(Table.SENSOR, Flows.DIRECTION, Flows.EXPORTER);
+    private static final List<Column> COUNTERS =
+            List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES, Flows.FIREWALL_EVENT);
+
+    /** Those within some times that may hold traffic which another observer saw too, earliest first. */
+    static List<ObservedStripe> contested(Vault vault, List<DataFile> files, Bounds times) {
+        List<ObservedStripe> stripes =
+                Stripe.allOf(files.stream()
+                                .filter(file -> file.span().overlaps(times))
+                                .toList())
+                        .stream()
+                        .map(stripe -> read(vault, stripe))
+                        .filter(stripe -> stripe.span.overlaps(times))
+                        .sorted(Comparator.comparingLong(stripe -> stripe.span.first()))
+                        .toList();
+        return stripes.stream()
+                .filter(stripe -> stripes.stream().anyMatch(stripe::mayRival))
+                .toList();
+    }
+
+    private static ObservedStripe read(Vault vault, Stripe stripe) {
+        try (FileReader reader = vault.open(stripe.file(), stripe.number())) {
+            return new ObservedStripe(
+                    stripe, reader.span().widened(Sightings.MIN_MICROS / 2), onlyObserver(vault, reader));
+        }
+    }
+
+    private static Optional<List<Object>> onlyObserver(Vault vault, FileReader reader) {
+        boolean hasNoCounters = COUNTERS.stream().noneMatch(reader::mayHaveValues);
+        // So that a vault of captures can be counted by those who lack the key of the column exporter.
+        List<Column> columns = hasNoCounters && vault.isWithheld(Flows.TABLE, Flows.EXPORTER)
+                ? List.of(Table.SENSOR)
+                : Stream.concat(NAMES.stream(), COUNTERS.stream()).toList();
+        if (columns.stream().anyMatch(column -> reader.isEncrypted(column) && vault.isMasked(Flows.TABLE, column))) {
+            return Optional.empty();
+        }
+        List<ValueSummary> values = reader.summarise(columns);
+        List<ValueSummary> names = values.subList(0, Math.min(values.size(), NAMES.size()));
+        boolean isOneKind = hasNoCounters
+                || values.subList(NAMES.indexOf(Flows.EXPORTER), values.size()).stream()
+                        .anyMatch(mark -> !mark.hasNulls());
+        boolean mayHideDirections = !hasNoCounters
+                && (!reader.has(Flows.DIRECTION)
+                        || Flows.UNKNOWN_DIRECTION.equals(
+                                values.get(NAMES.indexOf(Flows.DIRECTION)).onlyText()));
+        return isOneKind && !mayHideDirections && names.stream().allMatch(ValueSummary::isUniform)
+                ? Optional.of(List.copyOf(names))
+                : Optional.empty();
+    }
+
+    private boolean mayRival(ObservedStripe other) {
+        return span.overlaps(other.span) && (onlyObserver.isEmpty() || !onlyObserver.equals(other.onlyObserver));
+    }
+}

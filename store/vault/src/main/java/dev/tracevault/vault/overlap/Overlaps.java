@@ -1,0 +1,242 @@
+package dev.tracevault.vault.overlap;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.tables.Flows;
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.Snapshot;
+import dev.tracevault.vault.StaleSnapshotException;
+import dev.tracevault.vault.TaskWriter;
+import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.scan.Filter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * Knows which rows of {@code flows} repeat traffic that another observer saw. Writers store that with their commits, as
+ * derived data. A reader uses what is current, and works the rest out from the rows. Thread-safe.
+ */
+public final class Overlaps {
+    /** A commit may read this many rows to stay current, or this many times the rows that it would check for the first time. */
+    private static final long FREE_ROWS = 2_000_000;
+
+    private static final long MAX_REREADING = 4;
+    private static final int MAX_REMEMBERED = 16;
+
+    /** What a commit must record to bring the derived data up to date. */
+    public record Update(Map<String, OverlapState> states, List<DataFile> added) {
+        public static final Update NONE = new Update(Map.of(), List.of());
+    }
+
+    private final Vault vault;
+    private final Consumer<String> notices;
+    private final AtomicBoolean hasSuggestedCompacting = new AtomicBoolean();
+
+    /** The panels of a dashboard all ask the same. */
+    private final Map<Sweep.Question, Duplicates> remembered = new LinkedHashMap<>() {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<Sweep.Question, Duplicates> eldest) {
+            return size() > MAX_REMEMBERED;
+        }
+    };
+
+    public Overlaps(Vault vault, Consumer<String> notices) {
+        this.notices = notices;
+        this.vault = vault;
+    }
+
+    /** The files whose rows may decide which rows of these are duplicates. */
+    public static List<DataFile> filesAround(Snapshot snapshot, List<DataFile> files) {
+        Bounds reach = files.stream()
+                .map(file -> snapshot.overlapState(file)
+                        .map(OverlapState::reach)
+                        .orElse(Bounds.NONE)
+                        .with(reachOf(file)))
+                .reduce(Bounds.NONE, Bounds::with);
+        return snapshot.files(Flows.TABLE).stream()
+                .filter(file -> file.span().overlaps(reach))
+                .toList();
+    }
+
+    /** The duplicates among those rows of some files that touch a range, and whose observers pass a filter. */
+    public Duplicates find(
+            Snapshot snapshot,
+            List<DataFile> files,
+            Bounds range,
+            Counting counting,
+            Filter observers,
+            Runnable checkCancelled) {
+        Coverage coverage = new Coverage(snapshot);
+        boolean isAsStored = counting == Counting.ONCE && observers.passesAll();
+        Set<String> paths = files.stream().map(DataFile::path).collect(Collectors.toSet());
+        Map<Boolean, List<DataFile>> byCurrency = coverage.suspects().stream()
+                .filter(file -> paths.contains(file.path()))
+                .collect(Collectors.partitioningBy(file -> isAsStored && coverage.isCurrent(file)));
+        Duplicates found = new Duplicates();
+        List<DataFile> stale = new ArrayList<>(requireNonNull(byCurrency.get(false)));
+        suggestCompacting(snapshot, stale);
+        stale.addAll(addStored(coverage, requireNonNull(byCurrency.get(true)), found));
+        for (Bounds span : Coverage.spansOf(stale, Rivals.REACH_MICROS)) {
+            Bounds wanted = span.widened(-Rivals.REACH_MICROS).within(range);
+            found.addAll(
+                    answer(new Sweep.Question(coverage.suspects(), wanted, counting, observers), checkCancelled),
+                    stale);
+        }
+        return found;
+    }
+
+    /**
+     * Compares the files of a snapshot that is about to be committed.
+     *
+     * @param ofOneObserver files that need no comparing with each other
+     * @param mayDefer whether to do nothing while that would mostly reread old rows, as a collector's every commit would
+     */
+    public Update update(
+            Snapshot snapshot, List<DataFile> ofOneObserver, boolean mayDefer, Supplier<TaskWriter> writers) {
+        Coverage coverage = new Coverage(snapshot);
+        List<DataFile> stale = coverage.suspects().stream()
+                .filter(file -> !coverage.isCurrent(file))
+                .toList();
+        // A file that was found unshared can change only where it meets the others.
+        List<DataFile> changed = stale.stream()
+                .filter(file -> coverage.state(file).isEmpty() || coverage.isShared(file))
+                .toList();
+        Set<String> alike = ofOneObserver.stream().map(DataFile::path).collect(Collectors.toSet());
+        List<Bounds> spans = Coverage.spansOf(changed, Rivals.REACH_MICROS).stream()
+                .filter(span -> coverage.suspects().stream()
+                        .anyMatch(file -> file.span().overlaps(span) && !alike.contains(file.path())))
+                .toList();
+        if (mayDefer && !isWorthwhile(coverage, spans)) {
+            return Update.NONE;
+        }
+        Duplicates found = new Duplicates();
+        for (Bounds span : spans) {
+            Bounds wanted = span.widened(-Rivals.REACH_MICROS);
+            found.addAll(
+                    Sweep.run(
+                            vault,
+                            new Sweep.Question(coverage.suspects(), wanted, Counting.ONCE, Filter.ANY),
+                            () -> {}),
+                    stale);
+        }
+        Map<String, OverlapState> states = new TreeMap<>();
+        changed.forEach(file -> states.put(file.path(), OverlapState.UNSHARED));
+        List<DataFile> shared = stale.stream()
+                .filter(file -> coverage.isShared(file) || found.reachByPath.containsKey(file.path()))
+                .toList();
+        shared.forEach(file -> states.put(file.path(), new OverlapState(true, Bounds.NONE, 0, "", false, false)));
+        Coverage afterwards = new Coverage(snapshot.withOverlapStates(states));
+        List<DataFile> added = new ArrayList<>();
+        for (List<DataFile> ofDay :
+                shared.stream().collect(Collectors.groupingBy(DataFile::day)).values()) {
+            try (TaskWriter writer = writers.get()) {
+                Optional<DataFile> written = DuplicatesTable.write(writer, ofDay, found);
+                written.ifPresent(added::add);
+                for (DataFile file : ofDay) {
+                    Bounds reach = reachOf(file).with(found.reachByPath.getOrDefault(file.path(), Bounds.NONE));
+                    states.put(
+                            file.path(),
+                            new OverlapState(
+                                    true,
+                                    reach,
+                                    afterwards.basisOf(reach),
+                                    written.map(DataFile::path).orElse(""),
+                                    found.sampledPaths.contains(file.path()),
+                                    found.twiceCapturedPaths.contains(file.path())));
+                }
+            }
+        }
+        return new Update(states, added);
+    }
+
+    /** Whether two sensors are known to have captured the same traffic in files that touch a range. */
+    public static boolean isCapturedTwice(Snapshot snapshot, Bounds range) {
+        return snapshot.files(Flows.TABLE).stream()
+                .anyMatch(file -> file.span().overlaps(range)
+                        && snapshot.overlapState(file)
+                                .filter(OverlapState::isCapturedTwice)
+                                .isPresent());
+    }
+
+    /** Whether {@link #update} would have anything to store. */
+    public static boolean isStale(Snapshot snapshot) {
+        Coverage coverage = new Coverage(snapshot);
+        return !coverage.suspects().stream().allMatch(coverage::isCurrent);
+    }
+
+    /** The files of duplicates that no file of flows refers to. */
+    public static List<DataFile> unusedIn(Snapshot snapshot) {
+        Set<String> used = snapshot.files(Flows.TABLE).stream()
+                .flatMap(file -> snapshot.overlapState(file).stream())
+                .map(OverlapState::duplicatesPath)
+                .collect(Collectors.toSet());
+        return snapshot.files(DuplicatesTable.TABLE).stream()
+                .filter(file -> !used.contains(file.path()))
+                .toList();
+    }
+
+    /** Returns the files whose stored duplicates a later commit has deleted. */
+    private List<DataFile> addStored(Coverage coverage, List<DataFile> files, Duplicates found) {
+        files.stream()
+                .filter(file -> coverage.state(file).orElseThrow().isSampled())
+                .forEach(file -> found.sampledPaths.add(file.path()));
+        List<DataFile> lost = new ArrayList<>();
+        files.stream().collect(Collectors.groupingBy(coverage::duplicatesOf)).forEach((stored, flows) -> {
+            try {
+                stored.ifPresent(file -> found.addAll(DuplicatesTable.read(vault, file), flows));
+            } catch (StaleSnapshotException e) {
+                lost.addAll(flows);
+            }
+        });
+        return lost;
+    }
+
+    private Duplicates answer(Sweep.Question question, Runnable checkCancelled) {
+        // One at a time, as each may take a quarter of the heap.
+        synchronized (remembered) {
+            return remembered.computeIfAbsent(question, unused -> Sweep.run(vault, question, checkCancelled));
+        }
+    }
+
+    private void suggestCompacting(Snapshot snapshot, List<DataFile> stale) {
+        long uncheckedRows = stale.stream()
+                .filter(file -> snapshot.overlapState(file).isEmpty())
+                .mapToLong(DataFile::rows)
+                .sum();
+        if (uncheckedRows > FREE_ROWS && !hasSuggestedCompacting.getAndSet(true)) {
+            notices.accept(
+                    "Hint: queries of traffic are quicker after 'tracevault compact', which stores where observers overlap.");
+        }
+    }
+
+    private static boolean isWorthwhile(Coverage coverage, List<Bounds> spans) {
+        long newRows = 0;
+        double rowsToRead = 0;
+        for (DataFile file : coverage.suspects()) {
+            newRows += coverage.state(file).isEmpty() ? file.rows() : 0;
+            for (Bounds span : spans) {
+                Bounds read = span.within(file.span());
+                rowsToRead += read.isEmpty()
+                        ? 0
+                        : file.rows()
+                                * (read.last() - read.first() + 1.0)
+                                / (file.maxEndMicros() - file.minTsMicros() + 1);
+            }
+        }
+        return rowsToRead <= Math.max(FREE_ROWS, MAX_REREADING * newRows);
+    }
+
+    private static Bounds reachOf(DataFile file) {
+        return file.span().widened(Rivals.REACH_MICROS);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.tracevault.vault.overlap;
+
+import dev.tracevault.model.scope.Bounds;
+
+/**
+ * One direction of one stored flow, from {@code start} until just before {@code end}.
+ *
+ * @param observer a hash of who saw it
+ * @param index its place in {@link Sightings}
+ */
+record Sighting(long start, long end, long observer, long bytes, boolean isCaptured, boolean isSampled, int index) {
+    Sighting seenBy(long other) {
+        return new Sighting(start, end, other, bytes, isCaptured, isSampled, index);
+    }
+
+    Bounds span() {
+        return new Bounds(start, end - 1);
+    }
+
+    /** Its bytes within some times, if they were spread evenly. */
+    double bytesIn(Bounds times) {
+        Bounds inside = span().within(times);
+        return bytes * ((double) (inside.last() - inside.first() + 1) / (end - start));
+    }
+}

@@ -1,0 +1,257 @@
+package dev.tracevault.vault.overlap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Hashes;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Flows;
+import dev.tracevault.model.tables.Traffic;
+import dev.tracevault.vault.scan.Batches;
+import dev.tracevault.vault.scan.Vectors;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+
+/** Many sightings, in arrays. Nearly all turn out to have no rival, so they are not worth an object each. */
+final class Sightings {
+    /** Its own arrays, with room to grow, and the table that groups them by key. */
+    static final int BYTES_PER_SIGHTING = 120;
+
+    /** Observers' clocks differ, so a shorter flow is taken to last this long. */
+    static final long MIN_MICROS = 1_000_000;
+
+    private static final int KEY = 0;
+    private static final int START = 1;
+    private static final int END = 2;
+    private static final int OBSERVER = 3;
+    private static final int BYTES = 4;
+    /** The stripe's number in the sweep, the position in that stripe, and the flags. */
+    private static final int ORIGIN = 5;
+
+    private static final int WIDTH = 6;
+    private static final int CAPTURED = 1;
+    private static final int SAMPLED = 2;
+
+    /** The row may be one of two that its exporter made at ingress and at egress, with nothing to tell them apart. */
+    private static final int MAY_HAVE_TWIN = 4;
+
+    private static final int FLAG_BITS = 3;
+
+    private static final List<Column> KEY_COLUMNS =
+            List.of(Traffic.SRC_IP, Traffic.DST_IP, Traffic.SRC_PORT, Traffic.DST_PORT, Traffic.PROTOCOL);
+    private static final List<Column> OBSERVER_COLUMNS = List.of(Table.SENSOR, Traffic.EXPORTER, Traffic.IS_EXPORTED);
+    private static final List<Column> OTHER_COLUMNS =
+            List.of(Traffic.DIRECTION, Table.TS, Traffic.END_TS, Traffic.BYTES, Traffic.SAMPLING_RATE);
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private static final long UNKNOWN_DIRECTION =
+            hashOf(Flows.UNKNOWN_DIRECTION.getBytes(UTF_8), 0, Flows.UNKNOWN_DIRECTION.length(), 0);
+
+    private long[] fields = new long[0];
+    private int size;
+
+    /** What {@link #add} needs of {@code traffic}. */
+    static List<Column> columnsFor(Counting counting) {
+        return Stream.of(KEY_COLUMNS, OBSERVER_COLUMNS, OTHER_COLUMNS, counting.groups())
+                .flatMap(List::stream)
+                .distinct()
+                .toList();
+    }
+
+    /** Adds those rows of a batch whose key is wanted. A key is a hash of the five-tuple, from a secret seed. */
+    void add(Batches batch, Counting counting, int stripe, long seed, LongPredicate isWanted) {
+        List<Column> columns = columnsFor(counting);
+        Function<Column, ColumnVector> vector = column -> batch.vector(columns.indexOf(column));
+        long[] keys = hash(
+                Stream.concat(KEY_COLUMNS.stream(), counting.groups().stream())
+                        .map(vector)
+                        .toList(),
+                batch.size(),
+                seed);
+        long[] observers = hash(OBSERVER_COLUMNS.stream().map(vector).toList(), batch.size(), 0);
+        ColumnVector senders = vector.apply(Traffic.SRC_IP);
+        ColumnVector starts = vector.apply(Table.TS);
+        ColumnVector ends = vector.apply(Traffic.END_TS);
+        ColumnVector bytes = vector.apply(Traffic.BYTES);
+        ColumnVector rates = vector.apply(Traffic.SAMPLING_RATE);
+        ColumnVector exported = vector.apply(Traffic.IS_EXPORTED);
+        ColumnVector directions = vector.apply(Traffic.DIRECTION);
+        reserve(batch.size());
+        for (int row = 0; row < batch.size(); row++) {
+            if (Vectors.isNull(senders, row) || !isWanted.test(keys[row])) {
+                continue;
+            }
+            long start = Vectors.longAt(starts, row, 0);
+            long end = Math.max(start, Vectors.longAt(ends, row, start));
+            long padding = Math.max(0, MIN_MICROS - (end - start)) / 2;
+            int at = size++ * WIDTH;
+            fields[at + KEY] = keys[row];
+            fields[at + START] = start - padding;
+            fields[at + END] = end + padding;
+            fields[at + BYTES] = Vectors.longAt(bytes, row, 0);
+            long direction = hashAt(directions, Vectors.place(directions, row), 0);
+            fields[at + OBSERVER] = observers[row] + (direction == UNKNOWN_DIRECTION ? 0 : direction);
+            boolean isCaptured = Vectors.longAt(exported, row, 0) == 0;
+            boolean isSampled = Vectors.longAt(rates, row, 1) > 1;
+            // Two samples of single packets can be alike without being the same.
+            boolean mayHaveTwin = direction == UNKNOWN_DIRECTION
+                    && !isCaptured
+                    && fields[at + BYTES] > 0
+                    && (end > start || !isSampled);
+            fields[at + ORIGIN] = ((long) stripe << Integer.SIZE)
+                    | ((long) batch.position(row) << FLAG_BITS)
+                    | (isCaptured ? CAPTURED : 0)
+                    | (isSampled ? SAMPLED : 0)
+                    | (mayHaveTwin ? MAY_HAVE_TWIN : 0);
+        }
+    }
+
+    /** Makes room for about this many, so that they are not copied again and again. */
+    void reserve(int more) {
+        int needed = Math.multiplyExact(size + more, WIDTH);
+        if (needed > fields.length) {
+            fields = Arrays.copyOf(fields, Math.max(needed, fields.length + fields.length / 2));
+        }
+    }
+
+    void addAll(Sightings other) {
+        reserve(other.size);
+        System.arraycopy(other.fields, 0, fields, size * WIDTH, other.size * WIDTH);
+        size += other.size;
+    }
+
+    int size() {
+        return size;
+    }
+
+    int stripeOf(Sighting sighting) {
+        return (int) (fields[sighting.index() * WIDTH + ORIGIN] >>> Integer.SIZE);
+    }
+
+    int positionOf(Sighting sighting) {
+        return (int) fields[sighting.index() * WIDTH + ORIGIN] >>> FLAG_BITS;
+    }
+
+    /** Gives the sightings of each five-tuple that more than one observer saw. */
+    void forEachContested(Consumer<List<Sighting>> action) {
+        // Both hold an index plus 1: the latest sighting of each key, and the one before each sighting.
+        int[] latest = new int[Integer.highestOneBit(Math.max(1, size)) * 4];
+        int[] previous = new int[size];
+        BitSet contestedSlots = new BitSet();
+        for (int index = 0; index < size; index++) {
+            long key = fields[index * WIDTH + KEY];
+            int slot = (int) key & (latest.length - 1);
+            while (latest[slot] != 0 && fields[(latest[slot] - 1) * WIDTH + KEY] != key) {
+                slot = (slot + 1) & (latest.length - 1);
+            }
+            if (latest[slot] != 0
+                    && (fields[(latest[slot] - 1) * WIDTH + OBSERVER] != fields[index * WIDTH + OBSERVER]
+                            || mayHaveTwin(index))) {
+                contestedSlots.set(slot);
+            }
+            previous[index] = latest[slot];
+            latest[slot] = index + 1;
+        }
+        contestedSlots.stream().forEach(slot -> {
+            List<Sighting> ofKey = new ArrayList<>();
+            for (int next = latest[slot]; next != 0; next = previous[next - 1]) {
+                ofKey.add(get(next - 1));
+            }
+            action.accept(withTwinsApart(ofKey));
+        });
+    }
+
+    /** Keeps only these, and those that end after a time. */
+    void retain(BitSet indexes, long afterMicros) {
+        int kept = 0;
+        for (int index = 0; index < size; index++) {
+            if (indexes.get(index) || fields[index * WIDTH + END] > afterMicros) {
+                System.arraycopy(fields, index * WIDTH, fields, kept++ * WIDTH, WIDTH);
+            }
+        }
+        size = kept;
+    }
+
+    private boolean mayHaveTwin(int index) {
+        return (fields[index * WIDTH + ORIGIN] & MAY_HAVE_TWIN) != 0;
+    }
+
+    /** Gives each twin after the first an observer of its own. */
+    private List<Sighting> withTwinsApart(List<Sighting> ofKey) {
+        Map<List<Long>, Integer> counts = new HashMap<>();
+        ofKey.replaceAll(sighting -> mayHaveTwin(sighting.index())
+                ? sighting.seenBy(sighting.observer()
+                        - 1
+                        + counts.merge(
+                                List.of(sighting.observer(), sighting.start(), sighting.end(), sighting.bytes()),
+                                1,
+                                Integer::sum))
+                : sighting);
+        return ofKey;
+    }
+
+    private Sighting get(int index) {
+        int at = index * WIDTH;
+        long origin = fields[at + ORIGIN];
+        return new Sighting(
+                fields[at + START],
+                fields[at + END],
+                fields[at + OBSERVER],
+                fields[at + BYTES],
+                (origin & CAPTURED) != 0,
+                (origin & SAMPLED) != 0,
+                index);
+    }
+
+    private static long[] hash(List<ColumnVector> vectors, int rows, long seed) {
+        long[] hashes = new long[rows];
+        Arrays.fill(hashes, seed);
+        for (ColumnVector vector : vectors) {
+            mixIn(vector, hashes, seed);
+        }
+        Arrays.setAll(hashes, row -> Hashes.mix(hashes[row]));
+        return hashes;
+    }
+
+    private static void mixIn(ColumnVector vector, long[] hashes, long seed) {
+        long ofAll = vector.isRepeating ? hashAt(vector, 0, seed) : 0;
+        for (int row = 0; row < hashes.length; row++) {
+            hashes[row] = Hashes.mix(hashes[row] + 1) + (vector.isRepeating ? ofAll : hashAt(vector, row, seed));
+        }
+    }
+
+    /** NULL is as 0, since observers differ in which they give for a missing port. */
+    private static long hashAt(ColumnVector vector, int row, long seed) {
+        if (!(vector instanceof BytesColumnVector texts) || Vectors.isNull(vector, row)) {
+            return Vectors.longAt(vector, row, 0);
+        }
+        return hashOf(texts.vector[row], texts.start[row], texts.length[row], seed);
+    }
+
+    private static long hashOf(byte[] text, int start, int length, long seed) {
+        int last = start + length - Long.BYTES;
+        long hash = seed + length;
+        for (int at = start; at < last; at += Long.BYTES) {
+            hash = Hashes.mix(hash + (long) WORDS.get(text, at));
+        }
+        // The last word overlaps the one before it, unless the text is shorter than a word.
+        long rest = last >= start ? (long) WORDS.get(text, last) : 0;
+        for (int at = start; last < start && at < last + Long.BYTES; at++) {
+            rest = (rest << Byte.SIZE) | (text[at] & 0xFF);
+        }
+        return Hashes.mix(hash) ^ rest;
+    }
+}

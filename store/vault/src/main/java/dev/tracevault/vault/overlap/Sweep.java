@@ -1,0 +1,170 @@
+package dev.tracevault.vault.overlap;
+
+import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.tables.Flows;
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.scan.Batches;
+import dev.tracevault.vault.scan.Filter;
+import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.scan.Shape;
+import dev.tracevault.vault.scan.Stripe;
+import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
+
+/**
+ * Finds the duplicates among the flows that touch some times. It goes through stripes in time order, and holds only the
+ * sightings that later ones may still overlap.
+ */
+final class Sweep {
+    private static final long MAX_HELD =
+            Math.min(1 << 25, Runtime.getRuntime().maxMemory() / 4 / Sightings.BYTES_PER_SIGHTING);
+    private static final int STRIPES_AT_ONCE = Math.min(4, Runtime.getRuntime().availableProcessors());
+    private static final int MAX_PASSES = 256;
+
+    /**
+     * What to look for.
+     *
+     * @param files all that may hold rivals of the wanted flows
+     * @param observers which rows take part
+     */
+    record Question(List<DataFile> files, Bounds wanted, Counting counting, Filter observers) {}
+
+    private final Vault vault;
+    private final Question question;
+    private final Runnable checkCancelled;
+    private final Scan scan;
+    private final List<ObservedStripe> stripes;
+    private final Duplicates found = new Duplicates();
+
+    /** Random, so that nobody can make up a five-tuple whose key is another's. */
+    private final long seed = ThreadLocalRandom.current().nextLong();
+
+    private Sweep(Vault vault, Question question, Bounds read, Runnable checkCancelled) {
+        this.vault = vault;
+        this.question = question;
+        this.checkCancelled = checkCancelled;
+        this.scan = new Scan(
+                Shape.TRAFFIC,
+                Sightings.columnsFor(question.counting()),
+                Bounds.ALL,
+                0,
+                question.observers(),
+                Filter.ANY);
+        this.stripes = ObservedStripe.contested(vault, question.files(), read);
+    }
+
+    static Duplicates run(Vault vault, Question question, Runnable checkCancelled) {
+        Bounds read = question.wanted().widened(Rivals.REACH_MICROS);
+        while (true) {
+            Duplicates found = new Sweep(vault, question, read, checkCancelled).run();
+            // Flows that last for hours are decided by rows from further away.
+            Bounds needed = found.reachByPath.values().stream().reduce(read, Bounds::with);
+            if (read.encloses(needed)) {
+                return found;
+            }
+            read = needed;
+        }
+    }
+
+    private Duplicates run() {
+        if (!stripes.isEmpty()
+                && scan.storedColumns().stream().anyMatch(column -> vault.isMasked(Flows.TABLE, column))) {
+            found.isHiddenByMasks = true;
+            return found;
+        }
+        // Where too many flows are open at once to hold, each pass takes a share of the five-tuples.
+        for (int passes = 1, pass = 0; pass < passes; ) {
+            if (tryPass(pass, passes)) {
+                pass++;
+            } else {
+                passes *= 2;
+                pass *= 2;
+            }
+        }
+        return found;
+    }
+
+    private boolean tryPass(int pass, int passes) {
+        LongPredicate isInPass = key -> (((key >>> Integer.SIZE) * passes) >>> Integer.SIZE) == pass;
+        Sightings held = new Sightings();
+        int heldAfterSettling = 0;
+        for (int first = 0; first < stripes.size(); first += STRIPES_AT_ONCE) {
+            int next = Math.min(stripes.size(), first + STRIPES_AT_ONCE);
+            IntStream.range(first, next)
+                    .parallel()
+                    .mapToObj(stripe -> load(stripe, isInPass))
+                    .toList()
+                    .forEach(held::addAll);
+            if (next == stripes.size() || held.size() >= Math.min(2L * heldAfterSettling, MAX_HELD)) {
+                settle(
+                        held,
+                        next == stripes.size()
+                                ? Long.MAX_VALUE
+                                : stripes.get(next).span().first());
+                heldAfterSettling = held.size();
+            }
+            if (heldAfterSettling > MAX_HELD && passes < MAX_PASSES) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private Sightings load(int stripe, LongPredicate isInPass) {
+        DataFile file = stripes.get(stripe).stripe().file();
+        Sightings sightings = new Sightings();
+        sightings.reserve((int) (file.rows() / file.stripes()));
+        try (Batches batches = scan.open(vault, stripes.get(stripe).stripe())) {
+            while (batches.next()) {
+                checkCancelled.run();
+                sightings.add(batches, question.counting(), stripe, seed, isInPass);
+            }
+        }
+        return sightings;
+    }
+
+    /** Decides and drops the sightings that no later stripe, whose rows start from this time on, can affect. */
+    private void settle(Sightings held, long laterStartsMicros) {
+        BitSet undecided = new BitSet();
+        held.forEachContested(ofFiveTuple -> {
+            for (Rivals rivals : Rivals.among(ofFiveTuple)) {
+                if (rivals.span().last() >= laterStartsMicros) {
+                    rivals.sightings().forEach(sighting -> undecided.set(sighting.index()));
+                } else {
+                    record(held, rivals);
+                }
+            }
+        });
+        held.retain(undecided, laterStartsMicros);
+    }
+
+    private void record(Sightings held, Rivals rivals) {
+        boolean isSampled = rivals.sightings().stream().anyMatch(Sighting::isSampled);
+        boolean isCapturedTwice = rivals.sightings().stream()
+                        .filter(Sighting::isCaptured)
+                        .mapToLong(Sighting::observer)
+                        .distinct()
+                        .count()
+                > 1;
+        rivals.decide(question.counting(), (sighting, isDuplicate, basis) -> {
+            if (!sighting.span().widened(Sightings.MIN_MICROS).overlaps(question.wanted())) {
+                return;
+            }
+            Stripe stripe = stripes.get(held.stripeOf(sighting)).stripe();
+            found.reachByPath.merge(stripe.file().path(), basis, Bounds::with);
+            if (isSampled) {
+                found.sampledPaths.add(stripe.file().path());
+            }
+            if (isCapturedTwice) {
+                found.twiceCapturedPaths.add(stripe.file().path());
+            }
+            if (isDuplicate) {
+                found.positionsIn(stripe.id()).set(held.positionOf(sighting));
+            }
+        });
+    }
+}

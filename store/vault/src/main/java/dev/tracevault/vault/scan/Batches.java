@@ -1,0 +1,188 @@
+package dev.tracevault.vault.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.vault.FileReader;
+import dev.tracevault.vault.Row;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scan's rows from one stripe, a batch at a time. A batch is a vector for each of the scan's columns: long (BOOLEAN,
+ * INTEGER, BIGINT), double, bytes or timestamp. A column that the file lacks reads as NULL. Not thread-safe.
+ */
+public final class Batches implements AutoCloseable {
+    /** The size of DuckDB's chunks. */
+    public static final int MAX_ROWS = 2048;
+
+    private static final long MINUTE_MICROS = 60 * Progression.SECOND_MICROS;
+
+    /** What a stripe needs beyond copying. Most need nothing, and then no column is read that was not asked for. */
+    record Work(boolean testsRange, boolean cuts, boolean readsProfiles, boolean hasReverse, boolean mayHaveCaptures) {
+        static Work atMost(Scan scan) {
+            return of(scan, !scan.range().isAll(), true, true);
+        }
+
+        static Work of(Scan scan, boolean isAtEdge, boolean mayHaveReverse, boolean mayHaveCaptures) {
+            boolean cuts = scan.cuts() && (isAtEdge || scan.windowMicros() > 0);
+            // A captured flow lies within one clock minute.
+            boolean cutsCaptures =
+                    isAtEdge || scan.shape() == Shape.CONNECTION_PARTS || scan.windowMicros() % MINUTE_MICROS != 0;
+            return new Work(
+                    isAtEdge,
+                    cuts,
+                    cuts && cutsCaptures && mayHaveCaptures,
+                    scan.shape() == Shape.TRAFFIC && mayHaveReverse,
+                    mayHaveCaptures);
+        }
+    }
+
+    private final List<Column> columns;
+    private final FileReader reader;
+    private final BitSet duplicates;
+    private final StoredBatch stored;
+    private final Parts parts;
+    private final List<Output> outputs;
+    private final ColumnVector[] spares;
+    private final ColumnVector[] vectors;
+    private final IntPredicate passesForward;
+    private final @Nullable IntPredicate passesReversed;
+    private final @Nullable Cutter cutter;
+    private final boolean keepsEveryRow;
+    private boolean hasEnded;
+
+    /** The next half to look at in the stored batch: twice its row, plus 1 for a reverse half. */
+    private int nextHalf;
+
+    private long rowsRead;
+
+    Batches(Scan scan, Stripe stripe, FileReader reader) {
+        this.columns = scan.columns();
+        this.reader = reader;
+        this.duplicates = stripe.duplicates();
+        boolean asksAboutTime = !scan.range().isAll() || !scan.conditions().passesAll();
+        Bounds starts = asksAboutTime ? reader.starts() : stripe.file().starts();
+        Bounds span = asksAboutTime ? reader.span() : stripe.file().span();
+        this.hasEnded = !scan.mayMatch(starts, span);
+        Work work = Work.of(
+                scan,
+                !scan.range().encloses(scan.cuts() ? span : starts),
+                scan.shape() == Shape.TRAFFIC
+                        && TrafficOutputs.REVERSE_COUNTERS.stream().anyMatch(reader::mayHaveValues),
+                Cutter.marksOfExports(scan.shape()).stream().noneMatch(reader::isNeverNull));
+        Filter inRange = work.testsRange() ? scan.inRange() : Filter.ANY;
+        Filter filter = work.cuts() ? scan.filter() : inRange.and(scan.filter());
+        int capacity = (int) Math.min(MAX_ROWS, stripe.file().rows());
+        this.stored = new StoredBatch(
+                reader, scan.storedColumns(work), work.cuts() ? inRange : inRange.and(scan.conditions()), capacity);
+        this.passesForward = filter.on(stored::vector);
+        this.passesReversed =
+                work.hasReverse() ? filter.on(column -> stored.vector(TrafficOutputs.inReverse(column))) : null;
+        this.cutter = work.cuts() ? new Cutter(scan, stored) : null;
+        this.keepsEveryRow = filter.passesAll() && !work.cuts() && !work.hasReverse() && duplicates.isEmpty();
+        this.parts = new Parts(
+                work.cuts() ? MAX_ROWS : capacity, scan.shape().counters().size(), work.cuts());
+        Arrays.setAll(parts.rows, row -> row);
+        this.outputs =
+                columns.stream().map(column -> Output.of(scan.shape(), column)).toList();
+        this.spares = FileReader.newBatch(columns, parts.rows.length).cols;
+        this.vectors = spares.clone();
+    }
+
+    /** Moves to the next batch, which is never empty; false at the end of the stripe. */
+    public boolean next() {
+        parts.size = 0;
+        while (parts.size == 0) {
+            if (nextHalf >= 2 * stored.size() && (cutter == null || !cutter.hasMore())) {
+                if (hasEnded || !stored.next()) {
+                    hasEnded = true;
+                    return false;
+                }
+                rowsRead += stored.size();
+                nextHalf = 0;
+            }
+            chooseParts();
+        }
+        for (int index = 0; index < vectors.length; index++) {
+            vectors[index] = outputs.get(index).values(stored, parts, spares[index]);
+        }
+        return true;
+    }
+
+    public int size() {
+        return parts.size;
+    }
+
+    /** The values of the column at this place in the scan's list. */
+    public ColumnVector vector(int place) {
+        return vectors[place];
+    }
+
+    /** It is valid until the next batch. */
+    public Row row(int index) {
+        return new Row(columns, vectors, index);
+    }
+
+    /** Where a row of the batch came from: twice the stored row's number in its stripe, plus 1 for a reverse half. */
+    public int position(int index) {
+        return 2 * (stored.firstRow() + parts.rows[index]) + (parts.isReverse[index] ? 1 : 0);
+    }
+
+    /** How many stored rows it has gone through since the last call. */
+    public long takeRowsRead() {
+        long count = rowsRead;
+        rowsRead = 0;
+        return count;
+    }
+
+    /** Why its rows so far are not exact. */
+    public Set<Estimate> estimates() {
+        return cutter == null ? Set.of() : cutter.estimates();
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+    }
+
+    private void chooseParts() {
+        parts.areStoredRows = keepsEveryRow;
+        if (keepsEveryRow) {
+            parts.size = stored.size();
+            nextHalf = 2 * stored.size();
+            return;
+        }
+        while (parts.hasRoom()) {
+            if (cutter != null && cutter.hasMore()) {
+                cutter.addNext(parts);
+            } else if (nextHalf < 2 * stored.size()) {
+                choose(nextHalf / 2, nextHalf % 2 == 1);
+                nextHalf += passesReversed == null ? 2 : 1;
+            } else {
+                return;
+            }
+        }
+    }
+
+    private void choose(int row, boolean isReverse) {
+        boolean passes = isReverse
+                ? TrafficOutputs.hasReverseHalf(stored, row)
+                        && requireNonNull(passesReversed).test(row)
+                : passesForward.test(row);
+        if (!passes || duplicates.get(2 * stored.firstRow() + nextHalf)) {
+            return;
+        }
+        if (cutter == null) {
+            parts.add(row, isReverse);
+        } else {
+            cutter.begin(row, isReverse);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+package dev.tracevault.vault.scan;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.scope.Subnet;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+
+/**
+ * A condition on a table's rows. A test of a NULL is false, so its negation is true: excluding a port keeps the rows
+ * that have none.
+ */
+// The constants are made when the first filter is, before any scan has started threads.
+@SuppressWarnings("ClassInitializationDeadlock")
+public sealed interface Filter extends Serializable {
+    Filter ANY = new And(List.of());
+    Filter NONE = new Or(List.of());
+
+    static Filter all(Stream<Filter> parts) {
+        List<Filter> needed = parts.filter(part -> !part.passesAll()).toList();
+        return needed.size() == 1 ? needed.get(0) : new And(needed);
+    }
+
+    static Filter any(Stream<Filter> parts) {
+        List<Filter> possible = parts.filter(
+                        part -> !(part instanceof Or or && or.parts().isEmpty()))
+                .toList();
+        return possible.stream().anyMatch(Filter::passesAll)
+                ? ANY
+                : possible.size() == 1 ? possible.get(0) : new Or(possible);
+    }
+
+    default boolean passesAll() {
+        return this instanceof And and && and.parts().isEmpty();
+    }
+
+    default Filter and(Filter other) {
+        return all(Stream.of(this, other));
+    }
+
+    Stream<Column> columns();
+
+    /** False only if no row can pass whose columns lie within these bounds. */
+    default boolean mayMatch(Function<Column, Bounds> bounds) {
+        return true;
+    }
+
+    /** A test of the rows of some vectors, which may be refilled between calls. It serves one thread. */
+    IntPredicate on(Function<Column, ColumnVector> vectors);
+
+    record And(List<Filter> parts) implements Filter {
+        @Override
+        public Stream<Column> columns() {
+            return parts.stream().flatMap(Filter::columns);
+        }
+
+        @Override
+        public boolean mayMatch(Function<Column, Bounds> bounds) {
+            return parts.stream().allMatch(part -> part.mayMatch(bounds));
+        }
+
+        @Override
+        public IntPredicate on(Function<Column, ColumnVector> vectors) {
+            return anyGives(false, parts, vectors).negate();
+        }
+    }
+
+    record Or(List<Filter> parts) implements Filter {
+        @Override
+        public Stream<Column> columns() {
+            return parts.stream().flatMap(Filter::columns);
+        }
+
+        @Override
+        public boolean mayMatch(Function<Column, Bounds> bounds) {
+            return parts.stream().anyMatch(part -> part.mayMatch(bounds));
+        }
+
+        @Override
+        public IntPredicate on(Function<Column, ColumnVector> vectors) {
+            return anyGives(true, parts, vectors);
+        }
+    }
+
+    record Not(Filter negated) implements Filter {
+        @Override
+        public Stream<Column> columns() {
+            return negated.columns();
+        }
+
+        @Override
+        public IntPredicate on(Function<Column, ColumnVector> vectors) {
+            return negated.on(vectors).negate();
+        }
+    }
+
+    /** A number or a time is within bounds. */
+    record Range(Column column, Bounds allowed) implements Filter {
+        @Override
+        public Stream<Column> columns() {
+            return Stream.of(column);
+        }
+
+        @Override
+        public boolean mayMatch(Function<Column, Bounds> bounds) {
+            return allowed.overlaps(bounds.apply(column));
+        }
+
+        @Override
+        public IntPredicate on(Function<Column, ColumnVector> vectors) {
+            ColumnVector values = vectors.apply(column);
+            return row -> !Vectors.isNull(values, row) && allowed.contains(Vectors.longAt(values, row, 0));
+        }
+    }
+
+    /** A test of a column's text. */
+    sealed interface OfText extends Filter {
+        Column column();
+
+        boolean accepts(String text);
+
+        @Override
+        default Stream<Column> columns() {
+            return Stream.of(column());
+        }
+
+        @Override
+        default IntPredicate on(Function<Column, ColumnVector> vectors) {
+            ColumnVector values = vectors.apply(column());
+            return row -> {
+                String text = Vectors.textAt(values, row);
+                return text != null && accepts(text);
+            };
+        }
+    }
+
+    record In(Column column, Set<String> values) implements OfText {
+        @Override
+        public boolean accepts(String text) {
+            return values.contains(text);
+        }
+    }
+
+    record InSubnet(Column column, List<Subnet> subnets) implements OfText {
+        @Override
+        public boolean accepts(String text) {
+            IpAddress address = IpAddress.parse(text).orElse(null);
+            for (int index = 0; address != null && index < subnets.size(); index++) {
+                if (subnets.get(index).contains(address)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
+
+    /** A name is one of these domains, or under one. As in a Host header, it may end with a dot and a port. */
+    record InDomain(Column column, Set<String> domains) implements OfText {
+        private static final Pattern ENDING = Pattern.compile("\\.?(:\\d*)?\\z");
+
+        @Override
+        public boolean accepts(String text) {
+            String name = ENDING.matcher(text).replaceFirst("").toLowerCase(Locale.ROOT);
+            int start = 0;
+            do {
+                if (domains.contains(name.substring(start))) {
+                    return true;
+                }
+                start = name.indexOf('.', start) + 1;
+            } while (start > 0);
+            return false;
+        }
+    }
+
+    private static IntPredicate anyGives(boolean outcome, List<Filter> parts, Function<Column, ColumnVector> vectors) {
+        IntPredicate[] tests = parts.stream().map(part -> part.on(vectors)).toArray(IntPredicate[]::new);
+        return row -> {
+            for (IntPredicate test : tests) {
+                if (test.test(row) == outcome) {
+                    return true;
+                }
+            }
+            return false;
+        };
+    }
+}

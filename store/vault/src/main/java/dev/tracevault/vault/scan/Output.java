@@ -1,0 +1,151 @@
+package dev.tracevault.vault.scan;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Traffic;
+import java.util.List;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
+import org.jspecify.annotations.Nullable;
+
+/** How one column of a scan is made from the stored columns. */
+interface Output {
+    /** Stands for NULL among computed numbers. */
+    long NULL = Long.MIN_VALUE;
+
+    List<Column> inputs(Batches.Work work);
+
+    /** The values of the parts: either a vector of the stored batch itself, or {@code spare}, filled. */
+    ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare);
+
+    static Output of(Shape shape, Column column) {
+        if (column.equals(Scan.DAY)) {
+            return new Day();
+        }
+        if (shape == Shape.STORED) {
+            return new Copied(column, column);
+        }
+        if (column.equals(Traffic.WHOLE_TS)) {
+            return new Copied(Table.TS, Table.TS);
+        }
+        return shape == Shape.TRAFFIC ? TrafficOutputs.of(column) : ofParts(shape, column, column);
+    }
+
+    /** For a stored column, and the one that takes its place in a reverse half. */
+    static Output ofParts(Shape shape, Column forward, @Nullable Column reverse) {
+        Copied whole = new Copied(forward, reverse);
+        if (forward.equals(Table.TS) || forward.equals(shape.end())) {
+            boolean isStart = forward.equals(Table.TS);
+            return new Cut(whole, (stored, parts, part) -> isStart ? parts.starts[part] : parts.ends[part]);
+        }
+        if (reverse == null || !shape.counters().contains(forward)) {
+            return whole;
+        }
+        int forwardPlace = shape.counters().indexOf(forward);
+        int reversePlace = shape.counters().indexOf(reverse);
+        return new Cut(
+                whole,
+                (stored, parts, part) -> stored.has(parts.isReverse[part] ? reverse : forward, parts.rows[part])
+                        ? parts.counts[parts.isReverse[part] ? reversePlace : forwardPlace][part]
+                        : NULL);
+    }
+
+    /** A number or a time of one part. */
+    interface Formula {
+        long of(StoredBatch stored, Parts parts, int part);
+
+        default ColumnVector fill(StoredBatch stored, Parts parts, ColumnVector vector) {
+            vector.isRepeating = false;
+            vector.noNulls = true;
+            for (int part = 0; part < parts.size; part++) {
+                long value = of(stored, parts, part);
+                vector.isNull[part] = value == NULL;
+                if (value == NULL) {
+                    vector.noNulls = false;
+                } else if (vector instanceof LongColumnVector longs) {
+                    longs.vector[part] = value;
+                } else {
+                    Timestamps.set((TimestampColumnVector) vector, part, value);
+                }
+            }
+            return vector;
+        }
+    }
+
+    /** A stored value. A reverse half takes it from another column, or has none. */
+    record Copied(Column forward, @Nullable Column reverse) implements Output {
+        @Override
+        public List<Column> inputs(Batches.Work work) {
+            return work.hasReverse() && reverse != null ? List.of(forward, reverse) : List.of(forward);
+        }
+
+        @Override
+        public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
+            ColumnVector forwardValues = stored.vector(forward);
+            if (parts.areStoredRows) {
+                return forwardValues;
+            }
+            ColumnVector reverseValues = reverse == null ? null : stored.vectorIfRead(reverse);
+            spare.reset();
+            for (int part = 0; part < parts.size; part++) {
+                ColumnVector source = parts.isReverse[part] ? reverseValues : forwardValues;
+                if (source == null || Vectors.isNull(source, parts.rows[part])) {
+                    spare.noNulls = false;
+                    spare.isNull[part] = true;
+                } else if (source instanceof BytesColumnVector texts) {
+                    int at = Vectors.place(texts, parts.rows[part]);
+                    ((BytesColumnVector) spare).setRef(part, texts.vector[at], texts.start[at], texts.length[at]);
+                } else {
+                    spare.setElement(part, parts.rows[part], source);
+                }
+            }
+            return spare;
+        }
+    }
+
+    /** A time or a counter, which changes where its row is cut. */
+    record Cut(Copied whole, Formula ofPart) implements Output {
+        @Override
+        public List<Column> inputs(Batches.Work work) {
+            return whole.inputs(work);
+        }
+
+        @Override
+        public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
+            return parts.areCut ? ofPart.fill(stored, parts, spare) : whole.values(stored, parts, spare);
+        }
+    }
+
+    record Computed(List<Column> stored, Formula formula) implements Output {
+        @Override
+        public List<Column> inputs(Batches.Work work) {
+            return stored;
+        }
+
+        @Override
+        public ColumnVector values(StoredBatch batch, Parts parts, ColumnVector spare) {
+            return formula.fill(batch, parts, spare);
+        }
+    }
+
+    /** It costs no reading, as a file's rows all start on one day. */
+    record Day() implements Output {
+        @Override
+        public List<Column> inputs(Batches.Work work) {
+            return List.of();
+        }
+
+        @Override
+        public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
+            LongColumnVector days = (LongColumnVector) spare;
+            days.fill(stored.epochDay());
+            days.isRepeating = !parts.areCut;
+            for (int part = 0; parts.areCut && part < parts.size; part++) {
+                days.vector[part] = parts.starts[part] / TimeCondition.DAY_MICROS;
+            }
+            return days;
+        }
+    }
+}

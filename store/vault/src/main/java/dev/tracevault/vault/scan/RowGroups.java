@@ -1,0 +1,68 @@
+package dev.tracevault.vault.scan;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.scope.Bounds;
+import java.sql.Timestamp;
+import java.util.Collection;
+import org.apache.hadoop.hive.ql.io.sarg.PredicateLeaf;
+import org.apache.hadoop.hive.ql.io.sarg.SearchArgument;
+import org.apache.hadoop.hive.ql.io.sarg.SearchArgumentFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Has ORC pass over the row groups whose times rule a filter out. */
+final class RowGroups {
+    /** ORC's statistics of times are coarser than the times. */
+    private static final long MARGIN_MILLIS = 1000;
+
+    private static final Bounds STORED_TIMES = new Bounds(0, RowWriter.MAX_MICROS);
+
+    private RowGroups() {}
+
+    /** Null if the filter says nothing about the times among these columns. */
+    static @Nullable SearchArgument searchFor(Filter filter, Collection<Column> read) {
+        Filter ofTimes = timesOnly(filter, read);
+        if (ofTimes.passesAll()) {
+            return null;
+        }
+        SearchArgument.Builder search = SearchArgumentFactory.newBuilder().startAnd();
+        add(ofTimes, search);
+        return search.end().build();
+    }
+
+    private static Filter timesOnly(Filter filter, Collection<Column> read) {
+        if (filter instanceof Filter.And and) {
+            return Filter.all(and.parts().stream().map(part -> timesOnly(part, read)));
+        }
+        if (filter instanceof Filter.Or or && !or.parts().isEmpty()) {
+            return Filter.any(or.parts().stream().map(part -> timesOnly(part, read)));
+        }
+        return filter instanceof Filter.Range range
+                        && range.column().type() == ColumnType.TIMESTAMP
+                        && !range.column().isEncrypted()
+                        && range.allowed().overlaps(STORED_TIMES)
+                        && read.contains(range.column())
+                ? filter
+                : Filter.ANY;
+    }
+
+    private static void add(Filter filter, SearchArgument.Builder search) {
+        if (filter instanceof Filter.And and) {
+            search.startAnd();
+            and.parts().forEach(part -> add(part, search));
+            search.end();
+        } else if (filter instanceof Filter.Or or) {
+            search.startOr();
+            or.parts().forEach(part -> add(part, search));
+            search.end();
+        } else if (filter instanceof Filter.Range range) {
+            Bounds times = range.allowed().within(STORED_TIMES);
+            search.between(
+                    range.column().name(),
+                    PredicateLeaf.Type.TIMESTAMP,
+                    new Timestamp(times.first() / 1000 - MARGIN_MILLIS),
+                    new Timestamp(times.last() / 1000 + MARGIN_MILLIS));
+        }
+    }
+}

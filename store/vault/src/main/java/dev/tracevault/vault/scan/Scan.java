@@ -1,0 +1,113 @@
+package dev.tracevault.vault.scan;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.Protection;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.FileReader;
+import dev.tracevault.vault.Row;
+import java.io.Serializable;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * The one way to read rows: what to read from each stripe of a table. It can be sent to other machines.
+ *
+ * @param columns what its batches hold, in this order
+ * @param windowMicros if not 0, and the shape cuts rows, they are also cut where windows of this length meet
+ * @param filter what a row must pass, in terms of the stored columns. A reverse half is tested with its ends swapped
+ * @param conditions what the reader will test itself. It only spares reading rows that cannot pass
+ */
+public record Scan(Shape shape, List<Column> columns, Bounds range, long windowMicros, Filter filter, Filter conditions)
+        implements Serializable {
+    /** The date of {@code ts}, in days since 1970. Any scan can give it. */
+    public static final Column DAY = new Column(-1, "day", ColumnType.INTEGER, Protection.NONE, "The date of ts");
+
+    /** Every stored row. */
+    public static Scan of(List<Column> columns) {
+        return new Scan(Shape.STORED, columns, Bounds.ALL, 0, Filter.ANY, Filter.ANY);
+    }
+
+    /** The files that may have its rows, earliest first. */
+    public List<DataFile> select(List<DataFile> files) {
+        return files.stream()
+                .filter(file -> mayMatch(file.starts(), file.span()))
+                .sorted(Comparator.comparingLong(DataFile::minTsMicros))
+                .toList();
+    }
+
+    /** Every stored column that it may read. */
+    public List<Column> storedColumns() {
+        return storedColumns(Batches.Work.atMost(this));
+    }
+
+    public Batches open(Stripes stripes, Stripe stripe) {
+        FileReader reader = stripes.open(stripe.file(), stripe.number());
+        try {
+            return new Batches(this, stripe, reader);
+        } catch (RuntimeException e) {
+            reader.close();
+            throw e;
+        }
+    }
+
+    /** Reads on the calling thread. A row is valid only during its call. */
+    public void forEachRow(Stripes source, List<Stripe> stripes, Consumer<Row> action) {
+        for (Stripe stripe : stripes) {
+            try (Batches batches = open(source, stripe)) {
+                while (batches.next()) {
+                    for (int index = 0; index < batches.size(); index++) {
+                        action.accept(batches.row(index));
+                    }
+                }
+            }
+        }
+    }
+
+    /** For stored rows whose {@code ts} lies in {@code starts}, and which end within {@code span}. */
+    boolean mayMatch(Bounds starts, Bounds span) {
+        // The ts of a row that is cut may be any time that the stored row covers.
+        Bounds times = (cuts() ? span : starts).within(range);
+        return !times.isEmpty() && conditions.mayMatch(column -> column.equals(Table.TS) ? times : Bounds.ALL);
+    }
+
+    boolean cuts() {
+        return shape != Shape.STORED && (windowMicros > 0 || !range.isAll());
+    }
+
+    /** The stored rows that the range may take. */
+    Filter inRange() {
+        if (!cuts()) {
+            return range.isAll() ? Filter.ANY : new Filter.Range(Table.TS, range);
+        }
+        Filter runsInto = new Filter.Range(Table.TS, new Bounds(Long.MIN_VALUE, range.last()))
+                .and(new Filter.Range(shape.end(), new Bounds(range.first(), Long.MAX_VALUE)));
+        return Filter.any(Stream.of(new Filter.Range(Table.TS, range), runsInto));
+    }
+
+    List<Column> storedColumns(Batches.Work work) {
+        Set<Column> stored = new LinkedHashSet<>();
+        columns.forEach(column -> stored.addAll(Output.of(shape, column).inputs(work)));
+        filter.columns().forEach(column -> stored.addAll(TrafficOutputs.endsOf(column, work.hasReverse())));
+        if (work.hasReverse()) {
+            stored.addAll(TrafficOutputs.REVERSE_COUNTERS);
+        }
+        if (work.testsRange() || work.cuts()) {
+            stored.add(Table.TS);
+        }
+        if (work.cuts()) {
+            stored.add(shape.end());
+        }
+        if (work.readsProfiles()) {
+            stored.add(shape.profile());
+            stored.addAll(Cutter.marksOfExports(shape));
+        }
+        return List.copyOf(stored);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.tracevault.vault.scan;
+
+import dev.tracevault.vault.DataFile;
+import java.io.Serializable;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The unit of parallel reading.
+ *
+ * @param duplicates the {@linkplain Batches#position positions} that {@code traffic} leaves out
+ */
+public record Stripe(DataFile file, int number, BitSet duplicates) implements Serializable {
+    public static List<Stripe> allOf(List<DataFile> files) {
+        return files.stream()
+                .flatMap(file ->
+                        IntStream.range(0, file.stripes()).mapToObj(number -> new Stripe(file, number, new BitSet(0))))
+                .toList();
+    }
+
+    /** Names it within the vault. */
+    public String id() {
+        return idOf(file, number);
+    }
+
+    public static String idOf(DataFile file, int number) {
+        return file.path() + "#" + number;
+    }
+}

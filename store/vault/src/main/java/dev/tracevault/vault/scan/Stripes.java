@@ -1,0 +1,15 @@
+package dev.tracevault.vault.scan;
+
+import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.FileReader;
+import dev.tracevault.vault.StaleSnapshotException;
+
+/** Opens a vault's stripes: in the process that opened the vault, or in a task that was lent its keys. */
+public interface Stripes {
+    /**
+     * Stripes are numbered from 0.
+     *
+     * @throws StaleSnapshotException if a later commit has removed the file
+     */
+    FileReader open(DataFile file, int stripe);
+}

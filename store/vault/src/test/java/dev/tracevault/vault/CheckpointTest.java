@@ -1,0 +1,55 @@
+package dev.tracevault.vault;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.tables.Auth;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CheckpointTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void readersStartFromACheckpointAndVerifyStillReadsEverything() throws IOException {
+        Vault writer = open();
+        String firstHead = "";
+        for (int commit = 1; commit <= 105; commit++) {
+            try (Transaction transaction = writer.begin(null)) {
+                transaction.mark("work", commit);
+                if (commit % 50 == 0) {
+                    RowWriter row = transaction.newSink().writer(Auth.TABLE);
+                    row.begin(commit, 1);
+                    row.end();
+                }
+                transaction.commit();
+            }
+            firstHead = commit == 1 ? writer.snapshot().headDigest() : firstHead;
+        }
+        assertThat(open().verify((done, total) -> {}).heads()).hasSize(105).contains(firstHead);
+
+        Path early = folder.resolve("vault/log/0000000007.json");
+        Files.delete(early);
+        Snapshot read = open().snapshot();
+        assertThat(read.files(Auth.TABLE))
+                .isEqualTo(writer.snapshot().files(Auth.TABLE))
+                .hasSize(2);
+        assertThat(read.addedAfter(50).files(Auth.TABLE)).hasSize(1);
+        assertThat(read.mark("work")).hasValue(105);
+        assertThatThrownBy(() -> open().verify((done, total) -> {})).hasMessageContaining(early.toString());
+
+        Path checkpoint = folder.resolve("vault/log/0000000100.checkpoint");
+        Files.writeString(checkpoint, Files.readString(checkpoint).replace("\"rows\" : 1", "\"rows\" : 2"));
+        assertThatThrownBy(() -> open().snapshot()).hasMessageContaining(checkpoint.toString());
+    }
+
+    private Vault open() {
+        return Vault.openOrCreate(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
+    }
+}
