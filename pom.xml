@@ -20,7 +20,9 @@
 
   <modules>
     <module>core/model</module>
+    <module>core/io</module>
     <module>dev/testing</module>
+    <module>formats/text</module>
     <module>formats/capture</module>
     <module>formats/netflow</module>
     <module>formats/logs</module>

@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tracevault</groupId>
-      <artifactId>tracevault-model</artifactId>
+      <artifactId>tracevault-text</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

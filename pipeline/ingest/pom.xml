@@ -16,6 +16,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.tracevault</groupId>
+      <artifactId>tracevault-text</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tracevault</groupId>
       <artifactId>tracevault-capture</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -20,7 +20,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tracevault</groupId>
-      <artifactId>tracevault-model</artifactId>
+      <artifactId>tracevault-io</artifactId>
       <version>${project.version}</version>
     </dependency>
     <!-- Argon2id, which the JDK lacks. -->
@@ -28,11 +28,6 @@
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcprov-jdk18on</artifactId>
       <version>${bouncycastle.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.jr</groupId>
-      <artifactId>jackson-jr-objects</artifactId>
-      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.orc</groupId>

@@ -13,6 +13,8 @@ class LayeringTest {
     /** A module may use only those before it. */
     private static final List<String> MODULES = List.of(
             "model",
+            "io",
+            "text",
             "capture",
             "netflow",
             "logs",

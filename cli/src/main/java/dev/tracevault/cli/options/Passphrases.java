@@ -6,7 +6,7 @@ import dev.tracevault.cli.command.UsageException;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.ProgressMeter;
 import dev.tracevault.cli.output.TerminalText;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import java.io.BufferedReader;
 import java.io.File;

@@ -10,7 +10,7 @@ import dev.tracevault.cli.output.ProgressMeter;
 import dev.tracevault.cli.output.Units;
 import dev.tracevault.filesystem.Places;
 import dev.tracevault.filesystem.tasks.Tasks;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.files.Conversion;

@@ -7,13 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
 import dev.tracevault.filesystem.RandomInput;
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.Argon2id;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.MasterKeys;
 import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.keys.internal.WrappedKey;
-import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.DamagedFileException;
 import dev.tracevault.seal.internal.Destination;

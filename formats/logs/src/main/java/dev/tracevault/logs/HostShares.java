@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.model.Content;
+import dev.tracevault.text.LineBlocks;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -41,7 +42,7 @@ public final class HostShares {
 
     /** Lines without a time go with those of {@code firstHost}, so that a title is still followed by the first entry. */
     public HostShares(Content lines, int shares, String firstHost) {
-        this.blocks = new LineBlocks(lines, LogReader.DEFAULT_BLOCK_BYTES);
+        this.blocks = new LineBlocks(lines, LogReader.DEFAULT_BLOCK_BYTES, LineParser.MAX_CHARACTERS);
         this.shares = shares;
         this.untimedShare = Math.floorMod(firstHost.hashCode(), shares);
     }

@@ -11,6 +11,7 @@ import dev.tracevault.logs.time.YearSurvey;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Source;
+import dev.tracevault.text.LineBlocks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -88,7 +89,7 @@ public final class LogReader {
     public static YearSurvey survey(Content content) {
         YearSurvey survey = new YearSurvey();
         Consumer<Entry> add = entry -> survey.add(entry.host(), entry.stamp());
-        LineBlocks blocks = new LineBlocks(content, DEFAULT_BLOCK_BYTES);
+        LineBlocks blocks = new LineBlocks(content, DEFAULT_BLOCK_BYTES, LineParser.MAX_CHARACTERS);
         blocks.readUpTo(
                 Long.MAX_VALUE, block -> new LineParser().hourlyEntries(block).forEach(add));
         new LineParser().hourlyEntries(blocks.unfinished() + "\n").forEach(add);
@@ -102,7 +103,7 @@ public final class LogReader {
 
     /** Reads the lines after the source's start offset. Some of their rows may be held back until {@link #finish}. */
     public void read(Source source, Content content, LogClock clock) {
-        LineBlocks blocks = new LineBlocks(content, blockBytes);
+        LineBlocks blocks = new LineBlocks(content, blockBytes, LineParser.MAX_CHARACTERS);
         NewLines lines =
                 new NewLines(decoder, source, clock, source.startOffset() > 0 ? replay(blocks, source, clock) : null);
         decode(blocks, Long.MAX_VALUE, lines);

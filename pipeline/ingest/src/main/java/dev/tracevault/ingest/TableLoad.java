@@ -10,7 +10,7 @@ import dev.tracevault.ingest.input.OpenContent;
 import dev.tracevault.ingest.input.OversizeException;
 import dev.tracevault.ingest.table.TableFile;
 import dev.tracevault.ingest.table.TableOptions;
-import dev.tracevault.ingest.text.BadTextException;
+import dev.tracevault.text.BadTextException;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.tracevault.vault;
 
-import dev.tracevault.keys.internal.io.JsonObject;
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.ReferenceTables;

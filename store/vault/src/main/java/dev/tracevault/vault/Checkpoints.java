@@ -1,7 +1,7 @@
 package dev.tracevault.vault;
 
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.Signer;
-import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.overlap.OverlapState;

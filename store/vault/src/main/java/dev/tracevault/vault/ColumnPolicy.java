@@ -1,7 +1,7 @@
 package dev.tracevault.vault;
 
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.KeyNames;
-import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Table;

@@ -1,8 +1,8 @@
 package dev.tracevault.vault;
 
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.SigningKey;
-import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.model.Digests;
 import dev.tracevault.model.TracevaultException;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.Table;
 import dev.tracevault.vault.scan.Timestamps;
 import java.io.BufferedOutputStream;

@@ -3,7 +3,7 @@ package dev.tracevault.vault;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.filesystem.RandomInput;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;

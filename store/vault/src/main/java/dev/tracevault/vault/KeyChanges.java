@@ -1,12 +1,12 @@
 package dev.tracevault.vault;
 
+import dev.tracevault.io.DurableFiles;
 import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.SigningKey;
 import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.keys.internal.WrappedKey;
-import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.model.Digests;
 import dev.tracevault.model.TracevaultException;
 import java.util.List;

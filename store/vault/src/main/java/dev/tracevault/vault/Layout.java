@@ -3,7 +3,7 @@ package dev.tracevault.vault;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.filesystem.Places;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;

@@ -1,6 +1,6 @@
 package dev.tracevault.vault;
 
-import dev.tracevault.keys.internal.io.JsonObject;
+import dev.tracevault.io.JsonObject;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.LinkedHashMap;

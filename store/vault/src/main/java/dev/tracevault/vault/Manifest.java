@@ -2,6 +2,7 @@ package dev.tracevault.vault;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.MasterKeys;
@@ -9,7 +10,6 @@ import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.Signer;
 import dev.tracevault.keys.internal.SigningKey;
 import dev.tracevault.keys.internal.WrappedKey;
-import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.model.Digests;
 import dev.tracevault.model.TracevaultException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.tracevault.vault;
 
-import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.Digests;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;

@@ -1,7 +1,7 @@
 package dev.tracevault.vault;
 
 import dev.tracevault.filesystem.RemoteFiles;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

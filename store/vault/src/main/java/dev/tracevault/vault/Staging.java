@@ -1,9 +1,9 @@
 package dev.tracevault.vault;
 
 import dev.tracevault.filesystem.UnconfirmedWriteException;
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.keys.internal.SigningKey;
-import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.nio.file.Files;

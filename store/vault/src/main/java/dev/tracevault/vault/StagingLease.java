@@ -2,8 +2,8 @@ package dev.tracevault.vault;
 
 import dev.tracevault.filesystem.HadoopSettings;
 import dev.tracevault.filesystem.RemoteFiles;
-import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.nio.file.Files;

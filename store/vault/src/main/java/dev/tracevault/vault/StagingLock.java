@@ -3,8 +3,8 @@ package dev.tracevault.vault;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.FileErrors;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

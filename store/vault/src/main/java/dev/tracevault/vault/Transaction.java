@@ -1,9 +1,9 @@
 package dev.tracevault.vault;
 
+import dev.tracevault.io.DurableFiles;
 import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.keys.internal.SigningKey;
 import dev.tracevault.keys.internal.VaultKeys;
-import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;

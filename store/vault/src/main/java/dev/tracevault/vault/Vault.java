@@ -1,5 +1,6 @@
 package dev.tracevault.vault;
 
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.LentKeys;
@@ -7,7 +8,6 @@ import dev.tracevault.keys.internal.Pins;
 import dev.tracevault.keys.internal.Signer;
 import dev.tracevault.keys.internal.SigningKey;
 import dev.tracevault.keys.internal.VaultKeys;
-import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;

@@ -1,10 +1,10 @@
 package dev.tracevault.vault;
 
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.keys.internal.KeyUser;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.Pins;
-import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.nio.file.Files;

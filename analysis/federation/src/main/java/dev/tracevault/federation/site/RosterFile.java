@@ -1,8 +1,8 @@
 package dev.tracevault.federation.site;
 
 import dev.tracevault.federation.roster.Member;
-import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.JsonObject;
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.model.TracevaultException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

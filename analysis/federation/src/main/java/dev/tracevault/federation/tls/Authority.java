@@ -2,9 +2,9 @@ package dev.tracevault.federation.tls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.keys.internal.SecretKey;
-import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.math.BigInteger;

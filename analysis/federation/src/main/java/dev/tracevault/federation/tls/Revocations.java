@@ -2,7 +2,7 @@ package dev.tracevault.federation.tls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.io.DurableFiles;
 import dev.tracevault.model.TracevaultException;
 import java.math.BigInteger;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.tracevault.query.internal;
 import com.maxmind.db.CHMCache;
 import com.maxmind.db.InvalidDatabaseException;
 import com.maxmind.db.Reader;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.TracevaultException;
 import java.io.ByteArrayInputStream;

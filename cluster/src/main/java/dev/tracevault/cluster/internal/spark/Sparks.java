@@ -3,7 +3,7 @@ package dev.tracevault.cluster.internal.spark;
 import dev.tracevault.cluster.internal.Installation;
 import dev.tracevault.cluster.internal.StagedLibraries;
 import dev.tracevault.filesystem.HadoopSettings;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import java.io.BufferedReader;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.cli.cluster.ClusterOptions.Role;
 import dev.tracevault.cluster.internal.Installation;
-import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.io.DurableFiles;
 import dev.tracevault.model.TracevaultException;
 import java.io.File;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import dev.tracevault.cli.cluster.TrialCluster;
 import dev.tracevault.cli.output.Units;
 import dev.tracevault.cluster.internal.trial.Plan.Port;
 import dev.tracevault.filesystem.HadoopSettings;
-import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.io.DurableFiles;
 import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -2,7 +2,7 @@ package dev.tracevault.cluster.internal.trial;
 
 import dev.tracevault.cli.cluster.ClusterOptions;
 import dev.tracevault.cli.cluster.ClusterOptions.Role;
-import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.io.DurableFiles;
 import dev.tracevault.model.TracevaultException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -1,10 +1,10 @@
 package dev.tracevault.ingest.nfdump;
 
-import dev.tracevault.ingest.text.DateOrder;
-import dev.tracevault.ingest.text.TextRecord;
-import dev.tracevault.ingest.text.TextRecords;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.netflow.NfdumpField;
+import dev.tracevault.text.DateOrder;
+import dev.tracevault.text.TextRecord;
+import dev.tracevault.text.TextRecords;
 import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.tracevault.ingest.nfdump;
 
-import dev.tracevault.ingest.text.CsvRecords;
-import dev.tracevault.ingest.text.JsonRecords;
-import dev.tracevault.ingest.text.Separators;
-import dev.tracevault.ingest.text.TextRecord;
-import dev.tracevault.ingest.text.TextRecords;
 import dev.tracevault.netflow.NfdumpField;
+import dev.tracevault.text.CsvRecords;
+import dev.tracevault.text.JsonRecords;
+import dev.tracevault.text.Separators;
+import dev.tracevault.text.TextRecord;
+import dev.tracevault.text.TextRecords;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;

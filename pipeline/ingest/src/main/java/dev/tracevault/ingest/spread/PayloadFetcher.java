@@ -6,7 +6,7 @@ import dev.tracevault.capture.MergeOrder;
 import dev.tracevault.capture.packet.Summaries;
 import dev.tracevault.filesystem.Places;
 import dev.tracevault.filesystem.RandomInput;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.LinkedHashMap;

@@ -6,7 +6,7 @@ import dev.tracevault.ingest.input.FileInput;
 import dev.tracevault.ingest.input.FileMarks;
 import dev.tracevault.ingest.input.OpenContent;
 import dev.tracevault.ingest.input.PinnedFile;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.seal.internal.LentFileKeys;
 import dev.tracevault.seal.internal.PartCache;
 import dev.tracevault.seal.internal.SealedFile;

@@ -14,7 +14,7 @@ import dev.tracevault.ingest.input.Input;
 import dev.tracevault.ingest.input.OpenContent;
 import dev.tracevault.ingest.input.OversizeException;
 import dev.tracevault.ingest.input.PinnedFile;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.TracevaultException;

@@ -1,6 +1,6 @@
 package dev.tracevault.ingest.table;
 
-import dev.tracevault.ingest.text.DateOrder;
+import dev.tracevault.text.DateOrder;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 

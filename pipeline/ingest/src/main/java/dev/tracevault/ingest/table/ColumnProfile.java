@@ -2,8 +2,8 @@ package dev.tracevault.ingest.table;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.ingest.text.BadTextException;
 import dev.tracevault.model.ColumnType;
+import dev.tracevault.text.BadTextException;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.EnumMap;

@@ -1,11 +1,11 @@
 package dev.tracevault.ingest.table;
 
-import dev.tracevault.ingest.text.BadTextException;
-import dev.tracevault.ingest.text.CsvRecords;
-import dev.tracevault.ingest.text.Separators;
-import dev.tracevault.ingest.text.TextRecord;
-import dev.tracevault.ingest.text.TextRecords;
 import dev.tracevault.model.Source;
+import dev.tracevault.text.BadTextException;
+import dev.tracevault.text.CsvRecords;
+import dev.tracevault.text.Separators;
+import dev.tracevault.text.TextRecord;
+import dev.tracevault.text.TextRecords;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayList;

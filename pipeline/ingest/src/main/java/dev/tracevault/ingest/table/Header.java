@@ -1,8 +1,8 @@
 package dev.tracevault.ingest.table;
 
-import dev.tracevault.ingest.text.BadTextException;
-import dev.tracevault.ingest.text.DateOrder;
-import dev.tracevault.ingest.text.TextRecord;
+import dev.tracevault.text.BadTextException;
+import dev.tracevault.text.DateOrder;
+import dev.tracevault.text.TextRecord;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.tracevault.ingest.table;
 
-import dev.tracevault.ingest.text.JsonRecords;
-import dev.tracevault.ingest.text.TextRecord;
-import dev.tracevault.ingest.text.TextRecords;
 import dev.tracevault.model.Source;
+import dev.tracevault.text.JsonRecords;
+import dev.tracevault.text.TextRecord;
+import dev.tracevault.text.TextRecords;
 import java.io.IOException;
 import java.io.StringReader;
 import java.util.List;

@@ -2,9 +2,6 @@ package dev.tracevault.ingest.table;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.ingest.text.BadTextException;
-import dev.tracevault.ingest.text.TextRecord;
-import dev.tracevault.ingest.text.TextRecords;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Micros;
@@ -12,6 +9,9 @@ import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.ReferenceTables;
+import dev.tracevault.text.BadTextException;
+import dev.tracevault.text.TextRecord;
+import dev.tracevault.text.TextRecords;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneId;

@@ -1,8 +1,8 @@
 package dev.tracevault.ingest.table;
 
-import dev.tracevault.ingest.text.BadTextException;
-import dev.tracevault.ingest.text.TextRecords;
 import dev.tracevault.model.Source;
+import dev.tracevault.text.BadTextException;
+import dev.tracevault.text.TextRecords;
 import java.io.IOException;
 import java.util.List;
 

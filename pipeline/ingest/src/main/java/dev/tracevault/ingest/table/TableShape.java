@@ -1,10 +1,10 @@
 package dev.tracevault.ingest.table;
 
-import dev.tracevault.ingest.text.BadTextException;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.tables.ReferenceTables;
+import dev.tracevault.text.BadTextException;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;

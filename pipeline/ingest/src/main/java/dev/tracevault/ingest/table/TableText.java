@@ -2,8 +2,8 @@ package dev.tracevault.ingest.table;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.tracevault.ingest.text.BadTextException;
-import dev.tracevault.ingest.text.ByteOrderMarks;
+import dev.tracevault.text.BadTextException;
+import dev.tracevault.text.ByteOrderMarks;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;

@@ -7,11 +7,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tracevault.ingest.text.BadTextException;
-import dev.tracevault.ingest.text.DateOrder;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.tables.ReferenceTables;
 import dev.tracevault.testing.CollectedRows;
+import dev.tracevault.text.BadTextException;
+import dev.tracevault.text.DateOrder;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneOffset;

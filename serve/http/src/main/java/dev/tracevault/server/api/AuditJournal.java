@@ -1,6 +1,6 @@
 package dev.tracevault.server.api;
 
-import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.io.DurableFiles;
 import dev.tracevault.query.internal.AuditTrail;
 import dev.tracevault.seal.DamagedFileException;
 import dev.tracevault.seal.internal.KeyRing;

@@ -1,7 +1,7 @@
 package dev.tracevault.server.api;
 
 import dev.tracevault.filesystem.Places;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.query.internal.AuditTrail;
 import dev.tracevault.server.http.Refusal;

@@ -1,11 +1,11 @@
 package dev.tracevault.server.collect;
 
+import dev.tracevault.io.Json;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.model.tables.Findings;
 import dev.tracevault.query.internal.detect.Finding;
 import dev.tracevault.query.internal.detect.FindingStore;
-import dev.tracevault.server.Json;
 import dev.tracevault.vault.Snapshot;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;

@@ -1,8 +1,8 @@
 package dev.tracevault.server.http;
 
+import dev.tracevault.io.Json;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.server.Json;
 import dev.tracevault.server.TlsFiles;
 import dev.tracevault.server.receive.Intake;
 import io.javalin.Javalin;

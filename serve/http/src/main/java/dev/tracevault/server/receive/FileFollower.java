@@ -3,7 +3,7 @@ package dev.tracevault.server.receive;
 import static dev.tracevault.server.receive.LogPositions.NONE;
 
 import dev.tracevault.ingest.input.OversizeException;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.server.health.Tallies;
 import dev.tracevault.server.health.Trouble;

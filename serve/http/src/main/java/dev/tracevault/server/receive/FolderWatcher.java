@@ -7,7 +7,7 @@ import dev.tracevault.ingest.IngestOptions;
 import dev.tracevault.ingest.IngestSummary;
 import dev.tracevault.ingest.InputReport;
 import dev.tracevault.ingest.Progress;
-import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.io.DurableFiles;
 import dev.tracevault.model.Digests;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.server.health.Trouble;

@@ -1,6 +1,6 @@
 package dev.tracevault.server.receive;
 
-import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.io.DurableFiles;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package dev.tracevault.server.spool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.io.DurableFiles;
 import dev.tracevault.keys.internal.VaultKeys;
-import dev.tracevault.keys.internal.io.DurableFiles;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.DamagedFileException;
 import dev.tracevault.seal.internal.KeyRing;

@@ -3,9 +3,9 @@ package dev.tracevault.keys.internal;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.FileErrors;
-import dev.tracevault.keys.internal.io.JsonObject;
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.FileErrors;
+import dev.tracevault.io.JsonObject;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

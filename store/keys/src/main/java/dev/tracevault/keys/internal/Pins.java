@@ -2,7 +2,7 @@ package dev.tracevault.keys.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.io.DurableFiles;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.Digests;
 import dev.tracevault.model.TracevaultException;

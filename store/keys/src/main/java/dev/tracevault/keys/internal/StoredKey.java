@@ -1,6 +1,6 @@
 package dev.tracevault.keys.internal;
 
-import dev.tracevault.keys.internal.io.JsonObject;
+import dev.tracevault.io.JsonObject;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;

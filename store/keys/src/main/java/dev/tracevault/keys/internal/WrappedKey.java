@@ -1,6 +1,6 @@
 package dev.tracevault.keys.internal;
 
-import dev.tracevault.keys.internal.io.JsonObject;
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
 import dev.tracevault.keys.internal.master.MasterKey;

@@ -3,7 +3,7 @@ package dev.tracevault.keys.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.keys.internal.io.JsonObject;
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.testing.Outside;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package dev.tracevault.seal.internal;
 
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.Argon2id;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.MasterKeys;
 import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.VaultKeys;
-import dev.tracevault.keys.internal.io.JsonObject;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.Protection;
 import dev.tracevault.model.TracevaultException;

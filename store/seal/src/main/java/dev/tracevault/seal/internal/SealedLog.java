@@ -1,7 +1,7 @@
 package dev.tracevault.seal.internal;
 
 import dev.tracevault.filesystem.RandomInput;
-import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.io.DurableFiles;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.tracevault.vault.overlap;
 
-import dev.tracevault.keys.internal.io.JsonObject;
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.model.scope.Bounds;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,6 +1,6 @@
 package dev.tracevault.query.internal.detect;
 
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.query.internal.Resources;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.tracevault.seal.internal.files;
 
 import dev.tracevault.filesystem.Places;
-import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.InOrder;

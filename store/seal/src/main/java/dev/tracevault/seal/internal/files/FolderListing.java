@@ -2,8 +2,8 @@ package dev.tracevault.seal.internal.files;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.keys.internal.io.DurableFiles;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.seal.internal.SealOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;

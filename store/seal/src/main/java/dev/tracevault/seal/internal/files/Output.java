@@ -1,7 +1,7 @@
 package dev.tracevault.seal.internal.files;
 
 import dev.tracevault.filesystem.BulkOutputStream;
-import dev.tracevault.keys.internal.io.FileErrors;
+import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.Destination;
 import java.io.IOException;

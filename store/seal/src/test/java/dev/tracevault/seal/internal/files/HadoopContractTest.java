@@ -8,7 +8,7 @@ import dev.tracevault.filesystem.Places;
 import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.filesystem.RemoteFiles;
 import dev.tracevault.filesystem.UnconfirmedWriteException;
-import dev.tracevault.keys.internal.io.DurableFiles;
+import dev.tracevault.io.DurableFiles;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;

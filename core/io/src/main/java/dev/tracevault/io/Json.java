@@ -1,4 +1,4 @@
-package dev.tracevault.server;
+package dev.tracevault.io;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.tracevault.ingest.text;
+package dev.tracevault.text;
 
 import java.io.FilterReader;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.tracevault.logs;
+package dev.tracevault.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,16 +8,16 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads content in order, and cuts it into blocks of whole lines. */
-final class LineBlocks {
-    /** More than the longest line can take in UTF-8, so that what is kept of a longer one is still too long. */
-    private static final int MAX_LINE_BYTES = 4 * LineParser.MAX_CHARACTERS;
-
+public final class LineBlocks {
     /** Small enough for what is parsed from it to stay in a core's cache. */
     private static final int TEXT_BYTES = 64 << 10;
 
     private final Content content;
 
     private final int blockBytes;
+
+    /** More than the longest line can take in UTF-8, so that what is kept of a longer one is still too long. */
+    private final int maxLineBytes;
 
     /** Between blocks, it starts with the unfinished line. */
     private final byte[] bytes;
@@ -27,15 +27,16 @@ final class LineBlocks {
     private long linesEnd;
     private @Nullable IOException failure;
 
-    LineBlocks(Content content, int blockBytes) {
+    public LineBlocks(Content content, int blockBytes, int maxLineCharacters) {
+        this.maxLineBytes = 4 * maxLineCharacters;
         this.content = content;
 
         this.blockBytes = blockBytes;
-        this.bytes = new byte[MAX_LINE_BYTES + blockBytes];
+        this.bytes = new byte[maxLineBytes + blockBytes];
     }
 
     /** Gives the consumer the lines that end by the offset. */
-    void readUpTo(long offset, Consumer<String> blocks) {
+    public void readUpTo(long offset, Consumer<String> blocks) {
         for (long before = -1; position > before; ) {
             before = position;
             readBlock(offset, blocks);
@@ -43,22 +44,22 @@ final class LineBlocks {
     }
 
     /** What has been read since the last line end. */
-    String unfinished() {
+    public String unfinished() {
         return new String(bytes, 0, unfinishedBytes, UTF_8);
     }
 
-    long position() {
+    public long position() {
         return position;
     }
 
     /** The offset after the last line end. */
-    long linesEnd() {
+    public long linesEnd() {
         return linesEnd;
     }
 
     /** Why reading stopped early, if it did. */
     @Nullable
-    IOException failure() {
+    public IOException failure() {
         return failure;
     }
 
@@ -78,7 +79,7 @@ final class LineBlocks {
             next++;
         }
         deliver(end, blocks);
-        unfinishedBytes = Math.min(length - next, MAX_LINE_BYTES);
+        unfinishedBytes = Math.min(length - next, maxLineBytes);
         System.arraycopy(bytes, next, bytes, 0, unfinishedBytes);
     }
 

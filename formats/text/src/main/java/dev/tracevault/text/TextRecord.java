@@ -1,4 +1,4 @@
-package dev.tracevault.ingest.text;
+package dev.tracevault.text;
 
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;

@@ -1,4 +1,4 @@
-package dev.tracevault.keys.internal.io;
+package dev.tracevault.io;
 
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;

@@ -1,4 +1,4 @@
-package dev.tracevault.keys.internal.io;
+package dev.tracevault.io;
 
 import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
