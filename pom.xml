@@ -21,6 +21,7 @@
   <modules>
     <module>core/model</module>
     <module>core/io</module>
+    <module>core/net</module>
     <module>dev/testing</module>
     <module>formats/text</module>
     <module>formats/capture</module>
@@ -33,6 +34,8 @@
     <module>pipeline/ingest</module>
     <module>analysis/query</module>
     <module>analysis/federation</module>
+    <module>pipeline/collector</module>
+    <module>serve/dashboard</module>
     <module>serve/http</module>
     <module>demo</module>
     <module>cli</module>

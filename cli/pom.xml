@@ -25,7 +25,12 @@
     </dependency>
     <dependency>
       <groupId>dev.tracevault</groupId>
-      <artifactId>tracevault-server</artifactId>
+      <artifactId>tracevault-http</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tracevault</groupId>
+      <artifactId>tracevault-collector</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -20,7 +20,13 @@
   <dependencies>
     <dependency>
       <groupId>dev.tracevault</groupId>
-      <artifactId>tracevault-server</artifactId>
+      <artifactId>tracevault-collector</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.tracevault</groupId>
+      <artifactId>tracevault-federation</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

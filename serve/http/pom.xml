@@ -10,8 +10,8 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>tracevault-server</artifactId>
-  <description>Collectors, the scheduler and the HTTP API</description>
+  <artifactId>tracevault-http</artifactId>
+  <description>The web server: the API, uploads, metrics and the dashboard</description>
 
   <dependencies>
     <dependency>
@@ -31,12 +31,6 @@
       </exclusions>
     </dependency>
     <dependency>
-      <groupId>org.webjars.npm</groupId>
-      <artifactId>uplot</artifactId>
-      <version>1.6.30</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
       <groupId>dev.tracevault</groupId>
       <artifactId>tracevault-ingest</artifactId>
       <version>${project.version}</version>
@@ -47,14 +41,20 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-handler</artifactId>
-      <version>${netty.version}</version>
-    </dependency>
-    <dependency>
       <groupId>io.javalin</groupId>
       <artifactId>javalin</artifactId>
       <version>6.7.0</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tracevault</groupId>
+      <artifactId>tracevault-net</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tracevault</groupId>
+      <artifactId>tracevault-dashboard</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 </project>

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.collector.spool.Inbox;
+import dev.tracevault.collector.spool.Received;
+import dev.tracevault.collector.spool.Segment;
+import dev.tracevault.collector.spool.Spool;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.IpAddress;
-import dev.tracevault.server.spool.Inbox;
-import dev.tracevault.server.spool.Received;
-import dev.tracevault.server.spool.Segment;
-import dev.tracevault.server.spool.Spool;
 import dev.tracevault.testing.Exports;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Recording;

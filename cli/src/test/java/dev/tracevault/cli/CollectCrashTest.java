@@ -3,8 +3,8 @@ package dev.tracevault.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.http.Push;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.server.http.Push;
 import dev.tracevault.testing.Exports;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tracevault.server.TlsFiles;
+import dev.tracevault.net.TlsFiles;
 import dev.tracevault.testing.Outside;
 import java.io.IOException;
 import java.io.OutputStream;

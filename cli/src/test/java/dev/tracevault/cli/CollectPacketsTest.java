@@ -2,10 +2,10 @@ package dev.tracevault.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.collector.spool.Inbox;
+import dev.tracevault.collector.spool.Received;
+import dev.tracevault.collector.spool.Spool;
 import dev.tracevault.keys.internal.Keystore;
-import dev.tracevault.server.spool.Inbox;
-import dev.tracevault.server.spool.Received;
-import dev.tracevault.server.spool.Spool;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;
 import dev.tracevault.vault.Vault;

@@ -14,6 +14,7 @@ class LayeringTest {
     private static final List<String> MODULES = List.of(
             "model",
             "io",
+            "net",
             "text",
             "capture",
             "netflow",
@@ -25,7 +26,8 @@ class LayeringTest {
             "ingest",
             "query",
             "federation",
-            "server",
+            "collector",
+            "http",
             "demo",
             "cli");
 

@@ -2,11 +2,11 @@ package dev.tracevault.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.collector.Chore;
+import dev.tracevault.collector.SavedQuery;
 import dev.tracevault.demo.Incident;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.tables.Auth;
-import dev.tracevault.server.collect.Chore;
-import dev.tracevault.server.collect.SavedQuery;
 import dev.tracevault.vault.DataFile;
 import dev.tracevault.vault.Snapshot;
 import dev.tracevault.vault.Vault;

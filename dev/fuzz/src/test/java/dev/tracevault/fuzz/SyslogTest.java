@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.collector.receive.SyslogFrames;
 import dev.tracevault.logs.Line;
 import dev.tracevault.logs.LineOrder;
 import dev.tracevault.logs.LineParser;
@@ -13,7 +14,6 @@ import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.model.ArrayContent;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
-import dev.tracevault.server.receive.SyslogFrames;
 import dev.tracevault.testing.Recording;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;

@@ -1,0 +1,137 @@
+package dev.tracevault.collector;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.capture.extract.PcapWriter;
+import dev.tracevault.collector.spool.Received;
+import dev.tracevault.collector.spool.Spool;
+import dev.tracevault.filesystem.BulkInputStream;
+import dev.tracevault.ingest.LiveSources;
+import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.Source;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps what a roll received as sealed captures, made by reading its segment once more. */
+record LiveEvidence(Spool spool, int threads) {
+    private static final int RAW_IP = 101;
+    private static final int UDP = 17;
+    private static final int FLOW_PORT = 2055;
+    private static final int SYSLOG_PORT = 514;
+    private static final int MAX_PAYLOAD_BYTES = 65_507;
+
+    void keepPackets(Roll roll, Source source, String interfaceName) throws IOException {
+        keep(
+                roll,
+                source,
+                true,
+                record -> record.kind() == Received.Kind.PACKET && record.name().equals(interfaceName) ? record : null);
+    }
+
+    /** Each gets IP and UDP headers with its true sender, an unspecified receiver and the protocol's usual port. */
+    void keepDatagrams(Roll roll, Source source, Received.Kind kind) throws IOException {
+        keep(roll, source, false, record -> record.kind() == kind ? asPacket(record) : null);
+    }
+
+    private void keep(Roll roll, Source source, boolean isTraffic, Function<Received, @Nullable Received> packets)
+            throws IOException {
+        try (InputStream capture = new CaptureStream(spool.blocksOf(roll.segment()), roll.setAside(), packets)) {
+            LiveSources.keepEvidence(
+                    roll.transaction(), source, roll.segment().startMicros(), capture, isTraffic, threads);
+        }
+    }
+
+    private static Received asPacket(Received datagram) {
+        IpAddress from = requireNonNull(datagram.from());
+        int payloadBytes = Math.min(datagram.bytes().remaining(), MAX_PAYLOAD_BYTES);
+        int udpBytes = 8 + payloadBytes;
+        ByteBuffer packet = ByteBuffer.allocate((from.ipv6() ? 40 : 20) + udpBytes);
+        if (from.ipv6()) {
+            packet.putInt(6 << 28)
+                    .putShort((short) udpBytes)
+                    .put((byte) UDP)
+                    .put((byte) 64)
+                    .put(from.toBytes())
+                    .put(new byte[16]);
+        } else {
+            packet.putShort((short) 0x4500)
+                    .putShort((short) packet.capacity())
+                    .putInt(0)
+                    .put((byte) 64)
+                    .put((byte) UDP)
+                    .putShort((short) 0)
+                    .put(from.toBytes())
+                    .putInt(0);
+        }
+        packet.putShort((short) datagram.number())
+                .putShort((short) (datagram.kind() == Received.Kind.EXPORT ? FLOW_PORT : SYSLOG_PORT));
+        packet.putShort((short) udpBytes).putShort((short) 0).put(datagram.array(), datagram.start(), payloadBytes);
+        return new Received(Received.Kind.PACKET, datagram.nanos(), null, "", RAW_IP, packet.capacity(), packet.flip());
+    }
+
+    /** Some of a segment's records as a pcap file. */
+    private static final class CaptureStream extends BulkInputStream {
+        private final Spool.Blocks blocks;
+        private final Set<Long> setAside;
+        private final Function<Received, @Nullable Received> packets;
+        private final ByteArrayOutputStream made = new ByteArrayOutputStream();
+        private @Nullable PcapWriter writer;
+        private InputStream ready = InputStream.nullInputStream();
+        private long index;
+
+        CaptureStream(Spool.Blocks blocks, Set<Long> setAside, Function<Received, @Nullable Received> packets) {
+            this.blocks = blocks;
+            this.setAside = setAside;
+            this.packets = packets;
+        }
+
+        @Override
+        protected int readSome(byte[] into, int offset, int length) throws IOException {
+            int count;
+            while ((count = ready.read(into, offset, length)) < 0 && convertBlock()) {
+                ready = new ByteArrayInputStream(made.toByteArray());
+                made.reset();
+            }
+            return count;
+        }
+
+        @Override
+        public void close() throws IOException {
+            blocks.close();
+        }
+
+        private boolean convertBlock() throws IOException {
+            byte[] block;
+            try {
+                block = blocks.next();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException();
+            }
+            if (block == null) {
+                return false;
+            }
+            List<Received> wanted = new ArrayList<>();
+            Received.readAll(block, record -> {
+                if (!setAside.contains(index++)) {
+                    Optional.ofNullable(packets.apply(record)).ifPresent(wanted::add);
+                }
+            });
+            for (Received packet : wanted) {
+                writer = writer == null ? new PcapWriter(made, (int) packet.number(), true) : writer;
+                writer.write((int) packet.number(), packet.nanos(), packet.extra(), packet.bytes());
+            }
+            return true;
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package dev.tracevault.http;
+
+import dev.tracevault.keys.internal.master.KeyUnavailableException;
+import dev.tracevault.model.TracevaultException;
+
+/** Ends a request with a status and a message for its sender. */
+public final class Refusal extends TracevaultException {
+    private static final long serialVersionUID = 1;
+
+    private final int status;
+
+    public Refusal(int status, String message) {
+        super(message);
+        this.status = status;
+    }
+
+    public static int statusOf(Throwable failure) {
+        if (failure instanceof KeyUnavailableException missing) {
+            return missing.isWithheld() ? 403 : 503;
+        }
+        return failure instanceof Refusal refusal ? refusal.status : 500;
+    }
+}

@@ -1,0 +1,46 @@
+package dev.tracevault.http;
+
+import dev.tracevault.filesystem.BulkInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+
+/** An upload within limits. Failures are unchecked, as ingest would keep the start of an input that merely ends early. */
+final class UploadStream extends BulkInputStream {
+    private static final Duration GRACE = Duration.ofSeconds(30);
+    private static final long MIN_BYTES_PER_SECOND = 4096;
+
+    private final InputStream body;
+    private final long maxBytes;
+    private long bytes;
+    private long waitedNanos;
+
+    UploadStream(InputStream body, long maxBytes) {
+        this.body = body;
+        this.maxBytes = maxBytes;
+    }
+
+    static Refusal tooLarge(long maxBytes) {
+        return new Refusal(413, "an upload may have at most " + maxBytes + " bytes; split it, or raise --max-upload");
+    }
+
+    @Override
+    protected int readSome(byte[] into, int offset, int length) {
+        long startNanos = System.nanoTime();
+        int count;
+        try {
+            count = body.read(into, offset, length);
+        } catch (IOException e) {
+            throw new Refusal(400, "the upload broke off, so nothing was committed");
+        }
+        waitedNanos += System.nanoTime() - startNanos;
+        bytes += Math.max(count, 0);
+        if (bytes > maxBytes) {
+            throw tooLarge(maxBytes);
+        }
+        if (Duration.ofNanos(waitedNanos).minus(GRACE).toSeconds() * MIN_BYTES_PER_SECOND > bytes) {
+            throw new Refusal(408, "the upload is too slow, so nothing was committed");
+        }
+        return count;
+    }
+}

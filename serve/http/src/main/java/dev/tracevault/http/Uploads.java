@@ -1,0 +1,135 @@
+package dev.tracevault.http;
+
+import dev.tracevault.ingest.FlowOptions;
+import dev.tracevault.ingest.Ingest;
+import dev.tracevault.ingest.IngestOptions;
+import dev.tracevault.ingest.IngestSummary;
+import dev.tracevault.ingest.InputReport;
+import dev.tracevault.ingest.LocalTimes;
+import dev.tracevault.ingest.Progress;
+import dev.tracevault.ingest.input.OversizeException;
+import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.seal.internal.KeyRing;
+import dev.tracevault.vault.Vault;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Semaphore;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Ingests a request's body as it arrives, and answers only once it is committed. */
+public final class Uploads {
+    private static final int MAX_AT_ONCE = 4;
+    private static final int MAX_LABEL_LENGTH = 1024;
+
+    private final Vault vault;
+    private final IngestOptions defaults;
+    private final long maxBytes;
+    private final Predicate<IpAddress> allowed;
+    private final Semaphore slots = new Semaphore(MAX_AT_ONCE);
+
+    public Uploads(Vault vault, IngestOptions defaults, long maxBytes, Predicate<IpAddress> allowed) {
+        this.vault = vault;
+        this.defaults = defaults;
+        this.maxBytes = maxBytes;
+        this.allowed = allowed;
+    }
+
+    boolean isBusy() {
+        return slots.availablePermits() < MAX_AT_ONCE;
+    }
+
+    void receive(Context request) throws IOException {
+        if (!allowed.test(WebServer.clientOf(request))) {
+            throw new Refusal(403, "this address may not send");
+        }
+        if (request.req().getContentLengthLong() > maxBytes) {
+            throw UploadStream.tooLarge(maxBytes);
+        }
+        // Read from the URL alone: the servlet would take a body that curl calls a form for more parameters.
+        String name = Objects.requireNonNullElse(parameter(request, "name"), "upload");
+        IngestOptions options = optionsOf(request);
+        if (!slots.tryAcquire()) {
+            request.header("Retry-After", "5");
+            throw new Refusal(503, "too many uploads at once; try again");
+        }
+        try {
+            answer(
+                    request,
+                    new Ingest(() -> vault, options, Progress.NONE)
+                            .run(name, new UploadStream(request.req().getInputStream(), maxBytes), maxBytes));
+        } catch (OversizeException e) {
+            throw new Refusal(413, "nothing was committed, as " + e.reason());
+        } catch (Refusal e) {
+            throw e;
+        } catch (TracevaultException e) {
+            throw new Refusal(500, InputReport.withoutOtherSources(String.valueOf(e.getMessage())));
+        } finally {
+            slots.release();
+        }
+    }
+
+    private static void answer(Context request, IngestSummary summary) {
+        InputReport input = summary.inputs().get(0);
+        List<String> problems =
+                input.problems().stream().map(InputReport::withoutOtherSources).toList();
+        if (!summary.anyRead()) {
+            throw new Refusal(422, String.join("; ", problems));
+        }
+        if (input.status() == InputReport.Status.ALREADY_INGESTED && !problems.isEmpty()) {
+            throw new Refusal(409, String.join("; ", problems));
+        }
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("status", input.status().name().toLowerCase(Locale.ROOT));
+        json.put("kind", input.kind());
+        json.put("records", input.records());
+        json.put("rows", summary.rowsByTable());
+        json.put("problems", problems);
+        json.put(
+                "hints",
+                input.hints().stream().map(InputReport::withoutOtherSources).toList());
+        WebServer.answer(request, 200, json);
+    }
+
+    private IngestOptions optionsOf(Context request) {
+        String year = parameter(request, "year");
+        String zone = parameter(request, "zone");
+        String as = parameter(request, "as");
+        String sensor = parameter(request, "sensor");
+        if ((year != null && !year.matches("19[7-9]\\d|[2-8]\\d{3}")) || (as != null && !as.equals("flows"))) {
+            throw new Refusal(400, "year must be a year from 1970 on, and as can only be flows");
+        }
+        try {
+            return new IngestOptions(
+                    defaults.packets(),
+                    sensor == null ? defaults.sensor() : sensor,
+                    defaults.threads(),
+                    false,
+                    new FlowOptions(as != null, defaults.flows().samplingRates()),
+                    new LocalTimes(
+                            year == null ? null : Integer.valueOf(year),
+                            zone == null ? defaults.localTimes().zone() : ZoneId.of(zone)),
+                    defaults.keepEvidence(),
+                    KeyRing.empty(),
+                    defaults.keepDuplicates());
+        } catch (DateTimeException e) {
+            throw new Refusal(400, "zone must be a name such as Europe/Oslo or a URL-encoded offset");
+        }
+    }
+
+    private static @Nullable String parameter(Context request, String name) {
+        String value = request.queryParam(name);
+        if (value != null && value.length() > MAX_LABEL_LENGTH) {
+            throw new Refusal(400, name + " is too long");
+        }
+        return value;
+    }
+}

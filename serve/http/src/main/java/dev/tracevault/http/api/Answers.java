@@ -1,0 +1,54 @@
+package dev.tracevault.http.api;
+
+import com.github.benmanes.caffeine.cache.AsyncCache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tracevault.http.Role;
+import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.query.internal.SqlText;
+import dev.tracevault.vault.Snapshot;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
+
+/** Remembers answers in memory, for as long as the files behind them are the same. Those who ask at once share the work. */
+final class Answers<T> {
+    private static final long MAX_BYTES =
+            Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 20);
+
+    private record Key(Role role, String question, TimeRange range, String filesDigest) {}
+
+    private final AsyncCache<Key, T> cache;
+
+    Answers(ToIntFunction<T> bytes) {
+        this.cache = Caffeine.newBuilder()
+                .maximumWeight(MAX_BYTES)
+                .<Key, T>weigher((key, answer) ->
+                        bytes.applyAsInt(answer) + 2 * key.question().length())
+                .buildAsync();
+    }
+
+    /** The answer must depend only on the tables that the question names. A failure is not remembered. */
+    T get(Role role, Snapshot snapshot, String question, TimeRange range, Supplier<T> compute) {
+        Key key = new Key(role, question, range, SqlText.digestOfFiles(question, snapshot, range));
+        while (true) {
+            CompletableFuture<T> mine = new CompletableFuture<>();
+            CompletableFuture<T> known = cache.asMap().putIfAbsent(key, mine);
+            if (known == null) {
+                try {
+                    mine.complete(compute.get());
+                } finally {
+                    if (!mine.isDone()) {
+                        cache.asMap().remove(key, mine);
+                        mine.cancel(false);
+                    }
+                }
+            }
+            try {
+                return (known == null ? mine : known).join();
+            } catch (CancellationException failedForAnother) {
+                // Then this request tries, and gets its own error.
+            }
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package dev.tracevault.http.api;
+
+import dev.tracevault.federation.query.QueryMessages;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.detect.Detections;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a server answers queries.
+ *
+ * @param memoryBytes for each query
+ * @param geoFiles MaxMind-format databases
+ * @param federation makes a client, given who hears its outcome
+ */
+public record ApiSettings(
+        Duration timeLimit,
+        long memoryBytes,
+        int maxRows,
+        int threads,
+        boolean audits,
+        List<Path> geoFiles,
+        Detections detections,
+        @Nullable Function<Consumer<QueryMessages.Outcome>, Engine> federation) {}

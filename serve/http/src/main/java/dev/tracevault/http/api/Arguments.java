@@ -1,0 +1,106 @@
+package dev.tracevault.http.api;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import dev.tracevault.http.Refusal;
+import dev.tracevault.model.scope.Field;
+import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.scope.TimeRange;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a request asks for, from its URL or its JSON body. A wrong value is refused with 400. */
+record Arguments(Map<String, List<String>> values) {
+    private static final int MAX_BODY_BYTES = 256 << 10;
+
+    static Arguments ofUrl(Context request) {
+        Map<String, List<String>> values = new HashMap<>(request.queryParamMap());
+        values.remove("");
+        return new Arguments(values);
+    }
+
+    static Arguments ofBody(Context request) throws IOException {
+        byte[] body = request.bodyInputStream().readNBytes(MAX_BODY_BYTES + 1);
+        if (body.length > MAX_BODY_BYTES) {
+            throw new Refusal(413, "a request may have at most " + MAX_BODY_BYTES + " bytes");
+        }
+        try {
+            if (JSON.std.anyFrom(body) instanceof Map<?, ?> fields) {
+                return new Arguments(fields.entrySet().stream()
+                        .filter(field -> field.getValue() != null)
+                        .collect(Collectors.toMap(
+                                field -> field.getKey().toString(),
+                                field -> List.of(field.getValue().toString()))));
+            }
+        } catch (IOException notJson) {
+            // As for JSON that is no object.
+        }
+        throw new Refusal(400, "the body must be a JSON object, such as {\"query\": \"SELECT 1\"}");
+    }
+
+    String required(String name) {
+        return optional(name).orElseThrow(() -> new Refusal(400, name + " is missing"));
+    }
+
+    Optional<String> optional(String name) {
+        return values.getOrDefault(name, List.of()).stream().findFirst().filter(value -> !value.isEmpty());
+    }
+
+    Optional<Long> number(String name) {
+        try {
+            return optional(name).map(Long::valueOf);
+        } catch (NumberFormatException e) {
+            throw new Refusal(400, name + " must be a whole number");
+        }
+    }
+
+    TimeRange range() {
+        try {
+            return TimeRange.parse(
+                    "", optional("from").orElse(null), optional("to").orElse(null));
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(400, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The range, and the filters, each of which may be repeated. */
+    Scope scope() {
+        try {
+            return Scope.parse("", range(), field -> values.getOrDefault(field.toString(), List.of()));
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(400, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** For a route that takes no filters. */
+    void refuseFilters() {
+        for (Field field : Field.values()) {
+            if (values.containsKey(field.toString())) {
+                throw new Refusal(400, "this route cannot filter by " + field + "; use WHERE");
+            }
+        }
+    }
+
+    /** For the audit log, as in {@code top by=dst host=192.0.2.7}. */
+    String describe(String subject) {
+        StringJoiner words = new StringJoiner(" ").add(subject);
+        new TreeMap<>(values).forEach((name, given) -> given.forEach(value -> words.add(name + "=" + value)));
+        return words.toString();
+    }
+
+    Map<String, String> withoutScope() {
+        Map<String, String> rest = new HashMap<>();
+        values.forEach((name, given) -> given.stream().findFirst().ifPresent(value -> rest.put(name, value)));
+        rest.keySet().removeAll(Set.of("from", "to"));
+        Stream.of(Field.values()).map(Field::toString).forEach(rest::remove);
+        return rest;
+    }
+}

@@ -1,0 +1,174 @@
+package dev.tracevault.http.api;
+
+import dev.tracevault.filesystem.Places;
+import dev.tracevault.http.Refusal;
+import dev.tracevault.http.Role;
+import dev.tracevault.http.WebServer;
+import dev.tracevault.io.FileErrors;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.query.internal.AuditTrail;
+import dev.tracevault.vault.Vault;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a request's row of {@code audit} durable before the request is carried out. If that fails, it is not. */
+final class AuditLog implements AutoCloseable {
+    private static final Duration COMMIT_DELAY = Duration.ofSeconds(5);
+
+    /** Not a record: two requests may have equal entries. */
+    private static final class Waiting {
+        final AuditTrail.Entry entry;
+
+        Waiting(AuditTrail.Entry entry) {
+            this.entry = entry;
+        }
+    }
+
+    private final Vault vault;
+    private final boolean isOn;
+    private final boolean isLocal;
+    private final Queue<Waiting> waiting = new ConcurrentLinkedQueue<>();
+    private final Object commitLock = new Object();
+    private volatile @Nullable AuditJournal journal;
+    private volatile boolean hasCommitFailed;
+    private boolean isCommitScheduled;
+    private boolean isClosed;
+
+    AuditLog(Vault vault, boolean isOn) {
+        this.vault = vault;
+        this.isOn = isOn;
+        this.isLocal = Places.isLocal(vault.folder());
+    }
+
+    /** Commits the rows that a killed server left in its journal. */
+    void recover() {
+        try {
+            if (isOn && isLocal) {
+                AuditJournal.recover(vault);
+            }
+        } catch (IOException e) {
+            throw FileErrors.cannot("commit the audit journal of", vault.folder(), e);
+        }
+    }
+
+    /** The row is in the table when this returns. Requests that arrive together share a commit. */
+    void commit(Context request, Role role, String action, String what) throws IOException {
+        if (isOn) {
+            commit(entryOf(request, role, action, what));
+        }
+    }
+
+    /** For requests that come in numbers. The row waits in the journal, to share a commit with those that follow. */
+    void append(Context request, Role role, String action, String what) throws IOException {
+        if (isOn) {
+            AuditTrail.Entry entry = entryOf(request, role, action, what);
+            if (!tryAppend(entry)) {
+                commit(entry);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            isClosed = true;
+        }
+        synchronized (commitLock) {
+            try (AuditJournal last = journal) {
+                journal = null;
+                if (last != null) {
+                    last.commit(List.of());
+                }
+            } catch (IOException | TracevaultException e) {
+                throw new TracevaultException(
+                        "the last rows of audit stay in their journal until a server starts on this vault: "
+                                + e.getMessage(),
+                        e);
+            }
+        }
+    }
+
+    private static AuditTrail.Entry entryOf(Context request, Role role, String action, String what) throws IOException {
+        return AuditTrail.Entry.now(role.toString(), WebServer.clientOf(request), action, what);
+    }
+
+    /** While commits fail, it refuses, so that the next request tries one and its sender is told what is wrong. */
+    private synchronized boolean tryAppend(AuditTrail.Entry entry) {
+        if (!isLocal || isClosed || hasCommitFailed) {
+            return false;
+        }
+        try {
+            AuditJournal open = journal == null ? AuditJournal.open(vault) : journal;
+            journal = open;
+            open.append(entry);
+        } catch (IOException | TracevaultException leftToTheCommit) {
+            return false;
+        }
+        scheduleCommit();
+        return true;
+    }
+
+    private synchronized void scheduleCommit() {
+        if (!isCommitScheduled && !isClosed) {
+            isCommitScheduled = true;
+            CompletableFuture.delayedExecutor(
+                            COMMIT_DELAY.toMillis(), TimeUnit.MILLISECONDS, task -> new Thread(task, "audit").start())
+                    .execute(this::commitJournal);
+        }
+    }
+
+    private void commitJournal() {
+        synchronized (this) {
+            isCommitScheduled = false;
+        }
+        try {
+            commitWaiting();
+        } catch (IOException | TracevaultException toldToTheNextRequest) {
+            scheduleCommit();
+        }
+    }
+
+    private void commit(AuditTrail.Entry entry) {
+        Waiting mine = new Waiting(entry);
+        waiting.add(mine);
+        synchronized (commitLock) {
+            try {
+                if (waiting.contains(mine)) {
+                    commitWaiting();
+                }
+            } catch (IOException | TracevaultException e) {
+                throw new Refusal(503, "the audit log cannot be written, so nothing was run: " + e.getMessage());
+            } finally {
+                waiting.remove(mine);
+            }
+        }
+    }
+
+    private void commitWaiting() throws IOException {
+        synchronized (commitLock) {
+            List<Waiting> batch = List.copyOf(waiting);
+            List<AuditTrail.Entry> entries =
+                    batch.stream().map(request -> request.entry).toList();
+            AuditJournal open = journal;
+            boolean isCommitted = false;
+            try {
+                if (open != null) {
+                    open.commit(entries);
+                } else if (!entries.isEmpty()) {
+                    AuditTrail.commit(vault, entries);
+                }
+                waiting.removeAll(batch);
+                isCommitted = true;
+            } finally {
+                hasCommitFailed = !isCommitted;
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.tracevault.http.api;
+
+import dev.tracevault.http.ClientConnection;
+import dev.tracevault.http.Refusal;
+import dev.tracevault.http.Role;
+import dev.tracevault.http.WebServer;
+import dev.tracevault.model.scope.Field;
+import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.query.internal.detect.AllowList;
+import dev.tracevault.query.internal.detect.Detections;
+import dev.tracevault.query.internal.detect.Detector;
+import dev.tracevault.query.internal.detect.Finding;
+import dev.tracevault.query.internal.detect.FindingStore;
+import dev.tracevault.query.internal.detect.Rule;
+import dev.tracevault.vault.Snapshot;
+import dev.tracevault.vault.Vault;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What the rules find in a time range now, with the stored findings that they do not. */
+final class FindingsRoute implements WebServer.Route {
+    private static final int FINDING_BYTES = 1500;
+    private static final int ENTRY_BYTES = 200;
+
+    private record Found(List<Finding> findings, List<String> notes) {}
+
+    private final QueryRunner runner;
+    private final AuditLog audit;
+    private final Detections detections;
+    private final int maxRows;
+    private final Answers<Found> found =
+            new Answers<>(answer -> FINDING_BYTES * answer.findings().size());
+    private final Answers<AllowList> allowLists =
+            new Answers<>(list -> ENTRY_BYTES * list.entries().size());
+
+    FindingsRoute(QueryRunner runner, AuditLog audit, Detections detections, int maxRows) {
+        this.runner = runner;
+        this.audit = audit;
+        this.detections = detections;
+        this.maxRows = maxRows;
+    }
+
+    @Override
+    public void answer(Context request, Role role) throws IOException {
+        Arguments arguments = Arguments.ofUrl(request);
+        Scope scope = arguments.scope();
+        audit.append(request, role, "findings", arguments.describe("findings"));
+        ClientConnection connection = new ClientConnection(request);
+        Vault vault = runner.vault(role);
+        Snapshot snapshot = vault.snapshot();
+        AllowList allowed = allowLists.get(
+                role,
+                snapshot,
+                AllowList.TABLE,
+                TimeRange.ALL,
+                () -> runner.run(role, connection::isClosed, engine -> detections
+                        .on(engine)
+                        .allowed()));
+        List<Finding> findings = new ArrayList<>();
+        List<String> errors = new ArrayList<>();
+        Set<String> notes = new LinkedHashSet<>();
+        if (role == Role.MASKED) {
+            notes.add(Detections.MASKED_NOTE);
+        }
+        for (Rule rule : detections.rules()) {
+            Optional<Field> lacking = rule.cannotApply(scope);
+            if (lacking.isPresent()) {
+                notes.add(rule.name() + " was not run, as it cannot filter by " + lacking.get() + ".");
+                continue;
+            }
+            try {
+                Found answer = found.get(
+                        role,
+                        snapshot,
+                        rule.name() + rule.sql(snapshot.tables(), allowed) + allowed + scope,
+                        rule.withLeadIn(scope.range()),
+                        () -> runner.runYielding(() -> runner.open(role), connection::isClosed, engine -> {
+                            Detector detector = new Detector(engine, allowed);
+                            return new Found(detector.find(rule, scope), detector.notes());
+                        }));
+                findings.addAll(answer.findings());
+                notes.addAll(answer.notes());
+            } catch (Refusal e) {
+                if (connection.isClosed()) {
+                    throw e;
+                }
+                errors.add(rule.name() + ": " + e.getMessage());
+            }
+        }
+        // A stored finding has no rows that a filter could test.
+        if (scope.selectors().isEmpty()) {
+            findings.addAll(detections.besides(
+                    findings,
+                    FindingStore.read(vault, snapshot, scope.range()).stream()
+                            .map(FindingStore.Stored::finding)
+                            .toList(),
+                    allowed));
+        }
+        WebServer.answer(
+                request,
+                200,
+                Map.of(
+                        "findings",
+                        findings.stream()
+                                .sorted(Finding.WORST_FIRST)
+                                .limit(maxRows)
+                                .map(Finding::toJson)
+                                .toList(),
+                        "truncated",
+                        findings.size() > maxRows,
+                        "errors",
+                        errors,
+                        "notes",
+                        List.copyOf(notes),
+                        "rules",
+                        detections.rules().stream().collect(Collectors.toMap(Rule::name, Rule::description))));
+    }
+}

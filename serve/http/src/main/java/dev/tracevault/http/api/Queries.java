@@ -1,0 +1,180 @@
+package dev.tracevault.http.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tracevault.federation.query.QueryMessages;
+import dev.tracevault.http.ClientConnection;
+import dev.tracevault.http.Refusal;
+import dev.tracevault.http.Role;
+import dev.tracevault.http.WebServer;
+import dev.tracevault.ingest.evidence.Extractor;
+import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.report.Parameter;
+import dev.tracevault.query.internal.report.Report;
+import dev.tracevault.query.internal.report.ReportQuery;
+import dev.tracevault.query.internal.report.Reports;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that give rows: users' SQL, and reports. */
+final class Queries {
+    private record Name(Role role, String id) {}
+
+    private final QueryRunner runner;
+    private final Answers<Rows> answers = new Answers<>(Rows::bytes);
+    private final AuditLog audit;
+    private final int maxRows;
+    private final @Nullable Function<Consumer<QueryMessages.Outcome>, Engine> federation;
+    private final Map<Name, AtomicBoolean> cancellable = new ConcurrentHashMap<>();
+
+    Queries(QueryRunner runner, AuditLog audit, ApiSettings settings) {
+        this.runner = runner;
+        this.audit = audit;
+        this.maxRows = settings.maxRows();
+        this.federation = settings.federation();
+    }
+
+    void runSql(Context request, Role role) throws IOException {
+        Arguments arguments = Arguments.ofBody(request);
+        String sql = arguments.required("query");
+        arguments.refuseFilters();
+        TimeRange range = arguments.range();
+        int limit =
+                (int) Math.max(0, Math.min(maxRows, arguments.number("limit").orElse(Long.MAX_VALUE)));
+        Name name = new Name(
+                role, arguments.optional("id").orElseGet(() -> UUID.randomUUID().toString()));
+        AtomicBoolean isCancelled = new AtomicBoolean();
+        if (cancellable.putIfAbsent(name, isCancelled) != null) {
+            throw new Refusal(409, "a query with this id is running");
+        }
+        boolean isFederated =
+                arguments.optional("federated").filter("true"::equals).isPresent();
+        Map<String, Object> attendance = new ConcurrentHashMap<>();
+        ClientConnection connection = new ClientConnection(request);
+        BooleanSupplier isUnwanted = () -> isCancelled.get() || connection.isClosed();
+        Rows rows;
+        try {
+            audit.commit(request, role, isFederated ? "federated" : "sql", sql);
+            rows = isFederated
+                    ? runner.runYielding(
+                            () -> client(role, attendance),
+                            isUnwanted,
+                            engine -> Rows.readFederated(engine, sql, range, limit))
+                    : runner.runYielding(() -> runner.open(role), isUnwanted, engine -> {
+                        engine.requireOneHarmlessQuery(sql);
+                        return Rows.read(engine, sql, range, limit);
+                    });
+        } finally {
+            cancellable.remove(name);
+        }
+        if (String.valueOf(request.header("Accept")).contains("text/csv")) {
+            request.header(
+                            "X-Truncated",
+                            Boolean.toString(rows.isTruncated()
+                                    || !attendance
+                                            .getOrDefault("problems", List.of())
+                                            .equals(List.of())))
+                    .contentType("text/csv; charset=utf-8")
+                    .result(rows.toCsv().getBytes(UTF_8));
+        } else {
+            Map<String, Object> json = isFederated ? rows.toJson() : toJson(rows, role);
+            json.putAll(attendance);
+            WebServer.answer(request, 200, json);
+        }
+    }
+
+    void cancel(Context request, Role role) {
+        AtomicBoolean isCancelled = cancellable.get(new Name(role, request.pathParam("id")));
+        if (isCancelled == null) {
+            throw new Refusal(404, "no query with this id is running");
+        }
+        isCancelled.set(true);
+        request.status(204);
+    }
+
+    void listReports(Context request) {
+        WebServer.answer(
+                request,
+                200,
+                Map.of(
+                        "reports",
+                        Reports.all().stream()
+                                .map(report -> Map.of(
+                                        "name", report.name(),
+                                        "description", report.description(),
+                                        "parameters",
+                                                report.parameters().stream()
+                                                        .map(Queries::toJson)
+                                                        .toList()))
+                                .toList()));
+    }
+
+    void runReport(Context request, Role role) throws IOException {
+        Arguments arguments = Arguments.ofUrl(request);
+        String name = request.pathParam("name");
+        ReportQuery query = queryOf(name, arguments.withoutScope(), arguments.scope());
+        audit.append(request, role, "report", arguments.describe(name));
+        Rows rows = answers.get(
+                role,
+                runner.vault(role).snapshot(),
+                query.sql(),
+                TimeRange.ALL,
+                () -> runner.run(
+                        role, new ClientConnection(request)::isClosed, engine -> Rows.read(engine, query, maxRows)));
+        Map<String, Object> json = toJson(rows, role);
+        json.put("query", query.sql());
+        WebServer.answer(request, 200, json);
+    }
+
+    private Engine client(Role role, Map<String, Object> attendance) {
+        if (federation == null || role != Role.FULL) {
+            throw new Refusal(403, "federated queries need a full token, and a server with --identity and --via");
+        }
+        return federation.apply(
+                outcome -> attendance.putAll(Map.of("sites", outcome.sites(), "problems", outcome.problems())));
+    }
+
+    private Map<String, Object> toJson(Rows rows, Role role) {
+        Map<String, Object> json = rows.toJson();
+        List<Long> connections = role == Role.FULL ? rows.connectionIds() : List.of();
+        if (!connections.isEmpty()) {
+            json.put(
+                    "kept_connections",
+                    new Extractor(runner.vault(role))
+                            .kept(connections).stream().map(Object::toString).toList());
+        }
+        return json;
+    }
+
+    private static Map<String, Object> toJson(Parameter parameter) {
+        Map<String, Object> json =
+                new TreeMap<>(Map.of("name", parameter.name(), "description", parameter.description()));
+        Optional.ofNullable(parameter.defaultValue()).ifPresent(value -> json.put("default", value));
+        return json;
+    }
+
+    private static ReportQuery queryOf(String name, Map<String, String> arguments, Scope scope) {
+        int status = 404;
+        try {
+            Report report = Reports.named(name);
+            status = 400;
+            return report.query(arguments, scope);
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(
+                    status, String.valueOf(e.getMessage()).replace(" --", " ").replaceFirst("^--", ""));
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.tracevault.http.api;
+
+import dev.tracevault.http.Refusal;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/** A fair semaphore whose waiters can give up. Polling the JDK's would send each to the back of the queue. */
+final class Slots {
+    private static final int MAX_WAITING = 100;
+
+    private final Duration checkInterval;
+    private final Queue<Thread> waiting = new ArrayDeque<>();
+    private int free;
+
+    Slots(int count, Duration checkInterval) {
+        this.free = count;
+        this.checkInterval = checkInterval;
+    }
+
+    /** {@code check} runs now and then during the wait, and ends it by throwing. */
+    synchronized void take(Duration patience, Runnable check) throws InterruptedException {
+        if (waiting.size() >= MAX_WAITING) {
+            throw busy();
+        }
+        long deadlineNanos = System.nanoTime() + patience.toNanos();
+        Thread self = Thread.currentThread();
+        waiting.add(self);
+        try {
+            while (free == 0 || !self.equals(waiting.peek())) {
+                if (System.nanoTime() - deadlineNanos > 0) {
+                    throw busy();
+                }
+                wait(checkInterval.toMillis());
+                check.run();
+            }
+            free--;
+        } finally {
+            waiting.remove(self);
+            notifyAll();
+        }
+    }
+
+    synchronized void release() {
+        free++;
+        notifyAll();
+    }
+
+    private static Refusal busy() {
+        return new Refusal(503, "the server is busy with other queries; try again");
+    }
+}
