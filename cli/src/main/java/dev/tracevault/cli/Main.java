@@ -1,7 +1,7 @@
 package dev.tracevault.cli;
 
 import dev.tracevault.cli.command.ExitStatus;
-import dev.tracevault.cli.install.NativeLibraries;
+import dev.tracevault.cli.command.NativeLibraries;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import java.io.FileDescriptor;

@@ -1,7 +1,9 @@
 package dev.tracevault.cli;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -46,6 +48,19 @@ class LayeringTest {
         for (int layer = 1; layer < MODULES.size(); layer++) {
             forbid(MODULES.subList(0, layer), packages(MODULES.subList(layer, MODULES.size())));
         }
+    }
+
+    /** Two pairs still have one: the sealing API with its internals, and ingest with its Spark driver. */
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("dev.tracevault.(**)")
+                .should()
+                .beFreeOfCycles()
+                .ignoreDependency(
+                        resideInAPackage("dev.tracevault.seal.internal.."), resideInAPackage("dev.tracevault.seal"))
+                .ignoreDependency(
+                        resideInAPackage("dev.tracevault.ingest"), resideInAPackage("dev.tracevault.ingest.spread"))
+                .check(PRODUCT);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.tracevault.federation;
 
+import dev.tracevault.federation.net.Greetings;
 import dev.tracevault.federation.net.Wire;
 import dev.tracevault.federation.plan.Expression;
 import dev.tracevault.federation.plan.Relation;
@@ -7,7 +8,6 @@ import dev.tracevault.federation.query.QueryMessages;
 import dev.tracevault.federation.roster.RosterMessages;
 import dev.tracevault.federation.routing.CanMessages;
 import dev.tracevault.federation.store.StoreMessages;
-import dev.tracevault.federation.tls.Greetings;
 import java.util.List;
 
 /** Everything that peers can send. A type's place is its tag on the wire, so new ones go last. */

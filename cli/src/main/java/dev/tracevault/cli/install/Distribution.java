@@ -1,6 +1,7 @@
 package dev.tracevault.cli.install;
 
 import dev.tracevault.cli.Tracevault;
+import dev.tracevault.cli.command.NativeLibraries;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,7 @@
 package dev.tracevault.cli.install;
 
 import dev.tracevault.cli.Tracevault;
+import dev.tracevault.cli.command.NativeLibraries;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.Format;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;

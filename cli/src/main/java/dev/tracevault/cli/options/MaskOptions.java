@@ -1,6 +1,6 @@
 package dev.tracevault.cli.options;
 
-import dev.tracevault.vault.Masking;
+import dev.tracevault.vault.policy.Masking;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 

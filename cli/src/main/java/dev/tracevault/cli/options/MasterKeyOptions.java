@@ -5,7 +5,7 @@ import dev.tracevault.cli.output.Console;
 import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.keys.internal.MasterKeys;
 import dev.tracevault.keys.internal.VaultKeys;
-import dev.tracevault.vault.MasterKeyChoice;
+import dev.tracevault.vault.log.MasterKeyChoice;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -8,7 +8,7 @@ import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.text.ResultWriter;
-import dev.tracevault.vault.ColumnPolicy;
+import dev.tracevault.vault.policy.ColumnPolicy;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;

@@ -16,8 +16,8 @@ import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.EngineProvider;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
-import dev.tracevault.vault.Masking;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.policy.Masking;
 import picocli.CommandLine.Mixin;
 
 /** The options of every command that runs SQL. */

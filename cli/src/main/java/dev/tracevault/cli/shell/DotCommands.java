@@ -6,7 +6,7 @@ import dev.tracevault.cli.output.TableStyle;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.query.internal.SqlFunctions;
-import dev.tracevault.vault.ColumnPolicy;
+import dev.tracevault.vault.policy.ColumnPolicy;
 import dev.tracevault.vault.view.Views;
 import java.io.IOException;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.tracevault.cli.vault;
 
 import dev.tracevault.cli.command.UsageException;
 import dev.tracevault.cli.output.Console;
-import dev.tracevault.vault.Mask;
-import dev.tracevault.vault.PolicyBuilder;
+import dev.tracevault.vault.policy.Mask;
+import dev.tracevault.vault.policy.PolicyBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;

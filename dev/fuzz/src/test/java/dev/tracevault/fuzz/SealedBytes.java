@@ -2,7 +2,7 @@ package dev.tracevault.fuzz;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.Digests;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;

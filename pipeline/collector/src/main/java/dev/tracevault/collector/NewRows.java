@@ -5,9 +5,9 @@ import dev.tracevault.model.tables.Audit;
 import dev.tracevault.model.tables.Findings;
 import dev.tracevault.model.tables.Senders;
 import dev.tracevault.model.tables.Tables;
-import dev.tracevault.vault.Snapshot;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.log.Snapshot;
 import java.util.List;
 import java.util.function.BiConsumer;
 

@@ -2,7 +2,7 @@ package dev.tracevault.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.Digests;
 import dev.tracevault.model.TracevaultException;
 import java.security.MessageDigest;

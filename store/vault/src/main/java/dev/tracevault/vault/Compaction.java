@@ -1,6 +1,8 @@
 package dev.tracevault.vault;
 
 import dev.tracevault.model.Table;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.overlap.Overlaps;
 import java.time.LocalDate;
 import java.time.ZoneOffset;

@@ -2,6 +2,17 @@ package dev.tracevault.vault;
 
 import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.file.CheckedBytes;
+import dev.tracevault.vault.file.CheckedFile;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.file.FileReader;
+import dev.tracevault.vault.file.OrcFormat;
+import dev.tracevault.vault.file.StaleSnapshotException;
+import dev.tracevault.vault.folder.Layout;
+import dev.tracevault.vault.folder.MovingFile;
+import dev.tracevault.vault.folder.Retired;
+import dev.tracevault.vault.log.Snapshot;
+import dev.tracevault.vault.policy.ColumnAccess;
 import dev.tracevault.vault.scan.Stripe;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,11 @@ package dev.tracevault.vault;
 
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.tables.Flows;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.log.Change;
+import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.overlap.Overlaps;
+import dev.tracevault.vault.write.TaskWriter;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -37,7 +41,7 @@ final class DerivedData {
             update = tryUpdate(changed, ofOneObserver, isAskedFor);
         }
         unused = Overlaps.unusedIn(changed.withOverlapStates(update.states()));
-        return change.with(update, unused);
+        return change.withDerived(update.states(), update.added(), unused);
     }
 
     /** The derived files that the change removes. */

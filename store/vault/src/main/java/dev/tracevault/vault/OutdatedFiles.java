@@ -2,6 +2,9 @@ package dev.tracevault.vault;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.log.Snapshot;
+import dev.tracevault.vault.policy.PolicyHistory;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,8 +2,10 @@ package dev.tracevault.vault;
 
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
+import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.write.TaskWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;

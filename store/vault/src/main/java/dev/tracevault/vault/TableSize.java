@@ -2,6 +2,8 @@ package dev.tracevault.vault;
 
 import dev.tracevault.model.Micros;
 import dev.tracevault.model.Table;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.log.Snapshot;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

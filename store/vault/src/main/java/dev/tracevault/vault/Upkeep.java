@@ -1,5 +1,6 @@
 package dev.tracevault.vault;
 
+import dev.tracevault.vault.file.DataFile;
 import java.util.List;
 
 /**

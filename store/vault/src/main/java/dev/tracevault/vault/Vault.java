@@ -13,10 +13,27 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.SealedFile;
+import dev.tracevault.vault.file.Arrival;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.file.FileReader;
+import dev.tracevault.vault.file.OrcFormat;
+import dev.tracevault.vault.file.StaleSnapshotException;
+import dev.tracevault.vault.folder.Layout;
+import dev.tracevault.vault.log.CommitLog;
+import dev.tracevault.vault.log.Manifest;
+import dev.tracevault.vault.log.MasterKeyChoice;
+import dev.tracevault.vault.log.RollbackGuard;
+import dev.tracevault.vault.log.Snapshot;
+import dev.tracevault.vault.log.Staging;
 import dev.tracevault.vault.overlap.Overlaps;
+import dev.tracevault.vault.overlap.ReadableVault;
+import dev.tracevault.vault.policy.ColumnAccess;
+import dev.tracevault.vault.policy.ColumnPolicy;
+import dev.tracevault.vault.policy.Masking;
+import dev.tracevault.vault.policy.PolicyHistory;
+import dev.tracevault.vault.scan.Row;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Stripe;
-import dev.tracevault.vault.scan.Stripes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +45,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A folder of column-encrypted ORC files and the signed log of the commits that added them. Thread-safe. */
-public final class Vault implements Stripes {
+public final class Vault implements ReadableVault {
     private final Layout layout;
     private final CommitLog log;
     private final Keystore keystore;
@@ -184,7 +201,7 @@ public final class Vault implements Stripes {
         access.require(table.name(), columns);
     }
 
-    /** Whether this user would be shown the column's mask. */
+    @Override
     public boolean isMasked(Table table, Column column) {
         return access.isMasked(table.name(), column);
     }
@@ -194,7 +211,7 @@ public final class Vault implements Stripes {
         return access.hasShownMasks();
     }
 
-    /** Whether this user is not meant to have the column's key. */
+    @Override
     public boolean isWithheld(Table table, Column column) {
         return policy().keyName(table.name(), column).filter(keys::isWithheld).isPresent();
     }

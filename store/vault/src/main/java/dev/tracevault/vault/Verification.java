@@ -2,6 +2,13 @@ package dev.tracevault.vault;
 
 import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.file.CheckedFile;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.file.FileReader;
+import dev.tracevault.vault.folder.Layout;
+import dev.tracevault.vault.folder.Store;
+import dev.tracevault.vault.log.CommitLog;
+import dev.tracevault.vault.log.Snapshot;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;

@@ -3,6 +3,8 @@ package dev.tracevault.vault;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.model.Table;
+import dev.tracevault.vault.write.Backlog;
+import dev.tracevault.vault.write.RowBatch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

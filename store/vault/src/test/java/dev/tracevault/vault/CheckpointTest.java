@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Auth;
+import dev.tracevault.vault.log.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

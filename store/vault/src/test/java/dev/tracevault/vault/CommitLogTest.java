@@ -9,6 +9,8 @@ import com.fasterxml.jackson.jr.ob.JSON;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.testing.Outside;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.log.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.write.RowBatch;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;

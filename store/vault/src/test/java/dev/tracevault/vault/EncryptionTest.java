@@ -14,6 +14,7 @@ import com.github.luben.zstd.Zstd;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.file.DataFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -4,6 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.keys.internal.VaultKeys;
+import dev.tracevault.vault.file.OrcFormat;
+import dev.tracevault.vault.folder.Layout;
+import dev.tracevault.vault.log.Manifest;
+import dev.tracevault.vault.policy.ColumnAccess;
+import dev.tracevault.vault.policy.Masking;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Stripe;
 import java.io.IOException;

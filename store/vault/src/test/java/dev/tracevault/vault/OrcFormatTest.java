@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Flows;
+import dev.tracevault.vault.file.OrcFormat;
 import org.apache.orc.OrcUtils;
 import org.junit.jupiter.api.Test;
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.testing.Outside;
+import dev.tracevault.vault.log.MasterKeyChoice;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -4,6 +4,7 @@ import static dev.tracevault.vault.OtherProcess.ROWS_PER_COMMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.vault.OtherProcess.Job;
+import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.scan.Batches;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Stripe;

@@ -8,6 +8,8 @@ import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.ReferenceTables;
+import dev.tracevault.vault.file.StaleSnapshotException;
+import dev.tracevault.vault.log.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

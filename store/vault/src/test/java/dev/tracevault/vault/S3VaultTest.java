@@ -8,6 +8,7 @@ import dev.tracevault.filesystem.Places;
 import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.seal.internal.PartCache;
 import dev.tracevault.testing.S3Server;
+import dev.tracevault.vault.folder.Layout;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Arrays;

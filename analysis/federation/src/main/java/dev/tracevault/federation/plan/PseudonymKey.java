@@ -1,7 +1,7 @@
 package dev.tracevault.federation.plan;
 
-import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.mask.Pseudonyms;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.TracevaultException;
 
 /** A federation's key for pseudonyms. Each revocation replaces it. */

@@ -16,7 +16,7 @@ import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.ScopeComment;
-import dev.tracevault.vault.ColumnPolicy;
+import dev.tracevault.vault.policy.ColumnPolicy;
 import dev.tracevault.vault.view.QueryScope;
 import java.time.Duration;
 import java.util.Collections;

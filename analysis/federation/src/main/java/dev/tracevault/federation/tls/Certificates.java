@@ -1,6 +1,6 @@
 package dev.tracevault.federation.tls;
 
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,7 +2,7 @@ package dev.tracevault.federation.tls;
 
 import dev.tracevault.io.DurableFiles;
 import dev.tracevault.io.JsonObject;
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.TracevaultException;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;

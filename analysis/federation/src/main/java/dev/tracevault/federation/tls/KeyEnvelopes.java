@@ -2,7 +2,7 @@ package dev.tracevault.federation.tls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.security.interfaces.ECPrivateKey;

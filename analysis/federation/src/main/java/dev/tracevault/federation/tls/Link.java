@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.federation.Protocol;
 import dev.tracevault.federation.net.Contact;
+import dev.tracevault.federation.net.Greetings;
 import dev.tracevault.federation.net.Message;
 import dev.tracevault.model.TracevaultException;
 import io.netty.buffer.ByteBuf;

@@ -2,7 +2,7 @@ package dev.tracevault.query.internal;
 
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.TimeRange;
-import dev.tracevault.vault.ColumnPolicy;
+import dev.tracevault.vault.policy.ColumnPolicy;
 import java.util.List;
 
 /** Answers SQL about one vault, one query at a time. */

@@ -8,7 +8,7 @@ import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.query.internal.duckdb.DuckDb;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
-import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.file.DataFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.view.View;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.tracevault.cluster.internal.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.vault.Arrival;
-import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.file.Arrival;
+import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.scan.Stripe;
 import java.time.LocalDate;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.tracevault.ingest.spread;
 
 import dev.tracevault.model.Source;
 import dev.tracevault.netflow.SavedState;
-import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.file.DataFile;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;

@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tracevault.http.Role;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.SqlText;
-import dev.tracevault.vault.Snapshot;
+import dev.tracevault.vault.log.Snapshot;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;

@@ -3,6 +3,7 @@ package dev.tracevault.keys.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.io.JsonObject;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import java.text.Normalizer;
 import java.util.Base64;
 import java.util.Map;

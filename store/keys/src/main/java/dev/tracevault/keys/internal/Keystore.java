@@ -3,6 +3,7 @@ package dev.tracevault.keys.internal;
 import dev.tracevault.io.DurableFiles;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.EnvironmentPaths;
 import dev.tracevault.model.TracevaultException;
 import java.nio.file.Files;

@@ -3,6 +3,7 @@ package dev.tracevault.keys.internal;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
 import dev.tracevault.keys.internal.master.MasterKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;

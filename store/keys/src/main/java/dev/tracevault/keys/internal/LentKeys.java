@@ -1,6 +1,7 @@
 package dev.tracevault.keys.internal;
 
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.HashMap;

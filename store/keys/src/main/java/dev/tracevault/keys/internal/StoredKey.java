@@ -1,6 +1,7 @@
 package dev.tracevault.keys.internal;
 
 import dev.tracevault.io.JsonObject;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package dev.tracevault.keys.internal;
 
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.TracevaultException;
 import java.nio.ByteBuffer;
 import java.security.Key;

@@ -1,6 +1,7 @@
 package dev.tracevault.keys.internal;
 
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.TracevaultException;
 import java.util.List;
 import java.util.Map;

@@ -5,6 +5,7 @@ import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
 import dev.tracevault.keys.internal.master.MasterKey;
 import dev.tracevault.keys.internal.master.MasterKey.Purpose;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;

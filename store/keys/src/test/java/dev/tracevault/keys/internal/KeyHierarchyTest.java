@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.io.JsonObject;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.nio.file.Files;

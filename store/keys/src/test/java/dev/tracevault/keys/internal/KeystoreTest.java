@@ -3,6 +3,7 @@ package dev.tracevault.keys.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.nio.file.Files;

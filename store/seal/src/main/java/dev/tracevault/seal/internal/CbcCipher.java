@@ -1,7 +1,7 @@
 package dev.tracevault.seal.internal;
 
 import dev.tracevault.filesystem.BulkOutputStream;
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;

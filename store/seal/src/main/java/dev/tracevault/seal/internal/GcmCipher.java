@@ -3,7 +3,7 @@ package dev.tracevault.seal.internal;
 import com.google.crypto.tink.subtle.AesGcmHkdfStreaming;
 import com.google.crypto.tink.subtle.StreamSegmentDecrypter;
 import com.google.crypto.tink.subtle.StreamSegmentEncrypter;
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;

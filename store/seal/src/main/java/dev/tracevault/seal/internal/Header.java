@@ -3,7 +3,7 @@ package dev.tracevault.seal.internal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tracevault.io.JsonObject;
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.Digests;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.DamagedFileException;

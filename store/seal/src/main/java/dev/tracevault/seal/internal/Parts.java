@@ -2,7 +2,7 @@ package dev.tracevault.seal.internal;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdException;
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.seal.DamagedFileException;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;

@@ -1,6 +1,6 @@
 package dev.tracevault.seal.internal;
 
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import java.security.GeneralSecurityException;
 import java.util.Locale;
 

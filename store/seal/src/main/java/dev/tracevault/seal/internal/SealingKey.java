@@ -4,9 +4,9 @@ import dev.tracevault.keys.internal.Argon2id;
 import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.MasterKeys;
-import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.keys.internal.master.MasterKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.Protection;
 import java.util.Map;
 

@@ -1,7 +1,7 @@
 package dev.tracevault.vault.hive;
 
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.vault.Masking;
+import dev.tracevault.vault.policy.Masking;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;

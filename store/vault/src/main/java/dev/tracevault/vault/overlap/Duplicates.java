@@ -1,7 +1,7 @@
 package dev.tracevault.vault.overlap;
 
 import dev.tracevault.model.scope.Bounds;
-import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.scan.Estimate;
 import dev.tracevault.vault.scan.Stripe;
 import java.util.BitSet;

@@ -6,10 +6,10 @@ import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
-import dev.tracevault.vault.DataFile;
-import dev.tracevault.vault.TaskWriter;
-import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.write.TaskWriter;
 import java.util.Base64;
 import java.util.BitSet;
 import java.util.List;
@@ -42,14 +42,15 @@ public final class DuplicatesTable {
         return writer.finish().stream().findFirst();
     }
 
-    static Duplicates read(Vault vault, DataFile file) {
+    static Duplicates read(ReadableVault vault, DataFile file) {
         Duplicates duplicates = new Duplicates();
-        vault.forEachRow(
-                List.of(file),
-                List.of(STRIPE, POSITIONS),
-                row -> duplicates.positions.put(
-                        requireNonNull(row.getText(STRIPE)),
-                        BitSet.valueOf(Base64.getDecoder().decode(requireNonNull(row.getText(POSITIONS))))));
+        Scan.of(List.of(STRIPE, POSITIONS))
+                .forEachRow(
+                        vault,
+                        Stripe.allOf(List.of(file)),
+                        row -> duplicates.positions.put(
+                                requireNonNull(row.getText(STRIPE)),
+                                BitSet.valueOf(Base64.getDecoder().decode(requireNonNull(row.getText(POSITIONS))))));
         return duplicates;
     }
 }

@@ -4,10 +4,9 @@ import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Flows;
-import dev.tracevault.vault.DataFile;
-import dev.tracevault.vault.FileReader;
-import dev.tracevault.vault.ValueSummary;
-import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.file.FileReader;
+import dev.tracevault.vault.file.ValueSummary;
 import dev.tracevault.vault.scan.Stripe;
 import java.util.Comparator;
 import java.util.List;
@@ -25,7 +24,7 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
             List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES, Flows.FIREWALL_EVENT);
 
     /** Those within some times that may hold traffic which another observer saw too, earliest first. */
-    static List<ObservedStripe> contested(Vault vault, List<DataFile> files, Bounds times) {
+    static List<ObservedStripe> contested(ReadableVault vault, List<DataFile> files, Bounds times) {
         List<ObservedStripe> stripes =
                 Stripe.allOf(files.stream()
                                 .filter(file -> file.span().overlaps(times))
@@ -40,14 +39,14 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
                 .toList();
     }
 
-    private static ObservedStripe read(Vault vault, Stripe stripe) {
+    private static ObservedStripe read(ReadableVault vault, Stripe stripe) {
         try (FileReader reader = vault.open(stripe.file(), stripe.number())) {
             return new ObservedStripe(
                     stripe, reader.span().widened(Sightings.MIN_MICROS / 2), onlyObserver(vault, reader));
         }
     }
 
-    private static Optional<List<Object>> onlyObserver(Vault vault, FileReader reader) {
+    private static Optional<List<Object>> onlyObserver(ReadableVault vault, FileReader reader) {
         boolean hasNoCounters = COUNTERS.stream().noneMatch(reader::mayHaveValues);
         // So that a vault of captures can be counted by those who lack the key of the column exporter.
         List<Column> columns = hasNoCounters && vault.isWithheld(Flows.TABLE, Flows.EXPORTER)

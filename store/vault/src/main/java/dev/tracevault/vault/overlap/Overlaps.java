@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Flows;
-import dev.tracevault.vault.DataFile;
-import dev.tracevault.vault.Snapshot;
-import dev.tracevault.vault.StaleSnapshotException;
-import dev.tracevault.vault.TaskWriter;
-import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.file.StaleSnapshotException;
+import dev.tracevault.vault.log.OverlapState;
+import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.scan.Filter;
+import dev.tracevault.vault.write.TaskWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,7 +38,7 @@ public final class Overlaps {
         public static final Update NONE = new Update(Map.of(), List.of());
     }
 
-    private final Vault vault;
+    private final ReadableVault vault;
     private final Consumer<String> notices;
     private final AtomicBoolean hasSuggestedCompacting = new AtomicBoolean();
 
@@ -50,7 +50,7 @@ public final class Overlaps {
         }
     };
 
-    public Overlaps(Vault vault, Consumer<String> notices) {
+    public Overlaps(ReadableVault vault, Consumer<String> notices) {
         this.notices = notices;
         this.vault = vault;
     }

@@ -2,8 +2,7 @@ package dev.tracevault.vault.overlap;
 
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Flows;
-import dev.tracevault.vault.DataFile;
-import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.scan.Batches;
 import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.Scan;
@@ -33,7 +32,7 @@ final class Sweep {
      */
     record Question(List<DataFile> files, Bounds wanted, Counting counting, Filter observers) {}
 
-    private final Vault vault;
+    private final ReadableVault vault;
     private final Question question;
     private final Runnable checkCancelled;
     private final Scan scan;
@@ -43,7 +42,7 @@ final class Sweep {
     /** Random, so that nobody can make up a five-tuple whose key is another's. */
     private final long seed = ThreadLocalRandom.current().nextLong();
 
-    private Sweep(Vault vault, Question question, Bounds read, Runnable checkCancelled) {
+    private Sweep(ReadableVault vault, Question question, Bounds read, Runnable checkCancelled) {
         this.vault = vault;
         this.question = question;
         this.checkCancelled = checkCancelled;
@@ -57,7 +56,7 @@ final class Sweep {
         this.stripes = ObservedStripe.contested(vault, question.files(), read);
     }
 
-    static Duplicates run(Vault vault, Question question, Runnable checkCancelled) {
+    static Duplicates run(ReadableVault vault, Question question, Runnable checkCancelled) {
         Bounds read = question.wanted().widened(Rivals.REACH_MICROS);
         while (true) {
             Duplicates found = new Sweep(vault, question, read, checkCancelled).run();

@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.scope.Bounds;
-import dev.tracevault.vault.FileReader;
-import dev.tracevault.vault.Row;
+import dev.tracevault.vault.file.FileReader;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;

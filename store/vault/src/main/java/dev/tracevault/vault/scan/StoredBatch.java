@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.tables.Flows;
-import dev.tracevault.vault.FileReader;
+import dev.tracevault.vault.file.FileReader;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;

@@ -1,6 +1,6 @@
 package dev.tracevault.vault.scan;
 
-import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.file.DataFile;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.List;

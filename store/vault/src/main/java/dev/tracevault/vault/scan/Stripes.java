@@ -1,8 +1,8 @@
 package dev.tracevault.vault.scan;
 
-import dev.tracevault.vault.DataFile;
-import dev.tracevault.vault.FileReader;
-import dev.tracevault.vault.StaleSnapshotException;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.file.FileReader;
+import dev.tracevault.vault.file.StaleSnapshotException;
 
 /** Opens a vault's stripes: in the process that opened the vault, or in a task that was lent its keys. */
 public interface Stripes {

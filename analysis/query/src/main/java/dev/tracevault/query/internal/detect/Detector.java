@@ -8,7 +8,7 @@ import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlText;
-import dev.tracevault.vault.StaleSnapshotException;
+import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.view.QueryScope;
 import java.time.Duration;
 import java.time.Instant;

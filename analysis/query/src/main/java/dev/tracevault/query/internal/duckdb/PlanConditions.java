@@ -3,7 +3,7 @@ package dev.tracevault.query.internal.duckdb;
 import com.fasterxml.jackson.jr.ob.JSON;
 import dev.tracevault.model.Column;
 import dev.tracevault.query.internal.SqlText;
-import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.view.View;
 import java.io.IOException;

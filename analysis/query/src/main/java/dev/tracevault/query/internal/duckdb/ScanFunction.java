@@ -3,7 +3,7 @@ package dev.tracevault.query.internal.duckdb;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.query.internal.SqlText;
-import dev.tracevault.vault.DataFile;
+import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.view.View;
 import java.sql.Connection;

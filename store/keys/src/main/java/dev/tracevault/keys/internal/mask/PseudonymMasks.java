@@ -2,7 +2,7 @@ package dev.tracevault.keys.internal.mask;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import java.io.IOException;
 import org.apache.orc.DataMask;
 import org.apache.orc.DataMaskDescription;

@@ -2,7 +2,7 @@ package dev.tracevault.keys.internal.mask;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.IpAddress;
 import java.util.HashMap;
 import java.util.HexFormat;

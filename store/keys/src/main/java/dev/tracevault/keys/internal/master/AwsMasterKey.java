@@ -1,7 +1,7 @@
 package dev.tracevault.keys.internal.master;
 
-import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.TracevaultException;
 import java.util.Base64;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.tracevault.keys.internal.master;
 
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 
 /** A key that stays where it is kept, and makes and opens other keys on request. */
 public interface MasterKey {

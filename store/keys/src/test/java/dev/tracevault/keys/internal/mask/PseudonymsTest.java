@@ -2,7 +2,7 @@ package dev.tracevault.keys.internal.mask;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.keys.internal.SecretKey;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.IpAddress;
 import java.util.HexFormat;
 import java.util.Random;

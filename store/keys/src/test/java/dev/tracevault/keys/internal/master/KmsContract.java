@@ -3,10 +3,10 @@ package dev.tracevault.keys.internal.master;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.tracevault.keys.internal.SecretKey;
 import dev.tracevault.keys.internal.master.KeyUnavailableException.Reason;
 import dev.tracevault.keys.internal.master.MasterKey.Issued;
 import dev.tracevault.keys.internal.master.MasterKey.Purpose;
+import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.testing.KmsProxy;
 import dev.tracevault.testing.KmsServer;
 import java.util.Arrays;

@@ -1,0 +1,139 @@
+package dev.tracevault.vault.file;
+
+import dev.tracevault.io.JsonObject;
+import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.vault.policy.PolicyHistory;
+import java.io.Serializable;
+import java.time.LocalDate;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * One ORC file: rows of one table whose {@code ts} falls on one UTC day. Or a file of sealed evidence, which has no rows.
+ *
+ * @param path relative to the vault's folder
+ * @param maxEndMicros the latest {@code ts} or {@code end_ts}
+ * @param blockDigests SHA-256, in hex, of each {@code blockBytes} of the file
+ * @param policy the number of the column policy that it was written under
+ * @param copyOf the {@linkplain dev.tracevault.vault.scan.Stripe#id stripe} whose rows it holds, in the same
+ *     order and in a single stripe; or empty
+ */
+public record DataFile(
+        String table,
+        LocalDate day,
+        String path,
+        long rows,
+        long bytes,
+        int stripes,
+        long minTsMicros,
+        long maxTsMicros,
+        long maxEndMicros,
+        int blockBytes,
+        List<String> blockDigests,
+        int policy,
+        String copyOf,
+        Arrival arrival)
+        implements Serializable {
+    /** Stands for the table of a file of evidence. */
+    public static final String SEALED = "";
+
+    /** Keeps a log entry from pointing outside the vault. */
+    private static final Pattern PATH =
+            Pattern.compile("tables/\\w+/day=[0-9-]+/[0-9a-f-]+\\.orc|evidence/[0-9a-f-]+\\.sealed");
+
+    public DataFile {
+        blockDigests = List.copyOf(blockDigests);
+        if (!PATH.matcher(path).matches()) {
+            throw new IllegalArgumentException("not the path of a data file: " + path);
+        }
+    }
+
+    public static DataFile fromJson(JsonObject json) {
+        return json.parsed(
+                "path",
+                path -> new DataFile(
+                        json.text("table"),
+                        json.parsed("day", LocalDate::parse),
+                        path,
+                        json.number("rows"),
+                        json.number("bytes"),
+                        json.smallNumber("stripes"),
+                        json.number("minTsMicros"),
+                        json.number("maxTsMicros"),
+                        json.number("maxEndMicros"),
+                        json.smallNumber("blockBytes"),
+                        json.texts("blockDigests"),
+                        json.has("policy") ? json.smallNumber("policy") : PolicyHistory.UNRECORDED,
+                        json.has("copyOf") ? json.text("copyOf") : "",
+                        json.has("arrivedMicros")
+                                ? new Arrival(json.number("arrivedMicros"), json.number("lagMicros"))
+                                : Arrival.NONE));
+    }
+
+    public Map<String, Object> toJson() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("table", table);
+        json.put("day", day.toString());
+        json.put("path", path);
+        json.put("rows", rows);
+        json.put("bytes", bytes);
+        json.put("stripes", stripes);
+        json.put("minTsMicros", minTsMicros);
+        json.put("maxTsMicros", maxTsMicros);
+        json.put("maxEndMicros", maxEndMicros);
+        json.put("blockBytes", blockBytes);
+        json.put("blockDigests", blockDigests);
+        if (policy != PolicyHistory.UNRECORDED) {
+            json.put("policy", policy);
+        }
+        if (!copyOf.isEmpty()) {
+            json.put("copyOf", copyOf);
+        }
+        if (!arrival.equals(Arrival.NONE)) {
+            json.put("arrivedMicros", arrival.latestMicros());
+            json.put("lagMicros", arrival.lagMicros());
+        }
+        return json;
+    }
+
+    /** The same file, with where its rows came from. */
+    public DataFile from(String stripeId, Arrival rowsArrival) {
+        return new DataFile(
+                table,
+                day,
+                path,
+                rows,
+                bytes,
+                stripes,
+                minTsMicros,
+                maxTsMicros,
+                maxEndMicros,
+                blockBytes,
+                blockDigests,
+                policy,
+                stripeId,
+                rowsArrival);
+    }
+
+    /** The time from which its youngest row ages. */
+    public long youngestMicros() {
+        return arrival.agesFrom(maxEndMicros);
+    }
+
+    /** Bounds on its rows' {@code ts}. */
+    public Bounds starts() {
+        return new Bounds(minTsMicros, maxTsMicros);
+    }
+
+    /** From its first row's start to its last one's end. */
+    public Bounds span() {
+        return new Bounds(minTsMicros, maxEndMicros);
+    }
+
+    /** The last part of the path, which is unique in the vault. */
+    public String name() {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+}

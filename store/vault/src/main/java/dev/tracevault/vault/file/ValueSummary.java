@@ -1,0 +1,29 @@
+package dev.tracevault.vault.file;
+
+import org.apache.orc.OrcProto;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one column holds in one stripe.
+ *
+ * @param onlyText the one text that all of its values are, if there is one
+ */
+public record ValueSummary(
+        boolean hasValues, boolean hasNulls, @Nullable String onlyText) {
+    static final ValueSummary ALL_NULL = new ValueSummary(false, true, null);
+
+    static ValueSummary of(OrcProto.ColumnStatistics statistics, long rows) {
+        OrcProto.StringStatistics texts = statistics.getStringStatistics();
+        boolean hasOneText =
+                texts.hasMinimum() && texts.hasMaximum() && texts.getMinimum().equals(texts.getMaximum());
+        return new ValueSummary(
+                statistics.getNumberOfValues() > 0,
+                statistics.getNumberOfValues() < rows,
+                hasOneText ? texts.getMinimum() : null);
+    }
+
+    /** Whether a column of text is the same in every row. */
+    public boolean isUniform() {
+        return !hasValues || (!hasNulls && onlyText != null);
+    }
+}

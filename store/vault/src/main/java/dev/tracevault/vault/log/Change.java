@@ -1,0 +1,131 @@
+package dev.tracevault.vault.log;
+
+import dev.tracevault.io.JsonObject;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.ReferenceTables;
+import dev.tracevault.vault.file.DataFile;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What one commit does.
+ *
+ * @param tables the reference tables that it creates or loads, with their columns from then on
+ * @param rewritten the added files that hold rows of removed ones, each with the latest commit that brought those rows
+ * @param overlaps the files of flows that it has compared with their neighbours, by path
+ */
+public record Change(
+        List<DataFile> added,
+        List<String> removedPaths,
+        List<Table> tables,
+        Map<String, Long> marks,
+        Map<String, Long> rewritten,
+        Map<String, OverlapState> overlaps) {
+    public static final Change NONE = new Change(List.of(), List.of(), List.of(), Map.of(), Map.of(), Map.of());
+
+    public Change {
+        tables = List.copyOf(tables);
+    }
+
+    /** This change, and one that only concerns derived data. */
+    public Change withDerived(Map<String, OverlapState> states, List<DataFile> derived, List<DataFile> unused) {
+        return new Change(
+                Stream.concat(added.stream(), derived.stream()).toList(),
+                Stream.concat(removedPaths.stream(), unused.stream().map(DataFile::path))
+                        .toList(),
+                tables,
+                marks,
+                rewritten,
+                states);
+    }
+
+    /** This change, with copies in the place of a file that it adds. */
+    public Change withCopies(DataFile file, List<DataFile> copies) {
+        Map<String, Long> versions = new TreeMap<>(rewritten);
+        Optional.ofNullable(versions.remove(file.path()))
+                .ifPresent(version -> copies.forEach(copy -> versions.put(copy.path(), version)));
+        return new Change(
+                added.stream()
+                        .flatMap(one -> one.equals(file) ? copies.stream() : Stream.of(one))
+                        .toList(),
+                removedPaths,
+                tables,
+                marks,
+                versions,
+                overlaps);
+    }
+
+    static Change fromJson(JsonObject entry) {
+        return new Change(
+                entry.objects("added").stream().map(DataFile::fromJson).toList(),
+                entry.has("removed") ? entry.texts("removed") : List.of(),
+                entry.has("tables")
+                        ? entry.objects("tables").stream()
+                                .map(Change::tableFrom)
+                                .toList()
+                        : List.of(),
+                numbersIn(entry, "marks"),
+                numbersIn(entry, "rewritten"),
+                OverlapState.allIn(entry));
+    }
+
+    static Map<String, Long> numbersIn(JsonObject json, String field) {
+        return json.has(field)
+                ? json.object(field).fieldNames().stream()
+                        .collect(Collectors.toMap(name -> name, json.object(field)::number))
+                : Map.of();
+    }
+
+    Map<String, Object> toJson() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("added", added.stream().map(DataFile::toJson).toList());
+        if (!removedPaths.isEmpty()) {
+            json.put("removed", removedPaths);
+        }
+        if (!tables.isEmpty()) {
+            json.put("tables", tables.stream().map(Change::jsonOf).toList());
+        }
+        if (!marks.isEmpty()) {
+            json.put("marks", marks);
+        }
+        if (!rewritten.isEmpty()) {
+            json.put("rewritten", rewritten);
+        }
+        if (!overlaps.isEmpty()) {
+            json.put("overlaps", OverlapState.toJson(overlaps));
+        }
+        return json;
+    }
+
+    static Table tableFrom(JsonObject json) {
+        Map<String, ColumnType> types = new LinkedHashMap<>();
+        json.objects("columns")
+                .forEach(column -> types.put(column.text("name"), column.parsed("type", ColumnType::valueOf)));
+        return json.parsed(
+                "name",
+                name -> json.flag("timed")
+                        ? ReferenceTables.defineTimed(name, types)
+                        : ReferenceTables.define(name, types));
+    }
+
+    static Map<String, Object> jsonOf(Table table) {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("name", table.name());
+        if (!table.isReference()) {
+            json.put("timed", true);
+        }
+        json.put(
+                "columns",
+                ReferenceTables.ownColumns(table).stream()
+                        .map(column -> new TreeMap<>(Map.of(
+                                "name", column.name(), "type", column.type().name())))
+                        .toList());
+        return json;
+    }
+}

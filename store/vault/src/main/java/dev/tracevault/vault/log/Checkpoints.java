@@ -1,0 +1,97 @@
+package dev.tracevault.vault.log;
+
+import dev.tracevault.io.JsonObject;
+import dev.tracevault.keys.internal.Signer;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.folder.Layout;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Signed copies of whole snapshots in {@code log/}, so that a reader need not go through every entry before them. */
+final class Checkpoints {
+    static final Pattern NAME = Pattern.compile("([0-9]{10})\\.checkpoint");
+
+    private static final int FORMAT = LogEntry.FORMAT;
+
+    private Checkpoints() {}
+
+    /** Those among the log's names, oldest first. */
+    static List<Long> versionsAmong(List<String> names) {
+        return names.stream()
+                .map(NAME::matcher)
+                .filter(Matcher::matches)
+                .map(name -> Long.parseLong(name.group(1)))
+                .sorted()
+                .toList();
+    }
+
+    /** Empty if a newer one has just replaced it. */
+    static Optional<Snapshot> read(Layout layout, Signer signer, long version) {
+        Path file = layout.checkpoint(version);
+        return layout.store().readIfPresent(file).map(content -> {
+            if (!signer.hasSigned(content)) {
+                throw new TracevaultException("the checkpoint " + file
+                        + " is damaged: it lacks the vault's signature; delete it, and the log is read in its place");
+            }
+            JsonObject json = JsonObject.parse(content, "the checkpoint " + file, FORMAT);
+            if (json.number("version") != version) {
+                throw json.invalid("version");
+            }
+            Map<String, Snapshot.Held> held = new LinkedHashMap<>();
+            json.objects("files")
+                    .forEach(one -> held.put(
+                            one.text("path"), new Snapshot.Held(DataFile.fromJson(one), one.number("version"))));
+            return new Snapshot(
+                    new Snapshot.Head(
+                            version,
+                            Instant.ofEpochMilli(json.number("timeMillis")),
+                            json.text("entryDigest"),
+                            json.text("manifestDigest")),
+                    held,
+                    json.objects("undeleted").stream().map(DataFile::fromJson).toList(),
+                    json.objects("tables").stream()
+                            .map(Change::tableFrom)
+                            .collect(Collectors.toMap(
+                                    Table::name, table -> table, (first, second) -> second, TreeMap::new)),
+                    Change.numbersIn(json, "marks"),
+                    OverlapState.allIn(json));
+        });
+    }
+
+    static Map<String, Object> toJson(Snapshot snapshot) {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("format", FORMAT);
+        json.put("version", snapshot.version());
+        json.put("timeMillis", snapshot.head.time().toEpochMilli());
+        json.put("entryDigest", snapshot.headDigest());
+        json.put("manifestDigest", snapshot.manifestDigest());
+        json.put(
+                "files",
+                snapshot.held.values().stream()
+                        .map(one -> {
+                            Map<String, Object> file = one.file().toJson();
+                            file.put("version", one.version());
+                            return file;
+                        })
+                        .toList());
+        json.put(
+                "undeleted",
+                snapshot.removedFiles().stream().map(DataFile::toJson).toList());
+        json.put(
+                "tables",
+                snapshot.userTables.values().stream().map(Change::jsonOf).toList());
+        json.put("marks", snapshot.marks);
+        json.put("overlaps", OverlapState.toJson(snapshot.overlaps));
+        return json;
+    }
+}

@@ -1,0 +1,41 @@
+package dev.tracevault.vault.log;
+
+import dev.tracevault.io.JsonObject;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * One commit.
+ *
+ * @param previousDigest SHA-256 of the entry before it; empty in the first
+ * @param manifestDigest SHA-256 of {@code vault.json}
+ */
+record LogEntry(long version, Instant time, String previousDigest, String manifestDigest, Change change) {
+    static final int FORMAT = 2;
+
+    static LogEntry parse(byte[] content, Path file, long expectedVersion) {
+        JsonObject json = JsonObject.parse(content, "the log entry " + file, FORMAT);
+        if (json.number("version") != expectedVersion) {
+            throw json.invalid("version");
+        }
+        return new LogEntry(
+                expectedVersion,
+                Instant.ofEpochMilli(json.number("timeMillis")),
+                json.text("previousDigest"),
+                json.text("manifestDigest"),
+                Change.fromJson(json));
+    }
+
+    Map<String, Object> toJson() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("format", FORMAT);
+        json.put("version", version);
+        json.put("timeMillis", time.toEpochMilli());
+        json.put("previousDigest", previousDigest);
+        json.put("manifestDigest", manifestDigest);
+        json.putAll(change.toJson());
+        return json;
+    }
+}

@@ -1,0 +1,120 @@
+package dev.tracevault.vault.log;
+
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.FileErrors;
+import dev.tracevault.keys.internal.KeyUser;
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.keys.internal.Pins;
+import dev.tracevault.keys.internal.Signer;
+import dev.tracevault.model.Digests;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.folder.Layout;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Refuses a vault that has lost commits which this user has seen. Signatures cannot show that, since what is left was
+ * once the whole vault. Not thread-safe.
+ */
+public final class RollbackGuard {
+    private static final Pins.Head NOTHING_SEEN = new Pins.Head(0, "");
+
+    private final Layout layout;
+    private final Signer signer;
+    private final List<String> places;
+    private final Pins pins;
+    private final KeyUser user;
+    private String checkedDigest = "";
+    private boolean hasWarned;
+
+    public RollbackGuard(Layout layout, Signer signer, Keystore keystore) {
+        this.layout = layout;
+        this.signer = signer;
+        this.places = placesOf(layout);
+        this.pins = new Pins(keystore);
+        this.user = keystore.user();
+    }
+
+    /** Reads the log, checks its head against the newest commit seen, and remembers it if it is newer. */
+    Snapshot guard(Supplier<Snapshot> reading) {
+        // Before the log, or another process's commit in between would look like one that the log has lost.
+        Pins.Head seen = newestSeen();
+        Snapshot head = reading.get();
+        if (head.version() < seen.version()) {
+            throw wentBack("its log ends at commit " + head.version() + ", but you have seen commit " + seen.version());
+        }
+        if (!head.headDigest().equals(checkedDigest)) {
+            if (seen.version() > 0
+                    && digestOf(seen.version(), head)
+                            .filter(digest -> !digest.equals(seen.digest()))
+                            .isPresent()) {
+                throw wentBack("its commit " + seen.version() + " is not the one that you have seen");
+            }
+            checkedDigest = head.headDigest();
+            if (head.version() > seen.version()) {
+                remember(head);
+            }
+        }
+        return head;
+    }
+
+    public void accept(Snapshot head) {
+        places.forEach(place -> pins.pinHead(place, signer, new Pins.Head(head.version(), head.headDigest())));
+    }
+
+    /** Both the name and where its links lead, so that neither another name nor a redirected link escapes the pin. */
+    private static List<String> placesOf(Layout layout) {
+        try {
+            return Stream.of(
+                            layout.place(),
+                            layout.isLocal() ? layout.folder().toRealPath().toString() : layout.place())
+                    .distinct()
+                    .toList();
+        } catch (IOException e) {
+            throw FileErrors.cannot("find", layout.folder(), e);
+        }
+    }
+
+    private Pins.Head newestSeen() {
+        return places.stream()
+                .flatMap(place -> pins.newestHead(place, signer).stream())
+                .max(Comparator.comparingLong(Pins.Head::version))
+                .orElse(NOTHING_SEEN);
+    }
+
+    private Optional<String> digestOf(long version, Snapshot head) {
+        return version == head.version()
+                ? Optional.of(head.headDigest())
+                : layout.store().readIfPresent(layout.logEntry(version)).map(Digests::sha256Hex);
+    }
+
+    /** A reader whose config folder is read-only can still read. */
+    private void remember(Snapshot head) {
+        try {
+            if (layout.isLocal() && Files.isWritable(layout.log())) {
+                // A power cut must never leave a pin whose log entry is lost.
+                DurableFiles.syncFolder(layout.log());
+            }
+            if (head.version() > newestSeen().version()) {
+                accept(head);
+            }
+        } catch (TracevaultException e) {
+            if (!hasWarned) {
+                hasWarned = true;
+                user.tell("Note: the vault's newest commit is not pinned, so its loss would go unnoticed: "
+                        + e.getMessage());
+            }
+        }
+    }
+
+    private TracevaultException wentBack(String how) {
+        return new TracevaultException("the vault " + layout.folder() + " has gone back: " + how
+                + "\nRows may be missing. Restore the lost files of " + layout.log()
+                + " or, if you restored an older backup on purpose, run: tracevault keys trust --restored");
+    }
+}

@@ -1,0 +1,207 @@
+package dev.tracevault.vault.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.SavedExporters;
+import dev.tracevault.model.tables.Tables;
+import dev.tracevault.vault.file.DataFile;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The vault as of one commit. Later commits do not change it, but they may delete its files. */
+public final class Snapshot {
+    public static final Snapshot EMPTY =
+            new Snapshot(new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of(), Map.of());
+
+    /** Starts the names of the marks that hold versions. */
+    public static final String SEEN = "seen:";
+
+    /** The commit itself. {@code digest} is that of its log entry. */
+    record Head(long version, Instant time, String digest, String manifestDigest) {}
+
+    /** A file, with the latest commit that brought any of its rows. */
+    public record Held(DataFile file, long version) {}
+
+    final Head head;
+
+    /** By path, in the order they were committed. */
+    final Map<String, Held> held;
+
+    public final Map<String, Table> userTables;
+    final Map<String, Long> marks;
+    final Map<String, OverlapState> overlaps;
+    private final List<DataFile> removed;
+
+    /** {@code removed} need not have those that are known to be deleted. */
+    Snapshot(
+            Head head,
+            Map<String, Held> held,
+            List<DataFile> removed,
+            Map<String, Table> userTables,
+            Map<String, Long> marks,
+            Map<String, OverlapState> overlaps) {
+        this.overlaps = overlaps;
+        this.head = head;
+        this.held = held;
+        this.removed = removed;
+        this.userTables = userTables;
+        this.marks = marks;
+    }
+
+    /** The number of commits so far. */
+    public long version() {
+        return head.version();
+    }
+
+    public Optional<Instant> lastCommit() {
+        return version() == 0 ? Optional.empty() : Optional.of(head.time());
+    }
+
+    /** SHA-256 of the newest log entry; empty before the first commit. */
+    public String headDigest() {
+        return head.digest();
+    }
+
+    /** Every table that can be queried, with or without rows: those built in, then users' tables by name. */
+    public List<Table> tables() {
+        return Stream.concat(Tables.ALL.stream(), userTables.values().stream()).toList();
+    }
+
+    public Optional<Table> table(String name) {
+        return tables().stream().filter(table -> table.name().equals(name)).findFirst();
+    }
+
+    /** In the order they were committed. */
+    public List<DataFile> files(Table table) {
+        return held.values().stream()
+                .map(Held::file)
+                .filter(file -> file.table().equals(table.name()))
+                .toList();
+    }
+
+    /** Also those that SQL does not show. Empty for evidence, and for derived data, which is rebuilt and never copied. */
+    public Optional<Table> tableOf(DataFile file) {
+        return file.table().equals(SavedExporters.TABLE.name())
+                ? Optional.of(SavedExporters.TABLE)
+                : table(file.table());
+    }
+
+    /** The file that took the place of a stripe, even if it has since been removed in its turn. */
+    public Optional<DataFile> copyOf(String stripeId) {
+        return Stream.concat(held.values().stream().map(Held::file), removed.stream())
+                .filter(file -> file.copyOf().equals(stripeId))
+                .findFirst();
+    }
+
+    /** The number that a commit last recorded under this name, to say how far some repeated work had got. */
+    public OptionalLong mark(String name) {
+        return Stream.ofNullable(marks.get(name)).mapToLong(Long::longValue).findFirst();
+    }
+
+    /** The version up to which a reader of new rows has had them. */
+    public OptionalLong seenBy(String reader) {
+        return mark(SEEN + reader);
+    }
+
+    /** How many readers have yet to see a file's rows. Files may be merged only if this is the same for all. */
+    public long readersBehind(Held file) {
+        return marks.entrySet().stream()
+                .filter(mark -> mark.getKey().startsWith(SEEN) && mark.getValue() < file.version())
+                .count();
+    }
+
+    public Held held(DataFile file) {
+        return requireNonNull(held.get(file.path()));
+    }
+
+    /** A view in which the built-in tables have only the rows that came after a commit. */
+    public Snapshot addedAfter(long version) {
+        Map<String, Held> newer = new LinkedHashMap<>(held);
+        newer.values()
+                .removeIf(one -> one.version() <= version
+                        && !userTables.containsKey(one.file().table()));
+        return new Snapshot(head, newer, removed, userTables, marks, overlaps);
+    }
+
+    /** The snapshot that follows, given the entries since this one and the digest of the last. */
+    Snapshot after(List<LogEntry> entries, String digest) {
+        Map<String, Held> files = new LinkedHashMap<>(held);
+        List<DataFile> gone = new ArrayList<>(removed);
+        Map<String, Table> tables = new TreeMap<>(userTables);
+        Map<String, Long> newMarks = new TreeMap<>(marks);
+        Map<String, OverlapState> states = new HashMap<>(overlaps);
+        for (LogEntry entry : entries) {
+            Change change = entry.change();
+            change.added()
+                    .forEach(file -> files.put(
+                            file.path(),
+                            new Held(file, change.rewritten().getOrDefault(file.path(), entry.version()))));
+            change.removedPaths()
+                    .forEach(path -> Optional.ofNullable(files.remove(path)).ifPresent(one -> gone.add(one.file())));
+            change.tables().forEach(table -> tables.put(table.name(), table));
+            newMarks.putAll(change.marks());
+            states.putAll(change.overlaps());
+            change.removedPaths().forEach(states::remove);
+        }
+        LogEntry last = entries.get(entries.size() - 1);
+        return new Snapshot(
+                new Head(last.version(), last.time(), digest, last.manifestDigest()),
+                files,
+                gone,
+                tables,
+                newMarks,
+                states);
+    }
+
+    /** What the next commit would make of it. */
+    public Snapshot with(Change change) {
+        return after(
+                List.of(new LogEntry(version() + 1, head.time(), head.digest(), head.manifestDigest(), change)), "");
+    }
+
+    /** Empty for a file of flows that has not been compared with its neighbours. */
+    public Optional<OverlapState> overlapState(DataFile file) {
+        return Optional.ofNullable(overlaps.get(file.path()));
+    }
+
+    public Snapshot withOverlapStates(Map<String, OverlapState> states) {
+        return with(Change.NONE.withDerived(states, List.of(), List.of()));
+    }
+
+    Snapshot withRemoved(List<DataFile> undeleted) {
+        return new Snapshot(head, held, undeleted, userTables, marks, overlaps);
+    }
+
+    public List<DataFile> allFiles() {
+        return held.values().stream().map(Held::file).toList();
+    }
+
+    public List<DataFile> filesAddedSince(Snapshot earlier) {
+        return allFiles().stream()
+                .filter(file -> !earlier.held.containsKey(file.path()))
+                .toList();
+    }
+
+    public List<DataFile> removedFiles() {
+        return removed;
+    }
+
+    /** For a file that this or an earlier commit added. */
+    public boolean hasRemoved(String path) {
+        return !held.containsKey(path);
+    }
+
+    /** Empty before the first commit. */
+    public String manifestDigest() {
+        return head.manifestDigest();
+    }
+}

@@ -1,0 +1,226 @@
+package dev.tracevault.vault.log;
+
+import dev.tracevault.filesystem.UnconfirmedWriteException;
+import dev.tracevault.io.DurableFiles;
+import dev.tracevault.io.FileErrors;
+import dev.tracevault.keys.internal.SigningKey;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.folder.Layout;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** One writer's files in {@code _staging/}. Their names all start with its id. */
+public final class Staging implements AutoCloseable {
+    private static final Pattern NAME =
+            Pattern.compile("([0-9a-f]{32})(-[0-9]+\\.(orc|sealed|json|vault\\.json)|\\.(lock|lease|beat))");
+
+    private final Layout layout;
+    private final CommitLog log;
+    private final StagingClaim claim;
+    private final AtomicInteger fileCount = new AtomicInteger();
+    private boolean commitInDoubt;
+
+    private Staging(Layout layout, CommitLog log, StagingClaim claim) {
+        this.layout = layout;
+        this.log = log;
+        this.claim = claim;
+    }
+
+    public static Staging begin(Layout layout, CommitLog log) {
+        layout.store().createFolders(List.of(layout.staging()));
+        while (true) {
+            String id = UUID.randomUUID().toString().replace("-", "");
+            if (!layout.isLocal()) {
+                return new Staging(layout, log, StagingLease.acquire(layout, id));
+            }
+            Optional<StagingLock> lock = StagingLock.tryAcquire(layout, id);
+            if (lock.isPresent()) {
+                return new Staging(layout, log, lock.get());
+            }
+        }
+    }
+
+    /** Begins once what dead writers left behind has been settled. */
+    public static Staging beginCommit(Layout layout, CommitLog log, SigningKey signing) {
+        layout.store().createFolders(List.of(layout.log()));
+        Staging staging = begin(layout, log);
+        try {
+            if (staging.claim instanceof StagingLease lease) {
+                staging.recoverExpired(lease, signing);
+            } else {
+                staging.recoverUnlocked();
+            }
+            return staging;
+        } catch (RuntimeException e) {
+            try (staging) {
+                staging.claim.remove();
+            } catch (RuntimeException again) {
+                e.addSuppressed(again);
+            }
+            throw e;
+        }
+    }
+
+    /** The writer that a file in staging belongs to. */
+    static Optional<String> idOf(String name) {
+        return Optional.of(NAME.matcher(name)).filter(Matcher::matches).map(match -> match.group(1));
+    }
+
+    private void recoverUnlocked() {
+        Layout.namesIn(layout.staging()).stream()
+                .flatMap(name -> idOf(name).stream())
+                .distinct()
+                .forEach(id -> StagingLock.tryAcquire(layout, id).ifPresent(this::settleAbandoned));
+    }
+
+    private void recoverExpired(StagingLease own, SigningKey signing) {
+        List<StagingLease> revoked = own.revokeExpired();
+        if (!revoked.isEmpty()) {
+            // Whether this empty commit or a rival's takes the next number, no revoked writer can have it or a later
+            // one.
+            Snapshot head = log.snapshot();
+            log.tryAppend(head, Change.NONE, log.manifestDigestAt(head), signing, newDraft());
+            revoked.forEach(this::settleAbandoned);
+        }
+    }
+
+    private void settleAbandoned(StagingClaim taken) {
+        try (Staging abandoned = new Staging(layout, log, taken)) {
+            // Only a snapshot taken after its death is sure to show the writer's commit.
+            Snapshot newest = log.snapshot();
+            abandoned.settle(newest, newest.removedFiles());
+        }
+    }
+
+    /**
+     * Tries to add the log entry that follows {@code head}. The claim is checked after {@code head} was read, and whoever
+     * revokes it fills the log's next place before removing anything. So either this entry comes first and its files are
+     * kept, or it is refused, however long this writer is held up in between.
+     *
+     * @return false if another writer got there first
+     */
+    public boolean tryCommit(Snapshot head, Change change, String manifestDigest, SigningKey signing) {
+        claim.requireHeld();
+        try {
+            return log.tryAppend(head, change, manifestDigest, signing, newDraft());
+        } catch (TracevaultException e) {
+            if (!(e.getCause() instanceof UnconfirmedWriteException)) {
+                throw e;
+            }
+            commitInDoubt = true;
+            throw new TracevaultException(
+                    e.getMessage() + "\nThe store may still have made the commit, in full;"
+                            + " 'tracevault status' shows the last one. Ingesting the same files again adds nothing twice.",
+                    e);
+        }
+    }
+
+    public String id() {
+        return claim.id();
+    }
+
+    public Path newDataFile() {
+        return newFile(".orc");
+    }
+
+    public Path newEvidence() {
+        return newFile(".sealed");
+    }
+
+    public Path newManifestDraft() {
+        return newFile(ManifestDrafts.SUFFIX);
+    }
+
+    public Path newDraft() {
+        return newFile(".json");
+    }
+
+    /**
+     * Moves the files that {@code newest} lists into place, and deletes the others and those that were {@code removed}.
+     * The claim goes last: while it is there, the next writer does all this again.
+     */
+    public void settle(Snapshot newest, List<DataFile> removed) {
+        if (commitInDoubt) {
+            // The entry may yet arrive. Whoever revokes the claim rules that out first.
+            return;
+        }
+        List<String> staged = Layout.namesIn(layout.staging());
+        ManifestDrafts.finishMove(layout, newest, staged);
+        Set<String> names = staged.stream()
+                .filter(name -> name.startsWith(id() + "-"))
+                .collect(Collectors.toCollection(HashSet::new));
+        List<DataFile> committed = newest.allFiles().stream()
+                .filter(file -> names.contains(file.name()))
+                .toList();
+        committed.forEach(file -> names.remove(file.name()));
+        layout.store().forEach(names.stream().map(layout.staging()::resolve).toList(), DurableFiles::delete);
+        if (!committed.isEmpty()) {
+            moveIntoPlace(committed);
+        }
+        if (!removed.isEmpty()) {
+            delete(removed);
+        }
+        claim.remove();
+    }
+
+    /** Whatever has not been settled is left to the next writer. */
+    @Override
+    public void close() {
+        claim.close();
+    }
+
+    private Path newFile(String suffix) {
+        return layout.staging().resolve(id() + "-" + fileCount.getAndIncrement() + suffix);
+    }
+
+    private void moveIntoPlace(List<DataFile> files) {
+        // A power cut must never leave a file in tables/ whose log entry is lost.
+        DurableFiles.syncFolder(layout.log());
+        Set<Path> folders =
+                files.stream().map(layout::placed).map(DurableFiles::folderOf).collect(Collectors.toSet());
+        layout.store().createFolders(folders);
+        layout.store().forEach(files, file -> {
+            try {
+                layout.store().move(layout.staged(file), layout.placed(file));
+            } catch (IOException e) {
+                // A later commit may have removed it already.
+                if (!log.snapshot().hasRemoved(file.path())) {
+                    throw FileErrors.cannot("move a committed file to", layout.placed(file), e);
+                }
+            }
+        });
+        folders.forEach(DurableFiles::syncFolder);
+        if (!layout.isLocal()) {
+            // On S3, a copy that was under way can bring back a file which a later commit has deleted.
+            Snapshot newest = log.snapshot();
+            delete(files.stream().filter(file -> newest.hasRemoved(file.path())).toList());
+        }
+    }
+
+    private void delete(List<DataFile> removed) {
+        // A power cut must never bring back a snapshot whose files are gone.
+        DurableFiles.syncFolder(layout.log());
+        layout.store().forEach(removed, file -> {
+            // In this order, so that a file which its writer is still moving cannot slip through.
+            DurableFiles.delete(layout.staged(file));
+            DurableFiles.delete(layout.placed(file));
+        });
+        removed.stream()
+                .map(layout::placed)
+                .map(DurableFiles::folderOf)
+                .distinct()
+                .filter(folder -> layout.isLocal() && Files.isDirectory(folder))
+                .forEach(DurableFiles::syncFolder);
+    }
+}

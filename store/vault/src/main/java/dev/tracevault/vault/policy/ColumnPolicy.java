@@ -1,0 +1,89 @@
+package dev.tracevault.vault.policy;
+
+import dev.tracevault.io.JsonObject;
+import dev.tracevault.keys.internal.KeyNames;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Tables;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Which key encrypts each column, and what a reader without that key sees. Rules name columns as {@code table.column},
+ * {@code table.*} or {@code *.column}, and win in that order over the rule for the column's kind or key.
+ *
+ * @param keys by columns or kind; {@link #CLEAR} for none. Otherwise a protected column has the key of its kind
+ * @param masks by columns or key. Otherwise, and for what is not text, the mask is NULL
+ */
+public record ColumnPolicy(Map<String, String> keys, Map<String, Mask> masks) {
+    public static final ColumnPolicy STANDARD = new ColumnPolicy(Map.of(), Map.of());
+
+    static final String CLEAR = "none";
+
+    /** The log and the folders' names show them anyway. */
+    static final Set<String> ALWAYS_CLEAR = Set.of(Table.TS.name(), "end_ts", "day");
+
+    public static ColumnPolicy fromJson(JsonObject json) {
+        JsonObject keys = json.object("keys");
+        JsonObject masks = json.object("masks");
+        return new ColumnPolicy(
+                keys.fieldNames().stream().collect(Collectors.toMap(name -> name, keys::text)),
+                masks.fieldNames().stream()
+                        .collect(Collectors.toMap(name -> name, name -> masks.parsed(name, Mask::named))));
+    }
+
+    public Map<String, Object> toJson() {
+        Map<String, String> maskNames = new TreeMap<>();
+        masks.forEach((columns, mask) -> maskNames.put(columns, mask.toString()));
+        return new TreeMap<>(Map.of("keys", new TreeMap<>(keys), "masks", maskNames));
+    }
+
+    /** Empty for a column that is stored in clear. */
+    public Optional<String> keyName(String table, Column column) {
+        String kind = column.protection().keyName();
+        if (!column.isEncrypted() && ALWAYS_CLEAR.contains(column.name())) {
+            return Optional.empty();
+        }
+        return Optional.of(rule(keys, table, column, kind).orElse(column.isEncrypted() ? kind : CLEAR))
+                .filter(key -> !key.equals(CLEAR))
+                .or(() -> Tables.revealedBy(column).stream()
+                        .flatMap(other -> keyName(table, other).stream())
+                        .findFirst());
+    }
+
+    public Mask mask(String table, Column column) {
+        return keyName(table, column)
+                .filter(key -> column.type() == ColumnType.TEXT)
+                .flatMap(key -> rule(masks, table, column, key))
+                .orElse(Mask.NULLIFY);
+    }
+
+    /** The keys that a vault with this policy has, besides its signing key. */
+    public List<String> keyNames() {
+        Set<String> names = new LinkedHashSet<>(KeyNames.FOR_COLUMNS);
+        names.addAll(new TreeSet<>(keys.values()));
+        names.remove(CLEAR);
+        if (hasPseudonyms()) {
+            names.add(KeyNames.PSEUDONYMS);
+        }
+        return List.copyOf(names);
+    }
+
+    public boolean hasPseudonyms() {
+        return masks.containsValue(Mask.PSEUDONYM);
+    }
+
+    static <T> Optional<T> rule(Map<String, T> rules, String table, Column column, String group) {
+        return Stream.of(table + "." + column.name(), table + ".*", "*." + column.name(), group)
+                .flatMap(name -> Stream.ofNullable(rules.get(name)))
+                .findFirst();
+    }
+}

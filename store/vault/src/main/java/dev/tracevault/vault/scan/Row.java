@@ -1,0 +1,86 @@
+package dev.tracevault.vault.scan;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Micros;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.Table;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
+import org.jspecify.annotations.Nullable;
+
+/** One row of a scan. */
+public final class Row {
+    private final List<Column> columns;
+    private final ColumnVector[] vectors;
+    private final int index;
+
+    public Row(List<Column> columns, ColumnVector[] vectors, int index) {
+        this.columns = columns;
+        this.vectors = vectors;
+        this.index = index;
+    }
+
+    public boolean isNull(Column column) {
+        return Vectors.isNull(vector(column), index);
+    }
+
+    /** A number, a time in microseconds, or 1 for true. NULL gives 0. */
+    public long getLong(Column column) {
+        return Vectors.longAt(vector(column), index, 0);
+    }
+
+    public @Nullable String getText(Column column) {
+        return Vectors.textAt(vector(column), index);
+    }
+
+    /** Each column's Boolean, Long, Double, String or Instant, in a list of fixed size. */
+    public List<@Nullable Object> values() {
+        @Nullable Object[] values = new Object[columns.size()];
+        for (int place = 0; place < values.length; place++) {
+            ColumnVector vector = vectors[place];
+            if (!Vectors.isNull(vector, index)) {
+                values[place] = switch (columns.get(place).type()) {
+                    case BOOLEAN -> Vectors.longAt(vector, index, 0) != 0;
+                    case INTEGER, BIGINT -> Vectors.longAt(vector, index, 0);
+                    case DOUBLE -> ((DoubleColumnVector) vector).vector[Vectors.place(vector, index)];
+                    case TEXT -> Vectors.textAt(vector, index);
+                    case TIMESTAMP -> Micros.toInstant(Vectors.longAt(vector, index, 0));
+                };
+            }
+        }
+        return Arrays.asList(values);
+    }
+
+    /** Needs all of a table's columns. The sensor is not copied, as it belongs to the file. */
+    public void copyTo(RowWriter out) {
+        out.begin(getLong(columns.get(Table.TS.index())), getLong(columns.get(Table.SOURCE_ID.index())));
+        for (Column column : columns.subList(Table.SOURCE_ID.index() + 1, columns.size())) {
+            if (isNull(column)) {
+                continue;
+            }
+            ColumnVector vector = vector(column);
+            int at = Vectors.place(vector, index);
+            if (vector instanceof BytesColumnVector texts) {
+                out.setUtf8(column, texts.vector[at], texts.start[at], texts.length[at]);
+            } else if (vector instanceof DoubleColumnVector numbers) {
+                out.setDouble(column, numbers.vector[at]);
+            } else {
+                out.setLong(column, getLong(column));
+            }
+        }
+        out.end();
+    }
+
+    private ColumnVector vector(Column column) {
+        boolean isInPlace =
+                column.index() < columns.size() && columns.get(column.index()).equals(column);
+        int position = isInPlace ? column.index() : columns.indexOf(column);
+        if (position < 0) {
+            throw new IllegalArgumentException("the column " + column.name() + " was not requested");
+        }
+        return vectors[position];
+    }
+}

@@ -1,0 +1,231 @@
+package dev.tracevault.vault.write;
+
+import dev.tracevault.model.AddressText;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Flows;
+import dev.tracevault.vault.file.OrcFormat;
+import dev.tracevault.vault.scan.Timestamps;
+import java.util.Arrays;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.DoubleColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+
+/** Rows of one table in Hive's column vectors. The setters fill the row after the last; {@link #endRow} adds it. */
+public final class RowBatch {
+    public static final int MAX_ROWS = OrcFormat.BATCH_ROWS;
+
+    private static final int MAX_TEXT_BYTES = 1 << 20;
+    private static final long MILLIS_PER_DAY = 86_400_000;
+    // Upper estimates of the heap that a vector takes.
+    private static final int BYTES_PER_VECTOR = 160;
+    private static final int BYTES_PER_CELL = 17;
+
+    private final Table table;
+    private final int capacity;
+    private final ColumnVector[] vectors;
+    private int size;
+
+    // All text columns share one buffer: Hive's own take 16 KiB each, too much for thousands of small batches.
+    private byte[] text = new byte[0];
+    private int textEnd;
+    private long outgrownTextBytes;
+
+    public RowBatch(Table table, int capacity) {
+        this.table = table;
+        this.capacity = capacity;
+        this.vectors = table.columns().stream()
+                .map(column -> newVector(column.type(), capacity))
+                .toArray(ColumnVector[]::new);
+        clear();
+    }
+
+    Table table() {
+        return table;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public boolean hasRoom() {
+        return size < capacity;
+    }
+
+    /** Whether it is worth writing on its own. */
+    boolean isFull() {
+        return size == MAX_ROWS || outgrownTextBytes + textEnd >= MAX_TEXT_BYTES;
+    }
+
+    public long memoryBytes() {
+        return vectors.length * (BYTES_PER_VECTOR + (long) capacity * BYTES_PER_CELL) + outgrownTextBytes + text.length;
+    }
+
+    public void setLong(int column, long value) {
+        ColumnVector vector = present(column);
+        if (vector instanceof LongColumnVector longs) {
+            longs.vector[size] = value;
+        } else {
+            Timestamps.set((TimestampColumnVector) vector, size, value);
+        }
+    }
+
+    void setDouble(int column, double value) {
+        ((DoubleColumnVector) present(column)).vector[size] = value;
+    }
+
+    void setText(int column, byte[] bytes, int offset, int length) {
+        reserveText(length);
+        System.arraycopy(bytes, offset, text, textEnd, length);
+        claimText(column, length);
+    }
+
+    void setAddress(int column, boolean ipv6, long high, long low) {
+        reserveText(AddressText.MAX_LENGTH);
+        claimText(column, AddressText.write(ipv6, high, low, text, textEnd) - textEnd);
+    }
+
+    public void endRow() {
+        size++;
+    }
+
+    void copyRow(RowBatch source, int row) {
+        for (int column = 0; column < vectors.length; column++) {
+            ColumnVector from = source.vectors[column];
+            if (from.isNull[row]) {
+                continue;
+            }
+            if (from instanceof LongColumnVector longs) {
+                setLong(column, longs.vector[row]);
+            } else if (from instanceof BytesColumnVector texts) {
+                setText(column, texts.vector[row], texts.start[row], texts.length[row]);
+            } else if (from instanceof TimestampColumnVector times) {
+                setLong(column, Timestamps.micros(times, row));
+            } else {
+                setDouble(column, ((DoubleColumnVector) from).vector[row]);
+            }
+        }
+        endRow();
+    }
+
+    /** A copy with room for more rows. */
+    RowBatch grown() {
+        RowBatch grown = new RowBatch(table, Math.min(2 * capacity, MAX_ROWS));
+        for (int row = 0; row < size; row++) {
+            grown.copyRow(this, row);
+        }
+        return grown;
+    }
+
+    void clear() {
+        for (ColumnVector vector : vectors) {
+            vector.noNulls = false;
+            vector.isRepeating = false;
+            Arrays.fill(vector.isNull, true);
+        }
+        size = 0;
+        textEnd = 0;
+        outgrownTextBytes = 0;
+    }
+
+    boolean hasExportedFlows() {
+        return table.name().equals(Flows.TABLE.name())
+                && Flows.MARKS_OF_EXPORTS.stream().anyMatch(this::hasValues);
+    }
+
+    private boolean hasValues(Column column) {
+        boolean[] isNull = vectors[column.index()].isNull;
+        return size > 0 && (!isNull[0] || !Arrays.equals(isNull, 1, size, isNull, 0, size - 1));
+    }
+
+    Partition partition(int row) {
+        return new Partition(table, epochDay(row));
+    }
+
+    public boolean isOneDay() {
+        long first = epochDay(0);
+        for (int row = 1; row < size; row++) {
+            if (epochDay(row) != first) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** A view that shares this batch's vectors, with {@code sensor} as its constant sensor column. No row may be added after it. */
+    VectorizedRowBatch toHive(ColumnVector sensor) {
+        for (ColumnVector vector : vectors) {
+            markUniformity(vector);
+        }
+        VectorizedRowBatch batch = new VectorizedRowBatch(vectors.length, size);
+        System.arraycopy(vectors, 0, batch.cols, 0, vectors.length);
+        batch.cols[Table.SENSOR.index()] = sensor;
+        return batch;
+    }
+
+    /** ORC has quicker loops for a column without NULLs, and for one whose rows are all alike. */
+    private void markUniformity(ColumnVector vector) {
+        if (size == 0 || !Arrays.equals(vector.isNull, 1, size, vector.isNull, 0, size - 1)) {
+            return;
+        }
+        vector.noNulls = !vector.isNull[0];
+        vector.isRepeating = vector.isNull[0] || holdsOneValue(vector);
+    }
+
+    private boolean holdsOneValue(ColumnVector vector) {
+        if (vector instanceof BytesColumnVector texts) {
+            int start = texts.start[0];
+            int end = start + texts.length[0];
+            for (int row = 1; row < size; row++) {
+                int from = texts.start[row];
+                if (!Arrays.equals(texts.vector[0], start, end, texts.vector[row], from, from + texts.length[row])) {
+                    return false;
+                }
+            }
+            return true;
+        }
+        return vector instanceof LongColumnVector longs
+                && Arrays.equals(longs.vector, 1, size, longs.vector, 0, size - 1);
+    }
+
+    private long epochDay(int row) {
+        return ((TimestampColumnVector) vectors[Table.TS.index()]).time[row] / MILLIS_PER_DAY;
+    }
+
+    private ColumnVector present(int column) {
+        ColumnVector vector = vectors[column];
+        vector.isNull[size] = false;
+        return vector;
+    }
+
+    private void reserveText(int length) {
+        if (text.length - textEnd < length) {
+            // Earlier values keep pointing into the old buffer.
+            outgrownTextBytes += textEnd;
+            text = new byte[2 * Math.max(text.length, length)];
+            textEnd = 0;
+        }
+    }
+
+    private void claimText(int column, int length) {
+        ((BytesColumnVector) present(column)).setRef(size, text, textEnd, length);
+        textEnd += length;
+    }
+
+    private static ColumnVector newVector(ColumnType type, int capacity) {
+        return switch (type) {
+            case BOOLEAN, INTEGER, BIGINT -> new LongColumnVector(capacity);
+            case DOUBLE -> new DoubleColumnVector(capacity);
+            case TEXT -> new BytesColumnVector(capacity);
+            case TIMESTAMP -> {
+                TimestampColumnVector times = new TimestampColumnVector(capacity);
+                times.setUsingProlepticCalendar(true);
+                yield times;
+            }
+        };
+    }
+}

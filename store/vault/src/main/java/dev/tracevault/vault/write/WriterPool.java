@@ -1,0 +1,177 @@
+package dev.tracevault.vault.write;
+
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.file.OrcFormat;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transaction's open files, shared by its sinks. A batch is written on the caller's thread, to an idle file of its
+ * partition; another is opened only if all are busy. So a small ingest makes one file per table and day, and a large
+ * one writes on every core. The least recently used file is finished when too many are open. Thread-safe.
+ */
+public final class WriterPool {
+    private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
+    private static final int MAX_OPEN_FILES = (int) Math.max(4, Math.min(64, HEAP_BYTES / 5 / OrcFormat.STRIPE_BYTES));
+    private static final long MAX_BACKLOG_BYTES = Math.min(256 << 20, HEAP_BYTES / 12);
+
+    private final Supplier<Path> newFiles;
+    private final OrcFormat format;
+    private final @Nullable String sensor;
+    private final Backlog backlog = new Backlog(MAX_BACKLOG_BYTES);
+    private final Queue<DataFile> finished = new ConcurrentLinkedQueue<>();
+    private final WriterSlots slots = new WriterSlots(MAX_OPEN_FILES);
+
+    /** Shared by the threads that are writing, and taken exclusively to wait for them. */
+    private final ReadWriteLock activity = new ReentrantReadWriteLock();
+
+    /** Set once rows have been lost, or the transaction has ended: nothing more may be written or committed. */
+    private volatile @Nullable RuntimeException refusal;
+
+    private volatile boolean hasExportedFlows;
+
+    public WriterPool(Supplier<Path> newFiles, OrcFormat format, @Nullable String sensor) {
+        this.newFiles = newFiles;
+        this.format = format;
+        this.sensor = sensor;
+    }
+
+    /** The caller may reuse the batch afterwards. */
+    void add(RowBatch batch) {
+        if (!hasExportedFlows && batch.hasExportedFlows()) {
+            hasExportedFlows = true;
+        }
+        guarded(() -> {
+            if (batch.isFull() && batch.isOneDay()) {
+                write(batch);
+            } else {
+                backlog.add(batch).forEach(this::write);
+            }
+        });
+    }
+
+    /** Writes what is waiting, then closes and syncs every file. */
+    public List<DataFile> finish(Executor executor) {
+        List<DataFileWriter> open = slots.removeIdle();
+        try {
+            inParallel(executor, open, this::finish);
+        } finally {
+            open.forEach(DataFileWriter::close);
+        }
+        inParallel(executor, backlog.partitions(), partition -> finish(open(partition)));
+        requireUsable();
+        refusal = new IllegalStateException("the transaction has ended");
+        return finished.stream()
+                .sorted(Comparator.comparing(DataFile::table).thenComparingLong(DataFile::minTsMicros))
+                .toList();
+    }
+
+    /** If not, its flows are one sensor's captures, and so all of one observer. */
+    public boolean hasExportedFlows() {
+        return hasExportedFlows;
+    }
+
+    /** Waits for writes in progress, and closes the files that are still open without finishing them. */
+    public void abort() {
+        refusal = new IllegalStateException("the transaction has ended");
+        activity.writeLock().lock();
+        try {
+            slots.removeIdle().forEach(DataFileWriter::close);
+        } finally {
+            activity.writeLock().unlock();
+        }
+    }
+
+    private void write(RowBatch batch) {
+        Partition partition = batch.partition(0);
+        DataFileWriter writer = slots.take(partition);
+        try {
+            if (writer != null && !writer.partition().equals(partition)) {
+                DataFileWriter evicted = writer;
+                writer = null;
+                finish(evicted);
+            }
+            if (writer == null) {
+                writer = open(partition);
+            }
+            // The thread before us in this slot may have broken the file.
+            requireUsable();
+            writer.write(batch);
+        } catch (RuntimeException e) {
+            refusal = e;
+            throw e;
+        } finally {
+            slots.release(partition, writer);
+        }
+    }
+
+    private DataFileWriter open(Partition partition) {
+        return DataFileWriter.create(newFiles.get(), partition, format, sensor);
+    }
+
+    private void finish(DataFileWriter writer) {
+        try (writer) {
+            RowBatch waiting = backlog.remove(writer.partition());
+            if (waiting != null) {
+                writer.write(waiting);
+            }
+            finished.add(writer.finish());
+        }
+    }
+
+    private void guarded(Runnable work) {
+        activity.readLock().lock();
+        try {
+            requireUsable();
+            work.run();
+        } catch (RuntimeException e) {
+            refusal = e;
+            throw e;
+        } catch (Error e) {
+            refusal = new IllegalStateException("rows were lost", e);
+            throw e;
+        } finally {
+            activity.readLock().unlock();
+        }
+    }
+
+    private void requireUsable() {
+        RuntimeException reason = refusal;
+        if (reason != null) {
+            throw reason;
+        }
+    }
+
+    /** The calling thread works too, so this cannot deadlock on a busy executor. Failures end up in the refusal. */
+    private <T> void inParallel(Executor executor, List<T> items, Consumer<T> action) {
+        List<FutureTask<Boolean>> tasks = items.stream()
+                .map(item -> new FutureTask<>(() -> guarded(() -> action.accept(item)), true))
+                .toList();
+        tasks.forEach(executor::execute);
+        tasks.forEach(FutureTask::run);
+        for (FutureTask<Boolean> task : tasks) {
+            try {
+                task.get();
+            } catch (ExecutionException e) {
+                requireUsable();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                TracevaultException interrupted = new TracevaultException("interrupted before the commit", e);
+                refusal = interrupted;
+                throw interrupted;
+            }
+        }
+    }
+}
