@@ -69,6 +69,7 @@ class HiveTest {
 
         Path later = Files.move(folder.resolve(vault), folder.resolve("later"));
         Files.move(backup, folder.resolve(vault));
+        succeed("keys", "trust", "--restored");
         assertThat(register("days")).contains("days.flows: kept, 0 partitions added, 1 dropped");
         assertThat(spark.sql("show partitions days.flows")).isEqualTo("day=2026-01-01");
 
