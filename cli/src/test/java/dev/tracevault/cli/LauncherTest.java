@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("slow")
 class LauncherTest {
-    private static final String REPORTS = "query/src/main/resources";
+    private static final String REPORTS = "analysis/query/src/main/resources";
 
     @TempDir
     Path folder;
