@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.collector.spool.Inbox;
-import dev.tracevault.collector.spool.Received;
-import dev.tracevault.collector.spool.Segment;
 import dev.tracevault.collector.spool.Spool;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolSegment;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.testing.Exports;
@@ -149,18 +149,14 @@ class CollectClocksTest {
         try (Spool spool = openSpool()) {
             spool.drain(new Inbox(0));
             spool.endSegment();
-            Segment committed = spool.waiting().get(0);
-            spool.saveState(
-                    committed,
-                    Stream.of(new Received(
-                            Received.Kind.PENDING_ROW, 0, null, "no such table", 0, 0, ByteBuffer.allocate(0))));
+            SpoolSegment committed = spool.waiting().get(0);
+            spool.saveState(committed, Stream.of(new SpoolRecord.PendingRow("no such table", 0, 0, "")));
             spool.remove(committed);
         }
         spool(
                 syslog("192.0.2.1", 0, classic(0, "web", "a")),
                 // Its row, which no table takes, is written only when the roll ends.
-                new Received(
-                        Received.Kind.PACKET, Long.MIN_VALUE, null, "eth0", 101, frame.length, ByteBuffer.wrap(frame)),
+                new SpoolRecord.CapturedFrame(Long.MIN_VALUE, "eth0", 101, frame.length, ByteBuffer.wrap(frame)),
                 export("192.0.2.3", 0, 8, 0, CollectFlowsTest.v5(0)),
                 syslog("192.0.2.1", 1, classic(1, "web", "b")));
         RunningServer collector = collect("--keep-evidence");
@@ -188,7 +184,7 @@ class CollectClocksTest {
         }
     }
 
-    private void spool(Received... records) throws IOException {
+    private void spool(SpoolRecord... records) throws IOException {
         Inbox inbox = new Inbox(Long.MAX_VALUE);
         Stream.of(records).forEach(inbox::offer);
         try (Spool spool = openSpool()) {
@@ -205,24 +201,19 @@ class CollectClocksTest {
         return Outcome.of(folder.resolve("vault"), folder.resolve("keystore"), new byte[0], arguments);
     }
 
-    private Received syslog(String sender, long second, String message) {
-        return received(Received.Kind.SYSLOG, sender, second, ByteBuffer.wrap(message.getBytes(UTF_8)));
+    private SpoolRecord syslog(String sender, long second, String message) {
+        return new SpoolRecord.SyslogMessage(
+                nanosAt(second), IpAddress.parse(sender).orElseThrow(), 5000, ByteBuffer.wrap(message.getBytes(UTF_8)));
     }
 
-    private Received export(String sender, long second, int timeOffset, long clockOffset, byte[] datagram) {
+    private SpoolRecord export(String sender, long second, int timeOffset, long clockOffset, byte[] datagram) {
         ByteBuffer bytes = ByteBuffer.wrap(datagram).putInt(timeOffset, (int) (start + second + clockOffset));
-        return received(Received.Kind.EXPORT, sender, second, bytes);
+        return new SpoolRecord.FlowDatagram(
+                nanosAt(second), IpAddress.parse(sender).orElseThrow(), 5000, 0, bytes);
     }
 
-    private Received received(Received.Kind kind, String sender, long second, ByteBuffer bytes) {
-        return new Received(
-                kind,
-                (start + second) * 1_000_000_000 + 1_000_000,
-                IpAddress.parse(sender).orElseThrow(),
-                "",
-                5000,
-                0,
-                bytes);
+    private long nanosAt(long second) {
+        return (start + second) * 1_000_000_000 + 1_000_000;
     }
 
     private String classic(long second, String host, String user) {

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.collector.spool.Inbox;
-import dev.tracevault.collector.spool.Received;
-import dev.tracevault.collector.spool.Segment;
 import dev.tracevault.collector.spool.Spool;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolSegment;
 import dev.tracevault.demo.Incident;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.IpAddress;
@@ -116,14 +116,13 @@ class CollectFlowsTest {
             try (Spool spool = new Spool(folder.resolve("vault/_spool"), vault.keys(), warning -> {})) {
                 spool.drain(new Inbox(0));
                 spool.endSegment();
-                Segment committed = spool.waiting().get(0);
+                SpoolSegment committed = spool.waiting().get(0);
                 spool.saveState(
                         committed,
-                        Stream.of(Received.now(
-                                Received.Kind.OLD_EXPORT,
+                        Stream.of(new SpoolRecord.TemplateDatagram(SpoolRecord.FlowDatagram.now(
                                 IpAddress.parse("127.0.0.1").orElseThrow(),
                                 exporter.getLocalPort(),
-                                ByteBuffer.wrap(template))));
+                                ByteBuffer.wrap(template)))));
                 spool.remove(committed);
             }
 

@@ -3,8 +3,8 @@ package dev.tracevault.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.collector.spool.Inbox;
-import dev.tracevault.collector.spool.Received;
 import dev.tracevault.collector.spool.Spool;
+import dev.tracevault.collector.spool.SpoolRecord;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;
@@ -34,14 +34,8 @@ class CollectPacketsTest {
         long nanos = System.currentTimeMillis() * 1_000_000;
         Inbox inbox = new Inbox(Long.MAX_VALUE);
         for (long lagNanos : new long[] {0, 5000}) {
-            inbox.put(new Received(
-                    Received.Kind.PACKET,
-                    nanos + lagNanos,
-                    null,
-                    "mirror",
-                    ETHERNET,
-                    frame.length,
-                    ByteBuffer.wrap(frame)));
+            inbox.put(new SpoolRecord.CapturedFrame(
+                    nanos + lagNanos, "mirror", ETHERNET, frame.length, ByteBuffer.wrap(frame)));
         }
         Vault vault = Vault.openOrCreate(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
         try (Spool spool = new Spool(folder.resolve("vault/_spool"), vault.keys(), warning -> {})) {

@@ -2,8 +2,8 @@ package dev.tracevault.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.collector.Chore;
-import dev.tracevault.collector.SavedQuery;
+import dev.tracevault.collector.jobs.SavedQuery;
+import dev.tracevault.collector.jobs.ScheduledJob;
 import dev.tracevault.demo.Incident;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.tables.Auth;
@@ -58,7 +58,7 @@ class UpkeepTest {
     void keptResultsCountEachRowOnceWheneverCompactionComes() throws IOException {
         ingestLogins("--sensor=a", "2020-01-01T09");
         Vault vault = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
-        Chore counting = SavedQuery.prepare(vault, "seen", "SELECT count(*) AS n FROM auth", 1);
+        ScheduledJob counting = SavedQuery.prepare(vault, "seen", "SELECT count(*) AS n FROM auth", 1);
         for (int hour = 10; hour < 16; hour += 2) {
             ingestLogins("--sensor=a", "2020-01-01T" + hour);
             ingestLogins("--sensor=a", "2020-01-01T" + (hour + 1));

@@ -13,9 +13,10 @@ import dev.tracevault.cli.server.ApiOptions;
 import dev.tracevault.cli.server.HttpOptions;
 import dev.tracevault.cli.server.ServeCommand;
 import dev.tracevault.demo.Incident;
-import dev.tracevault.ingest.FlowOptions;
-import dev.tracevault.ingest.IngestOptions;
-import dev.tracevault.ingest.LocalTimes;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.format.DecodingOptions;
+import dev.tracevault.ingest.format.FlowOptions;
+import dev.tracevault.ingest.format.LocalTimes;
 import dev.tracevault.ingest.table.TableOptions;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.scope.Scope;
@@ -112,14 +113,19 @@ public final class DemoCommand implements Subcommand {
 
     private static int ingest(Incident incident, Ingestion ingestion, int threads) {
         IngestOptions options = new IngestOptions(
-                true, "demo", threads, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED, true, KeyRing.empty(), false);
+                new DecodingOptions(true, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED),
+                "demo",
+                threads,
+                false,
+                true,
+                KeyRing.empty());
         int status =
                 ingestion.run(incident.evidence().stream().map(Path::toString).toList(), options);
         TableOptions blocklist = new TableOptions("blocklist", true, null, List.of(), List.of(), null, null);
         return status == ExitStatus.DONE
                 ? ingestion.load(
                         List.of(incident.blocklist().toString()),
-                        new IngestOptions(false, "demo", threads, false),
+                        new IngestOptions(DecodingOptions.DEFAULTS, "demo", threads),
                         blocklist)
                 : status;
     }

@@ -11,8 +11,9 @@ import dev.tracevault.cli.options.VaultOption;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.Units;
 import dev.tracevault.filesystem.tasks.Tasks;
-import dev.tracevault.ingest.FlowOptions;
-import dev.tracevault.ingest.IngestOptions;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.format.DecodingOptions;
+import dev.tracevault.ingest.format.FlowOptions;
 import dev.tracevault.ingest.table.TableOptions;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,22 +76,19 @@ public final class IngestCommand implements Subcommand {
     @Override
     public int run(Console console) {
         IngestOptions options = new IngestOptions(
-                packets,
+                new DecodingOptions(packets, keepDuplicates, flows.value(), localTimes.value()),
                 sensor,
                 threads.count(),
                 allowOverlap,
-                flows.value(),
-                localTimes.value(),
                 keepEvidence,
-                vault.keyRing(console, passphrase),
-                keepDuplicates);
+                vault.keyRing(console, passphrase));
         Optional<TableOptions> reference = table.value();
         if (reference.isPresent()
                 && (packets
                         || keepDuplicates
                         || keepEvidence
                         || allowOverlap
-                        || !options.flows().equals(FlowOptions.DEFAULTS))) {
+                        || !options.decoding().flows().equals(FlowOptions.DEFAULTS))) {
             throw new UsageException(
                     "--table cannot go with --packets, --keep-duplicates, --keep-evidence, --allow-overlap or the options for flows");
         }

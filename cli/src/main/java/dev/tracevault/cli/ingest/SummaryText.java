@@ -1,9 +1,9 @@
 package dev.tracevault.cli.ingest;
 
 import dev.tracevault.cli.output.Units;
-import dev.tracevault.ingest.IngestSummary;
-import dev.tracevault.ingest.InputReport;
-import dev.tracevault.ingest.InputReport.Status;
+import dev.tracevault.ingest.commit.IngestSummary;
+import dev.tracevault.ingest.commit.InputReport;
+import dev.tracevault.ingest.commit.InputReport.Status;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Tells what an ingest did. Many inputs are told as totals, but every problem is still named. */
+/** Words the summary of an ingest. Many inputs are shown as totals, but every problem is still named. */
 final class SummaryText {
     private static final int MAX_LISTED_INPUTS = 10;
 

@@ -1,7 +1,7 @@
 package dev.tracevault.cli.options;
 
 import dev.tracevault.cli.command.UsageException;
-import dev.tracevault.ingest.FlowOptions;
+import dev.tracevault.ingest.format.FlowOptions;
 import dev.tracevault.netflow.SamplingOverrides;
 import java.util.ArrayList;
 import java.util.List;

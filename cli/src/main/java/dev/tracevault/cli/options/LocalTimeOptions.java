@@ -1,7 +1,7 @@
 package dev.tracevault.cli.options;
 
 import dev.tracevault.cli.command.UsageException;
-import dev.tracevault.ingest.LocalTimes;
+import dev.tracevault.ingest.format.LocalTimes;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;

@@ -19,7 +19,8 @@ import dev.tracevault.http.Role;
 import dev.tracevault.http.Uploads;
 import dev.tracevault.http.WebServer;
 import dev.tracevault.http.api.Api;
-import dev.tracevault.ingest.IngestOptions;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.scope.Subnet;
 import dev.tracevault.query.internal.detect.Detections;
@@ -43,7 +44,7 @@ import picocli.CommandLine.Option;
 public final class CollectCommand implements Subcommand {
     private static final Duration KMS_RETRY_INTERVAL = Duration.ofSeconds(2);
 
-    /** Declared for the help; {@link ConfigFile} has replaced it before parsing. */
+    /** This is declared only for the help. {@link ConfigFile} has replaced it before parsing. */
     @Option(
             names = ConfigFile.OPTION,
             paramLabel = "FILE",
@@ -139,7 +140,7 @@ public final class CollectCommand implements Subcommand {
     private HttpOptions http;
 
     @Mixin
-    private ChoreOptions chores;
+    private JobOptions jobs;
 
     @Mixin
     private VaultOption vaultOption;
@@ -164,10 +165,7 @@ public final class CollectCommand implements Subcommand {
             Vault vault = openWithKeys(console);
             StopSignal stop = new StopSignal();
             try (Collector collector = new Collector(
-                            vault,
-                            settings,
-                            chores.prepare(vault, detections, threads.count(), console),
-                            console::tell);
+                            vault, settings, jobs.prepare(vault, detections, threads.count(), console), console::tell);
                     Api api = apiOptions.api(console, vault, threads.count(), detections);
                     WebServer server = web.orElse(null)) {
                 List<String> inputs = new ArrayList<>(collector.start());
@@ -220,15 +218,12 @@ public final class CollectCommand implements Subcommand {
                 Quantities.duration("--roll", roll),
                 spool == null ? vault.resolve("_spool") : spool,
                 new IngestOptions(
-                        packets,
+                        new DecodingOptions(packets, keepDuplicates, flowOptions.value(), localTimes.value()),
                         sensor,
                         threads.count(),
                         false,
-                        flowOptions.value(),
-                        localTimes.value(),
                         keepEvidence,
-                        KeyRing.empty(),
-                        keepDuplicates));
+                        KeyRing.empty()));
     }
 
     /** The spool is encrypted, so nothing can be received until the KMS answers. */

@@ -76,7 +76,7 @@ public final class PushCommand implements Subcommand {
         Push.Receipt receipt;
         try (InputStream content = file.equals("-") ? console.in() : Files.newInputStream(Path.of(file))) {
             byte[] head = content.readNBytes(Input.HEAD_BYTES);
-            if (file.equals("-") && EmptyPipes.saysNothing(head)) {
+            if (file.equals("-") && EmptyPipes.holdsNothing(head)) {
                 console.tell("The input is empty; nothing to do.");
                 return ExitStatus.DONE;
             }

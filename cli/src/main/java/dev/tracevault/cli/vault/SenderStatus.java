@@ -3,7 +3,7 @@ package dev.tracevault.cli.vault;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.Format;
 import dev.tracevault.cli.output.TableStyle;
-import dev.tracevault.collector.health.Tallies;
+import dev.tracevault.collector.health.SenderCounters;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
@@ -29,8 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What collectors got from each sender in the last day, what they lost, and the latest offset of its clock. */
 final class SenderStatus {
-    private static final List<Column> COUNTS =
-            Stream.of(Tallies.Count.values()).map(Tallies.Count::column).toList();
+    private static final List<Column> COUNTS = Stream.of(SenderCounters.Count.values())
+            .map(SenderCounters.Count::column)
+            .toList();
 
     private static final Column OFFSET = Senders.CLOCK_OFFSET_SECONDS;
 

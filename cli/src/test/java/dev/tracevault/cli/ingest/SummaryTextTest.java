@@ -2,9 +2,9 @@ package dev.tracevault.cli.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.ingest.IngestSummary;
-import dev.tracevault.ingest.InputReport;
-import dev.tracevault.ingest.InputReport.Status;
+import dev.tracevault.ingest.commit.IngestSummary;
+import dev.tracevault.ingest.commit.InputReport;
+import dev.tracevault.ingest.commit.InputReport.Status;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,14 +1,13 @@
 package dev.tracevault.bench;
 
-import dev.tracevault.ingest.ExportFamily;
-import dev.tracevault.ingest.FlowWriters;
-import dev.tracevault.ingest.LiveSources;
+import dev.tracevault.ingest.commit.IngestCommit;
+import dev.tracevault.ingest.format.FlowExportFormat;
+import dev.tracevault.ingest.format.FlowWriters;
 import dev.tracevault.model.ArrayContent;
 import dev.tracevault.model.Source;
 import dev.tracevault.netflow.ExportDecoder;
 import dev.tracevault.netflow.ExportFile;
 import dev.tracevault.netflow.SamplingOverrides;
-import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -50,18 +49,18 @@ final class RandomFlows {
 
     /** Stores datagrams as one source, in this process. */
     static void commit(Vault vault, long sourceId, List<ByteBuffer> datagrams) {
-        try (Transaction transaction = vault.begin(null)) {
+        try (IngestCommit commit = new IngestCommit(vault, null)) {
             Source source = new Source(sourceId, 0);
-            FlowWriters writers = new FlowWriters(Runnable::run, 1, transaction::newSink);
-            ExportDecoder decoder = ExportFamily.newExportDecoder(writers, SamplingOverrides.NONE);
+            FlowWriters writers = new FlowWriters(Runnable::run, 1, commit.transaction()::newSink);
+            ExportDecoder decoder = FlowExportFormat.newExportDecoder(writers, SamplingOverrides.NONE);
             for (ByteBuffer datagram : datagrams) {
                 byte[] bytes = new byte[datagram.remaining()];
                 datagram.duplicate().get(bytes);
                 ExportFile.NETFLOW_V5.read(new ArrayContent(bytes), source, decoder);
             }
             writers.finish();
-            LiveSources.write(transaction.newSink(), source, "flows", "collected-flows");
-            transaction.commit();
+            commit.addLive(source, "flows", "collected-flows");
+            commit.commit(Runnable::run, true);
         }
     }
 }

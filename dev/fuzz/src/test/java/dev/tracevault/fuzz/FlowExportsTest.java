@@ -21,7 +21,7 @@ import static dev.tracevault.testing.Frames.u16;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.ingest.ExportFamily;
+import dev.tracevault.ingest.format.FlowExportFormat;
 import dev.tracevault.model.ArrayContent;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.Source;
@@ -72,7 +72,7 @@ final class FlowExportsTest extends FuzzTarget {
     }
 
     private static void readDatagrams(String text, Source source, FlowBatch batch) {
-        ExportDecoder decoder = ExportFamily.newExportDecoder(batch, RATES);
+        ExportDecoder decoder = FlowExportFormat.newExportDecoder(batch, RATES);
         int restarts = 0;
         for (String piece : text.split("~\\|~", -1)) {
             byte[] bytes = piece.getBytes(ISO_8859_1);
@@ -96,14 +96,14 @@ final class FlowExportsTest extends FuzzTarget {
     /** Carries over what the collector does. */
     private static ExportDecoder restart(ExportDecoder old, Source source, FlowBatch batch) {
         List<Export> waiting = old.takeWaiting(0);
-        ExportDecoder decoder = ExportFamily.newExportDecoder(batch, RATES);
+        ExportDecoder decoder = FlowExportFormat.newExportDecoder(batch, RATES);
         old.saveAll().forEach(decoder::restore);
         waiting.forEach(export -> decoder.retry(export, source));
         return decoder;
     }
 
     private static void readFile(ExportFile format, byte[] file, Source source, FlowBatch batch) {
-        ExportDecoder decoder = ExportFamily.newExportDecoder(batch, RATES);
+        ExportDecoder decoder = FlowExportFormat.newExportDecoder(batch, RATES);
         format.read(new ArrayContent(file), source, decoder);
         decoder.finish();
         assertThat(source.damage() == null).isEqualTo(source.endOffset() == file.length);

@@ -2,6 +2,7 @@ package dev.tracevault.fuzz;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.tables.Auth;
 
 /** Counts rows, and fails on a number that is negative or does not fit its column. */
 final class StorableRows implements RowWriter {
@@ -25,6 +26,9 @@ final class StorableRows implements RowWriter {
                     default -> Long.MAX_VALUE;
                 };
         requireWithin(column.name(), value, max);
+        if (column.equals(Auth.ATTEMPTS) && value == 0) {
+            throw new AssertionError("a login row stands for no attempt");
+        }
     }
 
     @Override

@@ -5,11 +5,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.collector.receive.SyslogFrames;
-import dev.tracevault.logs.Line;
-import dev.tracevault.logs.LineOrder;
 import dev.tracevault.logs.LineParser;
+import dev.tracevault.logs.LogDecoder;
+import dev.tracevault.logs.LogFormats;
+import dev.tracevault.logs.LogHead;
 import dev.tracevault.logs.LogReader;
-import dev.tracevault.logs.LoginDecoder;
+import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.model.ArrayContent;
 import dev.tracevault.model.Content;
@@ -42,8 +43,7 @@ final class SyslogTest extends FuzzTarget {
         assertThat(frames(input, 1 + input.length / 7)).isEqualTo(messages);
         readMessages(messages);
 
-        LogReader.firstEntry(input);
-        LineOrder.isNewestFirst(input);
+        LogHead.of(LogFormats.BUILT_IN, input).ifPresent(LogHead::isNewestFirst);
         Source begun = readFile(Arrays.copyOf(input, input.length / 2), 0);
         assertThat(readFile(input, begun.endOffset()).endOffset()).isEqualTo(input.length);
     }
@@ -65,17 +65,14 @@ final class SyslogTest extends FuzzTarget {
 
     private static void readMessages(List<String> messages) {
         StorableRows rows = new StorableRows();
-        LoginDecoder decoder = new LoginDecoder(attempt -> {
-            assertThat(attempt.count()).isPositive();
-            attempt.writeTo(rows);
-        });
-        LineParser parser = new LineParser();
+        LogDecoder decoder = new LogDecoder(LogFormats.BUILT_IN, attempt -> attempt.writeTo(table -> rows));
+        LineParser parser = new LineParser(LogFormats.BUILT_IN);
         LogClock clock = new LogClock(ZONE, first -> 2025);
         Source source = new Source(1, 0);
         for (String message : messages) {
             Line line = parser.parse(message, Recording.START_MICROS);
             // What a parser keeps of one line must not change the next.
-            assertThat(line).isEqualTo(new LineParser().parse(message, Recording.START_MICROS));
+            assertThat(line).isEqualTo(new LineParser(LogFormats.BUILT_IN).parse(message, Recording.START_MICROS));
             decoder.accept(line, source, clock);
         }
         decoder.flush();
@@ -85,8 +82,8 @@ final class SyslogTest extends FuzzTarget {
     private static Source readFile(byte[] log, long startOffset) {
         Content content = new ArrayContent(log);
         Source source = new Source(1, startOffset);
-        LogReader reader = new LogReader(Runnable::run, 1, 512, () -> table -> new StorableRows());
-        reader.read(source, content, new LogClock(ZONE, first -> LogReader.survey(content)
+        LogReader reader = new LogReader(LogFormats.BUILT_IN, Runnable::run, 1, 512, () -> table -> new StorableRows());
+        reader.read(source, content, new LogClock(ZONE, first -> LogReader.survey(LogFormats.BUILT_IN, content)
                 .firstYear(first, LocalDate.of(2025, 12, 1))));
         reader.finish();
         return source;

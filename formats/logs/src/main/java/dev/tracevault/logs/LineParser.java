@@ -2,50 +2,70 @@ package dev.tracevault.logs;
 
 import static dev.tracevault.logs.syslog.SyslogSyntax.NOT_RECEIVED;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.tracevault.logs.message.Event;
-import dev.tracevault.logs.message.Messages;
-import dev.tracevault.logs.message.Remark;
+import dev.tracevault.logs.format.Decorations;
+import dev.tracevault.logs.format.Line;
+import dev.tracevault.logs.format.LineNote;
+import dev.tracevault.logs.format.LogFormat;
+import dev.tracevault.logs.format.Meaning;
+import dev.tracevault.logs.format.Syntax;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.syslog.JournalSyntax;
 import dev.tracevault.logs.syslog.SyslogSyntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.commons.io.ByteOrderMark;
 import org.jspecify.annotations.Nullable;
 
-/** Reads lines in any of the formats, which one log may mix. Not thread-safe. */
+/** Parses a line's header, and finds the format that understands the line. One log may mix formats. Not thread-safe. */
 public final class LineParser {
     static final int MAX_CHARACTERS = 65_536;
 
     private static final Pattern PRIORITY = Pattern.compile("<\\d{1,3}>");
 
+    private record WithSyntax(LogFormat format, Syntax syntax) {}
+
+    private final List<LogFormat> syslogFormats = new ArrayList<>();
+    private final List<WithSyntax> otherFormats = new ArrayList<>();
     private final SyslogSyntax syslog = new SyslogSyntax();
 
-    /** Reads a whole line, with or without its line end. */
+    public LineParser(LogFormats formats) {
+        for (LogFormat format : formats.all()) {
+            format.ownSyntax()
+                    .ifPresentOrElse(
+                            syntax -> otherFormats.add(new WithSyntax(format, syntax)),
+                            () -> syslogFormats.add(format));
+        }
+    }
+
+    /** Parses a whole line, with or without its line end. */
     public Line parse(String line) {
         return parse(line, NOT_RECEIVED);
     }
 
-    /** Reads a message from the network. If its sender has no clock, it takes the time at which it came. */
+    /** Parses a message from the network. If its sender says that it has no clock, the message gets its arrival time. */
     public Line parse(String message, long receivedMicros) {
         return parse(message, 0, message.length(), receivedMicros, Decorations.areIn(message));
     }
 
-    /** Reads a last line that has no line end. It keeps its entry only if it is safe to count. */
+    /** Parses a file's last line, which has no line end. The result has an entry only if nothing can be missing from it. */
     Line parseUnfinished(String text) {
         Line line = parse(text);
-        if (line.meaning() instanceof Remark remark) {
-            return new Line(null, remark.isLoss() ? Remark.UNFINISHED : remark);
+        if (line.meaning() instanceof Meaning.Note note) {
+            return Line.withoutEntry(note.isLoss() ? LineNote.UNFINISHED : note);
         }
-        boolean whole = !(line.meaning() instanceof Event event)
+        boolean isJournalEntry =
+                line.ownSyntax().isEmpty() && text.startsWith("{", firstCharacter(text, 0, text.length()));
+        boolean isWhole = line.meaning() instanceof Meaning.Repeat
                 || text.endsWith("\r")
-                || text.startsWith("{", firstCharacter(text, 0, text.length()))
-                || Messages.looksWhole(event, requireNonNull(line.entry()).message());
-        return whole ? line : new Line(null, Remark.UNFINISHED);
+                || isJournalEntry
+                || requireNonNull(line.format()).looksWhole(line.meaning(), requireNonNull(line.entry()));
+        return isWhole ? line : Line.withoutEntry(LineNote.UNFINISHED);
     }
 
-    /** Reads a block in which every line has its line end. */
+    /** Parses a block in which every line has its line end. */
     List<Line> lines(String block) {
         List<Line> lines = new ArrayList<>(block.length() / 64);
         boolean decorated = Decorations.areIn(block);
@@ -57,19 +77,22 @@ public final class LineParser {
         return lines;
     }
 
-    /** The first entry of each run of a block's lines that agree up to their first colon, and so in date and hour. */
+    /**
+     * Returns at least the first entry of each hour in a block. Syslog lines that agree up to their first colon have the
+     * same date and hour, so only the first of them is parsed.
+     */
     List<Entry> hourlyEntries(String block) {
         List<Entry> entries = new ArrayList<>();
         String hour = null;
         boolean decorated = Decorations.areIn(block);
         for (int start = 0; start < block.length(); ) {
             int end = block.indexOf('\n', start);
-            Entry entry = hour != null && block.startsWith(hour, start)
-                    ? null
-                    : parse(block, start, end, NOT_RECEIVED, decorated).entry();
-            if (entry != null) {
-                entries.add(entry);
-                hour = block.substring(start, block.indexOf(':', start) + 1);
+            if (hour == null || !block.startsWith(hour, start)) {
+                Line line = parse(block, start, end, NOT_RECEIVED, decorated);
+                if (line.entry() != null) {
+                    entries.add(line.entry());
+                    hour = line.ownSyntax().isEmpty() ? block.substring(start, block.indexOf(':', start) + 1) : null;
+                }
             }
             start = end + 1;
         }
@@ -88,44 +111,69 @@ public final class LineParser {
             cleaned = parse(clean, 0, clean.length(), receivedMicros);
         }
         Entry entry = cleaned.entry();
-        // JSON has them as escapes or as numbers, which show only once the entry is read.
-        if (entry != null && isJson && Decorations.areIn(entry.message())) {
+        // A journal entry holds decorations as escapes or numbers, which show only once the entry has been parsed.
+        if (entry != null && isJson && cleaned.ownSyntax().isEmpty() && Decorations.areIn(entry.message())) {
             String message = Decorations.removedFrom(entry.message()).strip();
-            cleaned = new Line(
-                    new Entry(entry.stamp(), entry.host(), entry.program(), entry.pid(), message),
-                    Messages.read(entry.program(), message));
+            cleaned = route(new Entry(entry.stamp(), entry.host(), entry.program(), entry.pid(), message));
         }
-        return Decorations.belongToUserName(asWritten, cleaned) ? asWritten : cleaned;
+        LogFormat format = asWritten.format();
+        return format != null && format.keepsDecorations(asWritten.meaning(), cleaned.meaning()) ? asWritten : cleaned;
     }
 
     private Line parse(String text, int from, int to, long receivedMicros) {
         int start = firstCharacter(text, from, to);
         if (to - start > MAX_CHARACTERS) {
-            return new Line(null, Remark.TOO_LONG);
+            return Line.withoutEntry(LineNote.TOO_LONG);
         }
         int end = to;
         while (end > start && text.charAt(end - 1) <= ' ') {
             end--;
+        }
+        Line other = otherFormats.isEmpty() ? null : parseOtherSyntax(text.substring(start, end));
+        if (other != null) {
+            return other;
         }
         Entry entry = text.startsWith("{", start)
                 ? JournalSyntax.read(text.substring(start, end))
                 : withBareTag(syslog.read(text, start, end, receivedMicros));
         if (entry == null) {
             String line = text.substring(start, end);
-            Remark remark = whyNoEntry(line);
-            return new Line(null, remark, remark == Remark.NO_TIME && Titles.mayBeOne(line));
+            LineNote why = whyNoEntry(line);
+            return new Line(null, null, why, why == LineNote.NO_TIME && Titles.mayBeOne(line));
         }
-        return new Line(entry, Messages.read(entry.program(), entry.message()));
+        return route(entry);
     }
 
-    /** With neither a colon nor a process id, a tag looks like any word, so only a known program's name is taken for one. */
-    private static @Nullable Entry withBareTag(@Nullable Entry entry) {
+    private @Nullable Line parseOtherSyntax(String line) {
+        for (WithSyntax other : otherFormats) {
+            Entry entry = other.syntax().reader().apply(line);
+            if (entry != null) {
+                return new Line(
+                        entry, other.format(), requireNonNullElse(other.format().parse(entry), LineNote.NOT_STORED));
+            }
+        }
+        return null;
+    }
+
+    /** Gives a syslog message to the first format that accepts it. */
+    private Line route(Entry entry) {
+        for (LogFormat format : syslogFormats) {
+            Meaning meaning = format.parse(entry);
+            if (meaning != null) {
+                return new Line(entry, format, meaning);
+            }
+        }
+        return new Line(entry, null, LineNote.NOT_STORED);
+    }
+
+    /** A tag with no colon and no process id looks like any other word, so only a known program's name is taken for one. */
+    private @Nullable Entry withBareTag(@Nullable Entry entry) {
         if (entry == null || !entry.program().isEmpty()) {
             return entry;
         }
         String message = entry.message();
         int end = message.indexOf(' ');
-        if (end < 0 || !Messages.isLoginProgram(message.substring(0, end))) {
+        if (end < 0 || syslogFormats.stream().noneMatch(format -> format.isProgram(message.substring(0, end)))) {
             return entry;
         }
         String rest = message.substring(end).stripLeading();
@@ -137,30 +185,33 @@ public final class LineParser {
                 rest.substring(firstCharacter(rest, 0, rest.length())));
     }
 
-    /** Passes over a byte-order mark, and the NULs that a crash or a truncation leaves ahead of the next line. */
+    /**
+     * Skips the NULs that a crash or a truncation leaves ahead of the next line. It also skips byte-order marks, which
+     * can start any line of a log that was joined from several files.
+     */
     private static int firstCharacter(String text, int from, int to) {
         int start = from;
-        while (start < to && (text.charAt(start) == '\uFEFF' || text.charAt(start) == 0)) {
+        while (start < to && (text.charAt(start) == ByteOrderMark.UTF_BOM || text.charAt(start) == 0)) {
             start++;
         }
         return start;
     }
 
-    private Remark whyNoEntry(String line) {
+    private LineNote whyNoEntry(String line) {
         if (line.isEmpty()) {
-            return Remark.BLANK;
+            return LineNote.BLANK;
         }
         if (line.startsWith("-- ") || line.startsWith("#")) {
-            return Remark.HEADING;
+            return LineNote.HEADING;
         }
         if (Character.isWhitespace(line.charAt(0))) {
-            // Never read as a line of its own, as its text may be a client's.
+            // An indented line never becomes an entry, because a client may have written its text.
             String text = line.strip();
-            return syslog.read(text, 0, text.length(), NOT_RECEIVED) == null ? Remark.CONTINUATION : Remark.NO_TIME;
+            return syslog.read(text, 0, text.length(), NOT_RECEIVED) == null ? LineNote.CONTINUATION : LineNote.NO_TIME;
         }
         if (PRIORITY.matcher(line).lookingAt()) {
-            return Remark.BAD_HEADER;
+            return LineNote.BAD_HEADER;
         }
-        return line.startsWith("{") ? Remark.BAD_JSON : Remark.NO_TIME;
+        return line.startsWith("{") ? LineNote.BAD_JSON : LineNote.NO_TIME;
     }
 }

@@ -1,10 +1,8 @@
 package dev.tracevault.logs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.tracevault.logs.attempt.Attempt;
-import dev.tracevault.logs.attempt.StoredLogin;
-import dev.tracevault.logs.message.Event;
+import dev.tracevault.logs.format.Line;
+import dev.tracevault.logs.format.LogRows;
+import dev.tracevault.logs.format.LookBack;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.logs.time.YearSurvey;
@@ -13,15 +11,10 @@ import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Source;
 import dev.tracevault.text.LineBlocks;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,72 +26,36 @@ import org.jspecify.annotations.Nullable;
 public final class LogReader {
     public static final int DEFAULT_BLOCK_BYTES = 256 << 10;
 
-    /** How far into a file its first entry may be. */
-    private static final int MAX_LEADING_LINES = 100;
-
-    private final Relay relay;
+    private final LogFormats formats;
+    private final OrderedJobs jobs;
     private final int blockBytes;
-    private final AttemptWriter writer;
-    private final LoginDecoder decoder;
+    private final RowQueue queue;
+    private final LogDecoder decoder;
     private boolean replaying;
 
-    public LogReader(Executor executor, int threads, int blockBytes, Supplier<RowSink> sinks) {
-        this.relay = new Relay(executor, threads);
+    public LogReader(LogFormats formats, Executor executor, int threads, int blockBytes, Supplier<RowSink> sinks) {
+        this.formats = formats;
+        this.jobs = new OrderedJobs(executor, threads);
         this.blockBytes = blockBytes;
-        this.writer = new AttemptWriter(sinks);
-        this.decoder = new LoginDecoder(this::write);
-    }
-
-    /** The first entry in an input's first bytes, if it is a log. */
-    public static Optional<Entry> firstEntry(byte[] head) {
-        String text = new String(head, UTF_8);
-        if (text.indexOf('\n') < 0 && text.strip().indexOf('\r') >= 0) {
-            return Optional.empty(); // With only CR for line ends, it would be misread as one line.
-        }
-        List<Entry> entries = Stream.of(text.split("\n", -1))
-                .filter(line -> !line.isBlank())
-                .limit(MAX_LEADING_LINES)
-                .flatMap(line -> Stream.ofNullable(new LineParser().parse(line).entry()))
-                .toList();
-        // Much text starts with a time, so only a journal's entries may all lack a program.
-        return entries.stream()
-                .filter(entry -> !entry.program().isEmpty())
-                .findFirst()
-                .or(() -> entries.stream().findFirst().filter(any -> text.startsWith("{")));
-    }
-
-    /** The sessions in a log's first bytes that come before any login of their host and service. */
-    public static List<Entry> leadingSessions(byte[] head) {
-        Set<List<String>> withLogins = new HashSet<>();
-        List<Entry> sessions = new ArrayList<>();
-        for (Line line : new LineParser().lines(new String(head, UTF_8) + "\n")) {
-            Entry entry = line.entry();
-            if (entry != null && line.meaning() instanceof Event event) {
-                List<String> service = List.of(entry.host(), event.login().service());
-                if (event.kind() == Event.Kind.SUCCESS) {
-                    withLogins.add(service);
-                } else if (event.kind() == Event.Kind.SESSION && !withLogins.contains(service)) {
-                    sessions.add(entry);
-                }
-            }
-        }
-        return sessions;
+        this.queue = new RowQueue(sinks);
+        this.decoder = new LogDecoder(formats, this::write);
     }
 
     /** Looks through a log's times. Damage is left for {@link #read} to report. */
-    public static YearSurvey survey(Content content) {
+    public static YearSurvey survey(LogFormats formats, Content content) {
         YearSurvey survey = new YearSurvey();
         Consumer<Entry> add = entry -> survey.add(entry.host(), entry.stamp());
         LineBlocks blocks = new LineBlocks(content, DEFAULT_BLOCK_BYTES, LineParser.MAX_CHARACTERS);
         blocks.readUpTo(
-                Long.MAX_VALUE, block -> new LineParser().hourlyEntries(block).forEach(add));
-        new LineParser().hourlyEntries(blocks.unfinished() + "\n").forEach(add);
+                Long.MAX_VALUE,
+                block -> new LineParser(formats).hourlyEntries(block).forEach(add));
+        new LineParser(formats).hourlyEntries(blocks.unfinished() + "\n").forEach(add);
         return survey;
     }
 
-    /** Call it before reading a log that may begin with the sessions of these logins. */
-    public void expectSessions(List<StoredLogin> logins) {
-        logins.forEach(decoder::expectSession);
+    /** Takes the rows that formats asked for with {@link LogFormat#lookBack}. Call it before reading that log. */
+    public void recall(List<LookBack.StoredRow> rows) {
+        rows.forEach(decoder::recall);
     }
 
     /** Reads the lines after the source's start offset. Some of their rows may be held back until {@link #finish}. */
@@ -114,7 +71,7 @@ public final class LogReader {
                     "at offset " + blocks.linesEnd() + ", " + failure.getMessage());
         } else {
             if (!blocks.unfinished().isEmpty()) {
-                lines.accept(new LineParser().parseUnfinished(blocks.unfinished()));
+                lines.accept(new LineParser(formats).parseUnfinished(blocks.unfinished()));
             }
             source.end(blocks.position(), null);
         }
@@ -124,19 +81,20 @@ public final class LogReader {
     /** Ends the stream, and returns once every row has been written. */
     public void finish() {
         decoder.flush();
-        writer.take().run();
+        queue.take().run();
     }
 
     /**
-     * Goes through the lines that are in the vault as their ingest did, but writes nothing. That restores the year, and
-     * which attempts are counted already. Returns the last line if it was unfinished.
+     * Decodes the lines that the vault holds already, but writes nothing. This restores the year, and which events have
+     * been counted. Returns the last of those lines if it was unfinished.
      */
     private @Nullable Line replay(LineBlocks blocks, Source source, LogClock clock) {
         decoder.flush();
         replaying = true;
         Source uncounted = new Source(source.id(), 0);
         decode(blocks, source.startOffset(), line -> decoder.accept(line, uncounted, clock));
-        Line unfinished = blocks.unfinished().isEmpty() ? null : new LineParser().parseUnfinished(blocks.unfinished());
+        Line unfinished =
+                blocks.unfinished().isEmpty() ? null : new LineParser(formats).parseUnfinished(blocks.unfinished());
         if (unfinished != null) {
             decoder.accept(unfinished, uncounted, clock);
         }
@@ -148,16 +106,16 @@ public final class LogReader {
     private void decode(LineBlocks blocks, long endOffset, Consumer<Line> inOrder) {
         blocks.readUpTo(
                 endOffset,
-                block -> relay.add(() -> new LineParser().lines(block), lines -> {
+                block -> jobs.add(() -> new LineParser(formats).lines(block), lines -> {
                     lines.forEach(inOrder);
-                    return writer.take();
+                    return queue.take();
                 }));
-        relay.await();
+        jobs.await();
     }
 
-    private void write(Attempt attempt) {
+    private void write(LogRows rows) {
         if (!replaying) {
-            writer.add(attempt);
+            queue.add(rows);
         }
     }
 }

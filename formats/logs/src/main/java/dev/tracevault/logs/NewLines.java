@@ -1,6 +1,8 @@
 package dev.tracevault.logs;
 
-import dev.tracevault.logs.message.Remark;
+import dev.tracevault.logs.format.Line;
+import dev.tracevault.logs.format.LineNote;
+import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.model.Source;
 import java.util.function.Consumer;
@@ -10,44 +12,45 @@ import org.jspecify.annotations.Nullable;
 final class NewLines implements Consumer<Line> {
     private static final int MAX_TITLE_LINES = 10;
 
-    private final LoginDecoder decoder;
+    private final LogDecoder decoder;
     private final Source source;
     private final LogClock clock;
-    private @Nullable Line begun;
-    private boolean completedAttempt;
+    private @Nullable Line unfinished;
+    private boolean completedEvent;
     private boolean belowTitle;
 
-    /** {@code begun} is what an earlier ingest saw of the first line, if that was only half written. */
-    NewLines(LoginDecoder decoder, Source source, LogClock clock, @Nullable Line begun) {
+    /** If an earlier ingest saw the first line half written, {@code unfinished} is what it saw. */
+    NewLines(LogDecoder decoder, Source source, LogClock clock, @Nullable Line unfinished) {
         this.decoder = decoder;
         this.source = source;
         this.clock = clock;
-        this.begun = begun;
+        this.unfinished = unfinished;
         this.belowTitle = source.startOffset() > 0;
     }
 
     @Override
     public void accept(Line line) {
-        if (begun != null) {
-            if (begun.entry() == null) {
+        if (unfinished != null) {
+            if (unfinished.entry() == null) {
                 decoder.accept(line, source, clock);
-                completedAttempt = !(line.meaning() instanceof Remark);
+                completedEvent = !(line.meaning() instanceof Meaning.Note);
             }
-            begun = null;
+            unfinished = null;
             return;
         }
         source.countRecords(1);
         belowTitle |= line.entry() != null;
         if (!belowTitle && line.mayBeTitle() && source.records() <= MAX_TITLE_LINES) {
-            Remark.HEADING.countIn(source);
+            LineNote.HEADING.countIn(source);
         } else {
             decoder.accept(line, source, clock);
         }
     }
 
     void finish() {
-        // The completed line was counted when it was begun. But a source is remembered only if it has a record.
-        if (completedAttempt && source.records() == 0) {
+        // The earlier ingest has counted the line that is now complete. It is counted again here only because a source
+        // without records is not stored.
+        if (completedEvent && source.records() == 0) {
             source.countRecords(1);
         }
     }

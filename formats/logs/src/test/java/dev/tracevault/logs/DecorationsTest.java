@@ -40,7 +40,8 @@ class DecorationsTest {
             String other = line.replace("port 22", "port 23") + "\n";
             String decorated = decorate.apply(line) + "\n";
 
-            assertThat(LogReader.firstEntry(decorated.getBytes(UTF_8))).isPresent();
+            assertThat(LogHead.of(LogFormats.BUILT_IN, decorated.getBytes(UTF_8)))
+                    .isPresent();
             assertThat(new Logs().read(decorated + other).rows())
                     .hasSize(2)
                     .isEqualTo(new Logs().read(line + "\n" + other).rows());

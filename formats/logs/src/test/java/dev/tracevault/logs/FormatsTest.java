@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.logs.syslog.Entry;
-import dev.tracevault.logs.syslog.Stamp;
+import dev.tracevault.logs.syslog.Timestamp;
 import dev.tracevault.model.Source;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -41,7 +41,7 @@ class FormatsTest {
     void everyFormatGivesTheSameRow(String form) {
         String text = form.formatted(MESSAGE);
         Logs log = new Logs().read(text);
-        assertThat(LogReader.firstEntry(text.getBytes(UTF_8))).isPresent();
+        assertThat(LogHead.of(LogFormats.BUILT_IN, text.getBytes(UTF_8))).isPresent();
         assertThat(log.select("host", "service", "user_name", "src_ip", "src_port", "message"))
                 .containsExactly("gate sshd jürgen 192.0.2.1 22 " + MESSAGE);
         assertThat(log.times()).containsExactly("2025-03-09T08:00:01Z");
@@ -51,17 +51,19 @@ class FormatsTest {
     @ParameterizedTest
     @ValueSource(strings = {"sshd[12]: ", "sshd[12] ", "sshd[12]:", "gate sshd[12]:"})
     void aTagEndsAfterItsProcessId(String tag) {
-        assertThat(new LineParser().parse("Mar  9 08:00:01 " + tag + "error: a").entry())
+        assertThat(new LineParser(LogFormats.BUILT_IN)
+                        .parse("Mar  9 08:00:01 " + tag + "error: a")
+                        .entry())
                 .extracting("program", "pid", "message")
                 .containsExactly("sshd", "12", "error: a");
     }
 
     @Test
     void aMessageWithoutATimeTakesThatOfItsArrival() {
-        assertThat(new LineParser()
+        assertThat(new LineParser(LogFormats.BUILT_IN)
                         .parse("<38>1 - - sshd - - - " + MESSAGE, 1_741_507_201_000_000L)
                         .entry())
-                .isEqualTo(new Entry(new Stamp(2025, 3, 9, 28_801_000_000L, 0), "", "sshd", "", MESSAGE));
+                .isEqualTo(new Entry(new Timestamp(2025, 3, 9, 28_801_000_000L, 0), "", "sshd", "", MESSAGE));
     }
 
     @ParameterizedTest
@@ -124,6 +126,6 @@ class FormatsTest {
                 "Mar  9 08:00:01 gate a: b\rMar  9 08:00:02 gate a: c\r"
             })
     void otherTextIsNoLog(String text) {
-        assertThat(LogReader.firstEntry(text.getBytes(UTF_8))).isEmpty();
+        assertThat(LogHead.of(LogFormats.BUILT_IN, text.getBytes(UTF_8))).isEmpty();
     }
 }

@@ -88,10 +88,10 @@ final class Logs {
 
     /** Each call is an ingest of its own, which goes on from where the one before it ended. */
     Logs read(byte[] log) {
-        LogReader reader = new LogReader(executor, threads, blockBytes, rows::newSink);
+        LogReader reader = new LogReader(LogFormats.BUILT_IN, executor, threads, blockBytes, rows::newSink);
         Content content = new ArrayContent(log);
         source = new Source(1, source.endOffset());
-        reader.read(source, content, new LogClock(zone, first -> LogReader.survey(content)
+        reader.read(source, content, new LogClock(zone, first -> LogReader.survey(LogFormats.BUILT_IN, content)
                 .firstYear(first, written)));
         reader.finish();
         return this;

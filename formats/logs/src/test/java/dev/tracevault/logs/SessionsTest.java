@@ -3,8 +3,13 @@ package dev.tracevault.logs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.logs.format.LookBack;
+import dev.tracevault.logs.logins.LoginFormat;
+import dev.tracevault.logs.time.LogClock;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -67,10 +72,8 @@ class SessionsTest {
 
     @Test
     void onlySessionsAheadOfEveryLoginMayBelongToTheLogBefore() {
-        String log = Logs.scripted("sshd", "0 1 opened; 1 2 accepted; 1 2 opened", MESSAGES);
-        assertThat(LogReader.leadingSessions(log.getBytes(UTF_8)))
-                .extracting("pid")
-                .containsExactly("1");
+        assertThat(lookBackOf("0 1 opened; 1 2 accepted; 1 2 opened")).isPresent();
+        assertThat(lookBackOf("1 2 accepted; 1 2 opened")).isEmpty();
     }
 
     @Test
@@ -80,5 +83,13 @@ class SessionsTest {
                 sshd[1]: Accepted publickey for bo from 192.0.2.7 port 4000 ssh2: ED25519 SHA256:B
                 """)).select("outcome", "method", "src_ip", "src_port"))
                 .containsExactly("accepted publickey 192.0.2.7 4000", "failed publickey 192.0.2.7 4000");
+    }
+
+    private static Optional<LookBack> lookBackOf(String steps) {
+        LogHead head = LogHead.of(
+                        LogFormats.BUILT_IN,
+                        Logs.scripted("sshd", steps, MESSAGES).getBytes(UTF_8))
+                .orElseThrow();
+        return new LoginFormat().lookBack(head.lines(), head.firstEntry(), new LogClock(ZoneOffset.UTC, stamp -> 2025));
     }
 }

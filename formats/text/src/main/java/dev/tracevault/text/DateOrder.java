@@ -13,7 +13,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads dates and times as programs and spreadsheets spell them. The two orders differ only over 01/02/2026. */
+/**
+ * Reads dates and times as programs and spreadsheets spell them. The two orders differ only on dates such as
+ * 01/02/2026.
+ */
 public enum DateOrder {
     DAY_FIRST,
     MONTH_FIRST;
@@ -22,7 +25,7 @@ public enum DateOrder {
             + "(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?(?:\\h?(?<half>[AP])M)?"
             + " ?(?<offset>Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?)?";
 
-    /** Without a time or a month's name, 1/2/24 is as likely a switch port as a date. */
+    /** A year of two digits counts only if a time follows, since 1/2/24 alone is as likely a switch port as a date. */
     private static final String YEAR = "(?<year>\\d{4}|\\d\\d(?=,? \\d))";
 
     private static final Pattern EITHER_ORDER = spelling("(?<day>\\d\\d?)[/-](?<month>\\d\\d?)[/-]" + YEAR);

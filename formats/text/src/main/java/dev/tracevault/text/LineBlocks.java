@@ -9,17 +9,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads content in order, and cuts it into blocks of whole lines. */
 public final class LineBlocks {
-    /** Small enough for what is parsed from it to stay in a core's cache. */
+    /** A block of this size, with what is parsed from it, fits in a core's cache. */
     private static final int TEXT_BYTES = 64 << 10;
 
     private final Content content;
 
     private final int blockBytes;
 
-    /** More than the longest line can take in UTF-8, so that what is kept of a longer one is still too long. */
+    /**
+     * This is more than the longest allowed line takes in UTF-8, so a line that is cut to this length is still seen to
+     * be too long.
+     */
     private final int maxLineBytes;
 
-    /** Between blocks, it starts with the unfinished line. */
+    /** Between blocks, this buffer starts with the unfinished line. */
     private final byte[] bytes;
 
     private int unfinishedBytes;

@@ -9,13 +9,13 @@ import java.util.stream.Collectors;
 
 /** Tells what separates the cells of delimited text. */
 public final class Separators {
-    /** The first wins a tie, since commas also turn up inside cells. */
+    /** The earlier candidate wins a tie. Commas come last, since they also turn up inside cells. */
     private static final List<Character> CANDIDATES = List.of('\t', ';', '|', ',');
 
-    /** Excel's way of saying it. */
+    /** Excel declares a separator in a first line such as {@code sep=;}. */
     private static final Pattern DECLARED = Pattern.compile("(?i)\"?sep=([^\"\r\n])\"?\\R");
 
-    /** What a list of single values is split by: ASCII's unit separator, which no list holds. */
+    /** A list of single values is split by ASCII's unit separator, which no list holds. */
     public static final char NONE = '\037';
 
     private Separators() {}
@@ -38,7 +38,7 @@ public final class Separators {
         return best;
     }
 
-    /** One that starts with a semicolon has an empty first cell, when split by semicolons. */
+    /** A comment that starts with a semicolon has an empty first cell when it is split by semicolons. */
     private static boolean isComment(TextRecord row) {
         String first = row.cells().get(0);
         return first.startsWith("#")
@@ -51,7 +51,7 @@ public final class Separators {
                 .map(row -> row.cells().size())
                 .toList();
         List<Integer> split = sizes.stream().filter(size -> size > 1).toList();
-        // A list stays one although a few of its values hold a comma. A header that is split says otherwise.
+        // A list of single values is still a list if a few of them hold a comma, unless its header is split too.
         if (split.isEmpty() || (2 * split.size() < sizes.size() && sizes.get(0) == 1)) {
             return 0;
         }

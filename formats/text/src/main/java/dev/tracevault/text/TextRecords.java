@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the records of some text in order. */
 public interface TextRecords {
-    /** A cell takes many times its characters in memory. */
+    /** A sample is limited because a cell takes many times its length in memory. */
     int MAX_SAMPLE_CHARS = 1 << 20;
 
     /**
@@ -18,7 +18,10 @@ public interface TextRecords {
     @Nullable
     TextRecord next() throws IOException;
 
-    /** The first records, or those before a failure, which whoever reads the whole text will meet again. */
+    /**
+     * Returns the first records. If the text is malformed it returns those before the fault, which a full read will
+     * report.
+     */
     default List<TextRecord> sample(int limit) {
         List<TextRecord> records = new ArrayList<>();
         try {

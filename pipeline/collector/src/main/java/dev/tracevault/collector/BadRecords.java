@@ -1,13 +1,13 @@
 package dev.tracevault.collector;
 
-import dev.tracevault.collector.health.Tallies;
-import dev.tracevault.collector.spool.Received;
-import dev.tracevault.collector.spool.Segment;
+import dev.tracevault.collector.health.SenderCounters;
+import dev.tracevault.collector.spool.RecordCodec;
 import dev.tracevault.collector.spool.Spool;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolSegment;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.Source;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -18,25 +18,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of one roll that break a decoder. A failure may come long after its cause, or on another thread, so the
- * cause is found by trials: it ends the shortest part of the roll that fails without touching the vault.
+ * Finds and keeps the records of one roll that break a decoder. A failure may come long after its cause, or on another
+ * thread, so the cause is found by trial runs that store nothing: it is the last record of the shortest run that fails.
  *
- * <p>A record's place counts from the segment's first. Those of the saved state come before it, and are negative.
+ * <p>A record's place counts from the first record of the segment. The saved state comes before that, so its places are
+ * negative.
  */
 final class BadRecords {
     private final Spool spool;
-    private final Segment segment;
+    private final SpoolSegment segment;
     private final CollectorSettings settings;
-    private final Tallies tallies;
-    private final NavigableMap<Long, Received> byPlace = new TreeMap<>();
+    private final SenderCounters counters;
+    private final NavigableMap<Long, SpoolRecord> byPlace = new TreeMap<>();
     private final Set<String> failures = new TreeSet<>();
     private int keptRecords;
 
-    /** Carries a decoder's failure past the code that reads the spool, whose own failures are no record's fault. */
-    private static final class Broken extends RuntimeException {
+    /** Marks a failure as a decoder's. A failure to read the spool is no record's fault. */
+    private static final class DecoderFailure extends RuntimeException {
         private static final long serialVersionUID = 1;
 
-        Broken(Throwable cause) {
+        DecoderFailure(Throwable cause) {
             super(cause);
         }
     }
@@ -45,20 +46,20 @@ final class BadRecords {
         void run() throws IOException;
     }
 
-    /** The last record that it read, and why it failed. */
+    /** The last record that a trial run read, and why the run failed. */
     private record Trial(
             long lastPlace,
-            @Nullable Received last,
+            @Nullable SpoolRecord last,
             @Nullable Throwable failure) {}
 
-    BadRecords(Spool spool, Segment segment, CollectorSettings settings, Tallies tallies) {
+    BadRecords(Spool spool, SpoolSegment segment, CollectorSettings settings, SenderCounters counters) {
         this.spool = spool;
         this.segment = segment;
         this.settings = settings;
-        this.tallies = tallies;
+        this.counters = counters;
     }
 
-    boolean isOf(Segment other) {
+    boolean isOf(SpoolSegment other) {
         return segment.equals(other);
     }
 
@@ -66,9 +67,9 @@ final class BadRecords {
         return byPlace.keySet();
     }
 
-    /** Gives the saved state, without its bad records. */
+    /** Gives the decoders the saved state, without its bad records. */
     void restore(Decoders decoders) throws IOException {
-        List<Received> state = savedState();
+        List<SpoolRecord> state = savedState();
         for (int index = 0; index < state.size(); index++) {
             if (!byPlace.containsKey((long) index - state.size())) {
                 decoders.restore(state.get(index));
@@ -76,19 +77,22 @@ final class BadRecords {
         }
     }
 
-    /** Looks for a bad record among the saved state and the segment's first records. False if none is to blame. */
+    /**
+     * Looks for a bad record in the saved state and the segment's first records. Returns false if no record is to
+     * blame.
+     */
     boolean findCauseOf(Throwable failure, long records) throws IOException, InterruptedException {
         if (causes(failure)
                 .anyMatch(cause -> cause instanceof IOException || cause instanceof KeyUnavailableException)) {
             return false;
         }
-        List<Received> state = savedState();
+        List<SpoolRecord> state = savedState();
         Trial failed = tryUpTo(state, records);
         long goodEnd = -state.size();
         if (failed.failure() == null || tryUpTo(state, goodEnd).failure() != null) {
             return false;
         }
-        // Most often it is the last record that was read.
+        // This is a binary search. It starts with the last record that was read, which is most often the cause.
         for (long end = failed.lastPlace(); end > goodEnd; end = (goodEnd + failed.lastPlace() + 1) >> 1) {
             Trial trial = tryUpTo(state, end);
             if (trial.failure() == null) {
@@ -100,7 +104,7 @@ final class BadRecords {
         return add(failed);
     }
 
-    /** Counts them in the roll, and keeps them beside its segment. */
+    /** Counts the bad records in the roll, and keeps them in a file beside its segment. */
     void setAside(Roll roll) throws IOException {
         if (byPlace.isEmpty()) {
             return;
@@ -115,32 +119,29 @@ final class BadRecords {
     }
 
     private boolean add(Trial failed) {
-        Received record = failed.last();
+        SpoolRecord record = failed.last();
         Throwable failure = failed.failure();
         if (record == null || failure == null) {
             return false;
         }
-        ByteBuffer copy = ByteBuffer.allocate(record.bytes().remaining());
-        byPlace.put(
-                failed.lastPlace(),
-                record.as(record.kind(), copy.put(record.bytes().duplicate()).flip()));
-        // Without its message, which may quote the record.
+        byPlace.put(failed.lastPlace(), RecordCodec.copyOf(record));
+        // Only the exception's class is kept, because its message may quote the record.
         causes(failure)
                 .reduce((outer, inner) -> inner)
                 .ifPresent(root -> failures.add(root.getClass().getSimpleName()));
-        tallies.add(Decoders.inputOf(record.kind(), record.name()), record.from(), Tallies.Count.SET_ASIDE, 1);
+        counters.add(record.input(), record.from(), SenderCounters.Count.SET_ASIDE, 1);
         return true;
     }
 
     /** Decodes the records before a place, then ends a roll and stops, so that nothing is still held back. */
-    private Trial tryUpTo(List<Received> state, long end) throws IOException, InterruptedException {
-        Decoders decoders = new Decoders(settings.ingest(), new Tallies(), Runnable::run, null);
+    private Trial tryUpTo(List<SpoolRecord> state, long end) throws IOException, InterruptedException {
+        Decoders decoders = new Decoders(settings.ingest(), new SenderCounters(), Runnable::run, null);
         Roll roll = new Roll(segment, settings.roll(), places(), null);
         long place = -state.size();
         Trial read = new Trial(place - 1, null, null);
         try (Spool.Blocks blocks = spool.blocksOf(segment)) {
             for (; place < Math.min(0, end); place++) {
-                Received record = state.get((int) (place + state.size()));
+                SpoolRecord record = state.get((int) (place + state.size()));
                 if (!byPlace.containsKey(place)) {
                     read = new Trial(place, record, null);
                     watch(() -> decoders.restore(record));
@@ -148,10 +149,10 @@ final class BadRecords {
             }
             watch(() -> decoders.begin(roll));
             for (byte[] block; place < end && (block = blocks.next()) != null; ) {
-                List<Received> records = new ArrayList<>();
-                Received.readAll(block, records::add);
+                List<SpoolRecord> records = new ArrayList<>();
+                RecordCodec.readAll(block, records::add);
                 for (int index = 0; index < records.size() && place < end; index++, place++) {
-                    Received record = records.get(index);
+                    SpoolRecord record = records.get(index);
                     if (!byPlace.containsKey(place)) {
                         read = new Trial(place, record, null);
                         watch(() -> decoders.accept(record));
@@ -164,13 +165,13 @@ final class BadRecords {
                 decoders.end(roll.endMicros(), true).close();
             });
             return read;
-        } catch (Broken broken) {
-            return new Trial(read.lastPlace(), read.last(), broken);
+        } catch (DecoderFailure failure) {
+            return new Trial(read.lastPlace(), read.last(), failure);
         }
     }
 
-    private List<Received> savedState() throws IOException {
-        List<Received> state = new ArrayList<>();
+    private List<SpoolRecord> savedState() throws IOException {
+        List<SpoolRecord> state = new ArrayList<>();
         spool.readState(state::add);
         return state;
     }
@@ -179,7 +180,7 @@ final class BadRecords {
         try {
             decoding.run();
         } catch (RuntimeException | StackOverflowError e) {
-            throw new Broken(e);
+            throw new DecoderFailure(e);
         }
     }
 

@@ -1,7 +1,8 @@
 package dev.tracevault.collector;
 
-import dev.tracevault.collector.health.Tallies;
-import dev.tracevault.collector.health.Trouble;
+import dev.tracevault.collector.health.FailureLog;
+import dev.tracevault.collector.health.SenderCounters;
+import dev.tracevault.collector.jobs.ScheduledJob;
 import dev.tracevault.collector.receive.FileFollower;
 import dev.tracevault.collector.receive.FolderWatcher;
 import dev.tracevault.collector.receive.Intake;
@@ -11,9 +12,12 @@ import dev.tracevault.collector.receive.SyslogServer;
 import dev.tracevault.collector.receive.UdpReceiver;
 import dev.tracevault.collector.spool.DropNotes;
 import dev.tracevault.collector.spool.Inbox;
-import dev.tracevault.collector.spool.Received;
-import dev.tracevault.collector.spool.Segment;
 import dev.tracevault.collector.spool.Spool;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolRecord.FlowDatagram;
+import dev.tracevault.collector.spool.SpoolRecord.FollowRecord;
+import dev.tracevault.collector.spool.SpoolRecord.SyslogMessage;
+import dev.tracevault.collector.spool.SpoolSegment;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.Vault;
 import io.netty.handler.ssl.SslContext;
@@ -33,7 +37,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Receives into the spool, syncs it, and commits it on the clock, until it is closed. */
+/**
+ * Receives data into the spool, and commits it to the vault at fixed intervals, until it is closed. What arrives in one
+ * interval is a <i>roll</i>.
+ */
 public final class Collector implements AutoCloseable {
     private static final Duration RETRY_INTERVAL = Duration.ofSeconds(2);
 
@@ -43,50 +50,55 @@ public final class Collector implements AutoCloseable {
 
     private final Vault vault;
     private final CollectorSettings settings;
-    private final Map<Chore, Trouble> chores = new LinkedHashMap<>();
+    private final Map<ScheduledJob, FailureLog> jobs = new LinkedHashMap<>();
     private final Consumer<String> log;
-    private final Tallies tallies = new Tallies();
+    private final SenderCounters counters = new SenderCounters();
     private final Inbox inbox = new Inbox(INBOX_BYTES);
     private final Spool spool;
     private final DropNotes dropNotes;
     private final List<Receiver> receivers = new ArrayList<>();
     private final Spooler spooler;
     private final Thread committing = new Thread(this::commitUntilDrained, "commit");
-    private final Trouble commitTrouble;
+    private final FailureLog commitFailures;
     private volatile boolean areDropsCommitted;
     private volatile long lastCommitMillis;
 
-    public Collector(Vault vault, CollectorSettings settings, List<Chore> chores, Consumer<String> log)
+    public Collector(Vault vault, CollectorSettings settings, List<ScheduledJob> jobs, Consumer<String> log)
             throws IOException {
-        chores.forEach(chore -> this.chores.put(chore, new Trouble(chore.name(), log)));
+        jobs.forEach(job -> this.jobs.put(job, new FailureLog(job.name(), log)));
         this.vault = vault;
         this.settings = settings;
         this.log = log;
-        this.commitTrouble = new Trouble("Committing", log);
+        this.commitFailures = new FailureLog("Committing", log);
         this.spool = new Spool(settings.spool(), vault.keys(), warning -> log.accept("Warning: " + warning));
         this.dropNotes = new DropNotes(spool);
         this.spooler = new Spooler(
-                inbox, spool, settings.roll(), tallies, () -> committing.isAlive() && !commitTrouble.isOn(), log);
+                inbox,
+                spool,
+                settings.roll(),
+                counters,
+                () -> committing.isAlive() && !commitFailures.isFailing(),
+                log);
     }
 
-    /** Returns what it listens to, once everything is ready. */
+    /** Returns a description of each input, once all are ready. */
     public List<String> start() throws IOException, InterruptedException {
-        Intake intake = new Intake(inbox, tallies, settings::allows, log);
-        Map<String, Received> positions = followedPositions();
+        Intake intake = new Intake(inbox, counters, settings::allows, log);
+        Map<String, FollowRecord> positions = followedPositions();
         SslContext tls =
                 settings.syslogTls() == null ? null : settings.syslogTls().forSyslog(settings.syslogClientCa());
-        dropNotes.forEach((input, count) -> tallies.add(input, null, Tallies.Count.QUEUE_DROPS, count));
+        dropNotes.forEach((input, count) -> counters.add(input, null, SenderCounters.Count.QUEUE_DROPS, count));
         spool.beginSegment();
         spooler.start();
         committing.start();
         for (InetSocketAddress address : settings.flows()) {
-            receivers.add(new UdpReceiver(address, LiveFlows.INPUT, Received.Kind.EXPORT, intake));
+            receivers.add(new UdpReceiver(address, FlowDatagram.INPUT, FlowDatagram::now, intake));
         }
         for (InetSocketAddress address : settings.syslog()) {
             SyslogServer tcp = new SyslogServer(address, tls, intake);
             receivers.add(tcp);
             if (tls == null) {
-                receivers.add(new UdpReceiver(tcp.address(), LiveLogins.INPUT, Received.Kind.SYSLOG, intake));
+                receivers.add(new UdpReceiver(tcp.address(), SyslogMessage.INPUT, SyslogMessage::now, intake));
             }
         }
         for (String name : settings.interfaces()) {
@@ -101,14 +113,14 @@ public final class Collector implements AutoCloseable {
         return receivers.stream().map(Receiver::description).toList();
     }
 
-    /** In Prometheus's text format. */
+    /** Returns the counters in Prometheus's text format. */
     public String metrics() {
         return Metrics.text(
-                tallies.totals(),
-                tallies.clockOffsets(),
+                counters.totals(),
+                counters.clockOffsets(),
                 spool.waiting().size(),
                 lastCommitMillis,
-                spooler.isDelayed() || commitTrouble.isOn());
+                spooler.isDelayed() || commitFailures.isFailing());
     }
 
     /** Takes what has arrived, and commits it. If that fails, it stays in the spool for the next start. */
@@ -133,7 +145,7 @@ public final class Collector implements AutoCloseable {
         }
     }
 
-    /** All at once, so that their waits do not add up. */
+    /** The receivers are closed all at once, so that their waits do not add up. */
     private void closeReceivers() throws InterruptedException {
         List<Thread> closing = receivers.stream()
                 .map(receiver -> new Thread(() -> close(receiver), "drain"))
@@ -176,16 +188,16 @@ public final class Collector implements AutoCloseable {
     }
 
     /** How far each followed file has been spooled. */
-    private Map<String, Received> followedPositions() throws IOException, InterruptedException {
-        Map<String, Received> positions = new HashMap<>();
-        Consumer<Received> note = record -> {
-            if (record.kind() == Received.Kind.LINES) {
-                positions.put(record.name(), record);
+    private Map<String, FollowRecord> followedPositions() throws IOException, InterruptedException {
+        Map<String, FollowRecord> positions = new HashMap<>();
+        Consumer<SpoolRecord> note = record -> {
+            if (record instanceof FollowRecord position) {
+                positions.put(position.key(), position);
             }
         };
         if (!settings.followed().isEmpty()) {
             spool.readState(note);
-            for (Segment segment : spool.waiting()) {
+            for (SpoolSegment segment : spool.waiting()) {
                 spool.read(segment, note);
             }
         }
@@ -193,23 +205,23 @@ public final class Collector implements AutoCloseable {
     }
 
     private void commitUntilDrained() {
-        try (Committer committer = new Committer(vault, spool, settings, tallies)) {
-            Segment failed = null;
+        try (Committer committer = new Committer(vault, spool, settings, counters)) {
+            SpoolSegment failed = null;
             while (spooler.isRunning() || !spool.waiting().isEmpty()) {
-                Optional<Segment> oldest = spool.waiting().stream().findFirst();
+                Optional<SpoolSegment> oldest = spool.waiting().stream().findFirst();
                 if (oldest.isEmpty()) {
                     Thread.sleep(Spooler.SYNC_INTERVAL.toMillis() / 5);
                     continue;
                 }
                 boolean wasStopping = !spooler.isRunning();
-                if (commitTrouble.attempt(() -> commit(committer, oldest.get()))) {
-                    doChores(chore -> true);
+                if (commitFailures.attempt(() -> commit(committer, oldest.get()))) {
+                    runJobs(job -> true);
                 } else if (wasStopping) {
                     return;
                 } else {
                     if (!oldest.get().equals(failed)) {
                         failed = oldest.get();
-                        doChores(Chore::freesSpace);
+                        runJobs(ScheduledJob::freesSpace);
                     }
                     spooler.awaitEnd(RETRY_INTERVAL);
                 }
@@ -219,16 +231,16 @@ public final class Collector implements AutoCloseable {
         }
     }
 
-    private void commit(Committer committer, Segment segment) throws IOException, InterruptedException {
-        AtomicBoolean wroteTallies = new AtomicBoolean();
+    private void commit(Committer committer, SpoolSegment segment) throws IOException, InterruptedException {
+        AtomicBoolean wroteCounts = new AtomicBoolean();
         AtomicBoolean wroteDrops = new AtomicBoolean();
         long records = committer.commit(segment, () -> {
-            // Asked just before the tallies are written, and never for a segment that was committed already.
-            wroteTallies.set(true);
+            // This is called just before the counts are written, and never for a segment that was committed already.
+            wroteCounts.set(true);
             wroteDrops.set(spooler.hasCountedDrops());
             return spooler.isLast(segment);
         });
-        if (wroteTallies.get()) {
+        if (wroteCounts.get()) {
             areDropsCommitted = wroteDrops.get();
             dropNotes.removeFound();
         }
@@ -242,10 +254,10 @@ public final class Collector implements AutoCloseable {
         }
     }
 
-    private void doChores(Predicate<Chore> wanted) throws InterruptedException {
-        for (Map.Entry<Chore, Trouble> chore : chores.entrySet()) {
-            if (wanted.test(chore.getKey())) {
-                chore.getValue().attempt(() -> chore.getKey().work().accept(vault));
+    private void runJobs(Predicate<ScheduledJob> wanted) throws InterruptedException {
+        for (Map.Entry<ScheduledJob, FailureLog> job : jobs.entrySet()) {
+            if (wanted.test(job.getKey())) {
+                job.getValue().attempt(() -> job.getKey().work().accept(vault));
             }
         }
     }

@@ -1,6 +1,6 @@
 package dev.tracevault.collector;
 
-import dev.tracevault.ingest.IngestOptions;
+import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.scope.Subnet;
 import dev.tracevault.net.TlsFiles;

@@ -1,15 +1,15 @@
 package dev.tracevault.collector;
 
-import dev.tracevault.collector.health.Tallies;
-import dev.tracevault.collector.spool.Received;
-import dev.tracevault.collector.spool.Segment;
+import dev.tracevault.collector.health.SenderCounters;
 import dev.tracevault.collector.spool.Spool;
-import dev.tracevault.ingest.IngestOptions;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolSegment;
+import dev.tracevault.ingest.commit.IngestCommit;
+import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.tables.Senders;
-import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import java.io.IOException;
 import java.util.Map;
@@ -28,34 +28,34 @@ final class Committer implements AutoCloseable {
     private final Vault vault;
     private final Spool spool;
     private final CollectorSettings settings;
-    private final Tallies tallies;
+    private final SenderCounters counters;
     private final ExecutorService workers;
-    private Map<Tallies.Sender, Map<Tallies.Count, Long>> committedTallies = Map.of();
+    private Map<SenderCounters.Sender, Map<SenderCounters.Count, Long>> committedCounts = Map.of();
     private @Nullable Decoders decoders;
-    private Map<Tallies.Sender, Long> committedOffsets = Map.of();
+    private Map<SenderCounters.Sender, Long> committedOffsets = Map.of();
 
-    // Of the segment that is being committed.
+    // These three describe the segment that is being committed.
     private @Nullable BadRecords badRecords;
     private long readRecords;
-    private long talliedRecords;
+    private long countedRecords;
 
-    Committer(Vault vault, Spool spool, CollectorSettings settings, Tallies tallies) {
+    Committer(Vault vault, Spool spool, CollectorSettings settings, SenderCounters counters) {
         this.vault = vault;
         this.spool = spool;
         this.settings = settings;
-        this.tallies = tallies;
+        this.counters = counters;
         this.workers = Executors.newFixedThreadPool(settings.ingest().threads());
     }
 
     /**
      * Commits the oldest segment, once it has ended. Returns how many records it held.
      *
-     * @param isLast asked at its end
+     * @param isLast asked when the segment has ended: whether the collector stops after it
      */
-    long commit(Segment segment, BooleanSupplier isLast) throws IOException, InterruptedException {
+    long commit(SpoolSegment segment, BooleanSupplier isLast) throws IOException, InterruptedException {
         if (badRecords == null || !badRecords.isOf(segment)) {
-            badRecords = new BadRecords(spool, segment, settings, tallies);
-            talliedRecords = 0;
+            badRecords = new BadRecords(spool, segment, settings, counters);
+            countedRecords = 0;
         }
         BadRecords bad = badRecords;
         while (true) {
@@ -74,18 +74,18 @@ final class Committer implements AutoCloseable {
         workers.shutdown();
     }
 
-    private long commitWithout(BadRecords bad, Segment segment, BooleanSupplier isLast)
+    private long commitWithout(BadRecords bad, SpoolSegment segment, BooleanSupplier isLast)
             throws IOException, InterruptedException {
         readRecords = 0;
         Decoders running = decoders;
         decoders = null;
-        try (Transaction transaction = vault.begin(settings.ingest().sensor())) {
-            if (transaction.base().mark(markName()).equals(OptionalLong.of(Roll.idOf(segment)))) {
+        try (IngestCommit commit = new IngestCommit(vault, settings.ingest().sensor())) {
+            if (commit.transaction().base().mark(markName()).equals(OptionalLong.of(Roll.idOf(segment)))) {
                 spool.remove(segment);
                 return 0;
             }
             Decoders current = running == null ? restored(bad) : running;
-            Roll roll = new Roll(segment, settings.roll(), bad.places(), transaction);
+            Roll roll = new Roll(segment, settings.roll(), bad.places(), commit);
             current.begin(roll);
             decode(roll, current);
             finish(roll, current, bad, isLast.getAsBoolean());
@@ -103,49 +103,49 @@ final class Committer implements AutoCloseable {
                 current.accept(record);
             }
         });
-        // The roll's end decodes what was held back.
+        // Ending the roll decodes the messages that were held back, which an earlier try may also have counted.
         markRereading(roll, readRecords);
     }
 
     private void markRereading(Roll roll, long place) {
-        roll.isRereading = place < talliedRecords;
-        talliedRecords = Math.max(talliedRecords, place + 1);
+        roll.isRereading = place < countedRecords;
+        countedRecords = Math.max(countedRecords, place + 1);
     }
 
     private void finish(Roll roll, Decoders current, BadRecords bad, boolean isLast) throws IOException {
-        // While it catches up, the time is that at which the next segment began.
+        // While the collector works through a backlog of segments, "now" is when the next segment began.
         long nowMicros = spool.waiting().stream()
                 .skip(1)
-                .mapToLong(Segment::startMicros)
+                .mapToLong(SpoolSegment::startMicros)
                 .findFirst()
                 .orElse(System.currentTimeMillis() * 1000);
-        Stream<Received> state = current.end(nowMicros, isLast);
+        Stream<SpoolRecord> state = current.end(nowMicros, isLast);
         bad.setAside(roll);
-        RowSink sink = roll.transaction().newSink();
-        Map<Tallies.Sender, Long> offsets = current.clockOffsets();
-        tallies.setClockOffsets(offsets);
-        Map<Tallies.Sender, Map<Tallies.Count, Long>> totals = tallies.totals();
-        Tallies.writeChanges(committedTallies, totals, committedOffsets, offsets, () -> {
+        RowSink sink = roll.commit().transaction().newSink();
+        Map<SenderCounters.Sender, Long> offsets = current.clockOffsets();
+        counters.setClockOffsets(offsets);
+        Map<SenderCounters.Sender, Map<SenderCounters.Count, Long>> totals = counters.totals();
+        SenderCounters.writeChanges(committedCounts, totals, committedOffsets, offsets, () -> {
             RowWriter row = sink.writer(Senders.TABLE);
             row.begin(roll.segment().startMicros(), Roll.idOf(roll.segment()));
             return row;
         });
-        roll.writeSources(sink);
+        roll.addSourcesToCommit();
         spool.saveState(roll.segment(), state);
         if (!roll.isEmpty()) {
-            roll.transaction().mark(markName(), Roll.idOf(roll.segment()));
+            roll.commit().transaction().mark(markName(), Roll.idOf(roll.segment()));
         }
-        if (!roll.transaction().commit(workers, others -> false)) {
+        if (roll.commit().commit(workers, true).isEmpty()) {
             throw new TracevaultException("an earlier try, whose outcome was in doubt, has arrived in the vault");
         }
-        committedTallies = totals;
+        committedCounts = totals;
         committedOffsets = offsets;
     }
 
     private Decoders restored(BadRecords bad) throws IOException {
         IngestOptions options = settings.ingest();
         LiveEvidence evidence = options.keepEvidence() ? new LiveEvidence(spool, options.threads()) : null;
-        Decoders fresh = new Decoders(options, tallies, workers, evidence);
+        Decoders fresh = new Decoders(options, counters, workers, evidence);
         bad.restore(fresh);
         committedOffsets = fresh.clockOffsets();
         return fresh;

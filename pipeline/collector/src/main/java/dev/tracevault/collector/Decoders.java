@@ -1,8 +1,15 @@
 package dev.tracevault.collector;
 
-import dev.tracevault.collector.health.Tallies;
-import dev.tracevault.collector.spool.Received;
-import dev.tracevault.ingest.IngestOptions;
+import dev.tracevault.collector.clock.SenderClocks;
+import dev.tracevault.collector.health.SenderCounters;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolRecord.CapturedFrame;
+import dev.tracevault.collector.spool.SpoolRecord.FlowDatagram;
+import dev.tracevault.collector.spool.SpoolRecord.FollowRecord;
+import dev.tracevault.collector.spool.SpoolRecord.Received;
+import dev.tracevault.collector.spool.SpoolRecord.SyslogMessage;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.format.DecodingOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,78 +18,69 @@ import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each record to the decoder of its kind. */
+/** The collector's driver: it gives each record to the decoder of its kind, and corrects senders' clocks for them all. */
 final class Decoders implements LiveDecoder {
     private final SenderClocks clocks = new SenderClocks(this::release);
     private final LiveFlows flows;
-    private final LiveLogins logins;
+    private final LiveLogs logs;
     private final LivePackets packets;
+    private final List<LiveDecoder> all;
     private long rollEndMicros;
 
-    Decoders(IngestOptions options, Tallies tallies, Executor workers, @Nullable LiveEvidence evidence) {
-        flows = new LiveFlows(options.flows().samplingRates(), clocks, tallies, workers, options.threads(), evidence);
-        logins = new LiveLogins(options.localTimes(), clocks, evidence);
-        packets = new LivePackets(options.packets(), options.keepDuplicates(), evidence);
-    }
-
-    /** What {@code senders} calls the input of a record with this kind and name. */
-    static String inputOf(Received.Kind kind, String name) {
-        return switch (kind) {
-            case EXPORT -> LiveFlows.INPUT;
-            case SYSLOG -> LiveLogins.INPUT;
-            case LINES -> "follow";
-            case PACKET -> name;
-            default -> "restart";
-        };
+    Decoders(IngestOptions options, SenderCounters counters, Executor workers, @Nullable LiveEvidence evidence) {
+        DecodingOptions decoding = options.decoding();
+        flows = new LiveFlows(decoding.flows().samplingRates(), clocks, counters, workers, options.threads(), evidence);
+        logs = new LiveLogs(decoding, clocks, evidence);
+        packets = new LivePackets(decoding, evidence);
+        all = List.of(flows, logs, packets);
     }
 
     @Override
-    public void restore(Received record) {
-        switch (record.kind()) {
-            case CLOCK, HELD -> clocks.restore(record);
-            default -> decoderOf(record).restore(record);
-        }
+    public void restore(SpoolRecord record) {
+        clocks.restore(record);
+        all.forEach(decoder -> decoder.restore(record));
     }
 
     @Override
     public void begin(Roll roll) {
         rollEndMicros = roll.endMicros();
-        List.of(flows, logins, packets).forEach(decoder -> decoder.begin(roll));
+        all.forEach(decoder -> decoder.begin(roll));
+    }
+
+    /** Takes a record of the roll's segment. */
+    void accept(SpoolRecord record) {
+        if (record instanceof FlowDatagram datagram) {
+            flows.accept(datagram);
+        } else if (record instanceof SyslogMessage message) {
+            logs.accept(message);
+        } else if (record instanceof FollowRecord followed) {
+            logs.accept(followed);
+        } else if (record instanceof CapturedFrame frame) {
+            packets.accept(frame);
+        } else {
+            throw new IllegalArgumentException("a segment holds saved state");
+        }
     }
 
     @Override
-    public void accept(Received record) {
-        decoderOf(record).accept(record);
-    }
-
-    @Override
-    public Stream<Received> end(long nowMicros, boolean isLast) throws IOException {
+    public Stream<SpoolRecord> end(long nowMicros, boolean isLast) throws IOException {
         clocks.endRoll(rollEndMicros, isLast);
-        List<Received> state = new ArrayList<>(clocks.state());
-        for (LiveDecoder decoder : List.of(flows, logins, packets)) {
+        List<SpoolRecord> state = new ArrayList<>(clocks.state());
+        for (LiveDecoder decoder : all) {
             decoder.end(nowMicros, isLast).forEach(state::add);
         }
         return state.stream();
     }
 
-    Map<Tallies.Sender, Long> clockOffsets() {
+    Map<SenderCounters.Sender, Long> clockOffsets() {
         return clocks.offsets(rollEndMicros);
     }
 
-    private void release(Received message, long offsetMicros) {
-        if (message.kind() == Received.Kind.EXPORT) {
-            flows.decode(message, offsetMicros);
+    private void release(Received message, long claimedMicros, long offsetMicros) {
+        if (message instanceof FlowDatagram datagram) {
+            flows.decode(datagram, offsetMicros);
         } else {
-            logins.decodeHeld(message, offsetMicros);
+            logs.decodeHeld(message, claimedMicros, offsetMicros);
         }
-    }
-
-    private LiveDecoder decoderOf(Received record) {
-        return switch (record.kind()) {
-            case EXPORT, EXPORTER_STATE, OLD_EXPORT -> flows;
-            case SYSLOG, LINES, OLD_LINE, FOLLOWED_YEAR -> logins;
-            case PACKET, PENDING_ROW -> packets;
-            case CLOCK, HELD -> throw new IllegalArgumentException("a segment holds saved state");
-        };
     }
 }

@@ -3,10 +3,15 @@ package dev.tracevault.collector;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.extract.PcapWriter;
-import dev.tracevault.collector.spool.Received;
+import dev.tracevault.collector.spool.RecordCodec;
 import dev.tracevault.collector.spool.Spool;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolRecord.CapturedFrame;
+import dev.tracevault.collector.spool.SpoolRecord.FlowDatagram;
+import dev.tracevault.collector.spool.SpoolRecord.Received;
+import dev.tracevault.collector.spool.SpoolRecord.SyslogMessage;
 import dev.tracevault.filesystem.BulkInputStream;
-import dev.tracevault.ingest.LiveSources;
+import dev.tracevault.ingest.commit.EvidenceKeeper;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.Source;
 import java.io.ByteArrayInputStream;
@@ -35,23 +40,32 @@ record LiveEvidence(Spool spool, int threads) {
                 roll,
                 source,
                 true,
-                record -> record.kind() == Received.Kind.PACKET && record.name().equals(interfaceName) ? record : null);
+                record -> record instanceof CapturedFrame frame
+                                && frame.interfaceName().equals(interfaceName)
+                        ? frame
+                        : null);
     }
 
-    /** Each gets IP and UDP headers with its true sender, an unspecified receiver and the protocol's usual port. */
-    void keepDatagrams(Roll roll, Source source, Received.Kind kind) throws IOException {
-        keep(roll, source, false, record -> record.kind() == kind ? asPacket(record) : null);
+    /**
+     * Each datagram is given IP and UDP headers with its true sender, an unspecified receiver and the protocol's usual
+     * port.
+     */
+    void keepDatagrams(Roll roll, Source source, Class<? extends Received> kind) throws IOException {
+        keep(roll, source, false, record -> kind.isInstance(record) ? asPacket(kind.cast(record)) : null);
     }
 
-    private void keep(Roll roll, Source source, boolean isTraffic, Function<Received, @Nullable Received> packets)
+    private void keep(
+            Roll roll, Source source, boolean isTraffic, Function<SpoolRecord, @Nullable CapturedFrame> packets)
             throws IOException {
         try (InputStream capture = new CaptureStream(spool.blocksOf(roll.segment()), roll.setAside(), packets)) {
-            LiveSources.keepEvidence(
-                    roll.transaction(), source, roll.segment().startMicros(), capture, isTraffic, threads);
+            if (source.lastMicros() == 0) {
+                source.includeTime(roll.segment().startMicros());
+            }
+            EvidenceKeeper.keepLive(roll.commit(), source, capture, isTraffic, threads);
         }
     }
 
-    private static Received asPacket(Received datagram) {
+    private static CapturedFrame asPacket(Received datagram) {
         IpAddress from = requireNonNull(datagram.from());
         int payloadBytes = Math.min(datagram.bytes().remaining(), MAX_PAYLOAD_BYTES);
         int udpBytes = 8 + payloadBytes;
@@ -73,23 +87,26 @@ record LiveEvidence(Spool spool, int threads) {
                     .put(from.toBytes())
                     .putInt(0);
         }
-        packet.putShort((short) datagram.number())
-                .putShort((short) (datagram.kind() == Received.Kind.EXPORT ? FLOW_PORT : SYSLOG_PORT));
+        if (datagram instanceof FlowDatagram flows) {
+            packet.putShort((short) flows.port()).putShort((short) FLOW_PORT);
+        } else {
+            packet.putShort((short) ((SyslogMessage) datagram).port()).putShort((short) SYSLOG_PORT);
+        }
         packet.putShort((short) udpBytes).putShort((short) 0).put(datagram.array(), datagram.start(), payloadBytes);
-        return new Received(Received.Kind.PACKET, datagram.nanos(), null, "", RAW_IP, packet.capacity(), packet.flip());
+        return new CapturedFrame(datagram.nanos(), "", RAW_IP, packet.capacity(), packet.flip());
     }
 
     /** Some of a segment's records as a pcap file. */
     private static final class CaptureStream extends BulkInputStream {
         private final Spool.Blocks blocks;
         private final Set<Long> setAside;
-        private final Function<Received, @Nullable Received> packets;
+        private final Function<SpoolRecord, @Nullable CapturedFrame> packets;
         private final ByteArrayOutputStream made = new ByteArrayOutputStream();
         private @Nullable PcapWriter writer;
         private InputStream ready = InputStream.nullInputStream();
         private long index;
 
-        CaptureStream(Spool.Blocks blocks, Set<Long> setAside, Function<Received, @Nullable Received> packets) {
+        CaptureStream(Spool.Blocks blocks, Set<Long> setAside, Function<SpoolRecord, @Nullable CapturedFrame> packets) {
             this.blocks = blocks;
             this.setAside = setAside;
             this.packets = packets;
@@ -121,15 +138,15 @@ record LiveEvidence(Spool spool, int threads) {
             if (block == null) {
                 return false;
             }
-            List<Received> wanted = new ArrayList<>();
-            Received.readAll(block, record -> {
+            List<CapturedFrame> wanted = new ArrayList<>();
+            RecordCodec.readAll(block, record -> {
                 if (!setAside.contains(index++)) {
                     Optional.ofNullable(packets.apply(record)).ifPresent(wanted::add);
                 }
             });
-            for (Received packet : wanted) {
-                writer = writer == null ? new PcapWriter(made, (int) packet.number(), true) : writer;
-                writer.write((int) packet.number(), packet.nanos(), packet.extra(), packet.bytes());
+            for (CapturedFrame packet : wanted) {
+                writer = writer == null ? new PcapWriter(made, packet.linkType(), true) : writer;
+                writer.write(packet.linkType(), packet.nanos(), packet.wireBytes(), packet.bytes());
             }
             return true;
         }

@@ -1,13 +1,17 @@
 package dev.tracevault.collector;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.collector.health.Tallies;
-import dev.tracevault.collector.health.Tallies.Count;
-import dev.tracevault.collector.spool.Received;
-import dev.tracevault.ingest.ExportFamily;
-import dev.tracevault.ingest.FlowWriters;
+import dev.tracevault.collector.clock.SenderClocks;
+import dev.tracevault.collector.clock.TimestampKind;
+import dev.tracevault.collector.health.SenderCounters;
+import dev.tracevault.collector.health.SenderCounters.Count;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolRecord.ExporterState;
+import dev.tracevault.collector.spool.SpoolRecord.FlowDatagram;
+import dev.tracevault.collector.spool.SpoolRecord.TemplateDatagram;
+import dev.tracevault.ingest.format.FlowExportFormat;
+import dev.tracevault.ingest.format.FlowWriters;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Source;
@@ -16,7 +20,6 @@ import dev.tracevault.netflow.ExportDecoder;
 import dev.tracevault.netflow.ExportTime;
 import dev.tracevault.netflow.ReportedLoss;
 import dev.tracevault.netflow.SamplingOverrides;
-import dev.tracevault.netflow.SavedState;
 import dev.tracevault.netflow.Sender;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -27,15 +30,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Flow exports. The decoder's state and the data that waits for a template carry over from roll to roll. */
+/** Decodes flow exports. The decoder's state, and any data that waits for a template, carry over from roll to roll. */
 final class LiveFlows implements LiveDecoder {
-    static final String INPUT = "flows";
 
     /** Exporters repeat their templates at least this often. */
     private static final long MAX_WAIT_MICROS = TimeUnit.MINUTES.toMicros(60);
 
     private final SenderClocks clocks;
-    private final Tallies tallies;
+    private final SenderCounters counters;
     private final Executor workers;
     private final int threads;
     private final @Nullable LiveEvidence evidence;
@@ -49,25 +51,27 @@ final class LiveFlows implements LiveDecoder {
     LiveFlows(
             SamplingOverrides rates,
             SenderClocks clocks,
-            Tallies tallies,
+            SenderCounters counters,
             Executor workers,
             int threads,
             @Nullable LiveEvidence evidence) {
         this.clocks = clocks;
-        this.tallies = tallies;
+        this.counters = counters;
         this.workers = workers;
         this.threads = threads;
         this.evidence = evidence;
-        this.decoder = ExportFamily.newExportDecoder(() -> writers.append(), rates);
-        decoder.onReportedLoss(this::tallyLoss);
+        this.decoder = FlowExportFormat.newExportDecoder(() -> writers.append(), rates);
+        decoder.onReportedLoss(this::countLoss);
     }
 
     @Override
-    public void restore(Received record) {
-        switch (record.kind()) {
-            case EXPORTER_STATE -> decoder.restore(new SavedState(record.name(), record.number(), record.text()));
-            case OLD_EXPORT -> decoder.recall(exportOf(record, 0));
-            default -> carried.add(exportOf(record, record.extra()));
+    public void restore(SpoolRecord record) {
+        if (record instanceof ExporterState exporter) {
+            decoder.restore(exporter.state());
+        } else if (record instanceof TemplateDatagram templates) {
+            decoder.recall(exportOf(templates.datagram(), 0));
+        } else if (record instanceof FlowDatagram waiting) {
+            carried.add(exportOf(waiting, waiting.clockOffsetMicros()));
         }
     }
 
@@ -79,97 +83,84 @@ final class LiveFlows implements LiveDecoder {
         writers = new FlowWriters(workers, threads, next::newSink);
     }
 
-    @Override
-    public void accept(Received record) {
+    void accept(FlowDatagram record) {
         source();
         hasArrivals = true;
         ExportTime time = ExportTime.of(exportOf(record, 0));
-        long offsetMicros = time == null ? 0 : clocks.offsetOf(record, Stamping.EXPORT, time.clock(), time.micros());
+        long offsetMicros =
+                time == null ? 0 : clocks.offsetOf(record, TimestampKind.EXPORT, time.clock(), time.micros());
         if (offsetMicros != SenderClocks.HELD) {
             decode(record, offsetMicros);
         }
     }
 
-    void decode(Received record, long clockOffsetMicros) {
+    void decode(FlowDatagram record, long clockOffsetMicros) {
         Export export = exportOf(record, clockOffsetMicros);
         Source account = source();
         long lackingBefore = decoder.setsWithoutTemplate();
         if (!decoder.decode(export, account)) {
             account.countRecords(1);
             account.skip("datagrams that are not flow exports");
-            tally(record.from(), Count.REFUSED, 1);
+            addCount(record.from(), Count.REFUSED, 1);
             return;
         }
-        tally(record.from(), Count.MISSING_TEMPLATES, decoder.setsWithoutTemplate() - lackingBefore);
+        addCount(record.from(), Count.MISSING_TEMPLATES, decoder.setsWithoutTemplate() - lackingBefore);
     }
 
     @Override
-    public Stream<Received> end(long nowMicros, boolean isLast) throws IOException {
+    public Stream<SpoolRecord> end(long nowMicros, boolean isLast) throws IOException {
         if (source != null) {
             carried = decoder.takeWaiting(nowMicros - MAX_WAIT_MICROS);
             if (evidence != null && hasArrivals) {
-                evidence.keepDatagrams(requireNonNull(roll), source, Received.Kind.EXPORT);
+                evidence.keepDatagrams(requireNonNull(roll), source, FlowDatagram.class);
             }
         }
         writers.finish();
         return Stream.concat(
-                decoder.saveAll().stream().map(LiveFlows::recordOf),
+                decoder.saveAll().stream().map(ExporterState::new),
                 carried.stream().map(LiveFlows::recordOf));
     }
 
-    private void tallyLoss(ReportedLoss.Kind kind, @Nullable IpAddress sender, long count) {
+    private void countLoss(ReportedLoss.Kind kind, @Nullable IpAddress sender, long count) {
         switch (kind) {
-            case MISSING_RECORDS, MISSING_DATAGRAMS -> tally(sender, Count.SEQUENCE_GAPS, count);
-            case DROPPED_SAMPLES -> tally(sender, Count.SAMPLE_DROPS, count);
+            case MISSING_RECORDS, MISSING_DATAGRAMS -> addCount(sender, Count.SEQUENCE_GAPS, count);
+            case DROPPED_SAMPLES -> addCount(sender, Count.SAMPLE_DROPS, count);
             // Each start of the collector would count these again. The roll's source has them.
             case EARLIER_DROPPED_SAMPLES -> {}
         }
     }
 
-    private void tally(@Nullable IpAddress sender, Count count, long amount) {
+    private void addCount(@Nullable IpAddress sender, Count count, long amount) {
         if (!requireNonNull(roll).isRereading) {
-            tallies.add(INPUT, sender, count, amount);
+            counters.add(FlowDatagram.INPUT, sender, count, amount);
         }
     }
 
     private Source source() {
         if (source == null) {
-            Source fresh = requireNonNull(roll).source(INPUT, "collected-flows");
+            Source fresh = requireNonNull(roll).source(FlowDatagram.INPUT, "collected-flows");
             source = fresh;
             carried.forEach(waiting -> decoder.retry(waiting, fresh));
         }
         return source;
     }
 
-    private static Export exportOf(Received record, long clockOffsetMicros) {
+    private static Export exportOf(FlowDatagram record, long clockOffsetMicros) {
         int length = record.bytes().remaining();
         return new Export(
                 record.array(),
                 record.start(),
                 record.start() + length,
                 length,
-                new Sender(record.from(), record.number()),
+                new Sender(record.from(), record.port()),
                 record.micros(),
                 clockOffsetMicros);
     }
 
-    private static Received recordOf(SavedState part) {
-        return new Received(
-                Received.Kind.EXPORTER_STATE,
-                0,
-                null,
-                part.session(),
-                part.heardMicros(),
-                0,
-                ByteBuffer.wrap(part.content().getBytes(UTF_8)));
-    }
-
-    private static Received recordOf(Export export) {
-        return new Received(
-                Received.Kind.EXPORT,
+    private static SpoolRecord recordOf(Export export) {
+        return new FlowDatagram(
                 export.receivedMicros() * 1000,
                 export.sender().address(),
-                "",
                 export.sender().stream(),
                 export.clockOffsetMicros(),
                 ByteBuffer.wrap(export.bytes(), export.start(), export.sentBytes()));

@@ -8,7 +8,12 @@ import dev.tracevault.capture.packet.FragmentJoiner;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.PacketBatch;
 import dev.tracevault.capture.packet.PacketDecoder;
-import dev.tracevault.collector.spool.Received;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolRecord.CapturedFrame;
+import dev.tracevault.collector.spool.SpoolRecord.PendingRow;
+import dev.tracevault.ingest.format.DecoderContext;
+import dev.tracevault.ingest.format.DecodingOptions;
+import dev.tracevault.ingest.format.TrafficFormat;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Source;
 import java.io.IOException;
@@ -20,8 +25,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Packets from interfaces. A connection stays open from roll to roll and gets one row when it ends; until then, that row
- * as it stands is in the saved state.
+ * Decodes packets from interfaces. A connection stays open from roll to roll, and gets one row when it ends. Until
+ * then, its row so far is kept in the saved state.
  */
 final class LivePackets implements LiveDecoder {
     private static final int PCAP_HEADER_BYTES = 24;
@@ -30,13 +35,8 @@ final class LivePackets implements LiveDecoder {
     /** One interface's stream. Offsets are those that its packets have in the roll's evidence. */
     private final class Tap {
         final SwitchedSink sink = new SwitchedSink();
-        final TrafficAnalyzer analyzer = new TrafficAnalyzer(
-                Runnable::run,
-                1,
-                () -> sink,
-                packetRows,
-                keepDuplicates,
-                TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
+        final TrafficAnalyzer analyzer =
+                TrafficFormat.newAnalyzer(DecoderContext.ofTask(options, () -> sink, List.of()));
         final PacketSequencer sequencer =
                 new PacketSequencer(analyzer::accept, new FragmentJoiner(analyzer.dropsCopies()));
 
@@ -46,25 +46,25 @@ final class LivePackets implements LiveDecoder {
         long offset;
     }
 
-    private final boolean packetRows;
-    private final boolean keepDuplicates;
+    private final DecodingOptions options;
     private final @Nullable LiveEvidence evidence;
     private final Map<String, Tap> taps = new TreeMap<>();
     private final PacketDecoder decoder = new PacketDecoder();
     private final PacketBatch batch = new PacketBatch();
-    private final List<Received> orphans = new ArrayList<>();
+    private final List<PendingRow> orphans = new ArrayList<>();
     private @Nullable Roll roll;
     private RowSink rows = RowSink.DISCARDING;
 
-    LivePackets(boolean packetRows, boolean keepDuplicates, @Nullable LiveEvidence evidence) {
-        this.packetRows = packetRows;
-        this.keepDuplicates = keepDuplicates;
+    LivePackets(DecodingOptions options, @Nullable LiveEvidence evidence) {
+        this.options = options;
         this.evidence = evidence;
     }
 
     @Override
-    public void restore(Received record) {
-        orphans.add(record);
+    public void restore(SpoolRecord record) {
+        if (record instanceof PendingRow row) {
+            orphans.add(row);
+        }
     }
 
     @Override
@@ -80,11 +80,10 @@ final class LivePackets implements LiveDecoder {
         }
     }
 
-    @Override
-    public void accept(Received record) {
-        Tap tap = taps.computeIfAbsent(record.name(), name -> new Tap());
+    void accept(CapturedFrame record) {
+        Tap tap = taps.computeIfAbsent(record.interfaceName(), name -> new Tap());
         if (tap.source == null) {
-            tap.source = requireNonNull(roll).source(record.name(), "pcap");
+            tap.source = requireNonNull(roll).source(record.interfaceName(), "pcap");
             tap.offset = PCAP_HEADER_BYTES;
             tap.sink.switchTo(rows);
             tap.sequencer.begin(tap.source);
@@ -95,9 +94,9 @@ final class LivePackets implements LiveDecoder {
         packet.bytes = record.array();
         packet.frameStart = record.start();
         packet.capturedBytes = record.bytes().remaining();
-        packet.wireBytes = record.extra();
+        packet.wireBytes = record.wireBytes();
         packet.timeNanos = record.nanos();
-        packet.linkType = (int) record.number();
+        packet.linkType = record.linkType();
         decoder.decode(packet);
         tap.sequencer.accept(batch);
         tap.analyzer.flush().join();
@@ -105,7 +104,7 @@ final class LivePackets implements LiveDecoder {
     }
 
     @Override
-    public Stream<Received> end(long nowMicros, boolean isLast) throws IOException {
+    public Stream<SpoolRecord> end(long nowMicros, boolean isLast) throws IOException {
         Roll current = requireNonNull(roll);
         PendingRows pending = new PendingRows();
         for (Map.Entry<String, Tap> named : taps.entrySet()) {

@@ -1,6 +1,6 @@
 package dev.tracevault.collector;
 
-import dev.tracevault.collector.health.Tallies;
+import dev.tracevault.collector.health.SenderCounters;
 import dev.tracevault.model.tables.Senders;
 import java.util.Map;
 import java.util.Objects;
@@ -10,13 +10,13 @@ final class Metrics {
     private Metrics() {}
 
     static String text(
-            Map<Tallies.Sender, Map<Tallies.Count, Long>> totals,
-            Map<Tallies.Sender, Long> clockOffsets,
+            Map<SenderCounters.Sender, Map<SenderCounters.Count, Long>> totals,
+            Map<SenderCounters.Sender, Long> clockOffsets,
             int spooledRolls,
             long lastCommitMillis,
             boolean isDelayed) {
         StringBuilder text = new StringBuilder();
-        for (Tallies.Count count : Tallies.Count.values()) {
+        for (SenderCounters.Count count : SenderCounters.Count.values()) {
             String name = describe(
                     text,
                     count.column().name() + "_total",
@@ -36,7 +36,7 @@ final class Metrics {
         return text.toString();
     }
 
-    private static void sample(StringBuilder text, String name, Tallies.Sender sender, long value) {
+    private static void sample(StringBuilder text, String name, SenderCounters.Sender sender, long value) {
         text.append(name + "{input=" + quoted(sender.input()) + ",sender="
                 + quoted(Objects.toString(sender.address(), "")) + "} " + value + "\n");
     }

@@ -3,7 +3,8 @@ package dev.tracevault.collector;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import dev.tracevault.collector.spool.Received;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolRecord.PendingRow;
 import dev.tracevault.model.Cells;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.IpAddress;
@@ -13,7 +14,6 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Tables;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,18 +21,18 @@ import java.util.Map;
 
 /** Keeps rows as saved state, each a JSON object of its columns by name, to be written if the collector dies. */
 final class PendingRows implements RowSink {
-    private final List<Received> records = new ArrayList<>();
+    private final List<SpoolRecord> records = new ArrayList<>();
 
-    static void replay(Received record, RowSink sink) {
+    static void replay(PendingRow record, RowSink sink) {
         Table table = Tables.ALL.stream()
-                .filter(known -> known.name().equals(record.name()))
+                .filter(known -> known.name().equals(record.table()))
                 .findFirst()
                 .orElseThrow();
         RowWriter row = sink.writer(table);
-        row.begin(record.micros(), record.number());
+        row.begin(record.micros(), record.sourceId());
         try {
             JSON.std
-                    .mapFrom(record.text())
+                    .mapFrom(record.json())
                     .forEach((name, value) -> Cells.set(row, table.column(name).orElseThrow(), value));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -40,7 +40,7 @@ final class PendingRows implements RowSink {
         row.end();
     }
 
-    List<Received> records() {
+    List<SpoolRecord> records() {
         return records;
     }
 
@@ -86,14 +86,7 @@ final class PendingRows implements RowSink {
             @Override
             public void end() {
                 try {
-                    records.add(new Received(
-                            Received.Kind.PENDING_ROW,
-                            micros * 1000,
-                            null,
-                            table.name(),
-                            source,
-                            0,
-                            ByteBuffer.wrap(JSON.std.asBytes(cells))));
+                    records.add(new PendingRow(table.name(), micros, source, JSON.std.asString(cells)));
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }

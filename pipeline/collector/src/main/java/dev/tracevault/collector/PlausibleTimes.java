@@ -15,8 +15,8 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one roll's rows to a bounded number of days, none far ahead: each day costs a file, and the future never expires.
- * Other times give way to the roll's own, and are kept as {@code claimed_ts}. Thread-safe.
+ * Limits the days that one roll's rows may have. Each day costs a file, and a row far in the future would never expire.
+ * A row past the limits gets the roll's own time, and keeps the sender's as {@code claimed_ts}. Thread-safe.
  */
 final class PlausibleTimes {
     private static final long DAY_MICROS = TimeUnit.DAYS.toMicros(1);

@@ -2,12 +2,11 @@ package dev.tracevault.collector;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.collector.spool.Segment;
-import dev.tracevault.ingest.LiveSources;
+import dev.tracevault.collector.spool.SpoolSegment;
+import dev.tracevault.ingest.commit.IngestCommit;
 import dev.tracevault.model.Hashes;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Source;
-import dev.tracevault.vault.Transaction;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,54 +14,54 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One segment on its way into the vault. Each kind of input in it is a source. */
+/** One segment of the spool, on its way into the vault. Each of its inputs becomes a source. */
 final class Roll {
     /** Leaves room above each id for connection ids. */
     private static final int ID_SHIFT = 2;
 
     private record Input(String name, String kind) {}
 
-    /** Whether an earlier try has read the current record, and tallied it. */
+    /** Whether an earlier try has read the current record, and counted it for its sender. */
     boolean isRereading;
 
-    private final @Nullable Transaction transaction;
+    private final @Nullable IngestCommit commit;
     private final long endMicros;
     private final Set<Long> setAside;
     private final PlausibleTimes times;
 
-    private final Segment segment;
+    private final SpoolSegment segment;
     private final Map<Input, Source> sources = new LinkedHashMap<>();
     private final Map<Source, Long> sizes = new HashMap<>();
 
-    /** Without a transaction it is a trial, whose rows are only checked. */
-    Roll(Segment segment, Duration interval, Set<Long> setAside, @Nullable Transaction transaction) {
+    /** A roll without a commit is a trial run, whose rows are only checked. */
+    Roll(SpoolSegment segment, Duration interval, Set<Long> setAside, @Nullable IngestCommit commit) {
         long intervalMicros = interval.toMillis() * 1000;
         this.endMicros = (segment.startMicros() / intervalMicros + 1) * intervalMicros;
         this.setAside = setAside;
         this.segment = segment;
-        this.transaction = transaction;
+        this.commit = commit;
         this.times = new PlausibleTimes(segment.startMicros());
     }
 
     /** The id of the roll's first source. */
-    static long idOf(Segment segment) {
+    static long idOf(SpoolSegment segment) {
         return idOf(segment, 0);
     }
 
-    /** For rows whose times a sender chose. */
+    /** Returns a sink for rows whose times a sender chose. See {@link PlausibleTimes}. */
     RowSink newSink() {
         return times.guard(newUnguardedSink());
     }
 
     RowSink newUnguardedSink() {
-        return transaction == null ? CheckedRows::new : transaction.newSink();
+        return commit == null ? CheckedRows::new : commit.transaction().newSink();
     }
 
-    Transaction transaction() {
-        return requireNonNull(transaction);
+    IngestCommit commit() {
+        return requireNonNull(commit);
     }
 
-    /** When it is due to end. */
+    /** When the roll is due to end. */
     long endMicros() {
         return endMicros;
     }
@@ -72,7 +71,7 @@ final class Roll {
         return setAside;
     }
 
-    Segment segment() {
+    SpoolSegment segment() {
         return segment;
     }
 
@@ -92,7 +91,7 @@ final class Roll {
         return sources.values().stream().mapToLong(Source::records).sum();
     }
 
-    void writeSources(RowSink sink) {
+    void addSourcesToCommit() {
         if (times.replaced() > 0) {
             sources.values()
                     .iterator()
@@ -104,11 +103,11 @@ final class Roll {
                 source.includeTime(segment.startMicros());
             }
             source.end(sizes.getOrDefault(source, 0L), null);
-            LiveSources.write(sink, source, input.name(), input.kind());
+            commit().addLive(source, input.name(), input.kind());
         });
     }
 
-    private static long idOf(Segment segment, int index) {
+    private static long idOf(SpoolSegment segment, int index) {
         return Hashes.mix(Hashes.mix(segment.startMicros()) + Hashes.mix(segment.number()) + index) >>> ID_SHIFT;
     }
 }

@@ -1,12 +1,13 @@
 package dev.tracevault.collector;
 
-import dev.tracevault.collector.health.Tallies;
-import dev.tracevault.collector.health.Trouble;
+import dev.tracevault.collector.health.FailureLog;
+import dev.tracevault.collector.health.SenderCounters;
 import dev.tracevault.collector.spool.Inbox;
-import dev.tracevault.collector.spool.Received;
-import dev.tracevault.collector.spool.Segment;
 import dev.tracevault.collector.spool.Spool;
 import dev.tracevault.collector.spool.Spool.Reserve;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolRecord.FollowRecord;
+import dev.tracevault.collector.spool.SpoolSegment;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,12 +23,12 @@ final class Spooler {
     private final Inbox inbox;
     private final Spool spool;
     private final long rollMillis;
-    private final Tallies tallies;
+    private final SenderCounters counters;
     private final BooleanSupplier commitsWork;
-    private final Trouble trouble;
+    private final FailureLog failures;
     private final Thread thread = new Thread(this::run, "spool");
     private final CountDownLatch inputEnded = new CountDownLatch(1);
-    private final Map<Tallies.Sender, Long> dropped = new ConcurrentHashMap<>();
+    private final Map<SenderCounters.Sender, Long> dropped = new ConcurrentHashMap<>();
     private volatile boolean isStopping;
     private volatile long lastSegment = Long.MAX_VALUE;
     private volatile boolean isSynced = true;
@@ -37,22 +38,25 @@ final class Spooler {
             Inbox inbox,
             Spool spool,
             Duration roll,
-            Tallies tallies,
+            SenderCounters counters,
             BooleanSupplier commitsWork,
             Consumer<String> log) {
         this.inbox = inbox;
         this.spool = spool;
         this.rollMillis = roll.toMillis();
-        this.tallies = tallies;
+        this.counters = counters;
         this.commitsWork = commitsWork;
-        this.trouble = new Trouble("Writing the spool", log);
+        this.failures = new FailureLog("Writing the spool", log);
     }
 
     void start() {
         thread.start();
     }
 
-    /** From now on data cannot wait in memory for room: the reserve is used, and what still does not fit is dropped. */
+    /**
+     * From now on, data cannot wait in memory for room on the disk. The reserve is used, and what still does not fit is
+     * dropped.
+     */
     void beginStopping() {
         isStopping = true;
     }
@@ -72,20 +76,20 @@ final class Spooler {
     }
 
     boolean isDelayed() {
-        return trouble.isOn();
+        return failures.isFailing();
     }
 
-    boolean isLast(Segment segment) {
+    boolean isLast(SpoolSegment segment) {
         return segment.number() >= lastSegment;
     }
 
-    /** Whether {@link #dropped} is complete, and in the tallies. */
+    /** Whether {@link #dropped} is complete, and in the counters. */
     boolean hasCountedDrops() {
         return lastSegment != Long.MAX_VALUE;
     }
 
     /** The records that found no room at the stop. */
-    Map<Tallies.Sender, Long> dropped() {
+    Map<SenderCounters.Sender, Long> dropped() {
         return dropped;
     }
 
@@ -111,10 +115,12 @@ final class Spooler {
             drainOrDrop();
             // The last commit needs a segment, even if it has only the counts.
             tries(spool::beginSegment);
-            dropped.forEach(
-                    (sender, count) -> tallies.add(sender.input(), sender.address(), Tallies.Count.QUEUE_DROPS, count));
-            lastSegment =
-                    spool.waiting().stream().mapToLong(Segment::number).max().orElse(0);
+            dropped.forEach((sender, count) ->
+                    counters.add(sender.input(), sender.address(), SenderCounters.Count.QUEUE_DROPS, count));
+            lastSegment = spool.waiting().stream()
+                    .mapToLong(SpoolSegment::number)
+                    .max()
+                    .orElse(0);
             endSegment();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -122,7 +128,7 @@ final class Spooler {
     }
 
     private void drain(boolean rolls) throws InterruptedException {
-        trouble.attempt(() -> {
+        failures.attempt(() -> {
             try {
                 spool.drain(inbox);
             } finally {
@@ -133,12 +139,13 @@ final class Spooler {
         });
     }
 
-    /** Rows are smaller than what they are made from, so while commits work, each makes room for more. */
+    /** Rows are smaller than the records that they come from, so each commit makes room in the spool for more. */
     private void drainOrDrop() throws InterruptedException {
         while (!isFull && !tries(() -> spool.drain(inbox, Reserve.FOR_A_COMMIT))) {
             if (spool.isEmpty() || !commitsWork.getAsBoolean()) {
-                if (!trouble.attempt(() -> spool.drain(inbox, Reserve.NONE))) {
-                    // For good: lines of a followed file that were spooled after dropped ones would hide the gap.
+                if (!failures.attempt(() -> spool.drain(inbox, Reserve.NONE))) {
+                    // Nothing more is spooled, because a followed file's later lines would hide the gap that the
+                    // dropped ones leave.
                     isFull = true;
                     inbox.divertTo(this::drop);
                 }
@@ -158,20 +165,14 @@ final class Spooler {
     }
 
     /** A followed file's lines are not lost, as the next start reads them again. */
-    private void drop(Received record) {
-        if (record.kind() != Received.Kind.LINES) {
-            String input =
-                    switch (record.kind()) {
-                        case EXPORT -> LiveFlows.INPUT;
-                        case SYSLOG -> LiveLogins.INPUT;
-                        default -> record.name();
-                    };
-            dropped.merge(new Tallies.Sender(input, record.from()), 1L, Long::sum);
+    private void drop(SpoolRecord record) {
+        if (!(record instanceof FollowRecord)) {
+            dropped.merge(new SenderCounters.Sender(record.input(), record.from()), 1L, Long::sum);
         }
     }
 
-    /** For work that has a fallback, and so needs no warning. */
-    private static boolean tries(Trouble.Work work) throws InterruptedException {
-        return new Trouble("", warning -> {}).attempt(work);
+    /** Runs work that has a fallback, and so needs no warning if it fails. */
+    private static boolean tries(FailureLog.Work work) throws InterruptedException {
+        return new FailureLog("", warning -> {}).attempt(work);
     }
 }

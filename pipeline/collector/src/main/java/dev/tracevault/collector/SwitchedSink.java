@@ -6,7 +6,9 @@ import dev.tracevault.model.Table;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A sink for decoders that outlive a transaction: their writers stay the same, while the rows go to each roll's own. */
+/**
+ * A sink for decoders that outlive a commit. Their writers stay the same, while the rows go to each roll's own sink.
+ */
 final class SwitchedSink implements RowSink {
     private final Map<String, Switched> writers = new HashMap<>();
     private RowSink target = RowSink.DISCARDING;

@@ -1,6 +1,11 @@
 package dev.tracevault.ingest;
 
 import dev.tracevault.filesystem.tasks.Tasks;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.commit.IngestSummary;
+import dev.tracevault.ingest.commit.InputReport;
+import dev.tracevault.ingest.format.InputFormats;
+import dev.tracevault.ingest.format.Recognised;
 import dev.tracevault.ingest.input.ContentGoneException;
 import dev.tracevault.ingest.input.EmptyPipes;
 import dev.tracevault.ingest.input.Input;
@@ -12,13 +17,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads inputs into a vault, in one commit. */
@@ -76,7 +79,7 @@ public final class Ingest {
     private IngestSummary commit(
             List<Recognised> inputs, List<InputReport> refused, BiConsumer<Input, OversizeException> refuseOversize) {
         if (inputs.isEmpty()) {
-            return new IngestSummary(refused, Map.of(), List.of());
+            return IngestSummary.ofRefused(refused);
         }
         Vault vault = vaults.get();
         while (!inputs.isEmpty()) {
@@ -90,12 +93,12 @@ public final class Ingest {
                 }
                 continue; // The next attempt cannot open that file, and reports it.
             } catch (OversizeException e) {
-                // Its rows are mixed with those of the others, so they are read again without it.
+                // The oversized input's rows are already mixed with the others', so those are read again without it.
                 Recognised culprit = attempt.beingRead().orElseThrow(() -> e);
                 refuseOversize.accept(culprit.input(), e);
                 List<Recognised> unread = inputs.subList(inputs.indexOf(culprit), inputs.size());
                 unread.remove(0);
-                // Or each further one would cost another attempt.
+                // Check the remaining inputs now, so that each oversized file does not restart the ingest.
                 unread.removeIf(later -> refusesOversize(later.input(), refuseOversize));
                 if (!allRepeatable(inputs)) {
                     throw new TracevaultException(
@@ -104,18 +107,14 @@ public final class Ingest {
                 continue;
             }
             if (summary.isPresent()) {
-                return new IngestSummary(
-                        Stream.concat(summary.get().inputs().stream(), refused.stream())
-                                .toList(),
-                        summary.get().rowsByTable(),
-                        summary.get().warnings());
+                return summary.get().withRefused(refused);
             }
             if (!allRepeatable(inputs)) {
                 throw new TracevaultException(
                         "another ingest has just committed what may be the same data, and a pipe cannot be read twice to compare; nothing was committed. Run the command again");
             }
         }
-        return new IngestSummary(refused, Map.of(), List.of());
+        return IngestSummary.ofRefused(refused);
     }
 
     private static boolean refusesOversize(Input input, BiConsumer<Input, OversizeException> refuse) {
@@ -142,18 +141,11 @@ public final class Ingest {
             List<Input> inputs,
             BiConsumer<String, String> refuse,
             BiConsumer<Input, OversizeException> refuseOversize) {
-        List<InputFamily> families = List.of(
-                new ExportFamily(options),
-                new TrafficFamily(options),
-                new NfdumpFamily(options),
-                new AuthFamily(options));
+
         List<Recognised> recognised = new ArrayList<>();
         for (Input input : inputs) {
             try {
-                Optional<Recognised> match = Optional.empty();
-                for (int index = 0; index < families.size() && match.isEmpty(); index++) {
-                    match = families.get(index).recognise(input);
-                }
+                Optional<Recognised> match = InputFormats.recognise(input, options.decoding());
                 if (match.isPresent()) {
                     recognised.add(match.get());
                 } else {

@@ -1,31 +1,32 @@
 package dev.tracevault.ingest;
 
 import dev.tracevault.filesystem.tasks.Tasks;
+import dev.tracevault.ingest.commit.EvidenceKeeper;
+import dev.tracevault.ingest.commit.IngestCommit;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.commit.IngestSummary;
+import dev.tracevault.ingest.commit.InputOutcome;
+import dev.tracevault.ingest.commit.InputReport;
+import dev.tracevault.ingest.commit.NewRecordReader;
+import dev.tracevault.ingest.distributed.DistributedDriver;
+import dev.tracevault.ingest.format.Driver;
+import dev.tracevault.ingest.format.Recognised;
+import dev.tracevault.ingest.format.TrafficFormat;
 import dev.tracevault.ingest.input.FileInput;
 import dev.tracevault.ingest.input.Input;
 import dev.tracevault.ingest.input.InputFinder;
-import dev.tracevault.ingest.spread.Spread;
 import dev.tracevault.model.Content;
-import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
-import dev.tracevault.model.tables.Sources;
 import dev.tracevault.vault.StagedEvidence;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
-import dev.tracevault.vault.file.DataFile;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One try at reading inputs and committing their rows, on the vault as it is when the try begins. */
@@ -34,57 +35,35 @@ final class IngestAttempt {
     private final IngestOptions options;
     private final Progress progress;
     private final @Nullable Tasks cluster;
-    private final List<Reading> readings = new ArrayList<>();
     private final List<InputReport> unopened = new ArrayList<>();
-    private final ExporterStates exporterStates;
     private @Nullable Recognised beingRead;
     private long doneBytes;
     private long totalBytes;
 
     IngestAttempt(Vault vault, IngestOptions options, Progress progress, @Nullable Tasks cluster) {
-        this.cluster = cluster;
         this.vault = vault;
         this.options = options;
         this.progress = progress;
-        this.exporterStates = new ExporterStates(vault, options.sensor());
+        this.cluster = cluster;
     }
 
-    /** Returns nothing, and commits nothing, if another writer has meanwhile added what may be the same source,
-     * or exports of the same exporter. */
+    /** The result is empty, and nothing is committed, if another writer got in the way. See {@link IngestCommit#commit}. */
     Optional<IngestSummary> run(List<Recognised> inputs) {
-        boolean sizesKnown =
+        boolean areFiles =
                 inputs.stream().allMatch(recognised -> recognised.input().isRepeatable());
-        totalBytes = sizesKnown
+        totalBytes = areFiles
                 ? inputs.stream()
                         .mapToLong(recognised -> recognised.input().storedBytes())
                         .sum()
                 : -1;
-        try (Transaction transaction = vault.begin(options.sensor());
+        try (IngestCommit commit = new IngestCommit(vault, options.sensor());
                 Workers workers = new Workers(options.threads())) {
-            EvidenceKeeper keeper =
-                    options.keepEvidence() ? new EvidenceKeeper(vault, transaction, options.threads()) : null;
-            decode(inputs, transaction, keeper, workers);
+            EvidenceKeeper keeper = options.keepEvidence() ? new EvidenceKeeper(commit, options.threads()) : null;
+            decode(inputs, commit, keeper, workers);
             if (keeper != null) {
-                keeper.writeRows(readings);
+                keeper.writeRows(commit.outcomes());
             }
-            readings.stream()
-                    .filter(Reading::addsSource)
-                    .findFirst()
-                    .ifPresent(first -> exporterStates.write(transaction, first.source()));
-            RowWriter sources = transaction.newSink().writer(Sources.TABLE);
-            Instant now = Instant.now();
-            readings.stream().filter(Reading::addsSource).forEach(reading -> reading.writeRow(sources, now));
-            // A pipe cannot be read again, so its state is kept beside the other writer's, and merged with it later.
-            if (!transaction.commit(
-                    workers, others -> overlapsAny(others) || (sizesKnown && exporterStates.conflictsWith(others)))) {
-                return Optional.empty();
-            }
-            List<InputReport> reports = Stream.concat(readings.stream().map(Reading::report), unopened.stream())
-                    .toList();
-            return Optional.of(new IngestSummary(
-                    reports,
-                    transaction.rowsByTable(),
-                    transaction.warning().stream().toList()));
+            return commit.commit(workers, areFiles).map(summary -> summary.withRefused(unopened));
         } catch (CompletionException e) {
             if (e.getCause() instanceof Error error) {
                 throw error;
@@ -99,55 +78,33 @@ final class IngestAttempt {
     }
 
     private void decode(
-            List<Recognised> inputs, Transaction transaction, @Nullable EvidenceKeeper keeper, Executor workers) {
-        SourceIndex index = new SourceIndex();
-        KnownSource.readAll(vault, transaction.base().files(Sources.TABLE)).forEach(index::add);
-        NewRecordReader reader = new NewRecordReader(index, options, workers, this::advance);
-        Map<InputFamily, InputFamily.Decoder> decoders = new LinkedHashMap<>();
-        Spread spread = cluster == null ? null : new Spread(cluster, vault, transaction, options, exporterStates);
-        List<Recognised> readable = spread == null ? inputs : share(inputs, spread);
-        for (Recognised input : readable) {
-            InputFamily.Decoder decoder = decoders.computeIfAbsent(input.family(), family -> {
-                InputFamily.Decoder made = spread == null
-                        ? family.newDecoder(transaction::newSink, workers)
-                        : family.newDecoder(
-                                spread,
-                                readable.stream()
-                                        .filter(other -> other.family().equals(family))
-                                        .toList());
-                made.recall(vault, transaction.base().files(Sources.TABLE));
-                made.resume(exporterStates);
-                return made;
-            });
-            beingRead = spread == null ? input : null;
+            List<Recognised> inputs, IngestCommit commit, @Nullable EvidenceKeeper keeper, Executor workers) {
+        NewRecordReader reader = new NewRecordReader(commit.sources(), options, workers, this::advance);
+        Driver driver = cluster == null
+                ? new LocalDriver(commit, options, workers)
+                : new DistributedDriver(cluster, commit, options);
+        for (Recognised input : driver.prepare(inputs, this::reportUnopened)) {
+            beingRead = cluster == null ? input : null;
             try {
-                Reading reading = reader.read(input, decoding(input, decoder, keeper, transaction));
+                InputOutcome outcome = reader.read(input, decoding(input, driver, keeper, commit.transaction()));
                 if (keeper != null) {
-                    keeper.offer(input, reading);
+                    keeper.offer(input, outcome);
                 }
-                readings.add(reading);
+                commit.add(outcome);
             } catch (IOException e) {
-                unopened.add(InputReport.unreadable(input.input().name(), InputFinder.explain(e)));
+                reportUnopened(input, e);
             }
         }
         beingRead = null;
-        decoders.values().forEach(InputFamily.Decoder::finish);
+        driver.finish();
     }
 
-    private List<Recognised> share(List<Recognised> inputs, Spread spread) {
-        List<Recognised> shared = new ArrayList<>();
-        for (Recognised input : inputs) {
-            try {
-                shared.add(spread.share(input));
-            } catch (IOException e) {
-                unopened.add(InputReport.unreadable(input.input().name(), InputFinder.explain(e)));
-            }
-        }
-        return shared;
+    private void reportUnopened(Recognised input, IOException failure) {
+        unopened.add(InputReport.unreadable(input.input().name(), InputFinder.explain(failure)));
     }
 
     private NewRecordReader.Decoding decoding(
-            Recognised input, InputFamily.Decoder decoder, @Nullable EvidenceKeeper keeper, Transaction transaction) {
+            Recognised input, Driver driver, @Nullable EvidenceKeeper keeper, Transaction transaction) {
         return new NewRecordReader.Decoding() {
             @Override
             public Input readable() throws IOException {
@@ -156,7 +113,7 @@ final class IngestAttempt {
                 }
                 // A capture is read twice where it overlaps the next, so a pipe is first sealed into the staging area.
                 boolean mayOverlap =
-                        input.family() instanceof TrafficFamily && input.order().nextMicros() != Long.MAX_VALUE;
+                        input.format() instanceof TrafficFormat && input.order().nextMicros() != Long.MAX_VALUE;
                 if (input.input().isRepeatable() || !mayOverlap) {
                     return input.input();
                 }
@@ -169,19 +126,9 @@ final class IngestAttempt {
 
             @Override
             public void decode(Input readable, Source source, Content content) {
-                decoder.read(input.readFrom(readable), source, content);
+                driver.read(input.readFrom(readable), source, content);
             }
         };
-    }
-
-    private boolean overlapsAny(List<DataFile> committedMeanwhile) {
-        List<KnownSource> theirs = KnownSource.readAll(vault, committedMeanwhile);
-        Set<Long> ids = theirs.stream().map(KnownSource::id).collect(Collectors.toSet());
-        Set<Long> headSums = theirs.stream().map(KnownSource::headSum).collect(Collectors.toSet());
-        return readings.stream()
-                .filter(Reading::addsSource)
-                .map(Reading::identity)
-                .anyMatch(ours -> ids.contains(ours.id()) || headSums.contains(ours.headSum()));
     }
 
     private synchronized void advance(long bytes) {

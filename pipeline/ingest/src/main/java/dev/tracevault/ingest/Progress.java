@@ -1,6 +1,6 @@
 package dev.tracevault.ingest;
 
-/** Hears how far an ingest has read, from one thread at a time. */
+/** Is told how far an ingest has read, by one thread at a time. */
 public interface Progress {
     Progress NONE = (doneBytes, totalBytes) -> {};
 

@@ -6,6 +6,7 @@ import static dev.tracevault.testing.Frames.udp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Flows;

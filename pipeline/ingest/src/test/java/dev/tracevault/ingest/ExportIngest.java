@@ -2,6 +2,11 @@ package dev.tracevault.ingest;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.commit.InputReport;
+import dev.tracevault.ingest.format.DecodingOptions;
+import dev.tracevault.ingest.format.FlowOptions;
+import dev.tracevault.ingest.format.LocalTimes;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
@@ -46,7 +51,10 @@ record ExportIngest(Path folder, int threads, boolean asFlows) {
 
     private List<InputReport> run(List<String> paths, byte[] standardInput) {
         IngestOptions options = new IngestOptions(
-                false, null, threads, false, new FlowOptions(asFlows, SamplingOverrides.NONE), LocalTimes.UNSTATED);
+                new DecodingOptions(
+                        false, false, new FlowOptions(asFlows, SamplingOverrides.NONE), LocalTimes.UNSTATED),
+                null,
+                threads);
         return new Ingest(this::vault, options, Progress.NONE)
                 .run(paths, new ByteArrayInputStream(standardInput))
                 .inputs();

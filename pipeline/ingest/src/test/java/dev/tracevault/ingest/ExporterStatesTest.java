@@ -15,6 +15,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.capture.packet.DuplicateFilter;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.commit.IngestSummary;
+import dev.tracevault.ingest.commit.InputReport;
+import dev.tracevault.ingest.format.DecodingOptions;
+import dev.tracevault.ingest.format.FlowOptions;
+import dev.tracevault.ingest.format.LocalTimes;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.tables.Flows;
@@ -206,7 +212,9 @@ class ExporterStatesTest {
 
     private IngestSummary run(@Nullable String sensor, Progress progress, Path file) {
         IngestOptions options = new IngestOptions(
-                false, sensor, 1, false, new FlowOptions(true, SamplingOverrides.NONE), LocalTimes.UNSTATED);
+                new DecodingOptions(false, false, new FlowOptions(true, SamplingOverrides.NONE), LocalTimes.UNSTATED),
+                sensor,
+                1);
         return new Ingest(this::vault, options, progress).run(List.of(file.toString()), InputStream.nullInputStream());
     }
 

@@ -1,20 +1,25 @@
 package dev.tracevault.ingest;
 
-import static dev.tracevault.ingest.InputReport.Status.ALREADY_INGESTED;
-import static dev.tracevault.ingest.InputReport.Status.GROWN;
-import static dev.tracevault.ingest.InputReport.Status.NEW;
-import static dev.tracevault.ingest.InputReport.Status.UNREADABLE;
+import static dev.tracevault.ingest.commit.InputReport.Status.ALREADY_INGESTED;
+import static dev.tracevault.ingest.commit.InputReport.Status.GROWN;
+import static dev.tracevault.ingest.commit.InputReport.Status.NEW;
+import static dev.tracevault.ingest.commit.InputReport.Status.UNREADABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.tracevault.capture.packet.DropCounts;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.commit.IngestSummary;
+import dev.tracevault.ingest.commit.InputReport;
+import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.tables.Connections;
 import dev.tracevault.model.tables.Flows;
+import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.testing.DropBlocks;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;
@@ -227,7 +232,7 @@ class IngestTest {
             }
         };
 
-        IngestSummary summary = new Ingest(this::vault, new IngestOptions(false, null, 2, false), overtake)
+        IngestSummary summary = new Ingest(this::vault, new IngestOptions(DecodingOptions.DEFAULTS, null, 2), overtake)
                 .run(List.of(write("ours.pcap", TRAFFIC.pcap())), InputStream.nullInputStream());
 
         assertThat(status(summary)).isEqualTo(status);
@@ -253,7 +258,8 @@ class IngestTest {
         String first = form.equals("pipe") ? "-" : write("sent", form.equals("gzip") ? compress("gzip", sent) : sent);
         List<String> paths = List.of(received, first, write("received-again", Files.readAllBytes(Path.of(received))));
 
-        IngestSummary summary = new Ingest(this::vault, new IngestOptions(false, null, 2, false), Progress.NONE)
+        IngestSummary summary = new Ingest(
+                        this::vault, new IngestOptions(DecodingOptions.DEFAULTS, null, 2), Progress.NONE)
                 .run(paths, new ByteArrayInputStream(sent));
 
         assertThat(summary.inputs()).extracting(InputReport::status).containsExactly(NEW, NEW, ALREADY_INGESTED);
@@ -317,12 +323,18 @@ class IngestTest {
     }
 
     private IngestSummary ingest(String... paths) {
-        return new Ingest(this::vault, new IngestOptions(false, null, 2, allowOverlap), Progress.NONE)
+        return new Ingest(
+                        this::vault,
+                        new IngestOptions(DecodingOptions.DEFAULTS, null, 2, allowOverlap, false, KeyRing.empty()),
+                        Progress.NONE)
                 .run(List.of(paths), InputStream.nullInputStream());
     }
 
     private IngestSummary pipe(byte[] bytes) {
-        return new Ingest(this::vault, new IngestOptions(false, null, 1, allowOverlap), Progress.NONE)
+        return new Ingest(
+                        this::vault,
+                        new IngestOptions(DecodingOptions.DEFAULTS, null, 1, allowOverlap, false, KeyRing.empty()),
+                        Progress.NONE)
                 .run(List.of("-"), new ByteArrayInputStream(bytes));
     }
 

@@ -5,6 +5,9 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.commit.IngestSummary;
+import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.tables.Auth;
 import dev.tracevault.vault.Vault;
@@ -148,7 +151,7 @@ class RotationTest {
                     }
                     return vault();
                 },
-                new IngestOptions(false, null, 2, false),
+                new IngestOptions(DecodingOptions.DEFAULTS, null, 2),
                 (done, total) -> once.run());
         return ingest.run(paths, InputStream.nullInputStream());
     }

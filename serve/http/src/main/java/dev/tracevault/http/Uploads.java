@@ -1,12 +1,13 @@
 package dev.tracevault.http;
 
-import dev.tracevault.ingest.FlowOptions;
 import dev.tracevault.ingest.Ingest;
-import dev.tracevault.ingest.IngestOptions;
-import dev.tracevault.ingest.IngestSummary;
-import dev.tracevault.ingest.InputReport;
-import dev.tracevault.ingest.LocalTimes;
 import dev.tracevault.ingest.Progress;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.commit.IngestSummary;
+import dev.tracevault.ingest.commit.InputReport;
+import dev.tracevault.ingest.format.DecodingOptions;
+import dev.tracevault.ingest.format.FlowOptions;
+import dev.tracevault.ingest.format.LocalTimes;
 import dev.tracevault.ingest.input.OversizeException;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.TracevaultException;
@@ -109,17 +110,21 @@ public final class Uploads {
         }
         try {
             return new IngestOptions(
-                    defaults.packets(),
+                    new DecodingOptions(
+                            defaults.decoding().packets(),
+                            defaults.decoding().keepDuplicates(),
+                            new FlowOptions(
+                                    as != null, defaults.decoding().flows().samplingRates()),
+                            new LocalTimes(
+                                    year == null ? null : Integer.valueOf(year),
+                                    zone == null
+                                            ? defaults.decoding().localTimes().zone()
+                                            : ZoneId.of(zone))),
                     sensor == null ? defaults.sensor() : sensor,
                     defaults.threads(),
                     false,
-                    new FlowOptions(as != null, defaults.flows().samplingRates()),
-                    new LocalTimes(
-                            year == null ? null : Integer.valueOf(year),
-                            zone == null ? defaults.localTimes().zone() : ZoneId.of(zone)),
                     defaults.keepEvidence(),
-                    KeyRing.empty(),
-                    defaults.keepDuplicates());
+                    KeyRing.empty());
         } catch (DateTimeException e) {
             throw new Refusal(400, "zone must be a name such as Europe/Oslo or a URL-encoded offset");
         }

@@ -9,4 +9,4 @@ import java.io.Serializable;
  * @param program empty if the line names none
  * @param pid empty if the line names none
  */
-public record Entry(Stamp stamp, String host, String program, String pid, String message) implements Serializable {}
+public record Entry(Timestamp stamp, String host, String program, String pid, String message) implements Serializable {}

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.jr.ob.JSON;
 import dev.tracevault.model.RowWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -37,7 +38,7 @@ public final class JournalSyntax {
                 return null;
             }
             return new Entry(
-                    Stamp.ofEpochMicros(micros),
+                    Timestamp.ofEpochMicros(micros),
                     fields.getOrDefault("_HOSTNAME", ""),
                     either(fields, "SYSLOG_IDENTIFIER", "_COMM"),
                     either(fields, "_PID", "SYSLOG_PID"),

@@ -1,6 +1,7 @@
 package dev.tracevault.logs.syslog;
 
 import java.util.regex.Pattern;
+import org.apache.commons.io.ByteOrderMark;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a line as syslog daemons and {@code journalctl} write it, or as it travels (RFC 3164 and RFC 5424). Not thread-safe. */
@@ -8,7 +9,6 @@ public final class SyslogSyntax {
     /** The time of arrival of a line in a file. */
     public static final long NOT_RECEIVED = -1;
 
-    private static final char BYTE_ORDER_MARK = '\uFEFF';
     private static final Pattern FACILITY_AND_LEVEL =
             Pattern.compile("[a-z0-7|]+[.:](?:debug|info|notice|warn|warning|err|crit|alert|emerg)(?:\\|[a-z]+)? ");
 
@@ -19,10 +19,10 @@ public final class SyslogSyntax {
     private String program = "";
     private String pid = "";
 
-    /** The last classic line up to its message, which the next one often repeats. */
+    /** The header of the last RFC 3164 line. The next line often has the same one, which then needs no parsing. */
     private String header = "";
 
-    private @Nullable Stamp headerStamp;
+    private @Nullable Timestamp headerStamp;
 
     /**
      * Returns null unless the line, which is the given range of the text, starts with a time.
@@ -34,7 +34,7 @@ public final class SyslogSyntax {
                 && end - start > header.length()
                 && text.startsWith(header, start)
                 && text.charAt(start + header.length()) > ' '
-                && text.charAt(start + header.length()) != BYTE_ORDER_MARK) {
+                && text.charAt(start + header.length()) != ByteOrderMark.UTF_BOM) {
             return new Entry(headerStamp, host, program, pid, text.substring(start + header.length(), end));
         }
         headerStamp = null;
@@ -43,9 +43,9 @@ public final class SyslogSyntax {
             return null;
         }
         boolean structured = line.peek(1) == ' ' && line.take('1') && line.skipBlanks();
-        Stamp stamp = structured && receivedMicros != NOT_RECEIVED && line.peek(1) == ' ' && line.take('-')
-                ? Stamp.ofEpochMicros(receivedMicros)
-                : StampSyntax.read(line);
+        Timestamp stamp = structured && receivedMicros != NOT_RECEIVED && line.peek(1) == ' ' && line.take('-')
+                ? Timestamp.ofEpochMicros(receivedMicros)
+                : TimestampSyntax.read(line);
         if (stamp == null) {
             return null;
         }
@@ -98,8 +98,9 @@ public final class SyslogSyntax {
     }
 
     /**
-     * Zero unless a tag is next. After a process id it needs no blank, and no colon: rsyslog writes none for a message
-     * that came in RFC 5424's form. A word that ends in two colons is an IPv6 address.
+     * Returns the length of the tag that comes next, or 0 if there is none. A tag with a process id needs no blank or
+     * colon after it, as rsyslog writes none for a message that came in RFC 5424's form. A word that ends in two colons
+     * is an IPv6 address, not a tag.
      */
     private static int tagLength(LineCursor line) {
         int length = line.wordLength();
@@ -121,7 +122,7 @@ public final class SyslogSyntax {
     /** A relay keeps a message's byte-order mark (RFC 5424, section 6.4) when it writes a classic line. */
     private static void skipToMessage(LineCursor line) {
         line.skipBlanks();
-        line.take(BYTE_ORDER_MARK);
+        line.take(ByteOrderMark.UTF_BOM);
         line.skipBlanks();
     }
 

@@ -1,6 +1,6 @@
 package dev.tracevault.logs.time;
 
-import dev.tracevault.logs.syslog.Stamp;
+import dev.tracevault.logs.syslog.Timestamp;
 
 /**
  * Numbers the days of yearless lines, from 1 January of the log's first year. Every month has 31, which keeps their
@@ -12,7 +12,7 @@ final class Days {
 
     private Days() {}
 
-    static int inYear(Stamp stamp) {
+    static int inYear(Timestamp stamp) {
         return (stamp.month() - 1) * MONTH + stamp.day() - 1;
     }
 
@@ -30,7 +30,8 @@ final class Days {
     }
 
     /** The day's midnight, without a year. */
-    static Stamp stampOf(int day) {
-        return new Stamp(Stamp.UNSTATED, inYear(day) / MONTH + 1, inYear(day) % MONTH + 1, 0, Stamp.UNSTATED);
+    static Timestamp stampOf(int day) {
+        return new Timestamp(
+                Timestamp.UNSTATED, inYear(day) / MONTH + 1, inYear(day) % MONTH + 1, 0, Timestamp.UNSTATED);
     }
 }

@@ -3,7 +3,7 @@ package dev.tracevault.logs.time;
 import static dev.tracevault.logs.time.Days.MONTH;
 import static dev.tracevault.logs.time.Days.YEAR;
 
-import dev.tracevault.logs.syslog.Stamp;
+import dev.tracevault.logs.syslog.Timestamp;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,21 +18,23 @@ final class HostCalendar {
     /** How late a line from the old year may be written. */
     private static final int STRAGGLE_DAYS = 2;
 
-    /** A longer silence is more likely a step back to last year's logs. */
+    /** A step ahead of more than this is more likely a step back to last year's logs than a silence. */
     private static final int LEAP_DAYS = 9 * MONTH;
 
-    /** After a shorter silence, a line on 1 January is more likely a real one. */
+    /** A line of 1 January is taken for a boot only if the host has been silent for longer than this. */
     private static final int SILENCE_DAYS = 2 * MONTH;
 
-    /** The same for a line in the year's very first minutes, which few but a boot are. */
+    /**
+     * A shorter silence is enough for a line in the first minutes of 1 January, since few real lines have such a time.
+     */
     private static final int SHORT_SILENCE_DAYS = 14;
 
     private static final int BOOT_SECONDS = 300;
 
-    /** A longer step, either way, may be a clock that has lost its date. */
+    /** A step of more than this, in either direction, may mean that the clock has lost its date. */
     private static final int JUMP_DAYS = 7;
 
-    /** From 28 February to 1 March. */
+    /** The longest step from one date to the next, which is from 28 February to 1 March. */
     private static final int NEXT_DAY = 4;
 
     private static final int NONE = -1;
@@ -48,7 +50,7 @@ final class HostCalendar {
     private boolean leapt;
     private boolean sawUnsetClock;
 
-    HostCalendar(int firstDay, Stamp first) {
+    HostCalendar(int firstDay, Timestamp first) {
         this.firstDay = firstDay;
         this.day = firstDay;
         this.latestDay = firstDay;
@@ -56,13 +58,13 @@ final class HostCalendar {
     }
 
     /** The day of the host's next line. */
-    int dayOf(Stamp stamp) {
+    int dayOf(Timestamp stamp) {
         int dayOfYear = Days.inYear(stamp);
         int ahead = Days.until(day, dayOfYear);
         if (dayOfYear == unsetDayOfYear || isBoot(stamp, ahead)) {
             unsetDayOfYear = dayOfYear;
             sawUnsetClock = true;
-            // The last such date, so that the line is not in the future.
+            // Of the days with this date, take the latest one that is not in the future.
             return day + ahead - YEAR;
         }
         unsetDayOfYear = NONE;
@@ -81,7 +83,7 @@ final class HostCalendar {
         return firstDay;
     }
 
-    /** That of the last line whose clock was set. */
+    /** The day of the last line whose clock was set. */
     int day() {
         return day;
     }
@@ -98,7 +100,7 @@ final class HostCalendar {
         return sawUnsetClock;
     }
 
-    private static boolean isBoot(Stamp stamp, int daysAhead) {
+    private static boolean isBoot(Timestamp stamp, int daysAhead) {
         if (isFar(daysAhead)) {
             return isJustAfterEpoch(stamp);
         }
@@ -113,7 +115,7 @@ final class HostCalendar {
     }
 
     /** The first hour of 1 January, or the first minutes after midnight UTC as a clock in another zone shows them. */
-    private static boolean isJustAfterEpoch(Stamp stamp) {
+    private static boolean isJustAfterEpoch(Timestamp stamp) {
         long second = stamp.microOfDay() / 1_000_000;
         long hour = second / 3600;
         long sinceHalfHour = second % 1800;
@@ -152,7 +154,8 @@ final class HostCalendar {
     /** Whether the date is the one before the jump, plus the time that the host has spent since. */
     private boolean isReturn(Jump last, int dayOfYear) {
         int daysSpent = Math.max(0, day - last.toDay());
-        // At New Year the wrong date is nearly certain, so the host may also have been switched off for a while.
+        // A jump to New Year is almost surely a reset clock, so we allow for the host having been switched off for a
+        // while.
         boolean wasAtNewYear = Days.inYear(last.toDay() + 1) <= 1 + STRAGGLE_DAYS;
         return daysSpent <= SILENCE_DAYS
                 && Days.until(last.fromDay(), dayOfYear) <= daysSpent + (wasAtNewYear ? SILENCE_DAYS : NEXT_DAY);

@@ -1,6 +1,6 @@
 package dev.tracevault.logs.time;
 
-import dev.tracevault.logs.syslog.Stamp;
+import dev.tracevault.logs.syslog.Timestamp;
 import dev.tracevault.model.RowWriter;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -22,7 +22,7 @@ public final class LogClock {
     private static final long MICROS_PER_SECOND = 1_000_000;
 
     private final ZoneRules zone;
-    private final ToIntFunction<Stamp> firstYearOf;
+    private final ToIntFunction<Timestamp> firstYearOf;
     private final LongConsumer observer;
     private final YearCounter counter = new YearCounter();
     private final Map<String, Long> repeatedHourMicrosByHost = new HashMap<>();
@@ -30,19 +30,19 @@ public final class LogClock {
     private boolean usedZone;
 
     /** {@code firstYearOf} is asked once, about the first line that has no year. */
-    public LogClock(ZoneId zone, ToIntFunction<Stamp> firstYearOf) {
+    public LogClock(ZoneId zone, ToIntFunction<Timestamp> firstYearOf) {
         this(zone, firstYearOf, micros -> {});
     }
 
     /** The observer is told every line's instant. */
-    public LogClock(ZoneId zone, ToIntFunction<Stamp> firstYearOf, LongConsumer observer) {
+    public LogClock(ZoneId zone, ToIntFunction<Timestamp> firstYearOf, LongConsumer observer) {
         this.observer = observer;
         this.zone = zone.getRules();
         this.firstYearOf = firstYearOf;
     }
 
-    /** Returns {@link #NO_SUCH_TIME} for one that does not exist, or that no row can have. */
-    public long micros(String host, Stamp stamp) {
+    /** Returns {@link #NO_SUCH_TIME} for a time that does not exist, or that no row can have. */
+    public long micros(String host, Timestamp stamp) {
         if (!stamp.hasYear() && firstYear.isEmpty()) {
             firstYear = OptionalInt.of(firstYearOf.applyAsInt(stamp));
         }
@@ -64,12 +64,12 @@ public final class LogClock {
         return firstYear;
     }
 
-    /** Each host's first day, which is all that its years owe to other hosts' lines. */
+    /** Each host's first day. A host's years depend on other hosts' lines only through this. */
     public Map<String, Integer> firstDays() {
         return counter.firstDays();
     }
 
-    /** For a clock that will see only some hosts of a log. */
+    /** Takes the {@link #firstDays} of a whole log, for a clock that will see only some of its hosts. */
     public void assumeFirstDays(Map<String, Integer> days) {
         counter.assumeFirstDays(days);
     }

@@ -1,6 +1,6 @@
 package dev.tracevault.logs.time;
 
-import dev.tracevault.logs.syslog.Stamp;
+import dev.tracevault.logs.syslog.Timestamp;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -15,8 +15,8 @@ final class YearCounter {
     private String previousHost = "";
     private @Nullable HostCalendar previous;
 
-    /** How many years after the first line this one is; -1 for a straggler from before it. */
-    int yearsOn(String host, Stamp stamp) {
+    /** Returns how many years after the first line this line is, or -1 for a late line from the year before. */
+    int yearsOn(String host, Timestamp stamp) {
         if (previous == null || !host.equals(previousHost)) {
             previous = calendars.computeIfAbsent(host, name -> new HostCalendar(firstDayOf(name, stamp), stamp));
             previousHost = host;
@@ -50,8 +50,11 @@ final class YearCounter {
         return Set.copyOf(calendars.keySet());
     }
 
-    /** A new host either joins a log that several share, or starts its own, which was appended to another's. */
-    private int firstDayOf(String host, Stamp stamp) {
+    /**
+     * A new host's first day is taken to be near the previous line. The host either joins a log that several share, or
+     * its own log was appended to another's.
+     */
+    private int firstDayOf(String host, Timestamp stamp) {
         Integer assumed = assumedFirstDays.get(host);
         if (assumed != null || previous == null) {
             return assumed == null ? Days.inYear(stamp) : assumed;

@@ -1,6 +1,6 @@
 package dev.tracevault.logs.time;
 
-import dev.tracevault.logs.syslog.Stamp;
+import dev.tracevault.logs.syslog.Timestamp;
 import java.time.LocalDate;
 import java.time.Year;
 import java.util.HashSet;
@@ -10,16 +10,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks through a log to find the year in which its yearless lines begin. */
 public final class YearSurvey {
-    /** Covers any zone, and a clock that is a little ahead. */
+    /** A line may seem this far in the future because of its zone, or a clock that is a little ahead. */
     private static final int SLACK_DAYS = 2;
 
     private static final int MAX_YEARS_BETWEEN_LEAPS = 8;
 
     private final YearCounter counter = new YearCounter();
     private final Set<Integer> yearsOnWithLeapDay = new HashSet<>();
-    private @Nullable Stamp lastWithYear;
+    private @Nullable Timestamp lastWithYear;
 
-    public void add(String host, Stamp stamp) {
+    public void add(String host, Timestamp stamp) {
         if (stamp.hasYear()) {
             lastWithYear = stamp;
             return;
@@ -36,7 +36,7 @@ public final class YearSurvey {
      *
      * @param first the first yearless line's time, in case the survey did not reach it
      */
-    public int firstYear(Stamp first, LocalDate written) {
+    public int firstYear(Timestamp first, LocalDate written) {
         LocalDate limit = written.plusDays(SLACK_DAYS);
         if (lastWithYear != null) {
             LocalDate near = lastWithYear.dateIn(lastWithYear.year()).plusMonths(6);

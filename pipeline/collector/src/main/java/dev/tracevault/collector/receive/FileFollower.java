@@ -2,9 +2,10 @@ package dev.tracevault.collector.receive;
 
 import static dev.tracevault.collector.receive.LogPositions.NONE;
 
-import dev.tracevault.collector.health.Tallies;
-import dev.tracevault.collector.health.Trouble;
-import dev.tracevault.collector.spool.Received;
+import dev.tracevault.collector.health.FailureLog;
+import dev.tracevault.collector.health.SenderCounters;
+import dev.tracevault.collector.spool.SpoolRecord.FollowRecord;
+import dev.tracevault.collector.spool.SpoolRecord.FollowedLines;
 import dev.tracevault.ingest.input.OversizeException;
 import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
@@ -23,8 +24,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a log across rotation and truncation. Files are known by their content, not their names: each poll takes what is
- * unread in the rotated files, oldest first, and then in the log itself. So it is the same work after a restart.
+ * Follows a log across rotation and truncation. Files are recognised by their content, not their names. Each poll reads
+ * what is new in the rotated files, oldest first, and then in the log itself, so a restart needs no special handling.
  */
 public final class FileFollower implements Receiver {
     private static final Duration INTERVAL = Duration.ofMillis(200);
@@ -32,10 +33,13 @@ public final class FileFollower implements Receiver {
     /** A file that has not changed for this long is no longer in the middle of a line, or of being copied. */
     private static final Duration SETTLED = Duration.ofSeconds(2);
 
-    /** A program goes on writing to a rotated file, even a deleted one, until it is told to reopen. */
+    /**
+     * How long a rotated or deleted file is still read. A program goes on writing to it until it is told to reopen its
+     * log.
+     */
     private static final Duration LINGER = Duration.ofMinutes(1);
 
-    /** One listing can miss a file that is being renamed. */
+    /** A file is looked for this many times, because one listing can miss a file that is being renamed. */
     private static final int SEARCHES = 3;
 
     private final Path file;
@@ -56,7 +60,7 @@ public final class FileFollower implements Receiver {
     private boolean isUnsettled;
 
     /** @param saved the spool's latest record of lines under each name */
-    public FileFollower(Path file, Map<String, Received> saved, Intake intake)
+    public FileFollower(Path file, Map<String, FollowRecord> saved, Intake intake)
             throws IOException, InterruptedException {
         if (Files.isDirectory(file)) {
             throw new TracevaultException(file + " is a folder; use --watch for folders");
@@ -64,12 +68,12 @@ public final class FileFollower implements Receiver {
         this.file = file;
         this.intake = intake;
         this.positions = new LogPositions(file, saved, intake);
-        if (!positions.wereSaved() && !LogHistory.mark(file, saved.get(file.toString()), positions)) {
+        if (!positions.wereSaved() && !LogHistory.mark(file, (FollowedLines) saved.get(file.toString()), positions)) {
             reportGone();
         }
         this.liveSlot = positions.current();
         this.poller =
-                new Poller(INTERVAL, new Trouble("Following " + file, intake.log()), this::poll, () -> isUnsettled);
+                new Poller(INTERVAL, new FailureLog("Following " + file, intake.log()), this::poll, () -> isUnsettled);
     }
 
     @Override
@@ -91,7 +95,7 @@ public final class FileFollower implements Receiver {
 
     private void poll() throws IOException, InterruptedException {
         isUnsettled = false;
-        // It is opened before the others are listed, so that the list has every older file.
+        // The log is opened before the rotated files are listed, so that the list has every older file.
         IOException unopened = openLive();
         List<RotatedFile> rotated = RotatedFile.listBeside(file);
         Set<Integer> present = new HashSet<>();
@@ -114,7 +118,7 @@ public final class FileFollower implements Receiver {
         }
     }
 
-    /** Returns why it cannot be opened, which must not keep the rotated files from being read. */
+    /** Returns the reason if the log cannot be opened. That must not keep the rotated files from being read. */
     private @Nullable IOException openLive() {
         try {
             Object key = OpenLog.keyOf(file);
@@ -155,7 +159,7 @@ public final class FileFollower implements Receiver {
         }
     }
 
-    /** Returns its slot. */
+    /** Returns the file's slot in {@link LogPositions}. */
     private int readRotated(RotatedFile older) throws NoSuchFileException, InterruptedException {
         Integer known = finished.get(older.state());
         if (known != null) {
@@ -194,7 +198,7 @@ public final class FileFollower implements Receiver {
                 : open.spoolLines(positions, match.slot(), isSettled);
     }
 
-    /** Returns its slot. */
+    /** Returns the file's slot in {@link LogPositions}. */
     private int readLive() throws IOException, InterruptedException {
         int slot = NONE;
         OpenLog open = live;
@@ -242,7 +246,7 @@ public final class FileFollower implements Receiver {
     }
 
     private void reportGap(String warning) {
-        intake.tallies().add(LogPositions.INPUT, null, Tallies.Count.SEQUENCE_GAPS, 1);
+        intake.counters().add(FollowRecord.INPUT, null, SenderCounters.Count.SEQUENCE_GAPS, 1);
         intake.log().accept("Warning: " + warning);
     }
 }

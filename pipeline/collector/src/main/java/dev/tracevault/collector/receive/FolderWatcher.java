@@ -2,12 +2,12 @@ package dev.tracevault.collector.receive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tracevault.collector.health.Trouble;
+import dev.tracevault.collector.health.FailureLog;
 import dev.tracevault.ingest.Ingest;
-import dev.tracevault.ingest.IngestOptions;
-import dev.tracevault.ingest.IngestSummary;
-import dev.tracevault.ingest.InputReport;
 import dev.tracevault.ingest.Progress;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.commit.IngestSummary;
+import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.io.DurableFiles;
 import dev.tracevault.model.Digests;
 import dev.tracevault.model.TracevaultException;
@@ -61,7 +61,7 @@ public final class FolderWatcher implements Receiver {
         this.log = log;
         DurableFiles.readIfPresent(doneFile)
                 .ifPresent(lines -> new String(lines, UTF_8).lines().forEach(done::add));
-        this.poller = new Poller(INTERVAL, new Trouble("Watching " + folder, log), this::poll, () -> hasNewFiles);
+        this.poller = new Poller(INTERVAL, new FailureLog("Watching " + folder, log), this::poll, () -> hasNewFiles);
     }
 
     @Override
@@ -128,7 +128,10 @@ public final class FolderWatcher implements Receiver {
         return byState;
     }
 
-    /** Only Linux tells, and only of this user's processes. Taking a file early is safe: the rest is added when it has grown. */
+    /**
+     * Returns the files that are open for writing. Only Linux tells, and only for this user's processes. Reading a file
+     * too early is safe, as the rest is added when it has grown.
+     */
     private static Set<Path> openFiles() {
         Set<Path> open = new HashSet<>();
         ProcessHandle.allProcesses().forEach(process -> {
@@ -140,7 +143,7 @@ public final class FolderWatcher implements Receiver {
                     }
                 }
             } catch (IOException | UncheckedIOException goneOrNotOurs) {
-                // Then its files count as closed.
+                // The process's files then count as closed.
             }
         });
         return open;

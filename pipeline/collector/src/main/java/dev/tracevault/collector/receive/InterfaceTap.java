@@ -3,8 +3,9 @@ package dev.tracevault.collector.receive;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.collector.health.Tallies;
-import dev.tracevault.collector.spool.Received;
+import dev.tracevault.collector.health.SenderCounters;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolRecord.CapturedFrame;
 import dev.tracevault.model.TracevaultException;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
@@ -83,7 +84,7 @@ public final class InterfaceTap implements Receiver {
             if (!process.waitFor(MAX_EXITING.toMillis(), TimeUnit.MILLISECONDS)) {
                 intake.log()
                         .accept("Warning: capturing on " + name + " did not end, so its last packets may be missing");
-                intake.tallies().add(name, null, Tallies.Count.REFUSED, 1);
+                intake.counters().add(name, null, SenderCounters.Count.REFUSED, 1);
                 process.toHandle().destroyForcibly();
             }
             thread.join(MAX_EXITING.toMillis());
@@ -130,7 +131,7 @@ public final class InterfaceTap implements Receiver {
         }
     }
 
-    /** Returns what the program said. */
+    /** Returns what the program wrote to standard error. */
     private String readUntilExit() {
         Process running = process;
         CompletableFuture<String> said = CompletableFuture.supplyAsync(
@@ -150,11 +151,11 @@ public final class InterfaceTap implements Receiver {
             if (READY.matcher(line).find()) {
                 ready.complete(true);
             } else if (drops.find()) {
-                intake.tallies()
+                intake.counters()
                         .add(
                                 name,
                                 null,
-                                Tallies.Count.KERNEL_DROPS,
+                                SenderCounters.Count.KERNEL_DROPS,
                                 Long.parseLong(Objects.requireNonNullElse(drops.group(1), drops.group(2))));
             } else if (latest.size() < 5) {
                 latest.add(line);
@@ -163,10 +164,10 @@ public final class InterfaceTap implements Receiver {
         return String.join(" ", latest);
     }
 
-    /** Both write pcap in this machine's byte order. */
+    /** Both programs write pcap in this machine's byte order. */
     private void readPackets(DataInputStream in) throws IOException {
         byte[] fields = new byte[24];
-        byte[] frame = new byte[Received.MAX_BYTES];
+        byte[] frame = new byte[SpoolRecord.MAX_BYTES];
         ByteBuffer header = ByteBuffer.wrap(fields).order(ByteOrder.nativeOrder());
         in.readFully(fields);
         int magic = header.getInt(0);
@@ -182,10 +183,8 @@ public final class InterfaceTap implements Receiver {
             in.readFully(frame, 0, length);
             intake.offer(
                     name,
-                    new Received(
-                            Received.Kind.PACKET,
+                    new CapturedFrame(
                             nanos,
-                            null,
                             name,
                             linkType,
                             Integer.toUnsignedLong(header.getInt(12)),

@@ -1,6 +1,6 @@
 package dev.tracevault.collector.receive;
 
-import dev.tracevault.collector.spool.Received;
+import dev.tracevault.collector.spool.SpoolRecord.FollowedLines;
 import dev.tracevault.ingest.input.OversizeException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,7 +19,7 @@ final class LogHistory {
      *
      * @param lastLines in a spool that has lines of this log but no {@link LogPositions}, the last of them
      */
-    static boolean mark(Path log, @Nullable Received lastLines, LogPositions positions)
+    static boolean mark(Path log, @Nullable FollowedLines lastLines, LogPositions positions)
             throws IOException, InterruptedException {
         int current = LogPositions.NONE;
         byte[] liveHead = new byte[0];
@@ -27,7 +27,7 @@ final class LogHistory {
             liveHead = live.readHead();
             current = resume(live, lastLines, positions);
         } catch (IOException unreadable) {
-            // The follower says so.
+            // FileFollower reports a file that cannot be read.
         }
         List<RotatedFile> older = RotatedFile.listBeside(log);
         for (int index = older.size() - 1; index >= 0 && lastLines != null && current == LogPositions.NONE; index--) {
@@ -36,7 +36,7 @@ final class LogHistory {
                 current = resume(open, lastLines, positions);
                 older = current == LogPositions.NONE ? older : older.subList(0, index);
             } catch (IOException | OversizeException unreadable) {
-                // The follower says so.
+                // FileFollower reports a file that cannot be read.
             }
         }
         Instant newest = lastLines != null && current == LogPositions.NONE
@@ -51,13 +51,13 @@ final class LogHistory {
         return lastLines == null || current != LogPositions.NONE;
     }
 
-    private static int resume(OpenLog open, @Nullable Received lastLines, LogPositions positions)
+    private static int resume(OpenLog open, @Nullable FollowedLines lastLines, LogPositions positions)
             throws IOException, InterruptedException {
         if (lastLines == null) {
             return LogPositions.NONE;
         }
-        LogPosition position = open.positionAt(lastLines.number());
-        return position != null && position.headSum() == lastLines.extra()
+        LogPosition position = open.positionAt(lastLines.endOffset());
+        return position != null && position.headSum() == lastLines.headSum()
                 ? positions.advance(LogPositions.NONE, position, ByteBuffer.allocate(0))
                 : LogPositions.NONE;
     }
@@ -73,7 +73,7 @@ final class LogHistory {
                 positions.advance(LogPositions.NONE, end, ByteBuffer.allocate(0));
             }
         } catch (IOException | OversizeException unreadable) {
-            // The follower says so.
+            // FileFollower reports a file that cannot be read.
         }
     }
 }

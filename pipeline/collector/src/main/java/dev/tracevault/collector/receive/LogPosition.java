@@ -5,9 +5,9 @@ import dev.tracevault.ingest.input.ChunkSum;
 /**
  * How far a log has been read, with checksums that find it again under any name, copied or compressed.
  *
- * @param headSum of the first {@link #SUMMED_BYTES} that were read
- * @param tailSum of the last ones, which tells apart logs that begin alike
- * @param firstLineSum recognises a copy that is too short for the other two
+ * @param firstLineSum recognises a copy that is too short for the other two checksums
+ * @param headSum covers the first {@link #SUMMED_BYTES} that were read
+ * @param tailSum covers the last bytes that were read, and tells apart logs that begin alike
  */
 record LogPosition(long offset, long firstLineSum, long headSum, long tailSum) {
     static final int SUMMED_BYTES = 1024;

@@ -2,33 +2,38 @@ package dev.tracevault.collector.receive;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.collector.spool.Received;
+import dev.tracevault.collector.spool.SpoolRecord.CurrentFile;
+import dev.tracevault.collector.spool.SpoolRecord.FileEnd;
+import dev.tracevault.collector.spool.SpoolRecord.FileStart;
+import dev.tracevault.collector.spool.SpoolRecord.FollowRecord;
+import dev.tracevault.collector.spool.SpoolRecord.FollowedLines;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /**
- * The positions in a followed log and in its rotated files, each in a numbered slot. They enter the spool in the same block
- * as the lines before them, so a restart goes on exactly where the spool ends.
- *
- * <p>They are stored as records without lines, of which the spool keeps the latest of each name.
+ * The positions in a followed log and in its rotated files, each in a numbered slot. A position enters the spool in the
+ * same block as the lines before it, so a restart goes on exactly where the spool ends.
  */
 final class LogPositions {
-    static final String INPUT = "follow";
     static final int NONE = -1;
 
-    /** A file can be out of sight while it is renamed, so its slot is reused only once this many others are too. */
+    /**
+     * A file can be out of sight while it is renamed, so its slot is reused only once this many other files are missing
+     * too.
+     */
     private static final int MAX_ABSENT = 64;
 
     private final String name;
     private final Intake intake;
 
-    /** The one that moved longest ago is first. */
+    /** The position that moved longest ago is first. */
     private final Map<Integer, LogPosition> slots = new LinkedHashMap<>();
 
     private final List<Integer> absent = new ArrayList<>();
@@ -36,22 +41,31 @@ final class LogPositions {
     private int current;
 
     /** @param saved the spool's latest record of each name */
-    LogPositions(Path file, Map<String, Received> saved, Intake intake) {
+    LogPositions(Path file, Map<String, FollowRecord> saved, Intake intake) {
         this.name = file.toString();
         this.intake = intake;
-        List<Received> ends = new ArrayList<>();
-        while (saved.containsKey(nameOf("end" + ends.size()))) {
-            ends.add(saved.get(nameOf("end" + ends.size())));
+        Map<Integer, FileStart> starts = new HashMap<>();
+        List<FileEnd> ends = new ArrayList<>();
+        CurrentFile savedCurrent = null;
+        for (FollowRecord record : saved.values()) {
+            if (!record.file().equals(name)) {
+                continue;
+            }
+            if (record instanceof FileStart start) {
+                starts.put(start.slot(), start);
+            } else if (record instanceof FileEnd end) {
+                ends.add(end);
+            } else if (record instanceof CurrentFile found) {
+                savedCurrent = found;
+            }
         }
-        for (Received end :
-                ends.stream().sorted(Comparator.comparingLong(Received::nanos)).toList()) {
-            int slot = ends.indexOf(end);
-            Received start = requireNonNull(saved.get(nameOf("start" + slot)));
-            slots.put(slot, new LogPosition(end.number(), start.number(), start.extra(), end.extra()));
+        ends.sort(Comparator.comparingLong(FileEnd::nanos).thenComparingInt(FileEnd::slot));
+        for (FileEnd end : ends) {
+            FileStart start = requireNonNull(starts.get(end.slot()));
+            slots.put(end.slot(), new LogPosition(end.offset(), start.firstLineSum(), start.headSum(), end.tailSum()));
         }
-        Received marker = saved.get(nameOf("current"));
-        this.wereSaved = marker != null;
-        this.current = marker == null ? NONE : (int) marker.number();
+        this.wereSaved = savedCurrent != null;
+        this.current = savedCurrent == null ? NONE : savedCurrent.slot();
     }
 
     /** Whether {@link #setCurrent} was called in an earlier run. */
@@ -65,7 +79,7 @@ final class LogPositions {
     }
 
     void setCurrent(int slot) throws InterruptedException {
-        intake.inbox().put(note("current", slot, 0));
+        intake.inbox().put(new CurrentFile(nowNanos(), name, slot));
         current = slot;
     }
 
@@ -84,10 +98,15 @@ final class LogPositions {
     /** Spools the lines with the position after them. Returns the slot, which is a new one for {@link #NONE}. */
     int advance(int slot, LogPosition position, ByteBuffer lines) throws InterruptedException {
         int used = slot != NONE ? slot : absent.size() > MAX_ABSENT ? absent.get(0) : slots.size();
-        Received start = note("start" + used, position.firstLineSum(), position.headSum());
-        Received end = note("end" + used, position.offset(), position.tailSum());
+        long nanos = nowNanos();
+        FileStart start = new FileStart(nanos, name, used, position.firstLineSum(), position.headSum());
+        FileEnd end = new FileEnd(nanos, name, used, position.offset(), position.tailSum());
         if (lines.hasRemaining()) {
-            intake.put(INPUT, record(name, position.offset(), position.headSum(), lines), start, end);
+            intake.put(
+                    FollowRecord.INPUT,
+                    new FollowedLines(nanos, name, position.offset(), position.headSum(), lines),
+                    start,
+                    end);
         } else {
             intake.inbox().put(start, end);
         }
@@ -97,23 +116,13 @@ final class LogPositions {
         return used;
     }
 
-    /** Hears which slots still have a file. */
+    /** Is told which slots still have a file. */
     void setPresent(Set<Integer> present) {
         absent.clear();
         slots.keySet().stream().filter(slot -> !present.contains(slot)).forEach(absent::add);
     }
 
-    /** No path holds a NUL. */
-    private String nameOf(String part) {
-        return name + '\0' + part;
-    }
-
-    private Received note(String part, long number, long extra) {
-        return record(nameOf(part), number, extra, ByteBuffer.allocate(0));
-    }
-
-    private static Received record(String name, long number, long extra, ByteBuffer lines) {
-        return new Received(
-                Received.Kind.LINES, System.currentTimeMillis() * 1_000_000, null, name, number, extra, lines);
+    private static long nowNanos() {
+        return System.currentTimeMillis() * 1_000_000;
     }
 }

@@ -23,15 +23,16 @@ final class OpenLog implements Closeable {
     private static final int BATCH_BYTES = 512 << 10;
 
     /**
-     * What is known of a file's content.
+     * The slot that a file's content belongs to.
      *
-     * @param isShorter it ends before the slot's position, as a copy does that was made before the last lines came
+     * @param isShorter whether the file ends before the slot's position, as does a copy that was made before the last
+     *     lines came
      */
     record Match(int slot, boolean isShorter) {
         static final Match UNKNOWN = new Match(LogPositions.NONE, false);
     }
 
-    /** @param hasRest a last line without its end was left */
+    /** {@code hasRest} says that a last line without a line end was left unread. */
     record Progress(int slot, boolean hasRest) {}
 
     private final FileChannel channel;
@@ -46,7 +47,7 @@ final class OpenLog implements Closeable {
         this.key = key;
     }
 
-    /** @throws NoSuchFileException also if the name has passed to a file with another key */
+    /** Throws {@link NoSuchFileException} also if the name now belongs to a file with another key. */
     static OpenLog open(Path file, @Nullable Object key) throws IOException {
         FileChannel channel = FileChannel.open(file);
         try {
@@ -126,7 +127,7 @@ final class OpenLog implements Closeable {
             throws IOException, InterruptedException {
         int slot = firstSlot;
         long offset = slot == LogPositions.NONE ? 0 : positions.get(slot).offset();
-        // Otherwise a writer that is faster than the spool would keep this from returning.
+        // Without this limit, a writer that is faster than the spool would keep the method from returning.
         long limit = isCompressed ? Long.MAX_VALUE : channel.size();
         if (head.length == 0 || offset >= limit) {
             return new Progress(slot, false);
@@ -202,7 +203,7 @@ final class OpenLog implements Closeable {
         }
     }
 
-    /** It ends where the file does at each read, as a log may grow or shrink meanwhile. */
+    /** The stream ends wherever the file ends at each read, since a log may grow or shrink meanwhile. */
     private InputStream storedFrom(long offset) {
         return new BulkInputStream() {
             private long position = offset;

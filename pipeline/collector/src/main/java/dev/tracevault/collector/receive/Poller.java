@@ -1,6 +1,6 @@
 package dev.tracevault.collector.receive;
 
-import dev.tracevault.collector.health.Trouble;
+import dev.tracevault.collector.health.FailureLog;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -14,20 +14,23 @@ final class Poller {
     private final CountDownLatch stopping = new CountDownLatch(1);
     private final Thread thread;
 
-    /** @param isUnsettled whether the work left something that it can take in a moment, which is worth delaying a stop */
-    Poller(Duration interval, Trouble trouble, Trouble.Work work, BooleanSupplier isUnsettled) {
+    /**
+     * {@code isUnsettled} says whether the work has left something that it can take in a moment, for which a stop
+     * should wait.
+     */
+    Poller(Duration interval, FailureLog failures, FailureLog.Work work, BooleanSupplier isUnsettled) {
         thread = new Thread(
                 () -> {
                     try {
                         do {
-                            trouble.attempt(work);
+                            failures.attempt(work);
                         } while (!stopping.await(interval.toMillis(), TimeUnit.MILLISECONDS));
-                        trouble.attempt(work);
+                        failures.attempt(work);
                         for (long left = MAX_SETTLING.dividedBy(interval);
                                 left > 0 && isUnsettled.getAsBoolean();
                                 left--) {
                             Thread.sleep(interval.toMillis());
-                            trouble.attempt(work);
+                            failures.attempt(work);
                         }
                     } catch (InterruptedException e) {
                         Thread.currentThread().interrupt();
@@ -38,7 +41,10 @@ final class Poller {
         thread.start();
     }
 
-    /** Returns false if work that takes too long is left behind. The next start does what that has not recorded. */
+    /**
+     * Returns false if the work took too long and was left running. The next start does whatever that work has not
+     * recorded.
+     */
     boolean finish() {
         stopping.countDown();
         try {

@@ -25,10 +25,10 @@ record RotatedFile(Path path, String suffix, State state) {
     private static final Pattern NUMBER = Pattern.compile("\\.\\d{1,5}");
     private static final Pattern DATE = Pattern.compile("[._-]\\d{4}[._-]?\\d\\d[\\d._:T-]*");
 
-    /** Renaming leaves it the same. */
+    /** What identifies a file's content, and does not change when the file is renamed. */
     record State(@Nullable Object key, long bytes, Instant modified, boolean isReadable) {}
 
-    /** Oldest first. If the log is a link, those beside its target are included. */
+    /** Returns the log's rotated files, oldest first. If the log is a link, those beside its target are included. */
     static List<RotatedFile> listBeside(Path log) throws IOException {
         List<RotatedFile> files = listIn(log);
         if (Files.isSymbolicLink(log) && Files.exists(log)) {
@@ -36,7 +36,8 @@ record RotatedFile(Path path, String suffix, State state) {
         }
         List<RotatedFile> rotations =
                 files.stream().filter(RotatedFile::hasRotationName).toList();
-        // Compressing, or a late line, can change a file's time, so names decide wherever they are of one kind.
+        // Compression or a late line can change a file's time, so the names decide the order wherever they follow one
+        // pattern.
         Comparator<RotatedFile> order = rotations.stream().allMatch(file -> file.number() >= 0)
                 ? Comparator.comparingInt(file -> -file.number())
                 : rotations.stream().allMatch(file -> DATE.matcher(file.suffix).matches())
@@ -48,7 +49,7 @@ record RotatedFile(Path path, String suffix, State state) {
         return files;
     }
 
-    /** Under any other name it could be a different log, so it counts only if its content is already known. */
+    /** A file with any other name could be a different log, so it is read only if its content is already known. */
     boolean hasRotationName() {
         return number() >= 0 || DATE.matcher(suffix).matches() || suffix.isEmpty() || suffix.equals(".old");
     }

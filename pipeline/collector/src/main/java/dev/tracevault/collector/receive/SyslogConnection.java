@@ -1,7 +1,7 @@
 package dev.tracevault.collector.receive;
 
-import dev.tracevault.collector.health.Tallies;
-import dev.tracevault.collector.spool.Received;
+import dev.tracevault.collector.health.SenderCounters;
+import dev.tracevault.collector.spool.SpoolRecord.SyslogMessage;
 import dev.tracevault.model.IpAddress;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -67,7 +67,7 @@ final class SyslogConnection extends SimpleChannelInboundHandler<byte[]> {
         if (!isRefused) {
             quietestFirst.remove(this);
             quietestFirst.add(this);
-            intake.put(INPUT, Received.now(Received.Kind.SYSLOG, sender, port, ByteBuffer.wrap(message)));
+            intake.put(INPUT, SyslogMessage.now(sender, port, ByteBuffer.wrap(message)));
         }
     }
 
@@ -109,17 +109,17 @@ final class SyslogConnection extends SimpleChannelInboundHandler<byte[]> {
         }
     }
 
-    /** Counts it, and closes it without taking the message that it was in the middle of. */
+    /** Counts the connection as refused, and closes it without taking its unfinished message. */
     void refuse() {
         if (!isRefused) {
             isRefused = true;
             quietestFirst.remove(this);
-            intake.tallies().add(INPUT, sender, Tallies.Count.REFUSED, 1);
+            intake.counters().add(INPUT, sender, SenderCounters.Count.REFUSED, 1);
             reset();
         }
     }
 
-    /** After an ordinary close, the sender's next write would still succeed, and be lost. */
+    /** Resets the connection. After an ordinary close, the sender's next write would still succeed, and be lost. */
     void reset() {
         if (channel.isOpen()) {
             channel.config().setSoLinger(0);

@@ -32,14 +32,19 @@ import org.jspecify.annotations.Nullable;
 public final class SyslogServer implements Receiver {
     private static final int MAX_CONNECTIONS = 1000;
 
-    /** A stop is timed in checks, between which every connection is read, so waiting for the spool uses none of it up. */
+    /**
+     * The time allowed for a stop is counted in these checks. Every connection is read between two checks, so waiting
+     * for the spool does not use that time up.
+     */
     private static final Duration CHECK_INTERVAL = Duration.ofMillis(50);
 
     private static final int QUIET_CHECKS = 20;
     private static final int MAX_CHECKS = 200;
     private static final Duration MAX_DRAINING = Duration.ofMinutes(2);
 
-    /** More than the socket buffers of both ends hold, so all that was written before the stop is taken. */
+    /**
+     * This is more than the socket buffers of both ends hold, so everything that was written before the stop is taken.
+     */
     private static final long MAX_DRAINED_BYTES = 64 << 20;
 
     private final Intake intake;
@@ -49,7 +54,7 @@ public final class SyslogServer implements Receiver {
     private final Channel listener;
     private final InetSocketAddress address;
 
-    // Used only on the one thread.
+    // Only the event loop's thread uses this.
     private final Set<SyslogConnection> quietestFirst = new LinkedHashSet<>();
     private boolean isStopping;
     private int cutOff;
@@ -80,7 +85,7 @@ public final class SyslogServer implements Receiver {
         return INPUT + " on " + (tls == null ? "tcp " : "tls ") + SocketAddresses.show(address);
     }
 
-    /** Reads each connection until it ends or falls quiet. One that does neither is cut off and counted. */
+    /** Reads each connection until it ends or falls quiet. A connection that does neither is cut off and counted. */
     @Override
     public void close() throws IOException {
         try {

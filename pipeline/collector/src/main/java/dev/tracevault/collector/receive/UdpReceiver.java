@@ -1,7 +1,7 @@
 package dev.tracevault.collector.receive;
 
-import dev.tracevault.collector.health.Tallies;
-import dev.tracevault.collector.spool.Received;
+import dev.tracevault.collector.health.SenderCounters;
+import dev.tracevault.collector.spool.SpoolRecord;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.net.SocketAddresses;
 import java.io.IOException;
@@ -24,11 +24,16 @@ public final class UdpReceiver implements Receiver {
 
     private static final long DROP_CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** Less than the kernel charges to a socket's buffer for each datagram, besides its bytes. */
+    /** The kernel charges at least this much to a socket's buffer for each datagram, besides its bytes. */
     private static final int DATAGRAM_OVERHEAD_BYTES = 128;
 
+    /** Makes the record of a datagram that has just arrived. */
+    public interface Records {
+        SpoolRecord of(IpAddress from, int port, ByteBuffer datagram);
+    }
+
     private final String input;
-    private final Received.Kind kind;
+    private final Records records;
     private final Intake intake;
     private final DatagramChannel channel = DatagramChannel.open();
     private final Selector selector = Selector.open();
@@ -37,9 +42,9 @@ public final class UdpReceiver implements Receiver {
     private volatile boolean isStopping;
     private long kernelDrops;
 
-    public UdpReceiver(InetSocketAddress wanted, String input, Received.Kind kind, Intake intake) throws IOException {
+    public UdpReceiver(InetSocketAddress wanted, String input, Records records, Intake intake) throws IOException {
         this.input = input;
-        this.kind = kind;
+        this.records = records;
         this.intake = intake;
         try {
             channel.setOption(StandardSocketOptions.SO_RCVBUF, SOCKET_BUFFER_BYTES)
@@ -58,7 +63,7 @@ public final class UdpReceiver implements Receiver {
         return input + " on udp " + SocketAddresses.show(address);
     }
 
-    /** Takes what the kernel has queued, first. */
+    /** First reads what the kernel has queued. */
     @Override
     public void close() throws IOException {
         isStopping = true;
@@ -80,7 +85,7 @@ public final class UdpReceiver implements Receiver {
                 if (channel.receive(datagram.clear()) instanceof InetSocketAddress from) {
                     IpAddress sender = SocketAddresses.addressOf(from.getAddress());
                     if (intake.admits(input, sender)) {
-                        intake.offer(input, Received.now(kind, sender, from.getPort(), datagram.flip()));
+                        intake.offer(input, records.of(sender, from.getPort(), datagram.flip()));
                     }
                 } else {
                     selector.select(key -> {}, 1000);
@@ -104,12 +109,15 @@ public final class UdpReceiver implements Receiver {
             leftBytes -= datagram.position() + DATAGRAM_OVERHEAD_BYTES;
             IpAddress sender = SocketAddresses.addressOf(from.getAddress());
             if (intake.admits(input, sender)) {
-                intake.put(input, Received.now(kind, sender, from.getPort(), datagram.flip()));
+                intake.put(input, records.of(sender, from.getPort(), datagram.flip()));
             }
         }
     }
 
-    /** Only Linux tells. Its tables give each socket's port in hex in the second field, and its drops in the last. */
+    /**
+     * Only Linux reports drops. Its tables give each socket's port in hex in the second field, and its drops in the
+     * last.
+     */
     private void countKernelDrops() throws IOException {
         String port = String.format(Locale.ROOT, ":%04X", address.getPort());
         long drops = 0;
@@ -119,7 +127,7 @@ public final class UdpReceiver implements Receiver {
                 drops += fields[1].endsWith(port) ? Long.parseLong(fields[fields.length - 1]) : 0;
             }
         }
-        intake.tallies().add(input, null, Tallies.Count.KERNEL_DROPS, drops - kernelDrops);
+        intake.counters().add(input, null, SenderCounters.Count.KERNEL_DROPS, drops - kernelDrops);
         kernelDrops = drops;
     }
 }

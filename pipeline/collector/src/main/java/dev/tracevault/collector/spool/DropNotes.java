@@ -13,14 +13,17 @@ import java.util.function.ObjLongConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Counts of dropped records that wait for a commit. Each is the name of an empty file, which a full disk still takes. */
+/**
+ * Counts of dropped records that are not in the vault yet. Each count is kept in the name of an empty file, which can
+ * be made even on a full disk.
+ */
 public final class DropNotes {
     private static final Pattern NAME = Pattern.compile("((?:[0-9a-f]{2})+)-(\\d{1,18})-[0-9a-f-]+\\.dropped");
 
     private final Spool spool;
     private final List<Matcher> found;
 
-    /** Finds those that earlier runs left. */
+    /** Finds the counts that earlier runs left. */
     public DropNotes(Spool spool) throws IOException {
         this.spool = spool;
         this.found = spool.names(NAME);

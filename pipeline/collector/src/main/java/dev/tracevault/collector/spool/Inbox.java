@@ -13,17 +13,17 @@ public final class Inbox {
 
     private final long limitBytes;
     private final Deque<byte[]> blocks = new ArrayDeque<>();
-    private final ByteBuffer open = ByteBuffer.allocate(BLOCK_BYTES + 2 * Received.MAX_BYTES);
+    private final ByteBuffer open = ByteBuffer.allocate(BLOCK_BYTES + 2 * SpoolRecord.MAX_BYTES);
     private long blockBytes;
-    private @Nullable Consumer<Received> diversion;
+    private @Nullable Consumer<SpoolRecord> diversion;
 
     public Inbox(long limitBytes) {
         this.limitBytes = limitBytes;
     }
 
     /** Copies the record, unless there is no room. */
-    public synchronized boolean offer(Received record) {
-        if (!hasRoom(record.maxStoredBytes())) {
+    public synchronized boolean offer(SpoolRecord record) {
+        if (!hasRoom(RecordCodec.encode(record).maxBytes())) {
             return false;
         }
         add(record);
@@ -31,32 +31,32 @@ public final class Inbox {
         return true;
     }
 
-    /** For a sender who can be made to wait. The records go into one block, so a crash keeps all of them or none. */
-    public synchronized void put(Received record, Received... others) throws InterruptedException {
-        long bytes = record.maxStoredBytes();
-        for (Received other : others) {
-            bytes += other.maxStoredBytes();
+    /** Waits for room if it must. The records go into one block, so a crash keeps all of them or none. */
+    public synchronized void put(SpoolRecord record, SpoolRecord... others) throws InterruptedException {
+        long bytes = RecordCodec.encode(record).maxBytes();
+        for (SpoolRecord other : others) {
+            bytes += RecordCodec.encode(other).maxBytes();
         }
         while (!hasRoom(bytes)) {
             wait();
         }
         add(record);
-        for (Received other : others) {
+        for (SpoolRecord other : others) {
             add(other);
         }
         closeBlockIfFull();
     }
 
     /** Gives up on the spool: all that waits here, and all that comes later, goes to the action instead. */
-    public synchronized void divertTo(Consumer<Received> action) {
+    public synchronized void divertTo(Consumer<SpoolRecord> action) {
         diversion = action;
         for (byte[] block : peekAll()) {
-            Received.readAll(block, action);
+            RecordCodec.readAll(block, action);
             remove();
         }
     }
 
-    /** Everything so far, oldest first. It stays here until each block is {@link #remove}d. */
+    /** Returns every block so far, oldest first. A block stays here until it is {@link #remove}d. */
     synchronized List<byte[]> peekAll() {
         closeBlock();
         return List.copyOf(blocks);
@@ -71,9 +71,9 @@ public final class Inbox {
         return blockBytes + bytes <= limitBytes;
     }
 
-    private void add(Received record) {
+    private void add(SpoolRecord record) {
         if (diversion == null) {
-            record.writeTo(open);
+            RecordCodec.encode(record).writeTo(open);
         } else {
             diversion.accept(record);
         }

@@ -38,14 +38,14 @@ public final class Spool implements Closeable {
 
     private static final long RESERVE_BYTES = 32 << 20;
 
-    /** Mostly for the state that is saved with it. */
+    /** The room that a small commit needs, mostly for the state that is saved with it. */
     private static final long SMALL_COMMIT_BYTES = 8 << 20;
 
     /** What is left free, so that a commit has room even when the spool shares the vault's disk. */
     public enum Reserve {
-        /** Enough for any commit. */
+        /** Enough room for any commit. */
         WHOLE,
-        /** Enough for most. */
+        /** Enough room for most commits. */
         FOR_A_COMMIT,
         NONE
     }
@@ -56,10 +56,10 @@ public final class Spool implements Closeable {
     private final KeyRing keys;
     private final Consumer<String> warnings;
     private final FileChannel lock;
-    private final BlockingDeque<Segment> waiting = new LinkedBlockingDeque<>();
+    private final BlockingDeque<SpoolSegment> waiting = new LinkedBlockingDeque<>();
     private long nextNumber;
     private long syncedBytes;
-    private @Nullable Segment current;
+    private @Nullable SpoolSegment current;
     private SealedLog.@Nullable Writer writer;
 
     /** Segments that a crash left behind are first in line. */
@@ -78,13 +78,13 @@ public final class Spool implements Closeable {
                     UUID.randomUUID().toString().getBytes(UTF_8));
         }
         this.id = Files.readString(idFile);
-        for (Matcher name : names(Segment.NAME)) {
-            Segment left = new Segment(folder, Long.parseLong(name.group(1)), Long.parseLong(name.group(2)));
+        for (Matcher name : names(SpoolSegment.NAME)) {
+            SpoolSegment left = new SpoolSegment(folder, Long.parseLong(name.group(1)), Long.parseLong(name.group(2)));
             left.grow(Files.size(left.file()), true);
             waiting.add(left);
         }
         nextNumber = 1
-                + LongStream.concat(waiting.stream().mapToLong(Segment::number), stateNumbers())
+                + LongStream.concat(waiting.stream().mapToLong(SpoolSegment::number), stateNumbers())
                         .max()
                         .orElse(0);
     }
@@ -93,13 +93,13 @@ public final class Spool implements Closeable {
         return folder;
     }
 
-    /** Tells it from the other spools of the vault. */
+    /** Tells this spool from the vault's other spools. */
     public String id() {
         return id;
     }
 
-    /** Oldest first. The last may still be growing. */
-    public List<Segment> waiting() {
+    /** Returns the segments that wait to be committed, oldest first. The last may still be growing. */
+    public List<SpoolSegment> waiting() {
         return List.copyOf(waiting);
     }
 
@@ -112,7 +112,7 @@ public final class Spool implements Closeable {
     /** Does nothing if one is open. */
     public void beginSegment() throws IOException {
         if (current == null || writer == null) {
-            Segment next = new Segment(folder, nextNumber, System.currentTimeMillis());
+            SpoolSegment next = new SpoolSegment(folder, nextNumber, System.currentTimeMillis());
             writer = new SealedLog.Writer(next.file(), key);
             current = next;
             syncedBytes = writer.size();
@@ -158,30 +158,30 @@ public final class Spool implements Closeable {
     }
 
     /** Gives each record, waiting for more until the segment ends. */
-    public void read(Segment segment, Consumer<Received> action) throws IOException, InterruptedException {
+    public void read(SpoolSegment segment, Consumer<SpoolRecord> action) throws IOException, InterruptedException {
         try (Blocks blocks = blocksOf(segment)) {
             for (byte[] block = blocks.next(); block != null; block = blocks.next()) {
-                Received.readAll(block, action);
+                RecordCodec.readAll(block, action);
             }
         }
     }
 
-    public Blocks blocksOf(Segment segment) throws IOException {
+    public Blocks blocksOf(SpoolSegment segment) throws IOException {
         return new Blocks(segment);
     }
 
     /** A segment's blocks, in order. */
     public final class Blocks implements Closeable {
-        private final Segment segment;
+        private final SpoolSegment segment;
         private final SealedLog.Reader reader;
         private long size;
 
-        private Blocks(Segment segment) throws IOException {
+        private Blocks(SpoolSegment segment) throws IOException {
             this.segment = segment;
             this.reader = new SealedLog.Reader(segment.file(), keys);
         }
 
-        /** Null at the end. A block that a crash cut short was never synced. */
+        /** Returns null at the end. A block that a crash cut short is ignored, as it was never synced. */
         public byte @Nullable [] next() throws IOException, InterruptedException {
             try {
                 while (true) {
@@ -207,18 +207,18 @@ public final class Spool implements Closeable {
     }
 
     /** Saves the state that holds once the segment is committed. Call it before that commit. */
-    public void saveState(Segment segment, Stream<Received> state) throws IOException {
+    public void saveState(SpoolSegment segment, Stream<SpoolRecord> state) throws IOException {
         write(segment.stateFile(), state);
     }
 
     /** Keeps records that cannot be decoded, in a file that outlives their segment. Call it before that is committed. */
-    public void setAside(Segment segment, Stream<Received> records, String why) throws IOException {
+    public void setAside(SpoolSegment segment, Stream<SpoolRecord> records, String why) throws IOException {
         Path kept = Path.of(segment.file() + ".aside");
         write(kept, records);
         warnings.accept("what broke a decoder (" + why + ") is set aside, encrypted, in " + kept);
     }
 
-    private void write(Path file, Stream<Received> records) throws IOException {
+    private void write(Path file, Stream<SpoolRecord> records) throws IOException {
         Inbox blocks = new Inbox(Long.MAX_VALUE);
         records.forEachOrdered(blocks::offer);
         try (SealedLog.Writer out = new SealedLog.Writer(file, key)) {
@@ -231,17 +231,17 @@ public final class Spool implements Closeable {
     }
 
     /** Gives the state that was saved for the last segment before those that wait. */
-    public void readState(Consumer<Received> action) throws IOException {
+    public void readState(Consumer<SpoolRecord> action) throws IOException {
         long firstWaiting =
-                waiting.stream().mapToLong(Segment::number).findFirst().orElse(Long.MAX_VALUE);
+                waiting.stream().mapToLong(SpoolSegment::number).findFirst().orElse(Long.MAX_VALUE);
         OptionalLong number =
                 stateNumbers().filter(saved -> saved < firstWaiting).max();
         if (number.isPresent()) {
-            Path file = new Segment(folder, number.getAsLong(), 0).stateFile();
+            Path file = new SpoolSegment(folder, number.getAsLong(), 0).stateFile();
             long size = Files.size(file);
             try (SealedLog.Reader reader = new SealedLog.Reader(file, keys)) {
                 for (byte[] block = reader.next(size); block != null; block = reader.next(size)) {
-                    Received.readAll(block, action);
+                    RecordCodec.readAll(block, action);
                 }
             } catch (DamagedFileException e) {
                 throw new TracevaultException(
@@ -253,13 +253,13 @@ public final class Spool implements Closeable {
     }
 
     /** Removes the oldest segment, which is in the vault, and then the state from before it. */
-    public void remove(Segment segment) throws IOException {
+    public void remove(SpoolSegment segment) throws IOException {
         Files.deleteIfExists(segment.file());
         DurableFiles.syncFolder(folder);
         waiting.remove(segment);
         for (long older :
                 stateNumbers().filter(number -> number < segment.number()).toArray()) {
-            Files.delete(new Segment(folder, older, 0).stateFile());
+            Files.delete(new SpoolSegment(folder, older, 0).stateFile());
         }
     }
 

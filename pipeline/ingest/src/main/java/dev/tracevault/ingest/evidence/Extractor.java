@@ -38,13 +38,16 @@ import java.util.stream.Stream;
 
 /** Gets packets and originals back out of a vault's evidence. */
 public final class Extractor {
-    /** How long a datagram's fragments wait for one another, so how far from a packet its header may be. */
+    /**
+     * How long a datagram's fragments wait for one another, and therefore how far a packet may be from the fragment
+     * that has its header.
+     */
     private static final long FRAGMENT_MICROS = 30_000_000;
 
     /**
      * The packets that were asked for.
      *
-     * @param gaps why there may have been more
+     * @param gaps the reasons why some packets may be missing
      */
     public record Found(Selection packets, List<String> gaps) {
         /** Returns the number of packets. */
@@ -65,7 +68,7 @@ public final class Extractor {
         this.sources = KeptSource.readAll(vault, snapshot);
     }
 
-    /** Returns its size. */
+    /** Writes a source's original file, and returns its size. */
     public long writeOriginal(long sourceId, OutputStream out) throws IOException {
         KeptSource source = sources.stream()
                 .filter(candidate -> candidate.id() == sourceId)
@@ -88,7 +91,7 @@ public final class Extractor {
         }
     }
 
-    /** Those of these connections that began in a source with evidence. */
+    /** Returns the connections, of those given, that began in a source whose evidence was kept. */
     public List<Long> kept(List<Long> connectionIds) {
         List<KeptSource> kept =
                 sources.stream().filter(source -> source.file() != null).toList();
@@ -97,7 +100,7 @@ public final class Extractor {
                 .toList();
     }
 
-    /** Those of a connection's packets that are in a scope. */
+    /** Finds the packets of a connection that are in a scope. */
     public Found connection(long id, Scope scope) throws IOException {
         KeptSource first = sources.stream()
                 .filter(source -> source.holdsStartOf(id))

@@ -34,7 +34,7 @@ record KeptSource(
         long endOffset,
         boolean hadCopies,
         @Nullable String file) {
-    /** In time order. */
+    /** Returns the vault's sources in time order. */
     static List<KeptSource> readAll(Vault vault, Snapshot snapshot) {
         Map<Long, String> files = new HashMap<>();
         vault.forEachRow(
@@ -77,7 +77,7 @@ record KeptSource(
         return isCapture && connectionId >= id + startOffset && connectionId < id + endOffset;
     }
 
-    /** Whether a connection that began in that source may have gone on in this one. */
+    /** Whether a connection that began in the earlier source may have gone on in this one. */
     boolean mayContinue(KeptSource earlier) {
         return id != earlier.id
                 && Objects.equals(sensor, earlier.sensor)

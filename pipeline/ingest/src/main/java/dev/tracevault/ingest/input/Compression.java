@@ -25,15 +25,15 @@ enum Compression {
 
     static final int SIGNATURE_BYTES = 8;
 
-    /** Enough for {@code xz -9}, and a bound on what a header can demand. */
+    /** This is enough for {@code xz -9}, and limits the memory that a file's header can demand. */
     private static final int XZ_MEMORY_LIMIT_KIB =
             (int) Math.min(256 << 10, (Runtime.getRuntime().maxMemory() / 3) >> 10);
 
-    /** All that zstd says of a window over its own limit of 128 MiB. */
+    /** zstd has only this message for a window that is over its own limit of 128 MiB. */
     private static final String ZSTD_WINDOW_ERROR = "Frame requires too much memory";
 
     static {
-        // Otherwise every block, however small, allocates a whole dictionary.
+        // Without the cache, every block allocates a whole dictionary, however small it is.
         ArrayCache.setDefaultCache(BasicArrayCache.getInstance());
     }
 
@@ -65,7 +65,10 @@ enum Compression {
                 + (this == ZSTD ? " --long=31" : ""));
     }
 
-    /** Describes damage, and throws if the data is instead past a limit. */
+    /**
+     * Returns an exception that describes the damage. If the data is past a limit rather than damaged, it throws
+     * instead.
+     */
     IOException explain(Exception failure) {
         if (failure instanceof MemoryLimitException) {
             throw refusal("needs more than the " + (XZ_MEMORY_LIMIT_KIB >> 10) + " MiB allowed for a dictionary");

@@ -3,7 +3,10 @@ package dev.tracevault.ingest.input;
 import dev.tracevault.model.TracevaultException;
 import java.nio.file.Path;
 
-/** A file was truncated under its reader. It is unchecked, as decoders keep the start of an input that is merely damaged. */
+/**
+ * A file was truncated while it was being read. The exception is unchecked so that decoders, which keep the start of a
+ * damaged input, do not catch it.
+ */
 public final class ContentGoneException extends TracevaultException {
     private static final long serialVersionUID = 1;
 
@@ -14,7 +17,7 @@ public final class ContentGoneException extends TracevaultException {
         super(file + ": " + REASON + ". Nothing was committed");
     }
 
-    /** For showing under the input's name. */
+    /** The message without the input's name. */
     public String reason() {
         return REASON;
     }

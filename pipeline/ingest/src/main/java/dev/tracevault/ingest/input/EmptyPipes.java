@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.util.List;
 
-/** A command that feeds a pipe on a schedule often has nothing new to say, which is no error. */
+/**
+ * Leaves out pipes that hold nothing. A scheduled command that feeds a pipe often has no new data, and that is no
+ * error.
+ */
 public final class EmptyPipes {
     private EmptyPipes() {}
 
@@ -14,7 +17,7 @@ public final class EmptyPipes {
     }
 
     /** Whether content with this head has only blank lines and journalctl's markers, such as {@code -- No entries --}. */
-    public static boolean saysNothing(byte[] head) {
+    public static boolean holdsNothing(byte[] head) {
         return head.length < Input.HEAD_BYTES
                 && new String(head, ISO_8859_1)
                         .lines()
@@ -24,7 +27,7 @@ public final class EmptyPipes {
 
     private static boolean isEmptyPipe(Input input) {
         try {
-            return !input.isRepeatable() && saysNothing(input.head());
+            return !input.isRepeatable() && holdsNothing(input.head());
         } catch (IOException | OversizeException e) {
             return false; // Its reader meets the same failure, and reports it.
         }

@@ -4,21 +4,33 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** The bytes that go into a decompressor. It refuses them if what comes out is out of all proportion. */
+/**
+ * Counts the bytes that go into a decompressor, and refuses a decompression bomb: input that expands out of all
+ * proportion.
+ */
 final class Expansion extends FilterInputStream {
-    /** Each stretch is judged alone, so that an honest start earns nothing for a bomb behind it. */
+    /**
+     * The ratio is judged anew for each stretch of output, so that ordinary data at the start cannot hide a bomb behind
+     * it.
+     */
     private static final int STRETCH_BYTES = 256 << 20;
 
-    /** Each line costs time, so a stretch of nothing but short ones is judged sooner. */
+    /** Each line costs time to decode, so a stretch also ends after this many lines. */
     private static final int STRETCH_LINES = 10_000_000;
 
-    /** gzip cannot pass 1,032, and reaches about 700 on packets of 64 KiB that hold only zeros. Others go further. */
+    /**
+     * gzip cannot pass a ratio of 1,032, and reaches about 700 on packets of 64 KiB that hold only zeros. Other formats
+     * go further.
+     */
     private static final int MAX_RATIO = Integer.getInteger("tracevault.maxExpansion", 800);
 
-    /** A gzip header's name, for one, is gathered in memory however long it is. */
-    static final int MAX_BARREN_BYTES = 8 << 20;
+    /**
+     * How much input may give no output. A decompressor may hold all of it in memory, as with the file name in a gzip
+     * header.
+     */
+    static final int MAX_BYTES_WITHOUT_OUTPUT = 8 << 20;
 
-    /** zstd would otherwise read so far ahead as to blur the ratio. */
+    /** Without this limit, zstd would read so far ahead that the ratio could not be judged. */
     private static final int MAX_READ_BYTES = 16 << 10;
 
     private final Compression format;
@@ -32,8 +44,8 @@ final class Expansion extends FilterInputStream {
         this.format = format;
     }
 
-    /** Hears what came out. */
-    void gave(byte[] bytes, int offset, int length) {
+    /** Is told of each piece of output. */
+    void countOutput(byte[] bytes, int offset, int length) {
         takenBytes += barrenBytes;
         barrenBytes = 0;
         givenBytes += length;
@@ -74,8 +86,8 @@ final class Expansion extends FilterInputStream {
 
     private void took(int bytes) {
         barrenBytes += bytes;
-        if (barrenBytes > MAX_BARREN_BYTES) {
-            throw format.refusal("goes on for " + (MAX_BARREN_BYTES >> 20) + " MiB without any content");
+        if (barrenBytes > MAX_BYTES_WITHOUT_OUTPUT) {
+            throw format.refusal("goes on for " + (MAX_BYTES_WITHOUT_OUTPUT >> 20) + " MiB without any content");
         }
     }
 }

@@ -22,7 +22,7 @@ final class FileContent implements OpenContent {
     private final RandomInput file;
     private final LongConsumer progress;
     private final long size;
-    /** Zero until a read has covered the whole chunk. */
+    /** A chunk's checksum is zero until a read has covered the whole chunk. */
     private final AtomicLongArray chunkSums;
 
     FileContent(RandomInput file, LongConsumer progress) {

@@ -30,7 +30,7 @@ public final class FileInput implements Input {
     private final long maxContentBytes;
     private final Original original;
 
-    /** Every family asks for the head, and in a sealed file that takes a whole part. */
+    /** Every format asks for the head, and reading it from a sealed file means decrypting a whole part. */
     private SoftReference<byte[]> head = new SoftReference<>(null);
 
     private FileInput(
@@ -64,6 +64,10 @@ public final class FileInput implements Input {
                             ? new PartCache(SealedFile.open(stored, keys), threads)
                             : stored;
                 });
+    }
+
+    public static FileInput named(String name, long bytes, Original original) {
+        return new FileInput(name, name, null, bytes, null, Long.MAX_VALUE, original);
     }
 
     public static FileInput copyOf(Input input, long bytes, Original copy) throws IOException {

@@ -14,7 +14,7 @@ import java.util.stream.LongStream;
 public record Fingerprint(long size, String digest) {
     public static final int CHUNK_BYTES = 256 << 10;
 
-    /** That of the first {@code size} bytes of content in memory. */
+    /** Returns the fingerprint of the first {@code size} bytes of content in memory. */
     public static Fingerprint of(byte[] content, int size) {
         return of(
                 size,

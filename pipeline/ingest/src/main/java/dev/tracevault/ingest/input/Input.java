@@ -30,7 +30,7 @@ public interface Input {
     /** When it was last written, if it is a file. */
     Optional<Instant> modified() throws IOException;
 
-    /** Its stored bytes, unless it is a pipe or a copy. */
+    /** The file that holds the input's bytes; empty for a pipe or a copy. */
     default Optional<PinnedFile> file() {
         return Optional.empty();
     }
@@ -44,13 +44,15 @@ public interface Input {
     /** The bytes as the user knows them: unsealed, but still compressed. */
     InputStream original() throws IOException;
 
-    /** Reads it all, only to throw {@link OversizeException} if it expands too much. */
+    /** Reads the whole input, only to throw {@link OversizeException} if it expands too much. */
     default void decompressToNowhere() throws IOException {
         try (InputStream plain = PlainStream.of(original())) {
             plain.transferTo(OutputStream.nullOutputStream());
         }
     }
 
-    /** Opens the content at its start. {@code progress} hears, from any thread, how many more stored bytes were read. */
+    /**
+     * Opens the content at its start. {@code progress} is told, from any thread, how many more stored bytes were read.
+     */
     OpenContent open(LongConsumer progress) throws IOException;
 }

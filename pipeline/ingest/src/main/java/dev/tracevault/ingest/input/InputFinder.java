@@ -48,10 +48,10 @@ public final class InputFinder implements AutoCloseable {
     private final PinnedFiles pinned = new PinnedFiles();
     private final Set<Problem> noted = new LinkedHashSet<>();
 
-    /** Those that can be looked at again at little cost. */
+    /** The arguments that name local files, which are cheap to list again. */
     private final Set<String> localArguments = new LinkedHashSet<>();
 
-    /** {@code problems} hears the name of each path that yields nothing, and why. */
+    /** {@code problems} is given the name of each path that yields no input, and the reason. */
     public InputFinder(BiConsumer<String, String> problems, KeyRing keys, int threads) {
         this.keys = keys;
         this.threads = threads;
@@ -63,8 +63,8 @@ public final class InputFinder implements AutoCloseable {
     }
 
     /**
-     * A rotation shifts names while they are being opened, so that one file is met twice and another never. So it looks
-     * again, until that finds no further file.
+     * Opens the inputs. A log rotation can shift names meanwhile, so that one file is met twice and another not at all.
+     * The search is therefore repeated until it finds no further file.
      */
     public List<Input> find(List<String> arguments, InputStream standardInput) {
         inputs.addAll(look(new LinkedHashSet<>(arguments), standardInput));

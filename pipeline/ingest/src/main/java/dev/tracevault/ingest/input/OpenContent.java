@@ -11,9 +11,9 @@ public interface OpenContent extends Content, Closeable {
     /** Says, before any is read, which sizes {@link #prefix} will be asked for. */
     void expectPrefixes(Collection<Long> sizes);
 
-    /** The fingerprint of the first {@code size} bytes, reading on as far as that; empty if there are fewer. */
+    /** Returns the fingerprint of the first {@code size} bytes, reading as far as it must; empty if there are fewer. */
     Optional<Fingerprint> prefix(long size, Executor executor);
 
-    /** The fingerprint of all that can be read, reading on to the end. */
+    /** Reads to the end, and returns the fingerprint of all that could be read. */
     Fingerprint whole(Executor executor);
 }

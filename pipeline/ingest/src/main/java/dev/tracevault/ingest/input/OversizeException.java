@@ -2,7 +2,10 @@ package dev.tracevault.ingest.input;
 
 import dev.tracevault.model.TracevaultException;
 
-/** An input is past a limit. It is unchecked, as decoders keep the start of an input that is merely damaged. */
+/**
+ * An input is past a limit. The exception is unchecked so that decoders, which keep the start of a damaged input, do
+ * not catch it.
+ */
 public final class OversizeException extends TracevaultException {
     private static final long serialVersionUID = 1;
 
@@ -13,7 +16,7 @@ public final class OversizeException extends TracevaultException {
         this.reason = reason;
     }
 
-    /** For showing under the input's name. */
+    /** The message without the input's name. */
     public String reason() {
         return reason;
     }

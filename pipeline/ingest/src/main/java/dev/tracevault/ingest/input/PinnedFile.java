@@ -44,13 +44,14 @@ public final class PinnedFile {
         this.held = held;
     }
 
-    /** It keeps the file open until {@link #release}. */
+    /** Opens a file, which stays open until {@link #release}. */
     static PinnedFile pin(Path path, BasicFileAttributes listed) throws IOException {
         BasicFileAttributes before = listed;
         for (int opens = 0; opens < MAX_OPENS; opens++) {
             RandomInput handle = RandomInput.open(path);
             try {
-                // Java cannot ask a handle for its date, so the name must mean one file before and after it is opened.
+                // Java cannot ask an open handle for its date, so we check that the name means the same file before and
+                // after it is opened.
                 BasicFileAttributes after =
                         Places.isLocal(path) ? Files.readAttributes(path, BasicFileAttributes.class) : before;
                 if (Objects.equals(before.fileKey(), after.fileKey())) {
@@ -63,7 +64,7 @@ public final class PinnedFile {
                 }
                 before = after;
             } catch (EOFException truncatedJustNow) {
-                // The next handle has its new size.
+                // The file has changed. The next try opens it with its new size.
             } catch (IOException | RuntimeException e) {
                 handle.close();
                 throw e;
@@ -73,7 +74,7 @@ public final class PinnedFile {
         throw new FileSystemException(path.toString(), null, "it keeps being replaced");
     }
 
-    /** A file that another process has pinned. */
+    /** Returns the file that another process has pinned, which is recognised by its marks. */
     public static PinnedFile withMarks(Path path, FileMarks marks) {
         return new PinnedFile(path, marks, null, Instant.MIN, null);
     }
@@ -82,7 +83,7 @@ public final class PinnedFile {
         return marks;
     }
 
-    /** Reading it throws {@link ContentGoneException} rather than give the bytes of another file. */
+    /** Reading the result throws {@link ContentGoneException} rather than give the bytes of another file. */
     public RandomInput open() throws IOException {
         Reader reader = new Reader();
         reader.replace(null);
@@ -199,7 +200,7 @@ public final class PinnedFile {
             IOUtils.close(opened.toArray(Closeable[]::new));
         }
 
-        /** Threads that find the same handle stale all get one new one. */
+        /** Opens the file anew. Threads that find the same handle stale all get the same new one. */
         synchronized RandomInput replace(@Nullable RandomInput stale) throws IOException {
             RandomInput next = handle;
             if (next == null || next.equals(stale)) {
@@ -213,7 +214,7 @@ public final class PinnedFile {
             return next;
         }
 
-        /** The marks are checked afterwards, which shows that the bytes were read before any truncation. */
+        /** The file is checked after the read, which proves that the bytes were read before any truncation. */
         private boolean tryRead(RandomInput from, long position, byte[] into, int offset, int length)
                 throws IOException {
             try {
@@ -227,7 +228,10 @@ public final class PinnedFile {
             return isUnchanged(from);
         }
 
-        /** Hadoop's streams notice a changed file themselves, and each check would be two requests. */
+        /**
+         * A remote file is not checked: Hadoop's streams notice a change themselves, and each check would cost two
+         * requests.
+         */
         private boolean isUnchanged(RandomInput from) {
             return !Places.isLocal(path) || marks.fit(from);
         }

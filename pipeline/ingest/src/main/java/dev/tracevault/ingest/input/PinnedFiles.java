@@ -10,15 +10,17 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
 
-/** The files of one ingest. The most recently written stay open, as it is they that get rotated. */
+/**
+ * The files of one ingest. The most recently written ones are kept open, because they are the ones that get rotated.
+ */
 final class PinnedFiles implements AutoCloseable {
-    /** Leaves most of the usual limit of 1,024 to jars, sockets and the vault's files. */
+    /** This leaves most of the usual limit of 1,024 open files to jars, sockets and the vault. */
     static final int MAX_OPEN = 128;
 
     private final Map<Object, PinnedFile> byFileKey = new HashMap<>();
     private final Queue<PinnedFile> open = new PriorityQueue<>(Comparator.comparing(PinnedFile::modified));
 
-    /** A file that is met again, by any name, is pinned once: a second look could find it longer. */
+    /** A file that is met again, under any name, is pinned only once, because it may have grown in between. */
     PinnedFile pin(Path path, BasicFileAttributes attributes) throws IOException {
         PinnedFile known = byFileKey.get(attributes.fileKey());
         if (known != null && (isUntouched(known, attributes) || known.isAt(path))) {

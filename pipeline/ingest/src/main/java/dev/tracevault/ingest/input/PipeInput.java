@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Standard input, a named pipe or a device. */
 final class PipeInput implements Input {
-    /** More than any decompressor takes in before it has given the head. */
-    private static final int MAX_REWIND_BYTES = 2 * Expansion.MAX_BARREN_BYTES;
+    /** No decompressor reads this much before it has given the input's head. */
+    private static final int MAX_REWIND_BYTES = 2 * Expansion.MAX_BYTES_WITHOUT_OUTPUT;
 
     private final String name;
     private final InputStream stored;

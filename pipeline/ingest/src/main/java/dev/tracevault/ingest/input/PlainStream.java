@@ -44,7 +44,9 @@ final class PlainStream extends InputStream {
         }
     }
 
-    /** Reads the first bytes. A failure among them is thrown only if there are none; otherwise it waits its turn. */
+    /**
+     * Reads the first bytes. If reading fails after some bytes, they are returned, and a later read throws the failure.
+     */
     byte[] readHead() throws IOException {
         byte[] head = new byte[Input.HEAD_BYTES];
         int length = 0;
@@ -75,7 +77,7 @@ final class PlainStream extends InputStream {
         try {
             int count = stream.read(into, offset, length);
             if (expansion != null && count > 0) {
-                expansion.gave(into, offset, count);
+                expansion.countOutput(into, offset, count);
             }
             return count;
         } catch (IOException e) {

@@ -21,7 +21,7 @@ final class NfdumpCsv implements TextRecords {
 
     private static final Pattern REMARK = Pattern.compile("#.*|No match(ing|ed) flows|Summary:.*", Pattern.DOTALL);
 
-    /** The word, a header and the totals. */
+    /** The summary at the end is the word "Summary", a header and the totals. */
     private static final int SUMMARY_ROWS = 3;
 
     private final TextRecords rows;

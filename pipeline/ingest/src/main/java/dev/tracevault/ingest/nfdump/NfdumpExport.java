@@ -40,10 +40,10 @@ public final class NfdumpExport {
         this.head = head;
     }
 
-    /** Tells from an input's first bytes whether it is one. */
+    /** Empty unless an input's first bytes are those of an export. */
     public static Optional<NfdumpExport> of(byte[] head) throws IOException {
         ByteOrderMarks.Encoding encoding = ByteOrderMarks.read(head);
-        // Every field that is stored is ASCII, and characters of one width keep offsets exact.
+        // Every field that is stored is ASCII, and a charset with one byte for each character keeps offsets exact.
         Charset charset = encoding.charset().equals(UTF_8) ? ISO_8859_1 : encoding.charset();
         String text = new String(head, encoding.markBytes(), head.length - encoding.markBytes(), charset);
         return NfdumpLayout.of(text).map(layout -> new NfdumpExport(layout, charset, encoding.markBytes(), text));
@@ -53,7 +53,7 @@ public final class NfdumpExport {
         return layout.kind();
     }
 
-    /** When its first flow starts, near enough to put exports in order; 0 if that is not plain. */
+    /** The start of the first flow, precisely enough to put exports in order; 0 if it cannot be read. */
     public long startMicros() throws IOException {
         return layout.open(new StringReader(head)).sample(1).stream()
                 .map(record -> new FieldNames().fieldsOf(record).getOrDefault(NfdumpField.FIRST, ""))
@@ -63,7 +63,7 @@ public final class NfdumpExport {
                 .orElse(0);
     }
 
-    /** Passes on the records that the source does not have yet, and tells it where they end. */
+    /** Decodes the records after the source's start offset, and tells the source where they end. */
     public void read(Content content, Source source, NfdumpFlows flows) {
         ContentStream bytes = new ContentStream(content);
         FieldNames names = new FieldNames();

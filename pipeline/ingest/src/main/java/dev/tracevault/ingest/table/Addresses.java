@@ -3,9 +3,12 @@ package dev.tracevault.ingest.table;
 import dev.tracevault.model.IpAddress;
 import java.util.regex.Pattern;
 
-/** The addresses among a table's text. */
+/** Finds IP addresses in a table's cells, and spells them in the standard way. */
 final class Addresses {
-    /** Spreadsheets pad every part so that addresses sort. With only some padded, it may be a version number. */
+    /**
+     * People pad every part of an address with zeros so that a spreadsheet sorts it. If only some parts are padded, the
+     * text may be a version number.
+     */
     private static final Pattern PADDED_IPV4 = Pattern.compile("\\d{3}(\\.\\d{3}){3}");
 
     /** What parses as IPv6 but is a Fibre Channel name, an EUI-64, or words such as {@code Face::Add}. */

@@ -18,7 +18,10 @@ enum CellFormat {
         this.description = description;
     }
 
-    /** Returns a {@code Boolean}, {@code Long}, {@code Double} or {@code Instant}, or null if the cell is none. */
+    /**
+     * Returns a {@code Boolean}, {@code Long}, {@code Double} or {@code Instant}, or null if the cell is not in this
+     * format.
+     */
     @Nullable
     Object parse(String cell, ZoneId zone) {
         return switch (this) {

@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out from all the cells of one file's column how they are to be read. */
 final class ColumnProfile {
-    /** They stand for NULL among numbers and dates. In text they stay: NA is also Namibia. */
+    /** These words stand for NULL among numbers and dates. In a column of text they stay, since NA is also Namibia. */
     private static final Set<String> NO_VALUE = Set.of("-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n");
 
-    /** A format that more cells than this do not fit is no longer tried. */
+    /** A format is given up once more than this many cells do not fit it. */
     private static final int MAX_MISFITS = 10;
 
-    /** How one format has fared. */
+    /** How well one format has fitted the cells so far. */
     private static final class Trial {
         long misfits;
         long firstMisfitLine;
@@ -108,8 +108,8 @@ final class ColumnProfile {
         };
     }
 
-    /** What the user may not expect of the column's type. */
-    Optional<String> remark(ColumnType type) {
+    /** A hint for the user, if the column's type may be unexpected. */
+    Optional<String> hint(ColumnType type) {
         if (type != ColumnType.TEXT) {
             return Optional.of("the commas in the column " + name + " were read as part of numbers; if they separate"
                             + " the items of a list, add --text " + name)

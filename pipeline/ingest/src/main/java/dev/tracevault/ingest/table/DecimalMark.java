@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Reads numbers as one half of the world writes them. The other mark may group thousands. */
+/** Reads numbers that have a decimal point, or a decimal comma. The other mark may group thousands. */
 public enum DecimalMark {
     POINT('.', ','),
     COMMA(',', '.');
@@ -18,7 +18,8 @@ public enum DecimalMark {
     private final Pattern number;
 
     DecimalMark(char mark, char other) {
-        // Not a plain space, which is what separates the parts of a phone number or a list of ports.
+        // A plain space does not group thousands, because it also separates the parts of a phone number or a list of
+        // ports.
         String groups = "[" + other + "\u00a0\u202f']";
         String fraction = "([" + mark + "]\\d+)?";
         this.mark = mark;
@@ -28,8 +29,8 @@ public enum DecimalMark {
     }
 
     /**
-     * Returns a {@code Long} or a {@code Double}. It returns null for what is no number, and for what would lose by
-     * becoming one: leading zeros, a plus sign, an address, or more digits than a {@code Long} has.
+     * Returns a {@code Long} or a {@code Double}. It returns null for text that is no number, and for text that would
+     * lose something as one: leading zeros, a plus sign, an address, or more digits than a {@code Long} has.
      */
     @Nullable
     Number parse(String text) {

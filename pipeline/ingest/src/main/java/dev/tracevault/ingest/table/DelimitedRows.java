@@ -28,7 +28,7 @@ final class DelimitedRows implements TableRows {
     DelimitedRows(String text, TableOptions options) throws IOException {
         this.text = text;
         this.separator = Separators.of(text);
-        // Unlike a sample, this says what is wrong if there is no first row.
+        // Reading the first row directly reports why it cannot be read, which taking a sample does not.
         new CsvRecords(new StringReader(text), separator).next();
         List<TextRecord> sample = CsvRecords.sample(text, separator);
         this.header = Header.find(sample, options);

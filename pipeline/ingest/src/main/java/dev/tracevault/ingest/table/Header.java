@@ -20,7 +20,7 @@ import org.apache.commons.lang3.StringUtils;
  * @param titleLines how many lines above the header were taken for a title
  */
 record Header(List<String> headings, int size, long firstRowLine, int titleLines) {
-    /** What nobody calls a column: a mail address, a URL or a digest. */
+    /** A mail address, a URL or a digest is a value, and never a column's name. */
     private static final Pattern INDICATOR = Pattern.compile("[^\\s@]+@\\S+|\\w+://\\S+|\\p{XDigit}{32,}");
 
     private static final Pattern HOST_NAME = Pattern.compile("[\\w*.-]+\\.[a-zA-Z][\\w-]+");
@@ -28,7 +28,7 @@ record Header(List<String> headings, int size, long firstRowLine, int titleLines
     private static final Pattern COMMENT_MARK = Pattern.compile("#|//|; |sep=|```");
     private static final int MAX_TITLE_LINES = 20;
 
-    /** Finds it among the first rows that are not blank. */
+    /** Finds the header among the first rows that are not blank. */
     static Header find(List<TextRecord> sample, TableOptions options) throws BadTextException {
         Integer stated = options.headerLine();
         if (stated != null) {

@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A table whose rows are JSON objects. */
 record JsonRows(String text, int titleLines) implements TableRows {
-    /** Lines of words above the first object. With a quote or a tab in them, they are rather rows of delimited text. */
+    /**
+     * Matches lines of words above the first object. Lines with a quote or a tab are more likely rows of delimited
+     * text.
+     */
     private static final Pattern TITLE = Pattern.compile("(?:[^\"\t{\\[\r\n]*+\\R){1,20}+(?=\\s*+\\[?\\s*+\\{\\s*+\")");
 
     /** Empty unless the text is JSON. */
@@ -26,7 +29,7 @@ record JsonRows(String text, int titleLines) implements TableRows {
         if (!title.lookingAt()) {
             return Optional.empty();
         }
-        // Its line breaks stay, so that messages give the right line.
+        // The title's line breaks stay, so that error messages give the right line number.
         return Optional.of(new JsonRows(title.group().replaceAll("\\V", "") + text.substring(title.end()), (int)
                 title.group().lines().filter(line -> !line.isBlank()).count()));
     }

@@ -29,7 +29,7 @@ public final class TableFile {
     private final TableRows rows;
     private final Map<String, ColumnProfile> profiles = new LinkedHashMap<>();
 
-    /** {@code zone} is that of times which name none. */
+    /** {@code zone} is for the times that name none. */
     public TableFile(byte[] content, TableOptions options, ZoneId zone) throws IOException {
         this.options = options;
         this.zone = zone;
@@ -37,7 +37,7 @@ public final class TableFile {
         for (String name : rows.declaredColumns()) {
             profile(name);
         }
-        TextRecords records = rows.open(unheard());
+        TextRecords records = rows.open(discardedNotes());
         TextRecord row = records.next();
         if (row == null && profiles.size() < 2) {
             throw new BadTextException("it has no rows; if its one line is a value, name the column with --columns");
@@ -68,10 +68,10 @@ public final class TableFile {
                 profile.format(rows.suitsDecimalCommas()).map(profile::typeIn).orElse(ColumnType.TEXT));
     }
 
-    /** How many of its first rows are also those of what it was before it grew. */
+    /** Counts the first rows that the file already had before it grew. */
     public long rowsSharedWith(byte[] earlierContent) throws IOException {
-        TextRecords earlier = rowsOf(earlierContent).open(unheard());
-        TextRecords ours = rows.open(unheard());
+        TextRecords earlier = rowsOf(earlierContent).open(discardedNotes());
+        TextRecords ours = rows.open(discardedNotes());
         for (long shared = 0; ; shared++) {
             TextRecord old = earlier.next();
             TextRecord current = ours.next();
@@ -88,7 +88,7 @@ public final class TableFile {
             ColumnProfile profile = profiles.get(column.name());
             if (profile != null) {
                 setters.put(column.name(), setter(column, profile, writer, source));
-                profile.remark(column.type()).ifPresent(source::hint);
+                profile.hint(column.type()).ifPresent(source::hint);
             }
         }
         TextRecords records = rows.open(source);
@@ -164,8 +164,8 @@ public final class TableFile {
         return json.isPresent() ? json.get() : new DelimitedRows(text, options);
     }
 
-    /** The account of a pass whose remarks the last pass will make again. */
-    private static Source unheard() {
+    /** Returns a source whose notes are thrown away, because the last pass over the file makes them again. */
+    private static Source discardedNotes() {
         return new Source(0, 0);
     }
 }

@@ -19,7 +19,7 @@ interface TableRows {
     /** Whether its separator leaves the comma free to be a decimal mark. */
     boolean suitsDecimalCommas();
 
-    /** {@code account} hears what is left out or assumed. */
+    /** {@code account} is told what is left out or assumed. */
     TextRecords open(Source account) throws IOException;
 
     static void noteTitle(Source account, int lines) {

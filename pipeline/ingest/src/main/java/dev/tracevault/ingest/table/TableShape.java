@@ -34,7 +34,7 @@ public final class TableShape {
         stored.forEach((name, type) -> types.put(name, Optional.of(type)));
     }
 
-    /** Returns a remark if the file's columns are not those of the rows before it. */
+    /** Adds a file's columns. Returns a hint for the user if they differ from those of the rows before it. */
     public Optional<String> include(TableFile file) throws BadTextException {
         Set<String> before = new LinkedHashSet<>(types.keySet());
         if (!before.isEmpty() && Collections.disjoint(before, file.columns())) {

@@ -1,0 +1,39 @@
+package dev.tracevault.logs.format;
+
+import dev.tracevault.model.Source;
+
+/** What one line says when it is read by itself. A format that relates lines to one another defines its own kinds. */
+public interface Meaning {
+    /** The line belongs to a {@link SimpleLogFormat}. */
+    Meaning ACCEPTED = new Meaning() {};
+
+    /** Whether the line can change the rows of later ones. The collector reads such lines again after a restart. */
+    default boolean affectsLaterLines() {
+        return false;
+    }
+
+    /** The host's previous message came this many times more. */
+    record Repeat(long times) implements Meaning {
+        @Override
+        public boolean affectsLaterLines() {
+            return true;
+        }
+    }
+
+    /** Why a line gives no row. */
+    interface Note extends Meaning {
+        /** The words for it in the summary and in the table {@code sources}. */
+        String cause();
+
+        /** Whether the line may have held an event, which is then missing. */
+        boolean isLoss();
+
+        default void countIn(Source source) {
+            if (isLoss()) {
+                source.skip(cause());
+            } else {
+                source.note(cause());
+            }
+        }
+    }
+}

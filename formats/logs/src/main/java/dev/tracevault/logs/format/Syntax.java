@@ -1,0 +1,13 @@
+package dev.tracevault.logs.format;
+
+import dev.tracevault.logs.syslog.Entry;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The layout of lines that are not syslog messages.
+ *
+ * @param kind what the table {@code sources} calls a file of such lines
+ * @param reader finds a line's time and host; it returns null for a line that has another layout
+ */
+public record Syntax(String kind, Function<String, @Nullable Entry> reader) {}

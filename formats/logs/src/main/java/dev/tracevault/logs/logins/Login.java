@@ -1,0 +1,54 @@
+package dev.tracevault.logs.logins;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who tried what, and how it went.
+ *
+ * @param reason null if the login was accepted
+ */
+record Login(
+        String service,
+        @Nullable String reason,
+        @Nullable String method,
+        @Nullable String user,
+        @Nullable String targetUser,
+        RemoteHost remoteHost) {
+    static final String SSHD = "sshd";
+    static final String SUDO = "sudo";
+    static final String SU = "su";
+
+    static final String INVALID_USER = "invalid_user";
+    static final String WRONG_PASSWORD = "wrong_password";
+
+    static final String NOT_PERMITTED = "not_permitted";
+    static final String PASSWORD = "password";
+    static final String KEYBOARD_INTERACTIVE = "keyboard-interactive";
+    static final String PAM = "pam";
+
+    /** Whether the method is one for which PAM may have logged a line of its own. */
+    boolean usesPassword() {
+        return PASSWORD.equals(method) || PAM.equals(method) || isInteractive();
+    }
+
+    boolean isInteractive() {
+        return KEYBOARD_INTERACTIVE.equals(method);
+    }
+
+    /** The account that the login enters. */
+    @Nullable
+    String account() {
+        return service.equals(SU) ? targetUser : user;
+    }
+
+    /** Fills in what only an earlier line about the same attempt told. */
+    Login completedBy(Login earlier) {
+        return new Login(
+                service,
+                reason,
+                method,
+                user == null ? earlier.user : user,
+                targetUser,
+                remoteHost.completedBy(earlier.remoteHost));
+    }
+}

@@ -1,0 +1,126 @@
+package dev.tracevault.ingest.commit;
+
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.Source;
+import dev.tracevault.model.tables.Sources;
+import dev.tracevault.vault.Transaction;
+import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one way in which new inputs enter a vault, whether they are files, reference tables or a collector's roll. Their
+ * rows, their rows of {@code sources} and the exporters' state are committed together, or not at all.
+ */
+public final class IngestCommit implements AutoCloseable {
+    private final Vault vault;
+    private final Transaction transaction;
+    private final ExporterStates exporterStates;
+    private final List<InputOutcome> outcomes = new ArrayList<>();
+    private @Nullable SourceIndex sources;
+
+    /** Works on the vault as it is now. */
+    public IngestCommit(Vault vault, @Nullable String sensor) {
+        this.vault = vault;
+        this.transaction = vault.begin(sensor);
+        this.exporterStates = new ExporterStates(vault, sensor);
+    }
+
+    public Vault vault() {
+        return vault;
+    }
+
+    /** Takes the rows. */
+    public Transaction transaction() {
+        return transaction;
+    }
+
+    public ExporterStates exporterStates() {
+        return exporterStates;
+    }
+
+    /** The files of the table {@code sources}, from before this commit. */
+    public List<DataFile> sourceFiles() {
+        return transaction.base().files(Sources.TABLE);
+    }
+
+    /** What is stored already, and what has been added here. The vault is read at the first call. */
+    public SourceIndex sources() {
+        if (sources == null) {
+            sources = new SourceIndex(KnownSource.readAll(vault, sourceFiles()));
+        }
+        return sources;
+    }
+
+    /** Records what became of a file or a pipe. Its source's counts may still grow until the commit. */
+    public void add(InputOutcome outcome) {
+        outcomes.add(outcome);
+        if (outcome.addsSource()) {
+            sources().add(outcome.identity());
+        }
+    }
+
+    /** Records what a collector has received on one of its inputs. */
+    public void addLive(Source source, String name, String kind) {
+        outcomes.add(new InputOutcome(
+                name, InputReport.Status.NEW, source, KnownSource.ofLive(source, name, kind), List.of(), List.of()));
+    }
+
+    public List<InputOutcome> outcomes() {
+        return List.copyOf(outcomes);
+    }
+
+    /**
+     * Commits, unless another writer has meanwhile added what may be one of the same sources or changed the same
+     * exporter's state. The result is then empty, and the caller should read its inputs again.
+     *
+     * @param canReadAgain false for a pipe, whose exporter state is then stored beside the other writer's; the next
+     *     ingest merges the two
+     */
+    public Optional<IngestSummary> commit(Executor workers, boolean canReadAgain) {
+        List<InputOutcome> added =
+                outcomes.stream().filter(InputOutcome::addsSource).toList();
+        if (!added.isEmpty()) {
+            exporterStates.write(transaction, added.get(0).source());
+            RowWriter rows = transaction.newSink().writer(Sources.TABLE);
+            Instant now = Instant.now();
+            added.forEach(outcome -> outcome.writeRow(rows, now));
+        }
+        if (!transaction.commit(
+                workers,
+                others -> mayRepeat(added, others) || (canReadAgain && exporterStates.conflictsWith(others)))) {
+            return Optional.empty();
+        }
+        return Optional.of(new IngestSummary(
+                outcomes.stream().map(InputOutcome::report).toList(),
+                transaction.rowsByTable(),
+                transaction.warning().stream().toList()));
+    }
+
+    /** Without a commit, this removes what was staged. */
+    @Override
+    public void close() {
+        transaction.close();
+    }
+
+    private boolean mayRepeat(List<InputOutcome> added, List<DataFile> committedMeanwhile) {
+        List<KnownSource> ours = added.stream()
+                .map(InputOutcome::identity)
+                .filter(source -> !source.isLive())
+                .toList();
+        if (ours.isEmpty()) {
+            return false;
+        }
+        List<KnownSource> theirs = KnownSource.readAll(vault, committedMeanwhile);
+        Set<Long> ids = theirs.stream().map(KnownSource::id).collect(Collectors.toSet());
+        Set<Long> headSums = theirs.stream().map(KnownSource::headSum).collect(Collectors.toSet());
+        return ours.stream().anyMatch(source -> ids.contains(source.id()) || headSums.contains(source.headSum()));
+    }
+}

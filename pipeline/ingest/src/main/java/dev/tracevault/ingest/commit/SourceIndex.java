@@ -1,0 +1,103 @@
+package dev.tracevault.ingest.commit;
+
+import dev.tracevault.ingest.input.ChunkSum;
+import dev.tracevault.ingest.input.Fingerprint;
+import dev.tracevault.ingest.input.Input;
+import dev.tracevault.model.Hashes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The sources that a vault holds, and those that the running ingest is adding. */
+public final class SourceIndex {
+    private final Map<Long, KnownSource> byId = new HashMap<>();
+    private final TreeSet<Integer> headLengths = new TreeSet<>();
+    private final Map<Long, List<KnownSource>> byHeadSum = new HashMap<>();
+    private final Map<Long, List<KnownSource>> byLeadSum = new HashMap<>();
+
+    SourceIndex(List<KnownSource> stored) {
+        stored.forEach(this::add);
+    }
+
+    void add(KnownSource source) {
+        byId.put(source.id(), source);
+        if (source.size() >= KnownSource.LEAD_BYTES) {
+            byLeadSum
+                    .computeIfAbsent(source.leadSum(), unused -> new ArrayList<>())
+                    .add(source);
+        }
+        headLengths.add((int) Math.min(source.size(), Input.HEAD_BYTES));
+        byHeadSum.computeIfAbsent(source.headSum(), unused -> new ArrayList<>()).add(source);
+    }
+
+    /**
+     * Returns the sources that start with the same bytes as an input, which may therefore repeat or continue them. The
+     * longest comes first.
+     */
+    List<KnownSource> startingLike(byte[] head, String kind) {
+        return startingLike(head).stream()
+                .filter(source -> source.kind().equals(kind))
+                .toList();
+    }
+
+    /** Returns the longest of the given sources that the content repeats or continues. */
+    public Optional<KnownSource> longestPrefixOf(byte[] content, Set<Long> sourceIds) {
+        return startingLike(Arrays.copyOf(content, Math.min(content.length, Input.HEAD_BYTES))).stream()
+                .filter(known -> sourceIds.contains(known.id()) && known.size() <= content.length)
+                .filter(known -> known.fingerprint().equals(Fingerprint.of(content, (int) known.size())))
+                .findFirst();
+    }
+
+    /** The names of the given sources. */
+    public Set<String> namesOf(Set<Long> sourceIds) {
+        return sourceIds.stream()
+                .flatMap(id -> Stream.ofNullable(byId.get(id)))
+                .map(KnownSource::name)
+                .collect(Collectors.toSet());
+    }
+
+    private List<KnownSource> startingLike(byte[] head) {
+        List<KnownSource> found = new ArrayList<>();
+        ChunkSum sum = new ChunkSum();
+        int summed = 0;
+        for (int length : headLengths.headSet(head.length, true)) {
+            sum.add(head, summed, length - summed);
+            summed = length;
+            found.addAll(byHeadSum.getOrDefault(sum.value(), List.of()));
+        }
+        // Every capture from one tool starts with the same header, so a capture without packets would seem to be the
+        // start of them all.
+        found.removeIf(source -> !source.hasRecords() && source.totalBytes() != head.length);
+
+        found.sort(Comparator.comparingLong(KnownSource::size).reversed());
+        return found;
+    }
+
+    /** Returns the sources of which a very short input may be an earlier copy. */
+    List<KnownSource> longerWithLead(long leadSum, int inputBytes, String kind) {
+        return byLeadSum.getOrDefault(leadSum, List.of()).stream()
+                .filter(source -> source.size() > inputBytes && source.kind().equals(kind))
+                .toList();
+    }
+
+    /**
+     * Returns an unused id, with room above it for connection ids. The same input gets the same id in any vault, so
+     * that rows can be compared. The id reveals nothing, as it is made from values that are stored in clear.
+     */
+    public long newId(long startMicros, long startOffset) {
+        long state = Hashes.mix(startMicros) + startOffset;
+        long id;
+        do {
+            id = Hashes.mix(++state) >>> 2;
+        } while (byId.containsKey(id));
+        return id;
+    }
+}

@@ -1,0 +1,21 @@
+package dev.tracevault.ingest.format;
+
+import dev.tracevault.logs.LogFormats;
+import java.io.Serializable;
+
+/**
+ * Everything that decides which rows an input gives. It is the same for files, a cluster's tasks and the collector.
+ *
+ * @param packets whether to keep a row for each packet
+ * @param keepDuplicates whether a packet that a capture holds twice counts twice
+ */
+public record DecodingOptions(
+        boolean packets, boolean keepDuplicates, FlowOptions flows, LocalTimes localTimes, LogFormats logFormats)
+        implements Serializable {
+    public static final DecodingOptions DEFAULTS =
+            new DecodingOptions(false, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED);
+
+    public DecodingOptions(boolean packets, boolean keepDuplicates, FlowOptions flows, LocalTimes localTimes) {
+        this(packets, keepDuplicates, flows, localTimes, LogFormats.BUILT_IN);
+    }
+}

@@ -1,0 +1,104 @@
+package dev.tracevault.ingest.format;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.ingest.input.Input;
+import dev.tracevault.ingest.input.ReadAhead;
+import dev.tracevault.logs.LogFormats;
+import dev.tracevault.logs.LogHead;
+import dev.tracevault.logs.LogReader;
+import dev.tracevault.logs.syslog.Timestamp;
+import dev.tracevault.logs.time.LogClock;
+import dev.tracevault.logs.time.YearSurvey;
+import dev.tracevault.model.Content;
+import dev.tracevault.model.Source;
+import dev.tracevault.netflow.SavedState;
+import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Files whose lines are in any of the {@link LogFormats}. */
+public final class LogFileFormat implements InputFormat {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public Optional<Recognised> recognise(Input input, DecodingOptions options) throws IOException {
+        LogHead head = LogHead.of(options.logFormats(), input.head()).orElse(null);
+        if (head == null) {
+            return Optional.empty();
+        }
+        if (head.kind().equals(LogHead.SYSLOG) && head.isNewestFirst()) {
+            throw new IOException(
+                    "its lines are newest first, so the lines of one attempt would each count; pipe it through tac");
+        }
+        // The order goes by the file's date even if the user gave a year, which keeps rotated logs in order across New
+        // Year.
+        LocalDate written = LogYears.written(input);
+        LogClock clock = new LogClock(ZoneOffset.UTC, stamp -> new YearSurvey().firstYear(stamp, written));
+        return Optional.of(new Recognised(
+                input,
+                this,
+                head.kind(),
+                Math.max(0, clock.micros("", head.firstEntry().stamp()))));
+    }
+
+    @Override
+    public Splitting splitting(String kind) {
+        return Splitting.BY_HOST;
+    }
+
+    @Override
+    public Decoder newDecoder(DecoderContext context) {
+        LogFormats formats = context.options().logFormats();
+        LogReader reader = new LogReader(
+                formats, context.workers(), context.threads(), LogReader.DEFAULT_BLOCK_BYTES, context.sinks());
+        LocalTimes stated = context.options().localTimes();
+        LogYears years = new LogYears(formats, stated.year());
+        LogOverlaps overlaps = new LogOverlaps();
+        return new Decoder() {
+            private @Nullable Vault vault;
+
+            @Override
+            public void recall(Vault vault, List<DataFile> sourceFiles) {
+                this.vault = vault;
+                overlaps.recall(vault, sourceFiles);
+            }
+
+            @Override
+            public void read(Recognised recognised, Source source, Content content) {
+                Input input = recognised.input();
+                ReadAhead ahead = new ReadAhead(content, input.isRepeatable() ? 0 : LogYears.PIPE_SURVEY_BYTES);
+                // Finding the year reads the log, so all of its clocks share one answer.
+                Map<Input, Integer> year = new HashMap<>();
+                ToIntFunction<Timestamp> firstYear =
+                        first -> year.computeIfAbsent(input, log -> years.firstYear(first, log, ahead.start()));
+                reader.recall(LookBacks.read(
+                        formats, input, () -> new LogClock(stated.zoneOrUtc(), firstYear), requireNonNull(vault)));
+                LogClock clock = new LogClock(stated.zoneOrUtc(), firstYear, overlaps.watching(source));
+                reader.read(source, ahead, clock);
+                years.explain(clock, stated, input, source);
+            }
+
+            @Override
+            public List<SavedState> finish() {
+                reader.finish();
+                return List.of();
+            }
+        };
+    }
+
+    /** The host of a log's first entry, or an empty name. */
+    public static String firstHost(LogFormats formats, Input log) throws IOException {
+        return LogHead.of(formats, log.head())
+                .map(head -> head.firstEntry().host())
+                .orElse("");
+    }
+}

@@ -1,0 +1,72 @@
+package dev.tracevault.ingest.format;
+
+import dev.tracevault.capture.CaptureReader;
+import dev.tracevault.capture.MergeOrder;
+import dev.tracevault.capture.TrafficAnalyzer;
+import dev.tracevault.capture.framing.CaptureFormat;
+import dev.tracevault.ingest.input.Input;
+import dev.tracevault.model.Content;
+import dev.tracevault.model.Source;
+import dev.tracevault.netflow.SavedState;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Captures, read as the traffic that they show. */
+public final class TrafficFormat implements InputFormat {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public Optional<Recognised> recognise(Input input, DecodingOptions options) throws IOException {
+        byte[] head = input.head();
+        return CaptureFormat.of(head)
+                .map(format -> new Recognised(
+                        input,
+                        this,
+                        format.name().toLowerCase(Locale.ROOT),
+                        format.startMicros(head),
+                        new MergeOrder.Start(format.firstMicros(head), Long.MAX_VALUE)));
+    }
+
+    @Override
+    public Splitting splitting(String kind) {
+        return Splitting.BY_CONVERSATION;
+    }
+
+    @Override
+    public Decoder newDecoder(DecoderContext context) {
+        TrafficAnalyzer analyzer = newAnalyzer(context);
+        CaptureReader captures = new CaptureReader(
+                context.workers(), context.threads(), CaptureReader.DEFAULT_SPLIT_BYTES, new ExportSpotter(analyzer));
+        return new Decoder() {
+            @Override
+            public void read(Recognised input, Source source, Content content) {
+                captures.read(
+                        source,
+                        CaptureFormat.valueOf(input.kind().toUpperCase(Locale.ROOT)),
+                        content,
+                        input.order(),
+                        new ReopenedCapture(input));
+            }
+
+            @Override
+            public List<SavedState> finish() {
+                captures.finish();
+                analyzer.finish();
+                return List.of();
+            }
+        };
+    }
+
+    /** Returns the part of the decoder that takes packets, for drivers that get them from a shuffle or an interface. */
+    public static TrafficAnalyzer newAnalyzer(DecoderContext context) {
+        return new TrafficAnalyzer(
+                context.workers(),
+                context.threads(),
+                context.sinks(),
+                context.options().packets(),
+                context.options().keepDuplicates(),
+                TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
+    }
+}
