@@ -38,8 +38,11 @@
     <module>serve/dashboard</module>
     <module>serve/http</module>
     <module>demo</module>
-    <module>cli</module>
+    <module>cluster/spi</module>
     <module>cluster/mapreduce</module>
+    <module>cluster/hadoop</module>
+    <module>cluster/spark</module>
+    <module>cli</module>
     <module>cluster</module>
     <module>cluster/key-provider</module>
     <module>examples</module>
@@ -56,6 +59,8 @@
     <test.forks>2</test.forks>
     <!-- The quick tests end before the optimising compiler pays for itself. -->
     <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</test.jit>
+    <!-- For the tests that run Spark or Hadoop, which need the same Java options as the product gives them. -->
+    <test.cluster.argLine>-Xmx2g ${test.jit} -Duser.timezone=Asia/Kathmandu @${maven.multiModuleProjectDirectory}/cluster/hadoop/src/main/resources/dev/tracevault/cluster/internal/java.options</test.cluster.argLine>
     <tarball.skip>false</tarball.skip>
     <!-- Modules that have a public API hide the rest. -->
     <javadoc.hidden/>

@@ -10,14 +10,20 @@
   </parent>
 
   <artifactId>tracevault-cluster</artifactId>
-  <description>The Spark engine, Hadoop input formats, Hive, Streaming and the trial cluster</description>
+  <description>
+    Assembles the command line with Spark and Hadoop, as the cluster tarball and the jar for spark-submit. It has no
+    classes of its own, only the tests that need all three
+  </description>
 
   <properties>
-    <javadoc.hidden>*.internal:*.internal.*</javadoc.hidden>
     <tarball.name>tracevault-${project.version}-cluster</tarball.name>
   </properties>
 
   <dependencies>
+    <!--
+      These also come with the three modules below, but listing them here decides the versions of the libraries that we
+      share with Spark and Hadoop. Maven takes the version nearest to the project, and the first of those equally near.
+    -->
     <dependency>
       <groupId>dev.tracevault</groupId>
       <artifactId>tracevault-ingest</artifactId>
@@ -28,7 +34,6 @@
       <artifactId>tracevault-query</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <!-- Ours are newer than those that Hadoop and Spark would bring. -->
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
@@ -55,58 +60,27 @@
       <version>${spark.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-yarn_2.13</artifactId>
-      <version>${spark.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <!-- The trial cluster's daemons, with their libraries relocated as the client's are. -->
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-client-minicluster</artifactId>
-      <version>${hadoop.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>dev.tracevault</groupId>
-      <artifactId>tracevault-mapreduce</artifactId>
-      <version>${project.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.bouncycastle</groupId>
-      <artifactId>bcpkix-jdk18on</artifactId>
-      <version>${bouncycastle.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-streaming</artifactId>
-      <version>3.4.2</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
       <groupId>commons-cli</groupId>
       <artifactId>commons-cli</artifactId>
       <version>1.9.0</version>
     </dependency>
-    <!-- For its services' interfaces, and so that this module's dependencies are a command's whole class path. -->
+
+    <dependency>
+      <groupId>dev.tracevault</groupId>
+      <artifactId>tracevault-cluster-hadoop</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tracevault</groupId>
+      <artifactId>tracevault-cluster-spark</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.tracevault</groupId>
       <artifactId>tracevault-cli</artifactId>
       <version>${project.version}</version>
-      <!-- Peers never run on Spark, whose Guava, Jackson and Janino would clash with Calcite's. -->
       <exclusions>
+        <!-- Peers never run on Spark, whose Guava, Jackson and Janino would clash with Calcite's. -->
         <exclusion>
           <groupId>org.apache.calcite</groupId>
           <artifactId>*</artifactId>
@@ -119,39 +93,11 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- Only for the metastore's Thrift client, in the versions that Spark ships. -->
     <dependency>
-      <groupId>org.apache.hive</groupId>
-      <artifactId>hive-metastore</artifactId>
-      <version>2.3.10</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.thrift</groupId>
-      <artifactId>libthrift</artifactId>
-      <version>0.16.0</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.thrift</groupId>
-      <artifactId>libfb303</artifactId>
-      <version>0.9.3</version>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>${archunit.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -160,7 +106,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx2g ${test.jit} -Duser.timezone=Asia/Kathmandu @${project.basedir}/src/main/resources/dev/tracevault/cluster/internal/java.options</argLine>
+          <argLine>${test.cluster.argLine}</argLine>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>

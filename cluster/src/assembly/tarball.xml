@@ -18,7 +18,7 @@
   </fileSets>
   <files>
     <file>
-      <source>src/main/resources/dev/tracevault/cluster/internal/java.options</source>
+      <source>hadoop/src/main/resources/dev/tracevault/cluster/internal/java.options</source>
       <outputDirectory>cluster</outputDirectory>
       <fileMode>0644</fileMode>
     </file>

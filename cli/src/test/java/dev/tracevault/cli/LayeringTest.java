@@ -31,6 +31,7 @@ class LayeringTest {
             "collector",
             "http",
             "demo",
+            "cluster.spi",
             "cli");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()

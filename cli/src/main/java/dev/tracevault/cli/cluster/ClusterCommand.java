@@ -2,8 +2,12 @@ package dev.tracevault.cli.cluster;
 
 import dev.tracevault.cli.options.EngineOptions;
 import dev.tracevault.cli.output.Console;
+import dev.tracevault.cli.output.Units;
+import dev.tracevault.cluster.spi.TrialCluster;
 import dev.tracevault.model.EnvironmentPaths;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -32,6 +36,13 @@ public final class ClusterCommand {
         return EngineOptions.fromCluster(TrialCluster.class);
     }
 
+    /** Returns one line for HDFS and one for YARN, with the service's addresses and its number of nodes. */
+    List<String> describeServices(Path clusterFolder) throws IOException {
+        return cluster().services(clusterFolder).stream()
+                .map(ClusterCommand::describe)
+                .toList();
+    }
+
     boolean namesFolder() {
         return folder != null;
     }
@@ -43,5 +54,12 @@ public final class ClusterCommand {
                 .orElseGet(() -> paths.stateFolder().resolve("tracevault/cluster"))
                 .toAbsolutePath()
                 .normalize();
+    }
+
+    private static String describe(TrialCluster.ServiceState service) {
+        String nodes = service.nodes().isPresent()
+                ? Units.count(service.nodes().getAsInt(), service.nodeKind())
+                : "not answering";
+        return service.name() + ": " + service.address() + ", " + nodes + ", " + service.webAddress();
     }
 }

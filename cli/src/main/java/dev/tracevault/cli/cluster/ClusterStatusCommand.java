@@ -3,6 +3,7 @@ package dev.tracevault.cli.cluster;
 import dev.tracevault.cli.command.ExitStatus;
 import dev.tracevault.cli.command.Subcommand;
 import dev.tracevault.cli.output.Console;
+import dev.tracevault.cluster.spi.TrialCluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,7 +26,7 @@ final class ClusterStatusCommand implements Subcommand {
             console.print(String.format(Locale.ROOT, "%-16s %-21s %s", daemon.name(), state, daemon.log()));
         }
         if (daemons.stream().anyMatch(daemon -> daemon.pid().isPresent())) {
-            for (String line : parent.cluster().describe(folder)) {
+            for (String line : parent.describeServices(folder)) {
                 console.print(line);
             }
         }

@@ -4,6 +4,7 @@ import dev.tracevault.cli.command.ExitStatus;
 import dev.tracevault.cli.command.Subcommand;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.ShellText;
+import dev.tracevault.cluster.spi.ClusterOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -57,12 +58,12 @@ final class ClusterUpCommand implements Subcommand {
             settings.put("dfs.blocksize", blockSize);
         }
         Path folder = parent.folder(console);
-        TrialCluster cluster = parent.cluster();
-        cluster.up(
-                folder,
-                new ClusterOptions(role, address, join, port, dataNodes, nodeManagers, settings),
-                console::tell);
-        cluster.describe(folder).forEach(console::tell);
+        parent.cluster()
+                .up(
+                        folder,
+                        new ClusterOptions(role, address, join, port, dataNodes, nodeManagers, settings),
+                        console::tell);
+        parent.describeServices(folder).forEach(console::tell);
         console.tell("To point commands at it: eval \"$(" + ShellText.program() + " cluster env"
                 + (parent.namesFolder() ? " --dir " + ShellText.word(folder.toString()) : "") + ")\"");
         return ExitStatus.DONE;

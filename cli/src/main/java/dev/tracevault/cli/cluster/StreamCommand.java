@@ -7,6 +7,7 @@ import dev.tracevault.cli.options.EngineOptions;
 import dev.tracevault.cli.options.PassphraseOptions;
 import dev.tracevault.cli.options.VaultOption;
 import dev.tracevault.cli.output.Console;
+import dev.tracevault.cluster.spi.Streaming;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.tracevault.cluster.internal.trial;
 
-import dev.tracevault.cluster.internal.spark.Lent;
-import dev.tracevault.cluster.internal.spark.Sparks;
+import dev.tracevault.cluster.spark.Lent;
+import dev.tracevault.cluster.spark.Sparks;
 import java.lang.management.ManagementFactory;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;

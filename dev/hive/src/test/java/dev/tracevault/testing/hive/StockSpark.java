@@ -77,7 +77,7 @@ final class StockSpark implements AutoCloseable {
                 built.resolve("classes") + File.pathSeparator + libraries));
         // Only what Spark's own scripts pass: our other options name classes that a stock Spark lacks.
         Files.readAllLines(Outside.projectRoot()
-                        .resolve("cluster/src/main/resources/dev/tracevault/cluster/internal/java.options"))
+                        .resolve("cluster/hadoop/src/main/resources/dev/tracevault/cluster/internal/java.options"))
                 .stream()
                 .filter(option -> option.startsWith("--add-opens"))
                 .forEach(command::add);

@@ -1,0 +1,65 @@
+package dev.tracevault.cluster.internal.trial;
+
+import dev.tracevault.cluster.spi.ClusterOptions.Role;
+import dev.tracevault.model.TracevaultException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/** Starts a plan's daemons and waits for them. If that fails, it ends the ones it started. */
+final class Startup {
+    private static final Duration LIMIT = Duration.ofMinutes(5);
+
+    private final Plan plan;
+    private final Census census;
+    private final Map<Daemon, Process> started = new LinkedHashMap<>();
+
+    Startup(Plan plan, Census census) {
+        this.plan = plan;
+        this.census = census;
+    }
+
+    void run(List<Daemon> daemons, Path settings) throws IOException, InterruptedException {
+        boolean ready = false;
+        try {
+            for (Daemon daemon : daemons) {
+                started.put(daemon, daemon.start(settings, plan.address()));
+            }
+            await("HDFS", () -> Census.countAt(plan.address(), census.dataNodes()) >= plan.dataNodes());
+            await("YARN", () -> Census.countAt(plan.address(), census.nodeManagers()) >= plan.nodeManagers());
+            if (plan.role() == Role.SINGLE) {
+                await("HDFS, which is in safe mode,", census::makeHomeFolder);
+            } else if (plan.role() == Role.MASTER) {
+                // A restarted master takes no writes until its workers are back, but then it has the folder already.
+                census.makeHomeFolder();
+            }
+            ready = true;
+        } finally {
+            if (!ready) {
+                started.values().forEach(Process::destroyForcibly);
+                started.keySet().forEach(Daemon::forget);
+            }
+        }
+    }
+
+    private void await(String what, BooleanSupplier isReady) throws IOException, InterruptedException {
+        Instant deadline = Instant.now().plus(LIMIT);
+        do {
+            Thread.sleep(500);
+            for (Map.Entry<Daemon, Process> daemon : started.entrySet()) {
+                if (!daemon.getValue().isAlive()) {
+                    throw daemon.getKey().failure();
+                }
+            }
+            if (Instant.now().isAfter(deadline)) {
+                throw new TracevaultException(what + " was not ready after " + LIMIT.toMinutes()
+                        + " minutes; 'cluster status' names the logs");
+            }
+        } while (!isReady.getAsBoolean());
+    }
+}

@@ -1,0 +1,31 @@
+package dev.tracevault.cluster.spark;
+
+import dev.tracevault.filesystem.HadoopSettings;
+import java.io.Serializable;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.SerializableConfiguration;
+
+/**
+ * Something that the driver hands to its tasks, such as keys, with the job's Hadoop settings. It is broadcast, so it travels
+ * over Spark's encrypted RPC and appears in no setting or plan.
+ */
+public final class Lent<T extends Serializable> implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private record Parcel<T extends Serializable>(T value, SerializableConfiguration hadoop) implements Serializable {}
+
+    private final Broadcast<Parcel<T>> parcel;
+
+    public Lent(SparkSession spark, T value) {
+        JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
+        parcel = context.broadcast(new Parcel<>(value, new SerializableConfiguration(context.hadoopConfiguration())));
+    }
+
+    /** In a task. */
+    public T get() {
+        HadoopSettings.set(parcel.value().hadoop().value());
+        return parcel.value().value();
+    }
+}
