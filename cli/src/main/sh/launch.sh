@@ -121,7 +121,7 @@ archive_classes() {
     small="-Xmx$((limit < 1024 ? limit / 2 : 512))m"
     if ! {
         (exec_java "$small" -XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList="$scratch/classes" \
-            dev.tracevault.cli.install.Rehearsal "$scratch") &&
+            dev.tracevault.cli.install.TrainingRun "$scratch") &&
             grep -Ev "$unarchived" "$scratch/classes" >"$scratch/list" &&
             (exec_java "$small" -Xshare:dump -XX:SharedClassListFile="$scratch/list" -XX:SharedArchiveFile="$scratch/archive")
     } >"${archive%/*}/archive.log" 2>&1; then

@@ -1,6 +1,6 @@
 package dev.tracevault.federation;
 
-import dev.tracevault.federation.net.Greetings;
+import dev.tracevault.federation.net.ConnectionMessages;
 import dev.tracevault.federation.net.Wire;
 import dev.tracevault.federation.plan.Expression;
 import dev.tracevault.federation.plan.Relation;
@@ -13,9 +13,9 @@ import java.util.List;
 /** Everything that peers can send. A type's place is its tag on the wire, so new ones go last. */
 public final class Protocol {
     public static final List<Class<?>> TYPES = List.of(
-            Greetings.Hello.class,
-            Greetings.Revoked.class,
-            Greetings.Refusal.class,
+            ConnectionMessages.Hello.class,
+            ConnectionMessages.Revoked.class,
+            ConnectionMessages.Refusal.class,
             CanMessages.Routed.class,
             CanMessages.Join.class,
             CanMessages.Find.class,

@@ -6,8 +6,8 @@ import dev.tracevault.federation.net.Contact;
 import dev.tracevault.federation.routing.Can;
 import dev.tracevault.federation.routing.KeyRange;
 import dev.tracevault.federation.sim.MemorySite;
+import dev.tracevault.federation.sim.SimulatedFederation;
 import dev.tracevault.federation.sim.SimulatedNetwork;
-import dev.tracevault.federation.sim.Swarm;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -31,77 +31,80 @@ class CanTest {
     @MethodSource("seeds")
     void zonesTileTheSpaceAfterAnyJoinsLeavesAndFailures(int seed) {
         Random random = new Random(seed);
-        Swarm swarm = new Swarm(seed, 1 + seed % 4, MENDING, number -> EMPTY).growTo(2 + random.nextInt(30));
+        SimulatedFederation simulation =
+                new SimulatedFederation(seed, 1 + seed % 4, MENDING, number -> EMPTY).growTo(2 + random.nextInt(30));
         for (int burst = 0; burst < 3; burst++) {
             for (int event = random.nextInt(25); event > 0; event--) {
-                Swarm.Member member = swarm.anyMember();
+                SimulatedFederation.Member member = simulation.anyMember();
                 int kind = member.number() == 0 ? 0 : random.nextInt(3);
                 if (kind == 0) {
-                    swarm.add();
+                    simulation.add();
                 } else if (kind == 1) {
-                    swarm.fail(member);
+                    simulation.fail(member);
                 } else {
-                    leave(swarm, member);
+                    leave(simulation, member);
                 }
-                swarm.network.runFor(Duration.ofMillis(random.nextBoolean() ? 0 : random.nextInt(3000)));
+                simulation.network.runFor(Duration.ofMillis(random.nextBoolean() ? 0 : random.nextInt(3000)));
             }
-            assertMends(swarm);
+            assertMends(simulation);
         }
     }
 
     @ParameterizedTest
     @MethodSource("seeds")
     void aSplitNetworkBecomesOneAgain(int seed) {
-        Swarm swarm = new Swarm(seed, Can.DIMENSIONS, MENDING, number -> EMPTY).growTo(16);
-        List<Swarm.Member> away = List.copyOf(swarm.members.subList(1, 2 + seed % 8));
+        SimulatedFederation simulation =
+                new SimulatedFederation(seed, Can.DIMENSIONS, MENDING, number -> EMPTY).growTo(16);
+        List<SimulatedFederation.Member> away = List.copyOf(simulation.members.subList(1, 2 + seed % 8));
         away.forEach(member -> member.host().moveTo(1));
-        swarm.network.runFor(Duration.ofMinutes(2));
-        assertThat(tile(swarm)).isFalse();
+        simulation.network.runFor(Duration.ofMinutes(2));
+        assertThat(tile(simulation)).isFalse();
 
         away.forEach(member -> member.host().moveTo(0));
-        assertMends(swarm);
+        assertMends(simulation);
     }
 
     @Test
     void aPeerThatLeavesHandsItsZoneOverAtOnce() {
-        Swarm swarm = new Swarm(1, Can.DIMENSIONS, MENDING, number -> EMPTY).growTo(20);
-        while (swarm.members.size() > 1) {
-            leave(swarm, swarm.members.get(1));
-            swarm.network.runFor(Duration.ofSeconds(1));
-            assertThat(tile(swarm)).isTrue();
+        SimulatedFederation simulation =
+                new SimulatedFederation(1, Can.DIMENSIONS, MENDING, number -> EMPTY).growTo(20);
+        while (simulation.members.size() > 1) {
+            leave(simulation, simulation.members.get(1));
+            simulation.network.runFor(Duration.ofSeconds(1));
+            assertThat(tile(simulation)).isTrue();
         }
     }
 
-    private static void leave(Swarm swarm, Swarm.Member member) {
+    private static void leave(SimulatedFederation simulation, SimulatedFederation.Member member) {
         member.peer().leave();
-        swarm.members.remove(member);
+        simulation.members.remove(member);
         member.host().after(Duration.ofMillis(500), member.host()::fail);
     }
 
     /** It must also stay so, and every lookup must reach the key's owner. */
-    private static void assertMends(Swarm swarm) {
-        swarm.network.runFor(SimulatedNetwork.PATIENCE);
+    private static void assertMends(SimulatedFederation simulation) {
+        simulation.network.runFor(SimulatedNetwork.FAILURE_TIMEOUT);
         for (int quiet = 0, checks = 0; quiet < 4; checks++) {
             assertThat(checks).as("checks before the zones tile").isLessThan(100);
-            swarm.network.runFor(SimulatedNetwork.PATIENCE);
-            quiet = tile(swarm) ? quiet + 1 : 0;
+            simulation.network.runFor(SimulatedNetwork.FAILURE_TIMEOUT);
+            quiet = tile(simulation) ? quiet + 1 : 0;
         }
         Map<Long, Contact> found = new HashMap<>();
         Map<Long, Contact> owners = new HashMap<>();
         for (int lookup = 0; lookup < 100; lookup++) {
-            long key = swarm.network.random().nextLong(KeyRange.KEYS);
-            swarm.members.stream()
+            long key = simulation.network.random().nextLong(KeyRange.KEYS);
+            simulation.members.stream()
                     .filter(member -> member.routing().owns(key))
                     .forEach(member -> owners.put(key, member.host().self()));
-            swarm.anyMember().routing().lookup(key, owner -> found.put(key, owner.contact()));
+            simulation.anyMember().routing().lookup(key, owner -> found.put(key, owner.contact()));
         }
-        swarm.network.runFor(Duration.ofSeconds(10));
+        simulation.network.runFor(Duration.ofSeconds(10));
         assertThat(found).hasSize(100).isEqualTo(owners);
     }
 
-    private static boolean tile(Swarm swarm) {
-        return swarm.members.stream()
+    private static boolean tile(SimulatedFederation simulation) {
+        return simulation.members.stream()
                         .noneMatch(member -> member.routing().keys().isEmpty())
-                && KeyRange.tile(swarm.members.stream().flatMap(member -> member.routing().keys().stream()));
+                && KeyRange.tile(simulation.members.stream().flatMap(member -> member.routing().keys().stream()));
     }
 }

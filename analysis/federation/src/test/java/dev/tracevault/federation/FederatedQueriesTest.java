@@ -3,15 +3,15 @@ package dev.tracevault.federation;
 import static dev.tracevault.federation.MissingSitesTest.missing;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.federation.plan.Listing;
 import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.federation.query.QueryMessages.Failure;
 import dev.tracevault.federation.query.QueryMessages.Outcome;
 import dev.tracevault.federation.query.QueryMessages.Strategy;
 import dev.tracevault.federation.sim.Experiment;
 import dev.tracevault.federation.sim.MemorySite;
+import dev.tracevault.federation.sim.SimulatedFederation;
 import dev.tracevault.federation.sim.SimulatedNetwork;
-import dev.tracevault.federation.sim.Swarm;
 import dev.tracevault.federation.store.Tuples;
 import dev.tracevault.model.ColumnType;
 import java.sql.Connection;
@@ -46,7 +46,7 @@ class FederatedQueriesTest {
             new Relation.Attribute("n", ColumnType.BIGINT), new Relation.Attribute("x", ColumnType.DOUBLE));
 
     private final List<Map<String, List<List<Object>>>> rowsBySite = new ArrayList<>();
-    private Swarm swarm;
+    private SimulatedFederation simulation;
 
     static IntStream seeds() {
         return IntStream.range(0, Integer.getInteger("tracevault.seeds", 5));
@@ -64,7 +64,7 @@ class FederatedQueriesTest {
                 String sql = queries.next(joins);
                 List<String> expected = rowsOf(duckDb, sql);
                 for (Strategy strategy : joins ? List.of(Strategy.HASH, Strategy.FETCH) : List.of(Strategy.AUTO)) {
-                    Swarm.Answer answer = ask(sql, strategy);
+                    SimulatedFederation.Answer answer = ask(sql, strategy);
                     assertThat(answer.ending).as(sql).isInstanceOfSatisfying(Outcome.class, outcome -> assertThat(
                                     outcome.problems())
                             .as(sql)
@@ -90,7 +90,7 @@ class FederatedQueriesTest {
     void otherShapesEqualDuckDbToo(String sql) throws SQLException {
         scatter(new Random(1), 4);
         try (Connection duckDb = union()) {
-            Swarm.Answer answer = ask(sql, Strategy.AUTO);
+            SimulatedFederation.Answer answer = ask(sql, Strategy.AUTO);
             assertThat(answer.ending).isInstanceOf(Outcome.class);
             assertThat(comparable(answer.rows, sql)).isEqualTo(rowsOf(duckDb, sql));
         }
@@ -144,20 +144,20 @@ class FederatedQueriesTest {
         scatter(new Random(2), 6);
         assertThat(ask("EXPLAIN " + JOIN, Strategy.AUTO).rows.toString()).contains("Fetch matches");
 
-        Swarm.Answer during = swarm.ask(JOIN, Strategy.HASH, TIMEOUT);
-        swarm.network.runFor(Duration.ofMillis(900));
-        swarm.fail(swarm.members.get(5));
+        SimulatedFederation.Answer during = simulation.ask(JOIN, Strategy.HASH, TIMEOUT);
+        simulation.network.runFor(Duration.ofMillis(900));
+        simulation.fail(simulation.members.get(5));
         rowsBySite.remove(5);
-        assertThat(swarm.network.runUntil(() -> during.ending != null, TIMEOUT.dividedBy(2)))
+        assertThat(simulation.network.runUntil(() -> during.ending != null, TIMEOUT.dividedBy(2)))
                 .isTrue();
         assertThat(((Outcome) during.ending).problems()).isNotEmpty();
         assertThat(((Outcome) during.ending).sites()).containsExactly("n0", "n1", "n2", "n3", "n4");
 
-        swarm.network.runFor(SimulatedNetwork.PATIENCE);
+        simulation.network.runFor(SimulatedNetwork.FAILURE_TIMEOUT);
         assertThat(ask("EXPLAIN " + JOIN, Strategy.AUTO).rows.toString()).contains("Symmetric hash join");
         assertThat(((Outcome) ask(JOIN, Strategy.FETCH).ending).problems())
                 .containsExactly(missing("n5"), "a published table's copy is incomplete or out of date");
-        Swarm.Answer after = ask(JOIN, Strategy.AUTO);
+        SimulatedFederation.Answer after = ask(JOIN, Strategy.AUTO);
         assertThat(((Outcome) after.ending).problems()).containsExactly(missing("n5"));
         try (Connection duckDb = union()) {
             assertThat(comparable(after.rows, JOIN)).isEqualTo(rowsOf(duckDb, JOIN));
@@ -167,8 +167,8 @@ class FederatedQueriesTest {
     @Test
     void aPeerThatHasLostEveryoneSaysSo() {
         scatter(new Random(3), 3);
-        swarm.members.get(0).host().moveTo(1);
-        swarm.network.runFor(TIMEOUT);
+        simulation.members.get(0).host().moveTo(1);
+        simulation.network.runFor(TIMEOUT);
 
         assertThat(((Outcome) ask(JOIN, Strategy.AUTO).ending).problems())
                 .containsExactly("n0 has no contact with any other site", missing("n1"), missing("n2"));
@@ -176,8 +176,8 @@ class FederatedQueriesTest {
 
     @Test
     void manyGroupsAndDistinctValuesCrossTheNetworkInParts() {
-        List<Listing> listings = List.of(new Listing("l", COLUMNS, 0, true, "", ""));
-        swarm = new Swarm(
+        List<TableListing> listings = List.of(new TableListing("l", COLUMNS, 0, true, "", ""));
+        simulation = new SimulatedFederation(
                         1,
                         2,
                         TIMEOUT,
@@ -195,10 +195,11 @@ class FederatedQueriesTest {
     @Test
     void aShortTimeoutStillGivesWhatTheOthersHave() {
         scatter(new Random(3), 6);
-        swarm.fail(swarm.members.get(5));
-        Swarm.Answer answer = swarm.ask("SELECT site FROM sites ORDER BY site", Strategy.AUTO, Duration.ofSeconds(3));
+        simulation.fail(simulation.members.get(5));
+        SimulatedFederation.Answer answer =
+                simulation.ask("SELECT site FROM sites ORDER BY site", Strategy.AUTO, Duration.ofSeconds(3));
 
-        assertThat(swarm.network.runUntil(() -> answer.ending != null, Duration.ofSeconds(4)))
+        assertThat(simulation.network.runUntil(() -> answer.ending != null, Duration.ofSeconds(4)))
                 .isTrue();
         assertThat(answer.rows).hasSize(5);
         assertThat(((Outcome) answer.ending).problems())
@@ -231,18 +232,18 @@ class FederatedQueriesTest {
                     .get(count % 2 == 0 ? "l" : "r")
                     .addAll(Collections.nCopies(1 + random.nextInt(5) / 4, row));
         }
-        List<Listing> listings =
-                List.of(new Listing("l", COLUMNS, 0, true, "", ""), new Listing("r", COLUMNS, 0, true, "", "k"));
-        swarm = new Swarm(random.nextLong(), 2, Duration.ofMinutes(10), site -> {
+        List<TableListing> listings = List.of(
+                new TableListing("l", COLUMNS, 0, true, "", ""), new TableListing("r", COLUMNS, 0, true, "", "k"));
+        simulation = new SimulatedFederation(random.nextLong(), 2, Duration.ofMinutes(10), site -> {
                     Map<String, List<List<Object>>> own = rowsBySite.get(site);
                     return new MemorySite(listings, table -> own.get(table).stream());
                 })
                 .growTo(sites);
     }
 
-    private Swarm.Answer ask(String sql, Strategy strategy) {
-        Swarm.Answer answer = swarm.ask(sql, strategy, TIMEOUT);
-        swarm.network.runUntil(() -> answer.ending != null, TIMEOUT);
+    private SimulatedFederation.Answer ask(String sql, Strategy strategy) {
+        SimulatedFederation.Answer answer = simulation.ask(sql, strategy, TIMEOUT);
+        simulation.network.runUntil(() -> answer.ending != null, TIMEOUT);
         return answer;
     }
 
@@ -270,8 +271,8 @@ class FederatedQueriesTest {
                 ResultSet result = statement.executeQuery(sql)) {
             while (result.next()) {
                 Object[] row = new Object[result.getMetaData().getColumnCount()];
-                for (int place = 0; place < row.length; place++) {
-                    row[place] = result.getObject(place + 1);
+                for (int position = 0; position < row.length; position++) {
+                    row[position] = result.getObject(position + 1);
                 }
                 rows.add(Arrays.asList(row));
             }

@@ -57,7 +57,7 @@ class ProviderTest {
         LongStream.range(0, 10).forEach(number -> requests.put(new Item("n", List.of(number), 0, List.of()), MINUTE));
         network.runFor(Duration.ofSeconds(1));
 
-        assertThat(requests.losses()).singleElement().asString().contains("no room");
+        assertThat(requests.failures()).singleElement().asString().contains("no room");
         assertThat(providers.get(0).lscan("n")).hasSize(3);
     }
 

@@ -36,14 +36,14 @@ record RandomQueries(Random random) {
             columns.addAll(list(3, () -> total(tables)));
             grouping += pick("", "", " HAVING count(*) > 2", " HAVING sum(l.n) IS NULL OR max(l.x) > 1");
         }
-        List<String> places = IntStream.rangeClosed(1, columns.size())
-                .mapToObj(place -> place + pick("", " DESC", " NULLS LAST"))
+        List<String> positions = IntStream.rangeClosed(1, columns.size())
+                .mapToObj(position -> position + pick("", " DESC", " NULLS LAST"))
                 .toList();
         return "SELECT " + pick("", "", "", "DISTINCT ") + String.join(", ", columns) + " FROM " + from
                 + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions)) + grouping
                 + (random.nextBoolean()
                         ? ""
-                        : " ORDER BY " + String.join(", ", places) + pick("", " LIMIT 5", " LIMIT 4 OFFSET 2"));
+                        : " ORDER BY " + String.join(", ", positions) + pick("", " LIMIT 5", " LIMIT 4 OFFSET 2"));
     }
 
     private String condition(List<String> tables) {

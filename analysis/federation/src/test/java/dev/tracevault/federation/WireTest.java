@@ -70,10 +70,10 @@ class WireTest {
 
         byte[] whole = query.apply(new Expression.Field(0));
         Random random = new Random(1);
-        for (int place = 0; place < whole.length; place++) {
-            assertThat(refusalOf(Arrays.copyOf(whole, place))).isNotEmpty();
+        for (int position = 0; position < whole.length; position++) {
+            assertThat(refusalOf(Arrays.copyOf(whole, position))).isNotEmpty();
             byte[] changed = whole.clone();
-            changed[place] = (byte) random.nextInt();
+            changed[position] = (byte) random.nextInt();
             assertThat(refusalOf(changed)).matches("|.*(malformed|version).*");
         }
     }

@@ -24,7 +24,7 @@ final class PeerDemoCommand implements Subcommand {
     @Override
     public int run(Console console) throws IOException {
         Path folder = Files.createTempDirectory("tracevault-peers");
-        Attendance attendance = new Attendance(console);
+        SiteCoverage coverage = new SiteCoverage(console);
         for (FederationDemo.Site site : FederationDemo.SITES) {
             console.tell(site.name() + " has the intrusions " + site.intrusions() + ", and gives " + site.rated()
                     + " the weight " + site.weight() + ".");
@@ -36,8 +36,8 @@ final class PeerDemoCommand implements Subcommand {
                     via,
                     FederationClient.STANDARD_TIMEOUT,
                     QueryMessages.Strategy.AUTO,
-                    attendance);
-            try (QueryPrinter printer = attendance.printer(client, TimeRange.ALL, Format.TABLE)) {
+                    coverage);
+            try (QueryPrinter printer = coverage.printer(client, TimeRange.ALL, Format.TABLE)) {
                 for (String query : List.of(
                         "SELECT * FROM sites ORDER BY site", "EXPLAIN " + FederationDemo.QUERY, FederationDemo.QUERY)) {
                     console.out().write("\n$ tracevault sql --federated \"" + query + "\"\n");
@@ -49,6 +49,6 @@ final class PeerDemoCommand implements Subcommand {
         } finally {
             PathUtils.deleteDirectory(folder);
         }
-        return attendance.exitStatus();
+        return coverage.exitStatus();
     }
 }

@@ -48,7 +48,7 @@ final class PeerRunCommand implements Subcommand {
             names = "--failure-timeout",
             paramLabel = "TIME",
             description = "The silence after which a peer counts as failed; alike at all sites (default: 10s).")
-    private String patience = "10s";
+    private String failureTimeout = "10s";
 
     @Option(
             names = "--refresh",
@@ -88,7 +88,7 @@ final class PeerRunCommand implements Subcommand {
                 landmarks.stream()
                         .map(landmark -> FederationOptions.address("--join", landmark))
                         .toList(),
-                Quantities.duration("--failure-timeout", patience),
+                Quantities.duration("--failure-timeout", failureTimeout),
                 period,
                 new Limits(maxQueries, maxRows, Limits.STANDARD.memoryBytes(), Limits.STANDARD.time()));
         Sharing shared = sharing.value();

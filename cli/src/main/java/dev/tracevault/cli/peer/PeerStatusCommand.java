@@ -21,11 +21,11 @@ final class PeerStatusCommand implements Subcommand {
 
     @Override
     public int run(Console console) throws IOException {
-        Attendance attendance = new Attendance(console);
+        SiteCoverage coverage = new SiteCoverage(console);
         try (QueryPrinter printer =
-                attendance.printer(federation.clients(console).apply(attendance), TimeRange.ALL, output.format)) {
+                coverage.printer(federation.clients(console).apply(coverage), TimeRange.ALL, output.format)) {
             printer.print("SELECT * FROM sites ORDER BY site", TableStyle.HUMAN);
         }
-        return attendance.exitStatus();
+        return coverage.exitStatus();
     }
 }

@@ -5,8 +5,8 @@ import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.capture.framing.FramingText;
 import dev.tracevault.capture.framing.Split;
 import dev.tracevault.capture.packet.Packet;
-import dev.tracevault.cluster.internal.formats.Mark;
 import dev.tracevault.cluster.internal.formats.RecordScanner;
+import dev.tracevault.cluster.internal.formats.SyncPoint;
 import dev.tracevault.model.Content;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,7 +24,7 @@ final class CaptureScanner implements RecordScanner<PacketWritable> {
         this.next = start;
     }
 
-    static CaptureScanner open(byte[] head, Content content, Mark from) throws IOException {
+    static CaptureScanner open(byte[] head, Content content, SyncPoint from) throws IOException {
         CaptureFormat format =
                 CaptureFormat.of(head).orElseThrow(() -> new IOException("it is neither pcap nor pcapng"));
         return new CaptureScanner(
@@ -57,8 +57,8 @@ final class CaptureScanner implements RecordScanner<PacketWritable> {
     }
 
     @Override
-    public Mark next() {
-        return new Mark(next.offset(), FramingText.of(next.framing()));
+    public SyncPoint next() {
+        return new SyncPoint(next.offset(), FramingText.of(next.framing()));
     }
 
     @Override

@@ -114,7 +114,7 @@ public final class FlowWritable implements Writable {
     /** Tab-separated: start, end, source address and port, destination address and port, protocol, packets and bytes. */
     @Override
     public String toString() {
-        return Cells.join(
+        return TabSeparated.join(
                 startMicros(), endMicros(), srcIp(), srcPort(), dstIp(), dstPort(), protocol(), packets(), bytes());
     }
 

@@ -1,8 +1,8 @@
 package dev.tracevault.cluster;
 
-import dev.tracevault.cluster.internal.formats.Mark;
 import dev.tracevault.cluster.internal.formats.NumberRows;
 import dev.tracevault.cluster.internal.formats.RecordScanner;
+import dev.tracevault.cluster.internal.formats.SyncPoint;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.tables.Flows;
@@ -45,7 +45,7 @@ final class NetflowV5Scanner implements RecordScanner<FlowWritable> {
         this.nextOffset = offset;
     }
 
-    static NetflowV5Scanner open(byte[] head, Content content, Mark from) throws IOException {
+    static NetflowV5Scanner open(byte[] head, Content content, SyncPoint from) throws IOException {
         if (!ExportFile.of(head).equals(Optional.of(ExportFile.NETFLOW_V5))) {
             throw new IOException("it is not a file of NetFlow v5 datagrams");
         }
@@ -78,8 +78,8 @@ final class NetflowV5Scanner implements RecordScanner<FlowWritable> {
     }
 
     @Override
-    public Mark next() {
-        return new Mark(nextOffset, "");
+    public SyncPoint next() {
+        return new SyncPoint(nextOffset, "");
     }
 
     @Override

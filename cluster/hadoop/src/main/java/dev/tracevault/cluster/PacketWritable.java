@@ -107,7 +107,7 @@ public final class PacketWritable implements Writable {
     /** Tab-separated: time, source address and port, destination address and port, protocol and length on the wire. */
     @Override
     public String toString() {
-        return Cells.join(timeNanos(), srcIp(), srcPort(), dstIp(), dstPort(), protocol(), wireBytes());
+        return TabSeparated.join(timeNanos(), srcIp(), srcPort(), dstIp(), dstPort(), protocol(), wireBytes());
     }
 
     ByteBuffer heapFrame() {

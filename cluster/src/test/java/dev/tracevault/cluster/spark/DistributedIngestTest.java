@@ -55,7 +55,7 @@ class DistributedIngestTest {
             return null;
         });
         System.setProperty("spark.tracevault.splitBytes", "256k");
-        spark = Sparks.start("local[3]");
+        spark = SparkSessions.start("local[3]");
         System.clearProperty("spark.tracevault.splitBytes");
     }
 

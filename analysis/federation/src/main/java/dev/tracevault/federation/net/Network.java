@@ -21,7 +21,7 @@ public abstract class Network {
     public abstract Contact self();
 
     /** How long a peer may be silent before it counts as failed. */
-    public abstract Duration patience();
+    public abstract Duration failureTimeout();
 
     public abstract long nowMicros();
 
@@ -63,8 +63,8 @@ public abstract class Network {
     }
 
     /** How often a peer shows that it is alive. */
-    public final Duration pulse() {
-        return patience().dividedBy(4);
+    public final Duration heartbeatPeriod() {
+        return failureTimeout().dividedBy(4);
     }
 
     public final boolean isOlder(long micros, Duration age) {

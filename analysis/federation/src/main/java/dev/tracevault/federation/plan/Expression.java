@@ -17,15 +17,15 @@ public sealed interface Expression {
     /** As SQL, given the names of the row's columns. */
     String show(List<String> names);
 
-    record Field(int place) implements Expression {
+    record Field(int position) implements Expression {
         @Override
         public @Nullable Object evaluate(List<@Nullable Object> row) {
-            return row.get(place);
+            return row.get(position);
         }
 
         @Override
         public String show(List<String> names) {
-            return names.get(place);
+            return names.get(position);
         }
     }
 

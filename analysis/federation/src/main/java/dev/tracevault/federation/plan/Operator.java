@@ -58,7 +58,7 @@ public enum Operator {
     @Nullable
     Object apply(List<Expression> arguments, List<@Nullable Object> row) {
         if (this == AND || this == OR) {
-            return connect(this == OR, arguments, row);
+            return andOr(this == OR, arguments, row);
         }
         if (this == CASE) {
             int next = 0;
@@ -89,7 +89,7 @@ public enum Operator {
             case PLUS -> Scalars.calculate(first, second, Math::addExact, Double::sum);
             case MINUS -> Scalars.calculate(first, second, Math::subtractExact, (one, two) -> one - two);
             case TIMES -> Scalars.calculate(first, second, Math::multiplyExact, (one, two) -> one * two);
-            case DIVIDE -> Scalars.toReal(first) / Scalars.toReal(Scalars.divisor(second)) + 0.0;
+            case DIVIDE -> Scalars.toDouble(first) / Scalars.toDouble(Scalars.divisor(second)) + 0.0;
             case MOD ->
                 Scalars.calculate(first, Scalars.divisor(second), (one, two) -> one % two, (one, two) -> one % two);
             case ABS ->
@@ -99,26 +99,27 @@ public enum Operator {
             case LOWER -> ((String) first).toLowerCase(Locale.ROOT);
             case UPPER -> ((String) first).toUpperCase(Locale.ROOT);
             case LENGTH -> ((String) first).codePoints().count();
-            case TO_BIGINT -> Scalars.toWhole(first);
-            case TO_DOUBLE -> Scalars.toReal(first);
+            case TO_BIGINT -> Scalars.toLong(first);
+            case TO_DOUBLE -> Scalars.toDouble(first);
             case TO_TEXT -> Values.text(first);
             case TO_TIMESTAMP -> Scalars.toTime(first);
             case IN_SUBNET -> ADDRESSES.get().inSubnet((String) first, (String) second);
             case SUBNET -> ADDRESSES.get().subnet((String) first, (Long) second, (Long) third);
-            case BUCKET -> Scalars.bucket(Scalars.toTime(first), Scalars.toReal(second));
+            case BUCKET -> Scalars.bucket(Scalars.toTime(first), Scalars.toDouble(second));
             case AND, OR, CASE, IS_NULL, IS_TRUE -> throw new IllegalStateException(name());
         };
     }
 
-    private static @Nullable Boolean connect(boolean deciding, List<Expression> arguments, List<@Nullable Object> row) {
+    private static @Nullable Boolean andOr(
+            boolean decidingValue, List<Expression> arguments, List<@Nullable Object> row) {
         boolean isUnknown = false;
         for (Expression argument : arguments) {
             Boolean value = (Boolean) argument.evaluate(row);
-            if (value != null && value == deciding) {
-                return deciding;
+            if (value != null && value == decidingValue) {
+                return decidingValue;
             }
             isUnknown |= value == null;
         }
-        return isUnknown ? null : !deciding;
+        return isUnknown ? null : !decidingValue;
     }
 }

@@ -21,7 +21,7 @@ public record Plan(
         List<Integer> output,
         List<String> names,
         String pseudonymKeyId) {
-    public record SortKey(int place, boolean isDescending, boolean nullsFirst) {}
+    public record SortKey(int position, boolean isDescending, boolean nullsFirst) {}
 
     public static Plan of(Relation root, List<String> names) {
         return new Plan(
@@ -46,8 +46,8 @@ public record Plan(
     public Comparator<List<@Nullable Object>> comparator() {
         return (one, two) -> {
             for (SortKey key : order) {
-                Object first = one.get(key.place());
-                Object second = two.get(key.place());
+                Object first = one.get(key.position());
+                Object second = two.get(key.position());
                 int sign = first == null || second == null
                         ? Boolean.compare(first == null, second == null) * (key.nullsFirst() ? -1 : 1)
                         : Scalars.compare(first, second) * (key.isDescending() ? -1 : 1);

@@ -17,7 +17,7 @@ public final class PlanText {
                 + (plan.order().isEmpty()
                         ? ""
                         : plan.order().stream()
-                                .map(key -> names.get(key.place()) + (key.isDescending() ? " DESC" : ""))
+                                .map(key -> names.get(key.position()) + (key.isDescending() ? " DESC" : ""))
                                 .collect(Collectors.joining(", ", " ordered by ", "")))
                 + (plan.limit() == Long.MAX_VALUE ? "" : ", at most " + plan.rowsNeeded() + " rows from each site")
                 + (plan.hasPseudonyms() ? ", with pseudonyms for addresses" : ""));
@@ -59,8 +59,8 @@ public final class PlanText {
                         + ((Relation.Balance) relation).publication().table();
     }
 
-    private static String list(Relation relation, List<Integer> places) {
-        return places.stream().map(namesOf(relation)::get).collect(Collectors.joining(", "));
+    private static String list(Relation relation, List<Integer> positions) {
+        return positions.stream().map(namesOf(relation)::get).collect(Collectors.joining(", "));
     }
 
     private static List<String> namesOf(Relation relation) {

@@ -63,7 +63,7 @@ public sealed interface Relation {
                             .substring(0, 12);
         }
 
-        public int placeOf(String column) {
+        public int positionOf(String column) {
             return columns.stream().map(Attribute::name).toList().indexOf(column);
         }
     }

@@ -28,31 +28,31 @@ public final class Scalars {
             return first.compareTo(second);
         }
         if (one instanceof String first && two instanceof String second) {
-            int place = 0;
+            int position = 0;
             int shared = Math.min(first.length(), second.length());
-            while (place < shared && first.charAt(place) == second.charAt(place)) {
-                place++;
+            while (position < shared && first.charAt(position) == second.charAt(position)) {
+                position++;
             }
-            return place == shared
+            return position == shared
                     ? first.length() - second.length()
-                    : first.codePointAt(place) - second.codePointAt(place);
+                    : first.codePointAt(position) - second.codePointAt(position);
         }
         if (one instanceof Instant || two instanceof Instant) {
             return toTime(one).compareTo(toTime(two));
         }
         // Adding zero turns -0.0 into 0.0.
-        return Double.compare(toReal(one) + 0.0, toReal(two) + 0.0);
+        return Double.compare(toDouble(one) + 0.0, toDouble(two) + 0.0);
     }
 
     static Object calculate(Object one, Object two, LongBinaryOperator exact, DoubleBinaryOperator real) {
         if (one instanceof Long first && two instanceof Long second) {
             return exact.applyAsLong(first, second);
         }
-        return real.applyAsDouble(toReal(one), toReal(two)) + 0.0;
+        return real.applyAsDouble(toDouble(one), toDouble(two)) + 0.0;
     }
 
     static Object divisor(Object value) {
-        if (toReal(value) == 0) {
+        if (toDouble(value) == 0) {
             throw new TracevaultException("there was a division by zero; use nullif(x, 0)");
         }
         return value;
@@ -75,38 +75,38 @@ public final class Scalars {
         int next = 0;
         int afterWildcard = -1;
         int resumeAt = 0;
-        for (int place = 0; place < letters.length; ) {
+        for (int position = 0; position < letters.length; ) {
             if (next < wanted.length && wanted[next] == '%') {
                 afterWildcard = ++next;
-                resumeAt = place;
-            } else if (next < wanted.length && (wanted[next] == '_' || wanted[next] == letters[place])) {
+                resumeAt = position;
+            } else if (next < wanted.length && (wanted[next] == '_' || wanted[next] == letters[position])) {
                 next++;
-                place++;
+                position++;
             } else if (afterWildcard >= 0) {
                 next = afterWildcard;
-                place = ++resumeAt;
+                position = ++resumeAt;
             } else {
                 return false;
             }
         }
-        return IntStream.range(next, wanted.length).allMatch(place -> wanted[place] == '%');
+        return IntStream.range(next, wanted.length).allMatch(position -> wanted[position] == '%');
     }
 
-    static long toWhole(Object value) {
+    static long toLong(Object value) {
         if (value instanceof Long whole) {
             return whole;
         }
         if (value instanceof String text && text.strip().matches("-?\\d{1,18}")) {
             return Long.parseLong(text.strip());
         }
-        double real = toReal(value);
+        double real = toDouble(value);
         if (Double.isNaN(real) || Math.abs(real) >= 0x1p63) {
             throw new ArithmeticException();
         }
         return (long) Math.rint(real);
     }
 
-    public static double toReal(Object value) {
+    public static double toDouble(Object value) {
         try {
             return value instanceof Number number
                     ? number.doubleValue()

@@ -1,6 +1,6 @@
 package dev.tracevault.federation.planner;
 
-import dev.tracevault.federation.plan.Listing;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.model.TracevaultException;
 import java.util.HashSet;
 import java.util.List;
@@ -123,10 +123,10 @@ public final class ParsedQuery {
     }
 
     /** Call it once: validating rewrites the query. */
-    public PlanBuilder resolve(List<Listing> catalog) {
+    public PlanBuilder resolve(List<TableListing> catalog) {
         CalciteSchema schema = CalciteSchema.createRootSchema(false, false);
         catalog.stream()
-                .collect(Collectors.groupingBy(Listing::table))
+                .collect(Collectors.groupingBy(TableListing::table))
                 .forEach((name, listings) -> schema.add(name, new SharedTable(listings)));
         RelDataTypeFactory types = Dialect.newTypes();
         CalciteCatalogReader reader = new CalciteCatalogReader(

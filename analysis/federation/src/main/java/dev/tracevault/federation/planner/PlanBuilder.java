@@ -3,10 +3,10 @@ package dev.tracevault.federation.planner;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.federation.plan.Expression;
-import dev.tracevault.federation.plan.Listing;
 import dev.tracevault.federation.plan.Plan;
 import dev.tracevault.federation.plan.PseudonymKey;
 import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.TracevaultException;
 import java.util.Collections;
@@ -48,14 +48,14 @@ public final class PlanBuilder {
         this.root = root;
         List<String> given = root.fields.rightList();
         this.columnNames = IntStream.range(0, given.size())
-                .mapToObj(place -> given.get(place).startsWith("EXPR$") && given.size() == writtenColumns.size()
-                        ? writtenColumns.get(place)
-                        : given.get(place))
+                .mapToObj(position -> given.get(position).startsWith("EXPR$") && given.size() == writtenColumns.size()
+                        ? writtenColumns.get(position)
+                        : given.get(position))
                 .toList();
         findTables(root.rel);
         this.hasPseudonyms = tables.values().stream()
                 .flatMap(table -> table.listings.stream())
-                .anyMatch(Listing::hasPseudonyms);
+                .anyMatch(TableListing::hasPseudonyms);
     }
 
     static TracevaultException unsupported(String what) {
@@ -67,7 +67,7 @@ public final class PlanBuilder {
         PseudonymKey key = hasPseudonyms ? choices.pseudonymKey().orElseThrow(PseudonymKey::missing) : null;
         Translation translation = new Translation(
                 choices,
-                new Expressions(
+                new ExpressionTranslator(
                         root.rel.getCluster().getRexBuilder(),
                         key == null ? UnaryOperator.identity() : key.pseudonyms()::ofAddressesIn));
         return new Plan(
@@ -142,9 +142,9 @@ public final class PlanBuilder {
 
     private final class Translation {
         private final Choices choices;
-        private final Expressions expressions;
+        private final ExpressionTranslator expressions;
 
-        Translation(Choices choices, Expressions expressions) {
+        Translation(Choices choices, ExpressionTranslator expressions) {
             this.choices = choices;
             this.expressions = expressions;
         }
@@ -154,7 +154,7 @@ public final class PlanBuilder {
                 List<String> names = List.copyOf(node.getRowType().getFieldNames());
                 return new Relation.Project(
                         new Relation.Filter(
-                                new Relation.Scan(Listing.SITES, List.of()), new Expression.Constant(false)),
+                                new Relation.Scan(TableListing.SITES, List.of()), new Expression.Constant(false)),
                         Collections.nCopies(names.size(), new Expression.Constant(null)),
                         names);
             }
@@ -209,7 +209,7 @@ public final class PlanBuilder {
                     scan,
                     used.stream().map(scan.getRowType().getFieldNames()::get).toList());
             List<Expression> moved = values.stream()
-                    .map(value -> Expressions.moved(value, used::indexOf))
+                    .map(value -> ExpressionTranslator.moved(value, used::indexOf))
                     .toList();
             return moved.equals(fields(IntStream.range(0, used.size())))
                     ? narrow
@@ -229,12 +229,12 @@ public final class PlanBuilder {
             if (join.getJoinType() != JoinRelType.INNER) {
                 throw unsupported(join.getJoinType().name() + " JOIN");
             }
-            Joining joining = new Joining(
+            JoinPlanner joinPlanner = new JoinPlanner(
                     of(join.getLeft()),
                     join.getLeft().getRowType().getFieldNames(),
                     of(join.getRight()),
                     join.getRight().getRowType().getFieldNames());
-            return joining.on(
+            return joinPlanner.on(
                     RelOptUtil.conjunctions(join.getCondition()).stream()
                             .map(expressions::of)
                             .toList(),
@@ -247,12 +247,12 @@ public final class PlanBuilder {
                             && table.publication()
                                     .filter(copy -> copy.pseudonymKeyId().equals(keyIdUnder(choices)))
                                     .isPresent())
-                    .filter(table ->
-                            !choices.hasTimeRange() || table.listings.stream().allMatch(Listing::isTimeless));
+                    .filter(table -> !choices.hasTimeRange()
+                            || table.listings.stream().allMatch(TableListing::ignoresTimeRange));
         }
     }
 
-    static List<Expression> fields(IntStream places) {
-        return places.<Expression>mapToObj(Expression.Field::new).toList();
+    static List<Expression> fields(IntStream positions) {
+        return positions.<Expression>mapToObj(Expression.Field::new).toList();
     }
 }

@@ -1,7 +1,7 @@
 package dev.tracevault.federation.planner;
 
-import dev.tracevault.federation.plan.Listing;
 import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.model.ColumnType;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,26 +14,26 @@ import org.apache.calcite.sql.type.SqlTypeName;
 
 /** One table of the whole federation, made of its sites' listings. */
 final class SharedTable extends AbstractTable {
-    final List<Listing> listings;
+    final List<TableListing> listings;
     final Map<String, ColumnType> types = new LinkedHashMap<>();
 
-    SharedTable(List<Listing> listings) {
+    SharedTable(List<TableListing> listings) {
         this.listings = listings;
         listings.stream()
                 .flatMap(listing -> listing.columns().stream())
-                .forEach(column -> types.merge(column.name(), column.type(), Listing::commonType));
+                .forEach(column -> types.merge(column.name(), column.type(), TableListing::commonType));
     }
 
     /** Only if every site publishes it, and alike. */
     Optional<Relation.Publication> publication() {
-        return listings.stream().map(Listing::publication).distinct().count() == 1
+        return listings.stream().map(TableListing::publication).distinct().count() == 1
                 ? listings.get(0).publication()
                 : Optional.empty();
     }
 
     /** At its largest site. */
     long rows() {
-        return listings.stream().mapToLong(Listing::rows).max().orElse(0);
+        return listings.stream().mapToLong(TableListing::rows).max().orElse(0);
     }
 
     @Override

@@ -38,17 +38,17 @@ final class Operators {
     private final QueryMessages.Start start;
     private final Network network;
     private final Provider provider;
-    private final Pump pump;
+    private final RowScheduler scheduler;
     private final List<Step> steps = new ArrayList<>();
     private final List<String> namespaces = new ArrayList<>();
     private long freeBytes;
     private long nextInstance;
 
-    Operators(QueryMessages.Start start, Network network, Provider provider, Pump pump, long memoryBytes) {
+    Operators(QueryMessages.Start start, Network network, Provider provider, RowScheduler scheduler, long memoryBytes) {
         this.start = start;
         this.network = network;
         this.provider = provider;
-        this.pump = pump;
+        this.scheduler = scheduler;
         this.freeBytes = memoryBytes;
         this.nextInstance = network.random().nextLong();
     }
@@ -60,8 +60,9 @@ final class Operators {
             connect(plan.root(), leaves, out);
         } else {
             TopRows top = new TopRows(plan);
-            connect(plan.root(), leaves, row -> hold(top.add(row)));
-            steps.add(new Step(plan.lastRound(), () -> pump.feed(top.sorted().iterator(), out)));
+            connect(plan.root(), leaves, row -> reserveMemory(top.add(row)));
+            steps.add(
+                    new Step(plan.lastRound(), () -> scheduler.feed(top.sorted().iterator(), out)));
         }
         return steps.stream().sorted(Comparator.comparingInt(Step::round)).toList();
     }
@@ -107,7 +108,7 @@ final class Operators {
                     requireNonNull(bySide.get(!isLeft)).get(item.resource());
             if (earlier != null) {
                 // By place, as the list may grow before this is read.
-                pump.feed(
+                scheduler.feed(
                         IntStream.range(0, earlier.size())
                                 .mapToObj(earlier::get)
                                 .iterator(),
@@ -127,15 +128,15 @@ final class Operators {
     private void connectFetchJoin(Relation.FetchJoin join, Leaves leaves, Consumer<List<@Nullable Object>> out) {
         String namespace = join.publication().namespace();
         List<List<@Nullable Object>> passed = new ArrayList<>();
-        List<Consumer<List<@Nullable Object>>> entrances = new ArrayList<>();
+        List<Consumer<List<@Nullable Object>>> rightInputs = new ArrayList<>();
         connect(
                 join.right(),
                 (scan, next) -> {
-                    List<Integer> places = ((Relation.Scan) scan)
+                    List<Integer> positions = ((Relation.Scan) scan)
                             .columns().stream()
-                                    .map(column -> join.publication().placeOf(column.name()))
+                                    .map(column -> join.publication().positionOf(column.name()))
                                     .toList();
-                    entrances.add(row -> next.accept(Tuples.pick(row, places)));
+                    rightInputs.add(row -> next.accept(Tuples.pick(row, positions)));
                 },
                 passed::add);
         Map<List<@Nullable Object>, CompletableFuture<List<List<@Nullable Object>>>> matchesByKey = new HashMap<>();
@@ -149,36 +150,38 @@ final class Operators {
             }
             CompletableFuture<List<List<@Nullable Object>>> matches = matchesByKey.computeIfAbsent(key, unused -> {
                 CompletableFuture<List<List<@Nullable Object>>> fetched = new CompletableFuture<>();
-                pump.requests.get(
+                scheduler.requests.get(
                         namespace,
                         key,
-                        rows -> pump.guard(() -> {
+                        rows -> scheduler.guard(() -> {
                             passed.clear();
-                            rows.forEach(entrances.get(0));
+                            rows.forEach(rightInputs.get(0));
                             fetched.complete(List.copyOf(passed));
                         }));
                 return fetched;
             });
-            pump.await(matches, rows -> pump.feed(rows.iterator(), other -> out.accept(Tuples.concat(row, other))));
+            scheduler.await(
+                    matches, rows -> scheduler.feed(rows.iterator(), other -> out.accept(Tuples.concat(row, other))));
         });
     }
 
     private void connectGroup(Relation.Group group, Leaves leaves, Consumer<List<@Nullable Object>> out) {
-        Groups own = new Groups(group, this::hold);
-        Groups merged = new Groups(group, this::hold);
+        GroupTable own = new GroupTable(group, this::reserveMemory);
+        GroupTable merged = new GroupTable(group, this::reserveMemory);
         String namespace = listen(item -> {
             provider.remove(item);
-            Parcels.unpack(item, merged);
+            PartialGroupPacker.unpack(item, merged);
         });
         own.beginWithOneIfUngrouped();
         connect(group.input(), leaves, own::add);
         int round = Plan.roundOf(group);
-        Parcels parcels = new Parcels((resource, value) -> put(namespace, resource, value));
-        steps.add(new Step(round - 1, () -> pump.feed(own.drain(), one -> parcels.add(one.getKey(), one.getValue()))));
-        steps.add(new Step(round - 1, parcels::flush));
+        PartialGroupPacker packer = new PartialGroupPacker((resource, value) -> put(namespace, resource, value));
+        steps.add(new Step(
+                round - 1, () -> scheduler.feed(own.drain(), one -> packer.add(one.getKey(), one.getValue()))));
+        steps.add(new Step(round - 1, packer::flush));
         steps.add(new Step(
                 round,
-                () -> pump.feed(
+                () -> scheduler.feed(
                         merged.drain(),
                         one -> out.accept(
                                 Tuples.concat(one.getKey(), one.getValue().results())))));
@@ -188,17 +191,17 @@ final class Operators {
     private String listen(Consumer<Item> listener) {
         String namespace = Long.toString(start.query(), Character.MAX_RADIX) + "/" + namespaces.size();
         namespaces.add(namespace);
-        provider.newData(namespace, item -> pump.guard(() -> listener.accept(item)));
+        provider.newData(namespace, item -> scheduler.guard(() -> listener.accept(item)));
         return namespace;
     }
 
     private void put(String namespace, List<@Nullable Object> key, List<@Nullable Object> value) {
-        pump.requests.put(
+        scheduler.requests.put(
                 new Item(namespace, key, nextInstance++, value),
-                Duration.ofMillis(start.timeoutMillis()).plus(network.patience()));
+                Duration.ofMillis(start.timeoutMillis()).plus(network.failureTimeout()));
     }
 
-    private void hold(long bytes) {
+    private void reserveMemory(long bytes) {
         freeBytes -= bytes;
         if (freeBytes < 0) {
             throw new TracevaultException("the query needs more memory than this site gives to one; narrow it");

@@ -27,7 +27,7 @@ import java.util.function.Supplier;
 
 /** One member of a federation, after PIER (Huebsch and others, VLDB 2003). Call it only on its network's thread. */
 public final class Peer {
-    private static final int MAX_QUESTIONS = 16;
+    private static final int MAX_CLIENT_QUERIES = 16;
 
     final Network network;
     final Routing routing;
@@ -38,9 +38,9 @@ public final class Peer {
     final Consumer<String> log;
     final Publisher publisher;
 
-    private final Map<Contact, Question> questions = new HashMap<>();
-    private final Map<Long, Coordination> coordinations = new HashMap<>();
-    private final Map<Long, Execution> executions = new HashMap<>();
+    private final Map<Contact, QueryPreparation> preparations = new HashMap<>();
+    private final Map<Long, QueryCoordination> coordinations = new HashMap<>();
+    private final Map<Long, SiteExecution> executions = new HashMap<>();
 
     /** A multicast can overtake the one before it. */
     private final Set<Long> stopped = new HashSet<>();
@@ -73,9 +73,9 @@ public final class Peer {
                 .ifPresent(execution -> execution.taken(taken.rows())));
         network.on(Stop.class, (from, stop) -> stop(stop.query()));
         network.on(Progress.class, (site, progress) -> coordination(progress.query())
-                .ifPresent(running -> running.hear(site, progress)));
+                .ifPresent(running -> running.receive(site, progress)));
         network.on(Results.class, (site, results) -> coordination(results.query())
-                .ifPresent(running -> running.hear(site, results)));
+                .ifPresent(running -> running.receive(site, results)));
         network.on(Failure.class, (site, failure) -> coordination(failure.query())
                 .ifPresent(running -> running.end(failure)));
     }
@@ -94,7 +94,7 @@ public final class Peer {
 
     /** It should go on running for a moment, and for as long as {@link #isHandingOver}. */
     public void leave() {
-        List.copyOf(questions.values()).forEach(question -> question.fail("the peer is stopping"));
+        List.copyOf(preparations.values()).forEach(preparation -> preparation.fail("the peer is stopping"));
         publisher.stop();
         routing.leave();
     }
@@ -105,33 +105,34 @@ public final class Peer {
 
     /** {@code answer} gets what {@link QueryMessages} describes. A client has one question at a time. */
     public void ask(Contact client, Ask ask, Consumer<Message> answer) {
-        if (questions.size() >= MAX_QUESTIONS || questions.containsKey(client)) {
+        if (preparations.size() >= MAX_CLIENT_QUERIES || preparations.containsKey(client)) {
             answer.accept(new Failure(0, "the peer is busy with other queries; try again"));
             return;
         }
-        Question question = new Question(this, ask, client.name(), message -> {
+        QueryPreparation preparation = new QueryPreparation(this, ask, client.name(), message -> {
             if (message instanceof Outcome || message instanceof Failure) {
-                questions.remove(client);
+                preparations.remove(client);
             }
             answer.accept(message);
         });
-        questions.put(client, question);
-        question.begin();
+        preparations.put(client, preparation);
+        preparation.begin();
     }
 
     /** The client has gone. */
     public void abandon(Contact client) {
-        Optional.ofNullable(questions.get(client)).ifPresent(question -> question.fail("the query was cancelled"));
+        Optional.ofNullable(preparations.get(client))
+                .ifPresent(preparation -> preparation.fail("the query was cancelled"));
     }
 
-    Coordination coordinate(Start start, Supplier<Set<String>> expectedSites, Consumer<Message> answer) {
-        Coordination coordination = new Coordination(this, start, expectedSites, answer);
+    QueryCoordination coordinate(Start start, Supplier<Set<String>> expectedSites, Consumer<Message> answer) {
+        QueryCoordination coordination = new QueryCoordination(this, start, expectedSites, answer);
         coordinations.put(start.query(), coordination);
         coordination.begin();
         return coordination;
     }
 
-    Optional<Coordination> coordination(long query) {
+    Optional<QueryCoordination> coordination(long query) {
         return Optional.ofNullable(coordinations.get(query));
     }
 
@@ -149,20 +150,20 @@ public final class Peer {
                     coordinator, new Failure(query, network.self().name() + " is busy with other queries; try again"));
             return;
         }
-        Execution execution = new Execution(this, coordinator, start);
+        SiteExecution execution = new SiteExecution(this, coordinator, start);
         executions.put(query, execution);
         // In case the coordinator fails.
         network.after(
                 Duration.ofMillis(Math.min(start.timeoutMillis(), limits.time().toMillis()))
-                        .plus(network.pulse()),
+                        .plus(network.heartbeatPeriod()),
                 () -> stop(query));
         execution.begin();
     }
 
     private void stop(long query) {
-        Optional.ofNullable(executions.remove(query)).ifPresent(Execution::close);
+        Optional.ofNullable(executions.remove(query)).ifPresent(SiteExecution::close);
         if (stopped.add(query)) {
-            network.after(network.patience(), () -> stopped.remove(query));
+            network.after(network.failureTimeout(), () -> stopped.remove(query));
         }
     }
 }

@@ -1,8 +1,8 @@
 package dev.tracevault.federation.query;
 
 import dev.tracevault.federation.net.Network;
-import dev.tracevault.federation.plan.Listing;
 import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.federation.routing.KeyRange;
 import dev.tracevault.federation.store.Item;
 import dev.tracevault.federation.store.Requests;
@@ -28,35 +28,35 @@ final class Publisher {
     private static final int MAX_ROWS = 1_000_000;
 
     /** What is in the DHT of one table. An item's instance comes from its row, so a row that has not changed is only renewed. */
-    private record Copy(String version, Map<Long, Item> items) {}
+    private record PublishedCopy(String version, Map<Long, Item> items) {}
 
     private final Peer peer;
     private final Network network;
     private final Duration period;
     private final Duration lifetime;
-    private Map<String, Copy> copiesByNamespace = Map.of();
-    private List<Listing> listings = List.of();
-    private @Nullable Requests listing;
-    private @Nullable Requests publishing;
+    private Map<String, PublishedCopy> copiesByNamespace = Map.of();
+    private List<TableListing> listings = List.of();
+    private @Nullable Requests listingRequests;
+    private @Nullable Requests tableRequests;
     private long listedMicros;
     private boolean isReading;
     private boolean isStopped;
-    private String trouble = "";
+    private String lastWarning = "";
 
     Publisher(Peer peer, Duration period) {
         this.peer = peer;
         this.network = peer.network;
         this.period = period;
-        this.lifetime = period.multipliedBy(2).plus(network.patience());
+        this.lifetime = period.multipliedBy(2).plus(network.failureTimeout());
     }
 
     /** Call it once the peer has joined. */
     void start() {
         refresh();
         network.every(period, this::refresh);
-        network.every(network.pulse(), () -> {
-            if (network.isOlder(listedMicros, listingPeriod().minus(network.pulse()))) {
-                list();
+        network.every(network.heartbeatPeriod(), () -> {
+            if (network.isOlder(listedMicros, listingPeriod().minus(network.heartbeatPeriod()))) {
+                publishListings();
             }
             return !isStopped;
         });
@@ -76,7 +76,7 @@ final class Publisher {
     /** See {@link Relation.Balance}. */
     @Nullable
     Long balance(Relation.Publication publication, SiteData.View view) {
-        Copy own = copiesByNamespace.get(publication.namespace());
+        PublishedCopy own = copiesByNamespace.get(publication.namespace());
         boolean isShared =
                 view.listings().stream().anyMatch(shared -> shared.table().equals(publication.table()));
         if (isShared && (own == null || !own.version().equals(view.versionOf(publication.table())))) {
@@ -94,12 +94,12 @@ final class Publisher {
                         .sum();
     }
 
-    private void list() {
-        Optional.ofNullable(listing).ifPresent(Requests::close);
+    private void publishListings() {
+        Optional.ofNullable(listingRequests).ifPresent(Requests::close);
         Requests requests = peer.provider.requests(() -> {});
-        listing = requests;
+        listingRequests = requests;
         listedMicros = network.nowMicros();
-        Duration life = listingPeriod().multipliedBy(2).plus(network.patience());
+        Duration life = listingPeriod().multipliedBy(2).plus(network.failureTimeout());
         listings.forEach(own ->
                 requests.put(new Item(CATALOG, List.of(own.table()), Tuples.hash(own.toRow()), own.toRow()), life));
     }
@@ -107,40 +107,40 @@ final class Publisher {
     private Duration listingPeriod() {
         long keys = peer.routing.keys().stream().mapToLong(KeyRange::size).sum();
         return Collections.max(List.of(
-                network.pulse(),
+                network.heartbeatPeriod(),
                 LISTING_PERIOD_PER_SITE.multipliedBy(keys == 0 ? 0 : Math.min(100_000, KeyRange.KEYS / keys))));
     }
 
     private boolean refresh() {
         if (!isReading && !isStopped) {
             isReading = true;
-            Map<String, Copy> old = copiesByNamespace;
+            Map<String, PublishedCopy> old = copiesByNamespace;
             network.offload(() -> read(old), this::publish, failure -> {
                 isReading = false;
-                warn(Execution.reasonFor(failure));
+                warn(SiteExecution.reasonFor(failure));
             });
         }
         return !isStopped;
     }
 
-    private Map.Entry<List<Listing>, Map<String, Copy>> read(Map<String, Copy> old) {
+    private Map.Entry<List<TableListing>, Map<String, PublishedCopy>> read(Map<String, PublishedCopy> old) {
         SiteData.View view = peer.data.now();
-        Map<String, Copy> copies = new TreeMap<>();
+        Map<String, PublishedCopy> copies = new TreeMap<>();
         view.listings().stream().flatMap(own -> own.publication().stream()).forEach(publication -> {
-            Copy known = old.get(publication.namespace());
+            PublishedCopy known = old.get(publication.namespace());
             String version = view.versionOf(publication.table());
             copies.put(
                     publication.namespace(),
                     known != null && known.version().equals(version)
                             ? known
-                            : new Copy(version, itemsOf(publication, view)));
+                            : new PublishedCopy(version, itemsOf(publication, view)));
         });
         return Map.entry(view.listings(), copies);
     }
 
     private Map<Long, Item> itemsOf(Relation.Publication publication, SiteData.View view) {
         String namespace = publication.namespace();
-        List<Integer> keyPlace = List.of(publication.placeOf(publication.key()));
+        List<Integer> keyPosition = List.of(publication.positionOf(publication.key()));
         Map<Long, Item> items = new HashMap<>();
         Map<Long, Long> repeats = new HashMap<>();
         try (SiteData.Cursor cursor = view.open(
@@ -149,7 +149,7 @@ final class Publisher {
                 !publication.pseudonymKeyId().isEmpty())) {
             for (List<List<@Nullable Object>> rows = cursor.next(); !rows.isEmpty(); rows = cursor.next()) {
                 for (List<@Nullable Object> row : rows) {
-                    List<@Nullable Object> key = Tuples.joinKey(row, keyPlace);
+                    List<@Nullable Object> key = Tuples.joinKey(row, keyPosition);
                     if (key != null) {
                         long hash = Tuples.hash(row);
                         long instance =
@@ -166,23 +166,23 @@ final class Publisher {
         return items;
     }
 
-    private void publish(Map.Entry<List<Listing>, Map<String, Copy>> read) {
+    private void publish(Map.Entry<List<TableListing>, Map<String, PublishedCopy>> read) {
         isReading = false;
         if (isStopped) {
             return;
         }
-        if (publishing != null) {
-            publishing.losses().stream()
-                    .filter(loss -> loss.contains("no room"))
+        if (tableRequests != null) {
+            tableRequests.failures().stream()
+                    .filter(failure -> failure.contains("no room"))
                     .findFirst()
                     .ifPresent(this::warn);
-            publishing.close();
+            tableRequests.close();
         }
         Requests requests = peer.provider.requests(() -> {});
-        publishing = requests;
+        tableRequests = requests;
         Map<Long, Item> before = new HashMap<>();
         copiesByNamespace.values().forEach(copy -> before.putAll(copy.items()));
-        for (Copy copy : read.getValue().values()) {
+        for (PublishedCopy copy : read.getValue().values()) {
             copy.items().forEach((instance, item) -> {
                 if (before.remove(instance, item)) {
                     requests.renew(item, lifetime);
@@ -195,13 +195,13 @@ final class Publisher {
         copiesByNamespace = read.getValue();
         if (!listings.equals(read.getKey())) {
             listings = read.getKey();
-            list();
+            publishListings();
         }
     }
 
     private void warn(String reason) {
-        if (!reason.equals(trouble)) {
-            trouble = reason;
+        if (!reason.equals(lastWarning)) {
+            lastWarning = reason;
             peer.log.accept("Warning: publishing is incomplete: " + reason);
         }
     }

@@ -1,9 +1,9 @@
 package dev.tracevault.federation.query;
 
-import dev.tracevault.federation.plan.Listing;
 import dev.tracevault.federation.plan.Plan;
 import dev.tracevault.federation.plan.PseudonymKey;
 import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.model.scope.TimeRange;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +24,7 @@ public interface SiteData {
 
     /** The site's data at one moment. */
     interface View {
-        List<Listing> listings();
+        List<TableListing> listings();
 
         /** The one with which {@link #open} makes pseudonyms. */
         Optional<PseudonymKey> pseudonymKey();

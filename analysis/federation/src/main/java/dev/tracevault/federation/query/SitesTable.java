@@ -1,7 +1,7 @@
 package dev.tracevault.federation.query;
 
-import dev.tracevault.federation.plan.Listing;
 import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.federation.routing.KeyRange;
 import dev.tracevault.federation.store.Tuples;
 import dev.tracevault.model.ColumnType;
@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The table {@code sites}, in which every peer describes itself. */
 final class SitesTable {
-    static final Listing LISTING = new Listing(
-            Listing.SITES,
+    static final TableListing LISTING = new TableListing(
+            TableListing.SITES,
             List.of(
                     new Relation.Attribute("site", ColumnType.TEXT),
                     new Relation.Attribute("listens_on", ColumnType.TEXT),
@@ -35,7 +35,7 @@ final class SitesTable {
                                 .mapToLong(KeyRange::size)
                                 .sum()
                         / (double) KeyRange.KEYS,
-                view.listings().stream().map(Listing::table).collect(Collectors.joining(",")),
+                view.listings().stream().map(TableListing::table).collect(Collectors.joining(",")),
                 view.listings().stream()
                         .filter(listing -> !listing.publishedKey().isEmpty())
                         .map(listing -> listing.table() + ":" + listing.publishedKey())

@@ -20,12 +20,12 @@ final class Totals {
 
     private static final class State {
         long count;
-        long whole;
+        long integerSum;
         boolean isReal;
         double real;
 
         /** What rounding has taken from {@link #real}, so that the order of arrival hardly matters. */
-        double lost;
+        double compensation;
 
         @Nullable
         Object extreme;
@@ -35,7 +35,7 @@ final class Totals {
 
         void addReal(double value) {
             double sum = real + value;
-            lost += !Double.isFinite(sum)
+            compensation += !Double.isFinite(sum)
                     ? 0
                     : Math.abs(real) >= Math.abs(value) ? (real - sum) + value : (value - sum) + real;
             real = sum;
@@ -43,7 +43,7 @@ final class Totals {
         }
 
         double sum() {
-            return real + (lost + (double) whole);
+            return real + (compensation + (double) integerSum);
         }
     }
 
@@ -92,8 +92,8 @@ final class Totals {
                     : state.extreme != null
                             ? List.of(state.extreme)
                             : state.isReal
-                                    ? List.of(state.whole, state.real, state.lost)
-                                    : state.whole != 0 ? List.of(state.whole) : List.of();
+                                    ? List.of(state.integerSum, state.real, state.compensation)
+                                    : state.integerSum != 0 ? List.of(state.integerSum) : List.of();
             for (int start = 0; start == 0 || start < values.size(); start += VALUES_PER_PART) {
                 if (start / VALUES_PER_PART == parts.size()) {
                     parts.add(Arrays.asList(new Object[states.length]));
@@ -119,8 +119,8 @@ final class Totals {
         switch (kind) {
             case COUNT -> {}
             case SUM, AVG -> {
-                if (value instanceof Long whole) {
-                    state.whole = Math.addExact(state.whole, whole);
+                if (value instanceof Long integerSum) {
+                    state.integerSum = Math.addExact(state.integerSum, integerSum);
                 } else {
                     state.addReal((Double) value);
                 }
@@ -145,7 +145,7 @@ final class Totals {
             case COUNT_DISTINCT -> state.distinct == null ? 0L : (long) state.distinct.size();
             case MIN, MAX -> state.extreme;
             case AVG -> state.count == 0 ? null : state.sum() / (double) state.count;
-            case SUM -> state.count == 0 ? null : state.isReal ? (Object) state.sum() : (Object) state.whole;
+            case SUM -> state.count == 0 ? null : state.isReal ? (Object) state.sum() : (Object) state.integerSum;
         };
     }
 }

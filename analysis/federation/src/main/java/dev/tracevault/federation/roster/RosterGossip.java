@@ -42,7 +42,7 @@ public final class RosterGossip {
             tellNeighbours(new Members(roster.members()));
             tellNeighbours(new RosterDigest(roster.digest()));
         });
-        network.every(network.pulse(), () -> {
+        network.every(network.heartbeatPeriod(), () -> {
             tellNeighbours(new RosterDigest(roster.digest()));
             return true;
         });

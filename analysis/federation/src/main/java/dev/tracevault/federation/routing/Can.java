@@ -23,56 +23,56 @@ public final class Can implements Routing {
     public static final int DIMENSIONS = 4;
 
     private static final int MAX_HOPS = 1000;
-    private static final int MAX_ACQUAINTANCES = 8;
+    private static final int MAX_RECENT_NEIGHBOURS = 8;
 
     /** Every so many beats it makes itself known through a landmark, which mends a split network. */
-    private static final int BEATS_PER_INTRODUCTION = 8;
+    private static final int HEARTBEATS_PER_INTRODUCTION = 8;
 
-    private record Asking(Consumer<Owner> answer, long askedMicros) {}
+    private record PendingLookup(Consumer<Owner> answer, long askedMicros) {}
 
     private final Network network;
     private final Torus torus;
-    private final Territory territory;
-    private final Map<Long, Asking> lookups = new HashMap<>();
+    private final ZoneManager zoneManager;
+    private final Map<Long, PendingLookup> lookups = new HashMap<>();
     private final Map<Long, Long> floodsSeenMicros = new HashMap<>();
-    private final Deque<Contact> acquaintances = new ArrayDeque<>();
+    private final Deque<Contact> recentNeighbours = new ArrayDeque<>();
     private List<Contact> landmarks = List.of();
-    private long requests;
-    private long beats;
+    private long lastLookupId;
+    private long heartbeats;
     private boolean hasLeft;
 
     public Can(Network network, int dimensions) {
         this.network = network;
         this.torus = new Torus(dimensions);
-        this.territory = new Territory(network, torus);
+        this.zoneManager = new ZoneManager(network, torus);
         network.on(Routed.class, (from, routed) -> route(routed));
         network.on(Flood.class, this::flood);
         network.on(Found.class, (from, found) -> Optional.ofNullable(lookups.remove(found.request()))
-                .ifPresent(asking ->
-                        asking.answer().accept(new Owner(from, found.zone().keys(), found.hops()))));
+                .ifPresent(pending ->
+                        pending.answer().accept(new Owner(from, found.zone().keys(), found.hops()))));
     }
 
     @Override
     public void join(List<Contact> given) {
         landmarks = given;
         if (given.isEmpty()) {
-            territory.found();
+            zoneManager.ownAllKeys();
         } else {
             sendThroughOthers(randomKey(), new Join());
         }
-        network.every(network.pulse(), this::beat);
+        network.every(network.heartbeatPeriod(), this::onHeartbeatTimer);
     }
 
     @Override
     public void leave() {
         hasLeft = true;
-        territory.leave();
+        zoneManager.leave();
     }
 
     @Override
     public void lookup(long key, Consumer<Owner> answer) {
-        lookups.put(++requests, new Asking(answer, network.nowMicros()));
-        route(new Routed(key, 0, network.self(), new Find(requests)));
+        lookups.put(++lastLookupId, new PendingLookup(answer, network.nowMicros()));
+        route(new Routed(key, 0, network.self(), new Find(lastLookupId)));
     }
 
     @Override
@@ -82,12 +82,12 @@ public final class Can implements Routing {
 
     @Override
     public List<Contact> neighbours() {
-        return territory.neighbours.contacts();
+        return zoneManager.neighbours.contacts();
     }
 
     @Override
     public List<KeyRange> keys() {
-        return territory.zones().stream().map(Zone::keys).toList();
+        return zoneManager.zones().stream().map(Zone::keys).toList();
     }
 
     @Override
@@ -97,50 +97,53 @@ public final class Can implements Routing {
 
     @Override
     public void onKeysChanged(Runnable listener) {
-        territory.onChange(listener);
+        zoneManager.onChange(listener);
     }
 
     @Override
     public boolean isCutOff() {
-        return territory.isCutOff();
+        return zoneManager.isCutOff();
     }
 
-    private boolean beat() {
+    private boolean onHeartbeatTimer() {
         lookups.values()
-                .removeIf(asking ->
-                        network.isOlder(asking.askedMicros(), network.patience().multipliedBy(4)));
+                .removeIf(pending -> network.isOlder(
+                        pending.askedMicros(), network.failureTimeout().multipliedBy(4)));
         floodsSeenMicros
                 .values()
-                .removeIf(micros -> network.isOlder(micros, network.patience().multipliedBy(8)));
+                .removeIf(micros ->
+                        network.isOlder(micros, network.failureTimeout().multipliedBy(8)));
         if (hasLeft) {
             return false;
         }
-        territory.neighbours.confirmed().forEach(claim -> remember(claim.contact()));
-        Introduce introduction = new Introduce(territory.claim());
-        territory.beat().forEach(hole -> sendThroughOthers(hole.first(), introduction));
-        if (territory.neighbours.contacts().isEmpty()) {
+        zoneManager.neighbours.confirmed().forEach(claim -> remember(claim.contact()));
+        Introduce introduction = new Introduce(zoneManager.claim());
+        zoneManager.onHeartbeatTimer().forEach(hole -> sendThroughOthers(hole.first(), introduction));
+        if (zoneManager.neighbours.contacts().isEmpty()) {
             sendThroughOthers(randomKey(), new Join());
-        } else if (++beats % BEATS_PER_INTRODUCTION == 0 && !territory.zones().isEmpty()) {
-            sendThroughOthers(territory.zones().get(0).first(), introduction);
+        } else if (++heartbeats % HEARTBEATS_PER_INTRODUCTION == 0
+                && !zoneManager.zones().isEmpty()) {
+            sendThroughOthers(zoneManager.zones().get(0).first(), introduction);
         }
         return true;
     }
 
     private void remember(Contact contact) {
-        if (!acquaintances.contains(contact)) {
-            acquaintances.add(contact);
+        if (!recentNeighbours.contains(contact)) {
+            recentNeighbours.add(contact);
         }
-        if (acquaintances.size() > MAX_ACQUAINTANCES) {
-            acquaintances.remove();
+        if (recentNeighbours.size() > MAX_RECENT_NEIGHBOURS) {
+            recentNeighbours.remove();
         }
     }
 
     /** Through one landmark and one earlier neighbour, in case either is gone. Two welcomes would only add up. */
-    private void sendThroughOthers(long key, Message errand) {
-        for (List<Contact> ways : List.of(landmarks, List.copyOf(acquaintances))) {
-            if (!ways.isEmpty()) {
+    private void sendThroughOthers(long key, Message payload) {
+        for (List<Contact> candidates : List.of(landmarks, List.copyOf(recentNeighbours))) {
+            if (!candidates.isEmpty()) {
                 network.send(
-                        ways.get(network.random().nextInt(ways.size())), new Routed(key, 0, network.self(), errand));
+                        candidates.get(network.random().nextInt(candidates.size())),
+                        new Routed(key, 0, network.self(), payload));
             }
         }
     }
@@ -148,27 +151,28 @@ public final class Can implements Routing {
     private void route(Routed routed) {
         Zone zone = zoneOf(routed.key());
         if (zone == null) {
-            double distance = territory.zones().stream()
+            double distance = zoneManager.zones().stream()
                     .mapToDouble(own -> torus.distance(own, routed.key()))
                     .min()
                     .orElse(Double.MAX_VALUE);
-            Contact next =
-                    territory.heir() == null ? territory.neighbours.nearest(routed.key(), distance) : territory.heir();
+            Contact next = zoneManager.successor() == null
+                    ? zoneManager.neighbours.nearest(routed.key(), distance)
+                    : zoneManager.successor();
             if (next != null && routed.hops() < MAX_HOPS) {
-                network.send(next, new Routed(routed.key(), routed.hops() + 1, routed.origin(), routed.errand()));
+                network.send(next, new Routed(routed.key(), routed.hops() + 1, routed.origin(), routed.payload()));
             }
-        } else if (routed.errand() instanceof Find find) {
+        } else if (routed.payload() instanceof Find find) {
             network.send(routed.origin(), new Found(find.request(), zone, routed.hops()));
-        } else if (routed.errand() instanceof Introduce introduce) {
-            territory.hearOf(introduce.claim());
+        } else if (routed.payload() instanceof Introduce introduce) {
+            zoneManager.onRelayedClaim(introduce.claim());
         } else if (!routed.origin().equals(network.self()) && !hasLeft) {
-            territory.admit(routed.origin(), zone, routed.key());
+            zoneManager.admit(routed.origin(), zone, routed.key());
         }
     }
 
     private void flood(Contact from, Flood flood) {
         if (floodsSeenMicros.putIfAbsent(flood.id(), network.nowMicros()) == null) {
-            territory.neighbours.contacts().stream()
+            zoneManager.neighbours.contacts().stream()
                     .filter(next -> !next.equals(from))
                     .forEach(next -> network.send(next, flood));
             network.deliver(flood.origin(), flood.content());
@@ -176,7 +180,7 @@ public final class Can implements Routing {
     }
 
     private @Nullable Zone zoneOf(long key) {
-        for (Zone zone : territory.zones()) {
+        for (Zone zone : zoneManager.zones()) {
             if (zone.holds(key)) {
                 return zone;
             }

@@ -9,7 +9,7 @@ public final class CanMessages {
     private CanMessages() {}
 
     /** Goes from neighbour to neighbour until it reaches the key's owner. */
-    public record Routed(long key, int hops, Contact origin, Message errand) implements Message {
+    public record Routed(long key, int hops, Contact origin, Message payload) implements Message {
         public Routed {
             // No peer owns such a key, and the count of hops is all that ends a journey.
             if (key < 0 || key >= KeyRange.KEYS || hops < 0) {

@@ -11,9 +11,9 @@ public record Claim(Contact contact, List<Zone> zones, long version) {
     }
 
     /** Who should inherit some zones: first a peer that can merge one with its own, then the one with the least. */
-    static Comparator<Claim> heirsOf(List<Zone> estate) {
+    static Comparator<Claim> successorOrder(List<Zone> orphaned) {
         return Comparator.<Claim, Boolean>comparing(claim ->
-                        claim.zones.stream().noneMatch(zone -> estate.stream().anyMatch(zone::isSiblingOf)))
+                        claim.zones.stream().noneMatch(zone -> orphaned.stream().anyMatch(zone::isSiblingOf)))
                 .thenComparingLong(Claim::volume)
                 .thenComparing(Claim::contact, Contact.ORDER);
     }

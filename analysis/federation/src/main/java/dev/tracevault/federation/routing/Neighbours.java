@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The peers whose zones touch this one's: those heard from, and those only heard of. */
 final class Neighbours {
     /** How many times its patience a failed peer stays out, whatever others still say of it. */
-    private static final int MOURNING = 3;
+    private static final int TIMEOUTS_TO_STAY_EXCLUDED = 3;
 
     static final class Entry {
         Claim claim;
@@ -37,7 +37,7 @@ final class Neighbours {
     }
 
     /** Takes a peer's own word. Returns whether it was a confirmed neighbour, and still is. */
-    boolean hear(Claim claim, List<Claim> itsNeighbours, List<Zone> own) {
+    boolean onHeartbeat(Claim claim, List<Claim> itsNeighbours, List<Zone> own) {
         failedAtMicros.remove(claim.contact());
         if (!touches(claim, own)) {
             entries.remove(claim.contact());
@@ -53,7 +53,7 @@ final class Neighbours {
     }
 
     /** Takes another's word. Returns whether the peer is a new neighbour. */
-    boolean hearOf(Claim claim, List<Zone> own) {
+    boolean onRelayedClaim(Claim claim, List<Zone> own) {
         Entry known = entries.get(claim.contact());
         if (known != null) {
             known.claim = claim.version() > known.claim.version() ? claim : known.claim;
@@ -83,9 +83,10 @@ final class Neighbours {
     List<Entry> removeSilent() {
         failedAtMicros
                 .values()
-                .removeIf(micros -> network.isOlder(micros, network.patience().multipliedBy(MOURNING)));
+                .removeIf(micros ->
+                        network.isOlder(micros, network.failureTimeout().multipliedBy(TIMEOUTS_TO_STAY_EXCLUDED)));
         List<Entry> silent = entries.values().stream()
-                .filter(entry -> network.isOlder(entry.heardMicros, network.patience()))
+                .filter(entry -> network.isOlder(entry.heardMicros, network.failureTimeout()))
                 .toList();
         for (Entry entry : silent) {
             entries.remove(entry.claim.contact());
@@ -102,7 +103,7 @@ final class Neighbours {
         boolean isBestLate = true;
         for (Entry entry : entries.values()) {
             boolean isLate =
-                    network.isOlder(entry.heardMicros, network.patience().dividedBy(2));
+                    network.isOlder(entry.heardMicros, network.failureTimeout().dividedBy(2));
             for (Zone zone : entry.claim.zones()) {
                 double distance = torus.distance(zone, key);
                 if (distance < within && (isLate == isBestLate ? distance < least : isBestLate)) {

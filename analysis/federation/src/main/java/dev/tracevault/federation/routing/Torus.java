@@ -21,8 +21,8 @@ final class Torus {
         this.bits = KeyRange.KEY_BITS / dimensions;
         this.side = 1L << bits;
         this.masks = new long[dimensions];
-        for (int place = 0; place < KeyRange.KEY_BITS; place++) {
-            masks[place % dimensions] |= KeyRange.KEYS >> (place + 1);
+        for (int position = 0; position < KeyRange.KEY_BITS; position++) {
+            masks[position % dimensions] |= KeyRange.KEYS >> (position + 1);
         }
     }
 

@@ -31,13 +31,13 @@ public enum Experiment {
             "seconds_to_last_result"),
     RECALL(128, "nodes", "refresh_seconds", "failures_percent_a_minute", "recall_percent");
 
-    private static final Duration LONG_ENOUGH = Duration.ofMinutes(10);
+    private static final Duration TIME_LIMIT = Duration.ofMinutes(10);
     private static final int EARLY_RESULT = 30;
     private static final int LOOKUPS = 2000;
     private static final int RECALL_ROWS = 20;
     private static final int RECALL_QUERIES = 20;
     private static final Duration RECALL_INTERVAL = Duration.ofSeconds(47);
-    private static final Set<Class<?>> UPKEEP = Set.of(CanMessages.Heartbeat.class);
+    private static final Set<Class<?>> MAINTENANCE_MESSAGES = Set.of(CanMessages.Heartbeat.class);
 
     public final int standardNodes;
     private final String columns;
@@ -67,48 +67,50 @@ public enum Experiment {
     }
 
     private static List<Object> scale(int nodes, int dimensions, long seed) {
-        Swarm swarm = new Swarm(seed, dimensions, LONG_ENOUGH, number -> Workload.site(seed, number, nodes, false))
+        SimulatedFederation simulation = new SimulatedFederation(
+                        seed, dimensions, TIME_LIMIT, number -> Workload.site(seed, number, nodes, false))
                 .withoutRosters()
                 .growTo(nodes);
         IntSummaryStatistics hops = new IntSummaryStatistics();
         for (int lookup = 0; lookup < LOOKUPS; lookup++) {
-            swarm.anyMember()
+            simulation
+                    .anyMember()
                     .routing()
-                    .lookup(swarm.network.random().nextLong(KeyRange.KEYS), owner -> hops.accept(owner.hops()));
+                    .lookup(simulation.network.random().nextLong(KeyRange.KEYS), owner -> hops.accept(owner.hops()));
         }
-        swarm.network.runUntil(() -> hops.getCount() == LOOKUPS, SimulatedNetwork.PATIENCE);
+        simulation.network.runUntil(() -> hops.getCount() == LOOKUPS, SimulatedNetwork.FAILURE_TIMEOUT);
         if (hops.getCount() < LOOKUPS) {
             throw new IllegalStateException("lookups were lost in a network without failures");
         }
-        double start = swarm.network.seconds();
-        awaitEarlyResult(swarm, swarm.ask(Workload.QUERY, Strategy.HASH, LONG_ENOUGH));
+        double start = simulation.network.seconds();
+        awaitEarlyResult(simulation, simulation.ask(Workload.QUERY, Strategy.HASH, TIME_LIMIT));
         return List.of(
                 nodes,
                 rounded(hops.getAverage()),
                 rounded(dimensions / 4.0 * Math.pow(nodes, 1.0 / dimensions)),
-                rounded(swarm.network.seconds() - start));
+                rounded(simulation.network.seconds() - start));
     }
 
     private static List<Object> join(int nodes, int dimensions, long seed, Strategy strategy) {
-        Swarm swarm = new Swarm(
+        SimulatedFederation simulation = new SimulatedFederation(
                         seed,
                         dimensions,
-                        LONG_ENOUGH,
+                        TIME_LIMIT,
                         number -> Workload.site(seed, number, nodes, strategy == Strategy.FETCH))
                 .withoutRosters()
                 .growTo(nodes);
-        long joiningBytes = new Swarm(
-                        seed, dimensions, LONG_ENOUGH, number -> Workload.site(seed, number, nodes, false))
+        long joiningBytes = new SimulatedFederation(
+                        seed, dimensions, TIME_LIMIT, number -> Workload.site(seed, number, nodes, false))
                 .withoutRosters()
                 .growTo(nodes)
                 .network
-                .bytesExcept(UPKEEP);
-        long bytesBefore = swarm.network.bytesExcept(UPKEEP);
-        double start = swarm.network.seconds();
-        Swarm.Answer answer = swarm.ask(Workload.QUERY, strategy, LONG_ENOUGH);
-        awaitEarlyResult(swarm, answer);
-        double early = swarm.network.seconds() - start;
-        swarm.network.runUntil(() -> answer.ending != null, LONG_ENOUGH);
+                .bytesExcept(MAINTENANCE_MESSAGES);
+        long bytesBefore = simulation.network.bytesExcept(MAINTENANCE_MESSAGES);
+        double start = simulation.network.seconds();
+        SimulatedFederation.Answer answer = simulation.ask(Workload.QUERY, strategy, TIME_LIMIT);
+        awaitEarlyResult(simulation, answer);
+        double early = simulation.network.seconds() - start;
+        simulation.network.runUntil(() -> answer.ending != null, TIME_LIMIT);
         if (!(answer.ending instanceof Outcome outcome) || !outcome.problems().isEmpty()) {
             throw new TracevaultException("the simulated query did not complete: " + answer.ending);
         }
@@ -116,15 +118,15 @@ public enum Experiment {
                 nodes,
                 strategy == Strategy.HASH ? "symmetric hash" : "fetch matches",
                 answer.rows.size(),
-                rounded((double) (swarm.network.bytesExcept(UPKEEP) - bytesBefore) / 1e6),
+                rounded((double) (simulation.network.bytesExcept(MAINTENANCE_MESSAGES) - bytesBefore) / 1e6),
                 rounded((double) (bytesBefore - joiningBytes) / 1e6),
                 rounded(early),
-                rounded(swarm.network.seconds() - start));
+                rounded(simulation.network.seconds() - start));
     }
 
     /** Each failed node is replaced by a new one. Rows count if their site was up from well before a query until its end. */
     private static List<Object> recall(int nodes, int dimensions, long seed, int refreshSeconds, int percentPerMinute) {
-        Swarm swarm = new Swarm(
+        SimulatedFederation simulation = new SimulatedFederation(
                         seed,
                         dimensions,
                         Duration.ofSeconds(refreshSeconds),
@@ -132,24 +134,26 @@ public enum Experiment {
                 .withoutRosters()
                 .growTo(nodes);
         if (percentPerMinute > 0) {
-            swarm.members
+            simulation
+                    .members
                     .get(0)
                     .host()
                     .every(Duration.ofMinutes(100).dividedBy((long) nodes * percentPerMinute), () -> {
-                        swarm.fail(swarm.members.get(1 + swarm.network.random().nextInt(nodes - 1)));
-                        swarm.add();
+                        simulation.fail(simulation.members.get(
+                                1 + simulation.network.random().nextInt(nodes - 1)));
+                        simulation.add();
                         return true;
                     });
         }
-        swarm.network.runFor(Duration.ofSeconds(refreshSeconds));
+        simulation.network.runFor(Duration.ofSeconds(refreshSeconds));
         long expected = 0;
         long found = 0;
         for (int query = 0; query < RECALL_QUERIES; query++) {
-            Set<Long> steady = numbersOf(swarm);
-            swarm.network.runFor(SimulatedNetwork.PATIENCE);
-            Swarm.Answer answer = swarm.ask(Workload.QUERY, Strategy.FETCH, RECALL_INTERVAL);
-            swarm.network.runFor(RECALL_INTERVAL);
-            steady.retainAll(numbersOf(swarm));
+            Set<Long> steady = numbersOf(simulation);
+            simulation.network.runFor(SimulatedNetwork.FAILURE_TIMEOUT);
+            SimulatedFederation.Answer answer = simulation.ask(Workload.QUERY, Strategy.FETCH, RECALL_INTERVAL);
+            simulation.network.runFor(RECALL_INTERVAL);
+            steady.retainAll(numbersOf(simulation));
             expected += (long) RECALL_ROWS * steady.size();
             found += answer.rows.stream()
                     .map(row -> (Long) requireNonNull(row.get(0)))
@@ -160,14 +164,14 @@ public enum Experiment {
         return List.of(nodes, refreshSeconds, percentPerMinute, rounded(100.0 * (double) found / (double) expected));
     }
 
-    private static Set<Long> numbersOf(Swarm swarm) {
-        return swarm.members.stream()
+    private static Set<Long> numbersOf(SimulatedFederation simulation) {
+        return simulation.members.stream()
                 .map(member -> (long) member.number())
                 .collect(Collectors.toCollection(HashSet::new));
     }
 
-    private static void awaitEarlyResult(Swarm swarm, Swarm.Answer answer) {
-        swarm.network.runUntil(() -> answer.rows.size() >= EARLY_RESULT || answer.ending != null, LONG_ENOUGH);
+    private static void awaitEarlyResult(SimulatedFederation simulation, SimulatedFederation.Answer answer) {
+        simulation.network.runUntil(() -> answer.rows.size() >= EARLY_RESULT || answer.ending != null, TIME_LIMIT);
         if (answer.rows.size() < EARLY_RESULT) {
             throw new TracevaultException("the simulated query gave too few rows: " + answer.ending);
         }

@@ -1,9 +1,9 @@
 package dev.tracevault.federation.sim;
 
-import dev.tracevault.federation.plan.Listing;
 import dev.tracevault.federation.plan.Plan;
 import dev.tracevault.federation.plan.PseudonymKey;
 import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.federation.query.SiteData;
 import dev.tracevault.federation.store.Tuples;
 import dev.tracevault.model.scope.TimeRange;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A simulated site, whose rows are made as they are read. */
-public record MemorySite(List<Listing> listings, Function<String, Stream<List<@Nullable Object>>> rowsOf)
+public record MemorySite(List<TableListing> listings, Function<String, Stream<List<@Nullable Object>>> rowsOf)
         implements SiteData, SiteData.View {
     private static final int BATCH_ROWS = 250;
 
@@ -45,12 +45,12 @@ public record MemorySite(List<Listing> listings, Function<String, Stream<List<@N
                 .findFirst()
                 .orElseThrow()
                 .columns();
-        List<Integer> places = scan.columns().stream().map(columns::indexOf).toList();
+        List<Integer> positions = scan.columns().stream().map(columns::indexOf).toList();
         Iterator<List<@Nullable Object>> rows = rowsOf.apply(scan.table()).iterator();
         return () -> {
             List<List<@Nullable Object>> batch = new ArrayList<>();
             while (batch.size() < BATCH_ROWS && rows.hasNext()) {
-                batch.add(Tuples.pick(rows.next(), places));
+                batch.add(Tuples.pick(rows.next(), positions));
             }
             return batch;
         };

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Peers on one thread and one clock, with a fixed latency and a link of fixed speed each way. The same seed gives the same run. */
 public final class SimulatedNetwork {
     public static final Duration LATENCY = Duration.ofMillis(100);
-    public static final Duration PATIENCE = Duration.ofSeconds(15);
+    public static final Duration FAILURE_TIMEOUT = Duration.ofSeconds(15);
 
     private static final double BYTES_PER_MICROSECOND = 10.0 / Byte.SIZE;
 
@@ -96,11 +96,11 @@ public final class SimulatedNetwork {
         private final Contact self;
         private long sendsFromMicros;
         private final PriorityQueue<Event> arriving = new PriorityQueue<>();
-        private final Map<Contact, Long> lastTurnBySender = new HashMap<>();
-        private long turn;
+        private final Map<Contact, Long> finishTimeBySender = new HashMap<>();
+        private long virtualTime;
         private boolean isReceiving;
         private boolean hasFailed;
-        private int island;
+        private int partition;
 
         private Host(Contact self) {
             this.self = self;
@@ -111,8 +111,8 @@ public final class SimulatedNetwork {
         }
 
         /** Only hosts on the same island reach each other. All start on 0. */
-        public void moveTo(int newIsland) {
-            island = newIsland;
+        public void moveTo(int newPartition) {
+            partition = newPartition;
         }
 
         @Override
@@ -121,8 +121,8 @@ public final class SimulatedNetwork {
         }
 
         @Override
-        public Duration patience() {
-            return PATIENCE;
+        public Duration failureTimeout() {
+            return FAILURE_TIMEOUT;
         }
 
         @Override
@@ -149,7 +149,7 @@ public final class SimulatedNetwork {
             long takesMicros = (long) (lastSize / BYTES_PER_MICROSECOND);
             long leavesMicros = Math.max(nowMicros, sendsFromMicros);
             sendsFromMicros = leavesMicros + takesMicros;
-            if (target.island == island) {
+            if (target.partition == partition) {
                 target.at(leavesMicros + LATENCY.toNanos() / 1000, () -> target.receive(self, message, takesMicros));
             }
         }
@@ -175,10 +175,10 @@ public final class SimulatedNetwork {
 
         /** Senders share the link fairly, as TCP connections do, so a heartbeat does not wait behind all of another's rows. */
         private void receive(Contact from, Message message, long takesMicros) {
-            long itsTurn = Math.max(turn, lastTurnBySender.getOrDefault(from, 0L)) + takesMicros;
-            lastTurnBySender.put(from, itsTurn);
+            long finishTime = Math.max(virtualTime, finishTimeBySender.getOrDefault(from, 0L)) + takesMicros;
+            finishTimeBySender.put(from, finishTime);
             arriving.add(new Event(
-                    itsTurn,
+                    finishTime,
                     eventCount++,
                     () -> at(nowMicros + takesMicros, () -> {
                         deliver(from, message);
@@ -193,9 +193,9 @@ public final class SimulatedNetwork {
             Event next = arriving.poll();
             isReceiving = next != null;
             if (next == null) {
-                lastTurnBySender.clear();
+                finishTimeBySender.clear();
             } else {
-                turn = next.micros();
+                virtualTime = next.micros();
                 next.task().run();
             }
         }

@@ -1,7 +1,7 @@
 package dev.tracevault.federation.sim;
 
-import dev.tracevault.federation.plan.Listing;
 import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.federation.store.Tuples;
 import dev.tracevault.model.ColumnType;
 import java.util.List;
@@ -50,10 +50,10 @@ final class Workload {
         return LongStream.range((long) site * rows, (site + 1L) * rows);
     }
 
-    private static List<Listing> listings(boolean publishes) {
+    private static List<TableListing> listings(boolean publishes) {
         return List.of(
-                new Listing("r", columns("pkey", "num1", "num2", "num3", "pad"), R_ROWS, true, "", ""),
-                new Listing("s", columns("pkey", "num2", "num3"), S_ROWS, true, "", publishes ? "pkey" : ""));
+                new TableListing("r", columns("pkey", "num1", "num2", "num3", "pad"), R_ROWS, true, "", ""),
+                new TableListing("s", columns("pkey", "num2", "num3"), S_ROWS, true, "", publishes ? "pkey" : ""));
     }
 
     private static List<Relation.Attribute> columns(String... names) {

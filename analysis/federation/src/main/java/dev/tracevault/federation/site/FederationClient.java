@@ -35,7 +35,7 @@ public final class FederationClient implements Engine {
     public static final Duration STANDARD_TIMEOUT = Duration.ofSeconds(30);
 
     /** For connecting, and beyond a query's own time. */
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration GRACE_PERIOD = Duration.ofSeconds(10);
 
     private final Identity identity;
     private final String via;
@@ -107,16 +107,16 @@ public final class FederationClient implements Engine {
     private final class Answer implements QueryResult {
         final BlockingQueue<Message> inbox = new LinkedBlockingQueue<>();
 
-        private final TlsNetwork network = new TlsNetwork(identity, PATIENCE, line -> {});
+        private final TlsNetwork network = new TlsNetwork(identity, GRACE_PERIOD, line -> {});
         private final long deadlineNanos =
-                System.nanoTime() + timeout.plus(PATIENCE).toNanos();
+                System.nanoTime() + timeout.plus(GRACE_PERIOD).toNanos();
         private List<String> names = List.of();
         private Iterator<List<@Nullable Object>> rows = Collections.emptyIterator();
         private List<@Nullable Object> row = List.of();
         private boolean hasEnded;
 
         void begin(Ask ask) {
-            network.tell((other, reason, isRefusal) ->
+            network.setListener((other, reason, isRefusal) ->
                     inbox.add(new Failure(0, "cannot ask through " + via + ": " + reason)));
             network.after(Duration.ZERO, () -> {
                 Stream.of(Columns.class, Results.class, Outcome.class, Failure.class)

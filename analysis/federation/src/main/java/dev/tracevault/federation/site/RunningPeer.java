@@ -40,7 +40,7 @@ public final class RunningPeer implements AutoCloseable {
             InetSocketAddress listen,
             @Nullable String advertised,
             List<String> landmarks,
-            Duration patience,
+            Duration failureTimeout,
             Duration refresh,
             Limits limits) {}
 
@@ -60,7 +60,7 @@ public final class RunningPeer implements AutoCloseable {
         RosterFile rosterFile =
                 new RosterFile(Path.of(settings.identityFile() + ".roster"), identity.authoritySerial());
         List<Member> saved = rosterFile.read();
-        TlsNetwork network = new TlsNetwork(identity, settings.patience(), log);
+        TlsNetwork network = new TlsNetwork(identity, settings.failureTimeout(), log);
         VaultSite site;
         try {
             site = new VaultSite(vault, sharing, network::pseudonymKey, log);
@@ -113,7 +113,7 @@ public final class RunningPeer implements AutoCloseable {
                 gossip.announceLeaving();
                 peer.leave();
             });
-            long deadlineNanos = System.nanoTime() + network.patience().toNanos();
+            long deadlineNanos = System.nanoTime() + network.failureTimeout().toNanos();
             do {
                 LockSupport.parkNanos(LINGER.toNanos());
             } while (network.call(peer::isHandingOver) && System.nanoTime() - deadlineNanos < 0);
@@ -132,7 +132,7 @@ public final class RunningPeer implements AutoCloseable {
 
     private void join(List<String> landmarks, Consumer<String> log) {
         Set<String> warned = new HashSet<>();
-        network.tell((other, reason, isRefusal) -> {
+        network.setListener((other, reason, isRefusal) -> {
             peer.abandon(other);
             if (!joined.isDone() && landmarks.contains(other.address()) && isRefusal) {
                 joined.completeExceptionally(

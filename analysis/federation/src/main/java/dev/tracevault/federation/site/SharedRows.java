@@ -29,12 +29,12 @@ record SharedRows(
     @Override
     public List<List<@Nullable Object>> next() {
         List<List<@Nullable Object>> rows = read();
-        for (int place = 0; place < scan.columns().size(); place++) {
-            ColumnType type = scan.columns().get(place).type();
+        for (int position = 0; position < scan.columns().size(); position++) {
+            ColumnType type = scan.columns().get(position).type();
             for (List<@Nullable Object> row : rows) {
-                Object value = row.get(place);
+                Object value = row.get(position);
                 if (value != null) {
-                    row.set(place, convert(value, type, standsForAddress.get(place)));
+                    row.set(position, convert(value, type, standsForAddress.get(position)));
                 }
             }
         }

@@ -2,11 +2,11 @@ package dev.tracevault.federation.site;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.federation.plan.Listing;
 import dev.tracevault.federation.plan.Plan;
 import dev.tracevault.federation.plan.PlanText;
 import dev.tracevault.federation.plan.PseudonymKey;
 import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.federation.query.SiteData;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Protection;
@@ -57,8 +57,8 @@ public final class VaultSite implements SiteData {
         this.log = log;
         sharing.views().forEach((name, sql) -> views.put(name, ViewQuery.prepare(vault, name, sql)));
         Snapshot snapshot = vault.snapshot();
-        Map<String, Listing> listings = listings(snapshot, pseudonymKey.get()).stream()
-                .collect(Collectors.toMap(Listing::table, listing -> listing));
+        Map<String, TableListing> listings = listings(snapshot, pseudonymKey.get()).stream()
+                .collect(Collectors.toMap(TableListing::table, listing -> listing));
         sharing.columnsByTable().forEach((name, columns) -> {
             require(listings.containsKey(name), "the vault has no table " + name + " to share");
             List<String> shared = requireNonNull(listings.get(name)).columns().stream()
@@ -75,13 +75,13 @@ public final class VaultSite implements SiteData {
                                     .toList()));
         });
         require(
-                !listings.containsKey(Listing.SITES),
+                !listings.containsKey(TableListing.SITES),
                 "the name sites is taken by the list of peers; share that table as a view");
         sharing.keysByTable()
                 .forEach((name, key) -> require(
                         Optional.ofNullable(listings.get(name))
-                                .flatMap(Listing::publication)
-                                .filter(copy -> copy.placeOf(key) >= 0)
+                                .flatMap(TableListing::publication)
+                                .filter(copy -> copy.positionOf(key) >= 0)
                                 .isPresent(),
                         "to publish " + name + " by " + key + ", share that table with that column"));
         if (sharing.audits()) {
@@ -93,10 +93,10 @@ public final class VaultSite implements SiteData {
     public View now() {
         Snapshot snapshot = vault.snapshot();
         Optional<PseudonymKey> key = pseudonymKey.get();
-        List<Listing> listings = listings(snapshot, key);
+        List<TableListing> listings = listings(snapshot, key);
         return new View() {
             @Override
-            public List<Listing> listings() {
+            public List<TableListing> listings() {
                 return listings;
             }
 
@@ -168,10 +168,10 @@ public final class VaultSite implements SiteData {
                 .orElse(ADDRESS_COLUMNS.contains(column));
     }
 
-    private List<Listing> listings(Snapshot snapshot, Optional<PseudonymKey> key) {
+    private List<TableListing> listings(Snapshot snapshot, Optional<PseudonymKey> key) {
         // Without a key, it lists an id that no plan can have.
         String keyId = sharing.hasPseudonyms() ? key.map(PseudonymKey::id).orElse("none") : "";
-        Stream<Listing> ofTables = Views.shownFor(snapshot).stream()
+        Stream<TableListing> ofTables = Views.shownFor(snapshot).stream()
                 .filter(table -> sharing.columnsByTable().containsKey(table.name()) && !views.containsKey(table.name()))
                 .map(table -> listing(
                         table.name(),
@@ -191,15 +191,15 @@ public final class VaultSite implements SiteData {
                 .toList();
     }
 
-    private Listing listing(
-            String name, Stream<Relation.Attribute> columns, long rows, boolean isTimeless, String keyId) {
+    private TableListing listing(
+            String name, Stream<Relation.Attribute> columns, long rows, boolean ignoresTimeRange, String keyId) {
         List<String> chosen = sharing.columnsByTable().getOrDefault(name, List.of());
-        return new Listing(
+        return new TableListing(
                 name,
                 columns.filter(column -> chosen.isEmpty() || chosen.contains(column.name()))
                         .toList(),
                 Long.highestOneBit(rows),
-                isTimeless,
+                ignoresTimeRange,
                 keyId,
                 sharing.keysByTable().getOrDefault(name, ""));
     }

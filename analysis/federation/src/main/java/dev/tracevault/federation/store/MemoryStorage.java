@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps items in memory, up to a limit. Nothing of another site's reaches the disk. */
 public final class MemoryStorage implements Storage {
     private static final class Space {
-        final Map<List<@Nullable Object>, Map<Long, Kept>> byResource = new HashMap<>();
+        final Map<List<@Nullable Object>, Map<Long, StoredItem>> byResource = new HashMap<>();
         long bytes;
     }
 
@@ -24,14 +24,14 @@ public final class MemoryStorage implements Storage {
     }
 
     @Override
-    public boolean store(Kept kept) {
+    public boolean store(StoredItem kept) {
         Item item = kept.item();
         long bytes = item.bytes();
         if (bytes > freeBytes) {
             return false;
         }
         Space space = spaces.computeIfAbsent(item.namespace(), unused -> new Space());
-        Kept old = space.byResource
+        StoredItem old = space.byResource
                 .computeIfAbsent(item.resource(), unused -> new HashMap<>(2))
                 .put(item.instance(), kept);
         count(space, bytes - (old == null ? 0 : old.item().bytes()));
@@ -39,7 +39,7 @@ public final class MemoryStorage implements Storage {
     }
 
     @Override
-    public Collection<Kept> retrieve(String namespace, List<@Nullable Object> resource) {
+    public Collection<StoredItem> retrieve(String namespace, List<@Nullable Object> resource) {
         Space space = spaces.get(namespace);
         return space == null
                 ? List.of()
@@ -47,10 +47,10 @@ public final class MemoryStorage implements Storage {
     }
 
     @Override
-    public @Nullable Kept remove(Item item) {
+    public @Nullable StoredItem remove(Item item) {
         Space space = spaces.get(item.namespace());
-        Map<Long, Kept> instances = space == null ? null : space.byResource.get(item.resource());
-        Kept old = instances == null ? null : instances.remove(item.instance());
+        Map<Long, StoredItem> instances = space == null ? null : space.byResource.get(item.resource());
+        StoredItem old = instances == null ? null : instances.remove(item.instance());
         if (space != null && instances != null && old != null) {
             count(space, -old.item().bytes());
             space.byResource.remove(item.resource(), Map.of());
@@ -62,7 +62,7 @@ public final class MemoryStorage implements Storage {
     }
 
     @Override
-    public Stream<Kept> scan(String namespace) {
+    public Stream<StoredItem> scan(String namespace) {
         return Stream.ofNullable(spaces.get(namespace))
                 .flatMap(space -> space.byResource.values().stream())
                 .flatMap(instances -> instances.values().stream());

@@ -31,7 +31,7 @@ public final class Provider {
 
     private final Storage storage;
     private final Map<String, Consumer<Item>> listeners = new HashMap<>();
-    private long batches;
+    private long lastBatchId;
     private final List<Requests> handovers = new ArrayList<>();
 
     public Provider(Network network, Routing routing, Storage storage) {
@@ -45,8 +45,8 @@ public final class Provider {
     }
 
     public void start() {
-        network.every(network.patience(), () -> {
-            lasting().filter(kept -> !isLive(kept)).toList().forEach(kept -> storage.remove(kept.item()));
+        network.every(network.failureTimeout(), () -> {
+            itemsWithoutListener().filter(kept -> !isLive(kept)).toList().forEach(kept -> storage.remove(kept.item()));
             handOver();
             return true;
         });
@@ -63,7 +63,7 @@ public final class Provider {
 
     /** The namespace's items on this peer. */
     public Stream<Item> lscan(String namespace) {
-        return storage.scan(namespace).filter(this::isLive).map(Storage.Kept::item);
+        return storage.scan(namespace).filter(this::isLive).map(Storage.StoredItem::item);
     }
 
     /** Gives the namespace's items that are here, and each that comes, until it is dropped. They are no longer handed over. */
@@ -92,22 +92,22 @@ public final class Provider {
     }
 
     long nextBatchId() {
-        return ++batches;
+        return ++lastBatchId;
     }
 
     private void serve(Contact from, Batch batch) {
         List<Hit> hits = new ArrayList<>();
         List<Integer> declined = new ArrayList<>();
         long bytes = 0;
-        for (int place = 0; place < batch.requests().size(); place++) {
-            Request request = batch.requests().get(place);
+        for (int position = 0; position < batch.requests().size(); position++) {
+            Request request = batch.requests().get(position);
             if (request.verb() != StoreMessages.Verb.GET) {
                 if (!keep(request)) {
-                    declined.add(place);
+                    declined.add(position);
                 }
                 continue;
             }
-            for (Storage.Kept kept :
+            for (Storage.StoredItem kept :
                     storage.retrieve(request.item().namespace(), request.item().resource())) {
                 if (bytes > BATCH_BYTES) {
                     network.send(from, new Reply(batch.id(), hits, List.of(), false));
@@ -115,7 +115,7 @@ public final class Provider {
                     bytes = 0;
                 }
                 if (isLive(kept)) {
-                    hits.add(new Hit(place, kept.item().value()));
+                    hits.add(new Hit(position, kept.item().value()));
                     bytes += kept.item().bytes();
                 }
             }
@@ -128,11 +128,11 @@ public final class Provider {
                 network.nowMicros() + 1_000_000L * Math.min(request.lifetimeSeconds(), MAX_LIFETIME_SECONDS);
         Item item = request.item();
         if (request.verb() == StoreMessages.Verb.RENEW || request.lifetimeSeconds() <= 0) {
-            Storage.Kept old = storage.remove(item);
+            Storage.StoredItem old = storage.remove(item);
             return request.lifetimeSeconds() <= 0
-                    || (old != null && storage.store(new Storage.Kept(old.item(), expiresMicros)));
+                    || (old != null && storage.store(new Storage.StoredItem(old.item(), expiresMicros)));
         }
-        if (!storage.store(new Storage.Kept(item, expiresMicros))) {
+        if (!storage.store(new Storage.StoredItem(item, expiresMicros))) {
             return false;
         }
         listeners.getOrDefault(item.namespace(), unheard -> {}).accept(item);
@@ -140,17 +140,18 @@ public final class Provider {
     }
 
     private void handOver() {
-        List<Storage.Kept> strays =
-                lasting().filter(kept -> isLive(kept) && !isOwn(kept.item())).toList();
-        if (!strays.isEmpty()) {
+        List<Storage.StoredItem> misplaced = itemsWithoutListener()
+                .filter(kept -> isLive(kept) && !isOwn(kept.item()))
+                .toList();
+        if (!misplaced.isEmpty()) {
 
             Requests requests = requests(() -> {});
             handovers.add(requests);
-            network.after(network.patience().multipliedBy(4), () -> {
+            network.after(network.failureTimeout().multipliedBy(4), () -> {
                 requests.close();
                 handovers.remove(requests);
             });
-            for (Storage.Kept kept : strays) {
+            for (Storage.StoredItem kept : misplaced) {
                 storage.remove(kept.item());
                 requests.put(
                         kept.item(), Duration.ofSeconds(1 + (kept.expiresMicros() - network.nowMicros()) / 1_000_000));
@@ -158,13 +159,13 @@ public final class Provider {
         }
     }
 
-    private Stream<Storage.Kept> lasting() {
+    private Stream<Storage.StoredItem> itemsWithoutListener() {
         return storage.namespaces().stream()
                 .filter(namespace -> !listeners.containsKey(namespace))
                 .flatMap(storage::scan);
     }
 
-    private boolean isLive(Storage.Kept kept) {
+    private boolean isLive(Storage.StoredItem kept) {
         return kept.expiresMicros() > network.nowMicros();
     }
 }

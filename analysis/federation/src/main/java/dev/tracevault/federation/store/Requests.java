@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class Requests {
     private static final int MAX_LOOKUPS = 64;
 
-    private record Errand(Verb verb, Item item, int lifetimeSeconds, Consumer<List<List<@Nullable Object>>> answer) {
+    private record PendingRequest(
+            Verb verb, Item item, int lifetimeSeconds, Consumer<List<List<@Nullable Object>>> answer) {
         Request request() {
             return new Request(verb, verb == Verb.PUT ? item : item.withoutValue(), lifetimeSeconds);
         }
@@ -41,11 +42,11 @@ public final class Requests {
     private final Network network;
     private final Runnable onProgress;
     private final NavigableMap<Long, Routing.Owner> ownersByFirstKey = new TreeMap<>();
-    private final NavigableMap<Long, List<Errand>> unaddressed = new TreeMap<>();
-    private final Map<Contact, List<Errand>> addressed = new LinkedHashMap<>();
+    private final NavigableMap<Long, List<PendingRequest>> unaddressed = new TreeMap<>();
+    private final Map<Contact, List<PendingRequest>> addressed = new LinkedHashMap<>();
 
     private final Set<Long> beingLookedUp = new HashSet<>();
-    private final Set<String> losses = new TreeSet<>();
+    private final Set<String> failures = new TreeSet<>();
     private int backlog;
     private boolean isFlushDue;
     private boolean isClosed;
@@ -58,17 +59,17 @@ public final class Requests {
 
     /** With no lifetime, it removes the item. */
     public void put(Item item, Duration lifetime) {
-        add(new Errand(Verb.PUT, item, (int) lifetime.toSeconds(), values -> {}));
+        add(new PendingRequest(Verb.PUT, item, (int) lifetime.toSeconds(), values -> {}));
     }
 
     /** Sends only its name, and then the whole item if its owner lacks it. */
     public void renew(Item item, Duration lifetime) {
-        add(new Errand(Verb.RENEW, item, (int) lifetime.toSeconds(), values -> {}));
+        add(new PendingRequest(Verb.RENEW, item, (int) lifetime.toSeconds(), values -> {}));
     }
 
-    /** Gives the values of all its instances; none if their owner does not answer, which {@link #losses} then says. */
+    /** Gives the values of all its instances; none if their owner does not answer, which {@link #failures} then says. */
     public void get(String namespace, List<@Nullable Object> resource, Consumer<List<List<@Nullable Object>>> answer) {
-        add(new Errand(Verb.GET, new Item(namespace, resource, 0, List.of()), 0, answer));
+        add(new PendingRequest(Verb.GET, new Item(namespace, resource, 0, List.of()), 0, answer));
     }
 
     /** How many requests have not ended. */
@@ -77,8 +78,8 @@ public final class Requests {
     }
 
     /** Why some requests came to nothing. */
-    public Set<String> losses() {
-        return losses;
+    public Set<String> failures() {
+        return failures;
     }
 
     public void close() {
@@ -87,19 +88,19 @@ public final class Requests {
         addressed.clear();
     }
 
-    private void add(Errand errand) {
+    private void add(PendingRequest pending) {
         backlog++;
-        long key = errand.item().key();
+        long key = pending.item().key();
         Map.Entry<Long, Routing.Owner> below = ownersByFirstKey.floorEntry(key);
         if (below != null && key <= below.getValue().keys().last()) {
-            errandsFor(below.getValue().contact()).add(errand);
+            batchFor(below.getValue().contact()).add(pending);
         } else {
-            unaddressed.computeIfAbsent(key, unused -> new ArrayList<>(1)).add(errand);
+            unaddressed.computeIfAbsent(key, unused -> new ArrayList<>(1)).add(pending);
         }
         flushSoon();
     }
 
-    private List<Errand> errandsFor(Contact owner) {
+    private List<PendingRequest> batchFor(Contact owner) {
         return addressed.computeIfAbsent(owner, unused -> new ArrayList<>());
     }
 
@@ -112,12 +113,12 @@ public final class Requests {
 
     private void flush() {
         isFlushDue = false;
-        addressed.forEach((owner, errands) -> {
-            for (int start = 0, end = 0; start < errands.size(); start = end) {
-                for (long bytes = 0; end < errands.size() && bytes < Provider.BATCH_BYTES; end++) {
-                    bytes += errands.get(end).item().bytes();
+        addressed.forEach((owner, batch) -> {
+            for (int start = 0, end = 0; start < batch.size(); start = end) {
+                for (long bytes = 0; end < batch.size() && bytes < Provider.BATCH_BYTES; end++) {
+                    bytes += batch.get(end).item().bytes();
                 }
-                send(owner, errands.subList(start, end));
+                send(owner, batch.subList(start, end));
             }
         });
         addressed.clear();
@@ -144,38 +145,39 @@ public final class Requests {
             if (!isAnswered.getAndSet(true)) {
                 beingLookedUp.remove(key);
                 ownersByFirstKey.put(owner.keys().first(), owner);
-                Map<Long, List<Errand>> its = unaddressed.subMap(
+                Map<Long, List<PendingRequest>> inRange = unaddressed.subMap(
                         owner.keys().first(), true, owner.keys().last(), true);
-                its.values().forEach(errands -> errandsFor(owner.contact()).addAll(errands));
-                its.clear();
+                inRange.values().forEach(batch -> batchFor(owner.contact()).addAll(batch));
+                inRange.clear();
                 flushSoon();
             }
         });
-        network.after(network.pulse(), () -> {
+        network.after(network.heartbeatPeriod(), () -> {
             if (!isAnswered.get() && !isClosed) {
                 lookUp(key, isAnswered);
             }
         });
     }
 
-    private void send(Contact owner, List<Errand> errands) {
+    private void send(Contact owner, List<PendingRequest> batch) {
         long id = provider.nextBatchId();
         Map<Integer, List<List<@Nullable Object>>> found = new HashMap<>();
         provider.awaited.put(id, reply -> {
-            reply.hits().forEach(hit -> found.computeIfAbsent(hit.place(), unused -> new ArrayList<>())
+            reply.hits().forEach(hit -> found.computeIfAbsent(hit.position(), unused -> new ArrayList<>())
                     .add(hit.value()));
-            reply.declined().forEach(place -> declined(owner, errands.get(place)));
+            reply.declined().forEach(position -> declined(owner, batch.get(position)));
             if (reply.isLast()) {
-                end(id, errands, found);
+                end(id, batch, found);
             }
         });
-        network.send(owner, new Batch(id, errands.stream().map(Errand::request).toList()));
-        watch(id, owner, errands.get(0).item().key());
+        network.send(
+                owner, new Batch(id, batch.stream().map(PendingRequest::request).toList()));
+        watch(id, owner, batch.get(0).item().key());
     }
 
     /** A crowded link can delay a reply for any time, so it is given up only when its keys have passed to another peer. */
     private void watch(long id, Contact owner, long key) {
-        network.every(network.pulse(), () -> {
+        network.every(network.heartbeatPeriod(), () -> {
             if (isClosed) {
                 provider.awaited.remove(id);
             }
@@ -183,7 +185,7 @@ public final class Requests {
                 provider.routing.lookup(key, now -> {
                     Consumer<Reply> waiting = provider.awaited.get(id);
                     if (waiting != null && !now.contact().equals(owner)) {
-                        losses.add(owner.name() + " did not take the rows that were sent to it");
+                        failures.add(owner.name() + " did not take the rows that were sent to it");
                         ownersByFirstKey.values().removeIf(known -> known.contact()
                                 .equals(owner));
                         waiting.accept(new Reply(id, List.of(), List.of(), true));
@@ -194,21 +196,21 @@ public final class Requests {
         });
     }
 
-    private void declined(Contact owner, Errand errand) {
-        if (errand.verb() == Verb.RENEW) {
-            add(new Errand(Verb.PUT, errand.item(), errand.lifetimeSeconds(), values -> {}));
+    private void declined(Contact owner, PendingRequest pending) {
+        if (pending.verb() == Verb.RENEW) {
+            add(new PendingRequest(Verb.PUT, pending.item(), pending.lifetimeSeconds(), values -> {}));
         } else {
-            losses.add(owner.name() + " had no room for the rows that were sent to it");
+            failures.add(owner.name() + " had no room for the rows that were sent to it");
         }
     }
 
-    private void end(long id, List<Errand> errands, Map<Integer, List<List<@Nullable Object>>> found) {
+    private void end(long id, List<PendingRequest> batch, Map<Integer, List<List<@Nullable Object>>> found) {
         provider.awaited.remove(id);
         if (!isClosed) {
-            for (int place = 0; place < errands.size(); place++) {
-                errands.get(place).answer().accept(found.getOrDefault(place, List.of()));
+            for (int position = 0; position < batch.size(); position++) {
+                batch.get(position).answer().accept(found.getOrDefault(position, List.of()));
             }
-            backlog -= errands.size();
+            backlog -= batch.size();
             onProgress.run();
         }
     }

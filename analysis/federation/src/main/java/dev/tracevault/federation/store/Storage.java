@@ -9,18 +9,18 @@ import org.jspecify.annotations.Nullable;
 /** The items that one peer keeps, each until its time. */
 public interface Storage {
     /** An item, and when it expires. */
-    record Kept(Item item, long expiresMicros) {}
+    record StoredItem(Item item, long expiresMicros) {}
 
     /** Replaces the item of the same name. Returns false if there is no room. */
-    boolean store(Kept kept);
+    boolean store(StoredItem kept);
 
-    Collection<Kept> retrieve(String namespace, List<@Nullable Object> resource);
+    Collection<StoredItem> retrieve(String namespace, List<@Nullable Object> resource);
 
     /** Goes by the item's name alone. */
     @Nullable
-    Kept remove(Item item);
+    StoredItem remove(Item item);
 
-    Stream<Kept> scan(String namespace);
+    Stream<StoredItem> scan(String namespace);
 
     Set<String> namespaces();
 

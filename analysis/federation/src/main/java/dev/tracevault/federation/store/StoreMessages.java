@@ -20,7 +20,7 @@ public final class StoreMessages {
     public record Batch(long id, List<Request> requests) implements Message {}
 
     /** Something that the get at this place in the batch found. */
-    public record Hit(int place, List<@Nullable Object> value) {}
+    public record Hit(int position, List<@Nullable Object> value) {}
 
     /** A large one comes in parts. {@code declined} are the places of puts that found no room, and of renewals of unknown items. */
     public record Reply(long id, List<Hit> hits, List<Integer> declined, boolean isLast) implements Message {}

@@ -55,9 +55,9 @@ public final class Tuples {
         return Arrays.asList(values);
     }
 
-    public static List<@Nullable Object> pick(List<@Nullable Object> row, List<Integer> places) {
-        @Nullable Object[] values = new Object[places.size()];
-        Arrays.setAll(values, index -> row.get(places.get(index)));
+    public static List<@Nullable Object> pick(List<@Nullable Object> row, List<Integer> positions) {
+        @Nullable Object[] values = new Object[positions.size()];
+        Arrays.setAll(values, index -> row.get(positions.get(index)));
         return Arrays.asList(values);
     }
 
@@ -69,8 +69,8 @@ public final class Tuples {
     }
 
     /** Values that SQL holds equal become the same, such as 1 and 1.0. Null if any is NULL, which equals nothing. */
-    public static @Nullable List<@Nullable Object> joinKey(List<@Nullable Object> row, List<Integer> places) {
-        List<@Nullable Object> key = pick(row, places);
+    public static @Nullable List<@Nullable Object> joinKey(List<@Nullable Object> row, List<Integer> positions) {
+        List<@Nullable Object> key = pick(row, positions);
         key.replaceAll(value -> value instanceof Double real && real == Math.rint(real) && Math.abs(real) < 0x1p63
                 ? (Object) real.longValue()
                 : value);

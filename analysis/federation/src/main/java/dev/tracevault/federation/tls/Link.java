@@ -3,8 +3,8 @@ package dev.tracevault.federation.tls;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.federation.Protocol;
+import dev.tracevault.federation.net.ConnectionMessages;
 import dev.tracevault.federation.net.Contact;
-import dev.tracevault.federation.net.Greetings;
 import dev.tracevault.federation.net.Message;
 import dev.tracevault.model.TracevaultException;
 import io.netty.buffer.ByteBuf;
@@ -31,16 +31,16 @@ import org.jspecify.annotations.Nullable;
 final class Link extends SimpleChannelInboundHandler<ByteBuf> {
     private static final int MAX_WAITING = 10_000;
 
-    private static final String STRANGERS = "the two are not of one federation, so TLS was refused";
+    private static final String DIFFERENT_FEDERATIONS = "the two are not of one federation, so TLS was refused";
     private static final String REVOKED = " has been revoked";
 
-    private record Letter(Contact to, Message message) {}
+    private record QueuedMessage(Contact to, Message message) {}
 
     /** Empty if the other end called. */
     final String address;
 
     private final TlsNetwork network;
-    private final List<Letter> waiting = new ArrayList<>();
+    private final List<QueuedMessage> waiting = new ArrayList<>();
     private @Nullable Channel channel;
     private @Nullable X509Certificate certificate;
     private @Nullable Contact other;
@@ -53,7 +53,7 @@ final class Link extends SimpleChannelInboundHandler<ByteBuf> {
 
     /** Whether trying again cannot help. */
     static boolean isRefusal(String reason) {
-        return reason.equals(STRANGERS) || reason.endsWith(REVOKED);
+        return reason.equals(DIFFERENT_FEDERATIONS) || reason.endsWith(REVOKED);
     }
 
     @Nullable
@@ -64,7 +64,7 @@ final class Link extends SimpleChannelInboundHandler<ByteBuf> {
     /** A message for one site is never given to another that has taken its address. */
     void send(Contact to, Message message) {
         if (other == null) {
-            waiting.add(new Letter(to, message));
+            waiting.add(new QueuedMessage(to, message));
             if (waiting.size() > MAX_WAITING) {
                 end("it does not answer");
             }
@@ -78,7 +78,7 @@ final class Link extends SimpleChannelInboundHandler<ByteBuf> {
         if (certificate != null && revoked.includes(certificate)) {
             refuse("the identity of " + Certificates.nameOf(certificate) + REVOKED);
         } else if (certificate != null) {
-            write(new Greetings.Revoked(revoked.text()));
+            write(new ConnectionMessages.Revoked(revoked.text()));
         }
     }
 
@@ -108,7 +108,7 @@ final class Link extends SimpleChannelInboundHandler<ByteBuf> {
                     .getSession()
                     .getPeerCertificates()[0];
             apply(network.revoked());
-            write(new Greetings.Hello(network.self()));
+            write(new ConnectionMessages.Hello(network.self()));
         }
     }
 
@@ -118,17 +118,17 @@ final class Link extends SimpleChannelInboundHandler<ByteBuf> {
             return;
         }
         Message message = Protocol.WIRE.decode(frame.nioBuffer());
-        if (message instanceof Greetings.Refusal refusal) {
+        if (message instanceof ConnectionMessages.Refusal refusal) {
             end(refusal.reason());
-        } else if (message instanceof Greetings.Revoked revoked) {
+        } else if (message instanceof ConnectionMessages.Revoked revoked) {
             network.learn(revoked.list());
         } else if (other != null) {
             network.received(other, message);
-        } else if (message instanceof Greetings.Hello hello
+        } else if (message instanceof ConnectionMessages.Hello hello
                 && hello.contact().name().equals(Certificates.nameOf(requireNonNull(certificate)))) {
             other = hello.contact();
             network.greeted(this, hello.contact());
-            List.copyOf(waiting).forEach(letter -> send(letter.to(), letter.message()));
+            List.copyOf(waiting).forEach(queued -> send(queued.to(), queued.message()));
             waiting.clear();
         } else {
             refuse("a site must greet with the name in its certificate");
@@ -150,14 +150,14 @@ final class Link extends SimpleChannelInboundHandler<ByteBuf> {
                 other == null && (failure instanceof SSLException || failure.getCause() instanceof SSLException);
         end(
                 isTls
-                        ? STRANGERS
+                        ? DIFFERENT_FEDERATIONS
                         : failure instanceof TracevaultException || failure instanceof IOException
                                 ? String.valueOf(failure.getMessage())
                                 : failure.getClass().getSimpleName());
     }
 
     private void refuse(String reason) {
-        write(new Greetings.Refusal(reason));
+        write(new ConnectionMessages.Refusal(reason));
         // Closing with unread data would reset the connection, and the reason could be lost.
         Channel open = requireNonNull(channel);
         channel = null;

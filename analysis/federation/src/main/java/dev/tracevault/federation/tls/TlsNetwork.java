@@ -60,7 +60,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
     }
 
     private final Identity identity;
-    private final Duration patience;
+    private final Duration failureTimeout;
     private final Consumer<String> log;
     private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     private final EventLoop loop = group.next();
@@ -76,9 +76,9 @@ public final class TlsNetwork extends Network implements AutoCloseable {
     private volatile @Nullable PseudonymKey pseudonymKey;
     private volatile @Nullable Path revocationsFile;
 
-    public TlsNetwork(Identity identity, Duration patience, Consumer<String> log) {
+    public TlsNetwork(Identity identity, Duration failureTimeout, Consumer<String> log) {
         this.identity = identity;
-        this.patience = patience;
+        this.failureTimeout = failureTimeout;
         this.log = log;
         this.clientTls = identity.tls(false);
         this.revoked = identity.revoked();
@@ -97,13 +97,13 @@ public final class TlsNetwork extends Network implements AutoCloseable {
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             throw new TracevaultException(
-                    "cannot listen on " + Addresses.show(address) + ": "
+                    "cannot listen on " + PeerAddresses.show(address) + ": "
                             + bound.cause().getMessage(),
                     bound.cause());
         }
         self = new Contact(
                 self.name(),
-                Objects.requireNonNullElse(advertised, Addresses.show((InetSocketAddress)
+                Objects.requireNonNullElse(advertised, PeerAddresses.show((InetSocketAddress)
                         bound.channel().localAddress())),
                 self.incarnation());
     }
@@ -112,7 +112,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
     public void keepRevocationsIn(Path file) {
         use(revoked.orThoseIn(file, identity.authority()));
         revocationsFile = file;
-        every(pulse(), () -> {
+        every(heartbeatPeriod(), () -> {
             offload(
                     () -> revoked.orThoseIn(file, identity.authority()),
                     this::adopt,
@@ -131,7 +131,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
         return Optional.ofNullable(pseudonymKey);
     }
 
-    public void tell(Listener newListener) {
+    public void setListener(Listener newListener) {
         listener = newListener;
     }
 
@@ -146,8 +146,8 @@ public final class TlsNetwork extends Network implements AutoCloseable {
     }
 
     @Override
-    public Duration patience() {
-        return patience;
+    public Duration failureTimeout() {
+        return failureTimeout;
     }
 
     @Override
@@ -253,11 +253,11 @@ public final class TlsNetwork extends Network implements AutoCloseable {
     private Link connect(String address) {
         Link link = new Link(this, address);
         offload(
-                () -> Addresses.resolve(address),
+                () -> PeerAddresses.resolve(address),
                 resolved -> new Bootstrap()
                         .group(group)
                         .channel(NioSocketChannel.class)
-                        .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) patience.toMillis())
+                        .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) failureTimeout.toMillis())
                         .handler(initializer(clientTls, () -> link))
                         .connect(resolved)
                         .addListener(connected -> {

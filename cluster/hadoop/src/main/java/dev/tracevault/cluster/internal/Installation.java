@@ -29,7 +29,7 @@ public final class Installation {
         return Path.of(System.getProperty("java.home"));
     }
 
-    public static List<Path> entries() {
+    public static List<Path> classPathEntries() {
         return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
                 .filter(entry -> !entry.isEmpty())
                 .map(entry -> Path.of(entry).toAbsolutePath().normalize())
@@ -38,19 +38,19 @@ public final class Installation {
     }
 
     /** The launcher's jars are all in one folder, and become one wildcard. */
-    public static List<String> shortEntries() {
-        List<Path> entries = entries();
-        Path folder = entries.get(0).getParent();
-        return entries.size() > 1
-                        && entries.stream()
+    public static List<String> compactClassPath() {
+        List<Path> classPathEntries = classPathEntries();
+        Path folder = classPathEntries.get(0).getParent();
+        return classPathEntries.size() > 1
+                        && classPathEntries.stream()
                                 .allMatch(entry ->
                                         Files.isRegularFile(entry) && Objects.equals(entry.getParent(), folder))
                 ? List.of(folder + "/*")
-                : entries.stream().map(Path::toString).toList();
+                : classPathEntries.stream().map(Path::toString).toList();
     }
 
     public static String classPath() {
-        return String.join(File.pathSeparator, shortEntries());
+        return String.join(File.pathSeparator, compactClassPath());
     }
 
     /** What Spark and Hadoop need of a JVM. The launcher reads the same file. */
@@ -71,7 +71,7 @@ public final class Installation {
     public static List<Path> jarsExcept(String... prefixes) {
         List<String> unwanted = new ArrayList<>(List.of("hadoop-client-minicluster", "tracevault-mapreduce", "duckdb"));
         unwanted.addAll(List.of(prefixes));
-        return entries().stream()
+        return classPathEntries().stream()
                 .filter(Files::isRegularFile)
                 .filter(jar -> unwanted.stream().noneMatch(String.valueOf(jar.getFileName())::startsWith))
                 .toList();

@@ -40,9 +40,9 @@ public final class SparkTasks implements Tasks {
         }
     }
 
-    private record Address(int reducer, List<Long> order) implements Comparable<Address>, Serializable {
+    private record ShuffleKey(int reducer, List<Long> order) implements Comparable<ShuffleKey>, Serializable {
         @Override
-        public int compareTo(Address other) {
+        public int compareTo(ShuffleKey other) {
             int result = Integer.compare(reducer, other.reducer);
             for (int index = 0; result == 0 && index < Math.min(order.size(), other.order.size()); index++) {
                 result = order.get(index).compareTo(other.order.get(index));
@@ -68,7 +68,7 @@ public final class SparkTasks implements Tasks {
 
         @Override
         public int getPartition(Object key) {
-            return Math.floorMod(((Address) key).reducer(), partitions);
+            return Math.floorMod(((ShuffleKey) key).reducer(), partitions);
         }
     }
 
@@ -101,8 +101,8 @@ public final class SparkTasks implements Tasks {
         if (items.isEmpty()) {
             return List.of();
         }
-        Lent<S> lent = new Lent<>(spark(), secrets);
-        return collect(oneTaskEach(items).map(item -> task.run(lent.get(), item)));
+        EncryptedBroadcast<S> broadcast = new EncryptedBroadcast<>(spark(), secrets);
+        return collect(oneTaskEach(items).map(item -> task.run(broadcast.get(), item)));
     }
 
     @Override
@@ -111,28 +111,29 @@ public final class SparkTasks implements Tasks {
         if (items.isEmpty()) {
             return List.of();
         }
-        Lent<S> lent = new Lent<>(spark(), secrets);
+        EncryptedBroadcast<S> broadcast = new EncryptedBroadcast<>(spark(), secrets);
         LongAccumulator written = spark().sparkContext().longAccumulator();
         int count = reducers();
         JavaRDD<Serializable> sorted = sort(
-                oneTaskEach(items).flatMapToPair(item -> addressed(mapper.run(lent.get(), item), written)), count + 1);
-        JavaRDD<Serializable> direct = only(sorted, 0, count);
+                oneTaskEach(items).flatMapToPair(item -> withShuffleKeys(mapper.run(broadcast.get(), item), written)),
+                count + 1);
+        JavaRDD<Serializable> direct = partitionRange(sorted, 0, count);
         List<R> results = collect(
                 relay == null
                         ? direct.mapPartitions(contents -> List.of(reducer.reduce(
-                                        lent.get(),
+                                        broadcast.get(),
                                         TaskContext.getPartitionId(),
                                         contents,
                                         Collections.emptyIterator()))
                                 .iterator())
                         : direct.zipPartitions(
                                 sort(
-                                        only(sorted, count, count + 1)
+                                        partitionRange(sorted, count, count + 1)
                                                 .mapPartitionsToPair(
-                                                        contents -> addressed(relay.relay(contents), written)),
+                                                        contents -> withShuffleKeys(relay.relay(contents), written)),
                                         count),
                                 (contents, relayed) -> List.of(reducer.reduce(
-                                                lent.get(), TaskContext.getPartitionId(), contents, relayed))
+                                                broadcast.get(), TaskContext.getPartitionId(), contents, relayed))
                                         .iterator()));
         shuffledBytes += written.sum();
         return results;
@@ -153,7 +154,7 @@ public final class SparkTasks implements Tasks {
     private SparkSession spark() {
         if (session == null) {
             ownsSession = SparkSession.getDefaultSession().isEmpty();
-            session = Sparks.start(master);
+            session = SparkSessions.start(master);
         }
         return session;
     }
@@ -166,18 +167,19 @@ public final class SparkTasks implements Tasks {
         return JavaRDD.fromRDD(spark().sparkContext().makeRDD(toScala(placed), anyClass()), anyClass());
     }
 
-    private static JavaRDD<Serializable> sort(JavaPairRDD<Address, Serializable> parcels, int partitions) {
+    private static JavaRDD<Serializable> sort(JavaPairRDD<ShuffleKey, Serializable> parcels, int partitions) {
         return parcels.repartitionAndSortWithinPartitions(new ByReducer(partitions))
                 .values();
     }
 
-    private static JavaRDD<Serializable> only(JavaRDD<Serializable> all, int from, int to) {
+    private static JavaRDD<Serializable> partitionRange(JavaRDD<Serializable> all, int from, int to) {
         Function1<Object, Object> wanted =
                 (Function1<Object, Object> & Serializable) partition -> (int) partition >= from && (int) partition < to;
         return JavaRDD.fromRDD(PartitionPruningRDD.create(all.rdd(), wanted), anyClass());
     }
 
-    private static Iterator<Tuple2<Address, Serializable>> addressed(Parcels parcels, LongAccumulator written) {
+    private static Iterator<Tuple2<ShuffleKey, Serializable>> withShuffleKeys(
+            Parcels parcels, LongAccumulator written) {
         TaskMetrics metrics = TaskContext.get().taskMetrics();
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) ended -> {
             written.add(metrics.shuffleWriteMetrics().bytesWritten());
@@ -190,7 +192,7 @@ public final class SparkTasks implements Tasks {
         return Stream.generate(() -> nextOf(parcels))
                 .takeWhile(Optional::isPresent)
                 .flatMap(some -> some.orElseThrow().stream())
-                .map(parcel -> new Tuple2<>(new Address(parcel.reducer(), parcel.order()), parcel.content()))
+                .map(parcel -> new Tuple2<>(new ShuffleKey(parcel.reducer(), parcel.order()), parcel.content()))
                 .iterator();
     }
 
@@ -207,7 +209,7 @@ public final class SparkTasks implements Tasks {
             return results.collect();
         } catch (Exception e) {
             // Spark throws checked exceptions that it does not declare.
-            throw Sparks.explain(e);
+            throw SparkSessions.explain(e);
         }
     }
 

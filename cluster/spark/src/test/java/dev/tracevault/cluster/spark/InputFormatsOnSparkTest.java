@@ -43,8 +43,8 @@ class InputFormatsOnSparkTest {
         FileInputFormat.addInputPath(job, new org.apache.hadoop.fs.Path(capture.toUri()));
         FileInputFormat.setMaxInputSplitSize(job, 9999);
 
-        try (JavaSparkContext spark =
-                JavaSparkContext.fromSparkContext(Sparks.start("local[1]").sparkContext())) {
+        try (JavaSparkContext spark = JavaSparkContext.fromSparkContext(
+                SparkSessions.start("local[1]").sparkContext())) {
             var packets = spark.newAPIHadoopRDD(
                     job.getConfiguration(), CaptureInputFormat.class, LongWritable.class, PacketWritable.class);
             assertThat(packets.getNumPartitions()).isGreaterThan(2);

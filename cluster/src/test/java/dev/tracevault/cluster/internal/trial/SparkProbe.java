@@ -1,7 +1,7 @@
 package dev.tracevault.cluster.internal.trial;
 
-import dev.tracevault.cluster.spark.Lent;
-import dev.tracevault.cluster.spark.Sparks;
+import dev.tracevault.cluster.spark.EncryptedBroadcast;
+import dev.tracevault.cluster.spark.SparkSessions;
 import java.lang.management.ManagementFactory;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;
@@ -16,9 +16,9 @@ public final class SparkProbe {
     private SparkProbe() {}
 
     public static void main(String[] arguments) {
-        SparkSession spark = Sparks.start(arguments[0]);
+        SparkSession spark = SparkSessions.start(arguments[0]);
         try {
-            Lent<String> lent = new Lent<>(spark, LENT);
+            EncryptedBroadcast<String> lent = new EncryptedBroadcast<>(spark, LENT);
             JavaSparkContext.fromSparkContext(spark.sparkContext())
                     .parallelize(IntStream.range(0, 100).boxed().toList(), 10)
                     .mapToPair(number -> new Tuple2<>(

@@ -78,12 +78,12 @@ public final class Trial implements AutoCloseable {
 
     /** For using HDFS or submitting a job from the test's own process. */
     public org.apache.hadoop.conf.Configuration configuration() throws IOException {
-        return new SiteFiles(plan()).configuration();
+        return new SiteFiles(layout()).configuration();
     }
 
     /** The URI of an absolute path in HDFS. */
     public String hdfs(String path) throws IOException {
-        return "hdfs://" + plan().endpoint(Plan.Port.HDFS) + path;
+        return "hdfs://" + layout().endpoint(ClusterLayout.Port.HDFS) + path;
     }
 
     public Outcome run(String... arguments) throws IOException, InterruptedException {
@@ -131,7 +131,7 @@ public final class Trial implements AutoCloseable {
 
     /** The JVMs of the Spark executors that are running now. */
     public List<ProcessHandle> executors() throws IOException {
-        return Daemon.of(plan(), stateFolder().toRealPath()).stream()
+        return Daemon.of(layout(), stateFolder().toRealPath()).stream()
                 .flatMap(daemon -> daemon.process().stream())
                 .flatMap(ProcessHandle::descendants)
                 .filter(process -> process.info().command().orElse("").endsWith("/java"))
@@ -153,7 +153,7 @@ public final class Trial implements AutoCloseable {
         }
     }
 
-    private Plan plan() throws IOException {
-        return Plan.read(stateFolder().resolve("cluster.properties")).orElseThrow();
+    private ClusterLayout layout() throws IOException {
+        return ClusterLayout.read(stateFolder().resolve("cluster.properties")).orElseThrow();
     }
 }

@@ -11,61 +11,61 @@ import java.util.TreeMap;
  *
  * @param damage empty if the records reach the file's end
  */
-record BoundaryIndex(NavigableMap<Long, Mark> marks, String damage) {
+record BoundaryIndex(NavigableMap<Long, SyncPoint> syncPoints, String damage) {
     private static final int MAX_SPACING_BYTES = 1 << 20;
 
     /** A small file gets about this many, so that small splits work too. */
-    private static final int MIN_MARKS = 1024;
+    private static final int MIN_SYNC_POINTS = 1024;
 
     static BoundaryIndex unsplittable() {
-        return new BoundaryIndex(new TreeMap<>(Map.of(0L, Mark.START)), "");
+        return new BoundaryIndex(new TreeMap<>(Map.of(0L, SyncPoint.START)), "");
     }
 
     static BoundaryIndex build(RecordScanner<?> scanner, long fileBytes) {
-        int spacing = (int) Math.max(1, Math.min(fileBytes / MIN_MARKS, MAX_SPACING_BYTES));
-        NavigableMap<Long, Mark> marks = new TreeMap<>(Map.of(0L, Mark.START));
+        int spacing = (int) Math.max(1, Math.min(fileBytes / MIN_SYNC_POINTS, MAX_SPACING_BYTES));
+        NavigableMap<Long, SyncPoint> syncPoints = new TreeMap<>(Map.of(0L, SyncPoint.START));
         while (!scanner.isFinished()) {
             scanner.scan(spacing);
-            Mark mark = scanner.next();
-            Mark last = marks.lastEntry().getValue();
-            if (!scanner.isFinished() && mark.offset() - last.offset() >= spacing && mark.offset() < fileBytes) {
+            SyncPoint point = scanner.next();
+            SyncPoint last = syncPoints.lastEntry().getValue();
+            if (!scanner.isFinished() && point.offset() - last.offset() >= spacing && point.offset() < fileBytes) {
                 // A state can be long and seldom changes, so marks share it.
-                marks.put(
-                        mark.offset(),
-                        mark.state().equals(last.state()) ? new Mark(mark.offset(), last.state()) : mark);
+                syncPoints.put(
+                        point.offset(),
+                        point.state().equals(last.state()) ? new SyncPoint(point.offset(), last.state()) : point);
             }
         }
-        return new BoundaryIndex(marks, Objects.requireNonNullElse(scanner.damage(), ""));
+        return new BoundaryIndex(syncPoints, Objects.requireNonNullElse(scanner.damage(), ""));
     }
 
     static BoundaryIndex parse(String text) {
         List<String> lines = text.lines().toList();
-        NavigableMap<Long, Mark> marks = new TreeMap<>();
+        NavigableMap<Long, SyncPoint> syncPoints = new TreeMap<>();
         String state = "";
         for (String line : lines.subList(1, lines.size())) {
             String[] fields = line.split(" ", -1);
             state = fields.length > 1 ? fields[1] : state;
-            Mark mark = new Mark(Long.parseLong(fields[0]), state);
-            marks.put(mark.offset(), mark);
+            SyncPoint point = new SyncPoint(Long.parseLong(fields[0]), state);
+            syncPoints.put(point.offset(), point);
         }
-        return new BoundaryIndex(marks, lines.get(0));
+        return new BoundaryIndex(syncPoints, lines.get(0));
     }
 
     /** The first mark at or after an offset. */
-    Mark from(long offset) {
-        Map.Entry<Long, Mark> found = marks.ceilingEntry(offset);
-        return found == null ? Mark.END : found.getValue();
+    SyncPoint from(long offset) {
+        Map.Entry<Long, SyncPoint> found = syncPoints.ceilingEntry(offset);
+        return found == null ? SyncPoint.END : found.getValue();
     }
 
     /** The damage, and then a line for each mark: its offset and, where that changes, its state. */
     String toText() {
         StringBuilder text = new StringBuilder(damage).append('\n');
         String state = "";
-        for (Mark mark : marks.values()) {
-            text.append(mark.offset())
-                    .append(mark.state().equals(state) ? "" : " " + mark.state())
+        for (SyncPoint point : syncPoints.values()) {
+            text.append(point.offset())
+                    .append(point.state().equals(state) ? "" : " " + point.state())
                     .append('\n');
-            state = mark.state();
+            state = point.state();
         }
         return text.toString();
     }

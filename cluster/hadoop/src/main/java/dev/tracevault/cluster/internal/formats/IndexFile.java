@@ -15,17 +15,17 @@ import org.slf4j.LoggerFactory;
  * Where a file's index is kept between jobs. Its first line is a digest of the file's stamp and of the index, so one
  * that is out of date, half written or damaged is not used.
  */
-record IndexFile(Path path, Configuration settings, String stamp) {
+record IndexFile(Path path, Configuration settings, String fingerprint) {
     private static final String FOLDER = "tracevault.input.index-folder";
     private static final String SUFFIX = ".tvindex";
 
     /** Hadoop's listings leave out names that start with a dot. */
-    static IndexFile of(Path file, Configuration settings, String stamp) {
+    static IndexFile of(Path file, Configuration settings, String fingerprint) {
         String folder = settings.getTrimmed(FOLDER, "");
         Path path = folder.isEmpty()
                 ? new Path(file.getParent(), "." + file.getName() + SUFFIX)
                 : new Path(folder, Digests.sha256Hex(file.toString().getBytes(UTF_8)) + SUFFIX);
-        return new IndexFile(path, settings, stamp);
+        return new IndexFile(path, settings, fingerprint);
     }
 
     Optional<BoundaryIndex> read() {
@@ -55,6 +55,6 @@ record IndexFile(Path path, Configuration settings, String stamp) {
     }
 
     private String withDigest(String text) {
-        return "tracevault-index-1 " + Digests.sha256Hex((stamp + "\n" + text).getBytes(UTF_8)) + "\n" + text;
+        return "tracevault-index-1 " + Digests.sha256Hex((fingerprint + "\n" + text).getBytes(UTF_8)) + "\n" + text;
     }
 }

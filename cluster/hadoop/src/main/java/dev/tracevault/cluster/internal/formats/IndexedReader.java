@@ -43,7 +43,7 @@ public final class IndexedReader<V> extends RecordReader<LongWritable, V> {
         try {
             StoredFile stored = StoredFile.open(split.getPath(), task.getConfiguration());
             file = RecordFile.open(stored, task.getCredentials());
-            if (!split.stamp.isEmpty() && !split.stamp.equals(stored.stamp())) {
+            if (!split.fingerprint.isEmpty() && !split.fingerprint.equals(stored.fingerprint())) {
                 throw new IOException("it has changed since the job started; run the job again");
             }
             scanner = file.scanner(opener, split.from).orElse(null);
@@ -100,17 +100,17 @@ public final class IndexedReader<V> extends RecordReader<LongWritable, V> {
         String damage = ended.damage();
         try {
             requireNonNull(file).requireReadable();
-            if (!split.to.equals(Mark.END) && !split.to.equals(ended.next())) {
+            if (!split.to.equals(SyncPoint.END) && !split.to.equals(ended.next())) {
                 throw new IOException("no record ends at offset " + split.to.offset() + ", as its index says; delete "
-                        + IndexFile.of(split.getPath(), task.getConfiguration(), split.stamp)
+                        + IndexFile.of(split.getPath(), task.getConfiguration(), split.fingerprint)
                                 .path()
                         + " and run the job again");
             }
             if (damage != null) {
-                Damage.requireAllowed(damage, task.getConfiguration());
+                DamagePolicy.requireAllowed(damage, task.getConfiguration());
                 task.getCounter("tracevault", "Damaged files").increment(1);
                 LoggerFactory.getLogger(IndexedReader.class)
-                        .warn("skipped the rest of {}: {}", split.getPath(), Damage.withoutAdvice(damage));
+                        .warn("skipped the rest of {}: {}", split.getPath(), DamagePolicy.withoutAdvice(damage));
             }
         } catch (IOException e) {
             throw StoredFile.cannotRead(split.getPath(), e);

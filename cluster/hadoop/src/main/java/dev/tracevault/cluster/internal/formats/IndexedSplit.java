@@ -10,16 +10,16 @@ import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 
 /** The records from one mark up to another, in the file as it was when it had this stamp. */
 public final class IndexedSplit extends FileSplit {
-    Mark from = Mark.START;
-    Mark to = Mark.END;
-    String stamp = "";
+    SyncPoint from = SyncPoint.START;
+    SyncPoint to = SyncPoint.END;
+    String fingerprint = "";
 
     /** For Hadoop, which then calls {@link #readFields}. */
     public IndexedSplit() {}
 
-    IndexedSplit(Path file, long fileBytes, String stamp, Mark from, Mark to, String[] hosts) {
+    IndexedSplit(Path file, long fileBytes, String fingerprint, SyncPoint from, SyncPoint to, String[] hosts) {
         super(file, from.offset(), Math.min(to.offset(), fileBytes) - from.offset(), hosts);
-        this.stamp = stamp;
+        this.fingerprint = fingerprint;
         this.from = from;
         this.to = to;
     }
@@ -27,18 +27,18 @@ public final class IndexedSplit extends FileSplit {
     @Override
     public void write(DataOutput out) throws IOException {
         super.write(out);
-        Text.writeString(out, stamp);
-        for (Mark mark : List.of(from, to)) {
-            out.writeLong(mark.offset());
-            Text.writeString(out, mark.state());
+        Text.writeString(out, fingerprint);
+        for (SyncPoint point : List.of(from, to)) {
+            out.writeLong(point.offset());
+            Text.writeString(out, point.state());
         }
     }
 
     @Override
     public void readFields(DataInput in) throws IOException {
         super.readFields(in);
-        stamp = Text.readString(in);
-        from = new Mark(in.readLong(), Text.readString(in));
-        to = new Mark(in.readLong(), Text.readString(in));
+        fingerprint = Text.readString(in);
+        from = new SyncPoint(in.readLong(), Text.readString(in));
+        to = new SyncPoint(in.readLong(), Text.readString(in));
     }
 }

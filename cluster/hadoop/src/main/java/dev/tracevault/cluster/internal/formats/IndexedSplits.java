@@ -39,24 +39,25 @@ public final class IndexedSplits {
             // No mark is needed, so neither is a stamp, and a folder of many small files is planned without opening
             // any.
             FileSplit whole = plain.get(0);
-            return List.of(new IndexedSplit(path, whole.getLength(), "", Mark.START, Mark.END, whole.getLocations()));
+            return List.of(new IndexedSplit(
+                    path, whole.getLength(), "", SyncPoint.START, SyncPoint.END, whole.getLocations()));
         }
         try (StoredFile stored = StoredFile.open(path, settings)) {
-            String stamp = stored.stamp();
-            BoundaryIndex index = indexOf(stored, IndexFile.of(stored.path(), settings, stamp), opener);
+            String fingerprint = stored.fingerprint();
+            BoundaryIndex index = indexOf(stored, IndexFile.of(stored.path(), settings, fingerprint), opener);
             if (!index.damage().isEmpty()) {
-                Damage.requireAllowed(index.damage(), settings);
+                DamagePolicy.requireAllowed(index.damage(), settings);
             }
             for (int number = 0; number < plain.size(); number++) {
-                Mark from = index.from(plain.get(number).getStart());
-                Mark to = number + 1 == plain.size()
-                        ? Mark.END
+                SyncPoint from = index.from(plain.get(number).getStart());
+                SyncPoint to = number + 1 == plain.size()
+                        ? SyncPoint.END
                         : index.from(plain.get(number + 1).getStart());
                 if (!from.equals(to)) {
                     aligned.add(new IndexedSplit(
                             path,
                             stored.size(),
-                            stamp,
+                            fingerprint,
                             from,
                             to,
                             plain.get(number).getLocations()));
@@ -76,7 +77,7 @@ public final class IndexedSplits {
                 return BoundaryIndex.unsplittable();
             }
             RecordScanner<?> scanner =
-                    file.scanner(opener, Mark.START).orElseThrow(() -> new IOException("it was emptied just now"));
+                    file.scanner(opener, SyncPoint.START).orElseThrow(() -> new IOException("it was emptied just now"));
             Optional<BoundaryIndex> earlier = kept.read();
             if (earlier.isPresent()) {
                 return earlier.get();

@@ -47,7 +47,7 @@ final class RecordFile implements Closeable {
     }
 
     /** Empty if the file is. */
-    <V> Optional<RecordScanner<V>> scanner(RecordScanner.Opener<V> opener, Mark from) throws IOException {
+    <V> Optional<RecordScanner<V>> scanner(RecordScanner.Opener<V> opener, SyncPoint from) throws IOException {
         ByteArrayOutputStream head = new ByteArrayOutputStream();
         try {
             InputStream start = new ContentStream(newContent());
@@ -81,12 +81,12 @@ final class RecordFile implements Closeable {
     }
 
     private Content newContent() throws IOException {
-        OpenContent content = FileInput.contentOf(new Watched(), bytes -> {});
+        OpenContent content = FileInput.contentOf(new FailureRecordingInput(), bytes -> {});
         opened.add(content);
         return content;
     }
 
-    private final class Watched implements RandomInput {
+    private final class FailureRecordingInput implements RandomInput {
         @Override
         public long size() {
             return original.size();

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public interface RecordScanner<V> {
     interface Opener<V> {
         /** Fails if the file's first bytes are those of another format. */
-        RecordScanner<V> open(byte[] head, Content content, Mark from) throws IOException;
+        RecordScanner<V> open(byte[] head, Content content, SyncPoint from) throws IOException;
     }
 
     /** Moves on, reading no record that starts past so many more bytes. Returns how many values the batch has. */
@@ -18,7 +18,7 @@ public interface RecordScanner<V> {
     long copy(int index, V into);
 
     /** Where the next batch starts. */
-    Mark next();
+    SyncPoint next();
 
     /** Whether the file has ended, cleanly or at damage. */
     boolean isFinished();

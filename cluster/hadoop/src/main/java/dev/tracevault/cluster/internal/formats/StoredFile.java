@@ -12,7 +12,7 @@ import org.apache.hadoop.fs.Path;
 
 /** A file as it is stored, opened with a job's own settings. */
 record StoredFile(Path path, long size, long modifiedMillis, FSDataInputStream stream) implements RandomInput {
-    private static final int STAMPED_BYTES = 16 << 10;
+    private static final int FINGERPRINTED_BYTES = 16 << 10;
 
     static StoredFile open(Path file, Configuration settings) throws IOException {
         FileSystem system = file.getFileSystem(settings);
@@ -26,8 +26,8 @@ record StoredFile(Path path, long size, long modifiedMillis, FSDataInputStream s
     }
 
     /** Tells this version of the file from others, by its size, its time and the bytes at both ends. */
-    String stamp() throws IOException {
-        int count = (int) Math.min(size, STAMPED_BYTES);
+    String fingerprint() throws IOException {
+        int count = (int) Math.min(size, FINGERPRINTED_BYTES);
         return size + " " + modifiedMillis + " " + Digests.sha256Hex(read(0, count))
                 + Digests.sha256Hex(read(size - count, count));
     }

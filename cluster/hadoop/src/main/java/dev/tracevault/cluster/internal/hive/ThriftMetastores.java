@@ -32,7 +32,7 @@ public final class ThriftMetastores implements Metastores {
             // The metastore makes the folders of empty tables, which must belong to us and not to it.
             UserGroupInformation user = UserGroupInformation.getCurrentUser();
             client.set_ugi(user.getUserName(), List.of(user.getGroupNames()));
-            return new Registration(client, database, user.getShortUserName()).run(tables);
+            return new HiveRegistration(client, database, user.getShortUserName()).run(tables);
         } catch (TTransportException e) {
             throw new TracevaultException(
                     "no answer from the metastore " + metastore + ": " + reasonOf(e)

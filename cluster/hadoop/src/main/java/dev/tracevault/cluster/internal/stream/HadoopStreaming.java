@@ -78,11 +78,11 @@ public final class HadoopStreaming implements Streaming {
             job.setBoolean("mapreduce.fileoutputcommitter.marksuccessfuljobs", true);
             lendKeys(job, keys);
             shipFiles(job, asked.files());
-            if (!Submission.isLocal(job)) {
+            if (!JobRunner.isLocal(job)) {
                 shipLibraries(job);
                 forbidDumps(job);
             }
-            Submission.run(job, notices);
+            JobRunner.run(job, notices);
             // With no history server, Hadoop takes any job whose master has gone for a success.
             if (!outputSystem.exists(new org.apache.hadoop.fs.Path(output, "_SUCCESS"))) {
                 throw new TracevaultException("the job failed; its logs are on the cluster");
@@ -103,7 +103,7 @@ public final class HadoopStreaming implements Streaming {
             settings.set(HISTORY_SERVER, "");
         }
         asked.settings().forEach(settings::set);
-        if (Submission.isLocal(settings)) {
+        if (JobRunner.isLocal(settings)) {
             for (String folder : List.of(
                     "mapreduce.cluster.local.dir",
                     "mapreduce.jobtracker.staging.root.dir",
@@ -150,7 +150,7 @@ public final class HadoopStreaming implements Streaming {
                 throw new TracevaultException("-file is given two files named " + name + "; rename one");
             }
             // Local tasks run in the current folder, where Hadoop would leave the other file to be used.
-            if (Submission.isLocal(job) && Files.exists(name) && !Files.isSameFile(name, file)) {
+            if (JobRunner.isLocal(job) && Files.exists(name) && !Files.isSameFile(name, file)) {
                 throw new TracevaultException("-file " + file + " would be hidden by the current folder's " + name
                         + "; run from another folder");
             }
@@ -168,7 +168,7 @@ public final class HadoopStreaming implements Streaming {
         if (job.getBoolean(Installation.IS_SHARED, false)) {
             job.set(
                     "mapreduce.application.classpath",
-                    "$HADOOP_CONF_DIR," + String.join(",", Installation.shortEntries()));
+                    "$HADOOP_CONF_DIR," + String.join(",", Installation.compactClassPath()));
             return;
         }
         List<Path> jars = Installation.jarsExcept(

@@ -36,7 +36,7 @@ public final class LogInputFormat extends TextInputFormat {
         try {
             return isSealed(split, job) ? new SealedLines(split, job) : super.getRecordReader(split, job, reporter);
         } catch (IOException e) {
-            throw noted(e);
+            throw recordFailure(e);
         }
     }
 
@@ -46,7 +46,7 @@ public final class LogInputFormat extends TextInputFormat {
         }
     }
 
-    private static IOException noted(IOException failure) {
+    private static IOException recordFailure(IOException failure) {
         LAST_FAILURE.set(failure);
         return failure;
     }
@@ -71,7 +71,7 @@ public final class LogInputFormat extends TextInputFormat {
                     return false;
                 }
             } catch (IOException e) {
-                throw noted(e);
+                throw recordFailure(e);
             }
             offset.set(getPos());
             line.set(lines.getCurrentValue());

@@ -34,16 +34,16 @@ record Daemon(Kind kind, Path home) {
     }
 
     /** In the order in which they start. */
-    static List<Daemon> of(Plan plan, Path folder) {
+    static List<Daemon> of(ClusterLayout layout, Path folder) {
         List<Daemon> daemons = new ArrayList<>();
-        if (plan.role() != Role.WORKER) {
+        if (layout.role() != Role.WORKER) {
             daemons.add(new Daemon(Kind.NAMENODE, folder.resolve("namenode")));
             daemons.add(new Daemon(Kind.RESOURCEMANAGER, folder.resolve("resourcemanager")));
         }
-        for (int number = 1; number <= plan.dataNodes(); number++) {
+        for (int number = 1; number <= layout.dataNodes(); number++) {
             daemons.add(new Daemon(Kind.DATANODE, folder.resolve("datanode-" + number)));
         }
-        for (int number = 1; number <= plan.nodeManagers(); number++) {
+        for (int number = 1; number <= layout.nodeManagers(); number++) {
             daemons.add(new Daemon(Kind.NODEMANAGER, folder.resolve("nodemanager-" + number)));
         }
         return daemons;
@@ -79,7 +79,7 @@ record Daemon(Kind kind, Path home) {
         return process;
     }
 
-    void forget() {
+    void deletePidFile() {
         DurableFiles.delete(pidFile());
     }
 
@@ -94,7 +94,7 @@ record Daemon(Kind kind, Path home) {
 
     private Process launch(Path settings, String address, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
-                detacher(),
+                detachCommand(),
                 Installation.javaHome().resolve("bin/java").toString(),
                 homeOption(),
                 "-Dyarn.log.dir=" + home,
@@ -133,7 +133,7 @@ record Daemon(Kind kind, Path home) {
     }
 
     /** Either keeps the process id. A new session also escapes the terminal's Ctrl-C, but macOS has no setsid. */
-    private static String detacher() {
+    private static String detachCommand() {
         return Stream.of("/usr/bin/setsid", "/bin/setsid")
                 .filter(program -> Files.isExecutable(Path.of(program)))
                 .findFirst()

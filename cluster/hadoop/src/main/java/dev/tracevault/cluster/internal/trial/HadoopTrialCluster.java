@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.trial;
 
-import dev.tracevault.cluster.internal.trial.Plan.Port;
+import dev.tracevault.cluster.internal.trial.ClusterLayout.Port;
 import dev.tracevault.cluster.spi.ClusterOptions;
 import dev.tracevault.cluster.spi.ClusterOptions.Role;
 import dev.tracevault.cluster.spi.TrialCluster;
@@ -30,48 +30,48 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs Hadoop's own daemons from this installation's jars. */
 public final class HadoopTrialCluster implements TrialCluster {
-    private static final String PLAN = "cluster.properties";
+    private static final String LAYOUT_FILE = "cluster.properties";
     private static final String SETTINGS = "conf";
     private static final String LOCK = "cluster.lock";
     private static final Duration TIME_TO_STOP = Duration.ofSeconds(20);
 
     @Override
     public void up(Path given, ClusterOptions options, Consumer<String> notices) throws IOException {
-        Path folder = claim(given);
+        Path folder = prepareFolder(given);
         try (FileChannel lock = openLock(folder)) {
             lock.lock();
-            Optional<Plan> before = Plan.read(folder.resolve(PLAN));
-            Plan plan = Plan.of(before, options);
+            Optional<ClusterLayout> before = ClusterLayout.read(folder.resolve(LAYOUT_FILE));
+            ClusterLayout layout = ClusterLayout.of(before, options);
             boolean isRunning = before.isPresent()
                     && Daemon.of(before.get(), folder).stream()
                             .anyMatch(daemon -> daemon.process().isPresent());
-            if (isRunning && !before.equals(Optional.of(plan))) {
+            if (isRunning && !before.equals(Optional.of(layout))) {
                 throw new TracevaultException("the cluster in " + folder
                         + " is running with other options; stop it with 'cluster down' first");
             }
-            SiteFiles site = new SiteFiles(plan);
-            Census census = new Census(site.configuration());
+            SiteFiles site = new SiteFiles(layout);
+            MasterClient master = new MasterClient(site.configuration());
             if (!isRunning) {
-                plan.checkCanListen();
-                if (plan.role() == Role.WORKER && census.dataNodes().isEmpty()) {
-                    throw new TracevaultException("no master answers at " + plan.endpoint(Port.HDFS)
+                layout.checkCanListen();
+                if (layout.role() == Role.WORKER && master.dataNodes().isEmpty()) {
+                    throw new TracevaultException("no master answers at " + layout.endpoint(Port.HDFS)
                             + "; start it first, and check --join and --port");
                 }
-                plan.write(folder.resolve(PLAN));
+                layout.write(folder.resolve(LAYOUT_FILE));
                 site.write(folder.resolve(SETTINGS));
             }
-            if (plan.role() != Role.SINGLE) {
-                notices.accept("There is no Kerberos: whoever can reach " + plan.address()
+            if (layout.role() != Role.SINGLE) {
+                notices.accept("There is no Kerberos: whoever can reach " + layout.address()
                         + " can read HDFS and run programs as you.");
             }
-            List<Daemon> stopped = Daemon.of(plan, folder).stream()
+            List<Daemon> stopped = Daemon.of(layout, folder).stream()
                     .filter(daemon -> daemon.process().isEmpty())
                     .toList();
             if (!stopped.isEmpty()) {
                 notices.accept(
                         stopped.stream().map(Daemon::name).collect(Collectors.joining(", ", "Starting ", "...")));
             }
-            new Startup(plan, census).run(stopped, folder.resolve(SETTINGS));
+            new Startup(layout, master).run(stopped, folder.resolve(SETTINGS));
         } catch (InterruptedException e) {
             throw interrupted();
         }
@@ -79,7 +79,7 @@ public final class HadoopTrialCluster implements TrialCluster {
 
     @Override
     public List<DaemonState> daemons(Path folder) throws IOException {
-        return Daemon.of(plan(folder), folder.toRealPath()).stream()
+        return Daemon.of(layout(folder), folder.toRealPath()).stream()
                 .map(daemon -> new DaemonState(
                         daemon.name(),
                         daemon.process().stream().mapToLong(ProcessHandle::pid).findFirst(),
@@ -89,26 +89,26 @@ public final class HadoopTrialCluster implements TrialCluster {
 
     @Override
     public List<ServiceState> services(Path folder) throws IOException {
-        Plan plan = plan(folder);
-        Census census = new Census(new SiteFiles(plan).configuration());
+        ClusterLayout layout = layout(folder);
+        MasterClient master = new MasterClient(new SiteFiles(layout).configuration());
         return List.of(
                 new ServiceState(
                         "HDFS",
-                        "hdfs://" + plan.endpoint(Port.HDFS),
+                        "hdfs://" + layout.endpoint(Port.HDFS),
                         "DataNode",
-                        count(census.dataNodes()),
-                        "http://" + plan.endpoint(Port.HDFS_WEB)),
+                        count(master.dataNodes()),
+                        "http://" + layout.endpoint(Port.HDFS_WEB)),
                 new ServiceState(
                         "YARN",
-                        plan.endpoint(Port.YARN),
+                        layout.endpoint(Port.YARN),
                         "NodeManager",
-                        count(census.nodeManagers()),
-                        "http://" + plan.endpoint(Port.YARN_WEB)));
+                        count(master.nodeManagers()),
+                        "http://" + layout.endpoint(Port.YARN_WEB)));
     }
 
     @Override
     public int down(Path folder) throws IOException {
-        List<Daemon> daemons = Daemon.of(plan(folder), folder.toRealPath());
+        List<Daemon> daemons = Daemon.of(layout(folder), folder.toRealPath());
         try (FileChannel lock = openLock(folder)) {
             lock.lock();
             List<ProcessHandle> running = daemons.stream()
@@ -126,7 +126,7 @@ public final class HadoopTrialCluster implements TrialCluster {
                 if (daemon.process().isPresent()) {
                     throw new TracevaultException("cannot stop " + daemon.name() + "; did another user start it?");
                 }
-                daemon.forget();
+                daemon.deletePidFile();
             }
             return running.size();
         } catch (InterruptedException e) {
@@ -145,13 +145,14 @@ public final class HadoopTrialCluster implements TrialCluster {
                 "SPARK_CONF_DIR",
                 settings,
                 "SPARK_LOCAL_IP",
-                plan(folder).address()));
+                layout(folder).address()));
     }
 
     @Override
     public int fileShell(@Nullable Path folder, List<String> arguments) throws IOException {
-        Configuration settings =
-                folder == null ? new Configuration(HadoopSettings.get()) : new SiteFiles(plan(folder)).configuration();
+        Configuration settings = folder == null
+                ? new Configuration(HadoopSettings.get())
+                : new SiteFiles(layout(folder)).configuration();
         try {
             return ToolRunner.run(new FsShell(settings), arguments.toArray(String[]::new));
         } catch (Exception e) {
@@ -160,7 +161,7 @@ public final class HadoopTrialCluster implements TrialCluster {
     }
 
     /** Creates the folder, unless it is a cluster's already. */
-    private static Path claim(Path folder) throws IOException {
+    private static Path prepareFolder(Path folder) throws IOException {
         checkName(folder);
         DurableFiles.createFolders(List.of(folder), DurableFiles.PRIVATE_FOLDER);
         try (Stream<Path> entries = Files.list(folder)) {
@@ -184,8 +185,8 @@ public final class HadoopTrialCluster implements TrialCluster {
         return FileChannel.open(folder.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     }
 
-    private static Plan plan(Path folder) throws IOException {
-        return Plan.read(folder.resolve(PLAN))
+    private static ClusterLayout layout(Path folder) throws IOException {
+        return ClusterLayout.read(folder.resolve(LAYOUT_FILE))
                 .orElseThrow(() ->
                         new TracevaultException("there is no cluster in " + folder + "; make one with 'cluster up'"));
     }

@@ -1,7 +1,7 @@
 package dev.tracevault.cluster.internal.trial;
 
 import dev.tracevault.cluster.internal.Installation;
-import dev.tracevault.cluster.internal.trial.Plan.Port;
+import dev.tracevault.cluster.internal.trial.ClusterLayout.Port;
 import dev.tracevault.cluster.spi.ClusterOptions.Role;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -33,16 +33,16 @@ final class SiteFiles {
             Map.entry("yarn.", "yarn-site.xml"),
             Map.entry("", "core-site.xml"));
 
-    private final Plan plan;
+    private final ClusterLayout layout;
     private final Map<String, String> settings = new TreeMap<>();
 
-    SiteFiles(Plan plan) {
-        this.plan = plan;
+    SiteFiles(ClusterLayout layout) {
+        this.layout = layout;
         addHdfs();
         addYarn();
         addMapReduce();
         addSpark();
-        settings.putAll(plan.settings());
+        settings.putAll(layout.settings());
     }
 
     Configuration configuration() {
@@ -79,11 +79,11 @@ final class SiteFiles {
     }
 
     private void addHdfs() {
-        set("fs.defaultFS", "hdfs://" + plan.endpoint(Port.HDFS));
-        set("dfs.namenode.http-address", plan.endpoint(Port.HDFS_WEB));
-        set("dfs.datanode.hostname", plan.address());
+        set("fs.defaultFS", "hdfs://" + layout.endpoint(Port.HDFS));
+        set("dfs.namenode.http-address", layout.endpoint(Port.HDFS_WEB));
+        set("dfs.datanode.hostname", layout.address());
         onAnyPort("dfs.datanode.address", "dfs.datanode.ipc.address", "dfs.datanode.http.address");
-        set("dfs.replication", isSingle() ? Math.min(3, plan.dataNodes()) : 3);
+        set("dfs.replication", isSingle() ? Math.min(3, layout.dataNodes()) : 3);
         set("dfs.namenode.fs-limits.min-block-size", 512);
         set("dfs.namenode.datanode.registration.ip-hostname-check", false);
         set("dfs.namenode.safemode.extension", 0);
@@ -94,12 +94,12 @@ final class SiteFiles {
     }
 
     private void addYarn() {
-        set("yarn.resourcemanager.hostname", plan.master());
-        set("yarn.resourcemanager.address", plan.endpoint(Port.YARN));
-        set("yarn.resourcemanager.webapp.address", plan.endpoint(Port.YARN_WEB));
-        set("yarn.resourcemanager.scheduler.address", plan.endpoint(Port.YARN_SCHEDULER));
-        set("yarn.resourcemanager.resource-tracker.address", plan.endpoint(Port.YARN_TRACKER));
-        set("yarn.resourcemanager.admin.address", plan.endpoint(Port.YARN_ADMIN));
+        set("yarn.resourcemanager.hostname", layout.master());
+        set("yarn.resourcemanager.address", layout.endpoint(Port.YARN));
+        set("yarn.resourcemanager.webapp.address", layout.endpoint(Port.YARN_WEB));
+        set("yarn.resourcemanager.scheduler.address", layout.endpoint(Port.YARN_SCHEDULER));
+        set("yarn.resourcemanager.resource-tracker.address", layout.endpoint(Port.YARN_TRACKER));
+        set("yarn.resourcemanager.admin.address", layout.endpoint(Port.YARN_ADMIN));
         // Otherwise a command waits for a stopped cluster for a quarter of an hour.
         set("yarn.resourcemanager.connect.max-wait.ms", 20_000);
         set("yarn.resourcemanager.connect.retry-interval.ms", 1000);
@@ -107,7 +107,7 @@ final class SiteFiles {
         // Otherwise a web page that the user opens could run programs here.
         set("yarn.webapp.enable-rest-app-submissions", false);
         set("yarn.nm.liveness-monitor.expiry-interval-ms", 90_000);
-        set("yarn.nodemanager.hostname", plan.address());
+        set("yarn.nodemanager.hostname", layout.address());
         onAnyPort("yarn.nodemanager.address", "yarn.nodemanager.localizer.address", "yarn.nodemanager.webapp.address");
         set("yarn.nodemanager.resource.memory-mb", nodeMemoryMegabytes());
         set(
@@ -150,7 +150,7 @@ final class SiteFiles {
     }
 
     private void addSpark() {
-        set("spark.driver.host", plan.address());
+        set("spark.driver.host", layout.address());
         set("spark.executor.instances", 2);
         set("spark.executor.cores", 1);
         set("spark.executor.memory", isSingle() ? "512m" : "1g");
@@ -163,15 +163,15 @@ final class SiteFiles {
         long machineBytes = ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
                 .getTotalMemorySize();
         long total = isSingle() ? 4096 : (machineBytes / 2) >> 20;
-        return Math.max(2048, total / Math.max(1, plan.nodeManagers()));
+        return Math.max(2048, total / Math.max(1, layout.nodeManagers()));
     }
 
     private boolean isSingle() {
-        return plan.role() == Role.SINGLE;
+        return layout.role() == Role.SINGLE;
     }
 
     private void onAnyPort(String... names) {
-        Stream.of(names).forEach(name -> set(name, plan.address() + ":0"));
+        Stream.of(names).forEach(name -> set(name, layout.address() + ":0"));
     }
 
     private void set(String name, Object value) {

@@ -15,34 +15,34 @@ import java.util.function.BooleanSupplier;
 final class Startup {
     private static final Duration LIMIT = Duration.ofMinutes(5);
 
-    private final Plan plan;
-    private final Census census;
+    private final ClusterLayout layout;
+    private final MasterClient master;
     private final Map<Daemon, Process> started = new LinkedHashMap<>();
 
-    Startup(Plan plan, Census census) {
-        this.plan = plan;
-        this.census = census;
+    Startup(ClusterLayout layout, MasterClient master) {
+        this.layout = layout;
+        this.master = master;
     }
 
     void run(List<Daemon> daemons, Path settings) throws IOException, InterruptedException {
         boolean ready = false;
         try {
             for (Daemon daemon : daemons) {
-                started.put(daemon, daemon.start(settings, plan.address()));
+                started.put(daemon, daemon.start(settings, layout.address()));
             }
-            await("HDFS", () -> Census.countAt(plan.address(), census.dataNodes()) >= plan.dataNodes());
-            await("YARN", () -> Census.countAt(plan.address(), census.nodeManagers()) >= plan.nodeManagers());
-            if (plan.role() == Role.SINGLE) {
-                await("HDFS, which is in safe mode,", census::makeHomeFolder);
-            } else if (plan.role() == Role.MASTER) {
+            await("HDFS", () -> MasterClient.countAt(layout.address(), master.dataNodes()) >= layout.dataNodes());
+            await("YARN", () -> MasterClient.countAt(layout.address(), master.nodeManagers()) >= layout.nodeManagers());
+            if (layout.role() == Role.SINGLE) {
+                await("HDFS, which is in safe mode,", master::makeHomeFolder);
+            } else if (layout.role() == Role.MASTER) {
                 // A restarted master takes no writes until its workers are back, but then it has the folder already.
-                census.makeHomeFolder();
+                master.makeHomeFolder();
             }
             ready = true;
         } finally {
             if (!ready) {
                 started.values().forEach(Process::destroyForcibly);
-                started.keySet().forEach(Daemon::forget);
+                started.keySet().forEach(Daemon::deletePidFile);
             }
         }
     }

@@ -119,7 +119,7 @@ class CaptureInputFormatTest {
         Job job = job(recording.pcap(), 5000);
         List<InputSplit> splits = new CaptureInputFormat().getSplits(job);
         IndexedSplit first = (IndexedSplit) splits.get(0);
-        first.to = new Mark(first.to.offset() + 1, first.to.state());
+        first.to = new SyncPoint(first.to.offset() + 1, first.to.state());
         assertThatThrownBy(() -> Splits.read(new CaptureInputFormat(), splits, job, (offset, packet) -> ""))
                 .hasMessageContainingAll("no record ends at", ".capture.tvindex");
     }

@@ -20,7 +20,7 @@ class HadoopTrialClusterTest {
 
     @Test
     void downSparesAProcessThatHasTakenADaemonsId() throws Exception {
-        Plan.of(Optional.empty(), options(null, null, Map.of())).write(folder.resolve("cluster.properties"));
+        ClusterLayout.of(Optional.empty(), options(null, null, Map.of())).write(folder.resolve("cluster.properties"));
         Process stranger = new ProcessBuilder("sleep", "600").start();
         try {
             Files.writeString(folder.resolve("namenode.pid"), stranger.pid() + "\n");

@@ -10,10 +10,10 @@ import org.apache.hadoop.mapred.RunningJob;
 import org.apache.hadoop.mapred.TaskCompletionEvent;
 
 /** Runs a job to its end, and says why if it fails. */
-final class Submission {
+final class JobRunner {
     private static final int POLL_MILLIS = 250;
 
-    private Submission() {}
+    private JobRunner() {}
 
     static boolean isLocal(JobConf job) {
         return job.get("mapreduce.framework.name", "local").equals("local");

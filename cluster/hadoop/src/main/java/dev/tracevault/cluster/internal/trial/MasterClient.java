@@ -17,10 +17,10 @@ import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 
 /** Asks the master which nodes have joined. An answer is empty if the master does not give one. */
-final class Census {
+final class MasterClient {
     private final Configuration settings;
 
-    Census(Configuration cluster) {
+    MasterClient(Configuration cluster) {
         settings = new Configuration(cluster);
         settings.setInt("ipc.client.connect.max.retries", 0);
         settings.setInt("ipc.client.connect.max.retries.on.timeouts", 0);

@@ -11,21 +11,22 @@ import org.apache.spark.util.SerializableConfiguration;
  * Something that the driver hands to its tasks, such as keys, with the job's Hadoop settings. It is broadcast, so it travels
  * over Spark's encrypted RPC and appears in no setting or plan.
  */
-public final class Lent<T extends Serializable> implements Serializable {
+public final class EncryptedBroadcast<T extends Serializable> implements Serializable {
     private static final long serialVersionUID = 1;
 
-    private record Parcel<T extends Serializable>(T value, SerializableConfiguration hadoop) implements Serializable {}
+    private record Content<T extends Serializable>(T value, SerializableConfiguration hadoop) implements Serializable {}
 
-    private final Broadcast<Parcel<T>> parcel;
+    private final Broadcast<Content<T>> broadcast;
 
-    public Lent(SparkSession spark, T value) {
+    public EncryptedBroadcast(SparkSession spark, T value) {
         JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
-        parcel = context.broadcast(new Parcel<>(value, new SerializableConfiguration(context.hadoopConfiguration())));
+        broadcast =
+                context.broadcast(new Content<>(value, new SerializableConfiguration(context.hadoopConfiguration())));
     }
 
     /** In a task. */
     public T get() {
-        HadoopSettings.set(parcel.value().hadoop().value());
-        return parcel.value().value();
+        HadoopSettings.set(broadcast.value().hadoop().value());
+        return broadcast.value().value();
     }
 }

@@ -10,11 +10,11 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /** Runs the everyday commands in a scratch folder, so that the launcher can archive the classes they load. */
-public final class Rehearsal {
+public final class TrainingRun {
     private static final String QUERY = "SELECT src_ip, min(ts), sum(bytes), avg(packets) FROM flows"
             + " WHERE ts > '2000-01-01' AND in_subnet(src_ip, '192.0.2.0/24') GROUP BY 1";
 
-    private Rehearsal() {}
+    private TrainingRun() {}
 
     public static void main(String[] arguments) {
         Path scratch = Path.of(arguments[0]);

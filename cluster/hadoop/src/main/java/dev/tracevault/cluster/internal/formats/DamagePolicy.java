@@ -4,10 +4,10 @@ import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 
 /** What a job does about a file that is damaged or cut short. */
-final class Damage {
+final class DamagePolicy {
     private static final String ALLOWED = "tracevault.input.allow-damage";
 
-    private Damage() {}
+    private DamagePolicy() {}
 
     static void requireAllowed(String damage, Configuration settings) throws IOException {
         if (!settings.getBoolean(ALLOWED, false)) {

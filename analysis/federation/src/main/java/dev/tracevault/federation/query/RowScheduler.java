@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Moves one query's rows on one site. It works in slices, so that heartbeats go on, and pauses while much is on its way to
  * other sites, so that memory stays bounded.
  */
-final class Pump {
+final class RowScheduler {
     private static final Duration SLICE = Duration.ofMillis(20);
     private static final int ROWS_BETWEEN_CHECKS = 32;
     private static final int MAX_BACKLOG = 8192;
@@ -70,7 +70,7 @@ final class Pump {
         void abandon() {
             if (isBusy) {
                 cursor.cancel();
-                network.every(network.pulse(), () -> {
+                network.every(network.heartbeatPeriod(), () -> {
                     cursor.cancel();
                     return isBusy;
                 });
@@ -95,7 +95,7 @@ final class Pump {
     private boolean isClosed;
 
     /** {@code afterSlice} hears whether there is nothing left to do or to wait for. */
-    Pump(Network network, Provider provider, Consumer<Boolean> afterSlice, Consumer<Throwable> onFailure) {
+    RowScheduler(Network network, Provider provider, Consumer<Boolean> afterSlice, Consumer<Throwable> onFailure) {
         this.network = network;
         this.afterSlice = afterSlice;
         this.onFailure = onFailure;

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param literals replaces the addresses in text as the sites will, so that the two can be compared
  */
-record Expressions(RexBuilder builder, UnaryOperator<String> literals) {
+record ExpressionTranslator(RexBuilder builder, UnaryOperator<String> literals) {
     private static final Map<String, Operator> FUNCTIONS = Map.of(
             "ABS",
             Operator.ABS,
@@ -49,8 +49,8 @@ record Expressions(RexBuilder builder, UnaryOperator<String> literals) {
             "BUCKET",
             Operator.BUCKET);
 
-    static Expression moved(Expression expression, IntUnaryOperator newPlace) {
-        return replaced(expression, place -> new Expression.Field(newPlace.applyAsInt(place)));
+    static Expression moved(Expression expression, IntUnaryOperator newPosition) {
+        return replaced(expression, position -> new Expression.Field(newPosition.applyAsInt(position)));
     }
 
     static Expression replaced(Expression expression, IntFunction<Expression> fields) {
@@ -61,16 +61,16 @@ record Expressions(RexBuilder builder, UnaryOperator<String> literals) {
                             .map(argument -> replaced(argument, fields))
                             .toList());
         }
-        return expression instanceof Expression.Field field ? fields.apply(field.place()) : expression;
+        return expression instanceof Expression.Field field ? fields.apply(field.position()) : expression;
     }
 
-    static List<Integer> placesIn(Expression expression) {
+    static List<Integer> positionsIn(Expression expression) {
         if (expression instanceof Expression.Call call) {
             return call.arguments().stream()
-                    .flatMap(argument -> placesIn(argument).stream())
+                    .flatMap(argument -> positionsIn(argument).stream())
                     .toList();
         }
-        return expression instanceof Expression.Field field ? List.of(field.place()) : List.of();
+        return expression instanceof Expression.Field field ? List.of(field.position()) : List.of();
     }
 
     Expression of(RexNode node) {

@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param rows rounded down to a power of two
  * @param publishedKey empty unless the site keeps the table in the DHT
  * @param pseudonymKeyId empty unless the site shares the table only with pseudonyms
- * @param isTimeless whether a time range leaves it whole
+ * @param ignoresTimeRange whether a time range leaves it whole
  */
-public record Listing(
+public record TableListing(
         String table,
         List<Relation.Attribute> columns,
         long rows,
-        boolean isTimeless,
+        boolean ignoresTimeRange,
         String pseudonymKeyId,
         String publishedKey) {
     /** The table in which every peer describes itself. */
@@ -33,8 +33,8 @@ public record Listing(
 
     private static final int FIELDS = 4;
 
-    public static Listing fromRow(String table, List<@Nullable Object> row) {
-        return new Listing(
+    public static TableListing fromRow(String table, List<@Nullable Object> row) {
+        return new TableListing(
                 table,
                 row.stream()
                         .skip(FIELDS)
@@ -50,7 +50,7 @@ public record Listing(
 
     public List<@Nullable Object> toRow() {
         return Stream.<Object>concat(
-                        Stream.of(rows, isTimeless, pseudonymKeyId, publishedKey),
+                        Stream.of(rows, ignoresTimeRange, pseudonymKeyId, publishedKey),
                         columns.stream()
                                 .map(column ->
                                         List.of(column.name(), column.type().name())))
@@ -68,7 +68,7 @@ public record Listing(
     }
 
     /** Why the site cannot give what a scan asks for, if it cannot. */
-    public Optional<String> objectionTo(Relation.Scan scan, boolean hasTimeRange, boolean withPseudonyms) {
+    public Optional<String> reasonToRefuse(Relation.Scan scan, boolean hasTimeRange, boolean withPseudonyms) {
         Map<String, ColumnType> types =
                 columns.stream().collect(Collectors.toMap(Relation.Attribute::name, Relation.Attribute::type));
         for (Relation.Attribute column : scan.columns()) {
@@ -80,7 +80,7 @@ public record Listing(
                                 : "the type of " + table + "." + column.name() + " has changed; ask again");
             }
         }
-        if (hasTimeRange && !isTimeless && !types.containsKey(Table.TS.name())) {
+        if (hasTimeRange && !ignoresTimeRange && !types.containsKey(Table.TS.name())) {
             return Optional.of("it does not share " + table + ".ts, which a time range would reveal");
         }
         return hasPseudonyms() && !withPseudonyms

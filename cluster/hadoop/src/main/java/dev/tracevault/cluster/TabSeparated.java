@@ -5,8 +5,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How records look in Hadoop's text output. */
-final class Cells {
-    private Cells() {}
+final class TabSeparated {
+    private TabSeparated() {}
 
     /** A null or a negative number is an empty cell. */
     static String join(@Nullable Object... values) {

@@ -1,8 +1,8 @@
 package dev.tracevault.federation.net;
 
 /** What the two ends of a connection say for their own sake. */
-public final class Greetings {
-    private Greetings() {}
+public final class ConnectionMessages {
+    private ConnectionMessages() {}
 
     /** Each end's first message. */
     public record Hello(Contact contact) implements Message {}

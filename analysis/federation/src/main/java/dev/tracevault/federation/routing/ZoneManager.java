@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * the larger of two overlapping zones yields, and a gap that lasts is taken by a peer beside it; so the zones come to tile
  * the space again after anything.
  */
-final class Territory {
+final class ZoneManager {
     /** Heirs wait their turn, up to this many. */
-    private static final int MAX_TURN = 4;
+    private static final int MAX_TAKEOVER_RANK = 4;
 
     final Neighbours neighbours;
 
@@ -29,14 +29,14 @@ final class Territory {
     private final List<Runnable> listeners = new ArrayList<>();
     private Map<Zone, Long> holesSinceMicros = Map.of();
     private Claim claim;
-    private @Nullable Contact heir;
+    private @Nullable Contact successor;
     private boolean wasLastLossSilent;
 
-    Territory(Network network, Torus torus) {
+    ZoneManager(Network network, Torus torus) {
         this.network = network;
         this.neighbours = new Neighbours(network, torus);
         this.claim = new Claim(network.self(), List.of(), 0);
-        network.on(Heartbeat.class, (from, heartbeat) -> hear(heartbeat));
+        network.on(Heartbeat.class, (from, heartbeat) -> onHeartbeat(heartbeat));
         network.onAny(neighbours::noteAlive);
         network.on(Grant.class, (from, grant) -> accept(grant));
     }
@@ -51,8 +51,8 @@ final class Territory {
 
     /** Set once it has left. */
     @Nullable
-    Contact heir() {
-        return heir;
+    Contact successor() {
+        return successor;
     }
 
     boolean isCutOff() {
@@ -63,8 +63,8 @@ final class Territory {
         listeners.add(listener);
     }
 
-    void found() {
-        own(Stream.of(Zone.WHOLE), List.of());
+    void ownAllKeys() {
+        setZones(Stream.of(Zone.WHOLE), List.of());
     }
 
     /** Gives a newcomer the zone that holds the key if there are others, or else that half of it. */
@@ -76,26 +76,26 @@ final class Territory {
                     zones().stream().flatMap(own -> own.without(given)).toList();
             known.add(new Claim(network.self(), kept, claim.version() + 1));
             network.send(newcomer, new Grant(given, known, true));
-            own(kept.stream(), List.of(new Claim(newcomer, given, 0)));
+            setZones(kept.stream(), List.of(new Claim(newcomer, given, 0)));
         }
     }
 
     void leave() {
-        neighbours.confirmed().stream().min(Claim.heirsOf(zones())).ifPresent(chosen -> {
-            heir = chosen.contact();
+        neighbours.confirmed().stream().min(Claim.successorOrder(zones())).ifPresent(chosen -> {
+            successor = chosen.contact();
             network.send(chosen.contact(), new Grant(zones(), neighbours.all(), false));
-            own(Stream.empty(), List.of());
+            setZones(Stream.empty(), List.of());
         });
     }
 
-    void hearOf(Claim other) {
-        if (neighbours.hearOf(other, zones())) {
+    void onRelayedClaim(Claim other) {
+        if (neighbours.onRelayedClaim(other, zones())) {
             network.send(other.contact(), heartbeat(false));
         }
     }
 
     /** Returns the gaps beside it that are still open. */
-    List<Zone> beat() {
+    List<Zone> onHeartbeatTimer() {
         neighbours.removeSilent().forEach(this::awaitTakeover);
         Heartbeat heartbeat = heartbeat(false);
         neighbours.contacts().forEach(contact -> network.send(contact, heartbeat));
@@ -108,9 +108,9 @@ final class Territory {
                         Math::min,
                         LinkedHashMap::new));
         // Longer than any heir waits. It comes to this only when all who knew the owner have failed too.
-        Duration abandoned = network.patience()
+        Duration abandoned = network.failureTimeout()
                 .multipliedBy(2)
-                .plus(network.pulse().multipliedBy(network.random().nextInt(MAX_TURN)));
+                .plus(network.heartbeatPeriod().multipliedBy(network.random().nextInt(MAX_TAKEOVER_RANK)));
         take(
                 holesSinceMicros.entrySet().stream()
                         .filter(hole -> network.isOlder(hole.getValue(), abandoned))
@@ -122,12 +122,13 @@ final class Territory {
 
     private void awaitTakeover(Neighbours.Entry failed) {
         wasLastLossSilent |= failed.isConfirmed;
-        Comparator<Claim> order = Claim.heirsOf(failed.claim.zones());
+        Comparator<Claim> order = Claim.successorOrder(failed.claim.zones());
         long before = failed.itsNeighbours.stream()
                 .filter(other -> !other.contact().equals(network.self()) && order.compare(other, claim) < 0)
                 .count();
         network.after(
-                network.pulse().multipliedBy(failed.isConfirmed ? Math.min(before, MAX_TURN) : MAX_TURN),
+                network.heartbeatPeriod()
+                        .multipliedBy(failed.isConfirmed ? Math.min(before, MAX_TAKEOVER_RANK) : MAX_TAKEOVER_RANK),
                 () -> take(failed.claim.zones(), failed.itsNeighbours));
     }
 
@@ -137,30 +138,30 @@ final class Territory {
         List<Zone> free =
                 ownerless.stream().flatMap(zone -> zone.without(owned)).toList();
         if (!free.isEmpty() && !zones().isEmpty()) {
-            own(Stream.concat(zones().stream(), free.stream()), around);
+            setZones(Stream.concat(zones().stream(), free.stream()), around);
         }
     }
 
     private void accept(Grant grant) {
         wasLastLossSilent = false;
-        if (heir != null) {
-            network.send(heir, new Grant(grant.zones(), grant.neighbours(), false));
+        if (successor != null) {
+            network.send(successor, new Grant(grant.zones(), grant.neighbours(), false));
         } else {
             // A peer that was alone had taken everything, and starts afresh.
             boolean wasAlone = grant.isWelcome() && neighbours.contacts().isEmpty();
-            own(
+            setZones(
                     Stream.concat(wasAlone ? Stream.empty() : zones().stream(), grant.zones().stream()),
                     grant.neighbours());
         }
     }
 
-    private void hear(Heartbeat heartbeat) {
+    private void onHeartbeat(Heartbeat heartbeat) {
         Claim other = heartbeat.claim();
         if (other.contact().equals(network.self())) {
             return;
         }
-        boolean isFamiliar = neighbours.hear(other, heartbeat.neighbours(), zones());
-        heartbeat.neighbours().forEach(this::hearOf);
+        boolean wasConfirmed = neighbours.onHeartbeat(other, heartbeat.neighbours(), zones());
+        heartbeat.neighbours().forEach(this::onRelayedClaim);
         boolean losesTies = Contact.ORDER.compare(network.self(), other.contact()) > 0;
         List<Zone> lost = other.zones().stream()
                 .filter(theirs -> zones().stream()
@@ -168,16 +169,16 @@ final class Territory {
                                 && (own.depth() < theirs.depth() || (own.depth() == theirs.depth() && losesTies))))
                 .toList();
         if (!lost.isEmpty()) {
-            own(zones().stream().flatMap(own -> own.without(lost)), List.of());
-        } else if (!isFamiliar && !heartbeat.isReply()) {
+            setZones(zones().stream().flatMap(own -> own.without(lost)), List.of());
+        } else if (!wasConfirmed && !heartbeat.isReply()) {
             network.send(other.contact(), heartbeat(true));
         }
     }
 
     /** Tells those who were its neighbours, and those who now are. */
-    private void own(Stream<Zone> zones, List<Claim> around) {
+    private void setZones(Stream<Zone> zones, List<Claim> around) {
         claim = new Claim(network.self(), Zone.merged(zones), claim.version() + 1);
-        around.forEach(other -> neighbours.hearOf(other, zones()));
+        around.forEach(other -> neighbours.onRelayedClaim(other, zones()));
         Heartbeat news = new Heartbeat(
                 claim,
                 Stream.concat(neighbours.confirmed().stream(), around.stream())

@@ -30,9 +30,9 @@ import org.jspecify.annotations.Nullable;
  * Leads one query through its rounds, and gathers its rows. All the peers that are running have answered when their keys
  * add up to the whole space. The roster then tells which sites are missing.
  */
-final class Coordination {
+final class QueryCoordination {
     /** Rounds that are not over by this share of the time are cut short, which leaves the rest for a partial answer. */
-    private static final double FIRST_CUT = 0.7;
+    private static final double FIRST_CUTOFF_FRACTION = 0.7;
 
     private static final class Site {
         Progress progress;
@@ -55,22 +55,22 @@ final class Coordination {
     private final Set<String> problems = new TreeSet<>();
     private final TopRows sorted;
     private long heldBytes;
-    private long rowsPassed;
-    private long keysHeard;
-    private long rowsHeardMicros;
+    private long rowsOffered;
+    private long keysCovered;
+    private long lastRowsMicros;
     private int round;
     private int sitesWaiting;
     private boolean hasEnded;
 
     /** {@code answer} gets results, and then an outcome or a failure. */
-    Coordination(Peer peer, Start start, Supplier<Set<String>> expectedSites, Consumer<Message> answer) {
+    QueryCoordination(Peer peer, Start start, Supplier<Set<String>> expectedSites, Consumer<Message> answer) {
         this.peer = peer;
         this.network = peer.network;
         this.start = start;
         this.expectedSites = expectedSites;
         this.answer = answer;
         this.startMicros = network.nowMicros();
-        this.rowsHeardMicros = startMicros;
+        this.lastRowsMicros = startMicros;
         this.sorted = new TopRows(start.plan());
     }
 
@@ -82,20 +82,20 @@ final class Coordination {
         int lastRound = start.plan().lastRound();
         for (int cut = 0; cut <= lastRound; cut++) {
             int due = cut;
-            double share = cut == lastRound ? 1 : FIRST_CUT + (1 - FIRST_CUT) * cut / lastRound;
+            double share = cut == lastRound ? 1 : FIRST_CUTOFF_FRACTION + (1 - FIRST_CUTOFF_FRACTION) * cut / lastRound;
             network.after(
                     Duration.ofMillis((long) (start.timeoutMillis() * share)),
                     () -> peer.coordination(start.query()).ifPresent(running -> running.cutShort(due)));
         }
-        network.every(network.pulse(), this::dropSilent);
+        network.every(network.heartbeatPeriod(), this::dropSilent);
     }
 
-    void hear(Contact from, Progress progress) {
+    void receive(Contact from, Progress progress) {
         Site site = sites.get(from);
         if (site == null) {
             site = new Site(new Progress(0, 0, List.of(), 0, List.of()));
             sites.put(from, site);
-            keysHeard += progress.keys().stream().mapToLong(KeyRange::size).sum();
+            keysCovered += progress.keys().stream().mapToLong(KeyRange::size).sum();
             sitesWaiting++;
             if (round > 0) {
                 problems.add(from.name() + " answered too late");
@@ -108,18 +108,19 @@ final class Coordination {
         advanceIfDue();
     }
 
-    void hear(Contact from, Results results) {
-        rowsHeardMicros = network.nowMicros();
+    void receive(Contact from, Results results) {
+        lastRowsMicros = network.nowMicros();
         network.send(from, new QueryMessages.Taken(start.query(), results.rows().size()));
         rowsReceived.merge(from, (long) results.rows().size(), Long::sum);
         if (start.plan().order().isEmpty()) {
-            pass(results.rows());
+            sendToClient(results.rows());
         } else {
             results.rows().forEach(row -> heldBytes += sorted.add(row));
         }
         if (heldBytes > peer.limits.memoryBytes()) {
             end(new Failure(0, "the result is too large to sort; add a LIMIT"));
-        } else if (rowsPassed > peer.limits.rows() && rowsPassed < start.plan().rowsNeeded()) {
+        } else if (rowsOffered > peer.limits.rows()
+                && rowsOffered < start.plan().rowsNeeded()) {
             end(new Failure(
                     0, "an answer may have at most " + peer.limits.rows() + " rows; group them, or add a LIMIT"));
         } else if (hasAllRows()) {
@@ -142,7 +143,8 @@ final class Coordination {
 
     /** While rows pour in, a site's word may be queued behind them. */
     private boolean hasWaitedSince(long micros) {
-        return network.isOlder(micros, network.patience()) && network.isOlder(rowsHeardMicros, network.pulse());
+        return network.isOlder(micros, network.failureTimeout())
+                && network.isOlder(lastRowsMicros, network.heartbeatPeriod());
     }
 
     private boolean dropSilent() {
@@ -161,9 +163,9 @@ final class Coordination {
         if (hasEnded) {
             return;
         }
-        boolean expectsNoMoreSites = keysHeard >= KeyRange.KEYS || hasWaitedSince(startMicros);
+        boolean expectsNoMoreSites = keysCovered >= KeyRange.KEYS || hasWaitedSince(startMicros);
         if (hasAllRows() && (expectsNoMoreSites || missingSites().isEmpty())) {
-            end(outcome(heardFrom()));
+            end(outcome(respondingSites()));
         } else if (sitesWaiting == 0 && expectsNoMoreSites) {
             advance();
         }
@@ -171,16 +173,16 @@ final class Coordination {
 
     /** Whether a LIMIT has been reached. */
     private boolean hasAllRows() {
-        return rowsPassed > 0 && rowsPassed >= start.plan().rowsNeeded();
+        return rowsOffered > 0 && rowsOffered >= start.plan().rowsNeeded();
     }
 
-    private Stream<Contact> heardFrom() {
+    private Stream<Contact> respondingSites() {
         return Stream.concat(sites.keySet().stream(), rowsReceived.keySet().stream());
     }
 
     private Set<String> missingSites() {
         Set<String> missing = new TreeSet<>(expectedSites.get());
-        heardFrom().map(Contact::name).forEach(missing::remove);
+        respondingSites().map(Contact::name).forEach(missing::remove);
         return missing;
     }
 
@@ -198,11 +200,11 @@ final class Coordination {
     private void advance() {
         if (round == 0 && !KeyRange.tile(sites.values().stream().flatMap(site -> site.progress.keys().stream()))) {
             problems.add(
-                    keysHeard < KeyRange.KEYS
+                    keysCovered < KeyRange.KEYS
                             ? String.format(
                                     Locale.ROOT,
                                     "sites that hold %.3g%% of the keys did not answer in time",
-                                    100 - 100.0 * (double) keysHeard / (double) KeyRange.KEYS)
+                                    100 - 100.0 * (double) keysCovered / (double) KeyRange.KEYS)
                             : "sites joined, left or failed during the query");
         }
         if (round < start.plan().lastRound()) {
@@ -216,7 +218,7 @@ final class Coordination {
                 problems.add("rows from " + contact.name() + " were lost on the way");
             }
         });
-        pass(sorted.sorted());
+        sendToClient(sorted.sorted());
         end(outcome(sites.entrySet().stream()
                 .filter(site -> !site.getValue().isLost)
                 .map(Map.Entry::getKey)));
@@ -227,12 +229,12 @@ final class Coordination {
         return new Outcome(answered.map(Contact::name).distinct().sorted().toList(), List.copyOf(problems));
     }
 
-    private void pass(List<List<@Nullable Object>> rows) {
+    private void sendToClient(List<List<@Nullable Object>> rows) {
         List<List<@Nullable Object>> batch = new ArrayList<>();
         long bytes = 0;
         for (List<@Nullable Object> row : rows) {
-            if (++rowsPassed > start.plan().offset()
-                    && rowsPassed <= start.plan().rowsNeeded()) {
+            if (++rowsOffered > start.plan().offset()
+                    && rowsOffered <= start.plan().rowsNeeded()) {
                 batch.add(Tuples.pick(row, start.plan().output()));
                 bytes += Tuples.bytes(row);
             }

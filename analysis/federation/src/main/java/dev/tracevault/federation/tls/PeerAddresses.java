@@ -5,8 +5,8 @@ import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 
 /** Peers' addresses, as HOST:PORT. */
-public final class Addresses {
-    private Addresses() {}
+public final class PeerAddresses {
+    private PeerAddresses() {}
 
     public static String show(InetSocketAddress address) {
         return NetUtil.toSocketAddressString(address.getHostString(), address.getPort());

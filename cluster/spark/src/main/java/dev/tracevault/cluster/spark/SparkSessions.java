@@ -22,7 +22,7 @@ import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** Starts Spark so that keys and decrypted values are encrypted wherever Spark sends or spills them. */
-public final class Sparks {
+public final class SparkSessions {
     /** These cannot be turned off. Any other {@code spark.*} system property wins over our defaults. */
     private static final Map<String, String> REQUIRED = Map.of(
             "spark.authenticate", "true",
@@ -42,7 +42,7 @@ public final class Sparks {
             "spark.sql.datetime.java8API.enabled", "true",
             "spark.ui.showConsoleProgress", "false");
 
-    private Sparks() {}
+    private SparkSessions() {}
 
     /**
      * One session serves a process; the caller stops it.
@@ -148,8 +148,8 @@ public final class Sparks {
                     "spark.yarn.jars",
                     commas(
                             isShared
-                                    ? Installation.shortEntries().stream()
-                                            .map(Sparks::onEveryNode)
+                                    ? Installation.compactClassPath().stream()
+                                            .map(SparkSessions::onEveryNode)
                                             .toList()
                                     : StagedLibraries.stage(Installation.jarsExcept(), HadoopSettings.get())));
         } else if (isShared) {

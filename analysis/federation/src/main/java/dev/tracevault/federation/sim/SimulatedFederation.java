@@ -17,7 +17,7 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A federation of real peers on a simulated network. */
-public final class Swarm {
+public final class SimulatedFederation {
     private static final Duration JOIN_LIMIT = Duration.ofMinutes(10);
 
     /** This share of the members may be joining at once. */
@@ -42,7 +42,7 @@ public final class Swarm {
     private int started;
     private int joined;
 
-    public Swarm(long seed, int dimensions, Duration refresh, IntFunction<SiteData> sites) {
+    public SimulatedFederation(long seed, int dimensions, Duration refresh, IntFunction<SiteData> sites) {
         this.network = new SimulatedNetwork(seed);
         this.dimensions = dimensions;
         this.refresh = refresh;
@@ -50,19 +50,19 @@ public final class Swarm {
     }
 
     /** Each peer's roster then holds only itself. Thousands of whole rosters would not fit in one process. */
-    public Swarm withoutRosters() {
+    public SimulatedFederation withoutRosters() {
         sharesRosters = false;
         return this;
     }
 
     /** Returns once all have joined, and have had time to meet their neighbours. */
-    public Swarm growTo(int size) {
+    public SimulatedFederation growTo(int size) {
         while (members.size() < size) {
             network.runUntil(() -> (started - joined) * 100 <= joined * JOINERS_PER_HUNDRED, JOIN_LIMIT);
             add();
         }
         network.runUntil(() -> joined == started, JOIN_LIMIT);
-        network.runFor(SimulatedNetwork.PATIENCE);
+        network.runFor(SimulatedNetwork.FAILURE_TIMEOUT);
         return this;
     }
 

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param master the address of the NameNode and ResourceManager
  * @param settings the user's own, which win over ours
  */
-record Plan(
+record ClusterLayout(
         Role role,
         String address,
         String master,
@@ -47,13 +47,13 @@ record Plan(
 
     private static final String LOOPBACK = "127.0.0.1";
     private static final String SETTING = "setting.";
-    private static final int AGREED_FIRST_PORT = 9820;
-    private static final int MOST_DAEMONS_OF_A_KIND = 8;
+    private static final int DEFAULT_FIRST_PORT = 9820;
+    private static final int MAX_DAEMONS_PER_KIND = 8;
     private static final int PORTS = Port.values().length;
 
     /** What is remembered, overlaid with what was asked for. */
-    static Plan of(Optional<Plan> before, ClusterOptions asked) {
-        Role role = choose(asked.role(), before.map(Plan::role)).orElse(Role.SINGLE);
+    static ClusterLayout of(Optional<ClusterLayout> before, ClusterOptions asked) {
+        Role role = choose(asked.role(), before.map(ClusterLayout::role)).orElse(Role.SINGLE);
         if (before.isPresent() && before.get().role != role) {
             throw new TracevaultException("this folder's role is " + name(before.get().role) + "; give another --dir");
         }
@@ -61,12 +61,12 @@ record Plan(
         check(role == Role.WORKER || asked.join() == null, "--join goes with --role worker");
         String address = role == Role.SINGLE
                 ? LOOPBACK
-                : choose(asked.address(), before.map(Plan::address))
+                : choose(asked.address(), before.map(ClusterLayout::address))
                         .orElseThrow(() -> new TracevaultException(
                                 "give --address, the address at which the other machines reach this one"));
         String master = role != Role.WORKER
                 ? address
-                : choose(asked.join(), before.map(Plan::master))
+                : choose(asked.join(), before.map(ClusterLayout::master))
                         .orElseThrow(() -> new TracevaultException("give --join, the master's address"));
         for (String host : List.of(address, master)) {
             check(
@@ -74,23 +74,25 @@ record Plan(
                     "'" + host + "' is not one machine's host name or IPv4 address");
         }
         int workers = role == Role.MASTER ? 0 : 1;
-        Map<String, String> settings = new TreeMap<>(before.map(Plan::settings).orElse(Map.of()));
+        Map<String, String> settings =
+                new TreeMap<>(before.map(ClusterLayout::settings).orElse(Map.of()));
         settings.putAll(asked.settings());
         settings.values().removeIf(String::isEmpty);
-        Plan plan = new Plan(
+        ClusterLayout layout = new ClusterLayout(
                 role,
                 address,
                 master,
-                choose(asked.port(), before.map(Plan::firstPort))
-                        .orElseGet(() -> role == Role.SINGLE ? firstOfFreePorts() : AGREED_FIRST_PORT),
-                choose(asked.dataNodes(), before.map(Plan::dataNodes)).orElse(workers),
-                choose(asked.nodeManagers(), before.map(Plan::nodeManagers)).orElse(workers),
+                choose(asked.port(), before.map(ClusterLayout::firstPort))
+                        .orElseGet(() -> role == Role.SINGLE ? firstOfFreePorts() : DEFAULT_FIRST_PORT),
+                choose(asked.dataNodes(), before.map(ClusterLayout::dataNodes)).orElse(workers),
+                choose(asked.nodeManagers(), before.map(ClusterLayout::nodeManagers))
+                        .orElse(workers),
                 settings);
-        plan.checkNumbers(workers);
-        return plan;
+        layout.checkNumbers(workers);
+        return layout;
     }
 
-    static Optional<Plan> read(Path file) throws IOException {
+    static Optional<ClusterLayout> read(Path file) throws IOException {
         Optional<byte[]> content = DurableFiles.readIfPresent(file);
         if (content.isEmpty()) {
             return Optional.empty();
@@ -102,7 +104,7 @@ record Plan(
             saved.stringPropertyNames().stream()
                     .filter(name -> name.startsWith(SETTING))
                     .forEach(name -> settings.put(name.substring(SETTING.length()), saved.getProperty(name)));
-            return Optional.of(new Plan(
+            return Optional.of(new ClusterLayout(
                     Role.valueOf(saved.getProperty("role", "")),
                     saved.getProperty("address", LOOPBACK),
                     saved.getProperty("master", LOOPBACK),
@@ -149,8 +151,8 @@ record Plan(
         check(firstPort >= 1 && firstPort <= lastStart, "--port must be from 1 to " + lastStart + ", not " + firstPort);
         for (int count : List.of(dataNodes, nodeManagers)) {
             check(
-                    count >= fewestWorkers && count <= MOST_DAEMONS_OF_A_KIND,
-                    "--datanodes and --nodemanagers must be from " + fewestWorkers + " to " + MOST_DAEMONS_OF_A_KIND
+                    count >= fewestWorkers && count <= MAX_DAEMONS_PER_KIND,
+                    "--datanodes and --nodemanagers must be from " + fewestWorkers + " to " + MAX_DAEMONS_PER_KIND
                             + ", not " + count);
         }
         String blockSize = settings.getOrDefault("dfs.blocksize", "128m");

@@ -12,24 +12,24 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Packs a site's partial groups by the hash of their keys, as an item for each would cost more than computing them. */
-final class Parcels {
+final class PartialGroupPacker {
     private static final int BUCKETS = 256;
-    private static final int PARCEL_BYTES = 64 << 10;
+    private static final int BATCH_BYTES = 64 << 10;
 
-    private static final class Parcel {
+    private static final class Batch {
         final List<@Nullable Object> keysAndParts = new ArrayList<>();
         long bytes;
     }
 
     private final BiConsumer<List<@Nullable Object>, List<@Nullable Object>> put;
-    private final Map<Long, Parcel> open = new TreeMap<>();
+    private final Map<Long, Batch> open = new TreeMap<>();
 
     /** {@code put} takes an item's resource and its value. */
-    Parcels(BiConsumer<List<@Nullable Object>, List<@Nullable Object>> put) {
+    PartialGroupPacker(BiConsumer<List<@Nullable Object>, List<@Nullable Object>> put) {
         this.put = put;
     }
 
-    static void unpack(Item item, Groups into) {
+    static void unpack(Item item, GroupTable into) {
         for (int next = 0; next < item.value().size(); next += 2) {
             into.merge(listAt(item, next), listAt(item, next + 1));
         }
@@ -38,23 +38,23 @@ final class Parcels {
     void add(List<@Nullable Object> key, Totals totals) {
         long bucket = Math.floorMod(Tuples.hash(key), BUCKETS);
         for (List<@Nullable Object> part : totals.parts()) {
-            Parcel parcel = open.computeIfAbsent(bucket, unused -> new Parcel());
-            parcel.keysAndParts.add(key);
-            parcel.keysAndParts.add(part);
-            parcel.bytes += Tuples.bytes(key) + Tuples.bytes(part);
-            if (parcel.bytes > PARCEL_BYTES) {
-                put.accept(List.of(bucket), parcel.keysAndParts);
+            Batch batch = open.computeIfAbsent(bucket, unused -> new Batch());
+            batch.keysAndParts.add(key);
+            batch.keysAndParts.add(part);
+            batch.bytes += Tuples.bytes(key) + Tuples.bytes(part);
+            if (batch.bytes > BATCH_BYTES) {
+                put.accept(List.of(bucket), batch.keysAndParts);
                 open.remove(bucket);
             }
         }
     }
 
     void flush() {
-        open.forEach((bucket, parcel) -> put.accept(List.of(bucket), parcel.keysAndParts));
+        open.forEach((bucket, batch) -> put.accept(List.of(bucket), batch.keysAndParts));
         open.clear();
     }
 
-    private static List<@Nullable Object> listAt(Item item, int place) {
-        return new ArrayList<>((List<?>) requireNonNull(item.value().get(place)));
+    private static List<@Nullable Object> listAt(Item item, int position) {
+        return new ArrayList<>((List<?>) requireNonNull(item.value().get(position)));
     }
 }

@@ -1,10 +1,10 @@
 package dev.tracevault.federation.query;
 
 import dev.tracevault.federation.net.Message;
-import dev.tracevault.federation.plan.Listing;
 import dev.tracevault.federation.plan.Plan;
 import dev.tracevault.federation.plan.PlanText;
 import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.federation.planner.ParsedQuery;
 import dev.tracevault.federation.planner.PlanBuilder;
 import dev.tracevault.federation.query.QueryMessages.Ask;
@@ -30,17 +30,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a client's SQL as far as a running plan: parses it, reads the catalog, and checks any published table that it would fetch from. */
-final class Question {
+final class QueryPreparation {
     private final Peer peer;
     private final Ask ask;
     private final String asker;
     private final Consumer<Message> answer;
     private final long deadlineMicros;
-    private @Nullable Coordination running;
+    private @Nullable QueryCoordination running;
     private boolean hasEnded;
     private boolean usesFaultyCopy;
 
-    Question(Peer peer, Ask ask, String asker, Consumer<Message> answer) {
+    QueryPreparation(Peer peer, Ask ask, String asker, Consumer<Message> answer) {
         this.peer = peer;
         this.ask = ask;
         this.asker = asker;
@@ -60,30 +60,31 @@ final class Question {
     void fail(String reason) {
         Failure failure = new Failure(0, reason);
         Optional.ofNullable(running).ifPresent(coordination -> coordination.end(failure));
-        pass(failure);
+        sendToClient(failure);
     }
 
     /** A table's listings are lost with the peer that kept them, so one that seems unknown is asked for again once they are renewed. */
     private void readCatalog(ParsedQuery query, boolean mayRetry) {
-        List<Listing> catalog = new ArrayList<>(List.of(SitesTable.LISTING));
+        List<TableListing> catalog = new ArrayList<>(List.of(SitesTable.LISTING));
         Set<String> awaited = new TreeSet<>(query.tables());
-        awaited.remove(Listing.SITES);
+        awaited.remove(TableListing.SITES);
         Set<String> names = Set.copyOf(awaited);
         Requests requests = peer.provider.requests(() -> {});
         Runnable plan = () -> {
             requests.close();
-            if (mayRetry && !catalog.stream().map(Listing::table).toList().containsAll(names)) {
-                peer.network.after(peer.network.pulse().multipliedBy(3).dividedBy(2), () -> readCatalog(query, false));
-            } else if (!requests.losses().isEmpty()) {
+            if (mayRetry && !catalog.stream().map(TableListing::table).toList().containsAll(names)) {
+                peer.network.after(
+                        peer.network.heartbeatPeriod().multipliedBy(3).dividedBy(2), () -> readCatalog(query, false));
+            } else if (!requests.failures().isEmpty()) {
                 fail("the site that keeps the catalog did not answer; ask again");
             } else {
-                offload(() -> query.resolve(catalog), builder -> choose(builder, query.isExplain()));
+                offload(() -> query.resolve(catalog), builder -> choosePlan(builder, query.isExplain()));
             }
         };
         names.forEach(name -> requests.get(Publisher.CATALOG, List.of(name), rows -> {
             rows.stream()
                     .sorted(Comparator.comparing(Object::toString))
-                    .forEach(row -> catalog.add(Listing.fromRow(name, row)));
+                    .forEach(row -> catalog.add(TableListing.fromRow(name, row)));
             if (awaited.remove(name) && awaited.isEmpty()) {
                 plan.run();
             }
@@ -99,7 +100,7 @@ final class Question {
         });
     }
 
-    private void choose(PlanBuilder builder, boolean isExplain) {
+    private void choosePlan(PlanBuilder builder, boolean isExplain) {
         Function<Boolean, Plan> build = mayFetch -> builder.build(new PlanBuilder.Choices(
                 mayFetch, !ask.span().equals(QueryMessages.Span.ALL), peer.data.pseudonymKey()));
         offload(() -> List.of(build.apply(ask.strategy() != Strategy.HASH), build.apply(false)), plans -> {
@@ -114,17 +115,17 @@ final class Question {
                     && plans.get(0).steps().anyMatch(Relation.HashJoin.class::isInstance)) {
                 fail("no table in this query is joined on a key by which all its sites publish it");
             } else {
-                check(fetched, isWhole -> {
-                    usesFaultyCopy = !isWhole && ask.strategy() == Strategy.FETCH;
-                    run(plans.get(isWhole || usesFaultyCopy ? 0 : 1), isExplain);
+                checkPublishedCopies(fetched, isComplete -> {
+                    usesFaultyCopy = !isComplete && ask.strategy() == Strategy.FETCH;
+                    run(plans.get(isComplete || usesFaultyCopy ? 0 : 1), isExplain);
                 });
             }
         });
     }
 
-    private void check(List<Relation.Publication> publications, Consumer<Boolean> areWhole) {
+    private void checkPublishedCopies(List<Relation.Publication> publications, Consumer<Boolean> onChecked) {
         if (publications.isEmpty()) {
-            areWhole.accept(true);
+            onChecked.accept(true);
             return;
         }
         List<@Nullable Object> balances = new ArrayList<>();
@@ -137,28 +138,29 @@ final class Question {
                     if (message instanceof Results results) {
                         results.rows().forEach(balances::addAll);
                     } else if (!(message instanceof Outcome outcome)) {
-                        pass(message);
+                        sendToClient(message);
                     } else if (outcome.problems().isEmpty()
                             && !balances.contains(null)
                             && balances.stream().mapToLong(Long.class::cast).sum() == 0) {
-                        check(publications.subList(1, publications.size()), areWhole);
+                        checkPublishedCopies(publications.subList(1, publications.size()), onChecked);
                     } else {
-                        areWhole.accept(false);
+                        onChecked.accept(false);
                     }
                 });
     }
 
     private void run(Plan plan, boolean isExplain) {
-        pass(new Columns(isExplain ? List.of("plan") : plan.names()));
+        sendToClient(new Columns(isExplain ? List.of("plan") : plan.names()));
         if (isExplain) {
-            pass(new Results(0, PlanText.lines(plan).stream().map(Tuples::of).toList()));
-            pass(new Outcome(List.of(), List.of()));
+            sendToClient(
+                    new Results(0, PlanText.lines(plan).stream().map(Tuples::of).toList()));
+            sendToClient(new Outcome(List.of(), List.of()));
         } else {
             coordinate(
                     plan,
                     millisLeft(),
                     peer.roster::expectedSites,
-                    message -> pass(
+                    message -> sendToClient(
                             usesFaultyCopy && message instanceof Outcome outcome
                                     ? new Outcome(
                                             outcome.sites(),
@@ -181,10 +183,10 @@ final class Question {
     }
 
     private <T> void offload(Supplier<T> work, Consumer<T> done) {
-        peer.network.offload(work, done, failure -> fail(Execution.reasonFor(failure)));
+        peer.network.offload(work, done, failure -> fail(SiteExecution.reasonFor(failure)));
     }
 
-    private void pass(Message message) {
+    private void sendToClient(Message message) {
         if (!hasEnded) {
             hasEnded = message instanceof Outcome || message instanceof Failure;
             answer.accept(message);

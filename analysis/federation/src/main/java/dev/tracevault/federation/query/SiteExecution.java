@@ -2,9 +2,9 @@ package dev.tracevault.federation.query;
 
 import dev.tracevault.federation.net.Contact;
 import dev.tracevault.federation.net.Network;
-import dev.tracevault.federation.plan.Listing;
 import dev.tracevault.federation.plan.PseudonymKey;
 import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.federation.query.QueryMessages.Failure;
 import dev.tracevault.federation.query.QueryMessages.Progress;
 import dev.tracevault.federation.query.QueryMessages.Results;
@@ -23,7 +23,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One site's part in one query: it takes the plan's steps round by round, and reports to the coordinator. */
-final class Execution {
+final class SiteExecution {
     /** Small, so that a coordinator whose link many sites share hears from each of them often. */
     private static final int RESULT_BYTES = 16 << 10;
 
@@ -31,7 +31,7 @@ final class Execution {
     private final Network network;
     private final Contact coordinator;
     private final Start start;
-    private final Pump pump;
+    private final RowScheduler scheduler;
     private final Operators operators;
     private final List<KeyRange> keysAtStart;
     private final Set<String> problems = new TreeSet<>();
@@ -41,16 +41,16 @@ final class Execution {
     private long rowsSent;
     private int round;
     private int roundsEnded;
-    private boolean isWired;
+    private boolean areOperatorsConnected;
     private boolean isClosed;
 
-    Execution(Peer peer, Contact coordinator, Start start) {
+    SiteExecution(Peer peer, Contact coordinator, Start start) {
         this.peer = peer;
         this.network = peer.network;
         this.coordinator = coordinator;
         this.start = start;
-        this.pump = new Pump(network, peer.provider, this::afterSlice, this::fail);
-        this.operators = new Operators(start, network, peer.provider, pump, peer.limits.memoryBytes());
+        this.scheduler = new RowScheduler(network, peer.provider, this::afterSlice, this::fail);
+        this.operators = new Operators(start, network, peer.provider, scheduler, peer.limits.memoryBytes());
         this.keysAtStart = peer.routing.keys();
     }
 
@@ -71,18 +71,18 @@ final class Execution {
                     peer.data.audit(start.asker(), start.plan(), start.span().range());
                     return view;
                 },
-                view -> pump.guard(() -> wire(Optional.of(view))),
-                failure -> pump.guard(() -> {
+                view -> scheduler.guard(() -> connectOperators(Optional.of(view))),
+                failure -> scheduler.guard(() -> {
                     // It still keeps its keys for the other sites' rows.
                     problems.add(name() + " could not read its data or write its audit log");
                     peer.log.accept("Warning: a query was not answered: " + reasonFor(failure));
-                    wire(Optional.empty());
+                    connectOperators(Optional.empty());
                 }));
         if (start.plan().rowsNeeded() < Long.MAX_VALUE) {
             // Other sites may give all the rows, and the coordinator then only waits to learn who is there.
             report();
         }
-        network.every(network.pulse(), () -> {
+        network.every(network.heartbeatPeriod(), () -> {
             if (!isClosed) {
                 report();
             }
@@ -92,53 +92,53 @@ final class Execution {
 
     void advance(int next) {
         if (roundsEnded < next) {
-            pump.stopReading();
+            scheduler.stopReading();
         }
         round = Math.max(round, next);
-        pump.wake();
+        scheduler.wake();
     }
 
     void taken(int rows) {
-        pump.countWaiting(-rows);
+        scheduler.countWaiting(-rows);
     }
 
     void close() {
         isClosed = true;
-        pump.close();
+        scheduler.close();
         operators.close();
     }
 
-    private void wire(Optional<SiteData.View> view) {
+    private void connectOperators(Optional<SiteData.View> view) {
         steps.addAll(operators.connect((leaf, out) -> view.ifPresent(data -> read(data, leaf, out)), this::collect));
-        isWired = true;
-        pump.wake();
+        areOperatorsConnected = true;
+        scheduler.wake();
     }
 
     private void read(SiteData.View view, Relation leaf, Consumer<List<@Nullable Object>> out) {
         if (leaf instanceof Relation.Balance balance) {
-            pump.feed(
+            scheduler.feed(
                     List.of(Tuples.of(peer.publisher.balance(balance.publication(), view)))
                             .iterator(),
                     out);
             return;
         }
         Relation.Scan scan = (Relation.Scan) leaf;
-        if (scan.table().equals(Listing.SITES)) {
-            pump.feed(List.of(SitesTable.rowOf(peer, view, scan)).iterator(), out);
+        if (scan.table().equals(TableListing.SITES)) {
+            scheduler.feed(List.of(SitesTable.rowOf(peer, view, scan)).iterator(), out);
             return;
         }
         view.listings().stream()
                 .filter(listing -> listing.table().equals(scan.table()))
                 .forEach(listing -> {
-                    Optional<String> objection = listing.objectionTo(
+                    Optional<String> refusal = listing.reasonToRefuse(
                                     scan,
                                     !start.span().equals(QueryMessages.Span.ALL),
                                     start.plan().hasPseudonyms())
-                            .or(() -> objectionToKey(view));
-                    if (objection.isPresent()) {
-                        problems.add(name() + " refused: " + objection.get());
+                            .or(() -> reasonToRefuseKey(view));
+                    if (refusal.isPresent()) {
+                        problems.add(name() + " refused: " + refusal.get());
                     } else {
-                        pump.read(
+                        scheduler.read(
                                 view.open(
                                         scan, start.span().range(), start.plan().hasPseudonyms()),
                                 out);
@@ -147,7 +147,7 @@ final class Execution {
     }
 
     /** Pseudonyms of two keys would fail to join, and would split groups. */
-    private Optional<String> objectionToKey(SiteData.View view) {
+    private Optional<String> reasonToRefuseKey(SiteData.View view) {
         Optional<String> own = view.pseudonymKey().map(PseudonymKey::id);
         if (!start.plan().hasPseudonyms() || own.equals(Optional.of(start.plan().pseudonymKeyId()))) {
             return Optional.empty();
@@ -177,7 +177,7 @@ final class Execution {
         if (!unsent.isEmpty()) {
             network.send(coordinator, new Results(start.query(), unsent));
             rowsSent += unsent.size();
-            pump.countWaiting(unsent.size());
+            scheduler.countWaiting(unsent.size());
             unsent = new ArrayList<>();
             unsentBytes = 0;
         }
@@ -185,12 +185,12 @@ final class Execution {
 
     private void afterSlice(boolean isIdle) {
         sendRows();
-        if (!isIdle || !isWired) {
+        if (!isIdle || !areOperatorsConnected) {
             return;
         }
         if (!steps.isEmpty() && steps.element().round() <= round) {
             steps.remove().action().run();
-            pump.wake();
+            scheduler.wake();
         } else if (roundsEnded <= round) {
             roundsEnded = round + 1;
             report();
@@ -201,7 +201,7 @@ final class Execution {
         if (!peer.routing.keys().equals(keysAtStart)) {
             problems.add("sites joined, left or failed during the query");
         }
-        problems.addAll(pump.requests.losses());
+        problems.addAll(scheduler.requests.failures());
         network.send(
                 coordinator, new Progress(start.query(), roundsEnded, keysAtStart, rowsSent, List.copyOf(problems)));
     }

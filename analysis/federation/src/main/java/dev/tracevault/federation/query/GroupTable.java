@@ -12,21 +12,21 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Totals by key. Looking a row's group up is most of a query's work, so a key of one column is kept bare. */
-final class Groups {
+final class GroupTable {
     private static final int GROUP_BYTES = 200;
     private static final int BATCH_ROWS = 256;
 
     private final Relation.Group group;
     private final LongConsumer growth;
-    private final boolean isBare;
+    private final boolean hasSingleColumnKey;
     private final Map<@Nullable Object, Totals> byKey = new HashMap<>();
     private final List<List<@Nullable Object>> waiting = new ArrayList<>();
 
     /** {@code growth} hears of the bytes that it takes. */
-    Groups(Relation.Group group, LongConsumer growth) {
+    GroupTable(Relation.Group group, LongConsumer growth) {
         this.group = group;
         this.growth = growth;
-        this.isBare = group.key().size() == 1;
+        this.hasSingleColumnKey = group.key().size() == 1;
     }
 
     /** Without GROUP BY there is one row, even of no rows. */
@@ -44,7 +44,7 @@ final class Groups {
     }
 
     void merge(List<@Nullable Object> key, List<@Nullable Object> part) {
-        growth.accept(totalsOf(isBare ? key.get(0) : key).merge(part));
+        growth.accept(totalsOf(hasSingleColumnKey ? key.get(0) : key).merge(part));
     }
 
     /** Empties it. */
@@ -62,7 +62,7 @@ final class Groups {
         @Nullable Object[] keys = new Object[waiting.size()];
         for (int index = 0; index < keys.length; index++) {
             List<@Nullable Object> row = waiting.get(index);
-            keys[index] = isBare ? row.get(group.key().get(0)) : Tuples.pick(row, group.key());
+            keys[index] = hasSingleColumnKey ? row.get(group.key().get(0)) : Tuples.pick(row, group.key());
             if (keys[index] instanceof String text) {
                 // A string remembers its hash, which keeps the next loop short.
                 int unused = text.hashCode();

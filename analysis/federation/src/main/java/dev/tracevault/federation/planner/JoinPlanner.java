@@ -14,11 +14,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Chooses how to join two sides. Fetching moves no row but the matches, so it wins wherever a side is published by its key. */
-record Joining(Relation left, List<String> leftNames, Relation right, List<String> rightNames) {
+record JoinPlanner(Relation left, List<String> leftNames, Relation right, List<String> rightNames) {
     /** Each side's half of an equality, in terms of that side's own row. */
     private record Key(Expression left, Expression right) {}
 
-    private record Option(Relation join, long fetchedRows) {}
+    private record FetchOption(Relation join, long fetchedRows) {}
 
     /** Its rows are the left's columns and then the right's, whatever it chooses. */
     Relation on(List<Expression> conditions, Function<String, Optional<SharedTable>> fetchable) {
@@ -31,10 +31,10 @@ record Joining(Relation left, List<String> leftNames, Relation right, List<Strin
         }
         Relation joined = keys.stream()
                 .flatMap(key -> Stream.concat(
-                        fetching(key, false, fetchable).stream(), fetching(key, true, fetchable).stream()))
-                .max(Comparator.comparingLong(Option::fetchedRows))
-                .map(Option::join)
-                .orElseGet(() -> hashing(keys));
+                        fetchJoin(key, false, fetchable).stream(), fetchJoin(key, true, fetchable).stream()))
+                .max(Comparator.comparingLong(FetchOption::fetchedRows))
+                .map(FetchOption::join)
+                .orElseGet(() -> hashJoin(keys));
         List<Expression> rest = keys.size() == 1
                 ? conditions.stream()
                         .filter(condition -> keyOf(condition).isEmpty())
@@ -48,24 +48,29 @@ record Joining(Relation left, List<String> leftNames, Relation right, List<Strin
     private Optional<Key> keyOf(Expression condition) {
         if (condition instanceof Expression.Call call && call.operator() == Operator.EQUALS) {
             for (int first = 0; first < 2; first++) {
-                List<Integer> here = Expressions.placesIn(call.arguments().get(first));
-                List<Integer> there = Expressions.placesIn(call.arguments().get(1 - first));
+                List<Integer> here =
+                        ExpressionTranslator.positionsIn(call.arguments().get(first));
+                List<Integer> there =
+                        ExpressionTranslator.positionsIn(call.arguments().get(1 - first));
                 if (!here.isEmpty()
                         && !there.isEmpty()
                         && Collections.max(here) < leftNames.size()
                         && Collections.min(there) >= leftNames.size()) {
                     return Optional.of(new Key(
                             call.arguments().get(first),
-                            Expressions.moved(call.arguments().get(1 - first), place -> place - leftNames.size())));
+                            ExpressionTranslator.moved(
+                                    call.arguments().get(1 - first), position -> position - leftNames.size())));
                 }
             }
         }
         return Optional.empty();
     }
 
-    private Relation hashing(List<Key> keys) {
-        Keyed one = Keyed.of(left, leftNames, keys.stream().map(Key::left).toList());
-        Keyed two = Keyed.of(right, rightNames, keys.stream().map(Key::right).toList());
+    private Relation hashJoin(List<Key> keys) {
+        KeyedSide one =
+                KeyedSide.of(left, leftNames, keys.stream().map(Key::left).toList());
+        KeyedSide two =
+                KeyedSide.of(right, rightNames, keys.stream().map(Key::right).toList());
         return inOrder(
                 new Relation.HashJoin(one.relation(), one.key(), two.relation(), two.key()),
                 0,
@@ -73,13 +78,14 @@ record Joining(Relation left, List<String> leftNames, Relation right, List<Strin
                 one.width() + two.width());
     }
 
-    private Optional<Option> fetching(Key key, boolean fetchesLeft, Function<String, Optional<SharedTable>> fetchable) {
+    private Optional<FetchOption> fetchJoin(
+            Key key, boolean fetchesLeft, Function<String, Optional<SharedTable>> fetchable) {
         Relation fetched = fetchesLeft ? left : right;
         Relation source = fetched;
         Expression wanted = fetchesLeft ? key.left() : key.right();
         while (source instanceof Relation.Filter || source instanceof Relation.Project) {
             wanted = source instanceof Relation.Project project
-                    ? Expressions.replaced(wanted, project.expressions()::get)
+                    ? ExpressionTranslator.replaced(wanted, project.expressions()::get)
                     : wanted;
             source = Plan.inputsOf(source).get(0);
         }
@@ -89,7 +95,8 @@ record Joining(Relation left, List<String> leftNames, Relation right, List<Strin
                 : wanted;
         if (!(source instanceof Relation.Scan scan)
                 || !(bare instanceof Expression.Field column)
-                || (!bare.equals(wanted) && scan.columns().get(column.place()).type() == ColumnType.TEXT)) {
+                || (!bare.equals(wanted)
+                        && scan.columns().get(column.position()).type() == ColumnType.TEXT)) {
             return Optional.empty();
         }
         return fetchable
@@ -97,19 +104,19 @@ record Joining(Relation left, List<String> leftNames, Relation right, List<Strin
                 .filter(table -> table.publication()
                         .orElseThrow()
                         .key()
-                        .equals(scan.columns().get(column.place()).name()))
+                        .equals(scan.columns().get(column.position()).name()))
                 .map(table -> {
-                    Keyed asking = fetchesLeft
-                            ? Keyed.of(right, rightNames, List.of(key.right()))
-                            : Keyed.of(left, leftNames, List.of(key.left()));
+                    KeyedSide probing = fetchesLeft
+                            ? KeyedSide.of(right, rightNames, List.of(key.right()))
+                            : KeyedSide.of(left, leftNames, List.of(key.left()));
                     Relation join = new Relation.FetchJoin(
-                            asking.relation(),
-                            asking.key().get(0),
+                            probing.relation(),
+                            probing.key().get(0),
                             fetched,
                             table.publication().orElseThrow());
-                    int width = asking.width() + (fetchesLeft ? leftNames : rightNames).size();
-                    return new Option(
-                            inOrder(join, fetchesLeft ? asking.width() : 0, fetchesLeft ? 0 : asking.width(), width),
+                    int width = probing.width() + (fetchesLeft ? leftNames : rightNames).size();
+                    return new FetchOption(
+                            inOrder(join, fetchesLeft ? probing.width() : 0, fetchesLeft ? 0 : probing.width(), width),
                             table.rows());
                 });
     }
@@ -127,13 +134,13 @@ record Joining(Relation left, List<String> leftNames, Relation right, List<Strin
     }
 
     /** A side, with any keys that must be computed after its own columns. */
-    private record Keyed(Relation relation, int width, List<Integer> key) {
-        static Keyed of(Relation side, List<String> names, List<Expression> keys) {
+    private record KeyedSide(Relation relation, int width, List<Integer> key) {
+        static KeyedSide of(Relation side, List<String> names, List<Expression> keys) {
             List<Expression> columns = Stream.concat(
                             PlanBuilder.fields(IntStream.range(0, names.size())).stream(), keys.stream())
                     .distinct()
                     .toList();
-            return new Keyed(
+            return new KeyedSide(
                     columns.size() == names.size()
                             ? side
                             : new Relation.Project(

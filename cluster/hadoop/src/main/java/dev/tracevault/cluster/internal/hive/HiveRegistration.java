@@ -29,7 +29,7 @@ import org.apache.thrift.TException;
 import org.jspecify.annotations.Nullable;
 
 /** Brings one database of a metastore up to date. Each step can be repeated, so a run that was cut off can be too. */
-record Registration(ThriftHiveMetastore.Iface metastore, String database, String owner) {
+record HiveRegistration(ThriftHiveMetastore.Iface metastore, String database, String owner) {
     private static final String ORC = "org.apache.hadoop.hive.ql.io.orc.";
     private static final String EXTERNAL_TABLE = "EXTERNAL_TABLE";
     private static final boolean DELETE_FILES = false;

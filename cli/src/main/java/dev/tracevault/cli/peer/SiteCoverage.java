@@ -13,18 +13,18 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Says which sites answered each federated query, after its rows. */
-public final class Attendance implements Consumer<QueryMessages.Outcome> {
+public final class SiteCoverage implements Consumer<QueryMessages.Outcome> {
     private final Console console;
-    private final List<QueryMessages.Outcome> untold = new ArrayList<>();
+    private final List<QueryMessages.Outcome> unreported = new ArrayList<>();
     private boolean wasPartial;
 
-    public Attendance(Console console) {
+    public SiteCoverage(Console console) {
         this.console = console;
     }
 
     @Override
     public void accept(QueryMessages.Outcome outcome) {
-        untold.add(outcome);
+        unreported.add(outcome);
     }
 
     public QueryPrinter printer(Engine engine, TimeRange range, Format format) {
@@ -36,7 +36,7 @@ public final class Attendance implements Consumer<QueryMessages.Outcome> {
     }
 
     private void tell() {
-        for (QueryMessages.Outcome outcome : untold) {
+        for (QueryMessages.Outcome outcome : unreported) {
             if (!outcome.sites().isEmpty() || !outcome.problems().isEmpty()) {
                 console.tell((outcome.problems().isEmpty() ? "Answered by " : "PARTIAL answer, from ")
                         + Units.count(outcome.sites().size(), "site") + ": " + String.join(", ", outcome.sites()));
@@ -44,6 +44,6 @@ public final class Attendance implements Consumer<QueryMessages.Outcome> {
             outcome.problems().forEach(problem -> console.tell("  " + problem));
             wasPartial |= !outcome.problems().isEmpty();
         }
-        untold.clear();
+        unreported.clear();
     }
 }
