@@ -1,7 +1,5 @@
 package dev.tracevault.cluster.internal.formats;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tracevault.ingest.input.ContentStream;
 import dev.tracevault.ingest.input.FileInput;
 import dev.tracevault.ingest.input.OpenContent;
@@ -10,7 +8,7 @@ import dev.tracevault.seal.internal.PartCache;
 import dev.tracevault.seal.internal.SealedFile;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Arrays;
+import org.apache.commons.io.input.BOMInputStream;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.InputSplit;
@@ -26,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NullAway.Init") // Hadoop calls initialize first.
 public final class SealedLineReader extends RecordReader<LongWritable, Text> {
-    private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
-
     private final LongWritable offset = new LongWritable();
     private final Text line = new Text();
     private FileSplit split;
@@ -59,11 +55,12 @@ public final class SealedLineReader extends RecordReader<LongWritable, Text> {
         } catch (IOException e) {
             throw StoredFile.cannotRead(split.getPath(), e);
         }
-        int mark = BYTE_ORDER_MARK.length;
-        if (offset.get() == 0
-                && line.getLength() >= mark
-                && Arrays.equals(line.getBytes(), 0, mark, BYTE_ORDER_MARK, 0, mark)) {
-            line.set(Arrays.copyOfRange(line.getBytes(), mark, line.getLength()));
+        if (offset.get() == 0) {
+            // The byte-order mark is removed from the line and not from the stream, so that offsets still count it.
+            line.set(BOMInputStream.builder()
+                    .setByteArray(line.copyBytes())
+                    .get()
+                    .readAllBytes());
         }
         return position > offset.get();
     }

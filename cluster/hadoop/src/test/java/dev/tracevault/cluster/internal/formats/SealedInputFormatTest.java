@@ -68,6 +68,15 @@ class SealedInputFormatTest {
     }
 
     @Test
+    void onlyALeadingByteOrderMarkIsRemovedAndOffsetsCountIt() throws Exception {
+        Job job = Splits.job(seal("\uFEFFone\n\uFEFFtwo\n".getBytes(UTF_8), false), 5000);
+        SealedInputFormat.lendKeys(job, folder.resolve("keystore"));
+
+        assertThat(Splits.read(new SealedInputFormat(), job, (offset, line) -> offset + " " + line))
+                .containsExactly("0 one", "7 \uFEFFtwo");
+    }
+
+    @Test
     void damageFailsTheTask() throws Exception {
         Path file = seal(text().getBytes(UTF_8), false);
         byte[] bytes = Files.readAllBytes(file);
