@@ -57,7 +57,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <test.excludedGroups>slow</test.excludedGroups>
     <test.forks>2</test.forks>
-    <!-- The quick tests end before the optimising compiler pays for itself. -->
+    <!-- The quick tests are too short to gain from the optimising compiler. -->
     <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</test.jit>
     <!-- For the tests that run Spark or Hadoop, which need the same Java options as the product gives them. -->
     <test.cluster.argLine>-Xmx2g ${test.jit} -Duser.timezone=Asia/Kathmandu @${maven.multiModuleProjectDirectory}/cluster/hadoop/src/main/resources/dev/tracevault/cluster/internal/java.options</test.cluster.argLine>
@@ -150,7 +150,7 @@
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
         </plugin>
-        <!-- These two make a tarball. -->
+        <!-- The exec plugin lays a tarball's files out, and the assembly plugin packs them. -->
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
@@ -197,7 +197,7 @@
             </execution>
           </executions>
         </plugin>
-        <!-- Tests of a tarball, named *IT, run once it is made. -->
+        <!-- Runs the tests named *IT, which test a tarball, after the tarball is made. -->
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.5.4</version>
@@ -316,7 +316,7 @@
               </execution>
             </executions>
           </plugin>
-          <!-- The usual execution would run before those two. -->
+          <!-- The default execution would install before the sources and Javadoc are attached. -->
           <plugin>
             <artifactId>maven-install-plugin</artifactId>
             <version>3.2.0</version>

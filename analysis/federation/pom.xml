@@ -32,7 +32,7 @@
       <groupId>org.apache.calcite</groupId>
       <artifactId>calcite-babel</artifactId>
       <version>1.42.0</version>
-      <!-- Calcite only plans here. These are for running queries, or come from other modules in other versions. -->
+      <!-- We use Calcite only to plan. These libraries are for running queries, or other modules bring other versions. -->
       <exclusions>
         <exclusion>
           <groupId>com.fasterxml.jackson.dataformat</groupId>

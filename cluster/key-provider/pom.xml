@@ -35,7 +35,7 @@
             <configuration>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/tracevault-key-provider.jar</outputFile>
-              <!-- The host has Hadoop and ORC. -->
+              <!-- Hive and Spark already have Hadoop and ORC. -->
               <artifactSet>
                 <includes>
                   <include>dev.tracevault:*</include>
@@ -58,7 +58,7 @@
                   </excludes>
                 </filter>
               </filters>
-              <!-- The host has other versions of these. -->
+              <!-- Hive and Spark have other versions of these libraries. -->
               <relocations>
                 <relocation>
                   <pattern>com.fasterxml.</pattern>

@@ -13,7 +13,7 @@
   <artifactId>tracevault-hive-test</artifactId>
   <description>A Hive metastore and stock Spark, in processes of their own, and the slow test that uses them</description>
 
-  <!-- Those processes get every jar but those for tests, and so none of ours. -->
+  <!-- The metastore and Spark get only the runtime class path, so our modules are in test scope to stay off it. -->
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
@@ -37,7 +37,7 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- So that its jar is built first. -->
+    <!-- This dependency only makes Maven build the key provider's jar before the test runs. -->
     <dependency>
       <groupId>dev.tracevault</groupId>
       <artifactId>tracevault-key-provider</artifactId>

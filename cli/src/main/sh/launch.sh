@@ -10,13 +10,13 @@ fail() {
     exit 1
 }
 
-# For wrong usage.
+# Exits with the status for wrong usage.
 refuse() {
     echo "tracevault: $*" >&2
     exit 2
 }
 
-# Sets $command and $subcommand: the first two words that are not options which every command has.
+# Sets $command and $subcommand: the first two arguments other than --memory and --verbose.
 find_command() {
     command='' subcommand='' previous=''
     for argument; do
@@ -48,7 +48,7 @@ needs_cluster() {
         esac
         case $previous=$argument in
         --config=* | *=--config=*)
-            # A pipe can be read only once.
+            # Look only into a regular file, because reading a pipe here would leave nothing for Java.
             config=${argument#--config=}
             if [ -f "$config" ] && grep -qis '^[^#;a-z]*metastore' -- "$config"; then needed=1; fi
             ;;
@@ -76,7 +76,7 @@ require_java_17() {
         fail "$java is older than Java 17, or does not start; set JAVA_HOME to Java 17 or later"
 }
 
-# Sets $archive, in the given folder. An archive fits only the Java and the jars that made it.
+# Sets $archive, in the given folder. Its name identifies this Java and these jars, as it works with no others.
 name_archive() {
     # shellcheck disable=SC2012 # The inodes, sizes and times are what is wanted.
     archive=$(TZ=UTC0 LC_ALL=C ls -Lin "$java" "$lib"/tracevault-cli-*.jar | cksum)
@@ -87,10 +87,11 @@ name_archive() {
 forbid_dumps() {
     # shellcheck disable=SC3045 # Every shell in use has ulimit -c.
     ulimit -c 0
-    # Without the first of these, Java also prints a banner on standard output, whatever else it is told.
+    # Without SuppressFatalErrorMessage, Java also prints a banner on standard output, whatever else it is told.
     no_dumps='-XX:+SuppressFatalErrorMessage -XX:-DumpReplayDataOnError -XX:-HeapDumpOnOutOfMemoryError
         -XX:-HeapDumpBeforeFullGC -XX:-HeapDumpAfterFullGC'
-    # Linux ignores the limit when it hands core dumps to a program. So leave memory out of them, and exit, not abort.
+    # Linux ignores ulimit when it hands core dumps to a program. In that case, filter all memory out of the dump, and
+    # make a crashing Java exit instead of aborting.
     if [ -r /proc/sys/kernel/core_pattern ] && read -r pattern </proc/sys/kernel/core_pattern; then
         case $pattern in
         [\|@]*)
@@ -112,12 +113,12 @@ exec_java() {
         -Dtracevault.lib="$lib" -cp "$lib/*" "$@"
 }
 
-# Archives the classes that a rehearsal of the commands loads. An empty archive records that this Java cannot.
+# Archives the classes that a training run of the commands loads. An empty archive records that archiving failed.
 archive_classes() {
     require_java_17
     # Java 17 crashes on the lambdas of signed jars, and Calcite would double the archive for peers alone.
     unarchived='^@lambda-proxy.*(com/amazon/corretto|org/bouncycastle|org/codehaus)|org/apache/calcite|com/google/common'
-    scratch=$(mktemp -d "${archive%/*}/rehearsal.XXXXXXXX" 2>/dev/null) || return 0
+    scratch=$(mktemp -d "${archive%/*}/training.XXXXXXXX" 2>/dev/null) || return 0
     small="-Xmx$((limit < 1024 ? limit / 2 : 512))m"
     if ! {
         (exec_java "$small" -XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList="$scratch/classes" \
@@ -175,9 +176,9 @@ tune() {
         ;;
     cli:ingest | cli:collect | cli:compact | cli:peer)
         crypto_scaling=0.002
-        # Deep inlining costs the compiler more than it gives back: without it, a 2 GB capture takes half as long.
+        # Deep inlining costs more compile time than it saves: without it, a 2 GB capture takes half as long.
         tuning='-XX:InlineSmallCode=500 -XX:FreqInlineSize=130 -XX:LoopOptsCount=5 -XX:-DoEscapeAnalysis'
-        # What survives one collection is a connection, which will survive the next as well.
+        # Objects that survive one garbage collection are tracked connections, which live long, so promote them at once.
         tuning="$tuning -XX:MaxTenuringThreshold=0"
         if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
             tuning="$tuning -XX:+UseTransparentHugePages"
@@ -189,15 +190,15 @@ tune() {
         ;;
     *)
         crypto_scaling=0.0001
-        # The optimising compiler would take a core from a short query. It still reaches the loops of a long one.
+        # Delay the optimising compiler, which would take a core from a short query. It still compiles a long query's loops.
         tuning='-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000
             -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=800000'
-        # A scan keeps nothing, and reusing a little memory is much cheaper than having the kernel map more.
+        # A scan's objects die young, and reusing a small young generation is much cheaper than having the kernel map more.
         tuning="$tuning -Xmn$((heap < 96 ? heap / 2 : 48))m"
         ;;
     esac
 
-    # Java uses the CPU's AES and SHA instructions only in optimised code, and these are called too seldom to get there.
+    # Java uses the CPU's AES and SHA instructions only in optimised code, and would optimise these two methods too late.
     tuning="$tuning -XX:CompileCommand=quiet"
     for method in com.sun.crypto.provider.CounterMode::crypt sun.security.provider.SHA2::implCompress; do
         tuning="$tuning -XX:CompileCommand=CompileThresholdScaling,$method,$crypto_scaling"
@@ -214,7 +215,7 @@ launch() {
     tune
     enforce_budget
     set -f
-    # A tool that attaches could dump the heap. What follows the user's options overrides them.
+    # Attaching is disabled because a tool could dump the heap. The memory and dump options follow the user's, to override them.
     # shellcheck disable=SC2086 # The options are a list of words.
     set -- $tuning -XX:+DisableAttachMechanism \
         -Dtracevault.program="$0" -Dtracevault.terminals="$terminals" -Dtracevault.columns="${size#* }" \

@@ -58,7 +58,8 @@ class PeerProcessesTest {
         run("peer", "revoke", folder + "/ca", "s4", "--via", landmark).expect(0);
         assertThat(ask(QUERY).rows()).containsExactly("F1\t2.6", "F2\t2.0");
 
-        // While it sleeps, its neighbours give it up and take its zone, and it gives them up on waking.
+        // While the peer is paused, its neighbours count it as failed and take its zone. It counts them as failed when
+        // it resumes.
         signal("STOP", 3);
         awaitSites(3, "s3");
         signal("CONT", 3);
@@ -111,7 +112,7 @@ class PeerProcessesTest {
         shell.run("kill -" + name + " " + peers.get(site).process().pid()).expect(0);
     }
 
-    /** Twice, some time apart, as the zones may change hands once more. */
+    /** Checks twice, some time apart, because the zones may move between peers once more. */
     private void awaitSites(int count, String... missing) throws Exception {
         Callable<Boolean> isWhole = () -> {
             Outcome sites = ask("SELECT site FROM sites", "--timeout=2s");

@@ -10,7 +10,7 @@ import dev.tracevault.federation.routing.CanMessages;
 import dev.tracevault.federation.store.StoreMessages;
 import java.util.List;
 
-/** Everything that peers can send. A type's place is its tag on the wire, so new ones go last. */
+/** The types that peers can send. A type's position in the list is its tag on the wire, so add new types at the end. */
 public final class Protocol {
     public static final List<Class<?>> TYPES = List.of(
             ConnectionMessages.Hello.class,

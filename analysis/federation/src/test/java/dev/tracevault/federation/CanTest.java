@@ -81,7 +81,7 @@ class CanTest {
         member.host().after(Duration.ofMillis(500), member.host()::fail);
     }
 
-    /** It must also stay so, and every lookup must reach the key's owner. */
+    /** The zones must also stay settled, and every lookup must reach the key's owner. */
     private static void assertMends(SimulatedFederation simulation) {
         simulation.network.runFor(SimulatedNetwork.FAILURE_TIMEOUT);
         for (int quiet = 0, checks = 0; quiet < 4; checks++) {

@@ -216,7 +216,7 @@ class FederatedQueriesTest {
         assertThat((Integer) joins.get(0).get(2)).isEqualTo(joins.get(1).get(2)).isBetween(700, 1300);
     }
 
-    /** With NULLs and duplicates, and a third of the keys 0. Fractions are quarters, so sums are exact in any order. */
+    /** The rows have NULLs and duplicates, and a third of the keys are 0. Fractions are quarters, so sums are exact in any order. */
     private void scatter(Random random, int sites) {
         IntStream.range(0, sites)
                 .forEach(site -> rowsBySite.add(Map.of("l", new ArrayList<>(), "r", new ArrayList<>())));

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** An answer is partial for as long as a member is missing, though the DHT has long since mended. */
+/** An answer is partial for as long as a member is missing, even after the DHT has repaired itself. */
 class MissingSitesTest {
     private static final Duration MENDING = Duration.ofMinutes(10);
     private static final String ALL = "SELECT site FROM sites";

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** Queries over the tables l and r, each with the columns k, t, n and x. */
 record RandomQueries(Random random) {
-    /** Any order is total, so a limit leaves no choice of rows. */
+    /** Every ORDER BY is a total order, so a LIMIT has only one correct result. */
     String next(boolean joins) {
         List<String> tables = joins ? List.of("l", "r") : List.of("l");
         String from = "l";

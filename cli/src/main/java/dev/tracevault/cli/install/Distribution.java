@@ -16,7 +16,10 @@ import picocli.CommandLine;
 public final class Distribution {
     private Distribution() {}
 
-    /** Takes the folder to fill and the module's own jar; and for the cluster, the folder that was filled without it. */
+    /**
+     * The arguments are the folder to fill and the module's own jar. For the cluster tarball, a third is the folder
+     * that was filled for the plain tarball.
+     */
     public static void main(String[] arguments) throws IOException {
         Path root = Path.of(arguments[0]);
         if (Files.exists(root)) {
@@ -45,10 +48,13 @@ public final class Distribution {
         ManPages.write(commands, Files.createDirectories(root.resolve("share/man/man1")));
     }
 
-    /** Spark needs other versions of some libraries, so the cluster has its own folder, with links for the rest. */
+    /**
+     * Spark needs other versions of some libraries, so the cluster's jars have their own folder. Jars that are also in
+     * lib/ become links.
+     */
     private static void addCluster(Path root, List<Path> jars, Path withoutCluster) throws IOException {
         Path cluster = Files.createDirectories(root.resolve("cluster"));
-        // Maven leaves a link out of the tarball unless it leads somewhere.
+        // Maven leaves a link out of the tarball unless its target exists.
         Files.createSymbolicLink(root.resolve("lib"), withoutCluster.resolve("lib"));
         for (Path jar : jars) {
             Path shared = Path.of("lib").resolve(jar.getFileName());

@@ -19,7 +19,7 @@ public final class TrainingRun {
     public static void main(String[] arguments) {
         Path scratch = Path.of(arguments[0]);
         Map<String, String> environment = Map.of(
-                "TRACEVAULT_VAULT", scratch.resolve("rehearsed").toString(),
+                "TRACEVAULT_VAULT", scratch.resolve("trained").toString(),
                 "TRACEVAULT_KEYSTORE", scratch.resolve("keystore").toString());
         Console.Terminal terminal = new Console.Terminal(false, true, true, 80);
         Console console = Console.of(InputStream.nullInputStream(), System.out, System.err, terminal, environment);
@@ -37,7 +37,8 @@ public final class TrainingRun {
         for (Format format : Format.values()) {
             run(console, "sql", "--format", format.toString(), QUERY);
         }
-        // It may fail: the cluster's installation has no planner, and a sandbox may have no loopback.
+        // This command may fail, because the cluster's installation has no federation planner and a sandbox may have no
+        // loopback.
         Tracevault.run(console, "peer", "demo");
         run(console, "--help");
         run(console, "--version");

@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.Option;
 
-/** What a peer shares. */
+/** The options that say what a peer shares. */
 final class SharingOptions {
     private static final Pattern TABLE = Pattern.compile("\\G\\s*(\\w+)\\s*(?:\\(([\\w\\s,]*\\w\\s*)\\))?\\s*(?:,|$)");
 

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Says which sites answered each federated query, after its rows. */
+/** Prints which sites answered each federated query, after its rows, and remembers whether any answer was partial. */
 public final class SiteCoverage implements Consumer<QueryMessages.Outcome> {
     private final Console console;
     private final List<QueryMessages.Outcome> unreported = new ArrayList<>();

@@ -12,7 +12,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads pcap and pcapng. A mark's state is the framing: byte order, clocks and interfaces. */
+/** Reads pcap and pcapng. A sync point's state is the capture's framing: its byte order, clocks and interfaces. */
 final class CaptureScanner implements RecordScanner<PacketWritable> {
     private final Content content;
     private final Split split = new Split();

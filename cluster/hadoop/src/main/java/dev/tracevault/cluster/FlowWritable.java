@@ -19,10 +19,10 @@ public final class FlowWritable implements Writable {
     /** Stands for a number that the record does not have. */
     public static final int NONE = -1;
 
-    /** By column of {@code flows}. An address is its 32 bits. */
+    /** Indexed by the columns of {@code flows}. An address is stored as its 32 bits. */
     private final long[] values = new long[Flows.TABLE.columns().size()];
 
-    /** Since 1970, in UTC. */
+    /** Microseconds since 1970, in UTC. */
     public long startMicros() {
         return get(Table.TS);
     }
@@ -67,12 +67,12 @@ public final class FlowWritable implements Writable {
         return (int) get(Flows.ICMP_CODE);
     }
 
-    /** Scaled by the sampling rate. */
+    /** The number of packets, scaled by the sampling rate. */
     public long packets() {
         return get(Flows.PACKETS);
     }
 
-    /** Scaled by the sampling rate. */
+    /** The number of bytes, scaled by the sampling rate. */
     public long bytes() {
         return get(Flows.BYTES);
     }

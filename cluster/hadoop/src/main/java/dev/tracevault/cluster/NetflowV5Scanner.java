@@ -19,7 +19,7 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads NetFlow v5 datagrams, one at a time. Each stands alone, so a mark has no state. */
+/** Reads NetFlow v5 datagrams, one at a time. Each can be decoded alone, so a sync point has no state. */
 final class NetflowV5Scanner implements RecordScanner<FlowWritable> {
     private static final int HEADER_BYTES = 24;
     private static final int RECORD_BYTES = 48;

@@ -26,7 +26,7 @@ public final class PacketWritable implements Writable {
     private final PacketDecoder decoder = new PacketDecoder();
     private boolean decoded;
 
-    /** Copies what remains of the frame. */
+    /** Sets the packet, and copies the buffer's remaining bytes as its frame. */
     public PacketWritable set(long timeNanos, int linkType, long wireBytes, ByteBuffer frameBytes) {
         packet.timeNanos = timeNanos;
         packet.linkType = linkType;
@@ -37,12 +37,12 @@ public final class PacketWritable implements Writable {
         return this;
     }
 
-    /** Since 1970, in UTC. */
+    /** Nanoseconds since 1970, in UTC. */
     public long timeNanos() {
         return packet.timeNanos;
     }
 
-    /** As in pcap: 1 is Ethernet. */
+    /** The link type, as pcap numbers it: 1 is Ethernet. */
     public int linkType() {
         return packet.linkType;
     }
@@ -55,12 +55,12 @@ public final class PacketWritable implements Writable {
         return frame.getLength();
     }
 
-    /** A read-only view, valid until the packet changes. */
+    /** A read-only view of the frame, valid until the packet changes. */
     public ByteBuffer frame() {
         return heapFrame().asReadOnlyBuffer();
     }
 
-    /** In canonical text (RFC 5952); null if the packet is not IP. */
+    /** The source address in canonical text (RFC 5952), or null if the packet is not IP. */
     public @Nullable String srcIp() {
         return isIp() ? AddressText.format(packet.ipv6, packet.srcHigh, packet.srcLow) : null;
     }

@@ -8,9 +8,9 @@ import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the file's header back until the first packet tells its link type. */
+/** Writes the file's header only with the first packet, because the header needs that packet's link type. */
 final class PcapRecordWriter<K> extends RecordWriter<K, PacketWritable> {
-    /** Wireshark and libpcap take a longer one for damage. */
+    /** Wireshark and libpcap treat a longer frame as damage. */
     private static final int MAX_FRAME_BYTES = 262_144;
 
     private static final long MAX_SECONDS = 0xFFFF_FFFFL;

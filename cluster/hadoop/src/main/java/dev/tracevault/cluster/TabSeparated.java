@@ -4,7 +4,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How records look in Hadoop's text output. */
+/** Formats records for Hadoop's text output. */
 final class TabSeparated {
     private TabSeparated() {}
 

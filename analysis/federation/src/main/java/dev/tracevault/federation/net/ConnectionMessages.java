@@ -1,15 +1,17 @@
 package dev.tracevault.federation.net;
 
-/** What the two ends of a connection say for their own sake. */
+/** Messages that set up and end a connection. They are not delivered to the peer's handlers. */
 public final class ConnectionMessages {
     private ConnectionMessages() {}
 
-    /** Each end's first message. */
+    /** Identifies the sender. Each end sends it once, before any message for the other's handlers. */
     public record Hello(Contact contact) implements Message {}
 
-    /** The newest list of revoked identities that the sender has, in Base64. The answer is the receiver's newest. */
+    /**
+     * The sender's newest certificate revocation list, in Base64. The receiver adopts it if it is newer than its own.
+     */
     public record Revoked(String list) implements Message {}
 
-    /** The last message. */
+    /** Says why the sender is closing the connection. */
     public record Refusal(String reason) implements Message {}
 }

@@ -3,10 +3,11 @@ package dev.tracevault.federation.net;
 import java.util.Comparator;
 
 /**
- * One run of a peer.
+ * Identifies a running peer or client.
  *
- * @param name the site's, as its certificate has it; empty while only the address is known
- * @param address empty for a client, which cannot be called
+ * @param name the site's name, from its certificate; empty while only the address is known
+ * @param address empty for a client, which accepts no connections
+ * @param incarnation a random number that distinguishes this run of the peer from earlier ones
  */
 public record Contact(String name, String address, long incarnation) {
     public static final Comparator<Contact> ORDER =

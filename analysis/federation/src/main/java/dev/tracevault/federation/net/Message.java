@@ -1,4 +1,4 @@
 package dev.tracevault.federation.net;
 
-/** What peers send one another: a record that {@code Protocol} lists. */
+/** A message between peers. Each implementation is a record that {@code Protocol} lists. */
 public interface Message {}

@@ -10,8 +10,9 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
 /**
- * All that a peer knows of the world, so that the same code runs on sockets and in the simulator. Every handler and timer
- * of one peer runs on one thread. Messages between two peers arrive in order, or not at all.
+ * A peer's only access to other peers, the clock and randomness, so that the same code runs on sockets and in the
+ * simulator. All handlers and timers of one peer run on one thread. Messages between two peers may be lost, but are
+ * never reordered.
  */
 public abstract class Network {
     private final Map<Class<?>, BiConsumer<Contact, Message>> handlers = new HashMap<>();
@@ -31,14 +32,14 @@ public abstract class Network {
 
     public abstract void after(Duration delay, Runnable task);
 
-    /** Does slow work off the peer's thread, and then one of the two on it. */
+    /** Runs slow work on another thread, and then calls {@code done} or {@code failed} on the peer's thread. */
     public abstract <T> void offload(Supplier<T> work, Consumer<T> done, Consumer<Throwable> failed);
 
     public final <M extends Message> void on(Class<M> type, BiConsumer<Contact, M> handler) {
         handlers.put(type, (from, message) -> handler.accept(from, type.cast(message)));
     }
 
-    /** Hears who sent each message, of any type. */
+    /** Sets a listener that is given the sender of every message, whatever its type. */
     public final void onAny(Consumer<Contact> listener) {
         senders = listener;
     }
@@ -62,7 +63,6 @@ public abstract class Network {
         });
     }
 
-    /** How often a peer shows that it is alive. */
     public final Duration heartbeatPeriod() {
         return failureTimeout().dividedBy(4);
     }

@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes records as their components, in order. Only the listed types, and the records that those name, are ever built.
- * docs/formats.md has the layout.
+ * Encodes a message as its record's components, in order. Decoding builds only the listed types and the records that
+ * they contain. The layout is in docs/formats.md.
  */
 public final class Wire {
     public static final int VERSION = 3;
@@ -32,7 +32,7 @@ public final class Wire {
     private static final int MAX_DEPTH = 200;
     private static final char REPLACEMENT_CHARACTER = 0xFFFD;
 
-    /** A list's items may take one byte each, and much more in memory. */
+    /** Limits the list items in a message, because an item can take one byte on the wire and far more in memory. */
     private static final int MAX_VALUES = 2 << 20;
 
     /** The types of a row's values, by tag. */
@@ -55,7 +55,7 @@ public final class Wire {
     private final List<Codec> listedCodecs;
     private final List<Codec> valueCodecs;
 
-    /** A type's place in the list is its tag, so the list may only grow at its end. */
+    /** A type's position in the list is its tag, so new types must be added at the end. */
     public Wire(List<Class<?>> listed) {
         this.listed = listed;
         listed.forEach(type -> tags.put(type, tags.size()));
@@ -213,7 +213,7 @@ public final class Wire {
                 });
     }
 
-    /** Without a buffer, it only counts. */
+    /** Receives encoded bytes. Without a buffer, it only counts them. */
     private static final class Sink {
         private final @Nullable ByteBuffer bytes;
         private int size;
@@ -261,7 +261,8 @@ public final class Wire {
             byte[] utf8 = new byte[length()];
             bytes.get(utf8);
             String text = new String(utf8, UTF_8);
-            // Each malformed byte would become three, and the message could then be too large to pass on.
+            // Refuse malformed UTF-8: each bad byte would be encoded again as three, which could make the message too
+            // large to forward.
             if (text.indexOf(REPLACEMENT_CHARACTER) >= 0 && !Arrays.equals(text.getBytes(UTF_8), utf8)) {
                 throw new IllegalArgumentException();
             }

@@ -14,7 +14,7 @@ public sealed interface Expression {
     @Nullable
     Object evaluate(List<@Nullable Object> row);
 
-    /** As SQL, given the names of the row's columns. */
+    /** Returns the expression as SQL, given the names of the row's columns. */
     String show(List<String> names);
 
     record Field(int position) implements Expression {

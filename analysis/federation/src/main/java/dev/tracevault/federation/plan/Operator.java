@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What an expression can do. Its place here is its number on the wire, so new ones go last. */
+/** The operators and functions of expressions. A constant's ordinal is sent on the wire, so add new ones at the end. */
 public enum Operator {
     AND("AND"),
     OR("OR"),
     NOT,
     IS_NULL,
     IS_TRUE,
-    /** Conditions and results by turns, and then the result for none. */
+    /** The arguments are pairs of a condition and its result, followed by the ELSE result. */
     CASE,
     EQUALS("="),
     NOT_EQUALS("<>"),
@@ -44,7 +44,7 @@ public enum Operator {
     private static final ThreadLocal<AddressFunctions> ADDRESSES =
             ThreadLocal.withInitial(() -> new AddressFunctions(GeoDatabases.NONE));
 
-    /** Empty for one that is written as a function. */
+    /** The infix symbol, or empty if the operator is written as a function. */
     final String symbol;
 
     Operator() {

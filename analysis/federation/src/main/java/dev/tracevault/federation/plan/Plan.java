@@ -7,11 +7,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query as it is multicast.
+ * A query plan, as it is multicast to the sites.
  *
- * @param limit {@link Long#MAX_VALUE} for none
- * @param output the places of the result's columns in the root's rows, which may have more to sort by
- * @param pseudonymKeyId the key with which every site must replace addresses, as some site does; or empty
+ * @param limit {@link Long#MAX_VALUE} if there is no limit
+ * @param output the positions of the result's columns in the root's rows, which may have further columns to sort by
+ * @param pseudonymKeyId the key with which all sites must replace addresses by pseudonyms, because one site does so;
+ *     empty if no site does
  */
 public record Plan(
         Relation root,
@@ -38,7 +39,7 @@ public record Plan(
         return !pseudonymKeyId.isEmpty();
     }
 
-    /** How many rows of the root can matter. */
+    /** How many of the root's rows the result can need: the offset plus the limit. */
     public long rowsNeeded() {
         return limit > Long.MAX_VALUE - offset ? Long.MAX_VALUE : offset + limit;
     }
@@ -59,12 +60,15 @@ public record Plan(
         };
     }
 
-    /** Every step, inputs first. */
+    /** Returns all steps, each after its inputs. */
     public Stream<Relation> steps() {
         return stepsOf(root);
     }
 
-    /** The round in which the last row is made. Rows that change sites are complete only when all sites have ended a round. */
+    /**
+     * The number of the query's last round. Each hash join or grouping adds a round, because it moves rows between
+     * sites and its input is complete only when all sites have ended the round before.
+     */
     public int lastRound() {
         return roundOf(root);
     }

@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A plan as EXPLAIN and the audit log show it: a line for each step, above its inputs. */
+/** Formats a plan for EXPLAIN and the audit log, with one line for each step, above the step's inputs. */
 public final class PlanText {
     private PlanText() {}
 

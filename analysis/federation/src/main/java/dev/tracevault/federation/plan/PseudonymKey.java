@@ -11,7 +11,7 @@ public record PseudonymKey(SecretKey secret) {
                 "this site was not given the federation's new key for pseudonyms; it needs a new identity from 'peer invite'");
     }
 
-    /** Plans and published tables carry it, so that pseudonyms of two keys never meet. */
+    /** Plans and published tables carry this id, so that pseudonyms made with different keys are never compared. */
     public String id() {
         return secret.id();
     }

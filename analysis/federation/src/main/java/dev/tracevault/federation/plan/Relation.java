@@ -10,33 +10,42 @@ import java.util.stream.Stream;
 
 /** A step of a plan, which makes rows from its inputs' rows. */
 public sealed interface Relation {
-    /** A table's column, as all sites must give it. */
+    /** A column of a table, with the type in which all sites must return it. */
     record Attribute(String name, ColumnType type) {}
 
-    /** Each site's own rows. */
+    /** Reads each site's own rows of a table. */
     record Scan(String table, List<Attribute> columns) implements Relation {}
 
     record Filter(Relation input, Expression condition) implements Relation {}
 
     record Project(Relation input, List<Expression> expressions, List<String> names) implements Relation {}
 
-    /** Both sides go to the owner of their key, where each row meets those of the other side that came before it. */
+    /**
+     * A symmetric hash join. The rows of both sides are sent to the peer that owns their join key, which matches each
+     * row with those that have already arrived from the other side.
+     */
     record HashJoin(Relation left, List<Integer> leftKey, Relation right, List<Integer> rightKey) implements Relation {}
 
     /**
-     * Each left row gets its matches from a table that is in the DHT already.
+     * Looks up the matches of each left row in a table that is already published in the DHT.
      *
-     * @param right filters and projections over a scan, for which the fetched rows stand in
+     * @param right filters and projections over a scan; the fetched rows take the place of the scanned ones
      */
     record FetchJoin(Relation left, int leftKey, Relation right, Publication publication) implements Relation {}
 
-    /** Each site combines its own rows, and each group's owner the sites' parts. Its rows are the key and then the totals. */
+    /**
+     * Each site aggregates its own rows, and the peer that owns a group's key merges the sites' partial results. An
+     * output row holds the key's columns and then the aggregates.
+     */
     record Group(Relation input, List<Integer> key, List<Total> totals) implements Relation {}
 
-    /** One row from each site, whose sum is 0 if the DHT holds just what the sites have. NULL if a site's copy is out of date. */
+    /**
+     * Checks a published table. Each site returns one number, and the numbers add up to 0 if the DHT holds exactly the
+     * rows that the sites published. A site returns NULL if its published copy is out of date.
+     */
     record Balance(Publication publication) implements Relation {}
 
-    /** For {@code count(*)} there is no argument. */
+    /** An aggregate function and the position of its argument. {@code count(*)} has no argument. */
     record Total(Kind kind, List<Integer> argument) {
         public enum Kind {
             COUNT,
@@ -48,7 +57,7 @@ public sealed interface Relation {
         }
     }
 
-    /** A table as sites keep it in the DHT. Copies under two pseudonym keys are apart. */
+    /** A table that sites publish in the DHT. Copies made with different pseudonym keys have different namespaces. */
     record Publication(String table, String key, List<Attribute> columns, String pseudonymKeyId) {
         public String namespace() {
             return "table/"

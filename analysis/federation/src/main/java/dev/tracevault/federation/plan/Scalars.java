@@ -10,7 +10,7 @@ import java.util.function.LongBinaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** SQL's rules for single values, as DuckDB has them. No message quotes a value. */
+/** Compares, converts and calculates single values as DuckDB does. Error messages never quote a value. */
 public final class Scalars {
     private static final int MAX_TEXT_LENGTH = 1 << 18;
 
@@ -22,7 +22,7 @@ public final class Scalars {
         return value instanceof Boolean truth && truth;
     }
 
-    /** Text goes by code point. */
+    /** Text is compared by code point. */
     public static int compare(Object one, Object two) {
         if (one instanceof Long first && two instanceof Long second) {
             return first.compareTo(second);
@@ -65,7 +65,7 @@ public final class Scalars {
         return one + two;
     }
 
-    /** It goes back only to the latest %, where a regular expression could take exponential time. */
+    /** Backtracks only to the latest %. A regular expression could take exponential time instead. */
     static boolean isLike(String text, String pattern) {
         if (pattern.length() > MAX_PATTERN_LENGTH) {
             throw new TracevaultException("a pattern may have at most " + MAX_PATTERN_LENGTH + " characters");

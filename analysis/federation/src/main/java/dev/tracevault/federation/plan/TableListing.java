@@ -14,12 +14,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a site says of a table that it shares. The catalog is the different listings of all sites.
+ * A site's description of a table that it shares. The federation's catalog consists of the distinct listings of all
+ * sites.
  *
- * @param rows rounded down to a power of two
- * @param publishedKey empty unless the site keeps the table in the DHT
+ * @param rows the number of rows, rounded down to a power of two
+ * @param ignoresTimeRange whether a query sees all of the table's rows, whatever its time range
  * @param pseudonymKeyId empty unless the site shares the table only with pseudonyms
- * @param ignoresTimeRange whether a time range leaves it whole
+ * @param publishedKey the column by which the site publishes the table in the DHT; empty if it does not
  */
 public record TableListing(
         String table,
@@ -67,7 +68,7 @@ public record TableListing(
                 : Optional.of(new Relation.Publication(table, publishedKey, columns, pseudonymKeyId));
     }
 
-    /** Why the site cannot give what a scan asks for, if it cannot. */
+    /** Returns why the site must refuse this scan, or empty if it can serve it. */
     public Optional<String> reasonToRefuse(Relation.Scan scan, boolean hasTimeRange, boolean withPseudonyms) {
         Map<String, ColumnType> types =
                 columns.stream().collect(Collectors.toMap(Relation.Attribute::name, Relation.Attribute::type));
@@ -88,7 +89,7 @@ public record TableListing(
                 : Optional.empty();
     }
 
-    /** Sites load their own files, so a column may be whole at one and fractional at another. */
+    /** Sites load their own files, so the same column may hold integers at one site and fractions at another. */
     public static ColumnType commonType(ColumnType one, ColumnType two) {
         Set<ColumnType> both = EnumSet.of(one, two);
         if (one == two) {

@@ -65,7 +65,7 @@ final class Dialect {
         };
     }
 
-    /** Division and means never truncate, times have microseconds, and text is never padded. */
+    /** Makes division and AVG return doubles, gives timestamps microseconds, and stops text from being padded. */
     private static final class Arithmetic extends RelDataTypeSystemImpl {
         @Override
         public RelDataType deriveDecimalDivideType(

@@ -24,9 +24,10 @@ import org.apache.calcite.util.TimestampString;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns Calcite's expressions into ours.
+ * Translates Calcite's expressions into {@link Expression}s.
  *
- * @param literals replaces the addresses in text as the sites will, so that the two can be compared
+ * @param literals replaces addresses in text literals by the pseudonyms that the sites will use, so that the two can be
+ *     compared
  */
 record ExpressionTranslator(RexBuilder builder, UnaryOperator<String> literals) {
     private static final Map<String, Operator> FUNCTIONS = Map.of(

@@ -13,14 +13,19 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Chooses how to join two sides. Fetching moves no row but the matches, so it wins wherever a side is published by its key. */
+/**
+ * Chooses between a hash join and a fetch join. A fetch join moves only the matching rows, so it is chosen whenever one
+ * side is published by its join key.
+ */
 record JoinPlanner(Relation left, List<String> leftNames, Relation right, List<String> rightNames) {
-    /** Each side's half of an equality, in terms of that side's own row. */
+    /** The two operands of an equality, each expressed in the columns of its own side. */
     private record Key(Expression left, Expression right) {}
 
     private record FetchOption(Relation join, long fetchedRows) {}
 
-    /** Its rows are the left's columns and then the right's, whatever it chooses. */
+    /**
+     * Returns the join. Whichever strategy is chosen, its rows have the left side's columns and then the right side's.
+     */
     Relation on(List<Expression> conditions, Function<String, Optional<SharedTable>> fetchable) {
         List<Key> keys = conditions.stream()
                 .flatMap(condition -> keyOf(condition).stream())
@@ -89,7 +94,7 @@ record JoinPlanner(Relation left, List<String> leftNames, Relation right, List<S
                     : wanted;
             source = Plan.inputsOf(source).get(0);
         }
-        // Equal numbers are one key whatever their types.
+        // A cast to DOUBLE can be ignored, because equal numbers are the same DHT key whatever their types.
         Expression bare = wanted instanceof Expression.Call call && call.operator() == Operator.TO_DOUBLE
                 ? call.arguments().get(0)
                 : wanted;
@@ -133,7 +138,7 @@ record JoinPlanner(Relation left, List<String> leftNames, Relation right, List<S
                         Stream.concat(leftNames.stream(), rightNames.stream()).toList());
     }
 
-    /** A side, with any keys that must be computed after its own columns. */
+    /** One side of a join. Join keys that must be computed are added as columns after the side's own. */
     private record KeyedSide(Relation relation, int width, List<Integer> key) {
         static KeyedSide of(Relation side, List<String> names, List<Expression> keys) {
             List<Expression> columns = Stream.concat(

@@ -40,7 +40,10 @@ import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.sql2rel.StandardConvertletTable;
 import org.jspecify.annotations.Nullable;
 
-/** A query on its way from SQL to a plan. Between the two steps, the catalog is asked about its tables. */
+/**
+ * A query that is parsed but not yet planned. The caller looks its {@link #tables} up in the catalog, and then calls
+ * {@link #resolve}.
+ */
 public final class ParsedQuery {
     private static final int MAX_LENGTH = 100_000;
 
@@ -82,7 +85,7 @@ public final class ParsedQuery {
         return isExplain;
     }
 
-    /** The tables that it reads. */
+    /** The names of the tables that the query reads. */
     public Set<String> tables() {
         Set<String> names = new TreeSet<>();
         Set<String> defined = new HashSet<>();
@@ -101,7 +104,10 @@ public final class ParsedQuery {
         return names;
     }
 
-    /** The select list's items as SQL; Calcite calls an unnamed one EXPR$ and its place. */
+    /**
+     * The select list's items as SQL text. They name the columns that have no alias, which Calcite would call EXPR$0
+     * and so on.
+     */
     private List<String> writtenColumns() {
         SqlNode inner = query instanceof SqlOrderBy ordered ? ordered.query : query;
         return (inner instanceof SqlWith with ? with.body : inner) instanceof SqlSelect select
@@ -122,7 +128,7 @@ public final class ParsedQuery {
         }
     }
 
-    /** Call it once: validating rewrites the query. */
+    /** Validates the query against the catalog. Call this only once, because validation rewrites the query. */
     public PlanBuilder resolve(List<TableListing> catalog) {
         CalciteSchema schema = CalciteSchema.createRootSchema(false, false);
         catalog.stream()

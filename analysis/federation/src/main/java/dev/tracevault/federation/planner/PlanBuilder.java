@@ -34,9 +34,9 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.jspecify.annotations.Nullable;
 
-/** Turns Calcite's tree into a {@link Plan}, and refuses by name what peers cannot run. */
+/** Turns Calcite's tree into a {@link Plan}. If peers cannot run some part of the query, the error names that part. */
 public final class PlanBuilder {
-    /** What the user's circumstances allow. */
+    /** The options of a query that affect its plan. */
     public record Choices(boolean mayFetch, boolean hasTimeRange, Optional<PseudonymKey> pseudonymKey) {}
 
     private final RelRoot root;
@@ -95,7 +95,7 @@ public final class PlanBuilder {
         node.getInputs().forEach(this::findTables);
     }
 
-    /** Calcite puts empty VALUES in the place of what a condition rules out. */
+    /** Calcite replaces an input with empty VALUES when a condition rules all of its rows out. */
     private static boolean isEmpty(RelNode node) {
         return node instanceof org.apache.calcite.rel.core.Values values
                 ? values.getTuples().isEmpty()
@@ -171,7 +171,7 @@ public final class PlanBuilder {
                 return joinOf(join);
             }
             if (node instanceof Aggregate group && group.getGroupType() == Aggregate.Group.SIMPLE) {
-                // Calcite leaves the columns in place where it needs none, as for count(*).
+                // When an aggregate needs no column, as with count(*), Calcite does not trim the scan's columns.
                 boolean usesNoColumn = RelOptUtil.getAllFields(group).isEmpty();
                 return new Relation.Group(
                         usesNoColumn && group.getInput() instanceof TableScan scan

@@ -24,14 +24,14 @@ final class SharedTable extends AbstractTable {
                 .forEach(column -> types.merge(column.name(), column.type(), TableListing::commonType));
     }
 
-    /** Only if every site publishes it, and alike. */
+    /** Present only if all sites publish the table, and in the same way. */
     Optional<Relation.Publication> publication() {
         return listings.stream().map(TableListing::publication).distinct().count() == 1
                 ? listings.get(0).publication()
                 : Optional.empty();
     }
 
-    /** At its largest site. */
+    /** The number of rows at the site that has the most. */
     long rows() {
         return listings.stream().mapToLong(TableListing::rows).max().orElse(0);
     }

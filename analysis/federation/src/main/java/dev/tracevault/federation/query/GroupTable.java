@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Totals by key. Looking a row's group up is most of a query's work, so a key of one column is kept bare. */
+/**
+ * A hash table of the aggregates of each group. Finding a row's group is most of a query's work, so a key of one column
+ * is stored as the value itself and not as a list.
+ */
 final class GroupTable {
     private static final int GROUP_BYTES = 200;
     private static final int BATCH_ROWS = 256;
@@ -22,14 +25,14 @@ final class GroupTable {
     private final Map<@Nullable Object, Totals> byKey = new HashMap<>();
     private final List<List<@Nullable Object>> waiting = new ArrayList<>();
 
-    /** {@code growth} hears of the bytes that it takes. */
+    /** {@code growth} is told of each increase in the table's memory, in bytes. */
     GroupTable(Relation.Group group, LongConsumer growth) {
         this.group = group;
         this.growth = growth;
         this.hasSingleColumnKey = group.key().size() == 1;
     }
 
-    /** Without GROUP BY there is one row, even of no rows. */
+    /** A query without GROUP BY returns one row, even if it has no input rows. */
     void beginWithOneIfUngrouped() {
         if (group.key().isEmpty()) {
             totalsOf(List.of());
@@ -47,7 +50,7 @@ final class GroupTable {
         growth.accept(totalsOf(hasSingleColumnKey ? key.get(0) : key).merge(part));
     }
 
-    /** Empties it. */
+    /** Returns all groups, and leaves the table empty. */
     Iterator<Map.Entry<List<@Nullable Object>, Totals>> drain() {
         addWaiting();
         List<Map.Entry<List<@Nullable Object>, Totals>> groups = new ArrayList<>(byKey.size());
@@ -57,14 +60,14 @@ final class GroupTable {
         return groups.iterator();
     }
 
-    /** Each lookup waits for memory several times. In a loop that does nothing else, the waits overlap. */
+    /** Each hash lookup has several cache misses. The CPU can overlap them in a loop that does nothing but look up. */
     private void addWaiting() {
         @Nullable Object[] keys = new Object[waiting.size()];
         for (int index = 0; index < keys.length; index++) {
             List<@Nullable Object> row = waiting.get(index);
             keys[index] = hasSingleColumnKey ? row.get(group.key().get(0)) : Tuples.pick(row, group.key());
             if (keys[index] instanceof String text) {
-                // A string remembers its hash, which keeps the next loop short.
+                // A string caches its hash code, so computing it here keeps the lookup loop short.
                 int unused = text.hashCode();
             }
         }

@@ -3,10 +3,11 @@ package dev.tracevault.federation.query;
 import java.time.Duration;
 
 /**
- * What a site gives to other sites' queries.
+ * The resources that a site gives to federated queries.
  *
- * @param rows the most that one query may send from here to its asker
- * @param memoryBytes for each query's groups and sorted rows; the DHT's items may take as much for each query at once
+ * @param rows the most rows that this site sends for one query
+ * @param memoryBytes the limit on one query's groups and sorted rows; the DHT's items may take this much times {@code
+ *     queriesAtOnce}
  */
 public record Limits(int queriesAtOnce, long rows, long memoryBytes, Duration time) {
     public static final Limits STANDARD =

@@ -27,10 +27,10 @@ final class Operators {
 
     private static final int MAX_CACHED_KEYS = 100_000;
 
-    /** Something to do in a round, once everything before it has ended. */
+    /** An action that runs in the given round, once all earlier work on this site has finished. */
     record Step(int round, Runnable action) {}
 
-    /** Gives a scan's rows, or a balance. */
+    /** Supplies the rows of a plan's leaves, which are {@link Relation.Scan} and {@link Relation.Balance}. */
     interface Leaves {
         void connect(Relation leaf, Consumer<List<@Nullable Object>> out);
     }
@@ -107,7 +107,7 @@ final class Operators {
             List<List<@Nullable Object>> earlier =
                     requireNonNull(bySide.get(!isLeft)).get(item.resource());
             if (earlier != null) {
-                // By place, as the list may grow before this is read.
+                // Iterate by index, because the list may grow before these rows are read.
                 scheduler.feed(
                         IntStream.range(0, earlier.size())
                                 .mapToObj(earlier::get)
@@ -187,7 +187,10 @@ final class Operators {
                                 Tuples.concat(one.getKey(), one.getValue().results())))));
     }
 
-    /** Every site names a plan's temporary namespaces alike.  */
+    /**
+     * Creates a temporary namespace and listens for its items. All sites connect the plan in the same order, so they
+     * choose the same names.
+     */
     private String listen(Consumer<Item> listener) {
         String namespace = Long.toString(start.query(), Character.MAX_RADIX) + "/" + namespaces.size();
         namespaces.add(namespace);

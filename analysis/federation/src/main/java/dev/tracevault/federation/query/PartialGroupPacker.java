@@ -11,7 +11,10 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Packs a site's partial groups by the hash of their keys, as an item for each would cost more than computing them. */
+/**
+ * Packs a site's partial groups into DHT items by the hash of their keys. Sending one item for each group would cost
+ * more than computing the groups.
+ */
 final class PartialGroupPacker {
     private static final int BUCKETS = 256;
     private static final int BATCH_BYTES = 64 << 10;

@@ -42,12 +42,12 @@ public final class Peer {
     private final Map<Long, QueryCoordination> coordinations = new HashMap<>();
     private final Map<Long, SiteExecution> executions = new HashMap<>();
 
-    /** A multicast can overtake the one before it. */
+    /** The queries that were stopped recently, because a Stop can arrive before its Start. */
     private final Set<Long> stopped = new HashSet<>();
 
     private boolean hasJoined;
 
-    /** {@code refresh} is how often it renews what it publishes. */
+    /** {@code refresh} is how often the peer renews the tables that it publishes. */
     public Peer(
             Network network,
             Routing routing,
@@ -92,7 +92,10 @@ public final class Peer {
         routing.join(landmarks);
     }
 
-    /** It should go on running for a moment, and for as long as {@link #isHandingOver}. */
+    /**
+     * Starts to leave the federation. Keep the network running for a moment afterwards, and while {@link
+     * #isHandingOver} is true.
+     */
     public void leave() {
         List.copyOf(preparations.values()).forEach(preparation -> preparation.fail("the peer is stopping"));
         publisher.stop();
@@ -103,7 +106,10 @@ public final class Peer {
         return provider.isHandingOver();
     }
 
-    /** {@code answer} gets what {@link QueryMessages} describes. A client has one question at a time. */
+    /**
+     * Runs a client's query. {@code answer} receives the columns, the rows, and an outcome or a failure. A client may
+     * run one query at a time.
+     */
     public void ask(Contact client, Ask ask, Consumer<Message> answer) {
         if (preparations.size() >= MAX_CLIENT_QUERIES || preparations.containsKey(client)) {
             answer.accept(new Failure(0, "the peer is busy with other queries; try again"));
@@ -119,7 +125,7 @@ public final class Peer {
         preparation.begin();
     }
 
-    /** The client has gone. */
+    /** Cancels the query of a client that has disconnected. */
     public void abandon(Contact client) {
         Optional.ofNullable(preparations.get(client))
                 .ifPresent(preparation -> preparation.fail("the query was cancelled"));
@@ -152,7 +158,7 @@ public final class Peer {
         }
         SiteExecution execution = new SiteExecution(this, coordinator, start);
         executions.put(query, execution);
-        // In case the coordinator fails.
+        // Stop at the deadline, in case the coordinator fails and never sends a Stop.
         network.after(
                 Duration.ofMillis(Math.min(start.timeoutMillis(), limits.time().toMillis()))
                         .plus(network.heartbeatPeriod()),

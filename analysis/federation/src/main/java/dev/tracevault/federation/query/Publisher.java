@@ -22,12 +22,15 @@ import org.jspecify.annotations.Nullable;
 final class Publisher {
     static final String CATALOG = "catalog";
 
-    /** All sites send a table's listings to one peer, so in a large network each does so less often. */
+    /** All sites send a table's listings to the same peer, so in a large network each site sends them less often. */
     private static final Duration LISTING_PERIOD_PER_SITE = Duration.ofMillis(10);
 
     private static final int MAX_ROWS = 1_000_000;
 
-    /** What is in the DHT of one table. An item's instance comes from its row, so a row that has not changed is only renewed. */
+    /**
+     * The items that this site has published for one table. An item's instance is a hash of its row, so an unchanged
+     * row is renewed and not sent again.
+     */
     private record PublishedCopy(String version, Map<Long, Item> items) {}
 
     private final Peer peer;
@@ -62,7 +65,9 @@ final class Publisher {
         });
     }
 
-    /** Takes back what it has published. Its listings may be other sites' too, and are left to expire. */
+    /**
+     * Removes this site's published rows. Its listings are left to expire, because other sites may have identical ones.
+     */
     void stop() {
 
         isStopped = true;

@@ -27,11 +27,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Leads one query through its rounds, and gathers its rows. All the peers that are running have answered when their keys
- * add up to the whole space. The roster then tells which sites are missing.
+ * Leads one query through its rounds, and gathers its rows. All running peers have answered once their key ranges cover
+ * the whole DHT. The roster then shows which sites are missing.
  */
 final class QueryCoordination {
-    /** Rounds that are not over by this share of the time are cut short, which leaves the rest for a partial answer. */
+    /**
+     * The first round is cut short at this fraction of the timeout, so that later rounds have time to give a partial
+     * answer.
+     */
     private static final double FIRST_CUTOFF_FRACTION = 0.7;
 
     private static final class Site {
@@ -62,7 +65,7 @@ final class QueryCoordination {
     private int sitesWaiting;
     private boolean hasEnded;
 
-    /** {@code answer} gets results, and then an outcome or a failure. */
+    /** {@code answer} receives the rows, and then an outcome or a failure. */
     QueryCoordination(Peer peer, Start start, Supplier<Set<String>> expectedSites, Consumer<Message> answer) {
         this.peer = peer;
         this.network = peer.network;
@@ -141,7 +144,7 @@ final class QueryCoordination {
         return !site.isLost && site.progress.roundsEnded() <= round;
     }
 
-    /** While rows pour in, a site's word may be queued behind them. */
+    /** No site counts as silent while rows are arriving, because its progress message may be queued behind them. */
     private boolean hasWaitedSince(long micros) {
         return network.isOlder(micros, network.failureTimeout())
                 && network.isOlder(lastRowsMicros, network.heartbeatPeriod());

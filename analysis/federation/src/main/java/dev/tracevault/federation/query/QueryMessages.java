@@ -8,7 +8,7 @@ import dev.tracevault.model.scope.TimeRange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a client, the peer that coordinates its query, and the sites say to one another. */
+/** The messages between a client, the peer that coordinates its query, and the sites. */
 public final class QueryMessages {
     private QueryMessages() {}
 
@@ -16,7 +16,7 @@ public final class QueryMessages {
         /** Fetch matches from a published table, if its copy in the DHT is whole and up to date. */
         AUTO,
         HASH,
-        /** Fetch matches from whatever the DHT holds. */
+        /** Fetch matches from a published table, even if its copy in the DHT is incomplete or out of date. */
         FETCH
     }
 
@@ -37,32 +37,32 @@ public final class QueryMessages {
         }
     }
 
-    /** From a client. The only SQL that travels, and only to the client's own peer. */
+    /** A client's query to its own peer. No other message carries SQL: the sites receive a plan. */
     public record Ask(String sql, Span span, long timeoutMillis, Strategy strategy) implements Message {}
 
-    /** To a client. Rows follow, and then an outcome; or, at any time, a failure. */
+    /** The first reply to a client. The rows and an outcome follow, unless a failure ends the query first. */
     public record Columns(List<String> names) implements Message {}
 
     public record Results(long query, List<List<@Nullable Object>> rows) implements Message {}
 
-    /** To a site, which sends only so many rows ahead. */
+    /** Acknowledges a site's rows. A site pauses when too many of its rows are unacknowledged. */
     public record Taken(long query, int rows) implements Message {}
 
-    /** The answer is partial if there are problems. */
+    /** The last reply to a client. The answer is partial if there are any problems. */
     public record Outcome(List<String> sites, List<String> problems) implements Message {}
 
     public record Failure(long query, String reason) implements Message {}
 
-    /** Multicast: begin round 0. */
+    /** Multicast to begin a query's round 0. */
     public record Start(long query, Plan plan, Span span, long timeoutMillis, String asker) implements Message {}
 
-    /** Multicast: all sites have ended the round before this one, or have run out of time. */
+    /** Multicast to begin a round, once all sites have ended the previous one or have run out of time. */
     public record Advance(long query, int round) implements Message {}
 
-    /** Multicast. */
+    /** Multicast to end a query. */
     public record Stop(long query) implements Message {}
 
-    /** From a site, when it ends a round, and otherwise now and then. */
+    /** A site sends this to the coordinator when it ends a round, and once in each heartbeat period. */
     public record Progress(long query, int roundsEnded, List<KeyRange> keys, long rowsSent, List<String> problems)
             implements Message {}
 }

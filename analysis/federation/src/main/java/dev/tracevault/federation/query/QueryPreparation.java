@@ -29,7 +29,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a client's SQL as far as a running plan: parses it, reads the catalog, and checks any published table that it would fetch from. */
+/**
+ * Turns a client's SQL into a running plan: parses it, reads the catalog, and checks any published table that the plan
+ * would fetch from.
+ */
 final class QueryPreparation {
     private final Peer peer;
     private final Ask ask;
@@ -63,7 +66,10 @@ final class QueryPreparation {
         sendToClient(failure);
     }
 
-    /** A table's listings are lost with the peer that kept them, so one that seems unknown is asked for again once they are renewed. */
+    /**
+     * A table's listings are lost when the peer that stores them fails. So if a table seems unknown, look again after
+     * the sites have renewed their listings.
+     */
     private void readCatalog(ParsedQuery query, boolean mayRetry) {
         List<TableListing> catalog = new ArrayList<>(List.of(SitesTable.LISTING));
         Set<String> awaited = new TreeSet<>(query.tables());
@@ -129,7 +135,7 @@ final class QueryPreparation {
             return;
         }
         List<@Nullable Object> balances = new ArrayList<>();
-        // The copy need only match the sites that are there. The query itself says which are missing.
+        // The copy only has to match the sites that answer, because the query itself reports the missing ones.
         coordinate(
                 Plan.of(new Relation.Balance(publications.get(0)), List.of("balance")),
                 millisLeft() / 4,

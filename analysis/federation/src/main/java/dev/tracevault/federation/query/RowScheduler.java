@@ -14,8 +14,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves one query's rows on one site. It works in slices, so that heartbeats go on, and pauses while much is on its way to
- * other sites, so that memory stays bounded.
+ * Pushes one query's rows through its operators on one site. It works in short time slices, so that heartbeats
+ * continue. It pauses while many rows are in flight to other sites, so that memory stays bounded.
  */
 final class RowScheduler {
     private static final Duration SLICE = Duration.ofMillis(20);
@@ -94,7 +94,7 @@ final class RowScheduler {
     private boolean isAwake;
     private boolean isClosed;
 
-    /** {@code afterSlice} hears whether there is nothing left to do or to wait for. */
+    /** {@code afterSlice} is called after each time slice, with true if there is nothing left to do or to wait for. */
     RowScheduler(Network network, Provider provider, Consumer<Boolean> afterSlice, Consumer<Throwable> onFailure) {
         this.network = network;
         this.afterSlice = afterSlice;
@@ -112,7 +112,9 @@ final class RowScheduler {
         wake();
     }
 
-    /** For rows that are on their way to the coordinator. */
+    /**
+     * Adds to the count of rows that the coordinator has not acknowledged. An acknowledgement passes a negative number.
+     */
     void countWaiting(int rows) {
         waiting += rows;
         if (rows < 0) {
@@ -120,7 +122,7 @@ final class RowScheduler {
         }
     }
 
-    /** A row that waits for an answer counts as one on its way. */
+    /** Calls {@code then} with the answer. Until it comes, the waiting row counts as being in flight. */
     <T> void await(CompletableFuture<T> answer, Consumer<T> then) {
         waiting++;
         CompletableFuture<?> unused = answer.thenAccept(value -> {
@@ -141,7 +143,7 @@ final class RowScheduler {
         }
     }
 
-    /** What goes wrong in the task ends the query, and not the peer. */
+    /** Runs a task so that an exception fails the query and not the peer. */
     void guard(Runnable task) {
         try {
             if (!isClosed) {
@@ -167,7 +169,7 @@ final class RowScheduler {
                         && hasRoom()
                         && (rows % ROWS_BETWEEN_CHECKS != 0 || !network.isOlder(startMicros, SLICE));
                 rows++) {
-            // The newest first: it is what an older one has caused, and ending it frees memory.
+            // Take the newest feed first. An older feed produced it, and finishing it frees memory.
             if (!feeds.getLast().passOne()) {
                 feeds.removeLast();
             }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables that a site shares. Its methods may be slow, and are called off the peer's thread. */
 public interface SiteData {
-    /** Rows, a batch at a time, and then an empty batch. */
+    /** Returns rows a batch at a time. An empty batch marks the end. */
     interface Cursor extends AutoCloseable {
         List<List<@Nullable Object>> next();
 
@@ -26,13 +26,13 @@ public interface SiteData {
     interface View {
         List<TableListing> listings();
 
-        /** The one with which {@link #open} makes pseudonyms. */
+        /** The key with which {@link #open} makes pseudonyms. */
         Optional<PseudonymKey> pseudonymKey();
 
-        /** It changes whenever the table's rows may have. */
+        /** Returns a value that changes whenever the table's rows may have changed. */
         String versionOf(String table);
 
-        /** The scan's table and columns must be listed. */
+        /** The scan's table and columns must be in {@link #listings}. */
         Cursor open(Relation.Scan scan, TimeRange range, boolean withPseudonyms);
     }
 
@@ -41,6 +41,6 @@ public interface SiteData {
     /** Called before a query reads anything. If it throws, the site does not answer. */
     void audit(String asker, Plan plan, TimeRange range);
 
-    /** The current one, if the site has it. */
+    /** The federation's current pseudonym key, if this site has it. */
     Optional<PseudonymKey> pseudonymKey();
 }

@@ -22,9 +22,12 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One site's part in one query: it takes the plan's steps round by round, and reports to the coordinator. */
+/** One site's part in one query. It runs the plan's steps round by round, and reports to the coordinator. */
 final class SiteExecution {
-    /** Small, so that a coordinator whose link many sites share hears from each of them often. */
+    /**
+     * Result messages are small, so that the coordinator hears from each site often even when many sites share its
+     * link.
+     */
     private static final int RESULT_BYTES = 16 << 10;
 
     private final Peer peer;
@@ -54,7 +57,7 @@ final class SiteExecution {
         this.keysAtStart = peer.routing.keys();
     }
 
-    /** Tells of a failure without quoting what the site has not shared. */
+    /** Describes a failure without quoting data that the site has not shared. */
     static String reasonFor(Throwable failure) {
         if (failure instanceof ArithmeticException) {
             return "a whole number overflowed 64 bits; cast it to DOUBLE";
@@ -73,13 +76,15 @@ final class SiteExecution {
                 },
                 view -> scheduler.guard(() -> connectOperators(Optional.of(view))),
                 failure -> scheduler.guard(() -> {
-                    // It still keeps its keys for the other sites' rows.
+                    // Take part without local rows, because other sites still send rows to the keys that this site
+                    // owns.
                     problems.add(name() + " could not read its data or write its audit log");
                     peer.log.accept("Warning: a query was not answered: " + reasonFor(failure));
                     connectOperators(Optional.empty());
                 }));
         if (start.plan().rowsNeeded() < Long.MAX_VALUE) {
-            // Other sites may give all the rows, and the coordinator then only waits to learn who is there.
+            // Report at once: other sites may fill the LIMIT, and the coordinator then only needs to know that this
+            // site is up.
             report();
         }
         network.every(network.heartbeatPeriod(), () -> {
@@ -146,7 +151,7 @@ final class SiteExecution {
                 });
     }
 
-    /** Pseudonyms of two keys would fail to join, and would split groups. */
+    /** Pseudonyms made with different keys would not join, and would split one group in two. */
     private Optional<String> reasonToRefuseKey(SiteData.View view) {
         Optional<String> own = view.pseudonymKey().map(PseudonymKey::id);
         if (!start.plan().hasPseudonyms() || own.equals(Optional.of(start.plan().pseudonymKeyId()))) {

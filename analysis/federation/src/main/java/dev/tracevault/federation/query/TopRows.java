@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the rows that can still be among a plan's first. */
+/** Keeps only the rows that can still be within a sorted plan's offset and limit. */
 final class TopRows {
     private static final int MIN_SLACK = 1024;
 
@@ -18,7 +18,7 @@ final class TopRows {
         this.plan = plan;
     }
 
-    /** Returns by how many bytes it grew, or shrank. */
+    /** Returns the change in memory use, in bytes, which may be negative. */
     long add(List<@Nullable Object> row) {
         long before = bytes;
         rows.add(row);

@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The running aggregates of one group. Any two can be merged, so they combine wherever they meet. */
+/** The running aggregates of one group. Partial aggregates from different sites can be merged in any order. */
 final class Totals {
     private static final int VALUES_PER_PART = 1000;
 
@@ -24,7 +24,10 @@ final class Totals {
         boolean isReal;
         double real;
 
-        /** What rounding has taken from {@link #real}, so that the order of arrival hardly matters. */
+        /**
+         * The rounding error of {@link #real} (Neumaier summation), so that the order of the values hardly affects the
+         * sum.
+         */
         double compensation;
 
         @Nullable
@@ -53,7 +56,7 @@ final class Totals {
         Arrays.setAll(states, index -> new State());
     }
 
-    /** Returns by how many bytes it grew. */
+    /** Returns the growth in memory use, in bytes. */
     long add(List<@Nullable Object> row) {
         long grown = 0;
         for (int index = 0; index < states.length; index++) {
@@ -68,7 +71,7 @@ final class Totals {
         return grown;
     }
 
-    /** Takes one of another's {@link #parts}. Returns by how many bytes it grew. */
+    /** Merges one of another instance's {@link #parts}. Returns the growth in memory use, in bytes. */
     long merge(List<@Nullable Object> part) {
         long grown = 0;
         for (int index = 0; index < states.length; index++) {
@@ -82,7 +85,10 @@ final class Totals {
         return grown;
     }
 
-    /** For each aggregate, a count and then values that stand for all that it has seen. Many distinct ones take several parts. */
+    /**
+     * Returns the state in a form that can be sent and merged. A part has, for each aggregate, a count followed by the
+     * partial sum, the extreme or the distinct values. Many distinct values take several parts.
+     */
     List<List<@Nullable Object>> parts() {
         List<List<@Nullable Object>> parts = new ArrayList<>(List.of(Arrays.asList(new Object[states.length])));
         for (int index = 0; index < states.length; index++) {

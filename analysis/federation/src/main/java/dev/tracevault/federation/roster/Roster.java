@@ -15,8 +15,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * Every site that has joined the federation, as far as this peer knows. The DHT cannot say who is missing, since it
- * mends itself: a failed peer's keys go to a neighbour, but its data does not. Call it only on the peer's thread.
+ * Every site that has joined the federation, as far as this peer knows. The DHT cannot say who is missing, because it
+ * repairs itself: a neighbour takes over a failed peer's keys, but not its data. Call this class only on the peer's
+ * thread.
  */
 public final class Roster {
     private final Map<String, Member> members = new TreeMap<>();
@@ -26,9 +27,11 @@ public final class Roster {
     private long digest;
 
     /**
-     * @param saved what an earlier run of this peer knew
-     * @param isRevoked takes a certificate's serial
-     * @param save gets all the members after each change
+     * Creates a roster that holds this site and the saved members.
+     *
+     * @param saved the members that an earlier run of this peer knew
+     * @param isRevoked tests a certificate's serial number
+     * @param save is given all members after each change
      */
     public Roster(
             String name, String serial, List<Member> saved, Predicate<String> isRevoked, Consumer<List<Member>> save) {
@@ -56,7 +59,7 @@ public final class Roster {
         return digest;
     }
 
-    /** Returns the entries that this has changed. */
+    /** Merges entries from another peer, and returns those that changed this roster. */
     List<Member> merge(List<Member> heard) {
         List<Member> changed = new ArrayList<>();
         for (Member member : heard) {
@@ -83,7 +86,8 @@ public final class Roster {
             return false;
         }
         if (member.key().equals(self.key())) {
-            // An earlier run said this. If it is no longer so, a higher version overrules it.
+            // This entry is from an earlier run of this site. If it is no longer true, overrule it with a higher
+            // version.
             long version = member.version() + (member.hasLeft() == self.hasLeft() ? 0 : 1);
             self = new Member(self.name(), self.serial(), version, self.hasLeft());
             put(self);

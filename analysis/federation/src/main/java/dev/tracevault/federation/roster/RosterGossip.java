@@ -9,13 +9,19 @@ import dev.tracevault.federation.routing.Routing;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Keeps all peers' rosters alike. A change is passed from neighbour to neighbour, and digests reveal any that was lost. */
+/**
+ * Keeps the rosters of all peers equal. Neighbours forward each change, and compare digests to find any change that was
+ * lost.
+ */
 public final class RosterGossip {
     private final Network network;
     private final Routing routing;
     private final Roster roster;
 
-    /** A peer that has left has no neighbours, but must still pass on the word of one that leaves with it. */
+    /**
+     * A peer that has left has no neighbours, but must still forward the announcement of a peer that leaves at the same
+     * time.
+     */
     private List<Contact> neighboursAtLeaving = List.of();
 
     public RosterGossip(Network network, Routing routing, Roster roster) {

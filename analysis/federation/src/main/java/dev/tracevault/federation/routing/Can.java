@@ -18,14 +18,17 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A Content-Addressable Network (Ratnasamy and others, SIGCOMM 2001): each peer owns boxes of a torus, and knows only its neighbours. */
+/**
+ * A Content-Addressable Network (Ratnasamy and others, SIGCOMM 2001). Each peer owns zones of a torus, and knows only
+ * its neighbours. A landmark is a peer whose address is known in advance, through which others join.
+ */
 public final class Can implements Routing {
     public static final int DIMENSIONS = 4;
 
     private static final int MAX_HOPS = 1000;
     private static final int MAX_RECENT_NEIGHBOURS = 8;
 
-    /** Every so many beats it makes itself known through a landmark, which mends a split network. */
+    /** A peer introduces itself through a landmark this often, which rejoins a network that has been partitioned. */
     private static final int HEARTBEATS_PER_INTRODUCTION = 8;
 
     private record PendingLookup(Consumer<Owner> answer, long askedMicros) {}
@@ -137,7 +140,10 @@ public final class Can implements Routing {
         }
     }
 
-    /** Through one landmark and one earlier neighbour, in case either is gone. Two welcomes would only add up. */
+    /**
+     * Sends through one landmark and one recent neighbour, in case either has gone. If both copies of a Join arrive,
+     * the peer simply gets two zones.
+     */
     private void sendThroughOthers(long key, Message payload) {
         for (List<Contact> candidates : List.of(landmarks, List.copyOf(recentNeighbours))) {
             if (!candidates.isEmpty()) {

@@ -4,32 +4,36 @@ import dev.tracevault.federation.net.Contact;
 import dev.tracevault.federation.net.Message;
 import java.util.List;
 
-/** What {@link Can}s say to one another. */
+/** The messages between {@link Can} nodes. */
 public final class CanMessages {
     private CanMessages() {}
 
-    /** Goes from neighbour to neighbour until it reaches the key's owner. */
+    /** Carries a payload from neighbour to neighbour until it reaches the key's owner. */
     public record Routed(long key, int hops, Contact origin, Message payload) implements Message {
         public Routed {
-            // No peer owns such a key, and the count of hops is all that ends a journey.
+            // No peer owns a key outside the key space, so only the hop limit would stop the message, and a negative
+            // count would put that off.
             if (key < 0 || key >= KeyRange.KEYS || hops < 0) {
                 throw new IllegalArgumentException("not a route");
             }
         }
     }
 
-    /** An errand: give me part of your zone. */
+    /** A routed payload that asks the key's owner to give the sender part of its zone. */
     public record Join() implements Message {}
 
-    /** An errand: who are you? */
+    /** A routed payload that asks the key's owner to identify itself with {@link Found}. */
     public record Find(long request) implements Message {}
 
-    /** An errand: I may be your neighbour, or your rival. */
+    /** A routed payload that shows the sender's zones to the key's owner, whose zones may touch or overlap them. */
     public record Introduce(Claim claim) implements Message {}
 
     public record Found(long request, Zone zone, int hops) implements Message {}
 
-    /** The zones are now yours, as you have joined or I am leaving. */
+    /**
+     * Transfers zones to the receiver: because it has joined if {@code isWelcome}, and otherwise because their owner is
+     * leaving.
+     */
     public record Grant(List<Zone> zones, List<Claim> neighbours, boolean isWelcome) implements Message {}
 
     public record Heartbeat(Claim claim, List<Claim> neighbours, boolean isReply) implements Message {}

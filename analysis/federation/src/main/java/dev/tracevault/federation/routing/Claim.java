@@ -10,7 +10,10 @@ public record Claim(Contact contact, List<Zone> zones, long version) {
         return zones.stream().mapToLong(Zone::size).sum();
     }
 
-    /** Who should inherit some zones: first a peer that can merge one with its own, then the one with the least. */
+    /**
+     * Orders the candidates to take over some zones: first those that can merge a zone with their own, then those with
+     * the fewest keys.
+     */
     static Comparator<Claim> successorOrder(List<Zone> orphaned) {
         return Comparator.<Claim, Boolean>comparing(claim ->
                         claim.zones.stream().noneMatch(zone -> orphaned.stream().anyMatch(zone::isSiblingOf)))

@@ -18,7 +18,7 @@ public record KeyRange(long first, long last) {
         return last - first + 1;
     }
 
-    /** Whether these hold every key exactly once. */
+    /** Whether the ranges cover every key exactly once. */
     public static boolean tile(Stream<KeyRange> ranges) {
         long next = 0;
         for (KeyRange range :

@@ -9,9 +9,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The peers whose zones touch this one's: those heard from, and those only heard of. */
+/**
+ * The peers whose zones touch this peer's. A neighbour is confirmed once it has sent a heartbeat itself; until then it
+ * is known only through other peers.
+ */
 final class Neighbours {
-    /** How many times its patience a failed peer stays out, whatever others still say of it. */
+    /** For this many failure timeouts, other peers' reports of a failed peer are ignored. */
     private static final int TIMEOUTS_TO_STAY_EXCLUDED = 3;
 
     static final class Entry {
@@ -36,7 +39,9 @@ final class Neighbours {
         this.torus = torus;
     }
 
-    /** Takes a peer's own word. Returns whether it was a confirmed neighbour, and still is. */
+    /**
+     * Records a claim that came from the peer itself. Returns whether the peer was a confirmed neighbour and still is.
+     */
     boolean onHeartbeat(Claim claim, List<Claim> itsNeighbours, List<Zone> own) {
         failedAtMicros.remove(claim.contact());
         if (!touches(claim, own)) {
@@ -52,7 +57,7 @@ final class Neighbours {
         return wasConfirmed;
     }
 
-    /** Takes another's word. Returns whether the peer is a new neighbour. */
+    /** Records a claim that another peer passed on. Returns whether it adds a new neighbour. */
     boolean onRelayedClaim(Claim claim, List<Zone> own) {
         Entry known = entries.get(claim.contact());
         if (known != null) {
@@ -68,7 +73,7 @@ final class Neighbours {
         return true;
     }
 
-    /** A heartbeat may be queued behind rows, so those count as one too. */
+    /** Any message shows that its sender is alive, because a heartbeat may be queued behind rows. */
     void noteAlive(Contact contact) {
         Entry entry = entries.get(contact);
         if (entry != null && entry.isConfirmed) {
@@ -95,7 +100,10 @@ final class Neighbours {
         return silent;
     }
 
-    /** The one nearest to a key, if it is nearer than this. One that has missed its heartbeats is the last choice. */
+    /**
+     * Returns the neighbour nearest to the key, among those nearer than {@code within}. Neighbours that have missed
+     * heartbeats are chosen last.
+     */
     @Nullable
     Contact nearest(long key, double within) {
         Contact best = null;
@@ -116,7 +124,7 @@ final class Neighbours {
         return best;
     }
 
-    /** The parts of its border that no known neighbour covers. */
+    /** Returns the zones that border this peer's own and that no known neighbour owns. */
     List<Zone> holes(List<Zone> own) {
         List<Zone> covered = Stream.concat(own.stream(), zones().stream()).toList();
         return own.stream()

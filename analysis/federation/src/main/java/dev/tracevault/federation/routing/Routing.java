@@ -5,33 +5,44 @@ import dev.tracevault.federation.net.Message;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Shares a space of keys among the peers. The layers above know only this, so any DHT could stand behind it. */
+/**
+ * Divides a key space among the peers. The layers above use only this interface, so any distributed hash table (DHT)
+ * could implement it.
+ */
 public interface Routing {
-    /** A peer, and the run of its keys that holds the one asked for. */
+    /** The result of a lookup: the peer that owns the key, and its range of keys that contains that key. */
     record Owner(Contact contact, KeyRange keys, int hops) {}
 
-    /** Without landmarks, it founds a network. */
+    /**
+     * Joins through the landmarks, which are peers with known addresses. If there are none, it starts a new network.
+     */
     void join(List<Contact> landmarks);
 
-    /** Hands its keys to another peer. Lookups still work for a while, so that data can follow. */
+    /**
+     * Hands this peer's keys to another. Lookups still work for a while, so that the stored items can be handed over
+     * too.
+     */
     void leave();
 
-    /** Answers at most once. A lookup that meets a failed peer is lost, and must be asked again. */
+    /**
+     * Calls {@code answer} at most once. A lookup that is routed to a failed peer is lost, and the caller must repeat
+     * it.
+     */
     void lookup(long key, Consumer<Owner> answer);
 
-    /** Gives the message to every peer, this one included, as if it had come straight from here. */
+    /** Delivers the message to every peer, including this one, with this peer as its sender. */
     void multicast(Message message);
 
-    /** The peers that it talks to directly. Every peer can be reached by way of them. */
+    /** The peers that this one talks to directly. Every other peer can be reached through them. */
     List<Contact> neighbours();
 
-    /** Empty until it has joined. */
+    /** The keys that this peer owns; empty until it has joined. */
     List<KeyRange> keys();
 
     boolean owns(long key);
 
     void onKeysChanged(Runnable listener);
 
-    /** Whether its last neighbour fell silent, rather than left. */
+    /** Whether this peer has no neighbours because they stopped answering, and not because they left. */
     boolean isCutOff();
 }

@@ -4,13 +4,13 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** The keys as points of a torus. A key's bits go to the dimensions in turn, so each zone is a box. */
+/** Maps keys to points on a torus. A key's bits are dealt to the dimensions in turn, so each zone is a box. */
 final class Torus {
     private final int dimensions;
     private final int bits;
     private final long side;
 
-    /** By dimension, the bits of a key that belong to it. */
+    /** For each dimension, the bits of a key that belong to it. */
     private final long[] masks;
 
     Torus(int dimensions) {
@@ -26,7 +26,7 @@ final class Torus {
         }
     }
 
-    /** The square of the shortest way from a point to any point of the zone. */
+    /** The squared distance from the key's point to the nearest point of the zone. */
     double distance(Zone zone, long key) {
         double sum = 0;
         for (int dimension = 0; dimension < dimensions; dimension++) {
@@ -37,7 +37,7 @@ final class Torus {
         return sum;
     }
 
-    /** Whether they overlap, or share part of a face. */
+    /** Whether the zones overlap, or share part of a face. */
     boolean touch(Zone one, Zone two) {
         long differing = (one.first() ^ two.first()) & -Math.max(one.size(), two.size());
         for (int dimension = 0; dimension < dimensions; dimension++) {
@@ -50,12 +50,13 @@ final class Torus {
         return true;
     }
 
-    /** The zones of the same size across each of its faces. */
+    /** The zones of the same size that lie across each face of this zone. */
     Stream<Zone> beside(Zone zone) {
         return IntStream.range(0, Math.min(dimensions, zone.depth())).boxed().flatMap(dimension -> {
             long mask = masks[dimension] & -zone.size();
             long step = Long.lowestOneBit(mask);
-            // With the other dimensions' bits set, or cleared, a carry passes over them.
+            // The other dimensions' bits are set for the addition and cleared for the subtraction, so that a carry or
+            // borrow passes over them.
             return LongStream.of((zone.first() | ~mask) + step, (zone.first() & mask) - step)
                     .mapToObj(moved -> new Zone((moved & mask) | (zone.first() & ~mask), zone.depth()));
         });

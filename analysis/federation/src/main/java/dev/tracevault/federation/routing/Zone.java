@@ -6,7 +6,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The keys that start with the same {@code depth} bits. Any two zones are apart, or one holds the other. */
+/** The keys that start with the same {@code depth} bits. Two zones are either disjoint, or one contains the other. */
 public record Zone(long first, int depth) {
     static final Zone WHOLE = new Zone(0, 0);
 
@@ -24,7 +24,7 @@ public record Zone(long first, int depth) {
         return new Zone(key & -(KeyRange.KEYS >> depth), depth);
     }
 
-    /** In order, with sibling halves joined. They must not overlap in part, which zones cannot. */
+    /** Sorts the zones, drops those that another contains, and joins sibling halves. */
     static List<Zone> merged(Stream<Zone> zones) {
         Deque<Zone> kept = new ArrayDeque<>();
         for (Zone zone : zones.sorted(Comparator.comparingLong(Zone::first).thenComparingInt(Zone::depth))
@@ -64,7 +64,7 @@ public record Zone(long first, int depth) {
         return List.of(new Zone(first, depth + 1), new Zone(first + size() / 2, depth + 1));
     }
 
-    /** What is left of it outside the others. */
+    /** Returns the parts of this zone that lie outside the others. */
     Stream<Zone> without(List<Zone> others) {
         List<Zone> overlapping = others.stream().filter(this::overlaps).toList();
         if (overlapping.isEmpty()) {

@@ -15,12 +15,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A peer's zones, and how they change hands. No change waits for agreement. Instead, heartbeats carry every claim two hops,
- * the larger of two overlapping zones yields, and a gap that lasts is taken by a peer beside it; so the zones come to tile
- * the space again after anything.
+ * Manages a peer's zones and their transfer between peers. No transfer waits for agreement. Instead, three rules make
+ * the zones cover the key space again after any failure: heartbeats carry each claim two hops, the owner of the larger
+ * of two overlapping zones gives the overlap up, and a gap that persists is taken by a peer next to it.
  */
 final class ZoneManager {
-    /** Heirs wait their turn, up to this many. */
+    /**
+     * A candidate to take over a failed peer's zones waits one heartbeat period for each better candidate, up to this
+     * many.
+     */
     private static final int MAX_TAKEOVER_RANK = 4;
 
     final Neighbours neighbours;
@@ -49,7 +52,7 @@ final class ZoneManager {
         return claim.zones();
     }
 
-    /** Set once it has left. */
+    /** The peer that took this peer's zones when it left; null until then. */
     @Nullable
     Contact successor() {
         return successor;
@@ -67,7 +70,10 @@ final class ZoneManager {
         setZones(Stream.of(Zone.WHOLE), List.of());
     }
 
-    /** Gives a newcomer the zone that holds the key if there are others, or else that half of it. */
+    /**
+     * Gives a joining peer the whole zone that holds the key if this peer has other zones, and otherwise the half that
+     * holds the key.
+     */
     void admit(Contact newcomer, Zone zone, long key) {
         if (zone.depth() < KeyRange.KEY_BITS) {
             List<Zone> given = List.of(zones().size() > 1 ? zone : Zone.around(key, zone.depth() + 1));
@@ -94,7 +100,10 @@ final class ZoneManager {
         }
     }
 
-    /** Returns the gaps beside it that are still open. */
+    /**
+     * Drops silent neighbours, sends heartbeats and takes over abandoned gaps. Returns the gaps that were found next to
+     * this peer.
+     */
     List<Zone> onHeartbeatTimer() {
         neighbours.removeSilent().forEach(this::awaitTakeover);
         Heartbeat heartbeat = heartbeat(false);
@@ -107,7 +116,8 @@ final class ZoneManager {
                         hole -> earlier.getOrDefault(hole, network.nowMicros()),
                         Math::min,
                         LinkedHashMap::new));
-        // Longer than any heir waits. It comes to this only when all who knew the owner have failed too.
+        // Wait longer than any successor does. A gap lasts this long only if all peers that knew its owner have failed
+        // too.
         Duration abandoned = network.failureTimeout()
                 .multipliedBy(2)
                 .plus(network.heartbeatPeriod().multipliedBy(network.random().nextInt(MAX_TAKEOVER_RANK)));
@@ -147,7 +157,7 @@ final class ZoneManager {
         if (successor != null) {
             network.send(successor, new Grant(grant.zones(), grant.neighbours(), false));
         } else {
-            // A peer that was alone had taken everything, and starts afresh.
+            // A peer that was alone owned the whole key space, and gives that up when it joins others.
             boolean wasAlone = grant.isWelcome() && neighbours.contacts().isEmpty();
             setZones(
                     Stream.concat(wasAlone ? Stream.empty() : zones().stream(), grant.zones().stream()),
@@ -175,7 +185,7 @@ final class ZoneManager {
         }
     }
 
-    /** Tells those who were its neighbours, and those who now are. */
+    /** Changes this peer's zones, and announces them to both its old and its new neighbours. */
     private void setZones(Stream<Zone> zones, List<Claim> around) {
         claim = new Claim(network.self(), Zone.merged(zones), claim.version() + 1);
         around.forEach(other -> neighbours.onRelayedClaim(other, zones()));

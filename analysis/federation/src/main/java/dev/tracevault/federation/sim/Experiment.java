@@ -16,7 +16,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** PIER's experiments, on the simulated network. Each gives the rows of a table, one at a time. */
+/**
+ * The experiments of the PIER paper, run on the simulated network. Each produces the rows of a table, one at a time.
+ */
 public enum Experiment {
     /** Hops of a lookup, and the time to the 30th result, as the network grows. */
     SCALE(10_000, "nodes", "hops", "can_formula_hops", "seconds_to_30th_result"),
@@ -124,7 +126,10 @@ public enum Experiment {
                 rounded(simulation.network.seconds() - start));
     }
 
-    /** Each failed node is replaced by a new one. Rows count if their site was up from well before a query until its end. */
+    /**
+     * Measures recall while nodes fail and are replaced. A row is expected only if its site was up from well before the
+     * query until its end.
+     */
     private static List<Object> recall(int nodes, int dimensions, long seed, int refreshSeconds, int percentPerMinute) {
         SimulatedFederation simulation = new SimulatedFederation(
                         seed,

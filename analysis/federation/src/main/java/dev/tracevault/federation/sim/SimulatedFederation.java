@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
 public final class SimulatedFederation {
     private static final Duration JOIN_LIMIT = Duration.ofMinutes(10);
 
-    /** This share of the members may be joining at once. */
+    /** Limits the peers that are joining at once, for each hundred that have joined. */
     private static final int JOINERS_PER_HUNDRED = 20;
 
     /** One peer, and its layers. */
     public record Member(int number, SimulatedNetwork.Host host, Routing routing, RosterGossip gossip, Peer peer) {}
 
-    /** What has come of a query so far. */
+    /** The rows and the final message that a query has returned so far. */
     public static final class Answer {
         public final List<List<@Nullable Object>> rows = new ArrayList<>();
         public @Nullable Message ending;
@@ -49,13 +49,16 @@ public final class SimulatedFederation {
         this.sites = sites;
     }
 
-    /** Each peer's roster then holds only itself. Thousands of whole rosters would not fit in one process. */
+    /**
+     * Turns roster gossip off, so that each roster holds only its own peer. Thousands of full rosters would not fit in
+     * one process.
+     */
     public SimulatedFederation withoutRosters() {
         sharesRosters = false;
         return this;
     }
 
-    /** Returns once all have joined, and have had time to meet their neighbours. */
+    /** Adds peers, and returns once all have joined and have had time to find their neighbours. */
     public SimulatedFederation growTo(int size) {
         while (members.size() < size) {
             network.runUntil(() -> (started - joined) * 100 <= joined * JOINERS_PER_HUNDRED, JOIN_LIMIT);
@@ -66,7 +69,7 @@ public final class SimulatedFederation {
         return this;
     }
 
-    /** It joins through the first member and one other. */
+    /** Adds a peer, which joins through the first member and a random one. */
     public Member add() {
         SimulatedNetwork.Host host = network.addHost();
         Routing routing = new Can(host, dimensions);
@@ -103,7 +106,7 @@ public final class SimulatedFederation {
         member.host().fail();
     }
 
-    /** Asks at the first member. The answer grows as the network runs. */
+    /** Starts a query at the first member. The answer fills in as the simulation runs. */
     public Answer ask(String sql, QueryMessages.Strategy strategy, Duration timeout) {
         Answer answer = new Answer();
         members.get(0)

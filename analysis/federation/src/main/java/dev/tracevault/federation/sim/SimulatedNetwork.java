@@ -19,14 +19,17 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Peers on one thread and one clock, with a fixed latency and a link of fixed speed each way. The same seed gives the same run. */
+/**
+ * A discrete-event simulation of a network with a fixed latency, in which each host has a link of fixed speed in each
+ * direction. The same seed gives the same run.
+ */
 public final class SimulatedNetwork {
     public static final Duration LATENCY = Duration.ofMillis(100);
     public static final Duration FAILURE_TIMEOUT = Duration.ofSeconds(15);
 
     private static final double BYTES_PER_MICROSECOND = 10.0 / Byte.SIZE;
 
-    /** For the length, TLS, TCP and IP. */
+    /** The overhead of each message: its length prefix and the TLS, TCP and IP headers. */
     private static final int HEADER_BYTES = 70;
 
     private record Event(long micros, long number, Runnable task) implements Comparable<Event> {
@@ -64,7 +67,7 @@ public final class SimulatedNetwork {
         return nowMicros / 1e6;
     }
 
-    /** What has been sent so far, in messages of all types but these. */
+    /** The bytes sent so far, leaving out messages of the given types. */
     public long bytesExcept(Set<Class<?>> types) {
         return bytesByType.entrySet().stream()
                 .filter(entry -> !types.contains(entry.getKey()))
@@ -91,7 +94,7 @@ public final class SimulatedNetwork {
         return true;
     }
 
-    /** One machine. Computing takes it no time. */
+    /** One simulated machine. Computation takes no simulated time. */
     public final class Host extends Network {
         private final Contact self;
         private long sendsFromMicros;
@@ -110,7 +113,7 @@ public final class SimulatedNetwork {
             hasFailed = true;
         }
 
-        /** Only hosts on the same island reach each other. All start on 0. */
+        /** Only hosts in the same partition can reach each other. All hosts start in partition 0. */
         public void moveTo(int newPartition) {
             partition = newPartition;
         }
@@ -173,7 +176,10 @@ public final class SimulatedNetwork {
             });
         }
 
-        /** Senders share the link fairly, as TCP connections do, so a heartbeat does not wait behind all of another's rows. */
+        /**
+         * Senders share the link by fair queueing, like TCP connections, so a heartbeat does not wait behind all of
+         * another sender's rows.
+         */
         private void receive(Contact from, Message message, long takesMicros) {
             long finishTime = Math.max(virtualTime, finishTimeBySender.getOrDefault(from, 0L)) + takesMicros;
             finishTimeBySender.put(from, finishTime);

@@ -10,14 +10,15 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * PIER's join: R has ten rows for each of S, half of each table passes its selection, and half of the pairs pass one more
- * condition. All rows share one padding, which counts in full wherever they are sent.
+ * The join from the PIER paper. R has ten rows for each row of S, half of each table passes its selection, and half of
+ * the pairs pass a further condition. All rows share one padding string to save memory, but it counts in full whenever
+ * a row is sent.
  */
 final class Workload {
     static final String QUERY = "SELECT R.pkey, S.pkey AS skey, R.pad FROM r R, s S"
             + " WHERE R.num1 = S.pkey AND R.num2 >= 50 AND S.num2 >= 50 AND (R.num3 + S.num3) % 2 = 0";
 
-    /** With its five numbers, a row of R is 1 kB, and a node's rows 1 MB. */
+    /** The padding brings a row of R to 1 kB, and a node's rows to 1 MB. */
     static final String PADDING = "x".repeat(960);
 
     private static final int R_ROWS = 1000;
@@ -40,7 +41,9 @@ final class Workload {
         });
     }
 
-    /** Each row of R matches one of the site's own in S and passes everything, so it is known what a whole answer holds. */
+    /**
+     * Each row of R matches one row of the same site's S and passes every condition, so the complete answer is known.
+     */
     static MemorySite selfContainedSite(int number, int rows) {
         return new MemorySite(listings(true), table -> keys(number, rows)
                 .mapToObj(key -> table.equals("r") ? Tuples.of(key, key, 50L, 0L, "") : Tuples.of(key, 50L, 0L)));

@@ -30,11 +30,11 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Asks a federation through one of its peers, one query at a time. */
+/** Queries a federation through one of its peers, one query at a time. */
 public final class FederationClient implements Engine {
     public static final Duration STANDARD_TIMEOUT = Duration.ofSeconds(30);
 
-    /** For connecting, and beyond a query's own time. */
+    /** The time allowed for connecting, and for an answer to arrive after the query's own timeout. */
     private static final Duration GRACE_PERIOD = Duration.ofSeconds(10);
 
     private final Identity identity;
@@ -44,7 +44,7 @@ public final class FederationClient implements Engine {
     private final Consumer<Outcome> outcomes;
     private volatile @Nullable Answer running;
 
-    /** {@code outcomes} hears who answered each query, after its last row. */
+    /** {@code outcomes} is told which sites answered each query, after the query's last row. */
     public FederationClient(
             Identity identity,
             String via,
@@ -58,7 +58,10 @@ public final class FederationClient implements Engine {
         this.outcomes = outcomes;
     }
 
-    /** Gives a peer the identity's list of revocations, which every connection begins with. It spreads from there. */
+    /**
+     * Sends the identity's revocation list to a peer, which spreads it. Any query will do, because each connection
+     * begins by exchanging the lists.
+     */
     public static void announceRevocations(Identity identity, String via) {
         try (Engine client =
                 new FederationClient(identity, via, STANDARD_TIMEOUT, QueryMessages.Strategy.AUTO, outcome -> {})) {

@@ -32,7 +32,9 @@ public final class FederationDemo implements AutoCloseable {
             GROUP BY I.fingerprint HAVING wcnt > 1.5 ORDER BY wcnt DESC\
             """;
 
-    /** A site's intrusions as address and fingerprint, and the one address that it rates. */
+    /**
+     * A site's data: its intrusions, each an address and a fingerprint, and the one address that it gives a reputation.
+     */
     public record Site(String name, List<List<String>> intrusions, String rated, double weight) {}
 
     public static final List<Site> SITES = List.of(

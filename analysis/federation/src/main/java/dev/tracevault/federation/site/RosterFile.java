@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Keeps a peer's roster from one run to the next. docs/formats.md has the layout.
+ * Keeps a peer's roster from one run to the next. The layout is in docs/formats.md.
  *
- * @param federation the serial of the authority's certificate
+ * @param federation the serial number of the authority's certificate
  */
 record RosterFile(Path file, String federation) {
     private static final int FORMAT = 1;

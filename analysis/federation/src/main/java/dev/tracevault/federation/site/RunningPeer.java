@@ -31,9 +31,10 @@ public final class RunningPeer implements AutoCloseable {
     private static final Duration LINGER = Duration.ofMillis(500);
 
     /**
-     * How it takes part.
+     * How the peer takes part in the federation.
      *
-     * @param identityFile its revocations and roster are kept beside it, with .crl and .roster added
+     * @param identityFile the revocation list and the roster are kept beside this file, with .crl and .roster added to
+     *     its name
      */
     public record Settings(
             Path identityFile,
@@ -95,7 +96,10 @@ public final class RunningPeer implements AutoCloseable {
         return network.self().address();
     }
 
-    /** Fails if a landmark refuses it. While none answers, it goes on trying. */
+    /**
+     * Waits until the peer has joined. Fails if a landmark refuses the peer, but keeps waiting while no landmark
+     * answers.
+     */
     public void awaitJoined() throws InterruptedException {
         try {
             joined.get();
@@ -105,7 +109,7 @@ public final class RunningPeer implements AutoCloseable {
         }
     }
 
-    /** Says that it is leaving, and hands its keys and items over first. */
+    /** Announces that the peer is leaving, and hands its keys and items over before it stops. */
     @Override
     public void close() {
         try (network) {
@@ -120,7 +124,7 @@ public final class RunningPeer implements AutoCloseable {
         }
     }
 
-    /** The peer goes on without the file, as its neighbours have the roster too. */
+    /** A failure to save is only a warning, because the neighbours have the roster too. */
     private static void save(RosterFile file, List<Member> members, Consumer<String> log) {
         try {
             file.write(members);

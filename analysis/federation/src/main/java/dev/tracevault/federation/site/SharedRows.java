@@ -14,10 +14,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A site's rows as others may see them: in the federation's types, and with pseudonyms before any filter, so that a filter
- * cannot tell what a column hides.
+ * Converts a site's rows to the federation's types and applies pseudonyms. That happens before any filter, so that a
+ * filter cannot test the real value.
  *
- * @param standsForAddress by column, whether a value that has no address in it still gives one away, as a host name does
+ * @param standsForAddress for each column, whether its values identify a machine even when they contain no address, as
+ *     a host name does
  */
 record SharedRows(
         SiteData.Cursor stored,
@@ -51,7 +52,10 @@ record SharedRows(
         stored.close();
     }
 
-    /** The reason may quote what is not shared, so only its kind is told, and only here. */
+    /**
+     * A failure's message may quote data that is not shared. So it is logged here without values, and other sites learn
+     * only that the read failed.
+     */
     private List<List<@Nullable Object>> read() {
         try {
             return stored.next();

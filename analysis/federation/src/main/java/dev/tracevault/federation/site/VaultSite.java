@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 
 /** The part of a vault that a site shares. Plans are run by tracevault's own operators; only the site's views reach DuckDB. */
 public final class VaultSite implements SiteData {
-    /** A view's columns are known only by name. */
+    /** A view's columns have no declared protection, so address columns are recognised by these names. */
     private static final Set<String> ADDRESS_COLUMNS = Tables.ALL.stream()
             .flatMap(table -> table.columns().stream())
             .filter(column -> column.protection() == Protection.ADDRESSES)
@@ -48,7 +48,7 @@ public final class VaultSite implements SiteData {
     private final Consumer<String> log;
     private final Map<String, ViewQuery> views = new TreeMap<>();
 
-    /** Fails now if something is shared that the vault lacks, or whose keys are missing. */
+    /** Fails at once if the vault lacks a shared table or column, or the keys to read it. */
     public VaultSite(
             Vault vault, Sharing sharing, Supplier<Optional<PseudonymKey>> pseudonymKey, Consumer<String> log) {
         this.vault = vault;
@@ -169,14 +169,15 @@ public final class VaultSite implements SiteData {
     }
 
     private List<TableListing> listings(Snapshot snapshot, Optional<PseudonymKey> key) {
-        // Without a key, it lists an id that no plan can have.
+        // A site without the key lists an id that no plan can have.
         String keyId = sharing.hasPseudonyms() ? key.map(PseudonymKey::id).orElse("none") : "";
         Stream<TableListing> ofTables = Views.shownFor(snapshot).stream()
                 .filter(table -> sharing.columnsByTable().containsKey(table.name()) && !views.containsKey(table.name()))
                 .map(table -> listing(
                         table.name(),
                         table.columns().stream()
-                                // When and from which file a list was loaded would make no two sites' rows alike.
+                                // Leave out a reference table's load time and source, which would make equal rows
+                                // differ between sites.
                                 .filter(column -> !table.isReference() || column.index() > Table.SOURCE_ID.index())
                                 .map(column -> new Relation.Attribute(column.name(), column.type())),
                         TableSize.of(snapshot, table.equals(Traffic.TABLE) ? Flows.TABLE : table)

@@ -42,7 +42,7 @@ record ViewQuery(String sql, List<Relation.Attribute> columns) {
                         String.valueOf(described.value(0)), typeOf(String.valueOf(described.value(1)))));
             }
         }
-        // Every member sees them, and one that the query did not choose may quote a value.
+        // All members see the column names, and a name that DuckDB generated may quote a value from the query.
         if (!Stream.concat(Stream.of(name), columns.stream().map(Relation.Attribute::name))
                 .allMatch(ReferenceTables.NAME.asMatchPredicate())) {
             throw new TracevaultException(

@@ -5,7 +5,10 @@ import dev.tracevault.model.Hashes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A row in the DHT. Its namespace and resource decide who keeps it, and its instance tells it from others there. */
+/**
+ * A row in the DHT. The namespace and the resource decide which peer stores it. The instance distinguishes items that
+ * share those two, and the three together are the item's name.
+ */
 public record Item(String namespace, List<@Nullable Object> resource, long instance, List<@Nullable Object> value) {
     private static final int OVERHEAD_BYTES = 200;
 

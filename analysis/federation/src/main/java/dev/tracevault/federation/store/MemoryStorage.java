@@ -9,7 +9,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps items in memory, up to a limit. Nothing of another site's reaches the disk. */
+/** Keeps items in memory, up to a limit, so that other sites' data never reaches the disk. */
 public final class MemoryStorage implements Storage {
     private static final class Space {
         final Map<List<@Nullable Object>, Map<Long, StoredItem>> byResource = new HashMap<>();

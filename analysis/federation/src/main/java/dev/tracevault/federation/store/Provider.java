@@ -16,9 +16,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The DHT as the query processor sees it. Its state is soft: what is not renewed expires. */
+/**
+ * The query processor's interface to the DHT, with the names that the PIER paper uses. Its state is soft: an item
+ * expires unless it is renewed.
+ */
 public final class Provider {
-    /** The size at which a message is cut, by {@link Tuples#bytes}. */
+    /** A message is split once it reaches this size, as estimated by {@link Tuples#bytes}. */
     public static final int BATCH_BYTES = 512 << 10;
 
     private static final int MAX_LIFETIME_SECONDS = 3600;
@@ -26,7 +29,7 @@ public final class Provider {
     final Network network;
     final Routing routing;
 
-    /** By the ids of the batches that are on their way. */
+    /** The reply handler of each batch that is in flight, by the batch's id. */
     final Map<Long, Consumer<Reply>> awaited = new HashMap<>();
 
     private final Storage storage;
@@ -52,7 +55,7 @@ public final class Provider {
         });
     }
 
-    /** Begins a run of puts, renewals and gets. {@code onProgress} hears whenever some have ended. */
+    /** Begins a series of puts, renewals and gets. {@code onProgress} is called whenever some of them have finished. */
     public Requests requests(Runnable onProgress) {
         return new Requests(this, onProgress);
     }
@@ -61,18 +64,21 @@ public final class Provider {
         routing.multicast(message);
     }
 
-    /** The namespace's items on this peer. */
+    /** Local scan: returns the namespace's items that this peer stores. */
     public Stream<Item> lscan(String namespace) {
         return storage.scan(namespace).filter(this::isLive).map(Storage.StoredItem::item);
     }
 
-    /** Gives the namespace's items that are here, and each that comes, until it is dropped. They are no longer handed over. */
+    /**
+     * Gives the listener the namespace's stored items, and each new one until the namespace is dropped. These items are
+     * not handed over when keys move.
+     */
     public void newData(String namespace, Consumer<Item> listener) {
         listeners.put(namespace, listener);
         lscan(namespace).toList().forEach(listener);
     }
 
-    /** Whether a get for it would come here. */
+    /** Whether this peer owns the item's key. */
     public boolean isOwn(Item item) {
         return routing.owns(item.key());
     }
@@ -86,7 +92,7 @@ public final class Provider {
         storage.removeAll(namespace);
     }
 
-    /** Whether it still has items to pass on. */
+    /** Whether items are still being sent to the new owners of their keys. */
     public boolean isHandingOver() {
         return handovers.stream().anyMatch(requests -> requests.backlog() > 0);
     }

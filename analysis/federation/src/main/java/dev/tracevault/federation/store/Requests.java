@@ -25,8 +25,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run of requests to the DHT, sent in batches by destination. One lookup finds the owner of a whole range of keys, and is
- * remembered for this run alone, so it cannot be stale for long.
+ * A series of requests to the DHT, sent in batches by destination. One lookup finds the owner of a whole range of keys.
+ * The result is cached only for this series, so it cannot be stale for long.
  */
 public final class Requests {
     private static final int MAX_LOOKUPS = 64;
@@ -57,27 +57,30 @@ public final class Requests {
         this.onProgress = onProgress;
     }
 
-    /** With no lifetime, it removes the item. */
+    /** Stores the item. A lifetime of zero removes it instead. */
     public void put(Item item, Duration lifetime) {
         add(new PendingRequest(Verb.PUT, item, (int) lifetime.toSeconds(), values -> {}));
     }
 
-    /** Sends only its name, and then the whole item if its owner lacks it. */
+    /** Extends the item's lifetime. It sends only the item's name, and the whole item only if the owner lacks it. */
     public void renew(Item item, Duration lifetime) {
         add(new PendingRequest(Verb.RENEW, item, (int) lifetime.toSeconds(), values -> {}));
     }
 
-    /** Gives the values of all its instances; none if their owner does not answer, which {@link #failures} then says. */
+    /**
+     * Calls {@code answer} with the values of all the resource's instances. If their owner does not reply, the list is
+     * empty and {@link #failures} says why.
+     */
     public void get(String namespace, List<@Nullable Object> resource, Consumer<List<List<@Nullable Object>>> answer) {
         add(new PendingRequest(Verb.GET, new Item(namespace, resource, 0, List.of()), 0, answer));
     }
 
-    /** How many requests have not ended. */
+    /** The number of requests that have not finished. */
     public int backlog() {
         return backlog;
     }
 
-    /** Why some requests came to nothing. */
+    /** The reasons why any requests failed. */
     public Set<String> failures() {
         return failures;
     }
@@ -122,7 +125,7 @@ public final class Requests {
             }
         });
         addressed.clear();
-        // Keys from all over, as neighbouring ones would have the same owner.
+        // Look up keys from all over the key space, because adjacent keys would have the same owner.
         Long key = unaddressed.isEmpty() ? null : network.random().nextLong(KeyRange.KEYS);
         for (int tries = Math.min(unaddressed.size(), 2 * MAX_LOOKUPS);
                 key != null && tries > 0 && beingLookedUp.size() < MAX_LOOKUPS;
@@ -139,7 +142,7 @@ public final class Requests {
         }
     }
 
-    /** It is repeated until the network has mended. */
+    /** Repeats the lookup until it is answered, because lookups are lost while the network repairs itself. */
     private void lookUp(long key, AtomicBoolean isAnswered) {
         provider.routing.lookup(key, owner -> {
             if (!isAnswered.getAndSet(true)) {
@@ -175,7 +178,10 @@ public final class Requests {
         watch(id, owner, batch.get(0).item().key());
     }
 
-    /** A crowded link can delay a reply for any time, so it is given up only when its keys have passed to another peer. */
+    /**
+     * A busy link can delay a reply for any length of time, so a batch is given up only when its keys have moved to
+     * another peer.
+     */
     private void watch(long id, Contact owner, long key) {
         network.every(network.heartbeatPeriod(), () -> {
             if (isClosed) {

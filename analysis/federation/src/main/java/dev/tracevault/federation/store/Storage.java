@@ -6,9 +6,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The items that one peer keeps, each until its time. */
+/** The items that one peer stores, each with an expiry time. */
 public interface Storage {
-    /** An item, and when it expires. */
     record StoredItem(Item item, long expiresMicros) {}
 
     /** Replaces the item of the same name. Returns false if there is no room. */
@@ -16,7 +15,7 @@ public interface Storage {
 
     Collection<StoredItem> retrieve(String namespace, List<@Nullable Object> resource);
 
-    /** Goes by the item's name alone. */
+    /** Removes the item with the same namespace, resource and instance, whatever its value. */
     @Nullable
     StoredItem remove(Item item);
 

@@ -4,7 +4,7 @@ import dev.tracevault.federation.net.Message;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What {@link Provider}s say to one another. */
+/** The messages between {@link Provider}s. */
 public final class StoreMessages {
     private StoreMessages() {}
 
@@ -14,14 +14,17 @@ public final class StoreMessages {
         GET
     }
 
-    /** Only a put's item has a value. A put with no lifetime removes. */
+    /** The item has a value only in a put. A put with a lifetime of zero removes the item. */
     public record Request(Verb verb, Item item, int lifetimeSeconds) {}
 
     public record Batch(long id, List<Request> requests) implements Message {}
 
-    /** Something that the get at this place in the batch found. */
+    /** A value found by the get at this position in the batch. */
     public record Hit(int position, List<@Nullable Object> value) {}
 
-    /** A large one comes in parts. {@code declined} are the places of puts that found no room, and of renewals of unknown items. */
+    /**
+     * The reply to a batch, or one part of a large reply. {@code declined} has the positions of puts that found no
+     * room, and of renewals of unknown items.
+     */
     public record Reply(long id, List<Hit> hits, List<Integer> declined, boolean isLast) implements Message {}
 }

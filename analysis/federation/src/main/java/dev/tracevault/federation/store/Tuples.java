@@ -8,14 +8,17 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Rows as they travel: lists of Boolean, Long, Double, String, Instant, null, or lists of those. */
+/**
+ * Helpers for rows in the form that peers send: lists of Boolean, Long, Double, String, Instant, null, or lists of
+ * those.
+ */
 public final class Tuples {
     private static final long VALUE_BYTES = 24;
     private static final long NULL_HASH = 0x5bd1e995;
 
     private Tuples() {}
 
-    /** The same on every peer, and in every release. */
+    /** The hash decides which peer owns a key, so it must be the same on every peer and in every release. */
     public static long hash(@Nullable Object value) {
         long hash = 0;
         if (value instanceof List<?> values) {
@@ -36,9 +39,9 @@ public final class Tuples {
         return Hashes.mix(hash);
     }
 
-    /** Roughly what it takes in memory. */
+    /** Estimates the memory that a value takes. */
     public static long bytes(@Nullable Object value) {
-        // Asking for an interface is slow, so the common classes go first.
+        // An instanceof test for an interface is slow, so test for the common classes first.
         if (value instanceof String text) {
             return VALUE_BYTES + text.length();
         }
@@ -68,7 +71,10 @@ public final class Tuples {
         return row;
     }
 
-    /** Values that SQL holds equal become the same, such as 1 and 1.0. Null if any is NULL, which equals nothing. */
+    /**
+     * Returns a join key in which values that SQL treats as equal, such as 1 and 1.0, are identical. Returns null if
+     * any value is NULL, because NULL equals nothing.
+     */
     public static @Nullable List<@Nullable Object> joinKey(List<@Nullable Object> row, List<Integer> positions) {
         List<@Nullable Object> key = pick(row, positions);
         key.replaceAll(value -> value instanceof Double real && real == Math.rint(real) && Math.abs(real) < 0x1p63

@@ -34,7 +34,7 @@ public final class Authority {
 
     public static Authority create(Path folder) {
         KeyPair keys = Certificates.newKeys();
-        // With a space, so that no site can have its name.
+        // The name contains a space, which a site's name cannot, so no site can pose as the authority.
         String name = "tracevault federation " + HexFormat.of().formatHex(SecretKey.randomBytes(4));
         X509Certificate certificate = Certificates.issue(name, keys.getPublic(), name, keys.getPrivate());
         Identity own = new Identity(
@@ -76,14 +76,18 @@ public final class Authority {
                 Certificates.textOf(identity.certificate()).getBytes(UTF_8));
     }
 
-    /** Also replaces the pseudonym key, once. Returns an identity with which to tell a peer. */
+    /**
+     * Revokes a site and replaces the pseudonym key, unless that has been done already. Returns an identity with which
+     * to send the new list to a peer.
+     */
     public Identity revoke(String name) {
         X509Certificate certificate =
                 certificateOf(name).orElseThrow(() -> new TracevaultException(name + " has not been invited"));
         Revocations before = revoked();
         Set<BigInteger> serials = new TreeSet<>(before.serials());
         if (serials.add(certificate.getSerialNumber()) || before.newKey() == null) {
-            // The authority keeps its own copy in the list too, so that one write does both.
+            // The authority's own copy of the new key is in the list too, so one write both revokes the site and
+            // replaces the key.
             List<X509Certificate> remaining = Stream.concat(Stream.of(own.certificate()), members().stream())
                     .filter(member -> !serials.contains(member.getSerialNumber()))
                     .toList();

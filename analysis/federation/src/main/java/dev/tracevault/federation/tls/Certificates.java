@@ -37,13 +37,19 @@ import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** X.509 on P-256, as Base64 of DER. What cannot be read throws {@link IllegalArgumentException}. */
+/**
+ * Makes and parses X.509 objects with P-256 keys. Their text form is Base64 of DER. Malformed input throws {@link
+ * IllegalArgumentException}.
+ */
 final class Certificates {
     private static final Duration VALIDITY = Duration.ofDays(20 * 365);
     private static final Duration CLOCK_SKEW = Duration.ofDays(1);
     private static final int SERIAL_BYTES = 16;
 
-    /** An extension of the revocation list, named by a UUID (ITU-T X.667). Another layout would need another name. */
+    /**
+     * Identifies our extension of the revocation list, by a UUID (ITU-T X.667). A change of its layout would need a new
+     * identifier.
+     */
     private static final ASN1ObjectIdentifier KEY_ENVELOPES =
             new ASN1ObjectIdentifier("2.25.244906233213975931632245565291255535798");
 
@@ -61,7 +67,7 @@ final class Certificates {
         });
     }
 
-    /** One that is its own issuer is an authority. */
+    /** A certificate whose name equals its issuer's is marked as a certificate authority. */
     static X509Certificate issue(String name, PublicKey key, String issuer, PrivateKey issuerKey) {
         Instant now = Instant.now();
         return certificateOf(checked(() -> Base64.getEncoder()

@@ -18,10 +18,11 @@ import java.util.Optional;
 import javax.net.ssl.SSLException;
 
 /**
- * What makes someone a member: a key, its certificate, and the federation's authority and key for pseudonyms.
+ * A member's credentials: its private key and certificate, the authority's certificate, and the federation's pseudonym
+ * key.
  *
- * @param pseudonymKey as of the invitation
- * @param revoked as of the invitation
+ * @param pseudonymKey the key at the time of the invitation
+ * @param revoked the revocation list at the time of the invitation
  */
 public record Identity(
         PrivateKey key,
@@ -29,7 +30,10 @@ public record Identity(
         X509Certificate authority,
         SecretKey pseudonymKey,
         Revocations revoked) {
-    /** A reader of format 1 would go on with its first pseudonym key after a revocation. */
+    /**
+     * Releases that read only format 1 must refuse this file, because they would keep their first pseudonym key after a
+     * revocation.
+     */
     private static final int FORMAT = 2;
 
     public static Identity read(Path file) {
@@ -61,7 +65,7 @@ public record Identity(
         return Certificates.nameOf(certificate);
     }
 
-    /** Of its certificate, in hex. */
+    /** The serial number of the certificate, in hex. */
     public String serial() {
         return Certificates.hexOf(certificate.getSerialNumber());
     }
@@ -70,7 +74,10 @@ public record Identity(
         return Certificates.hexOf(authority.getSerialNumber());
     }
 
-    /** The key that goes with its own list or a newer one. It is empty if this member was left out. */
+    /**
+     * Returns the pseudonym key that applies under a revocation list. It is empty if the list has a new key but no copy
+     * for this member.
+     */
     public Optional<SecretKey> pseudonymKeyUnder(Revocations current) {
         KeyEnvelopes newKey = current.newKey();
         return newKey == null || !current.isNewerThan(revoked)
@@ -78,14 +85,17 @@ public record Identity(
                 : newKey.open(certificate, key);
     }
 
-    /** Only its owner can read the file. */
+    /** Writes the identity to a new file that only its owner can read. */
     public void writeNew(Path file) {
         if (!DurableFiles.createPrivate(file, JsonObject.toBytes(toJson()))) {
             throw new TracevaultException(file + " exists already");
         }
     }
 
-    /** Each end must show a certificate from the authority. Names, not addresses, are checked afterwards. */
+    /**
+     * Each end must show a certificate from the authority. Host names are not verified; {@link Link} checks the site's
+     * name instead.
+     */
     SslContext tls(boolean isServer) {
         SslContextBuilder builder = isServer
                 ? SslContextBuilder.forServer(key, certificate).clientAuth(ClientAuth.REQUIRE)

@@ -35,7 +35,7 @@ public record KeyEnvelopes(ASN1Sequence envelopes) {
                 members.stream().map(member -> sealFor(member, key)).toArray(ASN1Encodable[]::new)));
     }
 
-    /** Empty if none is for this member. */
+    /** Decrypts the member's copy of the key. Returns empty if there is no envelope for this member. */
     Optional<SecretKey> open(X509Certificate member, PrivateKey privateKey) {
         return Stream.of(envelopes.toArray())
                 .map(ASN1Sequence::getInstance)

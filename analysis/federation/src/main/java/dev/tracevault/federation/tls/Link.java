@@ -36,7 +36,7 @@ final class Link extends SimpleChannelInboundHandler<ByteBuf> {
 
     private record QueuedMessage(Contact to, Message message) {}
 
-    /** Empty if the other end called. */
+    /** The address that this end connected to; empty if the other end opened the connection. */
     final String address;
 
     private final TlsNetwork network;
@@ -51,7 +51,7 @@ final class Link extends SimpleChannelInboundHandler<ByteBuf> {
         this.address = address;
     }
 
-    /** Whether trying again cannot help. */
+    /** Whether the reason for a connection's end is permanent, so that connecting again cannot help. */
     static boolean isRefusal(String reason) {
         return reason.equals(DIFFERENT_FEDERATIONS) || reason.endsWith(REVOKED);
     }
@@ -73,7 +73,7 @@ final class Link extends SimpleChannelInboundHandler<ByteBuf> {
         }
     }
 
-    /** Passes the list on, unless the other end is on it. */
+    /** Sends the revocation list to the other end, or refuses the connection if the other end has been revoked. */
     void apply(Revocations revoked) {
         if (certificate != null && revoked.includes(certificate)) {
             refuse("the identity of " + Certificates.nameOf(certificate) + REVOKED);

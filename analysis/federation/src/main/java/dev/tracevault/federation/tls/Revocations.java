@@ -21,7 +21,7 @@ public record Revocations(
         return Certificates.revocationsOf(text, authority);
     }
 
-    /** The newer of this and the file's, if there is a file. */
+    /** Returns the list in the file if there is one and it is newer, and otherwise this list. */
     Revocations orThoseIn(Path file, X509Certificate authority) {
         try {
             return DurableFiles.readIfPresent(file)

@@ -46,16 +46,19 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The real network: TCP with mutual TLS. A peer sends over connections that it has made, and answers a client on the client's. */
+/**
+ * The real network: TCP with mutual TLS. A peer sends to other peers over connections that it opened, and replies to a
+ * client over the client's connection.
+ */
 public final class TlsNetwork extends Network implements AutoCloseable {
     private static final int MAX_LINKS = 2000;
     private static final int MAX_UNSENT_BYTES = 128 << 20;
     private static final int WORKERS = 8;
 
-    /** Hears of connections that end. */
+    /** Is told when a connection ends. */
     public interface Listener {
 
-        /** {@code other} has only an address if the connection never came about. */
+        /** {@code other} has only an address if the connection was never established. */
         void closed(Contact other, String reason, boolean isRefusal);
     }
 
@@ -86,7 +89,10 @@ public final class TlsNetwork extends Network implements AutoCloseable {
         this.self = new Contact(identity.name(), "", random.nextLong());
     }
 
-    /** Call it before anything asks for {@link #self}. Without {@code advertised}, others are told the address that it got. */
+    /**
+     * Call this before anything uses {@link #self}. Without {@code advertised}, other peers are given the address that
+     * was bound.
+     */
     public void listen(InetSocketAddress address, @Nullable String advertised) {
         SslContext serverTls = identity.tls(true);
         ChannelFuture bound = new ServerBootstrap()
@@ -108,7 +114,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
                 self.incarnation());
     }
 
-    /** Keeps the newest list of revoked identities in this file, and notices one that is put there. */
+    /** Saves the newest revocation list in this file, and adopts a newer list that someone copies there. */
     public void keepRevocationsIn(Path file) {
         use(revoked.orThoseIn(file, identity.authority()));
         revocationsFile = file;
@@ -121,7 +127,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
         });
     }
 
-    /** Takes a serial as {@link Identity#serial} gives it. */
+    /** Takes a serial number in the form that {@link Identity#serial} returns. */
     public boolean isRevoked(String serial) {
         return revoked.serials().stream().map(Certificates::hexOf).anyMatch(serial::equals);
     }
@@ -135,7 +141,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
         listener = newListener;
     }
 
-    /** Runs on the peer's thread, and waits. */
+    /** Runs a task on the peer's thread, and waits for its result. */
     public <T> T call(Supplier<T> task) {
         return CompletableFuture.supplyAsync(task, loop).join();
     }
@@ -175,10 +181,11 @@ public final class TlsNetwork extends Network implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // The task cannot throw.
     public void after(Duration delay, Runnable task) {
         try {
-            // Even without a delay, so that a task which renews itself cannot keep the sockets waiting.
+            // Schedule even a task with no delay, so that a task which keeps resubmitting itself cannot starve the
+            // sockets.
             loop.schedule(() -> guard(task), delay.toNanos(), TimeUnit.NANOSECONDS);
         } catch (RejectedExecutionException closed) {
-            // Nothing runs once it is closed.
+            // The network has been closed, so the task is dropped.
         }
     }
 
@@ -218,7 +225,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
         }
     }
 
-    /** A client may only ask. */
+    /** A client, which has no address, may send nothing but queries. */
     void received(Contact from, Message message) {
         if (!from.address().isEmpty() || message instanceof QueryMessages.Ask) {
             guard(() -> deliver(from, message));

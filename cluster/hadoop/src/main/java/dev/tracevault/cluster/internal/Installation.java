@@ -13,12 +13,18 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** This process's Java and class path, for the other processes that it starts. */
+/** Describes this process's Java and class path, for the daemons and tasks that it starts. */
 public final class Installation {
-    /** Set when tasks run on machines that have this installation at the same path, so that no jar need be sent. */
+    /**
+     * A setting that is true if all task machines have this installation at the same path, so that no jars need be
+     * sent.
+     */
     public static final String IS_SHARED = "tracevault.sharedInstallation";
 
-    /** For every JVM that is lent keys: its crash report, core dump or heap dump would hold them, and decrypted values. */
+    /**
+     * Options for every JVM that is given keys. A crash report, core dump or heap dump would hold the keys and
+     * decrypted values.
+     */
     private static final String NO_DUMPS = "-XX:+SuppressFatalErrorMessage -XX:-CreateCoredumpOnCrash"
             + " -XX:-DumpReplayDataOnError -XX:-HeapDumpOnOutOfMemoryError -XX:-HeapDumpBeforeFullGC"
             + " -XX:-HeapDumpAfterFullGC";
@@ -37,7 +43,7 @@ public final class Installation {
                 .toList();
     }
 
-    /** The launcher's jars are all in one folder, and become one wildcard. */
+    /** Returns the class path's entries, as one wildcard if they are all jars in one folder, as the launcher's are. */
     public static List<String> compactClassPath() {
         List<Path> classPathEntries = classPathEntries();
         Path folder = classPathEntries.get(0).getParent();
@@ -53,7 +59,7 @@ public final class Installation {
         return String.join(File.pathSeparator, compactClassPath());
     }
 
-    /** What Spark and Hadoop need of a JVM. The launcher reads the same file. */
+    /** The JVM options that Spark and Hadoop need. The launcher reads the same file. */
     public static List<String> javaOptions() {
         try (InputStream file = Objects.requireNonNull(Installation.class.getResourceAsStream("java.options"))) {
             return new String(file.readAllBytes(), UTF_8).lines().toList();
@@ -62,12 +68,15 @@ public final class Installation {
         }
     }
 
-    /** A JVM's options, followed by those that forbid dumps of its memory. The last of two options counts. */
+    /**
+     * Appends the options that forbid memory dumps. They go last because the JVM obeys the last of two conflicting
+     * options.
+     */
     public static String withoutDumps(String javaOptions) {
         return (javaOptions + " " + NO_DUMPS).strip();
     }
 
-    /** The jars that a task needs, less those whose names start so. */
+    /** The jars that a task needs, except those whose names start with one of the prefixes. */
     public static List<Path> jarsExcept(String... prefixes) {
         List<String> unwanted = new ArrayList<>(List.of("hadoop-client-minicluster", "tracevault-mapreduce", "duckdb"));
         unwanted.addAll(List.of(prefixes));

@@ -46,11 +46,11 @@ public final class StagedLibraries {
         }
     }
 
-    /** Another command may be uploading the same jar. */
+    /** Uploads under a temporary name and then renames, because another command may be uploading the same jar. */
     private static void upload(Path jar, FileSystem files, org.apache.hadoop.fs.Path copy) throws IOException {
         org.apache.hadoop.fs.Path draft = copy.suffix("." + UUID.randomUUID());
         try {
-            // The cluster's own block size may be tiny, to make jobs split.
+            // Set a block size, because the cluster's default may have been made tiny to give jobs more splits.
             try (OutputStream out =
                     files.create(draft, false, 1 << 16, files.getDefaultReplication(draft), 128 << 20)) {
                 Files.copy(jar, out);

@@ -8,8 +8,8 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.SerializableConfiguration;
 
 /**
- * Something that the driver hands to its tasks, such as keys, with the job's Hadoop settings. It is broadcast, so it travels
- * over Spark's encrypted RPC and appears in no setting or plan.
+ * Sends a value, such as keys, from the driver to its tasks, together with the job's Hadoop settings. A broadcast
+ * travels over Spark's encrypted RPC, and appears in no setting or query plan.
  */
 public final class EncryptedBroadcast<T extends Serializable> implements Serializable {
     private static final long serialVersionUID = 1;
@@ -24,7 +24,7 @@ public final class EncryptedBroadcast<T extends Serializable> implements Seriali
                 context.broadcast(new Content<>(value, new SerializableConfiguration(context.hadoopConfiguration())));
     }
 
-    /** In a task. */
+    /** Returns the value in a task, and makes the job's Hadoop settings this process's own. */
     public T get() {
         HadoopSettings.set(broadcast.value().hadoop().value());
         return broadcast.value().value();

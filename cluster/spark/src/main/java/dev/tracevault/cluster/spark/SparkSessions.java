@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts Spark so that keys and decrypted values are encrypted wherever Spark sends or spills them. */
 public final class SparkSessions {
-    /** These cannot be turned off. Any other {@code spark.*} system property wins over our defaults. */
+    /** Users cannot change these settings. A {@code spark.*} system property overrides any of our other defaults. */
     private static final Map<String, String> REQUIRED = Map.of(
             "spark.authenticate", "true",
             "spark.network.crypto.enabled", "true",
@@ -32,7 +32,7 @@ public final class SparkSessions {
             "spark.network.crypto.cipher", "AES/GCM/NoPadding",
             "spark.io.encryption.enabled", "true",
             "spark.io.encryption.keySizeBits", "256",
-            // Both would show queries, which quote addresses.
+            // The event log and the web UI would show queries, which may quote addresses.
             "spark.eventLog.enabled", "false",
             "spark.ui.enabled", "false",
             "spark.sql.session.timeZone", "UTC");
@@ -45,9 +45,9 @@ public final class SparkSessions {
     private SparkSessions() {}
 
     /**
-     * One session serves a process; the caller stops it.
+     * Returns the process's one session, which the caller must stop.
      *
-     * @param master null for the one that {@code spark-submit} was given, or else {@code local[*]}
+     * @param master null to use the master that {@code spark-submit} was given, or else {@code local[*]}
      */
     public static SparkSession start(@Nullable String master) {
         SparkConf settings = new SparkConf();
@@ -76,7 +76,10 @@ public final class SparkSessions {
         }
     }
 
-    /** Our own failure, if that is what ended a job; otherwise Spark's first line. */
+    /**
+     * Returns the TracevaultException that ended a job, if there is one, and otherwise one with the first line of
+     * Spark's message.
+     */
     public static TracevaultException explain(Exception failure) {
         return Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
                 .filter(TracevaultException.class::isInstance)
@@ -113,7 +116,7 @@ public final class SparkSessions {
         }
     }
 
-    /** Left to itself, Spark would retry for many minutes or run without encryption. */
+    /** Refuses settings with which Spark would retry for many minutes or run without encryption. */
     private static void checkCluster(SparkConf settings) {
         if (settings.get("spark.submit.deployMode", "client").equals("cluster")) {
             throw new TracevaultException(
@@ -142,7 +145,7 @@ public final class SparkSessions {
         boolean isShared = settings.getBoolean("spark." + Installation.IS_SHARED, false);
         String master = settings.get("spark.master");
         if (master.equals("yarn")) {
-            // A site's own list has only Spark's jars.
+            // A cluster's own archive or list of jars has only Spark's, so replace it with ours.
             settings.remove("spark.yarn.archive");
             settings.set(
                     "spark.yarn.jars",
@@ -163,7 +166,10 @@ public final class SparkSessions {
         }
     }
 
-    /** A task's exception may quote a value, and executors' logs are files in clear. The driver still gets it. */
+    /**
+     * A task's exception may quote a protected value, and executors' logs are not encrypted. The driver still receives
+     * the exception.
+     */
     private static void keepFailuresOutOfLogs(SparkConf settings) {
         if (settings.get("spark.master").equals("yarn") && !Boolean.getBoolean("SPARK_SUBMIT")) {
             String option = "spark.executor.defaultJavaOptions";
@@ -188,7 +194,10 @@ public final class SparkSessions {
         return items.stream().map(Object::toString).collect(Collectors.joining(","));
     }
 
-    /** Spark looks for Hadoop's files on the class path, where only its own scripts put them. */
+    /**
+     * Copies Hadoop's site settings into Spark's. Spark looks for Hadoop's files on the class path, where only its own
+     * scripts put them.
+     */
     private static void addHadoopSettings(SparkConf settings) {
         Configuration hadoop = HadoopSettings.get();
         for (Map.Entry<String, String> property : hadoop) {

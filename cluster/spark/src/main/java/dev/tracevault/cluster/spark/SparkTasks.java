@@ -32,7 +32,7 @@ import scala.reflect.ClassTag;
 public final class SparkTasks implements Tasks {
     private static final int MAX_REDUCERS = 64;
 
-    /** For ServiceLoader. */
+    /** The provider that ServiceLoader finds. */
     public static final class OnSpark implements Tasks.Provider {
         @Override
         public Tasks on(@Nullable String master) {
@@ -51,7 +51,7 @@ public final class SparkTasks implements Tasks {
         }
     }
 
-    /** The relay has the partition after the reducers'. */
+    /** Each reducer has the partition of its number. The relay, whose number is -1, has the last partition. */
     private static final class ByReducer extends Partitioner {
         private static final long serialVersionUID = 1;
 

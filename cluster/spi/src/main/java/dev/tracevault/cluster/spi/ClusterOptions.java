@@ -4,12 +4,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was asked of {@code cluster up}. Whatever is null stays as the folder remembers it, or takes its default.
+ * The options of {@code cluster up}. A null option keeps the value that is saved in the cluster's folder, or takes its
+ * default.
  *
- * @param address this machine's
+ * @param address this machine's address
  * @param join the master's address
  * @param port the first of the master's ports
- * @param settings Hadoop's and Spark's, by name
+ * @param settings Hadoop and Spark settings, by name
  */
 public record ClusterOptions(
         @Nullable Role role,
@@ -20,7 +21,7 @@ public record ClusterOptions(
         @Nullable Integer nodeManagers,
         Map<String, String> settings) {
     public enum Role {
-        /** Every daemon, on loopback. */
+        /** All daemons run on this machine, and listen on loopback. */
         SINGLE,
         MASTER,
         WORKER

@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Runs Hadoop Streaming jobs. The cluster module provides it. */
+/** Runs Hadoop Streaming jobs. ServiceLoader finds the implementation, which is in cluster/hadoop. */
 public interface Streaming {
     /**
-     * A job, in Streaming's own terms.
+     * A job, described by Streaming's command-line options.
      *
-     * @param arguments its options, apart from the files and settings
+     * @param arguments the options other than the files and settings
      * @param files local files for each task's working folder
      */
     record Job(List<String> arguments, List<Path> files, Map<String, String> settings) {}

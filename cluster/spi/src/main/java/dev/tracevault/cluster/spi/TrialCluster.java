@@ -9,7 +9,10 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** HDFS and YARN daemons on this machine, with their state in a folder. The cluster module provides it. */
+/**
+ * HDFS and YARN daemons on this machine, with their state in a folder. ServiceLoader finds the implementation, which is
+ * in cluster/hadoop.
+ */
 public interface TrialCluster {
     /** One daemon's row in the status. It has no process id if it is not running. */
     record DaemonState(String name, OptionalLong pid, Path log) {}
@@ -30,7 +33,7 @@ public interface TrialCluster {
     /** Asks HDFS and YARN how many nodes have joined them. */
     List<ServiceState> services(Path folder) throws IOException;
 
-    /** Returns the number of daemons that it ended. */
+    /** Stops the daemons, and returns how many were running. */
     int down(Path folder) throws IOException;
 
     /** The variables that point a command at the cluster. */

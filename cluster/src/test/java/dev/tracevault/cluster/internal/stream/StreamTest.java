@@ -49,7 +49,7 @@ class StreamTest {
 
     @Test
     void bashScriptsAgreeWithTheReportOnYarn() throws Exception {
-        // Containers' files are kept, to be searched.
+        // Keep the containers' files, so that the test can search them.
         try (Trial trial = Trial.up(folder, "--block-size=128k", "-Dyarn.nodemanager.delete.debug-delay-sec=600")) {
             List<String> expected = writeLogsAndReport(trial);
             trial.run("cluster", "fs", "-put", "logs", "logs").expect(0);

@@ -9,7 +9,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import scala.Tuple2;
 
-/** Runs a shuffle that needs a lent value, and prints what the executors say about themselves. */
+/** Runs a shuffle that needs a broadcast value, and prints what the executors say about themselves. */
 public final class SparkProbe {
     static final String LENT = "not-for-any-file";
 

@@ -48,7 +48,7 @@ public final class Trial implements AutoCloseable {
     private final Path folder;
     private final Map<String, String> environment = new HashMap<>();
 
-    /** With no cluster yet. */
+    /** Does not start a cluster. */
     public Trial(Path folder) {
         this.folder = folder;
         environment.put("TRACEVAULT_VAULT", folder.resolve("vault").toString());
@@ -67,7 +67,7 @@ public final class Trial implements AutoCloseable {
         return trial;
     }
 
-    /** What later commands get, beside this process's own. It may be changed. */
+    /** The variables that later commands get, in addition to this process's own. Tests may change the map. */
     public Map<String, String> environment() {
         return environment;
     }
@@ -144,7 +144,7 @@ public final class Trial implements AutoCloseable {
         new HadoopTrialCluster().down(stateFolder());
     }
 
-    /** Java reads only the first 4 KB of it. */
+    /** Reads /proc, because ProcessHandle returns only the first 4 KB of a command line. */
     private static String commandLine(ProcessHandle process) {
         try {
             return Files.readString(Path.of("/proc", Long.toString(process.pid()), "cmdline"));

@@ -7,14 +7,14 @@ import java.util.Objects;
 import java.util.TreeMap;
 
 /**
- * Marks throughout a file, found by reading it from its start.
+ * Sync points throughout a file, found by reading it from its start.
  *
- * @param damage empty if the records reach the file's end
+ * @param damage why the records stop before the file's end; empty if they do not
  */
 record BoundaryIndex(NavigableMap<Long, SyncPoint> syncPoints, String damage) {
     private static final int MAX_SPACING_BYTES = 1 << 20;
 
-    /** A small file gets about this many, so that small splits work too. */
+    /** A small file gets about this many sync points, so that small splits work too. */
     private static final int MIN_SYNC_POINTS = 1024;
 
     static BoundaryIndex unsplittable() {
@@ -29,7 +29,7 @@ record BoundaryIndex(NavigableMap<Long, SyncPoint> syncPoints, String damage) {
             SyncPoint point = scanner.next();
             SyncPoint last = syncPoints.lastEntry().getValue();
             if (!scanner.isFinished() && point.offset() - last.offset() >= spacing && point.offset() < fileBytes) {
-                // A state can be long and seldom changes, so marks share it.
+                // A state can be long and seldom changes, so sync points share one string.
                 syncPoints.put(
                         point.offset(),
                         point.state().equals(last.state()) ? new SyncPoint(point.offset(), last.state()) : point);
@@ -51,13 +51,16 @@ record BoundaryIndex(NavigableMap<Long, SyncPoint> syncPoints, String damage) {
         return new BoundaryIndex(syncPoints, lines.get(0));
     }
 
-    /** The first mark at or after an offset. */
+    /** The first sync point at or after an offset. */
     SyncPoint from(long offset) {
         Map.Entry<Long, SyncPoint> found = syncPoints.ceilingEntry(offset);
         return found == null ? SyncPoint.END : found.getValue();
     }
 
-    /** The damage, and then a line for each mark: its offset and, where that changes, its state. */
+    /**
+     * The first line describes any damage. Each further line has a sync point's offset, and its state if that has
+     * changed.
+     */
     String toText() {
         StringBuilder text = new StringBuilder(damage).append('\n');
         String state = "";

@@ -3,7 +3,7 @@ package dev.tracevault.cluster.internal.formats;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 
-/** What a job does about a file that is damaged or cut short. */
+/** Decides whether a job fails or goes on when a file is damaged or cut short. */
 final class DamagePolicy {
     private static final String ALLOWED = "tracevault.input.allow-damage";
 
@@ -15,7 +15,7 @@ final class DamagePolicy {
         }
     }
 
-    /** The decoders' advice, after a semicolon, is about ingesting. */
+    /** Removes the advice that follows a semicolon in a decoder's message, because it applies only to ingest. */
     static String withoutAdvice(String damage) {
         return damage.split(";", 2)[0];
     }

@@ -12,14 +12,14 @@ import org.apache.hadoop.fs.Path;
 import org.slf4j.LoggerFactory;
 
 /**
- * Where a file's index is kept between jobs. Its first line is a digest of the file's stamp and of the index, so one
- * that is out of date, half written or damaged is not used.
+ * Stores a file's index between jobs. The first line is a digest of the file's fingerprint and of the index, so an
+ * index that is out of date, half written or damaged is not used.
  */
 record IndexFile(Path path, Configuration settings, String fingerprint) {
     private static final String FOLDER = "tracevault.input.index-folder";
     private static final String SUFFIX = ".tvindex";
 
-    /** Hadoop's listings leave out names that start with a dot. */
+    /** An index beside its file has a name that starts with a dot, so that Hadoop does not take it for an input. */
     static IndexFile of(Path file, Configuration settings, String fingerprint) {
         String folder = settings.getTrimmed(FOLDER, "");
         Path path = folder.isEmpty()
@@ -40,7 +40,7 @@ record IndexFile(Path path, Configuration settings, String fingerprint) {
         }
     }
 
-    /** The job does not need the copy, so a read-only folder only gets a warning. */
+    /** The job can run without a stored index, so a failure to write is only a warning. */
     void write(BoundaryIndex index) {
         try (OutputStream out = path.getFileSystem(settings).create(path, true)) {
             out.write(withDigest(index.toText()).getBytes(UTF_8));

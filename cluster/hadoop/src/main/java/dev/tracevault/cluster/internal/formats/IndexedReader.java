@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads an {@link IndexedSplit}, and fails unless it ends exactly where the next one starts. The first starts at the
- * file's start, so a job that succeeds has read just what one reader would, whatever the index said.
+ * Reads an {@link IndexedSplit}, and fails unless its last record ends exactly where the next split starts. The first
+ * split starts at the file's start, so a job that succeeds has read the same records as a single reader would, even if
+ * the index is wrong.
  */
 @SuppressWarnings("NullAway.Init") // Hadoop calls initialize first.
 public final class IndexedReader<V> extends RecordReader<LongWritable, V> {

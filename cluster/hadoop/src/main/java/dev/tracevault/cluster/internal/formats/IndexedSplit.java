@@ -8,13 +8,13 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 
-/** The records from one mark up to another, in the file as it was when it had this stamp. */
+/** The records between two sync points. The fingerprint identifies the version of the file that was split. */
 public final class IndexedSplit extends FileSplit {
     SyncPoint from = SyncPoint.START;
     SyncPoint to = SyncPoint.END;
     String fingerprint = "";
 
-    /** For Hadoop, which then calls {@link #readFields}. */
+    /** Hadoop calls this constructor, and then {@link #readFields}. */
     public IndexedSplit() {}
 
     IndexedSplit(Path file, long fileBytes, String fingerprint, SyncPoint from, SyncPoint to, String[] hosts) {

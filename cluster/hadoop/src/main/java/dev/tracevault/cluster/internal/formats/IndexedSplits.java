@@ -36,7 +36,7 @@ public final class IndexedSplits {
         Path path = plain.get(0).getPath();
         List<IndexedSplit> aligned = new ArrayList<>();
         if (plain.size() == 1) {
-            // No mark is needed, so neither is a stamp, and a folder of many small files is planned without opening
+            // A single split needs no index or fingerprint, so a folder of many small files is planned without opening
             // any.
             FileSplit whole = plain.get(0);
             return List.of(new IndexedSplit(

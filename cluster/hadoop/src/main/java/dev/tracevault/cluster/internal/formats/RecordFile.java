@@ -17,11 +17,11 @@ import org.apache.hadoop.security.Credentials;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file of records, unsealed and decompressed if need be. Scanners take any failure to read for damage, so this remembers
- * those that are not the content's fault: a lost DataNode must not pass for the end of a capture.
+ * A file of records, unsealed and decompressed if necessary. Scanners treat any failure to read as damage, so this
+ * class remembers failures of the storage itself: a lost DataNode must not be mistaken for the end of a capture.
  */
 final class RecordFile implements Closeable {
-    /** Holds the longest NetFlow datagram and the start of the next. */
+    /** Enough for the longest NetFlow datagram and the start of the next. */
     private static final int HEAD_BYTES = 64 << 10;
 
     private final RandomInput original;
@@ -32,7 +32,7 @@ final class RecordFile implements Closeable {
         this.original = original;
     }
 
-    /** Takes over the file. */
+    /** The result owns {@code stored}, and closes it. */
     static RecordFile open(StoredFile stored, @Nullable Credentials credentials) throws IOException {
         try {
             return new RecordFile(stored.isSealed() ? new PartCache(SealedKeys.open(stored, credentials), 1) : stored);
@@ -46,7 +46,7 @@ final class RecordFile implements Closeable {
         return newContent().size() == Content.UNKNOWN_SIZE;
     }
 
-    /** Empty if the file is. */
+    /** Returns empty if the file is empty. */
     <V> Optional<RecordScanner<V>> scanner(RecordScanner.Opener<V> opener, SyncPoint from) throws IOException {
         ByteArrayOutputStream head = new ByteArrayOutputStream();
         try {
@@ -56,7 +56,7 @@ final class RecordFile implements Closeable {
                 head.write(piece, 0, count);
             }
         } catch (IOException e) {
-            // The scanner meets damage again, after the records before it.
+            // Damaged content is ignored here, because the scanner will report it after the records before it.
             if (failure != null || head.size() == 0) {
                 throw e;
             }
@@ -64,7 +64,7 @@ final class RecordFile implements Closeable {
         return head.size() == 0 ? Optional.empty() : Optional.of(opener.open(head.toByteArray(), newContent(), from));
     }
 
-    /** Throws what kept the stored bytes from being read or authenticated, if anything did. */
+    /** Throws the exception, if any, that prevented the stored bytes from being read or authenticated. */
     void requireReadable() throws IOException {
         if (failure != null) {
             throw failure;

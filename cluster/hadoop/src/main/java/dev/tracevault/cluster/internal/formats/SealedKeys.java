@@ -11,16 +11,18 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
 import org.jspecify.annotations.Nullable;
 
-/** Gets the keys of sealed files to a job's tasks. */
+/** Passes the keys of sealed files to a job's tasks. */
 public final class SealedKeys {
     private SealedKeys() {}
 
-    /** Opens what was sealed with a master key, in this keystore or in a KMS. */
+    /** Returns a key ring for files that were sealed with a master key, in this keystore or in a KMS. */
     public static KeyRing ringOf(java.nio.file.Path keystore) {
         return new KeyRing(Keystore.at(keystore), null, Optional::empty, Optional::empty);
     }
 
-    /** Lends the file's own key, which opens no other. A file that is not sealed needs none. */
+    /**
+     * Adds the file's own key, which opens no other file, to the credentials. Does nothing if the file is not sealed.
+     */
     public static void lend(Credentials credentials, Configuration settings, Path file, KeyRing ring)
             throws IOException {
         try (StoredFile stored = StoredFile.open(file, settings)) {
@@ -33,7 +35,10 @@ public final class SealedKeys {
         }
     }
 
-    /** In a task. Takes over the file. */
+    /**
+     * Opens a sealed file in a task, with the key in the credentials or else the user's own keystore. The result owns
+     * {@code stored}.
+     */
     static SealedFile open(StoredFile stored, @Nullable Credentials credentials) throws IOException {
         byte[] lent = credentials == null ? null : credentials.getSecretKey(aliasOf(stored));
         return SealedFile.open(

@@ -10,7 +10,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** A file as it is stored, opened with a job's own settings. */
+/** A file's stored bytes, still sealed or compressed, opened with a job's own settings. */
 record StoredFile(Path path, long size, long modifiedMillis, FSDataInputStream stream) implements RandomInput {
     private static final int FINGERPRINTED_BYTES = 16 << 10;
 
@@ -25,7 +25,7 @@ record StoredFile(Path path, long size, long modifiedMillis, FSDataInputStream s
         return new IOException("cannot read " + file + ": " + cause.getMessage(), cause);
     }
 
-    /** Tells this version of the file from others, by its size, its time and the bytes at both ends. */
+    /** Identifies this version of the file by its size, its modification time and the bytes at both ends. */
     String fingerprint() throws IOException {
         int count = (int) Math.min(size, FINGERPRINTED_BYTES);
         return size + " " + modifiedMillis + " " + Digests.sha256Hex(read(0, count))

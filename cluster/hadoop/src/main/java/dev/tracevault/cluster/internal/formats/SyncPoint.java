@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.formats;
 
-/** Where a record starts, with what the file has said before then about how to read it. */
+/** An offset at which a record starts, with the state that a decoder needs to start reading there. */
 public record SyncPoint(long offset, String state) {
     static final SyncPoint START = new SyncPoint(0, "");
 

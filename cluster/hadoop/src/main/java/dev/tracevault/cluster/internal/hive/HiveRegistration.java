@@ -28,7 +28,10 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TException;
 import org.jspecify.annotations.Nullable;
 
-/** Brings one database of a metastore up to date. Each step can be repeated, so a run that was cut off can be too. */
+/**
+ * Brings one database of a metastore up to date. Each step is idempotent, so an interrupted registration can be run
+ * again.
+ */
 record HiveRegistration(ThriftHiveMetastore.Iface metastore, String database, String owner) {
     private static final String ORC = "org.apache.hadoop.hive.ql.io.orc.";
     private static final String EXTERNAL_TABLE = "EXTERNAL_TABLE";
@@ -77,7 +80,10 @@ record HiveRegistration(ThriftHiveMetastore.Iface metastore, String database, St
         }
     }
 
-    /** A metastore refuses most changes of type, and each partition has its own columns, so a table is made anew. */
+    /**
+     * A changed table is dropped and created again, because a metastore refuses most changes of type and each partition
+     * has its own copy of the columns.
+     */
     private Action define(HiveTable table, @Nullable Table existing) throws TException {
         if (existing != null && describes(existing, table)) {
             return Action.KEPT;
@@ -132,7 +138,8 @@ record HiveRegistration(ThriftHiveMetastore.Iface metastore, String database, St
                 && existing.getParameters()
                         .entrySet()
                         .containsAll(table.properties().entrySet())
-                // The provider's name holds the vault's address; the metastore may have added a port to this one.
+                // Compare only the paths, because the metastore may add a port to the location. The properties above
+                // already hold the vault's address.
                 && new Path(existing.getSd().getLocation())
                         .toUri()
                         .getPath()

@@ -16,7 +16,7 @@ import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
 import org.apache.thrift.transport.TTransportException;
 
-/** Uses Hive's generated Thrift client alone: its own client would bring most of Hive with it. */
+/** Uses only Hive's generated Thrift client, because HiveMetaStoreClient would bring most of Hive with it. */
 public final class ThriftMetastores implements Metastores {
     private static final int DEFAULT_PORT = 9083;
     private static final int CONNECT_MILLIS = 10_000;
@@ -29,7 +29,8 @@ public final class ThriftMetastores implements Metastores {
                 new TSocket(new TConfiguration(), metastore.getHost(), port, ANSWER_MILLIS, CONNECT_MILLIS)) {
             socket.open();
             ThriftHiveMetastore.Client client = new ThriftHiveMetastore.Client(new TBinaryProtocol(socket));
-            // The metastore makes the folders of empty tables, which must belong to us and not to it.
+            // The metastore creates the folders of empty tables. Name our user, so that the folders do not belong to
+            // the metastore's.
             UserGroupInformation user = UserGroupInformation.getCurrentUser();
             client.set_ugi(user.getUserName(), List.of(user.getGroupNames()));
             return new HiveRegistration(client, database, user.getShortUserName()).run(tables);

@@ -30,12 +30,15 @@ import org.apache.hadoop.streaming.StreamJob;
 import org.apache.hadoop.util.ApplicationClassLoader;
 import org.jspecify.annotations.Nullable;
 
-/** Has Hadoop Streaming set a job up, and adds sealed inputs and encryption of what the job spills and shuffles. */
+/**
+ * Lets Hadoop Streaming configure a job, and then adds support for sealed inputs and encrypts the job's spills and
+ * shuffle.
+ */
 public final class HadoopStreaming implements Streaming {
     private static final String LEND_KEYS = "tracevault.stream.lend-keys";
     private static final String HISTORY_SERVER = "mapreduce.jobhistory.address";
 
-    /** Stops short of running the job, because Streaming would only log its failures. */
+    /** Configures the job without running it, because Streaming would only log a failure and not throw it. */
     private static final class Planner extends StreamJob {
         JobConf plan(Configuration settings, List<String> arguments) throws IOException {
             setConf(settings);
@@ -49,7 +52,7 @@ public final class HadoopStreaming implements Streaming {
             throw new IOException("Hadoop Streaming refuses these options");
         }
 
-        /** Streaming's classes travel with our other jars. */
+        /** No job jar is needed, because Streaming's classes are sent with our other jars. */
         @Override
         protected @Nullable String packageJobJar() {
             return null;
@@ -83,7 +86,7 @@ public final class HadoopStreaming implements Streaming {
                 forbidDumps(job);
             }
             JobRunner.run(job, notices);
-            // With no history server, Hadoop takes any job whose master has gone for a success.
+            // Without a history server, Hadoop reports success for any job whose application master has exited.
             if (!outputSystem.exists(new org.apache.hadoop.fs.Path(output, "_SUCCESS"))) {
                 throw new TracevaultException("the job failed; its logs are on the cluster");
             }
@@ -114,7 +117,9 @@ public final class HadoopStreaming implements Streaming {
         return settings;
     }
 
-    /** A missing key ends the command here, before any task runs. */
+    /**
+     * Adds the sealed inputs' keys to the job's credentials, so a missing key fails the command before any task runs.
+     */
     private static void lendKeys(JobConf job, KeyRing keys) throws IOException {
         List<FileStatus> files = LogInputFormat.filesOf(job);
         if (!job.getBoolean(LEND_KEYS, true)) {
@@ -129,7 +134,7 @@ public final class HadoopStreaming implements Streaming {
         UserGroupInformation.getCurrentUser().addCredentials(lent);
     }
 
-    /** Without options of their own, tasks have those of the older, shared setting. */
+    /** Tasks that have no Java options of their own use mapred.child.java.opts, so those must be carried over. */
     private static void forbidDumps(JobConf job) {
         String shared = job.get("mapred.child.java.opts", "");
         for (String option : List.of("mapreduce.map.java.opts", "mapreduce.reduce.java.opts")) {
@@ -149,7 +154,7 @@ public final class HadoopStreaming implements Streaming {
             if (!names.add(name)) {
                 throw new TracevaultException("-file is given two files named " + name + "; rename one");
             }
-            // Local tasks run in the current folder, where Hadoop would leave the other file to be used.
+            // Local tasks run in the current folder, where Hadoop would not replace a different file of the same name.
             if (JobRunner.isLocal(job) && Files.exists(name) && !Files.isSameFile(name, file)) {
                 throw new TracevaultException("-file " + file + " would be hidden by the current folder's " + name
                         + "; run from another folder");

@@ -24,7 +24,7 @@ final class JobRunner {
         try (JobClient client = new JobClient(settings)) {
             RunningJob job = client.submitJob(settings);
             notices.accept("Running " + job.getID() + (isLocal(settings) ? " in this process." : " on YARN."));
-            // A task's diagnostics go when the job's master does, so they are collected on the way.
+            // A task's diagnostics are lost when the application master exits, so collect them while the job runs.
             String diagnostics = "";
             int seen = 0;
             for (boolean ended = false; !ended; ) {

@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The lines of plain and sealed files, in Hadoop's old API, which is the one that Streaming takes. */
 public final class LogInputFormat extends TextInputFormat {
-    /** Hadoop's local runner only logs why a task failed, but its tasks run in the command's own process. */
+    /**
+     * The last failure to read. Hadoop's local runner only logs why a task failed, but its tasks run in this process,
+     * so the command can find the cause here.
+     */
     static final AtomicReference<@Nullable IOException> LAST_FAILURE = new AtomicReference<>();
 
     static List<FileStatus> filesOf(JobConf job) throws IOException {

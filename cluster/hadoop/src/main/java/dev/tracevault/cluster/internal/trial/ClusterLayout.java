@@ -21,10 +21,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The shape of this machine's part of a cluster, which its folder remembers so that URIs outlast a restart.
+ * This machine's role, addresses and daemons in a trial cluster. They are saved in the cluster's folder, so that URIs
+ * stay valid after a restart.
  *
  * @param master the address of the NameNode and ResourceManager
- * @param settings the user's own, which win over ours
+ * @param settings the user's Hadoop and Spark settings, which override ours
  */
 record ClusterLayout(
         Role role,
@@ -34,7 +35,7 @@ record ClusterLayout(
         int dataNodes,
         int nodeManagers,
         Map<String, String> settings) {
-    /** The master's ports, in order. Workers take any that are free. */
+    /** The master's ports, numbered upwards from the first. Workers use any free ports. */
     enum Port {
         HDFS,
         HDFS_WEB,
@@ -51,7 +52,7 @@ record ClusterLayout(
     private static final int MAX_DAEMONS_PER_KIND = 8;
     private static final int PORTS = Port.values().length;
 
-    /** What is remembered, overlaid with what was asked for. */
+    /** Combines the saved layout, if there is one, with the options, which take precedence. */
     static ClusterLayout of(Optional<ClusterLayout> before, ClusterOptions asked) {
         Role role = choose(asked.role(), before.map(ClusterLayout::role)).orElse(Role.SINGLE);
         if (before.isPresent() && before.get().role != role) {
@@ -138,7 +139,7 @@ record ClusterLayout(
         return master + ":" + (firstPort + port.ordinal());
     }
 
-    /** Hadoop would find these faults too, but later, and only its log would say so. */
+    /** Hadoop would also fail on a wrong address or a busy port, but later, and only its log would say why. */
     void checkCanListen() {
         check(isFree(address, 0), address + " is not an address of this machine");
         for (int port = firstPort; role != Role.WORKER && port < firstPort + PORTS; port++) {
@@ -164,7 +165,7 @@ record ClusterLayout(
                 "the block size must be a multiple of 512 bytes, such as 64k or 128m, not '" + blockSize + "'");
     }
 
-    /** Below the range that the system hands out, so that they are still free at the next start. */
+    /** Chooses ports below the system's ephemeral range, so that they are likely to be free at the next start too. */
     private static int firstOfFreePorts() {
         return ThreadLocalRandom.current()
                 .ints(1000, 10_000, 32_000)

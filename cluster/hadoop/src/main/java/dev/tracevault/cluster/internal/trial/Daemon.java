@@ -33,7 +33,7 @@ record Daemon(Kind kind, Path home) {
         }
     }
 
-    /** In the order in which they start. */
+    /** Returns the layout's daemons in the order in which they start. */
     static List<Daemon> of(ClusterLayout layout, Path folder) {
         List<Daemon> daemons = new ArrayList<>();
         if (layout.role() != Role.WORKER) {
@@ -104,7 +104,7 @@ record Daemon(Kind kind, Path home) {
                 "-Dorg.slf4j.simpleLogger.showDateTime=true",
                 "-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd'T'HH:mm:ss.SSSX",
                 "-Xmx1g",
-                // Mostly idle, and often sharing a few cores with the jobs.
+                // The daemons are mostly idle, and often share a few cores with the jobs.
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=" + (kind == Kind.DATANODE ? 4 : 1)));
         command.addAll(Installation.javaOptions());
@@ -132,7 +132,10 @@ record Daemon(Kind kind, Path home) {
         return builder.start();
     }
 
-    /** Either keeps the process id. A new session also escapes the terminal's Ctrl-C, but macOS has no setsid. */
+    /**
+     * Both setsid and nohup keep the process id. Only setsid also protects the daemon from the terminal's Ctrl-C, but
+     * macOS lacks it.
+     */
     private static String detachCommand() {
         return Stream.of("/usr/bin/setsid", "/bin/setsid")
                 .filter(program -> Files.isExecutable(Path.of(program)))
@@ -140,7 +143,7 @@ record Daemon(Kind kind, Path home) {
                 .orElse("nohup");
     }
 
-    /** Hadoop's defaults put every kind of data under this. */
+    /** By default, Hadoop puts all of a daemon's data under hadoop.tmp.dir. */
     private String homeOption() {
         return "-Dhadoop.tmp.dir=" + home;
     }

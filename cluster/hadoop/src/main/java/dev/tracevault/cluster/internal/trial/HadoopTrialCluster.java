@@ -160,7 +160,7 @@ public final class HadoopTrialCluster implements TrialCluster {
         }
     }
 
-    /** Creates the folder, unless it is a cluster's already. */
+    /** Creates the folder if necessary, and refuses one that holds files but no cluster. */
     private static Path prepareFolder(Path folder) throws IOException {
         checkName(folder);
         DurableFiles.createFolders(List.of(folder), DurableFiles.PRIVATE_FOLDER);
@@ -191,7 +191,7 @@ public final class HadoopTrialCluster implements TrialCluster {
                         new TracevaultException("there is no cluster in " + folder + "; make one with 'cluster up'"));
     }
 
-    /** One that has ended, but that no parent has collected, counts as alive and has no command line. */
+    /** A zombie process still counts as alive, so wait for the command line to disappear instead. */
     private static void awaitEnd(List<ProcessHandle> processes) throws InterruptedException {
         Instant deadline = Instant.now().plus(TIME_TO_STOP);
         while (Instant.now().isBefore(deadline)

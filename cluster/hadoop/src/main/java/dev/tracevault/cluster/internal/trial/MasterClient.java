@@ -16,7 +16,9 @@ import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 
-/** Asks the master which nodes have joined. An answer is empty if the master does not give one. */
+/**
+ * Asks the NameNode and the ResourceManager which nodes have joined. A result is empty if the daemon does not answer.
+ */
 final class MasterClient {
     private final Configuration settings;
 
@@ -54,7 +56,10 @@ final class MasterClient {
         }
     }
 
-    /** Makes the user's HDFS folder, where relative paths start. False while HDFS takes no writes. */
+    /**
+     * Creates the user's home folder in HDFS, which relative paths start from. Returns false while HDFS accepts no
+     * writes.
+     */
     boolean makeHomeFolder() {
         try (DistributedFileSystem hdfs = hdfs()) {
             return !hdfs.setSafeMode(SafeModeAction.GET) && hdfs.mkdirs(hdfs.getHomeDirectory());

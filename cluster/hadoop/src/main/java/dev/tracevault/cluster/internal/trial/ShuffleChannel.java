@@ -5,8 +5,8 @@ import java.net.SocketAddress;
 import org.apache.hadoop.shaded.io.netty.channel.socket.nio.NioServerSocketChannel;
 
 /**
- * Hadoop's shuffle service listens on every interface, and has no setting for it. The {@code mapreduce} module puts this
- * in the place of its Netty channel.
+ * Makes Hadoop's shuffle service listen on one address. The service would listen on every interface and has no setting
+ * to change that, so the {@code mapreduce} module substitutes this class for its Netty channel.
  */
 public final class ShuffleChannel extends NioServerSocketChannel {
     static final String ADDRESS_PROPERTY = "tracevault.shuffle.address";

@@ -16,14 +16,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 
-/** The Hadoop and Spark settings of a plan, as the files that any of their programs reads. */
+/** Generates a layout's Hadoop and Spark settings, and writes them as the usual configuration files. */
 final class SiteFiles {
-    /** Each NodeManager passes its own on to its containers, since machines may be installed in different folders. */
+    /**
+     * Each NodeManager passes its own class path to its containers in this variable, because machines may have
+     * tracevault in different folders.
+     */
     static final String CLASS_PATH_VARIABLE = "TRACEVAULT_CLASSPATH";
 
     private static final String SPARK_FILE = "spark-defaults.conf";
 
-    /** The first prefix that a name has decides its file. */
+    /** A setting goes to the file of the first prefix that matches its name. */
     private static final List<Map.Entry<String, String>> FILES = List.of(
             Map.entry("spark.", SPARK_FILE),
             Map.entry("dfs.", "hdfs-site.xml"),
@@ -89,7 +92,7 @@ final class SiteFiles {
         set("dfs.namenode.safemode.extension", 0);
         // A small cluster has no spare node to take a lost one's place in a write.
         set("dfs.client.block.write.replace-datanode-on-failure.best-effort", true);
-        // A silent node is given up after 90 s, not ten minutes.
+        // Treat a silent DataNode as dead after 90 seconds instead of ten minutes.
         set("dfs.namenode.heartbeat.recheck-interval", 30_000);
     }
 
@@ -125,8 +128,8 @@ final class SiteFiles {
         set("yarn.scheduler.maximum-allocation-vcores", 1024);
         set("yarn.scheduler.capacity.root.queues", "default");
         set("yarn.scheduler.capacity.root.default.capacity", 100);
-        // The first application always starts. The rest is kept for tasks, or masters could fill the cluster and all
-        // wait.
+        // Keep most memory for tasks, or application masters could fill the cluster and all wait. YARN starts the first
+        // application regardless.
         set("yarn.scheduler.capacity.maximum-am-resource-percent", 0.3);
         set("yarn.scheduler.capacity.node-locality-delay", 1);
     }
@@ -158,7 +161,10 @@ final class SiteFiles {
         set("spark." + Installation.IS_SHARED, isSingle());
     }
 
-    /** On one machine, room for an application master and three tasks. A worker gives half of what it has. */
+    /**
+     * A single-machine cluster has room for an application master and three tasks. With several machines, each gives
+     * half of its memory.
+     */
     private long nodeMemoryMegabytes() {
         long machineBytes = ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
                 .getTotalMemorySize();

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
-/** Starts a plan's daemons and waits for them. If that fails, it ends the ones it started. */
+/** Starts a layout's daemons and waits until they are ready. If that fails, it kills the daemons that it started. */
 final class Startup {
     private static final Duration LIMIT = Duration.ofMinutes(5);
 
@@ -35,7 +35,8 @@ final class Startup {
             if (layout.role() == Role.SINGLE) {
                 await("HDFS, which is in safe mode,", master::makeHomeFolder);
             } else if (layout.role() == Role.MASTER) {
-                // A restarted master takes no writes until its workers are back, but then it has the folder already.
+                // Ignore a failure: a restarted master accepts no writes until its workers are back, but it already has
+                // the folder.
                 master.makeHomeFolder();
             }
             ready = true;
