@@ -4,8 +4,8 @@ import dev.tracevault.cli.command.UsageException;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.federation.query.QueryMessages;
 import dev.tracevault.federation.site.FederationClient;
-import dev.tracevault.federation.tls.Addresses;
 import dev.tracevault.federation.tls.Identity;
+import dev.tracevault.federation.tls.PeerAddresses;
 import dev.tracevault.query.internal.Engine;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,7 +42,7 @@ public final class FederationOptions {
     private QueryMessages.Strategy strategy = QueryMessages.Strategy.AUTO;
 
     public static String address(String option, String text) {
-        return Addresses.show(Quantities.address(option, text));
+        return PeerAddresses.show(Quantities.address(option, text));
     }
 
     public boolean isGiven() {

@@ -8,7 +8,7 @@ import dev.tracevault.cli.options.FederationOptions;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.QueryPrinter;
 import dev.tracevault.cli.output.TableStyle;
-import dev.tracevault.cli.peer.Attendance;
+import dev.tracevault.cli.peer.SiteCoverage;
 import dev.tracevault.cli.shell.Script;
 import dev.tracevault.cli.shell.Shell;
 import java.io.IOException;
@@ -48,7 +48,7 @@ public final class SqlCommand implements Subcommand {
             throw new UsageException(
                     "--masked and --mask-missing cannot go with --federated: each site chooses what it shows");
         }
-        Attendance attendance = new Attendance(console);
+        SiteCoverage attendance = new SiteCoverage(console);
         try (QueryPrinter printer = federated
                 ? attendance.printer(federation.clients(console).apply(attendance), options.range(), options.format())
                 : options.open(console)) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.cli.Tracevault;
 import dev.tracevault.cli.output.Console;
-import dev.tracevault.cluster.internal.spark.Sparks;
+import dev.tracevault.cluster.spark.SparkSessions;
 import dev.tracevault.demo.Incident;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.RowWriter;
@@ -106,7 +106,7 @@ class SparkEngineTest {
 
     @BeforeAll
     static void ingestTheIncident() {
-        spark = Sparks.start("local[2]");
+        spark = SparkSessions.start("local[2]");
         assertThat(run("keys", "demo", "--dir", folder.toString()).status()).isZero();
         vault = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keys")));
         embedded = EmbeddedEngine.open(vault, 2);

@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.cluster.internal.spark.Lent;
+import dev.tracevault.cluster.spark.EncryptedBroadcast;
 import dev.tracevault.query.internal.AddressFunctions;
 import dev.tracevault.query.internal.GeoDatabases;
 import java.io.Serializable;
@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
 final class SparkAddressFunctions implements Serializable {
     private static final long serialVersionUID = 1;
 
-    private final @Nullable Lent<GeoDatabases.Copy> geo;
+    private final @Nullable EncryptedBroadcast<GeoDatabases.Copy> geo;
     private transient @Nullable AddressFunctions functions;
 
-    private SparkAddressFunctions(@Nullable Lent<GeoDatabases.Copy> geo) {
+    private SparkAddressFunctions(@Nullable EncryptedBroadcast<GeoDatabases.Copy> geo) {
         this.geo = geo;
     }
 
     static void register(SparkSession spark, GeoDatabases.Copy geo) {
         // Apart, so that an executor fetches the databases only for a query that uses them.
         SparkAddressFunctions plain = new SparkAddressFunctions(null);
-        SparkAddressFunctions located = new SparkAddressFunctions(new Lent<>(spark, geo));
+        SparkAddressFunctions located = new SparkAddressFunctions(new EncryptedBroadcast<>(spark, geo));
         UDF2<String, String, @Nullable Boolean> inSubnet = plain::inSubnet;
         UDF3<String, Long, Long, @Nullable String> subnet = plain::subnet;
         UDF1<String, @Nullable String> geoCountry = located::geoCountry;

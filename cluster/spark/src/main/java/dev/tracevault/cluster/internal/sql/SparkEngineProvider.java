@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.cluster.internal.spark.Sparks;
+import dev.tracevault.cluster.spark.SparkSessions;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.EngineProvider;
 import dev.tracevault.query.internal.GeoDatabases;
@@ -15,7 +15,7 @@ public final class SparkEngineProvider implements EngineProvider {
         try (geo) {
             GeoDatabases.Copy geoCopy = geo.copy();
             boolean wasRunning = SparkSession.getDefaultSession().isDefined();
-            SparkSession spark = Sparks.start(master);
+            SparkSession spark = SparkSessions.start(master);
             return new SparkEngine(vault, SqlSessions.open(spark, geoCopy), wasRunning ? () -> {} : spark::stop);
         }
     }

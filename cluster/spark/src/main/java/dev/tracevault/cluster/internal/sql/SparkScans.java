@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.cluster.internal.spark.Lent;
+import dev.tracevault.cluster.spark.EncryptedBroadcast;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.VaultGrant;
@@ -55,7 +55,7 @@ final class SparkScans {
 
     /** Lends tasks the keys of the columns that a scan reads, and no others. Fails if one is missing. */
     StripeReaders readersOf(VaultScan scan) {
-        Lent<VaultGrant> grant = new Lent<>(
+        EncryptedBroadcast<VaultGrant> grant = new EncryptedBroadcast<>(
                 spark, vault.grantReading(scan.view().stored(), scan.scan().storedColumns()));
         return new StripeReaders(grant, scan.scan(), rowsRead, estimates);
     }

@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.cluster.internal.spark.Sparks;
+import dev.tracevault.cluster.spark.SparkSessions;
 import dev.tracevault.model.TracevaultException;
 import java.util.List;
 import java.util.Objects;
@@ -21,14 +21,14 @@ final class SparkSqlErrors {
         List<Throwable> causes = Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
                 .toList();
         if (causes.stream().anyMatch(TracevaultException.class::isInstance)) {
-            return Sparks.explain(failure);
+            return SparkSessions.explain(failure);
         }
         return causes.stream()
                 .filter(cause -> cause instanceof AnalysisException
                         || (cause instanceof SparkThrowable known && known.getCondition() != null))
                 .findFirst()
                 .map(cause -> new TracevaultException(shortMessage(cause), failure))
-                .orElseGet(() -> Sparks.explain(failure));
+                .orElseGet(() -> SparkSessions.explain(failure));
     }
 
     private static String shortMessage(Throwable error) {

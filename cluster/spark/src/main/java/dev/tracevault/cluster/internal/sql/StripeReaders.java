@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.cluster.internal.spark.Lent;
+import dev.tracevault.cluster.spark.EncryptedBroadcast;
 import dev.tracevault.vault.VaultGrant;
 import dev.tracevault.vault.scan.Estimate;
 import dev.tracevault.vault.scan.Scan;
@@ -14,7 +14,10 @@ import org.apache.spark.util.LongAccumulator;
 
 /** What every task of one scan is sent. */
 record StripeReaders(
-        Lent<VaultGrant> grant, Scan scan, LongAccumulator rowsRead, CollectionAccumulator<Estimate> estimates)
+        EncryptedBroadcast<VaultGrant> grant,
+        Scan scan,
+        LongAccumulator rowsRead,
+        CollectionAccumulator<Estimate> estimates)
         implements PartitionReaderFactory {
     @Override
     public boolean supportColumnarReads(InputPartition task) {
