@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** Queries over the tables l and r, each with the columns k, t, n and x. */
 record RandomQueries(Random random) {
-    /** Any order is total, so a limit leaves no choice of rows. */
+    /** Every ORDER BY is a total order, so a LIMIT has only one correct result. */
     String next(boolean joins) {
         List<String> tables = joins ? List.of("l", "r") : List.of("l");
         String from = "l";
@@ -36,14 +36,14 @@ record RandomQueries(Random random) {
             columns.addAll(list(3, () -> total(tables)));
             grouping += pick("", "", " HAVING count(*) > 2", " HAVING sum(l.n) IS NULL OR max(l.x) > 1");
         }
-        List<String> places = IntStream.rangeClosed(1, columns.size())
-                .mapToObj(place -> place + pick("", " DESC", " NULLS LAST"))
+        List<String> positions = IntStream.rangeClosed(1, columns.size())
+                .mapToObj(position -> position + pick("", " DESC", " NULLS LAST"))
                 .toList();
         return "SELECT " + pick("", "", "", "DISTINCT ") + String.join(", ", columns) + " FROM " + from
                 + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions)) + grouping
                 + (random.nextBoolean()
                         ? ""
-                        : " ORDER BY " + String.join(", ", places) + pick("", " LIMIT 5", " LIMIT 4 OFFSET 2"));
+                        : " ORDER BY " + String.join(", ", positions) + pick("", " LIMIT 5", " LIMIT 4 OFFSET 2"));
     }
 
     private String condition(List<String> tables) {

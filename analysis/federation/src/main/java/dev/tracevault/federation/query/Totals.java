@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The running aggregates of one group. Any two can be merged, so they combine wherever they meet. */
+/** The running aggregates of one group. Partial aggregates from different sites can be merged in any order. */
 final class Totals {
     private static final int VALUES_PER_PART = 1000;
 
@@ -20,12 +20,15 @@ final class Totals {
 
     private static final class State {
         long count;
-        long whole;
+        long integerSum;
         boolean isReal;
         double real;
 
-        /** What rounding has taken from {@link #real}, so that the order of arrival hardly matters. */
-        double lost;
+        /**
+         * The rounding error of {@link #real} (Neumaier summation), so that the order of the values hardly affects the
+         * sum.
+         */
+        double compensation;
 
         @Nullable
         Object extreme;
@@ -35,7 +38,7 @@ final class Totals {
 
         void addReal(double value) {
             double sum = real + value;
-            lost += !Double.isFinite(sum)
+            compensation += !Double.isFinite(sum)
                     ? 0
                     : Math.abs(real) >= Math.abs(value) ? (real - sum) + value : (value - sum) + real;
             real = sum;
@@ -43,7 +46,7 @@ final class Totals {
         }
 
         double sum() {
-            return real + (lost + (double) whole);
+            return real + (compensation + (double) integerSum);
         }
     }
 
@@ -53,7 +56,7 @@ final class Totals {
         Arrays.setAll(states, index -> new State());
     }
 
-    /** Returns by how many bytes it grew. */
+    /** Returns the growth in memory use, in bytes. */
     long add(List<@Nullable Object> row) {
         long grown = 0;
         for (int index = 0; index < states.length; index++) {
@@ -68,7 +71,7 @@ final class Totals {
         return grown;
     }
 
-    /** Takes one of another's {@link #parts}. Returns by how many bytes it grew. */
+    /** Merges one of another instance's {@link #parts}. Returns the growth in memory use, in bytes. */
     long merge(List<@Nullable Object> part) {
         long grown = 0;
         for (int index = 0; index < states.length; index++) {
@@ -82,7 +85,10 @@ final class Totals {
         return grown;
     }
 
-    /** For each aggregate, a count and then values that stand for all that it has seen. Many distinct ones take several parts. */
+    /**
+     * Returns the state in a form that can be sent and merged. A part has, for each aggregate, a count followed by the
+     * partial sum, the extreme or the distinct values. Many distinct values take several parts.
+     */
     List<List<@Nullable Object>> parts() {
         List<List<@Nullable Object>> parts = new ArrayList<>(List.of(Arrays.asList(new Object[states.length])));
         for (int index = 0; index < states.length; index++) {
@@ -92,8 +98,8 @@ final class Totals {
                     : state.extreme != null
                             ? List.of(state.extreme)
                             : state.isReal
-                                    ? List.of(state.whole, state.real, state.lost)
-                                    : state.whole != 0 ? List.of(state.whole) : List.of();
+                                    ? List.of(state.integerSum, state.real, state.compensation)
+                                    : state.integerSum != 0 ? List.of(state.integerSum) : List.of();
             for (int start = 0; start == 0 || start < values.size(); start += VALUES_PER_PART) {
                 if (start / VALUES_PER_PART == parts.size()) {
                     parts.add(Arrays.asList(new Object[states.length]));
@@ -119,8 +125,8 @@ final class Totals {
         switch (kind) {
             case COUNT -> {}
             case SUM, AVG -> {
-                if (value instanceof Long whole) {
-                    state.whole = Math.addExact(state.whole, whole);
+                if (value instanceof Long integerSum) {
+                    state.integerSum = Math.addExact(state.integerSum, integerSum);
                 } else {
                     state.addReal((Double) value);
                 }
@@ -145,7 +151,7 @@ final class Totals {
             case COUNT_DISTINCT -> state.distinct == null ? 0L : (long) state.distinct.size();
             case MIN, MAX -> state.extreme;
             case AVG -> state.count == 0 ? null : state.sum() / (double) state.count;
-            case SUM -> state.count == 0 ? null : state.isReal ? (Object) state.sum() : (Object) state.whole;
+            case SUM -> state.count == 0 ? null : state.isReal ? (Object) state.sum() : (Object) state.integerSum;
         };
     }
 }

@@ -31,16 +31,17 @@ public final class RunningPeer implements AutoCloseable {
     private static final Duration LINGER = Duration.ofMillis(500);
 
     /**
-     * How it takes part.
+     * How the peer takes part in the federation.
      *
-     * @param identityFile its revocations and roster are kept beside it, with .crl and .roster added
+     * @param identityFile the revocation list and the roster are kept beside this file, with .crl and .roster added to
+     *     its name
      */
     public record Settings(
             Path identityFile,
             InetSocketAddress listen,
             @Nullable String advertised,
             List<String> landmarks,
-            Duration patience,
+            Duration failureTimeout,
             Duration refresh,
             Limits limits) {}
 
@@ -60,7 +61,7 @@ public final class RunningPeer implements AutoCloseable {
         RosterFile rosterFile =
                 new RosterFile(Path.of(settings.identityFile() + ".roster"), identity.authoritySerial());
         List<Member> saved = rosterFile.read();
-        TlsNetwork network = new TlsNetwork(identity, settings.patience(), log);
+        TlsNetwork network = new TlsNetwork(identity, settings.failureTimeout(), log);
         VaultSite site;
         try {
             site = new VaultSite(vault, sharing, network::pseudonymKey, log);
@@ -95,7 +96,10 @@ public final class RunningPeer implements AutoCloseable {
         return network.self().address();
     }
 
-    /** Fails if a landmark refuses it. While none answers, it goes on trying. */
+    /**
+     * Waits until the peer has joined. Fails if a landmark refuses the peer, but keeps waiting while no landmark
+     * answers.
+     */
     public void awaitJoined() throws InterruptedException {
         try {
             joined.get();
@@ -105,7 +109,7 @@ public final class RunningPeer implements AutoCloseable {
         }
     }
 
-    /** Says that it is leaving, and hands its keys and items over first. */
+    /** Announces that the peer is leaving, and hands its keys and items over before it stops. */
     @Override
     public void close() {
         try (network) {
@@ -113,14 +117,14 @@ public final class RunningPeer implements AutoCloseable {
                 gossip.announceLeaving();
                 peer.leave();
             });
-            long deadlineNanos = System.nanoTime() + network.patience().toNanos();
+            long deadlineNanos = System.nanoTime() + network.failureTimeout().toNanos();
             do {
                 LockSupport.parkNanos(LINGER.toNanos());
             } while (network.call(peer::isHandingOver) && System.nanoTime() - deadlineNanos < 0);
         }
     }
 
-    /** The peer goes on without the file, as its neighbours have the roster too. */
+    /** A failure to save is only a warning, because the neighbours have the roster too. */
     private static void save(RosterFile file, List<Member> members, Consumer<String> log) {
         try {
             file.write(members);
@@ -132,7 +136,7 @@ public final class RunningPeer implements AutoCloseable {
 
     private void join(List<String> landmarks, Consumer<String> log) {
         Set<String> warned = new HashSet<>();
-        network.tell((other, reason, isRefusal) -> {
+        network.setListener((other, reason, isRefusal) -> {
             peer.abandon(other);
             if (!joined.isDone() && landmarks.contains(other.address()) && isRefusal) {
                 joined.completeExceptionally(

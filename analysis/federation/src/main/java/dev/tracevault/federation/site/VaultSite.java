@@ -2,11 +2,11 @@ package dev.tracevault.federation.site;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.federation.plan.Listing;
 import dev.tracevault.federation.plan.Plan;
 import dev.tracevault.federation.plan.PlanText;
 import dev.tracevault.federation.plan.PseudonymKey;
 import dev.tracevault.federation.plan.Relation;
+import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.federation.query.SiteData;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Protection;
@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 
 /** The part of a vault that a site shares. Plans are run by tracevault's own operators; only the site's views reach DuckDB. */
 public final class VaultSite implements SiteData {
-    /** A view's columns are known only by name. */
+    /** A view's columns have no declared protection, so address columns are recognised by these names. */
     private static final Set<String> ADDRESS_COLUMNS = Tables.ALL.stream()
             .flatMap(table -> table.columns().stream())
             .filter(column -> column.protection() == Protection.ADDRESSES)
@@ -48,7 +48,7 @@ public final class VaultSite implements SiteData {
     private final Consumer<String> log;
     private final Map<String, ViewQuery> views = new TreeMap<>();
 
-    /** Fails now if something is shared that the vault lacks, or whose keys are missing. */
+    /** Fails at once if the vault lacks a shared table or column, or the keys to read it. */
     public VaultSite(
             Vault vault, Sharing sharing, Supplier<Optional<PseudonymKey>> pseudonymKey, Consumer<String> log) {
         this.vault = vault;
@@ -57,8 +57,8 @@ public final class VaultSite implements SiteData {
         this.log = log;
         sharing.views().forEach((name, sql) -> views.put(name, ViewQuery.prepare(vault, name, sql)));
         Snapshot snapshot = vault.snapshot();
-        Map<String, Listing> listings = listings(snapshot, pseudonymKey.get()).stream()
-                .collect(Collectors.toMap(Listing::table, listing -> listing));
+        Map<String, TableListing> listings = listings(snapshot, pseudonymKey.get()).stream()
+                .collect(Collectors.toMap(TableListing::table, listing -> listing));
         sharing.columnsByTable().forEach((name, columns) -> {
             require(listings.containsKey(name), "the vault has no table " + name + " to share");
             List<String> shared = requireNonNull(listings.get(name)).columns().stream()
@@ -75,13 +75,13 @@ public final class VaultSite implements SiteData {
                                     .toList()));
         });
         require(
-                !listings.containsKey(Listing.SITES),
+                !listings.containsKey(TableListing.SITES),
                 "the name sites is taken by the list of peers; share that table as a view");
         sharing.keysByTable()
                 .forEach((name, key) -> require(
                         Optional.ofNullable(listings.get(name))
-                                .flatMap(Listing::publication)
-                                .filter(copy -> copy.placeOf(key) >= 0)
+                                .flatMap(TableListing::publication)
+                                .filter(copy -> copy.positionOf(key) >= 0)
                                 .isPresent(),
                         "to publish " + name + " by " + key + ", share that table with that column"));
         if (sharing.audits()) {
@@ -93,10 +93,10 @@ public final class VaultSite implements SiteData {
     public View now() {
         Snapshot snapshot = vault.snapshot();
         Optional<PseudonymKey> key = pseudonymKey.get();
-        List<Listing> listings = listings(snapshot, key);
+        List<TableListing> listings = listings(snapshot, key);
         return new View() {
             @Override
-            public List<Listing> listings() {
+            public List<TableListing> listings() {
                 return listings;
             }
 
@@ -168,15 +168,16 @@ public final class VaultSite implements SiteData {
                 .orElse(ADDRESS_COLUMNS.contains(column));
     }
 
-    private List<Listing> listings(Snapshot snapshot, Optional<PseudonymKey> key) {
-        // Without a key, it lists an id that no plan can have.
+    private List<TableListing> listings(Snapshot snapshot, Optional<PseudonymKey> key) {
+        // A site without the key lists an id that no plan can have.
         String keyId = sharing.hasPseudonyms() ? key.map(PseudonymKey::id).orElse("none") : "";
-        Stream<Listing> ofTables = Views.shownFor(snapshot).stream()
+        Stream<TableListing> ofTables = Views.shownFor(snapshot).stream()
                 .filter(table -> sharing.columnsByTable().containsKey(table.name()) && !views.containsKey(table.name()))
                 .map(table -> listing(
                         table.name(),
                         table.columns().stream()
-                                // When and from which file a list was loaded would make no two sites' rows alike.
+                                // Leave out a reference table's load time and source, which would make equal rows
+                                // differ between sites.
                                 .filter(column -> !table.isReference() || column.index() > Table.SOURCE_ID.index())
                                 .map(column -> new Relation.Attribute(column.name(), column.type())),
                         TableSize.of(snapshot, table.equals(Traffic.TABLE) ? Flows.TABLE : table)
@@ -191,15 +192,15 @@ public final class VaultSite implements SiteData {
                 .toList();
     }
 
-    private Listing listing(
-            String name, Stream<Relation.Attribute> columns, long rows, boolean isTimeless, String keyId) {
+    private TableListing listing(
+            String name, Stream<Relation.Attribute> columns, long rows, boolean ignoresTimeRange, String keyId) {
         List<String> chosen = sharing.columnsByTable().getOrDefault(name, List.of());
-        return new Listing(
+        return new TableListing(
                 name,
                 columns.filter(column -> chosen.isEmpty() || chosen.contains(column.name()))
                         .toList(),
                 Long.highestOneBit(rows),
-                isTimeless,
+                ignoresTimeRange,
                 keyId,
                 sharing.keysByTable().getOrDefault(name, ""));
     }

@@ -16,9 +16,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The DHT as the query processor sees it. Its state is soft: what is not renewed expires. */
+/**
+ * The query processor's interface to the DHT, with the names that the PIER paper uses. Its state is soft: an item
+ * expires unless it is renewed.
+ */
 public final class Provider {
-    /** The size at which a message is cut, by {@link Tuples#bytes}. */
+    /** A message is split once it reaches this size, as estimated by {@link Tuples#bytes}. */
     public static final int BATCH_BYTES = 512 << 10;
 
     private static final int MAX_LIFETIME_SECONDS = 3600;
@@ -26,12 +29,12 @@ public final class Provider {
     final Network network;
     final Routing routing;
 
-    /** By the ids of the batches that are on their way. */
+    /** The reply handler of each batch that is in flight, by the batch's id. */
     final Map<Long, Consumer<Reply>> awaited = new HashMap<>();
 
     private final Storage storage;
     private final Map<String, Consumer<Item>> listeners = new HashMap<>();
-    private long batches;
+    private long lastBatchId;
     private final List<Requests> handovers = new ArrayList<>();
 
     public Provider(Network network, Routing routing, Storage storage) {
@@ -45,14 +48,14 @@ public final class Provider {
     }
 
     public void start() {
-        network.every(network.patience(), () -> {
-            lasting().filter(kept -> !isLive(kept)).toList().forEach(kept -> storage.remove(kept.item()));
+        network.every(network.failureTimeout(), () -> {
+            itemsWithoutListener().filter(kept -> !isLive(kept)).toList().forEach(kept -> storage.remove(kept.item()));
             handOver();
             return true;
         });
     }
 
-    /** Begins a run of puts, renewals and gets. {@code onProgress} hears whenever some have ended. */
+    /** Begins a series of puts, renewals and gets. {@code onProgress} is called whenever some of them have finished. */
     public Requests requests(Runnable onProgress) {
         return new Requests(this, onProgress);
     }
@@ -61,18 +64,21 @@ public final class Provider {
         routing.multicast(message);
     }
 
-    /** The namespace's items on this peer. */
+    /** Local scan: returns the namespace's items that this peer stores. */
     public Stream<Item> lscan(String namespace) {
-        return storage.scan(namespace).filter(this::isLive).map(Storage.Kept::item);
+        return storage.scan(namespace).filter(this::isLive).map(Storage.StoredItem::item);
     }
 
-    /** Gives the namespace's items that are here, and each that comes, until it is dropped. They are no longer handed over. */
+    /**
+     * Gives the listener the namespace's stored items, and each new one until the namespace is dropped. These items are
+     * not handed over when keys move.
+     */
     public void newData(String namespace, Consumer<Item> listener) {
         listeners.put(namespace, listener);
         lscan(namespace).toList().forEach(listener);
     }
 
-    /** Whether a get for it would come here. */
+    /** Whether this peer owns the item's key. */
     public boolean isOwn(Item item) {
         return routing.owns(item.key());
     }
@@ -86,28 +92,28 @@ public final class Provider {
         storage.removeAll(namespace);
     }
 
-    /** Whether it still has items to pass on. */
+    /** Whether items are still being sent to the new owners of their keys. */
     public boolean isHandingOver() {
         return handovers.stream().anyMatch(requests -> requests.backlog() > 0);
     }
 
     long nextBatchId() {
-        return ++batches;
+        return ++lastBatchId;
     }
 
     private void serve(Contact from, Batch batch) {
         List<Hit> hits = new ArrayList<>();
         List<Integer> declined = new ArrayList<>();
         long bytes = 0;
-        for (int place = 0; place < batch.requests().size(); place++) {
-            Request request = batch.requests().get(place);
+        for (int position = 0; position < batch.requests().size(); position++) {
+            Request request = batch.requests().get(position);
             if (request.verb() != StoreMessages.Verb.GET) {
                 if (!keep(request)) {
-                    declined.add(place);
+                    declined.add(position);
                 }
                 continue;
             }
-            for (Storage.Kept kept :
+            for (Storage.StoredItem kept :
                     storage.retrieve(request.item().namespace(), request.item().resource())) {
                 if (bytes > BATCH_BYTES) {
                     network.send(from, new Reply(batch.id(), hits, List.of(), false));
@@ -115,7 +121,7 @@ public final class Provider {
                     bytes = 0;
                 }
                 if (isLive(kept)) {
-                    hits.add(new Hit(place, kept.item().value()));
+                    hits.add(new Hit(position, kept.item().value()));
                     bytes += kept.item().bytes();
                 }
             }
@@ -128,11 +134,11 @@ public final class Provider {
                 network.nowMicros() + 1_000_000L * Math.min(request.lifetimeSeconds(), MAX_LIFETIME_SECONDS);
         Item item = request.item();
         if (request.verb() == StoreMessages.Verb.RENEW || request.lifetimeSeconds() <= 0) {
-            Storage.Kept old = storage.remove(item);
+            Storage.StoredItem old = storage.remove(item);
             return request.lifetimeSeconds() <= 0
-                    || (old != null && storage.store(new Storage.Kept(old.item(), expiresMicros)));
+                    || (old != null && storage.store(new Storage.StoredItem(old.item(), expiresMicros)));
         }
-        if (!storage.store(new Storage.Kept(item, expiresMicros))) {
+        if (!storage.store(new Storage.StoredItem(item, expiresMicros))) {
             return false;
         }
         listeners.getOrDefault(item.namespace(), unheard -> {}).accept(item);
@@ -140,17 +146,18 @@ public final class Provider {
     }
 
     private void handOver() {
-        List<Storage.Kept> strays =
-                lasting().filter(kept -> isLive(kept) && !isOwn(kept.item())).toList();
-        if (!strays.isEmpty()) {
+        List<Storage.StoredItem> misplaced = itemsWithoutListener()
+                .filter(kept -> isLive(kept) && !isOwn(kept.item()))
+                .toList();
+        if (!misplaced.isEmpty()) {
 
             Requests requests = requests(() -> {});
             handovers.add(requests);
-            network.after(network.patience().multipliedBy(4), () -> {
+            network.after(network.failureTimeout().multipliedBy(4), () -> {
                 requests.close();
                 handovers.remove(requests);
             });
-            for (Storage.Kept kept : strays) {
+            for (Storage.StoredItem kept : misplaced) {
                 storage.remove(kept.item());
                 requests.put(
                         kept.item(), Duration.ofSeconds(1 + (kept.expiresMicros() - network.nowMicros()) / 1_000_000));
@@ -158,13 +165,13 @@ public final class Provider {
         }
     }
 
-    private Stream<Storage.Kept> lasting() {
+    private Stream<Storage.StoredItem> itemsWithoutListener() {
         return storage.namespaces().stream()
                 .filter(namespace -> !listeners.containsKey(namespace))
                 .flatMap(storage::scan);
     }
 
-    private boolean isLive(Storage.Kept kept) {
+    private boolean isLive(Storage.StoredItem kept) {
         return kept.expiresMicros() > network.nowMicros();
     }
 }

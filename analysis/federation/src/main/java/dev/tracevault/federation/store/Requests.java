@@ -25,13 +25,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run of requests to the DHT, sent in batches by destination. One lookup finds the owner of a whole range of keys, and is
- * remembered for this run alone, so it cannot be stale for long.
+ * A series of requests to the DHT, sent in batches by destination. One lookup finds the owner of a whole range of keys.
+ * The result is cached only for this series, so it cannot be stale for long.
  */
 public final class Requests {
     private static final int MAX_LOOKUPS = 64;
 
-    private record Errand(Verb verb, Item item, int lifetimeSeconds, Consumer<List<List<@Nullable Object>>> answer) {
+    private record PendingRequest(
+            Verb verb, Item item, int lifetimeSeconds, Consumer<List<List<@Nullable Object>>> answer) {
         Request request() {
             return new Request(verb, verb == Verb.PUT ? item : item.withoutValue(), lifetimeSeconds);
         }
@@ -41,11 +42,11 @@ public final class Requests {
     private final Network network;
     private final Runnable onProgress;
     private final NavigableMap<Long, Routing.Owner> ownersByFirstKey = new TreeMap<>();
-    private final NavigableMap<Long, List<Errand>> unaddressed = new TreeMap<>();
-    private final Map<Contact, List<Errand>> addressed = new LinkedHashMap<>();
+    private final NavigableMap<Long, List<PendingRequest>> unaddressed = new TreeMap<>();
+    private final Map<Contact, List<PendingRequest>> addressed = new LinkedHashMap<>();
 
     private final Set<Long> beingLookedUp = new HashSet<>();
-    private final Set<String> losses = new TreeSet<>();
+    private final Set<String> failures = new TreeSet<>();
     private int backlog;
     private boolean isFlushDue;
     private boolean isClosed;
@@ -56,29 +57,32 @@ public final class Requests {
         this.onProgress = onProgress;
     }
 
-    /** With no lifetime, it removes the item. */
+    /** Stores the item. A lifetime of zero removes it instead. */
     public void put(Item item, Duration lifetime) {
-        add(new Errand(Verb.PUT, item, (int) lifetime.toSeconds(), values -> {}));
+        add(new PendingRequest(Verb.PUT, item, (int) lifetime.toSeconds(), values -> {}));
     }
 
-    /** Sends only its name, and then the whole item if its owner lacks it. */
+    /** Extends the item's lifetime. It sends only the item's name, and the whole item only if the owner lacks it. */
     public void renew(Item item, Duration lifetime) {
-        add(new Errand(Verb.RENEW, item, (int) lifetime.toSeconds(), values -> {}));
+        add(new PendingRequest(Verb.RENEW, item, (int) lifetime.toSeconds(), values -> {}));
     }
 
-    /** Gives the values of all its instances; none if their owner does not answer, which {@link #losses} then says. */
+    /**
+     * Calls {@code answer} with the values of all the resource's instances. If their owner does not reply, the list is
+     * empty and {@link #failures} says why.
+     */
     public void get(String namespace, List<@Nullable Object> resource, Consumer<List<List<@Nullable Object>>> answer) {
-        add(new Errand(Verb.GET, new Item(namespace, resource, 0, List.of()), 0, answer));
+        add(new PendingRequest(Verb.GET, new Item(namespace, resource, 0, List.of()), 0, answer));
     }
 
-    /** How many requests have not ended. */
+    /** The number of requests that have not finished. */
     public int backlog() {
         return backlog;
     }
 
-    /** Why some requests came to nothing. */
-    public Set<String> losses() {
-        return losses;
+    /** The reasons why any requests failed. */
+    public Set<String> failures() {
+        return failures;
     }
 
     public void close() {
@@ -87,19 +91,19 @@ public final class Requests {
         addressed.clear();
     }
 
-    private void add(Errand errand) {
+    private void add(PendingRequest pending) {
         backlog++;
-        long key = errand.item().key();
+        long key = pending.item().key();
         Map.Entry<Long, Routing.Owner> below = ownersByFirstKey.floorEntry(key);
         if (below != null && key <= below.getValue().keys().last()) {
-            errandsFor(below.getValue().contact()).add(errand);
+            batchFor(below.getValue().contact()).add(pending);
         } else {
-            unaddressed.computeIfAbsent(key, unused -> new ArrayList<>(1)).add(errand);
+            unaddressed.computeIfAbsent(key, unused -> new ArrayList<>(1)).add(pending);
         }
         flushSoon();
     }
 
-    private List<Errand> errandsFor(Contact owner) {
+    private List<PendingRequest> batchFor(Contact owner) {
         return addressed.computeIfAbsent(owner, unused -> new ArrayList<>());
     }
 
@@ -112,16 +116,16 @@ public final class Requests {
 
     private void flush() {
         isFlushDue = false;
-        addressed.forEach((owner, errands) -> {
-            for (int start = 0, end = 0; start < errands.size(); start = end) {
-                for (long bytes = 0; end < errands.size() && bytes < Provider.BATCH_BYTES; end++) {
-                    bytes += errands.get(end).item().bytes();
+        addressed.forEach((owner, batch) -> {
+            for (int start = 0, end = 0; start < batch.size(); start = end) {
+                for (long bytes = 0; end < batch.size() && bytes < Provider.BATCH_BYTES; end++) {
+                    bytes += batch.get(end).item().bytes();
                 }
-                send(owner, errands.subList(start, end));
+                send(owner, batch.subList(start, end));
             }
         });
         addressed.clear();
-        // Keys from all over, as neighbouring ones would have the same owner.
+        // Look up keys from all over the key space, because adjacent keys would have the same owner.
         Long key = unaddressed.isEmpty() ? null : network.random().nextLong(KeyRange.KEYS);
         for (int tries = Math.min(unaddressed.size(), 2 * MAX_LOOKUPS);
                 key != null && tries > 0 && beingLookedUp.size() < MAX_LOOKUPS;
@@ -138,44 +142,48 @@ public final class Requests {
         }
     }
 
-    /** It is repeated until the network has mended. */
+    /** Repeats the lookup until it is answered, because lookups are lost while the network repairs itself. */
     private void lookUp(long key, AtomicBoolean isAnswered) {
         provider.routing.lookup(key, owner -> {
             if (!isAnswered.getAndSet(true)) {
                 beingLookedUp.remove(key);
                 ownersByFirstKey.put(owner.keys().first(), owner);
-                Map<Long, List<Errand>> its = unaddressed.subMap(
+                Map<Long, List<PendingRequest>> inRange = unaddressed.subMap(
                         owner.keys().first(), true, owner.keys().last(), true);
-                its.values().forEach(errands -> errandsFor(owner.contact()).addAll(errands));
-                its.clear();
+                inRange.values().forEach(batch -> batchFor(owner.contact()).addAll(batch));
+                inRange.clear();
                 flushSoon();
             }
         });
-        network.after(network.pulse(), () -> {
+        network.after(network.heartbeatPeriod(), () -> {
             if (!isAnswered.get() && !isClosed) {
                 lookUp(key, isAnswered);
             }
         });
     }
 
-    private void send(Contact owner, List<Errand> errands) {
+    private void send(Contact owner, List<PendingRequest> batch) {
         long id = provider.nextBatchId();
         Map<Integer, List<List<@Nullable Object>>> found = new HashMap<>();
         provider.awaited.put(id, reply -> {
-            reply.hits().forEach(hit -> found.computeIfAbsent(hit.place(), unused -> new ArrayList<>())
+            reply.hits().forEach(hit -> found.computeIfAbsent(hit.position(), unused -> new ArrayList<>())
                     .add(hit.value()));
-            reply.declined().forEach(place -> declined(owner, errands.get(place)));
+            reply.declined().forEach(position -> declined(owner, batch.get(position)));
             if (reply.isLast()) {
-                end(id, errands, found);
+                end(id, batch, found);
             }
         });
-        network.send(owner, new Batch(id, errands.stream().map(Errand::request).toList()));
-        watch(id, owner, errands.get(0).item().key());
+        network.send(
+                owner, new Batch(id, batch.stream().map(PendingRequest::request).toList()));
+        watch(id, owner, batch.get(0).item().key());
     }
 
-    /** A crowded link can delay a reply for any time, so it is given up only when its keys have passed to another peer. */
+    /**
+     * A busy link can delay a reply for any length of time, so a batch is given up only when its keys have moved to
+     * another peer.
+     */
     private void watch(long id, Contact owner, long key) {
-        network.every(network.pulse(), () -> {
+        network.every(network.heartbeatPeriod(), () -> {
             if (isClosed) {
                 provider.awaited.remove(id);
             }
@@ -183,7 +191,7 @@ public final class Requests {
                 provider.routing.lookup(key, now -> {
                     Consumer<Reply> waiting = provider.awaited.get(id);
                     if (waiting != null && !now.contact().equals(owner)) {
-                        losses.add(owner.name() + " did not take the rows that were sent to it");
+                        failures.add(owner.name() + " did not take the rows that were sent to it");
                         ownersByFirstKey.values().removeIf(known -> known.contact()
                                 .equals(owner));
                         waiting.accept(new Reply(id, List.of(), List.of(), true));
@@ -194,21 +202,21 @@ public final class Requests {
         });
     }
 
-    private void declined(Contact owner, Errand errand) {
-        if (errand.verb() == Verb.RENEW) {
-            add(new Errand(Verb.PUT, errand.item(), errand.lifetimeSeconds(), values -> {}));
+    private void declined(Contact owner, PendingRequest pending) {
+        if (pending.verb() == Verb.RENEW) {
+            add(new PendingRequest(Verb.PUT, pending.item(), pending.lifetimeSeconds(), values -> {}));
         } else {
-            losses.add(owner.name() + " had no room for the rows that were sent to it");
+            failures.add(owner.name() + " had no room for the rows that were sent to it");
         }
     }
 
-    private void end(long id, List<Errand> errands, Map<Integer, List<List<@Nullable Object>>> found) {
+    private void end(long id, List<PendingRequest> batch, Map<Integer, List<List<@Nullable Object>>> found) {
         provider.awaited.remove(id);
         if (!isClosed) {
-            for (int place = 0; place < errands.size(); place++) {
-                errands.get(place).answer().accept(found.getOrDefault(place, List.of()));
+            for (int position = 0; position < batch.size(); position++) {
+                batch.get(position).answer().accept(found.getOrDefault(position, List.of()));
             }
-            backlog -= errands.size();
+            backlog -= batch.size();
             onProgress.run();
         }
     }

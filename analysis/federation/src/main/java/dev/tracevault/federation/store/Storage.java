@@ -6,21 +6,20 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The items that one peer keeps, each until its time. */
+/** The items that one peer stores, each with an expiry time. */
 public interface Storage {
-    /** An item, and when it expires. */
-    record Kept(Item item, long expiresMicros) {}
+    record StoredItem(Item item, long expiresMicros) {}
 
     /** Replaces the item of the same name. Returns false if there is no room. */
-    boolean store(Kept kept);
+    boolean store(StoredItem kept);
 
-    Collection<Kept> retrieve(String namespace, List<@Nullable Object> resource);
+    Collection<StoredItem> retrieve(String namespace, List<@Nullable Object> resource);
 
-    /** Goes by the item's name alone. */
+    /** Removes the item with the same namespace, resource and instance, whatever its value. */
     @Nullable
-    Kept remove(Item item);
+    StoredItem remove(Item item);
 
-    Stream<Kept> scan(String namespace);
+    Stream<StoredItem> scan(String namespace);
 
     Set<String> namespaces();
 

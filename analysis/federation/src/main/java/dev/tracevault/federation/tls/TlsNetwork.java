@@ -46,21 +46,24 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The real network: TCP with mutual TLS. A peer sends over connections that it has made, and answers a client on the client's. */
+/**
+ * The real network: TCP with mutual TLS. A peer sends to other peers over connections that it opened, and replies to a
+ * client over the client's connection.
+ */
 public final class TlsNetwork extends Network implements AutoCloseable {
     private static final int MAX_LINKS = 2000;
     private static final int MAX_UNSENT_BYTES = 128 << 20;
     private static final int WORKERS = 8;
 
-    /** Hears of connections that end. */
+    /** Is told when a connection ends. */
     public interface Listener {
 
-        /** {@code other} has only an address if the connection never came about. */
+        /** {@code other} has only an address if the connection was never established. */
         void closed(Contact other, String reason, boolean isRefusal);
     }
 
     private final Identity identity;
-    private final Duration patience;
+    private final Duration failureTimeout;
     private final Consumer<String> log;
     private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     private final EventLoop loop = group.next();
@@ -76,9 +79,9 @@ public final class TlsNetwork extends Network implements AutoCloseable {
     private volatile @Nullable PseudonymKey pseudonymKey;
     private volatile @Nullable Path revocationsFile;
 
-    public TlsNetwork(Identity identity, Duration patience, Consumer<String> log) {
+    public TlsNetwork(Identity identity, Duration failureTimeout, Consumer<String> log) {
         this.identity = identity;
-        this.patience = patience;
+        this.failureTimeout = failureTimeout;
         this.log = log;
         this.clientTls = identity.tls(false);
         this.revoked = identity.revoked();
@@ -86,7 +89,10 @@ public final class TlsNetwork extends Network implements AutoCloseable {
         this.self = new Contact(identity.name(), "", random.nextLong());
     }
 
-    /** Call it before anything asks for {@link #self}. Without {@code advertised}, others are told the address that it got. */
+    /**
+     * Call this before anything uses {@link #self}. Without {@code advertised}, other peers are given the address that
+     * was bound.
+     */
     public void listen(InetSocketAddress address, @Nullable String advertised) {
         SslContext serverTls = identity.tls(true);
         ChannelFuture bound = new ServerBootstrap()
@@ -97,22 +103,22 @@ public final class TlsNetwork extends Network implements AutoCloseable {
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             throw new TracevaultException(
-                    "cannot listen on " + Addresses.show(address) + ": "
+                    "cannot listen on " + PeerAddresses.show(address) + ": "
                             + bound.cause().getMessage(),
                     bound.cause());
         }
         self = new Contact(
                 self.name(),
-                Objects.requireNonNullElse(advertised, Addresses.show((InetSocketAddress)
+                Objects.requireNonNullElse(advertised, PeerAddresses.show((InetSocketAddress)
                         bound.channel().localAddress())),
                 self.incarnation());
     }
 
-    /** Keeps the newest list of revoked identities in this file, and notices one that is put there. */
+    /** Saves the newest revocation list in this file, and adopts a newer list that someone copies there. */
     public void keepRevocationsIn(Path file) {
         use(revoked.orThoseIn(file, identity.authority()));
         revocationsFile = file;
-        every(pulse(), () -> {
+        every(heartbeatPeriod(), () -> {
             offload(
                     () -> revoked.orThoseIn(file, identity.authority()),
                     this::adopt,
@@ -121,7 +127,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
         });
     }
 
-    /** Takes a serial as {@link Identity#serial} gives it. */
+    /** Takes a serial number in the form that {@link Identity#serial} returns. */
     public boolean isRevoked(String serial) {
         return revoked.serials().stream().map(Certificates::hexOf).anyMatch(serial::equals);
     }
@@ -131,11 +137,11 @@ public final class TlsNetwork extends Network implements AutoCloseable {
         return Optional.ofNullable(pseudonymKey);
     }
 
-    public void tell(Listener newListener) {
+    public void setListener(Listener newListener) {
         listener = newListener;
     }
 
-    /** Runs on the peer's thread, and waits. */
+    /** Runs a task on the peer's thread, and waits for its result. */
     public <T> T call(Supplier<T> task) {
         return CompletableFuture.supplyAsync(task, loop).join();
     }
@@ -146,8 +152,8 @@ public final class TlsNetwork extends Network implements AutoCloseable {
     }
 
     @Override
-    public Duration patience() {
-        return patience;
+    public Duration failureTimeout() {
+        return failureTimeout;
     }
 
     @Override
@@ -175,10 +181,11 @@ public final class TlsNetwork extends Network implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // The task cannot throw.
     public void after(Duration delay, Runnable task) {
         try {
-            // Even without a delay, so that a task which renews itself cannot keep the sockets waiting.
+            // Schedule even a task with no delay, so that a task which keeps resubmitting itself cannot starve the
+            // sockets.
             loop.schedule(() -> guard(task), delay.toNanos(), TimeUnit.NANOSECONDS);
         } catch (RejectedExecutionException closed) {
-            // Nothing runs once it is closed.
+            // The network has been closed, so the task is dropped.
         }
     }
 
@@ -218,7 +225,7 @@ public final class TlsNetwork extends Network implements AutoCloseable {
         }
     }
 
-    /** A client may only ask. */
+    /** A client, which has no address, may send nothing but queries. */
     void received(Contact from, Message message) {
         if (!from.address().isEmpty() || message instanceof QueryMessages.Ask) {
             guard(() -> deliver(from, message));
@@ -253,11 +260,11 @@ public final class TlsNetwork extends Network implements AutoCloseable {
     private Link connect(String address) {
         Link link = new Link(this, address);
         offload(
-                () -> Addresses.resolve(address),
+                () -> PeerAddresses.resolve(address),
                 resolved -> new Bootstrap()
                         .group(group)
                         .channel(NioSocketChannel.class)
-                        .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) patience.toMillis())
+                        .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) failureTimeout.toMillis())
                         .handler(initializer(clientTls, () -> link))
                         .connect(resolved)
                         .addListener(connected -> {

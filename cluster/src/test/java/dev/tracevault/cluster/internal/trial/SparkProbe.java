@@ -1,7 +1,7 @@
 package dev.tracevault.cluster.internal.trial;
 
-import dev.tracevault.cluster.internal.spark.Lent;
-import dev.tracevault.cluster.internal.spark.Sparks;
+import dev.tracevault.cluster.spark.EncryptedBroadcast;
+import dev.tracevault.cluster.spark.SparkSessions;
 import java.lang.management.ManagementFactory;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;
@@ -9,16 +9,16 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import scala.Tuple2;
 
-/** Runs a shuffle that needs a lent value, and prints what the executors say about themselves. */
+/** Runs a shuffle that needs a broadcast value, and prints what the executors say about themselves. */
 public final class SparkProbe {
     static final String LENT = "not-for-any-file";
 
     private SparkProbe() {}
 
     public static void main(String[] arguments) {
-        SparkSession spark = Sparks.start(arguments[0]);
+        SparkSession spark = SparkSessions.start(arguments[0]);
         try {
-            Lent<String> lent = new Lent<>(spark, LENT);
+            EncryptedBroadcast<String> lent = new EncryptedBroadcast<>(spark, LENT);
             JavaSparkContext.fromSparkContext(spark.sparkContext())
                     .parallelize(IntStream.range(0, 100).boxed().toList(), 10)
                     .mapToPair(number -> new Tuple2<>(

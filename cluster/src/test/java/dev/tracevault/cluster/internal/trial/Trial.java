@@ -48,7 +48,7 @@ public final class Trial implements AutoCloseable {
     private final Path folder;
     private final Map<String, String> environment = new HashMap<>();
 
-    /** With no cluster yet. */
+    /** Does not start a cluster. */
     public Trial(Path folder) {
         this.folder = folder;
         environment.put("TRACEVAULT_VAULT", folder.resolve("vault").toString());
@@ -67,7 +67,7 @@ public final class Trial implements AutoCloseable {
         return trial;
     }
 
-    /** What later commands get, beside this process's own. It may be changed. */
+    /** The variables that later commands get, in addition to this process's own. Tests may change the map. */
     public Map<String, String> environment() {
         return environment;
     }
@@ -78,12 +78,12 @@ public final class Trial implements AutoCloseable {
 
     /** For using HDFS or submitting a job from the test's own process. */
     public org.apache.hadoop.conf.Configuration configuration() throws IOException {
-        return new SiteFiles(plan()).configuration();
+        return new SiteFiles(layout()).configuration();
     }
 
     /** The URI of an absolute path in HDFS. */
     public String hdfs(String path) throws IOException {
-        return "hdfs://" + plan().endpoint(Plan.Port.HDFS) + path;
+        return "hdfs://" + layout().endpoint(ClusterLayout.Port.HDFS) + path;
     }
 
     public Outcome run(String... arguments) throws IOException, InterruptedException {
@@ -131,7 +131,7 @@ public final class Trial implements AutoCloseable {
 
     /** The JVMs of the Spark executors that are running now. */
     public List<ProcessHandle> executors() throws IOException {
-        return Daemon.of(plan(), stateFolder().toRealPath()).stream()
+        return Daemon.of(layout(), stateFolder().toRealPath()).stream()
                 .flatMap(daemon -> daemon.process().stream())
                 .flatMap(ProcessHandle::descendants)
                 .filter(process -> process.info().command().orElse("").endsWith("/java"))
@@ -144,7 +144,7 @@ public final class Trial implements AutoCloseable {
         new HadoopTrialCluster().down(stateFolder());
     }
 
-    /** Java reads only the first 4 KB of it. */
+    /** Reads /proc, because ProcessHandle returns only the first 4 KB of a command line. */
     private static String commandLine(ProcessHandle process) {
         try {
             return Files.readString(Path.of("/proc", Long.toString(process.pid()), "cmdline"));
@@ -153,7 +153,7 @@ public final class Trial implements AutoCloseable {
         }
     }
 
-    private Plan plan() throws IOException {
-        return Plan.read(stateFolder().resolve("cluster.properties")).orElseThrow();
+    private ClusterLayout layout() throws IOException {
+        return ClusterLayout.read(stateFolder().resolve("cluster.properties")).orElseThrow();
     }
 }

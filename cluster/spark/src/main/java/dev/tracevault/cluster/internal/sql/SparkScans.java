@@ -1,0 +1,76 @@
+package dev.tracevault.cluster.internal.sql;
+
+import dev.tracevault.cluster.spark.EncryptedBroadcast;
+import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.VaultGrant;
+import dev.tracevault.vault.scan.Estimate;
+import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.view.QueryScope;
+import dev.tracevault.vault.view.ScanPlanner;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.CollectionAccumulator;
+import org.apache.spark.util.LongAccumulator;
+
+/** What one query may read, and how far it has got. It lives on the driver. */
+final class SparkScans {
+    private final SparkSession spark;
+    private final Vault vault;
+    private final ScanPlanner planner;
+    private final Map<VaultScan, List<Stripe>> begun = new ConcurrentHashMap<>();
+    private final LongAccumulator rowsRead;
+    private final CollectionAccumulator<Estimate> estimates;
+    private volatile boolean isCancelled;
+
+    SparkScans(SparkSession spark, Vault vault, QueryScope scope) {
+        this.spark = spark;
+        this.vault = vault;
+        this.planner = new ScanPlanner(vault, vault.snapshot(), scope, () -> {
+            if (isCancelled) {
+                throw new TracevaultException("the query was cancelled");
+            }
+        });
+        this.rowsRead = spark.sparkContext().longAccumulator();
+        this.estimates = spark.sparkContext().collectionAccumulator();
+    }
+
+    ScanPlanner planner() {
+        return planner;
+    }
+
+    TaskPacker packer() {
+        return new TaskPacker(
+                spark.sessionState().conf().filesMaxPartitionBytes(),
+                spark.sessionState().conf().filesOpenCostInBytes(),
+                spark.sparkContext().defaultParallelism());
+    }
+
+    /** Spark may ask several times. */
+    List<Stripe> stripesOf(VaultScan scan) {
+        return begun.computeIfAbsent(scan, unused -> planner.begin(scan.view(), scan.scan()));
+    }
+
+    /** Lends tasks the keys of the columns that a scan reads, and no others. Fails if one is missing. */
+    StripeReaders readersOf(VaultScan scan) {
+        EncryptedBroadcast<VaultGrant> grant = new EncryptedBroadcast<>(
+                spark, vault.grantReading(scan.view().stored(), scan.scan().storedColumns()));
+        return new StripeReaders(grant, scan.scan(), rowsRead, estimates);
+    }
+
+    /** Rows count when their task ends. */
+    double progress() {
+        return planner.progress(rowsRead.sum());
+    }
+
+    List<String> notes() {
+        planner.add(estimates.value());
+        return planner.notes();
+    }
+
+    void cancel() {
+        isCancelled = true;
+    }
+}
