@@ -69,8 +69,8 @@ class CapturesTest extends FuzzTarget {
         ArrayContent content = new ArrayContent(file);
         CaptureIndex index = CaptureIndex.build(CaptureFormat.of(file).orElseThrow(), content, 1);
         check(CaptureIndex.parse(index.toText()).equals(index), "an index reads back");
-        List<Selection.Run> runs = index.runs(stretch -> true).stream()
-                .map(stretch -> new Selection.Run(0, 0, stretch, offset -> content))
+        List<Selection.Run> runs = index.runs(range -> true).stream()
+                .map(range -> new Selection.Run(0, 0, range, offset -> content))
                 .toList();
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         long count = new Selection(runs, true, packet -> true).writeTo(out, file.length % 2 == 1);

@@ -34,7 +34,7 @@ public final class CaptureReader {
     /** Each of many overlapping files holds a split of its own. */
     private static final int MAX_MERGED_SPLIT_BYTES = 512 << 10;
 
-    private record Busy(Split split, CompletableFuture<?> done) {}
+    private record GuessedSplit(Split split, CompletableFuture<?> done) {}
 
     private final Executor executor;
     private final int splitsAhead;
@@ -130,7 +130,7 @@ public final class CaptureReader {
     }
 
     private void readInParallel(Boundary start, Content content, Source source) {
-        Deque<Busy> guessing = new ArrayDeque<>();
+        Deque<GuessedSplit> guessing = new ArrayDeque<>();
         Boundary verified = start;
         long nextOffset = splitBytes;
         boolean ended = false;
@@ -151,16 +151,16 @@ public final class CaptureReader {
             ended = split.isLast();
             deliver(split, source);
         }
-        guessing.forEach(busy -> busy.done().join());
+        guessing.forEach(guessed -> guessed.done().join());
     }
 
-    private Busy guess(Content content, long offset, Framing framing) {
+    private GuessedSplit guess(Content content, long offset, Framing framing) {
         Split split = splits.take();
         Runnable work = () -> {
             split.load(content, offset, splitBytes);
             split.readFromGuess(framing);
         };
-        return new Busy(split, CompletableFuture.runAsync(work, executor));
+        return new GuessedSplit(split, CompletableFuture.runAsync(work, executor));
     }
 
     private void deliver(Split split, Source source) {
@@ -170,8 +170,8 @@ public final class CaptureReader {
         merger.endSplit(split, sequencer.position());
     }
 
-    private static Split finished(Busy busy) {
-        busy.done().join();
-        return busy.split();
+    private static Split finished(GuessedSplit guessed) {
+        guessed.done().join();
+        return guessed.split();
     }
 }

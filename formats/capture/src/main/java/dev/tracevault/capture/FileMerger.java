@@ -17,15 +17,15 @@ import org.jspecify.annotations.Nullable;
  * packets of later files.
  */
 final class FileMerger {
-    private record Waiting(FileRemainder remainder, int fileNumber) {}
+    private record WaitingFile(FileRemainder remainder, int fileNumber) {}
 
     private final Consumer<Packet> out;
     private final SplitPool splits;
     private final int splitBytes;
     private final MergeOrder order = new MergeOrder();
-    private final Queue<Waiting> waiting = new PriorityQueue<>(
-            Comparator.comparingLong((Waiting one) -> one.remainder().mergeNanos())
-                    .thenComparingInt(Waiting::fileNumber));
+    private final Queue<WaitingFile> waiting = new PriorityQueue<>(
+            Comparator.comparingLong((WaitingFile one) -> one.remainder().mergeNanos())
+                    .thenComparingInt(WaitingFile::fileNumber));
 
     // The file being read.
     private int fileNumber;
@@ -74,8 +74,8 @@ final class FileMerger {
         long capNanos = start.capNanos(end.clockMicros);
         order.end(start, Math.min(end.mergeNanos, capNanos));
         if (held != null) {
-            held.setEnd(end.number, capNanos);
-            waiting.add(new Waiting(held, fileNumber));
+            held.setEnd(end.packetCount, capNanos);
+            waiting.add(new WaitingFile(held, fileNumber));
         }
     }
 
@@ -90,7 +90,7 @@ final class FileMerger {
 
     private void passWaiting(long upToNanos) {
         while (!waiting.isEmpty() && waiting.element().remainder().mergeNanos() <= upToNanos) {
-            Waiting first = waiting.remove();
+            WaitingFile first = waiting.remove();
             boolean more = false;
             try {
                 out.accept(first.remainder().head());

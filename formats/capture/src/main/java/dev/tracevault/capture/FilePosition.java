@@ -6,24 +6,24 @@ import dev.tracevault.model.Source;
 /** How far a capture file has been read. It gives each packet what follows from those before it. */
 final class FilePosition {
     final Source source;
-    long number;
+    long packetCount;
     long clockMicros;
     long mergeNanos;
 
     FilePosition(Source source, long packetsBefore, long clockMicros, long mergeNanos) {
         this.source = source;
-        this.number = packetsBefore;
+        this.packetCount = packetsBefore;
         this.clockMicros = clockMicros;
         this.mergeNanos = mergeNanos;
     }
 
     FilePosition copy() {
-        return new FilePosition(source, number, clockMicros, mergeNanos);
+        return new FilePosition(source, packetCount, clockMicros, mergeNanos);
     }
 
     void advance(Packet packet) {
         packet.source = source;
-        packet.number = ++number;
+        packet.number = ++packetCount;
         packet.timeMicros = packet.timeNanos == Packet.NONE ? clockMicros : packet.timeNanos / 1000;
         packet.startsSecond = packet.timeMicros / 1_000_000 != clockMicros / 1_000_000;
         clockMicros = packet.timeMicros;

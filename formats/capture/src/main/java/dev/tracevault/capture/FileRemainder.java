@@ -55,7 +55,7 @@ final class FileRemainder {
     /** Moves on once the head has been passed to the consumer. Returns false at the end. */
     boolean advance() {
         for (index++; index == split.packets().size(); index = 0) {
-            if (position.number >= packets) {
+            if (position.packetCount >= packets) {
                 splits.release(split);
                 return false;
             }

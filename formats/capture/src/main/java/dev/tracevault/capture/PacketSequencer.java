@@ -41,7 +41,7 @@ public final class PacketSequencer {
     }
 
     public long count() {
-        return position.number;
+        return position.packetCount;
     }
 
     public long clockMicros() {
@@ -58,7 +58,7 @@ public final class PacketSequencer {
 
     public void accept(PacketBatch batch) {
         Source source = position.source;
-        batch.remarks().countIn(source);
+        batch.notes().countIn(source);
         for (int index = 0; index < batch.size(); index++) {
             Packet packet = batch.get(index);
             position.advance(packet);

@@ -7,38 +7,38 @@ import java.util.concurrent.CompletableFuture;
 
 /** Reuses splits once the consumer is done with their packets. */
 final class SplitPool {
-    private record Busy(Split split, CompletableFuture<?> done) {}
+    private record ReleasedSplit(Split split, CompletableFuture<?> done) {}
 
     private final PacketConsumer consumer;
-    private final int maxBusy;
-    private final Deque<Busy> busy = new ArrayDeque<>();
+    private final int maxUnconsumed;
+    private final Deque<ReleasedSplit> released = new ArrayDeque<>();
 
-    SplitPool(PacketConsumer consumer, int maxBusy) {
+    SplitPool(PacketConsumer consumer, int maxUnconsumed) {
         this.consumer = consumer;
-        this.maxBusy = maxBusy;
+        this.maxUnconsumed = maxUnconsumed;
     }
 
     /** Waiting here for the consumer is what bounds the memory in flight. */
     Split take() {
-        Busy oldest = busy.peek();
-        if (oldest == null || (!oldest.done().isDone() && busy.size() < maxBusy)) {
+        ReleasedSplit oldest = released.peek();
+        if (oldest == null || (!oldest.done().isDone() && released.size() < maxUnconsumed)) {
             return new Split();
         }
-        busy.remove().done().join();
+        released.remove().done().join();
         return oldest.split();
     }
 
     /** Takes back a split whose packets the consumer has been given. */
     void release(Split split) {
-        busy.add(new Busy(split, consumer.flush()));
+        released.add(new ReleasedSplit(split, consumer.flush()));
     }
 
     void releaseUnused(Split split) {
-        busy.addFirst(new Busy(split, CompletableFuture.completedFuture(null)));
+        released.addFirst(new ReleasedSplit(split, CompletableFuture.completedFuture(null)));
     }
 
     void awaitConsumer() {
         consumer.flush().join();
-        busy.forEach(one -> one.done().join());
+        released.forEach(one -> one.done().join());
     }
 }

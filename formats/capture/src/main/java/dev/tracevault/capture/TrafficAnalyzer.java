@@ -86,7 +86,7 @@ public final class TrafficAnalyzer implements PacketConsumer {
     }
 
     /** There is a power of two of lanes, and a shift is quicker than a division. */
-    private int placeInLane(Packet packet) {
+    private int indexInLane(Packet packet) {
         return packet.shard >>> Integer.numberOfTrailingZeros(lanes.length);
     }
 
@@ -142,13 +142,13 @@ public final class TrafficAnalyzer implements PacketConsumer {
             long sum = 0;
             for (int index = 0; index < packets.size(); index++) {
                 Packet packet = packets.get(index);
-                sum += duplicates[placeInLane(packet)].prefetch(packet) + packet.payloadLength + packet.source.id();
+                sum += duplicates[indexInLane(packet)].prefetch(packet) + packet.payloadLength + packet.source.id();
             }
             prefetched = sum;
         }
 
         private void track(Packet packet) {
-            int index = placeInLane(packet);
+            int index = indexInLane(packet);
             if (!keepDuplicates) {
                 duplicates[index].mark(packet);
             }

@@ -19,11 +19,11 @@ class DnsTest {
 
     @Test
     void pairsByIdAndNameAndKeepsWhatIsUnpaired() {
-        ask(0, Messages.query(1, "Example.ORG"));
-        ask(10, Messages.query(2, "lost.example"));
-        ask(20, Messages.query(1, "example.org"));
-        answer(30, Messages.response(2, "other.example"));
-        answer(500, Messages.response(1, "example.org"));
+        ask(0, SampleMessages.query(1, "Example.ORG"));
+        ask(10, SampleMessages.query(2, "lost.example"));
+        ask(20, SampleMessages.query(1, "example.org"));
+        answer(30, SampleMessages.response(2, "other.example"));
+        answer(500, SampleMessages.response(1, "example.org"));
         Analysis analysis = Analysis.of(recording);
         assertThat(analysis.select(
                         Dns.TABLE, "client_ip has_query name type response_code answers answer_names latency_us"))
@@ -40,28 +40,28 @@ class DnsTest {
     void readsSeveralMessagesFromATcpStream(int segmentBytes) {
         TcpScript tcp = TcpScript.toPort(recording, 53).handshake();
         byte[] queries =
-                join(Messages.framed(Messages.query(1, "a.example")), Messages.framed(Messages.query(2, "b.example")));
+                join(SampleMessages.framed(SampleMessages.query(1, "a.example")), SampleMessages.framed(SampleMessages.query(2, "b.example")));
         for (int at = 0; at < queries.length; at += segmentBytes) {
             tcp.client.send(Arrays.copyOfRange(queries, at, Math.min(at + segmentBytes, queries.length)));
         }
         tcp.server.send(join(
-                Messages.framed(Messages.response(2, "b.example")),
-                Messages.framed(Messages.response(1, "a.example"))));
+                SampleMessages.framed(SampleMessages.response(2, "b.example")),
+                SampleMessages.framed(SampleMessages.response(1, "a.example"))));
         assertThat(Analysis.of(recording).select(Dns.TABLE, "name has_query has_response"))
                 .containsExactlyInAnyOrder("a.example true true", "b.example true true");
     }
 
     @Test
     void aResponseCapturedJustBeforeItsQueryPairsWithIt() {
-        answer(0, Messages.response(1, "example.org"));
-        ask(5, Messages.query(1, "example.org"));
+        answer(0, SampleMessages.response(1, "example.org"));
+        ask(5, SampleMessages.query(1, "example.org"));
         assertThat(Analysis.of(recording).select(Dns.TABLE, "has_query has_response latency_us"))
                 .containsExactly("true true null");
     }
 
     @Test
     void aShortSnapLengthKeepsTheFieldsThatWereCaptured() {
-        answer(0, Messages.response(1, "example.org"));
+        answer(0, SampleMessages.response(1, "example.org"));
         Analysis analysis = Analysis.of(recording.snapLength(110));
         assertThat(analysis.select(Dns.TABLE, "name answers incomplete"))
                 .containsExactly("example.org 198.51.100.7 true");

@@ -151,7 +151,7 @@ class DuplicatesTest {
         script.pause(-950).server.send("HTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\n");
         script.server.next = next;
         script.close();
-        byte[] query = ip(client, server, 17, udp(5353, 53, Messages.query(1, "example.org")));
+        byte[] query = ip(client, server, 17, udp(5353, 53, SampleMessages.query(1, "example.org")));
         byte[] large = udp(6000, 2049, new byte[792]);
         return traffic.ip(100_000, query)
                 .ip(300_000, query)

@@ -216,7 +216,7 @@ class FileFormatsTest {
     private static byte[] extract(byte[] file) throws IOException {
         ArrayContent content = new ArrayContent(file);
         List<Selection.Run> runs =
-                CaptureIndex.build(CaptureFormat.of(file).orElseThrow(), content, 1).stretches().stream()
+                CaptureIndex.build(CaptureFormat.of(file).orElseThrow(), content, 1).ranges().stream()
                         .map(stretch -> new Selection.Run(0, 0, stretch, offset -> content))
                         .toList();
         ByteArrayOutputStream out = new ByteArrayOutputStream();

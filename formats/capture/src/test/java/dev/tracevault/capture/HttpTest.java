@@ -79,8 +79,8 @@ class HttpTest {
     void findsTlsInsideConnect() {
         tcp.client.send("CONNECT example.org:443 HTTP/1.1\r\n\r\n");
         tcp.server.send("HTTP/1.1 200 Connection established\r\n\r\n");
-        tcp.client.send(Messages.clientHello("example.org"));
-        tcp.server.send(Messages.SERVER_HELLO);
+        tcp.client.send(SampleMessages.clientHello("example.org"));
+        tcp.server.send(SampleMessages.SERVER_HELLO);
         Analysis analysis = Analysis.of(recording);
         assertThat(analysis.select(Http.TABLE, "method uri status")).containsExactly("CONNECT example.org:443 200");
         assertThat(analysis.select(Tls.TABLE, "server_name negotiated_version")).containsExactly("example.org TLS 1.3");

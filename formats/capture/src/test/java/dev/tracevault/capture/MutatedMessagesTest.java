@@ -35,12 +35,12 @@ class MutatedMessagesTest {
                 "HTTP/1.1 100 \r\n\r\nHTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\nHTTP/1.0 200\r\nContent-Type: a/b\r\n\r\nrest";
         return Stream.of(
                 Arguments.of(Http.TABLE, 80, requests.getBytes(UTF_8), responses.getBytes(UTF_8)),
-                Arguments.of(Tls.TABLE, 443, Messages.clientHello("example.org"), Messages.SERVER_HELLO),
+                Arguments.of(Tls.TABLE, 443, SampleMessages.clientHello("example.org"), SampleMessages.SERVER_HELLO),
                 Arguments.of(
                         Dns.TABLE,
                         53,
-                        Messages.framed(Messages.query(1, "a.example")),
-                        Messages.framed(Messages.response(1, "a.example"))));
+                        SampleMessages.framed(SampleMessages.query(1, "a.example")),
+                        SampleMessages.framed(SampleMessages.response(1, "a.example"))));
     }
 
     @ParameterizedTest(name = "port {1}")
@@ -64,7 +64,7 @@ class MutatedMessagesTest {
         Random random = new Random(1);
         Recording recording = new Recording();
         for (int index = 0; index < 5 * CONNECTIONS; index++) {
-            byte[] message = mutated(Messages.response(1, "a.example"), random);
+            byte[] message = mutated(SampleMessages.response(1, "a.example"), random);
             recording.ip(
                     index,
                     ip(

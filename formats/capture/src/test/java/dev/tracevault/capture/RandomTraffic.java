@@ -63,22 +63,22 @@ final class RandomTraffic {
                                 .formatted(step)
                                 .getBytes(UTF_8),
                         "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n".getBytes(UTF_8));
-            case 9 -> exchange(anyScript(), Messages.clientHello("host" + step + ".example"), Messages.SERVER_HELLO);
+            case 9 -> exchange(anyScript(), SampleMessages.clientHello("host" + step + ".example"), SampleMessages.SERVER_HELLO);
             case 10 ->
                 exchange(
                         new TcpScript(recording, host, 40_000 + step, peer, 53)
                                 .pause(micros)
                                 .handshake(),
-                        Messages.framed(Messages.query(step, "example.org")),
-                        Messages.framed(Messages.response(step, "example.org")));
+                        SampleMessages.framed(SampleMessages.query(step, "example.org")),
+                        SampleMessages.framed(SampleMessages.response(step, "example.org")));
             default -> anyScript().client.send(new byte[random.nextInt(1400)]);
         }
     }
 
     private void lookup(long micros, String host, String peer, int id) {
-        recording.ip(micros, ip(host, peer, 17, udp(5353, 53, Messages.query(id, "example.org"))));
+        recording.ip(micros, ip(host, peer, 17, udp(5353, 53, SampleMessages.query(id, "example.org"))));
         if (random.nextInt(4) > 0) {
-            recording.ip(micros + 900, ip(peer, host, 17, udp(53, 5353, Messages.response(id, "example.org"))));
+            recording.ip(micros + 900, ip(peer, host, 17, udp(53, 5353, SampleMessages.response(id, "example.org"))));
         }
     }
 

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TlsTest {
-    private static final byte[] HELLO = Messages.clientHello("WWW.example.org");
+    private static final byte[] HELLO = SampleMessages.clientHello("WWW.example.org");
 
     private final Recording recording = new Recording();
     private final TcpScript tcp = TcpScript.toPort(recording, 8443).handshake();
@@ -32,7 +32,7 @@ class TlsTest {
     @Test
     void givesThePublishedFingerprintOfChrome() {
         tcp.client.send(HELLO);
-        tcp.server.send(Messages.SERVER_HELLO);
+        tcp.server.send(SampleMessages.SERVER_HELLO);
         Analysis analysis = Analysis.of(recording);
         assertThat(analysis.select(Tls.TABLE, "server_name version negotiated_version alpn ja4"))
                 .containsExactly("www.example.org TLS 1.3 TLS 1.3 h2,http/1.1 t13d1516h2_8daaf6152771_d8a2da3f94cd");
@@ -66,10 +66,10 @@ class TlsTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 3, 7, 700})
     void aHelloMaySpanRecordsAndReorderedSegments(int cut) {
-        byte[] message = Messages.clientHelloMessage("example.org");
+        byte[] message = SampleMessages.clientHelloMessage("example.org");
         byte[] records = join(
-                Messages.record(Arrays.copyOf(message, cut)),
-                Messages.record(Arrays.copyOfRange(message, cut, message.length)));
+                SampleMessages.record(Arrays.copyOf(message, cut)),
+                SampleMessages.record(Arrays.copyOfRange(message, cut, message.length)));
         tcp.client.next += cut;
         tcp.client.send(Arrays.copyOfRange(records, cut, records.length));
         tcp.client.next -= records.length;
@@ -82,7 +82,7 @@ class TlsTest {
     void findsHellosAfterStartTlsAndAfterARetry() {
         tcp.client.send("STARTTLS\r\n");
         tcp.client.send(HELLO);
-        tcp.server.send(Messages.SERVER_HELLO);
+        tcp.server.send(SampleMessages.SERVER_HELLO);
         tcp.client.send(join("14 0303 0001 01", HELLO));
         assertThat(Analysis.of(recording).select(Tls.TABLE, "server_name")).hasSize(2);
     }

@@ -11,10 +11,10 @@ import java.util.Map;
 final class CapturedClocks {
     private static final int MAX_EXPORTERS = 4096;
 
-    private record Exporter(Source capture, IpAddress address) {}
+    private record CapturedExporter(Source capture, IpAddress address) {}
 
     /** The largest difference of each. */
-    private final Map<Exporter, Long> offsetsMicros = new LinkedHashMap<>();
+    private final Map<CapturedExporter, Long> offsetsMicros = new LinkedHashMap<>();
 
     void compare(Export export, Source capture) {
         ExportTime time = ExportTime.of(export);
@@ -25,14 +25,14 @@ final class CapturedClocks {
         long offsetMicros = time.micros() - export.receivedMicros();
         if (Math.abs(offsetMicros) > ExportTime.TOLERANCE_MICROS && offsetsMicros.size() < MAX_EXPORTERS) {
             offsetsMicros.merge(
-                    new Exporter(capture, address),
+                    new CapturedExporter(capture, address),
                     offsetMicros,
                     (one, other) -> Math.abs(one) >= Math.abs(other) ? one : other);
         }
     }
 
     /** In hints, since notes are stored in clear. */
-    void tell() {
+    void addHints() {
         offsetsMicros.forEach((exporter, micros) -> exporter.capture()
                 .hint("the clock of exporter " + exporter.address() + " is " + inWords(Math.abs(micros))
                         + (micros > 0 ? " ahead of" : " behind")

@@ -77,8 +77,8 @@ final class CounterElements {
     }
 
     /** The record's running totals, with 0 for each counter that is a delta. */
-    Counts totalsOf(DataRecords record) {
-        return new Counts(
+    FlowCounters totalsOf(DataRecords record) {
+        return new FlowCounters(
                 total(record, packets),
                 total(record, bytes),
                 total(record, reversePackets),

@@ -9,7 +9,7 @@ import java.util.Arrays;
  * @param cut whether its end is missing, which its message has already counted
  */
 @SuppressWarnings("ArrayRecordComponent") // A view that is never compared.
-record DataSet(Message message, int templateId, byte[] bytes, int start, int end, boolean cut) {
+record DataSet(MessageHeader message, int templateId, byte[] bytes, int start, int end, boolean cut) {
     Source source() {
         return message.source();
     }

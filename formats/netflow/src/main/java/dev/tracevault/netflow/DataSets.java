@@ -18,12 +18,12 @@ final class DataSets {
     private final long rateWaitMicros;
 
     /** The flow sets that can be decoded when the current message ends, as it may yet give their sampling rate. */
-    private final List<Ready> ready = new ArrayList<>();
+    private final List<ReadySet> ready = new ArrayList<>();
 
     private long setsWithoutTemplate;
     private boolean tiesInputs;
 
-    private record Ready(long heldNumber, DataSet set, Template template) {}
+    private record ReadySet(long arrivalOrder, DataSet set, Template template) {}
 
     DataSets(Exporters exporters, HeldSets held, FlowOutput output, SampledHeaders headers, Duration rateWait) {
         this.rateWaitMicros = rateWait.toMillis() * 1000;
@@ -37,7 +37,7 @@ final class DataSets {
     @Nullable
     Template accept(DataSet set, Session session) {
         Template template =
-                session.templates.of(set.templateId()).current(set.message().clockMicros(), session.freshMicros());
+                session.templates.of(set.templateId()).current(set.message().clockMicros(), session.staleBeforeMicros());
         if (template != null) {
             dispatch(Long.MAX_VALUE, set, template, session);
         } else if (set.end() > set.start()) {
@@ -48,16 +48,16 @@ final class DataSets {
     }
 
     void templateArrived(Session session, int id, Template template) {
-        held.release(session.key, id).forEach(early -> dispatch(early.number(), early.set(), template, session));
+        held.release(session.key, id).forEach(early -> dispatch(early.arrivalOrder(), early.set(), template, session));
     }
 
-    void endMessage(Message message, Session session) {
+    void endMessage(MessageHeader message, Session session) {
         if (!session.rates.isWorthWaitingAt(message.exportMicros())) {
             releaseForRate(session);
         }
         // In the order of arrival, so that a connection's updates come before its teardown.
-        ready.sort(Comparator.comparingLong(Ready::heldNumber));
-        for (Ready next : ready) {
+        ready.sort(Comparator.comparingLong(ReadySet::arrivalOrder));
+        for (ReadySet next : ready) {
             if (lacksRate(message, next.set(), next.template(), session)) {
                 session.rates.waitUntil(message.exportMicros() + rateWaitMicros);
                 held.hold(next.set(), next.template());
@@ -67,7 +67,7 @@ final class DataSets {
         }
         ready.clear();
         while (held.isOverBudget()) {
-            giveUp(held.removeOldest(), Loss.HELD_TOO_LONG);
+            giveUp(held.removeOldest(), SkipCause.HELD_TOO_LONG);
         }
     }
 
@@ -82,40 +82,40 @@ final class DataSets {
 
     /** Stops waiting for some sessions. Returns the sets that arrived since this time and still have no template. */
     List<DataSet> stopWaiting(Predicate<Session.Key> sessions, long sinceMicros) {
-        List<HeldSets.Held> others = new ArrayList<>();
+        List<HeldSets.HeldSet> others = new ArrayList<>();
         // Options go first, since they may give the rates of the flows.
-        for (HeldSets.Held next : held.releaseAll(sessions)) {
+        for (HeldSets.HeldSet next : held.releaseAll(sessions)) {
             Template fallback = next.template() == null ? fallbackFor(next.set()) : null;
             if (fallback != null && fallback.isOptions()) {
-                giveUp(next, Loss.NO_TEMPLATE);
+                giveUp(next, SkipCause.NO_TEMPLATE);
             } else {
                 others.add(next);
             }
         }
         List<DataSet> waiting = new ArrayList<>();
-        for (HeldSets.Held next : others) {
+        for (HeldSets.HeldSet next : others) {
             if (next.template() == null
                     && next.set().message().receivedMicros() >= sinceMicros
                     && fallbackFor(next.set()) == null) {
                 waiting.add(next.set());
             } else {
-                giveUp(next, Loss.NO_TEMPLATE);
+                giveUp(next, SkipCause.NO_TEMPLATE);
             }
         }
         return waiting;
     }
 
-    private void dispatch(long heldNumber, DataSet set, Template template, Session session) {
+    private void dispatch(long arrivalOrder, DataSet set, Template template, Session session) {
         if (template.isOptions()) {
             readOptions(set, template, session);
         } else if (isNeeded(set, template)) {
-            ready.add(new Ready(heldNumber, set, template));
+            ready.add(new ReadySet(arrivalOrder, set, template));
         }
     }
 
     /** Flows that the vault holds already are decoded only for the counters that later ones build on. */
     private boolean isNeeded(DataSet set, Template template) {
-        return !output.isRecalled(set.source()) || FlowRecords.repeatsCounters(template);
+        return !output.isAlreadyStored(set.source()) || FlowRecords.repeatsCounters(template);
     }
 
     private void readOptions(DataSet set, Template template, Session session) {
@@ -138,12 +138,12 @@ final class DataSets {
         countRemainder(set, record);
     }
 
-    private boolean lacksRate(Message message, DataSet set, Template template, Session session) {
+    private boolean lacksRate(MessageHeader message, DataSet set, Template template, Session session) {
         return rateWaitMicros > 0
                 && !SamplingRates.isStatedIn(template)
                 && session.rates.isWorthWaitingAt(message.exportMicros())
                 && !output.overridesRateOf(session.key.sender())
-                && !output.isRecalled(set.source());
+                && !output.isAlreadyStored(set.source());
     }
 
     private void releaseForRate(Session session) {
@@ -151,7 +151,7 @@ final class DataSets {
                 .forEach(early -> decodeFlows(early.set(), requireNonNull(early.template()), session, false));
     }
 
-    private void giveUp(HeldSets.Held oldest, Loss loss) {
+    private void giveUp(HeldSets.HeldSet oldest, SkipCause cause) {
         DataSet set = oldest.set();
         Template template = oldest.template();
         Session session = sessionOf(set);
@@ -164,7 +164,7 @@ final class DataSets {
         tiesInputs = true;
         Template fallback = fallbackFor(set);
         if (fallback == null) {
-            loss.count(set.source());
+            cause.count(set.source());
             set.source()
                     .hint(
                             "exporters repeat their templates every few minutes; ingest captures oldest first, or in one command");
@@ -189,17 +189,17 @@ final class DataSets {
         Session session = sessionOf(set);
         Template template = savedTemplate(set, session);
         if (template == null && session.key.sharesTemplates()) {
-            History<Template> shared = exporters.shared(set.message()).templates.of(set.templateId());
+            AnnouncedValues<Template> shared = exporters.shared(set.message()).templates.of(set.templateId());
             long micros = set.message().clockMicros();
             template = session.key.isFile()
-                    ? shared.near(micros, session.freshMicros())
-                    : shared.likeliest(micros, session.freshMicros());
+                    ? shared.near(micros, session.staleBeforeMicros())
+                    : shared.likeliest(micros, session.staleBeforeMicros());
         }
         return template != null && set.fits(template) ? template : null;
     }
 
     private static @Nullable Template savedTemplate(DataSet set, Session session) {
-        return session.templates.of(set.templateId()).likeliest(set.message().clockMicros(), session.freshMicros());
+        return session.templates.of(set.templateId()).likeliest(set.message().clockMicros(), session.staleBeforeMicros());
     }
 
     /** It is a new one if the set's own was forgotten while the set waited. */
@@ -219,7 +219,7 @@ final class DataSets {
 
     private static void countRemainder(DataSet set, DataRecords record) {
         if (!set.cut() && record.endsInsideRecord()) {
-            Loss.RECORD_CUT_SHORT.count(set.source());
+            SkipCause.RECORD_CUT_SHORT.count(set.source());
         }
     }
 }

@@ -110,26 +110,26 @@ enum Element {
     /** Added to an element's number for its counterpart in the other direction (RFC 5103). */
     static final int REVERSE = 1 << 16;
 
-    private static final Map<Integer, Element> BY_NUMBER =
-            Stream.of(values()).collect(Collectors.toMap(element -> element.number, element -> element));
+    private static final Map<Integer, Element> BY_ID =
+            Stream.of(values()).collect(Collectors.toMap(element -> element.elementId, element -> element));
 
-    private final int number;
+    private final int elementId;
     private final int minBytes;
     private final int maxBytes;
 
     /** A number may be sent in fewer bytes than its type has (RFC 7011, section 6.2). */
-    Element(int number, int maxBytes) {
-        this(number, 1, maxBytes);
+    Element(int elementId, int maxBytes) {
+        this(elementId, 1, maxBytes);
     }
 
-    Element(int number, int minBytes, int maxBytes) {
-        this.number = number;
+    Element(int elementId, int minBytes, int maxBytes) {
+        this.elementId = elementId;
         this.minBytes = minBytes;
         this.maxBytes = maxBytes;
     }
 
-    static @Nullable Element of(int number) {
-        return BY_NUMBER.get(number);
+    static @Nullable Element of(int elementId) {
+        return BY_ID.get(elementId);
     }
 
     boolean allows(int length) {

@@ -10,7 +10,7 @@ import java.util.List;
  */
 public final class ExportDecoder {
     private final ReportedLoss reportedLoss = new ReportedLoss();
-    private final Sequences sequences = new Sequences(reportedLoss);
+    private final SequenceGaps sequences = new SequenceGaps(reportedLoss);
     private final CapturedClocks capturedClocks = new CapturedClocks();
     private final DataSets data;
     private final Exporters exporters;
@@ -63,13 +63,13 @@ public final class ExportDecoder {
         if (protocol == null) {
             boolean obsolete = ExportProtocol.isObsolete(export);
             if (obsolete) {
-                Loss.OBSOLETE_VERSION.count(source);
+                SkipCause.OBSOLETE_VERSION.count(source);
             }
             return obsolete;
         }
         if (export.length() < protocol.headerBytes + (export.isCut() ? ExportProtocol.SET_HEADER_BYTES : 0)) {
-            Loss.CUT_SHORT.count(source);
-        } else if (exporters.trusts(export.sender(), protocol.fits(export))) {
+            SkipCause.CUT_SHORT.count(source);
+        } else if (exporters.shouldDecode(export.sender(), protocol.fits(export))) {
             switch (protocol) {
                 case NETFLOW_V5 -> netflowV5.decode(export, source);
                 case NETFLOW_V9 -> messages.decodeV9(export, source, isNew);
@@ -77,7 +77,7 @@ public final class ExportDecoder {
                 case SFLOW_V5 -> sflow.decode(export, source);
             }
         } else {
-            Loss.NOT_UNDERSTOOD.count(source);
+            SkipCause.NOT_UNDERSTOOD.count(source);
         }
         return true;
     }
@@ -86,9 +86,9 @@ public final class ExportDecoder {
     public void recall(Export export) {
         ExportProtocol protocol = ExportProtocol.claimedBy(export);
         if (protocol == ExportProtocol.NETFLOW_V9 || protocol == ExportProtocol.IPFIX) {
-            decode(export, output.recalled(), false);
+            decode(export, output.alreadyStored(), false);
         } else if (protocol != null) {
-            exporters.trusts(export.sender(), protocol.fits(export));
+            exporters.shouldDecode(export.sender(), protocol.fits(export));
         }
     }
 
@@ -118,20 +118,20 @@ public final class ExportDecoder {
 
     /** As {@link #saveAll}, but only for the sessions that it has had exports of. */
     public List<SavedState> saveChanged() {
-        return exporters.save(Session::isHeard);
+        return exporters.save(Session::hasReceivedExport);
     }
 
     /** As {@link #finish}, but returns the data that lacks a template and arrived since this time, to be decoded again later. */
     public List<Export> takeWaiting(long sinceMicros) {
         sequences.settle();
         return data.stopWaiting(session -> true, sinceMicros).stream()
-                .map(Restated::of)
+                .map(SingleSetExport::of)
                 .toList();
     }
 
     /** Stops waiting: flows that lack only a sampling rate go out without one, and data that no template fits is lost. */
     public void finish() {
-        capturedClocks.tell();
+        capturedClocks.addHints();
         sequences.settle();
         data.stopWaiting(session -> true, Long.MAX_VALUE);
     }

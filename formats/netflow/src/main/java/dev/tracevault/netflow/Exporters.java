@@ -14,13 +14,13 @@ final class Exporters {
     static final long DEFAULT_BUDGET_BYTES = 128 << 20;
 
     private static final int MAX_SENDERS = 65_536;
-    private static final int FEW_TOTALS = 1000;
+    private static final int MIN_TOTALS_TO_TRIM = 1000;
 
     private final long budgetBytes;
-    private final Map<Session.Key, Session> quietestFirst = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<Session.Key, Session> leastRecentFirst = new LinkedHashMap<>(16, 0.75f, true);
     private final Set<Sender> senders = new LinkedHashSet<>();
     private long bytes;
-    private @Nullable Session mostTotals;
+    private @Nullable Session sessionWithMostTotals;
 
     Exporters(long budgetBytes) {
         this.budgetBytes = budgetBytes;
@@ -30,19 +30,19 @@ final class Exporters {
      * Whether to decode a datagram. One with wrong lengths is worth salvaging only from a sender of sound ones: from
      * anyone else, it is more likely other traffic that starts with the same two bytes.
      */
-    boolean trusts(Sender sender, boolean sound) {
-        if (sound && senders.add(sender) && senders.size() > MAX_SENDERS) {
+    boolean shouldDecode(Sender sender, boolean wellFormed) {
+        if (wellFormed && senders.add(sender) && senders.size() > MAX_SENDERS) {
             senders.remove(senders.iterator().next());
         }
-        return sound || sender.address() == null || senders.contains(sender);
+        return wellFormed || sender.address() == null || senders.contains(sender);
     }
 
     Session session(Session.Key key) {
-        return quietestFirst.computeIfAbsent(key, Session::new);
+        return leastRecentFirst.computeIfAbsent(key, Session::new);
     }
 
     /** The session that a message's sender shares among its ports, or that files share. */
-    Session shared(Message message) {
+    Session shared(MessageHeader message) {
         return shared(message.session(), message.clockMicros());
     }
 
@@ -59,13 +59,13 @@ final class Exporters {
     }
 
     boolean knowsAnyRate() {
-        return quietestFirst.values().stream().anyMatch(session -> !session.rates.isEmpty());
+        return leastRecentFirst.values().stream().anyMatch(session -> !session.rates.isEmpty());
     }
 
     /** The sessions that have anything to save, quietest first. */
     List<SavedState> save(Predicate<Session> wanted) {
         StateCodec codec = new StateCodec();
-        return quietestFirst.values().stream()
+        return leastRecentFirst.values().stream()
                 .filter(session -> session.key.isSaved() && wanted.test(session))
                 .flatMap(session -> codec.save(session).stream())
                 .toList();
@@ -75,24 +75,24 @@ final class Exporters {
     void keepWithinBudget(Session changed, Source source) {
         recount(changed);
         // Many flows in progress on one exporter must not cost the others their templates.
-        while (bytes > budgetBytes && mostTotals != null && mostTotals.totals.size() > FEW_TOTALS) {
-            mostTotals.totals.keepOnly(mostTotals.totals.size() / 10 * 9, source);
-            recount(mostTotals);
+        while (bytes > budgetBytes && sessionWithMostTotals != null && sessionWithMostTotals.totals.size() > MIN_TOTALS_TO_TRIM) {
+            sessionWithMostTotals.totals.keepOnly(sessionWithMostTotals.totals.size() / 10 * 9, source);
+            recount(sessionWithMostTotals);
         }
         while (bytes > budgetBytes) {
-            Session quietest = quietestFirst.values().iterator().next();
-            quietestFirst.remove(quietest.key);
-            bytes -= quietest.countedBytes;
+            Session leastRecent = leastRecentFirst.values().iterator().next();
+            leastRecentFirst.remove(leastRecent.key);
+            bytes -= leastRecent.countedBytes;
             source.note("exporters whose templates were forgotten to save memory");
         }
     }
 
     private void recount(Session changed) {
-        if (changed.equals(quietestFirst.get(changed.key))) {
+        if (changed.equals(leastRecentFirst.get(changed.key))) {
             bytes += changed.memoryBytes() - changed.countedBytes;
             changed.countedBytes = changed.memoryBytes();
-            if (mostTotals == null || changed.totals.size() > mostTotals.totals.size()) {
-                mostTotals = changed;
+            if (sessionWithMostTotals == null || changed.totals.size() > sessionWithMostTotals.totals.size()) {
+                sessionWithMostTotals = changed;
             }
         }
     }

@@ -29,12 +29,12 @@ final class FirewallConnections {
      * @param sum of its updates; once it is closed, what the teardown added, which updates from older files then use up
      * @param isRestored whether it is as it was saved, and so includes every event that the vault holds
      */
-    private record Connection(
-            long startMicros, long endMicros, boolean isClosed, Counts last, Counts sum, boolean isRestored) {}
+    private record CountedConnection(
+            long startMicros, long endMicros, boolean isClosed, FlowCounters last, FlowCounters sum, boolean isRestored) {}
 
     // Both quietest first, and apart so that closed connections never crowd out open ones.
-    private final Map<Long, Connection> openById = new LinkedHashMap<>();
-    private final Map<Long, Connection> closedById = new LinkedHashMap<>();
+    private final Map<Long, CountedConnection> openById = new LinkedHashMap<>();
+    private final Map<Long, CountedConnection> closedById = new LinkedHashMap<>();
 
     /** A firewall that sends octetDeltaCount never repeats itself, so its events are simply added up. */
     static boolean appliesTo(Template template) {
@@ -45,14 +45,14 @@ final class FirewallConnections {
     /**
      * Takes from an event's counters what the connection's other events have already counted.
      *
-     * @param isRecalled whether the vault holds the event already
+     * @param isAlreadyStored whether the vault holds the event already
      */
-    void countOnce(long flowId, Flow flow, boolean isRecalled, Source source) {
+    void countOnce(long flowId, Flow flow, boolean isAlreadyStored, Source source) {
         long id = Hashes.mix(Hashes.mix(flow.exporter.hash() + flowId) + flow.fiveTupleHash());
-        Connection known = find(id);
+        CountedConnection known = find(id);
         if (flow.event == null
                 || flow.event == FirewallEvent.ALERT
-                || (isRecalled && known != null && known.isRestored())) {
+                || (isAlreadyStored && known != null && known.isRestored())) {
             return;
         }
         boolean isLate = known != null && flow.endMicros < known.endMicros() - JITTER_MICROS;
@@ -64,7 +64,7 @@ final class FirewallConnections {
             return;
         }
         remove(id);
-        Connection open = known == null || known.isClosed() ? null : known;
+        CountedConnection open = known == null || known.isClosed() ? null : known;
         if (flow.event == FirewallEvent.UPDATED) {
             put(id, afterUpdate(open, flow));
         } else if (flow.event == FirewallEvent.DELETED
@@ -95,9 +95,9 @@ final class FirewallConnections {
 
     void restore(ByteBuffer in) {
         long id = in.getLong();
-        Connection saved =
-                new Connection(in.getLong(), in.getLong(), in.get() != 0, Counts.read(in), Counts.read(in), true);
-        Connection other = find(id);
+        CountedConnection saved =
+                new CountedConnection(in.getLong(), in.getLong(), in.get() != 0, FlowCounters.read(in), FlowCounters.read(in), true);
+        CountedConnection other = find(id);
         if (other == null
                 || saved.endMicros() > other.endMicros()
                 || (saved.endMicros() == other.endMicros() && saved.isClosed())) {
@@ -110,12 +110,12 @@ final class FirewallConnections {
         return (long) ENTRY_BYTES * (openById.size() + closedById.size());
     }
 
-    private @Nullable Connection find(long id) {
-        Connection open = openById.get(id);
+    private @Nullable CountedConnection find(long id) {
+        CountedConnection open = openById.get(id);
         return open == null ? closedById.get(id) : open;
     }
 
-    private void put(long id, Connection connection) {
+    private void put(long id, CountedConnection connection) {
         (connection.isClosed() ? closedById : openById).put(id, connection);
     }
 
@@ -124,37 +124,37 @@ final class FirewallConnections {
         closedById.remove(id);
     }
 
-    private static Connection afterUpdate(@Nullable Connection open, Flow flow) {
-        Counts told = Counts.of(flow);
+    private static CountedConnection afterUpdate(@Nullable CountedConnection open, Flow flow) {
+        FlowCounters reported = FlowCounters.of(flow);
         if (open == null) {
-            return new Connection(flow.startMicros, flow.endMicros, false, told, told, false);
+            return new CountedConnection(flow.startMicros, flow.endMicros, false, reported, reported, false);
         }
         flow.startNoEarlierThan(open.endMicros());
-        return new Connection(
-                open.startMicros(), flow.endMicros, false, told, open.sum().plus(told), false);
+        return new CountedConnection(
+                open.startMicros(), flow.endMicros, false, reported, open.sum().plus(reported), false);
     }
 
-    private static Connection afterTeardown(@Nullable Connection open, Flow flow) {
+    private static CountedConnection afterTeardown(@Nullable CountedConnection open, Flow flow) {
         long startMicros = open == null ? flow.startMicros : open.startMicros();
-        Counts told = Counts.of(flow);
+        FlowCounters reported = FlowCounters.of(flow);
         if (open != null) {
-            if (told.equals(open.last())) {
-                told.subtractFrom(flow);
-            } else if (told.bytes() >= open.sum().bytes()
-                    && told.reverseBytes() >= open.sum().reverseBytes()) {
+            if (reported.equals(open.last())) {
+                reported.subtractFrom(flow);
+            } else if (reported.bytes() >= open.sum().bytes()
+                    && reported.reverseBytes() >= open.sum().reverseBytes()) {
                 open.sum().subtractFrom(flow);
             }
             flow.startNoEarlierThan(open.endMicros());
         }
-        return new Connection(startMicros, flow.endMicros, true, told, Counts.of(flow), false);
+        return new CountedConnection(startMicros, flow.endMicros, true, reported, FlowCounters.of(flow), false);
     }
 
-    private static Connection afterLateUpdate(Connection known, Flow flow) {
-        Counts told = Counts.of(flow);
+    private static CountedConnection afterLateUpdate(CountedConnection known, Flow flow) {
+        FlowCounters reported = FlowCounters.of(flow);
         if (known.isClosed()) {
             known.sum().subtractFrom(flow);
         }
-        Counts sum = known.isClosed() ? known.sum().minus(told) : known.sum().plus(told);
-        return new Connection(known.startMicros(), known.endMicros(), known.isClosed(), known.last(), sum, false);
+        FlowCounters sum = known.isClosed() ? known.sum().minus(reported) : known.sum().plus(reported);
+        return new CountedConnection(known.startMicros(), known.endMicros(), known.isClosed(), known.last(), sum, false);
     }
 }

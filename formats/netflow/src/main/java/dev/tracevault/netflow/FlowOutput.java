@@ -7,7 +7,7 @@ import dev.tracevault.model.Source;
 final class FlowOutput {
     private final FlowSink sink;
     private final SamplingOverrides overrides;
-    private final Source recalled = new Source(0, 0);
+    private final Source alreadyStored = new Source(0, 0);
     private final Flow discarded = new Flow();
 
     FlowOutput(FlowSink sink, SamplingOverrides overrides) {
@@ -16,12 +16,12 @@ final class FlowOutput {
     }
 
     /** Stands in as the source of exports that were stored before. Its flows go nowhere. */
-    Source recalled() {
-        return recalled;
+    Source alreadyStored() {
+        return alreadyStored;
     }
 
-    boolean isRecalled(Source source) {
-        return recalled.equals(source);
+    boolean isAlreadyStored(Source source) {
+        return alreadyStored.equals(source);
     }
 
     boolean overridesRateOf(Sender sender) {
@@ -29,7 +29,7 @@ final class FlowOutput {
     }
 
     Flow begin(Source source) {
-        Flow flow = isRecalled(source) ? discarded : sink.append();
+        Flow flow = isAlreadyStored(source) ? discarded : sink.append();
         flow.reset(source.id());
         return flow;
     }

@@ -81,8 +81,8 @@ final class FlowRecords {
         boolean totals = counters.hasTotals();
         boolean firewall = !totals && FirewallConnections.appliesTo(template);
         Session shared = totals || firewall || session.key.sharesTemplates() ? exporters.shared(set.message()) : null;
-        SetRates rates =
-                new SetRates(set, template, session, session.key.sharesTemplates() ? shared : null, isBorrowed);
+        DataSetRates rates =
+                new DataSetRates(set, template, session, session.key.sharesTemplates() ? shared : null, isBorrowed);
         FlowTimes times = new FlowTimes(set.message(), startMillis(set, session, isBorrowed ? shared : null), record);
         boolean ownRate = SamplingRates.isStatedIn(template);
         long unscaled = 0;
@@ -96,7 +96,7 @@ final class FlowRecords {
             readSampledHeader(record, flow);
             flow.event = FirewallEvent.of(record.number(FIREWALL_EVENT, ASA_FIREWALL_EVENT));
             if (totals) {
-                RunningTotals.Report report = new RunningTotals.Report(
+                RunningTotals.TotalsReport report = new RunningTotals.TotalsReport(
                         times.statedStart(flow),
                         flow.endMicros - flow.startMicros,
                         flow.endMicros,
@@ -108,7 +108,7 @@ final class FlowRecords {
             } else if (firewall) {
                 requireNonNull(shared)
                         .connections
-                        .countOnce(record.number(FLOW_ID), flow, output.isRecalled(source), source);
+                        .countOnce(record.number(FLOW_ID), flow, output.isAlreadyStored(source), source);
             }
             double stated = ownRate ? SamplingRates.statedIn(record) : Flow.UNKNOWN;
             flow.samplingRate = stated > 0 ? stated : rates.of(record);
@@ -121,8 +121,8 @@ final class FlowRecords {
         if (shared != null) {
             exporters.keepWithinBudget(shared, source);
         }
-        if (rates.fromElsewhere() > 0 && !output.overridesRateOf(session.key.sender())) {
-            source.note("flow records with a sampling rate from another port or file", rates.fromElsewhere());
+        if (rates.borrowedRates() > 0 && !output.overridesRateOf(session.key.sender())) {
+            source.note("flow records with a sampling rate from another port or file", rates.borrowedRates());
         }
         if (unscaled > 0) {
             source.note("sampled flow records whose rate is unknown, left unscaled", unscaled);
@@ -131,10 +131,10 @@ final class FlowRecords {
         }
     }
 
-    private static long startMillis(DataSet set, Session session, @Nullable Session lender) {
-        Long started = session.startMillisAt(set.message().clockMicros(), session.freshMicros());
-        if (started == null && lender != null) {
-            started = lender.startMillisAt(set.message().clockMicros(), session.freshMicros());
+    private static long startMillis(DataSet set, Session session, @Nullable Session shared) {
+        Long started = session.startMillisAt(set.message().clockMicros(), session.staleBeforeMicros());
+        if (started == null && shared != null) {
+            started = shared.startMillisAt(set.message().clockMicros(), session.staleBeforeMicros());
         }
         return started == null ? Flow.UNKNOWN : started;
     }

@@ -33,12 +33,12 @@ final class FlowTimes {
     private static final long NANOS_FRACTION_BITS = 0xFFFF_FFFFL;
     private static final long MAX_LEAD_MICROS = 5 * 60_000_000L;
 
-    private final Message message;
+    private final MessageHeader message;
     private final long sessionInitMillis;
     private final DataRecords record;
 
     /** {@code sessionInitMillis} is when the exporter started, or {@link Flow#UNKNOWN}. */
-    FlowTimes(Message message, long sessionInitMillis, DataRecords record) {
+    FlowTimes(MessageHeader message, long sessionInitMillis, DataRecords record) {
         this.message = message;
         this.sessionInitMillis = sessionInitMillis;
         this.record = record;

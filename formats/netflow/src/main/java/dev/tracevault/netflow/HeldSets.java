@@ -26,12 +26,12 @@ final class HeldSets {
 
     private static final int OVERHEAD_BYTES = 400;
 
-    private record Need(Session.Key session, int what) {}
+    private record Awaited(Session.Key session, int templateIdOrRate) {}
 
     /** A set, with its template if it waits only for a rate. */
-    record Held(long number, DataSet set, @Nullable Template template) {
-        private Need need() {
-            return new Need(set.message().session(), template == null ? set.templateId() : SAMPLING_RATE);
+    record HeldSet(long arrivalOrder, DataSet set, @Nullable Template template) {
+        private Awaited awaited() {
+            return new Awaited(set.message().session(), template == null ? set.templateId() : SAMPLING_RATE);
         }
 
         private long memoryBytes() {
@@ -42,11 +42,11 @@ final class HeldSets {
     private final long budgetBytes;
 
     // Both by number, oldest first.
-    private final Map<Long, Held> lackingRate = new LinkedHashMap<>();
-    private final Map<Long, Held> lackingTemplate = new LinkedHashMap<>();
+    private final Map<Long, HeldSet> lackingRate = new LinkedHashMap<>();
+    private final Map<Long, HeldSet> lackingTemplate = new LinkedHashMap<>();
 
-    private final Map<Need, Deque<Held>> byNeed = new HashMap<>();
-    private long nextNumber;
+    private final Map<Awaited, Deque<HeldSet>> byAwaited = new HashMap<>();
+    private long nextArrivalOrder;
     private long bytes;
 
     HeldSets(long budgetBytes) {
@@ -54,16 +54,16 @@ final class HeldSets {
     }
 
     void hold(DataSet set, @Nullable Template template) {
-        Held held = new Held(nextNumber++, set.detach(), template);
-        queueOf(held).put(held.number(), held);
-        byNeed.computeIfAbsent(held.need(), need -> new ArrayDeque<>(1)).add(held);
+        HeldSet held = new HeldSet(nextArrivalOrder++, set.detach(), template);
+        queueOf(held).put(held.arrivalOrder(), held);
+        byAwaited.computeIfAbsent(held.awaited(), awaited -> new ArrayDeque<>(1)).add(held);
         bytes += held.memoryBytes();
         set.source().countRecords(1);
     }
 
     /** Removes the sets that wait for a template or for {@link #SAMPLING_RATE}, and returns them oldest first. */
-    Collection<Held> release(Session.Key session, int what) {
-        Deque<Held> released = byNeed.isEmpty() ? null : byNeed.remove(new Need(session, what));
+    Collection<HeldSet> release(Session.Key session, int templateIdOrRate) {
+        Deque<HeldSet> released = byAwaited.isEmpty() ? null : byAwaited.remove(new Awaited(session, templateIdOrRate));
         if (released == null) {
             return List.of();
         }
@@ -72,29 +72,29 @@ final class HeldSets {
     }
 
     /** Takes those that lack only a rate first, as giving up on them loses no flow. */
-    Held removeOldest() {
-        Held oldest = (lackingRate.isEmpty() ? lackingTemplate : lackingRate)
+    HeldSet removeOldest() {
+        HeldSet oldest = (lackingRate.isEmpty() ? lackingTemplate : lackingRate)
                 .values()
                 .iterator()
                 .next();
-        Deque<Held> alike = requireNonNull(byNeed.get(oldest.need()));
+        Deque<HeldSet> alike = requireNonNull(byAwaited.get(oldest.awaited()));
         alike.remove();
         if (alike.isEmpty()) {
-            byNeed.remove(oldest.need());
+            byAwaited.remove(oldest.awaited());
         }
         forget(oldest);
         return oldest;
     }
 
     /** Removes the sets of some sessions, and returns them oldest first. */
-    List<Held> releaseAll(Predicate<Session.Key> sessions) {
-        List<Held> released = new ArrayList<>();
-        for (Need need : List.copyOf(byNeed.keySet())) {
-            if (sessions.test(need.session())) {
-                released.addAll(release(need.session(), need.what()));
+    List<HeldSet> releaseAll(Predicate<Session.Key> sessions) {
+        List<HeldSet> released = new ArrayList<>();
+        for (Awaited awaited : List.copyOf(byAwaited.keySet())) {
+            if (sessions.test(awaited.session())) {
+                released.addAll(release(awaited.session(), awaited.templateIdOrRate()));
             }
         }
-        released.sort(Comparator.comparingLong(Held::number));
+        released.sort(Comparator.comparingLong(HeldSet::arrivalOrder));
         return released;
     }
 
@@ -102,12 +102,12 @@ final class HeldSets {
         return bytes > budgetBytes;
     }
 
-    private Map<Long, Held> queueOf(Held held) {
+    private Map<Long, HeldSet> queueOf(HeldSet held) {
         return held.template() == null ? lackingTemplate : lackingRate;
     }
 
-    private void forget(Held held) {
-        queueOf(held).remove(held.number());
+    private void forget(HeldSet held) {
+        queueOf(held).remove(held.arrivalOrder());
         bytes -= held.memoryBytes();
         held.set().source().countRecords(-1);
     }

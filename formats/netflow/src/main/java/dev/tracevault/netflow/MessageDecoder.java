@@ -7,13 +7,13 @@ import org.jspecify.annotations.Nullable;
 final class MessageDecoder {
     private final Exporters exporters;
     private final DataSets data;
-    private final Sequences sequences;
+    private final SequenceGaps sequences;
 
     // Of the message being read; negative once a set's records cannot be counted.
     private long records;
     private long flows;
 
-    MessageDecoder(Exporters exporters, DataSets data, Sequences sequences) {
+    MessageDecoder(Exporters exporters, DataSets data, SequenceGaps sequences) {
         this.exporters = exporters;
         this.data = data;
         this.sequences = sequences;
@@ -26,10 +26,10 @@ final class MessageDecoder {
      */
     void decodeV9(Export export, Source source, boolean isNew) {
         Session.Key key = new Session.Key(export.sender(), false, export.u32(16));
-        Message message = messageOf(export, source, key, export.exportMicros(8), export.u32(4));
+        MessageHeader message = messageOf(export, source, key, export.exportMicros(8), export.u32(4));
         readSets(message, export, ExportProtocol.NETFLOW_V9.headerBytes, export.sentBytes());
         if (isNew) {
-            number(message, ExportProtocol.NETFLOW_V9, export.u32(12));
+            trackSequence(message, ExportProtocol.NETFLOW_V9, export.u32(12));
         }
     }
 
@@ -39,26 +39,26 @@ final class MessageDecoder {
         int at = 0;
         while (at + headerBytes <= export.length() && export.u16(at) == 10 && export.u16(at + 2) >= headerBytes) {
             Session.Key key = new Session.Key(export.sender(), true, export.u32(at + 12));
-            Message message = messageOf(export, source, key, export.exportMicros(at + 4), Flow.UNKNOWN);
+            MessageHeader message = messageOf(export, source, key, export.exportMicros(at + 4), Flow.UNKNOWN);
             int end = at + export.u16(at + 2);
             readSets(message, export, at + headerBytes, end);
             if (isNew) {
-                number(message, ExportProtocol.IPFIX, export.u32(at + 8));
+                trackSequence(message, ExportProtocol.IPFIX, export.u32(at + 8));
             }
             at = end;
         }
         if (export.isCut() && at <= export.length() && export.length() < at + headerBytes) {
-            Loss.CUT_SHORT.count(source);
+            SkipCause.CUT_SHORT.count(source);
         } else if (!ExportProtocol.isZero(export, at)) {
-            Loss.NOT_UNDERSTOOD.count(source);
+            SkipCause.NOT_UNDERSTOOD.count(source);
         }
     }
 
     /** The time of arrival orders announcements where there is one, since an exporter's clock may be unset or jump. */
-    private Message messageOf(Export export, Source source, Session.Key key, long exportMicros, long uptimeMillis) {
+    private MessageHeader messageOf(Export export, Source source, Session.Key key, long exportMicros, long uptimeMillis) {
         long micros = export.receivedMicros() == 0 ? exportMicros : export.receivedMicros();
         long clockMicros = exporters.session(key).advanceTo(micros);
-        return new Message(
+        return new MessageHeader(
                 source,
                 key,
                 exportMicros,
@@ -68,19 +68,19 @@ final class MessageDecoder {
                 export.clockOffsetMicros());
     }
 
-    private void number(Message message, ExportProtocol protocol, long sequenceNumber) {
+    private void trackSequence(MessageHeader message, ExportProtocol protocol, long sequenceNumber) {
         sequences.add(
                 message.session().sender(),
                 protocol,
                 message.session().domain(),
-                new Numbering.Numbered(
+                new SequenceWindow.SequencedExport(
                         (int) sequenceNumber, records, flows, message.uptimeMillis(), message.exportMicros()),
                 message.source());
     }
 
     private void count(DataSet set, @Nullable Template template) {
         if (template == null) {
-            loseCount();
+            markCountsUnknown();
         } else if (records >= 0) {
             int count = set.countRecords(template);
             records += count;
@@ -88,12 +88,12 @@ final class MessageDecoder {
         }
     }
 
-    private void loseCount() {
+    private void markCountsUnknown() {
         records = Flow.UNKNOWN;
         flows = Flow.UNKNOWN;
     }
 
-    private void readSets(Message message, Export export, int from, int sentEnd) {
+    private void readSets(MessageHeader message, Export export, int from, int sentEnd) {
         Session session = exporters.session(message.session());
         int end = Math.min(sentEnd, export.length());
         Export body = new Export(export.bytes(), export.start(), export.start() + end, sentEnd, export.sender(), 0);
@@ -105,8 +105,8 @@ final class MessageDecoder {
             int length = body.u16(at + 2);
             if (length < ExportProtocol.SET_HEADER_BYTES) {
                 if (!ExportProtocol.isZero(body, at)) {
-                    Loss.NOT_UNDERSTOOD.count(message.source());
-                    loseCount();
+                    SkipCause.NOT_UNDERSTOOD.count(message.source());
+                    markCountsUnknown();
                 }
                 break;
             }
@@ -117,14 +117,14 @@ final class MessageDecoder {
             at = setEnd;
         }
         if (cut) {
-            Loss.CUT_SHORT.count(message.source());
-            loseCount();
+            SkipCause.CUT_SHORT.count(message.source());
+            markCountsUnknown();
         }
         data.endMessage(message, session);
         exporters.keepWithinBudget(session, message.source());
     }
 
-    private void readSet(Message message, Session session, int id, Export body, int from, int to, boolean cut) {
+    private void readSet(MessageHeader message, Session session, int id, Export body, int from, int to, boolean cut) {
         int templateSetId = message.isIpfix() ? 2 : 0;
         int start = body.start() + from;
         int end = body.start() + to;
@@ -139,7 +139,7 @@ final class MessageDecoder {
                             end,
                             (defined, template) -> data.templateArrived(session, defined, template));
         } else {
-            Loss.NOT_UNDERSTOOD.count(message.source());
+            SkipCause.NOT_UNDERSTOOD.count(message.source());
         }
     }
 }

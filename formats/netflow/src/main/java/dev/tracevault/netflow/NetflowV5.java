@@ -13,9 +13,9 @@ final class NetflowV5 {
     private static final int INTERVAL_BITS = 0x3FFF;
 
     private final FlowOutput output;
-    private final Sequences sequences;
+    private final SequenceGaps sequences;
 
-    NetflowV5(FlowOutput output, Sequences sequences) {
+    NetflowV5(FlowOutput output, SequenceGaps sequences) {
         this.sequences = sequences;
         this.output = output;
     }
@@ -34,7 +34,7 @@ final class NetflowV5 {
                 export.sender(),
                 ExportProtocol.NETFLOW_V5,
                 export.u16(20), // The engine's type and id.
-                new Numbering.Numbered((int) export.u32(16), claimed, claimed, uptimeMillis, exportMicros),
+                new SequenceWindow.SequencedExport((int) export.u32(16), claimed, claimed, uptimeMillis, exportMicros),
                 source);
         for (int index = 0; index < whole; index++) {
             Flow flow = output.begin(source);
@@ -44,9 +44,9 @@ final class NetflowV5 {
             output.end(flow, export.sender(), source);
         }
         if (whole < claimed) {
-            Loss.RECORD_CUT_SHORT.count(source, claimed - whole);
+            SkipCause.RECORD_CUT_SHORT.count(source, claimed - whole);
         } else if (!ExportProtocol.isZero(export, lengthOf(claimed))) {
-            Loss.NOT_UNDERSTOOD.count(source);
+            SkipCause.NOT_UNDERSTOOD.count(source);
         }
     }
 

@@ -102,22 +102,22 @@ public final class NfdumpFlows {
 
     /** The firewall connections, or nothing if no record was a firewall's. */
     public List<SavedState> saveChanged() {
-        return session.isHeard() ? new StateCodec().save(session) : List.of();
+        return session.hasReceivedExport() ? new StateCodec().save(session) : List.of();
     }
 
     /** Whether any record so far was a firewall's, whose connection may go on in another export. */
     public boolean tiesInputs() {
-        return session.isHeard();
+        return session.hasReceivedExport();
     }
 
-    private boolean read(Map<NfdumpField, String> record, boolean isRecalled, Source source) {
+    private boolean read(Map<NfdumpField, String> record, boolean isAlreadyStored, Source source) {
         fields = record;
         flow.reset(source.id());
         try {
             readTimes(source);
             readTransport();
             readRouting();
-            readCounters(isRecalled, source);
+            readCounters(isAlreadyStored, source);
             return true;
         } catch (IllegalArgumentException e) {
             source.skip("records with an unreadable " + current.name().toLowerCase(Locale.ROOT) + " field");
@@ -129,16 +129,16 @@ public final class NfdumpFlows {
         long first = time(FIRST);
         long last = time(LAST);
         if (first < EARLIEST_MICROS) {
-            long standIn = Stream.of(LAST, EVENT_TIME, RECEIVED)
+            long fallback = Stream.of(LAST, EVENT_TIME, RECEIVED)
                     .mapToLong(this::time)
                     .filter(micros -> micros >= EARLIEST_MICROS)
                     .findFirst()
                     .orElse(first);
             source.note(
-                    standIn == first
+                    fallback == first
                             ? "flow records without any time, dated 1970"
                             : "flow records without a start, dated by their end or arrival");
-            first = Math.max(0, standIn);
+            first = Math.max(0, fallback);
             last = first;
         } else if (last < EARLIEST_MICROS) {
             last = Math.min(first + durationMicros(), RowWriter.MAX_MICROS);
@@ -192,7 +192,7 @@ public final class NfdumpFlows {
         flow.dstAs = number(DST_AS, MAX_UNSIGNED_INT);
     }
 
-    private void readCounters(boolean isRecalled, Source source) {
+    private void readCounters(boolean isAlreadyStored, Source source) {
         flow.setCounters(number(PACKETS, Long.MAX_VALUE), number(BYTES, Long.MAX_VALUE));
         long reversePackets = number(REVERSE_PACKETS, Long.MAX_VALUE);
         long reverseBytes = number(REVERSE_BYTES, Long.MAX_VALUE);
@@ -214,7 +214,7 @@ public final class NfdumpFlows {
         if (flow.event != null && (flow.event != FirewallEvent.DELETED || hasReason)) {
             long id = number(CONNECTION_ID, Long.MAX_VALUE);
             session.advanceTo(flow.endMicros);
-            session.connections.countOnce(Math.max(0, id), flow, isRecalled, source);
+            session.connections.countOnce(Math.max(0, id), flow, isAlreadyStored, source);
         }
     }
 

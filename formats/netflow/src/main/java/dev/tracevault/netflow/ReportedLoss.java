@@ -4,7 +4,7 @@ import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.Source;
 import org.jspecify.annotations.Nullable;
 
-/** Counts what exports say was lost before they arrived. Unlike a {@link Loss}, it is no damage to the input. */
+/** Counts what exports say was lost before they arrived. Unlike a {@link SkipCause}, it is no damage to the input. */
 public final class ReportedLoss {
     /** What was lost, and how that is known. */
     public enum Kind {

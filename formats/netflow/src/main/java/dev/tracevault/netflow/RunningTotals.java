@@ -34,9 +34,9 @@ final class RunningTotals {
      * @param start by whichever clock the record uses, in microseconds; or {@link #NO_START}
      * @param isFinal whether the exporter says that the flow is over
      */
-    record Report(long start, long durationMicros, long endMicros, Counts totals, boolean isFinal) {
+    record TotalsReport(long start, long durationMicros, long endMicros, FlowCounters totals, boolean isFinal) {
         /** Two flows with one key cannot run at once, so long ones that start at almost the same time are one. */
-        private boolean isOfSameFlowAs(Report other) {
+        private boolean isOfSameFlowAs(TotalsReport other) {
             return start == other.start
                     || (Math.min(durationMicros, other.durationMicros) > 2 * JITTER_MICROS
                             && Math.abs(start - other.start) <= JITTER_MICROS);
@@ -44,20 +44,20 @@ final class RunningTotals {
     }
 
     /** The latest report of each flow, by a hash of its key and the second in which it started. */
-    private final Map<Long, Report> quietestFirst = new LinkedHashMap<>();
+    private final Map<Long, TotalsReport> leastRecentFirst = new LinkedHashMap<>();
 
     private long newestMicros;
 
     /** Takes from the flow what other reports have counted. */
-    void countOnce(long flowKey, Report report, boolean bytesMayWrap, Flow flow, Source source) {
+    void countOnce(long flowKey, TotalsReport report, boolean bytesMayWrap, Flow flow, Source source) {
         long slot = slotOf(flowKey, report);
-        Report earlier = find(slot, report);
+        TotalsReport earlier = find(slot, report);
         if (earlier != null && report.endMicros() < earlier.endMicros() - JITTER_MICROS) {
             countLate(report, earlier, flow, source);
             return;
         }
         if (earlier != null) {
-            Counts counted = bytesMayWrap ? beforeWrap(earlier.totals(), report.totals()) : earlier.totals();
+            FlowCounters counted = bytesMayWrap ? beforeWrap(earlier.totals(), report.totals()) : earlier.totals();
             if (report.totals().covers(counted)) {
                 counted.subtractFrom(flow);
                 flow.startNoEarlierThan(earlier.endMicros());
@@ -65,19 +65,19 @@ final class RunningTotals {
                 countLate(report, earlier, flow, source);
                 return;
             }
-            quietestFirst.remove(slot);
+            leastRecentFirst.remove(slot);
         }
         boolean mayHaveOtherReports = !report.isFinal()
                 || (report.start() != NO_START && (earlier != null || report.durationMicros() >= SHORT_FLOW_MICROS));
         if (mayHaveOtherReports) {
-            quietestFirst.put(slot, report);
+            leastRecentFirst.put(slot, report);
             newestMicros = Math.max(newestMicros, report.endMicros());
             keepOnly(MAX_FLOWS, source);
         }
     }
 
     void save(StateCodec out) {
-        quietestFirst.forEach((slot, report) -> report.totals()
+        leastRecentFirst.forEach((slot, report) -> report.totals()
                 .write(out.entry(StateCodec.TOTALS)
                         .putLong(slot)
                         .putLong(report.start())
@@ -92,18 +92,18 @@ final class RunningTotals {
         long durationMicros = in.getLong();
         long endMicros = in.getLong();
         boolean isFinal = in.get() != 0;
-        quietestFirst.merge(
+        leastRecentFirst.merge(
                 slot,
-                new Report(start, durationMicros, endMicros, Counts.read(in), isFinal),
+                new TotalsReport(start, durationMicros, endMicros, FlowCounters.read(in), isFinal),
                 (one, other) -> one.endMicros() > other.endMicros() ? one : other);
     }
 
     long memoryBytes() {
-        return (long) ENTRY_BYTES * quietestFirst.size();
+        return (long) ENTRY_BYTES * leastRecentFirst.size();
     }
 
     /** Without a start, totals above a later report's are those of an earlier flow, and count whole. */
-    private static void countLate(Report report, Report later, Flow flow, Source source) {
+    private static void countLate(TotalsReport report, TotalsReport later, Flow flow, Source source) {
         if (report.start() != NO_START || later.totals().covers(report.totals())) {
             report.totals().subtractFrom(flow);
             source.note("running totals that a later report of their flow had already counted");
@@ -111,7 +111,7 @@ final class RunningTotals {
     }
 
     /** Where the flow is remembered, or else where it belongs. Jitter may have moved its start into another second. */
-    private long slotOf(long flowKey, Report report) {
+    private long slotOf(long flowKey, TotalsReport report) {
         long second = Math.floorDiv(report.start(), JITTER_MICROS);
         long own = Hashes.mix(flowKey + second);
         if (report.durationMicros() > 2 * JITTER_MICROS && find(own, report) == null) {
@@ -125,17 +125,17 @@ final class RunningTotals {
         return own;
     }
 
-    private @Nullable Report find(long slot, Report report) {
-        Report known = quietestFirst.get(slot);
+    private @Nullable TotalsReport find(long slot, TotalsReport report) {
+        TotalsReport known = leastRecentFirst.get(slot);
         return known != null && known.isOfSameFlowAs(report) ? known : null;
     }
 
     /** Bytes that fell from near the top of 32 bits, while packets rose, have wrapped. */
-    private static Counts beforeWrap(Counts before, Counts now) {
+    private static FlowCounters beforeWrap(FlowCounters before, FlowCounters now) {
         boolean forward = now.packets() > before.packets() && hasWrapped(before.bytes(), now.bytes());
         boolean reverse =
                 now.reversePackets() > before.reversePackets() && hasWrapped(before.reverseBytes(), now.reverseBytes());
-        return before.plus(new Counts(0, forward ? -WRAP : 0, 0, reverse ? -WRAP : 0));
+        return before.plus(new FlowCounters(0, forward ? -WRAP : 0, 0, reverse ? -WRAP : 0));
     }
 
     private static boolean hasWrapped(long before, long now) {
@@ -143,16 +143,16 @@ final class RunningTotals {
     }
 
     int size() {
-        return quietestFirst.size();
+        return leastRecentFirst.size();
     }
 
     /** Forgets the quietest flows. Those that are over, or have long been silent, are not worth a note. */
     void keepOnly(int flows, Source source) {
-        for (Iterator<Report> quietest = quietestFirst.values().iterator();
-                quietestFirst.size() > flows;
-                quietest.remove()) {
-            Report forgotten = quietest.next();
-            if (!forgotten.isFinal() && newestMicros - forgotten.endMicros() < History.REPEAT_MICROS) {
+        for (Iterator<TotalsReport> leastRecent = leastRecentFirst.values().iterator();
+                leastRecentFirst.size() > flows;
+                leastRecent.remove()) {
+            TotalsReport forgotten = leastRecent.next();
+            if (!forgotten.isFinal() && newestMicros - forgotten.endMicros() < AnnouncedValues.REPEAT_MICROS) {
                 source.note("running totals forgotten to save memory, whose next report may count again");
             }
         }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** The sampling rates that one session's options records have announced. */
 final class SamplingRates {
     /** What a rate applies to. The letters are stored. */
-    enum Scope {
+    enum RateScope {
         SAMPLER('S'),
         INTERFACE('I'),
         TEMPLATE('T'),
@@ -36,11 +36,11 @@ final class SamplingRates {
 
         private final byte letter;
 
-        Scope(char letter) {
+        RateScope(char letter) {
             this.letter = (byte) letter;
         }
 
-        private static Scope of(byte letter) {
+        private static RateScope of(byte letter) {
             return Stream.of(values())
                     .filter(scope -> scope.letter == letter)
                     .findFirst()
@@ -57,7 +57,7 @@ final class SamplingRates {
     /** No exporter samples as sparsely as this, and most rates exceed it once their bytes are reversed. */
     private static final long IMPLAUSIBLE_INTERVAL = 1 << 24;
 
-    private final Map<Scope, Map<Long, History<Double>>> byScope = new EnumMap<>(Scope.class);
+    private final Map<RateScope, Map<Long, AnnouncedValues<Double>>> byScope = new EnumMap<>(RateScope.class);
     private long versions;
     private long deadlineMicros = NOT_WAITING;
 
@@ -103,63 +103,63 @@ final class SamplingRates {
         stopWaiting();
         long sampler = options.number(SAMPLER_ID, SELECTOR_ID);
         if (sampler >= 0) {
-            put(Scope.SAMPLER, sampler, micros, rate);
+            put(RateScope.SAMPLER, sampler, micros, rate);
         } else if (options.number(IN_INTERFACE) > 0) {
-            put(Scope.INTERFACE, options.number(IN_INTERFACE), micros, rate);
+            put(RateScope.INTERFACE, options.number(IN_INTERFACE), micros, rate);
         } else if (options.number(TEMPLATE_ID) >= ExportProtocol.FIRST_DATA_SET) {
-            put(Scope.TEMPLATE, options.number(TEMPLATE_ID), micros, rate);
+            put(RateScope.TEMPLATE, options.number(TEMPLATE_ID), micros, rate);
         } else {
-            put(Scope.DOMAIN, 0, micros, rate);
+            put(RateScope.DOMAIN, 0, micros, rate);
         }
         return true;
     }
 
-    void put(Scope scope, long id, long micros, double rate) {
-        History<Double> history = byScope.computeIfAbsent(scope, unused -> new HashMap<>())
-                .computeIfAbsent(id, unused -> new History<>());
-        versions -= history.versions().size();
-        history.put(micros, rate);
-        versions += history.versions().size();
+    void put(RateScope scope, long id, long micros, double rate) {
+        AnnouncedValues<Double> announced = byScope.computeIfAbsent(scope, unused -> new HashMap<>())
+                .computeIfAbsent(id, unused -> new AnnouncedValues<>());
+        versions -= announced.versions().size();
+        announced.put(micros, rate);
+        versions += announced.versions().size();
     }
 
     boolean isEmpty() {
         return versions == 0;
     }
 
-    /** As {@link History#likeliest}, or {@link Flow#UNKNOWN}. */
-    double likeliest(Scope scope, long id, long micros, long freshMicros) {
-        History<Double> history = historyOf(scope, id);
-        return orUnknown(history == null ? null : history.likeliest(micros, freshMicros));
+    /** As {@link AnnouncedValues#likeliest}, or {@link Flow#UNKNOWN}. */
+    double likeliest(RateScope scope, long id, long micros, long staleBeforeMicros) {
+        AnnouncedValues<Double> announced = announcedFor(scope, id);
+        return orUnknown(announced == null ? null : announced.likeliest(micros, staleBeforeMicros));
     }
 
-    /** As {@link History#near}, or {@link Flow#UNKNOWN}. */
-    double near(Scope scope, long id, long micros, long freshMicros) {
-        History<Double> history = historyOf(scope, id);
-        return orUnknown(history == null ? null : history.near(micros, freshMicros));
+    /** As {@link AnnouncedValues#near}, or {@link Flow#UNKNOWN}. */
+    double near(RateScope scope, long id, long micros, long staleBeforeMicros) {
+        AnnouncedValues<Double> announced = announcedFor(scope, id);
+        return orUnknown(announced == null ? null : announced.near(micros, staleBeforeMicros));
     }
 
     /** The rate on which all samplers agree, or {@link Flow#UNKNOWN}. Those of long ago count only if there are no others. */
-    double agreedAt(long micros, long freshMicros) {
-        Map<Long, History<Double>> samplers = byScope.get(Scope.SAMPLER);
+    double agreedAt(long micros, long staleBeforeMicros) {
+        Map<Long, AnnouncedValues<Double>> samplers = byScope.get(RateScope.SAMPLER);
         if (samplers == null || samplers.size() > MAX_AGREEING_SAMPLERS) {
             return Flow.UNKNOWN;
         }
         Set<Double> recent = new HashSet<>();
         Set<Double> old = new HashSet<>();
-        for (History<Double> history : samplers.values()) {
-            Double rate = history.likeliest(micros, freshMicros);
+        for (AnnouncedValues<Double> announced : samplers.values()) {
+            Double rate = announced.likeliest(micros, staleBeforeMicros);
             if (rate != null) {
-                (history.near(micros, freshMicros) == null ? old : recent).add(rate);
+                (announced.near(micros, staleBeforeMicros) == null ? old : recent).add(rate);
             }
         }
         Set<Double> rates = recent.isEmpty() ? old : recent;
         return rates.size() == 1 ? rates.iterator().next() : Flow.UNKNOWN;
     }
 
-    boolean hasAnyAt(long micros, long freshMicros) {
+    boolean hasAnyAt(long micros, long staleBeforeMicros) {
         return byScope.values().stream()
-                .flatMap(histories -> histories.values().stream())
-                .anyMatch(history -> history.current(micros, freshMicros) != null);
+                .flatMap(byId -> byId.values().stream())
+                .anyMatch(announced -> announced.current(micros, staleBeforeMicros) != null);
     }
 
     boolean isWorthWaitingAt(long micros) {
@@ -175,8 +175,8 @@ final class SamplingRates {
     }
 
     void save(StateCodec out) {
-        byScope.forEach((scope, histories) -> histories.forEach((id, history) -> {
-            for (History.Version<Double> version : history.versions()) {
+        byScope.forEach((scope, byId) -> byId.forEach((id, announced) -> {
+            for (AnnouncedValues.Version<Double> version : announced.versions()) {
                 out.entry(StateCodec.RATE, version)
                         .put(scope.letter)
                         .putLong(id)
@@ -188,7 +188,7 @@ final class SamplingRates {
     void restore(ByteBuffer in) {
         long firstMicros = in.getLong();
         long lastMicros = in.getLong();
-        Scope scope = Scope.of(in.get());
+        RateScope scope = RateScope.of(in.get());
         long id = in.getLong();
         double rate = in.getDouble();
         put(scope, id, firstMicros, rate);
@@ -199,9 +199,9 @@ final class SamplingRates {
         return VERSION_BYTES * versions;
     }
 
-    private @Nullable History<Double> historyOf(Scope scope, long id) {
-        Map<Long, History<Double>> histories = byScope.get(scope);
-        return histories == null ? null : histories.get(id);
+    private @Nullable AnnouncedValues<Double> announcedFor(RateScope scope, long id) {
+        Map<Long, AnnouncedValues<Double>> byId = byScope.get(scope);
+        return byId == null ? null : byId.get(id);
     }
 
     private static double orUnknown(@Nullable Double rate) {

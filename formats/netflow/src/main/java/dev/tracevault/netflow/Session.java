@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Session {
     private static final int BASE_BYTES = 2048;
-    private static final long UNHEARD = Long.MIN_VALUE;
+    private static final long NO_EXPORT_YET = Long.MIN_VALUE;
 
     /** NetFlow v9 calls the domain a source id. */
     record Key(Sender sender, boolean ipfix, long domain) {
@@ -51,9 +51,9 @@ final class Session {
     /** What {@link Exporters} last counted of its memory. */
     long countedBytes;
 
-    private final History<Long> startMillis = new History<>();
-    private long clockMicros = UNHEARD;
-    private long freshMicros = UNHEARD;
+    private final AnnouncedValues<Long> startMillis = new AnnouncedValues<>();
+    private long clockMicros = NO_EXPORT_YET;
+    private long staleBeforeMicros = NO_EXPORT_YET;
     private long heardMicros;
 
     Session(Key key) {
@@ -62,9 +62,9 @@ final class Session {
 
     /** Takes note of an export, and returns its time. That never goes back, so the last announcement to arrive counts. */
     long advanceTo(long micros) {
-        if (clockMicros == UNHEARD) {
-            freshMicros = micros - History.REPEAT_MICROS;
-            if (rates.hasAnyAt(micros, freshMicros)) {
+        if (clockMicros == NO_EXPORT_YET) {
+            staleBeforeMicros = micros - AnnouncedValues.REPEAT_MICROS;
+            if (rates.hasAnyAt(micros, staleBeforeMicros)) {
                 rates.stopWaiting();
             }
         }
@@ -74,13 +74,13 @@ final class Session {
     }
 
     /** What was last announced before this time may have changed while nobody listened. */
-    long freshMicros() {
-        return freshMicros;
+    long staleBeforeMicros() {
+        return staleBeforeMicros;
     }
 
     /** Whether this decoder has had an export of it, and not only its saved state. */
-    boolean isHeard() {
-        return clockMicros != UNHEARD;
+    boolean hasReceivedExport() {
+        return clockMicros != NO_EXPORT_YET;
     }
 
     long heardMicros() {
@@ -109,7 +109,7 @@ final class Session {
     void save(StateCodec out) {
         templates.save(out);
         rates.save(out);
-        for (History.Version<Long> version : startMillis.versions()) {
+        for (AnnouncedValues.Version<Long> version : startMillis.versions()) {
             out.entry(StateCodec.START, version).putLong(requireNonNull(version.value()));
         }
         totals.save(out);

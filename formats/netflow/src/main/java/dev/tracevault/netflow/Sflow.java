@@ -23,13 +23,13 @@ final class Sflow {
     private final FlowOutput output;
     private final SflowRecords records;
     private final FlowAddress agent = new FlowAddress();
-    private final Sequences sequences;
+    private final SequenceGaps sequences;
     private final SflowDrops drops;
 
     /** A hash of the datagram's agent and sub-agent. Each counts for itself, though a relay may send for many. */
     private long subAgent;
 
-    Sflow(FlowOutput output, SampledHeaders headers, Sequences sequences, ReportedLoss loss) {
+    Sflow(FlowOutput output, SampledHeaders headers, SequenceGaps sequences, ReportedLoss loss) {
         this.sequences = sequences;
         this.drops = new SflowDrops(loss);
         this.output = output;
@@ -37,18 +37,18 @@ final class Sflow {
     }
 
     void decode(Export export, Source source) {
-        Xdr datagram = new Xdr(export.bytes(), export.start() + 4, export.end());
+        XdrReader datagram = new XdrReader(export.bytes(), export.start() + 4, export.end());
         agent.clear();
         datagram.typedAddress(agent);
         subAgent = Hashes.mix(agent.hash() + datagram.u32());
-        Numbering.Numbered numbered =
-                new Numbering.Numbered((int) datagram.u32(), 1, 1, datagram.u32(), export.receivedMicros());
+        SequenceWindow.SequencedExport numbered =
+                new SequenceWindow.SequencedExport((int) datagram.u32(), 1, 1, datagram.u32(), export.receivedMicros());
         if (!datagram.isOverrun()) {
             sequences.add(export.sender(), ExportProtocol.SFLOW_V5, subAgent, numbered, source);
         }
         for (long left = datagram.u32(); left > 0 && !datagram.isOverrun(); left--) {
             int format = (int) datagram.u32();
-            Xdr sample = datagram.opaque();
+            XdrReader sample = datagram.opaque();
             if (!datagram.isOverrun()) {
                 switch (format) {
                     case FLOW_SAMPLE -> readFlowSample(sample, false, export, source);
@@ -60,11 +60,11 @@ final class Sflow {
             }
         }
         if (datagram.isOverrun()) {
-            Loss.CUT_SHORT.count(source);
+            SkipCause.CUT_SHORT.count(source);
         }
     }
 
-    private void readFlowSample(Xdr sample, boolean expanded, Export export, Source source) {
+    private void readFlowSample(XdrReader sample, boolean expanded, Export export, Source source) {
         int sampleNumber = (int) sample.u32();
         long sourceWord = sample.u32();
         long sourceType = expanded ? sourceWord : sourceWord >>> 24;
@@ -76,7 +76,7 @@ final class Sflow {
         long out = readInterface(sample, expanded);
         long count = sample.u32();
         if (sample.isOverrun()) {
-            Loss.NOT_UNDERSTOOD.count(source);
+            SkipCause.NOT_UNDERSTOOD.count(source);
             return;
         }
         long dataSource =
@@ -101,7 +101,7 @@ final class Sflow {
     }
 
     /** Only format 0 is an index; the others tell of a drop, or of several interfaces. */
-    private static long readInterface(Xdr sample, boolean expanded) {
+    private static long readInterface(XdrReader sample, boolean expanded) {
         long first = sample.u32();
         long format = expanded ? first : first >>> 30;
         long value = expanded ? sample.u32() : first;

@@ -15,7 +15,7 @@ final class SflowDrops {
 
     private record Counter(int sampleNumber, long drops) {}
 
-    private final Map<Long, Counter> quietestFirst = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<Long, Counter> leastRecentFirst = new LinkedHashMap<>(16, 0.75f, true);
     private final ReportedLoss loss;
 
     SflowDrops(ReportedLoss loss) {
@@ -23,7 +23,7 @@ final class SflowDrops {
     }
 
     void add(@Nullable IpAddress sender, long dataSource, int sampleNumber, long drops, Source source) {
-        Counter before = quietestFirst.get(dataSource);
+        Counter before = leastRecentFirst.get(dataSource);
         if (before == null) {
             loss.count(ReportedLoss.Kind.EARLIER_DROPPED_SAMPLES, sender, drops, source);
         } else if (drops == before.drops()) {
@@ -38,9 +38,9 @@ final class SflowDrops {
             // The counter was reset or has wrapped.
             loss.count(ReportedLoss.Kind.DROPPED_SAMPLES, sender, drops, source);
         }
-        quietestFirst.put(dataSource, new Counter(sampleNumber, drops));
-        if (quietestFirst.size() > MAX_DATA_SOURCES) {
-            quietestFirst.remove(quietestFirst.keySet().iterator().next());
+        leastRecentFirst.put(dataSource, new Counter(sampleNumber, drops));
+        if (leastRecentFirst.size() > MAX_DATA_SOURCES) {
+            leastRecentFirst.remove(leastRecentFirst.keySet().iterator().next());
         }
     }
 }

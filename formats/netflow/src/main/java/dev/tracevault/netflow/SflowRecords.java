@@ -18,13 +18,13 @@ final class SflowRecords {
     }
 
     /** Returns whether every record was whole. */
-    boolean read(Xdr sample, long count, Flow flow) {
+    boolean read(XdrReader sample, long count, Flow flow) {
         frameBytes = Flow.UNKNOWN;
         ipBytes = Flow.UNKNOWN;
         boolean whole = true;
         for (long left = count; left > 0 && !sample.isOverrun(); left--) {
             int format = (int) sample.u32();
-            Xdr record = sample.opaque();
+            XdrReader record = sample.opaque();
             switch (format) {
                 case RAW_HEADER -> readHeader(record, flow);
                 case ETHERNET_FIELDS -> frameBytes = frameBytes < 0 ? record.u32() : frameBytes;
@@ -40,7 +40,7 @@ final class SflowRecords {
         return whole && !sample.isOverrun();
     }
 
-    private void readHeader(Xdr record, Flow flow) {
+    private void readHeader(XdrReader record, Flow flow) {
         SampledHeaders.Link link =
                 switch ((int) record.u32()) {
                     case 1 -> SampledHeaders.Link.ETHERNET;
@@ -50,7 +50,7 @@ final class SflowRecords {
                 };
         frameBytes = record.u32();
         long strippedBytes = record.u32();
-        Xdr header = record.opaque();
+        XdrReader header = record.opaque();
         if (link != null) {
             long found = headers.describe(
                     link, header.bytes, header.position(), header.remaining(), frameBytes - strippedBytes, flow);
@@ -59,7 +59,7 @@ final class SflowRecords {
     }
 
     /** A header, where there is one too, tells more. */
-    private void readFields(Xdr record, boolean ipv6, Flow flow) {
+    private void readFields(XdrReader record, boolean ipv6, Flow flow) {
         if (ipBytes >= 0) {
             return;
         }
@@ -72,7 +72,7 @@ final class SflowRecords {
     }
 
     /** The destination's AS ends the path, and is the router's own if the path is empty. */
-    private static void readGateway(Xdr record, Flow flow) {
+    private static void readGateway(XdrReader record, Flow flow) {
         record.typedAddress(flow.nextHop.isSpecified() ? new FlowAddress() : flow.nextHop);
         long dstAs = record.u32();
         long srcAs = record.u32();

@@ -53,7 +53,7 @@ final class StateCodec {
     }
 
     /** Begins an entry with the times of a version. */
-    ByteBuffer entry(byte letter, History.Version<?> version) {
+    ByteBuffer entry(byte letter, AnnouncedValues.Version<?> version) {
         return entry(letter).putLong(version.firstMicros()).putLong(version.lastMicros());
     }
 

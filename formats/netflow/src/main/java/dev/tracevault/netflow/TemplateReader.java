@@ -50,16 +50,16 @@ final class TemplateReader {
             if (end - at < 4) {
                 return null;
             }
-            int number = u16();
+            int elementId = u16();
             int length = u16();
             if (index < v9Scopes) {
-                template.addField(v9Scope(number), length);
-            } else if (!ipfix || number < ENTERPRISE_BIT) {
-                template.addField(Element.of(number), length);
+                template.addField(v9Scope(elementId), length);
+            } else if (!ipfix || elementId < ENTERPRISE_BIT) {
+                template.addField(Element.of(elementId), length);
             } else if (end - at >= 4) {
                 boolean reverse = Bytes.u32(bytes, at) == REVERSE_ENTERPRISE;
                 at += 4;
-                template.addField(reverse ? Element.of(Element.REVERSE + number - ENTERPRISE_BIT) : null, length);
+                template.addField(reverse ? Element.of(Element.REVERSE + elementId - ENTERPRISE_BIT) : null, length);
             } else {
                 return null;
             }
@@ -68,8 +68,8 @@ final class TemplateReader {
         return template;
     }
 
-    private static @Nullable Element v9Scope(int number) {
-        return switch (number) {
+    private static @Nullable Element v9Scope(int elementId) {
+        return switch (elementId) {
             case V9_INTERFACE_SCOPE -> Element.IN_INTERFACE;
             case V9_TEMPLATE_SCOPE -> Element.TEMPLATE_ID;
             default -> null;

@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 /** Reads the sets that define and withdraw templates (RFC 3954, sections 5.2 and 6.1; RFC 7011, sections 3.4 and 8.1). */
 final class TemplateSets {
     private final Exporters exporters;
-    private final Message message;
+    private final MessageHeader message;
     private final Session session;
     private final boolean options;
 
-    TemplateSets(Exporters exporters, Message message, Session session, boolean options) {
+    TemplateSets(Exporters exporters, MessageHeader message, Session session, boolean options) {
         this.exporters = exporters;
         this.message = message;
         this.session = session;
@@ -36,7 +36,7 @@ final class TemplateSets {
             if (template == null || template.minRecordBytes() == 0) {
                 // Whatever had this id before is outdated, though its successor cannot be read.
                 define(id, null);
-                Loss.BAD_TEMPLATE.count(message.source());
+                SkipCause.BAD_TEMPLATE.count(message.source());
             } else {
                 define(id, template);
                 defined.accept(id, template);

@@ -13,25 +13,25 @@ final class Templates {
     private static final int VERSION_BYTES = 100;
 
     /** Answers for ids that were never defined, and stays empty. */
-    private static final History<Template> UNDEFINED = new History<>();
+    private static final AnnouncedValues<Template> UNDEFINED = new AnnouncedValues<>();
 
-    private final Map<Integer, History<Template>> byId = new TreeMap<>();
+    private final Map<Integer, AnnouncedValues<Template>> byId = new TreeMap<>();
     private final Set<Integer> flowIds = new HashSet<>();
     private final Set<Integer> optionsIds = new HashSet<>();
     private long bytes;
 
-    History<Template> of(int id) {
+    AnnouncedValues<Template> of(int id) {
         return byId.getOrDefault(id, UNDEFINED);
     }
 
     /** A null template withdraws the id. */
     void define(int id, long micros, @Nullable Template template) {
-        History<Template> history =
-                template == null ? byId.get(id) : byId.computeIfAbsent(id, unused -> new History<>());
-        if (history != null) {
-            bytes -= memoryBytesOf(history);
-            history.put(micros, template);
-            bytes += memoryBytesOf(history);
+        AnnouncedValues<Template> announced =
+                template == null ? byId.get(id) : byId.computeIfAbsent(id, unused -> new AnnouncedValues<>());
+        if (announced != null) {
+            bytes -= memoryBytesOf(announced);
+            announced.put(micros, template);
+            bytes += memoryBytesOf(announced);
         }
         flowIds.remove(id);
         optionsIds.remove(id);
@@ -46,7 +46,7 @@ final class Templates {
     }
 
     void save(StateCodec out) {
-        byId.forEach((id, history) -> history.versions().forEach(version -> {
+        byId.forEach((id, announced) -> announced.versions().forEach(version -> {
             Template template = version.value();
             byte[] definition = template == null ? new byte[0] : template.definition();
             out.entry(StateCodec.TEMPLATE, version)
@@ -75,9 +75,9 @@ final class Templates {
         return bytes;
     }
 
-    private static long memoryBytesOf(History<Template> history) {
+    private static long memoryBytesOf(AnnouncedValues<Template> announced) {
         long sum = 0;
-        for (History.Version<Template> version : history.versions()) {
+        for (AnnouncedValues.Version<Template> version : announced.versions()) {
             Template template = version.value();
             sum += VERSION_BYTES + (template == null ? 0 : template.memoryBytes());
         }

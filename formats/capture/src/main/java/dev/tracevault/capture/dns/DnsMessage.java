@@ -1,7 +1,7 @@
 package dev.tracevault.capture.dns;
 
 import dev.tracevault.capture.packet.Packet;
-import dev.tracevault.capture.stream.Fields;
+import dev.tracevault.capture.stream.FieldReader;
 import dev.tracevault.capture.stream.WireText;
 import dev.tracevault.model.AddressText;
 import dev.tracevault.model.Bytes;
@@ -41,7 +41,7 @@ final class DnsMessage {
     DnsMessage(byte[] bytes, int start, int captured, int length, boolean fromFirst, long micros) {
         this.fromFirst = fromFirst;
         this.micros = micros;
-        Fields fields = new Fields(bytes, start, captured);
+        FieldReader fields = new FieldReader(bytes, start, captured);
         id = fields.u16();
         int flags = fields.u16();
         isResponse = (flags & 0x8000) != 0;
@@ -60,7 +60,7 @@ final class DnsMessage {
         return text == null ? 0 : text.length();
     }
 
-    private boolean readSections(Fields fields, int start) {
+    private boolean readSections(FieldReader fields, int start) {
         int end = fields.position() + fields.remaining();
         int questions = fields.u16();
         int answers = fields.u16();
@@ -80,7 +80,7 @@ final class DnsMessage {
         return !fields.overran() && (!isResponse || answers == 0 || readAnswers(fields, start, end, answers));
     }
 
-    private boolean readAnswers(Fields fields, int start, int end, int count) {
+    private boolean readAnswers(FieldReader fields, int start, int end, int count) {
         StringJoiner addressList = new StringJoiner(",");
         StringJoiner nameList = new StringJoiner(",");
         boolean whole = true;
@@ -88,7 +88,7 @@ final class DnsMessage {
             whole = readName(fields, start, end, null);
             int recordType = fields.u16();
             fields.skip(6);
-            Fields data = fields.slice(fields.u16());
+            FieldReader data = fields.slice(fields.u16());
             whole = whole && !fields.overran() && readAnswer(recordType, data, start, end, addressList, nameList);
         }
         addresses = addressList.length() == 0 ? null : addressList.toString();
@@ -100,7 +100,7 @@ final class DnsMessage {
     }
 
     private boolean readAnswer(
-            int recordType, Fields data, int start, int end, StringJoiner addressList, StringJoiner nameList) {
+            int recordType, FieldReader data, int start, int end, StringJoiner addressList, StringJoiner nameList) {
         byte[] bytes = data.bytes();
         int at = data.position();
         if (recordType == DnsCodes.A && data.remaining() == 4) {
@@ -118,8 +118,8 @@ final class DnsMessage {
     }
 
     /** Moves past a name. It follows compression pointers, within the message, only if the text is wanted. */
-    private boolean readName(Fields fields, int start, int end, @Nullable StringBuilder text) {
-        Fields labels = fields;
+    private boolean readName(FieldReader fields, int start, int end, @Nullable StringBuilder text) {
+        FieldReader labels = fields;
         int pointers = 0;
         int nameBytes = 1;
         for (int length = labels.u8(); length != 0; length = labels.u8()) {
@@ -131,7 +131,7 @@ final class DnsMessage {
                 if (++pointers > MAX_POINTERS) {
                     break;
                 }
-                labels = new Fields(fields.bytes(), target, end - target);
+                labels = new FieldReader(fields.bytes(), target, end - target);
                 continue;
             }
             nameBytes += 1 + length;

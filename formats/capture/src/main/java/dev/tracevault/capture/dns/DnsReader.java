@@ -1,9 +1,9 @@
 package dev.tracevault.capture.dns;
 
-import dev.tracevault.capture.stream.Dialogue;
-import dev.tracevault.capture.stream.Gatherer;
-import dev.tracevault.capture.stream.MessageReader;
-import dev.tracevault.capture.stream.Segment;
+import dev.tracevault.capture.protocol.ConnectionContext;
+import dev.tracevault.capture.stream.MessageBuffer;
+import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.model.Bytes;
 
 /** Follows the DNS messages in one direction of a TCP stream, where each comes after its length (RFC 7766). */
@@ -11,25 +11,25 @@ public final class DnsReader implements MessageReader {
     private static final int PREFIX_BYTES = 2;
     private static final int HEADER_BYTES = 12;
 
-    private final DnsExchanges exchanges;
-    private final Dialogue dialogue;
+    private final DnsAnalyzer analyzer;
+    private final ConnectionContext connection;
     private final boolean fromFirst;
-    private final Gatherer message = new Gatherer();
+    private final MessageBuffer message = new MessageBuffer();
     private long micros;
 
-    public DnsReader(DnsExchanges exchanges, Dialogue dialogue, boolean fromFirst) {
-        this.exchanges = exchanges;
-        this.dialogue = dialogue;
+    public DnsReader(DnsAnalyzer analyzer, ConnectionContext connection, boolean fromFirst) {
+        this.analyzer = analyzer;
+        this.connection = connection;
         this.fromFirst = fromFirst;
     }
 
     @Override
-    public boolean read(Segment segment) {
+    public boolean read(PayloadView segment) {
         micros = segment.micros();
         while (message.fill(segment, PREFIX_BYTES + HEADER_BYTES)) {
             // After a hole, this is what keeps the middle of a message from passing for a length.
             if (length() < HEADER_BYTES || Bytes.u16(message.bytes(), PREFIX_BYTES + 4) > 1) {
-                dialogue.note("TCP segments on port 53 that start no DNS message");
+                connection.note("TCP segments on port 53 that start no DNS message");
                 return false;
             }
             if (!message.fill(segment, PREFIX_BYTES + length())) {
@@ -57,7 +57,7 @@ public final class DnsReader implements MessageReader {
     }
 
     private void deliver() {
-        exchanges.add(message.bytes(), PREFIX_BYTES, message.length() - PREFIX_BYTES, length(), fromFirst, micros);
+        analyzer.add(message.bytes(), PREFIX_BYTES, message.length() - PREFIX_BYTES, length(), fromFirst, micros);
         message.clear();
     }
 }

@@ -16,12 +16,12 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Places in a capture where a reader can start, found by reading it from its beginning. */
-public record CaptureIndex(List<Stretch> stretches) {
+public record CaptureIndex(List<RecordRange> ranges) {
     public static final int STRETCH_BYTES = 4 << 20;
 
     /** It covers the records before any damage. */
-    public static CaptureIndex build(CaptureFormat format, Content content, int stretchBytes) {
-        List<Stretch> stretches = new ArrayList<>();
+    public static CaptureIndex build(CaptureFormat format, Content content, int rangeBytes) {
+        List<RecordRange> ranges = new ArrayList<>();
         RangeReader reader = new RangeReader(content, format.start(), Long.MAX_VALUE);
         Boundary start = format.start();
         for (PacketBatch batch = reader.read(); batch != null; batch = reader.read()) {
@@ -31,43 +31,43 @@ public record CaptureIndex(List<Stretch> stretches) {
                     .filter(nanos -> nanos != Packet.NONE)
                     .map(nanos -> nanos / 1000)
                     .summaryStatistics();
-            Stretch piece = new Stretch(start, reader.next().offset(), times.getMin(), times.getMax());
-            int last = stretches.size() - 1;
+            RecordRange piece = new RecordRange(start, reader.next().offset(), times.getMin(), times.getMax());
+            int last = ranges.size() - 1;
             if (last >= 0
-                    && piece.start().offset() / stretchBytes
-                            == stretches.get(last).start().offset() / stretchBytes) {
-                stretches.set(last, stretches.get(last).through(piece));
+                    && piece.start().offset() / rangeBytes
+                            == ranges.get(last).start().offset() / rangeBytes) {
+                ranges.set(last, ranges.get(last).joinedWith(piece));
             } else {
-                stretches.add(piece);
+                ranges.add(piece);
             }
             start = reader.next();
         }
-        return new CaptureIndex(stretches);
+        return new CaptureIndex(ranges);
     }
 
     public static CaptureIndex parse(String text) {
-        List<Stretch> stretches = new ArrayList<>();
+        List<RecordRange> ranges = new ArrayList<>();
         Boundary start = CaptureFormat.PCAP.start();
         for (String line : text.lines().toList()) {
             String[] fields = line.split(" ", -1);
             Framing framing = fields.length > 3 ? FramingText.parse(fields[3]) : start.framing();
             long end = Long.parseLong(fields[0]);
-            stretches.add(new Stretch(
+            ranges.add(new RecordRange(
                     new Boundary(start.offset(), framing), end, Long.parseLong(fields[1]), Long.parseLong(fields[2])));
             start = new Boundary(end, framing);
         }
-        return new CaptureIndex(stretches);
+        return new CaptureIndex(ranges);
     }
 
     /** The wanted stretches, with neighbours joined. */
-    public List<Stretch> runs(Predicate<Stretch> wanted) {
-        List<Stretch> runs = new ArrayList<>();
-        for (Stretch stretch : stretches.stream().filter(wanted).toList()) {
+    public List<RecordRange> runs(Predicate<RecordRange> wanted) {
+        List<RecordRange> runs = new ArrayList<>();
+        for (RecordRange range : ranges.stream().filter(wanted).toList()) {
             int last = runs.size() - 1;
-            if (last >= 0 && runs.get(last).endOffset() == stretch.start().offset()) {
-                runs.set(last, runs.get(last).through(stretch));
+            if (last >= 0 && runs.get(last).endOffset() == range.start().offset()) {
+                runs.set(last, runs.get(last).joinedWith(range));
             } else {
-                runs.add(stretch);
+                runs.add(range);
             }
         }
         return runs;
@@ -77,9 +77,9 @@ public record CaptureIndex(List<Stretch> stretches) {
     public String toText() {
         StringJoiner lines = new StringJoiner("\n");
         Framing previous = null;
-        for (Stretch stretch : stretches) {
-            Framing framing = stretch.start().framing();
-            lines.add(stretch.endOffset() + " " + stretch.firstMicros() + " " + stretch.lastMicros()
+        for (RecordRange range : ranges) {
+            Framing framing = range.start().framing();
+            lines.add(range.endOffset() + " " + range.firstMicros() + " " + range.lastMicros()
                     + (framing.equals(previous) ? "" : " " + FramingText.of(framing)));
             previous = framing;
         }

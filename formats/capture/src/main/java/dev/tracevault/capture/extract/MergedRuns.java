@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads runs as one stream. Each source keeps its own order, and sources that overlap, as a tap's two do, are merged by time. */
 final class MergedRuns {
-    private final PriorityQueue<Cursor> cursors =
-            new PriorityQueue<>(Comparator.comparingLong(Cursor::nextMicros).thenComparingInt(cursor -> cursor.place));
+    private final PriorityQueue<SourceCursor> cursors =
+            new PriorityQueue<>(Comparator.comparingLong(SourceCursor::nextMicros).thenComparingInt(cursor -> cursor.sourceIndex));
     private long clockMicros;
 
     private MergedRuns() {}
@@ -30,10 +30,10 @@ final class MergedRuns {
     /** {@code sources} has, for each run, what its packets get as their source. A packet is valid only during its call. */
     static void forEach(List<Selection.Run> runs, List<Source> sources, Consumer<Packet> action) throws IOException {
         MergedRuns merged = new MergedRuns();
-        Map<Long, Cursor> bySource = new HashMap<>();
+        Map<Long, SourceCursor> bySource = new HashMap<>();
         for (int index = 0; index < runs.size(); index++) {
             Selection.Run run = runs.get(index);
-            bySource.computeIfAbsent(run.sourceId(), unused -> merged.new Cursor(bySource.size()))
+            bySource.computeIfAbsent(run.sourceId(), unused -> merged.new SourceCursor(bySource.size()))
                     .unread
                     .add(Map.entry(run, sources.get(index)));
         }
@@ -41,14 +41,14 @@ final class MergedRuns {
         try {
             merged.drain(action);
         } finally {
-            for (Cursor cursor : bySource.values()) {
+            for (SourceCursor cursor : bySource.values()) {
                 cursor.closeRun();
             }
         }
     }
 
     private void drain(Consumer<Packet> action) throws IOException {
-        for (Cursor cursor = cursors.poll(); cursor != null; cursor = cursors.poll()) {
+        for (SourceCursor cursor = cursors.poll(); cursor != null; cursor = cursors.poll()) {
             Packet packet = cursor.ready.poll();
             if (packet != null) {
                 clockMicros = packet.timeMicros;
@@ -61,21 +61,21 @@ final class MergedRuns {
     }
 
     /** One source's place. It opens nothing until its time has come. */
-    private final class Cursor {
-        final int place;
+    private final class SourceCursor {
+        final int sourceIndex;
         final Deque<Map.Entry<Selection.Run, Source>> unread = new ArrayDeque<>();
         final Deque<Packet> ready = new ArrayDeque<>();
         private @Nullable OpenRun open;
 
-        Cursor(int place) {
-            this.place = place;
+        SourceCursor(int sourceIndex) {
+            this.sourceIndex = sourceIndex;
         }
 
         long nextMicros() {
             if (!ready.isEmpty()) {
                 return ready.element().timeMicros;
             }
-            Stretch first = unread.element().getKey().stretch();
+            RecordRange first = unread.element().getKey().range();
             return first.firstMicros() > first.lastMicros() ? 0 : first.firstMicros();
         }
 
@@ -107,14 +107,14 @@ final class MergedRuns {
 
         private OpenRun openNext() throws IOException {
             Map.Entry<Selection.Run, Source> next = unread.remove();
-            Stretch stretch = next.getKey().stretch();
+            RecordRange range = next.getKey().range();
             PacketSequencer sequencer = PacketSequencer.leavingFragments(ready::add, clockMicros);
             sequencer.begin(next.getValue());
-            Content content = next.getKey().opener().open(stretch.start().offset());
+            Content content = next.getKey().opener().open(range.start().offset());
             return new OpenRun(
                     next.getKey().sourceId(),
                     content,
-                    new RangeReader(content, stretch.start(), stretch.endOffset()),
+                    new RangeReader(content, range.start(), range.endOffset()),
                     sequencer);
         }
     }

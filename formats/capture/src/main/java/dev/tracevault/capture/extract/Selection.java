@@ -35,7 +35,7 @@ public final class Selection {
     }
 
     /** A stretch of one source. Records before {@code startOffset} do not count. */
-    public record Run(long sourceId, long startOffset, Stretch stretch, Opener opener) {}
+    public record Run(long sourceId, long startOffset, RecordRange range, Opener opener) {}
 
     private final List<Run> runs;
 

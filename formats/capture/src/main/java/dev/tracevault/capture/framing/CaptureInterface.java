@@ -1,7 +1,7 @@
 package dev.tracevault.capture.framing;
 
 import dev.tracevault.capture.packet.Packet;
-import dev.tracevault.capture.packet.Remarks;
+import dev.tracevault.capture.packet.RecordNotes;
 import java.util.stream.LongStream;
 
 /** A pcapng interface. Its clock ticks every 10^-{@code resolution} s, or every 2^-n s if the top bit is set. */
@@ -16,7 +16,7 @@ record CaptureInterface(int linkType, long snapLength, int resolution, long offs
             LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
     /** Reads the interface description block at the window's position. */
-    static CaptureInterface read(Window window, int length, boolean bigEndian, Remarks remarks) {
+    static CaptureInterface read(Window window, int length, boolean bigEndian, RecordNotes notes) {
         int block = window.position();
         int end = block + length - 4;
         int resolution = 6;
@@ -40,7 +40,7 @@ record CaptureInterface(int linkType, long snapLength, int resolution, long offs
             at += 4 + ((size + 3) & ~3);
         }
         if (malformed) {
-            remarks.add(
+            notes.add(
                     window.offset(), "pcapng interfaces with a malformed option, whose packets' times may be wrong");
         }
         long snapLength = window.u32(block + 12, bigEndian);

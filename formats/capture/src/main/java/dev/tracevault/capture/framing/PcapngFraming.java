@@ -3,7 +3,7 @@ package dev.tracevault.capture.framing;
 import dev.tracevault.capture.packet.DropReports;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.PacketBatch;
-import dev.tracevault.capture.packet.Remarks;
+import dev.tracevault.capture.packet.RecordNotes;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -41,7 +41,7 @@ record PcapngFraming(boolean bigEndian, List<CaptureInterface> interfaces) imple
         PcapngFraming next = type == SECTION_HEADER ? newSection(window) : this;
         int length = next.wholeBlock(window, type);
         switch (type) {
-            case INTERFACE_DESCRIPTION -> next = withInterface(window, length, batch.remarks());
+            case INTERFACE_DESCRIPTION -> next = withInterface(window, length, batch.notes());
             case ENHANCED_PACKET, OBSOLETE_PACKET -> readPacket(window, type, length, batch);
             case SIMPLE_PACKET -> readSimplePacket(window, length, batch);
             case SECTION_HEADER -> batch.drops().add(DropReports.Kind.NEW_SECTION, window.offset(), 0, 0);
@@ -49,7 +49,7 @@ record PcapngFraming(boolean bigEndian, List<CaptureInterface> interfaces) imple
                 DropOptions.readStatistics(window, length, bigEndian, interfaces.size(), batch.drops());
             case NAME_RESOLUTION, DECRYPTION_SECRETS -> {}
             default ->
-                batch.remarks()
+                batch.notes()
                         .add(
                                 window.offset(),
                                 "pcapng blocks that hold no packet, such as custom blocks and journal entries");
@@ -117,13 +117,13 @@ record PcapngFraming(boolean bigEndian, List<CaptureInterface> interfaces) imple
         };
     }
 
-    private PcapngFraming withInterface(Window window, int length, Remarks remarks) throws DamagedRecordException {
+    private PcapngFraming withInterface(Window window, int length, RecordNotes notes) throws DamagedRecordException {
         if (interfaces.size() == MAX_INTERFACES) {
             throw new DamagedRecordException(
                     "a section has more than " + MAX_INTERFACES + " interfaces; merge them with mergecap -I any");
         }
         List<CaptureInterface> longer = new ArrayList<>(interfaces);
-        longer.add(CaptureInterface.read(window, length, bigEndian, remarks));
+        longer.add(CaptureInterface.read(window, length, bigEndian, notes));
         return new PcapngFraming(bigEndian, longer);
     }
 

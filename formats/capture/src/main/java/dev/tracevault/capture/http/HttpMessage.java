@@ -1,7 +1,7 @@
 package dev.tracevault.capture.http;
 
 import dev.tracevault.capture.packet.Packet;
-import dev.tracevault.capture.stream.Segment;
+import dev.tracevault.capture.stream.PayloadView;
 import org.jspecify.annotations.Nullable;
 
 /** What is kept of a request or a response. Cookies, credentials and bodies are not. */
@@ -51,7 +51,7 @@ final class HttpMessage {
     boolean chunked;
     long bodyLength = Packet.NONE;
 
-    HttpMessage(boolean fromFirst, Segment start, boolean followsGap) {
+    HttpMessage(boolean fromFirst, PayloadView start, boolean followsGap) {
         this.fromFirst = fromFirst;
         this.startMicros = start.micros();
         this.startSequence = start.sequence();

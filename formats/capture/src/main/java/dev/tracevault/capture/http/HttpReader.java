@@ -1,10 +1,10 @@
 package dev.tracevault.capture.http;
 
 import dev.tracevault.capture.packet.Packet;
-import dev.tracevault.capture.stream.Dialogue;
-import dev.tracevault.capture.stream.Gatherer;
-import dev.tracevault.capture.stream.MessageReader;
-import dev.tracevault.capture.stream.Segment;
+import dev.tracevault.capture.protocol.ConnectionContext;
+import dev.tracevault.capture.stream.MessageBuffer;
+import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.stream.PayloadView;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the HTTP/1.x messages in one direction of a stream. It reads headers and chunk sizes, and skips bodies. */
@@ -15,41 +15,41 @@ public final class HttpReader implements MessageReader {
         START_LINE,
         HEADERS,
         /** A body that may never come: that of a request to be refused, or of the answer to a HEAD that was missed. */
-        DOUBTFUL_BODY,
+        POSSIBLE_BODY,
         BODY_UNTIL_CLOSE,
         CHUNK_SIZE,
         TRAILERS
     }
 
-    private final HttpExchanges exchanges;
-    private final Dialogue dialogue;
+    private final HttpAnalyzer analyzer;
+    private final ConnectionContext connection;
     private final boolean fromFirst;
-    private final Gatherer line = new Gatherer();
+    private final MessageBuffer line = new MessageBuffer();
     private State state = State.START_LINE;
     private @Nullable HttpMessage message;
     private boolean followsGap;
     private boolean readAny;
     private int headerBytes;
 
-    public HttpReader(HttpExchanges exchanges, Dialogue dialogue, boolean fromFirst, boolean followsGap) {
-        this.exchanges = exchanges;
-        this.dialogue = dialogue;
+    public HttpReader(HttpAnalyzer analyzer, ConnectionContext connection, boolean fromFirst, boolean followsGap) {
+        this.analyzer = analyzer;
+        this.connection = connection;
         this.fromFirst = fromFirst;
         this.followsGap = followsGap;
     }
 
-    public static boolean mayStart(Segment segment) {
+    public static boolean mayStart(PayloadView segment) {
         return HttpSyntax.mayStartMessage(segment);
     }
 
     @Override
-    public boolean read(Segment segment) {
+    public boolean read(PayloadView segment) {
         boolean following = true;
         while (following && segment.remaining() > 0) {
             HttpMessage current = message;
             if (current == null) {
                 following = beginMessage(segment);
-            } else if (state == State.DOUBTFUL_BODY || state == State.BODY_UNTIL_CLOSE) {
+            } else if (state == State.POSSIBLE_BODY || state == State.BODY_UNTIL_CLOSE) {
                 readBody(segment, current);
             } else {
                 following = readLine(segment, current);
@@ -65,9 +65,9 @@ public final class HttpReader implements MessageReader {
             return;
         }
         if (state == State.HEADERS) {
-            dialogue.note("HTTP headers cut short");
+            connection.note("HTTP headers cut short");
             current.incomplete = true;
-            exchanges.headerEnded(current);
+            analyzer.headerEnded(current);
         } else if (state == State.CHUNK_SIZE) {
             current.bodyLength = Packet.NONE;
         }
@@ -80,7 +80,7 @@ public final class HttpReader implements MessageReader {
     }
 
     @Override
-    public boolean isGuess() {
+    public boolean isTentative() {
         return !readAny && state == State.START_LINE;
     }
 
@@ -89,7 +89,7 @@ public final class HttpReader implements MessageReader {
         return line.bytes().length + (message == null ? 0 : message.heldBytes());
     }
 
-    private boolean beginMessage(Segment segment) {
+    private boolean beginMessage(PayloadView segment) {
         if (segment.peek(0) == '\r' || segment.peek(0) == '\n') {
             segment.skip(1);
             return true;
@@ -102,7 +102,7 @@ public final class HttpReader implements MessageReader {
         return true;
     }
 
-    private boolean readLine(Segment segment, HttpMessage current) {
+    private boolean readLine(PayloadView segment, HttpMessage current) {
         int newline = segment.indexOf((byte) '\n');
         int count = newline < 0 ? segment.remaining() : newline + 1;
         headerBytes += count;
@@ -128,7 +128,7 @@ public final class HttpReader implements MessageReader {
         return takeLine(bytes, start, end > start && bytes[end - 1] == '\r' ? end - 1 : end, segment, current);
     }
 
-    private boolean takeLine(byte[] bytes, int start, int end, Segment segment, HttpMessage current) {
+    private boolean takeLine(byte[] bytes, int start, int end, PayloadView segment, HttpMessage current) {
         if (state == State.START_LINE) {
             if (!HttpSyntax.readStartLine(bytes, start, end, current)) {
                 return notHttp();
@@ -148,22 +148,22 @@ public final class HttpReader implements MessageReader {
         return true;
     }
 
-    private void beginBody(Segment segment, HttpMessage current) {
+    private void beginBody(PayloadView segment, HttpMessage current) {
         current.headEndMicros = segment.micros();
-        exchanges.headerEnded(current);
+        analyzer.headerEnded(current);
         current.bodyLength = 0;
         if (current.forbidsBody()) {
             endMessage(current, segment.sequence());
         } else if (current.declaredLength != 0
                 && (current.isRequest() ? current.expectsContinue : current.request == null)) {
-            state = State.DOUBTFUL_BODY;
+            state = State.POSSIBLE_BODY;
             current.bodyLength = current.transferEncoded ? Packet.NONE : current.declaredLength;
         } else {
             frameBody(segment, current);
         }
     }
 
-    private void frameBody(Segment segment, HttpMessage current) {
+    private void frameBody(PayloadView segment, HttpMessage current) {
         current.bodyLength = 0;
         if (current.chunked) {
             state = State.CHUNK_SIZE;
@@ -176,13 +176,13 @@ public final class HttpReader implements MessageReader {
         }
     }
 
-    private void readBody(Segment segment, HttpMessage current) {
+    private void readBody(PayloadView segment, HttpMessage current) {
         boolean nextMessage =
                 current.isRequest() ? current.answered && mayStart(segment) : HttpSyntax.mayStartResponse(segment);
         if (nextMessage && segment.remaining() >= 8) {
-            current.bodyLength = state == State.DOUBTFUL_BODY ? 0 : current.bodyLength;
+            current.bodyLength = state == State.POSSIBLE_BODY ? 0 : current.bodyLength;
             endMessage(current, segment.sequence());
-        } else if (state == State.DOUBTFUL_BODY) {
+        } else if (state == State.POSSIBLE_BODY) {
             frameBody(segment, current);
         } else {
             segment.skip(segment.remaining());
@@ -191,9 +191,9 @@ public final class HttpReader implements MessageReader {
         }
     }
 
-    private boolean takeChunk(long size, Segment segment, HttpMessage current) {
+    private boolean takeChunk(long size, PayloadView segment, HttpMessage current) {
         if (size < 0) {
-            dialogue.note("HTTP bodies with a malformed chunk");
+            connection.note("HTTP bodies with a malformed chunk");
             abandon();
             return false;
         }
@@ -207,7 +207,7 @@ public final class HttpReader implements MessageReader {
     private void endMessage(HttpMessage current, int endSequence) {
         current.endSequence = endSequence;
         current.ended = true;
-        exchanges.messageEnded(current);
+        analyzer.messageEnded(current);
         message = null;
         state = State.START_LINE;
         followsGap = false;
@@ -218,18 +218,18 @@ public final class HttpReader implements MessageReader {
         if (state == State.START_LINE) {
             return notHttp();
         }
-        dialogue.note("HTTP headers longer than " + (MAX_HEADER_BYTES >> 10) + " KiB");
+        connection.note("HTTP headers longer than " + (MAX_HEADER_BYTES >> 10) + " KiB");
         current.incomplete = true;
         if (state == State.HEADERS) {
-            exchanges.headerEnded(current);
+            analyzer.headerEnded(current);
         }
         endMessage(current, current.endSequence);
         return false;
     }
 
     private boolean notHttp() {
-        if (readAny && !exchanges.mayBeTunnel()) {
-            dialogue.note("HTTP streams that go on with something else");
+        if (readAny && !analyzer.mayBeTunnel()) {
+            connection.note("HTTP streams that go on with something else");
         }
         return false;
     }

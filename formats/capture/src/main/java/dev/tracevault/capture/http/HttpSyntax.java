@@ -3,7 +3,7 @@ package dev.tracevault.capture.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.capture.packet.Packet;
-import dev.tracevault.capture.stream.Segment;
+import dev.tracevault.capture.stream.PayloadView;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,7 +20,7 @@ final class HttpSyntax {
     private HttpSyntax() {}
 
     /** Whether the segment, however short, could be the start of a request line or a status line. */
-    static boolean mayStartMessage(Segment segment) {
+    static boolean mayStartMessage(PayloadView segment) {
         int length = 0;
         while (length < segment.remaining() && length <= MAX_METHOD_LENGTH && isMethodCharacter(segment.peek(length))) {
             length++;
@@ -31,7 +31,7 @@ final class HttpSyntax {
         return (length >= 3 && segment.peek(length) == ' ') || mayStartResponse(segment);
     }
 
-    static boolean mayStartResponse(Segment segment) {
+    static boolean mayStartResponse(PayloadView segment) {
         for (int index = 0; index < Math.min(segment.remaining(), VERSION.length()); index++) {
             if (segment.peek(index) != VERSION.charAt(index)) {
                 return false;
@@ -45,7 +45,7 @@ final class HttpSyntax {
         if (end - start > VERSION_LENGTH && matches(line, start, VERSION, VERSION.length())) {
             int code = skipBlanks(line, start + VERSION_LENGTH, end);
             boolean threeDigits = end - code == 3 || (end - code > 3 && line[code + 3] == ' ');
-            message.status = threeDigits ? (int) number(line, code, code + 3, 10) : Packet.NONE;
+            message.status = threeDigits ? (int) parseNumber(line, code, code + 3, 10) : Packet.NONE;
             return message.status >= 100;
         }
         int methodEnd = start;
@@ -74,7 +74,7 @@ final class HttpSyntax {
             return;
         }
         if (isNamed(line, start, colon, "content-length")) {
-            message.declaredLength = number(line, skipBlanks(line, value, end), trimEnd(line, value, end), 10);
+            message.declaredLength = parseNumber(line, skipBlanks(line, value, end), trimEnd(line, value, end), 10);
         } else if (isNamed(line, start, colon, "transfer-encoding")) {
             String codings = lowerCase(line, value, end);
             message.transferEncoded = !codings.equals("identity");
@@ -102,7 +102,7 @@ final class HttpSyntax {
         while (digitsEnd < end && line[digitsEnd] != ';') {
             digitsEnd++;
         }
-        return number(line, start, trimEnd(line, start, digitsEnd), 16);
+        return parseNumber(line, start, trimEnd(line, start, digitsEnd), 16);
     }
 
     private static boolean isMethodCharacter(int character) {
@@ -130,7 +130,7 @@ final class HttpSyntax {
         return true;
     }
 
-    private static long number(byte[] line, int start, int end, int radix) {
+    private static long parseNumber(byte[] line, int start, int end, int radix) {
         int first = start;
         while (first < end - 1 && line[first] == '0') {
             first++;

@@ -16,21 +16,21 @@ public final class DropCounts implements Serializable {
     private static final long serialVersionUID = 1;
 
     /** What has been reported of one interface. */
-    private static final class Reported implements Serializable {
+    private static final class InterfaceDrops implements Serializable {
         private static final long serialVersionUID = 1;
 
-        long besidePackets;
+        long byPacketOptions;
         long byInterface;
         long bySystem;
 
         void add(long sinceLastPacket, long interfaceTotal, long systemTotal) {
-            besidePackets = sum(besidePackets, sinceLastPacket);
+            byPacketOptions = sum(byPacketOptions, sinceLastPacket);
             byInterface = Math.max(byInterface, interfaceTotal);
             bySystem = Math.max(bySystem, systemTotal);
         }
 
         long lost() {
-            return Math.max(besidePackets, sum(byInterface, bySystem));
+            return Math.max(byPacketOptions, sum(byInterface, bySystem));
         }
     }
 
@@ -38,9 +38,9 @@ public final class DropCounts implements Serializable {
     private static final class Section implements Serializable {
         private static final long serialVersionUID = 1;
 
-        final HashMap<Integer, Reported> whole = new HashMap<>();
+        final HashMap<Integer, InterfaceDrops> whole = new HashMap<>();
         /** As far as the records that the vault holds already. */
-        final HashMap<Integer, Reported> stored = new HashMap<>();
+        final HashMap<Integer, InterfaceDrops> stored = new HashMap<>();
 
         void append(Section later) {
             append(whole, later.whole);
@@ -51,12 +51,12 @@ public final class DropCounts implements Serializable {
             return lost(whole) - lost(stored);
         }
 
-        private static void append(Map<Integer, Reported> to, Map<Integer, Reported> later) {
-            later.forEach((id, more) -> of(to, id).add(more.besidePackets, more.byInterface, more.bySystem));
+        private static void append(Map<Integer, InterfaceDrops> to, Map<Integer, InterfaceDrops> later) {
+            later.forEach((id, more) -> of(to, id).add(more.byPacketOptions, more.byInterface, more.bySystem));
         }
 
-        private static long lost(Map<Integer, Reported> interfaces) {
-            return interfaces.values().stream().mapToLong(Reported::lost).reduce(0, DropCounts::sum);
+        private static long lost(Map<Integer, InterfaceDrops> interfaces) {
+            return interfaces.values().stream().mapToLong(InterfaceDrops::lost).reduce(0, DropCounts::sum);
         }
     }
 
@@ -110,15 +110,15 @@ public final class DropCounts implements Serializable {
         last = new Section();
     }
 
-    private static void add(Reported reported, DropReports.Kind kind, long count) {
+    private static void add(InterfaceDrops reported, DropReports.Kind kind, long count) {
         reported.add(
                 kind == DropReports.Kind.SINCE_LAST_PACKET ? count : 0,
                 kind == DropReports.Kind.INTERFACE_TOTAL ? count : 0,
                 kind == DropReports.Kind.SYSTEM_TOTAL ? count : 0);
     }
 
-    private static Reported of(Map<Integer, Reported> interfaces, int id) {
-        return interfaces.computeIfAbsent(id, unused -> new Reported());
+    private static InterfaceDrops of(Map<Integer, InterfaceDrops> interfaces, int id) {
+        return interfaces.computeIfAbsent(id, unused -> new InterfaceDrops());
     }
 
     /** Stops at the largest number, as a file can claim anything. */

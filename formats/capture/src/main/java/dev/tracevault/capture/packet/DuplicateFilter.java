@@ -46,7 +46,7 @@ public final class DuplicateFilter {
             return;
         }
         if (packet.linkHash != original.linkHash || ttlOf(packet) < original.ttl) {
-            original.seenElsewhere = true;
+            original.seenOnOtherLink = true;
         } else if (ttlOf(packet) == original.ttl && isExactCopy(packet, original)) { // Traceroute raises the TTL.
             original.exactCopies++;
         } else {
@@ -90,7 +90,7 @@ public final class DuplicateFilter {
         if (original.exactCopies < original.usualCopies) {
             return true;
         }
-        if (original.seenElsewhere || original.exactCopies >= MAX_GUESSED_COPIES) {
+        if (original.seenOnOtherLink || original.exactCopies >= MAX_GUESSED_COPIES) {
             return false;
         }
         boolean tcp = packet.kind == Packet.Kind.IP && packet.hasTransport && packet.protocol == IpProtocol.TCP;
@@ -134,7 +134,7 @@ public final class DuplicateFilter {
         entry.pauseMicros = pauseMicros;
         entry.exactCopies = 0;
         entry.usualCopies = usualCopies;
-        entry.seenElsewhere = false;
+        entry.seenOnOtherLink = false;
     }
 
     private static int ttlOf(Packet packet) {

@@ -45,7 +45,7 @@ public final class FragmentJoiner {
     }
 
     private final @Nullable DuplicateFilter duplicates;
-    private final Map<Key, Datagram> oldestFirst = new LinkedHashMap<>();
+    private final Map<Key, FragmentedDatagram> oldestFirst = new LinkedHashMap<>();
     /** The flows of datagrams just joined, for the copies of their fragments that a mirror port sends. */
     private final Map<Key, Packet> justJoined = new LinkedHashMap<>();
 
@@ -101,8 +101,8 @@ public final class FragmentJoiner {
         // A fragmented tunnel may itself carry a fragment.
         while (fragment.kind == Packet.Kind.FRAGMENT) {
             Key key = Key.of(fragment);
-            Datagram datagram = oldestFirst.computeIfAbsent(
-                    key, unused -> new Datagram(packet.timeMicros, justJoinedFlow(key, packet.timeMicros)));
+            FragmentedDatagram datagram = oldestFirst.computeIfAbsent(
+                    key, unused -> new FragmentedDatagram(packet.timeMicros, justJoinedFlow(key, packet.timeMicros)));
             heldBytes += datagram.add(fragment, records);
             if (!datagram.isComplete()) {
                 oldestMicros = oldestFirst.values().iterator().next().startMicros();
@@ -125,8 +125,8 @@ public final class FragmentJoiner {
     }
 
     private void abandonOldest(Consumer<Packet> out) {
-        Map.Entry<Key, Datagram> oldest = oldestFirst.entrySet().iterator().next();
-        Datagram datagram = oldest.getValue();
+        Map.Entry<Key, FragmentedDatagram> oldest = oldestFirst.entrySet().iterator().next();
+        FragmentedDatagram datagram = oldest.getValue();
         remove(oldest.getKey(), datagram);
         Packet carrier = datagram.decode(decoder);
         carrier.kind = Packet.Kind.IP;
@@ -138,7 +138,7 @@ public final class FragmentJoiner {
         release(datagram.records(), out);
     }
 
-    private void remove(Key key, Datagram datagram) {
+    private void remove(Key key, FragmentedDatagram datagram) {
         oldestFirst.remove(key);
         heldBytes -= datagram.heldBytes();
         if (!oldestFirst.isEmpty()) {

@@ -10,7 +10,7 @@ final class IpLayers {
 
     private IpLayers() {}
 
-    static Layer ip(Cursor cursor, Packet packet) {
+    static Layer ip(FrameCursor cursor, Packet packet) {
         if (!cursor.has(IPV4_HEADER_BYTES)) {
             return Layer.BROKEN;
         }
@@ -22,7 +22,7 @@ final class IpLayers {
     }
 
     /** Steps over one extension header, or hands over to the transport layer. */
-    static Layer payload(Cursor cursor, Packet packet) {
+    static Layer payload(FrameCursor cursor, Packet packet) {
         int header = packet.protocol;
         if (!isExtension(header, packet.ipv6)) {
             return Layer.TRANSPORT;
@@ -48,7 +48,7 @@ final class IpLayers {
         return Layer.IP_PAYLOAD;
     }
 
-    private static Layer ipv4(Cursor cursor, Packet packet) {
+    private static Layer ipv4(FrameCursor cursor, Packet packet) {
         int headerBytes = (cursor.u8(0) & 0xF) * 4;
         // With segmentation offload, the network card fills in the length after the capture has seen the packet.
         int totalBytes = cursor.u16(2) == 0 ? cursor.remaining() : cursor.u16(2);
@@ -67,7 +67,7 @@ final class IpLayers {
         return fragmentOrWhole(cursor, packet, (field & 0x1FFF) * 8, (field & 0x2000) != 0);
     }
 
-    private static Layer ipv6(Cursor cursor, Packet packet) {
+    private static Layer ipv6(FrameCursor cursor, Packet packet) {
         if (!cursor.has(IPV6_HEADER_BYTES)) {
             return Layer.BROKEN;
         }
@@ -97,7 +97,7 @@ final class IpLayers {
         packet.tcpFlags = 0;
     }
 
-    private static Layer fragmentOrWhole(Cursor cursor, Packet packet, int offset, boolean more) {
+    private static Layer fragmentOrWhole(FrameCursor cursor, Packet packet, int offset, boolean more) {
         if (offset == 0 && !more) {
             return Layer.IP_PAYLOAD;
         }
@@ -117,7 +117,7 @@ final class IpLayers {
     }
 
     /** While segments are left, the header's destination is only the next hop; replies come from the last one. */
-    private static void takeFinalDestination(Cursor cursor, int length, Packet packet) {
+    private static void takeFinalDestination(FrameCursor cursor, int length, Packet packet) {
         int type = cursor.u8(2);
         boolean listsWholeAddresses = type == 0 || type == 2 || type == 4;
         if (cursor.u8(3) > 0 && length >= 24 && listsWholeAddresses) {
@@ -128,7 +128,7 @@ final class IpLayers {
     }
 
     /** A mobile node's connections belong to its home address (RFC 6275, section 6.3). */
-    private static void takeHomeAddress(Cursor cursor, int length, Packet packet) {
+    private static void takeHomeAddress(FrameCursor cursor, int length, Packet packet) {
         for (int at = 2; at + 18 <= length; at += cursor.u8(at) == 0 ? 1 : 2 + cursor.u8(at + 1)) {
             if (cursor.u8(at) == HOME_ADDRESS_OPTION && cursor.u8(at + 1) == 16) {
                 packet.srcHigh = cursor.i64(at + 2);

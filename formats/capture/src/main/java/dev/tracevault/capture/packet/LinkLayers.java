@@ -4,7 +4,7 @@ package dev.tracevault.capture.packet;
 final class LinkLayers {
     private LinkLayers() {}
 
-    static Layer first(int linkType, Cursor cursor) {
+    static Layer first(int linkType, FrameCursor cursor) {
         return switch (linkType) {
             case LinkTypes.ETHERNET -> Layer.ETHERNET;
             case LinkTypes.LINUX_SLL -> headerWithEtherType(cursor, 16, 14);
@@ -21,12 +21,12 @@ final class LinkLayers {
         };
     }
 
-    static Layer ethernet(Cursor cursor) {
+    static Layer ethernet(FrameCursor cursor) {
         return headerWithEtherType(cursor, 14, 12);
     }
 
     /** Steps over any VLAN tags and VN-Tags, and names what they carry. */
-    static Layer afterEtherType(int first, Cursor cursor) {
+    static Layer afterEtherType(int first, FrameCursor cursor) {
         int etherType = first;
         for (int length = tagLength(etherType); length > 0; length = tagLength(etherType)) {
             if (!cursor.has(length)) {
@@ -46,7 +46,7 @@ final class LinkLayers {
     }
 
     /** One label (RFC 3032). Nothing names what follows the last, so the IP version has to tell. */
-    static Layer mpls(Cursor cursor) {
+    static Layer mpls(FrameCursor cursor) {
         if (!cursor.has(5)) {
             return Layer.BROKEN;
         }
@@ -60,7 +60,7 @@ final class LinkLayers {
     }
 
     /** RFC 2516. Codes other than 0 are discovery, which carries no PPP. */
-    static Layer pppoe(Cursor cursor) {
+    static Layer pppoe(FrameCursor cursor) {
         if (!cursor.has(6)) {
             return Layer.BROKEN;
         }
@@ -72,7 +72,7 @@ final class LinkLayers {
     }
 
     /** RFC 1661. The address and control bytes are optional, and an odd first byte is a whole protocol number. */
-    static Layer ppp(Cursor cursor) {
+    static Layer ppp(FrameCursor cursor) {
         if (cursor.has(2) && cursor.u16(0) == 0xFF03) {
             cursor.skip(2);
         }
@@ -90,7 +90,7 @@ final class LinkLayers {
     }
 
     /** An address family in the byte order of the capturing host. Each system has its own number for IPv6. */
-    private static Layer loopback(Cursor cursor) {
+    private static Layer loopback(FrameCursor cursor) {
         if (!cursor.has(4)) {
             return Layer.BROKEN;
         }
@@ -102,7 +102,7 @@ final class LinkLayers {
         };
     }
 
-    private static Layer headerWithEtherType(Cursor cursor, int length, int etherTypeOffset) {
+    private static Layer headerWithEtherType(FrameCursor cursor, int length, int etherTypeOffset) {
         if (!cursor.has(length)) {
             return Layer.BROKEN;
         }

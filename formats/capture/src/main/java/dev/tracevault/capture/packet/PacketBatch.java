@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** Packets in capture order. The batch keeps its packet objects, so filling it again allocates nothing. */
 public final class PacketBatch {
-    private final Remarks remarks = new Remarks();
+    private final RecordNotes notes = new RecordNotes();
     private final DropReports drops = new DropReports();
     private Packet[] packets = new Packet[256];
     private int size;
@@ -28,8 +28,8 @@ public final class PacketBatch {
         return size;
     }
 
-    public Remarks remarks() {
-        return remarks;
+    public RecordNotes notes() {
+        return notes;
     }
 
     public DropReports drops() {
@@ -38,7 +38,7 @@ public final class PacketBatch {
 
     public void clear() {
         drops.clear();
-        remarks.clear();
+        notes.clear();
         size = 0;
     }
 }

@@ -2,7 +2,7 @@ package dev.tracevault.capture.packet;
 
 /** Fills in a packet's summary from its bytes. One thread uses it at a time; it allocates nothing. */
 public final class PacketDecoder {
-    private final Cursor cursor = new Cursor();
+    private final FrameCursor cursor = new FrameCursor();
     private final PacketIdentity identity = new PacketIdentity();
     private int outerIpStart;
     private int innerIpStart;

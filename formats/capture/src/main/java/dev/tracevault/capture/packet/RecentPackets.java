@@ -30,7 +30,7 @@ final class RecentPackets {
         /** How many exact copies the packets before it had, once that has been looked up. */
         int usualCopies;
         /** Whether a copy came with another link header or TTL. */
-        boolean seenElsewhere;
+        boolean seenOnOtherLink;
 
         private int serial;
         private int previousInBucket;

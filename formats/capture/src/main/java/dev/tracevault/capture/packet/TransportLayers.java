@@ -8,7 +8,7 @@ final class TransportLayers {
 
     private TransportLayers() {}
 
-    static Layer transport(Cursor cursor, Packet packet) {
+    static Layer transport(FrameCursor cursor, Packet packet) {
         if (IpProtocol.hasPorts(packet.protocol)) {
             if (!cursor.has(4)) {
                 return Layer.BROKEN;
@@ -32,7 +32,7 @@ final class TransportLayers {
         };
     }
 
-    private static Layer tcp(Cursor cursor, Packet packet) {
+    private static Layer tcp(FrameCursor cursor, Packet packet) {
         if (!cursor.has(16)) {
             return Layer.BROKEN;
         }
@@ -49,7 +49,7 @@ final class TransportLayers {
         return finish(cursor, packet);
     }
 
-    private static Layer udp(Cursor cursor, Packet packet) {
+    private static Layer udp(FrameCursor cursor, Packet packet) {
         if (cursor.has(6) && cursor.u16(4) >= 8) {
             cursor.limit(cursor.u16(4));
         }
@@ -62,7 +62,7 @@ final class TransportLayers {
         return Layer.ETHERNET;
     }
 
-    private static Layer icmp(Cursor cursor, Packet packet) {
+    private static Layer icmp(FrameCursor cursor, Packet packet) {
         if (!cursor.has(2)) {
             return Layer.BROKEN;
         }
@@ -74,7 +74,7 @@ final class TransportLayers {
     }
 
     /** RFC 2784 and 2890, and PPTP's version 1 (RFC 2637). Each of four flags adds a word to the header. */
-    private static Layer gre(Cursor cursor) {
+    private static Layer gre(FrameCursor cursor) {
         if (!cursor.has(4)) {
             return Layer.BROKEN;
         }
@@ -86,7 +86,7 @@ final class TransportLayers {
         return sourceRouted ? Layer.END : LinkLayers.afterEtherType(etherType, cursor);
     }
 
-    private static Layer finish(Cursor cursor, Packet packet) {
+    private static Layer finish(FrameCursor cursor, Packet packet) {
         packet.hasTransport = true;
         cursor.markPayloadOf(packet);
         return Layer.END;

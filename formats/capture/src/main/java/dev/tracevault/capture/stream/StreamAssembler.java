@@ -20,13 +20,13 @@ public final class StreamAssembler {
     /** A segment this far behind is no retransmission: the stream was led ahead by a stray one. */
     private static final int MAX_STRAY_BYTES = 16 << 20;
 
-    private static final class Held {
+    private static final class HeldSegment {
         final byte[] captured;
         final int length;
         final int acknowledgement;
         final long micros;
 
-        Held(Packet packet) {
+        HeldSegment(Packet packet) {
             captured = Arrays.copyOfRange(
                     packet.wholeBytes(), packet.payloadStart, packet.payloadStart + packet.payloadCaptured);
             length = packet.payloadLength;
@@ -40,15 +40,15 @@ public final class StreamAssembler {
     }
 
     private final StreamReader reader;
-    private final Segment segment;
-    private final TreeMap<Long, Held> heldByStart = new TreeMap<>();
+    private final PayloadView segment;
+    private final TreeMap<Long, HeldSegment> heldByStart = new TreeMap<>();
     private int heldBytes;
     // Positions are sequence numbers with their wraps counted in the upper bits.
     private long next;
     private long latest;
 
     /** {@code segment} is a view that assemblers on one thread may share. */
-    public StreamAssembler(StreamReader reader, Segment segment, int firstSequence) {
+    public StreamAssembler(StreamReader reader, PayloadView segment, int firstSequence) {
         this.reader = reader;
         this.segment = segment;
         next = firstSequence;
@@ -62,7 +62,7 @@ public final class StreamAssembler {
             next = start;
         }
         if (start > next && reader.needsOrder()) {
-            hold(start, new Held(packet));
+            hold(start, new HeldSegment(packet));
         } else {
             deliver(
                     start,
@@ -98,8 +98,8 @@ public final class StreamAssembler {
         return heldBytes;
     }
 
-    private void hold(long start, Held held) {
-        Held earlier = heldByStart.get(start);
+    private void hold(long start, HeldSegment held) {
+        HeldSegment earlier = heldByStart.get(start);
         if (earlier == null || earlier.length < held.length) {
             heldByStart.put(start, held);
             heldBytes += held.size() - (earlier == null ? 0 : earlier.size());
@@ -107,8 +107,8 @@ public final class StreamAssembler {
     }
 
     private void deliverFirstHeld() {
-        Map.Entry<Long, Held> first = requireNonNull(heldByStart.pollFirstEntry());
-        Held held = first.getValue();
+        Map.Entry<Long, HeldSegment> first = requireNonNull(heldByStart.pollFirstEntry());
+        HeldSegment held = first.getValue();
         heldBytes -= held.size();
         deliver(
                 first.getKey(),

@@ -2,7 +2,7 @@ package dev.tracevault.capture.stream;
 
 /** Takes one direction of a TCP stream in order. */
 public interface StreamReader {
-    void read(Segment segment);
+    void read(PayloadView segment);
 
     /** Bytes that it would have been given next are missing. */
     void gap();

@@ -11,8 +11,8 @@ public final class TcpSender {
     private final SequenceRanges captured = new SequenceRanges();
     private final RoundTrips roundTrips = new RoundTrips();
     private int flagsSent;
-    private boolean sentAcceptance;
-    private boolean wentOn;
+    private boolean sentAck;
+    private boolean sentAfterSyn;
     private boolean initialKnown;
     /** Without a SYN, the number that one would have had if the capture had missed nothing else. */
     private int initialSequence;
@@ -31,8 +31,8 @@ public final class TcpSender {
         captured.clear();
         roundTrips.reset();
         flagsSent = 0;
-        sentAcceptance = false;
-        wentOn = false;
+        sentAck = false;
+        sentAfterSyn = false;
         initialKnown = false;
         highestKnown = false;
         segments = 0;
@@ -54,8 +54,8 @@ public final class TcpSender {
             return;
         }
         implyInitial(packet.sequence - 1);
-        sentAcceptance |= packet.hasFlag(TcpFlag.ACK);
-        wentOn |= !packet.hasFlag(TcpFlag.SYN);
+        sentAck |= packet.hasFlag(TcpFlag.ACK);
+        sentAfterSyn |= !packet.hasFlag(TcpFlag.SYN);
         if (packet.window == 0 && !packet.hasFlag(TcpFlag.SYN | TcpFlag.FIN)) {
             zeroWindows++;
         }
@@ -83,20 +83,20 @@ public final class TcpSender {
     }
 
     /** Whether it went on after its SYN, other than by a reset. */
-    boolean wentOn() {
-        return wentOn;
+    boolean sentAfterSyn() {
+        return sentAfterSyn;
     }
 
     /** Whether it acknowledged anything other than by a reset. */
-    boolean sentAcceptance() {
-        return sentAcceptance;
+    boolean sentAck() {
+        return sentAck;
     }
 
     int heldBytes() {
         return captured.heldBytes() + roundTrips.heldBytes();
     }
 
-    void shed() {
+    void releaseMemory() {
         captured.forgetHoles();
         roundTrips.release();
     }

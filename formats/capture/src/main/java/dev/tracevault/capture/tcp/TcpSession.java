@@ -47,7 +47,7 @@ public final class TcpSession {
             return ConnectionState.JOINED_MID_STREAM;
         }
         // A capture of one direction shows that the server answered only by the client's acknowledgements.
-        if (!server.sentAcceptance() && !client.sentAcceptance()) {
+        if (!server.sentAck() && !client.sentAck()) {
             return server.sent(TcpFlag.RST) ? ConnectionState.REFUSED : ConnectionState.UNANSWERED;
         }
         if (isClosed()) {
@@ -56,7 +56,7 @@ public final class TcpSession {
         if (isReset()) {
             return ConnectionState.RESET;
         }
-        return client.wentOn() || server.wentOn() ? ConnectionState.ESTABLISHED : ConnectionState.UNANSWERED;
+        return client.sentAfterSyn() || server.sentAfterSyn() ? ConnectionState.ESTABLISHED : ConnectionState.UNANSWERED;
     }
 
     public Handshake handshake() {
@@ -68,9 +68,9 @@ public final class TcpSession {
     }
 
     /** Frees memory, at the cost of some samples and of taking a late segment for a retransmission. */
-    public void shed() {
-        first.shed();
-        second.shed();
+    public void releaseMemory() {
+        first.releaseMemory();
+        second.releaseMemory();
     }
 
     public TcpSender side(boolean isFirst) {

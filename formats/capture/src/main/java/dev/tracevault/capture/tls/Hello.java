@@ -1,6 +1,6 @@
 package dev.tracevault.capture.tls;
 
-import dev.tracevault.capture.stream.Fields;
+import dev.tracevault.capture.stream.FieldReader;
 import dev.tracevault.capture.stream.WireText;
 import dev.tracevault.model.Bytes;
 import java.util.Arrays;
@@ -40,7 +40,7 @@ final class Hello {
     private Hello() {}
 
     /** Returns nothing if the lengths within do not add up. */
-    static Optional<Hello> read(int type, Fields body) {
+    static Optional<Hello> read(int type, FieldReader body) {
         Hello hello = new Hello();
         hello.version = body.u16();
         body.skip(RANDOM_BYTES);
@@ -56,12 +56,12 @@ final class Hello {
     }
 
     /** Reads a ClientHello in SSL 2's layout (RFC 5246, appendix E.2), from its version on. */
-    static Hello readOldStyle(Fields body) {
+    static Hello readSsl2(FieldReader body) {
         Hello hello = new Hello();
         hello.version = body.u16();
         int cipherBytes = body.u16();
         body.skip(4);
-        Fields ciphers = body.slice(cipherBytes);
+        FieldReader ciphers = body.slice(cipherBytes);
         IntStream.Builder codes = IntStream.builder();
         while (ciphers.remaining() >= 3) {
             boolean onlySsl2 = ciphers.u8() != 0;
@@ -85,12 +85,12 @@ final class Hello {
         };
     }
 
-    private boolean readExtensions(int type, Fields list) {
+    private boolean readExtensions(int type, FieldReader list) {
         int[] seen = new int[32];
         int count = 0;
         while (list.remaining() > 0) {
             int extension = list.u16();
-            Fields data = list.slice(list.u16());
+            FieldReader data = list.slice(list.u16());
             if (!isGrease(extension)) {
                 seen = count < seen.length ? seen : Arrays.copyOf(seen, 2 * count);
                 seen[count++] = extension;
@@ -105,7 +105,7 @@ final class Hello {
         return !list.overran();
     }
 
-    private void readClientExtension(int extension, Fields data) {
+    private void readClientExtension(int extension, FieldReader data) {
         switch (extension) {
             case SERVER_NAME -> {
                 data.skip(3);
@@ -119,10 +119,10 @@ final class Hello {
         }
     }
 
-    private void readProtocols(Fields list) {
+    private void readProtocols(FieldReader list) {
         StringJoiner names = new StringJoiner(",");
         while (list.remaining() > 0 && names.length() < MAX_TEXT_BYTES) {
-            Fields name = list.slice(list.u8());
+            FieldReader name = list.slice(list.u8());
             boolean grease = name.remaining() == 2 && isGrease(Bytes.u16(name.bytes(), name.position()));
             if (name.remaining() > 0 && !grease) {
                 if (names.length() == 0) {
@@ -135,13 +135,13 @@ final class Hello {
         protocols = names.length() == 0 ? null : names.toString();
     }
 
-    private static @Nullable String text(Fields name) {
+    private static @Nullable String text(FieldReader name) {
         StringBuilder text = new StringBuilder();
         WireText.appendName(text, name.bytes(), name.position(), Math.min(name.remaining(), MAX_TEXT_BYTES), ",");
         return text.isEmpty() ? null : text.toString();
     }
 
-    private static int[] codes(Fields list) {
+    private static int[] codes(FieldReader list) {
         int[] codes = new int[list.remaining() / 2];
         int count = 0;
         while (list.remaining() >= 2) {

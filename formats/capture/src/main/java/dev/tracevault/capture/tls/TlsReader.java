@@ -1,10 +1,10 @@
 package dev.tracevault.capture.tls;
 
-import dev.tracevault.capture.stream.Dialogue;
-import dev.tracevault.capture.stream.Fields;
-import dev.tracevault.capture.stream.Gatherer;
-import dev.tracevault.capture.stream.MessageReader;
-import dev.tracevault.capture.stream.Segment;
+import dev.tracevault.capture.protocol.ConnectionContext;
+import dev.tracevault.capture.stream.FieldReader;
+import dev.tracevault.capture.stream.MessageBuffer;
+import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.model.Bytes;
 
 /**
@@ -22,31 +22,31 @@ public final class TlsReader implements MessageReader {
     private static final int MAJOR_VERSION = 3;
     private static final int RECORD_HEADER_BYTES = 5;
     private static final int MESSAGE_HEADER_BYTES = 4;
-    private static final int OLD_STYLE_HEADER_BYTES = 11;
+    private static final int SSL2_HEADER_BYTES = 11;
     private static final int MAX_HELLO_BYTES = 64 << 10;
 
-    private final TlsExchanges exchanges;
-    private final Dialogue dialogue;
+    private final TlsAnalyzer analyzer;
+    private final ConnectionContext connection;
     private final boolean fromFirst;
-    private final Gatherer recordHeader = new Gatherer();
-    private final Gatherer message = new Gatherer();
+    private final MessageBuffer recordHeader = new MessageBuffer();
+    private final MessageBuffer message = new MessageBuffer();
     private int leftInRecord;
     private long startMicros;
 
-    public TlsReader(TlsExchanges exchanges, Dialogue dialogue, boolean fromFirst) {
-        this.exchanges = exchanges;
-        this.dialogue = dialogue;
+    public TlsReader(TlsAnalyzer analyzer, ConnectionContext connection, boolean fromFirst) {
+        this.analyzer = analyzer;
+        this.connection = connection;
         this.fromFirst = fromFirst;
     }
 
     /** Whether the segment, however short, could be the start of a record that holds or comes just before a hello. */
-    public static boolean mayStart(Segment segment) {
+    public static boolean mayStart(PayloadView segment) {
         boolean record = (segment.peek(0) == HANDSHAKE || segment.peek(0) == CHANGE_CIPHER_SPEC)
                 && (segment.remaining() < 2 || segment.peek(1) == MAJOR_VERSION);
-        return record || isOldStyleHello(segment);
+        return record || isSsl2Hello(segment);
     }
 
-    public static boolean startsEncryptedData(Segment segment) {
+    public static boolean startsEncryptedData(PayloadView segment) {
         return segment.remaining() >= RECORD_HEADER_BYTES
                 && segment.peek(0) == APPLICATION_DATA
                 && segment.peek(1) == MAJOR_VERSION
@@ -54,7 +54,7 @@ public final class TlsReader implements MessageReader {
     }
 
     @Override
-    public boolean read(Segment segment) {
+    public boolean read(PayloadView segment) {
         boolean following = true;
         while (following && segment.remaining() > 0) {
             following = leftInRecord == 0 ? readRecordHeader(segment) : readHandshake(segment);
@@ -65,8 +65,8 @@ public final class TlsReader implements MessageReader {
     @Override
     public void abandon() {
         if (isHello()) {
-            dialogue.note("TLS hellos cut short");
-            dialogue.identify("tls", null, fromFirst == (message.bytes()[0] == Hello.CLIENT));
+            connection.note("TLS hellos cut short");
+            connection.identify("tls", null, fromFirst == (message.bytes()[0] == Hello.CLIENT));
         }
     }
 
@@ -75,17 +75,17 @@ public final class TlsReader implements MessageReader {
         return message.bytes().length;
     }
 
-    private boolean readRecordHeader(Segment segment) {
+    private boolean readRecordHeader(PayloadView segment) {
         if (recordHeader.length() == 0 && message.length() == 0) {
             if (!mayStart(segment)) {
                 return false;
             }
             startMicros = segment.micros();
-            if (isOldStyleHello(segment)) {
-                exchanges.add(
+            if (isSsl2Hello(segment)) {
+                analyzer.add(
                         Hello.CLIENT,
-                        Hello.readOldStyle(
-                                new Fields(segment.bytes(), segment.position() + 3, segment.remaining() - 3)),
+                        Hello.readSsl2(
+                                new FieldReader(segment.bytes(), segment.position() + 3, segment.remaining() - 3)),
                         fromFirst,
                         startMicros);
                 segment.skip(segment.remaining());
@@ -109,7 +109,7 @@ public final class TlsReader implements MessageReader {
         return true;
     }
 
-    private boolean readHandshake(Segment segment) {
+    private boolean readHandshake(PayloadView segment) {
         int before = message.length();
         int wanted = before <= MESSAGE_HEADER_BYTES ? MESSAGE_HEADER_BYTES + 1 : messageBytes();
         boolean filled = message.fill(segment, Math.min(wanted, before + leftInRecord)) && message.length() == wanted;
@@ -121,31 +121,31 @@ public final class TlsReader implements MessageReader {
             return false;
         }
         if (messageBytes() > MAX_HELLO_BYTES) {
-            dialogue.note("TLS hellos longer than " + (MAX_HELLO_BYTES >> 10) + " KiB");
+            connection.note("TLS hellos longer than " + (MAX_HELLO_BYTES >> 10) + " KiB");
             return false;
         }
         if (message.length() >= messageBytes()) {
             int type = message.bytes()[0];
-            Hello.read(type, new Fields(message.bytes(), MESSAGE_HEADER_BYTES, messageBytes() - MESSAGE_HEADER_BYTES))
+            Hello.read(type, new FieldReader(message.bytes(), MESSAGE_HEADER_BYTES, messageBytes() - MESSAGE_HEADER_BYTES))
                     .ifPresentOrElse(
-                            hello -> exchanges.add(type, hello, fromFirst, startMicros),
-                            () -> dialogue.note("malformed TLS hellos"));
+                            hello -> analyzer.add(type, hello, fromFirst, startMicros),
+                            () -> connection.note("malformed TLS hellos"));
             message.clear();
         }
         return true;
     }
 
     /** Old clients send a hello in SSL 2's layout. It has no magic number, so its lengths must add up to the segment. */
-    private static boolean isOldStyleHello(Segment segment) {
-        return segment.remaining() > OLD_STYLE_HEADER_BYTES
+    private static boolean isSsl2Hello(PayloadView segment) {
+        return segment.remaining() > SSL2_HEADER_BYTES
                 && peekU16(segment, 0) == (0x8000 | (segment.remaining() - 2))
                 && segment.peek(2) == Hello.CLIENT
-                && OLD_STYLE_HEADER_BYTES + peekU16(segment, 5) + peekU16(segment, 7) + peekU16(segment, 9)
+                && SSL2_HEADER_BYTES + peekU16(segment, 5) + peekU16(segment, 7) + peekU16(segment, 9)
                         == segment.remaining();
     }
 
-    /** Unlike {@link Segment#bytes}, peeking at the head does not fetch a payload that stayed on another machine. */
-    private static int peekU16(Segment segment, int offset) {
+    /** Unlike {@link PayloadView#bytes}, peeking at the head does not fetch a payload that stayed on another machine. */
+    private static int peekU16(PayloadView segment, int offset) {
         return segment.peek(offset) << 8 | segment.peek(offset + 1);
     }
 

@@ -2,10 +2,10 @@ package dev.tracevault.capture.track;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.capture.application.Applications;
+import dev.tracevault.capture.application.ApplicationLayer;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.TcpFlag;
-import dev.tracevault.capture.stream.Dialogue;
+import dev.tracevault.capture.protocol.ConnectionContext;
 import dev.tracevault.capture.tcp.ConnectionState;
 import dev.tracevault.capture.tcp.TcpSession;
 import dev.tracevault.model.IpProtocol;
@@ -16,7 +16,7 @@ import dev.tracevault.model.tables.Connections;
 import org.jspecify.annotations.Nullable;
 
 /** The connection that a conversation is carrying now. The same object serves each in turn. */
-final class Connection implements Dialogue {
+final class Connection implements ConnectionContext {
     private static final long OPEN_TCP_IDLE_MICROS = 3_600_000_000L;
     private static final long ENDED_TCP_IDLE_MICROS = 120_000_000;
     private static final long OTHER_IDLE_MICROS = 60_000_000;
@@ -26,7 +26,7 @@ final class Connection implements Dialogue {
     private final ConversationRows rows;
     private @Nullable Source source;
     private @Nullable TcpSession tcp;
-    private @Nullable Applications applications;
+    private @Nullable ApplicationLayer applications;
     private @Nullable String service;
     private @Nullable String serverName;
     private boolean firstIsClient;
@@ -95,13 +95,13 @@ final class Connection implements Dialogue {
             }
             tcp.add(packet, fromFirst);
         }
-        if (!encrypted && Applications.isOfInterest(packet)) {
+        if (!encrypted && ApplicationLayer.isOfInterest(packet)) {
             readPayload(packet, fromFirst);
         }
     }
 
     private void readPayload(Packet packet, boolean fromFirst) {
-        Applications reading = applications == null ? new Applications(this, rows.segment, packet) : applications;
+        ApplicationLayer reading = applications == null ? new ApplicationLayer(this, rows.segment, packet) : applications;
         if (tcp == null) {
             reading.addDatagram(packet, fromFirst);
         } else {
@@ -120,7 +120,7 @@ final class Connection implements Dialogue {
         if (evicted) {
             note("connections written early to save memory");
         }
-        shed();
+        releaseMemory();
         rows.writeConnection(conversation, evicted);
         conversation.first.flows.settleServerPort(server().port);
         conversation.second.flows.settleServerPort(server().port);
@@ -142,9 +142,9 @@ final class Connection implements Dialogue {
     }
 
     /** Frees {@link #heldBytes}, writing what was waiting for its other half. */
-    void shed() {
+    void releaseMemory() {
         if (tcp != null) {
-            tcp.shed();
+            tcp.releaseMemory();
         }
         if (applications != null) {
             applications.flush(firstIsClient);
@@ -201,7 +201,7 @@ final class Connection implements Dialogue {
     }
 
     /** Whether both sides have spoken on a TCP connection that has not ended. Scans and floods are not lasting. */
-    boolean isLasting() {
+    boolean isLongLived() {
         return isOpen() && tcp != null && !tcp.hasEnded() && client().packets > 1 && server().packets > 0;
     }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.packet.Packet;
-import dev.tracevault.capture.stream.Segment;
+import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.capture.tcp.ConnectionState;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.IpProtocol;
@@ -24,7 +24,7 @@ public final class ConversationRows {
             .collect(Collectors.toMap(state -> state, state -> state.label().getBytes(UTF_8)));
 
     /** The view through which all streams that write here are read. */
-    final Segment segment = new Segment();
+    final PayloadView segment = new PayloadView();
 
     final ConnectionProfiles profiles = new ConnectionProfiles();
     /** Scratch space for one flow's counters. */

@@ -6,10 +6,10 @@ import dev.tracevault.model.SecondProfile;
 /** The per-second profile of a row that is still growing, made from the row's running totals. */
 final class RunningProfile {
     private final SecondProfile.Writer entries = new SecondProfile.Writer();
-    private final long[] entered;
+    private final long[] previousTotals;
 
     RunningProfile(int counters) {
-        entered = new long[counters];
+        previousTotals = new long[counters];
     }
 
     static long secondOf(Packet packet) {
@@ -18,9 +18,9 @@ final class RunningProfile {
 
     /** Enters what the totals have gained since the last call. It overwrites {@code totals}. */
     void endSecond(long second, long[] totals) {
-        for (int counter = 0; counter < entered.length; counter++) {
-            totals[counter] -= entered[counter];
-            entered[counter] += totals[counter];
+        for (int counter = 0; counter < previousTotals.length; counter++) {
+            totals[counter] -= previousTotals[counter];
+            previousTotals[counter] += totals[counter];
         }
         entries.add(second, totals);
     }

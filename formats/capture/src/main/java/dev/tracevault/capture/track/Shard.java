@@ -20,8 +20,8 @@ public final class Shard {
     private final int capacity;
     private final ConversationTable table = new ConversationTable();
     // An open TCP connection may be silent for long, and so outlives conversations that were active after it.
-    private final RecencyList lasting = new RecencyList();
-    private final RecencyList brief = new RecencyList();
+    private final RecencyList longLived = new RecencyList();
+    private final RecencyList shortLived = new RecencyList();
 
     private int heldBytes;
     private int profileBytes;
@@ -50,12 +50,12 @@ public final class Shard {
                 connection.open(packet, sender);
             }
         }
-        boolean belongs = packet.hasTransport || (connection.isOpen() && !connection.isIdleAt(packet.timeMicros));
-        if (belongs) {
+        boolean inConnection = packet.hasTransport || (connection.isOpen() && !connection.isIdleAt(packet.timeMicros));
+        if (inConnection) {
             connection.add(packet, sender);
         }
         sender.flows.add(packet, conversation, sender, rows);
-        (connection.isLasting() ? lasting : brief).touch(conversation);
+        (connection.isLongLived() ? longLived : shortLived).touch(conversation);
         // Profiles grow only once a second, and looking at them costs several cache misses.
         if (conversation.recountedSecond == RunningProfile.secondOf(packet)) {
             recountHeld(conversation);
@@ -64,14 +64,14 @@ public final class Shard {
             recount(conversation);
         }
         if (heldBytes > MAX_HELD_BYTES) {
-            shed(packet.timeMicros);
+            releaseMemory(packet.timeMicros);
         }
         if (conversation.profileBytes > MAX_CONVERSATION_PROFILE_BYTES) {
             remove(conversation, true);
         } else if (profileBytes > MAX_PROFILE_BYTES) {
             evictLongestProfiles(packet.timeMicros);
         }
-        return belongs ? connection.id() : Packet.NONE;
+        return inConnection ? connection.id() : Packet.NONE;
     }
 
     public boolean isEmpty() {
@@ -80,14 +80,14 @@ public final class Shard {
 
     /** Writes all but the rows of connections that go on. Those it writes, as they stand, to {@code pending}. */
     public void pause(long nowMicros, ConversationRows pending) {
-        for (RecencyList list : List.of(brief, lasting)) {
+        for (RecencyList list : List.of(shortLived, longLived)) {
             for (Conversation next = list.oldest(); next != null; ) {
                 Conversation conversation = next;
                 next = conversation.newer;
                 if (conversation.hasEndedBy(nowMicros)) {
                     remove(conversation, false);
                 } else {
-                    conversation.connection.shed();
+                    conversation.connection.releaseMemory();
                     flushFlows(conversation);
                     pending.writeConnection(conversation, true);
                     recount(conversation);
@@ -97,7 +97,7 @@ public final class Shard {
     }
 
     public void finish() {
-        for (RecencyList list : List.of(brief, lasting)) {
+        for (RecencyList list : List.of(shortLived, longLived)) {
             for (Conversation oldest = list.oldest(); oldest != null; oldest = list.oldest()) {
                 remove(oldest, false);
             }
@@ -106,38 +106,38 @@ public final class Shard {
 
     /** Frees a conversation that has ended if there is one, and otherwise the one that is least likely to go on. */
     private Conversation evict(long nowMicros) {
-        Conversation oldestBrief = brief.oldest();
-        Conversation oldestLasting = lasting.oldest();
+        Conversation oldestShortLived = shortLived.oldest();
+        Conversation oldestLongLived = longLived.oldest();
         Conversation victim;
-        if (oldestBrief == null || oldestLasting == null) {
-            victim = requireNonNull(oldestBrief == null ? oldestLasting : oldestBrief);
-        } else if (oldestBrief.hasEndedBy(nowMicros)) {
-            victim = oldestBrief;
+        if (oldestShortLived == null || oldestLongLived == null) {
+            victim = requireNonNull(oldestShortLived == null ? oldestLongLived : oldestShortLived);
+        } else if (oldestShortLived.hasEndedBy(nowMicros)) {
+            victim = oldestShortLived;
         } else {
-            victim = oldestLasting.hasEndedBy(nowMicros) || brief.size() < capacity / 4 ? oldestLasting : oldestBrief;
+            victim = oldestLongLived.hasEndedBy(nowMicros) || shortLived.size() < capacity / 4 ? oldestLongLived : oldestShortLived;
         }
         remove(victim, !victim.hasEndedBy(nowMicros));
         return victim;
     }
 
     /** Frees half of the budget, taking first from the connections that have been quiet the longest. */
-    private void shed(long nowMicros) {
-        Conversation nextBrief = brief.oldest();
-        Conversation nextLasting = lasting.oldest();
+    private void releaseMemory(long nowMicros) {
+        Conversation nextShortLived = shortLived.oldest();
+        Conversation nextLongLived = longLived.oldest();
         while (heldBytes > MAX_HELD_BYTES / 2) {
-            boolean briefIsOlder = nextLasting == null
-                    || (nextBrief != null && nextBrief.connection.endMicros() <= nextLasting.connection.endMicros());
-            Conversation quietest = requireNonNull(briefIsOlder ? nextBrief : nextLasting);
-            if (briefIsOlder) {
-                nextBrief = quietest.newer;
+            boolean shortLivedIsOlder = nextLongLived == null
+                    || (nextShortLived != null && nextShortLived.connection.endMicros() <= nextLongLived.connection.endMicros());
+            Conversation quietest = requireNonNull(shortLivedIsOlder ? nextShortLived : nextLongLived);
+            if (shortLivedIsOlder) {
+                nextShortLived = quietest.newer;
             } else {
-                nextLasting = quietest.newer;
+                nextLongLived = quietest.newer;
             }
             if (quietest.heldBytes > 0) {
                 if (!quietest.hasEndedBy(nowMicros)) {
                     quietest.connection.note("connections whose waiting data was given up to save memory");
                 }
-                quietest.connection.shed();
+                quietest.connection.releaseMemory();
                 recount(quietest);
             }
         }
@@ -146,7 +146,7 @@ public final class Shard {
     /** Frees half of the profiles' budget by writing conversations: those that have ended, and then the longest. */
     private void evictLongestProfiles(long nowMicros) {
         List<Conversation> candidates = new ArrayList<>();
-        for (RecencyList list : List.of(brief, lasting)) {
+        for (RecencyList list : List.of(shortLived, longLived)) {
             for (Conversation next = list.oldest(); next != null; next = next.newer) {
                 if (next.profileBytes > 0) {
                     candidates.add(next);

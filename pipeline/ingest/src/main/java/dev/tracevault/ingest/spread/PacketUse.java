@@ -2,7 +2,7 @@ package dev.tracevault.ingest.spread;
 
 import dev.tracevault.capture.PacketConsumer;
 import dev.tracevault.capture.TrafficAnalyzer;
-import dev.tracevault.capture.application.Applications;
+import dev.tracevault.capture.application.ApplicationLayer;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.Summaries;
 import dev.tracevault.ingest.CapturedExports;
@@ -57,9 +57,9 @@ interface PacketUse extends Serializable {
                 return Summaries.Payload.NONE;
             }
             if (packet.protocol == IpProtocol.TCP) {
-                return Applications.seemsToStartMessage(packet) ? Summaries.Payload.WHOLE : Summaries.Payload.HEAD;
+                return ApplicationLayer.seemsToStartMessage(packet) ? Summaries.Payload.WHOLE : Summaries.Payload.HEAD;
             }
-            return Applications.isOfInterest(packet) ? Summaries.Payload.WHOLE : Summaries.Payload.NONE;
+            return ApplicationLayer.isOfInterest(packet) ? Summaries.Payload.WHOLE : Summaries.Payload.NONE;
         }
 
         @Override

@@ -1,35 +1,35 @@
 package dev.tracevault.capture.application;
 
-import dev.tracevault.capture.dns.DnsExchanges;
+import dev.tracevault.capture.dns.DnsAnalyzer;
 import dev.tracevault.capture.dns.DnsReader;
-import dev.tracevault.capture.http.HttpExchanges;
+import dev.tracevault.capture.http.HttpAnalyzer;
 import dev.tracevault.capture.http.HttpReader;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.TcpFlag;
-import dev.tracevault.capture.stream.Dialogue;
-import dev.tracevault.capture.stream.MessageReader;
-import dev.tracevault.capture.stream.Segment;
+import dev.tracevault.capture.protocol.ConnectionContext;
+import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.capture.stream.StreamAssembler;
 import dev.tracevault.capture.tcp.TcpSender;
-import dev.tracevault.capture.tls.TlsExchanges;
+import dev.tracevault.capture.tls.TlsAnalyzer;
 import dev.tracevault.capture.tls.TlsReader;
 import dev.tracevault.model.IpProtocol;
 import org.jspecify.annotations.Nullable;
 
 /** The application protocols of one connection. Each is set up only when its first message may have come. */
-public final class Applications {
-    private final Dialogue dialogue;
-    private final Segment segment;
+public final class ApplicationLayer {
+    private final ConnectionContext connection;
+    private final PayloadView segment;
     private final boolean onDnsPort;
-    private @Nullable Direction first;
-    private @Nullable Direction second;
-    private @Nullable HttpExchanges http;
-    private @Nullable DnsExchanges dns;
-    private @Nullable TlsExchanges tls;
+    private @Nullable StreamDirection first;
+    private @Nullable StreamDirection second;
+    private @Nullable HttpAnalyzer http;
+    private @Nullable DnsAnalyzer dns;
+    private @Nullable TlsAnalyzer tls;
 
     /** {@code segment} is a view that connections on one thread may share. */
-    public Applications(Dialogue dialogue, Segment segment, Packet firstPacket) {
-        this.dialogue = dialogue;
+    public ApplicationLayer(ConnectionContext connection, PayloadView segment, Packet firstPacket) {
+        this.connection = connection;
         this.segment = segment;
         this.onDnsPort = usesDnsPort(firstPacket);
     }
@@ -49,7 +49,7 @@ public final class Applications {
         if (packet.payloadCaptured == 0) {
             return false;
         }
-        Segment start = Segment.of(packet);
+        PayloadView start = PayloadView.of(packet);
         return TlsReader.mayStart(start) || HttpReader.mayStart(start) || usesDnsPort(packet);
     }
 
@@ -64,18 +64,18 @@ public final class Applications {
     }
 
     public void addSegment(Packet packet, boolean fromFirst, TcpSender sender) {
-        Direction opposite = fromFirst ? second : first;
+        StreamDirection opposite = fromFirst ? second : first;
         if (opposite != null && packet.hasFlag(TcpFlag.ACK)) {
             // What this segment answers must be read before it.
             opposite.assembler().acknowledged(packet.acknowledgement);
         }
         int sequence = packet.sequence + (packet.hasFlag(TcpFlag.SYN) ? 1 : 0);
-        Direction direction = fromFirst ? first : second;
+        StreamDirection direction = fromFirst ? first : second;
         if (direction == null) {
             // A server may send several SYN-ACKs, and the data need not follow the last.
             int offset = sequence - sender.initialSequence() - 1;
             boolean fromStart = sender.sent(TcpFlag.SYN) && offset >= 0 && offset < StreamAssembler.MAX_HELD_BYTES;
-            direction = new Direction(
+            direction = new StreamDirection(
                     this, fromFirst, fromStart, segment, fromStart ? sender.initialSequence() + 1 : sequence);
             if (fromFirst) {
                 first = direction;
@@ -123,34 +123,34 @@ public final class Applications {
 
     /** A reader for the protocol that the segment seems to start a message of. Only DNS is told by its port. */
     @Nullable
-    MessageReader readerFor(Segment start, boolean fromFirst, boolean followsGap) {
+    MessageReader readerFor(PayloadView start, boolean fromFirst, boolean followsGap) {
         if (TlsReader.mayStart(start)) {
-            tls = tls == null ? new TlsExchanges(dialogue) : tls;
-            return new TlsReader(tls, dialogue, fromFirst);
+            tls = tls == null ? new TlsAnalyzer(connection) : tls;
+            return new TlsReader(tls, connection, fromFirst);
         }
         if (HttpReader.mayStart(start)) {
-            http = http == null ? new HttpExchanges(dialogue) : http;
-            return new HttpReader(http, dialogue, fromFirst, followsGap);
+            http = http == null ? new HttpAnalyzer(connection) : http;
+            return new HttpReader(http, connection, fromFirst, followsGap);
         }
-        return onDnsPort ? new DnsReader(dns(), dialogue, fromFirst) : null;
+        return onDnsPort ? new DnsReader(dns(), connection, fromFirst) : null;
     }
 
     void noteHole() {
-        dialogue.note("holes in TCP streams, which may hide HTTP, DNS or TLS messages");
+        connection.note("holes in TCP streams, which may hide HTTP, DNS or TLS messages");
     }
 
-    private DnsExchanges dns() {
-        dns = dns == null ? new DnsExchanges(dialogue) : dns;
+    private DnsAnalyzer dns() {
+        dns = dns == null ? new DnsAnalyzer(connection) : dns;
         return dns;
     }
 
-    private static void flush(@Nullable Direction direction) {
+    private static void flush(@Nullable StreamDirection direction) {
         if (direction != null) {
             direction.flush();
         }
     }
 
     private static boolean usesDnsPort(Packet packet) {
-        return packet.srcPort == DnsExchanges.PORT || packet.dstPort == DnsExchanges.PORT;
+        return packet.srcPort == DnsAnalyzer.PORT || packet.dstPort == DnsAnalyzer.PORT;
     }
 }

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class DamageTest {
+class DamagedCapturesTest {
     private static final byte[] PACKET = ip("192.0.2.1", "192.0.2.2", 17, udp(1000, 2000, new byte[2]));
     private static final int RECORD_BYTES = 16 + 14 + PACKET.length;
     private static final Recording THREE =

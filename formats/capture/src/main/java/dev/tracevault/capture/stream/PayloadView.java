@@ -5,7 +5,7 @@ import dev.tracevault.model.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** The next bytes of a TCP stream, in order, for a reader to consume. Valid only during the call that it is given to. */
-public final class Segment {
+public final class PayloadView {
     private byte[] bytes = {};
 
     /** The packet, while {@link #bytes} holds only the head of its payload. */
@@ -36,8 +36,8 @@ public final class Segment {
         skippedBeyond = 0;
     }
 
-    public static Segment of(Packet packet) {
-        Segment segment = new Segment();
+    public static PayloadView of(Packet packet) {
+        PayloadView segment = new PayloadView();
         segment.wrap(
                 packet.bytes,
                 null,

@@ -3,14 +3,14 @@ package dev.tracevault.netflow;
 import dev.tracevault.model.Bytes;
 
 /** Reads sFlow's encoding (RFC 4506). A read past the end gives zeros and marks the reader, so callers check once. */
-final class Xdr {
+final class XdrReader {
     final byte[] bytes;
 
     private final int end;
     private int position;
     private boolean overrun;
 
-    Xdr(byte[] bytes, int start, int end) {
+    XdrReader(byte[] bytes, int start, int end) {
         this.bytes = bytes;
         this.position = start;
         this.end = end;
@@ -39,14 +39,14 @@ final class Xdr {
     }
 
     /** The bytes that follow a length. Some agents leave the padding off the last ones. */
-    Xdr opaque() {
+    XdrReader opaque() {
         long length = u32();
         int start = position;
         if (!skip(length)) {
-            return new Xdr(bytes, end, end);
+            return new XdrReader(bytes, end, end);
         }
         skip(Math.min(-length & 3, remaining()));
-        return new Xdr(bytes, start, start + (int) length);
+        return new XdrReader(bytes, start, start + (int) length);
     }
 
     void address(boolean ipv6, FlowAddress into) {

@@ -8,12 +8,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.stream.Stream;
 
 /** DNS and TLS messages for tests. */
-final class Messages {
+final class SampleMessages {
     /** Chooses TLS 1.3, which on the wire claims to be 1.2. */
     static final byte[] SERVER_HELLO =
             record(handshake(2, join("0303", new byte[32], "00 1301 00", framed(join("002b 0002 0304")))));
 
-    private Messages() {}
+    private SampleMessages() {}
 
     static byte[] query(int id, String name) {
         return join(u16(id), "0100 0001 0000 0000 0000", labels(name), "0001 0001");

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The values that an exporter has announced for one thing, such as a template or a sampling rate, and when. Files may be
  * ingested in any order, so each export must find the value of its own time, and must not replace a later one.
  */
-final class History<V> {
+final class AnnouncedValues<V> {
     /** Exporters repeat their announcements at least this often, so one says little about a time further away. */
     static final long REPEAT_MICROS = 3_600_000_000L;
 
@@ -52,19 +52,19 @@ final class History<V> {
         }
     }
 
-    /** The value in force at a time, unless it was last announced before {@code freshMicros}. */
+    /** The value in force at a time, unless it was last announced before {@code staleBeforeMicros}. */
     @Nullable
-    V current(long micros, long freshMicros) {
+    V current(long micros, long staleBeforeMicros) {
         int index = indexAt(micros);
-        return index >= 0 && versions.get(index).lastMicros() >= freshMicros
+        return index >= 0 && versions.get(index).lastMicros() >= staleBeforeMicros
                 ? versions.get(index).value()
                 : null;
     }
 
     /** The {@link #current} value, or else one that was announced soon after. */
     @Nullable
-    V near(long micros, long freshMicros) {
-        V current = current(micros, freshMicros);
+    V near(long micros, long staleBeforeMicros) {
+        V current = current(micros, staleBeforeMicros);
         int next = current == null ? indexAt(micros) + 1 : versions.size();
         return next < versions.size() && versions.get(next).firstMicros() - micros <= REPEAT_MICROS
                 ? versions.get(next).value()
@@ -73,8 +73,8 @@ final class History<V> {
 
     /** The {@link #near} value, or else the last before that time, however old. */
     @Nullable
-    V likeliest(long micros, long freshMicros) {
-        V near = near(micros, freshMicros);
+    V likeliest(long micros, long staleBeforeMicros) {
+        V near = near(micros, staleBeforeMicros);
         return near == null ? current(micros, Long.MIN_VALUE) : near;
     }
 

@@ -3,13 +3,13 @@ package dev.tracevault.capture.stream;
 import dev.tracevault.model.Bytes;
 
 /** Reads the fields of a binary message in turn. Past the end it gives zeros and remembers that it overran. */
-public final class Fields {
+public final class FieldReader {
     private final byte[] bytes;
     private final int end;
     private int position;
     private boolean overran;
 
-    public Fields(byte[] bytes, int start, int length) {
+    public FieldReader(byte[] bytes, int start, int length) {
         this.bytes = bytes;
         this.position = start;
         this.end = start + length;
@@ -24,8 +24,8 @@ public final class Fields {
     }
 
     /** The next bytes as fields of their own; none if there are too few. */
-    public Fields slice(int length) {
-        return skip(length) ? new Fields(bytes, position - length, length) : new Fields(bytes, end, 0);
+    public FieldReader slice(int length) {
+        return skip(length) ? new FieldReader(bytes, position - length, length) : new FieldReader(bytes, end, 0);
     }
 
     /** Returns whether there were that many bytes. */

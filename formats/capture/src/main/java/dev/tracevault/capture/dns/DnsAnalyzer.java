@@ -3,7 +3,7 @@ package dev.tracevault.capture.dns;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.packet.Packet;
-import dev.tracevault.capture.stream.Dialogue;
+import dev.tracevault.capture.protocol.ConnectionContext;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Dns;
 import java.util.ArrayDeque;
@@ -13,38 +13,38 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs one connection's queries with its responses by id and name, and writes the rows of {@code dns}. */
-public final class DnsExchanges {
+public final class DnsAnalyzer {
     public static final int PORT = 53;
 
     private static final int MAX_UNANSWERED = 1024;
     private static final long MAX_REORDERING_MICROS = 100_000;
 
-    private final Dialogue dialogue;
+    private final ConnectionContext connection;
     private final Deque<DnsMessage> unanswered = new ArrayDeque<>(2);
     /** The latest response without a query, kept in case the capture has the two in the wrong order. */
-    private @Nullable DnsMessage unasked;
+    private @Nullable DnsMessage unmatchedResponse;
 
     private int heldBytes;
 
-    public DnsExchanges(Dialogue dialogue) {
-        this.dialogue = dialogue;
+    public DnsAnalyzer(ConnectionContext connection) {
+        this.connection = connection;
     }
 
     /** Takes a message of {@code length} bytes, of which the first {@code captured} are here. */
     public void add(byte[] bytes, int start, int captured, int length, boolean fromFirst, long micros) {
         if (captured < DnsMessage.MIN_BYTES) {
-            dialogue.note(captured < length ? "DNS messages cut short" : "malformed DNS messages");
+            connection.note(captured < length ? "DNS messages cut short" : "malformed DNS messages");
             return;
         }
         DnsMessage message = new DnsMessage(bytes, start, captured, length, fromFirst, micros);
         if (message.fault != null) {
-            dialogue.note(message.fault);
+            connection.note(message.fault);
         }
         if (message.fault == null || message.name != null) {
-            dialogue.identify("dns", null, fromFirst != message.isResponse);
+            connection.identify("dns", null, fromFirst != message.isResponse);
         }
-        DnsMessage early = unasked;
-        unasked = null;
+        DnsMessage early = unmatchedResponse;
+        unmatchedResponse = null;
         if (early != null) {
             boolean pair = !message.isResponse
                     && answers(early, message)
@@ -63,9 +63,9 @@ public final class DnsExchanges {
 
     /** Writes the messages that still lack their other half. */
     public void flush() {
-        if (unasked != null) {
-            write(null, unasked);
-            unasked = null;
+        if (unmatchedResponse != null) {
+            write(null, unmatchedResponse);
+            unmatchedResponse = null;
         }
         while (!unanswered.isEmpty()) {
             writeOldest();
@@ -73,12 +73,12 @@ public final class DnsExchanges {
     }
 
     public int heldBytes() {
-        return heldBytes + (unasked == null ? 0 : unasked.heldBytes());
+        return heldBytes + (unmatchedResponse == null ? 0 : unmatchedResponse.heldBytes());
     }
 
     private void addQuery(DnsMessage query) {
         if (unanswered.size() == MAX_UNANSWERED) {
-            dialogue.note("DNS queries written as unanswered, as more than " + MAX_UNANSWERED + " were waiting");
+            connection.note("DNS queries written as unanswered, as more than " + MAX_UNANSWERED + " were waiting");
             writeOldest();
         }
         unanswered.add(query);
@@ -96,7 +96,7 @@ public final class DnsExchanges {
                 return;
             }
         }
-        unasked = response;
+        unmatchedResponse = response;
     }
 
     private static boolean answers(DnsMessage response, DnsMessage query) {
@@ -117,8 +117,8 @@ public final class DnsExchanges {
 
     private void write(@Nullable DnsMessage query, @Nullable DnsMessage response) {
         DnsMessage earliest = query != null ? query : requireNonNull(response);
-        RowWriter row = dialogue.beginRow(Dns.TABLE, earliest.micros, earliest.fromFirst != earliest.isResponse);
-        row.setLong(Dns.PROTOCOL, dialogue.protocol());
+        RowWriter row = connection.beginRow(Dns.TABLE, earliest.micros, earliest.fromFirst != earliest.isResponse);
+        row.setLong(Dns.PROTOCOL, connection.protocol());
         row.setBoolean(Dns.HAS_QUERY, query != null);
         row.setBoolean(Dns.HAS_RESPONSE, response != null);
         row.setText(Dns.NAME, earliest.name);

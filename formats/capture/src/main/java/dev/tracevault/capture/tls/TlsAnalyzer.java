@@ -1,15 +1,15 @@
 package dev.tracevault.capture.tls;
 
-import dev.tracevault.capture.stream.Dialogue;
+import dev.tracevault.capture.protocol.ConnectionContext;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Tls;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs one connection's ClientHellos with the server's answers, and writes the rows of {@code tls}. */
-public final class TlsExchanges {
+public final class TlsAnalyzer {
     private static final int HELD_BYTES = 512;
 
-    private record Offer(
+    private record PendingHello(
             boolean fromFirst,
             long micros,
             @Nullable String serverName,
@@ -17,11 +17,11 @@ public final class TlsExchanges {
             @Nullable String protocols,
             String ja4) {}
 
-    private final Dialogue dialogue;
-    private @Nullable Offer unanswered;
+    private final ConnectionContext connection;
+    private @Nullable PendingHello unanswered;
 
-    public TlsExchanges(Dialogue dialogue) {
-        this.dialogue = dialogue;
+    public TlsAnalyzer(ConnectionContext connection) {
+        this.connection = connection;
     }
 
     /** Writes a ClientHello that is still unanswered. */
@@ -36,26 +36,26 @@ public final class TlsExchanges {
     void add(int type, Hello hello, boolean fromFirst, long micros) {
         if (type == Hello.CLIENT) {
             flush();
-            dialogue.identify("tls", hello.serverName, fromFirst);
-            unanswered = new Offer(fromFirst, micros, hello.serverName, hello.version, hello.protocols, Ja4.of(hello));
+            connection.identify("tls", hello.serverName, fromFirst);
+            unanswered = new PendingHello(fromFirst, micros, hello.serverName, hello.version, hello.protocols, Ja4.of(hello));
         } else {
-            dialogue.identify("tls", null, !fromFirst);
+            connection.identify("tls", null, !fromFirst);
             write(Hello.versionName(hello.version));
         }
     }
 
     private void write(@Nullable String negotiatedVersion) {
-        Offer offer = unanswered;
-        if (offer == null) {
+        PendingHello pending = unanswered;
+        if (pending == null) {
             return;
         }
         unanswered = null;
-        RowWriter row = dialogue.beginRow(Tls.TABLE, offer.micros(), offer.fromFirst());
-        row.setText(Tls.SERVER_NAME, offer.serverName());
-        row.setText(Tls.VERSION, Hello.versionName(offer.version()));
+        RowWriter row = connection.beginRow(Tls.TABLE, pending.micros(), pending.fromFirst());
+        row.setText(Tls.SERVER_NAME, pending.serverName());
+        row.setText(Tls.VERSION, Hello.versionName(pending.version()));
         row.setText(Tls.NEGOTIATED_VERSION, negotiatedVersion);
-        row.setText(Tls.ALPN, offer.protocols());
-        row.setText(Tls.JA4, offer.ja4());
+        row.setText(Tls.ALPN, pending.protocols());
+        row.setText(Tls.JA4, pending.ja4());
         row.end();
     }
 }

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rows of a capture do not depend on how it is split, threaded, streamed, rotated or saved. */
-class SameRowsTest {
+class DeterministicRowsTest {
     private static final String[] PLACE_IN_FILE = {"source_id", "connection_id", "number"};
 
     @ParameterizedTest

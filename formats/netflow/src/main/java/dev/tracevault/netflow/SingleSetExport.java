@@ -3,11 +3,11 @@ package dev.tracevault.netflow;
 import java.nio.ByteBuffer;
 
 /** Makes an export of one set, so that data that waits for its template can be stored as it came. */
-final class Restated {
-    private Restated() {}
+final class SingleSetExport {
+    private SingleSetExport() {}
 
     static Export of(DataSet set) {
-        Message message = set.message();
+        MessageHeader message = set.message();
         int dataBytes = set.end() - set.start();
         int setBytes = ExportProtocol.SET_HEADER_BYTES + dataBytes;
         int length = (message.isIpfix() ? ExportProtocol.IPFIX : ExportProtocol.NETFLOW_V9).headerBytes + setBytes;

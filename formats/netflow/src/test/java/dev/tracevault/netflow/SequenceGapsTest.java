@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SequencesTest {
+class SequenceGapsTest {
     private static final String RECORDS = "flow records lost before they arrived, by gaps in sequence numbers";
     private static final String DATAGRAMS = "export datagrams lost before they arrived, by gaps in sequence numbers";
 

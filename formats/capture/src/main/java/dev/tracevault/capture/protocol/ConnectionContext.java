@@ -1,4 +1,4 @@
-package dev.tracevault.capture.stream;
+package dev.tracevault.capture.protocol;
 
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
@@ -6,7 +6,7 @@ import dev.tracevault.model.tables.Exchanges;
 import org.jspecify.annotations.Nullable;
 
 /** The connection that an application protocol is spoken on. Its two sides are called first and second. */
-public interface Dialogue {
+public interface ConnectionContext {
     /** Begins a row and sets the columns of {@link Exchanges}. The caller sets the rest and ends it. */
     RowWriter beginRow(Table table, long micros, boolean firstAsked);
 

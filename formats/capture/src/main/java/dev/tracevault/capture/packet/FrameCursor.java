@@ -3,7 +3,7 @@ package dev.tracevault.capture.packet;
 import dev.tracevault.model.Bytes;
 
 /** A position in a frame, of which a short snap length may have captured only the start. Offsets count from it. */
-final class Cursor {
+final class FrameCursor {
     /** Far above any real frame, and low enough that positions cannot overflow. */
     private static final int MAX_WIRE_BYTES = 1 << 30;
 

@@ -10,25 +10,25 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The fragments of one IP datagram that have arrived so far. Where they overlap, the earlier one wins. */
-final class Datagram {
+final class FragmentedDatagram {
     private static final int MAX_BYTES = 65_535;
     private static final int UNIT_BYTES = 8;
     private static final int OVERHEAD_BYTES_PER_RECORD = 512;
 
-    private record Piece(int offset, ByteBuffer captured) {}
+    private record Fragment(int offset, ByteBuffer captured) {}
 
     private final long startMicros;
-    private final @Nullable Packet twin;
+    private final @Nullable Packet earlierCopy;
     private final List<Packet> records = new ArrayList<>();
-    private final List<Piece> pieces = new ArrayList<>();
+    private final List<Fragment> fragments = new ArrayList<>();
     private final BitSet unitsArrived = new BitSet();
     private @Nullable Packet header;
     private int length = Packet.NONE;
     private long heldBytes;
 
-    /** {@code twin} is in the flow of a datagram with the same identity that was joined just before. */
-    Datagram(long startMicros, @Nullable Packet twin) {
-        this.twin = twin;
+    /** {@code earlierCopy} is in the flow of a datagram with the same identity that was joined just before. */
+    FragmentedDatagram(long startMicros, @Nullable Packet earlierCopy) {
+        this.earlierCopy = earlierCopy;
         this.startMicros = startMicros;
     }
 
@@ -42,7 +42,7 @@ final class Datagram {
         int start = fragment.fragmentOffset;
         int end = Math.min(start + fragment.payloadLength, MAX_BYTES);
         int captured = Math.min(fragment.payloadCaptured, end - start);
-        pieces.add(new Piece(
+        fragments.add(new Fragment(
                 start, ByteBuffer.allocate(captured).put(0, fragment.bytes, fragment.payloadStart, captured)));
         unitsArrived.set(start / UNIT_BYTES, (end + UNIT_BYTES - 1) / UNIT_BYTES);
         if (!fragment.moreFragments && length == Packet.NONE) {
@@ -58,14 +58,14 @@ final class Datagram {
 
     /** Whether these are only more copies of the later fragments of its twin. */
     boolean isCopy() {
-        return twin != null && !unitsArrived.get(0);
+        return earlierCopy != null && !unitsArrived.get(0);
     }
 
     /** Decodes as much as has arrived without a gap into the first record, and returns that record. */
     Packet decode(PacketDecoder decoder) {
         Packet carrier = records.get(0);
         int ownIpBytes = carrier.ipBytes;
-        carrier.joinFlowOf(requireNonNull(isCopy() ? twin : header));
+        carrier.joinFlowOf(requireNonNull(isCopy() ? earlierCopy : header));
         byte[] payload = capturedPrefix();
         if (payload.length > 0) {
             decoder.decodeJoined(carrier, payload, length == Packet.NONE ? MAX_BYTES : length);
@@ -88,15 +88,15 @@ final class Datagram {
 
     private byte[] capturedPrefix() {
         int end = 0;
-        for (Piece piece :
-                pieces.stream().sorted(Comparator.comparingInt(Piece::offset)).toList()) {
+        for (Fragment piece :
+                fragments.stream().sorted(Comparator.comparingInt(Fragment::offset)).toList()) {
             if (piece.offset() <= end) {
                 end = Math.max(end, piece.offset() + piece.captured().limit());
             }
         }
         byte[] payload = new byte[length == Packet.NONE ? end : Math.min(end, length)];
-        for (int index = pieces.size() - 1; index >= 0; index--) {
-            Piece piece = pieces.get(index);
+        for (int index = fragments.size() - 1; index >= 0; index--) {
+            Fragment piece = fragments.get(index);
             int count = Math.min(piece.captured().limit(), payload.length - piece.offset());
             if (count > 0) {
                 piece.captured().get(0, payload, piece.offset(), count);

@@ -3,7 +3,7 @@ package dev.tracevault.netflow;
 import dev.tracevault.model.Source;
 
 /** Why part of an export gave no flows. How many records it held is mostly unknown, so it counts as one. */
-enum Loss {
+enum SkipCause {
     NO_TEMPLATE("data sets with no template"),
     HELD_TOO_LONG("data sets with no template before the room to hold them ran out"),
     BAD_TEMPLATE("templates that are not understood"),
@@ -14,7 +14,7 @@ enum Loss {
 
     private final String cause;
 
-    Loss(String cause) {
+    SkipCause(String cause) {
         this.cause = cause;
     }
 

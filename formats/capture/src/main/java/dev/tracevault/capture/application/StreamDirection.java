@@ -1,8 +1,8 @@
 package dev.tracevault.capture.application;
 
 import dev.tracevault.capture.http.HttpReader;
-import dev.tracevault.capture.stream.MessageReader;
-import dev.tracevault.capture.stream.Segment;
+import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.capture.stream.StreamAssembler;
 import dev.tracevault.capture.stream.StreamReader;
 import dev.tracevault.capture.tls.TlsReader;
@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  * One direction of a TCP stream. While no reader is following it, the start of each segment is tried, which is how a
  * capture that starts mid-stream, a hole, STARTTLS and a tunnel's inside are all picked up.
  */
-final class Direction implements StreamReader {
+final class StreamDirection implements StreamReader {
     /** After this much that nothing recognises, later segments are no longer worth copying to put them in order. */
-    private static final int PATIENCE_BYTES = 8 << 10;
+    private static final int MAX_UNRECOGNISED_BYTES = 8 << 10;
 
-    private final Applications applications;
+    private final ApplicationLayer applications;
     private final boolean fromFirst;
     private final StreamAssembler assembler;
     private @Nullable MessageReader reader;
@@ -24,7 +24,7 @@ final class Direction implements StreamReader {
     private int unrecognisedBytes;
     private boolean sentEncryptedData;
 
-    Direction(Applications applications, boolean fromFirst, boolean fromStart, Segment segment, int firstSequence) {
+    StreamDirection(ApplicationLayer applications, boolean fromFirst, boolean fromStart, PayloadView segment, int firstSequence) {
         this.applications = applications;
         this.fromFirst = fromFirst;
         this.followsGap = !fromStart;
@@ -36,10 +36,10 @@ final class Direction implements StreamReader {
     }
 
     @Override
-    public void read(Segment segment) {
+    public void read(PayloadView segment) {
         if (reader != null) {
             int start = segment.position();
-            boolean guess = reader.isGuess();
+            boolean guess = reader.isTentative();
             if (reader.read(segment)) {
                 return;
             }
@@ -69,11 +69,11 @@ final class Direction implements StreamReader {
 
     @Override
     public boolean needsOrder() {
-        return reader == null ? unrecognisedBytes < PATIENCE_BYTES : reader.needsOrder();
+        return reader == null ? unrecognisedBytes < MAX_UNRECOGNISED_BYTES : reader.needsOrder();
     }
 
     /** The other side is speaking HTTP, so a message may start here soon, however long nothing was recognised. */
-    void expectMessageIf(Direction opposite) {
+    void expectMessageIf(StreamDirection opposite) {
         if (opposite.reader instanceof HttpReader) {
             unrecognisedBytes = 0;
         }
@@ -92,7 +92,7 @@ final class Direction implements StreamReader {
         return assembler.heldBytes() + (reader == null ? 0 : reader.heldBytes());
     }
 
-    private void tryNewReader(Segment segment) {
+    private void tryNewReader(PayloadView segment) {
         boolean encrypted = TlsReader.startsEncryptedData(segment);
         sentEncryptedData |= encrypted;
         int length = segment.remaining();
@@ -102,7 +102,7 @@ final class Direction implements StreamReader {
             unrecognisedBytes = 0;
         } else {
             followsGap = true;
-            unrecognisedBytes = encrypted ? PATIENCE_BYTES : Math.min(unrecognisedBytes + length, PATIENCE_BYTES);
+            unrecognisedBytes = encrypted ? MAX_UNRECOGNISED_BYTES : Math.min(unrecognisedBytes + length, MAX_UNRECOGNISED_BYTES);
         }
     }
 

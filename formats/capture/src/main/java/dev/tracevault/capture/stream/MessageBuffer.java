@@ -3,14 +3,14 @@ package dev.tracevault.capture.stream;
 import java.util.Arrays;
 
 /** Collects a line or a message that spans segments. Callers bound how much. */
-public final class Gatherer {
+public final class MessageBuffer {
     private static final byte[] NOTHING = {};
 
     private byte[] bytes = NOTHING;
     private int length;
 
     /** Moves bytes out of the segment until {@code total} are here, and returns whether they are. */
-    public boolean fill(Segment segment, int total) {
+    public boolean fill(PayloadView segment, int total) {
         int count = Math.min(total - length, segment.remaining());
         if (count > 0) {
             if (length + count > bytes.length) {

@@ -8,7 +8,7 @@ import dev.tracevault.model.Source;
  * @param uptimeMillis the exporter's uptime at {@code exportMicros}; IPFIX leaves it {@link Flow#UNKNOWN}
  * @param clockMicros its place among its session's announcements: see {@link Session#advanceTo}
  */
-record Message(
+record MessageHeader(
         Source source,
         Session.Key session,
         long exportMicros,

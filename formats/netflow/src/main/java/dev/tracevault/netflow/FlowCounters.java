@@ -3,25 +3,25 @@ package dev.tracevault.netflow;
 import java.nio.ByteBuffer;
 
 /** A flow's four counters, before scaling. Those that it lacks are 0. */
-record Counts(long packets, long bytes, long reversePackets, long reverseBytes) {
-    static Counts of(Flow flow) {
-        return new Counts(
+record FlowCounters(long packets, long bytes, long reversePackets, long reverseBytes) {
+    static FlowCounters of(Flow flow) {
+        return new FlowCounters(
                 Math.max(0, flow.packets),
                 Math.max(0, flow.bytes),
                 Math.max(0, flow.reversePackets),
                 Math.max(0, flow.reverseBytes));
     }
 
-    static Counts read(ByteBuffer in) {
-        return new Counts(in.getLong(), in.getLong(), in.getLong(), in.getLong());
+    static FlowCounters read(ByteBuffer in) {
+        return new FlowCounters(in.getLong(), in.getLong(), in.getLong(), in.getLong());
     }
 
     void write(ByteBuffer out) {
         out.putLong(packets).putLong(bytes).putLong(reversePackets).putLong(reverseBytes);
     }
 
-    Counts plus(Counts other) {
-        return new Counts(
+    FlowCounters plus(FlowCounters other) {
+        return new FlowCounters(
                 packets + other.packets,
                 bytes + other.bytes,
                 reversePackets + other.reversePackets,
@@ -29,8 +29,8 @@ record Counts(long packets, long bytes, long reversePackets, long reverseBytes) 
     }
 
     /** No counter goes below 0. */
-    Counts minus(Counts other) {
-        return new Counts(
+    FlowCounters minus(FlowCounters other) {
+        return new FlowCounters(
                 Math.max(0, packets - other.packets),
                 Math.max(0, bytes - other.bytes),
                 Math.max(0, reversePackets - other.reversePackets),
@@ -38,7 +38,7 @@ record Counts(long packets, long bytes, long reversePackets, long reverseBytes) 
     }
 
     /** Whether none of its counters is below the other's. */
-    boolean covers(Counts other) {
+    boolean covers(FlowCounters other) {
         return packets >= other.packets
                 && bytes >= other.bytes
                 && reversePackets >= other.reversePackets

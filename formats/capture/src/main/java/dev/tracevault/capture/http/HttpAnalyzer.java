@@ -3,7 +3,7 @@ package dev.tracevault.capture.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.packet.Packet;
-import dev.tracevault.capture.stream.Dialogue;
+import dev.tracevault.capture.protocol.ConnectionContext;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Http;
 import java.util.ArrayDeque;
@@ -14,32 +14,32 @@ import org.jspecify.annotations.Nullable;
  * Pairs one connection's requests with its responses, in order, and writes the rows of {@code http}. Where the capture
  * has missed a message, TCP's acknowledgements show which of the others belong together.
  */
-public final class HttpExchanges {
+public final class HttpAnalyzer {
     private static final int MAX_PIPELINED = 256;
-    private static final int MAX_UNASKED = 8;
+    private static final int MAX_UNMATCHED_RESPONSES = 8;
 
-    private final Dialogue dialogue;
+    private final ConnectionContext connection;
     private final Deque<HttpMessage> unanswered = new ArrayDeque<>(2);
     /** Responses without a request, kept in case the capture has them in the wrong order. */
-    private final Deque<HttpMessage> unasked = new ArrayDeque<>(0);
+    private final Deque<HttpMessage> unmatchedResponses = new ArrayDeque<>(0);
 
     private boolean anyResponse;
     private int responsesEnd;
     private boolean mayBeTunnel;
     /** Whether the unanswered requests may include some whose responses have gone by. */
-    private boolean outOfStep;
+    private boolean responsesMayBeMissing;
 
-    private int overflowed;
+    private int droppedRequests;
     private int unansweredBytes;
 
-    public HttpExchanges(Dialogue dialogue) {
-        this.dialogue = dialogue;
+    public HttpAnalyzer(ConnectionContext connection) {
+        this.connection = connection;
     }
 
     /** Writes the messages that still lack their other half. */
     public void flush() {
-        while (!unasked.isEmpty()) {
-            giveUpOldestUnasked();
+        while (!unmatchedResponses.isEmpty()) {
+            releaseOldestUnmatched();
         }
         while (!unanswered.isEmpty()) {
             write(takeOldest(), null);
@@ -47,14 +47,14 @@ public final class HttpExchanges {
     }
 
     public int heldBytes() {
-        return unansweredBytes + unasked.size() * HttpMessage.OVERHEAD_BYTES;
+        return unansweredBytes + unmatchedResponses.size() * HttpMessage.OVERHEAD_BYTES;
     }
 
     void headerEnded(HttpMessage message) {
         if (message.isRequest()) {
             addRequest(message);
         } else if (!message.isInterim()) {
-            dialogue.identify("http", null, !message.fromFirst);
+            connection.identify("http", null, !message.fromFirst);
             addResponse(message);
             mayBeTunnel |= message.opensTunnel();
         }
@@ -66,7 +66,7 @@ public final class HttpExchanges {
         }
         anyResponse = true;
         responsesEnd = message.endSequence;
-        if (!message.isInterim() && !unasked.contains(message)) {
+        if (!message.isInterim() && !unmatchedResponses.contains(message)) {
             write(message.request, message);
         }
     }
@@ -76,48 +76,48 @@ public final class HttpExchanges {
     }
 
     private void addRequest(HttpMessage request) {
-        dialogue.identify("http", withoutPort(request.host), request.fromFirst);
+        connection.identify("http", withoutPort(request.host), request.fromFirst);
         mayBeTunnel |= "CONNECT".equals(request.method);
-        while (!unasked.isEmpty()) {
-            HttpMessage early = unasked.element();
+        while (!unmatchedResponses.isEmpty()) {
+            HttpMessage early = unmatchedResponses.element();
             if (hadReceived(early, request) && request.acknowledgement - early.startSequence <= 0) {
                 early.request = request;
-                giveUpOldestUnasked();
+                releaseOldestUnmatched();
                 return;
             }
-            giveUpOldestUnasked();
+            releaseOldestUnmatched();
         }
         if (unanswered.size() == MAX_PIPELINED) {
-            dialogue.note("HTTP requests left unpaired, as more than " + MAX_PIPELINED + " were waiting");
+            connection.note("HTTP requests left unpaired, as more than " + MAX_PIPELINED + " were waiting");
             write(takeOldest(), null);
-            overflowed++;
+            droppedRequests++;
         }
         unanswered.add(request);
         unansweredBytes += request.heldBytes();
     }
 
     private void addResponse(HttpMessage response) {
-        outOfStep |= response.followsGap;
+        responsesMayBeMissing |= response.followsGap;
         response.request = takeRequestFor(response);
         if (response.request != null) {
             response.request.answered = true;
             // After a hole among pipelined messages, nothing says which request this answers.
-            response.incomplete |= outOfStep && !unanswered.isEmpty();
+            response.incomplete |= responsesMayBeMissing && !unanswered.isEmpty();
         } else {
-            if (unasked.size() == MAX_UNASKED) {
-                giveUpOldestUnasked();
+            if (unmatchedResponses.size() == MAX_UNMATCHED_RESPONSES) {
+                releaseOldestUnmatched();
             }
-            unasked.add(response);
+            unmatchedResponses.add(response);
         }
-        outOfStep &= !unanswered.isEmpty();
+        responsesMayBeMissing &= !unanswered.isEmpty();
     }
 
     private @Nullable HttpMessage takeRequestFor(HttpMessage response) {
-        if (overflowed > 0 && !response.followsGap) {
-            overflowed--;
+        if (droppedRequests > 0 && !response.followsGap) {
+            droppedRequests--;
             return null;
         }
-        overflowed = 0;
+        droppedRequests = 0;
         HttpMessage oldest = unanswered.peek();
         if (oldest == null
                 || oldest.fromFirst == response.fromFirst
@@ -151,7 +151,7 @@ public final class HttpExchanges {
                 && following.acknowledgement - request.acknowledgement > 0
                 && (!anyResponse
                         || following.acknowledgement - responsesEnd > 0
-                        || (outOfStep && following.acknowledgement == response.startSequence))
+                        || (responsesMayBeMissing && following.acknowledgement == response.startSequence))
                 && following.acknowledgement - response.startSequence <= 0;
     }
 
@@ -167,8 +167,8 @@ public final class HttpExchanges {
     }
 
     /** One whose body is still arriving is written when that ends. */
-    private void giveUpOldestUnasked() {
-        HttpMessage response = unasked.remove();
+    private void releaseOldestUnmatched() {
+        HttpMessage response = unmatchedResponses.remove();
         if (response.ended) {
             write(response.request, response);
         }
@@ -176,7 +176,7 @@ public final class HttpExchanges {
 
     private void write(@Nullable HttpMessage request, @Nullable HttpMessage response) {
         HttpMessage earliest = request != null ? request : requireNonNull(response);
-        RowWriter row = dialogue.beginRow(Http.TABLE, earliest.startMicros, earliest.fromFirst == earliest.isRequest());
+        RowWriter row = connection.beginRow(Http.TABLE, earliest.startMicros, earliest.fromFirst == earliest.isRequest());
         if (request != null) {
             row.setText(Http.METHOD, request.method);
             row.setText(Http.HOST, request.host);

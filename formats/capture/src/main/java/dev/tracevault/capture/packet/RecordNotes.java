@@ -4,7 +4,7 @@ import dev.tracevault.model.Source;
 import java.util.Arrays;
 
 /** Notes on records other than packets. They wait with their batch, as a guessed split may be thrown away. */
-public final class Remarks {
+public final class RecordNotes {
     private long[] offsets = new long[4];
     private String[] causes = new String[4];
     private int size;

@@ -1,44 +1,44 @@
 package dev.tracevault.netflow;
 
-import dev.tracevault.netflow.SamplingRates.Scope;
+import dev.tracevault.netflow.SamplingRates.RateScope;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the announced sampling rates of one data set's records. */
-final class SetRates {
+final class DataSetRates {
     private final SamplingRates own;
     private final @Nullable SamplingRates shared;
     private final boolean isBorrowed;
     private final int templateId;
     private final long micros;
-    private final long freshMicros;
+    private final long staleBeforeMicros;
 
     /** For an IPFIX file without rates, the rate of the same template in the file before. */
     private double inherited = Flow.UNKNOWN;
 
     private final double ownAgreed;
     private final double sharedAgreed;
-    private long fromElsewhere;
+    private long borrowedRates;
 
     /** {@code isBorrowed} says that the set's template came from the shared session, and so may its rate. */
-    SetRates(DataSet set, Template template, Session session, @Nullable Session sharedSession, boolean isBorrowed) {
+    DataSetRates(DataSet set, Template template, Session session, @Nullable Session sharedSession, boolean isBorrowed) {
         this.own = session.rates;
         this.shared = sharedSession == null ? null : sharedSession.rates;
         this.isBorrowed = isBorrowed;
         this.templateId = set.templateId();
         this.micros = set.message().clockMicros();
-        this.freshMicros = session.freshMicros();
-        this.ownAgreed = own.agreedAt(micros, freshMicros);
-        this.sharedAgreed = shared != null && isBorrowed ? shared.agreedAt(micros, freshMicros) : Flow.UNKNOWN;
+        this.staleBeforeMicros = session.staleBeforeMicros();
+        this.ownAgreed = own.agreedAt(micros, staleBeforeMicros);
+        this.sharedAgreed = shared != null && isBorrowed ? shared.agreedAt(micros, staleBeforeMicros) : Flow.UNKNOWN;
         if (shared != null && session.key.isFile()) {
             // A file does not name its exporter. The same template in the same domain, soon after, is taken for the
             // same.
             double rate = find(own, ownAgreed, Flow.UNKNOWN, Flow.UNKNOWN);
             if (own.isEmpty()) {
-                inherited = shared.near(Scope.LAYOUT, template.layoutHash(), micros, freshMicros);
+                inherited = shared.near(RateScope.LAYOUT, template.layoutHash(), micros, staleBeforeMicros);
                 rate = inherited;
             }
             if (rate > 0) {
-                shared.put(Scope.LAYOUT, template.layoutHash(), micros, rate);
+                shared.put(RateScope.LAYOUT, template.layoutHash(), micros, rate);
             }
         }
     }
@@ -55,32 +55,32 @@ final class SetRates {
         if (isBorrowed) {
             rate = find(shared, sharedAgreed, sampler, inInterface);
         } else if (sampler > 0 || (sampler == 0 && inherited > 0)) {
-            rate = shared.near(Scope.SAMPLER, sampler, micros, freshMicros);
+            rate = shared.near(RateScope.SAMPLER, sampler, micros, staleBeforeMicros);
         } else {
             rate = inherited;
         }
-        fromElsewhere += rate > 0 ? 1 : 0;
+        borrowedRates += rate > 0 ? 1 : 0;
         return rate;
     }
 
     /** How many records have had the rate of another port or file. */
-    long fromElsewhere() {
-        return fromElsewhere;
+    long borrowedRates() {
+        return borrowedRates;
     }
 
     private double find(SamplingRates rates, double agreed, long sampler, long inInterface) {
         if (rates.isEmpty()) {
             return Flow.UNKNOWN;
         }
-        double rate = rates.likeliest(Scope.SAMPLER, sampler, micros, freshMicros);
+        double rate = rates.likeliest(RateScope.SAMPLER, sampler, micros, staleBeforeMicros);
         if (rate < 0) {
-            rate = rates.likeliest(Scope.INTERFACE, inInterface, micros, freshMicros);
+            rate = rates.likeliest(RateScope.INTERFACE, inInterface, micros, staleBeforeMicros);
         }
         if (rate < 0) {
-            rate = rates.likeliest(Scope.TEMPLATE, templateId, micros, freshMicros);
+            rate = rates.likeliest(RateScope.TEMPLATE, templateId, micros, staleBeforeMicros);
         }
         if (rate < 0) {
-            rate = rates.likeliest(Scope.DOMAIN, 0, micros, freshMicros);
+            rate = rates.likeliest(RateScope.DOMAIN, 0, micros, staleBeforeMicros);
         }
         return rate < 0 && sampler < 0 ? agreed : rate;
     }
