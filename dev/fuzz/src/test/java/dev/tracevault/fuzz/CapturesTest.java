@@ -1,5 +1,6 @@
 package dev.tracevault.fuzz;
 
+import dev.tracevault.capture.application.Protocols;
 import static dev.tracevault.fuzz.RowDigest.check;
 import static dev.tracevault.testing.Frames.address;
 import static dev.tracevault.testing.Frames.ethernet;
@@ -57,7 +58,7 @@ class CapturesTest extends FuzzTarget {
 
     private static Reading read(byte[] file, int splitBytes) {
         Reading reading = new Reading(new Source(0, 0), new RowDigest());
-        TrafficAnalyzer analyzer = new TrafficAnalyzer(Runnable::run, 1, reading::rows, true, false, 2);
+        TrafficAnalyzer analyzer = new TrafficAnalyzer(Runnable::run, 1, reading::rows, Protocols.BUILT_IN, true, false, 2);
         CaptureReader reader = new CaptureReader(Runnable::run, 1, splitBytes, analyzer);
         reader.read(reading.source(), CaptureFormat.of(file).orElseThrow(), new ArrayContent(file));
         reader.finish();

@@ -1,5 +1,6 @@
 package dev.tracevault.fuzz;
 
+import dev.tracevault.capture.application.Protocols;
 import static dev.tracevault.fuzz.RowDigest.check;
 import static dev.tracevault.testing.Frames.ACK;
 import static dev.tracevault.testing.Frames.FIN;
@@ -68,7 +69,7 @@ class ProtocolsTest extends FuzzTarget {
 
     private static RowDigest track(byte[] input, boolean asSummaries) {
         RowDigest rows = new RowDigest();
-        Shard shard = new Shard(new ConversationRows(rows), 2);
+        Shard shard = new Shard(new ConversationRows(rows), Protocols.BUILT_IN, 2);
         PacketDecoder decoder = new PacketDecoder();
         Source source = new Source(0, 0);
         int[] next = {1000, -50};
@@ -126,7 +127,7 @@ class ProtocolsTest extends FuzzTarget {
     /** As a packet reaches another machine: with only the head of a TCP payload. */
     private static Packet summarised(Packet packet) {
         Summaries summaries = new Summaries();
-        summaries.add(0, packet, packet.protocol == 6 ? Summaries.Payload.HEAD : Summaries.Payload.WHOLE);
+        summaries.add(0, packet, packet.protocol == 6 ? Summaries.Payload.HEAD : Protocols.BUILT_IN.payloadToShuffle(packet));
         Packet copy = new Packet();
         Summaries.read(ByteBuffer.wrap(summaries.take()), copy, List.of(packet.source), (source, offset, length) -> {
             int start = (int) (offset - packet.offset);

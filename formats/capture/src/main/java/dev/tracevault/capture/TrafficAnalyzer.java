@@ -1,5 +1,6 @@
 package dev.tracevault.capture;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.DuplicateFilter;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.track.ConversationRows;
@@ -31,6 +32,7 @@ public final class TrafficAnalyzer implements PacketConsumer {
             Executor executor,
             int threads,
             Supplier<RowSink> sinks,
+            Protocols protocols,
             boolean packetRows,
             boolean keepDuplicates,
             int conversationsPerShard) {
@@ -39,7 +41,7 @@ public final class TrafficAnalyzer implements PacketConsumer {
         this.keepDuplicates = keepDuplicates;
         // More lanes than threads, so that a thread has other work while one lane is held up by its rows.
         this.lanes = new Lane[threads == 1 ? 1 : Math.min(Integer.highestOneBit(threads) * 2, SHARDS)];
-        Arrays.setAll(lanes, index -> new Lane(sinks.get(), conversationsPerShard));
+        Arrays.setAll(lanes, index -> new Lane(sinks.get(), protocols,  conversationsPerShard));
     }
 
     @Override
@@ -112,9 +114,9 @@ public final class TrafficAnalyzer implements PacketConsumer {
 
         private CompletableFuture<?> tail = CompletableFuture.completedFuture(null);
 
-        Lane(RowSink sink, int conversationsPerShard) {
+        Lane(RowSink sink, Protocols protocols, int conversationsPerShard) {
             ConversationRows conversationRows = new ConversationRows(sink);
-            Arrays.setAll(shards, index -> new Shard(conversationRows, conversationsPerShard));
+            Arrays.setAll(shards, index -> new Shard(conversationRows, protocols, conversationsPerShard));
             Arrays.setAll(duplicates, index -> new DuplicateFilter());
             rows = packetRows ? new PacketRows(sink) : null;
         }

@@ -1,5 +1,6 @@
 package dev.tracevault.capture;
 
+import dev.tracevault.capture.application.Protocols;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.capture.framing.CaptureFormat;
@@ -28,6 +29,7 @@ final class Analysis {
     final CollectedRows rows = new CollectedRows();
     final List<Source> sources = new ArrayList<>();
 
+    private Protocols protocols = Protocols.BUILT_IN;
     private int threads = 1;
     private int splitBytes = CaptureReader.DEFAULT_SPLIT_BYTES;
     private int conversationsPerShard = TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD;
@@ -39,6 +41,11 @@ final class Analysis {
 
     static Analysis of(Recording recording) {
         return new Analysis().run(recording.pcap());
+    }
+
+    Analysis protocols(Protocols chosen) {
+        protocols = chosen;
+        return this;
     }
 
     Analysis threads(int count) {
@@ -77,7 +84,7 @@ final class Analysis {
         try {
             Executor executor = threads == 1 ? Runnable::run : pool;
             TrafficAnalyzer analyzer =
-                    new TrafficAnalyzer(executor, threads, rows::newSink, true, keepDuplicates, conversationsPerShard);
+                    new TrafficAnalyzer(executor, threads, rows::newSink, protocols, true, keepDuplicates, conversationsPerShard);
             CaptureReader reader = new CaptureReader(executor, threads, splitBytes, analyzer);
             for (byte[] file : files) {
                 sources.add(new Source((long) sources.size() << 40, 0));

@@ -1,5 +1,6 @@
 package dev.tracevault.capture;
 
+import dev.tracevault.capture.application.Protocols;
 import static dev.tracevault.testing.Frames.ACK;
 import static dev.tracevault.testing.Frames.RST;
 import static dev.tracevault.testing.Frames.SYN;
@@ -165,7 +166,7 @@ class ConnectionsTest {
         IntStream.range(0, 200_000).forEach(index -> tcp.pause(-990).client.send(new byte[10]));
         Content file = new ArrayContent(recording.pcap());
         TrafficAnalyzer analyzer =
-                new TrafficAnalyzer(Runnable::run, 1, new CollectedRows()::newSink, false, false, 10);
+                new TrafficAnalyzer(Runnable::run, 1, new CollectedRows()::newSink, Protocols.BUILT_IN, false, false, 10);
         CaptureReader reader = new CaptureReader(Runnable::run, 1, 1 << 16, analyzer);
         reader.read(
                 new Source(0, 0),

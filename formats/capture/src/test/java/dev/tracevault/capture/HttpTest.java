@@ -1,5 +1,6 @@
 package dev.tracevault.capture;
 
+import dev.tracevault.capture.application.Protocols;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -211,7 +212,7 @@ class HttpTest {
     void holesThatNeverFillMeetTheShardsBudget() {
         byte[] request = ("GET /late HTTP/1.1\r\nX: " + "x".repeat(60_000) + "\r\n\r\n").getBytes(UTF_8);
         CollectedRows rows = new CollectedRows();
-        Shard shard = new Shard(new ConversationRows(rows.newSink()), 1000);
+        Shard shard = new Shard(new ConversationRows(rows.newSink()), Protocols.BUILT_IN, 1000);
         for (int port = 2000; port < 2100; port++) {
             TcpScript script = new TcpScript(recording, "192.0.2.1", port, "198.51.100.1", 80).handshake();
             script.client.next += 10;

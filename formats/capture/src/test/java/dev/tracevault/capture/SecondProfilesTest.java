@@ -1,5 +1,6 @@
 package dev.tracevault.capture;
 
+import dev.tracevault.capture.application.Protocols;
 import static dev.tracevault.testing.Frames.fragment;
 import static dev.tracevault.testing.Frames.ip;
 import static dev.tracevault.testing.Frames.join;
@@ -102,7 +103,7 @@ class SecondProfilesTest {
     @ValueSource(ints = {1, 24})
     void connectionsWhoseProfilesOutgrowTheBudgetAreWrittenEarly(int conversations) {
         CollectedRows rows = new CollectedRows();
-        Shard shard = new Shard(new ConversationRows(rows.newSink()), 100);
+        Shard shard = new Shard(new ConversationRows(rows.newSink()), Protocols.BUILT_IN, 100);
         Packet packet = new Packet();
         packet.protocol = 47;
         packet.hasTransport = true;

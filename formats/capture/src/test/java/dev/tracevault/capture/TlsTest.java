@@ -1,5 +1,6 @@
 package dev.tracevault.capture;
 
+import dev.tracevault.capture.application.Protocols;
 import static dev.tracevault.testing.Frames.join;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -58,7 +59,7 @@ class TlsTest {
                 List.of(packet.source),
                 (source, offset, length) -> new byte[length]);
 
-        new Shard(new ConversationRows(RowSink.DISCARDING), 1).track(packet);
+        new Shard(new ConversationRows(RowSink.DISCARDING), Protocols.BUILT_IN, 1).track(packet);
 
         assertThat(packet.restOfPayload).as("the part still to be fetched").isNotNull();
     }

@@ -1,72 +1,58 @@
 package dev.tracevault.capture.application;
 
-import dev.tracevault.capture.dns.DnsAnalyzer;
-import dev.tracevault.capture.dns.DnsReader;
-import dev.tracevault.capture.http.HttpAnalyzer;
-import dev.tracevault.capture.http.HttpReader;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.TcpFlag;
+import dev.tracevault.capture.protocol.ApplicationProtocol;
+import dev.tracevault.capture.protocol.ApplicationProtocol.OverTcp;
+import dev.tracevault.capture.protocol.ApplicationProtocol.OverUdp;
 import dev.tracevault.capture.protocol.ConnectionContext;
+import dev.tracevault.capture.protocol.DatagramAnalyzer;
 import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.protocol.ProtocolAnalyzer;
+import dev.tracevault.capture.protocol.StreamAnalyzer;
 import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.capture.stream.StreamAssembler;
 import dev.tracevault.capture.tcp.TcpSender;
-import dev.tracevault.capture.tls.TlsAnalyzer;
-import dev.tracevault.capture.tls.TlsReader;
-import dev.tracevault.model.IpProtocol;
 import org.jspecify.annotations.Nullable;
 
-/** The application protocols of one connection. Each is set up only when its first message may have come. */
+/**
+ * Passes one connection's payloads to the analyzers of the protocols that it carries. There may be several, as when TLS
+ * follows an HTTP CONNECT. Each is created only when its protocol first recognises a payload.
+ */
 public final class ApplicationLayer {
+    /** A node in the list of a connection's analyzers, which starts with the newest. */
+    private record ActiveProtocol(
+            ApplicationProtocol protocol,
+            ProtocolAnalyzer analyzer,
+            @Nullable ActiveProtocol older) {}
+
+    private final Protocols protocols;
     private final ConnectionContext connection;
-    private final PayloadView segment;
-    private final boolean onDnsPort;
+    private final PayloadView view;
     private @Nullable StreamDirection first;
     private @Nullable StreamDirection second;
-    private @Nullable HttpAnalyzer http;
-    private @Nullable DnsAnalyzer dns;
-    private @Nullable TlsAnalyzer tls;
+    private @Nullable ActiveProtocol newest;
 
-    /** {@code segment} is a view that connections on one thread may share. */
-    public ApplicationLayer(ConnectionContext connection, PayloadView segment, Packet firstPacket) {
+    /** Connections on one thread may share the {@code view}. */
+    public ApplicationLayer(Protocols protocols, ConnectionContext connection, PayloadView view) {
+        this.protocols = protocols;
         this.connection = connection;
-        this.segment = segment;
-        this.onDnsPort = usesDnsPort(firstPacket);
+        this.view = view;
     }
 
-    /** Whether the packet has a payload that could be HTTP, DNS or TLS. */
-    public static boolean isOfInterest(Packet packet) {
-        if (packet.payloadLength == 0) {
-            return false;
+    public void addDatagram(OverUdp protocol, PayloadView datagram, boolean fromFirst) {
+        DatagramAnalyzer analyzer = (DatagramAnalyzer) analyzerOf(protocol);
+        if (analyzer == null) {
+            analyzer = protocol.newDatagramAnalyzer(connection);
+            newest = new ActiveProtocol(protocol, analyzer, newest);
         }
-        return packet.protocol == IpProtocol.TCP
-                ? !packet.hasFlag(TcpFlag.RST)
-                : packet.protocol == IpProtocol.UDP && usesDnsPort(packet) && !packet.isMulticast();
-    }
-
-    /** Whether a TCP payload will probably be read, so that it is cheaper to send along than to fetch. */
-    public static boolean seemsToStartMessage(Packet packet) {
-        if (packet.payloadCaptured == 0) {
-            return false;
-        }
-        PayloadView start = PayloadView.of(packet);
-        return TlsReader.mayStart(start) || HttpReader.mayStart(start) || usesDnsPort(packet);
-    }
-
-    public void addDatagram(Packet packet, boolean fromFirst) {
-        dns().add(
-                        packet.bytes,
-                        packet.payloadStart,
-                        packet.payloadCaptured,
-                        packet.payloadLength,
-                        fromFirst,
-                        packet.timeMicros);
+        analyzer.read(datagram, fromFirst);
     }
 
     public void addSegment(Packet packet, boolean fromFirst, TcpSender sender) {
         StreamDirection opposite = fromFirst ? second : first;
         if (opposite != null && packet.hasFlag(TcpFlag.ACK)) {
-            // What this segment answers must be read before it.
+            // The bytes that this segment acknowledges may be a request that it answers, so they are read first.
             opposite.assembler().acknowledged(packet.acknowledgement);
         }
         int sequence = packet.sequence + (packet.hasFlag(TcpFlag.SYN) ? 1 : 0);
@@ -76,7 +62,7 @@ public final class ApplicationLayer {
             int offset = sequence - sender.initialSequence() - 1;
             boolean fromStart = sender.sent(TcpFlag.SYN) && offset >= 0 && offset < StreamAssembler.MAX_HELD_BYTES;
             direction = new StreamDirection(
-                    this, fromFirst, fromStart, segment, fromStart ? sender.initialSequence() + 1 : sequence);
+                    this, fromFirst, fromStart, view, packet, fromStart ? sender.initialSequence() + 1 : sequence);
             if (fromFirst) {
                 first = direction;
             } else {
@@ -85,72 +71,74 @@ public final class ApplicationLayer {
         }
         direction.assembler().add(packet, sequence);
         if (opposite != null) {
-            opposite.expectMessageIf(direction);
+            opposite.expectReplyTo(direction);
         }
     }
 
-    /** Whether both sides have begun to encrypt after a TLS handshake, so that nothing more can be read. */
+    /** Whether both sides have begun to encrypt after a handshake, so that nothing more can be read. */
     public boolean isEncrypted() {
-        return tls != null
-                && first != null
-                && first.sentEncryptedData()
-                && second != null
-                && second.sentEncryptedData();
+        OverTcp protocol = first == null ? null : first.encryptedBy();
+        return protocol != null && second != null && second.encryptedBy() == protocol && analyzerOf(protocol) != null;
     }
 
-    /** Gives up waiting for anything, writes what there is, and frees the memory. More packets may still follow. */
+    /** Stops waiting for missing bytes and replies, writes what there is, and frees the memory. Packets may follow. */
     public void flush(boolean firstIsClient) {
         flush(firstIsClient ? first : second);
         flush(firstIsClient ? second : first);
-        if (http != null) {
-            http.flush();
-        }
-        if (dns != null) {
-            dns.flush();
-        }
-        if (tls != null) {
-            tls.flush();
+        for (ActiveProtocol active = newest; active != null; active = active.older()) {
+            active.analyzer().flush();
         }
     }
 
     public int heldBytes() {
-        return (first == null ? 0 : first.heldBytes())
-                + (second == null ? 0 : second.heldBytes())
-                + (http == null ? 0 : http.heldBytes())
-                + (dns == null ? 0 : dns.heldBytes())
-                + (tls == null ? 0 : tls.heldBytes());
+        int bytes = (first == null ? 0 : first.heldBytes()) + (second == null ? 0 : second.heldBytes());
+        for (ActiveProtocol active = newest; active != null; active = active.older()) {
+            bytes += active.analyzer().heldBytes();
+        }
+        return bytes;
     }
 
-    /** A reader for the protocol that the segment seems to start a message of. Only DNS is told by its port. */
+    /** A reader from an analyzer that expects the segment, or else from the first protocol that may start there. */
     @Nullable
-    MessageReader readerFor(PayloadView start, boolean fromFirst, boolean followsGap) {
-        if (TlsReader.mayStart(start)) {
-            tls = tls == null ? new TlsAnalyzer(connection) : tls;
-            return new TlsReader(tls, connection, fromFirst);
+    MessageReader readerFor(PayloadView segment, boolean fromFirst, boolean followsGap) {
+        for (ActiveProtocol active = newest; active != null; active = active.older()) {
+            StreamAnalyzer analyzer = (StreamAnalyzer) active.analyzer();
+            if (analyzer.expects(segment, fromFirst)) {
+                return analyzer.newReader(fromFirst, followsGap);
+            }
         }
-        if (HttpReader.mayStart(start)) {
-            http = http == null ? new HttpAnalyzer(connection) : http;
-            return new HttpReader(http, connection, fromFirst, followsGap);
+        OverTcp protocol = protocols.startedBy(segment);
+        if (protocol == null) {
+            return null;
         }
-        return onDnsPort ? new DnsReader(dns(), connection, fromFirst) : null;
+        StreamAnalyzer analyzer = (StreamAnalyzer) analyzerOf(protocol);
+        if (analyzer == null) {
+            analyzer = protocol.newStreamAnalyzer(connection);
+            newest = new ActiveProtocol(protocol, analyzer, newest);
+        }
+        return analyzer.newReader(fromFirst, followsGap);
+    }
+
+    Protocols protocols() {
+        return protocols;
     }
 
     void noteHole() {
         connection.note("holes in TCP streams, which may hide HTTP, DNS or TLS messages");
     }
 
-    private DnsAnalyzer dns() {
-        dns = dns == null ? new DnsAnalyzer(connection) : dns;
-        return dns;
+    private @Nullable ProtocolAnalyzer analyzerOf(ApplicationProtocol protocol) {
+        for (ActiveProtocol active = newest; active != null; active = active.older()) {
+            if (active.protocol() == protocol) {
+                return active.analyzer();
+            }
+        }
+        return null;
     }
 
     private static void flush(@Nullable StreamDirection direction) {
         if (direction != null) {
             direction.flush();
         }
-    }
-
-    private static boolean usesDnsPort(Packet packet) {
-        return packet.srcPort == DnsAnalyzer.PORT || packet.dstPort == DnsAnalyzer.PORT;
     }
 }

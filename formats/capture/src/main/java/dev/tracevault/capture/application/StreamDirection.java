@@ -1,11 +1,13 @@
 package dev.tracevault.capture.application;
 
-import dev.tracevault.capture.http.HttpReader;
+import dev.tracevault.capture.protocol.ApplicationProtocol.OverTcp;
+import dev.tracevault.capture.packet.Packet;
+
 import dev.tracevault.capture.protocol.MessageReader;
 import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.capture.stream.StreamAssembler;
 import dev.tracevault.capture.stream.StreamReader;
-import dev.tracevault.capture.tls.TlsReader;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,13 +24,13 @@ final class StreamDirection implements StreamReader {
     private @Nullable MessageReader reader;
     private boolean followsGap;
     private int unrecognisedBytes;
-    private boolean sentEncryptedData;
+    private @Nullable OverTcp encryptedBy;
 
-    StreamDirection(ApplicationLayer applications, boolean fromFirst, boolean fromStart, PayloadView segment, int firstSequence) {
+    StreamDirection(ApplicationLayer applications, boolean fromFirst, boolean fromStart, PayloadView view, Packet firstPacket, int firstSequence) {
         this.applications = applications;
         this.fromFirst = fromFirst;
         this.followsGap = !fromStart;
-        this.assembler = new StreamAssembler(this, segment, firstSequence);
+        this.assembler = new StreamAssembler(this, view, firstPacket, firstSequence);
     }
 
     StreamAssembler assembler() {
@@ -39,11 +41,11 @@ final class StreamDirection implements StreamReader {
     public void read(PayloadView segment) {
         if (reader != null) {
             int start = segment.position();
-            boolean guess = reader.isTentative();
+            boolean tentative = reader.isTentative();
             if (reader.read(segment)) {
                 return;
             }
-            if (guess) {
+            if (tentative) {
                 segment.rewind(start);
             }
             reader = null;
@@ -72,15 +74,17 @@ final class StreamDirection implements StreamReader {
         return reader == null ? unrecognisedBytes < MAX_UNRECOGNISED_BYTES : reader.needsOrder();
     }
 
-    /** The other side is speaking HTTP, so a message may start here soon, however long nothing was recognised. */
-    void expectMessageIf(StreamDirection opposite) {
-        if (opposite.reader instanceof HttpReader) {
+    /** Resumes putting segments in order if the other direction's reader expects a message to start here. */
+    void expectReplyTo(StreamDirection opposite) {
+        if (unrecognisedBytes > 0 && opposite.reader != null && opposite.reader.expectsReply()) {
             unrecognisedBytes = 0;
         }
     }
 
-    boolean sentEncryptedData() {
-        return sentEncryptedData;
+    /** The protocol whose ciphertext has been seen in this direction, if any. */
+    @Nullable
+    OverTcp encryptedBy() {
+        return encryptedBy;
     }
 
     void flush() {
@@ -93,8 +97,10 @@ final class StreamDirection implements StreamReader {
     }
 
     private void tryNewReader(PayloadView segment) {
-        boolean encrypted = TlsReader.startsEncryptedData(segment);
-        sentEncryptedData |= encrypted;
+        OverTcp encrypting = applications.protocols().encrypting(segment);
+        if (encrypting != null && encryptedBy == null) {
+            encryptedBy = encrypting;
+        }
         int length = segment.remaining();
         MessageReader candidate = applications.readerFor(segment, fromFirst, followsGap);
         if (candidate != null && candidate.read(segment)) {
@@ -102,7 +108,7 @@ final class StreamDirection implements StreamReader {
             unrecognisedBytes = 0;
         } else {
             followsGap = true;
-            unrecognisedBytes = encrypted ? MAX_UNRECOGNISED_BYTES : Math.min(unrecognisedBytes + length, MAX_UNRECOGNISED_BYTES);
+            unrecognisedBytes = encrypting != null ? MAX_UNRECOGNISED_BYTES : Math.min(unrecognisedBytes + length, MAX_UNRECOGNISED_BYTES);
         }
     }
 

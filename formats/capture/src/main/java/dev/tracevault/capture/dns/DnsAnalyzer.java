@@ -1,5 +1,9 @@
 package dev.tracevault.capture.dns;
 
+import dev.tracevault.capture.stream.PayloadView;
+import dev.tracevault.capture.protocol.DatagramAnalyzer;
+import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.protocol.StreamAnalyzer;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.packet.Packet;
@@ -13,9 +17,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs one connection's queries with its responses by id and name, and writes the rows of {@code dns}. */
-public final class DnsAnalyzer {
-    public static final int PORT = 53;
-
+final class DnsAnalyzer implements StreamAnalyzer, DatagramAnalyzer {
     private static final int MAX_UNANSWERED = 1024;
     private static final long MAX_REORDERING_MICROS = 100_000;
 
@@ -26,12 +28,23 @@ public final class DnsAnalyzer {
 
     private int heldBytes;
 
-    public DnsAnalyzer(ConnectionContext connection) {
+    DnsAnalyzer(ConnectionContext connection) {
         this.connection = connection;
     }
 
+    @Override
+    public MessageReader newReader(boolean fromFirst, boolean followsGap) {
+        return new DnsReader(this, connection, fromFirst);
+    }
+
+    @Override
+    public void read(PayloadView datagram, boolean fromFirst) {
+        int captured = datagram.remaining();
+        add(datagram.bytes(), datagram.position(), captured, captured + datagram.uncapturedBytes(), fromFirst, datagram.micros());
+    }
+
     /** Takes a message of {@code length} bytes, of which the first {@code captured} are here. */
-    public void add(byte[] bytes, int start, int captured, int length, boolean fromFirst, long micros) {
+    void add(byte[] bytes, int start, int captured, int length, boolean fromFirst, long micros) {
         if (captured < DnsMessage.MIN_BYTES) {
             connection.note(captured < length ? "DNS messages cut short" : "malformed DNS messages");
             return;
@@ -62,6 +75,7 @@ public final class DnsAnalyzer {
     }
 
     /** Writes the messages that still lack their other half. */
+    @Override
     public void flush() {
         if (unmatchedResponse != null) {
             write(null, unmatchedResponse);
@@ -72,6 +86,7 @@ public final class DnsAnalyzer {
         }
     }
 
+    @Override
     public int heldBytes() {
         return heldBytes + (unmatchedResponse == null ? 0 : unmatchedResponse.heldBytes());
     }
@@ -117,8 +132,8 @@ public final class DnsAnalyzer {
 
     private void write(@Nullable DnsMessage query, @Nullable DnsMessage response) {
         DnsMessage earliest = query != null ? query : requireNonNull(response);
-        RowWriter row = connection.beginRow(Dns.TABLE, earliest.micros, earliest.fromFirst != earliest.isResponse);
-        row.setLong(Dns.PROTOCOL, connection.protocol());
+        RowWriter row = connection.beginExchange(Dns.TABLE, earliest.micros, earliest.fromFirst != earliest.isResponse);
+        row.setLong(Dns.PROTOCOL, connection.ipProtocol());
         row.setBoolean(Dns.HAS_QUERY, query != null);
         row.setBoolean(Dns.HAS_RESPONSE, response != null);
         row.setText(Dns.NAME, earliest.name);

@@ -7,7 +7,7 @@ import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.model.Bytes;
 
 /** Follows the DNS messages in one direction of a TCP stream, where each comes after its length (RFC 7766). */
-public final class DnsReader implements MessageReader {
+final class DnsReader implements MessageReader {
     private static final int PREFIX_BYTES = 2;
     private static final int HEADER_BYTES = 12;
 
@@ -17,7 +17,7 @@ public final class DnsReader implements MessageReader {
     private final MessageBuffer message = new MessageBuffer();
     private long micros;
 
-    public DnsReader(DnsAnalyzer analyzer, ConnectionContext connection, boolean fromFirst) {
+    DnsReader(DnsAnalyzer analyzer, ConnectionContext connection, boolean fromFirst) {
         this.analyzer = analyzer;
         this.connection = connection;
         this.fromFirst = fromFirst;

@@ -1,5 +1,6 @@
 package dev.tracevault.capture.extract;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.track.ConversationRows;
 import dev.tracevault.capture.track.Shard;
@@ -57,7 +58,7 @@ public final class PacketFilters {
      * written early.
      */
     public static Predicate<Packet> connection(long id, long count) {
-        Shard tracker = new Shard(new ConversationRows(RowSink.DISCARDING), Integer.MAX_VALUE);
+        Shard tracker = new Shard(new ConversationRows(RowSink.DISCARDING), Protocols.BUILT_IN, Integer.MAX_VALUE);
         return new Predicate<>() {
             private OptionalLong conversation = OptionalLong.empty();
             private long left = count;

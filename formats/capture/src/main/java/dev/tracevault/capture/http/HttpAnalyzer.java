@@ -1,5 +1,7 @@
 package dev.tracevault.capture.http;
 
+import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.protocol.StreamAnalyzer;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.packet.Packet;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Pairs one connection's requests with its responses, in order, and writes the rows of {@code http}. Where the capture
  * has missed a message, TCP's acknowledgements show which of the others belong together.
  */
-public final class HttpAnalyzer {
+final class HttpAnalyzer implements StreamAnalyzer {
     private static final int MAX_PIPELINED = 256;
     private static final int MAX_UNMATCHED_RESPONSES = 8;
 
@@ -32,11 +34,17 @@ public final class HttpAnalyzer {
     private int droppedRequests;
     private int unansweredBytes;
 
-    public HttpAnalyzer(ConnectionContext connection) {
+    HttpAnalyzer(ConnectionContext connection) {
         this.connection = connection;
     }
 
+    @Override
+    public MessageReader newReader(boolean fromFirst, boolean followsGap) {
+        return new HttpReader(this, connection, fromFirst, followsGap);
+    }
+
     /** Writes the messages that still lack their other half. */
+    @Override
     public void flush() {
         while (!unmatchedResponses.isEmpty()) {
             releaseOldestUnmatched();
@@ -46,6 +54,7 @@ public final class HttpAnalyzer {
         }
     }
 
+    @Override
     public int heldBytes() {
         return unansweredBytes + unmatchedResponses.size() * HttpMessage.OVERHEAD_BYTES;
     }
@@ -176,7 +185,7 @@ public final class HttpAnalyzer {
 
     private void write(@Nullable HttpMessage request, @Nullable HttpMessage response) {
         HttpMessage earliest = request != null ? request : requireNonNull(response);
-        RowWriter row = connection.beginRow(Http.TABLE, earliest.startMicros, earliest.fromFirst == earliest.isRequest());
+        RowWriter row = connection.beginExchange(Http.TABLE, earliest.startMicros, earliest.fromFirst == earliest.isRequest());
         if (request != null) {
             row.setText(Http.METHOD, request.method);
             row.setText(Http.HOST, request.host);

@@ -8,7 +8,7 @@ import dev.tracevault.capture.stream.PayloadView;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the HTTP/1.x messages in one direction of a stream. It reads headers and chunk sizes, and skips bodies. */
-public final class HttpReader implements MessageReader {
+final class HttpReader implements MessageReader {
     private static final int MAX_HEADER_BYTES = 64 << 10;
 
     private enum State {
@@ -31,15 +31,11 @@ public final class HttpReader implements MessageReader {
     private boolean readAny;
     private int headerBytes;
 
-    public HttpReader(HttpAnalyzer analyzer, ConnectionContext connection, boolean fromFirst, boolean followsGap) {
+    HttpReader(HttpAnalyzer analyzer, ConnectionContext connection, boolean fromFirst, boolean followsGap) {
         this.analyzer = analyzer;
         this.connection = connection;
         this.fromFirst = fromFirst;
         this.followsGap = followsGap;
-    }
-
-    public static boolean mayStart(PayloadView segment) {
-        return HttpSyntax.mayStartMessage(segment);
     }
 
     @Override
@@ -85,6 +81,11 @@ public final class HttpReader implements MessageReader {
     }
 
     @Override
+    public boolean expectsReply() {
+        return true;
+    }
+
+    @Override
     public int heldBytes() {
         return line.bytes().length + (message == null ? 0 : message.heldBytes());
     }
@@ -94,7 +95,7 @@ public final class HttpReader implements MessageReader {
             segment.skip(1);
             return true;
         }
-        if (!mayStart(segment)) {
+        if (!HttpSyntax.mayStartMessage(segment)) {
             return notHttp();
         }
         message = new HttpMessage(fromFirst, segment, followsGap);
@@ -178,7 +179,7 @@ public final class HttpReader implements MessageReader {
 
     private void readBody(PayloadView segment, HttpMessage current) {
         boolean nextMessage =
-                current.isRequest() ? current.answered && mayStart(segment) : HttpSyntax.mayStartResponse(segment);
+                current.isRequest() ? current.answered && HttpSyntax.mayStartMessage(segment) : HttpSyntax.mayStartResponse(segment);
         if (nextMessage && segment.remaining() >= 8) {
             current.bodyLength = state == State.POSSIBLE_BODY ? 0 : current.bodyLength;
             endMessage(current, segment.sequence());

@@ -24,7 +24,9 @@ public final class Summaries {
 
     /** How much of a payload travels. */
     public enum Payload {
+        /** The packet arrives as if it had no payload, so that no protocol is asked about bytes that were left behind. */
         NONE,
+        /** The first 16 bytes. The receiver can fetch the rest from the capture. */
         HEAD,
         WHOLE
     }
@@ -52,7 +54,7 @@ public final class Summaries {
         out.putChar((char) packet.linkType).putInt((int) packet.wireBytes).putInt(packet.capturedBytes);
         if (hasAddresses(packet)) {
             addHeaders(packet, sent < captured);
-            out.putInt(packet.hasTransport || payload != Payload.NONE ? packet.payloadLength : 0)
+            out.putInt(payload == Payload.NONE ? 0 : packet.payloadLength)
                     .putInt(captured);
             if (sent < captured) {
                 out.putInt((int) (packet.bytesOffset + packet.payloadStart - packet.offset));

@@ -1,21 +1,44 @@
 package dev.tracevault.capture.protocol;
 
+import dev.tracevault.model.Column;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Exchanges;
 import org.jspecify.annotations.Nullable;
 
-/** The connection that an application protocol is spoken on. Its two sides are called first and second. */
+/**
+ * What an analyzer knows of its connection, and where it writes. The two sides are called first and second, because a
+ * capture that joins a connection late does not show at once which of them is the client.
+ */
 public interface ConnectionContext {
-    /** Begins a row and sets the columns of {@link Exchanges}. The caller sets the rest and ends it. */
-    RowWriter beginRow(Table table, long micros, boolean firstAsked);
+    /** Begins a row of any table, with its time and source. The caller sets the other columns and ends the row. */
+    RowWriter beginRow(Table table, long micros);
 
-    /** Tells the connection what it carries and which side asks. */
-    void identify(String service, @Nullable String serverName, boolean firstAsks);
+    /** As {@link #beginRow}, for a table that starts with the columns of {@link Exchanges}, which it sets too. */
+    default RowWriter beginExchange(Table table, long micros, boolean firstIsClient) {
+        RowWriter row = beginRow(table, micros);
+        row.setLong(Exchanges.CONNECTION_ID, id());
+        setAddress(row, Exchanges.CLIENT_IP, firstIsClient);
+        setAddress(row, Exchanges.SERVER_IP, !firstIsClient);
+        row.setLong(Exchanges.SERVER_PORT, port(!firstIsClient));
+        return row;
+    }
 
-    /** Its IP protocol number. */
-    int protocol();
+    /**
+     * Sets {@code service} and {@code server_name} in the connection's row. The last service and the first name are
+     * kept. If no TCP handshake showed which side is the client, the first call decides that too.
+     */
+    void identify(String service, @Nullable String serverName, boolean firstIsClient);
 
-    /** Counts application data that could not be read. */
+    /** Counts something that could not be read. The cause is stored in clear, so it must not quote the payload. */
     void note(String cause);
+
+    /** The value of {@code connection_id}. */
+    long id();
+
+    int ipProtocol();
+
+    int port(boolean ofFirst);
+
+    void setAddress(RowWriter row, Column column, boolean ofFirst);
 }

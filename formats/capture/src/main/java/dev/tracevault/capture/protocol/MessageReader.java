@@ -2,23 +2,46 @@ package dev.tracevault.capture.protocol;
 
 import dev.tracevault.capture.stream.PayloadView;
 
-/** Reads one protocol's messages from one direction of a stream, for as long as it can follow them. */
+/**
+ * Reads one protocol's messages from one direction of a TCP stream. It is given each byte once and in order, but a
+ * message may be divided among segments at any point.
+ */
 public interface MessageReader {
-    /** Consumes the segment. Returns false, leaving the rest, at bytes that it cannot follow; it is then dropped. */
+    /**
+     * Consumes the segment and returns true, or returns false to stop reading. A reader that stops is discarded, and the
+     * bytes that it has not consumed are offered to the protocols again, which is how TLS is found after STARTTLS.
+     */
     boolean read(PayloadView segment);
 
-    /** Gives up any unfinished message, because bytes are missing or the stream has ended. It is then dropped. */
-    void abandon();
+    /** The memory that an unfinished message uses. It counts towards a limit that all connections share. */
+    default int heldBytes() {
+        return 0;
+    }
 
-    /** Whether a hole would spoil what it is reading. If not, it reads on after one. */
+    /**
+     * Called before the reader is discarded at a hole in the stream or at a {@link ProtocolAnalyzer#flush}, so that it
+     * can write or count an unfinished message.
+     */
+    default void abandon() {}
+
+    /** If false, the reader is not abandoned at a hole: it goes on with the next segment that was captured. */
     default boolean needsOrder() {
         return true;
     }
 
-    /** Whether what it has read so far may yet turn out to be something else. */
+    /**
+     * Whether the bytes so far may yet turn out to be another protocol's. If such a reader stops, the whole of its last
+     * segment is offered to the protocols again.
+     */
     default boolean isTentative() {
         return false;
     }
 
-    int heldBytes();
+    /**
+     * Whether a message may soon start in the other direction. If so, that direction is kept in order even after a long
+     * run of unrecognised bytes, such as a download that began before the capture did.
+     */
+    default boolean expectsReply() {
+        return false;
+    }
 }

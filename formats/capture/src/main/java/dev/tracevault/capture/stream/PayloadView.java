@@ -4,11 +4,14 @@ import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.model.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** The next bytes of a TCP stream, in order, for a reader to consume. Valid only during the call that it is given to. */
+/**
+ * The next bytes of a TCP stream, or the payload of a UDP datagram. The view and its bytes are reused, so they are valid
+ * only during the call that receives them.
+ */
 public final class PayloadView {
     private byte[] bytes = {};
 
-    /** The packet, while {@link #bytes} holds only the head of its payload. */
+    /** The packet to fetch the rest from, while {@link #bytes} holds only the head of a shuffled payload. */
     private @Nullable Packet partial;
 
     private int position;
@@ -17,6 +20,24 @@ public final class PayloadView {
     private int acknowledgement;
     private long micros;
     private long skippedBeyond;
+    private int srcPort;
+    private int dstPort;
+    private boolean multicast;
+    private int uncapturedBytes;
+
+    /** Shows the payload of one packet, and returns this view. */
+    public PayloadView wrap(Packet packet) {
+        wrap(
+                packet.bytes,
+                packet.restOfPayload == null ? null : packet,
+                packet.payloadStart,
+                packet.payloadCaptured,
+                packet.sequence,
+                packet.acknowledgement,
+                packet.timeMicros);
+        describe(packet.srcPort, packet.dstPort, packet.isMulticast(), packet.payloadLength - packet.payloadCaptured);
+        return this;
+    }
 
     void wrap(
             byte[] from,
@@ -36,20 +57,17 @@ public final class PayloadView {
         skippedBeyond = 0;
     }
 
-    public static PayloadView of(Packet packet) {
-        PayloadView segment = new PayloadView();
-        segment.wrap(
-                packet.bytes,
-                null,
-                packet.payloadStart,
-                packet.payloadCaptured,
-                packet.sequence,
-                packet.acknowledgement,
-                packet.timeMicros);
-        return segment;
+    void describe(int senderPort, int receiverPort, boolean toMulticast, int bytesCutOff) {
+        srcPort = senderPort;
+        dstPort = receiverPort;
+        multicast = toMulticast;
+        uncapturedBytes = bytesCutOff;
     }
 
-    /** Consumes bytes. Those beyond this segment are passed over when they come, and not missed if they never do. */
+    /**
+     * Consumes bytes. In a TCP stream the count may reach beyond this segment. The later bytes are then skipped as they
+     * arrive, and it does not count as a hole if they were not captured.
+     */
     public void skip(long count) {
         int here = (int) Math.min(count, remaining());
         position += here;
@@ -66,11 +84,25 @@ public final class PayloadView {
         return end - position;
     }
 
+    /** The unsigned byte at an offset from the position, or -1 beyond the end. */
     public int peek(int offset) {
+        if (offset >= remaining()) {
+            return -1;
+        }
         return Bytes.u8(position + offset < bytes.length ? bytes : bytes(), position + offset);
     }
 
-    /** The offset of the next such byte, or -1. */
+    /** Whether the remaining bytes start with the whole of this ASCII text. */
+    public boolean startsWith(String text) {
+        for (int offset = 0; offset < text.length(); offset++) {
+            if (peek(offset) != text.charAt(offset)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The offset from the position of the next byte with this value, or -1. */
     public int indexOf(byte value) {
         byte[] whole = bytes();
         for (int at = position; at < end; at++) {
@@ -81,6 +113,7 @@ public final class PayloadView {
         return -1;
     }
 
+    /** The array that holds the {@link #remaining} bytes, from {@link #position} on. */
     public byte[] bytes() {
         if (partial != null) {
             bytes = partial.wholeBytes();
@@ -93,16 +126,31 @@ public final class PayloadView {
         return position;
     }
 
-    /** The sequence number of the next byte that has not been consumed. */
+    /** How many more bytes the packet had, which the capture's snap length cut off. */
+    public int uncapturedBytes() {
+        return uncapturedBytes;
+    }
+
+    /** Whether the sender or the receiver has this port. */
+    public boolean usesPort(int port) {
+        return srcPort == port || dstPort == port;
+    }
+
+    public boolean isMulticast() {
+        return multicast;
+    }
+
+    /** The TCP sequence number of the next byte that has not been consumed. */
     public int sequence() {
         return endSequence - remaining() + (int) skippedBeyond;
     }
 
-    /** How far the sender had received the other direction when it sent these bytes. */
+    /** The TCP acknowledgement number: how much of the other direction the sender had received by then. */
     public int acknowledgement() {
         return acknowledgement;
     }
 
+    /** When the packet was captured. */
     public long micros() {
         return micros;
     }

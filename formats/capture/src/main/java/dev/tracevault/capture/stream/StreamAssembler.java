@@ -41,16 +41,20 @@ public final class StreamAssembler {
 
     private final StreamReader reader;
     private final PayloadView segment;
+    private final int srcPort;
+    private final int dstPort;
     private final TreeMap<Long, HeldSegment> heldByStart = new TreeMap<>();
     private int heldBytes;
     // Positions are sequence numbers with their wraps counted in the upper bits.
     private long next;
     private long latest;
 
-    /** {@code segment} is a view that assemblers on one thread may share. */
-    public StreamAssembler(StreamReader reader, PayloadView segment, int firstSequence) {
+    /** Assemblers on one thread may share the view {@code segment}. Only the ports of {@code firstPacket} are used. */
+    public StreamAssembler(StreamReader reader, PayloadView segment, Packet firstPacket, int firstSequence) {
         this.reader = reader;
         this.segment = segment;
+        srcPort = firstPacket.srcPort;
+        dstPort = firstPacket.dstPort;
         next = firstSequence;
         latest = firstSequence;
     }
@@ -134,6 +138,7 @@ public final class StreamAssembler {
         if (next < start + captured) {
             int known = (int) (next - start);
             segment.wrap(bytes, ifPartial, offset + known, captured - known, (int) next, acknowledgement, micros);
+            segment.describe(srcPort, dstPort, false, length - captured);
             reader.read(segment);
             next = start + captured + segment.skippedBeyond();
         }

@@ -1,12 +1,14 @@
 package dev.tracevault.capture.tls;
 
+import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.protocol.StreamAnalyzer;
 import dev.tracevault.capture.protocol.ConnectionContext;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Tls;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs one connection's ClientHellos with the server's answers, and writes the rows of {@code tls}. */
-public final class TlsAnalyzer {
+final class TlsAnalyzer implements StreamAnalyzer {
     private static final int HELD_BYTES = 512;
 
     private record PendingHello(
@@ -20,15 +22,22 @@ public final class TlsAnalyzer {
     private final ConnectionContext connection;
     private @Nullable PendingHello unanswered;
 
-    public TlsAnalyzer(ConnectionContext connection) {
+    TlsAnalyzer(ConnectionContext connection) {
         this.connection = connection;
     }
 
+    @Override
+    public MessageReader newReader(boolean fromFirst, boolean followsGap) {
+        return new TlsReader(this, connection, fromFirst);
+    }
+
     /** Writes a ClientHello that is still unanswered. */
+    @Override
     public void flush() {
         write(null);
     }
 
+    @Override
     public int heldBytes() {
         return unanswered == null ? 0 : HELD_BYTES;
     }
@@ -50,7 +59,7 @@ public final class TlsAnalyzer {
             return;
         }
         unanswered = null;
-        RowWriter row = connection.beginRow(Tls.TABLE, pending.micros(), pending.fromFirst());
+        RowWriter row = connection.beginExchange(Tls.TABLE, pending.micros(), pending.fromFirst());
         row.setText(Tls.SERVER_NAME, pending.serverName());
         row.setText(Tls.VERSION, Hello.versionName(pending.version()));
         row.setText(Tls.NEGOTIATED_VERSION, negotiatedVersion);

@@ -15,7 +15,7 @@ import dev.tracevault.model.Bytes;
  * handshake: type | length (3) | version (2) | ...
  * </pre>
  */
-public final class TlsReader implements MessageReader {
+final class TlsReader implements MessageReader {
     private static final int CHANGE_CIPHER_SPEC = 20;
     private static final int HANDSHAKE = 22;
     private static final int APPLICATION_DATA = 23;
@@ -33,20 +33,20 @@ public final class TlsReader implements MessageReader {
     private int leftInRecord;
     private long startMicros;
 
-    public TlsReader(TlsAnalyzer analyzer, ConnectionContext connection, boolean fromFirst) {
+    TlsReader(TlsAnalyzer analyzer, ConnectionContext connection, boolean fromFirst) {
         this.analyzer = analyzer;
         this.connection = connection;
         this.fromFirst = fromFirst;
     }
 
     /** Whether the segment, however short, could be the start of a record that holds or comes just before a hello. */
-    public static boolean mayStart(PayloadView segment) {
+    static boolean mayStart(PayloadView segment) {
         boolean record = (segment.peek(0) == HANDSHAKE || segment.peek(0) == CHANGE_CIPHER_SPEC)
                 && (segment.remaining() < 2 || segment.peek(1) == MAJOR_VERSION);
         return record || isSsl2Hello(segment);
     }
 
-    public static boolean startsEncryptedData(PayloadView segment) {
+    static boolean startsEncryptedData(PayloadView segment) {
         return segment.remaining() >= RECORD_HEADER_BYTES
                 && segment.peek(0) == APPLICATION_DATA
                 && segment.peek(1) == MAJOR_VERSION

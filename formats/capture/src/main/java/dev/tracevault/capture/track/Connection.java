@@ -1,5 +1,9 @@
 package dev.tracevault.capture.track;
 
+import dev.tracevault.model.Column;
+import dev.tracevault.capture.tcp.TcpSender;
+import dev.tracevault.capture.protocol.ApplicationProtocol;
+import dev.tracevault.capture.application.Protocols;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.application.ApplicationLayer;
@@ -24,6 +28,7 @@ final class Connection implements ConnectionContext {
 
     private final Conversation conversation;
     private final ConversationRows rows;
+    private final Protocols protocols;
     private @Nullable Source source;
     private @Nullable TcpSession tcp;
     private @Nullable ApplicationLayer applications;
@@ -39,9 +44,10 @@ final class Connection implements ConnectionContext {
     /** Null while all its packets are in one second. */
     private @Nullable RunningProfile profile;
 
-    Connection(Conversation conversation, ConversationRows rows) {
+    Connection(Conversation conversation, ConversationRows rows, Protocols protocols) {
         this.conversation = conversation;
         this.rows = rows;
+        this.protocols = protocols;
     }
 
     void open(Packet packet, Endpoint sender) {
@@ -95,25 +101,35 @@ final class Connection implements ConnectionContext {
             }
             tcp.add(packet, fromFirst);
         }
-        if (!encrypted && ApplicationLayer.isOfInterest(packet)) {
-            readPayload(packet, fromFirst);
+        if (tcp == null) {
+            readDatagram(packet, fromFirst);
+        } else if (!encrypted && packet.payloadLength > 0 && !packet.hasFlag(TcpFlag.RST)) {
+            readSegment(packet, fromFirst, tcp.side(fromFirst));
         }
     }
 
-    private void readPayload(Packet packet, boolean fromFirst) {
-        ApplicationLayer reading = applications == null ? new ApplicationLayer(this, rows.segment, packet) : applications;
-        if (tcp == null) {
-            reading.addDatagram(packet, fromFirst);
-        } else {
-            reading.addSegment(packet, fromFirst, tcp.side(fromFirst));
+    private void readDatagram(Packet packet, boolean fromFirst) {
+        ApplicationProtocol.OverUdp protocol = protocols.accepting(packet, rows.payload);
+        if (protocol != null) {
+            applications().addDatagram(protocol, rows.payload, fromFirst);
         }
-        encrypted = reading.isEncrypted();
+    }
+
+    private void readSegment(Packet packet, boolean fromFirst, TcpSender sender) {
+        ApplicationLayer layer = applications();
+        layer.addSegment(packet, fromFirst, sender);
+        encrypted = layer.isEncrypted();
         if (encrypted) {
-            reading.flush(firstIsClient);
+            layer.flush(firstIsClient);
             applications = null;
-        } else if (applications == null) {
-            applications = reading;
         }
+    }
+
+    private ApplicationLayer applications() {
+        if (applications == null) {
+            applications = new ApplicationLayer(protocols, this, rows.payload);
+        }
+        return applications;
     }
 
     void close(boolean evicted) {
@@ -152,14 +168,27 @@ final class Connection implements ConnectionContext {
     }
 
     @Override
-    public RowWriter beginRow(Table table, long micros, boolean firstAsked) {
-        return rows.beginExchange(table, micros, conversation, firstAsked ? conversation.first : conversation.second);
+    public RowWriter beginRow(Table table, long micros) {
+        RowWriter row = rows.writer(table);
+        row.begin(micros, source().id());
+        return row;
     }
 
     @Override
-    public void identify(String newService, @Nullable String newServerName, boolean firstAsks) {
+    public int port(boolean ofFirst) {
+        return (ofFirst ? conversation.first : conversation.second).port;
+    }
+
+    @Override
+    public void setAddress(RowWriter row, Column column, boolean ofFirst) {
+        Endpoint endpoint = ofFirst ? conversation.first : conversation.second;
+        row.setAddress(column, conversation.ipv6, endpoint.high, endpoint.low);
+    }
+
+    @Override
+    public void identify(String newService, @Nullable String newServerName, boolean firstSeemsClient) {
         if (service == null && (tcp == null || !tcp.sawHandshake())) {
-            firstIsClient = firstAsks;
+            firstIsClient = firstSeemsClient;
         }
         // The latest service is the one inside a proxy's tunnel.
         service = newService;
@@ -169,7 +198,7 @@ final class Connection implements ConnectionContext {
     }
 
     @Override
-    public int protocol() {
+    public int ipProtocol() {
         return conversation.protocol;
     }
 
@@ -224,7 +253,8 @@ final class Connection implements ConnectionContext {
         return requireNonNull(source);
     }
 
-    long id() {
+    @Override
+    public long id() {
         return id;
     }
 

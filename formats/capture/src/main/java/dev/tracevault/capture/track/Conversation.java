@@ -1,5 +1,6 @@
 package dev.tracevault.capture.track;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.Packet;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +34,8 @@ final class Conversation {
     @Nullable
     Conversation newer;
 
-    Conversation(ConversationRows rows) {
-        connection = new Connection(this, rows);
+    Conversation(ConversationRows rows, Protocols protocols) {
+        connection = new Connection(this, rows, protocols);
     }
 
     void assign(Packet packet) {

@@ -18,13 +18,13 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Writes the rows of {@code flows} and {@code connections}, and begins those of the exchanges on a connection. */
+/** Writes the rows of {@code flows} and {@code connections}, and holds the scratch space that one thread's connections share. */
 public final class ConversationRows {
     private static final Map<ConnectionState, byte[]> STATE_LABELS = Stream.of(ConnectionState.values())
             .collect(Collectors.toMap(state -> state, state -> state.label().getBytes(UTF_8)));
 
-    /** The view through which all streams that write here are read. */
-    final PayloadView segment = new PayloadView();
+    /** The one view through which protocols read the payloads of these connections. */
+    final PayloadView payload = new PayloadView();
 
     final ConnectionProfiles profiles = new ConnectionProfiles();
     /** Scratch space for one flow's counters. */
@@ -98,15 +98,8 @@ public final class ConversationRows {
         row.end();
     }
 
-    RowWriter beginExchange(Table table, long micros, Conversation conversation, Endpoint client) {
-        Endpoint server = conversation.peerOf(client);
-        RowWriter row = sink.writer(table);
-        row.begin(micros, conversation.connection.source().id());
-        row.setLong(Exchanges.CONNECTION_ID, conversation.connection.id());
-        row.setAddress(Exchanges.CLIENT_IP, conversation.ipv6, client.high, client.low);
-        row.setAddress(Exchanges.SERVER_IP, conversation.ipv6, server.high, server.low);
-        row.setLong(Exchanges.SERVER_PORT, server.port);
-        return row;
+    RowWriter writer(Table table) {
+        return sink.writer(table);
     }
 
     private static void setUtf8(RowWriter row, Column column, byte[] text) {

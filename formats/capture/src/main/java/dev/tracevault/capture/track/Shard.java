@@ -1,5 +1,6 @@
 package dev.tracevault.capture.track;
 
+import dev.tracevault.capture.application.Protocols;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.packet.Packet;
@@ -17,6 +18,7 @@ public final class Shard {
     private static final int MAX_CONVERSATION_PROFILE_BYTES = 256 << 10;
 
     private final ConversationRows rows;
+    private final Protocols protocols;
     private final int capacity;
     private final ConversationTable table = new ConversationTable();
     // An open TCP connection may be silent for long, and so outlives conversations that were active after it.
@@ -26,8 +28,9 @@ public final class Shard {
     private int heldBytes;
     private int profileBytes;
 
-    public Shard(ConversationRows rows, int capacity) {
+    public Shard(ConversationRows rows, Protocols protocols, int capacity) {
         this.rows = rows;
+        this.protocols = protocols;
         this.capacity = capacity;
     }
 
@@ -36,7 +39,7 @@ public final class Shard {
         int hash = ConversationTable.hash(packet);
         Conversation conversation = table.find(packet, hash);
         if (conversation == null) {
-            conversation = table.size() < capacity ? new Conversation(rows) : evict(packet.timeMicros);
+            conversation = table.size() < capacity ? new Conversation(rows, protocols) : evict(packet.timeMicros);
             conversation.assign(packet);
             table.add(conversation, hash);
         }

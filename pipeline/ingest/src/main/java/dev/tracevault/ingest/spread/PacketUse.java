@@ -2,7 +2,7 @@ package dev.tracevault.ingest.spread;
 
 import dev.tracevault.capture.PacketConsumer;
 import dev.tracevault.capture.TrafficAnalyzer;
-import dev.tracevault.capture.application.ApplicationLayer;
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.Summaries;
 import dev.tracevault.ingest.CapturedExports;
@@ -45,7 +45,7 @@ interface PacketUse extends Serializable {
     }
 
     /** The traffic that a capture shows. */
-    record Traffic(boolean packetRows, boolean keepDuplicates) implements PacketUse {
+    record Traffic(Protocols protocols, boolean packetRows, boolean keepDuplicates) implements PacketUse {
         @Override
         public int groupOf(Packet packet) {
             return TrafficAnalyzer.needs(packet, packetRows) ? TrafficAnalyzer.shardOf(packet) : -1;
@@ -53,13 +53,7 @@ interface PacketUse extends Serializable {
 
         @Override
         public Summaries.Payload payloadOf(Packet packet) {
-            if (packet.kind != Packet.Kind.IP || !packet.hasTransport) {
-                return Summaries.Payload.NONE;
-            }
-            if (packet.protocol == IpProtocol.TCP) {
-                return ApplicationLayer.seemsToStartMessage(packet) ? Summaries.Payload.WHOLE : Summaries.Payload.HEAD;
-            }
-            return ApplicationLayer.isOfInterest(packet) ? Summaries.Payload.WHOLE : Summaries.Payload.NONE;
+            return protocols.payloadToShuffle(packet);
         }
 
         @Override
@@ -78,6 +72,7 @@ interface PacketUse extends Serializable {
                     Runnable::run,
                     1,
                     sinks,
+                    protocols,
                     packetRows,
                     keepDuplicates,
                     TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
