@@ -1,6 +1,5 @@
 package dev.tracevault.fuzz;
 
-import dev.tracevault.capture.application.Protocols;
 import static dev.tracevault.fuzz.RowDigest.check;
 import static dev.tracevault.testing.Frames.address;
 import static dev.tracevault.testing.Frames.ethernet;
@@ -13,6 +12,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.tracevault.capture.CaptureReader;
 import dev.tracevault.capture.TrafficAnalyzer;
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.extract.CaptureIndex;
 import dev.tracevault.capture.extract.Selection;
 import dev.tracevault.capture.framing.CaptureFormat;
@@ -58,7 +58,8 @@ class CapturesTest extends FuzzTarget {
 
     private static Reading read(byte[] file, int splitBytes) {
         Reading reading = new Reading(new Source(0, 0), new RowDigest());
-        TrafficAnalyzer analyzer = new TrafficAnalyzer(Runnable::run, 1, reading::rows, Protocols.BUILT_IN, true, false, 2);
+        TrafficAnalyzer analyzer =
+                new TrafficAnalyzer(Runnable::run, 1, reading::rows, Protocols.BUILT_IN, true, false, 2);
         CaptureReader reader = new CaptureReader(Runnable::run, 1, splitBytes, analyzer);
         reader.read(reading.source(), CaptureFormat.of(file).orElseThrow(), new ArrayContent(file));
         reader.finish();

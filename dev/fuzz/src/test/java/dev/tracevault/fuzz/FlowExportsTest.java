@@ -93,7 +93,7 @@ final class FlowExportsTest extends FuzzTarget {
         decoder.finish();
     }
 
-    /** Carries over what the collector does. */
+    /** Makes a new decoder with the state that the collector keeps across a restart. */
     private static ExportDecoder restart(ExportDecoder old, Source source, FlowBatch batch) {
         List<Export> waiting = old.takeWaiting(0);
         ExportDecoder decoder = ExportFamily.newExportDecoder(batch, RATES);

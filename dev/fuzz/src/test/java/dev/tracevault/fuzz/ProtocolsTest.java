@@ -1,6 +1,5 @@
 package dev.tracevault.fuzz;
 
-import dev.tracevault.capture.application.Protocols;
 import static dev.tracevault.fuzz.RowDigest.check;
 import static dev.tracevault.testing.Frames.ACK;
 import static dev.tracevault.testing.Frames.FIN;
@@ -11,6 +10,7 @@ import static dev.tracevault.testing.Frames.u16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.LinkTypes;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.PacketDecoder;
@@ -124,10 +124,11 @@ class ProtocolsTest extends FuzzTarget {
         return packet;
     }
 
-    /** As a packet reaches another machine: with only the head of a TCP payload. */
+    /** The packet as a Spark reducer receives it, at worst: with only the head of a TCP payload. */
     private static Packet summarised(Packet packet) {
         Summaries summaries = new Summaries();
-        summaries.add(0, packet, packet.protocol == 6 ? Summaries.Payload.HEAD : Protocols.BUILT_IN.payloadToShuffle(packet));
+        summaries.add(
+                0, packet, packet.protocol == 6 ? Summaries.Payload.HEAD : Protocols.BUILT_IN.payloadToShuffle(packet));
         Packet copy = new Packet();
         Summaries.read(ByteBuffer.wrap(summaries.take()), copy, List.of(packet.source), (source, offset, length) -> {
             int start = (int) (offset - packet.offset);
@@ -156,24 +157,24 @@ class ProtocolsTest extends FuzzTarget {
 
         List<byte[]> seeds = new ArrayList<>();
         seeds.add(join("01", packet(CLIENT | AS_UDP, 0, query), packet(SERVER | AS_UDP, 0, response)));
-        seeds.addAll(dialogues("01", join(framed(query), framed(query)), framed(response)));
-        seeds.addAll(dialogues("00", join(clientHello, "14 0303 0001 01", clientHello), serverHello));
-        seeds.addAll(dialogues("00", oldStyleHello, join(serverHello, "17 0303 0001 00")));
-        seeds.addAll(dialogues(
+        seeds.addAll(exchanges("01", join(framed(query), framed(query)), framed(response)));
+        seeds.addAll(exchanges("00", join(clientHello, "14 0303 0001 01", clientHello), serverHello));
+        seeds.addAll(exchanges("00", oldStyleHello, join(serverHello, "17 0303 0001 00")));
+        seeds.addAll(exchanges(
                 "00",
                 text("POST http://u:p@a/ HTTP/1.1\r\nHost: a:1\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\nhi"
                         + "HEAD / HTTP/1.1\r\nReferer: b\r\nUser-Agent: c\r\n\r\nGET / HTTP/1.0\r\n\r\n"),
                 text("HTTP/1.1 100 \r\n\r\nHTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2;x\r\nok\r\n0\r\n\r\n"
                         + "HTTP/1.1 304\r\n\r\nHTTP/1.0 200\r\nContent-Type: a/b\r\n\r\nrest")));
-        seeds.addAll(dialogues(
+        seeds.addAll(exchanges(
                 "00",
                 join(text("CONNECT a:443 HTTP/1.1\r\n\r\n"), clientHello),
                 join(text("HTTP/1.1 200 OK\r\n\r\n"), serverHello)));
         return seeds;
     }
 
-    /** Once in order after a handshake, and once mid-stream with the request's pieces swapped. */
-    private static List<byte[]> dialogues(String port, byte[] request, byte[] response) {
+    /** Two inputs for one exchange: in order after a handshake, and mid-stream with the request's pieces swapped. */
+    private static List<byte[]> exchanges(String port, byte[] request, byte[] response) {
         byte[] handshake = join(packet(CLIENT | 1 << 5, 0, join()), packet(SERVER | 2 << 5, 0, join()));
         return List.of(
                 join(port, handshake, packet(CLIENT, 0, request), packet(SERVER, 0, response)),

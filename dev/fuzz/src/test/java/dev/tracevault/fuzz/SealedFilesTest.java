@@ -188,7 +188,7 @@ class SealedFilesTest extends FuzzTarget {
         assertStartsTheOriginal(streamed);
     }
 
-    /** As a stream and as a file, which must agree. */
+    /** Unseals the bytes both as a stream and as a file, and checks that the results agree. */
     private Optional<byte[]> unseal(byte[] sealed, ByteArrayOutputStream streamed) {
         byte[] fromStream;
         try (InputStream in = UnsealingStream.open(new ByteArrayInputStream(sealed), ring, 1)) {
@@ -231,7 +231,7 @@ class SealedFilesTest extends FuzzTarget {
                 assertThat(newest.id()).isEqualTo(rawKey.id());
             }
         } catch (TracevaultException refused) {
-            // With a message.
+            // Refusing the input with a message is correct.
         }
     }
 

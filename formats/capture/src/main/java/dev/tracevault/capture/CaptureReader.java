@@ -23,15 +23,17 @@ import org.jspecify.annotations.Nullable;
  * is checked in order: it must start exactly where the one before it ended, or it is read again from there.
  */
 public final class CaptureReader {
-    /** Large enough that a lane gets several packets of a conversation while that is in the processor's cache. */
+    /**
+     * Large enough that a thread gets several packets of a conversation while its state is in the processor's cache.
+     */
     public static final int DEFAULT_SPLIT_BYTES = 2 << 20;
 
-    /** Lets the other lanes go on while one is busy writing rows. */
+    /** Extra splits in flight, which let the analyzer's other threads go on while one is busy writing rows. */
     private static final int SPARE_SPLITS = 4;
 
     private static final int MAX_SPLITS_AHEAD = 16;
 
-    /** Each of many overlapping files holds a split of its own. */
+    /** Smaller than the default, because each of many overlapping files holds a split in memory. */
     private static final int MAX_MERGED_SPLIT_BYTES = 512 << 10;
 
     private record GuessedSplit(Split split, CompletableFuture<?> done) {}
@@ -58,20 +60,20 @@ public final class CaptureReader {
         this.sequencer = PacketSequencer.leavingFragments(merger::accept, 0);
     }
 
-    /** Reads a capture that is merged with no later one. */
+    /** Reads a capture without merging it with any later one. */
     public void read(Source source, CaptureFormat format, Content content) {
         read(source, format, content, source);
     }
 
-    /** The same, but the loss that the capture reports is noted in another source. */
+    /** Reads a capture without merging it, and notes the dropped packets that it reports in {@code losses}. */
     public void read(Source source, CaptureFormat format, Content content, Source losses) {
         readAll(source, format, content, losses, MergeOrder.Start.ALONE, null);
     }
 
     /**
-     * Reads one of several captures, which come in the order of their starts. Returns once the source knows its records
-     * and its end, and the content is no longer needed. Its last packets may still be with the consumer, or waiting for
-     * those of later captures.
+     * Reads one of several captures, which come in the order of their starts. When this returns, the source has its
+     * record count and end offset, and the content is no longer needed. The capture's last packets may still be with
+     * the consumer, or waiting for those of later captures.
      */
     public void read(Source source, CaptureFormat format, Content content, MergeOrder.Start start, Reopener reopener) {
         readAll(source, format, content, source, start, reopener);

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Puts the packets of files that are read one after another into {@link MergeOrder}. A file's packets pass straight
- * through until they reach the next file's start. The rest wait as a {@link FileRemainder}, and are let in among the
- * packets of later files.
+ * through until they reach the next file's start. The rest wait as a {@link FileRemainder}, and are interleaved with
+ * the packets of later files.
  */
 final class FileMerger {
     private record WaitingFile(FileRemainder remainder, int fileNumber) {}
@@ -41,7 +41,7 @@ final class FileMerger {
         this.splitBytes = splitBytes;
     }
 
-    /** Only a file that has another after it needs a {@code reopener}. */
+    /** Starts the next file. The {@code reopener} may be null for the last file, whose packets never wait. */
     void begin(Source source, MergeOrder.Start fileStart, @Nullable Reopener reopener) {
         passWaiting(order.begin(fileStart, source) ? Long.MAX_VALUE : fileStart.nanos());
         fileNumber++;

@@ -3,7 +3,10 @@ package dev.tracevault.capture;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.model.Source;
 
-/** How far a capture file has been read. It gives each packet what follows from those before it. */
+/**
+ * How far a capture file has been read. It sets the fields of a packet that depend on earlier packets, such as its
+ * number.
+ */
 final class FilePosition {
     final Source source;
     long packetCount;

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The packets of a file that come after the next file's start. They have been counted already. Those of one split are
- * at hand; the others are read again when their turn comes.
+ * in memory; the others are read again when their turn comes.
  */
 final class FileRemainder {
     private static final int SKIP_BYTES = 64 << 10;
@@ -26,7 +26,10 @@ final class FileRemainder {
     private long packets;
     private long capNanos;
 
-    /** It starts with the packet at {@code offset}, which is in the split. {@code position} is that after the split. */
+    /**
+     * The remainder starts with the packet at {@code offset}, which is in the split. {@code position} is the file's
+     * position after that split.
+     */
     FileRemainder(Reopener file, Split split, long offset, FilePosition position, SplitPool splits, int splitBytes) {
         this.file = file;
         this.split = split;
@@ -38,7 +41,7 @@ final class FileRemainder {
         }
     }
 
-    /** Takes what is known only at the file's end. */
+    /** Sets the two values that are known only when the whole file has been read. */
     void setEnd(long packetsInFile, long maxMergeNanos) {
         packets = packetsInFile;
         capNanos = maxMergeNanos;

@@ -16,7 +16,10 @@ public final class MergeOrder {
     public static final String NOTE =
             "files not merged with earlier ones, as more than " + MAX_OVERLAPPING_FILES + " overlap in time";
 
-    /** When a file starts, and when the file after it does. The last has {@link Long#MAX_VALUE} for that. */
+    /**
+     * When a file starts, and when the file after it does. For the last file, {@code nextMicros} is
+     * {@link Long#MAX_VALUE}.
+     */
     public record Start(long micros, long nextMicros) {
         public static final Start ALONE = new Start(0, Long.MAX_VALUE);
 
@@ -42,7 +45,7 @@ public final class MergeOrder {
 
     private final Queue<Long> endsInRound = new PriorityQueue<>();
 
-    /** Takes the next file. Returns whether it starts another round, which it then notes in the source. */
+    /** Adds the next file. Returns whether the file starts a new round, and if so notes that in its source. */
     public boolean begin(Start start, Source source) {
         while (!endsInRound.isEmpty() && endsInRound.element() <= start.nanos()) {
             endsInRound.remove();
@@ -55,7 +58,7 @@ public final class MergeOrder {
         return true;
     }
 
-    /** Takes the merge time of that file's last packet. */
+    /** Ends the file given to {@link #begin}. {@code mergeNanos} is the merge time of its last packet. */
     public void end(Start start, long mergeNanos) {
         if (mergeNanos > start.nextNanos()) {
             endsInRound.add(mergeNanos);

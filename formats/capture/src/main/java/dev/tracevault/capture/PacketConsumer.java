@@ -8,7 +8,7 @@ public interface PacketConsumer {
     /** The packet stays valid until the future from the next {@link #flush} completes. */
     void accept(Packet packet);
 
-    /** Whether it leaves out copies of packets, and so wants those of fragments marked before they are joined. */
+    /** Whether the consumer drops duplicate packets. If so, duplicate fragments are marked before they are joined. */
     default boolean dropsCopies() {
         return false;
     }

@@ -26,7 +26,7 @@ public final class PacketSequencer {
         this.position = new FilePosition(new Source(0, 0), 0, clockMicros, 0);
     }
 
-    /** For a part of a stream, whose fragments are joined elsewhere. */
+    /** Makes a sequencer that passes fragments on as they are, for a caller that joins them later. */
     public static PacketSequencer leavingFragments(Consumer<Packet> out, long clockMicros) {
         return new PacketSequencer(out, null, clockMicros);
     }
@@ -35,7 +35,7 @@ public final class PacketSequencer {
         resume(next, 0, 0);
     }
 
-    /** Goes on in a file whose packets so far have reached {@code mergeNanos}. */
+    /** Continues in a file after {@code packetsBefore} packets, whose merge time has reached {@code mergeNanos}. */
     public void resume(Source next, long packetsBefore, long mergeNanos) {
         position = new FilePosition(next, packetsBefore, position.clockMicros, mergeNanos);
     }

@@ -18,7 +18,7 @@ final class SplitPool {
         this.maxUnconsumed = maxUnconsumed;
     }
 
-    /** Waiting here for the consumer is what bounds the memory in flight. */
+    /** Returns a free split. It waits for the consumer if too many are in use, which bounds the memory in flight. */
     Split take() {
         ReleasedSplit oldest = released.peek();
         if (oldest == null || (!oldest.done().isDone() && released.size() < maxUnconsumed)) {

@@ -41,7 +41,7 @@ public final class TrafficAnalyzer implements PacketConsumer {
         this.keepDuplicates = keepDuplicates;
         // More lanes than threads, so that a thread has other work while one lane is held up by its rows.
         this.lanes = new Lane[threads == 1 ? 1 : Math.min(Integer.highestOneBit(threads) * 2, SHARDS)];
-        Arrays.setAll(lanes, index -> new Lane(sinks.get(), protocols,  conversationsPerShard));
+        Arrays.setAll(lanes, index -> new Lane(sinks.get(), protocols, conversationsPerShard));
     }
 
     @Override
@@ -81,13 +81,15 @@ public final class TrafficAnalyzer implements PacketConsumer {
         return shards().anyMatch(shard -> !shard.isEmpty());
     }
 
-    /** As {@link Shard#pause}. No packet may be in flight. */
+    /** Calls {@link Shard#pause} on every shard. The future from the last {@link #flush} must have completed. */
     public void pause(long nowMicros, RowSink pending) {
         ConversationRows rows = new ConversationRows(pending);
         shards().forEach(shard -> shard.pause(nowMicros, rows));
     }
 
-    /** There is a power of two of lanes, and a shift is quicker than a division. */
+    /**
+     * The index of the packet's shard within its lane. The number of lanes is a power of two, so a shift divides by it.
+     */
     private int indexInLane(Packet packet) {
         return packet.shard >>> Integer.numberOfTrailingZeros(lanes.length);
     }
@@ -102,13 +104,13 @@ public final class TrafficAnalyzer implements PacketConsumer {
                 .join();
     }
 
-    /** Some shards, with the sink that they share. A lane's tasks run one after another, on any thread. */
+    /** A group of shards that share one row sink. A lane's tasks run one after another, on any thread. */
     private final class Lane {
         private final Shard[] shards = new Shard[SHARDS / lanes.length];
         private final DuplicateFilter[] duplicates = new DuplicateFilter[shards.length];
         private final @Nullable PacketRows rows;
         private List<Packet> waiting = new ArrayList<>();
-        /** Only so that the compiler keeps the reads of {@link #prefetch}. */
+        /** Never read. Storing the sum stops the compiler from removing the reads in {@link #prefetch}. */
         @SuppressWarnings("unused")
         private long prefetched;
 
@@ -139,7 +141,10 @@ public final class TrafficAnalyzer implements PacketConsumer {
             packets.forEach(this::track);
         }
 
-        /** Another core decoded these. In so short a loop, the processor waits for many of them at once. */
+        /**
+         * Loads the packets, which another core decoded, into this core's cache. In a loop this short, the processor
+         * overlaps many cache misses.
+         */
         private void prefetch(List<Packet> packets) {
             long sum = 0;
             for (int index = 0; index < packets.size(); index++) {

@@ -1,8 +1,8 @@
 package dev.tracevault.capture;
 
-import dev.tracevault.capture.application.Protocols;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.model.ArrayContent;
 import dev.tracevault.model.Content;
@@ -83,8 +83,8 @@ final class Analysis {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {
             Executor executor = threads == 1 ? Runnable::run : pool;
-            TrafficAnalyzer analyzer =
-                    new TrafficAnalyzer(executor, threads, rows::newSink, protocols, true, keepDuplicates, conversationsPerShard);
+            TrafficAnalyzer analyzer = new TrafficAnalyzer(
+                    executor, threads, rows::newSink, protocols, true, keepDuplicates, conversationsPerShard);
             CaptureReader reader = new CaptureReader(executor, threads, splitBytes, analyzer);
             for (byte[] file : files) {
                 sources.add(new Source((long) sources.size() << 40, 0));

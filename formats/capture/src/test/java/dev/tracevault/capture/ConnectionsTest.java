@@ -1,6 +1,5 @@
 package dev.tracevault.capture;
 
-import dev.tracevault.capture.application.Protocols;
 import static dev.tracevault.testing.Frames.ACK;
 import static dev.tracevault.testing.Frames.RST;
 import static dev.tracevault.testing.Frames.SYN;
@@ -10,6 +9,7 @@ import static dev.tracevault.testing.Frames.udp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.model.ArrayContent;
 import dev.tracevault.model.Content;
@@ -165,8 +165,8 @@ class ConnectionsTest {
         tcp.handshake();
         IntStream.range(0, 200_000).forEach(index -> tcp.pause(-990).client.send(new byte[10]));
         Content file = new ArrayContent(recording.pcap());
-        TrafficAnalyzer analyzer =
-                new TrafficAnalyzer(Runnable::run, 1, new CollectedRows()::newSink, Protocols.BUILT_IN, false, false, 10);
+        TrafficAnalyzer analyzer = new TrafficAnalyzer(
+                Runnable::run, 1, new CollectedRows()::newSink, Protocols.BUILT_IN, false, false, 10);
         CaptureReader reader = new CaptureReader(Runnable::run, 1, 1 << 16, analyzer);
         reader.read(
                 new Source(0, 0),

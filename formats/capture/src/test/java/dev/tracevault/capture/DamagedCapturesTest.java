@@ -1,12 +1,12 @@
 package dev.tracevault.capture;
 
-import dev.tracevault.capture.application.Protocols;
 import static dev.tracevault.testing.Frames.ip;
 import static dev.tracevault.testing.Frames.join;
 import static dev.tracevault.testing.Frames.udp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.capture.packet.DuplicateFilter;
 import dev.tracevault.model.ArrayContent;
@@ -117,7 +117,8 @@ class DamagedCapturesTest {
             }
         };
         CollectedRows rows = new CollectedRows();
-        TrafficAnalyzer analyzer = new TrafficAnalyzer(Runnable::run, 1, rows::newSink, Protocols.BUILT_IN, false, true, 10);
+        TrafficAnalyzer analyzer =
+                new TrafficAnalyzer(Runnable::run, 1, rows::newSink, Protocols.BUILT_IN, false, true, 10);
         CaptureReader reader = new CaptureReader(Runnable::run, 1, 1 << 20, analyzer);
         Source source = new Source(0, 0);
         reader.read(source, CaptureFormat.PCAP, repeated);

@@ -39,8 +39,9 @@ class DnsTest {
     @ValueSource(ints = {1, 20, 1000})
     void readsSeveralMessagesFromATcpStream(int segmentBytes) {
         TcpScript tcp = TcpScript.toPort(recording, 53).handshake();
-        byte[] queries =
-                join(SampleMessages.framed(SampleMessages.query(1, "a.example")), SampleMessages.framed(SampleMessages.query(2, "b.example")));
+        byte[] queries = join(
+                SampleMessages.framed(SampleMessages.query(1, "a.example")),
+                SampleMessages.framed(SampleMessages.query(2, "b.example")));
         for (int at = 0; at < queries.length; at += segmentBytes) {
             tcp.client.send(Arrays.copyOfRange(queries, at, Math.min(at + segmentBytes, queries.length)));
         }

@@ -132,7 +132,7 @@ class DuplicatesTest {
         assertThat(packets(traffic.mirrored(5005, List.of(SAME)))).isEqualTo(70_000);
     }
 
-    /** It has no IP ids, but for its fragments. */
+    /** Traffic in which some packets really were sent twice. Only its fragments have IP ids. */
     private static Recording trafficWithRealRepeats(String network) {
         String client = network + 1;
         String server = network + 2;
@@ -164,7 +164,7 @@ class DuplicatesTest {
         return join(Arrays.copyOf(frame, 12), "8100 0005", Arrays.copyOfRange(frame, 12, frame.length));
     }
 
-    /** With another MAC address, a lower TTL and another checksum. */
+    /** The frame after a router: with another MAC address, a lower TTL and another checksum. */
     private static byte[] routed(byte[] frame) {
         frame[0] = 2;
         if (frame[14] >> 4 == 4) {

@@ -217,7 +217,7 @@ class FileFormatsTest {
         ArrayContent content = new ArrayContent(file);
         List<Selection.Run> runs =
                 CaptureIndex.build(CaptureFormat.of(file).orElseThrow(), content, 1).ranges().stream()
-                        .map(stretch -> new Selection.Run(0, 0, stretch, offset -> content))
+                        .map(range -> new Selection.Run(0, 0, range, offset -> content))
                         .toList();
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         new Selection(runs, false, packet -> true).writeTo(out, false);

@@ -28,7 +28,7 @@ class MutatedMessagesTest {
     private static final int CONNECTIONS = 2000;
     private static final byte[] TELLING_BYTES = join("00 01 03 16 0a 0d 20 30 3a 3f 66 7f 80 c0 ff");
 
-    static Stream<Arguments> dialogues() {
+    static Stream<Arguments> exchanges() {
         String requests =
                 "POST /a HTTP/1.1\r\nHost: a:1\r\nContent-Length: 2\r\n\r\nhiPUT /b HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\n";
         String responses =
@@ -44,7 +44,7 @@ class MutatedMessagesTest {
     }
 
     @ParameterizedTest(name = "port {1}")
-    @MethodSource("dialogues")
+    @MethodSource("exchanges")
     void overTcp(Table table, int port, byte[] request, byte[] response) {
         Random random = new Random(port);
         Recording recording = new Recording();

@@ -63,7 +63,11 @@ final class RandomTraffic {
                                 .formatted(step)
                                 .getBytes(UTF_8),
                         "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n".getBytes(UTF_8));
-            case 9 -> exchange(anyScript(), SampleMessages.clientHello("host" + step + ".example"), SampleMessages.SERVER_HELLO);
+            case 9 ->
+                exchange(
+                        anyScript(),
+                        SampleMessages.clientHello("host" + step + ".example"),
+                        SampleMessages.SERVER_HELLO);
             case 10 ->
                 exchange(
                         new TcpScript(recording, host, 40_000 + step, peer, 53)

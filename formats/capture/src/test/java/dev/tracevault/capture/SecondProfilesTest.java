@@ -1,6 +1,5 @@
 package dev.tracevault.capture;
 
-import dev.tracevault.capture.application.Protocols;
 import static dev.tracevault.testing.Frames.fragment;
 import static dev.tracevault.testing.Frames.ip;
 import static dev.tracevault.testing.Frames.join;
@@ -8,6 +7,7 @@ import static dev.tracevault.testing.Frames.udp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.track.ConversationRows;
 import dev.tracevault.capture.track.Shard;
@@ -108,7 +108,7 @@ class SecondProfilesTest {
         packet.protocol = 47;
         packet.hasTransport = true;
         packet.ipBytes = 1000;
-        // Two dozen of these pass the shard's budget before any passes its own.
+        // Two dozen conversations exceed the shard's limit before any one exceeds its own.
         int seconds = conversations == 1 ? 70_000 : 40_000;
         for (int second = 0; second < seconds; second++) {
             for (int host = 1; host <= conversations; host++) {

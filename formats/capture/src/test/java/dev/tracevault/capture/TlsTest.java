@@ -1,11 +1,11 @@
 package dev.tracevault.capture;
 
-import dev.tracevault.capture.application.Protocols;
 import static dev.tracevault.testing.Frames.join;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.LinkTypes;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.PacketDecoder;

@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
  * ingested in any order, so each export must find the value of its own time, and must not replace a later one.
  */
 final class AnnouncedValues<V> {
-    /** Exporters repeat their announcements at least this often, so one says little about a time further away. */
+    /**
+     * Exporters repeat their announcements at least this often, so a value announced further away in time may be stale.
+     */
     static final long REPEAT_MICROS = 3_600_000_000L;
 
     private static final int MAX_VERSIONS = 16;
@@ -19,7 +21,7 @@ final class AnnouncedValues<V> {
     record Version<V>(
             long firstMicros, long lastMicros, @Nullable V value) {}
 
-    /** Oldest first, and not overlapping. */
+    /** The versions are oldest first, and their times do not overlap. */
     private final List<Version<V>> versions = new ArrayList<>(1);
 
     void put(long micros, @Nullable V value) {
@@ -47,7 +49,7 @@ final class AnnouncedValues<V> {
         versions.add(
                 place, new Version<>(micros, joinsNext ? versions.remove(place).lastMicros() : micros, value));
         while (versions.size() > MAX_VERSIONS) {
-            // Neither the one just added, nor the latest.
+            // Remove an old version, but neither the one just added nor the latest.
             versions.remove(place < MAX_VERSIONS / 2 ? versions.size() - 2 : 0);
         }
     }

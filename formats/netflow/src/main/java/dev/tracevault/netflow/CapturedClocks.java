@@ -13,7 +13,7 @@ final class CapturedClocks {
 
     private record CapturedExporter(Source capture, IpAddress address) {}
 
-    /** The largest difference of each. */
+    /** The largest clock difference of each exporter. */
     private final Map<CapturedExporter, Long> offsetsMicros = new LinkedHashMap<>();
 
     void compare(Export export, Source capture) {
@@ -31,7 +31,9 @@ final class CapturedClocks {
         }
     }
 
-    /** In hints, since notes are stored in clear. */
+    /**
+     * Reports each difference as a hint. A note would not do, since it is stored in clear and the text has an address.
+     */
     void addHints() {
         offsetsMicros.forEach((exporter, micros) -> exporter.capture()
                 .hint("the clock of exporter " + exporter.address() + " is " + inWords(Math.abs(micros))
@@ -40,7 +42,7 @@ final class CapturedClocks {
         offsetsMicros.clear();
     }
 
-    /** To the nearest minute, so that the files of one capture say the same. */
+    /** Formats a duration to the nearest minute, so that the files of one capture give the same hint. */
     private static String inWords(long micros) {
         Duration time = Duration.ofMinutes(Math.round(micros / 60e6));
         return (part(time.toDays(), "d") + part(time.toHoursPart(), "h") + part(time.toMinutesPart(), "min")).strip();

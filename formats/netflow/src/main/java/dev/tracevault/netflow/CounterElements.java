@@ -45,7 +45,7 @@ final class CounterElements {
         this.template = template;
         exportedPackets = firstOf(PACKET_DELTA, PACKET_TOTAL, INITIATOR_PACKETS);
         exportedBytes = firstOf(OCTET_DELTA, OCTET_TOTAL, INITIATOR_OCTETS);
-        // The others count the same traffic at another point, so they stand in but are never added.
+        // The post and layer 2 counters measure the same traffic at another point, so they are only fallbacks.
         packets = firstOf(exportedPackets, POST_PACKET_DELTA, POST_PACKET_TOTAL);
         bytes = firstOf(exportedBytes, POST_OCTET_DELTA, LAYER2_OCTET_DELTA, POST_OCTET_TOTAL, LAYER2_OCTET_TOTAL);
         reversePackets = firstOf(REVERSE_PACKET_DELTA, REVERSE_PACKET_TOTAL, RESPONDER_PACKETS);
@@ -89,7 +89,7 @@ final class CounterElements {
         return TOTALS.contains(element) ? Math.max(0, record.number(element)) : 0;
     }
 
-    /** With none of them in the template, it returns one that reads as unknown. */
+    /** The first of the elements that the template has. If it has none, the result is one that reads as unknown. */
     private Element firstOf(Element... elements) {
         for (Element element : elements) {
             if (template.has(element)) {

@@ -63,7 +63,10 @@ final class DataRecords {
         return template.has(element);
     }
 
-    /** An unsigned number, or {@link Flow#UNKNOWN} if the record has none. One of 2^63 or more is negative too. */
+    /**
+     * An unsigned number, or {@link Flow#UNKNOWN} if the record has none. A value of 2^63 or more is negative, and so
+     * also reads as unknown.
+     */
     long number(Element element) {
         int length = template.lengthOf(element);
         if (length == 0) {
@@ -80,7 +83,7 @@ final class DataRecords {
         return value;
     }
 
-    /** The first of two elements that the record has. */
+    /** The value of {@code preferred} if the record has that element, and else that of {@code otherwise}. */
     long number(Element preferred, Element otherwise) {
         return number(has(preferred) ? preferred : otherwise);
     }
@@ -110,7 +113,7 @@ final class DataRecords {
         }
     }
 
-    /** Has {@code headers} describe the packet whose start is in an element, and returns the IP length. */
+    /** Decodes the sampled packet header in an element into the flow, and returns the packet's IP length. */
     long describe(Element section, SampledHeaders headers, SampledHeaders.Link link, Flow flow) {
         int start = fieldStart(section);
         int length = template.lengthOf(section);

@@ -6,7 +6,7 @@ import java.util.Arrays;
 /**
  * The records of one set, undecoded.
  *
- * @param cut whether its end is missing, which its message has already counted
+ * @param cut whether the set's end is missing; that has already been counted for its message
  */
 @SuppressWarnings("ArrayRecordComponent") // A view that is never compared.
 record DataSet(MessageHeader message, int templateId, byte[] bytes, int start, int end, boolean cut) {
@@ -35,7 +35,7 @@ record DataSet(MessageHeader message, int templateId, byte[] bytes, int start, i
         return count;
     }
 
-    /** Whether the template divides it into whole records. */
+    /** Whether the template divides the set into whole records. */
     boolean fits(Template template) {
         DataRecords records = records(template);
         boolean any = false;

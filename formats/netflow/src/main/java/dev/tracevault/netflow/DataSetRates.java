@@ -19,7 +19,7 @@ final class DataSetRates {
     private final double sharedAgreed;
     private long borrowedRates;
 
-    /** {@code isBorrowed} says that the set's template came from the shared session, and so may its rate. */
+    /** {@code isBorrowed} says that the set's template came from the shared session, in which case its rate may too. */
     DataSetRates(DataSet set, Template template, Session session, @Nullable Session sharedSession, boolean isBorrowed) {
         this.own = session.rates;
         this.shared = sharedSession == null ? null : sharedSession.rates;
@@ -30,8 +30,8 @@ final class DataSetRates {
         this.ownAgreed = own.agreedAt(micros, staleBeforeMicros);
         this.sharedAgreed = shared != null && isBorrowed ? shared.agreedAt(micros, staleBeforeMicros) : Flow.UNKNOWN;
         if (shared != null && session.key.isFile()) {
-            // A file does not name its exporter. The same template in the same domain, soon after, is taken for the
-            // same.
+            // A file does not name its exporter. A file soon after, with the same template and domain, is assumed to
+            // come from the same exporter.
             double rate = find(own, ownAgreed, Flow.UNKNOWN, Flow.UNKNOWN);
             if (own.isEmpty()) {
                 inherited = shared.near(RateScope.LAYOUT, template.layoutHash(), micros, staleBeforeMicros);
@@ -51,7 +51,8 @@ final class DataSetRates {
         if (rate > 0 || shared == null) {
             return rate;
         }
-        // Another stream may be another process that samples differently, so its rate needs some tie to this record.
+        // Another stream may come from a process that samples differently. Its rate is used only if its template, its
+        // sampler id or the layout links it to this record.
         if (isBorrowed) {
             rate = find(shared, sharedAgreed, sampler, inInterface);
         } else if (sampler > 0 || (sampler == 0 && inherited > 0)) {
@@ -63,7 +64,7 @@ final class DataSetRates {
         return rate;
     }
 
-    /** How many records have had the rate of another port or file. */
+    /** How many records were given a rate from another port or file. */
     long borrowedRates() {
         return borrowedRates;
     }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes each data set as soon as enough is known to, and holds it until then. */
+/** Decodes each data set once its template and sampling rate are known, and holds it until then. */
 final class DataSets {
     private final Exporters exporters;
     private final HeldSets held;
@@ -17,7 +17,10 @@ final class DataSets {
     private final FlowRecords flows;
     private final long rateWaitMicros;
 
-    /** The flow sets that can be decoded when the current message ends, as it may yet give their sampling rate. */
+    /**
+     * Sets of flows that have a template. They are decoded when the current message ends, since a later set in it may
+     * give their sampling rate.
+     */
     private final List<ReadySet> ready = new ArrayList<>();
 
     private long setsWithoutTemplate;
@@ -36,8 +39,9 @@ final class DataSets {
     /** Returns the set's template, or null if it has to wait for one. */
     @Nullable
     Template accept(DataSet set, Session session) {
-        Template template =
-                session.templates.of(set.templateId()).current(set.message().clockMicros(), session.staleBeforeMicros());
+        Template template = session.templates
+                .of(set.templateId())
+                .current(set.message().clockMicros(), session.staleBeforeMicros());
         if (template != null) {
             dispatch(Long.MAX_VALUE, set, template, session);
         } else if (set.end() > set.start()) {
@@ -75,12 +79,17 @@ final class DataSets {
         return setsWithoutTemplate;
     }
 
-    /** Whether any data so far depended on other inputs, or gave them something besides templates to depend on. */
+    /**
+     * Whether any data so far depended on other inputs, or gave state other than templates that other inputs may need.
+     */
     boolean tiesInputs() {
         return tiesInputs;
     }
 
-    /** Stops waiting for some sessions. Returns the sets that arrived since this time and still have no template. */
+    /**
+     * Stops holding the sets of the chosen sessions. Returns those that arrived since {@code sinceMicros} and still
+     * have no template.
+     */
     List<DataSet> stopWaiting(Predicate<Session.Key> sessions, long sinceMicros) {
         List<HeldSets.HeldSet> others = new ArrayList<>();
         // Options go first, since they may give the rates of the flows.
@@ -189,7 +198,8 @@ final class DataSets {
         Session session = sessionOf(set);
         Template template = savedTemplate(set, session);
         if (template == null && session.key.sharesTemplates()) {
-            AnnouncedValues<Template> shared = exporters.shared(set.message()).templates.of(set.templateId());
+            AnnouncedValues<Template> shared =
+                    exporters.shared(set.message()).templates.of(set.templateId());
             long micros = set.message().clockMicros();
             template = session.key.isFile()
                     ? shared.near(micros, session.staleBeforeMicros())
@@ -199,10 +209,12 @@ final class DataSets {
     }
 
     private static @Nullable Template savedTemplate(DataSet set, Session session) {
-        return session.templates.of(set.templateId()).likeliest(set.message().clockMicros(), session.staleBeforeMicros());
+        return session.templates
+                .of(set.templateId())
+                .likeliest(set.message().clockMicros(), session.staleBeforeMicros());
     }
 
-    /** It is a new one if the set's own was forgotten while the set waited. */
+    /** The set's session. It is a new, empty one if the original was evicted while the set was held. */
     private Session sessionOf(DataSet set) {
         Session session = exporters.session(set.message().session());
         session.advanceTo(set.message().clockMicros());

@@ -9,8 +9,9 @@ import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 
 /**
- * Spots an export that a capture holds twice, as one from a mirror port or of all interfaces does. An export has a time and
- * a sequence number, so the same bytes from the same sender a moment later are a copy, whatever their route or receiver.
+ * Spots an export that a capture holds twice, as a capture from a mirror port or of all interfaces may. An export has a
+ * time and a sequence number, so the same bytes from the same sender a moment later are a copy, whatever their route or
+ * receiver.
  */
 public final class DuplicateExports {
     private static final long WINDOW_MICROS = 1_000_000;

@@ -6,7 +6,7 @@ import java.util.List;
 
 /**
  * Turns NetFlow v5 and v9, IPFIX and sFlow v5 into flows. It takes exports in the order they arrived, from one thread,
- * and accounts for each in its source: what cannot be decoded counts as one record, skipped.
+ * and counts their records in their source. A part that cannot be decoded counts as one skipped record.
  */
 public final class ExportDecoder {
     private final ReportedLoss reportedLoss = new ReportedLoss();
@@ -48,7 +48,10 @@ public final class ExportDecoder {
         return decode(export, source, true);
     }
 
-    /** For an export in a capture. If the two clocks differ, {@link #finish} names the exporter in the source's hints. */
+    /**
+     * Compares an export's time with that of its packet in a capture. If the two clocks differ, {@link #finish} names
+     * the exporter in the source's hints.
+     */
     public void compareClocks(Export export, Source capture) {
         capturedClocks.compare(export, capture);
     }
@@ -101,22 +104,28 @@ public final class ExportDecoder {
         return data.setsWithoutTemplate();
     }
 
-    /** Whether, by what it has read or restored, inputs must be decoded in turn with the others of their exporters, rather than side by side. */
+    /**
+     * Whether the state read or restored so far links inputs to each other. If so, the inputs of one exporter must be
+     * decoded in order, and not in parallel.
+     */
     public boolean tiesInputs() {
         return data.tiesInputs() || exporters.knowsAnyRate();
     }
 
-    /** Takes what an earlier decoder saved. Call it before the first export. */
+    /** Restores state that an earlier decoder saved. Call it before the first export. */
     public void restore(SavedState saved) {
         exporters.restore(saved);
     }
 
-    /** Everything that it knows: templates, sampling rates, exporters' start times, running totals and firewall state. */
+    /**
+     * Saves all the decoder's state: templates, sampling rates, exporters' start times, running totals and firewall
+     * connections.
+     */
     public List<SavedState> saveAll() {
         return exporters.save(session -> true);
     }
 
-    /** As {@link #saveAll}, but only for the sessions that it has had exports of. */
+    /** As {@link #saveAll}, but only for the sessions from which this decoder has received an export. */
     public List<SavedState> saveChanged() {
         return exporters.save(Session::hasReceivedExport);
     }
@@ -129,14 +138,17 @@ public final class ExportDecoder {
                 .toList();
     }
 
-    /** Stops waiting: flows that lack only a sampling rate go out without one, and data that no template fits is lost. */
+    /**
+     * Ends the input. Held flows that lack only a sampling rate are written without one, and data that no template fits
+     * is counted as skipped.
+     */
     public void finish() {
         capturedClocks.addHints();
         sequences.settle();
         data.stopWaiting(session -> true, Long.MAX_VALUE);
     }
 
-    /** As {@link #finish}, for the data of a file, after which its session has no more to say. */
+    /** As {@link #finish}, but only for the sets held from a file, whose session ends with the file. */
     void finishFile() {
         data.stopWaiting(Session.Key::isFile, Long.MAX_VALUE);
     }

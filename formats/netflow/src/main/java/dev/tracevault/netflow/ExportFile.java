@@ -71,7 +71,7 @@ public enum ExportFile {
         return OptionalLong.empty();
     }
 
-    /** Reads just the messages that start within a range, which begins with one. */
+    /** Reads only the messages that start within a range. A message must start at {@code from}. */
     public void read(Content content, long from, long to, Source source, ExportDecoder decoder) {
         Sender sender = new Sender(null, source.id());
         Buffer buffer = new Buffer(content, from);
@@ -100,7 +100,7 @@ public enum ExportFile {
         source.end(buffer.offset(), damage == null ? null : "at offset " + buffer.offset() + ", " + damage);
     }
 
-    /** The length of the message whose header is there, or 0 if it is none. */
+    /** The length of the message whose header is at that index, or 0 if no header is there. */
     public int lengthAt(byte[] bytes, int at) {
         int second = Bytes.u16(bytes, at + 2);
         if (this == IPFIX) {
@@ -109,7 +109,10 @@ public enum ExportFile {
         return Bytes.u16(bytes, at) == 5 && second <= MAX_V5_RECORDS ? NetflowV5.lengthOf(second) : 0;
     }
 
-    /** Two bytes of version prove little, so IPFIX must begin with a set, and v5 go on with another datagram or end. */
+    /**
+     * Whether a file starts in this format. Two bytes of version prove little, so an IPFIX message must begin with a
+     * set, and a v5 datagram must be followed by another or by the file's end.
+     */
     private boolean starts(byte[] head) {
         int length = head.length < protocol.headerBytes ? 0 : lengthAt(head, 0);
         if (length == 0) {
@@ -140,7 +143,7 @@ public enum ExportFile {
             return endOffset - (end - start);
         }
 
-        /** Reads until any message would be whole. Returns false at a clean end. */
+        /** Reads until the buffer could hold the longest possible message. Returns false at a clean end of the file. */
         boolean fill() {
             if (!ended && end - start < MAX_MESSAGE_BYTES) {
                 System.arraycopy(bytes, start, bytes, 0, end - start);

@@ -2,7 +2,7 @@ package dev.tracevault.netflow;
 
 import org.jspecify.annotations.Nullable;
 
-/** The protocols that carry flows. Any port may carry any of them, so they are told by their shape. */
+/** The protocols that carry flows. Any port may carry any of them, so they are recognised by their headers. */
 public enum ExportProtocol {
     NETFLOW_V5(NetflowV5.HEADER_BYTES),
     NETFLOW_V9(20),
@@ -37,7 +37,7 @@ public enum ExportProtocol {
         };
     }
 
-    /** Whether it has the shape of NetFlow v1 or v7, or of sFlow v2 or v4. */
+    /** Whether the datagram looks like NetFlow v1 or v7, or sFlow v2 or v4. */
     static boolean isObsolete(Export export) {
         if (export.length() < 24) {
             return false;
@@ -66,7 +66,7 @@ public enum ExportProtocol {
         };
     }
 
-    /** Whether nothing but padding is at hand from an offset on. */
+    /** Whether every available byte from an offset on is zero, as padding is. */
     static boolean isZero(Export export, int offset) {
         for (int at = export.start() + offset; at < export.end(); at++) {
             if (export.bytes()[at] != 0) {

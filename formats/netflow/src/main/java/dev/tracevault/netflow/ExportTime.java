@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  * @param clock tells apart the exporters behind one address, by their protocol and their engine or observation domain
  */
 public record ExportTime(long clock, long micros) {
-    /** A clock that is this near to the right time is believed. */
+    /** An exporter's clock that is within this of the right time is not corrected. */
     public static final long TOLERANCE_MICROS = 60_000_000;
 
-    /** Null for sFlow, which has no clock, for a header whose time is zero, and for other traffic. */
+    /** Returns null for sFlow, which has no clock, for a header whose time is zero, and for other traffic. */
     public static @Nullable ExportTime of(Export export) {
         ExportProtocol protocol = ExportProtocol.claimedBy(export);
         if (protocol == null || export.length() < protocol.headerBytes || !protocol.fits(export)) {

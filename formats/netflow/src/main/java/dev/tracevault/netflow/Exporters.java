@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that is remembered of exporters, within a budget. Those not heard for the longest are forgotten first. */
+/** The sessions of all exporters, within a memory limit. The least recently used sessions are evicted first. */
 final class Exporters {
     static final long DEFAULT_BUDGET_BYTES = 128 << 20;
 
@@ -27,8 +27,8 @@ final class Exporters {
     }
 
     /**
-     * Whether to decode a datagram. One with wrong lengths is worth salvaging only from a sender of sound ones: from
-     * anyone else, it is more likely other traffic that starts with the same two bytes.
+     * Whether to decode a datagram. One with wrong lengths is decoded only if its sender has sent a well-formed export.
+     * From any other sender, it is more likely other traffic that starts with the same two bytes.
      */
     boolean shouldDecode(Sender sender, boolean wellFormed) {
         if (wellFormed && senders.add(sender) && senders.size() > MAX_SENDERS) {
@@ -62,7 +62,7 @@ final class Exporters {
         return leastRecentFirst.values().stream().anyMatch(session -> !session.rates.isEmpty());
     }
 
-    /** The sessions that have anything to save, quietest first. */
+    /** Saves the wanted sessions that have any state, least recently used first. */
     List<SavedState> save(Predicate<Session> wanted) {
         StateCodec codec = new StateCodec();
         return leastRecentFirst.values().stream()
@@ -71,11 +71,13 @@ final class Exporters {
                 .toList();
     }
 
-    /** Call it when a session may have grown. */
+    /** Measures a session that may have grown, and evicts state if the limit is exceeded. */
     void keepWithinBudget(Session changed, Source source) {
         recount(changed);
-        // Many flows in progress on one exporter must not cost the others their templates.
-        while (bytes > budgetBytes && sessionWithMostTotals != null && sessionWithMostTotals.totals.size() > MIN_TOTALS_TO_TRIM) {
+        // Running totals go first, so that one exporter's many flows do not evict the other exporters' templates.
+        while (bytes > budgetBytes
+                && sessionWithMostTotals != null
+                && sessionWithMostTotals.totals.size() > MIN_TOTALS_TO_TRIM) {
             sessionWithMostTotals.totals.keepOnly(sessionWithMostTotals.totals.size() / 10 * 9, source);
             recount(sessionWithMostTotals);
         }

@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts a firewall connection's traffic once. Each update tells what passed since the one before; the teardown then
- * tells it again, either as the last update's counters or as the connection's total.
+ * Counts a firewall connection's traffic once. Each update reports the traffic since the update before. The teardown
+ * then reports it again, either as the last update's counters or as the connection's total.
  */
 final class FirewallConnections {
     private static final int MAX_OPEN = 250_000;
@@ -20,19 +20,26 @@ final class FirewallConnections {
     /** A connection that is over this soon has had no update, so its teardown need not be remembered. */
     private static final long SHORT_CONNECTION_MICROS = 10_000_000;
 
-    /** Events of one moment may be dated this far apart. */
+    /** Events that happened together may have times this far apart. */
     private static final long JITTER_MICROS = 1_000_000;
 
     /**
      * What has been counted of a connection, between two times.
      *
-     * @param sum of its updates; once it is closed, what the teardown added, which updates from older files then use up
-     * @param isRestored whether it is as it was saved, and so includes every event that the vault holds
+     * @param sum the sum of its updates; once it is closed, what the teardown added, from which updates in older files
+     *     are subtracted
+     * @param isRestored whether it is unchanged since it was saved, and so includes every event that the vault holds
      */
     private record CountedConnection(
-            long startMicros, long endMicros, boolean isClosed, FlowCounters last, FlowCounters sum, boolean isRestored) {}
+            long startMicros,
+            long endMicros,
+            boolean isClosed,
+            FlowCounters last,
+            FlowCounters sum,
+            boolean isRestored) {}
 
-    // Both quietest first, and apart so that closed connections never crowd out open ones.
+    // Both maps have the least recently updated first. They are separate so that closed connections never evict open
+    // ones.
     private final Map<Long, CountedConnection> openById = new LinkedHashMap<>();
     private final Map<Long, CountedConnection> closedById = new LinkedHashMap<>();
 
@@ -43,7 +50,7 @@ final class FirewallConnections {
     }
 
     /**
-     * Takes from an event's counters what the connection's other events have already counted.
+     * Subtracts from an event's counters what the connection's other events have already counted.
      *
      * @param isAlreadyStored whether the vault holds the event already
      */
@@ -95,8 +102,8 @@ final class FirewallConnections {
 
     void restore(ByteBuffer in) {
         long id = in.getLong();
-        CountedConnection saved =
-                new CountedConnection(in.getLong(), in.getLong(), in.get() != 0, FlowCounters.read(in), FlowCounters.read(in), true);
+        CountedConnection saved = new CountedConnection(
+                in.getLong(), in.getLong(), in.get() != 0, FlowCounters.read(in), FlowCounters.read(in), true);
         CountedConnection other = find(id);
         if (other == null
                 || saved.endMicros() > other.endMicros()
@@ -154,7 +161,9 @@ final class FirewallConnections {
         if (known.isClosed()) {
             known.sum().subtractFrom(flow);
         }
-        FlowCounters sum = known.isClosed() ? known.sum().minus(reported) : known.sum().plus(reported);
-        return new CountedConnection(known.startMicros(), known.endMicros(), known.isClosed(), known.last(), sum, false);
+        FlowCounters sum =
+                known.isClosed() ? known.sum().minus(reported) : known.sum().plus(reported);
+        return new CountedConnection(
+                known.startMicros(), known.endMicros(), known.isClosed(), known.last(), sum, false);
     }
 }

@@ -38,7 +38,7 @@ public final class Flow {
     long reversePackets;
     long reverseBytes;
 
-    /** Not always whole: a sampler may take 3 packets in 10. */
+    /** The rate is not always a whole number: a sampler may take 3 packets in 10. */
     double samplingRate;
 
     long inInterface;
@@ -96,18 +96,24 @@ public final class Flow {
         bytes = byteCount;
     }
 
-    /** Some exporters send the two the wrong way round. */
+    /** Sets the start and end from times in either order, since some exporters swap them. */
     void setTimes(long oneMicros, long otherMicros) {
         startMicros = Math.min(oneMicros, otherMicros);
         endMicros = Math.max(oneMicros, otherMicros);
     }
 
-    /** For a row that holds only what passed since an earlier report: a time range takes an even share of a row's span. */
+    /**
+     * Moves the start up to an earlier report's end, for a row that holds only the traffic since then. A query on a
+     * time range assumes that a row's traffic is spread evenly from its start to its end.
+     */
     void startNoEarlierThan(long micros) {
         startMicros = Math.min(Math.max(startMicros, micros), endMicros);
     }
 
-    /** The offset is that of the header's clock. Times that are nearer to the arrival without it come from another. */
+    /**
+     * Corrects the times by the offset of the clock in the export's header. Some exporters date flows by another clock,
+     * so the times are left alone if correcting would put the end further after the arrival than it now is from it.
+     */
     void correctTimes(long offsetMicros, long receivedMicros) {
         long leadMicros = endMicros - offsetMicros - receivedMicros;
         if (offsetMicros != 0 && leadMicros <= Math.abs(endMicros - receivedMicros)) {

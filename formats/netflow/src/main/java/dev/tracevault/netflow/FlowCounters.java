@@ -2,7 +2,7 @@ package dev.tracevault.netflow;
 
 import java.nio.ByteBuffer;
 
-/** A flow's four counters, before scaling. Those that it lacks are 0. */
+/** A flow's four counters, before scaling. A counter that the flow lacks is 0. */
 record FlowCounters(long packets, long bytes, long reversePackets, long reverseBytes) {
     static FlowCounters of(Flow flow) {
         return new FlowCounters(
@@ -28,7 +28,7 @@ record FlowCounters(long packets, long bytes, long reversePackets, long reverseB
                 reverseBytes + other.reverseBytes);
     }
 
-    /** No counter goes below 0. */
+    /** Subtracts each counter, stopping at 0. */
     FlowCounters minus(FlowCounters other) {
         return new FlowCounters(
                 Math.max(0, packets - other.packets),

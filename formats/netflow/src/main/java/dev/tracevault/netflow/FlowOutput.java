@@ -3,7 +3,10 @@ package dev.tracevault.netflow;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
 
-/** What every protocol's flows pass through: the user's sampling rates, and the source's account. */
+/**
+ * The last step for the flows of every protocol. It applies the user's sampling rates, and counts the flows in their
+ * source.
+ */
 final class FlowOutput {
     private final FlowSink sink;
     private final SamplingOverrides overrides;
@@ -15,7 +18,7 @@ final class FlowOutput {
         this.overrides = overrides;
     }
 
-    /** Stands in as the source of exports that were stored before. Its flows go nowhere. */
+    /** The placeholder source for exports that the vault holds already. Their flows are discarded. */
     Source alreadyStored() {
         return alreadyStored;
     }

@@ -52,7 +52,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes flows of NetFlow v9 and IPFIX records, choosing among the elements that can say the same thing. */
 final class FlowRecords {
-    // The values of flowEndReason for a flow that will not be reported again. The one between is the active timeout.
+    // The values of flowEndReason for a flow that will not be reported again. The missing value, 2, is the active
+    // timeout.
     private static final Set<Long> FINAL_REASONS = Set.of(1L, 3L, 4L, 5L);
 
     /** With the five-tuple, these tell one flow from another. */
@@ -74,7 +75,7 @@ final class FlowRecords {
         return new CounterElements(template).hasTotals() || FirewallConnections.appliesTo(template);
     }
 
-    /** {@code isBorrowed} says that the template is another port's or file's. */
+    /** Decodes a set's records. {@code isBorrowed} says that the template came from another port or file. */
     void decode(DataSet set, Template template, DataRecords record, Session session, boolean isBorrowed) {
         Source source = set.source();
         CounterElements counters = new CounterElements(template);
@@ -166,7 +167,7 @@ final class FlowRecords {
                 bounded(record.number(DST_PORT, tcp ? TCP_DST_PORT : UDP_DST_PORT), 0xFFFF),
                 bounded(record.number(TCP_FLAGS), 0xFFFF));
         if (IpProtocol.isIcmp(protocol)) {
-            // Exporters fill one of these places, whatever the IP version, and leave the others out or zero.
+            // Exporters fill one of these elements, whatever the IP version, and omit the others or leave them zero.
             long stated = Math.max(
                     Math.max(record.number(ICMP_TYPE_CODE), record.number(ICMPV6_TYPE_CODE)),
                     Math.max(typeAndCode(record, ICMP_TYPE, ICMP_CODE), typeAndCode(record, ICMPV6_TYPE, ICMPV6_CODE)));

@@ -66,13 +66,14 @@ final class FlowTimes {
         flow.setTimes(start == NONE ? end - durationMicros() : start, end);
     }
 
-    /** The flow's start in a form that each of its reports repeats, or {@link RunningTotals#NO_START}. */
+    /** The flow's start, in a form that is the same in each of its reports, or {@link RunningTotals#NO_START}. */
     long statedStart(Flow flow) {
         if (absolute(START_NANOS, START_MICROS, START_MILLIS, START_SECONDS) != NONE) {
             return flow.startMicros;
         }
         if (record.has(START_UPTIME)) {
-            // As a date it would move with the header's time, which has only whole seconds.
+            // The uptime is not converted to a date, which would vary with the header's time, as that has only whole
+            // seconds.
             return record.number(START_UPTIME) * 1000;
         }
         boolean followsFromEnd =

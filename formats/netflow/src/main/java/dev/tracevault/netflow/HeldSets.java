@@ -15,13 +15,13 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Data sets that wait for their template, or for their session's first sampling rate. While one waits it counts as one
- * record of its source, which is therefore never taken for empty.
+ * Data sets that wait for their template, or for their session's first sampling rate. A waiting set counts as one
+ * record of its source, so that the source is not mistaken for an empty one.
  */
 final class HeldSets {
     static final long DEFAULT_BUDGET_BYTES = 64 << 20;
 
-    /** In the place of a template's id. */
+    /** Used in place of a template id, for sets that wait for a sampling rate. */
     static final int SAMPLING_RATE = -1;
 
     private static final int OVERHEAD_BYTES = 400;
@@ -41,7 +41,7 @@ final class HeldSets {
 
     private final long budgetBytes;
 
-    // Both by number, oldest first.
+    // Both maps are keyed by the order of arrival, oldest first.
     private final Map<Long, HeldSet> lackingRate = new LinkedHashMap<>();
     private final Map<Long, HeldSet> lackingTemplate = new LinkedHashMap<>();
 
@@ -56,7 +56,9 @@ final class HeldSets {
     void hold(DataSet set, @Nullable Template template) {
         HeldSet held = new HeldSet(nextArrivalOrder++, set.detach(), template);
         queueOf(held).put(held.arrivalOrder(), held);
-        byAwaited.computeIfAbsent(held.awaited(), awaited -> new ArrayDeque<>(1)).add(held);
+        byAwaited
+                .computeIfAbsent(held.awaited(), awaited -> new ArrayDeque<>(1))
+                .add(held);
         bytes += held.memoryBytes();
         set.source().countRecords(1);
     }
@@ -71,7 +73,7 @@ final class HeldSets {
         return released;
     }
 
-    /** Takes those that lack only a rate first, as giving up on them loses no flow. */
+    /** Removes the oldest set. Sets that lack only a rate go first, since they can still be decoded. */
     HeldSet removeOldest() {
         HeldSet oldest = (lackingRate.isEmpty() ? lackingTemplate : lackingRate)
                 .values()

@@ -9,7 +9,7 @@ final class MessageDecoder {
     private final DataSets data;
     private final SequenceGaps sequences;
 
-    // Of the message being read; negative once a set's records cannot be counted.
+    // The counts for the message being read. They are negative once a set's records cannot be counted.
     private long records;
     private long flows;
 
@@ -20,9 +20,10 @@ final class MessageDecoder {
     }
 
     /**
-     * The header's count of records is not used: exporters disagree on what it counts.
+     * Decodes a NetFlow v9 message. The header's count of records is not used, because exporters disagree on what it
+     * counts.
      *
-     * @param isNew false for an export that has been seen before, and so has no place in its stream's sequence
+     * @param isNew false for an export that has been seen before, whose sequence number is therefore ignored
      */
     void decodeV9(Export export, Source source, boolean isNew) {
         Session.Key key = new Session.Key(export.sender(), false, export.u32(16));
@@ -54,8 +55,12 @@ final class MessageDecoder {
         }
     }
 
-    /** The time of arrival orders announcements where there is one, since an exporter's clock may be unset or jump. */
-    private MessageHeader messageOf(Export export, Source source, Session.Key key, long exportMicros, long uptimeMillis) {
+    /**
+     * Announcements are ordered by the time of arrival if it is known, since an exporter's clock may be unset or may
+     * jump.
+     */
+    private MessageHeader messageOf(
+            Export export, Source source, Session.Key key, long exportMicros, long uptimeMillis) {
         long micros = export.receivedMicros() == 0 ? exportMicros : export.receivedMicros();
         long clockMicros = exporters.session(key).advanceTo(micros);
         return new MessageHeader(

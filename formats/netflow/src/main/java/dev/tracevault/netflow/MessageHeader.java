@@ -6,7 +6,8 @@ import dev.tracevault.model.Source;
  * What a NetFlow v9 or IPFIX header says of the sets that follow it, and where they came from.
  *
  * @param uptimeMillis the exporter's uptime at {@code exportMicros}; IPFIX leaves it {@link Flow#UNKNOWN}
- * @param clockMicros its place among its session's announcements: see {@link Session#advanceTo}
+ * @param clockMicros the time by which the message is ordered among its session's announcements; see
+ *     {@link Session#advanceTo}
  */
 record MessageHeader(
         Source source,

@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What nfdump's exports say of a flow, under the names of each: CSV before 1.7.5, CSV since, and JSON. */
+/** The fields of a flow in nfdump's exports, each with its names in CSV before 1.7.5, in later CSV, and in JSON. */
 public enum NfdumpField {
     FIRST("ts", "firstSeen", "first", "t_first"),
     LAST("te", "lastSeen", "last", "t_last"),

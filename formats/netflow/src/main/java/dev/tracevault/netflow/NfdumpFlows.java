@@ -50,14 +50,17 @@ public final class NfdumpFlows {
     /** nfdump prints a missing time as the start of 1970, in any zone. */
     private static final long EARLIEST_MICROS = TimeUnit.DAYS.toMicros(2);
 
-    /** For a flow that has no end, it prints a duration of millions of years. */
+    /** For a flow that has no end, nfdump prints a duration of millions of years. */
     private static final long MAX_DURATION_MICROS = TimeUnit.DAYS.toMicros(366);
 
     private static final Pattern EPOCH = Pattern.compile("0(\\.0+)?|\\d{9,10}(\\.\\d{1,6})?|\\d{12,13}");
 
     private static final long MAX_UNSIGNED_INT = 0xFFFF_FFFFL;
 
-    /** Holds the firewall connections of all exports. No NetFlow v9 comes from files, so the key is free. */
+    /**
+     * The session that holds the firewall connections of all nfdump exports. Its key is that of NetFlow v9 from files,
+     * which nothing else uses.
+     */
     private static final Session.Key SESSION = new Session.Key(new Sender(null, 0), false, 0).shared();
 
     private final RowWriter rows;
@@ -67,7 +70,7 @@ public final class NfdumpFlows {
     private final Flow flow = new Flow();
     private Map<NfdumpField, String> fields = Map.of();
 
-    /** The field being read, to blame if its value is refused. */
+    /** The field being read, which is named if its value is invalid. */
     private NfdumpField current = FIRST;
 
     /** {@code calendar} gives the microseconds of a date and time, or throws {@code IllegalArgumentException}. */
@@ -86,21 +89,21 @@ public final class NfdumpFlows {
         }
     }
 
-    /** Takes note of a record that was stored before, since a firewall's later ones may repeat its counters. */
+    /** Reads a record that the vault holds already, since a firewall's later records may repeat its counters. */
     public void recall(Map<NfdumpField, String> record) {
         if (record.containsKey(EVENT)) {
             read(record, true, new Source(0, 0));
         }
     }
 
-    /** Takes what an earlier ingest saved, if it is about nfdump's exports. */
+    /** Restores state that an earlier ingest saved, if that state is of nfdump's exports. */
     public void restore(SavedState saved) {
         if (StateCodec.keyOf(saved).equals(SESSION)) {
             StateCodec.restore(saved, session);
         }
     }
 
-    /** The firewall connections, or nothing if no record was a firewall's. */
+    /** Saves the firewall connections. The list is empty if no record came from a firewall. */
     public List<SavedState> saveChanged() {
         return session.hasReceivedExport() ? new StateCodec().save(session) : List.of();
     }
@@ -164,7 +167,7 @@ public final class NfdumpFlows {
         flow.setTransport(protocol, (int) number(SRC_PORT, 0xFFFF), dstPort, tcpFlags);
     }
 
-    /** They have fields of their own, or stand in for the port: as {@code 3.1}, or in older CSV as 769. */
+    /** The ICMP type and code have fields of their own, or replace the port: as {@code 3.1}, or in older CSV as 769. */
     private int icmpTypeAndCode() {
         if (fields.containsKey(ICMP_TYPE)) {
             return (int) (number(ICMP_TYPE, 0xFF) << 8 | Math.max(0, number(ICMP_CODE, 0xFF)));

@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the words that nfdump prints in place of numbers. */
 final class NfdumpWords {
-    /** Ten to a line, from protocol 0. It prints the others as numbers, and calls both 35 and 38 IDPR. */
+    /**
+     * The names of IP protocols from 0 on, ten to a line. nfdump prints the others as numbers, and calls both 35 and 38
+     * IDPR.
+     */
     private static final List<String> PROTOCOLS = List.of("""
             0 ICMP IGMP GGP IPIP ST TCP CBT EGP IGP
             BBN NVPII PUP ARGUS ENCOM XNET CHAOS UDP MUX DCN
@@ -25,7 +28,7 @@ final class NfdumpWords {
             SPS PIPE SCTP FC 134 MHEAD UDP-L MPLS
             """.strip().split("\\s+", -1));
 
-    /** From the lowest bit. */
+    /** The letters of the TCP flags, from the lowest bit up. */
     private static final String TCP_FLAGS = "FSRPAUEC";
 
     /** In the order of {@link FirewallEvent}'s codes. */
@@ -35,7 +38,7 @@ final class NfdumpWords {
 
     private NfdumpWords() {}
 
-    /** Returns -1 for what is no protocol's name. */
+    /** Returns the protocol's number, or -1 if the name is unknown. */
     static int protocol(String name) {
         return PROTOCOLS.indexOf(name.toUpperCase(Locale.ROOT));
     }
@@ -56,7 +59,9 @@ final class NfdumpWords {
         return flags;
     }
 
-    /** nfdump prints ingress also for a record that has no direction, so only egress is known to be the exporter's word. */
+    /**
+     * nfdump also prints ingress for a record that has no direction, so only egress is known to come from the exporter.
+     */
     static @Nullable Direction direction(String word) {
         return EGRESS.contains(word.toUpperCase(Locale.ROOT)) ? Direction.EGRESS : null;
     }

@@ -4,7 +4,10 @@ import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.Source;
 import org.jspecify.annotations.Nullable;
 
-/** Counts what exports say was lost before they arrived. Unlike a {@link SkipCause}, it is no damage to the input. */
+/**
+ * Counts what exports say was lost before they arrived. Unlike a {@link SkipCause}, such loss does not mean that the
+ * input is damaged.
+ */
 public final class ReportedLoss {
     /** What was lost, and how that is known. */
     public enum Kind {
@@ -20,7 +23,7 @@ public final class ReportedLoss {
         }
     }
 
-    /** Hears of each loss with its sender, which a source's notes must not name. */
+    /** Is told of each loss and its sender. A source's notes are stored in clear, so they cannot name the sender. */
     public interface Listener {
         void lost(Kind kind, @Nullable IpAddress sender, long count);
     }

@@ -9,18 +9,18 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts a flow once although each of its reports gives the totals since it began (elements 85 and 86). A report adds only
- * its increase, over the time since the report before. One that comes after a later one adds nothing.
+ * Counts a flow once although each of its reports gives the totals since it began (elements 85 and 86). A report adds
+ * only its increase, over the time since the report before. A report that arrives after a later report adds nothing.
  */
 final class RunningTotals {
-    /** In the place of a start, for a record that does not give one. */
+    /** The start of a flow whose record does not give one. */
     static final long NO_START = Long.MIN_VALUE;
 
     private static final int MAX_FLOWS = 250_000;
 
     private static final int ENTRY_BYTES = 170;
 
-    /** An exporter that works a flow's start out anew for each report may be this far off. */
+    /** Some exporters compute a flow's start again for each report, and the results may differ by this much. */
     private static final long JITTER_MICROS = 1_000_000;
 
     /** A flow that is over this soon has had no other report, so it need not be remembered. */
@@ -48,7 +48,7 @@ final class RunningTotals {
 
     private long newestMicros;
 
-    /** Takes from the flow what other reports have counted. */
+    /** Subtracts from the flow's counters what its other reports have counted. */
     void countOnce(long flowKey, TotalsReport report, boolean bytesMayWrap, Flow flow, Source source) {
         long slot = slotOf(flowKey, report);
         TotalsReport earlier = find(slot, report);
@@ -102,7 +102,10 @@ final class RunningTotals {
         return (long) ENTRY_BYTES * leastRecentFirst.size();
     }
 
-    /** Without a start, totals above a later report's are those of an earlier flow, and count whole. */
+    /**
+     * Handles a report that arrived after a later one. If it has no start and its totals exceed the later report's, it
+     * belongs to an earlier flow and is counted in full.
+     */
     private static void countLate(TotalsReport report, TotalsReport later, Flow flow, Source source) {
         if (report.start() != NO_START || later.totals().covers(report.totals())) {
             report.totals().subtractFrom(flow);
@@ -110,7 +113,10 @@ final class RunningTotals {
         }
     }
 
-    /** Where the flow is remembered, or else where it belongs. Jitter may have moved its start into another second. */
+    /**
+     * The map key under which the flow is remembered, or else should be. Jitter may have moved its start into another
+     * second.
+     */
     private long slotOf(long flowKey, TotalsReport report) {
         long second = Math.floorDiv(report.start(), JITTER_MICROS);
         long own = Hashes.mix(flowKey + second);
@@ -146,7 +152,7 @@ final class RunningTotals {
         return leastRecentFirst.size();
     }
 
-    /** Forgets the quietest flows. Those that are over, or have long been silent, are not worth a note. */
+    /** Forgets the least recently reported flows. Only those that may still be active are noted in the source. */
     void keepOnly(int flows, Source source) {
         for (Iterator<TotalsReport> leastRecent = leastRecentFirst.values().iterator();
                 leastRecentFirst.size() > flows;

@@ -61,7 +61,10 @@ public record SamplingOverrides(long general, Map<IpAddress, Long> byExporter) i
         return general == 0 && byExporter.isEmpty();
     }
 
-    /** The rate for a device, which may send from another address than it calls its own; 0 if none is stated. */
+    /**
+     * The user's rate for a device, or 0 if there is none. The address that a device reports may differ from the one
+     * that it sends from, so both are looked up.
+     */
     public long rateOf(@Nullable IpAddress exporter, @Nullable IpAddress sender) {
         long fallback = sender == null ? general : byExporter.getOrDefault(sender, general);
         return exporter == null ? fallback : byExporter.getOrDefault(exporter, fallback);

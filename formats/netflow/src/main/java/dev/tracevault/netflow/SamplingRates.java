@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The sampling rates that one session's options records have announced. */
 final class SamplingRates {
-    /** What a rate applies to. The letters are stored. */
+    /** What a rate applies to. The letters are part of the saved state, so they must not change. */
     enum RateScope {
         SAMPLER('S'),
         INTERFACE('I'),
@@ -51,7 +51,7 @@ final class SamplingRates {
     private static final long NOT_WAITING = Long.MAX_VALUE;
     private static final int VERSION_BYTES = 200;
 
-    /** Bounds the work for each data set. No device has as many. */
+    /** Limits the work for each data set. No real device has this many samplers. */
     private static final int MAX_AGREEING_SAMPLERS = 1024;
 
     /** No exporter samples as sparsely as this, and most rates exceed it once their bytes are reversed. */
@@ -87,7 +87,7 @@ final class SamplingRates {
         }
         long interval = record.number(SAMPLER_RANDOM_INTERVAL);
         if (interval <= 0) {
-            // Without a space, exporters mean the packet interval as the older elements were meant.
+            // Without a packet space, exporters use the packet interval to mean one in N, as the older elements do.
             interval =
                     record.has(SAMPLING_INTERVAL) ? samplingInterval(record) : record.number(SAMPLING_PACKET_INTERVAL);
         }
@@ -138,7 +138,10 @@ final class SamplingRates {
         return orUnknown(announced == null ? null : announced.near(micros, staleBeforeMicros));
     }
 
-    /** The rate on which all samplers agree, or {@link Flow#UNKNOWN}. Those of long ago count only if there are no others. */
+    /**
+     * The rate on which all samplers agree, or {@link Flow#UNKNOWN}. Stale rates count only if there are no recent
+     * ones.
+     */
     double agreedAt(long micros, long staleBeforeMicros) {
         Map<Long, AnnouncedValues<Double>> samplers = byScope.get(RateScope.SAMPLER);
         if (samplers == null || samplers.size() > MAX_AGREEING_SAMPLERS) {

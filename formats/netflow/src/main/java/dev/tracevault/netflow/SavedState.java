@@ -4,7 +4,7 @@ import java.io.Serializable;
 
 /**
  * A part of what a decoder knows of one session, for a later decoder. Parts may be restored in any order, and those of
- * decoders that ran side by side are merged. They name exporters, so they are stored only encrypted.
+ * decoders that ran in parallel are merged. They name exporters, so they are stored only encrypted.
  *
  * @param session the sender's address, its port, the protocol and the observation domain
  * @param heardMicros the time of the session's latest export

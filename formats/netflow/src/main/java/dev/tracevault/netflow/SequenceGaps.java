@@ -2,8 +2,8 @@ package dev.tracevault.netflow;
 
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.Source;
-import dev.tracevault.netflow.SequenceWindow.MethodScore;
 import dev.tracevault.netflow.SequenceWindow.CountingMethod;
+import dev.tracevault.netflow.SequenceWindow.MethodScore;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -12,8 +12,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds what was lost on the way from exporters, by the gaps in their sequence numbers. The time between two inputs is no
- * gap: nobody may have been listening, or the file for it may be ingested later.
+ * Finds what was lost on the way from exporters, by the gaps in their sequence numbers. A jump between two inputs is
+ * not counted: perhaps nobody was listening, or the file between them may be ingested later.
  */
 final class SequenceGaps {
     private static final int MAX_STREAMS = 8192;
@@ -22,7 +22,10 @@ final class SequenceGaps {
 
     private record StreamKey(long port, long domain) {}
 
-    /** Each of a device's streams should count for itself, but some devices have one counter for all. */
+    /**
+     * A device's numbers, both stream by stream and combined. Each stream should have its own counter, but some devices
+     * use one for all.
+     */
     private record DeviceWindows(SequenceWindow combined, Map<StreamKey, SequenceWindow> byStream) {}
 
     private final Map<Device, DeviceWindows> leastRecentFirst = new LinkedHashMap<>(16, 0.75f, true);
@@ -35,7 +38,8 @@ final class SequenceGaps {
     }
 
     /** {@code domain} is whatever tells a sender's streams apart: an observation domain, an engine or an agent. */
-    void add(Sender sender, ExportProtocol protocol, long domain, SequenceWindow.SequencedExport export, Source source) {
+    void add(
+            Sender sender, ExportProtocol protocol, long domain, SequenceWindow.SequencedExport export, Source source) {
         if (current != null && !current.equals(source)) {
             settle();
             leastRecentFirst.clear();
@@ -61,7 +65,7 @@ final class SequenceGaps {
         }
     }
 
-    /** Reports the gaps so far. The next source is taken to follow without a break, as a collector's rolls do. */
+    /** Reports the gaps so far. The next source is assumed to continue this one, as it does in the collector. */
     void settle() {
         Source source = current;
         if (source != null) {
@@ -75,7 +79,8 @@ final class SequenceGaps {
         List<MethodScore> byStream =
                 windows.byStream().values().stream().map(SequenceWindow::settle).toList();
         boolean hasOneCounter = combined.isCredible()
-                && combined.exact > byStream.stream().mapToLong(score -> score.exact).sum();
+                && combined.exact
+                        > byStream.stream().mapToLong(score -> score.exact).sum();
         for (MethodScore score : hasOneCounter ? List.of(combined) : byStream) {
             if (score.isCredible()) {
                 ReportedLoss.Kind kind = score.method == CountingMethod.DATAGRAMS
@@ -91,9 +96,16 @@ final class SequenceGaps {
     private static SequenceWindow newWindow(ExportProtocol protocol) {
         return new SequenceWindow(
                 switch (protocol) {
-                    case NETFLOW_V5 -> List.of(CountingMethod.RECORDS, CountingMethod.OWN_RECORDS, CountingMethod.DATAGRAMS);
+                    case NETFLOW_V5 ->
+                        List.of(CountingMethod.RECORDS, CountingMethod.OWN_RECORDS, CountingMethod.DATAGRAMS);
                     case NETFLOW_V9 -> List.of(CountingMethod.values());
-                    case IPFIX -> List.of(CountingMethod.RECORDS, CountingMethod.FLOWS, CountingMethod.OWN_RECORDS, CountingMethod.OWN_FLOWS, CountingMethod.DATAGRAMS);
+                    case IPFIX ->
+                        List.of(
+                                CountingMethod.RECORDS,
+                                CountingMethod.FLOWS,
+                                CountingMethod.OWN_RECORDS,
+                                CountingMethod.OWN_FLOWS,
+                                CountingMethod.DATAGRAMS);
                     case SFLOW_V5 -> List.of(CountingMethod.DATAGRAMS);
                 });
     }

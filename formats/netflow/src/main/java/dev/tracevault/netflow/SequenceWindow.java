@@ -5,34 +5,35 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sequence numbers of one stream of exports. The latest are kept in order of number, so that one that comes late fills
- * its gap. Exporters disagree on what the numbers count, so each way of counting is tried, and the one that fits is believed.
+ * Finds the gaps in one stream's sequence numbers. The latest exports are kept sorted by number, so that a late one
+ * fills its gap. Exporters disagree on what the numbers count, so every counting method is scored, and the best one is
+ * used.
  */
 final class SequenceWindow {
     private static final int WINDOW = 64;
 
-    /** A larger jump is an exporter's restart. */
+    /** A larger jump in the sequence number means that the exporter restarted. */
     private static final int MAX_GAP = 1 << 24;
 
     private static final long UPTIME_SLACK_MILLIS = 60_000;
 
-    /** After this many steps, a way of counting that fits under a quarter of them is not the exporter's. */
+    /** After this many pairs of exports, a counting method that fits under a quarter of them is rejected. */
     private static final int MIN_PAIRS_TO_REJECT = 8;
 
     /**
-     * One export's place in its stream.
+     * An export's sequence number, and the values that predict the next one.
      *
      * @param records its data records, of which {@code flows} are not options; both negative if unknown
      * @param uptimeMillis negative if its header has none
      */
     record SequencedExport(int sequenceNumber, long records, long flows, long uptimeMillis, long micros) {}
 
-    /** By how much an export's number exceeds that of the one before, if none is missing. */
+    /** What a sequence number counts, and so by how much it should rise from one export to the next. */
     enum CountingMethod {
         DATAGRAMS,
         RECORDS,
         FLOWS,
-        /** Counted up to the end of the export, instead of up to its start. */
+        /** Records are counted up to the end of the export, instead of up to its start. */
         OWN_RECORDS,
         OWN_FLOWS;
 
@@ -47,7 +48,7 @@ final class SequenceWindow {
         }
     }
 
-    /** How well one way of counting fits, and what it finds missing. */
+    /** How well one counting method fits the stream, and how much it finds missing. */
     static final class MethodScore {
         final CountingMethod method;
         long exact;
@@ -68,16 +69,21 @@ final class SequenceWindow {
     private final List<MethodScore> scores = new ArrayList<>();
     private final List<SequencedExport> window = new ArrayList<>();
 
-    /** An export that has no place in the window. The next one shows whether it was a straggler or a restart. */
+    /**
+     * An export whose number fits nowhere in the window. The next export shows whether it was late or began a restart.
+     */
     private @Nullable SequencedExport outlier;
 
-    /** Where the numbering stood before it last went back. It may go on from there, if those were all stragglers. */
+    /**
+     * The highest export before the numbers last went back. They may continue from it, if the lower ones were only
+     * late.
+     */
     private @Nullable SequencedExport interrupted;
 
-    /** Whether the window still begins where its run of numbers did. */
+    /** Whether the window still holds the first export of the current run of numbers. */
     private boolean holdsWholeRun = true;
 
-    /** The first way of counting is the one that the protocol prescribes. */
+    /** The first of the {@code methods} must be the one that the protocol prescribes. */
     SequenceWindow(List<CountingMethod> methods) {
         methods.forEach(method -> scores.add(new MethodScore(method)));
     }
@@ -85,7 +91,8 @@ final class SequenceWindow {
     void add(SequencedExport export) {
         SequencedExport suspect = outlier;
         outlier = null;
-        if (suspect != null && (export.sequenceNumber() - highest().sequenceNumber() <= 0 || follows(suspect, export))) {
+        if (suspect != null
+                && (export.sequenceNumber() - highest().sequenceNumber() <= 0 || follows(suspect, export))) {
             interrupted = highest();
             scoreAllBut(0);
             window.add(suspect);
@@ -105,7 +112,7 @@ final class SequenceWindow {
         }
     }
 
-    /** Stops waiting for late exports, and returns the way of counting that fits best. */
+    /** Stops waiting for late exports, and returns the score of the counting method that fits best. */
     MethodScore settle() {
         scoreAllBut(1);
         MethodScore best = scores.get(0);
@@ -115,7 +122,7 @@ final class SequenceWindow {
         return best;
     }
 
-    /** Call it once what is missing has been reported. */
+    /** Resets the counts of what is missing, after they have been reported. */
     void clearMissing() {
         scores.forEach(score -> score.missing = 0);
     }
@@ -128,7 +135,8 @@ final class SequenceWindow {
         if (index == 0) {
             SequencedExport lowest = window.get(0);
             long increase = Math.max(1, scores.get(0).method.expectedIncrease(export, lowest));
-            if (holdsWholeRun && Integer.toUnsignedLong(lowest.sequenceNumber() - export.sequenceNumber()) <= 3 * increase) {
+            if (holdsWholeRun
+                    && Integer.toUnsignedLong(lowest.sequenceNumber() - export.sequenceNumber()) <= 3 * increase) {
                 window.add(0, export);
             } else {
                 outlier = export;
@@ -142,14 +150,18 @@ final class SequenceWindow {
     }
 
     private boolean follows(SequencedExport one, SequencedExport next) {
-        return next.sequenceNumber() - one.sequenceNumber() == scores.get(0).method.expectedIncrease(one, next);
+        return next.sequenceNumber() - one.sequenceNumber()
+                == scores.get(0).method.expectedIncrease(one, next);
     }
 
     private SequencedExport highest() {
         return window.get(window.size() - 1);
     }
 
-    /** An uptime that fell, or ran ahead of the clock, is that of another run or another device. */
+    /**
+     * Whether the exporter restarted, or another device took its place: the number jumped, or the uptime fell or ran
+     * ahead of the clock.
+     */
     private static boolean restartedBetween(SequencedExport one, SequencedExport next) {
         long uptimeMillis = (int) (next.uptimeMillis() - one.uptimeMillis());
         return next.sequenceNumber() - one.sequenceNumber() >= MAX_GAP

@@ -48,7 +48,7 @@ final class Session {
     final RunningTotals totals = new RunningTotals();
     final FirewallConnections connections = new FirewallConnections();
 
-    /** What {@link Exporters} last counted of its memory. */
+    /** The session's memory, as last added to the total in {@link Exporters}. */
     long countedBytes;
 
     private final AnnouncedValues<Long> startMillis = new AnnouncedValues<>();
@@ -60,7 +60,10 @@ final class Session {
         this.key = key;
     }
 
-    /** Takes note of an export, and returns its time. That never goes back, so the last announcement to arrive counts. */
+    /**
+     * Records that an export arrived, and returns the session's time. That time never goes back, so the last
+     * announcement to arrive wins.
+     */
     long advanceTo(long micros) {
         if (clockMicros == NO_EXPORT_YET) {
             staleBeforeMicros = micros - AnnouncedValues.REPEAT_MICROS;
@@ -73,12 +76,12 @@ final class Session {
         return clockMicros;
     }
 
-    /** What was last announced before this time may have changed while nobody listened. */
+    /** A value that was last announced before this time may have changed while nobody was listening. */
     long staleBeforeMicros() {
         return staleBeforeMicros;
     }
 
-    /** Whether this decoder has had an export of it, and not only its saved state. */
+    /** Whether this decoder has received an export of the session, and not only restored its saved state. */
     boolean hasReceivedExport() {
         return clockMicros != NO_EXPORT_YET;
     }
@@ -91,7 +94,7 @@ final class Session {
         heardMicros = Math.max(heardMicros, micros);
     }
 
-    /** Returns whether the options record said anything that is kept. */
+    /** Learns the exporter's start time and sampling rate from an options record. Returns whether it gave either. */
     boolean learn(DataRecords record, long micros) {
         long started = record.number(Element.SYSTEM_INIT_MILLIS);
         if (started > 0) {

@@ -6,13 +6,13 @@ import java.util.Objects;
 
 /** sFlow version 5. Each flow sample is one packet, and becomes one flow at the time that its datagram arrived. */
 final class Sflow {
-    // Formats of enterprise 0; any other's number is in the upper 20 bits.
+    // The standard sample formats. A vendor's format has its enterprise number in the upper 20 bits.
     private static final int FLOW_SAMPLE = 1;
     private static final int COUNTER_SAMPLE = 2;
     private static final int EXPANDED_FLOW_SAMPLE = 3;
     private static final int EXPANDED_COUNTER_SAMPLE = 4;
 
-    // In the place of an interface: one that the agent does not know, and the device itself in the two forms of sample.
+    // Special interface values: unknown to the agent, and the device itself in compact and in expanded samples.
     private static final int UNKNOWN_INTERFACE = 0;
     private static final int INTERNAL = 0x3FFF_FFFF;
     private static final long EXPANDED_INTERNAL = 0xFFFF_FFFFL;
@@ -26,7 +26,10 @@ final class Sflow {
     private final SequenceGaps sequences;
     private final SflowDrops drops;
 
-    /** A hash of the datagram's agent and sub-agent. Each counts for itself, though a relay may send for many. */
+    /**
+     * A hash of the datagram's agent and sub-agent. Each has its own sequence numbers, though a relay may send for
+     * many.
+     */
     private long subAgent;
 
     Sflow(FlowOutput output, SampledHeaders headers, SequenceGaps sequences, ReportedLoss loss) {
@@ -70,7 +73,7 @@ final class Sflow {
         long sourceType = expanded ? sourceWord : sourceWord >>> 24;
         long sourceIndex = expanded ? sample.u32() : sourceWord & 0xFF_FFFF;
         long rate = sample.u32();
-        sample.skip(4); // Pool.
+        sample.skip(4); // The sample pool.
         long dropped = sample.u32();
         long in = readInterface(sample, expanded);
         long out = readInterface(sample, expanded);
@@ -88,7 +91,8 @@ final class Sflow {
         flow.samplingRate = rate == 0 ? Flow.UNKNOWN : rate;
         flow.inInterface = in;
         flow.outInterface = out;
-        // The data source is where the packet was sampled. That tells the direction if it is just one of the two.
+        // The data source is the interface that sampled the packet. If it is only the input or only the output, that
+        // gives the direction.
         if (sourceType == INTERFACE_SOURCE && (sourceIndex == in) != (sourceIndex == out)) {
             flow.direction = sourceIndex == in ? Direction.INGRESS : Direction.EGRESS;
         }
@@ -100,7 +104,7 @@ final class Sflow {
         output.end(flow, export.sender(), source);
     }
 
-    /** Only format 0 is an index; the others tell of a drop, or of several interfaces. */
+    /** Only format 0 is an interface index. The other formats mean a dropped packet, or several interfaces. */
     private static long readInterface(XdrReader sample, boolean expanded) {
         long first = sample.u32();
         long format = expanded ? first : first >>> 30;

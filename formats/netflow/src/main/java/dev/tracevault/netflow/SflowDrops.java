@@ -6,7 +6,9 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the samples that sFlow agents had no room for. Each sample gives its data source's drops since that started. */
+/**
+ * Counts the samples that sFlow agents had no room for. Each sample has the total drops since its data source started.
+ */
 final class SflowDrops {
     private static final int MAX_DATA_SOURCES = 65_536;
 

@@ -1,6 +1,6 @@
 package dev.tracevault.netflow;
 
-/** The records within an sFlow flow sample, each of which tells something of the one packet. */
+/** Reads the records in an sFlow flow sample, which all describe the same packet. */
 final class SflowRecords {
     private static final int RAW_HEADER = 1;
     private static final int ETHERNET_FIELDS = 2;
@@ -58,7 +58,7 @@ final class SflowRecords {
         }
     }
 
-    /** A header, where there is one too, tells more. */
+    /** Reads the decoded IP fields, unless a raw header, which says more, has been read already. */
     private void readFields(XdrReader record, boolean ipv6, Flow flow) {
         if (ipBytes >= 0) {
             return;
@@ -68,17 +68,17 @@ final class SflowRecords {
         record.address(ipv6, flow.src);
         record.address(ipv6, flow.dst);
         flow.setTransport(protocol, (int) record.u32() & 0xFFFF, (int) record.u32() & 0xFFFF, (int) record.u32());
-        flow.icmpTypeAndCode = Flow.UNKNOWN; // The specification gives it no place, and agents differ.
+        flow.icmpTypeAndCode = Flow.UNKNOWN; // sFlow has no field for it, and agents differ.
     }
 
-    /** The destination's AS ends the path, and is the router's own if the path is empty. */
+    /** The destination AS is the last in the path, or the router's own if the path is empty. */
     private static void readGateway(XdrReader record, Flow flow) {
         record.typedAddress(flow.nextHop.isSpecified() ? new FlowAddress() : flow.nextHop);
         long dstAs = record.u32();
         long srcAs = record.u32();
-        record.skip(4); // The source's peer.
+        record.skip(4); // The source's peer AS.
         for (long segments = record.u32(); segments > 0 && !record.isOverrun(); segments--) {
-            record.skip(4); // Set or sequence.
+            record.skip(4); // The segment's type: set or sequence.
             long length = record.u32();
             if (length > 0) {
                 record.skip(4 * (length - 1));

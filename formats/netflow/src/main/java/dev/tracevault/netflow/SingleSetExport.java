@@ -2,7 +2,9 @@ package dev.tracevault.netflow;
 
 import java.nio.ByteBuffer;
 
-/** Makes an export of one set, so that data that waits for its template can be stored as it came. */
+/**
+ * Wraps one data set in an export message, so that a set that waits for its template can be saved and decoded later.
+ */
 final class SingleSetExport {
     private SingleSetExport() {}
 

@@ -2,7 +2,9 @@ package dev.tracevault.netflow;
 
 import dev.tracevault.model.Source;
 
-/** Why part of an export gave no flows. How many records it held is mostly unknown, so it counts as one. */
+/**
+ * Why part of an export gave no flows. Such a part counts as one skipped record, unless its number of records is known.
+ */
 enum SkipCause {
     NO_TEMPLATE("data sets with no template"),
     HELD_TOO_LONG("data sets with no template before the room to hold them ran out"),

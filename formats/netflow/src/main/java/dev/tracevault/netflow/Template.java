@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
  * Where the elements lie in a record. A record is runs of fixed-length fields, with one variable-length field between
  * each run and the next, so most templates are one run and every element has a constant place.
  */
-@SuppressWarnings("EnumOrdinal") // Arrays by ordinal keep each field of each record to one load.
+@SuppressWarnings("EnumOrdinal") // Indexing arrays by ordinal makes each lookup a single load.
 final class Template {
-    /** The length of a field that gives its own (RFC 7011, section 7). */
+    /** The length that marks a variable-length field (RFC 7011, section 7). */
     static final int VARIABLE = 65_535;
 
     private final boolean options;
@@ -28,7 +28,10 @@ final class Template {
         this.options = options;
     }
 
-    /** Of an element that is repeated, the first counts: it is the outer header's (RFC 7011, section 8). */
+    /**
+     * Adds the next field. If an element is repeated, the first is used, as it is the outer header's (RFC 7011, section
+     * 8).
+     */
     void addField(@Nullable Element element, int length) {
         if (element != null && element.allows(length) && !has(element)) {
             runOf[element.ordinal()] = runs - 1;
@@ -62,7 +65,7 @@ final class Template {
         return layoutHash;
     }
 
-    /** Whether its records tell of the exporter, and not of flows. */
+    /** Whether this is an options template, whose records describe the exporter and not flows. */
     boolean isOptions() {
         return options;
     }

@@ -9,7 +9,7 @@ final class TemplateReader {
     private static final int ENTERPRISE_BIT = 0x8000;
     private static final long REVERSE_ENTERPRISE = 29_305;
 
-    // NetFlow v9 numbers its scopes apart from its other fields.
+    // NetFlow v9's scope fields have their own numbers, separate from those of other fields.
     private static final int V9_INTERFACE_SCOPE = 2;
     private static final int V9_TEMPLATE_SCOPE = 5;
 
@@ -29,7 +29,7 @@ final class TemplateReader {
         this.end = end;
     }
 
-    /** Returns null if it is cut short. */
+    /** Returns null if the template record is cut short. */
     @Nullable
     Template read() {
         int count = u16();

@@ -18,7 +18,7 @@ final class TemplateSets {
         this.options = options;
     }
 
-    /** Tells {@code defined} of each template that the session has gained, and its id. */
+    /** Reads one set, and calls {@code defined} with the id and the template for each template that it defines. */
     void read(byte[] bytes, int start, int end, BiConsumer<Integer, Template> defined) {
         int at = start;
         while (end - at >= 4) {
@@ -34,7 +34,7 @@ final class TemplateSets {
                     ? null
                     : new TemplateReader(message.isIpfix(), options, bytes, at, end).read();
             if (template == null || template.minRecordBytes() == 0) {
-                // Whatever had this id before is outdated, though its successor cannot be read.
+                // The earlier template with this id is outdated, even though the new one cannot be read.
                 define(id, null);
                 SkipCause.BAD_TEMPLATE.count(message.source());
             } else {
@@ -48,7 +48,7 @@ final class TemplateSets {
         }
     }
 
-    /** The set's own id stands for every template of its kind. */
+    /** Withdraws a template. The id of the template set itself, 2 or 3, withdraws every template of that kind. */
     private void withdraw(int id) {
         if (!session.key.isFile()) {
             // Datagrams may be reordered, so one could withdraw its template's successor (RFC 7011, section 8.4).

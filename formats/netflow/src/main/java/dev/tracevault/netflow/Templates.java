@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Templates {
     private static final int VERSION_BYTES = 100;
 
-    /** Answers for ids that were never defined, and stays empty. */
+    /** Returned for ids that were never defined. It always stays empty. */
     private static final AnnouncedValues<Template> UNDEFINED = new AnnouncedValues<>();
 
     private final Map<Integer, AnnouncedValues<Template>> byId = new TreeMap<>();
@@ -40,7 +40,7 @@ final class Templates {
         }
     }
 
-    /** The ids of one kind that have not been withdrawn. */
+    /** The ids of the options templates, or of the flow templates, that have not been withdrawn. */
     List<Integer> ids(boolean options) {
         return List.copyOf(options ? optionsIds : flowIds);
     }

@@ -4,7 +4,10 @@ package dev.tracevault.netflow;
 final class Uptime {
     private Uptime() {}
 
-    /** The difference is modulo 2^32 for the wrap, and signed because a flow may end just after its header was made. */
+    /**
+     * Converts an uptime to a time, given the time of another uptime. Their difference is taken modulo 2^32 because
+     * uptimes wrap, and is signed because a flow may end just after its header was made.
+     */
     static long toMicros(long uptimeMillis, long knownUptimeMillis, long knownMicros) {
         return knownMicros + 1000L * (int) (uptimeMillis - knownUptimeMillis);
     }

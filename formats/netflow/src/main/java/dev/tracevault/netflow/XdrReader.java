@@ -38,7 +38,9 @@ final class XdrReader {
         return !overrun;
     }
 
-    /** The bytes that follow a length. Some agents leave the padding off the last ones. */
+    /**
+     * Reads a length and returns a reader of that many bytes. Some agents omit the padding at the end of a datagram.
+     */
     XdrReader opaque() {
         long length = u32();
         int start = position;
@@ -56,7 +58,7 @@ final class XdrReader {
         }
     }
 
-    /** An address after its type: 0 for none, 1 for IPv4, 2 for IPv6. */
+    /** Reads an address that follows its type: 0 for none, 1 for IPv4, 2 for IPv6. */
     void typedAddress(FlowAddress into) {
         long type = u32();
         if (type == 1 || type == 2) {

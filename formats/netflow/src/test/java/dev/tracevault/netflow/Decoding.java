@@ -39,7 +39,7 @@ final class Decoding {
     }
 
     static Export export(String address, int port, byte[] datagram, int captured) {
-        // Not at the array's start, and with nothing after it, so that a wrong offset shows.
+        // The datagram starts inside the array and ends with it, so that a wrong offset makes the test fail.
         byte[] bytes = Frames.join("ffffff", Arrays.copyOf(datagram, captured));
         Sender sender = new Sender(IpAddress.parse(address).orElseThrow(), port);
         return new Export(bytes, 3, bytes.length, datagram.length, sender, Recording.START_MICROS + 5);

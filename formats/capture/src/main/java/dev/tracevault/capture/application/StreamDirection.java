@@ -1,21 +1,20 @@
 package dev.tracevault.capture.application;
 
-import dev.tracevault.capture.protocol.ApplicationProtocol.OverTcp;
 import dev.tracevault.capture.packet.Packet;
-
+import dev.tracevault.capture.protocol.ApplicationProtocol.OverTcp;
 import dev.tracevault.capture.protocol.MessageReader;
 import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.capture.stream.StreamAssembler;
 import dev.tracevault.capture.stream.StreamReader;
-
 import org.jspecify.annotations.Nullable;
 
 /**
- * One direction of a TCP stream. While no reader is following it, the start of each segment is tried, which is how a
- * capture that starts mid-stream, a hole, STARTTLS and a tunnel's inside are all picked up.
+ * One direction of a TCP stream. While no reader is following it, the start of each segment is offered to the
+ * protocols. That is how messages are found in a capture that starts mid-stream, after a hole or STARTTLS, and inside a
+ * tunnel.
  */
 final class StreamDirection implements StreamReader {
-    /** After this much that nothing recognises, later segments are no longer worth copying to put them in order. */
+    /** After this many unrecognised bytes, segments that arrive early are no longer copied to put them in order. */
     private static final int MAX_UNRECOGNISED_BYTES = 8 << 10;
 
     private final ApplicationLayer applications;
@@ -26,7 +25,13 @@ final class StreamDirection implements StreamReader {
     private int unrecognisedBytes;
     private @Nullable OverTcp encryptedBy;
 
-    StreamDirection(ApplicationLayer applications, boolean fromFirst, boolean fromStart, PayloadView view, Packet firstPacket, int firstSequence) {
+    StreamDirection(
+            ApplicationLayer applications,
+            boolean fromFirst,
+            boolean fromStart,
+            PayloadView view,
+            Packet firstPacket,
+            int firstSequence) {
         this.applications = applications;
         this.fromFirst = fromFirst;
         this.followsGap = !fromStart;
@@ -108,7 +113,9 @@ final class StreamDirection implements StreamReader {
             unrecognisedBytes = 0;
         } else {
             followsGap = true;
-            unrecognisedBytes = encrypting != null ? MAX_UNRECOGNISED_BYTES : Math.min(unrecognisedBytes + length, MAX_UNRECOGNISED_BYTES);
+            unrecognisedBytes = encrypting != null
+                    ? MAX_UNRECOGNISED_BYTES
+                    : Math.min(unrecognisedBytes + length, MAX_UNRECOGNISED_BYTES);
         }
     }
 

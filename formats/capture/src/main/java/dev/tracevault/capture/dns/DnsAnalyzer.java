@@ -1,13 +1,13 @@
 package dev.tracevault.capture.dns;
 
-import dev.tracevault.capture.stream.PayloadView;
-import dev.tracevault.capture.protocol.DatagramAnalyzer;
-import dev.tracevault.capture.protocol.MessageReader;
-import dev.tracevault.capture.protocol.StreamAnalyzer;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.protocol.ConnectionContext;
+import dev.tracevault.capture.protocol.DatagramAnalyzer;
+import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.protocol.StreamAnalyzer;
+import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Dns;
 import java.util.ArrayDeque;
@@ -40,10 +40,16 @@ final class DnsAnalyzer implements StreamAnalyzer, DatagramAnalyzer {
     @Override
     public void read(PayloadView datagram, boolean fromFirst) {
         int captured = datagram.remaining();
-        add(datagram.bytes(), datagram.position(), captured, captured + datagram.uncapturedBytes(), fromFirst, datagram.micros());
+        add(
+                datagram.bytes(),
+                datagram.position(),
+                captured,
+                captured + datagram.uncapturedBytes(),
+                fromFirst,
+                datagram.micros());
     }
 
-    /** Takes a message of {@code length} bytes, of which the first {@code captured} are here. */
+    /** Takes a message of {@code length} bytes, of which only the first {@code captured} may have been captured. */
     void add(byte[] bytes, int start, int captured, int length, boolean fromFirst, long micros) {
         if (captured < DnsMessage.MIN_BYTES) {
             connection.note(captured < length ? "DNS messages cut short" : "malformed DNS messages");
@@ -74,7 +80,7 @@ final class DnsAnalyzer implements StreamAnalyzer, DatagramAnalyzer {
         }
     }
 
-    /** Writes the messages that still lack their other half. */
+    /** Writes the queries that have no response, and the response that has no query. */
     @Override
     public void flush() {
         if (unmatchedResponse != null) {
@@ -100,7 +106,7 @@ final class DnsAnalyzer implements StreamAnalyzer, DatagramAnalyzer {
         heldBytes += query.heldBytes();
     }
 
-    /** Of repeated queries, the first gets the response, so its latency is what the user waited. */
+    /** If a query was repeated, the first copy gets the response, so that the latency is what the user waited. */
     private void addResponse(DnsMessage response) {
         for (Iterator<DnsMessage> queries = unanswered.iterator(); queries.hasNext(); ) {
             DnsMessage query = queries.next();

@@ -27,7 +27,7 @@ final class DnsCodes {
 
     private DnsCodes() {}
 
-    /** Where a record's data has the name that it points to, or -1 if it has none. */
+    /** The offset of the target name in the data of a record of this type, or -1 if the type has none. */
     static int targetOffset(int type) {
         return switch (type) {
             case NS, CNAME, PTR -> 0;

@@ -8,7 +8,10 @@ import dev.tracevault.model.Bytes;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** What is kept of a DNS message (RFC 1035, section 4): whatever comes before any cut or fault. */
+/**
+ * The stored fields of a DNS message (RFC 1035, section 4). A cut or malformed message keeps the fields before the
+ * fault.
+ */
 final class DnsMessage {
     /** The id and the flags, which tell a query from a response. */
     static final int MIN_BYTES = 4;
@@ -34,7 +37,7 @@ final class DnsMessage {
 
     @Nullable
     String names;
-    /** Why it could not be read to the end of its answers. */
+    /** Why the message could not be read to the end of its answers, or null if it could. */
     @Nullable
     String fault;
 
@@ -117,7 +120,10 @@ final class DnsMessage {
         return true;
     }
 
-    /** Moves past a name. It follows compression pointers, within the message, only if the text is wanted. */
+    /**
+     * Moves past a name, and appends it to {@code text} unless that is null. Only then are compression pointers
+     * followed.
+     */
     private boolean readName(FieldReader fields, int start, int end, @Nullable StringBuilder text) {
         FieldReader labels = fields;
         int pointers = 0;

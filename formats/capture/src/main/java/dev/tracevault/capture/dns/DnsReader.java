@@ -1,8 +1,8 @@
 package dev.tracevault.capture.dns;
 
 import dev.tracevault.capture.protocol.ConnectionContext;
-import dev.tracevault.capture.stream.MessageBuffer;
 import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.stream.MessageBuffer;
 import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.model.Bytes;
 
@@ -27,7 +27,8 @@ final class DnsReader implements MessageReader {
     public boolean read(PayloadView segment) {
         micros = segment.micros();
         while (message.fill(segment, PREFIX_BYTES + HEADER_BYTES)) {
-            // After a hole, this is what keeps the middle of a message from passing for a length.
+            // After a hole, the reader may start inside a message. A real header is long enough and has at most one
+            // question.
             if (length() < HEADER_BYTES || Bytes.u16(message.bytes(), PREFIX_BYTES + 4) > 1) {
                 connection.note("TCP segments on port 53 that start no DNS message");
                 return false;

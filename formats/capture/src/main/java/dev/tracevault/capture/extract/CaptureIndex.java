@@ -17,9 +17,10 @@ import java.util.stream.IntStream;
 
 /** Places in a capture where a reader can start, found by reading it from its beginning. */
 public record CaptureIndex(List<RecordRange> ranges) {
+    /** The size of the ranges that {@code evidence.stretches} lists. */
     public static final int STRETCH_BYTES = 4 << 20;
 
-    /** It covers the records before any damage. */
+    /** Reads a capture and indexes it in ranges of about {@code rangeBytes}. The index ends at any damage. */
     public static CaptureIndex build(CaptureFormat format, Content content, int rangeBytes) {
         List<RecordRange> ranges = new ArrayList<>();
         RangeReader reader = new RangeReader(content, format.start(), Long.MAX_VALUE);
@@ -59,7 +60,7 @@ public record CaptureIndex(List<RecordRange> ranges) {
         return new CaptureIndex(ranges);
     }
 
-    /** The wanted stretches, with neighbours joined. */
+    /** The wanted ranges, with adjacent ones joined. */
     public List<RecordRange> runs(Predicate<RecordRange> wanted) {
         List<RecordRange> runs = new ArrayList<>();
         for (RecordRange range : ranges.stream().filter(wanted).toList()) {
@@ -73,7 +74,10 @@ public record CaptureIndex(List<RecordRange> ranges) {
         return runs;
     }
 
-    /** A line for each stretch: its end, its two times and, where that changes, its framing. */
+    /**
+     * The stored form, with a line for each range: its end offset, its first and last times and, if it changed, its
+     * framing.
+     */
     public String toText() {
         StringJoiner lines = new StringJoiner("\n");
         Framing previous = null;

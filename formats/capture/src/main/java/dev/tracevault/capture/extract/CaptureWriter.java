@@ -5,6 +5,6 @@ import java.nio.ByteBuffer;
 
 /** Writes a capture file. */
 public interface CaptureWriter {
-    /** The frame is what remains of a heap buffer. */
+    /** Writes one packet. The frame is the remaining bytes of a heap buffer. */
     void write(int linkType, long timeNanos, long wireBytes, ByteBuffer frame) throws IOException;
 }

@@ -19,15 +19,21 @@ import java.util.PriorityQueue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads runs as one stream. Each source keeps its own order, and sources that overlap, as a tap's two do, are merged by time. */
+/**
+ * Reads ranges of several captures as one stream of packets. Each source keeps its own order, and sources that overlap,
+ * as a tap's two do, are merged by time.
+ */
 final class MergedRuns {
-    private final PriorityQueue<SourceCursor> cursors =
-            new PriorityQueue<>(Comparator.comparingLong(SourceCursor::nextMicros).thenComparingInt(cursor -> cursor.sourceIndex));
+    private final PriorityQueue<SourceCursor> cursors = new PriorityQueue<>(
+            Comparator.comparingLong(SourceCursor::nextMicros).thenComparingInt(cursor -> cursor.sourceIndex));
     private long clockMicros;
 
     private MergedRuns() {}
 
-    /** {@code sources} has, for each run, what its packets get as their source. A packet is valid only during its call. */
+    /**
+     * Passes every packet of the runs to the action, during which call alone the packet is valid. {@code sources} gives
+     * the source to set in each run's packets.
+     */
     static void forEach(List<Selection.Run> runs, List<Source> sources, Consumer<Packet> action) throws IOException {
         MergedRuns merged = new MergedRuns();
         Map<Long, SourceCursor> bySource = new HashMap<>();
@@ -60,7 +66,7 @@ final class MergedRuns {
         }
     }
 
-    /** One source's place. It opens nothing until its time has come. */
+    /** The reading position in one source. It opens no file until the merge reaches that source's first packet. */
     private final class SourceCursor {
         final int sourceIndex;
         final Deque<Map.Entry<Selection.Run, Source>> unread = new ArrayDeque<>();

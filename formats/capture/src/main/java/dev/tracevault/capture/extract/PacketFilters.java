@@ -19,11 +19,11 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 
-/** The ways to choose packets. A filter sees them in capture order, with their fragments joined. */
+/** The filters that choose packets to extract. A filter sees them in capture order, with their fragments joined. */
 public final class PacketFilters {
     private PacketFilters() {}
 
-    /** The filters that a packet's own headers can answer. */
+    /** The fields of a scope that can be tested on a packet's headers alone. */
     public static final Set<Field> FIELDS = Set.of(Field.HOST, Field.SRC, Field.DST, Field.PORT, Field.PROTOCOL);
 
     /** Packets in the scope's range that pass those of its filters which are among {@link #FIELDS}. */
@@ -44,7 +44,7 @@ public final class PacketFilters {
     /** One direction of a connection. */
     public record Way(IpAddress src, long srcPort, IpAddress dst, long dstPort, long protocol) {}
 
-    /** Packets that went one of these ways, at one of the times given for it. */
+    /** Packets that match one of these directions, within one of the time ranges given for it. */
     public static Predicate<Packet> along(Map<Way, List<Bounds>> timesByWay) {
         return packet -> timesByWay
                 .getOrDefault(
@@ -54,8 +54,8 @@ public final class PacketFilters {
     }
 
     /**
-     * The first {@code count} packets of a connection, told by the same tracker as at ingest. The count ends one that was
-     * written early.
+     * The first {@code count} packets of a connection, found by tracking connections as ingest does. The count is
+     * needed because ingest may have ended the connection early to save memory.
      */
     public static Predicate<Packet> connection(long id, long count) {
         Shard tracker = new Shard(new ConversationRows(RowSink.DISCARDING), Protocols.BUILT_IN, Integer.MAX_VALUE);

@@ -25,7 +25,10 @@ public final class PcapWriter implements CaptureWriter {
         out.write(header.putLong(0).putInt(SNAP_LENGTH).putInt(linkType).array());
     }
 
-    /** A record's seconds end in 2106, and other readers take a frame above the snap length for damage. */
+    /**
+     * Whether pcap can hold the packet. Its times end in 2106, and readers treat a frame above the snap length as
+     * damage.
+     */
     static boolean canHold(long timeNanos, int capturedBytes) {
         return timeNanos / 1_000_000_000 <= MAX_SECONDS && capturedBytes <= SNAP_LENGTH;
     }

@@ -46,7 +46,7 @@ final class PcapngWriter implements CaptureWriter {
                 .put(frame));
     }
 
-    /** What is not filled in stays zero, as padding and the end of options must be. */
+    /** Begins a block. Bytes that the caller does not fill stay zero, as padding and the end of options must be. */
     private static ByteBuffer begin(int type, int bodyBytes) {
         int length = 12 + ((bodyBytes + 3) & ~3);
         return ByteBuffer.allocate(length)

@@ -25,8 +25,8 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * Some packets of some captures. They are read twice, first to choose and then to copy, because a fragment's connection
- * is known only once its datagram is whole.
+ * The packets that a filter chooses from ranges of captures. The ranges are read twice, first to choose and then to
+ * copy, because a fragment's connection is known only once its datagram is whole.
  */
 public final class Selection {
     /** Opens a capture's content, to be read from an offset on. It is closed afterwards, if it is {@code Closeable}. */
@@ -34,15 +34,15 @@ public final class Selection {
         Content open(long offset) throws IOException;
     }
 
-    /** A stretch of one source. Records before {@code startOffset} do not count. */
+    /** A range of one source's records. Those before {@code startOffset} are ignored. */
     public record Run(long sourceId, long startOffset, RecordRange range, Opener opener) {}
 
     private final List<Run> runs;
 
-    /** One for each run. */
+    /** A separate source object for each run, by which a packet's run is known. */
     private final List<Source> sources;
 
-    /** The numbers within its run of each chosen packet. */
+    /** For each run, the numbers of its chosen packets. */
     private final Map<Source, BitSet> chosen = new HashMap<>();
 
     private final Set<Integer> linkTypes = new TreeSet<>();
@@ -113,7 +113,7 @@ public final class Selection {
         }
     }
 
-    /** A packet without a time has the one that its rows were given. */
+    /** A packet without a time of its own is written with the time that its rows were given. */
     private static long nanosOf(Packet packet) {
         return packet.timeNanos == Packet.NONE ? packet.timeMicros * 1000 : packet.timeNanos;
     }

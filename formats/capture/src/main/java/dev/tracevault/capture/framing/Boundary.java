@@ -1,4 +1,4 @@
 package dev.tracevault.capture.framing;
 
-/** Where a record starts, with all that the file has said so far about how to read it. */
+/** The offset at which a record starts, and the framing that the file's headers so far give for reading it. */
 public record Boundary(long offset, Framing framing) {}

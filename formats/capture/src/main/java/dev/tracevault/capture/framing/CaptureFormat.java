@@ -34,7 +34,7 @@ public enum CaptureFormat {
         return micros.length == 0 ? 0 : micros[micros.length / 2];
     }
 
-    /** The earliest of those times, but for strays from more than a day before the median. */
+    /** The earliest time among a capture's first five packets, ignoring any more than a day before their median. */
     public long firstMicros(byte[] head) {
         long[] micros = firstTimes(head);
         return LongStream.of(micros)

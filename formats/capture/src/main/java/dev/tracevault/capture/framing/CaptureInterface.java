@@ -40,8 +40,7 @@ record CaptureInterface(int linkType, long snapLength, int resolution, long offs
             at += 4 + ((size + 3) & ~3);
         }
         if (malformed) {
-            notes.add(
-                    window.offset(), "pcapng interfaces with a malformed option, whose packets' times may be wrong");
+            notes.add(window.offset(), "pcapng interfaces with a malformed option, whose packets' times may be wrong");
         }
         long snapLength = window.u32(block + 12, bigEndian);
         return new CaptureInterface(

@@ -10,7 +10,7 @@ final class DropOptions {
     private static final int ISB_IFDROP = 5;
     private static final int ISB_OSDROP = 7;
     private static final int STATISTICS_HEADER_BYTES = 20;
-    /** What an obsolete packet block has where the count is not known. */
+    /** The drop count in an obsolete packet block whose writer did not know it. */
     private static final int UNKNOWN_COUNT = 0xFFFF;
 
     private DropOptions() {}

@@ -5,7 +5,9 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** A framing as one word, for indexes that let a reader start in the middle of a capture. */
+/**
+ * Converts a framing to and from text without spaces, for indexes that let a reader start in the middle of a capture.
+ */
 public final class FramingText {
     private static final String PCAP = "pcap";
     private static final String PCAPNG = "pcapng";

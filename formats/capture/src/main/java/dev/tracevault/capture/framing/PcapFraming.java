@@ -23,7 +23,7 @@ record PcapFraming(
         implements Framing {
     private static final int MICROSECONDS = 0xA1B2C3D4;
     private static final int NANOSECONDS = 0xA1B23C4D;
-    /** From a patched libpcap that some routers still use: its record headers have 8 more bytes. */
+    /** The magic number of a patched libpcap that some routers still use. Its record headers have 8 more bytes. */
     private static final int EXTENDED = 0xA1B2CD34;
 
     private static final int FILE_HEADER_BYTES = 24;

@@ -21,7 +21,10 @@ public final class RangeReader {
         this.endOffset = endOffset;
     }
 
-    /** The first place in a range that looks like a record. Only reading up to it from an earlier boundary can tell. */
+    /**
+     * The first place in a range that looks like a record. The guess is confirmed only by reading up to it from a known
+     * boundary.
+     */
     public static Optional<Boundary> guess(Content content, long from, long to, Framing framing) {
         Split split = new Split();
         for (long offset = from; offset < to; offset += SPLIT_BYTES) {
@@ -35,7 +38,10 @@ public final class RangeReader {
         return Optional.empty();
     }
 
-    /** The packets are valid until the next call. Null at the end of the range or of the capture, or at damage. */
+    /**
+     * Reads the next packets, which are valid until the next call. Returns null at the end of the range or of the
+     * capture, or at damage.
+     */
     public @Nullable PacketBatch read() {
         if (isLast() || next.offset() >= endOffset) {
             return null;

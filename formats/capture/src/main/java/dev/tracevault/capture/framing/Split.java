@@ -6,7 +6,7 @@ import dev.tracevault.model.Content;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The records that start within one stretch of a capture, decoded. A split is reused for stretch after stretch. */
+/** The decoded records that start within one byte range of a capture. The object is reused for later ranges. */
 public final class Split {
     /** A guess needs this many plausible records in a row. */
     private static final int RUN_LENGTH = 3;
@@ -26,7 +26,7 @@ public final class Split {
         first = null;
     }
 
-    /** Loads the stretch that starts where another split's records ended. */
+    /** Loads the range that starts where another split's records ended. */
     public void loadAfter(Split previous, int length) {
         window.loadAfter(previous.window, length);
         limit = window.offset() + length;
@@ -43,7 +43,7 @@ public final class Split {
         }
     }
 
-    /** Empty if there was nothing to guess from. */
+    /** Where the split's first record starts. Empty if nothing in the split looked like a record. */
     public Optional<Boundary> first() {
         return Optional.ofNullable(first);
     }

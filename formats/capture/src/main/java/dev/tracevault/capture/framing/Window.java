@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A stretch of a capture in memory. It grows to hold a record that runs past its end. */
+/** A byte range of a capture in memory. It grows to hold a record that runs past its end. */
 public final class Window {
     private static final int SLACK_BYTES = 72 << 10;
 
@@ -31,7 +31,7 @@ public final class Window {
         fill(count);
     }
 
-    /** Goes on from another window's position without reading a byte twice, as a stream requires. */
+    /** Continues from another window's position. It copies the unread bytes, since a stream cannot be read twice. */
     void loadAfter(Window previous, int count) {
         int carried = previous.length - previous.position;
         byte[] previousBytes = previous.bytes;

@@ -1,11 +1,11 @@
 package dev.tracevault.capture.http;
 
-import dev.tracevault.capture.protocol.MessageReader;
-import dev.tracevault.capture.protocol.StreamAnalyzer;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.protocol.ConnectionContext;
+import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.protocol.StreamAnalyzer;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Http;
 import java.util.ArrayDeque;
@@ -28,7 +28,7 @@ final class HttpAnalyzer implements StreamAnalyzer {
     private boolean anyResponse;
     private int responsesEnd;
     private boolean mayBeTunnel;
-    /** Whether the unanswered requests may include some whose responses have gone by. */
+    /** Whether the capture may have missed the responses to some of the unanswered requests. */
     private boolean responsesMayBeMissing;
 
     private int droppedRequests;
@@ -43,7 +43,7 @@ final class HttpAnalyzer implements StreamAnalyzer {
         return new HttpReader(this, connection, fromFirst, followsGap);
     }
 
-    /** Writes the messages that still lack their other half. */
+    /** Writes the requests that have no response, and the responses that have no request. */
     @Override
     public void flush() {
         while (!unmatchedResponses.isEmpty()) {
@@ -145,7 +145,7 @@ final class HttpAnalyzer implements StreamAnalyzer {
         return request;
     }
 
-    /** A burst of loss takes one exchange's response together with the next one's request. */
+    /** Whether a burst of loss took this request's response and the next request, so that these two are not a pair. */
     private static boolean bothDirectionsHaveHoles(HttpMessage request, HttpMessage response) {
         return response.followsGap
                 && request.ended
@@ -164,7 +164,10 @@ final class HttpAnalyzer implements StreamAnalyzer {
                 && following.acknowledgement - response.startSequence <= 0;
     }
 
-    /** Whether the sender of one message had received the start of the other. Subtraction allows for wrap. */
+    /**
+     * Whether the sender of one message had received the start of the other. Sequence numbers wrap, so they are
+     * subtracted.
+     */
     private static boolean hadReceived(HttpMessage sent, HttpMessage received) {
         return sent.fromFirst != received.fromFirst && sent.acknowledgement - received.startSequence > 0;
     }
@@ -175,7 +178,9 @@ final class HttpAnalyzer implements StreamAnalyzer {
         return request;
     }
 
-    /** One whose body is still arriving is written when that ends. */
+    /**
+     * Stops looking for the oldest response's request. If its body is still arriving, it is written when the body ends.
+     */
     private void releaseOldestUnmatched() {
         HttpMessage response = unmatchedResponses.remove();
         if (response.ended) {
@@ -185,7 +190,8 @@ final class HttpAnalyzer implements StreamAnalyzer {
 
     private void write(@Nullable HttpMessage request, @Nullable HttpMessage response) {
         HttpMessage earliest = request != null ? request : requireNonNull(response);
-        RowWriter row = connection.beginExchange(Http.TABLE, earliest.startMicros, earliest.fromFirst == earliest.isRequest());
+        RowWriter row =
+                connection.beginExchange(Http.TABLE, earliest.startMicros, earliest.fromFirst == earliest.isRequest());
         if (request != null) {
             row.setText(Http.METHOD, request.method);
             row.setText(Http.HOST, request.host);

@@ -4,7 +4,7 @@ import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.stream.PayloadView;
 import org.jspecify.annotations.Nullable;
 
-/** What is kept of a request or a response. Cookies, credentials and bodies are not. */
+/** The stored fields of a request or a response. Cookies, credentials and bodies are never kept. */
 final class HttpMessage {
     static final int OVERHEAD_BYTES = 320;
 
@@ -73,7 +73,7 @@ final class HttpMessage {
         return status == 101 || (answers("CONNECT") && status / 100 == 2);
     }
 
-    /** RFC 9112, section 6.3: these have no body, whatever their headers say. */
+    /** Whether this response has no body, whatever its headers say (RFC 9112, section 6.3). */
     boolean forbidsBody() {
         return !isRequest() && (status < 200 || status == 204 || status == 304 || answers("HEAD") || opensTunnel());
     }

@@ -2,8 +2,8 @@ package dev.tracevault.capture.http;
 
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.protocol.ConnectionContext;
-import dev.tracevault.capture.stream.MessageBuffer;
 import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.stream.MessageBuffer;
 import dev.tracevault.capture.stream.PayloadView;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,10 @@ final class HttpReader implements MessageReader {
     private enum State {
         START_LINE,
         HEADERS,
-        /** A body that may never come: that of a request to be refused, or of the answer to a HEAD that was missed. */
+        /**
+         * The headers announce a body that may never come: the request may be refused after {@code Expect}, or the
+         * response may answer a HEAD that was not captured.
+         */
         POSSIBLE_BODY,
         BODY_UNTIL_CLOSE,
         CHUNK_SIZE,
@@ -178,8 +181,9 @@ final class HttpReader implements MessageReader {
     }
 
     private void readBody(PayloadView segment, HttpMessage current) {
-        boolean nextMessage =
-                current.isRequest() ? current.answered && HttpSyntax.mayStartMessage(segment) : HttpSyntax.mayStartResponse(segment);
+        boolean nextMessage = current.isRequest()
+                ? current.answered && HttpSyntax.mayStartMessage(segment)
+                : HttpSyntax.mayStartResponse(segment);
         if (nextMessage && segment.remaining() >= 8) {
             current.bodyLength = state == State.POSSIBLE_BODY ? 0 : current.bodyLength;
             endMessage(current, segment.sequence());

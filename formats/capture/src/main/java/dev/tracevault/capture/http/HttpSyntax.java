@@ -81,7 +81,7 @@ final class HttpSyntax {
             message.chunked = codings.endsWith("chunked");
         } else if (!message.isRequest()) {
             if (isNamed(line, start, colon, "content-type")) {
-                // This column is not encrypted, so it takes nothing but a media type.
+                // The content_type column is not encrypted, so nothing but a media type is stored in it.
                 Matcher type = MEDIA_TYPE.matcher(lowerCase(line, value, end));
                 message.contentType = type.lookingAt() ? type.group() : null;
             }

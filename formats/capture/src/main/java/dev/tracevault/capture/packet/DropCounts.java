@@ -7,15 +7,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds up the loss that a capture, or a piece of one, reports. An interface's statistics are running totals, and the
- * counts beside its packets tell of the same loss, so the larger of the two stands for it.
+ * Adds up the dropped packets that a capture, or a piece of one, reports. pcapng can report the same drops twice, in an
+ * interface's running totals and in its packets' options, so the larger of the two counts is used.
  */
 public final class DropCounts implements Serializable {
     public static final String NOTE = "packets that were dropped while capturing, as the file reports";
 
     private static final long serialVersionUID = 1;
 
-    /** What has been reported of one interface. */
+    /** The drops reported for one interface. */
     private static final class InterfaceDrops implements Serializable {
         private static final long serialVersionUID = 1;
 
@@ -39,7 +39,7 @@ public final class DropCounts implements Serializable {
         private static final long serialVersionUID = 1;
 
         final HashMap<Integer, InterfaceDrops> whole = new HashMap<>();
-        /** As far as the records that the vault holds already. */
+        /** The drops reported by those records that the vault holds already. */
         final HashMap<Integer, InterfaceDrops> stored = new HashMap<>();
 
         void append(Section later) {
@@ -61,12 +61,12 @@ public final class DropCounts implements Serializable {
     }
 
     private final long startOffset;
-    // A piece's first and last sections may go on in its neighbours. Those between are only a number.
+    // A piece's first and last sections may continue in the pieces beside it. The sections between need only a total.
     private final Section first = new Section();
     private @Nullable Section last;
     private long lostBetween;
 
-    /** What records before {@code startOffset} report has been counted by an earlier ingest. */
+    /** Drops that are reported before {@code startOffset} are left out, since an earlier ingest counted them. */
     public DropCounts(long startOffset) {
         this.startOffset = startOffset;
     }
@@ -121,7 +121,7 @@ public final class DropCounts implements Serializable {
         return interfaces.computeIfAbsent(id, unused -> new InterfaceDrops());
     }
 
-    /** Stops at the largest number, as a file can claim anything. */
+    /** Adds without overflow, since a file can claim any count. */
     private static long sum(long one, long other) {
         return one + other < 0 ? Long.MAX_VALUE : one + other;
     }

@@ -2,9 +2,12 @@ package dev.tracevault.capture.packet;
 
 import java.util.Arrays;
 
-/** What a batch's records say of packets that the capture missed. They wait with it, as a guessed split may be thrown away. */
+/**
+ * The reports of dropped packets in a batch's records. They are counted only when the batch is accepted, since a split
+ * whose start was guessed wrongly is read again.
+ */
 public final class DropReports {
-    /** What a report says. */
+    /** What a report counts. */
     public enum Kind {
         /** Interfaces are numbered afresh from here. */
         NEW_SECTION,

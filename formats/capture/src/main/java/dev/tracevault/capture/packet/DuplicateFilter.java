@@ -10,24 +10,30 @@ import dev.tracevault.model.IpProtocol;
  *
  * <p>A packet with the {@link PacketIdentity} of a recent one may also have been sent twice: a retransmission, a
  * duplicate ACK, a repeated datagram. Another link header or a lower TTL shows that it is a copy, and so does an IP id.
- * Without any of those, only its neighbours can tell, as a mirror port copies every packet of a direction alike.
+ * Without any of those, the filter checks whether the packets just before it were copied, since a mirror port copies
+ * every packet of a direction equally often.
  */
 public final class DuplicateFilter {
     /** The cause under which a source counts its copies. */
     public static final String NOTE =
             "copies of packets, as from a mirror port, left out (--keep-duplicates keeps them)";
 
-    /** Longer than a switch queues a packet, and shorter than TCP's usual least timeout. */
+    /**
+     * How long after a packet its copy may come. It is longer than a switch queues a packet, and shorter than TCP's
+     * usual minimum retransmission timeout.
+     */
     private static final long WINDOW_MICROS = 100_000;
-    /** For a SYN, or an IP id that is not yet known to change. No sender repeats those so soon. */
+    /**
+     * The window for a SYN, or for an IP id that is not yet known to change. No sender repeats such a packet so soon.
+     */
     private static final long OPENING_WINDOW_MICROS = 10_000;
-    /** For when nothing but the time speaks for a copy. */
+    /** The window for a packet whose timing is the only sign that it is a copy. */
     private static final long BACK_TO_BACK_MICROS = 500;
     /** Identical packets are a steady stream, not copies, unless the pause before them was this many times longer. */
     private static final int PAUSE_RATIO = 8;
 
     private static final int MAX_GUESSED_COPIES = 2;
-    /** More than one, as a busy mirror port drops some of its copies. */
+    /** How many earlier packets are checked for copies. One is not enough, as a busy mirror port drops some copies. */
     private static final int NEIGHBOURS = 3;
 
     private static final int UNKNOWN = -1;
@@ -35,7 +41,7 @@ public final class DuplicateFilter {
 
     private final RecentPackets recent = new RecentPackets(WINDOW_MICROS);
 
-    /** Makes the packet a {@link Packet.Kind#COPY} if it is one. */
+    /** Sets the packet's kind to {@link Packet.Kind#COPY} if it is a copy. */
     public void mark(Packet packet) {
         if (packet.identity == PacketIdentity.NONE || packet.kind == Packet.Kind.COPY) {
             return;
@@ -64,7 +70,7 @@ public final class DuplicateFilter {
 
     private boolean isExactCopy(Packet packet, Entry original) {
         if (packet.kind == Packet.Kind.FRAGMENT) {
-            return true; // Its id is unique, or its datagram could not be joined.
+            return true; // A fragment's id is unique, or datagrams could not be joined.
         }
         long gapMicros = Math.abs(packet.timeMicros - original.micros);
         if (original.ipId != 0) {
@@ -101,7 +107,7 @@ public final class DuplicateFilter {
             return false;
         }
         if (tcp && (packet.payloadLength > 0 || packet.hasFlag(TcpFlag.FIN))) {
-            // Only a fast retransmission comes this soon, and later segments come before that.
+            // Only a fast retransmission repeats data this soon, and other segments would have come in between.
             return original.usualCopies == UNKNOWN || recent.before(null, original.direction) == original;
         }
         return original.usualCopies == UNKNOWN && gapMicros * PAUSE_RATIO < original.pauseMicros;

@@ -54,12 +54,15 @@ public final class FragmentJoiner {
     private long oldestMicros;
     private long second = -1;
 
-    /** {@code marksCopies} has a copy of a fragment passed on at once, as a {@link Packet.Kind#COPY}. */
+    /** If {@code marksCopies} is set, a duplicate fragment is passed on at once as a {@link Packet.Kind#COPY}. */
     public FragmentJoiner(boolean marksCopies) {
         duplicates = marksCopies ? new DuplicateFilter() : null;
     }
 
-    /** Datagrams time out only at these packets, so a joiner that sees no others does the same. */
+    /**
+     * Whether the joiner must see this packet. Datagrams time out only at such packets, so leaving out the others
+     * changes nothing.
+     */
     public static boolean needs(Packet packet) {
         return packet.startsSecond || packet.kind == Packet.Kind.FRAGMENT;
     }
@@ -70,7 +73,7 @@ public final class FragmentJoiner {
             out.accept(packet);
             return;
         }
-        // Each of several merged files starts the same second.
+        // Merged files each mark the start of the same second, and only the first of those marks may expire datagrams.
         boolean mayExpire = packet.timeMicros / 1_000_000 != second || packet.kind == Packet.Kind.FRAGMENT;
         second = packet.timeMicros / 1_000_000;
         while (mayExpire
@@ -125,7 +128,8 @@ public final class FragmentJoiner {
     }
 
     private void abandonOldest(Consumer<Packet> out) {
-        Map.Entry<Key, FragmentedDatagram> oldest = oldestFirst.entrySet().iterator().next();
+        Map.Entry<Key, FragmentedDatagram> oldest =
+                oldestFirst.entrySet().iterator().next();
         FragmentedDatagram datagram = oldest.getValue();
         remove(oldest.getKey(), datagram);
         Packet carrier = datagram.decode(decoder);

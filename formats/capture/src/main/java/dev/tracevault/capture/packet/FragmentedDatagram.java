@@ -26,7 +26,9 @@ final class FragmentedDatagram {
     private int length = Packet.NONE;
     private long heldBytes;
 
-    /** {@code earlierCopy} is in the flow of a datagram with the same identity that was joined just before. */
+    /**
+     * {@code earlierCopy} is a packet of a datagram with the same addresses and id that was joined just before, if any.
+     */
     FragmentedDatagram(long startMicros, @Nullable Packet earlierCopy) {
         this.earlierCopy = earlierCopy;
         this.startMicros = startMicros;
@@ -56,7 +58,7 @@ final class FragmentedDatagram {
         return length != Packet.NONE && unitsArrived.nextClearBit(0) * UNIT_BYTES >= length;
     }
 
-    /** Whether these are only more copies of the later fragments of its twin. */
+    /** Whether these fragments only repeat later fragments of {@link #earlierCopy}. */
     boolean isCopy() {
         return earlierCopy != null && !unitsArrived.get(0);
     }
@@ -88,8 +90,9 @@ final class FragmentedDatagram {
 
     private byte[] capturedPrefix() {
         int end = 0;
-        for (Fragment piece :
-                fragments.stream().sorted(Comparator.comparingInt(Fragment::offset)).toList()) {
+        for (Fragment piece : fragments.stream()
+                .sorted(Comparator.comparingInt(Fragment::offset))
+                .toList()) {
             if (piece.offset() <= end) {
                 end = Math.max(end, piece.offset() + piece.captured().limit());
             }

@@ -2,7 +2,9 @@ package dev.tracevault.capture.packet;
 
 import dev.tracevault.model.Bytes;
 
-/** A position in a frame, of which a short snap length may have captured only the start. Offsets count from it. */
+/**
+ * A position in a frame, of which only the start may have been captured. The offsets of reads count from the position.
+ */
 final class FrameCursor {
     /** Far above any real frame, and low enough that positions cannot overflow. */
     private static final int MAX_WIRE_BYTES = 1 << 30;
@@ -29,7 +31,7 @@ final class FrameCursor {
         return Math.max(0, wireEnd - position);
     }
 
-    /** The position as an index of the bytes. */
+    /** The position as an index into the frame's array. */
     int position() {
         return position;
     }

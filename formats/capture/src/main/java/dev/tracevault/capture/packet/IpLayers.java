@@ -116,7 +116,10 @@ final class IpLayers {
         };
     }
 
-    /** While segments are left, the header's destination is only the next hop; replies come from the last one. */
+    /**
+     * Takes the final destination from a routing header. While segments are left, the IPv6 header names only the next
+     * hop.
+     */
     private static void takeFinalDestination(FrameCursor cursor, int length, Packet packet) {
         int type = cursor.u8(2);
         boolean listsWholeAddresses = type == 0 || type == 2 || type == 4;

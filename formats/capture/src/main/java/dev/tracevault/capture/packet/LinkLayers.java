@@ -45,7 +45,7 @@ final class LinkLayers {
         };
     }
 
-    /** One label (RFC 3032). Nothing names what follows the last, so the IP version has to tell. */
+    /** Steps over one MPLS label (RFC 3032). No field says what follows the last label, so the IP version is used. */
     static Layer mpls(FrameCursor cursor) {
         if (!cursor.has(5)) {
             return Layer.BROKEN;
@@ -59,7 +59,7 @@ final class LinkLayers {
         return version == 4 || version == 6 ? Layer.IP : Layer.END;
     }
 
-    /** RFC 2516. Codes other than 0 are discovery, which carries no PPP. */
+    /** Steps over a PPPoE header (RFC 2516). Codes other than 0 are discovery, which carries no PPP. */
     static Layer pppoe(FrameCursor cursor) {
         if (!cursor.has(6)) {
             return Layer.BROKEN;
@@ -71,7 +71,10 @@ final class LinkLayers {
         return code == 0 ? Layer.PPP : Layer.END;
     }
 
-    /** RFC 1661. The address and control bytes are optional, and an odd first byte is a whole protocol number. */
+    /**
+     * Steps over a PPP header (RFC 1661). The address and control bytes are optional, and an odd first byte is a whole
+     * protocol number.
+     */
     static Layer ppp(FrameCursor cursor) {
         if (cursor.has(2) && cursor.u16(0) == 0xFF03) {
             cursor.skip(2);
@@ -89,7 +92,10 @@ final class LinkLayers {
         };
     }
 
-    /** An address family in the byte order of the capturing host. Each system has its own number for IPv6. */
+    /**
+     * A loopback header is an address family, in the capturing host's byte order. Each system has its own number for
+     * IPv6.
+     */
     private static Layer loopback(FrameCursor cursor) {
         if (!cursor.has(4)) {
             return Layer.BROKEN;

@@ -32,7 +32,7 @@ public final class Packet {
     public long offset;
     public long number;
     public long timeNanos;
-    /** The record's own time, or else that of the record before it. */
+    /** The record's own time or, if it has none, that of the record before it. */
     public long timeMicros;
     /** Whether the record before it in its file is in another clock second. */
     public boolean startsSecond;
@@ -76,7 +76,7 @@ public final class Packet {
     public int sequence;
     public int acknowledgement;
     public int window;
-    /** They end where the payload starts. It is 0 unless all were captured. */
+    /** The length of the TCP options, which end where the payload starts. It is 0 unless all of them were captured. */
     int tcpOptionBytes;
 
     // What follows the last header decoded.
@@ -84,18 +84,18 @@ public final class Packet {
     public int payloadCaptured;
     public int payloadLength;
 
-    /** Set while only the payload's head is at hand, from index 0. It fetches the whole. */
+    /** Fetches the whole payload. It is set only while {@link #bytes} holds just the payload's head, from index 0. */
     public @Nullable Supplier<byte[]> restOfPayload;
 
-    /** A hash of what its copies have in common, or {@link PacketIdentity#NONE}. */
+    /** A hash of the fields that this packet shares with its copies, or {@link PacketIdentity#NONE}. */
     public long identity;
-    /** A hash of what tells one point of capture from another: the link header, and the length of any tunnel's. */
+    /** A hash of what differs between points of capture: the link header, and the length of any tunnel headers. */
     int linkHash;
 
-    /** Which share of the analysis it belongs to. */
+    /** The shard of the analyzer that tracks this packet. */
     public int shard;
 
-    /** {@link #bytes}, with the whole of the captured payload. */
+    /** Returns {@link #bytes}, after fetching the rest of the payload if only its head is there. */
     public byte[] wholeBytes() {
         if (restOfPayload != null) {
             bytes = restOfPayload.get();
@@ -112,7 +112,7 @@ public final class Packet {
         return ipv6 ? dstHigh >>> 56 == 0xFF : dstLow >>> 28 == 0xE;
     }
 
-    /** The same for both directions of a conversation. */
+    /** A hash of the addresses, ports and protocol that is the same for both directions of a conversation. */
     public long conversationHash(long seed) {
         long sender = Hashes.mix(Hashes.mix(srcHigh + seed + srcPort) + srcLow);
         long receiver = Hashes.mix(Hashes.mix(dstHigh + seed + dstPort) + dstLow);

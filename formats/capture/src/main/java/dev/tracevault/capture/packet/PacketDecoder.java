@@ -26,7 +26,9 @@ public final class PacketDecoder {
         }
     }
 
-    /** Decodes a packet whose neighbours will never be seen, so that a first fragment gives its ports at once. */
+    /**
+     * Decodes a packet that was sampled alone. A first fragment gives its ports at once, as the others will not come.
+     */
     public void decodeAlone(Packet packet) {
         decode(packet);
         if (packet.kind == Packet.Kind.FRAGMENT && packet.fragmentOffset == 0) {
@@ -34,7 +36,7 @@ public final class PacketDecoder {
         }
     }
 
-    /** Goes on from a packet's network layer into the payload that its fragments add up to. */
+    /** Decodes the payload of joined fragments, starting from the transport layer of the given packet. */
     void decodeJoined(Packet packet, byte[] payload, int length) {
         packet.bytes = payload;
         packet.kind = Packet.Kind.IP;

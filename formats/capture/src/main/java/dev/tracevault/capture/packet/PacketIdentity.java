@@ -10,10 +10,13 @@ import java.util.zip.CRC32C;
  * traffic class and the IP checksum; and the transport checksum, which offloading fills in on the way.
  */
 final class PacketIdentity {
-    /** For a packet that is never taken for a copy. */
+    /** The identity of a packet that is never taken for a copy. */
     static final long NONE = 0;
 
-    /** How much stands for a payload that was cut short. Copies whose link headers differ are cut at different places. */
+    /**
+     * How much is hashed of a payload that was cut short. Copies with different link headers are cut at different
+     * places.
+     */
     private static final int CUT_PAYLOAD_BYTES = 16;
 
     private static final int UDP_CHECKSUM_BYTES = 2;
@@ -37,25 +40,31 @@ final class PacketIdentity {
         } else if (packet.hasTransport) {
             hash = add(hash, payloadHash(packet, packet.protocol == IpProtocol.UDP ? UDP_CHECKSUM_BYTES : 0));
         } else if (packet.fragmentId == 0) {
-            packet.identity = NONE; // Too little is left to tell it from its neighbours.
+            packet.identity = NONE; // Too little was captured to tell it from other packets.
             return;
         }
         packet.identity = finish(hash);
     }
 
-    /** ARP names its sender. Other frames without IP may differ in nothing but their link header, so that counts too. */
+    /**
+     * Sets the identity of a frame without IP. It includes the link header, which may be all that differs between two
+     * such frames. ARP is the exception, since its content names the sender.
+     */
     void setForOther(Packet packet) {
         packet.linkHash = linkHash(packet, packet.payloadStart);
         boolean arp = packet.payloadCaptured >= ARP_BYTES && Bytes.i32(packet.bytes, packet.payloadStart) == ARP_START;
         if (!arp && packet.payloadCaptured < packet.payloadLength) {
-            packet.identity = NONE; // It may differ from its neighbours in the part that was cut off.
+            packet.identity = NONE; // It may differ from other frames in the part that was cut off.
             return;
         }
         int content = checksum(packet.bytes, packet.payloadStart, arp ? ARP_BYTES : packet.payloadCaptured);
         packet.identity = finish(pair(arp ? 0 : packet.linkHash, content));
     }
 
-    /** The sequence numbers stand for the payload. A router may change a SYN's options, to clamp the segment size. */
+    /**
+     * The sequence numbers identify the payload, so it is not hashed. Nor are a SYN's options, which a router may
+     * change to clamp the segment size.
+     */
     private static long addTcp(long start, Packet packet) {
         long hash = add(start, pair(packet.sequence, packet.acknowledgement));
         hash = add(hash, pair(packet.tcpFlags, packet.window));
@@ -67,7 +76,7 @@ final class PacketIdentity {
         return hash;
     }
 
-    /** A checksum just before a cut payload stands for the part that is missing. */
+    /** For a payload that was cut short, the checksum field just before it is hashed in place of the missing part. */
     private int payloadHash(Packet packet, int checksumBytes) {
         return packet.payloadCaptured == packet.payloadLength
                 ? checksum(packet.bytes, packet.payloadStart, packet.payloadCaptured)

@@ -3,14 +3,14 @@ package dev.tracevault.capture.packet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A ring of the latest packets that were no copies, which can be searched by identity or by direction. It grows only as
- * far as the traffic's rate demands: every packet passes through it, so it should stay in the processor's cache.
+ * A ring of the latest packets that were not copies, which can be searched by identity or by direction. It grows only
+ * as far as the traffic's rate demands: every packet passes through it, so it should stay in the processor's cache.
  */
 final class RecentPackets {
     private static final int FIRST_CAPACITY = 64;
     private static final int MAX_CAPACITY = 1024;
 
-    /** Entries whose age is checked at once, before the first of them is taken over. */
+    /** The ring checks whether it must grow once for this many entries, before it overwrites the first of them. */
     private static final int BLOCK = 8;
 
     /** One packet, and what has been seen of its copies. Entries are reused. */
@@ -21,9 +21,9 @@ final class RecentPackets {
         int ttl;
         int ipId;
         long micros;
-        /** When it or a copy was last seen. */
+        /** When the packet or a copy of it was last seen. */
         long lastMicros;
-        /** How long before it an identical packet was last seen. */
+        /** The time between the last identical packet and this one. */
         long pauseMicros;
         /** The copies that came with the same link header and TTL. */
         int exactCopies;
@@ -40,15 +40,15 @@ final class RecentPackets {
     private @Nullable Entry[] ring = new Entry[FIRST_CAPACITY];
 
     /**
-     * For each bucket, its newest entry's serial number, and above it a bit for each entry in its chain. The bits spare
-     * most searches a visit to the ring.
+     * The lower half of each bucket is its newest entry's serial number. The upper half has a bit set for each entry in
+     * its chain, like a Bloom filter, so most searches need not visit the ring.
      */
     private long[] buckets = new long[2 * FIRST_CAPACITY];
 
-    /** It may wrap round, so serial numbers are only ever subtracted. */
+    /** Serial numbers may overflow, so they are compared only by subtraction. */
     private int nextSerial = 2 * MAX_CAPACITY;
 
-    /** Within its greatest capacity, it keeps each packet for at least this long. */
+    /** The ring grows, up to its maximum capacity, so as to keep each packet for at least {@code keepMicros}. */
     RecentPackets(long keepMicros) {
         this.keepMicros = keepMicros;
     }
@@ -72,7 +72,7 @@ final class RecentPackets {
         return null;
     }
 
-    /** Takes over the oldest entry, whose other fields are for the caller to overwrite. */
+    /** Reuses the oldest entry. The caller must overwrite its other fields. */
     Entry add(long identity, long micros) {
         if (nextSerial % BLOCK == 0 && ring.length < MAX_CAPACITY) {
             Entry newestOfBlock = ring[(nextSerial + BLOCK - 1) & (ring.length - 1)];

@@ -3,7 +3,10 @@ package dev.tracevault.capture.packet;
 import dev.tracevault.model.Source;
 import java.util.Arrays;
 
-/** Notes on records other than packets. They wait with their batch, as a guessed split may be thrown away. */
+/**
+ * Notes on a batch's records other than packets. They are counted only when the batch is accepted, since a split whose
+ * start was guessed wrongly is read again.
+ */
 public final class RecordNotes {
     private long[] offsets = new long[4];
     private String[] causes = new String[4];
@@ -18,7 +21,7 @@ public final class RecordNotes {
         causes[size++] = cause;
     }
 
-    /** Leaves out the records that the vault holds already. */
+    /** Adds the notes to the source, except for records that the vault holds already. */
     public void countIn(Source source) {
         for (int index = 0; index < size; index++) {
             if (offsets[index] >= source.startOffset()) {

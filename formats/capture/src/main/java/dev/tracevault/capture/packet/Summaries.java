@@ -5,11 +5,11 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * Packets as they travel between machines: their decoded headers, and the whole payload, its head, or none. A reader
- * fetches the rest of a payload from the capture if it turns out to need it.
+ * Encodes packets for Spark's shuffle. A summary has a packet's decoded headers, and all, the head or none of its
+ * payload. The receiver fetches the rest of a payload from the capture if it turns out to need it.
  */
 public final class Summaries {
-    /** Enough to tell whether a message starts there, in nearly every case. */
+    /** This many bytes nearly always show whether a message starts in a payload. */
     private static final int HEAD_BYTES = 16;
 
     private static final int MAX_FIXED_BYTES = 192;
@@ -17,12 +17,12 @@ public final class Summaries {
     private static final int HAS_TRANSPORT = 2;
     private static final int MORE_FRAGMENTS = 4;
     private static final int PARTIAL = 8;
-    /** Shares a byte with the kind. */
+    /** This flag is stored in the same byte as the packet's kind. */
     private static final int STARTS_SECOND = 64;
 
     private static final List<Packet.Kind> KINDS = List.of(Packet.Kind.values());
 
-    /** How much of a payload travels. */
+    /** How much of a payload a summary includes. */
     public enum Payload {
         /** The packet arrives as if it had no payload, so that no protocol is asked about bytes that were left behind. */
         NONE,
@@ -31,7 +31,7 @@ public final class Summaries {
         WHOLE
     }
 
-    /** Reads bytes of a capture, by its number among the sources. */
+    /** Reads bytes of a capture, which is given by its index among the sources. */
     public interface Fetcher {
         byte[] fetch(int source, long offset, int length);
     }
@@ -54,8 +54,7 @@ public final class Summaries {
         out.putChar((char) packet.linkType).putInt((int) packet.wireBytes).putInt(packet.capturedBytes);
         if (hasAddresses(packet)) {
             addHeaders(packet, sent < captured);
-            out.putInt(payload == Payload.NONE ? 0 : packet.payloadLength)
-                    .putInt(captured);
+            out.putInt(payload == Payload.NONE ? 0 : packet.payloadLength).putInt(captured);
             if (sent < captured) {
                 out.putInt((int) (packet.bytesOffset + packet.payloadStart - packet.offset));
             }
@@ -74,7 +73,7 @@ public final class Summaries {
         return bytes;
     }
 
-    /** The source's number in the summary that is next. */
+    /** The index of the source of the next summary, without consuming it. */
     public static int peekSource(ByteBuffer in) {
         return in.getInt(in.position());
     }

@@ -73,7 +73,10 @@ final class TransportLayers {
         return finish(cursor, packet);
     }
 
-    /** RFC 2784 and 2890, and PPTP's version 1 (RFC 2637). Each of four flags adds a word to the header. */
+    /**
+     * Steps over a GRE header (RFC 2784 and 2890), or PPTP's version 1 of it (RFC 2637). Each of four flags adds a
+     * word.
+     */
     private static Layer gre(FrameCursor cursor) {
         if (!cursor.has(4)) {
             return Layer.BROKEN;

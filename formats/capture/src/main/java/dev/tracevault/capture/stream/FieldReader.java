@@ -2,7 +2,7 @@ package dev.tracevault.capture.stream;
 
 import dev.tracevault.model.Bytes;
 
-/** Reads the fields of a binary message in turn. Past the end it gives zeros and remembers that it overran. */
+/** Reads the fields of a binary message in turn. A read past the end gives 0 and sets {@link #overran}. */
 public final class FieldReader {
     private final byte[] bytes;
     private final int end;
@@ -23,7 +23,7 @@ public final class FieldReader {
         return skip(2) ? Bytes.u16(bytes, position - 2) : 0;
     }
 
-    /** The next bytes as fields of their own; none if there are too few. */
+    /** Consumes the next bytes and returns a reader of just those. That reader is empty if too few remain. */
     public FieldReader slice(int length) {
         return skip(length) ? new FieldReader(bytes, position - length, length) : new FieldReader(bytes, end, 0);
     }

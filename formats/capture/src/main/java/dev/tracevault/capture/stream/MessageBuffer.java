@@ -2,14 +2,14 @@ package dev.tracevault.capture.stream;
 
 import java.util.Arrays;
 
-/** Collects a line or a message that spans segments. Callers bound how much. */
+/** Collects a line or a message that spans TCP segments. It has no size limit, so the caller must set one. */
 public final class MessageBuffer {
     private static final byte[] NOTHING = {};
 
     private byte[] bytes = NOTHING;
     private int length;
 
-    /** Moves bytes out of the segment until {@code total} are here, and returns whether they are. */
+    /** Moves bytes from the segment until the buffer holds {@code total}, and returns whether it does. */
     public boolean fill(PayloadView segment, int total) {
         int count = Math.min(total - length, segment.remaining());
         if (count > 0) {
@@ -31,7 +31,7 @@ public final class MessageBuffer {
         return length;
     }
 
-    /** Lets go of the memory too, since most connections are idle most of the time. */
+    /** Empties the buffer and frees its memory, since most connections are idle most of the time. */
     public void clear() {
         bytes = NOTHING;
         length = 0;

@@ -9,15 +9,15 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts one direction of a TCP stream in order. Segments that arrive in order are read where they lie; only those
- * beyond a hole are copied, and only if the reader needs them. Where segments overlap, the earlier copy wins.
+ * Puts one direction of a TCP stream in order. Segments that arrive in order are read in place; only those beyond a
+ * hole are copied, and only if the reader needs them. Where segments overlap, the earlier copy wins.
  */
 public final class StreamAssembler {
-    /** With more than this waiting behind a hole, the hole is given up. */
+    /** If more bytes than this wait behind a hole, the assembler stops waiting for the hole to fill. */
     public static final int MAX_HELD_BYTES = 256 << 10;
 
     private static final int OVERHEAD_BYTES_PER_SEGMENT = 128;
-    /** A segment this far behind is no retransmission: the stream was led ahead by a stray one. */
+    /** A segment this far behind is not a retransmission. It shows that a stray segment moved the position ahead. */
     private static final int MAX_STRAY_BYTES = 16 << 20;
 
     private static final class HeldSegment {
@@ -84,14 +84,14 @@ public final class StreamAssembler {
         }
     }
 
-    /** Gives up the holes that the other side has received, as the capture will not see them again. */
+    /** Stops waiting for missing bytes that the other side has acknowledged, as they will not be sent again. */
     public void acknowledged(int acknowledgement) {
         while (heldBytes > 0 && heldByStart.firstKey() <= Math.max(next, unwrap(acknowledgement))) {
             deliverFirstHeld();
         }
     }
 
-    /** Gives up every hole. */
+    /** Stops waiting for missing bytes, and delivers every segment that is held. */
     public void flush() {
         while (heldBytes > 0) {
             deliverFirstHeld();

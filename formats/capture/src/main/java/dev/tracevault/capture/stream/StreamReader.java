@@ -4,7 +4,7 @@ package dev.tracevault.capture.stream;
 public interface StreamReader {
     void read(PayloadView segment);
 
-    /** Bytes that it would have been given next are missing. */
+    /** Called when the next bytes of the stream are missing from the capture. */
     void gap();
 
     /** If false, a hole is passed over at once, rather than holding later segments until it fills. */

@@ -2,7 +2,7 @@ package dev.tracevault.capture.stream;
 
 import dev.tracevault.model.Bytes;
 
-/** Makes text of bytes that should be an ASCII name, but could be anything. */
+/** Converts a name from a packet to safe text. The name should be ASCII, but its sender can put any bytes there. */
 public final class WireText {
     private WireText() {}
 

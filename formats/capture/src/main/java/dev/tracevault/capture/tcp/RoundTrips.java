@@ -30,7 +30,7 @@ public final class RoundTrips {
         length += 2;
     }
 
-    /** An acknowledgement gives one sample, from the segment that it ends on. */
+    /** An acknowledgement gives one sample, if it acknowledges exactly up to the end of a timed segment. */
     void acknowledged(long position, long micros) {
         while (length > 0 && ring[head] <= position) {
             long elapsed = micros - ring[head + 1];
@@ -45,7 +45,10 @@ public final class RoundTrips {
         }
     }
 
-    /** After a loss, an acknowledgement may answer either copy, or have waited for the hole to fill (Karn's rule). */
+    /**
+     * Stops timing the segments in flight. After a loss, an acknowledgement may answer either copy, or may have waited
+     * for the hole to fill (Karn's rule).
+     */
     void discardInFlight() {
         length = 0;
     }
@@ -76,7 +79,7 @@ public final class RoundTrips {
         return totalMicros;
     }
 
-    /** {@code Long.MAX_VALUE} without samples. */
+    /** Returns {@code Long.MAX_VALUE} if there are no samples. */
     public long minMicros() {
         return minMicros;
     }

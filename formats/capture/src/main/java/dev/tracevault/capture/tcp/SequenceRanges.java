@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** The sequence numbers that one direction has been seen to use, as sorted ranges with holes between them. */
 final class SequenceRanges {
-    /** Past this, the oldest hole counts as filled. */
+    /** With this many ranges, the oldest hole is counted as filled. */
     private static final int MAX_RANGES = 1024;
 
     private static final int INITIAL_BOUNDS = 2;

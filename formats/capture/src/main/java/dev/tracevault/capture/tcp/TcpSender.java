@@ -14,7 +14,7 @@ public final class TcpSender {
     private boolean sentAck;
     private boolean sentAfterSyn;
     private boolean initialKnown;
-    /** Without a SYN, the number that one would have had if the capture had missed nothing else. */
+    /** The SYN's sequence number. If no SYN was captured, the number just before the first one seen. */
     private int initialSequence;
 
     private boolean highestKnown;
@@ -45,7 +45,7 @@ public final class TcpSender {
     void send(Packet packet) {
         if (packet.hasFlag(TcpFlag.SYN)) {
             synRetries += sent(TcpFlag.SYN) && !packet.hasFlag(TcpFlag.ACK) ? 1 : 0;
-            flagsSent &= ~TcpFlag.RST; // It refused an earlier try.
+            flagsSent &= ~TcpFlag.RST; // This side's reset refused an earlier attempt.
             initialKnown = true;
             initialSequence = packet.sequence;
         }
@@ -82,12 +82,12 @@ public final class TcpSender {
         return (flagsSent & flag) != 0;
     }
 
-    /** Whether it went on after its SYN, other than by a reset. */
+    /** Whether this side sent any packet other than a SYN or a reset. */
     boolean sentAfterSyn() {
         return sentAfterSyn;
     }
 
-    /** Whether it acknowledged anything other than by a reset. */
+    /** Whether this side sent an acknowledgement in a packet other than a reset. */
     boolean sentAck() {
         return sentAck;
     }
@@ -109,7 +109,7 @@ public final class TcpSender {
         return roundTrips;
     }
 
-    /** How many segments the sequence rule judged. */
+    /** How many segments were checked for being retransmitted or out of order. */
     public long segments() {
         return segments;
     }

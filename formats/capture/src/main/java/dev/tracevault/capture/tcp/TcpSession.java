@@ -56,7 +56,9 @@ public final class TcpSession {
         if (isReset()) {
             return ConnectionState.RESET;
         }
-        return client.sentAfterSyn() || server.sentAfterSyn() ? ConnectionState.ESTABLISHED : ConnectionState.UNANSWERED;
+        return client.sentAfterSyn() || server.sentAfterSyn()
+                ? ConnectionState.ESTABLISHED
+                : ConnectionState.UNANSWERED;
     }
 
     public Handshake handshake() {
@@ -67,7 +69,7 @@ public final class TcpSession {
         return first.heldBytes() + second.heldBytes();
     }
 
-    /** Frees memory, at the cost of some samples and of taking a late segment for a retransmission. */
+    /** Frees memory. Some round-trip samples are lost, and a late segment may then be counted as a retransmission. */
     public void releaseMemory() {
         first.releaseMemory();
         second.releaseMemory();

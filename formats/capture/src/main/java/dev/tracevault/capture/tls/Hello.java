@@ -22,7 +22,7 @@ final class Hello {
     private static final int RANDOM_BYTES = 32;
     private static final int MAX_TEXT_BYTES = 255;
 
-    /** The highest that a client offers, or the one that a server chose. */
+    /** The highest version that a client offers, or the version that a server chose. */
     int version;
 
     int[] ciphers = {};
@@ -39,7 +39,7 @@ final class Hello {
 
     private Hello() {}
 
-    /** Returns nothing if the lengths within do not add up. */
+    /** Returns empty if the lengths inside the hello do not add up. */
     static Optional<Hello> read(int type, FieldReader body) {
         Hello hello = new Hello();
         hello.version = body.u16();

@@ -17,7 +17,10 @@ final class Ja4 {
 
     private static final int MAX_REMEMBERED_CODES = 256;
 
-    /** A capture has many hellos but few kinds of client, so most lists have been hashed before. Racy, as entries are immutable. */
+    /**
+     * A cache of hashes, since a capture has many hellos but few kinds of client. Threads share it without a lock,
+     * which is safe because its entries are immutable.
+     */
     private static final @Nullable Hashed[] RECENT = new Hashed[1024];
 
     private static final class Hashed {
@@ -37,7 +40,7 @@ final class Ja4 {
     static String of(Hello hello) {
         int[] ciphers = hello.ciphers.clone();
         Arrays.sort(ciphers);
-        // The name and the protocols vary with the site, so they are counted but not hashed.
+        // The server name and ALPN extensions vary with the site, so JA4 counts them but does not hash them.
         int[] hashed = new int[hello.extensions.length];
         int count = 0;
         boolean named = false;
@@ -71,7 +74,9 @@ final class Ja4 {
         return count < 10 ? "0" + count : Integer.toString(Math.min(count, 99));
     }
 
-    /** The first and last characters of the name, or of its hexadecimal form unless both are letters or digits. */
+    /**
+     * The first and last characters of the ALPN name. Unless both are letters or digits, those of its hexadecimal form.
+     */
     private static String protocol(byte[] name) {
         if (name.length == 0) {
             return "00";

@@ -1,8 +1,8 @@
 package dev.tracevault.capture.tls;
 
+import dev.tracevault.capture.protocol.ConnectionContext;
 import dev.tracevault.capture.protocol.MessageReader;
 import dev.tracevault.capture.protocol.StreamAnalyzer;
-import dev.tracevault.capture.protocol.ConnectionContext;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Tls;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +46,8 @@ final class TlsAnalyzer implements StreamAnalyzer {
         if (type == Hello.CLIENT) {
             flush();
             connection.identify("tls", hello.serverName, fromFirst);
-            unanswered = new PendingHello(fromFirst, micros, hello.serverName, hello.version, hello.protocols, Ja4.of(hello));
+            unanswered = new PendingHello(
+                    fromFirst, micros, hello.serverName, hello.version, hello.protocols, Ja4.of(hello));
         } else {
             connection.identify("tls", null, !fromFirst);
             write(Hello.versionName(hello.version));

@@ -1,9 +1,9 @@
 package dev.tracevault.capture.tls;
 
 import dev.tracevault.capture.protocol.ConnectionContext;
+import dev.tracevault.capture.protocol.MessageReader;
 import dev.tracevault.capture.stream.FieldReader;
 import dev.tracevault.capture.stream.MessageBuffer;
-import dev.tracevault.capture.protocol.MessageReader;
 import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.model.Bytes;
 
@@ -126,7 +126,10 @@ final class TlsReader implements MessageReader {
         }
         if (message.length() >= messageBytes()) {
             int type = message.bytes()[0];
-            Hello.read(type, new FieldReader(message.bytes(), MESSAGE_HEADER_BYTES, messageBytes() - MESSAGE_HEADER_BYTES))
+            Hello.read(
+                            type,
+                            new FieldReader(
+                                    message.bytes(), MESSAGE_HEADER_BYTES, messageBytes() - MESSAGE_HEADER_BYTES))
                     .ifPresentOrElse(
                             hello -> analyzer.add(type, hello, fromFirst, startMicros),
                             () -> connection.note("malformed TLS hellos"));

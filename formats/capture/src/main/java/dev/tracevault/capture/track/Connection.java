@@ -1,17 +1,17 @@
 package dev.tracevault.capture.track;
 
-import dev.tracevault.model.Column;
-import dev.tracevault.capture.tcp.TcpSender;
-import dev.tracevault.capture.protocol.ApplicationProtocol;
-import dev.tracevault.capture.application.Protocols;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.application.ApplicationLayer;
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.TcpFlag;
+import dev.tracevault.capture.protocol.ApplicationProtocol;
 import dev.tracevault.capture.protocol.ConnectionContext;
 import dev.tracevault.capture.tcp.ConnectionState;
+import dev.tracevault.capture.tcp.TcpSender;
 import dev.tracevault.capture.tcp.TcpSession;
+import dev.tracevault.model.Column;
 import dev.tracevault.model.IpProtocol;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
@@ -19,7 +19,7 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Connections;
 import org.jspecify.annotations.Nullable;
 
-/** The connection that a conversation is carrying now. The same object serves each in turn. */
+/** A conversation's current connection. The object is reused for each later connection between the same endpoints. */
 final class Connection implements ConnectionContext {
     private static final long OPEN_TCP_IDLE_MICROS = 3_600_000_000L;
     private static final long ENDED_TCP_IDLE_MICROS = 120_000_000;
@@ -41,7 +41,7 @@ final class Connection implements ConnectionContext {
     private long endMicros;
     /** The clock second of the latest packet to arrive. */
     private long second;
-    /** Null while all its packets are in one second. */
+    /** The per-second counters. Null while all the connection's packets are in one second. */
     private @Nullable RunningProfile profile;
 
     Connection(Conversation conversation, ConversationRows rows, Protocols protocols) {
@@ -148,7 +148,7 @@ final class Connection implements ConnectionContext {
         serverName = null;
     }
 
-    /** The memory that it holds beyond the fixed size of a conversation. */
+    /** The memory that the connection holds beyond the fixed size of a conversation. */
     int heldBytes() {
         return (tcp == null ? 0 : tcp.heldBytes()) + (applications == null ? 0 : applications.heldBytes());
     }
@@ -157,7 +157,7 @@ final class Connection implements ConnectionContext {
         return profile == null ? 0 : profile.entries().lengthBytes();
     }
 
-    /** Frees {@link #heldBytes}, writing what was waiting for its other half. */
+    /** Frees {@link #heldBytes}. Requests and responses that were waiting to be paired are written as they are. */
     void releaseMemory() {
         if (tcp != null) {
             tcp.releaseMemory();
@@ -223,13 +223,13 @@ final class Connection implements ConnectionContext {
         return source != null;
     }
 
-    /** Whether a packet at that time would be too far from this connection's own. Clocks may jump either way. */
+    /** Whether a packet at that time would be too late or too early for this connection. Clocks may jump either way. */
     boolean isIdleAt(long micros) {
         long limit = tcp == null ? OTHER_IDLE_MICROS : tcp.hasEnded() ? ENDED_TCP_IDLE_MICROS : OPEN_TCP_IDLE_MICROS;
         return micros - endMicros > limit || startMicros - micros > limit;
     }
 
-    /** Whether both sides have spoken on a TCP connection that has not ended. Scans and floods are not lasting. */
+    /** Whether both sides have spoken on a TCP connection that has not ended. Scans and floods are not long-lived. */
     boolean isLongLived() {
         return isOpen() && tcp != null && !tcp.hasEnded() && client().packets > 1 && server().packets > 0;
     }

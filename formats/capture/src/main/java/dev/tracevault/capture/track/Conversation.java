@@ -4,16 +4,19 @@ import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** A protocol and an unordered pair of endpoints, on which one connection follows another. Reused after eviction. */
+/**
+ * An IP protocol and an unordered pair of endpoints, which may carry several connections in turn. The object is reused
+ * after it is evicted.
+ */
 final class Conversation {
     final Endpoint first = new Endpoint();
     final Endpoint second = new Endpoint();
     final Connection connection;
     boolean ipv6;
     int protocol;
-    /** What the shard last counted of its connection's memory. */
+    /** The connection's held bytes, as last added to the shard's total. */
     int heldBytes;
-    /** What the shard last counted of its rows' per-second profiles. */
+    /** The size of the per-second profiles, as last added to the shard's total. */
     int profileBytes;
 
     /** The clock second in which its profiles were last measured. */
@@ -43,7 +46,8 @@ final class Conversation {
         protocol = packet.protocol;
         first.assign(packet.srcHigh, packet.srcLow, packet.srcPort);
         second.assign(packet.dstHigh, packet.dstLow, packet.dstPort);
-        // Its flows need a server even if no packet has a whole transport header, and so no connection opens.
+        // Flow rows need a server port even if no packet has a whole transport header, in which case no connection
+        // opens.
         connection.guessRoles(packet, first);
     }
 

@@ -12,7 +12,6 @@ import dev.tracevault.model.RowSink;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Connections;
-import dev.tracevault.model.tables.Exchanges;
 import dev.tracevault.model.tables.Flows;
 import java.util.Map;
 import java.util.stream.Collectors;

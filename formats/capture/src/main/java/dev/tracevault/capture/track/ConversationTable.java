@@ -6,9 +6,9 @@ import dev.tracevault.capture.packet.Packet;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a packet's conversation, in either direction, without making a key for it. */
+/** Finds a packet's conversation, in either direction, without allocating a key. */
 final class ConversationTable {
-    /** Unpredictable, so that no capture can be made to fill one bucket. No row depends on it. */
+    /** The seed is random, so that no capture can be crafted to fill one bucket. No row depends on it. */
     private static final long SEED = ThreadLocalRandom.current().nextLong();
 
     private @Nullable Conversation[] buckets = new Conversation[16];

@@ -9,7 +9,7 @@ final class Endpoint {
     long low;
     int port;
 
-    // Within the current connection.
+    // What this side has sent in the current connection.
     long packets;
     long bytes;
 

@@ -3,12 +3,15 @@ package dev.tracevault.capture.track;
 import dev.tracevault.capture.packet.Packet;
 import org.jspecify.annotations.Nullable;
 
-/** What one endpoint sent, by clock minute. Two minutes stay open, as packets around the turn are often out of order. */
+/**
+ * What one endpoint sent, by clock minute. Two minutes stay open, as packets near a minute's end are often out of
+ * order.
+ */
 final class MinuteFlows {
     private @Nullable Flow current;
     private @Nullable Flow previous;
 
-    /** The counters of one row of {@code flows}. Without packets, it is free for reuse. */
+    /** The counters of one row of {@code flows}. An object whose {@code packets} is 0 is free for reuse. */
     static final class Flow {
         private static final long MINUTE_MICROS = 60_000_000;
 
@@ -21,7 +24,7 @@ final class MinuteFlows {
         int icmpCode;
         /** {@link Packet#NONE} while the connection is open, as its roles may still change. */
         int serverPort;
-        /** Null while all its packets are in one second. */
+        /** The per-second counters. Null while all the flow's packets are in one second. */
         @Nullable
         RunningProfile profile;
         /** The clock second of the latest packet to arrive. */
@@ -75,7 +78,7 @@ final class MinuteFlows {
         flow.add(packet, rows.flowCounters);
     }
 
-    /** Gives the open rows the server of a connection that has ended, as the next one may have other roles. */
+    /** Fixes the server port of the open rows when a connection ends, as the next connection may swap the roles. */
     void settleServerPort(int port) {
         settleServerPort(previous, port);
         settleServerPort(current, port);

@@ -16,7 +16,7 @@ final class RunningProfile {
         return packet.timeMicros / 1_000_000;
     }
 
-    /** Enters what the totals have gained since the last call. It overwrites {@code totals}. */
+    /** Records, for that second, how much the totals have grown since the last call. It overwrites {@code totals}. */
     void endSecond(long second, long[] totals) {
         for (int counter = 0; counter < previousTotals.length; counter++) {
             totals[counter] -= previousTotals[counter];

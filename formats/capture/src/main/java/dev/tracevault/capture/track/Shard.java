@@ -1,27 +1,34 @@
 package dev.tracevault.capture.track;
 
-import dev.tracevault.capture.application.Protocols;
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.Packet;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** Follows a share of the conversations within a fixed budget. What it writes depends only on the packets it is given. */
+/**
+ * Tracks a share of the conversations within fixed memory limits. Its rows depend only on the packets that it is given.
+ */
 public final class Shard {
-    /** For what connections hold while they wait: segments behind holes, unfinished messages, unanswered requests. */
+    /** The limit for data that connections hold: segments behind holes, unfinished messages and unanswered requests. */
     private static final int MAX_HELD_BYTES = 4 << 20;
-    /** For per-second profiles, which take about 12 bytes for each second in which a connection has packets. */
+    /**
+     * The limit for per-second profiles, which take about 12 bytes for each second in which a connection has packets.
+     */
     private static final int MAX_PROFILE_BYTES = 4 << 20;
-    /** Some six hours without a silent second. It keeps a row small enough for the collector's saved state. */
+    /**
+     * The limit for one conversation's profiles, reached after about six hours of constant traffic. It keeps a row
+     * small enough for the collector's saved state.
+     */
     private static final int MAX_CONVERSATION_PROFILE_BYTES = 256 << 10;
 
     private final ConversationRows rows;
     private final Protocols protocols;
     private final int capacity;
     private final ConversationTable table = new ConversationTable();
-    // An open TCP connection may be silent for long, and so outlives conversations that were active after it.
+    // Open TCP connections may be silent for a long time, so they have their own list and are evicted after the others.
     private final RecencyList longLived = new RecencyList();
     private final RecencyList shortLived = new RecencyList();
 
@@ -81,7 +88,10 @@ public final class Shard {
         return table.size() == 0;
     }
 
-    /** Writes all but the rows of connections that go on. Those it writes, as they stand, to {@code pending}. */
+    /**
+     * Writes every row that is ready, as the collector needs before it commits. For each connection that is still open,
+     * it writes a provisional row to {@code pending}.
+     */
     public void pause(long nowMicros, ConversationRows pending) {
         for (RecencyList list : List.of(shortLived, longLived)) {
             for (Conversation next = list.oldest(); next != null; ) {
@@ -117,19 +127,22 @@ public final class Shard {
         } else if (oldestShortLived.hasEndedBy(nowMicros)) {
             victim = oldestShortLived;
         } else {
-            victim = oldestLongLived.hasEndedBy(nowMicros) || shortLived.size() < capacity / 4 ? oldestLongLived : oldestShortLived;
+            victim = oldestLongLived.hasEndedBy(nowMicros) || shortLived.size() < capacity / 4
+                    ? oldestLongLived
+                    : oldestShortLived;
         }
         remove(victim, !victim.hasEndedBy(nowMicros));
         return victim;
     }
 
-    /** Frees half of the budget, taking first from the connections that have been quiet the longest. */
+    /** Frees held data down to half of its limit, starting with the connections that have been quiet the longest. */
     private void releaseMemory(long nowMicros) {
         Conversation nextShortLived = shortLived.oldest();
         Conversation nextLongLived = longLived.oldest();
         while (heldBytes > MAX_HELD_BYTES / 2) {
             boolean shortLivedIsOlder = nextLongLived == null
-                    || (nextShortLived != null && nextShortLived.connection.endMicros() <= nextLongLived.connection.endMicros());
+                    || (nextShortLived != null
+                            && nextShortLived.connection.endMicros() <= nextLongLived.connection.endMicros());
             Conversation quietest = requireNonNull(shortLivedIsOlder ? nextShortLived : nextLongLived);
             if (shortLivedIsOlder) {
                 nextShortLived = quietest.newer;
@@ -146,7 +159,10 @@ public final class Shard {
         }
     }
 
-    /** Frees half of the profiles' budget by writing conversations: those that have ended, and then the longest. */
+    /**
+     * Frees profiles down to half of their limit by writing conversations early: first those that have ended, then
+     * those with the largest profiles.
+     */
     private void evictLongestProfiles(long nowMicros) {
         List<Conversation> candidates = new ArrayList<>();
         for (RecencyList list : List.of(shortLived, longLived)) {

@@ -9,7 +9,6 @@ import dev.tracevault.ingest.CapturedExports;
 import dev.tracevault.ingest.ExportFamily;
 import dev.tracevault.ingest.FlowWriters;
 import dev.tracevault.model.Hashes;
-import dev.tracevault.model.IpProtocol;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.netflow.DuplicateExports;
 import dev.tracevault.netflow.ExportDecoder;
@@ -21,9 +20,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** What the packets of a shuffle are for. */
+/** How a shuffle groups the packets of captures, and what its reducers do with them. */
 interface PacketUse extends Serializable {
-    /** Packets of one group meet in one reducer, in order. Negative for a packet that is not needed. */
+    /**
+     * The packet's group, or a negative number if it is not needed. One reducer gets all of a group's packets, in
+     * order.
+     */
     int groupOf(Packet packet);
 
     Summaries.Payload payloadOf(Packet packet);
@@ -36,7 +38,9 @@ interface PacketUse extends Serializable {
     /** Whether captures that overlap in time are merged, or read one after another. */
     boolean mergesFiles();
 
-    /** Gives {@code feed} a consumer, and returns once all its rows are written, with what it learned of exporters. */
+    /**
+     * Gives {@code feed} a consumer, and waits until all its rows are written. Returns the exporters' changed state.
+     */
     List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException;
 
     /** Passes all of a reducer's packets to a consumer. */
@@ -44,7 +48,7 @@ interface PacketUse extends Serializable {
         void to(PacketConsumer consumer) throws IOException;
     }
 
-    /** The traffic that a capture shows. */
+    /** Analyzes the packets as traffic, into flows, connections and the rows of application protocols. */
     record Traffic(Protocols protocols, boolean packetRows, boolean keepDuplicates) implements PacketUse {
         @Override
         public int groupOf(Packet packet) {
@@ -82,7 +86,9 @@ interface PacketUse extends Serializable {
         }
     }
 
-    /** The flow exports in it. An exporter's datagrams stay together, for its templates. */
+    /**
+     * Decodes the flow exports that the packets carry. An exporter's datagrams form one group, as they share templates.
+     */
     record Exports(SamplingOverrides rates, List<SavedState> saved, boolean keepDuplicates) implements PacketUse {
         @Override
         public int groupOf(Packet packet) {

@@ -13,10 +13,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads single payloads out of plain captures, which it visits in merge order. */
+/** Reads the payloads that were not shuffled from the capture files, of which it keeps a limited number open. */
 final class PayloadFetcher implements Summaries.Fetcher, Closeable {
     private final List<SharedFile> files;
-    /** By the capture's number, the least recently used first. */
+    /** The open files by their index in {@link #files}, with the least recently used first. */
     private final Map<Integer, RandomInput> open = new LinkedHashMap<>(16, 0.75f, true);
 
     PayloadFetcher(List<SharedFile> files) {
