@@ -2,6 +2,7 @@ package dev.tracevault.collector;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.PacketSequencer;
 import dev.tracevault.capture.TrafficAnalyzer;
 import dev.tracevault.capture.packet.FragmentJoiner;
@@ -34,6 +35,7 @@ final class LivePackets implements LiveDecoder {
                 Runnable::run,
                 1,
                 () -> sink,
+                Protocols.BUILT_IN,
                 packetRows,
                 keepDuplicates,
                 TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);

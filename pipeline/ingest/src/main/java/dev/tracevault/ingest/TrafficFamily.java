@@ -3,6 +3,7 @@ package dev.tracevault.ingest;
 import dev.tracevault.capture.CaptureReader;
 import dev.tracevault.capture.MergeOrder;
 import dev.tracevault.capture.TrafficAnalyzer;
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.ingest.input.Input;
 import dev.tracevault.ingest.spread.Spread;
@@ -42,6 +43,7 @@ record TrafficFamily(IngestOptions options) implements InputFamily {
                 workers,
                 options.threads(),
                 sinks,
+                Protocols.BUILT_IN,
                 options.packets(),
                 options.keepDuplicates(),
                 TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);

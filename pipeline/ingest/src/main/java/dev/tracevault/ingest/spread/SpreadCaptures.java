@@ -3,6 +3,7 @@ package dev.tracevault.ingest.spread;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.MergeOrder;
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.capture.packet.DropCounts;
 import dev.tracevault.ingest.CapturedExports;
@@ -37,7 +38,9 @@ public final class SpreadCaptures implements InputFamily.Decoder {
 
     public static InputFamily.Decoder ofTraffic(Spread spread, List<Recognised> inputs) {
         return new SpreadCaptures(
-                spread, inputs, new PacketUse.Traffic(spread.options.packets(), spread.options.keepDuplicates()));
+                spread,
+                inputs,
+                new PacketUse.Traffic(Protocols.BUILT_IN, spread.options.packets(), spread.options.keepDuplicates()));
     }
 
     static InputFamily.Decoder ofExports(Spread spread, List<Recognised> inputs) {
