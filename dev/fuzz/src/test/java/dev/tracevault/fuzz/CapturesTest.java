@@ -12,6 +12,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.tracevault.capture.CaptureReader;
 import dev.tracevault.capture.TrafficAnalyzer;
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.extract.CaptureIndex;
 import dev.tracevault.capture.extract.Selection;
 import dev.tracevault.capture.framing.CaptureFormat;
@@ -57,7 +58,8 @@ class CapturesTest extends FuzzTarget {
 
     private static Reading read(byte[] file, int splitBytes) {
         Reading reading = new Reading(new Source(0, 0), new RowDigest());
-        TrafficAnalyzer analyzer = new TrafficAnalyzer(Runnable::run, 1, reading::rows, true, false, 2);
+        TrafficAnalyzer analyzer =
+                new TrafficAnalyzer(Runnable::run, 1, reading::rows, Protocols.BUILT_IN, true, false, 2);
         CaptureReader reader = new CaptureReader(Runnable::run, 1, splitBytes, analyzer);
         reader.read(reading.source(), CaptureFormat.of(file).orElseThrow(), new ArrayContent(file));
         reader.finish();
@@ -69,8 +71,8 @@ class CapturesTest extends FuzzTarget {
         ArrayContent content = new ArrayContent(file);
         CaptureIndex index = CaptureIndex.build(CaptureFormat.of(file).orElseThrow(), content, 1);
         check(CaptureIndex.parse(index.toText()).equals(index), "an index reads back");
-        List<Selection.Run> runs = index.runs(stretch -> true).stream()
-                .map(stretch -> new Selection.Run(0, 0, stretch, offset -> content))
+        List<Selection.Run> runs = index.runs(range -> true).stream()
+                .map(range -> new Selection.Run(0, 0, range, offset -> content))
                 .toList();
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         long count = new Selection(runs, true, packet -> true).writeTo(out, file.length % 2 == 1);

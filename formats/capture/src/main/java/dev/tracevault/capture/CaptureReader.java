@@ -23,18 +23,20 @@ import org.jspecify.annotations.Nullable;
  * is checked in order: it must start exactly where the one before it ended, or it is read again from there.
  */
 public final class CaptureReader {
-    /** Large enough that a lane gets several packets of a conversation while that is in the processor's cache. */
+    /**
+     * Large enough that a thread gets several packets of a conversation while its state is in the processor's cache.
+     */
     public static final int DEFAULT_SPLIT_BYTES = 2 << 20;
 
-    /** Lets the other lanes go on while one is busy writing rows. */
+    /** Extra splits in flight, which let the analyzer's other threads go on while one is busy writing rows. */
     private static final int SPARE_SPLITS = 4;
 
     private static final int MAX_SPLITS_AHEAD = 16;
 
-    /** Each of many overlapping files holds a split of its own. */
+    /** Smaller than the default, because each of many overlapping files holds a split in memory. */
     private static final int MAX_MERGED_SPLIT_BYTES = 512 << 10;
 
-    private record Busy(Split split, CompletableFuture<?> done) {}
+    private record GuessedSplit(Split split, CompletableFuture<?> done) {}
 
     private final Executor executor;
     private final int splitsAhead;
@@ -58,20 +60,20 @@ public final class CaptureReader {
         this.sequencer = PacketSequencer.leavingFragments(merger::accept, 0);
     }
 
-    /** Reads a capture that is merged with no later one. */
+    /** Reads a capture without merging it with any later one. */
     public void read(Source source, CaptureFormat format, Content content) {
         read(source, format, content, source);
     }
 
-    /** The same, but the loss that the capture reports is noted in another source. */
+    /** Reads a capture without merging it, and notes the dropped packets that it reports in {@code losses}. */
     public void read(Source source, CaptureFormat format, Content content, Source losses) {
         readAll(source, format, content, losses, MergeOrder.Start.ALONE, null);
     }
 
     /**
-     * Reads one of several captures, which come in the order of their starts. Returns once the source knows its records
-     * and its end, and the content is no longer needed. Its last packets may still be with the consumer, or waiting for
-     * those of later captures.
+     * Reads one of several captures, which come in the order of their starts. When this returns, the source has its
+     * record count and end offset, and the content is no longer needed. The capture's last packets may still be with
+     * the consumer, or waiting for those of later captures.
      */
     public void read(Source source, CaptureFormat format, Content content, MergeOrder.Start start, Reopener reopener) {
         readAll(source, format, content, source, start, reopener);
@@ -130,7 +132,7 @@ public final class CaptureReader {
     }
 
     private void readInParallel(Boundary start, Content content, Source source) {
-        Deque<Busy> guessing = new ArrayDeque<>();
+        Deque<GuessedSplit> guessing = new ArrayDeque<>();
         Boundary verified = start;
         long nextOffset = splitBytes;
         boolean ended = false;
@@ -151,16 +153,16 @@ public final class CaptureReader {
             ended = split.isLast();
             deliver(split, source);
         }
-        guessing.forEach(busy -> busy.done().join());
+        guessing.forEach(guessed -> guessed.done().join());
     }
 
-    private Busy guess(Content content, long offset, Framing framing) {
+    private GuessedSplit guess(Content content, long offset, Framing framing) {
         Split split = splits.take();
         Runnable work = () -> {
             split.load(content, offset, splitBytes);
             split.readFromGuess(framing);
         };
-        return new Busy(split, CompletableFuture.runAsync(work, executor));
+        return new GuessedSplit(split, CompletableFuture.runAsync(work, executor));
     }
 
     private void deliver(Split split, Source source) {
@@ -170,8 +172,8 @@ public final class CaptureReader {
         merger.endSplit(split, sequencer.position());
     }
 
-    private static Split finished(Busy busy) {
-        busy.done().join();
-        return busy.split();
+    private static Split finished(GuessedSplit guessed) {
+        guessed.done().join();
+        return guessed.split();
     }
 }

@@ -1,5 +1,6 @@
 package dev.tracevault.capture;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.DuplicateFilter;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.track.ConversationRows;
@@ -31,6 +32,7 @@ public final class TrafficAnalyzer implements PacketConsumer {
             Executor executor,
             int threads,
             Supplier<RowSink> sinks,
+            Protocols protocols,
             boolean packetRows,
             boolean keepDuplicates,
             int conversationsPerShard) {
@@ -39,7 +41,7 @@ public final class TrafficAnalyzer implements PacketConsumer {
         this.keepDuplicates = keepDuplicates;
         // More lanes than threads, so that a thread has other work while one lane is held up by its rows.
         this.lanes = new Lane[threads == 1 ? 1 : Math.min(Integer.highestOneBit(threads) * 2, SHARDS)];
-        Arrays.setAll(lanes, index -> new Lane(sinks.get(), conversationsPerShard));
+        Arrays.setAll(lanes, index -> new Lane(sinks.get(), protocols, conversationsPerShard));
     }
 
     @Override
@@ -79,14 +81,16 @@ public final class TrafficAnalyzer implements PacketConsumer {
         return shards().anyMatch(shard -> !shard.isEmpty());
     }
 
-    /** As {@link Shard#pause}. No packet may be in flight. */
+    /** Calls {@link Shard#pause} on every shard. The future from the last {@link #flush} must have completed. */
     public void pause(long nowMicros, RowSink pending) {
         ConversationRows rows = new ConversationRows(pending);
         shards().forEach(shard -> shard.pause(nowMicros, rows));
     }
 
-    /** There is a power of two of lanes, and a shift is quicker than a division. */
-    private int placeInLane(Packet packet) {
+    /**
+     * The index of the packet's shard within its lane. The number of lanes is a power of two, so a shift divides by it.
+     */
+    private int indexInLane(Packet packet) {
         return packet.shard >>> Integer.numberOfTrailingZeros(lanes.length);
     }
 
@@ -100,21 +104,21 @@ public final class TrafficAnalyzer implements PacketConsumer {
                 .join();
     }
 
-    /** Some shards, with the sink that they share. A lane's tasks run one after another, on any thread. */
+    /** A group of shards that share one row sink. A lane's tasks run one after another, on any thread. */
     private final class Lane {
         private final Shard[] shards = new Shard[SHARDS / lanes.length];
         private final DuplicateFilter[] duplicates = new DuplicateFilter[shards.length];
         private final @Nullable PacketRows rows;
         private List<Packet> waiting = new ArrayList<>();
-        /** Only so that the compiler keeps the reads of {@link #prefetch}. */
+        /** Never read. Storing the sum stops the compiler from removing the reads in {@link #prefetch}. */
         @SuppressWarnings("unused")
         private long prefetched;
 
         private CompletableFuture<?> tail = CompletableFuture.completedFuture(null);
 
-        Lane(RowSink sink, int conversationsPerShard) {
+        Lane(RowSink sink, Protocols protocols, int conversationsPerShard) {
             ConversationRows conversationRows = new ConversationRows(sink);
-            Arrays.setAll(shards, index -> new Shard(conversationRows, conversationsPerShard));
+            Arrays.setAll(shards, index -> new Shard(conversationRows, protocols, conversationsPerShard));
             Arrays.setAll(duplicates, index -> new DuplicateFilter());
             rows = packetRows ? new PacketRows(sink) : null;
         }
@@ -137,18 +141,21 @@ public final class TrafficAnalyzer implements PacketConsumer {
             packets.forEach(this::track);
         }
 
-        /** Another core decoded these. In so short a loop, the processor waits for many of them at once. */
+        /**
+         * Loads the packets, which another core decoded, into this core's cache. In a loop this short, the processor
+         * overlaps many cache misses.
+         */
         private void prefetch(List<Packet> packets) {
             long sum = 0;
             for (int index = 0; index < packets.size(); index++) {
                 Packet packet = packets.get(index);
-                sum += duplicates[placeInLane(packet)].prefetch(packet) + packet.payloadLength + packet.source.id();
+                sum += duplicates[indexInLane(packet)].prefetch(packet) + packet.payloadLength + packet.source.id();
             }
             prefetched = sum;
         }
 
         private void track(Packet packet) {
-            int index = placeInLane(packet);
+            int index = indexInLane(packet);
             if (!keepDuplicates) {
                 duplicates[index].mark(packet);
             }

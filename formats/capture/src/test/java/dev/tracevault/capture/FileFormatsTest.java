@@ -216,8 +216,8 @@ class FileFormatsTest {
     private static byte[] extract(byte[] file) throws IOException {
         ArrayContent content = new ArrayContent(file);
         List<Selection.Run> runs =
-                CaptureIndex.build(CaptureFormat.of(file).orElseThrow(), content, 1).stretches().stream()
-                        .map(stretch -> new Selection.Run(0, 0, stretch, offset -> content))
+                CaptureIndex.build(CaptureFormat.of(file).orElseThrow(), content, 1).ranges().stream()
+                        .map(range -> new Selection.Run(0, 0, range, offset -> content))
                         .toList();
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         new Selection(runs, false, packet -> true).writeTo(out, false);

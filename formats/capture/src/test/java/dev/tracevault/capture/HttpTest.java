@@ -3,6 +3,7 @@ package dev.tracevault.capture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.track.ConversationRows;
@@ -79,8 +80,8 @@ class HttpTest {
     void findsTlsInsideConnect() {
         tcp.client.send("CONNECT example.org:443 HTTP/1.1\r\n\r\n");
         tcp.server.send("HTTP/1.1 200 Connection established\r\n\r\n");
-        tcp.client.send(Messages.clientHello("example.org"));
-        tcp.server.send(Messages.SERVER_HELLO);
+        tcp.client.send(SampleMessages.clientHello("example.org"));
+        tcp.server.send(SampleMessages.SERVER_HELLO);
         Analysis analysis = Analysis.of(recording);
         assertThat(analysis.select(Http.TABLE, "method uri status")).containsExactly("CONNECT example.org:443 200");
         assertThat(analysis.select(Tls.TABLE, "server_name negotiated_version")).containsExactly("example.org TLS 1.3");
@@ -211,7 +212,7 @@ class HttpTest {
     void holesThatNeverFillMeetTheShardsBudget() {
         byte[] request = ("GET /late HTTP/1.1\r\nX: " + "x".repeat(60_000) + "\r\n\r\n").getBytes(UTF_8);
         CollectedRows rows = new CollectedRows();
-        Shard shard = new Shard(new ConversationRows(rows.newSink()), 1000);
+        Shard shard = new Shard(new ConversationRows(rows.newSink()), Protocols.BUILT_IN, 1000);
         for (int port = 2000; port < 2100; port++) {
             TcpScript script = new TcpScript(recording, "192.0.2.1", port, "198.51.100.1", 80).handshake();
             script.client.next += 10;

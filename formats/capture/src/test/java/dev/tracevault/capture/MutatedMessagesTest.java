@@ -28,23 +28,23 @@ class MutatedMessagesTest {
     private static final int CONNECTIONS = 2000;
     private static final byte[] TELLING_BYTES = join("00 01 03 16 0a 0d 20 30 3a 3f 66 7f 80 c0 ff");
 
-    static Stream<Arguments> dialogues() {
+    static Stream<Arguments> exchanges() {
         String requests =
                 "POST /a HTTP/1.1\r\nHost: a:1\r\nContent-Length: 2\r\n\r\nhiPUT /b HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\n";
         String responses =
                 "HTTP/1.1 100 \r\n\r\nHTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\nHTTP/1.0 200\r\nContent-Type: a/b\r\n\r\nrest";
         return Stream.of(
                 Arguments.of(Http.TABLE, 80, requests.getBytes(UTF_8), responses.getBytes(UTF_8)),
-                Arguments.of(Tls.TABLE, 443, Messages.clientHello("example.org"), Messages.SERVER_HELLO),
+                Arguments.of(Tls.TABLE, 443, SampleMessages.clientHello("example.org"), SampleMessages.SERVER_HELLO),
                 Arguments.of(
                         Dns.TABLE,
                         53,
-                        Messages.framed(Messages.query(1, "a.example")),
-                        Messages.framed(Messages.response(1, "a.example"))));
+                        SampleMessages.framed(SampleMessages.query(1, "a.example")),
+                        SampleMessages.framed(SampleMessages.response(1, "a.example"))));
     }
 
     @ParameterizedTest(name = "port {1}")
-    @MethodSource("dialogues")
+    @MethodSource("exchanges")
     void overTcp(Table table, int port, byte[] request, byte[] response) {
         Random random = new Random(port);
         Recording recording = new Recording();
@@ -64,7 +64,7 @@ class MutatedMessagesTest {
         Random random = new Random(1);
         Recording recording = new Recording();
         for (int index = 0; index < 5 * CONNECTIONS; index++) {
-            byte[] message = mutated(Messages.response(1, "a.example"), random);
+            byte[] message = mutated(SampleMessages.response(1, "a.example"), random);
             recording.ip(
                     index,
                     ip(

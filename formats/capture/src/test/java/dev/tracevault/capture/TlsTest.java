@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.LinkTypes;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.PacketDecoder;
@@ -24,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TlsTest {
-    private static final byte[] HELLO = Messages.clientHello("WWW.example.org");
+    private static final byte[] HELLO = SampleMessages.clientHello("WWW.example.org");
 
     private final Recording recording = new Recording();
     private final TcpScript tcp = TcpScript.toPort(recording, 8443).handshake();
@@ -32,7 +33,7 @@ class TlsTest {
     @Test
     void givesThePublishedFingerprintOfChrome() {
         tcp.client.send(HELLO);
-        tcp.server.send(Messages.SERVER_HELLO);
+        tcp.server.send(SampleMessages.SERVER_HELLO);
         Analysis analysis = Analysis.of(recording);
         assertThat(analysis.select(Tls.TABLE, "server_name version negotiated_version alpn ja4"))
                 .containsExactly("www.example.org TLS 1.3 TLS 1.3 h2,http/1.1 t13d1516h2_8daaf6152771_d8a2da3f94cd");
@@ -58,7 +59,7 @@ class TlsTest {
                 List.of(packet.source),
                 (source, offset, length) -> new byte[length]);
 
-        new Shard(new ConversationRows(RowSink.DISCARDING), 1).track(packet);
+        new Shard(new ConversationRows(RowSink.DISCARDING), Protocols.BUILT_IN, 1).track(packet);
 
         assertThat(packet.restOfPayload).as("the part still to be fetched").isNotNull();
     }
@@ -66,10 +67,10 @@ class TlsTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 3, 7, 700})
     void aHelloMaySpanRecordsAndReorderedSegments(int cut) {
-        byte[] message = Messages.clientHelloMessage("example.org");
+        byte[] message = SampleMessages.clientHelloMessage("example.org");
         byte[] records = join(
-                Messages.record(Arrays.copyOf(message, cut)),
-                Messages.record(Arrays.copyOfRange(message, cut, message.length)));
+                SampleMessages.record(Arrays.copyOf(message, cut)),
+                SampleMessages.record(Arrays.copyOfRange(message, cut, message.length)));
         tcp.client.next += cut;
         tcp.client.send(Arrays.copyOfRange(records, cut, records.length));
         tcp.client.next -= records.length;
@@ -82,7 +83,7 @@ class TlsTest {
     void findsHellosAfterStartTlsAndAfterARetry() {
         tcp.client.send("STARTTLS\r\n");
         tcp.client.send(HELLO);
-        tcp.server.send(Messages.SERVER_HELLO);
+        tcp.server.send(SampleMessages.SERVER_HELLO);
         tcp.client.send(join("14 0303 0001 01", HELLO));
         assertThat(Analysis.of(recording).select(Tls.TABLE, "server_name")).hasSize(2);
     }

@@ -3,11 +3,14 @@ package dev.tracevault.netflow;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
 
-/** What every protocol's flows pass through: the user's sampling rates, and the source's account. */
+/**
+ * The last step for the flows of every protocol. It applies the user's sampling rates, and counts the flows in their
+ * source.
+ */
 final class FlowOutput {
     private final FlowSink sink;
     private final SamplingOverrides overrides;
-    private final Source recalled = new Source(0, 0);
+    private final Source alreadyStored = new Source(0, 0);
     private final Flow discarded = new Flow();
 
     FlowOutput(FlowSink sink, SamplingOverrides overrides) {
@@ -15,13 +18,13 @@ final class FlowOutput {
         this.overrides = overrides;
     }
 
-    /** Stands in as the source of exports that were stored before. Its flows go nowhere. */
-    Source recalled() {
-        return recalled;
+    /** The placeholder source for exports that the vault holds already. Their flows are discarded. */
+    Source alreadyStored() {
+        return alreadyStored;
     }
 
-    boolean isRecalled(Source source) {
-        return recalled.equals(source);
+    boolean isAlreadyStored(Source source) {
+        return alreadyStored.equals(source);
     }
 
     boolean overridesRateOf(Sender sender) {
@@ -29,7 +32,7 @@ final class FlowOutput {
     }
 
     Flow begin(Source source) {
-        Flow flow = isRecalled(source) ? discarded : sink.append();
+        Flow flow = isAlreadyStored(source) ? discarded : sink.append();
         flow.reset(source.id());
         return flow;
     }

@@ -52,7 +52,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes flows of NetFlow v9 and IPFIX records, choosing among the elements that can say the same thing. */
 final class FlowRecords {
-    // The values of flowEndReason for a flow that will not be reported again. The one between is the active timeout.
+    // The values of flowEndReason for a flow that will not be reported again. The missing value, 2, is the active
+    // timeout.
     private static final Set<Long> FINAL_REASONS = Set.of(1L, 3L, 4L, 5L);
 
     /** With the five-tuple, these tell one flow from another. */
@@ -74,15 +75,15 @@ final class FlowRecords {
         return new CounterElements(template).hasTotals() || FirewallConnections.appliesTo(template);
     }
 
-    /** {@code isBorrowed} says that the template is another port's or file's. */
+    /** Decodes a set's records. {@code isBorrowed} says that the template came from another port or file. */
     void decode(DataSet set, Template template, DataRecords record, Session session, boolean isBorrowed) {
         Source source = set.source();
         CounterElements counters = new CounterElements(template);
         boolean totals = counters.hasTotals();
         boolean firewall = !totals && FirewallConnections.appliesTo(template);
         Session shared = totals || firewall || session.key.sharesTemplates() ? exporters.shared(set.message()) : null;
-        SetRates rates =
-                new SetRates(set, template, session, session.key.sharesTemplates() ? shared : null, isBorrowed);
+        DataSetRates rates =
+                new DataSetRates(set, template, session, session.key.sharesTemplates() ? shared : null, isBorrowed);
         FlowTimes times = new FlowTimes(set.message(), startMillis(set, session, isBorrowed ? shared : null), record);
         boolean ownRate = SamplingRates.isStatedIn(template);
         long unscaled = 0;
@@ -96,7 +97,7 @@ final class FlowRecords {
             readSampledHeader(record, flow);
             flow.event = FirewallEvent.of(record.number(FIREWALL_EVENT, ASA_FIREWALL_EVENT));
             if (totals) {
-                RunningTotals.Report report = new RunningTotals.Report(
+                RunningTotals.TotalsReport report = new RunningTotals.TotalsReport(
                         times.statedStart(flow),
                         flow.endMicros - flow.startMicros,
                         flow.endMicros,
@@ -108,7 +109,7 @@ final class FlowRecords {
             } else if (firewall) {
                 requireNonNull(shared)
                         .connections
-                        .countOnce(record.number(FLOW_ID), flow, output.isRecalled(source), source);
+                        .countOnce(record.number(FLOW_ID), flow, output.isAlreadyStored(source), source);
             }
             double stated = ownRate ? SamplingRates.statedIn(record) : Flow.UNKNOWN;
             flow.samplingRate = stated > 0 ? stated : rates.of(record);
@@ -121,8 +122,8 @@ final class FlowRecords {
         if (shared != null) {
             exporters.keepWithinBudget(shared, source);
         }
-        if (rates.fromElsewhere() > 0 && !output.overridesRateOf(session.key.sender())) {
-            source.note("flow records with a sampling rate from another port or file", rates.fromElsewhere());
+        if (rates.borrowedRates() > 0 && !output.overridesRateOf(session.key.sender())) {
+            source.note("flow records with a sampling rate from another port or file", rates.borrowedRates());
         }
         if (unscaled > 0) {
             source.note("sampled flow records whose rate is unknown, left unscaled", unscaled);
@@ -131,10 +132,10 @@ final class FlowRecords {
         }
     }
 
-    private static long startMillis(DataSet set, Session session, @Nullable Session lender) {
-        Long started = session.startMillisAt(set.message().clockMicros(), session.freshMicros());
-        if (started == null && lender != null) {
-            started = lender.startMillisAt(set.message().clockMicros(), session.freshMicros());
+    private static long startMillis(DataSet set, Session session, @Nullable Session shared) {
+        Long started = session.startMillisAt(set.message().clockMicros(), session.staleBeforeMicros());
+        if (started == null && shared != null) {
+            started = shared.startMillisAt(set.message().clockMicros(), session.staleBeforeMicros());
         }
         return started == null ? Flow.UNKNOWN : started;
     }
@@ -166,7 +167,7 @@ final class FlowRecords {
                 bounded(record.number(DST_PORT, tcp ? TCP_DST_PORT : UDP_DST_PORT), 0xFFFF),
                 bounded(record.number(TCP_FLAGS), 0xFFFF));
         if (IpProtocol.isIcmp(protocol)) {
-            // Exporters fill one of these places, whatever the IP version, and leave the others out or zero.
+            // Exporters fill one of these elements, whatever the IP version, and omit the others or leave them zero.
             long stated = Math.max(
                     Math.max(record.number(ICMP_TYPE_CODE), record.number(ICMPV6_TYPE_CODE)),
                     Math.max(typeAndCode(record, ICMP_TYPE, ICMP_CODE), typeAndCode(record, ICMPV6_TYPE, ICMPV6_CODE)));

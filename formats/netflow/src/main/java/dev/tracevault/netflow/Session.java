@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Session {
     private static final int BASE_BYTES = 2048;
-    private static final long UNHEARD = Long.MIN_VALUE;
+    private static final long NO_EXPORT_YET = Long.MIN_VALUE;
 
     /** NetFlow v9 calls the domain a source id. */
     record Key(Sender sender, boolean ipfix, long domain) {
@@ -48,23 +48,26 @@ final class Session {
     final RunningTotals totals = new RunningTotals();
     final FirewallConnections connections = new FirewallConnections();
 
-    /** What {@link Exporters} last counted of its memory. */
+    /** The session's memory, as last added to the total in {@link Exporters}. */
     long countedBytes;
 
-    private final History<Long> startMillis = new History<>();
-    private long clockMicros = UNHEARD;
-    private long freshMicros = UNHEARD;
+    private final AnnouncedValues<Long> startMillis = new AnnouncedValues<>();
+    private long clockMicros = NO_EXPORT_YET;
+    private long staleBeforeMicros = NO_EXPORT_YET;
     private long heardMicros;
 
     Session(Key key) {
         this.key = key;
     }
 
-    /** Takes note of an export, and returns its time. That never goes back, so the last announcement to arrive counts. */
+    /**
+     * Records that an export arrived, and returns the session's time. That time never goes back, so the last
+     * announcement to arrive wins.
+     */
     long advanceTo(long micros) {
-        if (clockMicros == UNHEARD) {
-            freshMicros = micros - History.REPEAT_MICROS;
-            if (rates.hasAnyAt(micros, freshMicros)) {
+        if (clockMicros == NO_EXPORT_YET) {
+            staleBeforeMicros = micros - AnnouncedValues.REPEAT_MICROS;
+            if (rates.hasAnyAt(micros, staleBeforeMicros)) {
                 rates.stopWaiting();
             }
         }
@@ -73,14 +76,14 @@ final class Session {
         return clockMicros;
     }
 
-    /** What was last announced before this time may have changed while nobody listened. */
-    long freshMicros() {
-        return freshMicros;
+    /** A value that was last announced before this time may have changed while nobody was listening. */
+    long staleBeforeMicros() {
+        return staleBeforeMicros;
     }
 
-    /** Whether this decoder has had an export of it, and not only its saved state. */
-    boolean isHeard() {
-        return clockMicros != UNHEARD;
+    /** Whether this decoder has received an export of the session, and not only restored its saved state. */
+    boolean hasReceivedExport() {
+        return clockMicros != NO_EXPORT_YET;
     }
 
     long heardMicros() {
@@ -91,7 +94,7 @@ final class Session {
         heardMicros = Math.max(heardMicros, micros);
     }
 
-    /** Returns whether the options record said anything that is kept. */
+    /** Learns the exporter's start time and sampling rate from an options record. Returns whether it gave either. */
     boolean learn(DataRecords record, long micros) {
         long started = record.number(Element.SYSTEM_INIT_MILLIS);
         if (started > 0) {
@@ -109,7 +112,7 @@ final class Session {
     void save(StateCodec out) {
         templates.save(out);
         rates.save(out);
-        for (History.Version<Long> version : startMillis.versions()) {
+        for (AnnouncedValues.Version<Long> version : startMillis.versions()) {
             out.entry(StateCodec.START, version).putLong(requireNonNull(version.value()));
         }
         totals.save(out);

@@ -6,13 +6,13 @@ import java.util.Objects;
 
 /** sFlow version 5. Each flow sample is one packet, and becomes one flow at the time that its datagram arrived. */
 final class Sflow {
-    // Formats of enterprise 0; any other's number is in the upper 20 bits.
+    // The standard sample formats. A vendor's format has its enterprise number in the upper 20 bits.
     private static final int FLOW_SAMPLE = 1;
     private static final int COUNTER_SAMPLE = 2;
     private static final int EXPANDED_FLOW_SAMPLE = 3;
     private static final int EXPANDED_COUNTER_SAMPLE = 4;
 
-    // In the place of an interface: one that the agent does not know, and the device itself in the two forms of sample.
+    // Special interface values: unknown to the agent, and the device itself in compact and in expanded samples.
     private static final int UNKNOWN_INTERFACE = 0;
     private static final int INTERNAL = 0x3FFF_FFFF;
     private static final long EXPANDED_INTERNAL = 0xFFFF_FFFFL;
@@ -23,13 +23,16 @@ final class Sflow {
     private final FlowOutput output;
     private final SflowRecords records;
     private final FlowAddress agent = new FlowAddress();
-    private final Sequences sequences;
+    private final SequenceGaps sequences;
     private final SflowDrops drops;
 
-    /** A hash of the datagram's agent and sub-agent. Each counts for itself, though a relay may send for many. */
+    /**
+     * A hash of the datagram's agent and sub-agent. Each has its own sequence numbers, though a relay may send for
+     * many.
+     */
     private long subAgent;
 
-    Sflow(FlowOutput output, SampledHeaders headers, Sequences sequences, ReportedLoss loss) {
+    Sflow(FlowOutput output, SampledHeaders headers, SequenceGaps sequences, ReportedLoss loss) {
         this.sequences = sequences;
         this.drops = new SflowDrops(loss);
         this.output = output;
@@ -37,18 +40,18 @@ final class Sflow {
     }
 
     void decode(Export export, Source source) {
-        Xdr datagram = new Xdr(export.bytes(), export.start() + 4, export.end());
+        XdrReader datagram = new XdrReader(export.bytes(), export.start() + 4, export.end());
         agent.clear();
         datagram.typedAddress(agent);
         subAgent = Hashes.mix(agent.hash() + datagram.u32());
-        Numbering.Numbered numbered =
-                new Numbering.Numbered((int) datagram.u32(), 1, 1, datagram.u32(), export.receivedMicros());
+        SequenceWindow.SequencedExport numbered =
+                new SequenceWindow.SequencedExport((int) datagram.u32(), 1, 1, datagram.u32(), export.receivedMicros());
         if (!datagram.isOverrun()) {
             sequences.add(export.sender(), ExportProtocol.SFLOW_V5, subAgent, numbered, source);
         }
         for (long left = datagram.u32(); left > 0 && !datagram.isOverrun(); left--) {
             int format = (int) datagram.u32();
-            Xdr sample = datagram.opaque();
+            XdrReader sample = datagram.opaque();
             if (!datagram.isOverrun()) {
                 switch (format) {
                     case FLOW_SAMPLE -> readFlowSample(sample, false, export, source);
@@ -60,23 +63,23 @@ final class Sflow {
             }
         }
         if (datagram.isOverrun()) {
-            Loss.CUT_SHORT.count(source);
+            SkipCause.CUT_SHORT.count(source);
         }
     }
 
-    private void readFlowSample(Xdr sample, boolean expanded, Export export, Source source) {
+    private void readFlowSample(XdrReader sample, boolean expanded, Export export, Source source) {
         int sampleNumber = (int) sample.u32();
         long sourceWord = sample.u32();
         long sourceType = expanded ? sourceWord : sourceWord >>> 24;
         long sourceIndex = expanded ? sample.u32() : sourceWord & 0xFF_FFFF;
         long rate = sample.u32();
-        sample.skip(4); // Pool.
+        sample.skip(4); // The sample pool.
         long dropped = sample.u32();
         long in = readInterface(sample, expanded);
         long out = readInterface(sample, expanded);
         long count = sample.u32();
         if (sample.isOverrun()) {
-            Loss.NOT_UNDERSTOOD.count(source);
+            SkipCause.NOT_UNDERSTOOD.count(source);
             return;
         }
         long dataSource =
@@ -88,7 +91,8 @@ final class Sflow {
         flow.samplingRate = rate == 0 ? Flow.UNKNOWN : rate;
         flow.inInterface = in;
         flow.outInterface = out;
-        // The data source is where the packet was sampled. That tells the direction if it is just one of the two.
+        // The data source is the interface that sampled the packet. If it is only the input or only the output, that
+        // gives the direction.
         if (sourceType == INTERFACE_SOURCE && (sourceIndex == in) != (sourceIndex == out)) {
             flow.direction = sourceIndex == in ? Direction.INGRESS : Direction.EGRESS;
         }
@@ -100,8 +104,8 @@ final class Sflow {
         output.end(flow, export.sender(), source);
     }
 
-    /** Only format 0 is an index; the others tell of a drop, or of several interfaces. */
-    private static long readInterface(Xdr sample, boolean expanded) {
+    /** Only format 0 is an interface index. The other formats mean a dropped packet, or several interfaces. */
+    private static long readInterface(XdrReader sample, boolean expanded) {
         long first = sample.u32();
         long format = expanded ? first : first >>> 30;
         long value = expanded ? sample.u32() : first;

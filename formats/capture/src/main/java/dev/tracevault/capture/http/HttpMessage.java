@@ -1,10 +1,10 @@
 package dev.tracevault.capture.http;
 
 import dev.tracevault.capture.packet.Packet;
-import dev.tracevault.capture.stream.Segment;
+import dev.tracevault.capture.stream.PayloadView;
 import org.jspecify.annotations.Nullable;
 
-/** What is kept of a request or a response. Cookies, credentials and bodies are not. */
+/** The stored fields of a request or a response. Cookies, credentials and bodies are never kept. */
 final class HttpMessage {
     static final int OVERHEAD_BYTES = 320;
 
@@ -51,7 +51,7 @@ final class HttpMessage {
     boolean chunked;
     long bodyLength = Packet.NONE;
 
-    HttpMessage(boolean fromFirst, Segment start, boolean followsGap) {
+    HttpMessage(boolean fromFirst, PayloadView start, boolean followsGap) {
         this.fromFirst = fromFirst;
         this.startMicros = start.micros();
         this.startSequence = start.sequence();
@@ -73,7 +73,7 @@ final class HttpMessage {
         return status == 101 || (answers("CONNECT") && status / 100 == 2);
     }
 
-    /** RFC 9112, section 6.3: these have no body, whatever their headers say. */
+    /** Whether this response has no body, whatever its headers say (RFC 9112, section 6.3). */
     boolean forbidsBody() {
         return !isRequest() && (status < 200 || status == 204 || status == 304 || answers("HEAD") || opensTunnel());
     }

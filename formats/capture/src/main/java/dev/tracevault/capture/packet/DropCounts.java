@@ -7,30 +7,30 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds up the loss that a capture, or a piece of one, reports. An interface's statistics are running totals, and the
- * counts beside its packets tell of the same loss, so the larger of the two stands for it.
+ * Adds up the dropped packets that a capture, or a piece of one, reports. pcapng can report the same drops twice, in an
+ * interface's running totals and in its packets' options, so the larger of the two counts is used.
  */
 public final class DropCounts implements Serializable {
     public static final String NOTE = "packets that were dropped while capturing, as the file reports";
 
     private static final long serialVersionUID = 1;
 
-    /** What has been reported of one interface. */
-    private static final class Reported implements Serializable {
+    /** The drops reported for one interface. */
+    private static final class InterfaceDrops implements Serializable {
         private static final long serialVersionUID = 1;
 
-        long besidePackets;
+        long byPacketOptions;
         long byInterface;
         long bySystem;
 
         void add(long sinceLastPacket, long interfaceTotal, long systemTotal) {
-            besidePackets = sum(besidePackets, sinceLastPacket);
+            byPacketOptions = sum(byPacketOptions, sinceLastPacket);
             byInterface = Math.max(byInterface, interfaceTotal);
             bySystem = Math.max(bySystem, systemTotal);
         }
 
         long lost() {
-            return Math.max(besidePackets, sum(byInterface, bySystem));
+            return Math.max(byPacketOptions, sum(byInterface, bySystem));
         }
     }
 
@@ -38,9 +38,9 @@ public final class DropCounts implements Serializable {
     private static final class Section implements Serializable {
         private static final long serialVersionUID = 1;
 
-        final HashMap<Integer, Reported> whole = new HashMap<>();
-        /** As far as the records that the vault holds already. */
-        final HashMap<Integer, Reported> stored = new HashMap<>();
+        final HashMap<Integer, InterfaceDrops> whole = new HashMap<>();
+        /** The drops reported by those records that the vault holds already. */
+        final HashMap<Integer, InterfaceDrops> stored = new HashMap<>();
 
         void append(Section later) {
             append(whole, later.whole);
@@ -51,22 +51,22 @@ public final class DropCounts implements Serializable {
             return lost(whole) - lost(stored);
         }
 
-        private static void append(Map<Integer, Reported> to, Map<Integer, Reported> later) {
-            later.forEach((id, more) -> of(to, id).add(more.besidePackets, more.byInterface, more.bySystem));
+        private static void append(Map<Integer, InterfaceDrops> to, Map<Integer, InterfaceDrops> later) {
+            later.forEach((id, more) -> of(to, id).add(more.byPacketOptions, more.byInterface, more.bySystem));
         }
 
-        private static long lost(Map<Integer, Reported> interfaces) {
-            return interfaces.values().stream().mapToLong(Reported::lost).reduce(0, DropCounts::sum);
+        private static long lost(Map<Integer, InterfaceDrops> interfaces) {
+            return interfaces.values().stream().mapToLong(InterfaceDrops::lost).reduce(0, DropCounts::sum);
         }
     }
 
     private final long startOffset;
-    // A piece's first and last sections may go on in its neighbours. Those between are only a number.
+    // A piece's first and last sections may continue in the pieces beside it. The sections between need only a total.
     private final Section first = new Section();
     private @Nullable Section last;
     private long lostBetween;
 
-    /** What records before {@code startOffset} report has been counted by an earlier ingest. */
+    /** Drops that are reported before {@code startOffset} are left out, since an earlier ingest counted them. */
     public DropCounts(long startOffset) {
         this.startOffset = startOffset;
     }
@@ -110,18 +110,18 @@ public final class DropCounts implements Serializable {
         last = new Section();
     }
 
-    private static void add(Reported reported, DropReports.Kind kind, long count) {
+    private static void add(InterfaceDrops reported, DropReports.Kind kind, long count) {
         reported.add(
                 kind == DropReports.Kind.SINCE_LAST_PACKET ? count : 0,
                 kind == DropReports.Kind.INTERFACE_TOTAL ? count : 0,
                 kind == DropReports.Kind.SYSTEM_TOTAL ? count : 0);
     }
 
-    private static Reported of(Map<Integer, Reported> interfaces, int id) {
-        return interfaces.computeIfAbsent(id, unused -> new Reported());
+    private static InterfaceDrops of(Map<Integer, InterfaceDrops> interfaces, int id) {
+        return interfaces.computeIfAbsent(id, unused -> new InterfaceDrops());
     }
 
-    /** Stops at the largest number, as a file can claim anything. */
+    /** Adds without overflow, since a file can claim any count. */
     private static long sum(long one, long other) {
         return one + other < 0 ? Long.MAX_VALUE : one + other;
     }

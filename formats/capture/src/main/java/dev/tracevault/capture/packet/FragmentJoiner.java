@@ -45,7 +45,7 @@ public final class FragmentJoiner {
     }
 
     private final @Nullable DuplicateFilter duplicates;
-    private final Map<Key, Datagram> oldestFirst = new LinkedHashMap<>();
+    private final Map<Key, FragmentedDatagram> oldestFirst = new LinkedHashMap<>();
     /** The flows of datagrams just joined, for the copies of their fragments that a mirror port sends. */
     private final Map<Key, Packet> justJoined = new LinkedHashMap<>();
 
@@ -54,12 +54,15 @@ public final class FragmentJoiner {
     private long oldestMicros;
     private long second = -1;
 
-    /** {@code marksCopies} has a copy of a fragment passed on at once, as a {@link Packet.Kind#COPY}. */
+    /** If {@code marksCopies} is set, a duplicate fragment is passed on at once as a {@link Packet.Kind#COPY}. */
     public FragmentJoiner(boolean marksCopies) {
         duplicates = marksCopies ? new DuplicateFilter() : null;
     }
 
-    /** Datagrams time out only at these packets, so a joiner that sees no others does the same. */
+    /**
+     * Whether the joiner must see this packet. Datagrams time out only at such packets, so leaving out the others
+     * changes nothing.
+     */
     public static boolean needs(Packet packet) {
         return packet.startsSecond || packet.kind == Packet.Kind.FRAGMENT;
     }
@@ -70,7 +73,7 @@ public final class FragmentJoiner {
             out.accept(packet);
             return;
         }
-        // Each of several merged files starts the same second.
+        // Merged files each mark the start of the same second, and only the first of those marks may expire datagrams.
         boolean mayExpire = packet.timeMicros / 1_000_000 != second || packet.kind == Packet.Kind.FRAGMENT;
         second = packet.timeMicros / 1_000_000;
         while (mayExpire
@@ -101,8 +104,8 @@ public final class FragmentJoiner {
         // A fragmented tunnel may itself carry a fragment.
         while (fragment.kind == Packet.Kind.FRAGMENT) {
             Key key = Key.of(fragment);
-            Datagram datagram = oldestFirst.computeIfAbsent(
-                    key, unused -> new Datagram(packet.timeMicros, justJoinedFlow(key, packet.timeMicros)));
+            FragmentedDatagram datagram = oldestFirst.computeIfAbsent(
+                    key, unused -> new FragmentedDatagram(packet.timeMicros, justJoinedFlow(key, packet.timeMicros)));
             heldBytes += datagram.add(fragment, records);
             if (!datagram.isComplete()) {
                 oldestMicros = oldestFirst.values().iterator().next().startMicros();
@@ -125,8 +128,9 @@ public final class FragmentJoiner {
     }
 
     private void abandonOldest(Consumer<Packet> out) {
-        Map.Entry<Key, Datagram> oldest = oldestFirst.entrySet().iterator().next();
-        Datagram datagram = oldest.getValue();
+        Map.Entry<Key, FragmentedDatagram> oldest =
+                oldestFirst.entrySet().iterator().next();
+        FragmentedDatagram datagram = oldest.getValue();
         remove(oldest.getKey(), datagram);
         Packet carrier = datagram.decode(decoder);
         carrier.kind = Packet.Kind.IP;
@@ -138,7 +142,7 @@ public final class FragmentJoiner {
         release(datagram.records(), out);
     }
 
-    private void remove(Key key, Datagram datagram) {
+    private void remove(Key key, FragmentedDatagram datagram) {
         oldestFirst.remove(key);
         heldBytes -= datagram.heldBytes();
         if (!oldestFirst.isEmpty()) {

@@ -9,24 +9,24 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts one direction of a TCP stream in order. Segments that arrive in order are read where they lie; only those
- * beyond a hole are copied, and only if the reader needs them. Where segments overlap, the earlier copy wins.
+ * Puts one direction of a TCP stream in order. Segments that arrive in order are read in place; only those beyond a
+ * hole are copied, and only if the reader needs them. Where segments overlap, the earlier copy wins.
  */
 public final class StreamAssembler {
-    /** With more than this waiting behind a hole, the hole is given up. */
+    /** If more bytes than this wait behind a hole, the assembler stops waiting for the hole to fill. */
     public static final int MAX_HELD_BYTES = 256 << 10;
 
     private static final int OVERHEAD_BYTES_PER_SEGMENT = 128;
-    /** A segment this far behind is no retransmission: the stream was led ahead by a stray one. */
+    /** A segment this far behind is not a retransmission. It shows that a stray segment moved the position ahead. */
     private static final int MAX_STRAY_BYTES = 16 << 20;
 
-    private static final class Held {
+    private static final class HeldSegment {
         final byte[] captured;
         final int length;
         final int acknowledgement;
         final long micros;
 
-        Held(Packet packet) {
+        HeldSegment(Packet packet) {
             captured = Arrays.copyOfRange(
                     packet.wholeBytes(), packet.payloadStart, packet.payloadStart + packet.payloadCaptured);
             length = packet.payloadLength;
@@ -40,17 +40,21 @@ public final class StreamAssembler {
     }
 
     private final StreamReader reader;
-    private final Segment segment;
-    private final TreeMap<Long, Held> heldByStart = new TreeMap<>();
+    private final PayloadView segment;
+    private final int srcPort;
+    private final int dstPort;
+    private final TreeMap<Long, HeldSegment> heldByStart = new TreeMap<>();
     private int heldBytes;
     // Positions are sequence numbers with their wraps counted in the upper bits.
     private long next;
     private long latest;
 
-    /** {@code segment} is a view that assemblers on one thread may share. */
-    public StreamAssembler(StreamReader reader, Segment segment, int firstSequence) {
+    /** Assemblers on one thread may share the view {@code segment}. Only the ports of {@code firstPacket} are used. */
+    public StreamAssembler(StreamReader reader, PayloadView segment, Packet firstPacket, int firstSequence) {
         this.reader = reader;
         this.segment = segment;
+        srcPort = firstPacket.srcPort;
+        dstPort = firstPacket.dstPort;
         next = firstSequence;
         latest = firstSequence;
     }
@@ -62,7 +66,7 @@ public final class StreamAssembler {
             next = start;
         }
         if (start > next && reader.needsOrder()) {
-            hold(start, new Held(packet));
+            hold(start, new HeldSegment(packet));
         } else {
             deliver(
                     start,
@@ -80,14 +84,14 @@ public final class StreamAssembler {
         }
     }
 
-    /** Gives up the holes that the other side has received, as the capture will not see them again. */
+    /** Stops waiting for missing bytes that the other side has acknowledged, as they will not be sent again. */
     public void acknowledged(int acknowledgement) {
         while (heldBytes > 0 && heldByStart.firstKey() <= Math.max(next, unwrap(acknowledgement))) {
             deliverFirstHeld();
         }
     }
 
-    /** Gives up every hole. */
+    /** Stops waiting for missing bytes, and delivers every segment that is held. */
     public void flush() {
         while (heldBytes > 0) {
             deliverFirstHeld();
@@ -98,8 +102,8 @@ public final class StreamAssembler {
         return heldBytes;
     }
 
-    private void hold(long start, Held held) {
-        Held earlier = heldByStart.get(start);
+    private void hold(long start, HeldSegment held) {
+        HeldSegment earlier = heldByStart.get(start);
         if (earlier == null || earlier.length < held.length) {
             heldByStart.put(start, held);
             heldBytes += held.size() - (earlier == null ? 0 : earlier.size());
@@ -107,8 +111,8 @@ public final class StreamAssembler {
     }
 
     private void deliverFirstHeld() {
-        Map.Entry<Long, Held> first = requireNonNull(heldByStart.pollFirstEntry());
-        Held held = first.getValue();
+        Map.Entry<Long, HeldSegment> first = requireNonNull(heldByStart.pollFirstEntry());
+        HeldSegment held = first.getValue();
         heldBytes -= held.size();
         deliver(
                 first.getKey(),
@@ -134,6 +138,7 @@ public final class StreamAssembler {
         if (next < start + captured) {
             int known = (int) (next - start);
             segment.wrap(bytes, ifPartial, offset + known, captured - known, (int) next, acknowledgement, micros);
+            segment.describe(srcPort, dstPort, false, length - captured);
             reader.read(segment);
             next = start + captured + segment.skippedBeyond();
         }

@@ -11,10 +11,10 @@ public final class TcpSender {
     private final SequenceRanges captured = new SequenceRanges();
     private final RoundTrips roundTrips = new RoundTrips();
     private int flagsSent;
-    private boolean sentAcceptance;
-    private boolean wentOn;
+    private boolean sentAck;
+    private boolean sentAfterSyn;
     private boolean initialKnown;
-    /** Without a SYN, the number that one would have had if the capture had missed nothing else. */
+    /** The SYN's sequence number. If no SYN was captured, the number just before the first one seen. */
     private int initialSequence;
 
     private boolean highestKnown;
@@ -31,8 +31,8 @@ public final class TcpSender {
         captured.clear();
         roundTrips.reset();
         flagsSent = 0;
-        sentAcceptance = false;
-        wentOn = false;
+        sentAck = false;
+        sentAfterSyn = false;
         initialKnown = false;
         highestKnown = false;
         segments = 0;
@@ -45,7 +45,7 @@ public final class TcpSender {
     void send(Packet packet) {
         if (packet.hasFlag(TcpFlag.SYN)) {
             synRetries += sent(TcpFlag.SYN) && !packet.hasFlag(TcpFlag.ACK) ? 1 : 0;
-            flagsSent &= ~TcpFlag.RST; // It refused an earlier try.
+            flagsSent &= ~TcpFlag.RST; // This side's reset refused an earlier attempt.
             initialKnown = true;
             initialSequence = packet.sequence;
         }
@@ -54,8 +54,8 @@ public final class TcpSender {
             return;
         }
         implyInitial(packet.sequence - 1);
-        sentAcceptance |= packet.hasFlag(TcpFlag.ACK);
-        wentOn |= !packet.hasFlag(TcpFlag.SYN);
+        sentAck |= packet.hasFlag(TcpFlag.ACK);
+        sentAfterSyn |= !packet.hasFlag(TcpFlag.SYN);
         if (packet.window == 0 && !packet.hasFlag(TcpFlag.SYN | TcpFlag.FIN)) {
             zeroWindows++;
         }
@@ -82,21 +82,21 @@ public final class TcpSender {
         return (flagsSent & flag) != 0;
     }
 
-    /** Whether it went on after its SYN, other than by a reset. */
-    boolean wentOn() {
-        return wentOn;
+    /** Whether this side sent any packet other than a SYN or a reset. */
+    boolean sentAfterSyn() {
+        return sentAfterSyn;
     }
 
-    /** Whether it acknowledged anything other than by a reset. */
-    boolean sentAcceptance() {
-        return sentAcceptance;
+    /** Whether this side sent an acknowledgement in a packet other than a reset. */
+    boolean sentAck() {
+        return sentAck;
     }
 
     int heldBytes() {
         return captured.heldBytes() + roundTrips.heldBytes();
     }
 
-    void shed() {
+    void releaseMemory() {
         captured.forgetHoles();
         roundTrips.release();
     }
@@ -109,7 +109,7 @@ public final class TcpSender {
         return roundTrips;
     }
 
-    /** How many segments the sequence rule judged. */
+    /** How many segments were checked for being retransmitted or out of order. */
     public long segments() {
         return segments;
     }

@@ -2,12 +2,16 @@ package dev.tracevault.capture.track;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.capture.application.Applications;
+import dev.tracevault.capture.application.ApplicationLayer;
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.TcpFlag;
-import dev.tracevault.capture.stream.Dialogue;
+import dev.tracevault.capture.protocol.ApplicationProtocol;
+import dev.tracevault.capture.protocol.ConnectionContext;
 import dev.tracevault.capture.tcp.ConnectionState;
+import dev.tracevault.capture.tcp.TcpSender;
 import dev.tracevault.capture.tcp.TcpSession;
+import dev.tracevault.model.Column;
 import dev.tracevault.model.IpProtocol;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
@@ -15,8 +19,8 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Connections;
 import org.jspecify.annotations.Nullable;
 
-/** The connection that a conversation is carrying now. The same object serves each in turn. */
-final class Connection implements Dialogue {
+/** A conversation's current connection. The object is reused for each later connection between the same endpoints. */
+final class Connection implements ConnectionContext {
     private static final long OPEN_TCP_IDLE_MICROS = 3_600_000_000L;
     private static final long ENDED_TCP_IDLE_MICROS = 120_000_000;
     private static final long OTHER_IDLE_MICROS = 60_000_000;
@@ -24,9 +28,10 @@ final class Connection implements Dialogue {
 
     private final Conversation conversation;
     private final ConversationRows rows;
+    private final Protocols protocols;
     private @Nullable Source source;
     private @Nullable TcpSession tcp;
-    private @Nullable Applications applications;
+    private @Nullable ApplicationLayer applications;
     private @Nullable String service;
     private @Nullable String serverName;
     private boolean firstIsClient;
@@ -36,12 +41,13 @@ final class Connection implements Dialogue {
     private long endMicros;
     /** The clock second of the latest packet to arrive. */
     private long second;
-    /** Null while all its packets are in one second. */
+    /** The per-second counters. Null while all the connection's packets are in one second. */
     private @Nullable RunningProfile profile;
 
-    Connection(Conversation conversation, ConversationRows rows) {
+    Connection(Conversation conversation, ConversationRows rows, Protocols protocols) {
         this.conversation = conversation;
         this.rows = rows;
+        this.protocols = protocols;
     }
 
     void open(Packet packet, Endpoint sender) {
@@ -95,32 +101,42 @@ final class Connection implements Dialogue {
             }
             tcp.add(packet, fromFirst);
         }
-        if (!encrypted && Applications.isOfInterest(packet)) {
-            readPayload(packet, fromFirst);
+        if (tcp == null) {
+            readDatagram(packet, fromFirst);
+        } else if (!encrypted && packet.payloadLength > 0 && !packet.hasFlag(TcpFlag.RST)) {
+            readSegment(packet, fromFirst, tcp.side(fromFirst));
         }
     }
 
-    private void readPayload(Packet packet, boolean fromFirst) {
-        Applications reading = applications == null ? new Applications(this, rows.segment, packet) : applications;
-        if (tcp == null) {
-            reading.addDatagram(packet, fromFirst);
-        } else {
-            reading.addSegment(packet, fromFirst, tcp.side(fromFirst));
+    private void readDatagram(Packet packet, boolean fromFirst) {
+        ApplicationProtocol.OverUdp protocol = protocols.accepting(packet, rows.payload);
+        if (protocol != null) {
+            applications().addDatagram(protocol, rows.payload, fromFirst);
         }
-        encrypted = reading.isEncrypted();
+    }
+
+    private void readSegment(Packet packet, boolean fromFirst, TcpSender sender) {
+        ApplicationLayer layer = applications();
+        layer.addSegment(packet, fromFirst, sender);
+        encrypted = layer.isEncrypted();
         if (encrypted) {
-            reading.flush(firstIsClient);
+            layer.flush(firstIsClient);
             applications = null;
-        } else if (applications == null) {
-            applications = reading;
         }
+    }
+
+    private ApplicationLayer applications() {
+        if (applications == null) {
+            applications = new ApplicationLayer(protocols, this, rows.payload);
+        }
+        return applications;
     }
 
     void close(boolean evicted) {
         if (evicted) {
             note("connections written early to save memory");
         }
-        shed();
+        releaseMemory();
         rows.writeConnection(conversation, evicted);
         conversation.first.flows.settleServerPort(server().port);
         conversation.second.flows.settleServerPort(server().port);
@@ -132,7 +148,7 @@ final class Connection implements Dialogue {
         serverName = null;
     }
 
-    /** The memory that it holds beyond the fixed size of a conversation. */
+    /** The memory that the connection holds beyond the fixed size of a conversation. */
     int heldBytes() {
         return (tcp == null ? 0 : tcp.heldBytes()) + (applications == null ? 0 : applications.heldBytes());
     }
@@ -141,10 +157,10 @@ final class Connection implements Dialogue {
         return profile == null ? 0 : profile.entries().lengthBytes();
     }
 
-    /** Frees {@link #heldBytes}, writing what was waiting for its other half. */
-    void shed() {
+    /** Frees {@link #heldBytes}. Requests and responses that were waiting to be paired are written as they are. */
+    void releaseMemory() {
         if (tcp != null) {
-            tcp.shed();
+            tcp.releaseMemory();
         }
         if (applications != null) {
             applications.flush(firstIsClient);
@@ -152,14 +168,27 @@ final class Connection implements Dialogue {
     }
 
     @Override
-    public RowWriter beginRow(Table table, long micros, boolean firstAsked) {
-        return rows.beginExchange(table, micros, conversation, firstAsked ? conversation.first : conversation.second);
+    public RowWriter beginRow(Table table, long micros) {
+        RowWriter row = rows.writer(table);
+        row.begin(micros, source().id());
+        return row;
     }
 
     @Override
-    public void identify(String newService, @Nullable String newServerName, boolean firstAsks) {
+    public int port(boolean ofFirst) {
+        return (ofFirst ? conversation.first : conversation.second).port;
+    }
+
+    @Override
+    public void setAddress(RowWriter row, Column column, boolean ofFirst) {
+        Endpoint endpoint = ofFirst ? conversation.first : conversation.second;
+        row.setAddress(column, conversation.ipv6, endpoint.high, endpoint.low);
+    }
+
+    @Override
+    public void identify(String newService, @Nullable String newServerName, boolean firstSeemsClient) {
         if (service == null && (tcp == null || !tcp.sawHandshake())) {
-            firstIsClient = firstAsks;
+            firstIsClient = firstSeemsClient;
         }
         // The latest service is the one inside a proxy's tunnel.
         service = newService;
@@ -169,7 +198,7 @@ final class Connection implements Dialogue {
     }
 
     @Override
-    public int protocol() {
+    public int ipProtocol() {
         return conversation.protocol;
     }
 
@@ -194,14 +223,14 @@ final class Connection implements Dialogue {
         return source != null;
     }
 
-    /** Whether a packet at that time would be too far from this connection's own. Clocks may jump either way. */
+    /** Whether a packet at that time would be too late or too early for this connection. Clocks may jump either way. */
     boolean isIdleAt(long micros) {
         long limit = tcp == null ? OTHER_IDLE_MICROS : tcp.hasEnded() ? ENDED_TCP_IDLE_MICROS : OPEN_TCP_IDLE_MICROS;
         return micros - endMicros > limit || startMicros - micros > limit;
     }
 
-    /** Whether both sides have spoken on a TCP connection that has not ended. Scans and floods are not lasting. */
-    boolean isLasting() {
+    /** Whether both sides have spoken on a TCP connection that has not ended. Scans and floods are not long-lived. */
+    boolean isLongLived() {
         return isOpen() && tcp != null && !tcp.hasEnded() && client().packets > 1 && server().packets > 0;
     }
 
@@ -224,7 +253,8 @@ final class Connection implements Dialogue {
         return requireNonNull(source);
     }
 
-    long id() {
+    @Override
+    public long id() {
         return id;
     }
 

@@ -2,32 +2,42 @@ package dev.tracevault.capture.track;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.Packet;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** Follows a share of the conversations within a fixed budget. What it writes depends only on the packets it is given. */
+/**
+ * Tracks a share of the conversations within fixed memory limits. Its rows depend only on the packets that it is given.
+ */
 public final class Shard {
-    /** For what connections hold while they wait: segments behind holes, unfinished messages, unanswered requests. */
+    /** The limit for data that connections hold: segments behind holes, unfinished messages and unanswered requests. */
     private static final int MAX_HELD_BYTES = 4 << 20;
-    /** For per-second profiles, which take about 12 bytes for each second in which a connection has packets. */
+    /**
+     * The limit for per-second profiles, which take about 12 bytes for each second in which a connection has packets.
+     */
     private static final int MAX_PROFILE_BYTES = 4 << 20;
-    /** Some six hours without a silent second. It keeps a row small enough for the collector's saved state. */
+    /**
+     * The limit for one conversation's profiles, reached after about six hours of constant traffic. It keeps a row
+     * small enough for the collector's saved state.
+     */
     private static final int MAX_CONVERSATION_PROFILE_BYTES = 256 << 10;
 
     private final ConversationRows rows;
+    private final Protocols protocols;
     private final int capacity;
     private final ConversationTable table = new ConversationTable();
-    // An open TCP connection may be silent for long, and so outlives conversations that were active after it.
-    private final RecencyList lasting = new RecencyList();
-    private final RecencyList brief = new RecencyList();
+    // Open TCP connections may be silent for a long time, so they have their own list and are evicted after the others.
+    private final RecencyList longLived = new RecencyList();
+    private final RecencyList shortLived = new RecencyList();
 
     private int heldBytes;
     private int profileBytes;
 
-    public Shard(ConversationRows rows, int capacity) {
+    public Shard(ConversationRows rows, Protocols protocols, int capacity) {
         this.rows = rows;
+        this.protocols = protocols;
         this.capacity = capacity;
     }
 
@@ -36,7 +46,7 @@ public final class Shard {
         int hash = ConversationTable.hash(packet);
         Conversation conversation = table.find(packet, hash);
         if (conversation == null) {
-            conversation = table.size() < capacity ? new Conversation(rows) : evict(packet.timeMicros);
+            conversation = table.size() < capacity ? new Conversation(rows, protocols) : evict(packet.timeMicros);
             conversation.assign(packet);
             table.add(conversation, hash);
         }
@@ -50,12 +60,12 @@ public final class Shard {
                 connection.open(packet, sender);
             }
         }
-        boolean belongs = packet.hasTransport || (connection.isOpen() && !connection.isIdleAt(packet.timeMicros));
-        if (belongs) {
+        boolean inConnection = packet.hasTransport || (connection.isOpen() && !connection.isIdleAt(packet.timeMicros));
+        if (inConnection) {
             connection.add(packet, sender);
         }
         sender.flows.add(packet, conversation, sender, rows);
-        (connection.isLasting() ? lasting : brief).touch(conversation);
+        (connection.isLongLived() ? longLived : shortLived).touch(conversation);
         // Profiles grow only once a second, and looking at them costs several cache misses.
         if (conversation.recountedSecond == RunningProfile.secondOf(packet)) {
             recountHeld(conversation);
@@ -64,30 +74,33 @@ public final class Shard {
             recount(conversation);
         }
         if (heldBytes > MAX_HELD_BYTES) {
-            shed(packet.timeMicros);
+            releaseMemory(packet.timeMicros);
         }
         if (conversation.profileBytes > MAX_CONVERSATION_PROFILE_BYTES) {
             remove(conversation, true);
         } else if (profileBytes > MAX_PROFILE_BYTES) {
             evictLongestProfiles(packet.timeMicros);
         }
-        return belongs ? connection.id() : Packet.NONE;
+        return inConnection ? connection.id() : Packet.NONE;
     }
 
     public boolean isEmpty() {
         return table.size() == 0;
     }
 
-    /** Writes all but the rows of connections that go on. Those it writes, as they stand, to {@code pending}. */
+    /**
+     * Writes every row that is ready, as the collector needs before it commits. For each connection that is still open,
+     * it writes a provisional row to {@code pending}.
+     */
     public void pause(long nowMicros, ConversationRows pending) {
-        for (RecencyList list : List.of(brief, lasting)) {
+        for (RecencyList list : List.of(shortLived, longLived)) {
             for (Conversation next = list.oldest(); next != null; ) {
                 Conversation conversation = next;
                 next = conversation.newer;
                 if (conversation.hasEndedBy(nowMicros)) {
                     remove(conversation, false);
                 } else {
-                    conversation.connection.shed();
+                    conversation.connection.releaseMemory();
                     flushFlows(conversation);
                     pending.writeConnection(conversation, true);
                     recount(conversation);
@@ -97,7 +110,7 @@ public final class Shard {
     }
 
     public void finish() {
-        for (RecencyList list : List.of(brief, lasting)) {
+        for (RecencyList list : List.of(shortLived, longLived)) {
             for (Conversation oldest = list.oldest(); oldest != null; oldest = list.oldest()) {
                 remove(oldest, false);
             }
@@ -106,47 +119,53 @@ public final class Shard {
 
     /** Frees a conversation that has ended if there is one, and otherwise the one that is least likely to go on. */
     private Conversation evict(long nowMicros) {
-        Conversation oldestBrief = brief.oldest();
-        Conversation oldestLasting = lasting.oldest();
+        Conversation oldestShortLived = shortLived.oldest();
+        Conversation oldestLongLived = longLived.oldest();
         Conversation victim;
-        if (oldestBrief == null || oldestLasting == null) {
-            victim = requireNonNull(oldestBrief == null ? oldestLasting : oldestBrief);
-        } else if (oldestBrief.hasEndedBy(nowMicros)) {
-            victim = oldestBrief;
+        if (oldestShortLived == null || oldestLongLived == null) {
+            victim = requireNonNull(oldestShortLived == null ? oldestLongLived : oldestShortLived);
+        } else if (oldestShortLived.hasEndedBy(nowMicros)) {
+            victim = oldestShortLived;
         } else {
-            victim = oldestLasting.hasEndedBy(nowMicros) || brief.size() < capacity / 4 ? oldestLasting : oldestBrief;
+            victim = oldestLongLived.hasEndedBy(nowMicros) || shortLived.size() < capacity / 4
+                    ? oldestLongLived
+                    : oldestShortLived;
         }
         remove(victim, !victim.hasEndedBy(nowMicros));
         return victim;
     }
 
-    /** Frees half of the budget, taking first from the connections that have been quiet the longest. */
-    private void shed(long nowMicros) {
-        Conversation nextBrief = brief.oldest();
-        Conversation nextLasting = lasting.oldest();
+    /** Frees held data down to half of its limit, starting with the connections that have been quiet the longest. */
+    private void releaseMemory(long nowMicros) {
+        Conversation nextShortLived = shortLived.oldest();
+        Conversation nextLongLived = longLived.oldest();
         while (heldBytes > MAX_HELD_BYTES / 2) {
-            boolean briefIsOlder = nextLasting == null
-                    || (nextBrief != null && nextBrief.connection.endMicros() <= nextLasting.connection.endMicros());
-            Conversation quietest = requireNonNull(briefIsOlder ? nextBrief : nextLasting);
-            if (briefIsOlder) {
-                nextBrief = quietest.newer;
+            boolean shortLivedIsOlder = nextLongLived == null
+                    || (nextShortLived != null
+                            && nextShortLived.connection.endMicros() <= nextLongLived.connection.endMicros());
+            Conversation quietest = requireNonNull(shortLivedIsOlder ? nextShortLived : nextLongLived);
+            if (shortLivedIsOlder) {
+                nextShortLived = quietest.newer;
             } else {
-                nextLasting = quietest.newer;
+                nextLongLived = quietest.newer;
             }
             if (quietest.heldBytes > 0) {
                 if (!quietest.hasEndedBy(nowMicros)) {
                     quietest.connection.note("connections whose waiting data was given up to save memory");
                 }
-                quietest.connection.shed();
+                quietest.connection.releaseMemory();
                 recount(quietest);
             }
         }
     }
 
-    /** Frees half of the profiles' budget by writing conversations: those that have ended, and then the longest. */
+    /**
+     * Frees profiles down to half of their limit by writing conversations early: first those that have ended, then
+     * those with the largest profiles.
+     */
     private void evictLongestProfiles(long nowMicros) {
         List<Conversation> candidates = new ArrayList<>();
-        for (RecencyList list : List.of(brief, lasting)) {
+        for (RecencyList list : List.of(shortLived, longLived)) {
             for (Conversation next = list.oldest(); next != null; next = next.newer) {
                 if (next.profileBytes > 0) {
                     candidates.add(next);

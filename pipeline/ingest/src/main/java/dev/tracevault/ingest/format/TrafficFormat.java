@@ -3,6 +3,7 @@ package dev.tracevault.ingest.format;
 import dev.tracevault.capture.CaptureReader;
 import dev.tracevault.capture.MergeOrder;
 import dev.tracevault.capture.TrafficAnalyzer;
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.ingest.input.Input;
 import dev.tracevault.model.Content;

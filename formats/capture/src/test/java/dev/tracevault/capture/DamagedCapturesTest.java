@@ -6,6 +6,7 @@ import static dev.tracevault.testing.Frames.udp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.capture.packet.DuplicateFilter;
 import dev.tracevault.model.ArrayContent;
@@ -25,7 +26,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class DamageTest {
+class DamagedCapturesTest {
     private static final byte[] PACKET = ip("192.0.2.1", "192.0.2.2", 17, udp(1000, 2000, new byte[2]));
     private static final int RECORD_BYTES = 16 + 14 + PACKET.length;
     private static final Recording THREE =
@@ -116,7 +117,8 @@ class DamageTest {
             }
         };
         CollectedRows rows = new CollectedRows();
-        TrafficAnalyzer analyzer = new TrafficAnalyzer(Runnable::run, 1, rows::newSink, false, true, 10);
+        TrafficAnalyzer analyzer =
+                new TrafficAnalyzer(Runnable::run, 1, rows::newSink, Protocols.BUILT_IN, false, true, 10);
         CaptureReader reader = new CaptureReader(Runnable::run, 1, 1 << 20, analyzer);
         Source source = new Source(0, 0);
         reader.read(source, CaptureFormat.PCAP, repeated);

@@ -1,34 +1,41 @@
 package dev.tracevault.capture.application;
 
-import dev.tracevault.capture.http.HttpReader;
-import dev.tracevault.capture.stream.MessageReader;
-import dev.tracevault.capture.stream.Segment;
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.protocol.ApplicationProtocol.OverTcp;
+import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.stream.PayloadView;
 import dev.tracevault.capture.stream.StreamAssembler;
 import dev.tracevault.capture.stream.StreamReader;
-import dev.tracevault.capture.tls.TlsReader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One direction of a TCP stream. While no reader is following it, the start of each segment is tried, which is how a
- * capture that starts mid-stream, a hole, STARTTLS and a tunnel's inside are all picked up.
+ * One direction of a TCP stream. While no reader is following it, the start of each segment is offered to the
+ * protocols. That is how messages are found in a capture that starts mid-stream, after a hole or STARTTLS, and inside a
+ * tunnel.
  */
-final class Direction implements StreamReader {
-    /** After this much that nothing recognises, later segments are no longer worth copying to put them in order. */
-    private static final int PATIENCE_BYTES = 8 << 10;
+final class StreamDirection implements StreamReader {
+    /** After this many unrecognised bytes, segments that arrive early are no longer copied to put them in order. */
+    private static final int MAX_UNRECOGNISED_BYTES = 8 << 10;
 
-    private final Applications applications;
+    private final ApplicationLayer applications;
     private final boolean fromFirst;
     private final StreamAssembler assembler;
     private @Nullable MessageReader reader;
     private boolean followsGap;
     private int unrecognisedBytes;
-    private boolean sentEncryptedData;
+    private @Nullable OverTcp encryptedBy;
 
-    Direction(Applications applications, boolean fromFirst, boolean fromStart, Segment segment, int firstSequence) {
+    StreamDirection(
+            ApplicationLayer applications,
+            boolean fromFirst,
+            boolean fromStart,
+            PayloadView view,
+            Packet firstPacket,
+            int firstSequence) {
         this.applications = applications;
         this.fromFirst = fromFirst;
         this.followsGap = !fromStart;
-        this.assembler = new StreamAssembler(this, segment, firstSequence);
+        this.assembler = new StreamAssembler(this, view, firstPacket, firstSequence);
     }
 
     StreamAssembler assembler() {
@@ -36,14 +43,14 @@ final class Direction implements StreamReader {
     }
 
     @Override
-    public void read(Segment segment) {
+    public void read(PayloadView segment) {
         if (reader != null) {
             int start = segment.position();
-            boolean guess = reader.isGuess();
+            boolean tentative = reader.isTentative();
             if (reader.read(segment)) {
                 return;
             }
-            if (guess) {
+            if (tentative) {
                 segment.rewind(start);
             }
             reader = null;
@@ -69,18 +76,20 @@ final class Direction implements StreamReader {
 
     @Override
     public boolean needsOrder() {
-        return reader == null ? unrecognisedBytes < PATIENCE_BYTES : reader.needsOrder();
+        return reader == null ? unrecognisedBytes < MAX_UNRECOGNISED_BYTES : reader.needsOrder();
     }
 
-    /** The other side is speaking HTTP, so a message may start here soon, however long nothing was recognised. */
-    void expectMessageIf(Direction opposite) {
-        if (opposite.reader instanceof HttpReader) {
+    /** Resumes putting segments in order if the other direction's reader expects a message to start here. */
+    void expectReplyTo(StreamDirection opposite) {
+        if (unrecognisedBytes > 0 && opposite.reader != null && opposite.reader.expectsReply()) {
             unrecognisedBytes = 0;
         }
     }
 
-    boolean sentEncryptedData() {
-        return sentEncryptedData;
+    /** The protocol whose ciphertext has been seen in this direction, if any. */
+    @Nullable
+    OverTcp encryptedBy() {
+        return encryptedBy;
     }
 
     void flush() {
@@ -92,9 +101,11 @@ final class Direction implements StreamReader {
         return assembler.heldBytes() + (reader == null ? 0 : reader.heldBytes());
     }
 
-    private void tryNewReader(Segment segment) {
-        boolean encrypted = TlsReader.startsEncryptedData(segment);
-        sentEncryptedData |= encrypted;
+    private void tryNewReader(PayloadView segment) {
+        OverTcp encrypting = applications.protocols().encrypting(segment);
+        if (encrypting != null && encryptedBy == null) {
+            encryptedBy = encrypting;
+        }
         int length = segment.remaining();
         MessageReader candidate = applications.readerFor(segment, fromFirst, followsGap);
         if (candidate != null && candidate.read(segment)) {
@@ -102,7 +113,9 @@ final class Direction implements StreamReader {
             unrecognisedBytes = 0;
         } else {
             followsGap = true;
-            unrecognisedBytes = encrypted ? PATIENCE_BYTES : Math.min(unrecognisedBytes + length, PATIENCE_BYTES);
+            unrecognisedBytes = encrypting != null
+                    ? MAX_UNRECOGNISED_BYTES
+                    : Math.min(unrecognisedBytes + length, MAX_UNRECOGNISED_BYTES);
         }
     }
 

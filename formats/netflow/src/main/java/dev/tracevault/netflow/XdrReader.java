@@ -3,14 +3,14 @@ package dev.tracevault.netflow;
 import dev.tracevault.model.Bytes;
 
 /** Reads sFlow's encoding (RFC 4506). A read past the end gives zeros and marks the reader, so callers check once. */
-final class Xdr {
+final class XdrReader {
     final byte[] bytes;
 
     private final int end;
     private int position;
     private boolean overrun;
 
-    Xdr(byte[] bytes, int start, int end) {
+    XdrReader(byte[] bytes, int start, int end) {
         this.bytes = bytes;
         this.position = start;
         this.end = end;
@@ -38,15 +38,17 @@ final class Xdr {
         return !overrun;
     }
 
-    /** The bytes that follow a length. Some agents leave the padding off the last ones. */
-    Xdr opaque() {
+    /**
+     * Reads a length and returns a reader of that many bytes. Some agents omit the padding at the end of a datagram.
+     */
+    XdrReader opaque() {
         long length = u32();
         int start = position;
         if (!skip(length)) {
-            return new Xdr(bytes, end, end);
+            return new XdrReader(bytes, end, end);
         }
         skip(Math.min(-length & 3, remaining()));
-        return new Xdr(bytes, start, start + (int) length);
+        return new XdrReader(bytes, start, start + (int) length);
     }
 
     void address(boolean ipv6, FlowAddress into) {
@@ -56,7 +58,7 @@ final class Xdr {
         }
     }
 
-    /** An address after its type: 0 for none, 1 for IPv4, 2 for IPv6. */
+    /** Reads an address that follows its type: 0 for none, 1 for IPv4, 2 for IPv6. */
     void typedAddress(FlowAddress into) {
         long type = u32();
         if (type == 1 || type == 2) {

@@ -2,8 +2,10 @@ package dev.tracevault.netflow;
 
 import dev.tracevault.model.Source;
 
-/** Why part of an export gave no flows. How many records it held is mostly unknown, so it counts as one. */
-enum Loss {
+/**
+ * Why part of an export gave no flows. Such a part counts as one skipped record, unless its number of records is known.
+ */
+enum SkipCause {
     NO_TEMPLATE("data sets with no template"),
     HELD_TOO_LONG("data sets with no template before the room to hold them ran out"),
     BAD_TEMPLATE("templates that are not understood"),
@@ -14,7 +16,7 @@ enum Loss {
 
     private final String cause;
 
-    Loss(String cause) {
+    SkipCause(String cause) {
         this.cause = cause;
     }
 

@@ -3,7 +3,9 @@ package dev.tracevault.capture.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.capture.packet.Packet;
-import dev.tracevault.capture.stream.Dialogue;
+import dev.tracevault.capture.protocol.ConnectionContext;
+import dev.tracevault.capture.protocol.MessageReader;
+import dev.tracevault.capture.protocol.StreamAnalyzer;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Http;
 import java.util.ArrayDeque;
@@ -14,47 +16,54 @@ import org.jspecify.annotations.Nullable;
  * Pairs one connection's requests with its responses, in order, and writes the rows of {@code http}. Where the capture
  * has missed a message, TCP's acknowledgements show which of the others belong together.
  */
-public final class HttpExchanges {
+final class HttpAnalyzer implements StreamAnalyzer {
     private static final int MAX_PIPELINED = 256;
-    private static final int MAX_UNASKED = 8;
+    private static final int MAX_UNMATCHED_RESPONSES = 8;
 
-    private final Dialogue dialogue;
+    private final ConnectionContext connection;
     private final Deque<HttpMessage> unanswered = new ArrayDeque<>(2);
     /** Responses without a request, kept in case the capture has them in the wrong order. */
-    private final Deque<HttpMessage> unasked = new ArrayDeque<>(0);
+    private final Deque<HttpMessage> unmatchedResponses = new ArrayDeque<>(0);
 
     private boolean anyResponse;
     private int responsesEnd;
     private boolean mayBeTunnel;
-    /** Whether the unanswered requests may include some whose responses have gone by. */
-    private boolean outOfStep;
+    /** Whether the capture may have missed the responses to some of the unanswered requests. */
+    private boolean responsesMayBeMissing;
 
-    private int overflowed;
+    private int droppedRequests;
     private int unansweredBytes;
 
-    public HttpExchanges(Dialogue dialogue) {
-        this.dialogue = dialogue;
+    HttpAnalyzer(ConnectionContext connection) {
+        this.connection = connection;
     }
 
-    /** Writes the messages that still lack their other half. */
+    @Override
+    public MessageReader newReader(boolean fromFirst, boolean followsGap) {
+        return new HttpReader(this, connection, fromFirst, followsGap);
+    }
+
+    /** Writes the requests that have no response, and the responses that have no request. */
+    @Override
     public void flush() {
-        while (!unasked.isEmpty()) {
-            giveUpOldestUnasked();
+        while (!unmatchedResponses.isEmpty()) {
+            releaseOldestUnmatched();
         }
         while (!unanswered.isEmpty()) {
             write(takeOldest(), null);
         }
     }
 
+    @Override
     public int heldBytes() {
-        return unansweredBytes + unasked.size() * HttpMessage.OVERHEAD_BYTES;
+        return unansweredBytes + unmatchedResponses.size() * HttpMessage.OVERHEAD_BYTES;
     }
 
     void headerEnded(HttpMessage message) {
         if (message.isRequest()) {
             addRequest(message);
         } else if (!message.isInterim()) {
-            dialogue.identify("http", null, !message.fromFirst);
+            connection.identify("http", null, !message.fromFirst);
             addResponse(message);
             mayBeTunnel |= message.opensTunnel();
         }
@@ -66,7 +75,7 @@ public final class HttpExchanges {
         }
         anyResponse = true;
         responsesEnd = message.endSequence;
-        if (!message.isInterim() && !unasked.contains(message)) {
+        if (!message.isInterim() && !unmatchedResponses.contains(message)) {
             write(message.request, message);
         }
     }
@@ -76,48 +85,48 @@ public final class HttpExchanges {
     }
 
     private void addRequest(HttpMessage request) {
-        dialogue.identify("http", withoutPort(request.host), request.fromFirst);
+        connection.identify("http", withoutPort(request.host), request.fromFirst);
         mayBeTunnel |= "CONNECT".equals(request.method);
-        while (!unasked.isEmpty()) {
-            HttpMessage early = unasked.element();
+        while (!unmatchedResponses.isEmpty()) {
+            HttpMessage early = unmatchedResponses.element();
             if (hadReceived(early, request) && request.acknowledgement - early.startSequence <= 0) {
                 early.request = request;
-                giveUpOldestUnasked();
+                releaseOldestUnmatched();
                 return;
             }
-            giveUpOldestUnasked();
+            releaseOldestUnmatched();
         }
         if (unanswered.size() == MAX_PIPELINED) {
-            dialogue.note("HTTP requests left unpaired, as more than " + MAX_PIPELINED + " were waiting");
+            connection.note("HTTP requests left unpaired, as more than " + MAX_PIPELINED + " were waiting");
             write(takeOldest(), null);
-            overflowed++;
+            droppedRequests++;
         }
         unanswered.add(request);
         unansweredBytes += request.heldBytes();
     }
 
     private void addResponse(HttpMessage response) {
-        outOfStep |= response.followsGap;
+        responsesMayBeMissing |= response.followsGap;
         response.request = takeRequestFor(response);
         if (response.request != null) {
             response.request.answered = true;
             // After a hole among pipelined messages, nothing says which request this answers.
-            response.incomplete |= outOfStep && !unanswered.isEmpty();
+            response.incomplete |= responsesMayBeMissing && !unanswered.isEmpty();
         } else {
-            if (unasked.size() == MAX_UNASKED) {
-                giveUpOldestUnasked();
+            if (unmatchedResponses.size() == MAX_UNMATCHED_RESPONSES) {
+                releaseOldestUnmatched();
             }
-            unasked.add(response);
+            unmatchedResponses.add(response);
         }
-        outOfStep &= !unanswered.isEmpty();
+        responsesMayBeMissing &= !unanswered.isEmpty();
     }
 
     private @Nullable HttpMessage takeRequestFor(HttpMessage response) {
-        if (overflowed > 0 && !response.followsGap) {
-            overflowed--;
+        if (droppedRequests > 0 && !response.followsGap) {
+            droppedRequests--;
             return null;
         }
-        overflowed = 0;
+        droppedRequests = 0;
         HttpMessage oldest = unanswered.peek();
         if (oldest == null
                 || oldest.fromFirst == response.fromFirst
@@ -136,7 +145,7 @@ public final class HttpExchanges {
         return request;
     }
 
-    /** A burst of loss takes one exchange's response together with the next one's request. */
+    /** Whether a burst of loss took this request's response and the next request, so that these two are not a pair. */
     private static boolean bothDirectionsHaveHoles(HttpMessage request, HttpMessage response) {
         return response.followsGap
                 && request.ended
@@ -151,11 +160,14 @@ public final class HttpExchanges {
                 && following.acknowledgement - request.acknowledgement > 0
                 && (!anyResponse
                         || following.acknowledgement - responsesEnd > 0
-                        || (outOfStep && following.acknowledgement == response.startSequence))
+                        || (responsesMayBeMissing && following.acknowledgement == response.startSequence))
                 && following.acknowledgement - response.startSequence <= 0;
     }
 
-    /** Whether the sender of one message had received the start of the other. Subtraction allows for wrap. */
+    /**
+     * Whether the sender of one message had received the start of the other. Sequence numbers wrap, so they are
+     * subtracted.
+     */
     private static boolean hadReceived(HttpMessage sent, HttpMessage received) {
         return sent.fromFirst != received.fromFirst && sent.acknowledgement - received.startSequence > 0;
     }
@@ -166,9 +178,11 @@ public final class HttpExchanges {
         return request;
     }
 
-    /** One whose body is still arriving is written when that ends. */
-    private void giveUpOldestUnasked() {
-        HttpMessage response = unasked.remove();
+    /**
+     * Stops looking for the oldest response's request. If its body is still arriving, it is written when the body ends.
+     */
+    private void releaseOldestUnmatched() {
+        HttpMessage response = unmatchedResponses.remove();
         if (response.ended) {
             write(response.request, response);
         }
@@ -176,7 +190,8 @@ public final class HttpExchanges {
 
     private void write(@Nullable HttpMessage request, @Nullable HttpMessage response) {
         HttpMessage earliest = request != null ? request : requireNonNull(response);
-        RowWriter row = dialogue.beginRow(Http.TABLE, earliest.startMicros, earliest.fromFirst == earliest.isRequest());
+        RowWriter row =
+                connection.beginExchange(Http.TABLE, earliest.startMicros, earliest.fromFirst == earliest.isRequest());
         if (request != null) {
             row.setText(Http.METHOD, request.method);
             row.setText(Http.HOST, request.host);

@@ -1,0 +1,47 @@
+package dev.tracevault.capture.protocol;
+
+import dev.tracevault.capture.stream.PayloadView;
+
+/**
+ * Reads one protocol's messages from one direction of a TCP stream. It is given each byte once and in order, but a
+ * message may be divided among segments at any point.
+ */
+public interface MessageReader {
+    /**
+     * Consumes the segment and returns true, or returns false to stop reading. A reader that stops is discarded, and the
+     * bytes that it has not consumed are offered to the protocols again, which is how TLS is found after STARTTLS.
+     */
+    boolean read(PayloadView segment);
+
+    /** The memory that an unfinished message uses. It counts towards a limit that all connections share. */
+    default int heldBytes() {
+        return 0;
+    }
+
+    /**
+     * Called before the reader is discarded at a hole in the stream or at a {@link ProtocolAnalyzer#flush}, so that it
+     * can write or count an unfinished message.
+     */
+    default void abandon() {}
+
+    /** If false, the reader is not abandoned at a hole: it goes on with the next segment that was captured. */
+    default boolean needsOrder() {
+        return true;
+    }
+
+    /**
+     * Whether the bytes so far may yet turn out to be another protocol's. If such a reader stops, the whole of its last
+     * segment is offered to the protocols again.
+     */
+    default boolean isTentative() {
+        return false;
+    }
+
+    /**
+     * Whether a message may soon start in the other direction. If so, that direction is kept in order even after a long
+     * run of unrecognised bytes, such as a download that began before the capture did.
+     */
+    default boolean expectsReply() {
+        return false;
+    }
+}
