@@ -1,17 +1,31 @@
 package dev.tracevault.model;
 
 import java.io.Serializable;
+import java.util.List;
 
-/** One column of a table; {@code index} is its place there. */
-public record Column(int index, String name, ColumnType type, Protection protection, String description)
+/**
+ * One column of a table.
+ *
+ * @param index the column's position in its table
+ * @param isInternal whether the column is stored for tracevault's own use, and hidden from SQL
+ * @param reveals the columns whose values this one gives away, so that it must be encrypted whenever they are
+ */
+public record Column(
+        int index,
+        String name,
+        ColumnType type,
+        Protection protection,
+        String description,
+        boolean isInternal,
+        List<Column> reveals)
         implements Serializable {
-    public Column protectedAs(Protection other) {
-        return new Column(index, name, type, other, description);
+    /** A column that SQL shows, and that reveals no other. */
+    public Column(int index, String name, ColumnType type, Protection protection, String description) {
+        this(index, name, type, protection, description, false, List.of());
     }
 
-    /** Whether it is stored for tracevault's own use, and kept out of SQL. */
-    public boolean isInternal() {
-        return name.startsWith("_");
+    public Column protectedAs(Protection other) {
+        return new Column(index, name, type, other, description, isInternal, reveals);
     }
 
     public boolean isEncrypted() {

@@ -1,9 +1,9 @@
 package dev.tracevault.vault;
 
 import dev.tracevault.model.Column;
-import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Micros;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.tables.Sources;
 import dev.tracevault.vault.file.Arrival;
@@ -64,7 +64,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
     private static List<DataFile> timedFiles(Snapshot snapshot) {
         return snapshot.allFiles().stream()
                 .filter(file -> snapshot.tableOf(file)
-                        .map(table -> !table.isReference())
+                        .map(table -> table.kind().expires())
                         .orElse(file.table().equals(DataFile.SEALED)))
                 .toList();
     }
@@ -82,7 +82,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
             }
         }
         long youngestEvent = timed.stream()
-                .filter(file -> !file.table().equals(Sources.TABLE.name()))
+                .filter(file -> snapshot.tableOf(file).filter(table -> table.kind() == TableKind.CATALOG).isEmpty())
                 .mapToLong(DataFile::youngestMicros)
                 .max()
                 .orElse(Long.MAX_VALUE);
@@ -105,23 +105,20 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
         List<DataFile> added = new ArrayList<>();
         long rows = 0;
         for (DataFile file : touched) {
-            Table table = transaction.base().table(file.table()).orElse(null);
+            Table table = transaction.base().tableOf(file).orElse(null);
             // Without its source, a reference table would take its file a second time.
             boolean maySpare = Sources.TABLE.equals(table) && !referenceSources.isEmpty();
             if (file.youngestMicros() < cutoff && !maySpare) {
                 removed.add(file);
                 rows += file.rows();
                 transaction.remove(dryRun ? List.of() : List.of(file));
-            } else if (table != null) {
-                List<Column> telling = Stream.of(Table.TS.name(), "end_ts", maySpare ? Table.SOURCE_ID.name() : "")
-                        .flatMap(name -> table.column(name).stream())
-                        .toList();
-                Predicate<Row> kept = row -> telling.stream()
-                        .anyMatch(column -> column.type() == ColumnType.TIMESTAMP
-                                ? file.arrival().agesFrom(row.getLong(column)) >= cutoff
-                                : referenceSources.contains(row.getLong(column)));
+            } else if (table != null && table.kind() != TableKind.STATE) {
+                List<Column> times = Stream.concat(Stream.of(table.columns().get(Table.TS.index())), table.endTime().stream()).toList();
+                List<Column> read = maySpare ? Stream.concat(times.stream(), Stream.of(Table.SOURCE_ID)).toList() : times;
+                Predicate<Row> kept = row -> times.stream().anyMatch(time -> file.arrival().agesFrom(row.getLong(time)) >= cutoff)
+                        || (maySpare && referenceSources.contains(row.getLong(Table.SOURCE_ID)));
                 AtomicLong old = new AtomicLong();
-                vault.forEachRow(List.of(file), telling, row -> old.addAndGet(kept.test(row) ? 0 : 1));
+                vault.forEachRow(List.of(file), read, row -> old.addAndGet(kept.test(row) ? 0 : 1));
                 if (old.get() > 0) {
                     removed.add(file);
                     rows += old.get();

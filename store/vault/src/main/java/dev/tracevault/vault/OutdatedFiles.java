@@ -2,6 +2,7 @@ package dev.tracevault.vault;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.policy.PolicyHistory;
@@ -23,22 +24,19 @@ import java.util.stream.Collectors;
 public record OutdatedFiles(List<DataFile> files, Set<String> columns) {
     private static final int MAX_NAMED_COLUMNS = 4;
 
-    private record Kind(String table, int policy) {}
+    private record TableAndPolicy(String table, int policy) {}
 
     static OutdatedFiles in(Snapshot snapshot, PolicyHistory policies) {
         List<DataFile> files = new ArrayList<>();
         Set<String> columns = new TreeSet<>();
-        Map<Kind, Boolean> isOutdated = new HashMap<>();
+        Map<TableAndPolicy, Boolean> isOutdated = new HashMap<>();
         for (DataFile file : snapshot.allFiles()) {
-            if (isOutdated.computeIfAbsent(new Kind(file.table(), file.policy()), kind -> {
-                List<Column> outdated = snapshot.tableOf(file)
-                        .map(table -> policies.outdatedColumns(table, kind.policy()))
-                        .orElse(List.of());
-                outdated.stream()
-                        .filter(column -> !column.isInternal() && !kind.table().startsWith("_"))
-                        .forEach(column -> columns.add(nameOf(kind.table(), column)));
-                return !outdated.isEmpty();
-            })) {
+            if (isOutdated.computeIfAbsent(
+                    new TableAndPolicy(file.table(), file.policy()),
+                    unused -> snapshot.tableOf(file)
+                            .filter(table -> table.kind() != TableKind.DERIVED)
+                            .map(table -> addOutdatedColumns(table, policies.outdatedColumns(table, file.policy()), columns))
+                            .orElse(false))) {
                 files.add(file);
             }
         }
@@ -63,6 +61,14 @@ public record OutdatedFiles(List<DataFile> files, Set<String> columns) {
                 columns.isEmpty()
                         ? "columns"
                         : columns.size() > MAX_NAMED_COLUMNS ? named + " and other columns" : named));
+    }
+
+    /** Adds the names of the columns that users can see, and returns whether any column is outdated. */
+    private static boolean addOutdatedColumns(Table table, List<Column> outdated, Set<String> names) {
+        if (!table.kind().isInternal()) {
+            outdated.stream().filter(column -> !column.isInternal()).forEach(column -> names.add(nameOf(table.name(), column)));
+        }
+        return !outdated.isEmpty();
     }
 
     private static String nameOf(String table, Column column) {

@@ -236,7 +236,7 @@ public final class Transaction implements AutoCloseable {
     /** The rows that the commit added. */
     public Map<String, Long> rowsByTable() {
         return committed.added().stream()
-                .filter(file -> file.rows() > 0 && !file.table().startsWith("_"))
+                .filter(file -> file.rows() > 0 && base.tableOf(file).filter(table -> table.kind().isInternal()).isEmpty())
                 .collect(Collectors.groupingBy(DataFile::table, TreeMap::new, Collectors.summingLong(DataFile::rows)));
     }
 

@@ -19,6 +19,7 @@ import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 import dev.tracevault.testing.CollectedRows;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.scan.Batches;
@@ -153,7 +154,7 @@ final class RoundTripTest {
 
         List<String> rows = new ArrayList<>();
         vault.forEachRow(
-                vault.snapshot().files(later.build("samples", "")),
+                vault.snapshot().files(later.build("samples", TableKind.EVENTS, "")),
                 List.of(number, added, address),
                 row -> rows.add(row.getLong(number) + " " + row.getText(added) + " " + row.getText(address)));
         assertThat(rows).containsExactly("7 null 10.0.0.7");

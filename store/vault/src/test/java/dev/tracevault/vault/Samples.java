@@ -5,7 +5,6 @@ import static dev.tracevault.model.ColumnType.BOOLEAN;
 import static dev.tracevault.model.ColumnType.DOUBLE;
 import static dev.tracevault.model.ColumnType.INTEGER;
 import static dev.tracevault.model.ColumnType.TEXT;
-import static dev.tracevault.model.ColumnType.TIMESTAMP;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.keys.internal.Keystore;
@@ -13,6 +12,7 @@ import dev.tracevault.model.Column;
 import dev.tracevault.model.Protection;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ final class Samples {
     static final long NEW_YEAR_MICROS = LocalDate.of(2026, 1, 1).toEpochDay() * DAY_MICROS;
 
     private static final Table.Builder COLUMNS = new Table.Builder();
-    static final Column END_TS = COLUMNS.add("end_ts", TIMESTAMP, "");
+    static final Column END_TS = COLUMNS.endTime("");
     static final Column FLAG = COLUMNS.add("flag", BOOLEAN, "");
     static final Column PORT = COLUMNS.add("port", INTEGER, "");
     static final Column NUMBER = COLUMNS.add("number", BIGINT, "");
@@ -35,7 +35,7 @@ final class Samples {
     static final Column LABEL = COLUMNS.add("label", TEXT, "");
     static final Column ADDRESS = COLUMNS.address("address", "");
     static final Column USER = COLUMNS.add("user_name", TEXT, Protection.IDENTITIES, "");
-    static final Table TABLE = COLUMNS.build("samples", "");
+    static final Table TABLE = COLUMNS.build("samples", TableKind.EVENTS, "");
 
     private Samples() {}
 

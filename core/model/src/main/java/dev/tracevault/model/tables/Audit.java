@@ -4,6 +4,7 @@ import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Protection;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 
 /** The columns of {@code audit}. */
 public final class Audit {
@@ -18,7 +19,7 @@ public final class Audit {
             COLUMNS.add("request", ColumnType.TEXT, Protection.RAW, "The query, plan or report, or whose packets");
 
     public static final Table TABLE =
-            COLUMNS.build("audit", "A query, report or download that a server or a peer was asked for");
+            COLUMNS.build("audit", TableKind.AUDIT, "A query, report or download that a server or a peer was asked for");
 
     private Audit() {}
 }

@@ -8,7 +8,9 @@ import static dev.tracevault.model.Protection.IDENTITIES;
 import static dev.tracevault.model.Protection.RAW;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 
 /** The columns of {@code auth}. */
 public final class Auth {
@@ -34,7 +36,7 @@ public final class Auth {
     public static final Column CLAIMED_TS =
             COLUMNS.add("claimed_ts", TIMESTAMP, "The sender's own ts, if the collector corrected it");
 
-    public static final Table TABLE = COLUMNS.build("auth", "A login attempt, or a run of repeats");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SRC_IP).role(ColumnRole.OTHER_HOST, HOST).role(ColumnRole.USER, USER_NAME, TARGET_USER).build("auth", TableKind.EVENTS, "A login attempt, or a run of repeats");
 
     private Auth() {}
 }

@@ -4,12 +4,13 @@ import static dev.tracevault.model.ColumnType.BIGINT;
 import static dev.tracevault.model.ColumnType.BOOLEAN;
 import static dev.tracevault.model.ColumnType.INTEGER;
 import static dev.tracevault.model.ColumnType.TEXT;
-import static dev.tracevault.model.ColumnType.TIMESTAMP;
 import static dev.tracevault.model.Protection.ADDRESSES;
 import static dev.tracevault.model.Protection.CONTENT;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 import java.util.List;
 
 /** The columns of {@code connections}. */
@@ -18,7 +19,7 @@ public final class Connections {
 
     public static final Column CONNECTION_ID =
             COLUMNS.add("connection_id", BIGINT, "Names the connection in every table");
-    public static final Column END_TS = COLUMNS.add("end_ts", TIMESTAMP, "Time of the last packet");
+    public static final Column END_TS = COLUMNS.endTime("Time of the last packet");
     public static final Column CLIENT_IP = COLUMNS.address("client_ip", "The side that opened it");
     public static final Column SERVER_IP = COLUMNS.address("server_ip", "The side that was called");
     public static final Column CLIENT_PORT = COLUMNS.add("client_port", INTEGER, "Client's port, if it has one");
@@ -69,8 +70,6 @@ public final class Connections {
             COLUMNS.add("zero_windows", BIGINT, "Segments that announce a full receive buffer");
     public static final Column EVICTED =
             COLUMNS.add("evicted", BOOLEAN, "Written early to save memory; it may go on in another row");
-    public static final Column SECONDS =
-            COLUMNS.add("_seconds", TEXT, "The profile of a connection that spans several seconds");
 
     /** What a time range takes its share of. {@link #SECONDS} has them in this order, so new ones go last. */
     public static final List<Column> COUNTERS = List.of(
@@ -88,7 +87,9 @@ public final class Connections {
             SYN_RETRIES,
             ZERO_WINDOWS);
 
-    public static final Table TABLE = COLUMNS.build("connections", "A two-way conversation in a capture");
+    public static final Column SECONDS = COLUMNS.addInternal("_seconds", COUNTERS, "The counters for each second, if a captured connection spans several");
+
+    public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, CLIENT_IP).role(ColumnRole.DESTINATION_ADDRESS, SERVER_IP).role(ColumnRole.PORT, CLIENT_PORT, SERVER_PORT).role(ColumnRole.IP_PROTOCOL, PROTOCOL).role(ColumnRole.DOMAIN_NAME, SERVER_NAME).role(ColumnRole.CONNECTION_ID, CONNECTION_ID).build("connections", TableKind.EVENTS, "A two-way conversation in a capture");
 
     private Connections() {}
 }

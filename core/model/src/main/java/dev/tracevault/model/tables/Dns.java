@@ -6,8 +6,11 @@ import static dev.tracevault.model.ColumnType.TEXT;
 import static dev.tracevault.model.Protection.CONTENT;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.IpProtocol;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 
 /** The columns of {@code dns}, after those of {@link Exchanges}. */
 public final class Dns {
@@ -28,7 +31,9 @@ public final class Dns {
     public static final Column PROTOCOL =
             COLUMNS.add("protocol", ColumnType.INTEGER, "IP protocol number: 6 is TCP, 17 UDP");
 
-    public static final Table TABLE = COLUMNS.build("dns", "A DNS query with its response; either may be missing");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, NAME).role(ColumnRole.IP_PROTOCOL, PROTOCOL)
+// The first release stored no protocol for a lookup.
+.defaultIpProtocol(IpProtocol.UDP).build("dns", TableKind.EVENTS, "A DNS query with its response; either may be missing");
 
     private Dns() {}
 }

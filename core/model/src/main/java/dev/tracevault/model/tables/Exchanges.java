@@ -4,6 +4,7 @@ import static dev.tracevault.model.ColumnType.BIGINT;
 import static dev.tracevault.model.ColumnType.INTEGER;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
 
 /** The columns that {@code http}, {@code dns} and {@code tls} start with: who asked whom, on which connection. */
@@ -18,6 +19,6 @@ public final class Exchanges {
     private Exchanges() {}
 
     static Table.Builder newBuilder() {
-        return COLUMNS.copy();
+        return COLUMNS.copy().role(ColumnRole.SOURCE_ADDRESS, CLIENT_IP).role(ColumnRole.DESTINATION_ADDRESS, SERVER_IP).role(ColumnRole.PORT, SERVER_PORT).role(ColumnRole.CONNECTION_ID, CONNECTION_ID);
     }
 }

@@ -6,15 +6,17 @@ import static dev.tracevault.model.ColumnType.TEXT;
 import static dev.tracevault.model.ColumnType.TIMESTAMP;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Protection;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 import java.util.List;
 
 /** The columns of {@code flows}. */
 public final class Flows {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
-    public static final Column END_TS = COLUMNS.add("end_ts", TIMESTAMP, "Time of the last packet");
+    public static final Column END_TS = COLUMNS.endTime("Time of the last packet");
     public static final Column SRC_IP = COLUMNS.address("src_ip", "Sender");
     public static final Column DST_IP = COLUMNS.address("dst_ip", "Receiver");
     public static final Column SRC_PORT = COLUMNS.add("src_port", INTEGER, "Sender's port, if it has one");
@@ -56,9 +58,7 @@ public final class Flows {
 
     // Only captures fill the rest.
     public static final Column SERVER_PORT =
-            COLUMNS.add("server_port", INTEGER, "Whichever of the two ports is the server's, in a capture");
-    public static final Column SECONDS =
-            COLUMNS.add("_seconds", TEXT, "The profile of a captured row that spans several seconds");
+            COLUMNS.addRevealing("server_port", INTEGER, List.of(DST_PORT, SRC_PORT), "Whichever of the two ports is the server's, in a capture");
 
     /** The {@link #DIRECTION} of exported rows that were stored before it was. */
     public static final String UNKNOWN_DIRECTION = "unknown";
@@ -70,8 +70,9 @@ public final class Flows {
     /** What a time range takes its share of. {@link #SECONDS} has them in this order. */
     public static final List<Column> COUNTERS = List.of(PACKETS, BYTES);
 
-    public static final Table TABLE = COLUMNS.build(
-            "flows", "An exported flow record; from a capture, one direction of a five-tuple in one clock minute");
+    public static final Column SECONDS = COLUMNS.addInternal("_seconds", COUNTERS, "The counters for each second, if a captured row spans several");
+
+    public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SRC_IP).role(ColumnRole.DESTINATION_ADDRESS, DST_IP).role(ColumnRole.PORT, SRC_PORT, DST_PORT).role(ColumnRole.IP_PROTOCOL, PROTOCOL).role(ColumnRole.EXPORTER, EXPORTER).role(ColumnRole.INTERFACE, IN_INTERFACE, OUT_INTERFACE).build("flows", TableKind.EVENTS, "An exported flow record; from a capture, one direction of a five-tuple in one clock minute");
 
     private Flows() {}
 }

@@ -7,7 +7,10 @@ import static dev.tracevault.model.ColumnType.TEXT;
 import static dev.tracevault.model.Protection.CONTENT;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
+import dev.tracevault.model.IpProtocol;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 
 /** The columns of {@code http}, after those of {@link Exchanges}. */
 public final class Http {
@@ -32,7 +35,7 @@ public final class Http {
             "incomplete", BOOLEAN, "A header was cut short or too long, or a hole made the pairing a guess");
 
     public static final Table TABLE =
-            COLUMNS.build("http", "An HTTP/1.x request with its response; either may be missing");
+            COLUMNS.role(ColumnRole.DOMAIN_NAME, HOST).defaultIpProtocol(IpProtocol.TCP).build("http", TableKind.EVENTS, "An HTTP/1.x request with its response; either may be missing");
 
     private Http() {}
 }

@@ -4,7 +4,9 @@ import static dev.tracevault.model.ColumnType.BIGINT;
 import static dev.tracevault.model.ColumnType.INTEGER;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 
 /** The columns of {@code packets}. */
 public final class Packets {
@@ -25,7 +27,7 @@ public final class Packets {
     public static final Column TTL = COLUMNS.add("ttl", INTEGER, "Time to live, or hop limit");
     public static final Column CONNECTION_ID = COLUMNS.add("connection_id", BIGINT, "Joins connections");
 
-    public static final Table TABLE = COLUMNS.build("packets", "A packet record; filled only by ingest --packets");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SRC_IP).role(ColumnRole.DESTINATION_ADDRESS, DST_IP).role(ColumnRole.PORT, SRC_PORT, DST_PORT).role(ColumnRole.IP_PROTOCOL, PROTOCOL).role(ColumnRole.CONNECTION_ID, CONNECTION_ID).build("packets", TableKind.EVENTS, "A packet record; filled only by ingest --packets");
 
     private Packets() {}
 }

@@ -1,15 +1,20 @@
 package dev.tracevault.model.tables;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Protection;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The shape of the tables that users define. */
 public final class ReferenceTables {
@@ -30,25 +35,41 @@ public final class ReferenceTables {
 
     /** A table with the user's columns, in the order of the map. */
     public static Table define(String name, Map<String, ColumnType> types) {
-        if (!NAME.matcher(name).matches() || !Collections.disjoint(types.keySet(), RESERVED_COLUMNS)) {
-            throw new IllegalArgumentException("not a reference table: " + name);
-        }
-        List<Column> columns = new ArrayList<>(COMMON);
-        types.forEach((column, type) -> columns.add(new Column(columns.size(), column, type, Protection.CONTENT, "")));
-        return new Table(name, "A row of a reference table", columns, true);
+        return new Table(name, "A row of a reference table", TableKind.REFERENCE, columnsOf(name, types), Optional.empty(), Map.of(), OptionalInt.empty());
     }
 
-    /** The same for saved results, whose {@code ts} says when something happened, and which therefore expire. */
+    /**
+     * A table for a saved query's results. Its {@code ts} says when something happened, so its rows expire. Columns
+     * called {@code end_ts} and {@code connection_id} mean what they do in the tables that the query read.
+     */
     public static Table defineTimed(String name, Map<String, ColumnType> types) {
+        List<Column> columns = columnsOf(name, types);
+        Optional<Column> endTime = named(columns, Table.END_TIME_NAME).filter(column -> column.type() == ColumnType.TIMESTAMP).findFirst();
         return new Table(
                 name,
                 "A row of a result that the collector keeps",
-                define(name, types).columns(),
-                false);
+                TableKind.RESULTS,
+                columns,
+                endTime,
+                Map.of(ColumnRole.CONNECTION_ID, named(columns, Connections.CONNECTION_ID.name()).toList()),
+                OptionalInt.empty());
     }
 
     /** The columns that came from the user's files. */
     public static List<Column> ownColumns(Table table) {
         return table.columns().subList(COMMON.size(), table.columns().size());
+    }
+
+    private static List<Column> columnsOf(String name, Map<String, ColumnType> types) {
+        if (!NAME.matcher(name).matches() || !Collections.disjoint(types.keySet(), RESERVED_COLUMNS)) {
+            throw new IllegalArgumentException("not a reference table: " + name);
+        }
+        List<Column> columns = new ArrayList<>(COMMON);
+        types.forEach((column, type) -> columns.add(new Column(columns.size(), column, type, Protection.CONTENT, "")));
+        return columns;
+    }
+
+    private static Stream<Column> named(List<Column> columns, String name) {
+        return columns.stream().filter(column -> column.name().equals(name));
     }
 }

@@ -2,6 +2,7 @@ package dev.tracevault.model.tables;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 
 /** The columns of {@code _exporter_state}, which SQL does not show. */
 public final class SavedExporters {
@@ -12,7 +13,7 @@ public final class SavedExporters {
 
     /** A row's {@code ts} is when its session was last heard, so that it expires with that session's flows. */
     public static final Table TABLE =
-            COLUMNS.build("_exporter_state", "What decoding a sensor's next flow exports depends on");
+            COLUMNS.build("_exporter_state", TableKind.STATE, "What decoding a sensor's next flow exports depends on");
 
     private SavedExporters() {}
 }

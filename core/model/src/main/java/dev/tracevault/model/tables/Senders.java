@@ -3,7 +3,9 @@ package dev.tracevault.model.tables;
 import static dev.tracevault.model.ColumnType.BIGINT;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 
 /** The columns of {@code senders}. */
 public final class Senders {
@@ -32,7 +34,7 @@ public final class Senders {
             "clock_offset_seconds", BIGINT, "How far its times run ahead of their arrival; NULL until that is known");
 
     public static final Table TABLE =
-            COLUMNS.build("senders", "What the collector got from one sender, and lost, in one roll");
+            COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SENDER).role(ColumnRole.EXPORTER, SENDER).build("senders", TableKind.AUDIT, "What the collector got from one sender, and lost, in one roll");
 
     private Senders() {}
 }

@@ -7,12 +7,13 @@ import static dev.tracevault.model.Protection.CONTENT;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 
 /** The columns of {@code sources}. */
 public final class Sources {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
-    public static final Column END_TS = COLUMNS.add("end_ts", TIMESTAMP, "Time of the latest record");
+    public static final Column END_TS = COLUMNS.endTime("Time of the latest record");
     public static final Column INGESTED_AT = COLUMNS.add("ingested_at", TIMESTAMP, "When it was ingested");
     public static final Column NAME = COLUMNS.add("name", TEXT, CONTENT, "Path of the file");
     public static final Column KIND = COLUMNS.add("kind", TEXT, "Its format, such as pcapng");
@@ -30,7 +31,7 @@ public final class Sources {
             COLUMNS.add("damage", TEXT, CONTENT, "Why reading stopped before the end, if it did");
 
     public static final Table TABLE =
-            COLUMNS.build("sources", "An ingested input, or the new part of one that had grown");
+            COLUMNS.build("sources", TableKind.CATALOG, "An ingested input, or the new part of one that had grown");
 
     private Sources() {}
 }

@@ -1,12 +1,12 @@
 package dev.tracevault.model.tables;
 
-import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import java.util.List;
+import java.util.Optional;
 
-/** Every built-in table. */
+/** The built-in tables. To add one, declare it in a class of its own and list it here. */
 public final class Tables {
-    public static final List<Table> ALL = List.of(
+    private static final List<Table> DECLARED = List.of(
             Flows.TABLE,
             Connections.TABLE,
             Http.TABLE,
@@ -18,18 +18,18 @@ public final class Tables {
             Evidence.TABLE,
             Senders.TABLE,
             Findings.TABLE,
-            Audit.TABLE);
+            Audit.TABLE,
+            SavedExporters.TABLE,
+            DuplicateFlows.TABLE);
+
+    /** Every built-in table that SQL shows. */
+    public static final List<Table> ALL =
+            DECLARED.stream().filter(table -> !table.kind().isInternal()).toList();
 
     private Tables() {}
 
-    /** The columns whose values this one gives away, so that it must be as well protected as they are. */
-    public static List<Column> revealedBy(Column column) {
-        if (column.equals(Flows.SERVER_PORT)) {
-            return List.of(Flows.DST_PORT, Flows.SRC_PORT);
-        }
-        if (column.equals(Flows.SECONDS)) {
-            return Flows.COUNTERS;
-        }
-        return column.equals(Connections.SECONDS) ? Connections.COUNTERS : List.of();
+    /** Finds a built-in table, even an internal one. */
+    public static Optional<Table> named(String name) {
+        return DECLARED.stream().filter(table -> table.name().equals(name)).findFirst();
     }
 }

@@ -4,7 +4,10 @@ import static dev.tracevault.model.ColumnType.TEXT;
 import static dev.tracevault.model.Protection.CONTENT;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
+import dev.tracevault.model.IpProtocol;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 
 /** The columns of {@code tls}, after those of {@link Exchanges}. */
 public final class Tls {
@@ -18,7 +21,7 @@ public final class Tls {
     public static final Column ALPN = COLUMNS.add("alpn", TEXT, CONTENT, "The protocols offered, separated by commas");
     public static final Column JA4 = COLUMNS.add("ja4", TEXT, "The client's JA4 fingerprint");
 
-    public static final Table TABLE = COLUMNS.build("tls", "A TLS ClientHello over TCP");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, SERVER_NAME).defaultIpProtocol(IpProtocol.TCP).build("tls", TableKind.EVENTS, "A TLS ClientHello over TCP");
 
     private Tls() {}
 }

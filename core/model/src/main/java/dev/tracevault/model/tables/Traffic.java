@@ -3,12 +3,13 @@ package dev.tracevault.model.tables;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 
 /** The columns of the view {@code traffic}, which is made from {@code flows} as it is read. */
 public final class Traffic {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
-    public static final Column END_TS = like(Flows.END_TS);
+    public static final Column END_TS = COLUMNS.endTime(Flows.END_TS.description());
     public static final Column SRC_IP = like(Flows.SRC_IP);
     public static final Column DST_IP = like(Flows.DST_IP);
     public static final Column SRC_PORT = like(Flows.SRC_PORT);
@@ -42,7 +43,7 @@ public final class Traffic {
             "Packets that the observer saw: neither scaled nor cut to the time range");
 
     public static final Table TABLE =
-            COLUMNS.build("traffic", "One direction of a flow, counted once whoever saw it, and cut to the time range");
+            COLUMNS.build("traffic", TableKind.EVENTS, "One direction of a flow, counted once whoever saw it, and cut to the time range");
 
     private Traffic() {}
 

@@ -73,8 +73,8 @@ public final class FileReader implements AutoCloseable {
         return times(Table.TS.name()).orElse(Bounds.ALL).within(file.starts());
     }
 
-    /** Bounds on the {@code ts} and {@code end_ts} of its rows. */
-    public Bounds span() {
+    /** Bounds on the {@code ts} and end time of its rows. */
+    public Bounds span(Column endTime) {
         Bounds starts = starts();
         return new Bounds(
                 starts.first(),
@@ -82,7 +82,7 @@ public final class FileReader implements AutoCloseable {
                         starts.last(),
                         Math.min(
                                 file.maxEndMicros(),
-                                times("end_ts").orElse(Bounds.ALL).last())));
+                                times(endTime.name()).orElse(Bounds.ALL).last())));
     }
 
     /** False for a column that is newer than the file. */

@@ -3,7 +3,6 @@ package dev.tracevault.vault.log;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.Table;
-import dev.tracevault.model.tables.SavedExporters;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.DataFile;
 import java.time.Instant;
@@ -88,11 +87,9 @@ public final class Snapshot {
                 .toList();
     }
 
-    /** Also those that SQL does not show. Empty for evidence, and for derived data, which is rebuilt and never copied. */
+    /** The table that a file belongs to, even an internal one. Empty for a file of evidence. */
     public Optional<Table> tableOf(DataFile file) {
-        return file.table().equals(SavedExporters.TABLE.name())
-                ? Optional.of(SavedExporters.TABLE)
-                : table(file.table());
+        return Tables.named(file.table()).or(() -> Optional.ofNullable(userTables.get(file.table())));
     }
 
     /** The file that took the place of a stripe, even if it has since been removed in its turn. */

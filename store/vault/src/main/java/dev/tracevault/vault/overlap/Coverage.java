@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.model.Hashes;
 import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.tables.DuplicateFlows;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.OverlapState;
@@ -25,7 +26,7 @@ final class Coverage {
     Coverage(Snapshot snapshot) {
         this.snapshot = snapshot;
         this.duplicateFiles =
-                snapshot.files(DuplicatesTable.TABLE).stream().collect(Collectors.toMap(DataFile::path, file -> file));
+                snapshot.files(DuplicateFlows.TABLE).stream().collect(Collectors.toMap(DataFile::path, file -> file));
         List<DataFile> flows = snapshot.files(Flows.TABLE);
         List<Bounds> unchecked =
                 spansOf(flows.stream().filter(file -> state(file).isEmpty()).toList(), Sightings.MIN_MICROS);

@@ -42,7 +42,7 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
     private static ObservedStripe read(ReadableVault vault, Stripe stripe) {
         try (FileReader reader = vault.open(stripe.file(), stripe.number())) {
             return new ObservedStripe(
-                    stripe, reader.span().widened(Sightings.MIN_MICROS / 2), onlyObserver(vault, reader));
+                    stripe, reader.span(Flows.END_TS).widened(Sightings.MIN_MICROS / 2), onlyObserver(vault, reader));
         }
     }
 

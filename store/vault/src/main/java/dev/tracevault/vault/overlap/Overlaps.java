@@ -3,6 +3,7 @@ package dev.tracevault.vault.overlap;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.tables.DuplicateFlows;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.StaleSnapshotException;
@@ -180,7 +181,7 @@ public final class Overlaps {
                 .flatMap(file -> snapshot.overlapState(file).stream())
                 .map(OverlapState::duplicatesPath)
                 .collect(Collectors.toSet());
-        return snapshot.files(DuplicatesTable.TABLE).stream()
+        return snapshot.files(DuplicateFlows.TABLE).stream()
                 .filter(file -> !used.contains(file.path()))
                 .toList();
     }

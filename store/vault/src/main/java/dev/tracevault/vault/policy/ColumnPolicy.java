@@ -5,7 +5,6 @@ import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Table;
-import dev.tracevault.model.tables.Tables;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +28,7 @@ public record ColumnPolicy(Map<String, String> keys, Map<String, Mask> masks) {
     static final String CLEAR = "none";
 
     /** The log and the folders' names show them anyway. */
-    static final Set<String> ALWAYS_CLEAR = Set.of(Table.TS.name(), "end_ts", "day");
+    static final Set<String> ALWAYS_CLEAR = Set.of(Table.TS.name(), Table.END_TIME_NAME, "day");
 
     public static ColumnPolicy fromJson(JsonObject json) {
         JsonObject keys = json.object("keys");
@@ -54,7 +53,7 @@ public record ColumnPolicy(Map<String, String> keys, Map<String, Mask> masks) {
         }
         return Optional.of(rule(keys, table, column, kind).orElse(column.isEncrypted() ? kind : CLEAR))
                 .filter(key -> !key.equals(CLEAR))
-                .or(() -> Tables.revealedBy(column).stream()
+                .or(() -> column.reveals().stream()
                         .flatMap(other -> keyName(table, other).stream())
                         .findFirst());
     }

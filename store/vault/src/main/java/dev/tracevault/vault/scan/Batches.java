@@ -68,7 +68,7 @@ public final class Batches implements AutoCloseable {
         this.duplicates = stripe.duplicates();
         boolean asksAboutTime = !scan.range().isAll() || !scan.conditions().passesAll();
         Bounds starts = asksAboutTime ? reader.starts() : stripe.file().starts();
-        Bounds span = asksAboutTime ? reader.span() : stripe.file().span();
+        Bounds span = asksAboutTime && scan.cuts() ? reader.span(scan.shape().end()) : stripe.file().span();
         this.hasEnded = !scan.mayMatch(starts, span);
         Work work = Work.of(
                 scan,

@@ -3,9 +3,11 @@ package dev.tracevault.vault.scan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Connections;
 import dev.tracevault.model.tables.Flows;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,27 +18,32 @@ public enum Shape {
     STORED(null, null, List.of()),
 
     /** Each flow that overlaps the range, cut to it. */
-    FLOW_PARTS(Flows.END_TS, Flows.SECONDS, flowCounters()),
+    FLOW_PARTS(Flows.TABLE, Flows.SECONDS, flowCounters()),
 
     /** Each connection that overlaps the range, cut to it. */
-    CONNECTION_PARTS(Connections.END_TS, Connections.SECONDS, Connections.COUNTERS),
+    CONNECTION_PARTS(Connections.TABLE, Connections.SECONDS, Connections.COUNTERS),
 
     /** Each direction of each flow that overlaps the range, cut to it. Its columns are those of {@code traffic}. */
-    TRAFFIC(Flows.END_TS, Flows.SECONDS, flowCounters());
+    TRAFFIC(Flows.TABLE, Flows.SECONDS, flowCounters());
 
-    private final @Nullable Column end;
+    private final @Nullable Table table;
     private final @Nullable Column profile;
 
     private final List<Column> counters;
 
-    Shape(@Nullable Column end, @Nullable Column profile, List<Column> counters) {
-        this.end = end;
+    Shape(@Nullable Table table, @Nullable Column profile, List<Column> counters) {
+        this.table = table;
         this.profile = profile;
         this.counters = counters;
     }
 
+    /** The shape that cuts this table's rows to a time range; empty if its rows cannot be cut. */
+    public static Optional<Shape> partsOf(Table table) {
+        return Stream.of(FLOW_PARTS, CONNECTION_PARTS).filter(shape -> table.equals(shape.table)).findFirst();
+    }
+
     Column end() {
-        return requireNonNull(end);
+        return requireNonNull(table).endTime().orElseThrow();
     }
 
     Column profile() {

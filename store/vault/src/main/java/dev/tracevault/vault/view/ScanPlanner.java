@@ -1,10 +1,10 @@
 package dev.tracevault.vault.view;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.Field;
-import dev.tracevault.model.tables.Connections;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
@@ -99,8 +99,7 @@ public final class ScanPlanner {
     private boolean mayHoldSeveralSensorsCaptures(View view) {
         return takesShares
                 && view.schema().isEmpty()
-                && view.stored().column(Connections.CONNECTION_ID.name()).isPresent()
-                && !view.stored().isReference()
+                && !view.stored().columnsWith(ColumnRole.CONNECTION_ID).isEmpty()
                 && view.scope().selectors().stream()
                         .noneMatch(selector -> selector.field() == Field.SENSOR
                                 && selector.included().size() == 1);

@@ -1,82 +1,25 @@
 package dev.tracevault.vault.view;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.Column;
-import dev.tracevault.model.IpProtocol;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.scope.Field;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.scope.Subnet;
-import dev.tracevault.model.tables.Auth;
-import dev.tracevault.model.tables.Connections;
-import dev.tracevault.model.tables.Dns;
-import dev.tracevault.model.tables.Exchanges;
-import dev.tracevault.model.tables.Flows;
-import dev.tracevault.model.tables.Http;
-import dev.tracevault.model.tables.Packets;
-import dev.tracevault.model.tables.Senders;
-import dev.tracevault.model.tables.Tls;
 import dev.tracevault.vault.scan.Filter;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
-/** Which columns of each table a scope's filters test. */
+/** Turns a scope's filters into conditions on the columns to which a table has given the matching roles. */
 public final class ScopeFilters {
-    private static final Map<String, Map<Field, List<Column>>> COLUMNS = Map.of(
-            Flows.TABLE.name(),
-            with(
-                    ends(Flows.SRC_IP, Flows.DST_IP),
-                    Map.of(
-                            Field.PORT, List.of(Flows.SRC_PORT, Flows.DST_PORT),
-                            Field.PROTOCOL, List.of(Flows.PROTOCOL),
-                            Field.EXPORTER, List.of(Flows.EXPORTER),
-                            Field.INTERFACE, List.of(Flows.IN_INTERFACE, Flows.OUT_INTERFACE))),
-            Packets.TABLE.name(),
-            with(
-                    ends(Packets.SRC_IP, Packets.DST_IP),
-                    Map.of(
-                            Field.PORT, List.of(Packets.SRC_PORT, Packets.DST_PORT),
-                            Field.PROTOCOL, List.of(Packets.PROTOCOL))),
-            Connections.TABLE.name(),
-            with(
-                    ends(Connections.CLIENT_IP, Connections.SERVER_IP),
-                    Map.of(
-                            Field.PORT, List.of(Connections.CLIENT_PORT, Connections.SERVER_PORT),
-                            Field.PROTOCOL, List.of(Connections.PROTOCOL),
-                            Field.NAME, List.of(Connections.SERVER_NAME))),
-            Http.TABLE.name(),
-            exchanges(List.of(), Http.HOST),
-            Tls.TABLE.name(),
-            exchanges(List.of(), Tls.SERVER_NAME),
-            Dns.TABLE.name(),
-            exchanges(List.of(Dns.PROTOCOL), Dns.NAME),
-            Auth.TABLE.name(),
-            Map.of(
-                    Field.HOST, List.of(Auth.SRC_IP, Auth.HOST),
-                    Field.SRC, List.of(Auth.SRC_IP),
-                    Field.USER, List.of(Auth.USER_NAME, Auth.TARGET_USER)),
-            Senders.TABLE.name(),
-            Map.of(
-                    Field.HOST,
-                    List.of(Senders.SENDER),
-                    Field.SRC,
-                    List.of(Senders.SENDER),
-                    Field.EXPORTER,
-                    List.of(Senders.SENDER)));
-
     private ScopeFilters() {}
 
     /** Whether the table's rows have what the field is about. */
     public static boolean applies(Field field, Table table) {
-        return field == Field.SENSOR
-                ? !table.isReference()
-                : COLUMNS.getOrDefault(table.name(), Map.of()).containsKey(field);
+        return !columnsFor(field, table).isEmpty() || (field == Field.PROTOCOL && table.defaultIpProtocol().isPresent());
     }
 
     /** A row that lacks what a field is about has none of its values. */
@@ -92,14 +35,25 @@ public final class ScopeFilters {
     }
 
     private static Filter hasAny(Table table, Field field, List<String> values) {
-        if (!applies(field, table)) {
-            return Filter.NONE;
-        }
-        List<Column> columns = field == Field.SENSOR
-                ? List.of(table.columns().get(Table.SENSOR.index()))
-                : requireNonNull(requireNonNull(COLUMNS.get(table.name())).get(field));
-        Filter stated = Filter.any(columns.stream().flatMap(column -> tests(column, field, values)));
-        return field == Field.PROTOCOL ? Filter.any(Stream.of(stated, impliedProtocol(table, values))) : stated;
+        Filter stated = Filter.any(columnsFor(field, table).stream().flatMap(column -> tests(column, field, values)));
+        return field == Field.PROTOCOL ? Filter.any(Stream.of(stated, hasDefaultProtocol(table, values))) : stated;
+    }
+
+    private static List<Column> columnsFor(Field field, Table table) {
+        return switch (field) {
+            case HOST -> Stream.of(ColumnRole.SOURCE_ADDRESS, ColumnRole.DESTINATION_ADDRESS, ColumnRole.OTHER_HOST)
+                    .flatMap(role -> table.columnsWith(role).stream())
+                    .toList();
+            case SRC -> table.columnsWith(ColumnRole.SOURCE_ADDRESS);
+            case DST -> table.columnsWith(ColumnRole.DESTINATION_ADDRESS);
+            case PORT -> table.columnsWith(ColumnRole.PORT);
+            case PROTOCOL -> table.columnsWith(ColumnRole.IP_PROTOCOL);
+            case SENSOR -> table.isReference() ? List.of() : List.of(table.columns().get(Table.SENSOR.index()));
+            case EXPORTER -> table.columnsWith(ColumnRole.EXPORTER);
+            case INTERFACE -> table.columnsWith(ColumnRole.INTERFACE);
+            case USER -> table.columnsWith(ColumnRole.USER);
+            case NAME -> table.columnsWith(ColumnRole.DOMAIN_NAME);
+        };
     }
 
     private static Stream<Filter> tests(Column column, Field field, List<String> values) {
@@ -118,37 +72,13 @@ public final class ScopeFilters {
         };
     }
 
-    /** HTTP and TLS are read only over TCP. Lookups that were stored without their protocol are taken to be UDP. */
-    private static Filter impliedProtocol(Table table, List<String> values) {
-        IntPredicate isChosen = protocol ->
-                values.stream().anyMatch(value -> Field.numbers(value).contains(protocol));
-        if (table.equals(Dns.TABLE) && isChosen.test(IpProtocol.UDP)) {
-            return new Filter.Not(new Filter.Range(Dns.PROTOCOL, Bounds.ALL));
-        }
-        return (table.equals(Http.TABLE) || table.equals(Tls.TABLE)) && isChosen.test(IpProtocol.TCP)
-                ? Filter.ANY
+    /** Passes the rows that store no protocol, if the table's default protocol is among the values. */
+    private static Filter hasDefaultProtocol(Table table, List<String> values) {
+        boolean isChosen = table.defaultIpProtocol().stream()
+                .anyMatch(protocol -> values.stream().anyMatch(value -> Field.numbers(value).contains(protocol)));
+        return isChosen
+                ? Filter.all(table.columnsWith(ColumnRole.IP_PROTOCOL).stream()
+                        .map(column -> new Filter.Not(new Filter.Range(column, Bounds.ALL))))
                 : Filter.NONE;
-    }
-
-    private static Map<Field, List<Column>> exchanges(List<Column> protocol, Column name) {
-        return with(
-                ends(Exchanges.CLIENT_IP, Exchanges.SERVER_IP),
-                Map.of(
-                        Field.PORT,
-                        List.of(Exchanges.SERVER_PORT),
-                        Field.PROTOCOL,
-                        protocol,
-                        Field.NAME,
-                        List.of(name)));
-    }
-
-    private static Map<Field, List<Column>> ends(Column src, Column dst) {
-        return Map.of(Field.HOST, List.of(src, dst), Field.SRC, List.of(src), Field.DST, List.of(dst));
-    }
-
-    private static Map<Field, List<Column>> with(Map<Field, List<Column>> some, Map<Field, List<Column>> others) {
-        Map<Field, List<Column>> all = new EnumMap<>(some);
-        all.putAll(others);
-        return all;
     }
 }

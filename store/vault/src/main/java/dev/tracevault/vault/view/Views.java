@@ -5,10 +5,7 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Field;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.scope.TimeRange;
-import dev.tracevault.model.tables.Connections;
-import dev.tracevault.model.tables.Evidence;
 import dev.tracevault.model.tables.Flows;
-import dev.tracevault.model.tables.Sources;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.model.tables.Traffic;
 import dev.tracevault.vault.log.Snapshot;
@@ -19,7 +16,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -34,8 +30,7 @@ public final class Views {
     /** Has the tables with all of their rows. */
     private static final String WHOLE = "whole";
 
-    /** Other tables' rows refer to these, so joins would break if a scope left any out. */
-    private static final Set<String> LOOKUP_TABLES = Set.of(Sources.TABLE.name(), Evidence.TABLE.name());
+    
 
     private static final Pattern QUALIFIED_NAME =
             Pattern.compile("(?i)\\b(" + String.join("|", BUILTIN, UNFILTERED, WHOLE) + ")\"?\\s*\\.\\s*\"?(\\w+)");
@@ -62,7 +57,7 @@ public final class Views {
 
     /** Whether every time range leaves the table whole. */
     public static boolean isNeverCut(Table table) {
-        return table.isReference() || LOOKUP_TABLES.contains(table.name());
+        return !table.kind().isFilteredByTime();
     }
 
     /** Whether some SQL of our own reads a table to whose rows this filter can be applied. */
@@ -134,7 +129,7 @@ public final class Views {
                         .findFirst()
                         .map(counting -> new View(
                                 schema,
-                                new Table(name, Traffic.TABLE.description(), Traffic.TABLE.columns(), false),
+                                Traffic.TABLE.withName(name),
                                 Flows.TABLE,
                                 Shape.TRAFFIC,
                                 counting,
@@ -148,15 +143,15 @@ public final class Views {
             Scope whole = chosen.withRange(TimeRange.ALL).keeping(field -> ScopeFilters.applies(field, table));
             return new View(schema, shown, table, Shape.STORED, Counting.ONCE, whole, 0);
         }
-        boolean isFlows = table.name().equals(Flows.TABLE.name());
-        if (scope.takesShares() && (isFlows || table.name().equals(Connections.TABLE.name()))) {
+        Optional<Shape> parts = Shape.partsOf(table);
+        if (scope.takesShares() && parts.isPresent()) {
             List<Column> columns = Stream.concat(shown.columns().stream(), Stream.of(Traffic.WHOLE_TS))
                     .toList();
             return new View(
                     schema,
-                    new Table(table.name(), table.description(), columns, false),
+                    table.withColumns(columns),
                     table,
-                    isFlows ? Shape.FLOW_PARTS : Shape.CONNECTION_PARTS,
+                    parts.get(),
                     Counting.ONCE,
                     chosen,
                     windowIn(schema));

@@ -51,7 +51,7 @@ final class DataFileWriter implements AutoCloseable {
         this.orc = format.newWriter(
                 file, new BufferedOutputStream(digests, OUTPUT_BUFFER_BYTES), partition.table(), policies.current());
         this.sensor = sensor;
-        this.endColumn = partition.table().column("end_ts").orElse(Table.TS).index();
+        this.endColumn = partition.table().endTime().orElse(Table.TS).index();
     }
 
     static DataFileWriter create(Path file, Partition partition, OrcFormat format, @Nullable String sensor) {

@@ -1,0 +1,19 @@
+package dev.tracevault.model;
+
+/** What a column means, whatever its name. Filters such as {@code --src} and {@code --port} find their columns by role. */
+public enum ColumnRole {
+    /** The address of the sender, or of the client. */
+    SOURCE_ADDRESS,
+    /** The address of the receiver, or of the server. */
+    DESTINATION_ADDRESS,
+    /** Another machine that the row is about, such as the one that wrote a log line. */
+    OTHER_HOST,
+    PORT,
+    IP_PROTOCOL,
+    EXPORTER,
+    INTERFACE,
+    USER,
+    DOMAIN_NAME,
+    /** The id of the captured connection that the row belongs to. */
+    CONNECTION_ID
+}
