@@ -25,6 +25,9 @@ import picocli.CommandLine.ParentCommand;
 
 @Command(name = "export", description = "Write a keystore: a backup of all master keys, or some for a colleague.")
 final class KeysExportCommand implements Subcommand {
+    private static final String UNPROTECTED = ". It has no passphrase: whoever gets the file has them.";
+    private static final String UNDER_SAME_PASSPHRASE = ", under the keystore's passphrase. --passphrase would give it one of its own.";
+
     @ParentCommand
     private KeysCommand parent;
 
@@ -67,18 +70,20 @@ final class KeysExportCommand implements Subcommand {
             throw new TracevaultException("there is no keystore at " + keystore.path());
         }
         keystore.unlock();
-        if (passphrase.isGiven() || dropsPassphrase) {
-            keystore.export(out, keys, !names.isEmpty(), signers, passphrase.chooseNew(console));
+        boolean isLent = !names.isEmpty();
+        String ending;
+        if (passphrase.isGiven()) {
+            keystore.export(out, keys, isLent, signers, passphrase.chooseNew(console));
+            ending = ".";
+        } else if (dropsPassphrase) {
+            keystore.export(out, keys, isLent, signers, null);
+            ending = UNPROTECTED;
         } else {
-            keystore.export(out, keys, !names.isEmpty(), signers);
+            keystore.export(out, keys, isLent, signers);
+            ending = keystore.hasPassphrase() ? UNDER_SAME_PASSPHRASE : UNPROTECTED;
         }
         console.tell("Wrote " + out + " with the keys "
-                + keys.stream().map(StoredKey::name).distinct().collect(Collectors.joining(", "))
-                + (passphrase.isGiven()
-                        ? "."
-                        : keystore.hasPassphrase() && !dropsPassphrase
-                                ? ", under the keystore's passphrase. --passphrase would give it one of its own."
-                                : ". It has no passphrase: whoever gets the file has them."));
+                + keys.stream().map(StoredKey::name).distinct().collect(Collectors.joining(", ")) + ending);
         return ExitStatus.DONE;
     }
 

@@ -88,13 +88,7 @@ public final class Seal {
         return new Seal(maker, ring, new SealOptions(options.cipher(), true, options.partBytes(), options.threads()));
     }
 
-    /** The default is one for each core. */
-    public Seal threads(int count) {
-        if (count < 1) {
-            throw new IllegalArgumentException("there must be at least one thread, not " + count);
-        }
-        return new Seal(maker, ring, options.withThreads(count));
-    }
+    
 
     /** Closing the stream completes the sealed file with whatever was written, so discard the file if writing failed. */
     public OutputStream newSealingStream(OutputStream sealed) throws IOException {

@@ -39,7 +39,7 @@ class SealTest {
 
     @Test
     void streamsAndChannelsReadWhatWasWritten() throws IOException {
-        Seal seal = Seal.withKeystore(folder.resolve("keystore")).compressed().threads(2);
+        Seal seal = Seal.withKeystore(folder.resolve("keystore")).compressed();
         Path sealed = write(seal);
 
         try (InputStream in = seal.newUnsealingStream(Files.newInputStream(sealed))) {

@@ -1,9 +1,7 @@
 package dev.tracevault.vault;
 
-import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
 import dev.tracevault.vault.file.DataFile;
-import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Stripe;
 import dev.tracevault.vault.write.TaskWriter;
 import java.util.ArrayList;
@@ -24,11 +22,11 @@ public final class Reprotection {
 
     /** {@code progress} hears how many bytes of old files are done. */
     public static Upkeep run(Vault vault, LongConsumer progress) {
-        vault.suppressProtectionWarning();
+        
         Upkeep total = Upkeep.NOTHING;
         Upkeep step;
         do {
-            step = vault.untilCommitted(transaction -> rewriteSome(vault, transaction));
+            step = Transaction.untilCommitted(() -> vault.newTransaction(null), transaction -> rewriteSome(vault, transaction));
             total = total.plus(step);
             progress.accept(total.removedBytes());
         } while (step.removedFiles() > 0);
@@ -67,9 +65,7 @@ public final class Reprotection {
         List<DataFile> copies = Stripe.allOf(List.of(file)).parallelStream()
                 .map(stripe -> {
                     try (TaskWriter writer = transaction.newStripeWriter(sensor)) {
-                        RowWriter rows = writer.newSink().writer(table);
-                        Scan.of(table.columns()).forEachRow(vault, List.of(stripe), row -> row.copyTo(rows));
-                        return writer.finish().get(0).from(stripe.id(), file.arrival());
+                        return Rewrite.copyRows(vault, table, List.of(stripe), row -> true, writer).get(0).asCopyOf(stripe.id());
                     }
                 })
                 .toList();

@@ -24,16 +24,21 @@ record Rewrite(Table table, @Nullable String sensor, List<DataFile> files) {
         }
     }
 
+    /** Writes the rows of these stripes that pass {@code kept}, and returns the finished files. */
+    static List<DataFile> copyRows(Vault vault, Table table, List<Stripe> stripes, Predicate<Row> kept, TaskWriter writer) {
+        RowWriter rows = writer.newSink().writer(table);
+        Scan.of(table.columns()).forEachRow(vault, stripes, row -> {
+            if (kept.test(row)) {
+                row.copyTo(rows);
+            }
+        });
+        return writer.finish();
+    }
+
     /** Returns the files that it adds to the transaction in the place of these. */
     List<DataFile> run(Vault vault, Transaction transaction, Predicate<Row> kept) {
         try (TaskWriter writer = transaction.newWriter(sensor)) {
-            RowWriter rows = writer.newSink().writer(table);
-            vault.forEachRow(files, table.columns(), row -> {
-                if (kept.test(row)) {
-                    row.copyTo(rows);
-                }
-            });
-            List<DataFile> written = writer.finish();
+            List<DataFile> written = copyRows(vault, table, Stripe.allOf(files), kept, writer);
             transaction.replace(files, written);
             return written;
         }

@@ -1,7 +1,6 @@
 package dev.tracevault.vault;
 
 import dev.tracevault.io.DurableFiles;
-import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.keys.internal.SigningKey;
 import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.model.RowSink;
@@ -10,6 +9,7 @@ import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.OrcFormat;
+import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.folder.Retired;
 import dev.tracevault.vault.log.Change;
@@ -32,7 +32,9 @@ import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -63,17 +65,31 @@ public final class Transaction implements AutoCloseable {
     private boolean ended;
     private @Nullable String warning;
 
-    Transaction(Vault vault, CommitLog log, Snapshot base, Staging staging, OrcFormat format, @Nullable String sensor) {
+    Transaction(Vault vault, CommitLog log, VaultKeys keys, SigningKey signing, Snapshot base, Staging staging, OrcFormat format, @Nullable String sensor) {
         this.vault = vault;
         this.derived = new DerivedData(vault.overlaps(), () -> newWriter(null));
         this.format = format;
         this.layout = new Layout(vault.folder());
         this.log = log;
-        this.keys = vault.keys();
-        this.signing = new SigningKey(log.manifest().signer(), keys.newest(KeyNames.SIGNING));
+        this.keys = keys;
+        this.signing = signing;
         this.base = base;
         this.staging = staging;
         this.writers = new WriterPool(staging::newDataFile, format, sensor);
+    }
+
+    /** Does the work in a new transaction and commits it, and starts again whenever another writer conflicts. */
+    static <T> T untilCommitted(Supplier<Transaction> begin, Function<Transaction, T> work) {
+        while (true) {
+            try (Transaction transaction = begin.get()) {
+                T result = work.apply(transaction);
+                if (transaction.commit()) {
+                    return result;
+                }
+            } catch (StaleSnapshotException overtaken) {
+                // The next attempt sees the newer snapshot.
+            }
+        }
     }
 
     /** The snapshot it began on. */
@@ -148,7 +164,7 @@ public final class Transaction implements AutoCloseable {
         merged.add(held);
         removed.addAll(old);
         Arrival arrival = old.stream().map(DataFile::arrival).reduce(Arrival.NONE, Arrival::mergedWith);
-        copies.forEach(copy -> adopted.add(copy.from(copy.copyOf(), arrival)));
+        copies.forEach(copy -> adopted.add(copy.withArrival(arrival)));
     }
 
     /** Has the commit bring all derived data up to date, whatever that costs. */
@@ -255,7 +271,7 @@ public final class Transaction implements AutoCloseable {
 
     private DataFile withArrival(DataFile file) {
         return vault.isLive() && !rewritten.containsKey(file.path())
-                ? file.from("", Arrival.of(file, Instant.now()))
+                ? file.withArrival(Arrival.of(file, Instant.now()))
                 : file;
     }
 
@@ -271,7 +287,10 @@ public final class Transaction implements AutoCloseable {
                         .or(() -> head.tableOf(file));
                 if (table.isPresent()
                         && !policies.outdatedColumns(table.get(), file.policy()).isEmpty()) {
-                    current = current.withCopies(file, Reprotection.copy(vault, this, table.get(), file));
+                    List<DataFile> copies = Reprotection.copy(vault, this, table.get(), file).stream()
+                            .map(copy -> copy.withArrival(file.arrival()))
+                            .toList();
+                    current = current.withCopies(file, copies);
                 }
             }
         }

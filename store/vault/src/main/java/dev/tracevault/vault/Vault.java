@@ -17,7 +17,6 @@ import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.FileReader;
 import dev.tracevault.vault.file.OrcFormat;
-import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.log.CommitLog;
 import dev.tracevault.vault.log.Manifest;
@@ -275,19 +274,19 @@ public final class Vault implements ReadableVault {
 
     /** Starts a commit whose rows all carry {@code sensor}. Fails at once if a key is missing. */
     public Transaction begin(@Nullable String sensor) {
-        keys().names().forEach(keys::newest);
-
-        Snapshot base = log.snapshot();
-        Staging staging = Staging.beginCommit(layout, log, new SigningKey(signer(), keys.newest(KeyNames.SIGNING)));
+        Transaction transaction = newTransaction(sensor);
         if (!hasCheckedProtection.getAndSet(true)) {
-            OutdatedFiles.in(base, policies()).warning().ifPresent(notices);
+            OutdatedFiles.in(transaction.base(), policies()).warning().ifPresent(notices);
         }
-        return new Transaction(this, log, base, staging, format, sensor);
+        return transaction;
     }
 
-    /** For a writer that need not be told of outdated files, as it is about to rewrite them. */
-    void suppressProtectionWarning() {
-        hasCheckedProtection.set(true);
+    /** Starts a transaction without the warning about outdated files that {@link #begin} gives. */
+    Transaction newTransaction(@Nullable String sensor) {
+        keys().names().forEach(keys::newest);
+        Snapshot base = log.snapshot();
+        SigningKey signing = new SigningKey(signer(), keys.newest(KeyNames.SIGNING));
+        return new Transaction(this, log, keys, signing, base, Staging.beginCommit(layout, log, signing), format, sensor);
     }
 
     /** The files that {@code protect} has yet to rewrite. */
@@ -302,15 +301,6 @@ public final class Vault implements ReadableVault {
 
     /** Does the work in a transaction and commits it, again and again until no other writer gets in its way. */
     public <T> T untilCommitted(Function<Transaction, T> work) {
-        while (true) {
-            try (Transaction transaction = begin(null)) {
-                T result = work.apply(transaction);
-                if (transaction.commit()) {
-                    return result;
-                }
-            } catch (StaleSnapshotException overtaken) {
-                // The next attempt sees the newer snapshot.
-            }
-        }
+        return Transaction.untilCommitted(() -> begin(null), work);
     }
 }

@@ -11,6 +11,7 @@ import dev.tracevault.model.Protection;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The columns of {@code flows}. */
 public final class Flows {
@@ -63,9 +64,12 @@ public final class Flows {
     /** The {@link #DIRECTION} of exported rows that were stored before it was. */
     public static final String UNKNOWN_DIRECTION = "unknown";
 
+    /** The counters that only exporters fill. They are stored in clear, so they identify an exported row without a key. */
+    public static final List<Column> EXPORTED_COUNTERS = List.of(EXPORTED_PACKETS, EXPORTED_BYTES);
+
     /** An exporter's record has at least one of these, and a captured row has none. */
     public static final List<Column> MARKS_OF_EXPORTS =
-            List.of(EXPORTED_PACKETS, EXPORTED_BYTES, EXPORTER, FIREWALL_EVENT);
+            Stream.concat(EXPORTED_COUNTERS.stream(), Stream.of(EXPORTER, FIREWALL_EVENT)).toList();
 
     /** What a time range takes its share of. {@link #SECONDS} has them in this order. */
     public static final List<Column> COUNTERS = List.of(PACKETS, BYTES);

@@ -10,7 +10,5 @@ public record SealOptions(SealCipher cipher, boolean compressed, int partBytes, 
                 SealCipher.AES_256_GCM, false, PART_BYTES, Runtime.getRuntime().availableProcessors());
     }
 
-    public SealOptions withThreads(int count) {
-        return new SealOptions(cipher, compressed, partBytes, count);
-    }
+    
 }

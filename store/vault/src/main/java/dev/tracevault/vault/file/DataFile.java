@@ -98,8 +98,16 @@ public record DataFile(
         return json;
     }
 
-    /** The same file, with where its rows came from. */
-    public DataFile from(String stripeId, Arrival rowsArrival) {
+    /** The same file, marked as holding the rows of another file's stripe. */
+    public DataFile asCopyOf(String stripeId) {
+        return with(stripeId, arrival);
+    }
+
+    public DataFile withArrival(Arrival rowsArrival) {
+        return with(copyOf, rowsArrival);
+    }
+
+    private DataFile with(String stripeId, Arrival rowsArrival) {
         return new DataFile(
                 table,
                 day,

@@ -20,8 +20,9 @@ import java.util.stream.Stream;
  */
 record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObserver) {
     private static final List<Column> NAMES = List.of(Table.SENSOR, Flows.DIRECTION, Flows.EXPORTER);
-    private static final List<Column> COUNTERS =
-            List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES, Flows.FIREWALL_EVENT);
+    
+    /** The marks of an exported row other than the exporter's address, which is encrypted. */
+    private static final List<Column> CLEAR_MARKS = Flows.MARKS_OF_EXPORTS.stream().filter(mark -> !mark.isEncrypted()).toList();
 
     /** Those within some times that may hold traffic which another observer saw too, earliest first. */
     static List<ObservedStripe> contested(ReadableVault vault, List<DataFile> files, Bounds times) {
@@ -47,20 +48,20 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
     }
 
     private static Optional<List<Object>> onlyObserver(ReadableVault vault, FileReader reader) {
-        boolean hasNoCounters = COUNTERS.stream().noneMatch(reader::mayHaveValues);
+        boolean hasNoClearMarks = CLEAR_MARKS.stream().noneMatch(reader::mayHaveValues);
         // So that a vault of captures can be counted by those who lack the key of the column exporter.
-        List<Column> columns = hasNoCounters && vault.isWithheld(Flows.TABLE, Flows.EXPORTER)
+        List<Column> columns = hasNoClearMarks && vault.isWithheld(Flows.TABLE, Flows.EXPORTER)
                 ? List.of(Table.SENSOR)
-                : Stream.concat(NAMES.stream(), COUNTERS.stream()).toList();
+                : Stream.concat(NAMES.stream(), CLEAR_MARKS.stream()).toList();
         if (columns.stream().anyMatch(column -> reader.isEncrypted(column) && vault.isMasked(Flows.TABLE, column))) {
             return Optional.empty();
         }
         List<ValueSummary> values = reader.summarise(columns);
         List<ValueSummary> names = values.subList(0, Math.min(values.size(), NAMES.size()));
-        boolean isOneKind = hasNoCounters
+        boolean isOneKind = hasNoClearMarks
                 || values.subList(NAMES.indexOf(Flows.EXPORTER), values.size()).stream()
                         .anyMatch(mark -> !mark.hasNulls());
-        boolean mayHideDirections = !hasNoCounters
+        boolean mayHideDirections = !hasNoClearMarks
                 && (!reader.has(Flows.DIRECTION)
                         || Flows.UNKNOWN_DIRECTION.equals(
                                 values.get(NAMES.indexOf(Flows.DIRECTION)).onlyText()));

@@ -75,7 +75,7 @@ public final class Batches implements AutoCloseable {
                 !scan.range().encloses(scan.cuts() ? span : starts),
                 scan.shape() == Shape.TRAFFIC
                         && TrafficOutputs.REVERSE_COUNTERS.stream().anyMatch(reader::mayHaveValues),
-                Cutter.marksOfExports(scan.shape()).stream().noneMatch(reader::isNeverNull));
+                scan.shape().exportedCounters().stream().noneMatch(reader::isNeverNull));
         Filter inRange = work.testsRange() ? scan.inRange() : Filter.ANY;
         Filter filter = work.cuts() ? scan.filter() : inRange.and(scan.filter());
         int capacity = (int) Math.min(MAX_ROWS, stripe.file().rows());

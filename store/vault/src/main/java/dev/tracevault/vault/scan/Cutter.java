@@ -2,7 +2,6 @@ package dev.tracevault.vault.scan;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
-import dev.tracevault.model.tables.Flows;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
@@ -19,7 +18,7 @@ final class Cutter {
     private final StoredBatch stored;
     private final Column endColumn;
     private final List<Column> counters;
-    private final List<Column> marksOfExports;
+    
     private final @Nullable BytesColumnVector profiles;
     private final Progression progression;
     private final long[] before;
@@ -42,19 +41,14 @@ final class Cutter {
         this.stored = stored;
         this.endColumn = scan.shape().end();
         this.counters = scan.shape().counters();
-        this.marksOfExports = marksOfExports(scan.shape());
+        
         this.profiles = (BytesColumnVector) stored.vectorIfRead(scan.shape().profile());
         this.progression = new Progression(counters.size());
         this.before = new long[counters.size()];
         this.after = new long[counters.size()];
     }
 
-    /** Columns that tell an exported row from a captured one without needing a key. */
-    static List<Column> marksOfExports(Shape shape) {
-        return shape == Shape.TRAFFIC || shape == Shape.FLOW_PARTS
-                ? List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES)
-                : List.of();
-    }
+    
 
     void begin(int row, boolean isReverse) {
         this.row = row;
@@ -125,6 +119,6 @@ final class Cutter {
     /** Captures that were stored in format 1 have none. */
     private boolean lacksProfile(long start) {
         return start / Progression.SECOND_MICROS != rowEnd / Progression.SECOND_MICROS
-                && !TrafficOutputs.hasAny(marksOfExports, stored, row);
+                && !TrafficOutputs.hasAny(scan.shape().exportedCounters(), stored, row);
     }
 }

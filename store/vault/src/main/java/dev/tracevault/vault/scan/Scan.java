@@ -105,7 +105,7 @@ public record Scan(Shape shape, List<Column> columns, Bounds range, long windowM
         }
         if (work.readsProfiles()) {
             stored.add(shape.profile());
-            stored.addAll(Cutter.marksOfExports(shape));
+            stored.addAll(shape.exportedCounters());
         }
         return List.copyOf(stored);
     }

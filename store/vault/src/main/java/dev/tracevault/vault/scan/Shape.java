@@ -55,6 +55,11 @@ public enum Shape {
         return counters;
     }
 
+    /** The stored columns that have values only in exported rows. Empty for a table that only captures fill. */
+    List<Column> exportedCounters() {
+        return this == TRAFFIC || this == FLOW_PARTS ? Flows.EXPORTED_COUNTERS : List.of();
+    }
+
     private static List<Column> flowCounters() {
         return Stream.concat(Flows.COUNTERS.stream(), Stream.of(Flows.REVERSE_PACKETS, Flows.REVERSE_BYTES))
                 .toList();

@@ -37,7 +37,7 @@ final class StoredBatch {
         }
         if (columns.contains(Flows.DIRECTION)
                 && !reader.has(Flows.DIRECTION)
-                && Cutter.marksOfExports(Shape.TRAFFIC).stream().anyMatch(reader::mayHaveValues)) {
+                && Flows.EXPORTED_COUNTERS.stream().anyMatch(reader::mayHaveValues)) {
             BytesColumnVector unknown = new BytesColumnVector(1);
             unknown.initBuffer();
             unknown.fill(Flows.UNKNOWN_DIRECTION.getBytes(UTF_8));
