@@ -1,5 +1,6 @@
 package dev.tracevault.seal;
 
+import dev.tracevault.filesystem.BulkInputStream;
 import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.MasterKeys;
@@ -13,7 +14,7 @@ import dev.tracevault.seal.internal.SealedFile;
 import dev.tracevault.seal.internal.SealedWriter;
 import dev.tracevault.seal.internal.SealingKey;
 import dev.tracevault.seal.internal.SealingStream;
-import dev.tracevault.seal.internal.UnsealingChannel;
+
 import dev.tracevault.seal.internal.UnsealingStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -99,11 +100,23 @@ public final class Seal {
     }
 
     public InputStream newUnsealingStream(InputStream sealed) throws IOException {
-        return UnsealingStream.open(sealed, ring, options.threads());
+        InputStream plain = PublicExceptions.translating(() -> UnsealingStream.open(sealed, ring, options.threads()));
+        return new BulkInputStream() {
+            @Override
+            protected int readSome(byte[] into, int offset, int length) throws IOException {
+                return PublicExceptions.translating(() -> plain.read(into, offset, length));
+            }
+
+            @Override
+            public void close() throws IOException {
+                plain.close();
+            }
+        };
     }
 
     /** A read-only channel that decrypts just the parts that are read. */
     public SeekableByteChannel newUnsealingChannel(SeekableByteChannel sealed) throws IOException {
-        return new UnsealingChannel(new PartCache(SealedFile.open(RandomInput.of(sealed), ring), options.threads()));
+        SealedFile file = PublicExceptions.translating(() -> SealedFile.open(RandomInput.of(sealed), ring));
+        return new UnsealingChannel(new PartCache(file, options.threads()));
     }
 }

@@ -6,7 +6,7 @@ import java.io.IOException;
 public final class WrongKeyException extends IOException {
     private static final long serialVersionUID = 1;
 
-    public WrongKeyException(String message) {
-        super(message);
+    WrongKeyException(IOException cause) {
+        super(cause.getMessage(), cause);
     }
 }

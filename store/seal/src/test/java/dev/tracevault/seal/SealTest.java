@@ -59,7 +59,28 @@ class SealTest {
         for (Seal other : List.of(Seal.withPassphrase("wrong"), Seal.withKeystore(folder.resolve("keystore")))) {
             assertThatThrownBy(() -> other.newUnsealingChannel(Files.newByteChannel(sealed)))
                     .isInstanceOf(WrongKeyException.class);
+            assertThatThrownBy(() -> other.newUnsealingStream(new ByteArrayInputStream(Files.readAllBytes(sealed))))
+                    .isInstanceOf(WrongKeyException.class);
         }
+    }
+
+    @Test
+    void damageIsReportedOnOpeningAndOnReading() throws IOException {
+        Seal seal = Seal.withKeystore(folder.resolve("keystore"));
+        Path sealed = write(seal);
+        byte[] bytes = Files.readAllBytes(sealed);
+        bytes[bytes.length / 2] ^= 1;
+        Files.write(sealed, bytes);
+
+        try (InputStream in = seal.newUnsealingStream(Files.newInputStream(sealed));
+                SeekableByteChannel channel = seal.newUnsealingChannel(Files.newByteChannel(sealed))) {
+            assertThatThrownBy(in::readAllBytes).isInstanceOf(DamagedFileException.class).hasMessageContaining("part 0 was altered");
+            assertThatThrownBy(() -> channel.read(ByteBuffer.allocate(1))).isInstanceOf(DamagedFileException.class);
+        }
+
+        Files.writeString(sealed, "not a sealed file");
+        assertThatThrownBy(() -> seal.newUnsealingChannel(Files.newByteChannel(sealed))).isInstanceOf(DamagedFileException.class);
+        assertThatThrownBy(() -> seal.newUnsealingStream(new ByteArrayInputStream(new byte[9]))).isInstanceOf(DamagedFileException.class);
     }
 
     /** Follows docs/formats.md, and uses nothing of ours. */

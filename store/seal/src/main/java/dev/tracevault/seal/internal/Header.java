@@ -6,7 +6,6 @@ import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.Digests;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.seal.DamagedFileException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -66,13 +65,13 @@ public final class Header {
 
     static Header read(InputStream in) throws IOException {
         if (!isAtStartOf(in.readNBytes(MAGIC_BYTES))) {
-            throw new DamagedFileException("it is not a sealed file, or its start is damaged");
+            throw SealDamageException.notSealed();
         }
         byte[] field = in.readNBytes(Integer.BYTES);
         int length = field.length == Integer.BYTES ? ByteBuffer.wrap(field).getInt() : 0;
         byte[] json = in.readNBytes(length < 0 || length > MAX_JSON_BYTES ? 0 : length);
         if (length != json.length || !Arrays.equals(in.readNBytes(DIGEST_BYTES), digestIn(frame(json)))) {
-            throw Damage.of("its header is altered or cut short");
+            throw SealDamageException.of("its header is altered or cut short");
         }
         try {
             return new Header(json);

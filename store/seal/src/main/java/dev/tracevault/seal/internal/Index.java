@@ -27,10 +27,10 @@ record Index(long plainBytes, List<Integer> sealedLengths) {
                     || in.read() >= 0
                     || plain.size() < Long.BYTES
                     || plain.size() % Integer.BYTES != 0) {
-                throw Damage.cutOrExtended();
+                throw SealDamageException.cutOrExtended();
             }
         } catch (EOFException e) {
-            throw Damage.cutOrExtended();
+            throw SealDamageException.cutOrExtended();
         }
         ByteBuffer fields = ByteBuffer.wrap(plain.array(), 0, plain.size());
         long plainBytes = fields.getLong();
@@ -41,7 +41,7 @@ record Index(long plainBytes, List<Integer> sealedLengths) {
         if (plainBytes < 0
                 || plainBytes > lengths.size() * partBytes
                 || plainBytes <= (lengths.size() - 1) * partBytes) {
-            throw Damage.cutOrExtended();
+            throw SealDamageException.cutOrExtended();
         }
         for (int number = 0; number < lengths.size(); number++) {
             parts.checkLength(number, lengths.get(number));

@@ -9,7 +9,6 @@ import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.Protection;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.seal.WrongKeyException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -92,7 +91,7 @@ public final class KeyRing {
         }
     }
 
-    private SecretKey ofPassphrase(Argon2id settings) throws WrongKeyException {
+    private SecretKey ofPassphrase(Argon2id settings) throws SealKeyException {
         if (passphrase == null) {
             passphrase = passphrases
                     .get()
@@ -102,7 +101,7 @@ public final class KeyRing {
         return found.computeIfAbsent(settings, unused -> settings.keyOf(typed));
     }
 
-    private SecretKey ofVault(JsonObject key) throws WrongKeyException {
+    private SecretKey ofVault(JsonObject key) throws SealKeyException {
         String id = key.text("vault");
         return vault.get()
                 .filter(keys -> keys.vaultId().toString().equals(id))
@@ -110,7 +109,7 @@ public final class KeyRing {
                 .key(Protection.RAW.keyName(), key.smallNumber("version"));
     }
 
-    private SecretKey ofMasterKey(JsonObject key) throws WrongKeyException {
+    private SecretKey ofMasterKey(JsonObject key) throws SealKeyException {
         String uri = key.text("masterKey");
         Keystore local = keystore;
         if (local == null || (onlyMasterKey != null && !onlyMasterKey.equals(uri))) {
@@ -121,11 +120,11 @@ public final class KeyRing {
                 List.of(uri, envelope), unused -> MasterKeys.resolve(uri, local).open(envelope, SealingKey.PURPOSE));
     }
 
-    private static SecretKey unwrap(Header header, SecretKey key, String ifWrong) throws WrongKeyException {
+    private static SecretKey unwrap(Header header, SecretKey key, String ifWrong) throws SealKeyException {
         return key.unwrap(header.wrappedFileKey(), Header.KEY_CONTEXT).orElseThrow(() -> wrongKey(ifWrong));
     }
 
-    private static WrongKeyException wrongKey(@Nullable String why) {
-        return new WrongKeyException("wrong key: " + why);
+    private static SealKeyException wrongKey(@Nullable String why) {
+        return new SealKeyException("wrong key: " + why);
     }
 }

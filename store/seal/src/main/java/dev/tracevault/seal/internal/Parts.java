@@ -3,7 +3,6 @@ package dev.tracevault.seal.internal;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdException;
 import dev.tracevault.keys.internal.secret.SecretKey;
-import dev.tracevault.seal.DamagedFileException;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -84,10 +83,10 @@ public final class Parts {
     }
 
     /** Fails unless a part's length field is within what its header allows. */
-    void checkLength(long number, int sealedBytes) throws DamagedFileException {
+    void checkLength(long number, int sealedBytes) throws SealDamageException {
         if (sealedBytes < cipher.sealedBytes(1)
                 || sealedBytes > maxStoredBytes(number == INDEX ? Index.MAX_BYTES : header.partBytes) - Integer.BYTES) {
-            throw Damage.inPart(number);
+            throw SealDamageException.inPart(number);
         }
     }
 
@@ -101,13 +100,13 @@ public final class Parts {
         decrypt(number, sealed, sealedBytes, packed);
         long length = Zstd.getFrameContentSize(packed.array(), 0, packed.size());
         if (length < 1 || length > header.partBytes) {
-            throw Damage.inPart(number);
+            throw SealDamageException.inPart(number);
         }
         byte[] plain = new byte[(int) length];
         try {
             Zstd.decompressByteArray(plain, 0, plain.length, packed.array(), 0, packed.size());
         } catch (ZstdException e) {
-            throw Damage.inPart(number);
+            throw SealDamageException.inPart(number);
         }
         out.write(plain);
     }
@@ -128,7 +127,7 @@ public final class Parts {
         try {
             cipher.open(header.associatedData(number), sealed, sealedBytes, out);
         } catch (GeneralSecurityException e) {
-            throw Damage.inPart(number);
+            throw SealDamageException.inPart(number);
         }
     }
 }

@@ -40,12 +40,12 @@ public final class SealedFile implements Closeable {
             int length = intAt(stored, stored.size() - Integer.BYTES);
             long start = stored.size() - 3 * Integer.BYTES - length;
             if (length < 0 || start < parts.header().length() || intAt(stored, start) != 0) {
-                throw Damage.cutOrExtended();
+                throw SealDamageException.cutOrExtended();
             }
             SealedFile file = new SealedFile(
                     stored, parts, Index.read(parts, new DataInputStream(stored.streamFrom(start + Integer.BYTES))));
             if (file.offsets[file.partCount()] != start) {
-                throw Damage.of("bytes were added to it or removed");
+                throw SealDamageException.of("bytes were added to it or removed");
             }
             return file;
         } catch (IOException | RuntimeException e) {
@@ -116,20 +116,20 @@ public final class SealedFile implements Closeable {
     private void openPart(int number, OutputStream out) throws IOException {
         int length = index.sealedLengths().get(number);
         if (intAt(stored, offsets[number]) != length) {
-            throw Damage.inPart(number);
+            throw SealDamageException.inPart(number);
         }
         AtomicInteger left = new AtomicInteger(plainBytesOf(number));
         parts.open(number, stored.streamFrom(offsets[number] + Integer.BYTES), length, new BulkOutputStream() {
             @Override
             public void write(byte[] bytes, int offset, int count) throws IOException {
                 if (left.addAndGet(-count) < 0) {
-                    throw Damage.inPart(number);
+                    throw SealDamageException.inPart(number);
                 }
                 out.write(bytes, offset, count);
             }
         });
         if (left.get() != 0) {
-            throw Damage.inPart(number);
+            throw SealDamageException.inPart(number);
         }
     }
 

@@ -40,7 +40,7 @@ public final class UnsealingStream extends BulkInputStream {
             int count = current.read(into, offset, length);
             return count < 0 && advance() ? current.read(into, offset, length) : count;
         } catch (IOException e) {
-            failure = e instanceof EOFException ? Damage.cutOrExtended() : e;
+            failure = e instanceof EOFException ? SealDamageException.cutOrExtended() : e;
             throw failure;
         }
     }
@@ -58,7 +58,7 @@ public final class UnsealingStream extends BulkInputStream {
         }
         if (opening.isEmpty()) {
             if (!new Index(plainBytes, sealedLengths).equals(index)) {
-                throw Damage.cutOrExtended();
+                throw SealDamageException.cutOrExtended();
             }
             return false;
         }
@@ -66,7 +66,7 @@ public final class UnsealingStream extends BulkInputStream {
         int partBytes = parts.header().partBytes;
         // A reader who seeks finds a byte's part by division, and must see the same original.
         if (plainBytes % partBytes != 0 || part.size() == 0 || part.size() > partBytes) {
-            throw Damage.of("its parts are not of the size that its header gives");
+            throw SealDamageException.of("its parts are not of the size that its header gives");
         }
         plainBytes += part.size();
         current = part.stream();

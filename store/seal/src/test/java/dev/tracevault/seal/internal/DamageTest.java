@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tracevault.seal.DamagedFileException;
 import dev.tracevault.testing.Frames;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -79,11 +78,11 @@ class DamageTest {
 
     /** Whatever a stream gave before it failed must be the original's start. */
     private static void assertDamaged(byte[] sealed) {
-        assertThatThrownBy(() -> Samples.unsealAsFile(sealed)).isInstanceOf(DamagedFileException.class);
+        assertThatThrownBy(() -> Samples.unsealAsFile(sealed)).isInstanceOf(SealDamageException.class);
         ByteArrayOutputStream released = new ByteArrayOutputStream();
         assertThatThrownBy(() -> UnsealingStream.open(new ByteArrayInputStream(sealed), Samples.RING, 1)
                         .transferTo(released))
-                .isInstanceOf(DamagedFileException.class);
+                .isInstanceOf(SealDamageException.class);
         assertThat(released.toByteArray()).isEqualTo(Arrays.copyOf(PLAIN, released.size()));
     }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.filesystem.RandomInput;
-import dev.tracevault.seal.DamagedFileException;
 import dev.tracevault.seal.internal.files.ConversionJob;
 import dev.tracevault.seal.internal.files.Output;
 import dev.tracevault.seal.internal.files.Sealing;
@@ -87,7 +86,7 @@ class RoundTripTest {
         assertThatThrownBy(() -> sealing.convert(
                         in, Destination.of(out), 1, bytes -> in.toFile().setLastModified(0)))
                 .hasMessageContaining("changed while");
-        assertThatThrownBy(() -> Samples.unsealAsStream(out.toByteArray(), 1)).isInstanceOf(DamagedFileException.class);
+        assertThatThrownBy(() -> Samples.unsealAsStream(out.toByteArray(), 1)).isInstanceOf(SealDamageException.class);
     }
 
     /** Each way of writing is read by the other. */

@@ -1,4 +1,4 @@
-package dev.tracevault.seal.internal;
+package dev.tracevault.seal;
 
 import dev.tracevault.filesystem.RandomInput;
 import java.io.IOException;
@@ -8,14 +8,14 @@ import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
 
 /** A sealed file's original as a read-only channel. */
-public final class UnsealingChannel implements SeekableByteChannel {
+final class UnsealingChannel implements SeekableByteChannel {
     private static final int MAX_READ_BYTES = 1 << 20;
 
     private final RandomInput original;
     private long position;
     private boolean open = true;
 
-    public UnsealingChannel(RandomInput original) {
+    UnsealingChannel(RandomInput original) {
         this.original = original;
     }
 
@@ -25,7 +25,7 @@ public final class UnsealingChannel implements SeekableByteChannel {
             return -1;
         }
         int count = (int) Math.min(Math.min(into.remaining(), MAX_READ_BYTES), size() - position);
-        into.put(original.read(position, count));
+        into.put(PublicExceptions.translating(() -> original.read(position, count)));
         position += count;
         return count;
     }
