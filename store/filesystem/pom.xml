@@ -97,5 +97,18 @@
       <version>${commons-lang3.version}</version>
       <scope>runtime</scope>
     </dependency>
+
+    <dependency>
+      <groupId>dev.tracevault</groupId>
+      <artifactId>tracevault-io</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.tracevault</groupId>
+      <artifactId>tracevault-testing</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,13 +1,8 @@
-package dev.tracevault.seal.internal.files;
+package dev.tracevault.filesystem;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tracevault.filesystem.HadoopSettings;
-import dev.tracevault.filesystem.Places;
-import dev.tracevault.filesystem.RandomInput;
-import dev.tracevault.filesystem.RemoteFiles;
-import dev.tracevault.filesystem.UnconfirmedWriteException;
 import dev.tracevault.io.DurableFiles;
 import java.io.EOFException;
 import java.io.IOException;
