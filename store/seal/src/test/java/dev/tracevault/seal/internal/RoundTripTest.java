@@ -54,6 +54,17 @@ class RoundTripTest {
     }
 
     @Test
+    void progressOfACompressedFileIsMeasuredAgainstItsSize() throws IOException {
+        SealOptions compressed = new SealOptions(SealCipher.AES_256_GCM, true, SealOptions.PART_BYTES, 1);
+        Path sealed = Files.write(folder.resolve("sealed"), Samples.seal(new byte[1 << 20], compressed));
+        ConversionJob job = new ConversionJob(new Unsealing(Samples.RING), 1);
+
+        job.run(sealed, new Output.Open(Destination.NOWHERE));
+
+        assertThat(job.doneBytes()).isEqualTo(Files.size(sealed));
+    }
+
+    @Test
     void aRangeReadsOnlyItsParts() throws IOException {
         byte[] plain = Samples.plain(100_000);
         AtomicLong read = new AtomicLong();
