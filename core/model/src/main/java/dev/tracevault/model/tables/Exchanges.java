@@ -11,10 +11,10 @@ import dev.tracevault.model.Table;
 public final class Exchanges {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
-    public static final Column CONNECTION_ID = COLUMNS.add("connection_id", BIGINT, "Joins connections");
-    public static final Column CLIENT_IP = COLUMNS.address("client_ip", "The side that asked");
-    public static final Column SERVER_IP = COLUMNS.address("server_ip", "The side that was asked");
-    public static final Column SERVER_PORT = COLUMNS.add("server_port", INTEGER, "Server's port");
+    public static final Column CONNECTION_ID = COLUMNS.add("connection_id", BIGINT, "The connection that carried the request; joins to connections");
+    public static final Column CLIENT_IP = COLUMNS.address("client_ip", "The client's address");
+    public static final Column SERVER_IP = COLUMNS.address("server_ip", "The server's address");
+    public static final Column SERVER_PORT = COLUMNS.add("server_port", INTEGER, "The server's port");
 
     private Exchanges() {}
 

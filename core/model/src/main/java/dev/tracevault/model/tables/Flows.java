@@ -18,48 +18,48 @@ public final class Flows {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
     public static final Column END_TS = COLUMNS.endTime("Time of the last packet");
-    public static final Column SRC_IP = COLUMNS.address("src_ip", "Sender");
-    public static final Column DST_IP = COLUMNS.address("dst_ip", "Receiver");
-    public static final Column SRC_PORT = COLUMNS.add("src_port", INTEGER, "Sender's port, if it has one");
-    public static final Column DST_PORT = COLUMNS.add("dst_port", INTEGER, "Receiver's port, if it has one");
+    public static final Column SRC_IP = COLUMNS.address("src_ip", "The sender's address");
+    public static final Column DST_IP = COLUMNS.address("dst_ip", "The receiver's address");
+    public static final Column SRC_PORT = COLUMNS.add("src_port", INTEGER, "The sender's port, if the protocol has ports");
+    public static final Column DST_PORT = COLUMNS.add("dst_port", INTEGER, "The receiver's port, if the protocol has ports");
     public static final Column PROTOCOL = COLUMNS.add("protocol", INTEGER, "IP protocol number: 6 is TCP, 17 UDP");
     public static final Column PACKETS = COLUMNS.add("packets", BIGINT, "IP packets, scaled by the sampling rate");
     public static final Column BYTES =
             COLUMNS.add("bytes", BIGINT, "IP bytes, headers included, scaled by the sampling rate");
     public static final Column TCP_FLAGS =
-            COLUMNS.add("tcp_flags", INTEGER, "Every TCP flag seen: 1 FIN, 2 SYN, 4 RST, 8 PSH, 16 ACK");
+            COLUMNS.add("tcp_flags", INTEGER, "The sum of the TCP flags seen: 1 FIN, 2 SYN, 4 RST, 8 PSH, 16 ACK");
     public static final Column ICMP_TYPE = COLUMNS.add("icmp_type", INTEGER, "ICMP or ICMPv6 type");
     public static final Column ICMP_CODE = COLUMNS.add("icmp_code", INTEGER, "ICMP or ICMPv6 code");
 
     // Only exporters fill these.
     public static final Column EXPORTED_PACKETS =
-            COLUMNS.add("exported_packets", BIGINT, "Packets, as the exporter sent them");
+            COLUMNS.add("exported_packets", BIGINT, "The packet count as the exporter reported it, before scaling");
     public static final Column EXPORTED_BYTES =
-            COLUMNS.add("exported_bytes", BIGINT, "Bytes, as the exporter sent them");
+            COLUMNS.add("exported_bytes", BIGINT, "The byte count as the exporter reported it, before scaling");
     public static final Column SAMPLING_RATE =
-            COLUMNS.add("sampling_rate", BIGINT, "One packet in this many was counted; NULL if unknown");
+            COLUMNS.add("sampling_rate", BIGINT, "The exporter counted one packet in this many; NULL if unknown");
     public static final Column REVERSE_PACKETS =
-            COLUMNS.add("reverse_packets", BIGINT, "Packets the other way, in a two-way record; scaled");
+            COLUMNS.add("reverse_packets", BIGINT, "In a two-way record, the packets in the other direction, scaled by the sampling rate");
     public static final Column REVERSE_BYTES =
-            COLUMNS.add("reverse_bytes", BIGINT, "Bytes the other way, in a two-way record; scaled");
-    public static final Column EXPORTER = COLUMNS.address("exporter", "The device that sent the record");
+            COLUMNS.add("reverse_bytes", BIGINT, "In a two-way record, the bytes in the other direction, scaled by the sampling rate");
+    public static final Column EXPORTER = COLUMNS.address("exporter", "The address of the device that exported the record");
     public static final Column NEXT_HOP = COLUMNS.address("next_hop", "The router that the packets went to next");
     public static final Column IN_INTERFACE =
-            COLUMNS.add("in_interface", BIGINT, "SNMP index of the interface they came in on");
+            COLUMNS.add("in_interface", BIGINT, "The SNMP index of the interface on which the packets came in");
     public static final Column OUT_INTERFACE =
-            COLUMNS.add("out_interface", BIGINT, "SNMP index of the interface they left by");
-    public static final Column SRC_AS = COLUMNS.add("src_as", BIGINT, Protection.ADDRESSES, "Sender's AS number");
-    public static final Column DST_AS = COLUMNS.add("dst_as", BIGINT, Protection.ADDRESSES, "Receiver's AS number");
+            COLUMNS.add("out_interface", BIGINT, "The SNMP index of the interface by which the packets left");
+    public static final Column SRC_AS = COLUMNS.add("src_as", BIGINT, Protection.ADDRESSES, "The sender's AS number");
+    public static final Column DST_AS = COLUMNS.add("dst_as", BIGINT, Protection.ADDRESSES, "The receiver's AS number");
     public static final Column FIREWALL_EVENT =
-            COLUMNS.add("firewall_event", TEXT, "created, updated, deleted, denied or alert");
+            COLUMNS.add("firewall_event", TEXT, "What a firewall reported of the flow: created, updated, deleted, denied or alert");
     public static final Column DIRECTION =
-            COLUMNS.add("direction", TEXT, "ingress or egress: where the exporter counted it, if it says");
+            COLUMNS.add("direction", TEXT, "Whether the exporter counted the flow at ingress or egress, if it says");
     public static final Column CLAIMED_TS =
-            COLUMNS.add("claimed_ts", TIMESTAMP, "The exporter's own ts, if the collector corrected it");
+            COLUMNS.add("claimed_ts", TIMESTAMP, "The time that the exporter gave, if the collector corrected ts for a wrong clock");
 
     // Only captures fill the rest.
     public static final Column SERVER_PORT =
-            COLUMNS.addRevealing("server_port", INTEGER, List.of(DST_PORT, SRC_PORT), "Whichever of the two ports is the server's, in a capture");
+            COLUMNS.addRevealing("server_port", INTEGER, List.of(DST_PORT, SRC_PORT), "For a captured flow, whichever of the two ports is the server's");
 
     /** The {@link #DIRECTION} of exported rows that were stored before it was. */
     public static final String UNKNOWN_DIRECTION = "unknown";
@@ -76,7 +76,7 @@ public final class Flows {
 
     public static final Column SECONDS = COLUMNS.addInternal("_seconds", COUNTERS, "The counters for each second, if a captured row spans several");
 
-    public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SRC_IP).role(ColumnRole.DESTINATION_ADDRESS, DST_IP).role(ColumnRole.PORT, SRC_PORT, DST_PORT).role(ColumnRole.IP_PROTOCOL, PROTOCOL).role(ColumnRole.EXPORTER, EXPORTER).role(ColumnRole.INTERFACE, IN_INTERFACE, OUT_INTERFACE).build("flows", TableKind.EVENTS, "An exported flow record; from a capture, one direction of a five-tuple in one clock minute");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SRC_IP).role(ColumnRole.DESTINATION_ADDRESS, DST_IP).role(ColumnRole.PORT, SRC_PORT, DST_PORT).role(ColumnRole.IP_PROTOCOL, PROTOCOL).role(ColumnRole.EXPORTER, EXPORTER).role(ColumnRole.INTERFACE, IN_INTERFACE, OUT_INTERFACE).build("flows", TableKind.EVENTS, "An exported flow record, or one direction of a captured five-tuple during one clock minute");
 
     private Flows() {}
 }

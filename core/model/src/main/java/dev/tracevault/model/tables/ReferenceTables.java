@@ -27,7 +27,7 @@ public final class ReferenceTables {
 
     private static final List<Column> COMMON = List.of(
             new Column(
-                    Table.TS.index(), Table.TS.name(), Table.TS.type(), Protection.NONE, "When it was loaded, in UTC"),
+                    Table.TS.index(), Table.TS.name(), Table.TS.type(), Protection.NONE, "When the row was loaded, in UTC"),
             Table.SENSOR.protectedAs(Protection.CONTENT),
             Table.SOURCE_ID.protectedAs(Protection.CONTENT));
 
@@ -47,7 +47,7 @@ public final class ReferenceTables {
         Optional<Column> endTime = named(columns, Table.END_TIME_NAME).filter(column -> column.type() == ColumnType.TIMESTAMP).findFirst();
         return new Table(
                 name,
-                "A row of a result that the collector keeps",
+                "A result row of a query that the collector runs on new rows",
                 TableKind.RESULTS,
                 columns,
                 endTime,

@@ -8,12 +8,12 @@ import dev.tracevault.model.TableKind;
 public final class SavedExporters {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
-    public static final Column SESSION = COLUMNS.address("session", "Whose state it is");
+    public static final Column SESSION = COLUMNS.address("session", "The exporter session that the state belongs to");
     public static final Column CONTENT = COLUMNS.address("content", "A part of the state");
 
     /** A row's {@code ts} is when its session was last heard, so that it expires with that session's flows. */
     public static final Table TABLE =
-            COLUMNS.build("_exporter_state", TableKind.STATE, "What decoding a sensor's next flow exports depends on");
+            COLUMNS.build("_exporter_state", TableKind.STATE, "Saved decoder state, such as templates, that a sensor's later flow exports need");
 
     private SavedExporters() {}
 }

@@ -13,18 +13,18 @@ import dev.tracevault.model.TableKind;
 public final class Sources {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
-    public static final Column END_TS = COLUMNS.endTime("Time of the latest record");
-    public static final Column INGESTED_AT = COLUMNS.add("ingested_at", TIMESTAMP, "When it was ingested");
-    public static final Column NAME = COLUMNS.add("name", TEXT, CONTENT, "Path of the file");
-    public static final Column KIND = COLUMNS.add("kind", TEXT, "Its format, such as pcapng");
-    public static final Column SIZE = COLUMNS.add("size", BIGINT, "Bytes, after decompression");
+    public static final Column END_TS = COLUMNS.endTime("Time of the input's latest record");
+    public static final Column INGESTED_AT = COLUMNS.add("ingested_at", TIMESTAMP, "When the input was ingested");
+    public static final Column NAME = COLUMNS.add("name", TEXT, CONTENT, "The input's path");
+    public static final Column KIND = COLUMNS.add("kind", TEXT, "The input's format, such as pcapng");
+    public static final Column SIZE = COLUMNS.add("size", BIGINT, "The input's size in bytes, after decompression");
     public static final Column START_OFFSET =
-            COLUMNS.add("start_offset", BIGINT, "Where reading began: above 0 for a file that had grown");
-    public static final Column END_OFFSET = COLUMNS.add("end_offset", BIGINT, "Where its last whole record ends");
+            COLUMNS.add("start_offset", BIGINT, "The byte offset at which reading began; above 0 for a file that had grown");
+    public static final Column END_OFFSET = COLUMNS.add("end_offset", BIGINT, "The byte offset at which the last whole record ends");
     public static final Column FINGERPRINT =
-            COLUMNS.add("fingerprint", TEXT, CONTENT, "Recognises the same content again");
-    public static final Column RECORDS = COLUMNS.add("records", BIGINT, "Records read");
-    public static final Column SKIPPED = COLUMNS.add("skipped", BIGINT, "Records that were not decoded");
+            COLUMNS.add("fingerprint", TEXT, CONTENT, "A digest by which ingest recognises the same content again");
+    public static final Column RECORDS = COLUMNS.add("records", BIGINT, "How many records were read");
+    public static final Column SKIPPED = COLUMNS.add("skipped", BIGINT, "How many records could not be decoded");
     public static final Column NOTES =
             COLUMNS.add("notes", TEXT, "What was skipped or cut short: a JSON object of counts by cause");
     public static final Column DAMAGE =

@@ -32,18 +32,18 @@ public final class Traffic {
     public static final Column DST_AS = like(Flows.DST_AS);
     public static final Column FIREWALL_EVENT = like(Flows.FIREWALL_EVENT);
     public static final Column IS_EXPORTED =
-            COLUMNS.add("is_exported", ColumnType.BOOLEAN, "Whether an exporter reported it, rather than a capture");
+            COLUMNS.add("is_exported", ColumnType.BOOLEAN, "Whether the row comes from an exporter rather than a capture");
     public static final Column IS_REVERSE =
-            COLUMNS.add("is_reverse", ColumnType.BOOLEAN, "Whether it is the reverse half of a two-way record");
+            COLUMNS.add("is_reverse", ColumnType.BOOLEAN, "Whether the row is the reverse half of a two-way record");
     public static final Column WHOLE_TS =
-            COLUMNS.add("whole_ts", ColumnType.TIMESTAMP, "When it began, even if that was before the time range");
+            COLUMNS.add("whole_ts", ColumnType.TIMESTAMP, "When the whole flow began, even if that was before the time range");
     public static final Column SEEN_PACKETS = COLUMNS.add(
             "seen_packets",
             ColumnType.BIGINT,
-            "Packets that the observer saw: neither scaled nor cut to the time range");
+            "The packets that the observer saw, neither scaled by the sampling rate nor cut to the time range");
 
     public static final Table TABLE =
-            COLUMNS.build("traffic", TableKind.EVENTS, "One direction of a flow, counted once whoever saw it, and cut to the time range");
+            COLUMNS.build("traffic", TableKind.EVENTS, "One direction of a flow, cut to the time range and counted once however many observers saw it");
 
     private Traffic() {}
 
