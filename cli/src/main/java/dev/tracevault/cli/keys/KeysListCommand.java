@@ -62,7 +62,7 @@ final class KeysListCommand implements Subcommand {
         return ExitStatus.DONE;
     }
 
-    /** Such as "12 pseudonym, 1 nullify". */
+    /** Counts a key's columns by mask, such as "1 (nullify), 12 (pseudonym)". */
     private static String masksOf(String keyName, ColumnPolicy policy, List<Table> tables) {
         Map<Mask, Long> counts = tables.stream()
                 .flatMap(table -> table.columns().stream()

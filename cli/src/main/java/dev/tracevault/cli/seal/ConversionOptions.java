@@ -27,7 +27,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** What {@code seal} and {@code unseal} share: their files, and how the run is shown. */
+/** The options that {@code seal} and {@code unseal} share, and the code that runs either and prints its progress. */
 final class ConversionOptions {
     private static final String STANDARD_STREAM = "-";
 
@@ -92,7 +92,10 @@ final class ConversionOptions {
         return out != null;
     }
 
-    /** Returns the exit status. */
+    /**
+     * Runs the conversion and returns the exit status. {@code doing} labels the progress bar, and {@code done} starts
+     * the summary.
+     */
     int run(Console console, Conversion conversion, String input, Output output, String doing, String done) {
         ConversionJob job = new ConversionJob(conversion, threads.count());
         long startNanos = System.nanoTime();

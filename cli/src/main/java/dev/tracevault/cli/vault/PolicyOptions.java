@@ -10,7 +10,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
-/** Rules for which key encrypts a column, and for its mask. */
+/** The options that choose each column's key and mask. */
 final class PolicyOptions {
     static final String COLUMNS_HELP =
             "COLUMNS is COLUMN, TABLE.COLUMN, TABLE.*, or addresses, identities, content or raw.";

@@ -27,7 +27,10 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What collectors got from each sender in the last day, what they lost, and the latest offset of its clock. */
+/**
+ * Prints what the collector received from each sender in the last day, what it lost, and the latest offset of the
+ * sender's clock.
+ */
 final class SenderStatus {
     private static final List<Column> COUNTS =
             Stream.of(Tallies.Count.values()).map(Tallies.Count::column).toList();
@@ -38,7 +41,7 @@ final class SenderStatus {
 
     private SenderStatus() {}
 
-    /** Without the key, all senders are shown as one. */
+    /** If the user lacks the key to the senders' names, all senders are summed in one line. */
     static void print(Console console, Vault vault, Snapshot snapshot) throws IOException {
         long since = Instant.now().minus(Duration.ofDays(1)).toEpochMilli() * 1000;
         List<DataFile> files = snapshot.files(Senders.TABLE).stream()

@@ -40,7 +40,7 @@ public final class DurableFiles {
         }
     }
 
-    /** Creates a file and syncs it, but not its folder. */
+    /** Creates a file and syncs its content. The caller syncs the folder. */
     public static void write(Path file, byte[] content, FileAttribute<?>... attributes) {
         try (FileChannel channel = FileChannel.open(file, Set.of(CREATE_NEW, WRITE), attributes)) {
             Channels.newOutputStream(channel).write(content);
@@ -50,7 +50,10 @@ public final class DurableFiles {
         }
     }
 
-    /** Gives {@code target} new content in one step, readable only by its owner. */
+    /**
+     * Replaces {@code target} in one step, by way of the temporary file {@code draft}. Only the owner can read the
+     * result.
+     */
     public static void replace(Path target, Path draft, byte[] content) {
         delete(draft);
         write(draft, content, PRIVATE_FILE);
@@ -115,7 +118,10 @@ public final class DurableFiles {
         changed.forEach(DurableFiles::syncFolder);
     }
 
-    /** Hadoop's file systems make a change to a folder durable before they confirm it. */
+    /**
+     * Syncs a local folder. A remote one needs no sync, as Hadoop's file systems confirm a change only once it is
+     * durable.
+     */
     public static void syncFolder(Path folder) {
         if (!folder.getFileSystem().equals(FileSystems.getDefault())) {
             return;

@@ -22,7 +22,7 @@ public final class FileErrors {
         if (failure instanceof AccessDeniedException denied) {
             return denied.getReason() == null ? "permission denied" : "permission denied (" + denied.getReason() + ")";
         }
-        // These carry only a path as their message.
+        // The message of these exceptions is only a path, so the reason must come from their type.
         if (failure instanceof NoSuchFileException) {
             return "no such file or folder";
         }

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** The JSON that the server sends. Unlike a stored file's, it is compact and keeps its nulls. */
+/** Writes the JSON that the server sends. Unlike the JSON in stored files, it is compact and keeps null fields. */
 public final class Json {
     private Json() {}
 

@@ -15,8 +15,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An object in one of our JSON files. Whatever is wrong with it is reported as damage to that file, without quoting
- * the content, which may be a key.
+ * An object in one of tracevault's JSON files. A missing or invalid field is reported as damage to that file. Messages
+ * never quote the content, because it may be a key.
  */
 public final class JsonObject {
     private final String origin;
@@ -68,7 +68,7 @@ public final class JsonObject {
         return as(String.class, field, fields.get(field));
     }
 
-    /** Text that {@code parser} accepts. */
+    /** Returns a text field as {@code parser} reads it. If the parser refuses the text, the field is invalid. */
     public <T> T parsed(String field, Function<String, T> parser) {
         try {
             return parser.apply(text(field));
@@ -77,7 +77,7 @@ public final class JsonObject {
         }
     }
 
-    /** Text that is valid Base64. */
+    /** Returns a text field after checking that it is valid Base64. */
     public String base64Text(String field) {
         return Base64.getEncoder().encodeToString(parsed(field, Base64.getDecoder()::decode));
     }
@@ -90,7 +90,7 @@ public final class JsonObject {
         }
     }
 
-    /** False if absent. */
+    /** Returns a boolean field, or false if the field is absent. */
     public boolean flag(String field) {
         return has(field) && as(Boolean.class, field, fields.get(field));
     }

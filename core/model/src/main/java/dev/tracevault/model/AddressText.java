@@ -10,13 +10,13 @@ import java.util.stream.IntStream;
 
 /** Writes addresses as canonical text: dotted quads, and RFC 5952 for IPv6. */
 public final class AddressText {
-    /** The longest text written: eight groups of four digits. */
+    /** The length of the longest address: eight groups of four digits, and seven colons. */
     public static final int MAX_LENGTH = 39;
 
     private static final int GROUPS = 8;
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
-    /** An octet's digits and a dot, from the lowest byte up. */
+    /** For each value of an octet, its decimal digits and a dot, packed into an int from the lowest byte up. */
     private static final int[] OCTET_TEXTS =
             IntStream.range(0, 256).map(AddressText::octetText).toArray();
 
@@ -32,7 +32,7 @@ public final class AddressText {
         return ipv6 ? writeIpv6(high, low, out, at) : writeIpv4((int) low, out, at);
     }
 
-    /** Each octet is one store of four bytes and no branch, as addresses are too varied to predict. */
+    /** Writes each octet as one four-byte store. A branch on the number of digits would be mispredicted too often. */
     private static int writeIpv4(int address, byte[] out, int at) {
         for (int shift = 24; shift >= 0; shift -= 8) {
             int text = OCTET_TEXTS[(address >>> shift) & 0xFF];

@@ -4,7 +4,7 @@ import java.math.BigInteger;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Stores plain values, such as a query's, in columns. */
+/** Writes Java objects, such as the values of a query's result, into a row's columns. */
 public final class Cells {
     private Cells() {}
 

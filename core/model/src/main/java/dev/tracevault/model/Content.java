@@ -4,7 +4,7 @@ import java.io.IOException;
 
 /** An input's bytes, after decompression. */
 public interface Content {
-    /** The size of a stream, which can only be read once, in order, by one thread. */
+    /** The size of content that is a stream. A stream can be read only once, in order, by one thread. */
     long UNKNOWN_SIZE = -1;
 
     /** The size in bytes, or {@link #UNKNOWN_SIZE}. Content of a known size can be read anywhere, by any thread. */

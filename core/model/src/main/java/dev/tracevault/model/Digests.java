@@ -16,7 +16,7 @@ public final class Digests {
         return HexFormat.of().formatHex(sha256().digest(content));
     }
 
-    /** Only for formats that prescribe it. */
+    /** SHA-1 is weak; use it only where a format prescribes it. */
     public static MessageDigest sha1() {
         return named("SHA-1");
     }

@@ -1,6 +1,6 @@
 package dev.tracevault.model;
 
-/** Keeps nothing. */
+/** A row writer that discards every row. */
 final class DiscardedRows implements RowWriter {
     @Override
     public void begin(long tsMicros, long sourceId) {}

@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 
-/** The paths that environment variables name. An empty variable is as good as unset. */
+/** Reads paths from environment variables. An empty variable counts as unset. */
 public record EnvironmentPaths(Map<String, String> environment) {
     public Optional<Path> of(String variable) {
         return Optional.ofNullable(environment.get(variable))

@@ -1,6 +1,8 @@
 package dev.tracevault.model;
 
-/** Spreads bits for hash tables and identifiers. Not for secrets. Stored identifiers depend on its exact results. */
+/**
+ * A bit mixer for hash tables and identifiers. It is not cryptographic. Stored identifiers depend on its exact results.
+ */
 public final class Hashes {
     private Hashes() {}
 

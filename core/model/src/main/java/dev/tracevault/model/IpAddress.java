@@ -20,7 +20,7 @@ public record IpAddress(boolean ipv6, long high, long low) implements Serializab
         return ipv6 ? 128 : 32;
     }
 
-    /** In network byte order. */
+    /** The address's 4 or 16 bytes, in network byte order. */
     public byte[] toBytes() {
         return ipv6
                 ? ByteBuffer.allocate(16).putLong(high).putLong(low).array()

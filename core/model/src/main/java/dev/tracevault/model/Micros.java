@@ -2,7 +2,7 @@ package dev.tracevault.model;
 
 import java.time.Instant;
 
-/** Times as tables hold them: microseconds since 1970. */
+/** Converts between instants and microseconds since 1970, which is how tables hold times. */
 public final class Micros {
     private Micros() {}
 

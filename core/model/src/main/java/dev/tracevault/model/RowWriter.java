@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * NULL. Not thread-safe.
  */
 public interface RowWriter {
-    /** The last instant a row may carry: the end of the year 9999. The first is 0. */
+    /** The latest time that a row may have: the end of the year 9999. The earliest is 0, the start of 1970. */
     long MAX_MICROS = 253_402_300_799_999_999L;
 
     void begin(long tsMicros, long sourceId);
@@ -34,7 +34,7 @@ public interface RowWriter {
         }
     }
 
-    /** Sets a number whose negative values mean that it is unknown. */
+    /** Sets a number, or leaves the column NULL if the number is negative, which stands for unknown. */
     default void setIfKnown(Column column, long value) {
         if (value >= 0) {
             setLong(column, value);

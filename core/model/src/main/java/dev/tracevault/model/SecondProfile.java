@@ -3,9 +3,9 @@ package dev.tracevault.model;
 import java.util.Arrays;
 
 /**
- * How a captured row's counters are shared among the clock seconds that it spans. The text has an entry for each second
- * with packets: the second, as its distance from the previous entry's; a mask of the counters that grew; and their counts.
- * A second may come twice, or out of order, where the capture's clock does. See docs/formats.md.
+ * A captured row's counters for each clock second that the row spans, encoded as text. Each second with packets has one
+ * entry: the distance in seconds from the previous entry, a bit mask of the counters that grew, and their counts. A
+ * second may appear twice, or out of order, if the capture's clock stepped back. See docs/formats.md.
  */
 public final class SecondProfile {
     private static final int DIGIT_BITS = 5;
@@ -15,7 +15,7 @@ public final class SecondProfile {
 
     private SecondProfile() {}
 
-    /** Gathers one row's profile. */
+    /** Builds one row's profile. */
     public static final class Writer {
         private byte[] text = new byte[32];
         private int length;
@@ -66,7 +66,7 @@ public final class SecondProfile {
         }
     }
 
-    /** Goes through the entries of one profile after another. */
+    /** Reads the entries of a profile. It can be reused for any number of profiles. */
     public static final class Reader {
         private byte[] text = new byte[0];
         private int position;
@@ -80,7 +80,7 @@ public final class SecondProfile {
             this.second = 0;
         }
 
-        /** Reads what a writer has gathered so far. */
+        /** Starts reading the entries that a writer holds so far. */
         public void wrap(Writer writer) {
             wrap(writer.text, 0, writer.length);
         }
@@ -99,7 +99,7 @@ public final class SecondProfile {
             return true;
         }
 
-        /** The current entry's second since 1970. */
+        /** The current entry's time, in seconds since 1970. */
         public long second() {
             return second;
         }

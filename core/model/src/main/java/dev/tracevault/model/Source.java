@@ -11,11 +11,11 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One input of an ingest, and the account of what became of its records. Any thread may count causes; the rest belongs
- * to the thread that reads the input in order.
+ * One input of an ingest, with counts of the records that were read and skipped. Any thread may call {@code note},
+ * {@code skip} and {@code hint}. Only the thread that reads the input in order may change the rest.
  */
 public final class Source {
-    /** What has been counted, as it travels from a task to the driver. */
+    /** A copy of the counts, which a Spark task sends to the driver. */
     public record Account(
             long records, long skipped, Map<String, Long> notes, List<String> hints, long firstMicros, long lastMicros)
             implements Serializable {}
@@ -50,7 +50,7 @@ public final class Source {
         records += count;
     }
 
-    /** Says that tasks will later count about this many more. */
+    /** Announces about how many more records Spark tasks will count later. */
     public void expectRecords(long count) {
         expectedRecords += count;
     }
@@ -77,7 +77,7 @@ public final class Source {
         lastMicros = Math.max(lastMicros, micros);
     }
 
-    /** Counts something the user should know of, though no record was lost to it. Causes are stored in clear. */
+    /** Counts an event that the user should know of, but that lost no record. The cause is stored in clear. */
     public void note(String cause) {
         note(cause, 1);
     }
@@ -96,12 +96,12 @@ public final class Source {
         note(cause, count);
     }
 
-    /** Tells the user, once, what was assumed or what else to try. Unlike a cause, it is not stored. */
+    /** Adds advice that the user is shown once, such as what was assumed or what else to try. Hints are not stored. */
     public void hint(String advice) {
         hints.add(advice);
     }
 
-    /** Says where the last whole record ends, and what is wrong there if the input goes on. */
+    /** Records where the last whole record ends and, if unreadable bytes follow, what is wrong with them. */
     public void end(long offset, @Nullable String damage) {
         this.endOffset = offset;
         this.damage = damage;

@@ -6,7 +6,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 
-/** The addresses that servers listen on and hear from. */
+/** Converts and prints the socket addresses of servers and their clients. */
 public final class SocketAddresses {
     private SocketAddresses() {}
 

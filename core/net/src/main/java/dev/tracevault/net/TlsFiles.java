@@ -25,7 +25,7 @@ public record TlsFiles(Path certificate, Path key) {
     /** The JDK sends no TLS 1.3 session ticket if sessions last longer than a ticket may (RFC 8446, section 4.6.1). */
     private static final Duration TOO_LONG_FOR_TICKETS = Duration.ofDays(8);
 
-    /** For a client that trusts just the certificates in this PEM file. */
+    /** A client's TLS context that trusts only the certificates in this PEM file. */
     public static SSLContext trusting(Path certificates) {
         try {
             return ((JdkSslContext) SslContextBuilder.forClient()
@@ -57,13 +57,14 @@ public record TlsFiles(Path certificate, Path key) {
     }
 
     /**
-     * For senders that only write. They get no session ticket: closing a socket with one unread resets the connection,
-     * which discards what the sender has written and not yet sent.
+     * A server's TLS context for syslog senders, which write but never read. It sends no session ticket, because a
+     * sender that closes its socket with the ticket unread resets the connection and loses the data that it has not yet
+     * sent.
      *
      * @param clientCa if set, a sender needs a certificate from an authority in this PEM file
      */
     public JdkSslContext forSyslog(@Nullable Path clientCa) {
-        // TLS 1.2 would otherwise promise a ticket, and then fail its handshake for want of one.
+        // Otherwise a TLS 1.2 handshake would announce a ticket, and then fail because none is issued.
         System.setProperty("jdk.tls.server.enableSessionTicketExtension", "false");
         return server(builder -> {
             builder.sessionTimeout(TOO_LONG_FOR_TICKETS.toSeconds());

@@ -11,9 +11,9 @@ import java.util.function.LongFunction;
 import org.apache.hadoop.fs.BlockLocation;
 import org.apache.hadoop.fs.CommonPathCapabilities;
 
-/** What a file system that stores files in blocks can tell and do. */
+/** Block sizes, block locations and joining of files, on file systems such as HDFS that store files in blocks. */
 public final class Blocks {
-    /** For file systems whose blocks are not real. */
+    /** The block size that is assumed on other file systems. */
     private static final long USUAL_BYTES = 128 << 20;
 
     private Blocks() {}
@@ -24,7 +24,7 @@ public final class Blocks {
                 : USUAL_BYTES;
     }
 
-    /** Gives the machines that hold the block at an offset. */
+    /** Returns a function from an offset in the file to the machines that hold that block. */
     public static LongFunction<List<String>> hostsOf(Path file) throws IOException {
         TreeMap<Long, List<String>> byOffset = new TreeMap<>(Map.of(0L, List.of()));
         if (file instanceof HadoopPath remote && canJoin(remote)) {
@@ -36,7 +36,7 @@ public final class Blocks {
         return offset -> requireNonNull(byOffset.floorEntry(offset)).getValue();
     }
 
-    /** Whether {@link #join} works there. */
+    /** Whether {@link #join} works in this folder. */
     public static boolean canJoin(Path folder) throws IOException {
         return folder instanceof HadoopPath remote
                 && remote.volume().client().hasPathCapability(remote.forHadoop(), CommonPathCapabilities.FS_CONCAT);

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
 
-/** A stream that is made for reading many bytes at a time. */
+/** An input stream whose subclasses implement only the reading of many bytes at a time. */
 public abstract class BulkInputStream extends InputStream {
     /** Reads between one and {@code length} bytes and returns how many, or -1 at the end. */
     protected abstract int readSome(byte[] into, int offset, int length) throws IOException;

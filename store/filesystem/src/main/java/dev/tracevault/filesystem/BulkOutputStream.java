@@ -3,7 +3,7 @@ package dev.tracevault.filesystem;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** A stream that is made for writing many bytes at a time. */
+/** An output stream whose subclasses implement only the writing of many bytes at a time. */
 public abstract class BulkOutputStream extends OutputStream {
     @Override
     public abstract void write(byte[] bytes, int offset, int length) throws IOException;

@@ -6,13 +6,13 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
 
-/** A channel, up to the size that it had when it was opened. */
+/** Reads a channel, up to the size that it had when it was opened. */
 record ChannelInput(SeekableByteChannel channel, long size) implements RandomInput {
     private static final int BUFFER_BYTES = 256 << 10;
     private static final int PAGE_BYTES = 4096;
 
     /**
-     * Stands in for the JDK's own native buffer, which often starts 16 bytes into a page. On AMD processors the kernel
+     * Replaces the JDK's own native buffer, which often starts 16 bytes into a page. On AMD processors the kernel
      * copies to such an address five times more slowly.
      */
     private static final ThreadLocal<ByteBuffer> ALIGNED_BUFFER = ThreadLocal.withInitial(

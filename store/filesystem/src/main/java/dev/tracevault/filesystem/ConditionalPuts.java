@@ -10,7 +10,10 @@ import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 
-/** Puts with {@code If-None-Match} and {@code If-Match}. An unmet condition is a {@link FileAlreadyExistsException}. */
+/**
+ * S3 put requests with {@code If-None-Match} or {@code If-Match}. An unmet condition throws
+ * {@link FileAlreadyExistsException}.
+ */
 final class ConditionalPuts {
     private static final String NO_SUCH_VERSION = "\"" + "0".repeat(32) + "\"";
 
@@ -50,7 +53,7 @@ final class ConditionalPuts {
             try (FSDataOutputStream out = request.must(condition, value).build()) {
                 writeOrAbort(out, content);
             } catch (IOException e) {
-                // By name, as S3A is on the class path only at run time.
+                // The class is compared by name, as S3A is on the class path only at run time.
                 if (e.getClass().getSimpleName().equals("RemoteFileChangedException")) {
                     throw new FileAlreadyExistsException(file.toString());
                 }
@@ -60,7 +63,9 @@ final class ConditionalPuts {
         });
     }
 
-    /** Closing is what sends the object, so after a failed write it would appear with a part of its content. */
+    /**
+     * Aborts after a failed write. Otherwise closing the stream would send the object with only part of its content.
+     */
     private static void writeOrAbort(FSDataOutputStream out, byte[] content) throws IOException {
         try {
             out.write(content);

@@ -4,7 +4,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import org.apache.hadoop.fs.FileStatus;
 
-/** What Hadoop knows of a file. */
+/** A Hadoop file status as Java's file attributes. */
 record HadoopAttributes(FileStatus status) implements BasicFileAttributes {
     @Override
     public FileTime lastModifiedTime() {

@@ -33,7 +33,9 @@ final class HadoopCalls {
         }
     }
 
-    /** Hadoop lists a file as a folder that holds just that file. */
+    /**
+     * Lists a folder, and fails on a file. Hadoop itself lists a file as if it were a folder that holds just that file.
+     */
     static FileStatus[] list(Path folder) throws IOException {
         return on(folder, (client, path) -> {
             FileStatus[] entries = client.listStatus(path);
@@ -71,7 +73,7 @@ final class HadoopCalls {
         return translated;
     }
 
-    /** Without the server's stack trace, which follows the first line. */
+    /** The first line of the failure's reason. The later lines are the server's stack trace. */
     static String reasonOf(IOException failure) {
         String reason = failure instanceof FileSystemException known ? known.getReason() : failure.getMessage();
         return reason == null ? failure.toString() : reason.lines().findFirst().orElse("");

@@ -12,7 +12,10 @@ import java.nio.channels.WritableByteChannel;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.StreamCapabilities;
 
-/** A Hadoop file, which is either read anywhere or written from start to end. Buffers must be on the heap. */
+/**
+ * A channel that either reads a Hadoop file at any position, or writes one from start to end. Buffers must be on the
+ * heap.
+ */
 abstract class HadoopChannel extends FileChannel {
     long position;
 
@@ -64,7 +67,7 @@ abstract class HadoopChannel extends FileChannel {
                 return position;
             }
 
-            /** An object store cannot sync: there a file appears, durably, when it is closed. */
+            /** Does nothing on an object store, where a file appears, durably, only when it is closed. */
             @Override
             public void force(boolean metadata) throws IOException {
                 if (out.hasCapability(StreamCapabilities.HSYNC)) {

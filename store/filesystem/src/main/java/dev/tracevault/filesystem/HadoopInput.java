@@ -7,16 +7,16 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.util.functional.FutureIO;
 
-/** A Hadoop file, up to the size that it had when it was opened. */
+/** Reads a Hadoop file, up to the size that it had when it was opened. */
 record HadoopInput(Path file, FSDataInputStream in, long size) implements RandomInput {
     static HadoopInput open(Path file) throws IOException {
         return HadoopCalls.on(file, (client, path) -> {
             FileStatus status = client.getFileStatus(path);
             if (status.isDirectory()) {
-                // Hadoop would say that it is not found.
+                // Hadoop would report that the file was not found.
                 throw new IOException("it is a folder");
             }
-            // Given the status, S3A does not ask for it again.
+            // Passing the status saves S3A a second request for it.
             FSDataInputStream in = FutureIO.awaitFuture(
                     client.openFile(path).withFileStatus(status).build());
             return new HadoopInput(file, in, status.getLen());

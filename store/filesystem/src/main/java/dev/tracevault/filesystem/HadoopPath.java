@@ -9,7 +9,9 @@ import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
 import org.jspecify.annotations.Nullable;
 
-/** An absolute path on a Hadoop file system. Its parts, and paths relative to it, are plain relative paths. */
+/**
+ * An absolute path on a Hadoop file system. Its name elements, and paths relative to it, are ordinary relative paths.
+ */
 record HadoopPath(HadoopVolume volume, Path within) implements Path {
     org.apache.hadoop.fs.Path forHadoop() {
         return new org.apache.hadoop.fs.Path(toString());

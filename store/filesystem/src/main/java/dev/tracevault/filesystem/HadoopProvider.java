@@ -37,7 +37,10 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.io.IOUtils;
 
-/** The part of {@link Files} that tracevault uses, done through Hadoop, so that one code path serves every storage. */
+/**
+ * Implements the operations of {@link Files} that tracevault uses through Hadoop, so that the same code works on every
+ * kind of storage.
+ */
 final class HadoopProvider extends FileSystemProvider {
     static final HadoopProvider INSTANCE = new HadoopProvider();
 
@@ -59,7 +62,7 @@ final class HadoopProvider extends FileSystemProvider {
             return HadoopChannel.reading(HadoopInput.open(file));
         }
         return HadoopCalls.on(file, (client, path) -> {
-            // Only secrets are given permissions.
+            // Callers set permissions only on files that hold secrets.
             FileSystem writer =
                     attributes.length > 0 ? ((HadoopPath) file).volume().clientForSecrets() : client;
             FSDataOutputStream out = writer.create(path, !options.contains(StandardOpenOption.CREATE_NEW));
@@ -109,7 +112,7 @@ final class HadoopProvider extends FileSystemProvider {
     @Override
     public void createDirectory(Path folder, FileAttribute<?>... attributes) throws IOException {
         HadoopCalls.on(folder, (client, path) -> {
-            // To mkdirs, a folder that exists is a success, and it would then lose its own permissions.
+            // mkdirs succeeds on an existing folder, whose permissions would then be overwritten below.
             if (client.exists(path)) {
                 throw new FileAlreadyExistsException(folder.toString());
             }
@@ -124,7 +127,7 @@ final class HadoopProvider extends FileSystemProvider {
     @Override
     public void delete(Path file) throws IOException {
         HadoopCalls.on(file, (client, path) -> {
-            // False says only that nothing was deleted.
+            // Hadoop returns false both for a missing file and for a failure.
             if (!client.delete(path, false)) {
                 throw client.exists(path)
                         ? new IOException("it was not deleted")
@@ -134,7 +137,7 @@ final class HadoopProvider extends FileSystemProvider {
         });
     }
 
-    /** Without an option, it never replaces the target. Only HDFS replaces it in one step. */
+    /** Replaces the target only if an option is given. Only on HDFS is that replacement atomic. */
     @Override
     public void move(Path source, Path target, CopyOption... options) throws IOException {
         org.apache.hadoop.fs.Path to = ((HadoopPath) target).forHadoop();

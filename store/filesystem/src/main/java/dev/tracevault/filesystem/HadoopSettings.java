@@ -27,7 +27,7 @@ public final class HadoopSettings {
         return current;
     }
 
-    /** For a task on a cluster, which is handed its job's settings. */
+    /** Replaces the configuration, as a task on a cluster does with its job's settings. */
     public static synchronized void set(Configuration settings) {
         current = withDefaults(settings);
     }
@@ -44,7 +44,8 @@ public final class HadoopSettings {
     }
 
     private static Configuration withDefaults(Configuration settings) {
-        // S3A's default stream and its auditor need this library, which is for Parquet and is not shipped.
+        // S3A's default stream and its auditor need this library, which serves Parquet and which tracevault does not
+        // ship.
         if (settings.getClassByNameOrNull("software.amazon.s3.analyticsaccelerator.request.Constants") == null) {
             try {
                 settings.setIfUnset("fs.s3a.input.stream.type", "classic");

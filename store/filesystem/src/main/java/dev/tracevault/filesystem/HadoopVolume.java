@@ -35,7 +35,10 @@ final class HadoopVolume extends FileSystem {
         return client;
     }
 
-    /** S3A normally gathers each part of an upload in a local file, which would leave a secret in clear on disk. */
+    /**
+     * A client that buffers uploads in memory. S3A normally buffers them in a local file, which would leave a secret in
+     * clear on disk.
+     */
     synchronized org.apache.hadoop.fs.FileSystem clientForSecrets() {
         if (!prefix.startsWith("s3a:")) {
             return client();
@@ -52,10 +55,11 @@ final class HadoopVolume extends FileSystem {
         if (!UserGroupInformation.isInitialized()) {
             UserGroupInformation.setConfiguration(HadoopSettings.get());
         }
-        // Hadoop's shutdown hook would close the client under ours, which remove unfinished outputs.
+        // Otherwise Hadoop's shutdown hook closes the client while tracevault's hooks are still removing unfinished
+        // outputs.
         settings.setBoolean("fs.automatic.close", false);
         try {
-            // Not Hadoop's cached client, which anything else in the process may close.
+            // Create a private client, because any other code in the process may close Hadoop's cached one.
             return org.apache.hadoop.fs.FileSystem.newInstance(URI.create(prefix + "/"), settings);
         } catch (UnsupportedFileSystemException e) {
             throw new TracevaultException(
@@ -75,7 +79,7 @@ final class HadoopVolume extends FileSystem {
         return HadoopProvider.INSTANCE;
     }
 
-    /** A volume lasts as long as the process. */
+    /** Does nothing, as a volume lasts as long as the process. */
     @Override
     public void close() {}
 

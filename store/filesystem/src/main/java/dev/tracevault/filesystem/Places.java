@@ -15,7 +15,7 @@ public final class Places {
 
     private Places() {}
 
-    /** As in Hadoop's own commands, a URI's path is taken as it stands, with no percent-decoding. */
+    /** As in Hadoop's own commands, a URI's path is used literally, with no percent-decoding. */
     public static Path of(String name) {
         Matcher local = LOCAL.matcher(name);
         if (local.matches()) {
@@ -32,7 +32,7 @@ public final class Places {
         return path.getFileSystem().equals(FileSystems.getDefault());
     }
 
-    /** Whether a path, which need not exist, is or lies in an existing one once links are followed. */
+    /** Whether {@code path}, which need not exist, is {@code container} or lies inside it, once links are followed. */
     public static boolean isWithin(Path path, Path container) throws IOException {
         Path existing = path.toAbsolutePath();
         while (!Files.exists(existing) && existing.getParent() != null) {
@@ -42,7 +42,9 @@ public final class Places {
                 && existing.toRealPath().startsWith(container.toRealPath());
     }
 
-    /** {@code hdfs:///path} is on the default file system. Naming that gives the path one meaning on every machine. */
+    /**
+     * Fills in the default server for a path such as {@code hdfs:///data}, so that it means the same on every machine.
+     */
     private static String qualified(String prefix) {
         if (prefix.startsWith("s3") && prefix.contains("@")) {
             throw new TracevaultException(

@@ -7,19 +7,19 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 
-/** Bytes that any thread can read anywhere. */
+/** Bytes that any thread can read at any position. */
 public interface RandomInput extends Closeable {
     long size();
 
-    /** Throws {@link java.io.EOFException} if there are fewer bytes. */
+    /** Throws {@link java.io.EOFException} if the input ends before {@code length} bytes. */
     void readFully(long position, byte[] into, int offset, int length) throws IOException;
 
-    /** A file, up to the size that it has now. */
+    /** Opens a local or remote file. Bytes that are appended later are not read. */
     static RandomInput open(Path file) throws IOException {
         return Places.isLocal(file) ? of(FileChannel.open(file)) : HadoopInput.open(file);
     }
 
-    /** Closing it closes the channel. */
+    /** Reads a channel. Closing the result closes the channel. */
     static RandomInput of(SeekableByteChannel channel) throws IOException {
         return new ChannelInput(channel, channel.size());
     }
@@ -30,7 +30,7 @@ public interface RandomInput extends Closeable {
         return bytes;
     }
 
-    /** Reads from there to the end. Closing the stream leaves this open. */
+    /** A stream from {@code start} to the end. Closing the stream leaves this input open. */
     default InputStream streamFrom(long start) {
         return new BulkInputStream() {
             private long position = start;

@@ -18,8 +18,8 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 
 /**
- * What writers who share a folder on HDFS or S3 need beyond {@link Files}. HDFS renames in one step. S3 has no rename,
- * but an object appears whole, and a put can depend on what is there.
+ * Atomic operations for writers that share a folder on HDFS or S3. On HDFS they rely on atomic renames. S3 has none, so
+ * there they rely on conditional puts, and on objects appearing whole.
  */
 public final class RemoteFiles {
     private static final int ATTEMPTS = 5;
@@ -39,7 +39,10 @@ public final class RemoteFiles {
         }
     }
 
-    /** Whether the store keeps that promise, tried on an empty file of the caller's. Some imitations of S3 do not. */
+    /**
+     * Tests, on an empty file that the caller owns, whether the store enforces conditional puts. Some imitations of S3
+     * do not.
+     */
     public static boolean refusesToOverwrite(Path emptyFile) throws IOException {
         return isOnHdfs(emptyFile) || ConditionalPuts.areEnforced(emptyFile);
     }
@@ -58,7 +61,7 @@ public final class RemoteFiles {
         }
     }
 
-    /** One whole version of a small file that others may replace or remove meanwhile. */
+    /** Reads one whole version of a small file that other writers may replace or remove meanwhile. */
     public static Optional<byte[]> readIfPresent(Path file) throws IOException {
         for (int attempt = 1; ; attempt++) {
             try (InputStream in = Files.newInputStream(file)) {
@@ -76,11 +79,11 @@ public final class RemoteFiles {
     }
 
     /**
-     * Makes {@code target} appear whole or not at all, and never replaces it. The caller removes {@code draft}, if it is
-     * left.
+     * Makes {@code target} appear whole or not at all, and never replaces it. The caller removes {@code draft} if it
+     * remains.
      *
-     * @return false if it exists with other content
-     * @throws UnconfirmedWriteException if it may have appeared, or may yet
+     * @return false if the target exists with other content
+     * @throws UnconfirmedWriteException if the target may have been created, or may still be
      */
     public static boolean createIfAbsent(Path target, Path draft, byte[] content) throws IOException {
         boolean renames = isOnHdfs(target);
@@ -98,12 +101,13 @@ public final class RemoteFiles {
             } catch (AccessDeniedException e) {
                 throw e;
             } catch (IOException failure) {
-                // A request whose answer was lost is sent again, and then fails because of its own success.
+                // If an answer is lost, the request is retried and fails because it had succeeded. The content tells
+                // whether it did.
                 Optional<byte[]> found = readAfter(failure, target);
                 if (found.isPresent()) {
                     return Arrays.equals(found.get(), content);
                 }
-                // S3 may turn a put away while a rival's is under way.
+                // S3 may refuse a put while another writer's is under way, so try again.
                 if (attempt == ATTEMPTS) {
                     throw new UnconfirmedWriteException(target, failure);
                 }
@@ -112,8 +116,8 @@ public final class RemoteFiles {
     }
 
     /**
-     * Moves a small file over another, which is never missing meanwhile. As with a rename, a caller that was held up
-     * cannot undo what others did once they had moved the source themselves.
+     * Moves a small file over another, which readers never find missing. As with a rename, a delayed caller cannot
+     * overwrite later changes once another writer has moved the same source.
      */
     public static void replace(Path source, Path target) throws IOException {
         if (isOnHdfs(target)) {
@@ -121,7 +125,8 @@ public final class RemoteFiles {
             return;
         }
         for (int attempt = 1; ; attempt++) {
-            // In this order: the source is still there, so this version of the target is no newer than it.
+            // Get the version first. If the source still exists afterwards, that version of the target is no newer than
+            // the source.
             String version = ConditionalPuts.versionOf(target);
             byte[] content = readIfPresent(source).orElseThrow(() -> new NoSuchFileException(source.toString()));
             try {

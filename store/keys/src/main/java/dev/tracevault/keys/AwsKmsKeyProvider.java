@@ -28,7 +28,7 @@ import org.apache.orc.impl.LocalKey;
 public final class AwsKmsKeyProvider implements KeyProvider {
     private static final String OWNER = "orc";
 
-    /** KMS rotates a key's material without showing versions. */
+    /** AWS KMS rotates a key's material without exposing version numbers. */
     private static final int ONLY_VERSION = 0;
 
     private record AddedKey(AwsKeyId kmsKey, EncryptionAlgorithm algorithm) {}

@@ -2,7 +2,7 @@ package dev.tracevault.seal;
 
 import java.io.IOException;
 
-/** The bytes are not those that were sealed. */
+/** A sealed file's bytes are not those that were sealed. */
 public final class DamagedFileException extends IOException {
     private static final long serialVersionUID = 1;
 

@@ -84,7 +84,7 @@ public final class Seal {
         return new Seal(maker, KeyRing.ofMasterKey(uri, keystore), SealOptions.standard());
     }
 
-    /** Also compresses what it seals, with zstd. */
+    /** Returns a copy that also compresses with zstd when it seals. */
     public Seal compressed() {
         return new Seal(maker, ring, new SealOptions(options.cipher(), true, options.partBytes(), options.threads()));
     }

@@ -16,15 +16,26 @@ import java.util.stream.Collectors;
 
 /** Merges small files that are neighbours in time, in one commit. */
 public final class Compaction {
-    /** About one stripe. Queries skip whole files by time, so larger ones would make short spans slower to read. */
+    /**
+     * The size of a merged file: about one stripe. Queries skip whole files by time, so larger files would slow down
+     * queries of short ranges.
+     */
     private static final long TARGET_ROWS = 512 << 10;
 
-    /** Rows that arrived days late are kept apart, or their neighbours would expire as late as they do. */
+    /**
+     * Only files that agree in all these fields are merged. Rows that arrived days late are kept apart, because they
+     * would delay the expiry of the rows that they were merged with.
+     */
     private record Kin(LocalDate day, Optional<String> sensor, long readersBehind, long daysLate) {}
 
     private Compaction() {}
 
-    /** {@code minFiles} is how many small files make a merge worthwhile, unless they fill a file or their day is over. */
+    /**
+     * Merges the small files of each table and day.
+     *
+     * @param minFiles how many small files of today make a merge worthwhile. Two are enough if they would fill a file,
+     *     or if their day is over
+     */
     public static Upkeep run(Vault vault, int minFiles, boolean dryRun) {
         return vault.untilCommitted(transaction -> {
             List<Rewrite> merges = transaction.base().tables().stream()
@@ -47,7 +58,9 @@ public final class Compaction {
         });
     }
 
-    /** Stores the derived data that earlier commits have left undone, in a commit of its own. Returns whether there was any. */
+    /**
+     * Stores any derived data that earlier commits have put off, in a commit of its own. Returns whether there was any.
+     */
     public static boolean updateDerivedData(Vault vault, boolean dryRun) {
         boolean isStale = Overlaps.isStale(vault.snapshot());
         if (isStale && !dryRun) {

@@ -26,7 +26,10 @@ import java.util.function.Supplier;
 import org.apache.orc.Reader;
 import org.apache.orc.impl.OrcTail;
 
-/** Opens committed files wherever they are, and remembers the tails of recent ones. Thread-safe. */
+/**
+ * Opens committed files, whether they are staged, in place or retired, and caches the ORC tails of recent ones.
+ * Thread-safe.
+ */
 final class DataFileOpener {
     private static final int MAX_TAILS = 256;
 
@@ -79,7 +82,7 @@ final class DataFileOpener {
         }
     }
 
-    /** For a file that is not ORC. */
+    /** Opens a file that is not ORC, such as evidence. Every block that is read is checked against the log. */
     RandomInput openChecked(DataFile file) throws IOException {
         RandomInput input = openStored(file);
         try {
@@ -90,13 +93,16 @@ final class DataFileOpener {
         }
     }
 
-    /** A file only ever moves out of staging, so looking there and then in its place cannot miss it. */
+    /**
+     * Looks in staging and then in the file's final place. A file moves only in that direction, so it cannot be missed.
+     */
     private RandomInput openStored(DataFile file) throws IOException {
         if (!layout.isLocal()) {
             try {
                 return RandomInput.open(layout.placed(file));
             } catch (NoSuchFileException notYetMoved) {
-                // Rare, so trying its place first saves a request for nearly every file.
+                // On a remote store the final place is tried first, as nearly every file is there and each try costs a
+                // request.
             }
         }
         try {

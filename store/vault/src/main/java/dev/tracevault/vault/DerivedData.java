@@ -10,7 +10,10 @@ import dev.tracevault.vault.write.TaskWriter;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Makes one transaction's commit keep derived data current. So far, that is where observers overlap. */
+/**
+ * Adds to a transaction's commit what keeps derived data current. So far, the only derived data is the list of
+ * duplicate flows.
+ */
 final class DerivedData {
     private final Overlaps overlaps;
     private final Supplier<TaskWriter> writers;
@@ -24,10 +27,12 @@ final class DerivedData {
     }
 
     /**
-     * Adds to a change what follows from it. It is called again, with a newer head, if another writer commits first.
+     * Returns the change together with the derived data that it calls for. It is called again, with a newer head, if
+     * another writer commits first.
      *
-     * @param ofOneObserver added files that are known to need no comparing with each other
-     * @param isAskedFor whether to do all that is due, and to fail if that cannot be done
+     * @param ofOneObserver added files that all have the same observer, and so need not be compared with each other
+     * @param isAskedFor whether the user asked for the update, in which case nothing is put off and a failure is an
+     *     error
      */
     Change addTo(Change change, Snapshot head, List<DataFile> ofOneObserver, boolean isAskedFor) {
         Snapshot changed = head.with(change);
@@ -56,7 +61,8 @@ final class DerivedData {
             if (isAskedFor) {
                 throw e;
             }
-            // An old file that cannot be read must not keep new rows out. A query that needs it will say what is wrong.
+            // An unreadable old file must not stop new rows from being stored. A query that needs it will report the
+            // error.
             return Overlaps.Update.NONE;
         }
     }

@@ -23,10 +23,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Removes the rows and evidence that ended, and {@linkplain Arrival arrived}, before some time, in one commit. Reference tables stay.
+ * Removes, in one commit, the rows and evidence that both ended and {@linkplain Arrival arrived} before a cutoff time.
+ * Reference tables stay.
  *
- * @param before null to go by size alone
- * @param maxBytes the time is moved forward until what is left fits in this
+ * @param before the cutoff; null to go by size alone
+ * @param maxBytes the cutoff is moved forward until the remaining files fit in this size
  */
 public record Expiry(@Nullable Instant before, long maxBytes) {
     public Upkeep run(Vault vault, boolean dryRun) {
@@ -41,7 +42,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
         });
     }
 
-    /** Fails if what never expires is too large already. */
+    /** Fails if the reference tables, which never expire, already exceed the size limit. */
     public void requireReachable(Snapshot snapshot) {
         long lastingBytes = lastingBytes(snapshot);
         if (lastingBytes > maxBytes) {
@@ -60,7 +61,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
                 .sum();
     }
 
-    /** Without derived data, which goes when the rows that it describes do. */
+    /** The files that expire by time: evidence, and those of the tables whose kind expires. */
     private static List<DataFile> timedFiles(Snapshot snapshot) {
         return snapshot.allFiles().stream()
                 .filter(file -> snapshot.tableOf(file)
@@ -106,7 +107,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
         long rows = 0;
         for (DataFile file : touched) {
             Table table = transaction.base().tableOf(file).orElse(null);
-            // Without its source, a reference table would take its file a second time.
+            // A reference table's rows in sources must stay, or its file could be loaded a second time.
             boolean maySpare = Sources.TABLE.equals(table) && !referenceSources.isEmpty();
             if (file.youngestMicros() < cutoff && !maySpare) {
                 removed.add(file);

@@ -55,7 +55,7 @@ public final class KeyChanges {
                 : key);
     }
 
-    /** Returns the keys that changed. */
+    /** Wraps keys under the chosen master keys. Returns the keys that changed. */
     public List<WrappedKey> rewrap(MasterKeyChoice masterKeys) {
         masterKeys.check(keys.names(), keystore);
         return commit(key -> masterKeys
@@ -64,9 +64,12 @@ public final class KeyChanges {
                 .orElse(key));
     }
 
-    /** Has new files follow another policy. {@code masterKeys} is for the keys that it adds, which are returned. */
+    /**
+     * Changes the column policy for new files. Returns the keys that the new policy adds, which are wrapped under
+     * {@code masterKeys}.
+     */
     public List<WrappedKey> changePolicy(UnaryOperator<ColumnPolicy> change, MasterKeyChoice masterKeys) {
-        // The files could not be rewritten without them.
+        // Fail now if a key is missing, because the old files cannot be rewritten without it.
         keys.names().forEach(keys::newest);
         return commitSettings(old -> {
             ColumnPolicy policy = change.apply(old.policy());
@@ -92,7 +95,10 @@ public final class KeyChanges {
         });
     }
 
-    /** Where keys are kept apart, a guess could let the wrong readers have the new one. */
+    /**
+     * The master key that all column keys share. If they have several, a guess could give the new key to the wrong
+     * readers, so this fails.
+     */
     private static String usualMasterKey(Manifest manifest, String newKey) {
         List<String> uris = manifest.keys().stream()
                 .filter(key -> !key.name().equals(KeyNames.SIGNING))
@@ -112,7 +118,7 @@ public final class KeyChanges {
                 new Settings(old.policies(), old.keys().stream().map(change).toList()));
     }
 
-    /** Returns the keys that are new or changed. */
+    /** Commits a new {@code vault.json}. Returns the keys that are new or changed. */
     private List<WrappedKey> commitSettings(Function<Manifest, Settings> change) {
         SigningKey signing = new SigningKey(log.manifest().signer(), keys.newest(KeyNames.SIGNING));
         try (Staging staging = Staging.beginCommit(layout, log, signing)) {
@@ -123,7 +129,8 @@ public final class KeyChanges {
                     ManifestDrafts.finishMove(layout, head, Layout.namesIn(layout.staging()));
                     Settings changed = change.apply(old);
                     byte[] content = Manifest.sign(changed.policies(), changed.keys(), signing);
-                    // Readers open every draft, and HDFS may refuse them one that is half written.
+                    // The draft must appear whole: readers open every draft, and HDFS may fail to read a half-written
+                    // one.
                     layout.store().publish(staging.newManifestDraft(), staging.newDraft(), content);
                     DurableFiles.syncFolder(layout.staging());
                     if (staging.tryCommit(head, Change.NONE, Digests.sha256Hex(content), signing)) {

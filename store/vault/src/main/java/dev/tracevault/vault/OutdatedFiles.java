@@ -17,9 +17,9 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * The files in which some column has another key or mask than the policy gives it, or none.
+ * The files in which some column is not encrypted or masked as the current policy says.
  *
- * @param columns as {@code table.column}, or {@code sensor} for that of any table
+ * @param columns the affected columns, as {@code table.column}; the sensor of any table is just {@code sensor}
  */
 public record OutdatedFiles(List<DataFile> files, Set<String> columns) {
     private static final int MAX_NAMED_COLUMNS = 4;
@@ -47,7 +47,7 @@ public record OutdatedFiles(List<DataFile> files, Set<String> columns) {
         return Upkeep.bytesOf(files);
     }
 
-    /** What {@code status} and every writer say while there are any. */
+    /** The warning that {@code status} and every writer print while there are outdated files. */
     public Optional<String> warning() {
         if (files.isEmpty()) {
             return Optional.empty();

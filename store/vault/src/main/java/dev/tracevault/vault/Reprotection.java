@@ -9,18 +9,19 @@ import java.util.List;
 import java.util.function.LongConsumer;
 
 /**
- * Rewrites the files that do not follow the policy. The old ones are deleted at once, as they show what they should
- * not; a query that began before finds the {@linkplain DataFile#copyOf copies} of their stripes.
+ * Rewrites the files that do not follow the column policy. The old files are deleted at once, because they expose
+ * values that should now be protected. A query that is already running reads the {@linkplain DataFile#copyOf copies} of
+ * their stripes instead.
  */
 public final class Reprotection {
-    /** Each commit is bounded, so that a kill loses little work and the disk need not hold the vault twice. */
+    /** Each commit is bounded, so that an interruption loses little work and the disk never holds the vault twice. */
     private static final long BYTES_PER_COMMIT = 256 << 20;
 
     private static final int FILES_PER_COMMIT = 500;
 
     private Reprotection() {}
 
-    /** {@code progress} hears how many bytes of old files are done. */
+    /** Rewrites every outdated file. {@code progress} receives the total bytes of the old files that are done. */
     public static Upkeep run(Vault vault, LongConsumer progress) {
         
         Upkeep total = Upkeep.NOTHING;
@@ -37,7 +38,7 @@ public final class Reprotection {
     }
 
     private static Upkeep rewriteSome(Vault vault, Transaction transaction) {
-        // Files that compaction replaced may be outdated too, and nothing records which.
+        // Retired files may be outdated too. Nothing records which of them are, so delete them all.
         transaction.deleteRetiredFiles(Long.MAX_VALUE);
         List<DataFile> chosen = new ArrayList<>();
         long bytes = 0;
@@ -59,7 +60,7 @@ public final class Reprotection {
         return Upkeep.of(chosen, added, Upkeep.rowsOf(added));
     }
 
-    /** Stages a copy of each of the file's stripes, under today's policy. */
+    /** Stages a copy of each of the file's stripes, under the current policy. */
     static List<DataFile> copy(Vault vault, Transaction transaction, Table table, DataFile file) {
         String sensor = Rewrite.sensorOf(vault, table, file);
         List<DataFile> copies = Stripe.allOf(List.of(file)).parallelStream()

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies the rows of some files of one table, day and sensor into a new one. */
 record Rewrite(Table table, @Nullable String sensor, List<DataFile> files) {
-    /** Null if it has none. A file has only one. */
+    /** The sensor that all of a file's rows share, or null if they have none. */
     static @Nullable String sensorOf(Vault vault, Table table, DataFile file) {
         List<Column> columns = List.of(table.columns().get(Table.SENSOR.index()));
         try (Batches rows =
@@ -35,7 +35,7 @@ record Rewrite(Table table, @Nullable String sensor, List<DataFile> files) {
         return writer.finish();
     }
 
-    /** Returns the files that it adds to the transaction in the place of these. */
+    /** Replaces the files in the transaction with a copy of the rows that pass {@code kept}. Returns the new files. */
     List<DataFile> run(Vault vault, Transaction transaction, Predicate<Row> kept) {
         try (TaskWriter writer = transaction.newWriter(sensor)) {
             List<DataFile> written = copyRows(vault, table, Stripe.allOf(files), kept, writer);

@@ -30,9 +30,12 @@ import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.List;
 
-/** An original that has been sealed into {@code _staging/}. It enters the vault if its transaction is told to add it. */
+/**
+ * An input file that has been sealed into {@code _staging/} as evidence. It enters the vault only if it is
+ * {@linkplain Transaction#add added} to the commit.
+ */
 public final class StagedEvidence {
-    /** Large, since the log lists every block's digest and evidence may run to terabytes. */
+    /** Blocks are large because the log lists every block's digest, and evidence may run to terabytes. */
     private static final int BLOCK_BYTES = 8 << 20;
 
     private final Path file;
@@ -42,7 +45,7 @@ public final class StagedEvidence {
     private final long storedBytes;
     private final List<String> blockDigests;
 
-    /** An {@code IOException} is the original's. */
+    /** Throws {@code IOException} if the original cannot be read. Failures to write are unchecked. */
     StagedEvidence(Path file, VaultKeys vaultKeys, InputStream original, int threads) throws IOException {
         MessageDigest digest = Digests.sha256();
         try (FileDestination destination = new FileDestination(file, file, false)) {
@@ -73,7 +76,7 @@ public final class StagedEvidence {
         return sha256;
     }
 
-    /** Where it will be, relative to the vault's folder. */
+    /** The file's path once it is committed, relative to the vault's folder. */
     public String path() {
         return Layout.EVIDENCE + "/" + file.getFileName();
     }

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** How much a table holds, and from when, as the log tells. The times are null if it is empty. */
+/** A table's size and time span, according to the log. The times are null if the table is empty. */
 public record TableSize(
         String table,
         long rows,
@@ -41,7 +41,7 @@ public record TableSize(
                         .orElse(null));
     }
 
-    /** In the order of {@link #FIELDS}. */
+    /** The values, in the order of {@link #FIELDS}. */
     public List<@Nullable Object> values() {
         return Arrays.asList(table, rows, files, bytes, first, last);
     }

@@ -39,7 +39,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Rows on their way into the vault: all of them arrive, or none. Sinks may be filled on many threads at once. */
+/**
+ * A set of changes to the vault that is committed entirely or not at all. Its sinks may be filled on many threads at
+ * once.
+ */
 public final class Transaction implements AutoCloseable {
     private final Vault vault;
     private final Layout layout;
@@ -92,24 +95,24 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
-    /** The snapshot it began on. */
+    /** The snapshot on which the transaction began. */
     public Snapshot base() {
         return base;
     }
 
-    /** A sink serves one thread at a time. */
+    /** Returns a new sink for rows. Only one thread at a time may use it. */
     public RowSink newSink() {
         BatchingSink sink = new BatchingSink(writers);
         sinks.add(sink);
         return sink;
     }
 
-    /** Hands over the rows that a sink still holds. Call it from the thread that fills the sink. */
+    /** Passes the rows that a sink has buffered to the file writers. Call it from the thread that fills the sink. */
     public void flush(RowSink sink) {
         ((BatchingSink) sink).flush();
     }
 
-    /** Seals an original under the key {@code raw}. An {@code IOException} is the original's. */
+    /** Seals an input file under the key {@code raw}. Throws {@code IOException} if the original cannot be read. */
     public StagedEvidence stageEvidence(InputStream original, int threads) throws IOException {
         return new StagedEvidence(staging.newEvidence(), keys, original, threads);
     }
@@ -119,7 +122,7 @@ public final class Transaction implements AutoCloseable {
         adopted.add(staged.describe(firstMicros, lastMicros));
     }
 
-    /** What the names of its staged files start with. */
+    /** The id with which the names of this transaction's staged files start. */
     public String stagingId() {
         return staging.id();
     }
@@ -129,14 +132,16 @@ public final class Transaction implements AutoCloseable {
         adopted.addAll(files);
     }
 
-    /** Records how far some repeated work has got. If another writer moves it first, the commit conflicts. */
+    /**
+     * Records a progress marker for a recurring job. The commit conflicts if another writer changes that marker first.
+     */
     public void mark(String name, long progress) {
         marks.put(name, progress);
     }
 
     /**
-     * Gives a reader the rows that it has not had yet, and records that it has. Its first time, there are none. If another
-     * writer rewrites them meanwhile, the commit conflicts.
+     * Returns the rows that a named reader has not seen yet, and marks them as seen. A new reader gets no rows. The
+     * commit conflicts if another writer rewrites those rows meanwhile.
      */
     public Snapshot takeUnseen(String reader) {
         Snapshot unseen = base.addedAfter(base.seenBy(reader).orElse(base.version()));
@@ -151,12 +156,12 @@ public final class Transaction implements AutoCloseable {
         return new TaskWriter(new WriterPool(staging::newDataFile, format, sensor));
     }
 
-    /** Writes the rows of one table and day as one file with a single stripe. */
+    /** Returns a writer that puts the rows of one table and day into one file with a single stripe. */
     TaskWriter newStripeWriter(@Nullable String sensor) {
         return new TaskWriter(new WriterPool(staging::newDataFile, format.inSingleStripes(), sensor));
     }
 
-    /** Swaps files for others that hold their rows, or some of them. */
+    /** Replaces files with copies that hold all or some of their rows. */
     synchronized void replace(List<DataFile> old, List<DataFile> copies) {
         List<Snapshot.Held> held = old.stream().map(base::held).toList();
         long latest = held.stream().mapToLong(Snapshot.Held::version).max().orElseThrow();
@@ -167,12 +172,12 @@ public final class Transaction implements AutoCloseable {
         copies.forEach(copy -> adopted.add(copy.withArrival(arrival)));
     }
 
-    /** Has the commit bring all derived data up to date, whatever that costs. */
+    /** Makes the commit bring all derived data up to date, however many rows it must read for that. */
     void updateAllDerivedData() {
         updatesAllDerivedData = true;
     }
 
-    /** Keeps the removed files for a while, for queries that are running. */
+    /** Keeps the removed files in {@code _retired/} for a while, so that running queries can finish. */
     public void retireRemovedFiles() {
         retires = true;
     }
@@ -188,8 +193,8 @@ public final class Transaction implements AutoCloseable {
     }
 
     /**
-     * Creates a reference table or sets its columns, which must suit the files that it keeps. If another writer changes
-     * the table first, the commit conflicts.
+     * Creates a user's table or changes its columns, which must still suit the files that the table keeps. The commit
+     * conflicts if another writer changes the table first.
      */
     public void define(Table reference) {
         defined.add(reference);
@@ -197,11 +202,12 @@ public final class Transaction implements AutoCloseable {
 
     /**
      * Commits the rows of all sinks, which must no longer be in use. An exception means that nothing was committed,
-     * unless it says that a remote store left this in doubt.
+     * unless its message says that a remote store did not confirm the outcome.
      *
      * @param executor helps the calling thread to finish the files
-     * @param conflicts asked about the files that others have committed since {@link #base}, if there are any
-     * @return false, with nothing committed, if they conflict
+     * @param conflicts given the files that other writers have committed since {@link #base}, says whether they
+     *     conflict with this commit
+     * @return false, with nothing committed, if there is a conflict
      */
     public boolean commit(Executor executor, Predicate<List<DataFile>> conflicts) {
         sinks.forEach(BatchingSink::flush);
@@ -244,12 +250,15 @@ public final class Transaction implements AutoCloseable {
         return true;
     }
 
-    /** Commits rows that do not depend on what others add meanwhile. Returns false if it was overtaken all the same. */
+    /**
+     * Commits rows that do not depend on what other writers add. Returns false if another writer has changed a file,
+     * table or marker that this transaction relies on.
+     */
     public boolean commit() {
         return commit(Runnable::run, others -> false);
     }
 
-    /** The rows that the commit added. */
+    /** How many rows the commit added to each table, leaving out internal tables. */
     public Map<String, Long> rowsByTable() {
         return committed.added().stream()
                 .filter(file -> file.rows() > 0 && base.tableOf(file).filter(table -> table.kind().isInternal()).isEmpty())
@@ -261,7 +270,7 @@ public final class Transaction implements AutoCloseable {
         return Optional.ofNullable(warning);
     }
 
-    /** Without a commit, removes what was staged. */
+    /** Removes the staged files, unless they were committed. */
     @Override
     public void close() {
         if (!ended) {
@@ -275,7 +284,10 @@ public final class Transaction implements AutoCloseable {
                 : file;
     }
 
-    /** Another process may have changed the policy while the files were being written. */
+    /**
+     * Rewrites any added file that does not follow the current policy, which another process may have changed
+     * meanwhile.
+     */
     private Change underCurrentPolicy(Change own, Snapshot head) {
         PolicyHistory policies = vault.policies();
         Change current = own;

@@ -4,9 +4,9 @@ import dev.tracevault.vault.file.DataFile;
 import java.util.List;
 
 /**
- * What compacting, expiring or protecting did, or would do.
+ * What compacting, expiring or protecting did, or would do in a dry run.
  *
- * @param rows those that were rewritten, or that expired
+ * @param rows how many rows were rewritten, or how many expired
  */
 public record Upkeep(long removedFiles, long removedBytes, long addedFiles, long addedBytes, long rows) {
     static final Upkeep NOTHING = new Upkeep(0, 0, 0, 0, 0);

@@ -80,12 +80,17 @@ public final class Vault implements ReadableVault {
         this.overlaps = new Overlaps(this, notices);
     }
 
-    /** Fails if the vault is signed by someone unexpected. Keys are fetched only when an encrypted column needs them. */
+    /**
+     * Opens a vault, and fails if its signer is not trusted. A key is fetched only when an encrypted column needs it.
+     */
     public static Vault open(Path folder, Keystore keystore) {
         return open(folder, keystore, Masking.NONE);
     }
 
-    /** With masks it serves only for reading, and the user is told of each masked column. */
+    /**
+     * Opens a vault that shows masks as {@code masking} says. Such a vault is only for reading, and tells the user of
+     * each masked column.
+     */
     public static Vault open(Path folder, Keystore keystore, Masking masking) {
         Layout layout = new Layout(folder);
         Manifest manifest = readTrusted(layout, keystore);
@@ -111,12 +116,12 @@ public final class Vault implements ReadableVault {
         return Files.exists(new Layout(folder).manifest());
     }
 
-    /** Fails if a file of keys would be inside the vault's folder. */
+    /** Fails if the keystore would be inside the vault's folder. */
     public static void requireOutside(Path folder, Path keystore) {
         new Layout(folder).requireOutside(keystore);
     }
 
-    /** From now on expects this signer of the vault, which it must have. */
+    /** Pins {@code signer} as the vault's expected signer. Fails if the vault is signed by another. */
     public static void trust(Path folder, Keystore keystore, Signer signer) {
         Layout layout = new Layout(folder);
         Signer actual = Manifest.read(layout).signer();
@@ -126,7 +131,10 @@ public final class Vault implements ReadableVault {
         new Pins(keystore).pin(layout.place(), signer);
     }
 
-    /** Takes the vault as it is now for its newest state, although later commits have been seen. Returns that state. */
+    /**
+     * Accepts a vault that was restored from a backup, although this user has seen later commits. Returns its newest
+     * snapshot.
+     */
     public static Snapshot acceptRestored(Path folder, Keystore keystore) {
         Layout layout = new Layout(folder);
         Manifest manifest = readTrusted(layout, keystore);
@@ -141,12 +149,12 @@ public final class Vault implements ReadableVault {
         return manifest;
     }
 
-    /** For reading only, with every encrypted column masked, whatever keys this process has. */
+    /** A read-only view in which every encrypted column is masked, whatever keys this process has. */
     public Vault withoutKeys() {
         return new Vault(layout, log, keystore, Masking.ALL, false, notice -> {});
     }
 
-    /** For a collector: its commits record when their rows {@linkplain Arrival arrived}. */
+    /** A view for the collector, whose commits record when their rows {@linkplain Arrival arrived}. */
     public Vault receivingLive() {
         return new Vault(layout, log, keystore, masking, true, notices);
     }
@@ -185,12 +193,12 @@ public final class Vault implements ReadableVault {
         return new KeyChanges(layout, log, keys(), keystore);
     }
 
-    /** The newest snapshot. */
+    /** Reads any new log entries, and returns the newest snapshot. */
     public Snapshot snapshot() {
         return log.snapshot();
     }
 
-    /** Fails on a damaged log, and reports damaged files. */
+    /** Checks every file against the log. A damaged log is an exception; damaged files are listed in the result. */
     public Verification verify(Verification.Listener listener) {
         return Verification.run(layout, log, listener);
     }
@@ -205,7 +213,7 @@ public final class Vault implements ReadableVault {
         return access.isMasked(table.name(), column);
     }
 
-    /** Whether any column that was read so far showed its mask. */
+    /** Whether any column that has been read so far was masked. */
     public boolean hasShownMasks() {
         return access.hasShownMasks();
     }
@@ -215,7 +223,10 @@ public final class Vault implements ReadableVault {
         return policy().keyName(table.name(), column).filter(keys::isWithheld).isPresent();
     }
 
-    /** Whether some of these files may have none of the pseudonyms that this user should be shown for these columns. */
+    /**
+     * Whether a masked column could show NULL instead of pseudonyms, because some of these files predate the policy
+     * that asks for them.
+     */
     public boolean mayLackPseudonyms(Table table, List<Column> columns, List<DataFile> files) {
         PolicyHistory policies = policies();
         return masking != Masking.NONE
@@ -233,7 +244,10 @@ public final class Vault implements ReadableVault {
         return opener.open(file, stripe, access);
     }
 
-    /** Scans every row on the calling thread, so it suits small tables. A row is valid only during its call. */
+    /**
+     * Reads every row on the calling thread, which suits small tables. A row is valid only until {@code action}
+     * returns.
+     */
     public void forEachRow(List<DataFile> files, List<Column> columns, Consumer<Row> action) {
         Scan.of(columns).forEachRow(this, Stripe.allOf(files), action);
     }
@@ -243,7 +257,7 @@ public final class Vault implements ReadableVault {
         return overlaps;
     }
 
-    /** Opens a file of evidence. What is read of it is checked against the log. */
+    /** Opens a file of evidence. Every block that is read is checked against the log. */
     public SealedFile openEvidence(Snapshot snapshot, String path) {
         DataFile file = snapshot.allFiles().stream()
                 .filter(candidate -> candidate.path().equals(path))
@@ -256,14 +270,14 @@ public final class Vault implements ReadableVault {
         }
     }
 
-    /** Lets tasks read these columns. Fails as {@link #requireKeys} does. */
+    /** Lends Spark tasks the keys to read these columns. Fails as {@link #requireKeys} does. */
     public VaultGrant grantReading(Table table, Collection<Column> columns) {
         return grant(access.require(table.name(), columns).stream()
                 .flatMap(column -> policies().keyNamesOf(table, column))
                 .toList());
     }
 
-    /** Lets tasks write files, though not commit them. */
+    /** Lends Spark tasks the keys to write files. They do not get the signing key, so they cannot commit. */
     public VaultGrant grantWriting() {
         return grant(policy().keyNames());
     }
@@ -272,7 +286,7 @@ public final class Vault implements ReadableVault {
         return new VaultGrant(layout, log.manifest(), new LentKeys(keys, keyNames), masking);
     }
 
-    /** Starts a commit whose rows all carry {@code sensor}. Fails at once if a key is missing. */
+    /** Starts a transaction whose rows all have this {@code sensor}. Fails at once if a key is missing. */
     public Transaction begin(@Nullable String sensor) {
         Transaction transaction = newTransaction(sensor);
         if (!hasCheckedProtection.getAndSet(true)) {
@@ -294,12 +308,12 @@ public final class Vault implements ReadableVault {
         return OutdatedFiles.in(snapshot(), policies());
     }
 
-    /** Those that it would have to, were the policy changed to this. */
+    /** The files that {@code protect} would have to rewrite if the policy were changed to {@code next}. */
     public OutdatedFiles outdatedFilesUnder(ColumnPolicy next) {
         return OutdatedFiles.in(snapshot(), policies().followedBy(next));
     }
 
-    /** Does the work in a transaction and commits it, again and again until no other writer gets in its way. */
+    /** Does the work in a transaction and commits it, and starts again whenever another writer conflicts. */
     public <T> T untilCommitted(Function<Transaction, T> work) {
         return Transaction.untilCommitted(() -> begin(null), work);
     }

@@ -19,9 +19,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-/** Makes a new vault in a folder. Processes may race here; one wins. */
+/** Creates a vault in a folder. If several processes try at once, exactly one succeeds. */
 final class VaultCreation {
-    /** What a folder may hold and still become a vault: an interrupted creation, and the mark of a mount point. */
+    /**
+     * A folder with only these entries counts as empty. They are left by an interrupted creation, and by formatting a
+     * disk.
+     */
     private static final Set<String> HARMLESS_NAMES = Set.of(Layout.STAGING, "lost+found");
 
     private static final int SET_GROUP_ID = 02000;
@@ -32,7 +35,8 @@ final class VaultCreation {
 
     /** Returns false if there is a vault already. */
     static boolean tryCreate(Layout layout, Keystore keystore, ColumnPolicy policy, MasterKeyChoice masterKeys) {
-        // Listed first, so that what a racing creator adds is always explained by its vault.json.
+        // List before checking for vault.json. Otherwise the files of a vault that another process is creating could
+        // look like foreign files.
         List<String> names = Layout.namesIn(layout.folder());
         if (names.contains(Layout.MANIFEST) || Files.exists(layout.manifest())) {
             return false;
@@ -48,7 +52,7 @@ final class VaultCreation {
         }
         Manifest manifest = Manifest.parse(content, layout);
         Pins pins = new Pins(keystore);
-        // Before the vault appears, so that no racing process takes it for a stranger's.
+        // Record the signer before the vault appears, so that the user's other processes recognise it at once.
         pins.addOwn(manifest.signer());
         try (Staging staging = Staging.begin(layout, new CommitLog(layout, manifest))) {
             boolean created = layout.store().publish(layout.manifest(), staging.newDraft(), content);
@@ -61,7 +65,10 @@ final class VaultCreation {
         }
     }
 
-    /** Others could read its times, ports and counters. A folder with the set-group-ID bit is meant for its group. */
+    /**
+     * Closes the folder to other users, who could read the unencrypted times, ports and counters. A folder with the
+     * set-group-ID bit stays open to its group.
+     */
     private static void closeToOthers(Path folder, KeyUser user) {
         DurableFiles.createFolders(List.of(folder));
         try {

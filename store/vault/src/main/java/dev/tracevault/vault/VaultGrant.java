@@ -44,17 +44,20 @@ public final class VaultGrant implements Stripes, Serializable {
         this.masking = masking;
     }
 
-    /** Every block is checked against the file's digests. */
+    /** Opens a stripe. Every block that is read is checked against the file's digests. */
     @Override
     public FileReader open(DataFile file, int stripe) {
         Opened vault = open();
         return vault.opener().open(file, stripe, vault.access());
     }
 
-    /** Starts one attempt at writing files, under the {@link Transaction#stagingId} of the transaction that may adopt them. */
+    /**
+     * Starts a task's attempt at writing files. {@code stagingId} is the {@link Transaction#stagingId} of the
+     * transaction that will adopt them.
+     */
     public TaskWriter write(String stagingId, @Nullable String sensor) {
         Opened vault = open();
-        // A task may run twice, even at once, so each attempt numbers its files from a random start.
+        // Two attempts at a task may run at the same time, so each numbers its files from a random start.
         AtomicLong number = new AtomicLong(ThreadLocalRandom.current().nextLong(1L << 40, 1L << 62));
         return new TaskWriter(new WriterPool(
                 () -> vault.layout().staging().resolve(stagingId + "-" + number.getAndIncrement() + ".orc"),

@@ -21,19 +21,20 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 /**
- * The result of checking every file of a vault against its log. It takes no key.
+ * The result of checking every file of a vault against its log. The check needs no key.
  *
  * @param heads the digest of every commit
- * @param problems one for each file, naming it
+ * @param problems a message for each damaged, missing or unexpected file
  */
 public record Verification(Snapshot snapshot, List<String> heads, long files, long bytes, List<String> problems) {
-    /** Told the bytes that have been checked and their total, from any thread. */
+    /** Receives the progress of the check, from any thread. */
     public interface Listener {
         void checked(long doneBytes, long totalBytes);
     }
 
     static Verification run(Layout layout, CommitLog log, Listener listener) {
-        // Listed first: a file gets there only after its commit, so the snapshot explains all that writers have added.
+        // List the files before reading the log. A file is put in place only after its commit, so the snapshot then
+        // covers every listed file that a writer added.
         Set<Path> unexplained = filesUnder(layout.store(), layout.tables());
         unexplained.addAll(filesUnder(layout.store(), layout.evidence()));
         Snapshot snapshot = log.snapshot();
@@ -60,7 +61,7 @@ public record Verification(Snapshot snapshot, List<String> heads, long files, lo
         return new Verification(snapshot, log.checkHistory(snapshot), files.size(), total, problems);
     }
 
-    /** Checks both places, since queries prefer a staged copy and other programs see only the placed one. */
+    /** Checks the staged copy and the final one, as queries prefer the first and other programs see only the second. */
     private static Optional<String> check(Layout layout, CommitLog log, DataFile file, LongConsumer progress) {
         boolean found = false;
         for (Path path : List.of(layout.staged(file), layout.placed(file))) {
@@ -70,7 +71,7 @@ public record Verification(Snapshot snapshot, List<String> heads, long files, lo
                 new CheckedFile(input, file).checkAll(progress);
                 found = true;
             } catch (NoSuchFileException e) {
-                // It need be in only one.
+                // The file has to be in only one of the two places.
             } catch (IOException | TracevaultException e) {
                 return Optional.ofNullable(FileReader.unreadable(path, e).getMessage());
             }
@@ -86,7 +87,7 @@ public record Verification(Snapshot snapshot, List<String> heads, long files, lo
             Path path = folder.resolve(name);
             if (isFolder) {
                 files.addAll(filesUnder(store, path));
-            } else if (!name.startsWith(".")) { // Hive and Spark pass over hidden files, which desktops leave.
+            } else if (!name.startsWith(".")) { // Hidden files are ignored, because desktops create them and neither Hive nor Spark reads them.
                 files.add(path);
             }
         });

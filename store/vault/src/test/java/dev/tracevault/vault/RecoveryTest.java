@@ -73,7 +73,8 @@ final class RecoveryTest {
         Vault vault = Samples.vault(home);
         try (Transaction ours = vault.begin(null)) {
             Samples.fill(ours, ROWS_PER_COMMIT, 6000);
-            // Had this opened our own lock file to test it, the lock would be gone for the other process.
+            // If recovery had opened this process's own lock file, the lock would have been dropped and the other
+            // process could take it.
             Samples.vault(home).begin(null).close();
             try (OtherProcess other = OtherProcess.start(Job.HOLD, home)) {
                 assertThat(other.readLine()).isEqualTo("staged");

@@ -143,7 +143,7 @@ abstract class RemoteVaultContract {
         List<DataFile> files = vault.snapshot().files(Samples.TABLE);
         Layout layout = layout();
         byte[] content = Files.readAllBytes(layout.placed(files.get(0)));
-        // One died before its move, and one between S3's copy and delete.
+        // One writer died before moving its file, and another between S3's copy and delete.
         Files.move(layout.placed(files.get(0)), layout.staged(files.get(0)));
         Files.write(layout.staged(files.get(1)), Files.readAllBytes(layout.placed(files.get(1))));
         assertThat(Samples.numbers(open())).isEqualTo(Samples.range(0, 20));
@@ -229,7 +229,7 @@ abstract class RemoteVaultContract {
         }
     }
 
-    /** Runs a writer that takes every other for dead. */
+    /** Runs a writer that treats every other writer as dead. */
     void takeOver() {
         Configuration settings = HadoopSettings.get();
         settings.set(StagingLease.EXPIRY_SETTING, "0s");

@@ -81,7 +81,7 @@ class RemovalTest {
         Path old = Samples.filesUnder(home.resolve("vault/tables")).get(0);
         byte[] content = Files.readAllBytes(old);
         replace("new");
-        // As a writer leaves things if it dies just after its commit.
+        // Recreate what a writer leaves behind if it dies just after its commit.
         Files.write(old, content);
         Files.createFile(home.resolve("vault/_staging/" + "a".repeat(32) + ".lock"));
 

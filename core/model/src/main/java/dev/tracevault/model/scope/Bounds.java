@@ -31,12 +31,12 @@ public record Bounds(long first, long last) implements Serializable {
         return new Bounds(Math.max(first, other.first), Math.min(last, other.last));
     }
 
-    /** The least that encloses both. */
+    /** The smallest bounds that enclose both these and the other. */
     public Bounds with(Bounds other) {
         return new Bounds(Math.min(first, other.first), Math.max(last, other.last));
     }
 
-    /** For bounds that are far from the limits of a long. */
+    /** Extends both ends by a margin. The bounds must be far enough from the limits of a long not to overflow. */
     public Bounds widened(long margin) {
         return new Bounds(first - margin, last + margin);
     }

@@ -53,19 +53,19 @@ public enum Field {
                 : Bounds.NONE;
     }
 
-    /** Whether it chooses who saw the traffic, rather than which traffic. */
+    /** Whether the field selects who observed the traffic, rather than which traffic it was. */
     public boolean choosesObservers() {
         return this == SENSOR || this == EXPORTER || this == INTERFACE;
     }
 
-    /** The values in what a user typed. A comma separates them, except in names that may have one. */
+    /** Splits what a user typed at commas. Sensor and user names are not split, as they may contain commas. */
     List<String> split(String typed) {
         return this == SENSOR || this == USER
                 ? List.of(typed)
                 : Stream.of(typed.split(",", -1)).map(String::strip).toList();
     }
 
-    /** The value as tables hold it; empty if it is not one of {@link #allowedValues}. */
+    /** Returns the value in the form that tables hold, or empty if it is not valid for this field. */
     Optional<String> canonical(String value) {
         return switch (this) {
             case HOST, SRC, DST, EXPORTER -> subnet(value);

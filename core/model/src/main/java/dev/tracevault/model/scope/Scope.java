@@ -5,7 +5,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** What a question is about: a time range, and filters that a row must all pass. */
+/** The rows that a query is about: a time range, and filters that every row must pass. */
 public record Scope(TimeRange range, List<Selector> selectors) {
     public static final Scope ALL = of(TimeRange.ALL);
 
@@ -13,7 +13,12 @@ public record Scope(TimeRange range, List<Selector> selectors) {
         return new Scope(range, List.of());
     }
 
-    /** Throws {@link IllegalArgumentException}, whose message puts {@code prefix} before a field's name. */
+    /**
+     * Parses the filters that a user typed.
+     *
+     * @param prefix put before a field's name in an error message, such as {@code --}
+     * @throws IllegalArgumentException if a value is not valid for its field
+     */
     public static Scope parse(String prefix, TimeRange range, Function<Field, List<String>> typed) {
         return new Scope(
                 range,

@@ -5,13 +5,18 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One field's filter. A row passes if it has any of the included values, or there are none, and has none of the excluded
- * ones. Values are canonical.
+ * One field's filter, with its values in canonical form. A row passes if it has one of the included values (or that
+ * list is empty), and has none of the excluded values.
  */
 public record Selector(Field field, List<String> included, List<String> excluded) {
     private static final String NOT = "!";
 
-    /** Throws {@link IllegalArgumentException}, whose message puts {@code prefix} before the field's name. */
+    /**
+     * Parses the values that a user typed for one field. A leading {@code !} excludes them.
+     *
+     * @param prefix put before the field's name in an error message, such as {@code --}
+     * @throws IllegalArgumentException if a value is not valid for the field
+     */
     public static Selector parse(String prefix, Field field, List<String> typed) {
         List<String> included = new ArrayList<>();
         List<String> excluded = new ArrayList<>();
@@ -27,7 +32,7 @@ public record Selector(Field field, List<String> included, List<String> excluded
         return new Selector(field, List.copyOf(included), List.copyOf(excluded));
     }
 
-    /** What {@link #parse} would make it from. */
+    /** The arguments from which {@link #parse} would make this selector. */
     public List<String> typed() {
         return Stream.concat(included.stream(), excluded.stream().map(value -> NOT + value))
                 .toList();

@@ -14,7 +14,7 @@ public record Subnet(IpAddress network, int prefixLength) implements Serializabl
         return new Subnet(address.network(prefixLength), prefixLength);
     }
 
-    /** Reads CIDR text. An address with no prefix length is a subnet of one. */
+    /** Parses CIDR text. An address without a prefix length stands for just that address. */
     public static Subnet parse(String cidr) {
         Matcher parts = CIDR.matcher(cidr);
         if (!parts.matches()) {

@@ -9,7 +9,12 @@ import org.jspecify.annotations.Nullable;
 public record TimeRange(@Nullable Instant from, @Nullable Instant to) {
     public static final TimeRange ALL = new TimeRange(null, null);
 
-    /** Throws {@link IllegalArgumentException}, whose message puts {@code prefix} before the names from and to. */
+    /**
+     * Parses the times that a user typed.
+     *
+     * @param prefix put before the names "from" and "to" in an error message, such as {@code --}
+     * @throws IllegalArgumentException if a time is invalid, or the range is empty
+     */
     public static TimeRange parse(String prefix, @Nullable String from, @Nullable String to) {
         Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
         Instant start = from == null ? null : TimeText.parse(prefix + "from", from, now);
@@ -21,7 +26,7 @@ public record TimeRange(@Nullable Instant from, @Nullable Instant to) {
         return new TimeRange(start, end);
     }
 
-    /** The times that are in both, which may be none. */
+    /** The intersection of two ranges, which may be empty. */
     public TimeRange within(TimeRange other) {
         return new TimeRange(
                 from == null || (other.from != null && other.from.isAfter(from)) ? other.from : from,
@@ -33,7 +38,10 @@ public record TimeRange(@Nullable Instant from, @Nullable Instant to) {
                 from == null ? Bounds.ALL.first() : roundUp(from), to == null ? Bounds.ALL.last() : roundUp(to) - 1);
     }
 
-    /** Times that no row can carry are brought just outside those that it can, so nothing overflows. */
+    /**
+     * Converts to microseconds. A time that no row can have is first clamped to just outside that span, to avoid
+     * overflow.
+     */
     private static long roundUp(Instant time) {
         long seconds = Math.max(-1, Math.min(time.getEpochSecond(), RowWriter.MAX_MICROS / 1_000_000 + 1));
         return seconds * 1_000_000 + (time.getNano() + 999) / 1000;

@@ -20,7 +20,10 @@ public final class TimeText {
 
     private TimeText() {}
 
-    /** Throws {@link IllegalArgumentException}, naming the option. */
+    /**
+     * Parses a date, a time or an age. If the text is none of them, throws an {@link IllegalArgumentException} that
+     * names the option.
+     */
     public static Instant parse(String option, String text, Instant now) {
         try {
             Instant time = duration(text).map(now::minus).orElseGet(() -> absolute(text));
@@ -35,7 +38,9 @@ public final class TimeText {
         }
     }
 
-    /** Throws {@link DateTimeException}. */
+    /**
+     * Parses a date or a time, which is in UTC unless it has an offset. Throws {@link DateTimeException} on other text.
+     */
     public static Instant absolute(String text) {
         String time = text.replace(' ', 'T').toUpperCase(Locale.ROOT);
         if (!time.contains("T")) {

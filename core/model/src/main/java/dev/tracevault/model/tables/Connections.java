@@ -71,7 +71,10 @@ public final class Connections {
     public static final Column EVICTED =
             COLUMNS.add("evicted", BOOLEAN, "Whether the row was written early to save memory; the connection may continue in another row");
 
-    /** What a time range takes its share of. {@link #SECONDS} has them in this order, so new ones go last. */
+    /**
+     * The counters that are divided when a time range cuts a row. {@link #SECONDS} stores them in this order, so add
+     * new ones last.
+     */
     public static final List<Column> COUNTERS = List.of(
             CLIENT_PACKETS,
             CLIENT_BYTES,

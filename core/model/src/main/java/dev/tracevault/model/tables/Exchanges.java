@@ -7,7 +7,9 @@ import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
 
-/** The columns that {@code http}, {@code dns} and {@code tls} start with: who asked whom, on which connection. */
+/**
+ * The columns that {@code http}, {@code dns} and {@code tls} start with: the client, the server and their connection.
+ */
 public final class Exchanges {
     private static final Table.Builder COLUMNS = new Table.Builder();
 

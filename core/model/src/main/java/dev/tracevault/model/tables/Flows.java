@@ -31,7 +31,7 @@ public final class Flows {
     public static final Column ICMP_TYPE = COLUMNS.add("icmp_type", INTEGER, "ICMP or ICMPv6 type");
     public static final Column ICMP_CODE = COLUMNS.add("icmp_code", INTEGER, "ICMP or ICMPv6 code");
 
-    // Only exporters fill these.
+    // Only exported records have values in these columns.
     public static final Column EXPORTED_PACKETS =
             COLUMNS.add("exported_packets", BIGINT, "The packet count as the exporter reported it, before scaling");
     public static final Column EXPORTED_BYTES =
@@ -57,21 +57,21 @@ public final class Flows {
     public static final Column CLAIMED_TS =
             COLUMNS.add("claimed_ts", TIMESTAMP, "The time that the exporter gave, if the collector corrected ts for a wrong clock");
 
-    // Only captures fill the rest.
+    // Only captured rows have values in the server's port and in SECONDS.
     public static final Column SERVER_PORT =
             COLUMNS.addRevealing("server_port", INTEGER, List.of(DST_PORT, SRC_PORT), "For a captured flow, whichever of the two ports is the server's");
 
-    /** The {@link #DIRECTION} of exported rows that were stored before it was. */
+    /** The {@link #DIRECTION} that is shown for exported rows in files written before that column existed. */
     public static final String UNKNOWN_DIRECTION = "unknown";
 
     /** The counters that only exporters fill. They are stored in clear, so they identify an exported row without a key. */
     public static final List<Column> EXPORTED_COUNTERS = List.of(EXPORTED_PACKETS, EXPORTED_BYTES);
 
-    /** An exporter's record has at least one of these, and a captured row has none. */
+    /** An exported record has a value in at least one of these columns, and a captured row has none. */
     public static final List<Column> MARKS_OF_EXPORTS =
             Stream.concat(EXPORTED_COUNTERS.stream(), Stream.of(EXPORTER, FIREWALL_EVENT)).toList();
 
-    /** What a time range takes its share of. {@link #SECONDS} has them in this order. */
+    /** The counters that are divided when a time range cuts a row. {@link #SECONDS} stores them in this order. */
     public static final List<Column> COUNTERS = List.of(PACKETS, BYTES);
 
     public static final Column SECONDS = COLUMNS.addInternal("_seconds", COUNTERS, "The counters for each second, if a captured row spans several");

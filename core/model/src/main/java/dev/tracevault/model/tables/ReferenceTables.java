@@ -16,12 +16,12 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The shape of the tables that users define. */
+/** Declares the tables that users define: reference tables, and the results of saved queries. */
 public final class ReferenceTables {
-    /** A table's name is also a folder's, on file systems that may ignore case. */
+    /** A valid table name. It is in lower case because it also names a folder, and some file systems ignore case. */
     public static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_]{0,62}");
 
-    /** The names that every table's own columns have taken. */
+    /** The columns that every table has already, whose names a user's columns therefore cannot take. */
     public static final Set<String> RESERVED_COLUMNS =
             Set.of(Table.TS.name(), Table.SENSOR.name(), Table.SOURCE_ID.name(), "day");
 
@@ -33,7 +33,7 @@ public final class ReferenceTables {
 
     private ReferenceTables() {}
 
-    /** A table with the user's columns, in the order of the map. */
+    /** A reference table with the user's columns, in the order of the map. */
     public static Table define(String name, Map<String, ColumnType> types) {
         return new Table(name, "A row of a reference table", TableKind.REFERENCE, columnsOf(name, types), Optional.empty(), Map.of(), OptionalInt.empty());
     }
@@ -55,7 +55,7 @@ public final class ReferenceTables {
                 OptionalInt.empty());
     }
 
-    /** The columns that came from the user's files. */
+    /** The columns that the user defined, without those that every table has. */
     public static List<Column> ownColumns(Table table) {
         return table.columns().subList(COMMON.size(), table.columns().size());
     }

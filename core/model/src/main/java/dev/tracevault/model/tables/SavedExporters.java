@@ -11,7 +11,10 @@ public final class SavedExporters {
     public static final Column SESSION = COLUMNS.address("session", "The exporter session that the state belongs to");
     public static final Column CONTENT = COLUMNS.address("content", "A part of the state");
 
-    /** A row's {@code ts} is when its session was last heard, so that it expires with that session's flows. */
+    /**
+     * A row's {@code ts} is the time of its session's last export, so the state expires together with the session's
+     * flows.
+     */
     public static final Table TABLE =
             COLUMNS.build("_exporter_state", TableKind.STATE, "Saved decoder state, such as templates, that a sensor's later flow exports need");
 

@@ -9,17 +9,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs work on a cluster. Functions and their items are serialised, and any task may run more than once, so a task must
- * name what it writes afresh and say so in its result. The {@code secrets} of a job travel apart from it, encrypted.
+ * Runs work on a cluster. Functions and their items are serialised. Any task may run more than once, so each attempt
+ * must write under a new name and return that name in its result. A job's {@code secrets} are sent separately,
+ * encrypted.
  */
 public interface Tasks extends AutoCloseable {
-    /** Found by ServiceLoader, in the cluster module. */
+    /** The cluster module provides the implementation, through ServiceLoader. */
     interface Provider {
         /** The cluster is contacted only when there is work for it. */
         Tasks on(@Nullable String master);
     }
 
-    /** An item that is best worked on near its data. */
+    /** An item whose task should run on one of the machines that hold its data. */
     interface Located {
         List<String> hosts();
     }
@@ -28,9 +29,11 @@ public interface Tasks extends AutoCloseable {
         R run(S secrets, T item) throws IOException;
     }
 
-    /** Something on its way to a reducer, which gets its parcels in {@code order}, compared number by number. */
+    /**
+     * A shuffled record. Each reducer receives its parcels sorted by {@code order}, which is compared number by number.
+     */
     record Parcel(int reducer, List<Long> order, Serializable content) implements Serializable {
-        /** For the relay. */
+        /** The value of {@code reducer} that sends a parcel to the {@link Relay}. */
         public static final int RELAY = -1;
 
         public Parcel(int reducer, long order, Serializable content) {
@@ -38,9 +41,9 @@ public interface Tasks extends AutoCloseable {
         }
     }
 
-    /** Makes parcels a few at a time, so that they need not all be in memory. */
+    /** Produces parcels a few at a time, so that they need not all be in memory. */
     interface Parcels extends Closeable {
-        /** Null at the end. */
+        /** Returns the next parcels, or null at the end. */
         @Nullable
         List<Parcel> next() throws IOException;
 
@@ -48,7 +51,10 @@ public interface Tasks extends AutoCloseable {
         default void close() throws IOException {}
     }
 
-    /** The one task that sees everything sent to {@link Parcel#RELAY}, in order, and sends parcels on. */
+    /**
+     * A single task that receives everything sent to {@link Parcel#RELAY}, in order, and produces parcels for the
+     * reducers.
+     */
     interface Relay extends Serializable {
         Parcels relay(Iterator<Serializable> contents);
     }
@@ -64,7 +70,7 @@ public interface Tasks extends AutoCloseable {
     /** How many reducers a shuffle has. */
     int reducers();
 
-    /** Returns the results in the items' order. */
+    /** Runs one task for each item, and returns the results in the items' order. */
     <S extends Serializable, T extends Serializable, R extends Serializable> List<R> map(
             S secrets, List<T> items, Task<S, T, R> task);
 

@@ -17,7 +17,8 @@ import org.bouncycastle.crypto.params.Argon2Parameters;
  * @param salt in Base64
  */
 public record Argon2id(int memoryKib, int passes, int lanes, String salt) {
-    // The settings come from a file that is not yet authenticated, so they must not be able to stall us.
+    // The settings come from a file that is not yet authenticated, so they are bounded to keep a forged file from
+    // stalling the process.
     private static final int MAX_MEMORY_KIB = 128 << 10;
     private static final int MAX_PASSES = 16;
     private static final int MAX_LANES = 16;
@@ -49,7 +50,7 @@ public record Argon2id(int memoryKib, int passes, int lanes, String salt) {
                 .withSalt(Base64.getDecoder().decode(salt))
                 .build());
         byte[] key = new byte[32];
-        // Keyboards differ in whether an accent is a character of its own.
+        // Normalise, because keyboards differ in whether they type an accent as a separate character.
         generator.generateBytes(
                 Normalizer.normalize(passphrase, Normalizer.Form.NFC).getBytes(UTF_8), key);
         return new SecretKey(key);

@@ -8,7 +8,10 @@ import org.apache.orc.EncryptionAlgorithm;
 import org.apache.orc.impl.KeyProvider;
 import org.jspecify.annotations.Nullable;
 
-/** Answers {@code orc.key.provider=aws-kms}. ORC finds it through ServiceLoader, and keeps the first provider it makes. */
+/**
+ * Creates the provider for {@code orc.key.provider=aws-kms}. ORC finds this class through ServiceLoader, and caches the
+ * first provider that it creates.
+ */
 public final class AwsKmsKeyProviderFactory implements KeyProvider.Factory {
     private static final String KIND = "aws-kms";
     private static final String KEY_PREFIX = "orc.aws-kms.key.";

@@ -23,7 +23,7 @@ public final class Keystore {
     private final Path file;
     private final KeyUser user;
 
-    /** The keys that passphrases have given, which are slow to make. */
+    /** Caches the keys derived from passphrases, as deriving one is slow. */
     private final Map<Argon2id, SecretKey> locks = new ConcurrentHashMap<>();
 
     private final AtomicBoolean backupAdvised = new AtomicBoolean();
@@ -37,12 +37,12 @@ public final class Keystore {
         return at(file, KeyUser.ABSENT);
     }
 
-    /** Names the keystore; nothing is read or created until a key is needed. */
+    /** Refers to the keystore at this path. Nothing is read or created until a key is needed. */
     public static Keystore at(Path file, KeyUser user) {
         return new Keystore(file, user);
     }
 
-    /** {@code TRACEVAULT_KEYSTORE}, else a file in the user's config folder. */
+    /** The path in {@code TRACEVAULT_KEYSTORE}, or else a file in the user's config folder. */
     public static Path defaultPath(Map<String, String> environment) {
         EnvironmentPaths paths = new EnvironmentPaths(environment);
         return paths.of(PATH_VARIABLE)
@@ -90,7 +90,7 @@ public final class Keystore {
         create(target, chosen(keys, lent, signers));
     }
 
-    /** The same under another passphrase or, given null, none. */
+    /** Writes a new keystore with some of these keys, under another passphrase or, given null, none. */
     public void export(
             Path target, List<StoredKey> keys, boolean lent, Collection<Signer> signers, @Nullable String passphrase) {
         create(target, underPassphrase(chosen(keys, lent, signers), passphrase));
@@ -107,7 +107,9 @@ public final class Keystore {
         }
     }
 
-    /** Adds another keystore's keys and signers. A keystore that this creates has the other's passphrase. */
+    /**
+     * Adds another keystore's keys and signers. If this keystore does not exist yet, it gets the other's passphrase.
+     */
     public void importFrom(Keystore other) {
         KeystoreFile theirs = KeystoreFile.read(other.file)
                 .orElseThrow(() -> new TracevaultException("cannot read " + other.file + ": no such file"));
@@ -120,7 +122,7 @@ public final class Keystore {
         });
     }
 
-    /** The master key for new data, which is made if there is none. */
+    /** Returns the master key for new data, and creates it if there is none. */
     SecretKey ownKey(String name, String label) {
         if (content().own(name, label).isEmpty()) {
             unlock();
@@ -132,13 +134,14 @@ public final class Keystore {
                 user.tell("Added master keys to the keystore " + file + "; back it up again.");
             }
         }
-        // Whoever wrote the file, it must outlast a power cut before data relies on it.
+        // Another process may have written the file. Sync it, so that it survives a power cut before data depends on
+        // it.
         DurableFiles.syncFolder(DurableFiles.folderOf(file));
         KeystoreFile content = content();
         return open(content.own(name, label).orElseThrow(), content);
     }
 
-    /** The master key that existing data was made with. */
+    /** Returns the master key with this id, which protects existing data. */
     SecretKey key(String name, String id) {
         try {
             KeystoreFile content = KeystoreFile.read(file).orElseThrow(() -> notHeld(name, "does not exist"));
@@ -168,7 +171,7 @@ public final class Keystore {
         return KeystoreFile.read(file).orElse(KeystoreFile.EMPTY);
     }
 
-    /** All are made at once, so that one backup serves whatever they are used for later. */
+    /** Creates all standard keys at once, so that a single backup covers whatever they are used for later. */
     private KeystoreFile withStandardKeys(KeystoreFile content, String label) {
         KeystoreFile filled = content;
         for (String name : Stream.concat(KeyNames.FOR_COLUMNS.stream(), KeyNames.SPECIAL.stream())

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The content of a keystore.
  *
- * @param passphrase null if the keys are stored as they are
- * @param signers those of other people's vaults, which came with their keys
+ * @param passphrase the settings that derive a key from the passphrase; null if the keystore has none
+ * @param signers the signers of other people's vaults, which were imported together with their keys
  */
 record KeystoreFile(@Nullable Argon2id passphrase, List<StoredKey> keys, List<Signer> signers) {
     static final KeystoreFile EMPTY = new KeystoreFile(null, List.of(), List.of());
@@ -42,7 +42,10 @@ record KeystoreFile(@Nullable Argon2id passphrase, List<StoredKey> keys, List<Si
         });
     }
 
-    /** Replaces the file in one step with what {@code change} makes of it. Writers, also in other processes, take turns. */
+    /**
+     * Applies {@code change} and replaces the file in one step. A lock keeps out other writers, even in other
+     * processes.
+     */
     static synchronized void update(Path file, UnaryOperator<KeystoreFile> change) {
         DurableFiles.createFolders(List.of(DurableFiles.folderOf(file)), DurableFiles.PRIVATE_FOLDER);
         try {
@@ -53,7 +56,8 @@ record KeystoreFile(@Nullable Argon2id passphrase, List<StoredKey> keys, List<Si
                 KeystoreFile before = read(target).orElse(EMPTY);
                 KeystoreFile after = change.apply(before);
                 if (!after.equals(before)) {
-                    // One name for every draft, so that keys in an interrupted one do not linger.
+                    // Every draft has the same name, so the next update removes the keys that an interrupted one left
+                    // behind.
                     DurableFiles.replace(target, Path.of(target + ".tmp"), after.toBytes());
                 }
             }
@@ -62,7 +66,7 @@ record KeystoreFile(@Nullable Argon2id passphrase, List<StoredKey> keys, List<Si
         }
     }
 
-    /** Adds what it does not have yet. */
+    /** Adds the keys and signers that the keystore does not have yet. */
     KeystoreFile with(List<StoredKey> moreKeys, Collection<Signer> moreSigners) {
         Map<String, StoredKey> byId = new LinkedHashMap<>();
         Stream.concat(keys.stream(), moreKeys.stream())
@@ -74,7 +78,7 @@ record KeystoreFile(@Nullable Argon2id passphrase, List<StoredKey> keys, List<Si
                 Stream.concat(signers.stream(), moreSigners.stream()).distinct().toList());
     }
 
-    /** The key that protects new data. */
+    /** The user's own key of this name and label, which protects new data. Lent keys are ignored. */
     Optional<StoredKey> own(String name, String label) {
         return keys.stream()
                 .filter(key -> key.name().equals(name) && key.label().equals(label) && !key.lent())

@@ -9,7 +9,10 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 
-/** The keystore's master keys of one label: there is one for each key name. An envelope is {@code id (8) | wrapped key}. */
+/**
+ * The keystore's master keys that have one label, of which there is one for each key name. An envelope is {@code id (8)
+ * | wrapped key}.
+ */
 record KeystoreMasterKey(Keystore keystore, String label) implements MasterKey {
     private static final int ID_BYTES = 8;
 

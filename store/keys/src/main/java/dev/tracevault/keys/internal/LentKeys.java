@@ -18,7 +18,7 @@ public final class LentKeys implements Serializable {
 
     private final HashMap<String, byte[][]> versionsByName = new HashMap<>();
 
-    /** Leaves out those that are withheld from this user. */
+    /** Leaves out the keys that are withheld from this user. */
     public LentKeys(VaultKeys keys, Collection<String> names) {
         names.stream()
                 .filter(name -> !keys.isWithheld(name))
@@ -29,7 +29,7 @@ public final class LentKeys implements Serializable {
                                 .toArray(byte[][]::new)));
     }
 
-    /** The borrower's keys. Any that was not lent counts as withheld. */
+    /** Returns the keys for use in the receiving process. A key that was not lent counts as withheld. */
     public VaultKeys receive(UUID vaultId, List<WrappedKey> wrapped) {
         return new VaultKeys(vaultId, () -> wrapped, key -> {
             byte[][] versions = versionsByName.get(key.name());

@@ -15,7 +15,7 @@ public final class MasterKeys {
 
     private MasterKeys() {}
 
-    /** Checks the URI's form, and contacts nothing. */
+    /** Checks only the URI's syntax, and contacts no KMS. */
     public static MasterKey resolve(String uri, Keystore keystore) {
         Matcher local = LOCAL.matcher(uri);
         if (local.matches()) {

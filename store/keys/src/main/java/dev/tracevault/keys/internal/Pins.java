@@ -14,8 +14,8 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 
 /**
- * Which signer this user expects of the vault at each place, and its newest commit. They are kept beside the keystore, out of reach of whoever
- * controls a vault's storage.
+ * Pins record which signer this user expects of the vault at each path, and the newest commit seen there. They are kept
+ * beside the keystore, out of reach of whoever controls a vault's storage.
  */
 public final class Pins {
     private static final Pattern HEAD = Pattern.compile("(\\w+) (\\d{1,18}) (\\w*)\n");
@@ -44,7 +44,7 @@ public final class Pins {
         write(fileFor(place), signer.hex());
     }
 
-    /** The newest commit that this user has seen at a place, if it was of this signer's vault. */
+    /** The newest commit that this user has seen at a path, provided that the vault there had this signer. */
     public Optional<Head> newestHead(String place, Signer signer) {
         return DurableFiles.readIfPresent(headFileFor(place))
                 .map(bytes -> HEAD.matcher(new String(bytes, UTF_8)))
@@ -56,7 +56,10 @@ public final class Pins {
         write(headFileFor(place), signer.hex() + " " + head.version() + " " + head.digest());
     }
 
-    /** Fails unless there is reason to believe this signer, or no way yet to know better. */
+    /**
+     * Fails unless the signer is trusted: it is pinned, the user's own, or imported. Any signer is trusted on first use
+     * if the keystore has neither signers nor keys for the vault.
+     */
     public void require(String place, Signer signer, List<WrappedKey> keys) {
         Optional<String> pinned =
                 DurableFiles.readIfPresent(fileFor(place)).map(bytes -> new String(bytes, UTF_8).strip());
@@ -84,7 +87,10 @@ public final class Pins {
         pinIfPossible(place, signer);
     }
 
-    /** Only a holder of our signing master key can have wrapped a key for this signer's vault id. */
+    /**
+     * Whether this user created the vault. Only a holder of the user's signing master key can have wrapped a key for
+     * this signer's vault id.
+     */
     private boolean isOwn(Signer signer, List<WrappedKey> underOurKeys) {
         if (Files.exists(folder.resolve("own-" + signer.hex()))) {
             return true;
@@ -98,7 +104,9 @@ public final class Pins {
         }
     }
 
-    /** A reader whose config folder is read-only can still read. */
+    /**
+     * Pins a signer. A failure is only a note, so that a user with a read-only config folder can still read the vault.
+     */
     private void remember(Path file, Signer signer) {
         try {
             write(file, signer.hex());

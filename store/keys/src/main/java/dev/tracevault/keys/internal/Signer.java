@@ -45,7 +45,10 @@ public record Signer(String hex) {
         return BEFORE_SIGNATURE + HexFormat.of().formatHex(signature) + AFTER_SIGNATURE;
     }
 
-    /** Keys are bound to this id, so they cannot be moved into a vault that someone else signs. */
+    /**
+     * The vault's id, which is derived from its signer. Keys are bound to it, so they cannot be moved into a vault that
+     * someone else signs.
+     */
     public UUID vaultId() {
         ByteBuffer digest =
                 ByteBuffer.wrap(Digests.sha256().digest(HexFormat.of().parseHex(hex)));

@@ -32,7 +32,7 @@ public record SigningKey(Signer signer, SecretKey secret) {
         }
     }
 
-    /** The fields as JSON that {@link Signer#hasSigned} accepts. */
+    /** Returns the fields as signed JSON, which {@link Signer#hasSigned} accepts. */
     public byte[] sign(Map<String, ?> fields) {
         String json = new String(JsonObject.toBytes(fields), UTF_8);
         String signed = json.substring(0, json.lastIndexOf('}')).stripTrailing();

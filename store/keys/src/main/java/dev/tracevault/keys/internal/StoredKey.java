@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A master key in a keystore.
  *
- * @param label tells apart keys of one name; usually empty
- * @param lent whether it came from someone else, in which case it opens their data but protects none of ours
+ * @param label distinguishes keys of the same name; usually empty
+ * @param lent whether the key came from someone else, in which case it opens their data but never protects new data
  * @param secret in Base64; wrapped if the keystore has a passphrase
  */
 public record StoredKey(String name, String label, String id, boolean lent, String secret) {
@@ -44,7 +44,7 @@ public record StoredKey(String name, String label, String id, boolean lent, Stri
         return json;
     }
 
-    /** Empty if it is damaged, or the lock is not its own. */
+    /** Returns the key, or empty if it is damaged or the passphrase is wrong. */
     Optional<SecretKey> open(@Nullable SecretKey lock) {
         if (lock != null) {
             return lock.unwrap(secret, context());

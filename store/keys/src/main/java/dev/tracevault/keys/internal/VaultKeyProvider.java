@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * Gives ORC a fresh data key for each column of each file, wrapped by a column key. The file stores {@code vault id
  * (16) | wrapped key}.
  *
- * <p>Every failure is unchecked: ORC answers an {@code IOException} or a null by silently reading the masked column.
+ * <p>Every failure is an unchecked exception, because after an {@code IOException} or a null ORC silently reads the
+ * mask.
  */
 public final class VaultKeyProvider implements KeyProvider {
     private static final EncryptionAlgorithm ALGORITHM = EncryptionAlgorithm.AES_CTR_256;

@@ -11,7 +11,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** One vault's keys. Each is asked of its master key when it is first needed, and only once. Thread-safe. */
+/** One vault's keys. Each is unwrapped by its master key when it is first needed, and then cached. Thread-safe. */
 public final class VaultKeys {
     private final UUID vaultId;
     private final Supplier<List<WrappedKey>> current;
@@ -19,7 +19,7 @@ public final class VaultKeys {
     private final Map<WrappedKey, List<SecretKey>> unwrapped = new ConcurrentHashMap<>();
     private final Map<WrappedKey, KeyUnavailableException> withheld = new ConcurrentHashMap<>();
 
-    /** {@code current} follows rotation. */
+    /** {@code current} is asked on each use, so that rotated keys are picked up. */
     public VaultKeys(UUID vaultId, Supplier<List<WrappedKey>> current, Keystore keystore) {
         this(vaultId, current, key -> key.unwrap(vaultId, keystore));
     }
@@ -30,7 +30,7 @@ public final class VaultKeys {
         this.unwrapper = unwrapper;
     }
 
-    /** The same keys as someone sees them who may have none. */
+    /** A view in which every key is withheld. */
     public VaultKeys allWithheld() {
         return new VaultKeys(vaultId, current, key -> {
             throw new KeyUnavailableException(
@@ -42,13 +42,13 @@ public final class VaultKeys {
         return current.get().stream().map(WrappedKey::name).toList();
     }
 
-    /** Fails, naming the key, unless it can be had. */
+    /** Returns the key's newest version. If it is unavailable, the error names the key. */
     public SecretKey newest(String name) {
         List<SecretKey> versions = versions(wrapped(name));
         return versions.get(versions.size() - 1);
     }
 
-    /** Whether this user is not meant to have the key. Any other reason not to get it is an error. */
+    /** Whether this user is denied the key, or lacks its master key. Any other failure to get the key is thrown. */
     public boolean isWithheld(String name) {
         try {
             newest(name);
@@ -61,7 +61,7 @@ public final class VaultKeys {
         }
     }
 
-    /** The key with one more version. */
+    /** Returns the key with a new version added. */
     public WrappedKey rotated(WrappedKey key, Keystore keystore) {
         List<SecretKey> versions = Stream.concat(versions(key).stream(), Stream.of(SecretKey.generate()))
                 .toList();

@@ -14,14 +14,17 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 
 /**
- * One of a vault's keys, as the vault stores it. The master key opens the envelope, and the key in that unwraps every
- * version; so however often a key has been rotated, it takes one request to a KMS.
+ * One of a vault's keys, as the vault stores it. The master key opens the envelope, and the key inside unwraps every
+ * version. So opening takes one request to a KMS, however often the key has been rotated.
  *
- * @param masterKey a URI
- * @param versions wrapped, in Base64, from version 1 on
+ * @param masterKey the master key's URI
+ * @param versions the wrapped versions in Base64, from version 1 on
  */
 public record WrappedKey(String name, String masterKey, String envelope, List<String> versions) {
-    /** Always makes a new envelope: someone who could open an earlier one may have kept its key. */
+    /**
+     * Wraps the versions under a new envelope. An old one is never reused, as someone who could once open it may have
+     * kept its key.
+     */
     public static WrappedKey wrap(
             UUID vaultId, String name, List<SecretKey> versions, String masterKey, Keystore keystore) {
         MasterKey.Issued issued = MasterKeys.resolve(masterKey, keystore).issue(new Purpose(vaultId.toString(), name));
@@ -29,7 +32,7 @@ public record WrappedKey(String name, String masterKey, String envelope, List<St
                 .mapToObj(index -> issued.key().wrapToText(versions.get(index), context(vaultId, name, index + 1)))
                 .toList();
         WrappedKey key = new WrappedKey(name, masterKey, issued.envelope(), wrapped);
-        // A KMS may let us make a key that it would not let us open.
+        // Check that the key opens, because a KMS may allow generating a key but not decrypting it.
         key.unwrap(vaultId, keystore);
         return key;
     }
@@ -54,7 +57,7 @@ public record WrappedKey(String name, String masterKey, String envelope, List<St
         return json;
     }
 
-    /** Whether this is the master key in a keystore that opens it. */
+    /** Whether {@code stored} is the master key that opens this key. */
     public boolean isUnder(StoredKey stored) {
         return MasterKeys.isLocal(masterKey)
                 && stored.name().equals(name)

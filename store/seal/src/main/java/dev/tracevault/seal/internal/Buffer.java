@@ -4,13 +4,13 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 
-/** Collects bytes, and lends them without a copy. */
+/** A byte array output stream whose content can be read without a copy. */
 final class Buffer extends ByteArrayOutputStream {
     Buffer(int capacity) {
         super(capacity);
     }
 
-    /** Valid up to {@link #size}. */
+    /** The backing array, which is valid up to {@link #size}. */
     byte[] array() {
         return buf;
     }

@@ -21,7 +21,9 @@ import javax.crypto.spec.SecretKeySpec;
 record CbcCipher(String algorithm, int keyBytes, int blockBytes, SecretKey fileKey) implements PartCipher {
     private static final int MAC_BYTES = 32;
 
-    /** The JDK reaches the CPU's AES instructions only after many calls. */
+    /**
+     * Data goes to the cipher in small steps, because the JDK uses the CPU's AES instructions only after many calls.
+     */
     private static final int STEP_BYTES = 4 << 10;
 
     private static final int WRITE_BYTES = 256 << 10;
@@ -82,7 +84,7 @@ record CbcCipher(String algorithm, int keyBytes, int blockBytes, SecretKey fileK
         buffered.flush();
     }
 
-    // The algorithm is not a constant because the weak ones are here on request, for comparison.
+    // The algorithm is a parameter because users can ask for the weak ones, to compare their speed.
     @SuppressWarnings("InsecureCryptoUsage")
     private Cipher newCipher(int mode, byte[] associatedData, byte[] iv) throws GeneralSecurityException {
         byte[] key = derive("tracevault cipher key").newHmac().doFinal(associatedData);

@@ -2,15 +2,15 @@ package dev.tracevault.seal.internal;
 
 import java.io.OutputStream;
 
-/** Where a result goes. */
+/** Where sealed or unsealed bytes are written. */
 public interface Destination {
-    /** Checking a file keeps nothing. */
+    /** Discards everything, for when a file is only checked. */
     Destination NOWHERE = position -> OutputStream.nullOutputStream();
 
     /** A stream that writes from this position on. */
     OutputStream at(long position);
 
-    /** Whether any thread may write anywhere. Otherwise one thread must write everything in order. */
+    /** Whether any thread may write at any position. Otherwise one thread must write everything in order. */
     default boolean takesAnyOrder() {
         return true;
     }

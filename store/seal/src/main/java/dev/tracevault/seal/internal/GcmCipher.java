@@ -42,7 +42,7 @@ final class GcmCipher implements PartCipher {
         byte[] header = new byte[tink.getHeaderLength()];
         encrypter.getHeader().get(header);
         out.write(header);
-        // The stream's header takes its room from the first segment.
+        // The stream's header counts towards the size of the first segment.
         int room = tink.getPlaintextSegmentSize() - header.length;
         for (int left = length; left > 0; room = tink.getPlaintextSegmentSize()) {
             ByteBuffer segment = read(plain, Math.min(left, room));

@@ -16,8 +16,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The start of a sealed file: {@code magic (8) | length (4) | JSON | SHA-256 of those (32)}. The digest tells damage from
- * a wrong key, and authenticates the header by being associated data of every part.
+ * The start of a sealed file: {@code magic (8) | length (4) | JSON | SHA-256 of those (32)}. The digest distinguishes
+ * damage from a wrong key. It is also associated data of every part, which authenticates the header.
  */
 public final class Header {
     public static final int MAGIC_BYTES = 8;

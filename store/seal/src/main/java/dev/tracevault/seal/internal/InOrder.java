@@ -14,9 +14,13 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Runs tasks on several threads, and gives back their results in order. One thread uses it. */
+/**
+ * Runs tasks on several threads, and returns their results in the order they were started. Only one thread may call it.
+ */
 public final class InOrder<T> implements AutoCloseable {
-    /** A part that is held whole exists up to three times: as read, on its way, and as it is to be written. */
+    /**
+     * A buffered part is in memory up to three times: as it was read, while it is converted, and as it will be written.
+     */
     public static final int COPIES_OF_A_PART = 3;
 
     private static final long PARTS_THAT_FIT = Runtime.getRuntime().maxMemory() * 3 / 5 / SealOptions.PART_BYTES;
@@ -25,7 +29,10 @@ public final class InOrder<T> implements AutoCloseable {
     private final @Nullable ExecutorService pool;
     private final Deque<FutureTask<T>> running = new ArrayDeque<>();
 
-    /** With one thread, tasks run on the caller's. A task holds {@code copies} of a whole part, which may be none. */
+    /**
+     * With one thread, tasks run on the caller's. {@code copies} is how many copies of a whole part each task holds in
+     * memory, which may be 0.
+     */
     public InOrder(int threads, int copies) {
         capacity = threads == 1 ? 1 : copies > 0 ? partsInMemory(threads, copies) : 4 * threads;
         pool = threads == 1 ? null : newPool(threads);
@@ -35,7 +42,7 @@ public final class InOrder<T> implements AutoCloseable {
         return (int) Math.max(1, Math.min(threads + 1, PARTS_THAT_FIT / copies));
     }
 
-    /** Its threads end when idle, so a stream that is never closed leaks none. */
+    /** The pool's threads end when idle, so a stream that is never closed leaks none. */
     static ExecutorService newPool(int threads) {
         ThreadPoolExecutor pool =
                 new ThreadPoolExecutor(threads, threads, 5, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
@@ -86,7 +93,7 @@ public final class InOrder<T> implements AutoCloseable {
         return resultOf(running.remove());
     }
 
-    /** Waits for the tasks that have begun, so that none still writes when a failed output is removed. */
+    /** Waits for the running tasks, so that none is still writing when a failed output is removed. */
     @Override
     public void close() {
         running.forEach(task -> task.cancel(false));

@@ -17,7 +17,7 @@ record Index(long plainBytes, List<Integer> sealedLengths) {
     static final int MAX_PARTS = 1 << 20;
     static final int MAX_BYTES = Long.BYTES + Integer.BYTES * MAX_PARTS;
 
-    /** Reads from the first length to the end of the file. */
+    /** Reads the index. The input must be just past the zero that marks the end of the parts. */
     static Index read(Parts parts, DataInputStream in) throws IOException {
         Buffer plain = new Buffer(0);
         try {

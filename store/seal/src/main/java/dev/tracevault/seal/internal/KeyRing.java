@@ -19,7 +19,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the key that a sealed file's header describes. Each is worked out once. Thread-safe. */
+/** Finds the key that a sealed file's header describes, and caches it. Thread-safe. */
 public final class KeyRing {
     private final @Nullable Keystore keystore;
     private final @Nullable String onlyMasterKey;
@@ -30,7 +30,7 @@ public final class KeyRing {
     private @Nullable String passphrase;
     private Function<String, byte @Nullable []> lent = wrappedFileKey -> null;
 
-    /** The suppliers are asked only if a file needs them. */
+    /** The suppliers are called only if a file needs a passphrase or a vault's key. */
     public KeyRing(
             @Nullable Keystore keystore,
             @Nullable String onlyMasterKey,
@@ -58,7 +58,10 @@ public final class KeyRing {
         return new KeyRing(null, null, Optional::empty, () -> Optional.of(keys));
     }
 
-    /** Opens only the files for whose wrapped keys {@code lent} has what {@link #fileKeyOf} gave. */
+    /**
+     * A key ring for a task. {@code lent} maps a file's wrapped key to the bytes that {@link #fileKeyOf} gave, and no
+     * other file opens.
+     */
     public static KeyRing ofLent(Function<String, byte @Nullable []> lent) {
         KeyRing ring = empty();
         ring.lent = lent;

@@ -13,7 +13,7 @@ public final class LentFileKeys implements Serializable {
         byWrappedKey.put(parts.header().wrappedFileKey(), parts.fileKey().exposeBytes());
     }
 
-    /** Opens those files, and no others. */
+    /** A key ring that opens only the files that were added. */
     public KeyRing ring() {
         return KeyRing.ofLent(byWrappedKey::get);
     }

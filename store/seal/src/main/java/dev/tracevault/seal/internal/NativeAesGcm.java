@@ -9,14 +9,15 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Puts Corretto's AES-GCM, and nothing else of Corretto's, ahead of the JDK's, which runs at a twentieth of its speed
- * until a gigabyte has passed through it. Tink takes whichever comes first. Without the native library, nothing changes.
+ * Registers Corretto's AES-GCM, and nothing else of Corretto's, ahead of the JDK's. The JDK's runs at a twentieth of
+ * its full speed until a gigabyte has passed through it, and Tink uses the first provider. If the native library does
+ * not load, the JDK's stays in use.
  */
 final class NativeAesGcm extends Provider {
     private static final long serialVersionUID = 1;
     private static final String TRANSFORMATION = "AES/GCM/NoPadding";
 
-    /** Below this, the JDK has finished before the library would have loaded. */
+    /** For fewer bytes than this, the JDK finishes sooner than the native library loads. */
     private static final int WORTHWHILE_BYTES = 8 << 20;
 
     private static final AtomicLong BYTES_SO_FAR = new AtomicLong();

@@ -8,14 +8,17 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.FutureTask;
 
-/** The original of a sealed file. It keeps the latest parts, and opens the next ones ahead of a reader who goes in order. */
+/**
+ * Reads the original of a sealed file at any position. It caches the latest parts, and decrypts ahead of a sequential
+ * reader.
+ */
 public final class PartCache implements RandomInput {
     private final SealedFile file;
     private final int partsAhead;
     private final ExecutorService pool;
     private final Map<Integer, FutureTask<byte[]>> leastRecentFirst = new LinkedHashMap<>(16, 0.75f, true);
 
-    /** Takes over the file. With one thread, it reads no part that is not asked for. */
+    /** Closing the cache closes the file. With one thread, the cache does not read ahead. */
     public PartCache(SealedFile file, int threads) {
         this.file = file;
         this.partsAhead = Math.max(0, InOrder.partsInMemory(threads, InOrder.COPIES_OF_A_PART) - 2);
@@ -53,7 +56,7 @@ public final class PartCache implements RandomInput {
         try {
             return InOrder.resultOf(task);
         } catch (IOException e) {
-            // The storage may answer next time.
+            // Do not cache the failure, as the storage may answer next time.
             synchronized (this) {
                 leastRecentFirst.remove(number, task);
             }

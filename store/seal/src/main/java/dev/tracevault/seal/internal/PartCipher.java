@@ -12,7 +12,7 @@ interface PartCipher {
     void seal(byte[] associatedData, InputStream plain, int length, OutputStream out)
             throws IOException, GeneralSecurityException;
 
-    /** Writes only bytes that it has authenticated. */
+    /** Decrypts a part, and writes only bytes that have been authenticated. */
     void open(byte[] associatedData, InputStream sealed, int length, OutputStream out)
             throws IOException, GeneralSecurityException;
 }

@@ -7,7 +7,10 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Seals a file as runs of whole parts, which any machine can make, between a header and an index. */
+/**
+ * Seals a file in separate steps, so that different machines can each seal a run of whole parts. The header, the runs
+ * and the index are then joined.
+ */
 public final class PartRuns {
     private PartRuns() {}
 
@@ -15,7 +18,10 @@ public final class PartRuns {
         return parts.header().bytes();
     }
 
-    /** Writes the parts that hold a stretch of the original, and returns their lengths for the index. */
+    /**
+     * Writes the parts for the original's bytes between {@code from} and {@code to}, and returns their lengths for the
+     * index.
+     */
     public static List<Integer> seal(
             byte[] header, KeyRing keys, RandomInput plain, long from, long to, OutputStream out) throws IOException {
         Parts parts = Parts.read(new ByteArrayInputStream(header), keys);

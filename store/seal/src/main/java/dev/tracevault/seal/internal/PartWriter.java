@@ -6,8 +6,8 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the pieces of one output on several threads. Where their sizes are known and the destination allows, each thread
- * writes its own; otherwise they wait in memory for their turn.
+ * Produces the pieces of one output on several threads. If their sizes are known and the destination takes any order,
+ * each thread writes its own piece. Otherwise the pieces are buffered and written in order.
  */
 final class PartWriter implements AutoCloseable {
     interface Piece {
@@ -22,7 +22,7 @@ final class PartWriter implements AutoCloseable {
     private final InOrder<Made> tasks;
     private long position;
 
-    /** {@code written} hears each piece's size, in order. */
+    /** {@code written} receives each piece's size, in order. */
     PartWriter(
             Parts parts,
             Destination destination,

@@ -34,7 +34,7 @@ public final class Parts {
         }
     }
 
-    /** For a new file, with a key of its own. */
+    /** The parts of a new file, with a new file key. */
     public static Parts create(SealingKey key, SealOptions options) {
         SecretKey fileKey = SecretKey.generate();
         return new Parts(Header.create(key, fileKey, options), fileKey);
@@ -64,7 +64,7 @@ public final class Parts {
         return InOrder.COPIES_OF_A_PART + (header.compressed ? 1 : 0);
     }
 
-    /** The room that a part takes when stored: exactly, unless it is compressed. */
+    /** The stored size of a part. It is exact, unless parts are compressed, in which case it is an upper bound. */
     int maxStoredBytes(int plainBytes) {
         return Integer.BYTES
                 + cipher.sealedBytes(header.compressed ? (int) Zstd.compressBound(plainBytes) : plainBytes);

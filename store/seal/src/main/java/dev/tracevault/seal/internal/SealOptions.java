@@ -1,8 +1,8 @@
 package dev.tracevault.seal.internal;
 
-/** How to seal. */
+/** The settings for sealing a file. */
 public record SealOptions(SealCipher cipher, boolean compressed, int partBytes, int threads) {
-    /** Also the most that a header may claim. */
+    /** The size of a part, which is also the largest that a header may declare. */
     public static final int PART_BYTES = 16 << 20;
 
     public static SealOptions standard() {

@@ -19,7 +19,7 @@ public final class SealedFile implements Closeable {
     private final Parts parts;
     private final Index index;
 
-    /** Where each part starts, and then where the index does. */
+    /** The offset of each part in the sealed file, followed by the offset of the index. */
     private final long[] offsets;
 
     private SealedFile(RandomInput stored, Parts parts, Index index) {
@@ -33,7 +33,7 @@ public final class SealedFile implements Closeable {
         Arrays.parallelPrefix(offsets, Long::sum);
     }
 
-    /** Takes over the input, and closes it on failure. */
+    /** Reads and checks the header and the index. The input is closed with the result, or at once on failure. */
     public static SealedFile open(RandomInput stored, KeyRing keys) throws IOException {
         try {
             Parts parts = Parts.read(stored.streamFrom(0), keys);
@@ -63,13 +63,19 @@ public final class SealedFile implements Closeable {
         return index.plainBytes();
     }
 
-    /** Where in the original the first part starts that is stored at or after an offset; its size, if none is. */
+    /**
+     * Finds the first part that is stored at or after {@code storedOffset}, and returns its offset in the original.
+     * Returns the original's size if there is none.
+     */
     public long originalOffsetOfPartFrom(long storedOffset) {
         int found = Arrays.binarySearch(offsets, storedOffset);
         return Math.min(size(), (long) (found < 0 ? -found - 1 : found) * partBytes());
     }
 
-    /** Writes a stretch of the original, reading only its parts. {@code progress} hears how many more bytes are done. */
+    /**
+     * Writes a range of the original, reading only the parts that hold it. {@code progress} receives the number of
+     * bytes done since its last call.
+     */
     public void unseal(long from, long length, Destination destination, int threads, LongConsumer progress)
             throws IOException {
         long end = Objects.checkFromIndexSize(from, length, size()) + length;

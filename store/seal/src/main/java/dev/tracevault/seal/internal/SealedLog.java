@@ -13,15 +13,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file that grows a block at a time, and is readable after a crash up to its last whole block. It is a sealed file's
- * header and parts, of any size, with no index.
+ * A sealed file that grows a block at a time, and is readable after a crash up to its last whole block. It has the
+ * usual header, then one part of any size for each block, and no index.
  */
 public final class SealedLog {
     public static final int MAX_BLOCK_BYTES = SealOptions.PART_BYTES;
 
     private SealedLog() {}
 
-    /** Not thread-safe. */
+    /** Appends blocks to a new log. Not thread-safe. */
     public static final class Writer implements Closeable {
         private final FileChannel channel;
         private final Parts parts;
@@ -72,7 +72,7 @@ public final class SealedLog {
         }
     }
 
-    /** It can follow a file that is still being written. Not thread-safe. */
+    /** Reads blocks, even from a log that is still being written. Not thread-safe. */
     public static final class Reader implements Closeable {
         private final FileChannel channel;
         private final KeyRing keys;
@@ -85,7 +85,9 @@ public final class SealedLog {
             this.keys = keys;
         }
 
-        /** Null if there is no other whole block within the first {@code size} bytes. */
+        /**
+         * Returns the next block, or null if no further whole block lies within the file's first {@code size} bytes.
+         */
         public byte @Nullable [] next(long size) throws IOException {
             if (position + Integer.BYTES > size) {
                 return null;

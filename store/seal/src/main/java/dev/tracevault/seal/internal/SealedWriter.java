@@ -20,7 +20,7 @@ public final class SealedWriter implements AutoCloseable {
     private @Nullable PartWriter writer;
     private long plainBytes;
 
-    /** {@code progress} hears how many more bytes have been sealed. */
+    /** {@code progress} receives the number of bytes sealed since its last call. */
     public SealedWriter(Parts parts, Destination destination, int threads, LongConsumer progress) {
         this.parts = parts;
         this.destination = destination;
@@ -36,7 +36,7 @@ public final class SealedWriter implements AutoCloseable {
         return new IOException("a sealed file holds at most " + maxPlainBytes(partBytes) + " bytes; split the input");
     }
 
-    /** Each thread reads its own parts. */
+    /** Seals the whole input. Each thread reads the parts that it seals. */
     public void addAll(RandomInput plain) throws IOException {
         for (long position = 0; position < plain.size(); position += partBytes()) {
             add(plain.streamFrom(position), (int) Math.min(partBytes(), plain.size() - position), !parts.areStreamed());
@@ -46,7 +46,8 @@ public final class SealedWriter implements AutoCloseable {
     public void addAll(InputStream plain) throws IOException {
         byte[] part;
         do {
-            // Once one part has been filled, more are likely to be, so they are not grown in small steps.
+            // Only the first part's buffer grows in small steps. Once a part has been filled, the next is likely to be
+            // full too.
             part = plainBytes == 0 ? plain.readNBytes(partBytes()) : readPart(plain);
             add(part, part.length);
         } while (part.length == partBytes());
@@ -57,7 +58,7 @@ public final class SealedWriter implements AutoCloseable {
         writer(false).finish();
     }
 
-    /** Returns the size of the original. */
+    /** Writes the index, and returns the size of the original. */
     public long finish() throws IOException {
         flush();
         writer(false).append(new Index(plainBytes, sealedLengths).seal(parts));
@@ -75,7 +76,7 @@ public final class SealedWriter implements AutoCloseable {
         return parts.header().partBytes;
     }
 
-    /** Takes over the array. Only the last part may be short. */
+    /** Seals one part. The caller must not reuse the array, and only the last part may be short. */
     void add(byte[] part, int length) throws IOException {
         if (length > 0) {
             add(new ByteArrayInputStream(part), length, true);

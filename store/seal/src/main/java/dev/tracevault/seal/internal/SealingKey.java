@@ -21,7 +21,8 @@ public record SealingKey(Map<String, ?> description, SecretKey key) {
     public static SealingKey ofMasterKey(String uri, Keystore keystore) {
         MasterKey master = MasterKeys.resolve(uri, keystore);
         MasterKey.Issued issued = master.issue(PURPOSE);
-        // A KMS may let us make a key that it would not let us open, and the user may be about to delete the original.
+        // Check that the key opens. A KMS may allow generating a key but not decrypting it, and the user may be about
+        // to delete the original.
         master.open(issued.envelope(), PURPOSE);
         return new SealingKey(Map.of("masterKey", uri, "envelope", issued.envelope()), issued.key());
     }

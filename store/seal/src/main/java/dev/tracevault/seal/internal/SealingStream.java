@@ -25,7 +25,7 @@ public final class SealingStream extends BulkOutputStream {
         if (!usable) {
             throw new IOException("the stream is closed, or an earlier write failed");
         }
-        // If this fails, a part is lost, and the file must never get an index.
+        // If this write fails, a part is lost. The stream then stays unusable, so that the file never gets an index.
         usable = false;
         for (int done = 0; done < length; ) {
             int count = Math.min(length - done, writer.partBytes() - filled);

@@ -10,7 +10,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a sealed file in order, as from a pipe. It ends only once the index has vouched for all that came before. */
+/**
+ * Reads a sealed file in order, as from a pipe. It reports the end of the stream only after the index has confirmed
+ * that no part is missing.
+ */
 public final class UnsealingStream extends BulkInputStream {
     private final DataInputStream sealed;
     private final Parts parts;
@@ -64,7 +67,8 @@ public final class UnsealingStream extends BulkInputStream {
         }
         Buffer part = opening.takeOldest();
         int partBytes = parts.header().partBytes;
-        // A reader who seeks finds a byte's part by division, and must see the same original.
+        // Every part but the last must be full. Otherwise a reader that seeks by dividing offsets would see different
+        // bytes.
         if (plainBytes % partBytes != 0 || part.size() == 0 || part.size() > partBytes) {
             throw SealDamageException.of("its parts are not of the size that its header gives");
         }

@@ -76,7 +76,7 @@ class DamageTest {
                 .hasMessageContaining(message);
     }
 
-    /** Whatever a stream gave before it failed must be the original's start. */
+    /** Any bytes that a stream returned before it failed must match the start of the original. */
     private static void assertDamaged(byte[] sealed) {
         assertThatThrownBy(() -> Samples.unsealAsFile(sealed)).isInstanceOf(SealDamageException.class);
         ByteArrayOutputStream released = new ByteArrayOutputStream();

@@ -100,7 +100,7 @@ class RoundTripTest {
         assertThatThrownBy(() -> Samples.unsealAsStream(out.toByteArray(), 1)).isInstanceOf(SealDamageException.class);
     }
 
-    /** Each way of writing is read by the other. */
+    /** The output of each way of sealing is read by the other way of unsealing. */
     private void assertRoundTrip(int length, SealOptions options) throws IOException {
         byte[] plain = Samples.plain(length);
         Path in = Files.write(folder.resolve("in"), plain);

@@ -18,7 +18,7 @@ final class Samples {
 
     private Samples() {}
 
-    /** Compressible, but nowhere the same. */
+    /** Returns bytes that compress well but do not repeat. */
     static byte[] plain(int length) {
         byte[] bytes = new byte[length];
         Random random = new Random(length);

@@ -9,7 +9,10 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 
-/** Passes bytes on, taking the SHA-256 of each block, so that a reader can check just the blocks it reads. */
+/**
+ * An output stream that takes the SHA-256 of each block that passes through, so that a reader can later check just the
+ * blocks that it reads.
+ */
 public final class BlockDigests extends BulkOutputStream {
     public static final int BLOCK_BYTES = 256 << 10;
 
@@ -39,7 +42,7 @@ public final class BlockDigests extends BulkOutputStream {
         }
     }
 
-    /** The digests in hex. The last block may be short. */
+    /** Returns the digests in hex. The last block may be shorter than the others. */
     public List<String> finish() {
         if (blockFill > 0) {
             endBlock();

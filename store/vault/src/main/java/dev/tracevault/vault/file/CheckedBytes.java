@@ -6,7 +6,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** A checked file that any thread can read. Failures name the file. */
+/** Makes a {@link CheckedFile} thread-safe, and names the file in failures. */
 public record CheckedBytes(Path path, RandomInput input, CheckedFile checked) implements RandomInput {
     @Override
     public long size() {

@@ -8,7 +8,9 @@ import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.function.LongConsumer;
 
-/** Reads a committed file, and releases no byte whose block differs from its digest in the log. Not thread-safe. */
+/**
+ * Reads a committed file, and returns bytes only after their block has matched its digest in the log. Not thread-safe.
+ */
 public final class CheckedFile {
     /** Neighbouring blocks are fetched together, which saves requests to a remote store. */
     private static final int MAX_FETCH_BYTES = 8 << 20;
@@ -17,7 +19,10 @@ public final class CheckedFile {
     private final DataFile file;
     private final MessageDigest digest = Digests.sha256();
 
-    /** The last block of which only a part was wanted. Neighbouring columns share blocks, and a small file is just one. */
+    /**
+     * Caches the last block that was read only in part. Neighbouring columns share blocks, and a small file is a single
+     * block.
+     */
     private byte[] kept = {};
 
     private int keptIndex = -1;

@@ -9,7 +9,7 @@ import java.util.function.IntFunction;
 import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.FileRange;
 
-/** Hadoop's seekable stream over a committed file, which its owner closes. */
+/** A Hadoop input stream over a {@link CheckedFile}. Closing it leaves the file open. */
 final class CheckedInput extends FSInputStream {
     private final CheckedFile file;
     private long position;

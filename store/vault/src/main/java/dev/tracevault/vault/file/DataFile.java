@@ -11,14 +11,15 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
- * One ORC file: rows of one table whose {@code ts} falls on one UTC day. Or a file of sealed evidence, which has no rows.
+ * The log's record of one file. That is either an ORC file with one table's rows whose {@code ts} falls on one UTC day,
+ * or a file of sealed evidence, which has no rows.
  *
  * @param path relative to the vault's folder
- * @param maxEndMicros the latest {@code ts} or {@code end_ts}
+ * @param maxEndMicros the latest {@code ts} or end time of its rows
  * @param blockDigests SHA-256, in hex, of each {@code blockBytes} of the file
  * @param policy the number of the column policy that it was written under
- * @param copyOf the {@linkplain dev.tracevault.vault.scan.Stripe#id stripe} whose rows it holds, in the same
- *     order and in a single stripe; or empty
+ * @param copyOf if {@code protect} wrote the file, the {@linkplain dev.tracevault.vault.scan.Stripe#id id} of the
+ *     stripe whose rows it holds in the same order; otherwise empty
  */
 public record DataFile(
         String table,
@@ -36,10 +37,10 @@ public record DataFile(
         String copyOf,
         Arrival arrival)
         implements Serializable {
-    /** Stands for the table of a file of evidence. */
+    /** The value of {@code table} for a file of evidence. */
     public static final String SEALED = "";
 
-    /** Keeps a log entry from pointing outside the vault. */
+    /** Every path must match this, so that a log entry cannot point outside the vault. */
     private static final Pattern PATH =
             Pattern.compile("tables/\\w+/day=[0-9-]+/[0-9a-f-]+\\.orc|evidence/[0-9a-f-]+\\.sealed");
 
@@ -125,17 +126,17 @@ public record DataFile(
                 rowsArrival);
     }
 
-    /** The time from which its youngest row ages. */
+    /** The time from which expiry counts the age of the file's newest row. */
     public long youngestMicros() {
         return arrival.agesFrom(maxEndMicros);
     }
 
-    /** Bounds on its rows' {@code ts}. */
+    /** The earliest and latest {@code ts} of the file's rows. */
     public Bounds starts() {
         return new Bounds(minTsMicros, maxTsMicros);
     }
 
-    /** From its first row's start to its last one's end. */
+    /** The time from the earliest start to the latest end of the file's rows. */
     public Bounds span() {
         return new Bounds(minTsMicros, maxEndMicros);
     }

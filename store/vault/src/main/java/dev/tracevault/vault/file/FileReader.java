@@ -27,7 +27,7 @@ import org.apache.orc.StripeInformation;
 import org.apache.orc.StripeStatistics;
 import org.jspecify.annotations.Nullable;
 
-/** One open stripe of a data file: what ORC's statistics say of it, and then its rows. Scans read through it. Not thread-safe. */
+/** Reads one stripe of a data file: first ORC's statistics, and then the rows. Not thread-safe. */
 public final class FileReader implements AutoCloseable {
     private final DataFile file;
     private final Path path;
@@ -51,7 +51,7 @@ public final class FileReader implements AutoCloseable {
                 .sum();
     }
 
-    /** Empty vectors for these columns. */
+    /** Returns a batch with an empty vector for each of these columns. */
     public static VectorizedRowBatch newBatch(List<Column> columns, int maxRows) {
         return OrcFormat.schemaOf(columns).createRowBatch(maxRows);
     }
@@ -68,12 +68,12 @@ public final class FileReader implements AutoCloseable {
         return rowCount() > orc.getRowIndexStride();
     }
 
-    /** Bounds on the {@code ts} of its rows. */
+    /** Bounds on the {@code ts} of the stripe's rows. */
     public Bounds starts() {
         return times(Table.TS.name()).orElse(Bounds.ALL).within(file.starts());
     }
 
-    /** Bounds on the {@code ts} and end time of its rows. */
+    /** Bounds on the start and end times of the stripe's rows. */
     public Bounds span(Column endTime) {
         Bounds starts = starts();
         return new Bounds(
@@ -85,12 +85,12 @@ public final class FileReader implements AutoCloseable {
                                 times(endTime.name()).orElse(Bounds.ALL).last())));
     }
 
-    /** False for a column that is newer than the file. */
+    /** Whether the file has the column. It lacks those that were declared after it was written. */
     public boolean has(Column column) {
         return idOf(column.name()) > 0;
     }
 
-    /** False only if the column is NULL in all of its rows. It needs no key. */
+    /** Returns false only if the column is known to be NULL in every row of the stripe. This needs no key. */
     public boolean mayHaveValues(Column column) {
         return has(column)
                 && inClear(column.name())
@@ -98,19 +98,22 @@ public final class FileReader implements AutoCloseable {
                         .orElse(true);
     }
 
-    /** True only if the column has a value in all of its rows. It needs no key. */
+    /** Returns true only if the column is known to have a value in every row of the stripe. This needs no key. */
     public boolean isNeverNull(Column column) {
         return inClear(column.name())
                 .filter(values -> values.getNumberOfValues() == rowCount())
                 .isPresent();
     }
 
-    /** Whether this file has the column encrypted, whatever today's policy is. */
+    /** Whether the column is encrypted in this file, whatever the current policy says. */
     public boolean isEncrypted(Column column) {
         return variantOf(column.name()).isPresent();
     }
 
-    /** What the stripe holds in each of these columns. It needs the keys of those that it {@linkplain #isEncrypted encrypts}. */
+    /**
+     * Summarises these columns from the stripe's statistics. This needs the keys of the {@linkplain #isEncrypted
+     * encrypted} ones.
+     */
     public List<ValueSummary> summarise(List<Column> columns) {
         access.require(file.table(), columns.stream().filter(this::isEncrypted).toList());
         boolean[] included = new boolean[orc.getSchema().getMaximumId() + 1];
@@ -128,7 +131,7 @@ public final class FileReader implements AutoCloseable {
     public VectorizedRowBatch start(List<Column> columns, @Nullable SearchArgument rowGroups, int maxRows) {
         List<Column> unmasked = access.require(file.table(), columns);
         StripeInformation place = orc.getStripes().get(stripe);
-        // ORC reads a column that the file lacks as NULL.
+        // A masked column is asked for under a name that the file lacks, so that ORC reads it as NULL.
         List<Column> asked = columns.stream()
                 .map(column ->
                         unmasked.contains(column) || holdsPseudonymsToShow(column) ? column : underAbsentName(column))
@@ -166,7 +169,10 @@ public final class FileReader implements AutoCloseable {
         }
     }
 
-    /** ORC and its codecs report damage with all sorts of exceptions. */
+    /**
+     * Explains a failure to read a file. ORC and its codecs report damage with many kinds of exception, so an unknown
+     * one is taken for damage.
+     */
     public static TracevaultException unreadable(Path file, Exception failure) {
         if (failure instanceof FileSystemException refused) {
             return FileErrors.cannot("read", file, refused);
@@ -193,14 +199,14 @@ public final class FileReader implements AutoCloseable {
     }
 
     private Optional<Bounds> times(String column) {
-        // ORC keeps whole milliseconds.
+        // ORC's statistics drop the microseconds, so the upper bound is rounded up.
         return inClear(column)
                 .map(OrcProto.ColumnStatistics::getTimestampStatistics)
                 .filter(times -> times.hasMinimumUtc() && times.hasMaximumUtc())
                 .map(times -> new Bounds(times.getMinimumUtc() * 1000, times.getMaximumUtc() * 1000 + 999));
     }
 
-    /** Empty for an encrypted column, whose statistics in clear are those of its mask. */
+    /** The column's statistics. Empty for an encrypted column, whose unencrypted statistics describe only its mask. */
     private Optional<OrcProto.ColumnStatistics> inClear(String column) {
         int id = idOf(column);
         if (id == 0 || variantOf(column).isPresent()) {
@@ -219,7 +225,10 @@ public final class FileReader implements AutoCloseable {
                 .findFirst();
     }
 
-    /** A file from before a change of policy may have a masked column in clear, or under a key that the user holds. */
+    /**
+     * Whether reading the column gives its pseudonyms. A file from before a change of policy may instead have it in
+     * clear, or under a key that the user holds, and reading it would reveal the real values.
+     */
     private boolean holdsPseudonymsToShow(Column masked) {
         return access.hasPseudonyms(file.table(), masked)
                 && variantOf(masked.name())
@@ -231,7 +240,7 @@ public final class FileReader implements AutoCloseable {
         return new Column(column.index(), "masked " + column.name(), column.type(), column.protection(), "");
     }
 
-    /** ORC's answer to a key that it cannot use is the mask, with no error. */
+    /** Fails unless each column can be decrypted. ORC itself would silently return the mask instead. */
     private void requireUnmasked(List<Column> columns) {
         for (Column column : columns) {
             variantOf(column.name()).filter(variant -> !isAvailable(variant)).ifPresent(variant -> {

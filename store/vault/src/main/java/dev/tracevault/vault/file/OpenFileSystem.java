@@ -11,8 +11,9 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
 
 /**
- * Shows ORC one file that we have already opened, whatever path it asks for. Hadoop's local file system would log the
- * user in, start shells and write checksum files, and could not sync or digest.
+ * A Hadoop file system that gives ORC one file which is already open, whatever path ORC asks for. Hadoop's local file
+ * system would log the user in, start shells and write checksum files, and could neither sync a file nor take its
+ * digests.
  */
 abstract class OpenFileSystem extends FileSystem {
     static FileSystem readingFrom(CheckedFile file) {

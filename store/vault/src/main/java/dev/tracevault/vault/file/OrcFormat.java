@@ -30,11 +30,11 @@ import org.apache.orc.impl.OrcTail;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a vault sets ORC up. It never asks for bloom filters: ORC builds them from the plaintext of an encrypted column
- * and stores them in clear.
+ * The settings with which a vault reads and writes ORC. Bloom filters stay off, because ORC builds them from the
+ * plaintext of an encrypted column and stores them in clear.
  */
 public final class OrcFormat {
-    /** The most that a writer buffers. Stripes are small so that a query can spread one file over its threads. */
+    /** The most bytes that a writer buffers. Stripes are small so that a query can spread one file over its threads. */
     public static final long STRIPE_BYTES = 12 << 20;
 
     /** ORC's masks fail on larger batches. */
@@ -53,7 +53,7 @@ public final class OrcFormat {
     private final KeyProvider provider;
     private final boolean limitsStripes;
 
-    /** {@code policies} follows changes of the policy. */
+    /** {@code policies} is asked for each new file, so that a change of policy takes effect. */
     public OrcFormat(Supplier<PolicyHistory> policies, VaultKeys keys, Masking masking) {
         this(policies, keys, new VaultKeyProvider(keys, masking != Masking.NONE), true);
     }
@@ -65,7 +65,10 @@ public final class OrcFormat {
         this.limitsStripes = limitsStripes;
     }
 
-    /** For copying a stripe, which must stay one although more encrypted columns make it larger. */
+    /**
+     * A format that puts all rows into one stripe. A stripe's copy must stay one stripe, even if encrypting more
+     * columns makes it larger.
+     */
     public OrcFormat inSingleStripes() {
         return new OrcFormat(policies, keys, provider, false);
     }
@@ -90,7 +93,8 @@ public final class OrcFormat {
                 .memory(new FixedMemory())
                 .stripeSize(limitsStripes ? STRIPE_BYTES : Integer.MAX_VALUE)
                 .rowIndexStride(ROW_GROUP_ROWS)
-                // Its plainer run-length encoding is much quicker to write, and zstd makes up the difference in size.
+                // This version's simpler run-length encoding is much quicker to write, and zstd makes up the difference
+                // in size.
                 .version(OrcFile.Version.V_0_11)
                 .blockPadding(false)
                 .compress(CompressionKind.ZSTD)
@@ -104,7 +108,7 @@ public final class OrcFormat {
                 : writer.create();
     }
 
-    /** Reads the file's tail, unless it is given. */
+    /** Opens a file with ORC. Its tail (the footer and metadata) is read, unless a cached one is given. */
     public ParsedFile parse(Path file, CheckedFile content, @Nullable OrcTail tail) throws IOException {
         OrcFile.ReaderOptions options = OrcFile.readerOptions(Settings.INSTANCE)
                 .filesystem(OpenFileSystem.readingFrom(content))
@@ -130,11 +134,14 @@ public final class OrcFormat {
         return schema;
     }
 
-    /** A dictionary makes writing addresses four times slower. For the constant sensor it costs nothing. */
+    /**
+     * The text columns to write without a dictionary, which makes writing addresses four times slower. The sensor keeps
+     * its dictionary, as it is constant within a file.
+     */
     public static String columnsWithoutDictionary(Table table) {
         return table.columns().stream()
                 .filter(column -> column.type() == ColumnType.TEXT && !column.equals(Table.SENSOR))
-                // ORC knows them only by name. One that it cannot parse merely keeps its dictionary.
+                // ORC takes these columns by name. A column whose name ORC cannot parse just keeps its dictionary.
                 .map(Column::name)
                 .collect(Collectors.joining(","));
     }
@@ -152,7 +159,7 @@ public final class OrcFormat {
 
     public record ParsedFile(Reader reader, OrcTail tail) {}
 
-    /** In a class of its own, so that Hadoop is loaded only when a file is opened. */
+    /** These constants have a class of their own so that Hadoop is loaded only when a file is opened. */
     private static final class Settings {
 
         static final Configuration INSTANCE = withStripeRows(STRIPE_ROWS);
@@ -160,7 +167,7 @@ public final class OrcFormat {
         static final Configuration SINGLE_STRIPE = withStripeRows(Integer.MAX_VALUE);
 
         private static Configuration withStripeRows(int rows) {
-            // Without Hadoop's defaults, whose XML takes long to parse.
+            // Leave out Hadoop's defaults, whose XML is slow to parse.
             Configuration settings = new Configuration(false);
             OrcConf.COMPRESSION_ZSTD_LEVEL.setInt(settings, ZSTD_LEVEL);
             OrcConf.STRIPE_ROW_COUNT.setInt(settings, rows);
@@ -169,7 +176,10 @@ public final class OrcFormat {
         }
     }
 
-    /** The pool of writers bounds memory. ORC's own manager is global and would keep abandoned writers forever. */
+    /**
+     * A memory manager that does nothing, as the pool of writers already bounds memory. ORC's own is global, and would
+     * keep abandoned writers forever.
+     */
     private static final class FixedMemory implements MemoryManager {
         @Override
         public void addWriter(org.apache.hadoop.fs.Path path, long requestedBytes, Callback callback) {}

@@ -2,7 +2,9 @@ package dev.tracevault.vault.file;
 
 import dev.tracevault.model.TracevaultException;
 
-/** A reader's snapshot lists a file that a later commit has removed. Starting again on a new snapshot helps. */
+/**
+ * A reader's snapshot lists a file that a later commit has removed. The reader should start again on a new snapshot.
+ */
 public final class StaleSnapshotException extends TracevaultException {
     private static final long serialVersionUID = 1;
 

@@ -4,9 +4,9 @@ import org.apache.orc.OrcProto;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one column holds in one stripe.
+ * What ORC's statistics say about one column in one stripe.
  *
- * @param onlyText the one text that all of its values are, if there is one
+ * @param onlyText the column's value, if it is text and all values that are not NULL are equal
  */
 public record ValueSummary(
         boolean hasValues, boolean hasNulls, @Nullable String onlyText) {

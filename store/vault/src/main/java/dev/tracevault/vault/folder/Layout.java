@@ -29,7 +29,10 @@ public record Layout(Path folder) {
         return isLocal() ? new LocalStore() : new RemoteStore();
     }
 
-    /** What the vault is pinned by. Links are not followed: whoever can redirect one could then escape the pin. */
+    /**
+     * The name under which the vault is pinned. Links are not followed, or someone who can redirect a link could bypass
+     * the pin.
+     */
     public String place() {
         return folder.toAbsolutePath().normalize().toString();
     }
@@ -94,7 +97,7 @@ public record Layout(Path folder) {
         return folder.resolve(file.path());
     }
 
-    /** Where a file is until it has been committed and moved. */
+    /** Where a file is until it has been committed and moved to its final place. */
     public Path staged(DataFile file) {
         return staging().resolve(file.name());
     }

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** A POSIX file system. */
+/** The store for a vault on a local POSIX file system. */
 final class LocalStore implements Store {
     @Override
     public Optional<byte[]> readIfPresent(Path file) {

@@ -5,7 +5,10 @@ import dev.tracevault.vault.file.DataFile;
 import java.io.IOException;
 import java.nio.file.Files;
 
-/** A committed file on HDFS or S3 that was opened in staging. Unlike an open local file, it is lost when it moves. */
+/**
+ * Reads a committed file that is still in staging on HDFS or S3. An open remote file becomes unreadable when it is
+ * moved, so this then reopens it in its final place.
+ */
 public final class MovingFile implements RandomInput {
     private final Layout layout;
     private final DataFile file;

@@ -17,7 +17,7 @@ import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** HDFS or S3. */
+/** The store for a vault on HDFS or S3. */
 public final class RemoteStore implements Store {
     private static final int MAX_REQUESTS = 16;
 
@@ -44,13 +44,14 @@ public final class RemoteStore implements Store {
         RemoteFiles.replace(source, target);
     }
 
-    /** A writer that was taken for dead may be moving the same file, so the target is never replaced. */
+    /** Never replaces the target, because a writer that was presumed dead may be moving the same file. */
     @Override
     public void move(Path source, Path target) throws IOException {
         try {
             Files.move(source, target);
         } catch (IOException e) {
-            // S3 copies and then deletes, and a copy appears whole. So someone has done the first step, or both.
+            // On S3 a move is a copy and then a delete, and a copy appears whole. If the target exists, only the delete
+            // is left to do.
             if (!Files.isRegularFile(target)) {
                 throw e;
             }
@@ -58,7 +59,7 @@ public final class RemoteStore implements Store {
         }
     }
 
-    /** S3 needs no folders. */
+    /** Checks that the store can hold a vault, and creates the folders on HDFS. S3 has no folders. */
     @Override
     public void createFolders(Collection<Path> folders) {
         for (Path folder : folders) {

@@ -17,26 +17,26 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Files that compaction has replaced. They must leave {@code tables/} at once, or Hive would count their rows twice, and
- * wait in {@code _retired/MILLIS/} for the queries that began before.
+ * Files that compaction has replaced. They must leave {@code tables/} at once, or Hive would count their rows twice.
+ * They wait in {@code _retired/MILLIS/} so that queries which are already running can finish.
  */
 public final class Retired {
     private static final Duration GRACE = Duration.ofHours(1);
-    /** The time of the file's first row, and its old name. */
+    /** A retired file's name: the time of its first row, and then its old name. */
     private static final Pattern NAME = Pattern.compile("(\\d{1,18})-.*\\.old");
 
     private Retired() {}
 
     public static void add(Layout layout, List<DataFile> files) {
         Path folder = layout.retired().resolve(Long.toString(System.currentTimeMillis()));
-        // A power cut must never bring back a snapshot whose files have left.
+        // Sync the log first, or a power cut could bring back a snapshot whose files have been moved away.
         DurableFiles.syncFolder(layout.log());
         layout.store().createFolders(List.of(folder));
         layout.store().forEach(files, file -> {
             try {
                 layout.store().move(layout.placed(file), folder.resolve(nameOf(file)));
             } catch (NoSuchFileException stillStaged) {
-                // Then it is just deleted.
+                // A file that is still in staging is deleted rather than retired.
             } catch (IOException e) {
                 throw FileErrors.cannot("retire", layout.placed(file), e);
             }

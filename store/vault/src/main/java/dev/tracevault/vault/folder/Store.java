@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** The steps of a commit that are done one way on a local disk, and another on HDFS or S3. */
+/** The file operations of a commit that differ between a local disk and HDFS or S3. */
 public interface Store {
     Optional<byte[]> readIfPresent(Path file);
 
@@ -20,10 +20,10 @@ public interface Store {
      */
     boolean publish(Path target, Path draft, byte[] content);
 
-    /** Moves a small file over another, which readers never find missing. */
+    /** Moves a small file over another. Readers always find the target, in its old or its new version. */
     void replace(Path source, Path target) throws IOException;
 
-    /** Moves a file whose content never changes. It is always in at least one of the two places. */
+    /** Moves a file whose content never changes. At every moment the file is in at least one of the two places. */
     void move(Path source, Path target) throws IOException;
 
     void createFolders(Collection<Path> folders);
@@ -31,7 +31,7 @@ public interface Store {
     /** The names in a folder, each with whether it is a folder itself. */
     Map<String, Boolean> entriesOf(Path folder);
 
-    /** Makes independent requests, at once if each would wait for a network. The results are in order. */
+    /** Makes one request for each item, in parallel on a remote store. The results are in the order of the items. */
     <T, R> List<R> map(List<T> items, Function<T, R> request);
 
     default <T> void forEach(List<T> items, Consumer<T> request) {

@@ -8,14 +8,20 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The statements that declare tables, in the SQL that Hive and Spark share. They can be run again for new days. */
+/**
+ * Writes the statements that declare a vault's tables, in the SQL that Hive and Spark share. Running them again adds
+ * the partitions of new days.
+ */
 public final class HiveDdl {
-    /** Shells for Hive cut statements at semicolons and expand ${...} even within quotes. */
+    /**
+     * Hive's shells split statements at semicolons and expand ${...} even within quotes, so these characters are
+     * escaped.
+     */
     private static final Pattern UNSAFE_IN_QUOTES = Pattern.compile("['\\\\;$\\p{Cntrl}]");
 
     private HiveDdl() {}
 
-    /** Each ends in a semicolon. */
+    /** Each statement ends in a semicolon. */
     public static List<String> statements(String database, List<HiveTable> tables) {
         List<String> statements = new ArrayList<>(List.of("CREATE DATABASE IF NOT EXISTS " + name(database) + ";"));
         for (HiveTable table : tables) {

@@ -16,7 +16,7 @@ import java.util.TreeMap;
 /**
  * One of a vault's tables as an external Hive table.
  *
- * @param days its partitions
+ * @param days the days that have rows, each of which is a partition
  */
 public record HiveTable(
         String name,
@@ -25,12 +25,12 @@ public record HiveTable(
         String location,
         Map<String, String> properties,
         List<LocalDate> days) {
-    /** The property that marks a table as that of a vault, by its id. */
+    /** The table property that holds the id of the vault which the table belongs to. */
     public static final String VAULT_PROPERTY = "tracevault.vault";
 
     public static final Field DAY = new Field("day", "date", "The UTC day of ts");
 
-    /** The most that a metastore's column for it holds. */
+    /** The longest comment that a metastore can store. */
     private static final int MAX_COMMENT_LENGTH = 256;
 
     public record Field(String name, String type, String comment) {}
@@ -65,7 +65,7 @@ public record HiveTable(
                 .toList();
     }
 
-    /** Also the name of its folder. */
+    /** The name of a day's partition, and of the partition's folder. */
     public static String partitionName(LocalDate day) {
         return DAY.name() + "=" + day;
     }

@@ -3,9 +3,9 @@ package dev.tracevault.vault.hive;
 import java.net.URI;
 import java.util.List;
 
-/** Reaches Hive metastores. The cluster module provides it, through ServiceLoader. */
+/** Registers tables in a Hive metastore. The cluster module provides the implementation, through ServiceLoader. */
 public interface Metastores {
-    /** What became of one table. */
+    /** What registering did to one table. */
     record Outcome(String table, Action action, int addedDays, int droppedDays) {}
 
     enum Action {

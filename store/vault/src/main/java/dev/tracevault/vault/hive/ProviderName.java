@@ -8,13 +8,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A value of {@code orc.key.provider}, such as {@code tracevault:VAULT[,VAULT...]}. ORC keeps the first provider that it
- * makes for a name, whatever later settings say, so the name itself holds every choice.
+ * A value of {@code orc.key.provider}, such as {@code tracevault:VAULT[,VAULT...]}. ORC caches one provider for each
+ * name and ignores later settings, so the name itself must say which vaults and masks to use.
  */
 record ProviderName(List<String> vaults, Masking masking) {
     static final String PROPERTY = "orc.key.provider";
 
-    /** Empty for another provider's name. */
+    /** Returns empty if the name belongs to another provider. */
     static Optional<ProviderName> parse(String name) {
         if (!name.startsWith(prefixOf(Masking.NONE))) {
             return Optional.empty();

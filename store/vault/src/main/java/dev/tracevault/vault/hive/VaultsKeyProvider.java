@@ -18,8 +18,9 @@ import org.apache.orc.impl.LocalKey;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens the data keys of several vaults' files, for programs other than ours. ORC does not say which file it is reading,
- * but a stored key starts with its vault's id. Every failure is unchecked, since ORC answers a checked one with masks.
+ * Decrypts the data keys of several vaults' files, for programs such as Hive. ORC does not say which file it is
+ * reading, but each stored key starts with its vault's id. Every failure is an unchecked exception, because after a
+ * checked one ORC silently returns masks.
  */
 final class VaultsKeyProvider implements KeyProvider {
     private final ProviderName name;
@@ -37,7 +38,7 @@ final class VaultsKeyProvider implements KeyProvider {
         try {
             return decrypt(owner, key, stored);
         } catch (TracevaultException e) {
-            // A server outlives rotations and changes of who may have a key, so read the vault afresh.
+            // Keys may have been rotated or granted since this server opened the vault, so open it again.
             if (byVault.remove(owner) == null) {
                 throw e;
             }
@@ -69,7 +70,9 @@ final class VaultsKeyProvider implements KeyProvider {
         return byVault.computeIfAbsent(owner, this::find).decryptLocalKey(key, stored);
     }
 
-    /** A vault that cannot be opened does not keep the others from being read. */
+    /**
+     * Opens the vault with this id. A listed vault that cannot be opened is skipped, so that the others stay readable.
+     */
     private VaultKeyProvider find(UUID id) {
         StringBuilder failures = new StringBuilder();
         for (String place : name.vaults()) {

@@ -7,7 +7,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.orc.impl.KeyProvider;
 import org.jspecify.annotations.Nullable;
 
-/** Answers a {@link ProviderName}. ORC finds it through ServiceLoader. */
+/** Creates the key provider for a {@link ProviderName}. ORC finds this class through ServiceLoader. */
 public final class VaultsKeyProviderFactory implements KeyProvider.Factory {
     @Override
     public @Nullable KeyProvider create(String kind, Configuration settings, Random unused) {
@@ -15,7 +15,7 @@ public final class VaultsKeyProviderFactory implements KeyProvider.Factory {
         if (name == null) {
             return null;
         }
-        // The host's settings say how to reach HDFS, S3 and the KMS.
+        // The host program's settings say how to reach HDFS, S3 and the KMS.
         HadoopSettings.set(settings);
         return new VaultsKeyProvider(name, Keystore.at(Keystore.defaultPath(System.getenv())));
     }

@@ -14,11 +14,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What one commit does.
+ * What one commit changes.
  *
- * @param tables the reference tables that it creates or loads, with their columns from then on
- * @param rewritten the added files that hold rows of removed ones, each with the latest commit that brought those rows
- * @param overlaps the files of flows that it has compared with their neighbours, by path
+ * @param tables the users' tables that it creates or loads, with their new columns
+ * @param marks the progress markers that it sets, by name
+ * @param rewritten for each added file that holds rows of removed files, the version of the latest commit that first
+ *     added any of those rows
+ * @param overlaps by path, the files of flows that it has checked for duplicates
  */
 public record Change(
         List<DataFile> added,
@@ -33,7 +35,7 @@ public record Change(
         tables = List.copyOf(tables);
     }
 
-    /** This change, and one that only concerns derived data. */
+    /** This change together with an update of derived data. */
     public Change withDerived(Map<String, OverlapState> states, List<DataFile> derived, List<DataFile> unused) {
         return new Change(
                 Stream.concat(added.stream(), derived.stream()).toList(),
@@ -45,7 +47,7 @@ public record Change(
                 states);
     }
 
-    /** This change, with copies in the place of a file that it adds. */
+    /** This change, with one of its added files replaced by copies. */
     public Change withCopies(DataFile file, List<DataFile> copies) {
         Map<String, Long> versions = new TreeMap<>(rewritten);
         Optional.ofNullable(versions.remove(file.path()))

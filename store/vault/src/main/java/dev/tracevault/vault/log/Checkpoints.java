@@ -17,7 +17,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Signed copies of whole snapshots in {@code log/}, so that a reader need not go through every entry before them. */
+/**
+ * Checkpoints are signed copies of whole snapshots in {@code log/}. A reader starts from the newest, and reads only the
+ * entries after it.
+ */
 final class Checkpoints {
     static final Pattern NAME = Pattern.compile("([0-9]{10})\\.checkpoint");
 
@@ -25,7 +28,7 @@ final class Checkpoints {
 
     private Checkpoints() {}
 
-    /** Those among the log's names, oldest first. */
+    /** The versions of the checkpoints among these file names, oldest first. */
     static List<Long> versionsAmong(List<String> names) {
         return names.stream()
                 .map(NAME::matcher)
@@ -35,7 +38,7 @@ final class Checkpoints {
                 .toList();
     }
 
-    /** Empty if a newer one has just replaced it. */
+    /** Returns empty if the checkpoint has just been deleted in favour of a newer one. */
     static Optional<Snapshot> read(Layout layout, Signer signer, long version) {
         Path file = layout.checkpoint(version);
         return layout.store().readIfPresent(file).map(content -> {

@@ -21,15 +21,15 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The numbered entries in {@code log/}, and the manifest that the newest records. A commit happens at the instant its
- * entry appears. Thread-safe.
+ * The numbered entries in {@code log/}, and the manifest that the newest entry records. A commit takes effect at the
+ * instant its entry appears. Thread-safe.
  */
 public final class CommitLog {
     private static final Pattern ENTRY_NAME = Pattern.compile("[0-9]{10}\\.json");
 
     private static final int ENTRIES_PER_FETCH = 128;
 
-    /** A checkpoint is due after this many commits, or removed files. */
+    /** A checkpoint is due after this many commits, or after this many files have been removed. */
     private static final int CHECKPOINT_INTERVAL = 100;
 
     private final Layout layout;
@@ -48,12 +48,12 @@ public final class CommitLog {
         this.manifest = manifest;
     }
 
-    /** At least as new as any snapshot that has been returned. */
+    /** The manifest, which is at least as new as any snapshot that has been returned. */
     public Manifest manifest() {
         return manifest;
     }
 
-    /** Reads and checks only the entries that are new since the last call. */
+    /** Returns the newest snapshot. Only the entries that are new since the last call are read and checked. */
     public synchronized Snapshot snapshot() {
         return rollbacks == null ? readNewest() : rollbacks.guard(this::readNewest);
     }
@@ -65,7 +65,7 @@ public final class CommitLog {
                     ? Checkpoints.read(layout, manifest.signer(), newestCheckpoint())
                             .orElse(newestRead)
                     : newestRead;
-            // A listing made during a commit can show its checkpoint and miss its entry.
+            // A listing made during a commit can show the commit's checkpoint but miss its entry, so list again.
             if (newestVersion < from.version() && newestVersion() < from.version()) {
                 throw missing(from.version());
             }
@@ -100,7 +100,7 @@ public final class CommitLog {
         return byVersion;
     }
 
-    /** Writes a checkpoint if one is due, and deletes all but the one before it. */
+    /** Writes a checkpoint if one is due. The previous checkpoint is kept, and older ones are deleted. */
     public synchronized void checkpointIfDue(SigningKey signing, Path draft) {
         Snapshot head = newestRead;
         if (head.version() - newestCheckpoint() < CHECKPOINT_INTERVAL
@@ -115,7 +115,7 @@ public final class CommitLog {
                 .filter(exist::get)
                 .mapToObj(head.removedFiles()::get)
                 .toList());
-        // A power cut must never leave a checkpoint whose entry is lost.
+        // Sync the log first, or a power cut could leave a checkpoint whose entry is lost.
         DurableFiles.syncFolder(layout.log());
         layout.store().publish(layout.checkpoint(head.version()), draft, signing.sign(Checkpoints.toJson(newestRead)));
         DurableFiles.delete(draft);
@@ -129,15 +129,15 @@ public final class CommitLog {
         return checkpoints.isEmpty() ? 0 : checkpoints.get(checkpoints.size() - 1);
     }
 
-    /** What the entry after {@code head} records, unless it changes the manifest. */
+    /** The manifest digest for the entry after {@code head}, if that commit leaves the manifest unchanged. */
     public String manifestDigestAt(Snapshot head) {
         return head.version() == 0 ? manifest.digest() : head.manifestDigest();
     }
 
     /**
-     * Tries to add the entry that follows {@code head}, by way of the file {@code draft}.
+     * Tries to add the entry that follows {@code head}, using {@code draft} as its temporary file.
      *
-     * @return false if another writer got there first
+     * @return false if another writer added that entry first
      */
     public boolean tryAppend(Snapshot head, Change change, String manifestDigest, SigningKey signing, Path draft) {
         LogEntry entry = new LogEntry(head.version() + 1, Instant.now(), head.headDigest(), manifestDigest, change);
@@ -157,7 +157,8 @@ public final class CommitLog {
         List<String> names = Layout.namesIn(layout.log());
         checkpoints = Checkpoints.versionsAmong(
                 names.stream().filter(name -> !name.endsWith(".json")).toList());
-        // tables/ appears only after the first entry, so that must exist even if it came too late for the listing.
+        // tables/ is created only after the first entry. If it exists, so does that entry, even if the listing missed
+        // it.
         return names.stream()
                 .sorted(Comparator.reverseOrder())
                 .filter(ENTRY_NAME.asMatchPredicate())
@@ -167,8 +168,9 @@ public final class CommitLog {
     }
 
     /**
-     * The newest entry's signature vouches for it, and each entry for the one before; so going backwards, the first that
-     * fails is the one that was altered. Entries are opened by number, since a listing made during commits can skip some.
+     * Applies the entries after {@code from}, checking them from the newest backwards. The newest is checked by its
+     * signature and each other one by the digest in its successor, so the first to fail is the one that was altered.
+     * Entries are opened by number, because a listing made during commits can miss some.
      */
     private Snapshot advance(Snapshot from, long newestVersion, Consumer<String> digestsNewestFirst) {
         Deque<LogEntry> entries = new ArrayDeque<>();

@@ -65,7 +65,10 @@ public record Manifest(Signer signer, PolicyHistory policies, List<WrappedKey> k
         return signing.sign(json);
     }
 
-    /** Checks it against the signer that it names. Whether to believe that signer is for the caller to find out. */
+    /**
+     * Reads the manifest and checks its signature against the signer that it names. The caller must decide whether to
+     * trust that signer.
+     */
     public static Manifest read(Layout layout) {
         byte[] content = layout.store()
                 .readIfPresent(layout.manifest())

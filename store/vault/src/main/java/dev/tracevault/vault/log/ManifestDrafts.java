@@ -12,15 +12,19 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A new {@code vault.json} is staged, committed by a log entry with its digest, and then moved into place. Whoever
- * commits another finishes that move first, so an old draft can never land on a newer file.
+ * A new {@code vault.json} is first staged as a draft, then committed by a log entry with its digest, and then moved
+ * into place. A writer finishes any such move before it commits another manifest, so an old draft can never overwrite a
+ * newer file.
  */
 public final class ManifestDrafts {
     static final String SUFFIX = ".vault.json";
 
     private ManifestDrafts() {}
 
-    /** The manifest with this digest. A draft only ever moves out of staging, so looking there first cannot miss it. */
+    /**
+     * Finds the manifest with this digest. Staging is searched first: a draft only moves out of it, so it cannot be
+     * missed.
+     */
     static Optional<byte[]> find(Layout layout, String digest) {
         return Stream.concat(drafts(layout, Layout.namesIn(layout.staging())), Stream.of(layout.manifest()))
                 .flatMap(file -> readIfMatching(layout, file, digest).stream())
@@ -32,12 +36,12 @@ public final class ManifestDrafts {
                 .filter(draft ->
                         readIfMatching(layout, draft, head.manifestDigest()).isPresent())
                 .forEach(draft -> {
-                    // A power cut must never leave a manifest whose log entry is lost.
+                    // Sync the log first, or a power cut could leave a manifest whose log entry is lost.
                     DurableFiles.syncFolder(layout.log());
                     try {
                         layout.store().replace(draft, layout.manifest());
                     } catch (NoSuchFileException e) {
-                        // Another writer has just done it.
+                        // Another writer has just moved the draft.
                     } catch (IOException e) {
                         throw FileErrors.cannot("replace", layout.manifest(), e);
                     }

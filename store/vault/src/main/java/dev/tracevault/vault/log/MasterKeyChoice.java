@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The master keys that a user asked for, as URIs.
  *
- * @param forOthers for the keys that {@code byKeyName} leaves out
+ * @param forOthers the master key for the keys that {@code byKeyName} does not name
  */
 public record MasterKeyChoice(
         Map<String, String> byKeyName, @Nullable String forOthers) {
@@ -21,7 +21,7 @@ public record MasterKeyChoice(
         return Optional.ofNullable(byKeyName.getOrDefault(keyName, forOthers));
     }
 
-    /** Fails, before any key is made, on a name that the vault lacks or a malformed URI. */
+    /** Fails if a key's name is unknown or a URI is malformed. Call it before making any key. */
     public void check(List<String> keyNames, Keystore keystore) {
         for (String name : byKeyName.keySet()) {
             if (!keyNames.contains(name)) {

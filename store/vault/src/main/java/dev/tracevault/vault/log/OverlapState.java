@@ -7,20 +7,21 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * What the log says of a file of flows that has been compared with the files around it. See docs/formats.md.
+ * The log's record of a file of flows that has been checked for duplicates. See docs/formats.md.
  *
- * @param isShared whether another observer saw any of its traffic. If not, the other fields are unused
- * @param reach the times whose rows decided which of its own are duplicates
- * @param basis a checksum of the paths of the shared files within that reach. While it holds, so do the duplicates
- * @param duplicatesPath the file that lists them; empty if there are none
- * @param isSampled whether a sampling observer was involved
- * @param isCapturedTwice whether the captures of two sensors were
+ * @param isShared whether another observer saw any of the file's traffic. If not, the other fields are unused
+ * @param reach the time span of the rows that were compared with the file's rows
+ * @param basis a checksum of the paths of the shared files within {@code reach}. The stored duplicates are valid while
+ *     it is unchanged
+ * @param duplicatesPath the file that lists the duplicates; empty if there are none
+ * @param isSampled whether one of the overlapping observers samples packets
+ * @param isCapturedTwice whether the captures of two sensors overlap
  */
 public record OverlapState(
         boolean isShared, Bounds reach, long basis, String duplicatesPath, boolean isSampled, boolean isCapturedTwice) {
     public static final OverlapState UNSHARED = new OverlapState(false, Bounds.NONE, 0, "", false, false);
 
-    /** The field {@code overlaps} of a log entry or checkpoint, by path. */
+    /** Parses the field {@code overlaps} of a log entry or checkpoint, whose keys are the paths of files. */
     public static Map<String, OverlapState> allIn(JsonObject json) {
         if (!json.has("overlaps")) {
             return Map.of();

@@ -18,8 +18,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Refuses a vault that has lost commits which this user has seen. Signatures cannot show that, since what is left was
- * once the whole vault. Not thread-safe.
+ * Refuses a vault that has lost commits which this user has seen. Signatures cannot reveal such a rollback, because the
+ * older state was validly signed too. Not thread-safe.
  */
 public final class RollbackGuard {
     private static final Pins.Head NOTHING_SEEN = new Pins.Head(0, "");
@@ -40,9 +40,12 @@ public final class RollbackGuard {
         this.user = keystore.user();
     }
 
-    /** Reads the log, checks its head against the newest commit seen, and remembers it if it is newer. */
+    /**
+     * Reads the log, checks its head against the newest commit that this user has seen, and pins the head if it is
+     * newer.
+     */
     Snapshot guard(Supplier<Snapshot> reading) {
-        // Before the log, or another process's commit in between would look like one that the log has lost.
+        // Read the pin before the log. Otherwise a commit that another process pins in between would seem to be lost.
         Pins.Head seen = newestSeen();
         Snapshot head = reading.get();
         if (head.version() < seen.version()) {
@@ -67,7 +70,10 @@ public final class RollbackGuard {
         places.forEach(place -> pins.pinHead(place, signer, new Pins.Head(head.version(), head.headDigest())));
     }
 
-    /** Both the name and where its links lead, so that neither another name nor a redirected link escapes the pin. */
+    /**
+     * The vault is pinned under both its given path and its real path, so that neither an alias nor a redirected link
+     * bypasses the pin.
+     */
     private static List<String> placesOf(Layout layout) {
         try {
             return Stream.of(
@@ -93,11 +99,13 @@ public final class RollbackGuard {
                 : layout.store().readIfPresent(layout.logEntry(version)).map(Digests::sha256Hex);
     }
 
-    /** A reader whose config folder is read-only can still read. */
+    /**
+     * Pins the head. A failure is only a note, so that a user with a read-only config folder can still read the vault.
+     */
     private void remember(Snapshot head) {
         try {
             if (layout.isLocal() && Files.isWritable(layout.log())) {
-                // A power cut must never leave a pin whose log entry is lost.
+                // Sync the log first, or a power cut could leave a pin whose log entry is lost.
                 DurableFiles.syncFolder(layout.log());
             }
             if (head.version() > newestSeen().version()) {

@@ -21,18 +21,21 @@ public final class Snapshot {
     public static final Snapshot EMPTY =
             new Snapshot(new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of(), Map.of());
 
-    /** Starts the names of the marks that hold versions. */
+    /** The prefix of the markers that hold the version up to which a reader has seen rows. */
     public static final String SEEN = "seen:";
 
-    /** The commit itself. {@code digest} is that of its log entry. */
+    /** The snapshot's own commit. {@code digest} is the SHA-256 of its log entry. */
     record Head(long version, Instant time, String digest, String manifestDigest) {}
 
-    /** A file, with the latest commit that brought any of its rows. */
+    /**
+     * A file, with the version of the latest commit that first added any of its rows. Rewriting a file keeps that
+     * version.
+     */
     public record Held(DataFile file, long version) {}
 
     final Head head;
 
-    /** By path, in the order they were committed. */
+    /** The files by path, in the order they were committed. */
     final Map<String, Held> held;
 
     public final Map<String, Table> userTables;
@@ -40,7 +43,7 @@ public final class Snapshot {
     final Map<String, OverlapState> overlaps;
     private final List<DataFile> removed;
 
-    /** {@code removed} need not have those that are known to be deleted. */
+    /** {@code removed} may leave out the files that are known to be deleted already. */
     Snapshot(
             Head head,
             Map<String, Held> held,
@@ -70,7 +73,10 @@ public final class Snapshot {
         return head.digest();
     }
 
-    /** Every table that can be queried, with or without rows: those built in, then users' tables by name. */
+    /**
+     * Every table that can be queried, with or without rows: first the built-in tables, then users' tables in order of
+     * name.
+     */
     public List<Table> tables() {
         return Stream.concat(Tables.ALL.stream(), userTables.values().stream()).toList();
     }
@@ -79,7 +85,7 @@ public final class Snapshot {
         return tables().stream().filter(table -> table.name().equals(name)).findFirst();
     }
 
-    /** In the order they were committed. */
+    /** The table's files, in the order they were committed. */
     public List<DataFile> files(Table table) {
         return held.values().stream()
                 .map(Held::file)
@@ -92,24 +98,26 @@ public final class Snapshot {
         return Tables.named(file.table()).or(() -> Optional.ofNullable(userTables.get(file.table())));
     }
 
-    /** The file that took the place of a stripe, even if it has since been removed in its turn. */
+    /** The file that {@code protect} copied a stripe into, even if that file has since been removed too. */
     public Optional<DataFile> copyOf(String stripeId) {
         return Stream.concat(held.values().stream().map(Held::file), removed.stream())
                 .filter(file -> file.copyOf().equals(stripeId))
                 .findFirst();
     }
 
-    /** The number that a commit last recorded under this name, to say how far some repeated work had got. */
+    /** The value of a recurring job's progress marker, as the latest commit to set it recorded it. */
     public OptionalLong mark(String name) {
         return Stream.ofNullable(marks.get(name)).mapToLong(Long::longValue).findFirst();
     }
 
-    /** The version up to which a reader of new rows has had them. */
+    /** The version up to which a named reader has seen the rows. */
     public OptionalLong seenBy(String reader) {
         return mark(SEEN + reader);
     }
 
-    /** How many readers have yet to see a file's rows. Files may be merged only if this is the same for all. */
+    /**
+     * How many named readers have yet to see a file's rows. Only files for which this number is equal may be merged.
+     */
     public long readersBehind(Held file) {
         return marks.entrySet().stream()
                 .filter(mark -> mark.getKey().startsWith(SEEN) && mark.getValue() < file.version())
@@ -120,7 +128,7 @@ public final class Snapshot {
         return requireNonNull(held.get(file.path()));
     }
 
-    /** A view in which the built-in tables have only the rows that came after a commit. */
+    /** A view in which the built-in tables have only the rows that were added after this version. */
     public Snapshot addedAfter(long version) {
         Map<String, Held> newer = new LinkedHashMap<>(held);
         newer.values()
@@ -129,7 +137,7 @@ public final class Snapshot {
         return new Snapshot(head, newer, removed, userTables, marks, overlaps);
     }
 
-    /** The snapshot that follows, given the entries since this one and the digest of the last. */
+    /** The snapshot after these log entries. {@code digest} is the SHA-256 of the last entry. */
     Snapshot after(List<LogEntry> entries, String digest) {
         Map<String, Held> files = new LinkedHashMap<>(held);
         List<DataFile> gone = new ArrayList<>(removed);
@@ -159,13 +167,13 @@ public final class Snapshot {
                 states);
     }
 
-    /** What the next commit would make of it. */
+    /** The snapshot that would result from committing this change. */
     public Snapshot with(Change change) {
         return after(
                 List.of(new LogEntry(version() + 1, head.time(), head.digest(), head.manifestDigest(), change)), "");
     }
 
-    /** Empty for a file of flows that has not been compared with its neighbours. */
+    /** Empty for a file of flows that has not been checked for duplicates. */
     public Optional<OverlapState> overlapState(DataFile file) {
         return Optional.ofNullable(overlaps.get(file.path()));
     }
@@ -192,12 +200,12 @@ public final class Snapshot {
         return removed;
     }
 
-    /** For a file that this or an earlier commit added. */
+    /** Whether a file, which this or an earlier commit must have added, has been removed since. */
     public boolean hasRemoved(String path) {
         return !held.containsKey(path);
     }
 
-    /** Empty before the first commit. */
+    /** SHA-256 of the {@code vault.json} that this commit records; empty before the first commit. */
     public String manifestDigest() {
         return head.manifestDigest();
     }

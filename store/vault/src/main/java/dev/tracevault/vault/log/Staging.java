@@ -20,7 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** One writer's files in {@code _staging/}. Their names all start with its id. */
+/** One writer's files in {@code _staging/}. Their names all start with the writer's id. */
 public final class Staging implements AutoCloseable {
     private static final Pattern NAME =
             Pattern.compile("([0-9a-f]{32})(-[0-9]+\\.(orc|sealed|json|vault\\.json)|\\.(lock|lease|beat))");
@@ -51,7 +51,7 @@ public final class Staging implements AutoCloseable {
         }
     }
 
-    /** Begins once what dead writers left behind has been settled. */
+    /** Begins staging, after finishing or removing whatever dead writers have left behind. */
     public static Staging beginCommit(Layout layout, CommitLog log, SigningKey signing) {
         layout.store().createFolders(List.of(layout.log()));
         Staging staging = begin(layout, log);
@@ -72,7 +72,7 @@ public final class Staging implements AutoCloseable {
         }
     }
 
-    /** The writer that a file in staging belongs to. */
+    /** The id of the writer that a file in staging belongs to. */
     static Optional<String> idOf(String name) {
         return Optional.of(NAME.matcher(name)).filter(Matcher::matches).map(match -> match.group(1));
     }
@@ -87,8 +87,8 @@ public final class Staging implements AutoCloseable {
     private void recoverExpired(StagingLease own, SigningKey signing) {
         List<StagingLease> revoked = own.revokeExpired();
         if (!revoked.isEmpty()) {
-            // Whether this empty commit or a rival's takes the next number, no revoked writer can have it or a later
-            // one.
+            // Fill the log's next place with an empty commit, so that no revoked writer can still commit. If another
+            // writer takes that place first, the effect is the same.
             Snapshot head = log.snapshot();
             log.tryAppend(head, Change.NONE, log.manifestDigestAt(head), signing, newDraft());
             revoked.forEach(this::settleAbandoned);
@@ -97,18 +97,18 @@ public final class Staging implements AutoCloseable {
 
     private void settleAbandoned(StagingClaim taken) {
         try (Staging abandoned = new Staging(layout, log, taken)) {
-            // Only a snapshot taken after its death is sure to show the writer's commit.
+            // Take a new snapshot, as only one taken after the writer's death is sure to include its commit.
             Snapshot newest = log.snapshot();
             abandoned.settle(newest, newest.removedFiles());
         }
     }
 
     /**
-     * Tries to add the log entry that follows {@code head}. The claim is checked after {@code head} was read, and whoever
-     * revokes it fills the log's next place before removing anything. So either this entry comes first and its files are
-     * kept, or it is refused, however long this writer is held up in between.
+     * Tries to add the log entry that follows {@code head}. The claim is checked after {@code head} was read, and a
+     * writer that revokes a claim fills the log's next place before it removes any file. So however long this writer is
+     * delayed, either its entry comes first and its files are kept, or its entry is refused.
      *
-     * @return false if another writer got there first
+     * @return false if another writer added that entry first
      */
     public boolean tryCommit(Snapshot head, Change change, String manifestDigest, SigningKey signing) {
         claim.requireHeld();
@@ -147,12 +147,12 @@ public final class Staging implements AutoCloseable {
     }
 
     /**
-     * Moves the files that {@code newest} lists into place, and deletes the others and those that were {@code removed}.
-     * The claim goes last: while it is there, the next writer does all this again.
+     * Moves this writer's committed files into place, and deletes its other files and those in {@code removed}. The
+     * claim is removed last, so that the next writer repeats these steps if this one dies.
      */
     public void settle(Snapshot newest, List<DataFile> removed) {
         if (commitInDoubt) {
-            // The entry may yet arrive. Whoever revokes the claim rules that out first.
+            // The log entry may still arrive, so keep the files. The writer that revokes the claim will rule that out.
             return;
         }
         List<String> staged = Layout.namesIn(layout.staging());
@@ -174,7 +174,7 @@ public final class Staging implements AutoCloseable {
         claim.remove();
     }
 
-    /** Whatever has not been settled is left to the next writer. */
+    /** Releases the claim. Any files that have not been settled are left for the next writer to settle. */
     @Override
     public void close() {
         claim.close();
@@ -185,7 +185,7 @@ public final class Staging implements AutoCloseable {
     }
 
     private void moveIntoPlace(List<DataFile> files) {
-        // A power cut must never leave a file in tables/ whose log entry is lost.
+        // Sync the log first, or a power cut could leave a file in tables/ whose log entry is lost.
         DurableFiles.syncFolder(layout.log());
         Set<Path> folders =
                 files.stream().map(layout::placed).map(DurableFiles::folderOf).collect(Collectors.toSet());
@@ -194,7 +194,7 @@ public final class Staging implements AutoCloseable {
             try {
                 layout.store().move(layout.staged(file), layout.placed(file));
             } catch (IOException e) {
-                // A later commit may have removed it already.
+                // The move may fail because a later commit has already removed the file.
                 if (!log.snapshot().hasRemoved(file.path())) {
                     throw FileErrors.cannot("move a committed file to", layout.placed(file), e);
                 }
@@ -202,17 +202,17 @@ public final class Staging implements AutoCloseable {
         });
         folders.forEach(DurableFiles::syncFolder);
         if (!layout.isLocal()) {
-            // On S3, a copy that was under way can bring back a file which a later commit has deleted.
+            // On S3, a slow copy can recreate a file that a later commit has deleted, so delete such files again.
             Snapshot newest = log.snapshot();
             delete(files.stream().filter(file -> newest.hasRemoved(file.path())).toList());
         }
     }
 
     private void delete(List<DataFile> removed) {
-        // A power cut must never bring back a snapshot whose files are gone.
+        // Sync the log first, or a power cut could bring back a snapshot whose files are deleted.
         DurableFiles.syncFolder(layout.log());
         layout.store().forEach(removed, file -> {
-            // In this order, so that a file which its writer is still moving cannot slip through.
+            // Delete the staged copy first, so that a file which its writer is still moving cannot be missed.
             DurableFiles.delete(layout.staged(file));
             DurableFiles.delete(layout.placed(file));
         });

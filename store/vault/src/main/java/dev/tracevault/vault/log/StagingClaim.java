@@ -1,13 +1,13 @@
 package dev.tracevault.vault.log;
 
-/** What tells other writers to leave the files of one id in {@code _staging/} alone. */
+/** A lock or lease that tells other writers to leave one writer's files in {@code _staging/} alone. */
 interface StagingClaim extends AutoCloseable {
     String id();
 
     /** Fails if another writer has taken the files over. */
     void requireHeld();
 
-    /** Removes the claim's own files, once nothing else is left to settle. */
+    /** Removes the lock or lease files. Call it once all of the writer's other files have been settled. */
     void remove();
 
     @Override

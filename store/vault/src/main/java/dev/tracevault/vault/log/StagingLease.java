@@ -25,8 +25,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BinaryOperator;
 
 /**
- * A claim where there are no locks. {@code ID.lease} is written once, and {@code ID.beat} again and again while the writer
- * lives. Another writer revokes the claim by deleting the lease, which no late heartbeat can bring back.
+ * A claim for stores without file locks. {@code ID.lease} is written once, and the heartbeat {@code ID.beat} is
+ * rewritten regularly while the writer lives. Another writer revokes the claim by deleting the lease, so a late
+ * heartbeat cannot restore it.
  */
 public final class StagingLease implements StagingClaim {
     public static final String EXPIRY_SETTING = "tracevault.staging.expiry";
@@ -59,8 +60,9 @@ public final class StagingLease implements StagingClaim {
     }
 
     /**
-     * Revokes the claims of the writers that have long been silent. They may only be held up, and about to commit: see
-     * {@link Staging#tryCommit}. This lease, which must be new, tells the time, so that only the store's clock counts.
+     * Revokes the claims of writers whose heartbeat has expired. Such a writer may only be delayed, and about to
+     * commit: see {@link Staging#tryCommit}. This lease must be new, because its modification time serves as the
+     * current time, so that only the store's clock matters.
      */
     List<StagingLease> revokeExpired() {
         Map<String, Instant> lastSigns = new TreeMap<>();
@@ -112,7 +114,7 @@ public final class StagingLease implements StagingClaim {
 
     private StagingLease revoke(String writer) {
         StagingLease lease = new StagingLease(layout, writer);
-        // Keeps others from doing the same, and marks the work as unfinished should we die too.
+        // A new heartbeat stops other writers from revoking the claim too, and leaves a trace if this process dies.
         lease.hasBeaten = true;
         touch(lease.beatFile());
         DurableFiles.delete(lease.leaseFile());
@@ -127,7 +129,7 @@ public final class StagingLease implements StagingClaim {
         try {
             touch(beatFile());
         } catch (TracevaultException e) {
-            // The next may get through. If none does in time, the commit finds out.
+            // The next heartbeat may succeed. If none does in time, the commit finds that the lease is revoked.
         }
     }
 

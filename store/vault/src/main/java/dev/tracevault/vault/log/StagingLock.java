@@ -14,7 +14,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The lock on {@code _staging/ID.lock}. It shows that a writer is alive: the system drops it when the process dies. */
+/**
+ * A lock on {@code _staging/ID.lock}. It shows that a writer is alive, since the system drops it when the process dies.
+ */
 final class StagingLock implements StagingClaim {
     /** Closing any channel to a file drops the process's POSIX lock on it, so a held file must not be opened again. */
     private static final Set<String> HELD_IN_THIS_PROCESS = ConcurrentHashMap.newKeySet();
@@ -29,7 +31,7 @@ final class StagingLock implements StagingClaim {
         this.channel = channel;
     }
 
-    /** Empty if someone else holds the lock. */
+    /** Returns empty if another writer holds the lock. */
     static Optional<StagingLock> tryAcquire(Layout layout, String id) {
         if (!HELD_IN_THIS_PROCESS.add(id)) {
             return Optional.empty();
@@ -43,7 +45,7 @@ final class StagingLock implements StagingClaim {
             throw FileErrors.cannot("write", file, e);
         }
         try {
-            // Between opening and locking, another process may have taken the file for abandoned and removed it.
+            // Between opening and locking, another process may have judged the file abandoned and removed it.
             if (lock.channel.tryLock() != null && Files.exists(file)) {
                 return Optional.of(lock);
             }
@@ -60,7 +62,7 @@ final class StagingLock implements StagingClaim {
         return id;
     }
 
-    /** Nobody can take a lock from a living process. */
+    /** Never fails, as a lock cannot be taken from a living process. */
     @Override
     public void requireHeld() {}
 

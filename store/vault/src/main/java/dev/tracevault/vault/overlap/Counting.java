@@ -5,11 +5,11 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Traffic;
 import java.util.List;
 
-/** Among which observers the same traffic is counted only once. */
+/** Says which observers' rows are compared when duplicate traffic is removed. Each mode is a view in SQL. */
 public enum Counting {
     ONCE("traffic", List.of()),
 
-    /** As {@link #ONCE}, but a capture is kept even if an exporter counted somewhat more. */
+    /** As {@link #ONCE}, but a capture's row is kept even if an exporter counted somewhat more bytes. */
     CAPTURES_FIRST("traffic_captures_first", List.of()),
 
     PER_SENSOR("traffic_per_sensor", List.of(Table.SENSOR)),
@@ -31,7 +31,7 @@ public enum Counting {
         return viewName;
     }
 
-    /** Rows that differ in any of these columns all count. */
+    /** Rows that differ in any of these columns are never duplicates of each other. */
     List<Column> groups() {
         return groups;
     }

@@ -16,7 +16,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Tells from the log alone which files of flows may hold shared traffic, and whose stored duplicates are current. */
+/**
+ * Tells, from the log alone, which files of flows may have duplicates and whether their stored duplicates are current.
+ */
 final class Coverage {
     private final Snapshot snapshot;
     private final Map<String, DataFile> duplicateFiles;
@@ -37,7 +39,7 @@ final class Coverage {
                 suspects.stream().mapToLong(Coverage::checksumOf).toArray();
     }
 
-    /** The times of some files, each widened by a margin, and joined where they then meet. */
+    /** The time spans of some files, each widened by a margin, with overlapping spans merged. */
     static List<Bounds> spansOf(List<DataFile> files, long marginMicros) {
         List<Bounds> spans = new ArrayList<>();
         files.stream().sorted(Comparator.comparingLong(DataFile::minTsMicros)).forEachOrdered(file -> {
@@ -56,12 +58,15 @@ final class Coverage {
         return state(file).filter(OverlapState::isShared).isPresent();
     }
 
-    /** The files that are known to be shared, those that were never compared, and the neighbours of the latter. */
+    /**
+     * The files that may have duplicates: those known to be shared, those never checked, and those close in time to an
+     * unchecked file.
+     */
     List<DataFile> suspects() {
         return suspects;
     }
 
-    /** For one of the suspects. */
+    /** Whether the stored duplicates of a candidate file are still valid. */
     boolean isCurrent(DataFile file) {
         return state(file)
                 .filter(state -> state.isShared()

@@ -12,12 +12,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The rows that {@code traffic} leaves out, and what was learnt of their files on the way. */
+/** The duplicate rows that {@code traffic} leaves out, and what the search found out about their files. */
 public final class Duplicates {
-    /** By {@link Stripe#id}. */
+    /** The positions of the duplicate rows, by {@link Stripe#id}. */
     final Map<String, BitSet> positions = new HashMap<>();
 
-    /** For each file with traffic that another observer saw too, the times whose rows decided its duplicates. */
+    /** For each file whose traffic another observer saw too, the time span of the rows that it was compared with. */
     final Map<String, Bounds> reachByPath = new HashMap<>();
 
     final Set<String> sampledPaths = new HashSet<>();
@@ -32,7 +32,7 @@ public final class Duplicates {
                 .toList();
     }
 
-    /** Why traffic in these files may still count twice. */
+    /** The reason why some traffic in these files may still be counted twice, if there is one. */
     public Optional<Estimate> estimateFor(List<DataFile> files) {
         if (isHiddenByMasks) {
             return Optional.of(Estimate.MASKED_OVERLAP);
@@ -42,7 +42,7 @@ public final class Duplicates {
                 : Optional.empty();
     }
 
-    /** Takes what another has found about some files. */
+    /** Adds what another search has found about these files. */
     void addAll(Duplicates other, List<DataFile> files) {
         for (Stripe stripe : Stripe.allOf(files)) {
             Optional.ofNullable(other.positions.get(stripe.id()))

@@ -17,7 +17,7 @@ import java.util.Optional;
 final class DuplicatesTable {
     private DuplicatesTable() {}
 
-    /** Writes one file for some files of one day, unless they have no duplicates. */
+    /** Writes the duplicates of some files of one day into a single file. Returns empty if they have none. */
     static Optional<DataFile> write(TaskWriter writer, List<DataFile> flows, Duplicates duplicates) {
         RowWriter row = writer.newSink().writer(DuplicateFlows.TABLE);
         for (Stripe stripe : duplicates.stripesOf(flows)) {

@@ -14,9 +14,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * When a stripe's flows were seen, and by whom, as far as ORC's statistics tell.
+ * A stripe's time span and observer, as far as ORC's statistics tell.
  *
- * @param onlyObserver what tells its observer from others; empty if it may have several
+ * @param onlyObserver the values that identify the stripe's single observer; empty if it may have several
  */
 record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObserver) {
     private static final List<Column> NAMES = List.of(Table.SENSOR, Flows.DIRECTION, Flows.EXPORTER);
@@ -24,7 +24,7 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
     /** The marks of an exported row other than the exporter's address, which is encrypted. */
     private static final List<Column> CLEAR_MARKS = Flows.MARKS_OF_EXPORTS.stream().filter(mark -> !mark.isEncrypted()).toList();
 
-    /** Those within some times that may hold traffic which another observer saw too, earliest first. */
+    /** The stripes within {@code times} that overlap a stripe of what may be another observer, earliest first. */
     static List<ObservedStripe> contested(ReadableVault vault, List<DataFile> files, Bounds times) {
         List<ObservedStripe> stripes =
                 Stripe.allOf(files.stream()
@@ -49,7 +49,8 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
 
     private static Optional<List<Object>> onlyObserver(ReadableVault vault, FileReader reader) {
         boolean hasNoClearMarks = CLEAR_MARKS.stream().noneMatch(reader::mayHaveValues);
-        // So that a vault of captures can be counted by those who lack the key of the column exporter.
+        // A stripe without these marks is taken for a capture, so that a user who lacks the exporter column's key can
+        // still count it.
         List<Column> columns = hasNoClearMarks && vault.isWithheld(Flows.TABLE, Flows.EXPORTER)
                 ? List.of(Table.SENSOR)
                 : Stream.concat(NAMES.stream(), CLEAR_MARKS.stream()).toList();

@@ -24,11 +24,15 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * Knows which rows of {@code flows} repeat traffic that another observer saw. Writers store that with their commits, as
- * derived data. A reader uses what is current, and works the rest out from the rows. Thread-safe.
+ * Finds the rows of {@code flows} that repeat traffic which another observer saw. Writers store the result with their
+ * commits, as derived data. Readers use the stored result where it is current, and compare the rows elsewhere.
+ * Thread-safe.
  */
 public final class Overlaps {
-    /** A commit may read this many rows to stay current, or this many times the rows that it would check for the first time. */
+    /**
+     * To keep the stored duplicates current, a commit may read this many rows, or {@link #MAX_REREADING} times the
+     * number of unchecked rows if that is more.
+     */
     private static final long FREE_ROWS = 2_000_000;
 
     private static final long MAX_REREADING = 4;
@@ -43,7 +47,7 @@ public final class Overlaps {
     private final Consumer<String> notices;
     private final AtomicBoolean hasSuggestedCompacting = new AtomicBoolean();
 
-    /** The panels of a dashboard all ask the same. */
+    /** Caches recent searches, as the panels of a dashboard all make the same one. */
     private final Map<Sweep.Question, Duplicates> remembered = new LinkedHashMap<>() {
         @Override
         protected boolean removeEldestEntry(Map.Entry<Sweep.Question, Duplicates> eldest) {
@@ -56,7 +60,7 @@ public final class Overlaps {
         this.vault = vault;
     }
 
-    /** The files whose rows may decide which rows of these are duplicates. */
+    /** The files whose rows can affect which rows of {@code files} are duplicates. */
     public static List<DataFile> filesAround(Snapshot snapshot, List<DataFile> files) {
         Bounds reach = files.stream()
                 .map(file -> snapshot.overlapState(file)
@@ -69,7 +73,10 @@ public final class Overlaps {
                 .toList();
     }
 
-    /** The duplicates among those rows of some files that touch a range, and whose observers pass a filter. */
+    /**
+     * Finds the duplicates in these files, among the rows that overlap {@code range} and pass the filter
+     * {@code observers}.
+     */
     public Duplicates find(
             Snapshot snapshot,
             List<DataFile> files,
@@ -97,10 +104,11 @@ public final class Overlaps {
     }
 
     /**
-     * Compares the files of a snapshot that is about to be committed.
+     * Finds and writes the duplicates for a snapshot that is about to be committed.
      *
-     * @param ofOneObserver files that need no comparing with each other
-     * @param mayDefer whether to do nothing while that would mostly reread old rows, as a collector's every commit would
+     * @param ofOneObserver files that all have the same observer, and so need not be compared with each other
+     * @param mayDefer whether to put the work off if it would mostly reread old rows, as it would on most of the
+     *     collector's commits
      */
     public Update update(
             Snapshot snapshot, List<DataFile> ofOneObserver, boolean mayDefer, Supplier<TaskWriter> writers) {
@@ -108,7 +116,8 @@ public final class Overlaps {
         List<DataFile> stale = coverage.suspects().stream()
                 .filter(file -> !coverage.isCurrent(file))
                 .toList();
-        // A file that was found unshared can change only where it meets the others.
+        // A file that had no overlap can gain duplicates only within the spans of the other files, so its own span need
+        // not be searched.
         List<DataFile> changed = stale.stream()
                 .filter(file -> coverage.state(file).isEmpty() || coverage.isShared(file))
                 .toList();
@@ -186,7 +195,9 @@ public final class Overlaps {
                 .toList();
     }
 
-    /** Returns the files whose stored duplicates a later commit has deleted. */
+    /**
+     * Adds the files' stored duplicates to {@code found}. Returns the files for which a later commit has deleted them.
+     */
     private List<DataFile> addStored(Coverage coverage, List<DataFile> files, Duplicates found) {
         files.stream()
                 .filter(file -> coverage.state(file).orElseThrow().isSampled())
@@ -203,7 +214,7 @@ public final class Overlaps {
     }
 
     private Duplicates answer(Sweep.Question question, Runnable checkCancelled) {
-        // One at a time, as each may take a quarter of the heap.
+        // Run one search at a time, as each may take a quarter of the heap.
         synchronized (remembered) {
             return remembered.computeIfAbsent(question, unused -> Sweep.run(vault, question, checkCancelled));
         }

@@ -18,35 +18,49 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
 /**
- * Sightings of one five-tuple that are the same traffic: each overlaps in time with one of another observer. The
- * observer that saw the most bytes keeps its rows. Each further one keeps only rows that overlap none that was kept.
+ * Observations of one five-tuple that are the same traffic, because each overlaps in time with one from another
+ * observer. The observer that saw the most bytes keeps its rows. Each further observer keeps only the rows that overlap
+ * no kept row.
  *
- * <p>Two routers that report a lasting connection every minute form a chain without end. So that new rows do not
- * reopen all of it, each row is decided by the rows from an hour before its own clock hour to an hour after.
+ * <p>Two routers that report a long connection every minute form an endless chain of overlaps. So that a new row does
+ * not change the outcome for the whole chain, a row is compared only with those from an hour before its own clock hour
+ * to an hour after it.
  *
- * @param sightings in the order of their starts
+ * @param observations in order of start time
  */
 record Rivals(List<Sighting> sightings) {
     private static final long HOUR_MICROS = TimeUnit.HOURS.toMicros(1);
 
-    /** How far from a row's start the rows that decide it may be, unless some of those last even longer. */
+    /**
+     * How far from a row's start the rows that it is compared with can be, unless some of them last longer than an
+     * hour.
+     */
     static final long REACH_MICROS = 2 * HOUR_MICROS + Sightings.MIN_MICROS;
 
-    /** Within part of a chain, bytes are estimates. A smaller lead than this would change sides from hour to hour. */
+    /**
+     * Within part of a chain, byte counts are estimates. An observer needs this lead to win, or the winner would change
+     * from hour to hour.
+     */
     private static final double LEAST_LEAD_IN_A_CHAIN = 1.02;
 
-    /** Rows that share less than this part of each only meet at their edges, as at a failover between skewed clocks. */
+    /**
+     * Two rows are duplicates only if they overlap by this fraction of the shorter one. Less is typical of a failover
+     * between routers whose clocks differ.
+     */
     private static final double LEAST_OVERLAP = 0.05;
 
-    /** Exporters may count link headers too, so a capture of the same packets can have this much less. */
+    /**
+     * The factor by which a capture's bytes are favoured. Exporters may count link headers too, and so report more
+     * bytes for the same packets.
+     */
     private static final double HEAD_START_OF_CAPTURES = 1.25;
 
-    /** Hears what became of a sighting, and the times whose rows decided that. */
+    /** Receives the decision on each observation, and the time span of the rows that it was compared with. */
     interface Verdicts {
         void accept(Sighting sighting, boolean isDuplicate, Bounds basis);
     }
 
-    /** Groups the sightings of one five-tuple. Those without a rival are left out. */
+    /** Groups the observations of one five-tuple. Those that overlap no other observer's are left out. */
     static List<Rivals> among(List<Sighting> ofFiveTuple) {
         List<Sighting> sorted = new ArrayList<>(ofFiveTuple);
         sorted.sort(Comparator.comparingLong(Sighting::start));
@@ -88,7 +102,7 @@ record Rivals(List<Sighting> sightings) {
                 near.add(sightings.get(entered));
             }
             near.removeIf(sighting -> sighting.end() <= around.first());
-            // A firewall's one record of a long connection is weighed against all that it covers.
+            // A firewall reports a long connection as one record, which must be compared with every row that it covers.
             Bounds basis = around.with(spanOf(near.stream()
                     .filter(sighting -> sighting.end() - sighting.start() > HOUR_MICROS)
                     .toList()));
@@ -115,7 +129,7 @@ record Rivals(List<Sighting> sightings) {
                 .computeIfAbsent(sighting.observer(), unused -> new ArrayList<>())
                 .add(sighting));
         List<List<Sighting>> unranked = new ArrayList<>(byObserver.values());
-        // Of equals, a capture is kept, as it is exact to the second.
+        // Captures come first and so win a tie, because they are exact to the second.
         unranked.sort(Comparator.comparing(rows -> !rows.get(0).isCaptured()));
         boolean isPartOfAChain = span().first() <= basis.first() || span().last() >= basis.last();
         NavigableMap<Long, Long> keptEndsByStart = new TreeMap<>();
@@ -160,7 +174,10 @@ record Rivals(List<Sighting> sightings) {
         return false;
     }
 
-    /** An observer's sightings come in order, and at most touch another's that was kept. */
+    /**
+     * Adds an observation to the kept time spans. An observer's observations come in order, and barely overlap the kept
+     * spans of other observers.
+     */
     private static void cover(NavigableMap<Long, Long> endsByStart, Sighting sighting) {
         Map.Entry<Long, Long> before = endsByStart.floorEntry(sighting.start());
         endsByStart.merge(
@@ -169,7 +186,10 @@ record Rivals(List<Sighting> sightings) {
                 Math::max);
     }
 
-    /** Joins a sighting to the open ones that it overlaps. The one that ends last then stands for them all. */
+    /**
+     * Puts an observation in one group with the open ones that it overlaps. Only the one that ends last stays open, to
+     * represent them.
+     */
     private static void join(int place, List<Integer> open, List<Sighting> sorted, int[] parents) {
         int longest = -1;
         for (int other : open) {

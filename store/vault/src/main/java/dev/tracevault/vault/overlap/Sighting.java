@@ -5,8 +5,8 @@ import dev.tracevault.model.scope.Bounds;
 /**
  * One direction of one stored flow, from {@code start} until just before {@code end}.
  *
- * @param observer a hash of who saw it
- * @param index its place in {@link Sightings}
+ * @param observer a hash of the observer's identity
+ * @param index the position in {@link Sightings}
  */
 record Sighting(long start, long end, long observer, long bytes, boolean isCaptured, boolean isSampled, int index) {
     Sighting seenBy(long other) {
@@ -17,7 +17,7 @@ record Sighting(long start, long end, long observer, long bytes, boolean isCaptu
         return new Bounds(start, end - 1);
     }
 
-    /** Its bytes within some times, if they were spread evenly. */
+    /** The bytes that fall within {@code times}, assuming that they are spread evenly. */
     double bytesIn(Bounds times) {
         Bounds inside = span().within(times);
         return bytes * ((double) (inside.last() - inside.first() + 1) / (end - start));

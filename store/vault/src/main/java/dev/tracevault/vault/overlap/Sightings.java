@@ -25,12 +25,17 @@ import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 
-/** Many sightings, in arrays. Nearly all turn out to have no rival, so they are not worth an object each. */
+/**
+ * Many observations, packed into an array. Nearly all turn out to overlap nothing, so an object for each would be
+ * wasted.
+ */
 final class Sightings {
-    /** Its own arrays, with room to grow, and the table that groups them by key. */
+    /**
+     * The memory for one observation: its fields, room for the array to grow, and the hash table that groups by key.
+     */
     static final int BYTES_PER_SIGHTING = 120;
 
-    /** Observers' clocks differ, so a shorter flow is taken to last this long. */
+    /** A shorter flow is padded to this length, because observers' clocks differ. */
     static final long MIN_MICROS = 1_000_000;
 
     private static final int KEY = 0;
@@ -38,14 +43,17 @@ final class Sightings {
     private static final int END = 2;
     private static final int OBSERVER = 3;
     private static final int BYTES = 4;
-    /** The stripe's number in the sweep, the position in that stripe, and the flags. */
+    /** Packs the stripe's number in the search, the row's position in that stripe, and the flags. */
     private static final int ORIGIN = 5;
 
     private static final int WIDTH = 6;
     private static final int CAPTURED = 1;
     private static final int SAMPLED = 2;
 
-    /** The row may be one of two that its exporter made at ingress and at egress, with nothing to tell them apart. */
+    /**
+     * The row has no stored direction, so it may have a twin: its exporter may have reported the same traffic at both
+     * ingress and egress.
+     */
     private static final int MAY_HAVE_TWIN = 4;
 
     private static final int FLAG_BITS = 3;
@@ -63,7 +71,7 @@ final class Sightings {
     private long[] fields = new long[0];
     private int size;
 
-    /** What {@link #add} needs of {@code traffic}. */
+    /** The columns of {@code traffic} that {@link #add} reads. */
     static List<Column> columnsFor(Counting counting) {
         return Stream.of(KEY_COLUMNS, OBSERVER_COLUMNS, OTHER_COLUMNS, counting.groups())
                 .flatMap(List::stream)
@@ -71,7 +79,10 @@ final class Sightings {
                 .toList();
     }
 
-    /** Adds those rows of a batch whose key is wanted. A key is a hash of the five-tuple, from a secret seed. */
+    /**
+     * Adds the rows of a batch whose key passes {@code isWanted}. A row's key is a hash of its five-tuple with a secret
+     * seed.
+     */
     void add(Batches batch, Counting counting, int stripe, long seed, LongPredicate isWanted) {
         List<Column> columns = columnsFor(counting);
         Function<Column, ColumnVector> vector = column -> batch.vector(columns.indexOf(column));
@@ -106,7 +117,7 @@ final class Sightings {
             fields[at + OBSERVER] = observers[row] + (direction == UNKNOWN_DIRECTION ? 0 : direction);
             boolean isCaptured = Vectors.longAt(exported, row, 0) == 0;
             boolean isSampled = Vectors.longAt(rates, row, 1) > 1;
-            // Two samples of single packets can be alike without being the same.
+            // Two samples of single packets can be equal without being the same packet, so they are never twins.
             boolean mayHaveTwin = direction == UNKNOWN_DIRECTION
                     && !isCaptured
                     && fields[at + BYTES] > 0
@@ -119,7 +130,7 @@ final class Sightings {
         }
     }
 
-    /** Makes room for about this many, so that they are not copied again and again. */
+    /** Makes room for this many more observations, so that the array is not copied repeatedly. */
     void reserve(int more) {
         int needed = Math.multiplyExact(size + more, WIDTH);
         if (needed > fields.length) {
@@ -145,9 +156,10 @@ final class Sightings {
         return (int) fields[sighting.index() * WIDTH + ORIGIN] >>> FLAG_BITS;
     }
 
-    /** Gives the sightings of each five-tuple that more than one observer saw. */
+    /** Calls {@code action} with the observations of each five-tuple that more than one observer may have seen. */
     void forEachContested(Consumer<List<Sighting>> action) {
-        // Both hold an index plus 1: the latest sighting of each key, and the one before each sighting.
+        // Linked lists by key: latest has the newest observation of each key, and previous has the one before each
+        // observation. Both hold an index plus 1, so that 0 means none.
         int[] latest = new int[Integer.highestOneBit(Math.max(1, size)) * 4];
         int[] previous = new int[size];
         BitSet contestedSlots = new BitSet();
@@ -174,7 +186,7 @@ final class Sightings {
         });
     }
 
-    /** Keeps only these, and those that end after a time. */
+    /** Keeps only the observations at these indexes, and those that end after {@code afterMicros}. */
     void retain(BitSet indexes, long afterMicros) {
         int kept = 0;
         for (int index = 0; index < size; index++) {
@@ -189,7 +201,7 @@ final class Sightings {
         return (fields[index * WIDTH + ORIGIN] & MAY_HAVE_TWIN) != 0;
     }
 
-    /** Gives each twin after the first an observer of its own. */
+    /** Gives each twin after the first a separate observer, so that it is found to be a duplicate. */
     private List<Sighting> withTwinsApart(List<Sighting> ofKey) {
         Map<List<Long>, Integer> counts = new HashMap<>();
         ofKey.replaceAll(sighting -> mayHaveTwin(sighting.index())
@@ -233,7 +245,7 @@ final class Sightings {
         }
     }
 
-    /** NULL is as 0, since observers differ in which they give for a missing port. */
+    /** NULL hashes like 0, because observers differ in which of the two they report for a missing port. */
     private static long hashAt(ColumnVector vector, int row, long seed) {
         if (!(vector instanceof BytesColumnVector texts) || Vectors.isNull(vector, row)) {
             return Vectors.longAt(vector, row, 0);
@@ -247,7 +259,8 @@ final class Sightings {
         for (int at = start; at < last; at += Long.BYTES) {
             hash = Hashes.mix(hash + (long) WORDS.get(text, at));
         }
-        // The last word overlaps the one before it, unless the text is shorter than a word.
+        // The last eight bytes are read as one word, which may overlap the previous word. A shorter text is read byte
+        // by byte.
         long rest = last >= start ? (long) WORDS.get(text, last) : 0;
         for (int at = start; last < start && at < last + Long.BYTES; at++) {
             rest = (rest << Byte.SIZE) | (text[at] & 0xFF);

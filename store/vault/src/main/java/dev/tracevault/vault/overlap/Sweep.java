@@ -15,8 +15,8 @@ import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
 /**
- * Finds the duplicates among the flows that touch some times. It goes through stripes in time order, and holds only the
- * sightings that later ones may still overlap.
+ * Finds the duplicates among the flows that overlap a time span. It reads stripes in time order, and keeps in memory
+ * only the observations that later stripes may still overlap.
  */
 final class Sweep {
     private static final long MAX_HELD =
@@ -25,10 +25,11 @@ final class Sweep {
     private static final int MAX_PASSES = 256;
 
     /**
-     * What to look for.
+     * What to search for.
      *
-     * @param files all that may hold rivals of the wanted flows
-     * @param observers which rows take part
+     * @param files every file that may hold flows which overlap the wanted ones
+     * @param wanted the time span whose duplicates are needed
+     * @param observers the filter that a row must pass to be compared
      */
     record Question(List<DataFile> files, Bounds wanted, Counting counting, Filter observers) {}
 
@@ -39,7 +40,7 @@ final class Sweep {
     private final List<ObservedStripe> stripes;
     private final Duplicates found = new Duplicates();
 
-    /** Random, so that nobody can make up a five-tuple whose key is another's. */
+    /** The seed is random, so that an attacker cannot craft a five-tuple whose key collides with another's. */
     private final long seed = ThreadLocalRandom.current().nextLong();
 
     private Sweep(ReadableVault vault, Question question, Bounds read, Runnable checkCancelled) {
@@ -60,7 +61,8 @@ final class Sweep {
         Bounds read = question.wanted().widened(Rivals.REACH_MICROS);
         while (true) {
             Duplicates found = new Sweep(vault, question, read, checkCancelled).run();
-            // Flows that last for hours are decided by rows from further away.
+            // A flow that lasts for hours must be compared with rows from further away, so widen the span and search
+            // again.
             Bounds needed = found.reachByPath.values().stream().reduce(read, Bounds::with);
             if (read.encloses(needed)) {
                 return found;
@@ -75,7 +77,7 @@ final class Sweep {
             found.isHiddenByMasks = true;
             return found;
         }
-        // Where too many flows are open at once to hold, each pass takes a share of the five-tuples.
+        // If the open flows do not fit in memory, divide the five-tuples among twice as many passes.
         for (int passes = 1, pass = 0; pass < passes; ) {
             if (tryPass(pass, passes)) {
                 pass++;
@@ -126,7 +128,10 @@ final class Sweep {
         return sightings;
     }
 
-    /** Decides and drops the sightings that no later stripe, whose rows start from this time on, can affect. */
+    /**
+     * Decides and drops the observations that no later stripe can affect. Later stripes start at
+     * {@code laterStartsMicros} or after.
+     */
     private void settle(Sightings held, long laterStartsMicros) {
         BitSet undecided = new BitSet();
         held.forEachContested(ofFiveTuple -> {

@@ -25,7 +25,10 @@ public final class ColumnAccess {
         this.notices = notices;
     }
 
-    /** Returns the columns that will not be masked. The user is told of each other one, once. */
+    /**
+     * Returns the columns that will not be masked, and fails if one of their keys is missing. The user is told once of
+     * each masked column.
+     */
     public List<Column> require(String table, Collection<Column> columns) {
         return columns.stream().filter(column -> isReal(table, column)).toList();
     }

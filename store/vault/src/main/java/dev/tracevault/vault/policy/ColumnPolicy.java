@@ -16,18 +16,20 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Which key encrypts each column, and what a reader without that key sees. Rules name columns as {@code table.column},
- * {@code table.*} or {@code *.column}, and win in that order over the rule for the column's kind or key.
+ * Says which key encrypts each column, and what a reader without that key sees. The most specific rule wins:
+ * {@code table.column}, then {@code table.*}, then {@code *.column}, and last the rule for the column's kind of
+ * protection or key.
  *
- * @param keys by columns or kind; {@link #CLEAR} for none. Otherwise a protected column has the key of its kind
- * @param masks by columns or key. Otherwise, and for what is not text, the mask is NULL
+ * @param keys the key's name for each rule, or {@link #CLEAR} for none. Without a rule, a column has the key that its
+ *     declaration gives
+ * @param masks the mask for each rule. The mask is NULL without a rule, and for a column that is not text
  */
 public record ColumnPolicy(Map<String, String> keys, Map<String, Mask> masks) {
     public static final ColumnPolicy STANDARD = new ColumnPolicy(Map.of(), Map.of());
 
     static final String CLEAR = "none";
 
-    /** The log and the folders' names show them anyway. */
+    /** No rule can encrypt these columns, because the log and the names of folders reveal their values anyway. */
     static final Set<String> ALWAYS_CLEAR = Set.of(Table.TS.name(), Table.END_TIME_NAME, "day");
 
     public static ColumnPolicy fromJson(JsonObject json) {
@@ -45,7 +47,7 @@ public record ColumnPolicy(Map<String, String> keys, Map<String, Mask> masks) {
         return new TreeMap<>(Map.of("keys", new TreeMap<>(keys), "masks", maskNames));
     }
 
-    /** Empty for a column that is stored in clear. */
+    /** The name of the key that encrypts a column; empty if the column is stored in clear. */
     public Optional<String> keyName(String table, Column column) {
         String kind = column.protection().keyName();
         if (!column.isEncrypted() && ALWAYS_CLEAR.contains(column.name())) {

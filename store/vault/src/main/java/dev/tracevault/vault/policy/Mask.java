@@ -2,7 +2,7 @@ package dev.tracevault.vault.policy;
 
 import java.util.Locale;
 
-/** What a reader without a column's key sees. ORC's other built-in masks give addresses away. */
+/** What a reader without a column's key sees. ORC's other masks are not offered, because they reveal addresses. */
 public enum Mask {
     NULLIFY,
     PSEUDONYM;

@@ -1,11 +1,11 @@
 package dev.tracevault.vault.policy;
 
-/** Which encrypted columns a reader is shown the masks of. */
+/** Which encrypted columns a reader sees as masks. */
 public enum Masking {
-    /** A missing key is an error. */
+    /** No column is masked, and a missing key is an error. */
     NONE,
-    /** Those whose keys are withheld from the reader. */
+    /** A column is masked if its key is withheld from the reader. */
     MISSING_KEYS,
-    /** All of them, whatever keys the reader has. */
+    /** Every encrypted column is masked, whatever keys the reader has. */
     ALL
 }

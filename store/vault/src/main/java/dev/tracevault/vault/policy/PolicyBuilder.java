@@ -15,8 +15,8 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * Makes a column policy from what a user typed. A slip here would leave data in clear, so a rule that can match
- * nothing is an {@link IllegalArgumentException}.
+ * Builds a column policy from the rules that a user typed. A typing mistake could leave data in clear, so a rule that
+ * can match nothing throws {@link IllegalArgumentException}.
  */
 public final class PolicyBuilder {
     private final ColumnPolicy base;
@@ -25,12 +25,12 @@ public final class PolicyBuilder {
     private final Map<String, Mask> masks = new TreeMap<>();
     private final Set<String> unknownTables = new TreeSet<>();
 
-    /** For a new vault. */
+    /** Starts from the standard policy, for a new vault. */
     public PolicyBuilder() {
         this(ColumnPolicy.STANDARD, Tables.ALL);
     }
 
-    /** For a vault that has this policy and these tables. */
+    /** Starts from the policy and tables of an existing vault. */
     public PolicyBuilder(ColumnPolicy base, List<Table> tables) {
         this.base = base;
         this.tables = tables;
@@ -51,7 +51,7 @@ public final class PolicyBuilder {
         return this;
     }
 
-    /** Call it after the keys have been chosen. */
+    /** Adds a rule for a mask. Call it after all calls to {@link #encrypt} and {@link #clear}. */
     public PolicyBuilder mask(String columnsOrKey, Mask mask) {
         Map<String, String> allKeys = over(base.keys(), keys);
         ColumnPolicy keysOnly = new ColumnPolicy(allKeys, Map.of());
@@ -76,7 +76,7 @@ public final class PolicyBuilder {
         return this;
     }
 
-    /** The tables that rules name and that the vault lacks: reference tables to come, or slips. */
+    /** The tables that rules name but the vault lacks. They are either future reference tables or typing mistakes. */
     public Set<String> unknownTables() {
         return unknownTables;
     }
@@ -85,7 +85,7 @@ public final class PolicyBuilder {
         return new ColumnPolicy(over(base.keys(), keys), over(base.masks(), masks));
     }
 
-    /** Old rules and new ones together. An old rule must not win for a column that a new one names. */
+    /** Merges old and new rules. A new rule wins for every column that it names, even over a more specific old rule. */
     private <T> Map<String, T> over(Map<String, T> old, Map<String, T> added) {
         Map<String, T> rules = new TreeMap<>(old);
         rules.putAll(added);

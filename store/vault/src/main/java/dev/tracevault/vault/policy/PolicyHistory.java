@@ -19,10 +19,15 @@ import java.util.stream.Stream;
  * that it was written under.
  */
 public record PolicyHistory(List<ColumnPolicy> policies) {
-    /** Stands for the number of evidence, which has no columns, and of the files of the first release. */
+    /**
+     * The policy number of files that record none: evidence, which has no columns, and the files of the first release.
+     */
     public static final int UNRECORDED = 0;
 
-    /** What the first release stored in clear, unless a rule said otherwise. */
+    /**
+     * The columns that are now encrypted by default, but that the first release stored in clear unless a rule said
+     * otherwise.
+     */
     private static final Set<Column> CLEAR_IN_FIRST_RELEASE = Set.of(
             Table.SENSOR,
             Flows.SRC_AS,
@@ -51,7 +56,7 @@ public record PolicyHistory(List<ColumnPolicy> policies) {
                 Stream.concat(policies.stream(), Stream.of(next)).toList());
     }
 
-    /** The columns whose key or mask, in a file written under this policy, is not today's. */
+    /** The columns whose key or mask under policy {@code number} differs from the current one. */
     public List<Column> outdatedColumns(Table table, int number) {
         if (number == currentNumber()) {
             return List.of();
@@ -68,7 +73,7 @@ public record PolicyHistory(List<ColumnPolicy> policies) {
                 .toList();
     }
 
-    /** Every key that the column may be under in some file. */
+    /** Every key that may encrypt the column in some file. */
     public Stream<String> keyNamesOf(Table table, Column column) {
         return policies.stream().flatMap(policy -> policy.keyName(table.name(), column).stream());
     }

@@ -23,7 +23,10 @@ public final class Batches implements AutoCloseable {
 
     private static final long MINUTE_MICROS = 60 * Progression.SECOND_MICROS;
 
-    /** What a stripe needs beyond copying. Most need nothing, and then no column is read that was not asked for. */
+    /**
+     * The steps that a stripe needs beyond copying its columns. Most stripes need none, and then only the requested
+     * columns are read.
+     */
     record Work(boolean testsRange, boolean cuts, boolean readsProfiles, boolean hasReverse, boolean mayHaveCaptures) {
         static Work atMost(Scan scan) {
             return of(scan, !scan.range().isAll(), true, true);
@@ -31,7 +34,7 @@ public final class Batches implements AutoCloseable {
 
         static Work of(Scan scan, boolean isAtEdge, boolean mayHaveReverse, boolean mayHaveCaptures) {
             boolean cuts = scan.cuts() && (isAtEdge || scan.windowMicros() > 0);
-            // A captured flow lies within one clock minute.
+            // A captured flow lies within one clock minute, so windows of whole minutes never cut it.
             boolean cutsCaptures =
                     isAtEdge || scan.shape() == Shape.CONNECTION_PARTS || scan.windowMicros() % MINUTE_MICROS != 0;
             return new Work(
@@ -57,7 +60,10 @@ public final class Batches implements AutoCloseable {
     private final boolean keepsEveryRow;
     private boolean hasEnded;
 
-    /** The next half to look at in the stored batch: twice its row, plus 1 for a reverse half. */
+    /**
+     * The next position to examine in the stored batch: twice the row's number, plus 1 for the reverse half of a
+     * two-way record.
+     */
     private int nextHalf;
 
     private long rowsRead;
@@ -119,12 +125,12 @@ public final class Batches implements AutoCloseable {
         return parts.size;
     }
 
-    /** The values of the column at this place in the scan's list. */
+    /** The values of the column at this index in the scan's list of columns. */
     public ColumnVector vector(int place) {
         return vectors[place];
     }
 
-    /** It is valid until the next batch. */
+    /** Returns a view of one row, which is valid until the next batch. */
     public Row row(int index) {
         return new Row(columns, vectors, index);
     }
@@ -134,14 +140,14 @@ public final class Batches implements AutoCloseable {
         return 2 * (stored.firstRow() + parts.rows[index]) + (parts.isReverse[index] ? 1 : 0);
     }
 
-    /** How many stored rows it has gone through since the last call. */
+    /** How many stored rows have been read since the last call. */
     public long takeRowsRead() {
         long count = rowsRead;
         rowsRead = 0;
         return count;
     }
 
-    /** Why its rows so far are not exact. */
+    /** The reasons why the rows so far are not exact. */
     public Set<Estimate> estimates() {
         return cutter == null ? Set.of() : cutter.estimates();
     }

@@ -9,9 +9,12 @@ import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts one row after another to a scan's range, and where its windows meet. */
+/** Cuts rows, one after another, to a scan's time range and at the boundaries of its windows. */
 final class Cutter {
-    /** A clock that jumped can make one flow last for decades. Such a row is cut at every so many windows only. */
+    /**
+     * A clock that jumped can make one flow last for decades. Such a row is cut at only every n-th window, to stay
+     * under this limit.
+     */
     private static final long MAX_PARTS_OF_A_ROW = 1_000_000;
 
     private final Scan scan;
@@ -31,7 +34,7 @@ final class Cutter {
     private long rowEnd;
     private long stepMicros;
 
-    /** The next part starts here, unless that is at the limit. */
+    /** Where the row's next part starts. The row has no more parts once this reaches {@link #limit}. */
     private long position;
 
     private long limit;
@@ -56,7 +59,8 @@ final class Cutter {
         long start = stored.longAt(Table.TS, row, 0);
         rowEnd = Math.max(start, stored.longAt(endColumn, row, start));
         boolean hasProfile = profiles != null && !Vectors.isNull(profiles, row);
-        // A profile has the last packet itself, which is at end_ts. An even spread ends just before.
+        // With a profile, the last packet is at end_ts, so that instant is included. An even spread ends just before
+        // it.
         long wholeLimit = hasProfile || rowEnd == start ? rowEnd + 1 : rowEnd;
         position = Math.max(start, scan.range().first());
         limit = Math.min(wholeLimit - 1, scan.range().last()) + 1;
@@ -69,7 +73,8 @@ final class Cutter {
         }
         progression.spreadEvenly(start, rowEnd, after);
         boolean isCut = position > start || partLimit() < wholeLimit;
-        // An open connection belongs to a range in which it is silent, but a flow is nothing more than its packets.
+        // A part without packets is dropped, except that a connection still belongs to a range in which it is open but
+        // silent.
         dropsIdleParts = isCut && hasProfile && (scan.windowMicros() > 0 || scan.shape() != Shape.CONNECTION_PARTS);
         if (isCut && profiles != null && hasProfile) {
             int at = Vectors.place(profiles, row);
@@ -84,7 +89,7 @@ final class Cutter {
         return position < limit;
     }
 
-    /** Adds the row's next part, unless that is one to leave out. */
+    /** Adds the row's next part, unless it has no packets and such parts are dropped. */
     void addNext(Parts parts) {
         long partLimit = partLimit();
         progression.before(partLimit, after);
@@ -116,7 +121,10 @@ final class Cutter {
         return stepMicros == 0 ? limit : Math.min(limit, (position / stepMicros + 1) * stepMicros);
     }
 
-    /** Captures that were stored in format 1 have none. */
+    /**
+     * Whether the row is a captured one that spans several seconds. Such a row has no profile only if it was stored in
+     * format 1.
+     */
     private boolean lacksProfile(long start) {
         return start / Progression.SECOND_MICROS != rowEnd / Progression.SECOND_MICROS
                 && !TrafficOutputs.hasAny(scan.shape().exportedCounters(), stored, row);

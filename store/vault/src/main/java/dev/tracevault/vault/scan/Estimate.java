@@ -1,6 +1,6 @@
 package dev.tracevault.vault.scan;
 
-/** Why an answer is not exact. It must be told wherever the answer is shown. */
+/** A reason why an answer is not exact. Its text must be shown wherever the answer is. */
 public enum Estimate {
     CAPTURE_WITHOUT_PROFILE(
             "Some figures are estimates: captures that tracevault 0.1 stored are exact only for whole minutes, and their"

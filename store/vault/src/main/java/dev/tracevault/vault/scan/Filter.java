@@ -18,7 +18,7 @@ import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
  * A condition on a table's rows. A test of a NULL is false, so its negation is true: excluding a port keeps the rows
  * that have none.
  */
-// The constants are made when the first filter is, before any scan has started threads.
+// No deadlock is possible: the constants are created with the first filter, before any scan starts its threads.
 @SuppressWarnings("ClassInitializationDeadlock")
 public sealed interface Filter extends Serializable {
     Filter ANY = new And(List.of());
@@ -48,12 +48,15 @@ public sealed interface Filter extends Serializable {
 
     Stream<Column> columns();
 
-    /** False only if no row can pass whose columns lie within these bounds. */
+    /** Returns false only if no row whose columns lie within these bounds can pass. */
     default boolean mayMatch(Function<Column, Bounds> bounds) {
         return true;
     }
 
-    /** A test of the rows of some vectors, which may be refilled between calls. It serves one thread. */
+    /**
+     * Returns a test of row numbers against these vectors, which may be refilled between calls. The test is not
+     * thread-safe.
+     */
     IntPredicate on(Function<Column, ColumnVector> vectors);
 
     record And(List<Filter> parts) implements Filter {
@@ -102,7 +105,7 @@ public sealed interface Filter extends Serializable {
         }
     }
 
-    /** A number or a time is within bounds. */
+    /** Passes a row whose number or time is within bounds. */
     record Range(Column column, Bounds allowed) implements Filter {
         @Override
         public Stream<Column> columns() {
@@ -162,7 +165,10 @@ public sealed interface Filter extends Serializable {
         }
     }
 
-    /** A name is one of these domains, or under one. As in a Host header, it may end with a dot and a port. */
+    /**
+     * Passes a name that is one of these domains or a subdomain of one. As in a Host header, it may end with a dot and
+     * a port.
+     */
     record InDomain(Column column, Set<String> domains) implements OfText {
         private static final Pattern ENDING = Pattern.compile("\\.?(:\\d*)?\\z");
 

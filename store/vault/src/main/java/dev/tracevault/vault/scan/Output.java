@@ -10,14 +10,17 @@ import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.jspecify.annotations.Nullable;
 
-/** How one column of a scan is made from the stored columns. */
+/** Computes one column of a scan from the stored columns. */
 interface Output {
-    /** Stands for NULL among computed numbers. */
+    /** The value with which a {@link Formula} returns NULL. */
     long NULL = Long.MIN_VALUE;
 
     List<Column> inputs(Batches.Work work);
 
-    /** The values of the parts: either a vector of the stored batch itself, or {@code spare}, filled. */
+    /**
+     * Returns the column's value for each part. The result is either a vector of the stored batch, or {@code spare}
+     * filled in.
+     */
     ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare);
 
     static Output of(Shape shape, Column column) {
@@ -33,7 +36,10 @@ interface Output {
         return shape == Shape.TRAFFIC ? TrafficOutputs.of(column) : ofParts(shape, column, column);
     }
 
-    /** For a stored column, and the one that takes its place in a reverse half. */
+    /**
+     * The output of a stored column whose rows may be cut. {@code reverse} is the column that supplies a reverse half's
+     * value, if any does.
+     */
     static Output ofParts(Shape shape, Column forward, @Nullable Column reverse) {
         Copied whole = new Copied(forward, reverse);
         if (forward.equals(Table.TS) || forward.equals(shape.end())) {
@@ -52,7 +58,7 @@ interface Output {
                         : NULL);
     }
 
-    /** A number or a time of one part. */
+    /** Computes a number or a time for one part. */
     interface Formula {
         long of(StoredBatch stored, Parts parts, int part);
 
@@ -74,7 +80,7 @@ interface Output {
         }
     }
 
-    /** A stored value. A reverse half takes it from another column, or has none. */
+    /** Copies a stored value. A reverse half takes it from the column {@code reverse}, or is NULL if there is none. */
     record Copied(Column forward, @Nullable Column reverse) implements Output {
         @Override
         public List<Column> inputs(Batches.Work work) {
@@ -105,7 +111,7 @@ interface Output {
         }
     }
 
-    /** A time or a counter, which changes where its row is cut. */
+    /** A time or a counter, whose value changes when its row is cut. */
     record Cut(Copied whole, Formula ofPart) implements Output {
         @Override
         public List<Column> inputs(Batches.Work work) {
@@ -130,7 +136,7 @@ interface Output {
         }
     }
 
-    /** It costs no reading, as a file's rows all start on one day. */
+    /** The date of {@code ts}. No column is read for it, because all of a file's rows start on the same day. */
     record Day() implements Output {
         @Override
         public List<Column> inputs(Batches.Work work) {

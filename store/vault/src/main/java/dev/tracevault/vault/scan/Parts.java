@@ -1,21 +1,21 @@
 package dev.tracevault.vault.scan;
 
-/** Says, for each row of a batch that a scan gives, which part of which stored row it is. */
+/** Maps each row of a scan's batch to the stored row, direction and time span that it comes from. */
 final class Parts {
     final int[] rows;
     final boolean[] isReverse;
 
-    // Filled only where rows are cut.
+    // The times and counts are filled only if rows are cut.
     final long[] starts;
     final long[] ends;
 
-    /** By the counter's place in {@link Shape#counters}, and then by part. */
+    /** Indexed first by the counter's position in {@link Shape#counters}, and then by part. */
     final long[][] counts;
 
     final boolean areCut;
     int size;
 
-    /** True while they are the stored batch's rows, all of them and unchanged. */
+    /** Whether the parts are exactly the stored batch's rows, so that its vectors can be used as they are. */
     boolean areStoredRows;
 
     Parts(int capacity, int counters, boolean areCut) {

@@ -4,8 +4,8 @@ import dev.tracevault.model.SecondProfile;
 import java.util.Arrays;
 
 /**
- * How much of a row's counters had passed at any instant. A share is a difference of two such figures, so the shares of
- * adjacent ranges add up exactly, however they round. It is reused from row to row.
+ * The running totals of a row's counters at any instant. A time range's share is the difference of two totals, so the
+ * shares of adjacent ranges add up exactly despite rounding. One object is reused from row to row.
  */
 final class Progression {
     static final long SECOND_MICROS = 1_000_000;
@@ -16,10 +16,10 @@ final class Progression {
     private long start;
     private long end;
 
-    /** The clock seconds with packets, ascending. None if the row is spread evenly. */
+    /** The clock seconds that have packets, in ascending order. There are none if the row is spread evenly. */
     private long[] seconds = new long[64];
 
-    /** For each of those seconds, the counters at its end. */
+    /** For each of those seconds, the running totals at its end. */
     private long[] passed;
 
     private int secondCount;
@@ -37,7 +37,7 @@ final class Progression {
         secondCount = 0;
     }
 
-    /** Spreads the row as its profile says. Call {@link #spreadEvenly} first. */
+    /** Spreads the counters over seconds as the row's profile says. Call {@link #spreadEvenly} first. */
     void follow(byte[] text, int offset, int length) {
         profile.wrap(text, offset, length);
         while (profile.next(entry)) {
@@ -51,7 +51,7 @@ final class Progression {
         }
     }
 
-    /** Fills {@code counts} with what had passed before an instant. */
+    /** Fills {@code counts} with the running totals just before an instant. */
     void before(long instant, long[] counts) {
         if (secondCount == 0) {
             for (int counter = 0; counter < counts.length; counter++) {
@@ -74,7 +74,7 @@ final class Progression {
         }
     }
 
-    /** The same rule as that of SQL's bucket_share. */
+    /** The share of a total that falls before an instant. SQL's bucket_share must use the same rule. */
     private static long evenly(long total, long start, long end, long instant) {
         if (instant <= start) {
             return 0;
@@ -82,7 +82,10 @@ final class Progression {
         return instant >= end ? total : (long) Math.rint(total * ((double) (instant - start) / (end - start)));
     }
 
-    /** Seconds come in order unless the capture's clock stepped back. */
+    /**
+     * Returns the index of a second, inserting it if it is new. Seconds come in order unless the capture's clock
+     * stepped back.
+     */
     private int placeFor(long second) {
         int found = secondCount == 0 || seconds[secondCount - 1] < second
                 ? -secondCount - 1

@@ -36,7 +36,7 @@ public final class Row {
         return Vectors.textAt(vector(column), index);
     }
 
-    /** Each column's Boolean, Long, Double, String or Instant, in a list of fixed size. */
+    /** Each column's value as a Boolean, Long, Double, String or Instant, or null. The list has a fixed size. */
     public List<@Nullable Object> values() {
         @Nullable Object[] values = new Object[columns.size()];
         for (int place = 0; place < values.length; place++) {
@@ -54,7 +54,10 @@ public final class Row {
         return Arrays.asList(values);
     }
 
-    /** Needs all of a table's columns. The sensor is not copied, as it belongs to the file. */
+    /**
+     * Writes a copy of the row, which must have all of its table's columns. The sensor is not copied, as the writer
+     * sets it for the whole file.
+     */
     public void copyTo(RowWriter out) {
         out.begin(getLong(columns.get(Table.TS.index())), getLong(columns.get(Table.SOURCE_ID.index())));
         for (Column column : columns.subList(Table.SOURCE_ID.index() + 1, columns.size())) {

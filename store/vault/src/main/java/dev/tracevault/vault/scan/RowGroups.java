@@ -11,16 +11,18 @@ import org.apache.hadoop.hive.ql.io.sarg.SearchArgument;
 import org.apache.hadoop.hive.ql.io.sarg.SearchArgumentFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Has ORC pass over the row groups whose times rule a filter out. */
+/**
+ * Turns a filter's conditions on times into an ORC search argument, so that ORC skips the row groups that cannot match.
+ */
 final class RowGroups {
-    /** ORC's statistics of times are coarser than the times. */
+    /** Bounds are widened by this margin, because ORC's statistics of times are less precise than the stored times. */
     private static final long MARGIN_MILLIS = 1000;
 
     private static final Bounds STORED_TIMES = new Bounds(0, RowWriter.MAX_MICROS);
 
     private RowGroups() {}
 
-    /** Null if the filter says nothing about the times among these columns. */
+    /** Returns null if the filter has no condition on a time column among those that are read. */
     static @Nullable SearchArgument searchFor(Filter filter, Collection<Column> read) {
         Filter ofTimes = timesOnly(filter, read);
         if (ofTimes.passesAll()) {

@@ -16,24 +16,25 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * The one way to read rows: what to read from each stripe of a table. It can be sent to other machines.
+ * Describes what to read from each stripe of a table. All reading of rows goes through a scan, which can be sent to
+ * other machines.
  *
- * @param columns what its batches hold, in this order
- * @param windowMicros if not 0, and the shape cuts rows, they are also cut where windows of this length meet
+ * @param columns the columns of its batches, in this order
+ * @param windowMicros if not 0, and the shape cuts rows, they are also cut at the boundaries of windows of this length
  * @param filter what a row must pass, in terms of the stored columns. A reverse half is tested with its ends swapped
- * @param conditions what the reader will test itself. It only spares reading rows that cannot pass
+ * @param conditions what the caller will test again itself. The scan uses them only to skip rows that cannot pass
  */
 public record Scan(Shape shape, List<Column> columns, Bounds range, long windowMicros, Filter filter, Filter conditions)
         implements Serializable {
     /** The date of {@code ts}, in days since 1970. Any scan can give it. */
     public static final Column DAY = new Column(-1, "day", ColumnType.INTEGER, Protection.NONE, "The date of ts");
 
-    /** Every stored row. */
+    /** A scan of every stored row, unchanged. */
     public static Scan of(List<Column> columns) {
         return new Scan(Shape.STORED, columns, Bounds.ALL, 0, Filter.ANY, Filter.ANY);
     }
 
-    /** The files that may have its rows, earliest first. */
+    /** Picks the files that may have rows for this scan, earliest first. */
     public List<DataFile> select(List<DataFile> files) {
         return files.stream()
                 .filter(file -> mayMatch(file.starts(), file.span()))
@@ -41,7 +42,7 @@ public record Scan(Shape shape, List<Column> columns, Bounds range, long windowM
                 .toList();
     }
 
-    /** Every stored column that it may read. */
+    /** Every stored column that the scan may read. */
     public List<Column> storedColumns() {
         return storedColumns(Batches.Work.atMost(this));
     }
@@ -56,7 +57,7 @@ public record Scan(Shape shape, List<Column> columns, Bounds range, long windowM
         }
     }
 
-    /** Reads on the calling thread. A row is valid only during its call. */
+    /** Reads the stripes on the calling thread. A row is valid only until {@code action} returns. */
     public void forEachRow(Stripes source, List<Stripe> stripes, Consumer<Row> action) {
         for (Stripe stripe : stripes) {
             try (Batches batches = open(source, stripe)) {
@@ -69,9 +70,9 @@ public record Scan(Shape shape, List<Column> columns, Bounds range, long windowM
         }
     }
 
-    /** For stored rows whose {@code ts} lies in {@code starts}, and which end within {@code span}. */
+    /** Whether any stored row can match if its {@code ts} lies in {@code starts} and it ends within {@code span}. */
     boolean mayMatch(Bounds starts, Bounds span) {
-        // The ts of a row that is cut may be any time that the stored row covers.
+        // After cutting, a row's ts may be any time that the stored row covers.
         Bounds times = (cuts() ? span : starts).within(range);
         return !times.isEmpty() && conditions.mayMatch(column -> column.equals(Table.TS) ? times : Bounds.ALL);
     }
@@ -80,7 +81,7 @@ public record Scan(Shape shape, List<Column> columns, Bounds range, long windowM
         return shape != Shape.STORED && (windowMicros > 0 || !range.isAll());
     }
 
-    /** The stored rows that the range may take. */
+    /** A filter for the stored rows that lie in the range, in whole or in part. */
     Filter inRange() {
         if (!cuts()) {
             return range.isAll() ? Filter.ANY : new Filter.Range(Table.TS, range);

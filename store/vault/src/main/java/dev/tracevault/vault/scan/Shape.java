@@ -12,9 +12,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How stored rows become the rows of a scan. */
-@SuppressWarnings("ImmutableEnumChecker") // Neither columns nor their lists can be changed.
+@SuppressWarnings("ImmutableEnumChecker") // Tables, columns and their lists are immutable.
 public enum Shape {
-    /** Each as it is. A time range chooses them by {@code ts}. */
+    /** Each row as it is stored. A time range selects rows by {@code ts}. */
     STORED(null, null, List.of()),
 
     /** Each flow that overlaps the range, cut to it. */
@@ -50,7 +50,10 @@ public enum Shape {
         return requireNonNull(profile);
     }
 
-    /** The stored columns that a range takes its share of. Those that a profile has come first, in its order. */
+    /**
+     * The stored counters that are divided when a row is cut. Those that a profile holds come first, in the profile's
+     * order.
+     */
     List<Column> counters() {
         return counters;
     }

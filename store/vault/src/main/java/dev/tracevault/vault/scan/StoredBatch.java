@@ -12,7 +12,7 @@ import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
 
-/** The stored rows that a scan read last. Its vectors are refilled, never replaced. */
+/** The batch of stored rows that a scan read last. Its vectors are refilled, never replaced. */
 final class StoredBatch {
     private final FileReader reader;
     private final VectorizedRowBatch batch;
@@ -20,10 +20,10 @@ final class StoredBatch {
     private int firstRow;
     private int size;
 
-    /** Starts reading these columns, of the row groups that may pass the filter. */
+    /** Starts reading these columns from the row groups that may pass the filter. */
     StoredBatch(FileReader reader, List<Column> columns, Filter wanted, int capacity) {
         this.reader = reader;
-        // ORC takes nearly as long over NULLs as over values.
+        // Skip the columns that are entirely NULL, as ORC takes nearly as long to read NULLs as values.
         List<Column> read = columns.stream()
                 .filter(column -> !reader.hasSeveralRowGroups() || reader.mayHaveValues(column))
                 .toList();
@@ -73,7 +73,7 @@ final class StoredBatch {
         return column.index() < byIndex.length ? byIndex[column.index()] : null;
     }
 
-    /** A column that was not read counts as NULL. */
+    /** Returns {@code ifNull} if the value is NULL or the column was not read. */
     long longAt(Column column, int row, long ifNull) {
         ColumnVector vector = vectorIfRead(column);
         return vector == null ? ifNull : Vectors.longAt(vector, row, ifNull);

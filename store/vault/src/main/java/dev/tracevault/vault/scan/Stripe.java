@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * The unit of parallel reading.
+ * One ORC stripe of a data file, which is the unit of parallel reading.
  *
- * @param duplicates the {@linkplain Batches#position positions} that {@code traffic} leaves out
+ * @param duplicates the {@linkplain Batches#position positions} of the rows that {@code traffic} leaves out
  */
 public record Stripe(DataFile file, int number, BitSet duplicates) implements Serializable {
     public static List<Stripe> allOf(List<DataFile> files) {
@@ -19,7 +19,7 @@ public record Stripe(DataFile file, int number, BitSet duplicates) implements Se
                 .toList();
     }
 
-    /** Names it within the vault. */
+    /** A name for the stripe that is unique within the vault. */
     public String id() {
         return idOf(file, number);
     }

@@ -4,10 +4,10 @@ import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.FileReader;
 import dev.tracevault.vault.file.StaleSnapshotException;
 
-/** Opens a vault's stripes: in the process that opened the vault, or in a task that was lent its keys. */
+/** Opens a vault's stripes, either in the process that opened the vault or in a task that was lent its keys. */
 public interface Stripes {
     /**
-     * Stripes are numbered from 0.
+     * Opens one of a file's stripes, which are numbered from 0.
      *
      * @throws StaleSnapshotException if a later commit has removed the file
      */

@@ -5,7 +5,7 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Bounds;
 import java.util.concurrent.TimeUnit;
 
-/** Makes filters of SQL's comparisons of {@code ts} or {@code day} with a constant, for every engine. */
+/** A SQL comparison of {@code ts} or {@code day} with a constant, which any engine can turn into a {@link Filter}. */
 public enum TimeCondition {
     BEFORE,
     AT_MOST,
@@ -26,9 +26,9 @@ public enum TimeCondition {
         };
     }
 
-    /** Compares {@code ts}, once it is rounded down to a whole number of {@code unitMicros}, with a time. */
+    /** The filter that compares {@code ts}, rounded down to a multiple of {@code unitMicros}, with a time. */
     public Filter toFilter(long unitMicros, long micros) {
-        // Infinity would overflow below.
+        // Clamp the constant, because SQL's infinity would overflow below.
         long constant = Math.max(-DAY_MICROS, Math.min(micros, RowWriter.MAX_MICROS + DAY_MICROS));
         long firstNotBefore = -Math.floorDiv(-constant, unitMicros) * unitMicros;
         long firstAfter = (Math.floorDiv(constant, unitMicros) + 1) * unitMicros;

@@ -9,7 +9,7 @@ import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 
-/** How the columns of {@code traffic} come from those of {@code flows}. */
+/** Computes the columns of {@code traffic} from those of {@code flows}. */
 final class TrafficOutputs {
     static final List<Column> REVERSE_COUNTERS = List.of(Flows.REVERSE_PACKETS, Flows.REVERSE_BYTES);
 
@@ -40,7 +40,7 @@ final class TrafficOutputs {
 
         @Override
         public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
-            // The marks are left unread only where every row has one.
+            // The marks are left unread only if every row of the stripe is exported.
             if (Flows.MARKS_OF_EXPORTS.stream().anyMatch(mark -> stored.vectorIfRead(mark) == null)) {
                 ((LongColumnVector) spare).fill(1);
                 return spare;
@@ -71,7 +71,7 @@ final class TrafficOutputs {
         return Output.ofParts(Shape.TRAFFIC, stored, FORWARD_ONLY.contains(stored) ? null : inReverse(stored));
     }
 
-    /** The stored column that holds this one's value for a record's reverse half. */
+    /** The stored column that supplies this column's value in the reverse half of a two-way record. */
     static Column inReverse(Column stored) {
         return OTHER_END.getOrDefault(stored, stored);
     }
@@ -94,9 +94,9 @@ final class TrafficOutputs {
     }
 
     /**
-     * A capture knows its servers. A two-way record goes from the side that spoke first, which is the client unless
-     * the exporter missed the start. Of a one-way record that is more than a SYN, there is only the habit that servers have
-     * the lower port.
+     * Works out which port is the server's. A captured row stores it. A lone SYN is from the client. So is the forward
+     * half of a two-way record, unless its source port is privileged, which suggests that the exporter missed the
+     * start. Otherwise the lower port is taken for the server's.
      */
     private static long serverPort(StoredBatch stored, int row) {
         long src = stored.longAt(Flows.SRC_PORT, row, Output.NULL);

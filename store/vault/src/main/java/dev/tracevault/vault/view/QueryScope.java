@@ -4,18 +4,18 @@ import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.scope.TimeRange;
 
 /**
- * What a query's tables hold.
+ * Says which rows a query's tables hold.
  *
- * @param takesShares whether {@code flows} and {@code connections} hold every row that overlaps the range, cut to it, as
- *     {@code traffic} always does. Otherwise they hold the rows that start in it
- * @param windowMicros if not 0, rows that are cut to the range are also cut where windows of this length meet
+ * @param takesShares whether {@code flows} and {@code connections} hold every row that overlaps the range, cut to it,
+ *     as {@code traffic} always does. Otherwise they hold the rows that start in the range
+ * @param windowMicros if not 0, rows that are cut to the range are also cut at the boundaries of windows of this length
  */
 public record QueryScope(Scope scope, boolean takesShares, long windowMicros) {
     public static QueryScope of(TimeRange range) {
         return new QueryScope(Scope.of(range), false, 0);
     }
 
-    /** As reports and rules see it. */
+    /** The scope for reports and rules, in which rows are cut to the range. */
     public static QueryScope sharing(Scope scope, long windowMicros) {
         return new QueryScope(scope, true, windowMicros);
     }

@@ -23,7 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
-/** Plans the scans of one query, and keeps track of how far they have got and how exact they are. Thread-safe. */
+/** Plans the scans of one query, and tracks their progress and the reasons why they are not exact. Thread-safe. */
 public final class ScanPlanner {
     private final Vault vault;
     private final Snapshot snapshot;
@@ -42,7 +42,7 @@ public final class ScanPlanner {
         this.checkCancelled = checkCancelled;
     }
 
-    /** Changes whenever the rows of a view may. */
+    /** The files on which a view's rows depend. While this list stays the same, so do the rows. */
     public static Stream<DataFile> filesBehind(Snapshot snapshot, View view) {
         List<DataFile> files = view.scan(List.of(), Filter.ANY).select(snapshot.files(view.stored()));
         return (view.shape() == Shape.TRAFFIC ? Overlaps.filesAround(snapshot, files) : files).stream();
@@ -80,7 +80,7 @@ public final class ScanPlanner {
         return duplicates.stripesOf(files);
     }
 
-    /** How much of what has begun is done, from 0 to 1. */
+    /** The fraction, from 0 to 1, of the rows of the scans begun so far that has been read. */
     public double progress(long rowsRead) {
         long total = rowsToRead.sum();
         return total == 0 ? 0 : Math.min(1, (double) rowsRead / total);
@@ -90,12 +90,15 @@ public final class ScanPlanner {
         estimates.addAll(found);
     }
 
-    /** Why the answer is not exact, in words. */
+    /** The reasons why the answer is not exact, as sentences for the user. */
     public List<String> notes() {
         return estimates.stream().sorted().map(Estimate::text).toList();
     }
 
-    /** Plain SQL asks for the rows as they are stored, but a report is about what happened. */
+    /**
+     * Whether a connection that two sensors captured could count twice. Only reports and rules warn of that, as plain
+     * SQL asks for the rows as they are stored.
+     */
     private boolean mayHoldSeveralSensorsCaptures(View view) {
         return takesShares
                 && view.schema().isEmpty()
@@ -105,7 +108,7 @@ public final class ScanPlanner {
                                 && selector.included().size() == 1);
     }
 
-    /** A filter on a column that shows only NULL would give a wrong answer, and no sign of it. */
+    /** Fails if the column is masked as NULL, because a filter on it would silently give a wrong answer. */
     private void requireUsable(Table table, Column column) {
         if (vault.isMasked(table, column) && vault.policy().mask(table.name(), column) != Mask.PSEUDONYM) {
             throw new TracevaultException("cannot filter by " + table.name() + "." + column.name()

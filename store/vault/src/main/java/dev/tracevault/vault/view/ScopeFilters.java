@@ -17,12 +17,12 @@ import java.util.stream.Stream;
 public final class ScopeFilters {
     private ScopeFilters() {}
 
-    /** Whether the table's rows have what the field is about. */
+    /** Whether the table can be filtered by this field. */
     public static boolean applies(Field field, Table table) {
         return !columnsFor(field, table).isEmpty() || (field == Field.PROTOCOL && table.defaultIpProtocol().isPresent());
     }
 
-    /** A row that lacks what a field is about has none of its values. */
+    /** The filter for a table under a scope. If the table lacks a field, no row matches that field's values. */
     public static Filter of(Table table, Scope scope) {
         return Filter.all(scope.selectors().stream()
                 .flatMap(selector -> Stream.of(

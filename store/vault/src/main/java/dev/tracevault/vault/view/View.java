@@ -11,11 +11,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A name that a query can read from, under that query's scope.
+ * A table or view that a query can read, under that query's scope.
  *
- * @param schema empty for a plain name
- * @param shown its name and columns, as SQL shows them
- * @param counting unused unless the shape is that of {@code traffic}
+ * @param schema empty for an unqualified name
+ * @param shown the name and columns that SQL shows
+ * @param stored the table whose files are read
+ * @param counting how duplicates are removed; used only if the shape is that of {@code traffic}
  */
 public record View(
         String schema, Table shown, Table stored, Shape shape, Counting counting, Scope scope, long windowMicros) {
@@ -23,12 +24,12 @@ public record View(
         return schema.isEmpty() ? shown.name() : schema + "." + shown.name();
     }
 
-    /** With {@link Scan#DAY}, which every view has after its own. */
+    /** The shown columns, followed by {@link Scan#DAY}. */
     public List<Column> columns() {
         return Stream.concat(shown.columns().stream(), Stream.of(Scan.DAY)).toList();
     }
 
-    /** {@code conditions} are those that the reader will apply itself. */
+    /** A scan of the view. The caller must still apply {@code conditions} to the rows that it gets. */
     public Scan scan(List<Column> columns, Filter conditions) {
         return new Scan(
                 shape, columns, scope.range().micros(), windowMicros, ScopeFilters.of(stored, scope), conditions);

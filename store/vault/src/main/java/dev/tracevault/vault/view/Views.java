@@ -19,15 +19,18 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The names that SQL can read from, in one snapshot and under one scope. See docs/sql.md. */
+/** The tables and views that SQL can read, in one snapshot and under one scope. See docs/sql.md. */
 public final class Views {
-    /** Has {@code traffic} even where a user's table has taken that name, and its variants for each observer. */
+    /**
+     * The schema with {@code traffic}, even if a user's table has taken that name, and with its variants for each
+     * observer.
+     */
     private static final String BUILTIN = "builtin";
 
-    /** Has the tables within the time range, but without the filters. */
+    /** The schema whose tables are limited to the time range, but not by the filters. */
     private static final String UNFILTERED = "unfiltered";
 
-    /** Has the tables with all of their rows. */
+    /** The schema whose tables have all of their rows. */
     private static final String WHOLE = "whole";
 
     
@@ -44,28 +47,28 @@ public final class Views {
         this.scope = scope;
     }
 
-    /** The plain names and their columns. */
+    /** The tables and views that have unqualified names, as SQL shows them. */
     public static List<Table> shownFor(Snapshot snapshot) {
         return new Views(snapshot.tables(), QueryScope.of(TimeRange.ALL))
                 .plain().stream().map(View::shown).toList();
     }
 
-    /** The key that encrypts what a column of a plain name shows. */
+    /** The key that encrypts the stored values behind a column of one of those tables or views. */
     public static Optional<String> keyName(ColumnPolicy policy, Table shown, Column column) {
         return policy.keyName(shown.equals(Traffic.TABLE) ? Flows.TABLE.name() : shown.name(), column);
     }
 
-    /** Whether every time range leaves the table whole. */
+    /** Whether the table ignores a query's time range. */
     public static boolean isNeverCut(Table table) {
         return !table.kind().isFilteredByTime();
     }
 
-    /** Whether some SQL of our own reads a table to whose rows this filter can be applied. */
+    /** Whether a report's or rule's SQL reads any table that can be filtered by this field. */
     public static boolean canApply(Field field, String sql) {
         return filteredTables(sql).anyMatch(table -> ScopeFilters.applies(field, table));
     }
 
-    /** Whether it can be applied to all the tables that some SQL of our own reads. */
+    /** Whether every table that a report's or rule's SQL reads can be filtered by this field. */
     public static boolean canApplyToAll(Field field, String sql) {
         return filteredTables(sql).allMatch(table -> ScopeFilters.applies(field, table));
     }
@@ -88,7 +91,10 @@ public final class Views {
                 .toList();
     }
 
-    /** The views in a schema that some SQL may use. There are too many to declare them all. */
+    /**
+     * The views that some SQL names with a schema. Engines declare only these, as there are too many to declare them
+     * all.
+     */
     public List<View> qualifiedIn(String sql) {
         return QUALIFIED_NAME
                 .matcher(sql)
@@ -100,7 +106,9 @@ public final class Views {
                 .toList();
     }
 
-    /** Every view whose name some SQL has anywhere, so at least those that it reads. */
+    /**
+     * Every view whose name appears anywhere in some SQL. This includes all the views that it reads, and perhaps more.
+     */
     public List<View> mentionedIn(String sql) {
         return Stream.concat(
                         plain().stream().filter(view -> Pattern.compile(
@@ -111,7 +119,7 @@ public final class Views {
                 .toList();
     }
 
-    /** The schema is empty for a plain name. */
+    /** Finds a view by name, ignoring case. The schema is empty for an unqualified name. */
     public Optional<View> find(String anySchema, String anyName) {
         String schema = anySchema.toLowerCase(Locale.ROOT);
         String name = anyName.toLowerCase(Locale.ROOT);

@@ -9,8 +9,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows that wait, sorted by partition, until there are enough to write. Without it, times that jump between more days
- * than there are open files would make a file for almost every row. Thread-safe.
+ * Holds rows by partition until there are enough to write. Without it, input whose times jump between more days than
+ * there are open files would make a file for almost every row. Thread-safe.
  */
 public final class Backlog {
     private static final int FIRST_CAPACITY = 8;

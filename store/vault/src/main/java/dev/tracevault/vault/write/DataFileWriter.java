@@ -24,7 +24,7 @@ import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.Writer;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one ORC file, and gathers what the log says about it. Not thread-safe. */
+/** Writes one ORC file, and gathers the statistics and digests that the log records for it. Not thread-safe. */
 final class DataFileWriter implements AutoCloseable {
     private static final int OUTPUT_BUFFER_BYTES = 64 << 10;
 

@@ -10,7 +10,7 @@ public record Partition(Table table, long epochDay) {
         return LocalDate.ofEpochDay(epochDay);
     }
 
-    /** Hive's layout, relative to the vault's folder. */
+    /** The path of one of the partition's files in Hive's layout, relative to the vault's folder. */
     String pathOf(String fileName) {
         return "tables/" + table.name() + "/day=" + day() + "/" + fileName;
     }

@@ -56,7 +56,7 @@ public final class RowBatch {
         return size < capacity;
     }
 
-    /** Whether it is worth writing on its own. */
+    /** Whether the batch is large enough to be written without waiting for more rows. */
     boolean isFull() {
         return size == MAX_ROWS || outgrownTextBytes + textEnd >= MAX_TEXT_BYTES;
     }
@@ -156,7 +156,10 @@ public final class RowBatch {
         return true;
     }
 
-    /** A view that shares this batch's vectors, with {@code sensor} as its constant sensor column. No row may be added after it. */
+    /**
+     * Returns a Hive batch that shares this batch's vectors, with {@code sensor} as its constant sensor column. No row
+     * may be added afterwards.
+     */
     VectorizedRowBatch toHive(ColumnVector sensor) {
         for (ColumnVector vector : vectors) {
             markUniformity(vector);
@@ -167,7 +170,7 @@ public final class RowBatch {
         return batch;
     }
 
-    /** ORC has quicker loops for a column without NULLs, and for one whose rows are all alike. */
+    /** Flags a column that has no NULLs, or the same value in every row, because ORC has quicker loops for those. */
     private void markUniformity(ColumnVector vector) {
         if (size == 0 || !Arrays.equals(vector.isNull, 1, size, vector.isNull, 0, size - 1)) {
             return;

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A transaction's open files, shared by its sinks. A batch is written on the caller's thread, to an idle file of its
- * partition; another is opened only if all are busy. So a small ingest makes one file per table and day, and a large
- * one writes on every core. The least recently used file is finished when too many are open. Thread-safe.
+ * partition. Another file is opened only if all of those are busy, so a small ingest makes one file per table and day,
+ * and a large one writes on every core. When too many files are open, the least recently used is finished. Thread-safe.
  */
 public final class WriterPool {
     private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
@@ -34,10 +34,10 @@ public final class WriterPool {
     private final Queue<DataFile> finished = new ConcurrentLinkedQueue<>();
     private final WriterSlots slots = new WriterSlots(MAX_OPEN_FILES);
 
-    /** Shared by the threads that are writing, and taken exclusively to wait for them. */
+    /** Writing threads hold the read lock. {@link #abort} takes the write lock to wait for them. */
     private final ReadWriteLock activity = new ReentrantReadWriteLock();
 
-    /** Set once rows have been lost, or the transaction has ended: nothing more may be written or committed. */
+    /** Set once rows have been lost or the transaction has ended. Every later write or commit throws it. */
     private volatile @Nullable RuntimeException refusal;
 
     private volatile boolean hasExportedFlows;
@@ -48,7 +48,7 @@ public final class WriterPool {
         this.sensor = sensor;
     }
 
-    /** The caller may reuse the batch afterwards. */
+    /** Writes or copies the rows, so the caller may reuse the batch afterwards. */
     void add(RowBatch batch) {
         if (!hasExportedFlows && batch.hasExportedFlows()) {
             hasExportedFlows = true;
@@ -62,7 +62,7 @@ public final class WriterPool {
         });
     }
 
-    /** Writes what is waiting, then closes and syncs every file. */
+    /** Writes the backlog, then closes and syncs every file. */
     public List<DataFile> finish(Executor executor) {
         List<DataFileWriter> open = slots.removeIdle();
         try {
@@ -78,7 +78,10 @@ public final class WriterPool {
                 .toList();
     }
 
-    /** If not, its flows are one sensor's captures, and so all of one observer. */
+    /**
+     * Whether any flow came from an exporter. If none did, all flows are one sensor's captures, and none is a
+     * duplicate.
+     */
     public boolean hasExportedFlows() {
         return hasExportedFlows;
     }
@@ -106,7 +109,7 @@ public final class WriterPool {
             if (writer == null) {
                 writer = open(partition);
             }
-            // The thread before us in this slot may have broken the file.
+            // The previous thread in this slot may have failed and left the file broken.
             requireUsable();
             writer.write(batch);
         } catch (RuntimeException e) {
@@ -154,7 +157,10 @@ public final class WriterPool {
         }
     }
 
-    /** The calling thread works too, so this cannot deadlock on a busy executor. Failures end up in the refusal. */
+    /**
+     * Runs the action on every item. The calling thread works too, so a busy executor cannot cause a deadlock. A
+     * failure is recorded in {@link #refusal}.
+     */
     private <T> void inParallel(Executor executor, List<T> items, Consumer<T> action) {
         List<FutureTask<Boolean>> tasks = items.stream()
                 .map(item -> new FutureTask<>(() -> guarded(() -> action.accept(item)), true))

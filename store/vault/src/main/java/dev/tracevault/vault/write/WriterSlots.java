@@ -8,9 +8,11 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which open file a thread may write to, and which must make way when too many are open. Thread-safe. */
+/**
+ * Decides which open file a thread may write to, and which file must be finished when too many are open. Thread-safe.
+ */
 final class WriterSlots {
-    /** A file that sat out this many turns for every slot has probably seen its last row. */
+    /** A file that stays idle while every slot is taken this many times has probably received its last row. */
     private static final int STALE_AFTER_ROUNDS = 8;
 
     private record Idle(DataFileWriter writer, long sinceTurn) {}
@@ -27,8 +29,8 @@ final class WriterSlots {
     }
 
     /**
-     * Waits for a slot, which the caller must {@link #release}. Returns the file that is in it, if any: one of this
-     * partition, or one of another that the caller must finish first.
+     * Waits for a slot, which the caller must {@link #release}. Returns the slot's open file, if it has one. If that
+     * file belongs to another partition, the caller must finish it first.
      */
     @Nullable
     DataFileWriter take(Partition partition) {
@@ -52,7 +54,7 @@ final class WriterSlots {
         }
     }
 
-    /** Leaves {@code writer} in the slot; null if none could be opened. */
+    /** Frees a slot and leaves {@code writer} open in it. The writer is null if no file could be opened. */
     void release(Partition partition, @Nullable DataFileWriter writer) {
         lock.lock();
         try {
@@ -82,7 +84,11 @@ final class WriterSlots {
         return busy.size() + idleOldestFirst.size() == capacity;
     }
 
-    /** Threads that outnumber the slots take turns; closing each other's files would leave thousands of tiny ones. */
+    /**
+     * Whether the oldest idle file may be finished to make room. A thread whose partition has a busy file waits
+     * instead, unless that oldest file is stale, because threads that closed each other's files would leave thousands
+     * of tiny ones.
+     */
     private boolean mayEvictFor(Partition partition) {
         Idle oldest = idleOldestFirst.peekFirst();
         return oldest != null

@@ -19,7 +19,7 @@ final class CryptoPan {
     private final ByteBuffer blocks = ByteBuffer.allocate(128 * BLOCK_BYTES);
     private final byte[] encrypted = new byte[blocks.capacity()];
 
-    /** The first half of the key is AES's, and the second makes the padding. */
+    /** The first half of the key is the AES key, and the second half makes the padding. */
     @SuppressWarnings("InsecureCryptoUsage") // The scheme uses AES as a function of single blocks.
     CryptoPan(byte[] key) {
         try {

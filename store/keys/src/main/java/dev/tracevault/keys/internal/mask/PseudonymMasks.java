@@ -10,8 +10,8 @@ import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where ORC finds our mask, by ServiceLoader. A mask's parameters are stored in clear, so the key reaches it through
- * the thread that creates the writer.
+ * Provides the pseudonym mask to ORC, through ServiceLoader. ORC stores a mask's parameters in clear, so the key is
+ * passed in a thread-local variable instead.
  */
 public final class PseudonymMasks implements DataMask.Provider {
     public static final String NAME = "tracevault_pseudonym";

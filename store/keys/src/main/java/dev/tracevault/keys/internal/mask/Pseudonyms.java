@@ -13,8 +13,8 @@ import java.util.regex.Pattern;
 import javax.crypto.Mac;
 
 /**
- * Keyed stand-ins for text. They go by the value, not the column, so that they join wherever the real values do.
- * Not thread-safe.
+ * Makes keyed pseudonyms for text. A pseudonym depends on the value and not on its column, so pseudonyms join wherever
+ * the real values do. Not thread-safe.
  */
 public final class Pseudonyms {
     private static final Pattern IPV4 = Pattern.compile("(?<!\\d)(?:\\d{1,3}\\.){3}\\d{1,3}(?!\\d)");
@@ -34,12 +34,15 @@ public final class Pseudonyms {
                 .newHmac();
     }
 
-    /** Leaves the rest of the text as it is. */
+    /** Replaces each address in the text with its pseudonym, and leaves the rest as it is. */
     public String ofAddressesIn(String text) {
         return WORD.matcher(text).replaceAll(word -> ofAddressesInWord(word.group()));
     }
 
-    /** An IPv6 address may have a label before it, and a port or a colon after it. The longest that fits is taken. */
+    /**
+     * Replaces the longest IPv6 addresses within a word, as one may have a label before it and a port or a colon after
+     * it.
+     */
     private String ofAddressesInWord(String word) {
         StringBuilder result = new StringBuilder();
         int copied = 0;

@@ -58,7 +58,7 @@ final class AwsFailures {
         String code = requireNonNullElse(answer.awsErrorDetails().errorCode(), "HTTP " + answer.statusCode());
         String detail = answer.awsErrorDetails().errorMessage();
         String said = " (" + code + (detail == null ? "" : ": " + Causes.firstLine(detail)) + "); ";
-        // A timeout within KMS can have the status of a busy server, but no quota is to blame.
+        // A timeout inside KMS can have the same status as throttling, but is not caused by a quota.
         if (answer.isThrottlingException()
                 || (answer.statusCode() == HttpURLConnection.HTTP_UNAVAILABLE
                         && !code.equals("DependencyTimeoutException"))) {

@@ -34,12 +34,12 @@ public final class AwsKeyId {
         return text;
     }
 
-    /** Only an ARN has one. */
+    /** The key's region, which only an ARN gives. */
     Optional<String> region() {
         return region;
     }
 
-    /** Only a multi-Region key's ARN can have a replica: it differs in nothing but the region. */
+    /** Whether the key can have replicas in other regions. A replica's ARN differs only in the region. */
     boolean isMultiRegionArn() {
         return region.isPresent() && text.split(":", 6)[5].startsWith("key/mrk-");
     }

@@ -19,16 +19,22 @@ import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 import software.amazon.awssdk.services.kms.KmsClient;
 import software.amazon.awssdk.services.kms.model.GenerateDataKeyResponse;
 
-/** The two requests that we make of AWS KMS, through one client for each region. Thread-safe. */
+/** Makes the GenerateDataKey and Decrypt requests to AWS KMS, through one client for each region. Thread-safe. */
 public final class AwsKms {
-    /** KMS answers in milliseconds. The SDK's own limits would let a silent one hold a command for minutes. */
+    /**
+     * KMS normally answers in milliseconds. With the SDK's own timeouts, an unresponsive one would block a command for
+     * minutes.
+     */
     private static final Duration SILENCE_LIMIT = Duration.ofSeconds(5);
 
     private static final Duration ATTEMPT_LIMIT = Duration.ofSeconds(15);
-    /** The most that Decrypt takes as its CiphertextBlob. */
+    /** The largest CiphertextBlob that Decrypt accepts. */
     private static final int MAX_CIPHERTEXT_BYTES = 6144;
 
-    /** What says nothing of the caller's rights or of the envelope, and so may differ at a replica. */
+    /**
+     * The failures that concern one region rather than the caller's rights or the envelope, so that a replica is worth
+     * trying.
+     */
     private static final Set<Reason> REGIONAL =
             Set.of(Reason.UNREACHABLE, Reason.THROTTLED, Reason.DISABLED, Reason.UNKNOWN);
 
@@ -36,7 +42,7 @@ public final class AwsKms {
             DefaultCredentialsProvider.builder().build();
     private static final Map<Region, KmsClient> CLIENTS = new ConcurrentHashMap<>();
 
-    /** A new key, and what to store in its place. */
+    /** A new key, and the envelope to store in its place. */
     public static final class DataKey {
         private final byte[] plaintext;
         private final Envelope envelope;
@@ -64,7 +70,8 @@ public final class AwsKms {
                 purpose,
                 client -> client.generateDataKey(request ->
                         request.keyId(key.text()).numberOfBytes(keyBytes).encryptionContext(context(purpose))));
-        // KMS answers with the key's ARN, whichever way the request named it. Nothing else could be opened later.
+        // KMS should answer with the key's ARN, however the request named it. Without a valid one, the envelope could
+        // not be opened later.
         if (response.keyId() == null
                 || AwsKeyId.parse(response.keyId()).isEmpty()
                 || response.plaintext() == null
@@ -101,7 +108,8 @@ public final class AwsKms {
                         return decryptWith(replica, replica.uri(), envelope, keyBytes, purpose);
                     }
                 } catch (SdkException | KeyUnavailableException noReplica) {
-                    // The first failure stands: a replica's refusal must not turn an outage into masks.
+                    // Report the first failure. A refusal by the replica would make an outage look like a withheld key,
+                    // and show masks.
                     failure.addSuppressed(noReplica);
                 }
             }
@@ -128,14 +136,17 @@ public final class AwsKms {
         return key;
     }
 
-    /** KMS authenticates this, writes it to its audit log, and lets a policy set conditions on it. */
+    /**
+     * The encryption context. KMS authenticates it, writes it to its audit log, and lets a policy set conditions on it.
+     */
     private static Map<String, String> context(Purpose purpose) {
         return Map.of("tracevault:owner", purpose.owner(), "tracevault:key", purpose.keyName());
     }
 
     private static <T> T call(AwsKeyId key, String name, Purpose purpose, Function<KmsClient, T> request) {
         AwsFailures failures = new AwsFailures(name, purpose.keyName());
-        // The SDK reports a missing region, missing credentials and a dead network alike, so take them one by one.
+        // The SDK throws the same exception for a missing region, missing credentials and a dead network, so check each
+        // in turn.
         Region region = step(() -> key.region().map(Region::of).orElseGet(AwsKms::defaultRegion), failures::noRegion);
         step(CREDENTIALS::resolveCredentials, failures::noCredentials);
         KmsClient client = step(() -> CLIENTS.computeIfAbsent(region, AwsKms::newClient), failures::badSettings);

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Reads the chains of exceptions in which KMS clients bury what happened. */
+/** Finds the real cause of a failure in the nested exceptions that KMS clients throw. */
 final class Causes {
     private Causes() {}
 
@@ -30,7 +30,7 @@ final class Causes {
         return text.lines().findFirst().orElse("").strip();
     }
 
-    /** Keeps the library's exception for {@code --verbose}. */
+    /** Attaches the library's exception as the cause, which {@code --verbose} prints. */
     static KeyUnavailableException attach(KeyUnavailableException explained, Throwable cause) {
         explained.initCause(cause);
         return explained;

@@ -10,8 +10,8 @@ import java.util.Base64;
 import java.util.Optional;
 
 /**
- * A key as a KMS encrypted it, and the KMS's own name for what encrypted it. That name stays true when an alias moves
- * or a key rolls. Stored as {@code name's length (2) | name | ciphertext}.
+ * A key as a KMS encrypted it, with the KMS's own name for the master key. That name stays valid when an alias moves or
+ * the master key is rotated. Stored as {@code name's length (2) | name | ciphertext}.
  */
 final class Envelope {
     private final String encryptedBy;

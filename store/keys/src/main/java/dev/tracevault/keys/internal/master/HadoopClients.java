@@ -22,7 +22,7 @@ final class HadoopClients {
     private static final String FOLDER_VARIABLE = "HADOOP_CONF_DIR";
     private static final String TIMEOUT_SECONDS = "10";
 
-    /** A client keeps the cookie of the first user whom it signs in, so users cannot share one. */
+    /** A client keeps the cookie of the first user that it signs in, so each user needs a separate client. */
     private record Login(URI server, String user) {}
 
     private static final Map<Login, KeyProviderCryptoExtension> CLIENTS = new HashMap<>();
@@ -44,7 +44,7 @@ final class HadoopClients {
     }
 
     private static Configuration settings() {
-        // Hadoop's file of defaults is left out: it would hide whether the site chose a timeout.
+        // Leave out Hadoop's defaults, which would hide whether the site has set a timeout.
         Configuration settings = new Configuration(false);
         settings.addResource("core-site.xml");
         String folder = System.getenv().getOrDefault(FOLDER_VARIABLE, "");
@@ -59,7 +59,7 @@ final class HadoopClients {
                             + "); check core-site.xml and ssl-client.xml in " + FOLDER_VARIABLE,
                     unreadable);
         }
-        // The smallest queue that the client allows. By default it fetches hundreds of keys ahead.
+        // Use the smallest cache that the client allows. By default it generates hundreds of keys in advance.
         settings.setInt(KMS_CLIENT_ENC_KEY_CACHE_SIZE, 1);
         settings.setFloat(KMS_CLIENT_ENC_KEY_CACHE_LOW_WATERMARK, 1);
         return settings;

@@ -13,12 +13,15 @@ import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.KerberosAuthException;
 import org.apache.hadoop.security.authentication.client.AuthenticationException;
 
-/** Says what an exception from Hadoop's KMS client means for one key. The client keeps statuses only in its messages. */
+/**
+ * Says what an exception from Hadoop's KMS client means for one key. The client reports HTTP statuses only in its
+ * messages, so they are parsed.
+ */
 final class HadoopFailures {
     private static final Pattern BUSY = status("429|503");
     private static final Pattern NOT_SIGNED_IN = status("401|403");
     private static final Pattern ANY_STATUS = status("\\d{3}");
-    /** Asked to generate a key, the KMS sends its refusal inside an IOException. */
+    /** When the KMS refuses to generate a key, the refusal comes as text inside an IOException. */
     private static final Pattern WRAPPED_REFUSAL = Pattern.compile("AuthorizationException: User .* is not authorized");
 
     private static final Pattern NO_SUCH_KEY =
@@ -50,7 +53,7 @@ final class HadoopFailures {
                     "the KMS of " + masterKey + " is throttling requests, even after retries" + said
                             + "try again later");
         }
-        // Only the KMS's own verdict counts as a refusal. A bare 403 is also its answer to an unknown caller.
+        // Only an explicit authorisation failure counts as a refusal, as the KMS also answers 403 to an unknown caller.
         if (has(cause, AccessControlException.class)
                 || find(cause, WRAPPED_REFUSAL).isPresent()) {
             return failure(
@@ -95,7 +98,7 @@ final class HadoopFailures {
         return new KeyUnavailableException(keyName, reason, why);
     }
 
-    /** As the client words it for a request, and for signing in. */
+    /** Matches an HTTP status in the client's two wordings: one for requests, and one for signing in. */
     private static Pattern status(String codes) {
         return Pattern.compile("(?:HTTP status \\[|, status: )(" + codes + ")");
     }

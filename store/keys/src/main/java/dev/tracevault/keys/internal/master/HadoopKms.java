@@ -12,7 +12,10 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.apache.hadoop.crypto.key.KeyProviderCryptoExtension;
 import org.apache.hadoop.crypto.key.KeyProviderCryptoExtension.EncryptedKeyVersion;
 
-/** The two requests that we make of a Hadoop KMS key. An envelope holds the key's version and {@code iv | ciphertext}. */
+/**
+ * Generates and decrypts keys with one master key in a Hadoop KMS. An envelope holds that key's version and {@code iv |
+ * ciphertext}.
+ */
 final class HadoopKms {
     private static final int IV_BYTES = 16;
     private static final Set<Integer> AES_KEY_BYTES = Set.of(16, 24, 32);
@@ -37,7 +40,7 @@ final class HadoopKms {
     Envelope generate() {
         return call(client -> {
             EncryptedKeyVersion made = client.generateEncryptedKey(name);
-            // The client fetches the next key ahead. Kept, that one would predate a later roll.
+            // Discard the key that the client generates in advance, as the master key may be rotated before it is used.
             client.drain(name);
             byte[] ciphertext = made.getEncryptedKeyVersion().getMaterial();
             ByteBuffer both = ByteBuffer.allocate(IV_BYTES + ciphertext.length)
@@ -60,7 +63,10 @@ final class HadoopKms {
         return call(client -> client.decryptEncryptedKey(encrypted).getMaterial());
     }
 
-    /** Hadoop's client tries other hosts when one is down, but does not wait for a busy one. */
+    /**
+     * Retries a throttled request. Hadoop's client tries other hosts when one is down, but does not wait for a busy
+     * one.
+     */
     private <T> T call(Request<T> request) {
         for (int attempt = 1; ; attempt++) {
             try {
@@ -77,7 +83,7 @@ final class HadoopKms {
         }
     }
 
-    /** Backs off, with jitter so that a crowd does not return at once. False if interrupted. */
+    /** Sleeps before a retry, with jitter so that clients do not all retry at once. Returns false if interrupted. */
     private static boolean pause(int attempt) {
         long longest = FIRST_PAUSE_MILLIS << (attempt - 1);
         try {

@@ -9,7 +9,10 @@ import java.util.regex.Pattern;
 
 /** A key in Hadoop KMS or Ranger KMS. Hadoop's client is loaded by the first request. */
 public final class HadoopMasterKey implements MasterKey {
-    /** Hadoop's own URI of a KMS, in which ";" separates equal hosts, and then the key's name. Each repeat of a group takes stack, so they are bounded. */
+    /**
+     * Hadoop's URI of a KMS, in which ";" separates equivalent hosts, followed by the key's name. The repeated groups
+     * are bounded, because each repetition uses stack space.
+     */
     private static final Pattern SYNTAX = Pattern.compile(
             "(?<server>kms://https?@[\\w.-]+(?:;[\\w.-]+){0,63}:\\d{1,5}(?:/[\\w.~-]+){1,16})/(?<name>[^/@\\s]+)");
 
@@ -41,10 +44,13 @@ public final class HadoopMasterKey implements MasterKey {
         return bind(new HadoopKms(server, name, purpose.keyName()).decrypt(read), purpose);
     }
 
-    /** Hadoop's keys may be as short as 128 bits, and its requests carry no context. */
+    /**
+     * Derives a 256-bit key that is bound to its purpose. Hadoop's keys may have only 128 bits, and its requests have
+     * no encryption context.
+     */
     private static SecretKey bind(byte[] secret, Purpose purpose) {
         String owner = purpose.owner();
-        // The length keeps two purposes from reading the same.
+        // Including the owner's length keeps two different purposes from giving the same text.
         return SecretKey.derive(
                 secret, "tracevault hadoop kms " + owner.length() + " " + owner + " " + purpose.keyName());
     }

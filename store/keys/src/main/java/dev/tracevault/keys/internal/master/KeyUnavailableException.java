@@ -2,7 +2,9 @@ package dev.tracevault.keys.internal.master;
 
 import dev.tracevault.model.TracevaultException;
 
-/** A key cannot be had. Unchecked, since ORC answers an {@code IOException} by silently reading the mask. */
+/**
+ * A key is unavailable. The exception is unchecked, because after an {@code IOException} ORC silently reads the mask.
+ */
 public final class KeyUnavailableException extends TracevaultException {
     private static final long serialVersionUID = 1;
 
@@ -34,7 +36,7 @@ public final class KeyUnavailableException extends TracevaultException {
         return reason;
     }
 
-    /** Whether this user is not meant to have the key, as opposed to something being out of order. */
+    /** Whether this user is not meant to have the key, as opposed to a fault such as an outage. */
     public boolean isWithheld() {
         return reason == Reason.NOT_HELD || reason == Reason.DENIED;
     }

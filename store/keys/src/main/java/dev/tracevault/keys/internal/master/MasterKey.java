@@ -2,7 +2,7 @@ package dev.tracevault.keys.internal.master;
 
 import dev.tracevault.keys.internal.secret.SecretKey;
 
-/** A key that stays where it is kept, and makes and opens other keys on request. */
+/** A key that never leaves its keystore or KMS, and that generates and opens other keys on request. */
 public interface MasterKey {
     /**
      * What a key is for. An envelope opens only for the purpose that it was made for.
@@ -18,8 +18,8 @@ public interface MasterKey {
     Issued issue(Purpose purpose);
 
     /**
-     * Takes one request to a KMS, unless that has to be retried. A KMS that does not authenticate envelopes answers an
-     * altered one with a wrong key, which fails to unwrap anything.
+     * Recovers the key from an envelope, with one request to a KMS apart from retries. A KMS that does not authenticate
+     * envelopes returns a wrong key for an altered one, and that key then fails to unwrap anything.
      *
      * @throws KeyUnavailableException with the reason
      */

@@ -41,7 +41,7 @@ public final class SecretKey {
         return new SecretKey(randomBytes(KEY_BYTES));
     }
 
-    /** A key for one use of a secret of any length: its HMAC-SHA-256 of the context. */
+    /** Derives a key for one use from a secret of any length, as the HMAC-SHA-256 of the context. */
     public static SecretKey derive(byte[] secret, String context) {
         return new SecretKey(hmac(secret).doFinal(context.getBytes(UTF_8)));
     }
@@ -60,7 +60,7 @@ public final class SecretKey {
         return bytes.clone();
     }
 
-    /** The result unwraps only with this key and the same {@code context}. */
+    /** Encrypts another key. The result unwraps only with this key and the same {@code context}. */
     public byte[] wrap(SecretKey key, String context) {
         byte[] wrapped = Arrays.copyOf(randomBytes(NONCE_BYTES), WRAPPED_BYTES);
         try {

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What holds for a master key in any KMS. */
+/** The tests that a master key in any KMS must pass. */
 abstract class KmsContract {
     static final Purpose PURPOSE = new Purpose("vault-1", "addresses");
 
@@ -103,7 +103,9 @@ abstract class KmsContract {
         assertFails(this::open, Reason.UNREACHABLE, "timed out");
     }
 
-    /** Otherwise a broken gateway would turn a masked reader's real values into masks. */
+    /**
+     * The failure must not count as a refusal, or a broken gateway would turn a masked reader's real values into masks.
+     */
     @ParameterizedTest
     @ValueSource(ints = {200, 400, 401, 403, 404, 500})
     void aPageFromSomeOtherServerIsNeitherAKeyNorARefusal(int status) {

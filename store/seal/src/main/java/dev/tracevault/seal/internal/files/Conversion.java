@@ -6,7 +6,7 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.function.LongConsumer;
 
-/** Sealing or unsealing. Its methods return the size of the original that they handled. */
+/** Sealing or unsealing. Each method returns how many bytes of the original it converted. */
 public interface Conversion {
     /** What is added to the name of each file in a sealed folder. */
     String SUFFIX = ".sealed";

@@ -19,9 +19,9 @@ import java.util.function.BiFunction;
 /** One run of {@code seal} or {@code unseal}: a file, a pipe, or every file in a folder. */
 public final class ConversionJob {
     /**
-     * What was done.
+     * What a run did.
      *
-     * @param skipped entries of a folder that are not files of the right kind
+     * @param skipped the entries of a folder that were not converted, such as links
      */
     public record Summary(long files, long bytes, List<Path> skipped) {}
 
@@ -39,7 +39,7 @@ public final class ConversionJob {
         return doneBytes.get();
     }
 
-    /** -1 if unknown.  */
+    /** The total size of the input, or -1 if it is unknown. */
     public long totalBytes() {
         return totalBytes < 0 ? -1 : Math.max(totalBytes, doneBytes());
     }
@@ -104,7 +104,7 @@ public final class ConversionJob {
         return convertAll(listing, (file, threadCount) -> convert(file, Destination.NOWHERE, threadCount));
     }
 
-    /** Small files get a thread each, and then each large one gets them all. */
+    /** Converts small files in parallel with one thread each, and then each large file with all threads. */
     private Summary convertAll(FolderListing listing, BiFunction<Path, Integer, Long> work) throws IOException {
         long bytes = 0;
         try (InOrder<Long> tasks = new InOrder<>(threads, InOrder.COPIES_OF_A_PART)) {

@@ -19,8 +19,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * An output that is written under a hidden name beside its target, and takes the target's name only once it is whole.
- * Otherwise it is removed, on Ctrl-C too.
+ * An output that is written under a hidden name beside its target, and renamed to the target once it is complete. An
+ * incomplete draft is removed, even after Ctrl-C.
  */
 public final class Draft implements AutoCloseable {
     private final Path target;
@@ -44,12 +44,15 @@ public final class Draft implements AutoCloseable {
         return new Draft(target, replace);
     }
 
-    /** Where to write the file or folder. Create things there only within {@link #change}. */
+    /** Where to write the file or folder. Create files there only inside {@link #change}. */
     public Path path() {
         return path;
     }
 
-    /** On Ctrl-C the other threads run on, and must neither add to a draft that is being removed nor publish it. */
+    /**
+     * Runs an action that changes the draft, unless the draft has been removed. Other threads keep running after
+     * Ctrl-C, and must not add to the draft or publish it.
+     */
     public <T> T change(Supplier<T> action) {
         removal.readLock().lock();
         try {
@@ -62,7 +65,7 @@ public final class Draft implements AutoCloseable {
         }
     }
 
-    /** A folder that exists keeps its other files. */
+    /** Moves the draft to its target. If the target is an existing folder, its other files stay. */
     public void publish() {
         DurableFiles.syncFolder(DurableFiles.folderOf(change(this::moveToTarget)));
     }
@@ -90,7 +93,7 @@ public final class Draft implements AutoCloseable {
         try {
             Runtime.getRuntime().removeShutdownHook(cleanup);
         } catch (IllegalStateException shuttingDown) {
-            // The hook finds nothing left to do.
+            // The shutdown hook still runs, but finds nothing left to remove.
         }
     }
 

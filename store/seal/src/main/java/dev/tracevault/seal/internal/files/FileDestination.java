@@ -13,9 +13,15 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
 
-/** A new file. Failures name the file as the user knows it, and are unchecked so that they are not blamed on an input. */
+/**
+ * A destination that is a new file. Failures name the file as the user knows it, and are unchecked so that callers do
+ * not mistake them for failures to read the input.
+ */
 public final class FileDestination implements Destination, AutoCloseable {
-    /** The JDK passes each write through a native buffer of the same size, which it then keeps for the thread. */
+    /**
+     * Writes are limited to this size, because the JDK copies each through a native buffer of equal size and keeps that
+     * buffer for the thread.
+     */
     private static final int MAX_WRITE_BYTES = 1 << 20;
 
     private final Path shownAs;

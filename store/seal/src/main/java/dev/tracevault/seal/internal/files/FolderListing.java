@@ -19,8 +19,8 @@ import java.util.stream.Stream;
  * What a folder holds, at any depth.
  *
  * @param folders relative to the root
- * @param smallFiles those of one part at most
- * @param skipped links, devices and pipes; and in a sealed folder, files that are not named as sealed
+ * @param smallFiles the files that fit in one part
+ * @param skipped links, devices and pipes; and in a sealed folder, the files whose names do not end in {@code .sealed}
  */
 record FolderListing(
         Path root,
@@ -56,7 +56,7 @@ record FolderListing(
         return new FolderListing(root, isSealed, folders, small, large, skipped, bytes);
     }
 
-    /** Makes the same folders in the output, and returns it. */
+    /** Creates the output folder with the same subfolders, and returns it. */
     Path createFolders(Path output, Path shownAs) {
         try {
             Files.createDirectory(output, Draft.permissions(isSealed, DurableFiles.PRIVATE_FOLDER));
@@ -69,7 +69,7 @@ record FolderListing(
         }
     }
 
-    /** Relative to the output folder. */
+    /** The path of a file's output, relative to the output folder. */
     Path outputNameOf(Path file) {
         String name = root.relativize(file).toString();
         return Path.of(

@@ -23,7 +23,9 @@ public record JobConfiguration(Path file, Map<String, String> properties) {
         return new JobConfiguration(file, properties);
     }
 
-    /** As in Hadoop, an absolute path is on {@code fs.defaultFS}, if the file sets that. */
+    /**
+     * The path that a property gives. As in Hadoop, an absolute path is on {@code fs.defaultFS}, if the file sets that.
+     */
     public String place(String property) {
         String value = properties.getOrDefault(property, "");
         if (value.isEmpty()) {

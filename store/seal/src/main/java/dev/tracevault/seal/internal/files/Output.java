@@ -12,15 +12,15 @@ import java.nio.file.StandardOpenOption;
 
 /** Where a command's bytes go: a file that appears whole or not at all, or a stream. */
 public sealed interface Output {
-    /** Fills a destination, and returns a count of what it did. */
+    /** Writes to a destination, and returns a count of what it wrote, such as bytes or packets. */
     interface Filler {
         long fill(Destination destination) throws IOException;
     }
 
-    /** A {@code secret} file is readable only by its owner. */
+    /** Runs the filler and returns its count. If {@code secret} is set, a new file is readable only by its owner. */
     long write(boolean secret, Filler filler) throws IOException;
 
-    /** Standard output, or nothing at all. */
+    /** A destination that is already open, such as standard output. */
     record Open(Destination destination) implements Output {
         @Override
         public long write(boolean secret, Filler filler) throws IOException {
@@ -28,7 +28,7 @@ public sealed interface Output {
         }
     }
 
-    /** A file, a device or a named pipe; or, if the input is one, a folder. */
+    /** A file, a device or a named pipe. If the input is a folder, so is the output. */
     record Named(Path path, boolean replace) implements Output {
         @Override
         public long write(boolean secret, Filler filler) throws IOException {
@@ -40,7 +40,7 @@ public sealed interface Output {
                     return filler.fill(Destination.of(namingFailures(out)));
                 }
             }
-            // Replacing a link would leave the file behind it as it was.
+            // Follow a link, because replacing the link itself would leave the file behind it unchanged.
             try (Draft draft = Draft.of(replace && Files.exists(path) ? path.toRealPath() : path, replace)) {
                 long count;
                 try (FileDestination file = draft.change(() -> new FileDestination(draft.path(), path, secret))) {
@@ -52,7 +52,10 @@ public sealed interface Output {
             }
         }
 
-        /** Unchecked, so that a failure is not blamed on the input. */
+        /**
+         * Wraps the stream so that its failures are unchecked and name the output, and are not mistaken for failures to
+         * read the input.
+         */
         private OutputStream namingFailures(OutputStream out) {
             return new BulkOutputStream() {
                 @Override

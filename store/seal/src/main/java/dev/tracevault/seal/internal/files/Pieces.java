@@ -16,12 +16,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 
-/** A hidden folder in which tasks write the pieces of outputs, and from which those are put together. */
+/** A hidden folder in which Spark tasks write the pieces of output files, which are then joined. */
 record Pieces(String folder, String shownAs, boolean secret) implements Serializable {
-    /** The pieces of one output, in order. */
+    /** The names of one output file's pieces, in order. */
     record Joint(ArrayList<String> names) implements Serializable {}
 
-    /** Returns the new piece's name. Each attempt at a task gets its own. */
+    /** Writes a piece and returns its name. The name is random, so that two attempts at a task do not collide. */
     String write(Output.Filler filler) throws IOException {
         String name = UUID.randomUUID().toString();
         try (FileDestination piece = new FileDestination(path(name), Places.of(shownAs), secret)) {
@@ -38,7 +38,10 @@ record Pieces(String folder, String shownAs, boolean secret) implements Serializ
         });
     }
 
-    /** Returns each joint as one file. HDFS joins blocks; anywhere else, a task copies the pieces. */
+    /**
+     * Joins each list of pieces into one file. HDFS joins their blocks without copying; on any other store, a task
+     * copies them.
+     */
     List<Path> join(List<Joint> joints, Tasks tasks) throws IOException {
         if (!Blocks.canJoin(Places.of(folder))) {
             return tasks.map(this, joints, Pieces::copy).stream()

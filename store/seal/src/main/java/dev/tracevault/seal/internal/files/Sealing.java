@@ -23,7 +23,7 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Seals files and streams. The key is made once, when the first is ready for it. */
+/** Seals files and streams. The sealing key is made once, when the first file needs it. */
 public final class Sealing implements Conversion {
     private final Supplier<SealingKey> keys;
     private final SealOptions options;
@@ -50,7 +50,8 @@ public final class Sealing implements Conversion {
             }
             writer.addAll(plain);
             writer.flush();
-            // Before the index is written, so that what went down a pipe will not open either.
+            // Check for changes before writing the index, so that output which has already gone down a pipe will not
+            // open.
             if (channel.read(ByteBuffer.allocate(1), plain.size()) > 0
                     || !stateOf(file).equals(before)) {
                 throw changed();

@@ -20,7 +20,10 @@ import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One run of {@code seal} or {@code unseal} on a cluster. It is map-only, and gives the same format as a local run. */
+/**
+ * One run of {@code seal} or {@code unseal} on a cluster. It needs no shuffle, and writes the same format as a local
+ * run.
+ */
 public final class SpreadJob {
     private record Stretch(int fileNumber, String file, long from, long to, Spreadable.Work work, List<String> hosts)
             implements Serializable, Tasks.Located {}
@@ -33,7 +36,7 @@ public final class SpreadJob {
         this.tasks = tasks;
     }
 
-    /** Without an output, it only checks. */
+    /** Converts a file or a folder. If {@code out} is null, the input is only checked. */
     public ConversionJob.Summary run(Path in, Output.@Nullable Named out) {
         try {
             if (Files.readAttributes(in, BasicFileAttributes.class).isOther()) {

@@ -7,12 +7,15 @@ import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
 
-/** How one file is converted by tasks that each take a stretch of its original. */
+/**
+ * The plan for converting one file with tasks, each of which takes a byte range of the original between {@code from}
+ * and {@code to}.
+ */
 record Spreadable(long from, long to, Work work, Finish finish) {
-    /** What a task made. {@code partLengths} are empty when unsealing. */
+    /** The piece that a task wrote. {@code partLengths} is empty when unsealing. */
     record Made(String piece, List<Integer> partLengths) implements Serializable {}
 
-    /** What a task does; it travels to the task. */
+    /** Converts one byte range. It is serialised and run in a task. */
     interface Work extends Serializable {
         List<Integer> convert(Path file, KeyRing keys, long from, long to, Destination out) throws IOException;
     }

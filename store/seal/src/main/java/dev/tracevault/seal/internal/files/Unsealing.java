@@ -15,9 +15,9 @@ import java.util.List;
 import java.util.function.LongConsumer;
 
 /**
- * Unseals files and streams, or a stretch of them.
+ * Unseals files and streams, or a byte range of them.
  *
- * @param length cut down to what there is
+ * @param length the most bytes to unseal; a shorter original is not an error
  */
 public record Unsealing(KeyRing keys, long offset, long length) implements Conversion {
     private static final int COPY_BYTES = 1 << 20;
