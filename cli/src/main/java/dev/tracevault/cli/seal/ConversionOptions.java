@@ -16,8 +16,8 @@ import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.files.Conversion;
 import dev.tracevault.seal.internal.files.ConversionJob;
 import dev.tracevault.seal.internal.files.JobConfiguration;
-import dev.tracevault.seal.internal.files.Output;
-import dev.tracevault.seal.internal.files.SpreadJob;
+import dev.tracevault.seal.internal.files.OutputTarget;
+import dev.tracevault.seal.internal.files.DistributedConversionJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,15 +56,15 @@ final class ConversionOptions {
     @Mixin
     private EngineOptions engine;
 
-    static Output output(Console console, String name, boolean force) {
+    static OutputTarget output(Console console, String name, boolean force) {
         if (name.equals(STANDARD_STREAM)) {
-            return new Output.Open(Destination.of(console.bytesOut()));
+            return new OutputTarget.ToStream(Destination.of(console.bytesOut()));
         }
         Path path = Places.of(name);
         if (isKeystore(console, path)) {
             throw new TracevaultException(path + " is the keystore, whose keys would be lost; name another output");
         }
-        return new Output.Named(path, force);
+        return new OutputTarget.ToPath(path, force);
     }
 
     private static boolean isKeystore(Console console, Path path) {
@@ -84,7 +84,7 @@ final class ConversionOptions {
         return orConfigured(in, property, "IN");
     }
 
-    Output out(Console console, String property) {
+    OutputTarget out(Console console, String property) {
         return output(console, orConfigured(out, property, "OUT"), force);
     }
 
@@ -96,14 +96,14 @@ final class ConversionOptions {
      * Runs the conversion and returns the exit status. {@code doing} labels the progress bar, and {@code done} starts
      * the summary.
      */
-    int run(Console console, Conversion conversion, String input, Output output, String doing, String done) {
+    int run(Console console, Conversion conversion, String input, OutputTarget output, String doing, String done) {
         ConversionJob job = new ConversionJob(conversion, threads.count());
         long startNanos = System.nanoTime();
         ConversionJob.Summary summary;
         try (ProgressMeter meter = ProgressMeter.ofBytes(
                 console, doing, () -> new ProgressMeter.Reading(job.doneBytes(), job.totalBytes()))) {
             summary = engine.isSpark()
-                    ? spread(conversion, input, output)
+                    ? runOnCluster(conversion, input, output)
                     : input.equals(STANDARD_STREAM)
                             ? job.run(console.in(), "standard input", output)
                             : job.run(Places.of(input), output);
@@ -119,15 +119,15 @@ final class ConversionOptions {
         return summary.skipped().isEmpty() ? ExitStatus.DONE : ExitStatus.DONE_WITH_PROBLEMS;
     }
 
-    private ConversionJob.Summary spread(Conversion conversion, String input, Output output) {
+    private ConversionJob.Summary runOnCluster(Conversion conversion, String input, OutputTarget output) {
         if (input.equals(STANDARD_STREAM)
-                || (output instanceof Output.Open open && !open.destination().equals(Destination.NOWHERE))) {
+                || (output instanceof OutputTarget.ToStream open && !open.destination().equals(Destination.NOWHERE))) {
             throw new UsageException(
                     "a cluster cannot use standard input or output; name files, or use --engine local");
         }
         try (Tasks cluster = EngineOptions.fromCluster(Tasks.Provider.class).on(engine.master())) {
-            return new SpreadJob(conversion, cluster)
-                    .run(Places.of(input), output instanceof Output.Named named ? named : null);
+            return new DistributedConversionJob(conversion, cluster)
+                    .run(Places.of(input), output instanceof OutputTarget.ToPath named ? named : null);
         }
     }
 

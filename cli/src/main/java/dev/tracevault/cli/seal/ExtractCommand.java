@@ -12,7 +12,7 @@ import dev.tracevault.ingest.evidence.Extractor;
 import dev.tracevault.ingest.evidence.PacketScope;
 import dev.tracevault.model.scope.Field;
 import dev.tracevault.model.scope.Scope;
-import dev.tracevault.seal.internal.files.Output;
+import dev.tracevault.seal.internal.files.OutputTarget;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,8 +49,8 @@ public final class ExtractCommand implements Subcommand {
     public int run(Console console) throws IOException {
         Scope scope = filters.scope(times.range());
         check(scope);
-        Output output = ConversionOptions.output(console, out, force);
-        if (output instanceof Output.Open && console.terminal().output()) {
+        OutputTarget output = ConversionOptions.output(console, out, force);
+        if (output instanceof OutputTarget.ToStream && console.terminal().output()) {
             throw new UsageException("evidence is not for a terminal; add --out FILE, or use a pipe");
         }
         Extractor extractor = new Extractor(vault.open(console));

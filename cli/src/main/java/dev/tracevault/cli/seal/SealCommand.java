@@ -11,7 +11,7 @@ import dev.tracevault.seal.internal.SealCipher;
 import dev.tracevault.seal.internal.SealOptions;
 import dev.tracevault.seal.internal.SealingKey;
 import dev.tracevault.seal.internal.files.JobConfiguration;
-import dev.tracevault.seal.internal.files.Output;
+import dev.tracevault.seal.internal.files.OutputTarget;
 import dev.tracevault.seal.internal.files.Sealing;
 import java.util.Objects;
 import java.util.Optional;
@@ -50,8 +50,8 @@ public final class SealCommand implements Subcommand {
     @Override
     public int run(Console console) {
         String in = files.in("inputFile");
-        Output out = files.out(console, "encryptedFile");
-        if (out instanceof Output.Open && console.terminal().output()) {
+        OutputTarget out = files.out(console, "encryptedFile");
+        if (out instanceof OutputTarget.ToStream && console.terminal().output()) {
             throw new UsageException("sealed data is not for a terminal; name a file, or use a pipe");
         }
         SealOptions options = new SealOptions(chosenCipher(), compress, SealOptions.PART_BYTES, 1);

@@ -7,7 +7,7 @@ import dev.tracevault.cli.options.VaultOption;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.KeyRing;
-import dev.tracevault.seal.internal.files.Output;
+import dev.tracevault.seal.internal.files.OutputTarget;
 import dev.tracevault.seal.internal.files.Unsealing;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -50,7 +50,7 @@ public final class UnsealCommand implements Subcommand {
             throw new UsageException("--check writes nothing, so it takes no OUT");
         }
         String in = files.in("encryptedFile");
-        Output out = check ? new Output.Open(Destination.NOWHERE) : files.out(console, "decryptedFile");
+        OutputTarget out = check ? new OutputTarget.ToStream(Destination.NOWHERE) : files.out(console, "decryptedFile");
         return files.run(
                 console,
                 unsealing(keys(console)),

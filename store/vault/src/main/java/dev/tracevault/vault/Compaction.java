@@ -26,7 +26,7 @@ public final class Compaction {
      * Only files that agree in all these fields are merged. Rows that arrived days late are kept apart, because they
      * would delay the expiry of the rows that they were merged with.
      */
-    private record Kin(LocalDate day, Optional<String> sensor, long readersBehind, long daysLate) {}
+    private record MergeKey(LocalDate day, Optional<String> sensor, long readersBehind, long daysLate) {}
 
     private Compaction() {}
 
@@ -77,18 +77,18 @@ public final class Compaction {
                 .filter(file -> file.rows() < TARGET_ROWS / 2)
                 .collect(Collectors.groupingBy(DataFile::day));
         LocalDate today = LocalDate.now(ZoneOffset.UTC);
-        Map<Kin, List<DataFile>> kin = smallByDay.values().stream()
+        Map<MergeKey, List<DataFile>> byMergeKey = smallByDay.values().stream()
                 .filter(small -> small.size()
                         >= (small.get(0).day().isBefore(today) || Upkeep.rowsOf(small) >= TARGET_ROWS ? 2 : minFiles))
                 .flatMap(List::stream)
                 .sorted(Comparator.comparingLong(DataFile::minTsMicros))
-                .collect(Collectors.groupingBy(file -> new Kin(
+                .collect(Collectors.groupingBy(file -> new MergeKey(
                         file.day(),
                         Optional.ofNullable(Rewrite.sensorOf(vault, table, file)),
-                        snapshot.readersBehind(snapshot.held(file)),
+                        snapshot.readersBehind(snapshot.committed(file)),
                         TimeUnit.MICROSECONDS.toDays(file.arrival().lagMicros()))));
         List<Rewrite> merges = new ArrayList<>();
-        kin.forEach((key, inOrder) -> {
+        byMergeKey.forEach((key, inOrder) -> {
             for (int start = 0, end = 0; start < inOrder.size(); start = end) {
                 for (long rows = 0;
                         end < inOrder.size() && rows + inOrder.get(end).rows() <= TARGET_ROWS;

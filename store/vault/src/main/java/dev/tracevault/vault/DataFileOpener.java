@@ -10,7 +10,7 @@ import dev.tracevault.vault.file.OrcFormat;
 import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.folder.MovingFile;
-import dev.tracevault.vault.folder.Retired;
+import dev.tracevault.vault.folder.RetiredFiles;
 import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.policy.ColumnAccess;
 import dev.tracevault.vault.scan.Stripe;
@@ -116,7 +116,7 @@ final class DataFileOpener {
         try {
             return RandomInput.open(layout.placed(file));
         } catch (NoSuchFileException gone) {
-            return RandomInput.open(Retired.find(layout, file).orElseThrow(() -> gone));
+            return RandomInput.open(RetiredFiles.find(layout, file).orElseThrow(() -> gone));
         }
     }
 

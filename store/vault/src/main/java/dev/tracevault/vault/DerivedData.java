@@ -31,19 +31,19 @@ final class DerivedData {
      * another writer commits first.
      *
      * @param ofOneObserver added files that all have the same observer, and so need not be compared with each other
-     * @param isAskedFor whether the user asked for the update, in which case nothing is put off and a failure is an
+     * @param isRequested whether the user asked for the update, in which case nothing is put off and a failure is an
      *     error
      */
-    Change addTo(Change change, Snapshot head, List<DataFile> ofOneObserver, boolean isAskedFor) {
+    Change addTo(Change change, Snapshot head, List<DataFile> ofOneObserver, boolean isRequested) {
         Snapshot changed = head.with(change);
         List<DataFile> flows = changed.files(Flows.TABLE);
-        if (!isAskedFor && flows.equals(head.files(Flows.TABLE))) {
+        if (!isRequested && flows.equals(head.files(Flows.TABLE))) {
             unused = List.of();
             return change;
         }
         if (!flows.equals(flowsOfUpdate)) {
             flowsOfUpdate = flows;
-            update = tryUpdate(changed, ofOneObserver, isAskedFor);
+            update = tryUpdate(changed, ofOneObserver, isRequested);
         }
         unused = Overlaps.unusedIn(changed.withOverlapStates(update.states()));
         return change.withDerived(update.states(), update.added(), unused);
@@ -54,11 +54,11 @@ final class DerivedData {
         return unused;
     }
 
-    private Overlaps.Update tryUpdate(Snapshot changed, List<DataFile> ofOneObserver, boolean isAskedFor) {
+    private Overlaps.Update tryUpdate(Snapshot changed, List<DataFile> ofOneObserver, boolean isRequested) {
         try {
-            return overlaps.update(changed, ofOneObserver, !isAskedFor, writers);
+            return overlaps.update(changed, ofOneObserver, !isRequested, writers);
         } catch (TracevaultException e) {
-            if (isAskedFor) {
+            if (isRequested) {
                 throw e;
             }
             // An unreadable old file must not stop new rows from being stored. A query that needs it will report the

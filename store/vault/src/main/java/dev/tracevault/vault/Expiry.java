@@ -33,9 +33,9 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
     public Upkeep run(Vault vault, boolean dryRun) {
         return vault.untilCommitted(transaction -> {
             Snapshot snapshot = transaction.base();
-            List<DataFile> timed = timedFiles(snapshot);
-            long cutoff = Math.max(before == null ? 0 : Micros.of(before), cutoffForSize(snapshot, timed));
-            List<DataFile> touched = timed.stream()
+            List<DataFile> expiring = expiringFiles(snapshot);
+            long cutoff = Math.max(before == null ? 0 : Micros.of(before), cutoffForSize(snapshot, expiring));
+            List<DataFile> touched = expiring.stream()
                     .filter(file -> file.arrival().agesFrom(file.minTsMicros()) < cutoff)
                     .toList();
             return touched.isEmpty() ? Upkeep.NOTHING : expire(vault, transaction, touched, cutoff, dryRun);
@@ -44,17 +44,17 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
 
     /** Fails if the reference tables, which never expire, already exceed the size limit. */
     public void requireReachable(Snapshot snapshot) {
-        long lastingBytes = lastingBytes(snapshot);
-        if (lastingBytes > maxBytes) {
+        long referenceTableBytes = referenceTableBytes(snapshot);
+        if (referenceTableBytes > maxBytes) {
             throw new TracevaultException(String.format(
                     Locale.ROOT,
                     "a size of %,d bytes cannot be reached, as reference tables never expire and take %,d; nothing was removed",
                     maxBytes,
-                    lastingBytes));
+                    referenceTableBytes));
         }
     }
 
-    private static long lastingBytes(Snapshot snapshot) {
+    private static long referenceTableBytes(Snapshot snapshot) {
         return snapshot.tables().stream()
                 .filter(Table::isReference)
                 .mapToLong(table -> Upkeep.bytesOf(snapshot.files(table)))
@@ -62,7 +62,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
     }
 
     /** The files that expire by time: evidence, and those of the tables whose kind expires. */
-    private static List<DataFile> timedFiles(Snapshot snapshot) {
+    private static List<DataFile> expiringFiles(Snapshot snapshot) {
         return snapshot.allFiles().stream()
                 .filter(file -> snapshot.tableOf(file)
                         .map(table -> table.kind().expires())
@@ -70,24 +70,24 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
                 .toList();
     }
 
-    private long cutoffForSize(Snapshot snapshot, List<DataFile> timed) {
+    private long cutoffForSize(Snapshot snapshot, List<DataFile> expiring) {
         requireReachable(snapshot);
         long cutoff = 0;
         long left = Upkeep.bytesOf(snapshot.allFiles());
-        for (DataFile oldest : timed.stream()
-                .sorted(Comparator.comparingLong(DataFile::youngestMicros))
+        for (DataFile oldest : expiring.stream()
+                .sorted(Comparator.comparingLong(DataFile::newestRowMicros))
                 .toList()) {
             if (left > maxBytes) {
-                cutoff = oldest.youngestMicros() + 1;
+                cutoff = oldest.newestRowMicros() + 1;
                 left -= oldest.bytes();
             }
         }
-        long youngestEvent = timed.stream()
+        long newestEventMicros = expiring.stream()
                 .filter(file -> snapshot.tableOf(file).filter(table -> table.kind() == TableKind.CATALOG).isEmpty())
-                .mapToLong(DataFile::youngestMicros)
+                .mapToLong(DataFile::newestRowMicros)
                 .max()
                 .orElse(Long.MAX_VALUE);
-        if (cutoff > youngestEvent && (before == null || Micros.of(before) <= youngestEvent)) {
+        if (cutoff > newestEventMicros && (before == null || Micros.of(before) <= newestEventMicros)) {
             throw new TracevaultException(String.format(
                     Locale.ROOT,
                     "a size of %,d bytes cannot be reached without removing every event; nothing was removed. Choose a larger size, or expire by age",
@@ -108,16 +108,16 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
         for (DataFile file : touched) {
             Table table = transaction.base().tableOf(file).orElse(null);
             // A reference table's rows in sources must stay, or its file could be loaded a second time.
-            boolean maySpare = Sources.TABLE.equals(table) && !referenceSources.isEmpty();
-            if (file.youngestMicros() < cutoff && !maySpare) {
+            boolean keepsReferenceSources = Sources.TABLE.equals(table) && !referenceSources.isEmpty();
+            if (file.newestRowMicros() < cutoff && !keepsReferenceSources) {
                 removed.add(file);
                 rows += file.rows();
                 transaction.remove(dryRun ? List.of() : List.of(file));
             } else if (table != null && table.kind() != TableKind.STATE) {
                 List<Column> times = Stream.concat(Stream.of(table.columns().get(Table.TS.index())), table.endTime().stream()).toList();
-                List<Column> read = maySpare ? Stream.concat(times.stream(), Stream.of(Table.SOURCE_ID)).toList() : times;
+                List<Column> read = keepsReferenceSources ? Stream.concat(times.stream(), Stream.of(Table.SOURCE_ID)).toList() : times;
                 Predicate<Row> kept = row -> times.stream().anyMatch(time -> file.arrival().agesFrom(row.getLong(time)) >= cutoff)
-                        || (maySpare && referenceSources.contains(row.getLong(Table.SOURCE_ID)));
+                        || (keepsReferenceSources && referenceSources.contains(row.getLong(Table.SOURCE_ID)));
                 AtomicLong old = new AtomicLong();
                 vault.forEachRow(List.of(file), read, row -> old.addAndGet(kept.test(row) ? 0 : 1));
                 if (old.get() > 0) {

@@ -87,7 +87,7 @@ public final class KeyChanges {
                             keys.vaultId(),
                             name,
                             List.of(SecretKey.generate()),
-                            masterKeys.uriFor(name).orElseGet(() -> usualMasterKey(old, name)),
+                            masterKeys.uriFor(name).orElseGet(() -> commonMasterKey(old, name)),
                             keystore));
             return new Settings(
                     old.policies().followedBy(policy),
@@ -99,7 +99,7 @@ public final class KeyChanges {
      * The master key that all column keys share. If they have several, a guess could give the new key to the wrong
      * readers, so this fails.
      */
-    private static String usualMasterKey(Manifest manifest, String newKey) {
+    private static String commonMasterKey(Manifest manifest, String newKey) {
         List<String> uris = manifest.keys().stream()
                 .filter(key -> !key.name().equals(KeyNames.SIGNING))
                 .map(WrappedKey::masterKey)

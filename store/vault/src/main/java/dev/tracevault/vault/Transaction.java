@@ -11,7 +11,7 @@ import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.OrcFormat;
 import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.folder.Layout;
-import dev.tracevault.vault.folder.Retired;
+import dev.tracevault.vault.folder.RetiredFiles;
 import dev.tracevault.vault.log.Change;
 import dev.tracevault.vault.log.CommitLog;
 import dev.tracevault.vault.log.Snapshot;
@@ -60,7 +60,7 @@ public final class Transaction implements AutoCloseable {
     private final OrcFormat format;
     private final DerivedData derived;
     private final Map<String, Long> rewritten = new TreeMap<>();
-    private final List<List<Snapshot.Held>> merged = new ArrayList<>();
+    private final List<List<Snapshot.CommittedFile>> merged = new ArrayList<>();
     private final List<DataFile> seen = new ArrayList<>();
     private boolean retires;
     private boolean updatesAllDerivedData;
@@ -163,10 +163,10 @@ public final class Transaction implements AutoCloseable {
 
     /** Replaces files with copies that hold all or some of their rows. */
     synchronized void replace(List<DataFile> old, List<DataFile> copies) {
-        List<Snapshot.Held> held = old.stream().map(base::held).toList();
-        long latest = held.stream().mapToLong(Snapshot.Held::version).max().orElseThrow();
+        List<Snapshot.CommittedFile> sources = old.stream().map(base::committed).toList();
+        long latest = sources.stream().mapToLong(Snapshot.CommittedFile::version).max().orElseThrow();
         copies.forEach(copy -> rewritten.put(copy.path(), latest));
-        merged.add(held);
+        merged.add(sources);
         removed.addAll(old);
         Arrival arrival = old.stream().map(DataFile::arrival).reduce(Arrival.NONE, Arrival::mergedWith);
         copies.forEach(copy -> adopted.add(copy.withArrival(arrival)));
@@ -184,7 +184,7 @@ public final class Transaction implements AutoCloseable {
 
     /** Deletes the files that earlier commits have retired, if they hold rows from before this time. */
     void deleteRetiredFiles(long beforeMicros) {
-        Retired.deleteStartingBefore(layout, beforeMicros);
+        RetiredFiles.deleteStartingBefore(layout, beforeMicros);
     }
 
     /** Takes files of the base snapshot out of the vault. If another writer removes one first, the commit conflicts. */
@@ -230,7 +230,7 @@ public final class Transaction implements AutoCloseable {
         do {
             head = log.snapshot();
             if (head.version() > base.version()
-                    && (isOvertakenBy(head) || conflicts.test(head.filesAddedSince(base)))) {
+                    && (conflictsWith(head) || conflicts.test(head.filesAddedSince(base)))) {
                 return false;
             }
             own = underCurrentPolicy(own, head);
@@ -309,7 +309,7 @@ public final class Transaction implements AutoCloseable {
         return current;
     }
 
-    private boolean isOvertakenBy(Snapshot head) {
+    private boolean conflictsWith(Snapshot head) {
         return Stream.concat(removed.stream(), seen.stream())
                         .map(DataFile::path)
                         .anyMatch(head::hasRemoved)
@@ -330,11 +330,11 @@ public final class Transaction implements AutoCloseable {
         try (staging) {
             writers.abort();
             if (retires && !committed.removedPaths().isEmpty()) {
-                Retired.add(layout, removed);
+                RetiredFiles.add(layout, removed);
             }
             staging.settle(log.snapshot(), committed.removedPaths().isEmpty() ? List.of() : removed);
             if (!committed.equals(Change.NONE)) {
-                Retired.deleteOld(layout);
+                RetiredFiles.deleteOld(layout);
                 log.checkpointIfDue(signing, staging.newDraft());
             }
         }

@@ -25,7 +25,7 @@ final class VaultCreation {
      * A folder with only these entries counts as empty. They are left by an interrupted creation, and by formatting a
      * disk.
      */
-    private static final Set<String> HARMLESS_NAMES = Set.of(Layout.STAGING, "lost+found");
+    private static final Set<String> IGNORED_NAMES = Set.of(Layout.STAGING, "lost+found");
 
     private static final int SET_GROUP_ID = 02000;
     private static final int OWNER_ONLY = 0700;
@@ -41,7 +41,7 @@ final class VaultCreation {
         if (names.contains(Layout.MANIFEST) || Files.exists(layout.manifest())) {
             return false;
         }
-        if (!HARMLESS_NAMES.containsAll(names)) {
+        if (!IGNORED_NAMES.containsAll(names)) {
             throw new TracevaultException(layout.folder()
                     + " is not a vault (it has no vault.json) and is not empty; choose a new or empty folder");
         }

@@ -24,7 +24,7 @@ public final class Keystore {
     private final KeyUser user;
 
     /** Caches the keys derived from passphrases, as deriving one is slow. */
-    private final Map<Argon2id, SecretKey> locks = new ConcurrentHashMap<>();
+    private final Map<Argon2id, SecretKey> passphraseKeys = new ConcurrentHashMap<>();
 
     private final AtomicBoolean backupAdvised = new AtomicBoolean();
 
@@ -67,7 +67,7 @@ public final class Keystore {
 
     /** Asks for the passphrase now, if there is one, rather than in the middle of other work. */
     public void unlock() {
-        lockOf(content());
+        passphraseKeyOf(content());
     }
 
     /** Sets, changes or, given null, removes the passphrase. A keystore that does not exist is created. */
@@ -114,11 +114,11 @@ public final class Keystore {
         KeystoreFile theirs = KeystoreFile.read(other.file)
                 .orElseThrow(() -> new TracevaultException("cannot read " + other.file + ": no such file"));
         other.unlock();
-        locks.putAll(other.locks);
+        passphraseKeys.putAll(other.passphraseKeys);
         unlock();
         KeystoreFile.update(file, content -> {
             KeystoreFile ours = exists() ? content : new KeystoreFile(theirs.passphrase(), List.of(), List.of());
-            return ours.with(other.relocked(theirs, lockOf(ours)), theirs.signers());
+            return ours.with(other.rewrapped(theirs, passphraseKeyOf(ours)), theirs.signers());
         });
     }
 
@@ -184,37 +184,37 @@ public final class Keystore {
     private KeystoreFile withKey(KeystoreFile content, String name, String label) {
         return content.own(name, label).isPresent()
                 ? content
-                : content.with(List.of(StoredKey.generate(name, label, lockOf(content))), List.of());
+                : content.with(List.of(StoredKey.generate(name, label, passphraseKeyOf(content))), List.of());
     }
 
     private KeystoreFile underPassphrase(KeystoreFile content, @Nullable String passphrase) {
         if (passphrase == null) {
-            return new KeystoreFile(null, relocked(content, null), content.signers());
+            return new KeystoreFile(null, rewrapped(content, null), content.signers());
         }
         Argon2id settings = Argon2id.generate();
-        SecretKey lock = settings.keyOf(passphrase);
-        locks.put(settings, lock);
-        return new KeystoreFile(settings, relocked(content, lock), content.signers());
+        SecretKey passphraseKey = settings.keyOf(passphrase);
+        passphraseKeys.put(settings, passphraseKey);
+        return new KeystoreFile(settings, rewrapped(content, passphraseKey), content.signers());
     }
 
-    private List<StoredKey> relocked(KeystoreFile content, @Nullable SecretKey lock) {
+    private List<StoredKey> rewrapped(KeystoreFile content, @Nullable SecretKey passphraseKey) {
         return content.keys().stream()
-                .map(key -> key.holding(open(key, content), lock))
+                .map(key -> key.withSecret(open(key, content), passphraseKey))
                 .toList();
     }
 
     private SecretKey open(StoredKey key, KeystoreFile content) {
-        return key.open(lockOf(content))
+        return key.open(passphraseKeyOf(content))
                 .orElseThrow(() -> new TracevaultException("the keystore " + file + " is damaged: the key '"
                         + key.name() + "' does not match its id; restore it from a backup"));
     }
 
-    private @Nullable SecretKey lockOf(KeystoreFile content) {
+    private @Nullable SecretKey passphraseKeyOf(KeystoreFile content) {
         Argon2id settings = content.passphrase();
         return settings == null
                 ? null
-                : locks.computeIfAbsent(settings, unused -> {
-                    SecretKey lock = settings.keyOf(
+                : passphraseKeys.computeIfAbsent(settings, unused -> {
+                    SecretKey passphraseKey = settings.keyOf(
                             user.passphrase(file)
                                     .orElseThrow(
                                             () -> new TracevaultException(
@@ -222,10 +222,10 @@ public final class Keystore {
                                                             + " needs its passphrase; run in a terminal, or name a file that holds it in TRACEVAULT_PASSPHRASE_FILE")));
                     if (!content.keys().isEmpty()
                             && content.keys().stream()
-                                    .allMatch(key -> key.open(lock).isEmpty())) {
+                                    .allMatch(key -> key.open(passphraseKey).isEmpty())) {
                         throw new TracevaultException("wrong passphrase for the keystore " + file);
                     }
-                    return lock;
+                    return passphraseKey;
                 });
     }
 

@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param secret in Base64; wrapped if the keystore has a passphrase
  */
 public record StoredKey(String name, String label, String id, boolean lent, String secret) {
-    static StoredKey generate(String name, String label, @Nullable SecretKey lock) {
+    static StoredKey generate(String name, String label, @Nullable SecretKey passphraseKey) {
         SecretKey key = SecretKey.generate();
-        return new StoredKey(name, label, key.id(), false, "").holding(key, lock);
+        return new StoredKey(name, label, key.id(), false, "").withSecret(key, passphraseKey);
     }
 
     static StoredKey fromJson(JsonObject json) {
@@ -45,9 +45,9 @@ public record StoredKey(String name, String label, String id, boolean lent, Stri
     }
 
     /** Returns the key, or empty if it is damaged or the passphrase is wrong. */
-    Optional<SecretKey> open(@Nullable SecretKey lock) {
-        if (lock != null) {
-            return lock.unwrap(secret, context());
+    Optional<SecretKey> open(@Nullable SecretKey passphraseKey) {
+        if (passphraseKey != null) {
+            return passphraseKey.unwrap(secret, context());
         }
         return Optional.of(Base64.getDecoder().decode(secret))
                 .filter(bytes -> bytes.length == SecretKey.KEY_BYTES)
@@ -55,9 +55,9 @@ public record StoredKey(String name, String label, String id, boolean lent, Stri
                 .filter(key -> key.id().equals(id));
     }
 
-    StoredKey holding(SecretKey key, @Nullable SecretKey lock) {
+    StoredKey withSecret(SecretKey key, @Nullable SecretKey passphraseKey) {
         String stored =
-                lock == null ? Base64.getEncoder().encodeToString(key.exposeBytes()) : lock.wrapToText(key, context());
+                passphraseKey == null ? Base64.getEncoder().encodeToString(key.exposeBytes()) : passphraseKey.wrapToText(key, context());
         return new StoredKey(name, label, id, lent, stored);
     }
 

@@ -70,10 +70,10 @@ public final class KeyRing {
 
     /** The key of one sealed file, to lend to a task. */
     public SecretKey fileKeyOf(InputStream sealed) throws IOException {
-        return fileKey(Header.read(sealed));
+        return fileKey(SealedHeader.read(sealed));
     }
 
-    synchronized SecretKey fileKey(Header header) throws IOException {
+    synchronized SecretKey fileKey(SealedHeader header) throws IOException {
         byte[] borrowed = lent.apply(header.wrappedFileKey());
         if (borrowed != null) {
             return new SecretKey(borrowed);
@@ -123,8 +123,8 @@ public final class KeyRing {
                 List.of(uri, envelope), unused -> MasterKeys.resolve(uri, local).open(envelope, SealingKey.PURPOSE));
     }
 
-    private static SecretKey unwrap(Header header, SecretKey key, String ifWrong) throws SealKeyException {
-        return key.unwrap(header.wrappedFileKey(), Header.KEY_CONTEXT).orElseThrow(() -> wrongKey(ifWrong));
+    private static SecretKey unwrap(SealedHeader header, SecretKey key, String ifWrong) throws SealKeyException {
+        return key.unwrap(header.wrappedFileKey(), SealedHeader.KEY_CONTEXT).orElseThrow(() -> wrongKey(ifWrong));
     }
 
     private static SealKeyException wrongKey(@Nullable String why) {

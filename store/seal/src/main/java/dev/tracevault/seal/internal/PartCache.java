@@ -21,8 +21,8 @@ public final class PartCache implements RandomInput {
     /** Closing the cache closes the file. With one thread, the cache does not read ahead. */
     public PartCache(SealedFile file, int threads) {
         this.file = file;
-        this.partsAhead = Math.max(0, InOrder.partsInMemory(threads, InOrder.COPIES_OF_A_PART) - 2);
-        this.pool = InOrder.newPool(threads);
+        this.partsAhead = Math.max(0, OrderedTasks.partsInMemory(threads, OrderedTasks.COPIES_OF_A_PART) - 2);
+        this.pool = OrderedTasks.newPool(threads);
     }
 
     @Override
@@ -54,7 +54,7 @@ public final class PartCache implements RandomInput {
         FutureTask<byte[]> task = taskFor(number);
         task.run();
         try {
-            return InOrder.resultOf(task);
+            return OrderedTasks.resultOf(task);
         } catch (IOException e) {
             // Do not cache the failure, as the storage may answer next time.
             synchronized (this) {

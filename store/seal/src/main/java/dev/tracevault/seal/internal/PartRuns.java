@@ -42,6 +42,6 @@ public final class PartRuns {
     }
 
     public static byte[] index(Parts parts, long plainBytes, List<Integer> lengths) throws IOException {
-        return new Index(plainBytes, lengths).seal(parts);
+        return new PartIndex(plainBytes, lengths).seal(parts);
     }
 }

@@ -14,12 +14,12 @@ final class PartWriter implements AutoCloseable {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    private record Made(int bytes, @Nullable Buffer waiting) {}
+    private record PieceResult(int bytes, @Nullable Buffer waiting) {}
 
     private final Destination destination;
     private final boolean direct;
     private final IntConsumer written;
-    private final InOrder<Made> tasks;
+    private final OrderedTasks<PieceResult> tasks;
     private long position;
 
     /** {@code written} receives each piece's size, in order. */
@@ -33,7 +33,7 @@ final class PartWriter implements AutoCloseable {
         this.destination = destination;
         this.direct = sizesAreExact && destination.takesAnyOrder();
         this.written = written;
-        this.tasks = new InOrder<>(threads, piecesHoldParts || !direct ? parts.copiesHeld() : 0);
+        this.tasks = new OrderedTasks<>(threads, piecesHoldParts || !direct ? parts.copiesHeld() : 0);
     }
 
     /** Writes bytes after all the pieces so far. */
@@ -52,13 +52,13 @@ final class PartWriter implements AutoCloseable {
             position += maxBytes;
             tasks.start(() -> {
                 piece.writeTo(out);
-                return new Made(maxBytes, null);
+                return new PieceResult(maxBytes, null);
             });
         } else {
             tasks.start(() -> {
                 Buffer buffer = new Buffer(maxBytes);
                 piece.writeTo(buffer);
-                return new Made(buffer.size(), buffer);
+                return new PieceResult(buffer.size(), buffer);
             });
         }
     }
@@ -75,11 +75,11 @@ final class PartWriter implements AutoCloseable {
     }
 
     private void finishOldest() throws IOException {
-        Made made = tasks.takeOldest();
-        if (made.waiting() != null) {
-            made.waiting().writeTo(destination.at(position));
-            position += made.bytes();
+        PieceResult result = tasks.takeOldest();
+        if (result.waiting() != null) {
+            result.waiting().writeTo(destination.at(position));
+            position += result.bytes();
         }
-        written.accept(made.bytes());
+        written.accept(result.bytes());
     }
 }

@@ -20,11 +20,11 @@ public final class Parts {
 
     private static final int ZSTD_LEVEL = 3;
 
-    private final Header header;
+    private final SealedHeader header;
     private final SecretKey fileKey;
     private final PartCipher cipher;
 
-    private Parts(Header header, SecretKey fileKey) {
+    private Parts(SealedHeader header, SecretKey fileKey) {
         this.header = header;
         this.fileKey = fileKey;
         try {
@@ -37,12 +37,12 @@ public final class Parts {
     /** The parts of a new file, with a new file key. */
     public static Parts create(SealingKey key, SealOptions options) {
         SecretKey fileKey = SecretKey.generate();
-        return new Parts(Header.create(key, fileKey, options), fileKey);
+        return new Parts(SealedHeader.create(key, fileKey, options), fileKey);
     }
 
     /** Reads a file's header, and gets its key. */
     static Parts read(InputStream sealed, KeyRing keys) throws IOException {
-        Header header = Header.read(sealed);
+        SealedHeader header = SealedHeader.read(sealed);
         return new Parts(header, keys.fileKey(header));
     }
 
@@ -50,7 +50,7 @@ public final class Parts {
         return fileKey;
     }
 
-    Header header() {
+    SealedHeader header() {
         return header;
     }
 
@@ -61,7 +61,7 @@ public final class Parts {
 
     /** How many times a part that is held whole may be in memory at once. */
     int copiesHeld() {
-        return InOrder.COPIES_OF_A_PART + (header.compressed ? 1 : 0);
+        return OrderedTasks.COPIES_OF_A_PART + (header.compressed ? 1 : 0);
     }
 
     /** The stored size of a part. It is exact, unless parts are compressed, in which case it is an upper bound. */
@@ -85,7 +85,7 @@ public final class Parts {
     /** Fails unless a part's length field is within what its header allows. */
     void checkLength(long number, int sealedBytes) throws SealDamageException {
         if (sealedBytes < cipher.sealedBytes(1)
-                || sealedBytes > maxStoredBytes(number == INDEX ? Index.MAX_BYTES : header.partBytes) - Integer.BYTES) {
+                || sealedBytes > maxStoredBytes(number == INDEX ? PartIndex.MAX_BYTES : header.partBytes) - Integer.BYTES) {
             throw SealDamageException.inPart(number);
         }
     }

@@ -17,12 +17,12 @@ import java.util.stream.LongStream;
 public final class SealedFile implements Closeable {
     private final RandomInput stored;
     private final Parts parts;
-    private final Index index;
+    private final PartIndex index;
 
     /** The offset of each part in the sealed file, followed by the offset of the index. */
     private final long[] offsets;
 
-    private SealedFile(RandomInput stored, Parts parts, Index index) {
+    private SealedFile(RandomInput stored, Parts parts, PartIndex index) {
         this.stored = stored;
         this.parts = parts;
         this.index = index;
@@ -43,7 +43,7 @@ public final class SealedFile implements Closeable {
                 throw SealDamageException.cutOrExtended();
             }
             SealedFile file = new SealedFile(
-                    stored, parts, Index.read(parts, new DataInputStream(stored.streamFrom(start + Integer.BYTES))));
+                    stored, parts, PartIndex.read(parts, new DataInputStream(stored.streamFrom(start + Integer.BYTES))));
             if (file.offsets[file.partCount()] != start) {
                 throw SealDamageException.of("bytes were added to it or removed");
             }

@@ -29,7 +29,7 @@ public final class SealedWriter implements AutoCloseable {
     }
 
     public static long maxPlainBytes(int partBytes) {
-        return (long) Index.MAX_PARTS * partBytes;
+        return (long) PartIndex.MAX_PARTS * partBytes;
     }
 
     public static IOException tooLarge(int partBytes) {
@@ -61,7 +61,7 @@ public final class SealedWriter implements AutoCloseable {
     /** Writes the index, and returns the size of the original. */
     public long finish() throws IOException {
         flush();
-        writer(false).append(new Index(plainBytes, sealedLengths).seal(parts));
+        writer(false).append(new PartIndex(plainBytes, sealedLengths).seal(parts));
         return plainBytes;
     }
 
@@ -85,7 +85,7 @@ public final class SealedWriter implements AutoCloseable {
 
     private void add(InputStream plain, int length, boolean holdsPart) throws IOException {
         long number = plainBytes / partBytes();
-        if (number == Index.MAX_PARTS) {
+        if (number == PartIndex.MAX_PARTS) {
             throw tooLarge(partBytes());
         }
         plainBytes += length;

@@ -17,17 +17,17 @@ import org.jspecify.annotations.Nullable;
 public final class UnsealingStream extends BulkInputStream {
     private final DataInputStream sealed;
     private final Parts parts;
-    private final InOrder<Buffer> opening;
+    private final OrderedTasks<Buffer> opening;
     private final List<Integer> sealedLengths = new ArrayList<>();
     private InputStream current = InputStream.nullInputStream();
     private long plainBytes;
-    private @Nullable Index index;
+    private @Nullable PartIndex index;
     private @Nullable IOException failure;
 
     private UnsealingStream(InputStream sealed, Parts parts, int threads) {
         this.sealed = new DataInputStream(sealed);
         this.parts = parts;
-        this.opening = new InOrder<>(threads, parts.copiesHeld());
+        this.opening = new OrderedTasks<>(threads, parts.copiesHeld());
     }
 
     public static InputStream open(InputStream sealed, KeyRing keys, int threads) throws IOException {
@@ -60,7 +60,7 @@ public final class UnsealingStream extends BulkInputStream {
             startNext();
         }
         if (opening.isEmpty()) {
-            if (!new Index(plainBytes, sealedLengths).equals(index)) {
+            if (!new PartIndex(plainBytes, sealedLengths).equals(index)) {
                 throw SealDamageException.cutOrExtended();
             }
             return false;
@@ -80,7 +80,7 @@ public final class UnsealingStream extends BulkInputStream {
     private void startNext() throws IOException {
         int length = sealed.readInt();
         if (length == 0) {
-            index = Index.read(parts, sealed);
+            index = PartIndex.read(parts, sealed);
             return;
         }
         long number = sealedLengths.size();

@@ -127,7 +127,7 @@ public record DataFile(
     }
 
     /** The time from which expiry counts the age of the file's newest row. */
-    public long youngestMicros() {
+    public long newestRowMicros() {
         return arrival.agesFrom(maxEndMicros);
     }
 

@@ -50,17 +50,17 @@ final class Checkpoints {
             if (json.number("version") != version) {
                 throw json.invalid("version");
             }
-            Map<String, Snapshot.Held> held = new LinkedHashMap<>();
+            Map<String, Snapshot.CommittedFile> committed = new LinkedHashMap<>();
             json.objects("files")
-                    .forEach(one -> held.put(
-                            one.text("path"), new Snapshot.Held(DataFile.fromJson(one), one.number("version"))));
+                    .forEach(one -> committed.put(
+                            one.text("path"), new Snapshot.CommittedFile(DataFile.fromJson(one), one.number("version"))));
             return new Snapshot(
                     new Snapshot.Head(
                             version,
                             Instant.ofEpochMilli(json.number("timeMillis")),
                             json.text("entryDigest"),
                             json.text("manifestDigest")),
-                    held,
+                    committed,
                     json.objects("undeleted").stream().map(DataFile::fromJson).toList(),
                     json.objects("tables").stream()
                             .map(Change::tableFrom)
@@ -80,7 +80,7 @@ final class Checkpoints {
         json.put("manifestDigest", snapshot.manifestDigest());
         json.put(
                 "files",
-                snapshot.held.values().stream()
+                snapshot.committed.values().stream()
                         .map(one -> {
                             Map<String, Object> file = one.file().toJson();
                             file.put("version", one.version());

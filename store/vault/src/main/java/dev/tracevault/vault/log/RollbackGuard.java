@@ -49,14 +49,14 @@ public final class RollbackGuard {
         Pins.Head seen = newestSeen();
         Snapshot head = reading.get();
         if (head.version() < seen.version()) {
-            throw wentBack("its log ends at commit " + head.version() + ", but you have seen commit " + seen.version());
+            throw rolledBack("its log ends at commit " + head.version() + ", but you have seen commit " + seen.version());
         }
         if (!head.headDigest().equals(checkedDigest)) {
             if (seen.version() > 0
                     && digestOf(seen.version(), head)
                             .filter(digest -> !digest.equals(seen.digest()))
                             .isPresent()) {
-                throw wentBack("its commit " + seen.version() + " is not the one that you have seen");
+                throw rolledBack("its commit " + seen.version() + " is not the one that you have seen");
             }
             checkedDigest = head.headDigest();
             if (head.version() > seen.version()) {
@@ -120,7 +120,7 @@ public final class RollbackGuard {
         }
     }
 
-    private TracevaultException wentBack(String how) {
+    private TracevaultException rolledBack(String how) {
         return new TracevaultException("the vault " + layout.folder() + " has gone back: " + how
                 + "\nRows may be missing. Restore the lost files of " + layout.log()
                 + " or, if you restored an older backup on purpose, run: tracevault keys trust --restored");

@@ -31,12 +31,12 @@ public final class Snapshot {
      * A file, with the version of the latest commit that first added any of its rows. Rewriting a file keeps that
      * version.
      */
-    public record Held(DataFile file, long version) {}
+    public record CommittedFile(DataFile file, long version) {}
 
     final Head head;
 
     /** The files by path, in the order they were committed. */
-    final Map<String, Held> held;
+    final Map<String, CommittedFile> committed;
 
     public final Map<String, Table> userTables;
     final Map<String, Long> marks;
@@ -46,14 +46,14 @@ public final class Snapshot {
     /** {@code removed} may leave out the files that are known to be deleted already. */
     Snapshot(
             Head head,
-            Map<String, Held> held,
+            Map<String, CommittedFile> committed,
             List<DataFile> removed,
             Map<String, Table> userTables,
             Map<String, Long> marks,
             Map<String, OverlapState> overlaps) {
         this.overlaps = overlaps;
         this.head = head;
-        this.held = held;
+        this.committed = committed;
         this.removed = removed;
         this.userTables = userTables;
         this.marks = marks;
@@ -87,8 +87,8 @@ public final class Snapshot {
 
     /** The table's files, in the order they were committed. */
     public List<DataFile> files(Table table) {
-        return held.values().stream()
-                .map(Held::file)
+        return committed.values().stream()
+                .map(CommittedFile::file)
                 .filter(file -> file.table().equals(table.name()))
                 .toList();
     }
@@ -100,7 +100,7 @@ public final class Snapshot {
 
     /** The file that {@code protect} copied a stripe into, even if that file has since been removed too. */
     public Optional<DataFile> copyOf(String stripeId) {
-        return Stream.concat(held.values().stream().map(Held::file), removed.stream())
+        return Stream.concat(committed.values().stream().map(CommittedFile::file), removed.stream())
                 .filter(file -> file.copyOf().equals(stripeId))
                 .findFirst();
     }
@@ -118,19 +118,19 @@ public final class Snapshot {
     /**
      * How many named readers have yet to see a file's rows. Only files for which this number is equal may be merged.
      */
-    public long readersBehind(Held file) {
+    public long readersBehind(CommittedFile file) {
         return marks.entrySet().stream()
                 .filter(mark -> mark.getKey().startsWith(SEEN) && mark.getValue() < file.version())
                 .count();
     }
 
-    public Held held(DataFile file) {
-        return requireNonNull(held.get(file.path()));
+    public CommittedFile committed(DataFile file) {
+        return requireNonNull(committed.get(file.path()));
     }
 
     /** A view in which the built-in tables have only the rows that were added after this version. */
     public Snapshot addedAfter(long version) {
-        Map<String, Held> newer = new LinkedHashMap<>(held);
+        Map<String, CommittedFile> newer = new LinkedHashMap<>(committed);
         newer.values()
                 .removeIf(one -> one.version() <= version
                         && !userTables.containsKey(one.file().table()));
@@ -139,7 +139,7 @@ public final class Snapshot {
 
     /** The snapshot after these log entries. {@code digest} is the SHA-256 of the last entry. */
     Snapshot after(List<LogEntry> entries, String digest) {
-        Map<String, Held> files = new LinkedHashMap<>(held);
+        Map<String, CommittedFile> files = new LinkedHashMap<>(committed);
         List<DataFile> gone = new ArrayList<>(removed);
         Map<String, Table> tables = new TreeMap<>(userTables);
         Map<String, Long> newMarks = new TreeMap<>(marks);
@@ -149,7 +149,7 @@ public final class Snapshot {
             change.added()
                     .forEach(file -> files.put(
                             file.path(),
-                            new Held(file, change.rewritten().getOrDefault(file.path(), entry.version()))));
+                            new CommittedFile(file, change.rewritten().getOrDefault(file.path(), entry.version()))));
             change.removedPaths()
                     .forEach(path -> Optional.ofNullable(files.remove(path)).ifPresent(one -> gone.add(one.file())));
             change.tables().forEach(table -> tables.put(table.name(), table));
@@ -183,16 +183,16 @@ public final class Snapshot {
     }
 
     Snapshot withRemoved(List<DataFile> undeleted) {
-        return new Snapshot(head, held, undeleted, userTables, marks, overlaps);
+        return new Snapshot(head, committed, undeleted, userTables, marks, overlaps);
     }
 
     public List<DataFile> allFiles() {
-        return held.values().stream().map(Held::file).toList();
+        return committed.values().stream().map(CommittedFile::file).toList();
     }
 
     public List<DataFile> filesAddedSince(Snapshot earlier) {
         return allFiles().stream()
-                .filter(file -> !earlier.held.containsKey(file.path()))
+                .filter(file -> !earlier.committed.containsKey(file.path()))
                 .toList();
     }
 
@@ -202,7 +202,7 @@ public final class Snapshot {
 
     /** Whether a file, which this or an earlier commit must have added, has been removed since. */
     public boolean hasRemoved(String path) {
-        return !held.containsKey(path);
+        return !committed.containsKey(path);
     }
 
     /** SHA-256 of the {@code vault.json} that this commit records; empty before the first commit. */

@@ -37,7 +37,7 @@ public final class StagingLease implements StagingClaim {
 
     private final Layout layout;
     private final String id;
-    private final ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor(work -> {
+    private final ScheduledExecutorService heartbeats = Executors.newSingleThreadScheduledExecutor(work -> {
         Thread thread = new Thread(work, "staging-heartbeat");
         thread.setDaemon(true);
         return thread;
@@ -55,7 +55,7 @@ public final class StagingLease implements StagingClaim {
         touch(lease.leaseFile());
         lease.requireSafeStore();
         Future<?> unused =
-                lease.heart.scheduleWithFixedDelay(lease::beat, periodSeconds, periodSeconds, TimeUnit.SECONDS);
+                lease.heartbeats.scheduleWithFixedDelay(lease::beat, periodSeconds, periodSeconds, TimeUnit.SECONDS);
         return lease;
     }
 
@@ -65,18 +65,18 @@ public final class StagingLease implements StagingClaim {
      * current time, so that only the store's clock matters.
      */
     List<StagingLease> revokeExpired() {
-        Map<String, Instant> lastSigns = new TreeMap<>();
+        Map<String, Instant> lastHeartbeats = new TreeMap<>();
         RemoteStore.attributesIn(layout.staging()).forEach((name, file) -> Staging.idOf(name)
-                .ifPresent(writer -> lastSigns.merge(
+                .ifPresent(writer -> lastHeartbeats.merge(
                         writer,
                         file.lastModifiedTime().toInstant(),
                         BinaryOperator.maxBy(Comparator.<Instant>naturalOrder()))));
-        Instant now = lastSigns.remove(id);
+        Instant now = lastHeartbeats.remove(id);
         if (now == null) {
             throw revoked();
         }
         Instant deadline = now.minus(expiry());
-        return lastSigns.entrySet().stream()
+        return lastHeartbeats.entrySet().stream()
                 .filter(writer -> !writer.getValue().isAfter(deadline))
                 .map(writer -> revoke(writer.getKey()))
                 .toList();
@@ -109,7 +109,7 @@ public final class StagingLease implements StagingClaim {
 
     @Override
     public void close() {
-        heart.shutdown();
+        heartbeats.shutdown();
     }
 
     private StagingLease revoke(String writer) {
@@ -122,7 +122,7 @@ public final class StagingLease implements StagingClaim {
     }
 
     private synchronized void beat() {
-        if (heart.isShutdown()) {
+        if (heartbeats.isShutdown()) {
             return;
         }
         hasBeaten = true;

@@ -19,13 +19,13 @@ import java.util.stream.Stream;
  * @param onlyObserver the values that identify the stripe's single observer; empty if it may have several
  */
 record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObserver) {
-    private static final List<Column> NAMES = List.of(Table.SENSOR, Flows.DIRECTION, Flows.EXPORTER);
+    private static final List<Column> OBSERVER_COLUMNS = List.of(Table.SENSOR, Flows.DIRECTION, Flows.EXPORTER);
     
     /** The marks of an exported row other than the exporter's address, which is encrypted. */
     private static final List<Column> CLEAR_MARKS = Flows.MARKS_OF_EXPORTS.stream().filter(mark -> !mark.isEncrypted()).toList();
 
     /** The stripes within {@code times} that overlap a stripe of what may be another observer, earliest first. */
-    static List<ObservedStripe> contested(ReadableVault vault, List<DataFile> files, Bounds times) {
+    static List<ObservedStripe> possiblyOverlapping(ReadableVault vault, List<DataFile> files, Bounds times) {
         List<ObservedStripe> stripes =
                 Stripe.allOf(files.stream()
                                 .filter(file -> file.span().overlaps(times))
@@ -36,14 +36,14 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
                         .sorted(Comparator.comparingLong(stripe -> stripe.span.first()))
                         .toList();
         return stripes.stream()
-                .filter(stripe -> stripes.stream().anyMatch(stripe::mayRival))
+                .filter(stripe -> stripes.stream().anyMatch(stripe::mayOverlapOtherObserver))
                 .toList();
     }
 
     private static ObservedStripe read(ReadableVault vault, Stripe stripe) {
         try (FileReader reader = vault.open(stripe.file(), stripe.number())) {
             return new ObservedStripe(
-                    stripe, reader.span(Flows.END_TS).widened(Sightings.MIN_MICROS / 2), onlyObserver(vault, reader));
+                    stripe, reader.span(Flows.END_TS).widened(Observations.MIN_MICROS / 2), onlyObserver(vault, reader));
         }
     }
 
@@ -53,25 +53,25 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
         // still count it.
         List<Column> columns = hasNoClearMarks && vault.isWithheld(Flows.TABLE, Flows.EXPORTER)
                 ? List.of(Table.SENSOR)
-                : Stream.concat(NAMES.stream(), CLEAR_MARKS.stream()).toList();
+                : Stream.concat(OBSERVER_COLUMNS.stream(), CLEAR_MARKS.stream()).toList();
         if (columns.stream().anyMatch(column -> reader.isEncrypted(column) && vault.isMasked(Flows.TABLE, column))) {
             return Optional.empty();
         }
         List<ValueSummary> values = reader.summarise(columns);
-        List<ValueSummary> names = values.subList(0, Math.min(values.size(), NAMES.size()));
+        List<ValueSummary> names = values.subList(0, Math.min(values.size(), OBSERVER_COLUMNS.size()));
         boolean isOneKind = hasNoClearMarks
-                || values.subList(NAMES.indexOf(Flows.EXPORTER), values.size()).stream()
+                || values.subList(OBSERVER_COLUMNS.indexOf(Flows.EXPORTER), values.size()).stream()
                         .anyMatch(mark -> !mark.hasNulls());
         boolean mayHideDirections = !hasNoClearMarks
                 && (!reader.has(Flows.DIRECTION)
                         || Flows.UNKNOWN_DIRECTION.equals(
-                                values.get(NAMES.indexOf(Flows.DIRECTION)).onlyText()));
+                                values.get(OBSERVER_COLUMNS.indexOf(Flows.DIRECTION)).onlyText()));
         return isOneKind && !mayHideDirections && names.stream().allMatch(ValueSummary::isUniform)
                 ? Optional.of(List.copyOf(names))
                 : Optional.empty();
     }
 
-    private boolean mayRival(ObservedStripe other) {
+    private boolean mayOverlapOtherObserver(ObservedStripe other) {
         return span.overlaps(other.span) && (onlyObserver.isEmpty() || !onlyObserver.equals(other.onlyObserver));
     }
 }

@@ -33,10 +33,10 @@ public final class Overlaps {
      * To keep the stored duplicates current, a commit may read this many rows, or {@link #MAX_REREADING} times the
      * number of unchecked rows if that is more.
      */
-    private static final long FREE_ROWS = 2_000_000;
+    private static final long ALWAYS_READABLE_ROWS = 2_000_000;
 
     private static final long MAX_REREADING = 4;
-    private static final int MAX_REMEMBERED = 16;
+    private static final int MAX_CACHED = 16;
 
     /** What a commit must record to bring the derived data up to date. */
     public record Update(Map<String, OverlapState> states, List<DataFile> added) {
@@ -48,10 +48,10 @@ public final class Overlaps {
     private final AtomicBoolean hasSuggestedCompacting = new AtomicBoolean();
 
     /** Caches recent searches, as the panels of a dashboard all make the same one. */
-    private final Map<Sweep.Question, Duplicates> remembered = new LinkedHashMap<>() {
+    private final Map<DuplicateSearch.Request, Duplicates> cache = new LinkedHashMap<>() {
         @Override
-        protected boolean removeEldestEntry(Map.Entry<Sweep.Question, Duplicates> eldest) {
-            return size() > MAX_REMEMBERED;
+        protected boolean removeEldestEntry(Map.Entry<DuplicateSearch.Request, Duplicates> eldest) {
+            return size() > MAX_CACHED;
         }
     };
 
@@ -81,23 +81,23 @@ public final class Overlaps {
             Snapshot snapshot,
             List<DataFile> files,
             Bounds range,
-            Counting counting,
+            Deduplication deduplication,
             Filter observers,
             Runnable checkCancelled) {
-        Coverage coverage = new Coverage(snapshot);
-        boolean isAsStored = counting == Counting.ONCE && observers.passesAll();
+        OverlapCandidates overlaps = new OverlapCandidates(snapshot);
+        boolean isAsStored = deduplication == Deduplication.ONCE && observers.passesAll();
         Set<String> paths = files.stream().map(DataFile::path).collect(Collectors.toSet());
-        Map<Boolean, List<DataFile>> byCurrency = coverage.suspects().stream()
+        Map<Boolean, List<DataFile>> byIsCurrent = overlaps.candidates().stream()
                 .filter(file -> paths.contains(file.path()))
-                .collect(Collectors.partitioningBy(file -> isAsStored && coverage.isCurrent(file)));
+                .collect(Collectors.partitioningBy(file -> isAsStored && overlaps.isCurrent(file)));
         Duplicates found = new Duplicates();
-        List<DataFile> stale = new ArrayList<>(requireNonNull(byCurrency.get(false)));
+        List<DataFile> stale = new ArrayList<>(requireNonNull(byIsCurrent.get(false)));
         suggestCompacting(snapshot, stale);
-        stale.addAll(addStored(coverage, requireNonNull(byCurrency.get(true)), found));
-        for (Bounds span : Coverage.spansOf(stale, Rivals.REACH_MICROS)) {
-            Bounds wanted = span.widened(-Rivals.REACH_MICROS).within(range);
+        stale.addAll(addStored(overlaps, requireNonNull(byIsCurrent.get(true)), found));
+        for (Bounds span : OverlapCandidates.spansOf(stale, OverlapGroup.REACH_MICROS)) {
+            Bounds wanted = span.widened(-OverlapGroup.REACH_MICROS).within(range);
             found.addAll(
-                    answer(new Sweep.Question(coverage.suspects(), wanted, counting, observers), checkCancelled),
+                    search(new DuplicateSearch.Request(overlaps.candidates(), wanted, deduplication, observers), checkCancelled),
                     stale);
         }
         return found;
@@ -112,45 +112,45 @@ public final class Overlaps {
      */
     public Update update(
             Snapshot snapshot, List<DataFile> ofOneObserver, boolean mayDefer, Supplier<TaskWriter> writers) {
-        Coverage coverage = new Coverage(snapshot);
-        List<DataFile> stale = coverage.suspects().stream()
-                .filter(file -> !coverage.isCurrent(file))
+        OverlapCandidates overlaps = new OverlapCandidates(snapshot);
+        List<DataFile> stale = overlaps.candidates().stream()
+                .filter(file -> !overlaps.isCurrent(file))
                 .toList();
         // A file that had no overlap can gain duplicates only within the spans of the other files, so its own span need
         // not be searched.
         List<DataFile> changed = stale.stream()
-                .filter(file -> coverage.state(file).isEmpty() || coverage.isShared(file))
+                .filter(file -> overlaps.state(file).isEmpty() || overlaps.isShared(file))
                 .toList();
-        Set<String> alike = ofOneObserver.stream().map(DataFile::path).collect(Collectors.toSet());
-        List<Bounds> spans = Coverage.spansOf(changed, Rivals.REACH_MICROS).stream()
-                .filter(span -> coverage.suspects().stream()
-                        .anyMatch(file -> file.span().overlaps(span) && !alike.contains(file.path())))
+        Set<String> oneObserverPaths = ofOneObserver.stream().map(DataFile::path).collect(Collectors.toSet());
+        List<Bounds> spans = OverlapCandidates.spansOf(changed, OverlapGroup.REACH_MICROS).stream()
+                .filter(span -> overlaps.candidates().stream()
+                        .anyMatch(file -> file.span().overlaps(span) && !oneObserverPaths.contains(file.path())))
                 .toList();
-        if (mayDefer && !isWorthwhile(coverage, spans)) {
+        if (mayDefer && !isWorthwhile(overlaps, spans)) {
             return Update.NONE;
         }
         Duplicates found = new Duplicates();
         for (Bounds span : spans) {
-            Bounds wanted = span.widened(-Rivals.REACH_MICROS);
+            Bounds wanted = span.widened(-OverlapGroup.REACH_MICROS);
             found.addAll(
-                    Sweep.run(
+                    DuplicateSearch.run(
                             vault,
-                            new Sweep.Question(coverage.suspects(), wanted, Counting.ONCE, Filter.ANY),
+                            new DuplicateSearch.Request(overlaps.candidates(), wanted, Deduplication.ONCE, Filter.ANY),
                             () -> {}),
                     stale);
         }
         Map<String, OverlapState> states = new TreeMap<>();
         changed.forEach(file -> states.put(file.path(), OverlapState.UNSHARED));
         List<DataFile> shared = stale.stream()
-                .filter(file -> coverage.isShared(file) || found.reachByPath.containsKey(file.path()))
+                .filter(file -> overlaps.isShared(file) || found.reachByPath.containsKey(file.path()))
                 .toList();
         shared.forEach(file -> states.put(file.path(), new OverlapState(true, Bounds.NONE, 0, "", false, false)));
-        Coverage afterwards = new Coverage(snapshot.withOverlapStates(states));
+        OverlapCandidates afterwards = new OverlapCandidates(snapshot.withOverlapStates(states));
         List<DataFile> added = new ArrayList<>();
         for (List<DataFile> ofDay :
                 shared.stream().collect(Collectors.groupingBy(DataFile::day)).values()) {
             try (TaskWriter writer = writers.get()) {
-                Optional<DataFile> written = DuplicatesTable.write(writer, ofDay, found);
+                Optional<DataFile> written = DuplicatesFile.write(writer, ofDay, found);
                 written.ifPresent(added::add);
                 for (DataFile file : ofDay) {
                     Bounds reach = reachOf(file).with(found.reachByPath.getOrDefault(file.path(), Bounds.NONE));
@@ -180,8 +180,8 @@ public final class Overlaps {
 
     /** Whether {@link #update} would have anything to store. */
     public static boolean isStale(Snapshot snapshot) {
-        Coverage coverage = new Coverage(snapshot);
-        return !coverage.suspects().stream().allMatch(coverage::isCurrent);
+        OverlapCandidates overlaps = new OverlapCandidates(snapshot);
+        return !overlaps.candidates().stream().allMatch(overlaps::isCurrent);
     }
 
     /** The files of duplicates that no file of flows refers to. */
@@ -198,14 +198,14 @@ public final class Overlaps {
     /**
      * Adds the files' stored duplicates to {@code found}. Returns the files for which a later commit has deleted them.
      */
-    private List<DataFile> addStored(Coverage coverage, List<DataFile> files, Duplicates found) {
+    private List<DataFile> addStored(OverlapCandidates overlaps, List<DataFile> files, Duplicates found) {
         files.stream()
-                .filter(file -> coverage.state(file).orElseThrow().isSampled())
+                .filter(file -> overlaps.state(file).orElseThrow().isSampled())
                 .forEach(file -> found.sampledPaths.add(file.path()));
         List<DataFile> lost = new ArrayList<>();
-        files.stream().collect(Collectors.groupingBy(coverage::duplicatesOf)).forEach((stored, flows) -> {
+        files.stream().collect(Collectors.groupingBy(overlaps::duplicatesOf)).forEach((stored, flows) -> {
             try {
-                stored.ifPresent(file -> found.addAll(DuplicatesTable.read(vault, file), flows));
+                stored.ifPresent(file -> found.addAll(DuplicatesFile.read(vault, file), flows));
             } catch (StaleSnapshotException e) {
                 lost.addAll(flows);
             }
@@ -213,10 +213,10 @@ public final class Overlaps {
         return lost;
     }
 
-    private Duplicates answer(Sweep.Question question, Runnable checkCancelled) {
+    private Duplicates search(DuplicateSearch.Request request, Runnable checkCancelled) {
         // Run one search at a time, as each may take a quarter of the heap.
-        synchronized (remembered) {
-            return remembered.computeIfAbsent(question, unused -> Sweep.run(vault, question, checkCancelled));
+        synchronized (cache) {
+            return cache.computeIfAbsent(request, unused -> DuplicateSearch.run(vault, request, checkCancelled));
         }
     }
 
@@ -225,17 +225,17 @@ public final class Overlaps {
                 .filter(file -> snapshot.overlapState(file).isEmpty())
                 .mapToLong(DataFile::rows)
                 .sum();
-        if (uncheckedRows > FREE_ROWS && !hasSuggestedCompacting.getAndSet(true)) {
+        if (uncheckedRows > ALWAYS_READABLE_ROWS && !hasSuggestedCompacting.getAndSet(true)) {
             notices.accept(
                     "Hint: queries of traffic are quicker after 'tracevault compact', which stores where observers overlap.");
         }
     }
 
-    private static boolean isWorthwhile(Coverage coverage, List<Bounds> spans) {
+    private static boolean isWorthwhile(OverlapCandidates overlaps, List<Bounds> spans) {
         long newRows = 0;
         double rowsToRead = 0;
-        for (DataFile file : coverage.suspects()) {
-            newRows += coverage.state(file).isEmpty() ? file.rows() : 0;
+        for (DataFile file : overlaps.candidates()) {
+            newRows += overlaps.state(file).isEmpty() ? file.rows() : 0;
             for (Bounds span : spans) {
                 Bounds read = span.within(file.span());
                 rowsToRead += read.isEmpty()
@@ -245,10 +245,10 @@ public final class Overlaps {
                                 / (file.maxEndMicros() - file.minTsMicros() + 1);
             }
         }
-        return rowsToRead <= Math.max(FREE_ROWS, MAX_REREADING * newRows);
+        return rowsToRead <= Math.max(ALWAYS_READABLE_ROWS, MAX_REREADING * newRows);
     }
 
     private static Bounds reachOf(DataFile file) {
-        return file.span().widened(Rivals.REACH_MICROS);
+        return file.span().widened(OverlapGroup.REACH_MICROS);
     }
 }

@@ -21,7 +21,7 @@ public final class Batches implements AutoCloseable {
     /** The size of DuckDB's chunks. */
     public static final int MAX_ROWS = 2048;
 
-    private static final long MINUTE_MICROS = 60 * Progression.SECOND_MICROS;
+    private static final long MINUTE_MICROS = 60 * CumulativeCounters.SECOND_MICROS;
 
     /**
      * The steps that a stripe needs beyond copying its columns. Most stripes need none, and then only the requested
@@ -50,13 +50,13 @@ public final class Batches implements AutoCloseable {
     private final FileReader reader;
     private final BitSet duplicates;
     private final StoredBatch stored;
-    private final Parts parts;
+    private final RowParts parts;
     private final List<Output> outputs;
     private final ColumnVector[] spares;
     private final ColumnVector[] vectors;
     private final IntPredicate passesForward;
     private final @Nullable IntPredicate passesReversed;
-    private final @Nullable Cutter cutter;
+    private final @Nullable RowCutter cutter;
     private final boolean keepsEveryRow;
     private boolean hasEnded;
 
@@ -90,9 +90,9 @@ public final class Batches implements AutoCloseable {
         this.passesForward = filter.on(stored::vector);
         this.passesReversed =
                 work.hasReverse() ? filter.on(column -> stored.vector(TrafficOutputs.inReverse(column))) : null;
-        this.cutter = work.cuts() ? new Cutter(scan, stored) : null;
+        this.cutter = work.cuts() ? new RowCutter(scan, stored) : null;
         this.keepsEveryRow = filter.passesAll() && !work.cuts() && !work.hasReverse() && duplicates.isEmpty();
-        this.parts = new Parts(
+        this.parts = new RowParts(
                 work.cuts() ? MAX_ROWS : capacity, scan.shape().counters().size(), work.cuts());
         Arrays.setAll(parts.rows, row -> row);
         this.outputs =

@@ -21,7 +21,7 @@ interface Output {
      * Returns the column's value for each part. The result is either a vector of the stored batch, or {@code spare}
      * filled in.
      */
-    ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare);
+    ColumnVector values(StoredBatch stored, RowParts parts, ColumnVector spare);
 
     static Output of(Shape shape, Column column) {
         if (column.equals(Scan.DAY)) {
@@ -60,9 +60,9 @@ interface Output {
 
     /** Computes a number or a time for one part. */
     interface Formula {
-        long of(StoredBatch stored, Parts parts, int part);
+        long of(StoredBatch stored, RowParts parts, int part);
 
-        default ColumnVector fill(StoredBatch stored, Parts parts, ColumnVector vector) {
+        default ColumnVector fill(StoredBatch stored, RowParts parts, ColumnVector vector) {
             vector.isRepeating = false;
             vector.noNulls = true;
             for (int part = 0; part < parts.size; part++) {
@@ -88,7 +88,7 @@ interface Output {
         }
 
         @Override
-        public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
+        public ColumnVector values(StoredBatch stored, RowParts parts, ColumnVector spare) {
             ColumnVector forwardValues = stored.vector(forward);
             if (parts.areStoredRows) {
                 return forwardValues;
@@ -119,7 +119,7 @@ interface Output {
         }
 
         @Override
-        public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
+        public ColumnVector values(StoredBatch stored, RowParts parts, ColumnVector spare) {
             return parts.areCut ? ofPart.fill(stored, parts, spare) : whole.values(stored, parts, spare);
         }
     }
@@ -131,7 +131,7 @@ interface Output {
         }
 
         @Override
-        public ColumnVector values(StoredBatch batch, Parts parts, ColumnVector spare) {
+        public ColumnVector values(StoredBatch batch, RowParts parts, ColumnVector spare) {
             return formula.fill(batch, parts, spare);
         }
     }
@@ -144,7 +144,7 @@ interface Output {
         }
 
         @Override
-        public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
+        public ColumnVector values(StoredBatch stored, RowParts parts, ColumnVector spare) {
             LongColumnVector days = (LongColumnVector) spare;
             days.fill(stored.epochDay());
             days.isRepeating = !parts.areCut;

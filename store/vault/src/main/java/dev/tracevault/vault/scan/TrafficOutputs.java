@@ -39,7 +39,7 @@ final class TrafficOutputs {
         }
 
         @Override
-        public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
+        public ColumnVector values(StoredBatch stored, RowParts parts, ColumnVector spare) {
             // The marks are left unread only if every row of the stripe is exported.
             if (Flows.MARKS_OF_EXPORTS.stream().anyMatch(mark -> stored.vectorIfRead(mark) == null)) {
                 ((LongColumnVector) spare).fill(1);
@@ -107,7 +107,7 @@ final class TrafficOutputs {
         return stored.longAt(Flows.SERVER_PORT, row, isFromClient ? dst : Math.min(src, dst));
     }
 
-    private static long seenPackets(StoredBatch stored, Parts parts, int part) {
+    private static long seenPackets(StoredBatch stored, RowParts parts, int part) {
         int row = parts.rows[part];
         long scaled = stored.longAt(parts.isReverse[part] ? Flows.REVERSE_PACKETS : Flows.PACKETS, row, Output.NULL);
         return scaled == Output.NULL ? scaled : scaled / Math.max(1, stored.longAt(Flows.SAMPLING_RATE, row, 1));

@@ -75,7 +75,7 @@ public final class ScanPlanner {
         }
         Filter observers = ScopeFilters.of(view.stored(), view.scope().keeping(Field::choosesObservers));
         Duplicates duplicates =
-                vault.overlaps().find(snapshot, files, scan.range(), view.counting(), observers, checkCancelled);
+                vault.overlaps().find(snapshot, files, scan.range(), view.deduplication(), observers, checkCancelled);
         duplicates.estimateFor(files).ifPresent(estimates::add);
         return duplicates.stripesOf(files);
     }

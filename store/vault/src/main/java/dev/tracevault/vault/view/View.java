@@ -3,7 +3,7 @@ package dev.tracevault.vault.view;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Scope;
-import dev.tracevault.vault.overlap.Counting;
+import dev.tracevault.vault.overlap.Deduplication;
 import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Shape;
@@ -16,10 +16,10 @@ import java.util.stream.Stream;
  * @param schema empty for an unqualified name
  * @param shown the name and columns that SQL shows
  * @param stored the table whose files are read
- * @param counting how duplicates are removed; used only if the shape is that of {@code traffic}
+ * @param deduplication how duplicates are removed; used only if the shape is that of {@code traffic}
  */
 public record View(
-        String schema, Table shown, Table stored, Shape shape, Counting counting, Scope scope, long windowMicros) {
+        String schema, Table shown, Table stored, Shape shape, Deduplication deduplication, Scope scope, long windowMicros) {
     public String qualifiedName() {
         return schema.isEmpty() ? shown.name() : schema + "." + shown.name();
     }

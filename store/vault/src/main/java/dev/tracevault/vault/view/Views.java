@@ -9,7 +9,7 @@ import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.model.tables.Traffic;
 import dev.tracevault.vault.log.Snapshot;
-import dev.tracevault.vault.overlap.Counting;
+import dev.tracevault.vault.overlap.Deduplication;
 import dev.tracevault.vault.policy.ColumnPolicy;
 import dev.tracevault.vault.scan.Shape;
 import java.util.List;
@@ -131,16 +131,16 @@ public final class Views {
                 .filter(table -> table.name().equals(name) && !schema.equals(BUILTIN))
                 .findFirst()
                 .map(table -> ofTable(schema, table, chosen))
-                .or(() -> Stream.of(Counting.values())
-                        .filter(counting ->
-                                counting.viewName().equals(name) && (counting == Counting.ONCE || !schema.isEmpty()))
+                .or(() -> Stream.of(Deduplication.values())
+                        .filter(deduplication ->
+                                deduplication.viewName().equals(name) && (deduplication == Deduplication.ONCE || !schema.isEmpty()))
                         .findFirst()
-                        .map(counting -> new View(
+                        .map(deduplication -> new View(
                                 schema,
                                 Traffic.TABLE.withName(name),
                                 Flows.TABLE,
                                 Shape.TRAFFIC,
-                                counting,
+                                deduplication,
                                 chosen,
                                 windowIn(schema))));
     }
@@ -149,7 +149,7 @@ public final class Views {
         Table shown = table.withoutInternalColumns();
         if (isNeverCut(table)) {
             Scope whole = chosen.withRange(TimeRange.ALL).keeping(field -> ScopeFilters.applies(field, table));
-            return new View(schema, shown, table, Shape.STORED, Counting.ONCE, whole, 0);
+            return new View(schema, shown, table, Shape.STORED, Deduplication.ONCE, whole, 0);
         }
         Optional<Shape> parts = Shape.partsOf(table);
         if (scope.takesShares() && parts.isPresent()) {
@@ -160,11 +160,11 @@ public final class Views {
                     table.withColumns(columns),
                     table,
                     parts.get(),
-                    Counting.ONCE,
+                    Deduplication.ONCE,
                     chosen,
                     windowIn(schema));
         }
-        return new View(schema, shown, table, Shape.STORED, Counting.ONCE, chosen, 0);
+        return new View(schema, shown, table, Shape.STORED, Deduplication.ONCE, chosen, 0);
     }
 
     private long windowIn(String schema) {

@@ -5,7 +5,7 @@ import dev.tracevault.io.DurableFiles;
 import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.Destination;
-import dev.tracevault.seal.internal.InOrder;
+import dev.tracevault.seal.internal.OrderedTasks;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,7 +44,7 @@ public final class ConversionJob {
         return totalBytes < 0 ? -1 : Math.max(totalBytes, doneBytes());
     }
 
-    public Summary run(InputStream in, String name, Output out) {
+    public Summary run(InputStream in, String name, OutputTarget out) {
         try {
             return one(out.write(
                     conversion.isUnsealing(),
@@ -54,7 +54,7 @@ public final class ConversionJob {
         }
     }
 
-    public Summary run(Path in, Output out) {
+    public Summary run(Path in, OutputTarget out) {
         try {
             BasicFileAttributes attributes = Files.readAttributes(in, BasicFileAttributes.class);
             if (attributes.isOther()) {
@@ -62,7 +62,7 @@ public final class ConversionJob {
                     return run(stream, in.toString(), out);
                 }
             }
-            if (out instanceof Output.Named named && Places.isWithin(named.path(), in)) {
+            if (out instanceof OutputTarget.ToPath named && Places.isWithin(named.path(), in)) {
                 throw new TracevaultException("the output " + named.path() + " must be apart from the input " + in);
             }
             if (attributes.isDirectory()) {
@@ -77,10 +77,10 @@ public final class ConversionJob {
         }
     }
 
-    private Summary runOnFolder(Path in, Output out) throws IOException {
+    private Summary runOnFolder(Path in, OutputTarget out) throws IOException {
         FolderListing listing = FolderListing.of(in, conversion.isUnsealing());
         totalBytes = listing.bytes();
-        if (out instanceof Output.Named named) {
+        if (out instanceof OutputTarget.ToPath named) {
             try (Draft draft = Draft.of(named.path(), named.replace())) {
                 draft.change(() -> listing.createFolders(draft.path(), named.path()));
                 Summary summary = convertAll(listing, (file, threadCount) -> {
@@ -98,7 +98,7 @@ public final class ConversionJob {
                 return summary;
             }
         }
-        if (!out.equals(new Output.Open(Destination.NOWHERE))) {
+        if (!out.equals(new OutputTarget.ToStream(Destination.NOWHERE))) {
             throw new TracevaultException(in + " is a folder, so the output must be one too; or pipe it through tar");
         }
         return convertAll(listing, (file, threadCount) -> convert(file, Destination.NOWHERE, threadCount));
@@ -107,7 +107,7 @@ public final class ConversionJob {
     /** Converts small files in parallel with one thread each, and then each large file with all threads. */
     private Summary convertAll(FolderListing listing, BiFunction<Path, Integer, Long> work) throws IOException {
         long bytes = 0;
-        try (InOrder<Long> tasks = new InOrder<>(threads, InOrder.COPIES_OF_A_PART)) {
+        try (OrderedTasks<Long> tasks = new OrderedTasks<>(threads, OrderedTasks.COPIES_OF_A_PART)) {
             for (Path file : listing.smallFiles()) {
                 bytes += tasks.isFull() ? tasks.takeOldest() : 0;
                 tasks.start(() -> work.apply(file, 1));

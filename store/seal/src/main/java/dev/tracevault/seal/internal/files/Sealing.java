@@ -71,7 +71,7 @@ public final class Sealing implements Conversion {
         }
     }
 
-    Spreadable spread(Path file, LentFileKeys lent) throws IOException {
+    ConversionPlan plan(Path file, LentFileKeys lent) throws IOException {
         List<Object> before = stateOf(file);
         long size = Files.size(file);
         if (size > SealedWriter.maxPlainBytes(options.partBytes())) {
@@ -80,21 +80,21 @@ public final class Sealing implements Conversion {
         Parts parts = newParts();
         lent.add(parts);
         byte[] header = PartRuns.header(parts);
-        Spreadable.Work work = (input, ring, from, to, out) -> {
+        ConversionPlan.Work work = (input, ring, from, to, out) -> {
             try (RandomInput plain = RandomInput.open(input)) {
                 return PartRuns.seal(header, ring, plain, from, to, out.at(0));
             }
         };
-        return new Spreadable(0, size, work, (made, pieces) -> {
+        return new ConversionPlan(0, size, work, (results, pieces) -> {
             if (!stateOf(file).equals(before)) {
                 throw changed();
             }
             List<String> names = new ArrayList<>(List.of(pieces.write(header)));
-            made.forEach(run -> names.add(run.piece()));
+            results.forEach(run -> names.add(run.piece()));
             names.add(pieces.write(PartRuns.index(
                     parts,
                     size,
-                    made.stream().flatMap(run -> run.partLengths().stream()).toList())));
+                    results.stream().flatMap(run -> run.partLengths().stream()).toList())));
             return names;
         });
     }

@@ -65,21 +65,21 @@ public record Unsealing(KeyRing keys, long offset, long length) implements Conve
         }
     }
 
-    Spreadable spread(Path file, LentFileKeys lent) throws IOException {
+    ConversionPlan plan(Path file, LentFileKeys lent) throws IOException {
         try (SealedFile sealed = SealedFile.open(RandomInput.open(file), keys)) {
             requireOffsetWithin(sealed.size());
             lent.add(sealed.parts());
-            Spreadable.Work work = (input, ring, from, to, out) -> {
+            ConversionPlan.Work work = (input, ring, from, to, out) -> {
                 new Unsealing(ring, from, to - from).convert(input, out, 1, bytes -> {});
                 return List.of();
             };
-            return new Spreadable(
+            return new ConversionPlan(
                     offset,
                     offset + Math.min(length, sealed.size() - offset),
                     work,
-                    (made, pieces) -> made.isEmpty()
+                    (results, pieces) -> results.isEmpty()
                             ? List.of(pieces.write(new byte[0]))
-                            : made.stream().map(Spreadable.Made::piece).toList());
+                            : results.stream().map(ConversionPlan.TaskResult::piece).toList());
         }
     }
 

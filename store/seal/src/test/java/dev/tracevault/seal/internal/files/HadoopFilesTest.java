@@ -30,9 +30,9 @@ class HadoopFilesTest {
         Path remote = Places.of("viewfs://test/data/sealed");
 
         new ConversionJob(new Sealing(() -> SealingKey.ofMasterKey("keystore:", keystore), SealOptions.standard()), 2)
-                .run(folder.resolve("in"), new Output.Named(remote, false));
+                .run(folder.resolve("in"), new OutputTarget.ToPath(remote, false));
         new ConversionJob(new Unsealing(KeyRing.ofMasterKey("keystore:", keystore)), 2)
-                .run(remote, new Output.Named(Places.of("viewfs://test/data/out"), false));
+                .run(remote, new OutputTarget.ToPath(Places.of("viewfs://test/data/out"), false));
 
         assertThat(folder.resolve("mounted/sealed/a b/100%.log.sealed")).exists();
         assertThat(folder.resolve("mounted/out/a b/100%.log")).hasContent("x".repeat(5000));

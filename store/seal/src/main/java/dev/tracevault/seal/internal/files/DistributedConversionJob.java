@@ -24,20 +24,20 @@ import org.jspecify.annotations.Nullable;
  * One run of {@code seal} or {@code unseal} on a cluster. It needs no shuffle, and writes the same format as a local
  * run.
  */
-public final class SpreadJob {
-    private record Stretch(int fileNumber, String file, long from, long to, Spreadable.Work work, List<String> hosts)
+public final class DistributedConversionJob {
+    private record ByteRange(int fileNumber, String file, long from, long to, ConversionPlan.Work work, List<String> hosts)
             implements Serializable, Tasks.Located {}
 
     private final Conversion conversion;
     private final Tasks tasks;
 
-    public SpreadJob(Conversion conversion, Tasks tasks) {
+    public DistributedConversionJob(Conversion conversion, Tasks tasks) {
         this.conversion = conversion;
         this.tasks = tasks;
     }
 
     /** Converts a file or a folder. If {@code out} is null, the input is only checked. */
-    public ConversionJob.Summary run(Path in, Output.@Nullable Named out) {
+    public ConversionJob.Summary run(Path in, OutputTarget.@Nullable ToPath out) {
         try {
             if (Files.readAttributes(in, BasicFileAttributes.class).isOther()) {
                 throw new IOException("a cluster cannot read a pipe or a device; use --engine local");
@@ -49,10 +49,10 @@ public final class SpreadJob {
                     : Stream.concat(listing.smallFiles().stream(), listing.largeFiles().stream())
                             .toList();
             LentFileKeys keys = new LentFileKeys();
-            List<Spreadable> plans =
+            List<ConversionPlan> plans =
                     files.stream().map(file -> plan(file, keys)).toList();
             if (out == null) {
-                tasks.map(keys, stretches(files, plans), (lent, stretch) -> convert(stretch, lent, Destination.NOWHERE)
+                tasks.map(keys, ranges(files, plans), (lent, range) -> convert(range, lent, Destination.NOWHERE)
                         .size());
             } else if (Places.isWithin(out.path(), in)) {
                 throw new TracevaultException("the output " + out.path() + " must be apart from the input " + in);
@@ -70,28 +70,28 @@ public final class SpreadJob {
 
     private void write(
             List<Path> files,
-            List<Spreadable> plans,
+            List<ConversionPlan> plans,
             LentFileKeys keys,
             @Nullable FolderListing listing,
-            Output.Named out)
+            OutputTarget.ToPath out)
             throws IOException {
         try (Draft draft = Draft.of(out.path(), out.replace());
                 Draft scratch = Draft.of(out.path(), true)) {
             Files.createDirectory(
                     scratch.path(), Draft.permissions(conversion.isUnsealing(), DurableFiles.PRIVATE_FOLDER));
-            Pieces pieces = new Pieces(scratch.path().toString(), out.path().toString(), conversion.isUnsealing());
-            List<Stretch> stretches = stretches(files, plans);
-            List<Spreadable.Made> made = tasks.map(keys, stretches, (lent, stretch) -> make(stretch, lent, pieces));
-            List<Pieces.Joint> joints = new ArrayList<>();
+            PieceFolder pieces = new PieceFolder(scratch.path().toString(), out.path().toString(), conversion.isUnsealing());
+            List<ByteRange> ranges = ranges(files, plans);
+            List<ConversionPlan.TaskResult> results = tasks.map(keys, ranges, (lent, range) -> make(range, lent, pieces));
+            List<PieceFolder.PieceList> pieceLists = new ArrayList<>();
             for (int number = 0, end = 0; number < plans.size(); number++) {
                 int start = end;
-                while (end < stretches.size() && stretches.get(end).fileNumber() == number) {
+                while (end < ranges.size() && ranges.get(end).fileNumber() == number) {
                     end++;
                 }
-                joints.add(new Pieces.Joint(
-                        new ArrayList<>(plans.get(number).finish().piecesOf(made.subList(start, end), pieces))));
+                pieceLists.add(new PieceFolder.PieceList(
+                        new ArrayList<>(plans.get(number).finish().piecesOf(results.subList(start, end), pieces))));
             }
-            List<Path> whole = pieces.join(joints, tasks);
+            List<Path> whole = pieces.join(pieceLists, tasks);
             if (listing != null) {
                 listing.createFolders(draft.path(), out.path());
             }
@@ -104,25 +104,25 @@ public final class SpreadJob {
         }
     }
 
-    private Spreadable plan(Path file, LentFileKeys keys) {
+    private ConversionPlan plan(Path file, LentFileKeys keys) {
         try {
             return conversion instanceof Sealing sealing
-                    ? sealing.spread(file, keys)
-                    : ((Unsealing) conversion).spread(file, keys);
+                    ? sealing.plan(file, keys)
+                    : ((Unsealing) conversion).plan(file, keys);
         } catch (IOException e) {
             throw FileErrors.cannot(verb(), file, e);
         }
     }
 
-    private List<Stretch> stretches(List<Path> files, List<Spreadable> plans) throws IOException {
-        List<Stretch> stretches = new ArrayList<>();
+    private List<ByteRange> ranges(List<Path> files, List<ConversionPlan> plans) throws IOException {
+        List<ByteRange> ranges = new ArrayList<>();
         for (int number = 0; number < files.size(); number++) {
             Path file = files.get(number);
-            Spreadable plan = plans.get(number);
+            ConversionPlan plan = plans.get(number);
             long step = Math.max(1, tasks.splitBytes(file) / SealOptions.PART_BYTES) * SealOptions.PART_BYTES;
             LongFunction<List<String>> hosts = Blocks.hostsOf(file);
             for (long from = plan.from(); from < plan.to(); from += step - from % step) {
-                stretches.add(new Stretch(
+                ranges.add(new ByteRange(
                         number,
                         file.toAbsolutePath().toString(),
                         from,
@@ -131,22 +131,22 @@ public final class SpreadJob {
                         hosts.apply(from)));
             }
         }
-        return stretches;
+        return ranges;
     }
 
-    private static Spreadable.Made make(Stretch stretch, LentFileKeys keys, Pieces pieces) throws IOException {
+    private static ConversionPlan.TaskResult make(ByteRange range, LentFileKeys keys, PieceFolder pieces) throws IOException {
         List<Integer> lengths = new ArrayList<>();
         String piece = pieces.write(destination -> {
-            lengths.addAll(convert(stretch, keys, destination));
+            lengths.addAll(convert(range, keys, destination));
             return 0;
         });
-        return new Spreadable.Made(piece, lengths);
+        return new ConversionPlan.TaskResult(piece, lengths);
     }
 
-    private static List<Integer> convert(Stretch stretch, LentFileKeys keys, Destination destination) {
-        Path file = Places.of(stretch.file());
+    private static List<Integer> convert(ByteRange range, LentFileKeys keys, Destination destination) {
+        Path file = Places.of(range.file());
         try {
-            return stretch.work().convert(file, keys.ring(), stretch.from(), stretch.to(), destination);
+            return range.work().convert(file, keys.ring(), range.from(), range.to(), destination);
         } catch (IOException e) {
             throw FileErrors.cannot("read", file, e);
         }

@@ -12,11 +12,11 @@ import java.util.Random;
 import java.util.function.IntConsumer;
 
 /** Sealed bytes under one key, with parts as small as a test likes. */
-final class Samples {
+final class SealedSamples {
     static final SealingKey KEY = SealingKey.ofPassphrase("correct horse");
     static final KeyRing RING = KeyRing.ofPassphrase(() -> Optional.of("correct horse"));
 
-    private Samples() {}
+    private SealedSamples() {}
 
     /** Returns bytes that compress well but do not repeat. */
     static byte[] plain(int length) {

@@ -19,7 +19,7 @@ import java.util.TreeMap;
  * The start of a sealed file: {@code magic (8) | length (4) | JSON | SHA-256 of those (32)}. The digest distinguishes
  * damage from a wrong key. It is also associated data of every part, which authenticates the header.
  */
-public final class Header {
+public final class SealedHeader {
     public static final int MAGIC_BYTES = 8;
 
     static final String KEY_CONTEXT = "tracevault file key";
@@ -38,7 +38,7 @@ public final class Header {
     private final JsonObject key;
     private final String wrappedFileKey;
 
-    private Header(byte[] json) {
+    private SealedHeader(byte[] json) {
         JsonObject fields = JsonObject.parse(json, "its header", FORMAT);
         bytes = frame(json);
         cipher = fields.parsed("cipher", SealCipher::named);
@@ -48,7 +48,7 @@ public final class Header {
         wrappedFileKey = fields.base64Text("fileKey");
     }
 
-    static Header create(SealingKey key, SecretKey fileKey, SealOptions options) {
+    static SealedHeader create(SealingKey key, SecretKey fileKey, SealOptions options) {
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("format", FORMAT);
         json.put("cipher", options.cipher().toString());
@@ -56,14 +56,14 @@ public final class Header {
         json.put("partBytes", options.partBytes());
         json.put("key", new TreeMap<>(key.description()));
         json.put("fileKey", key.key().wrapToText(fileKey, KEY_CONTEXT));
-        return new Header(JsonObject.toBytes(json));
+        return new SealedHeader(JsonObject.toBytes(json));
     }
 
     public static boolean isAtStartOf(byte[] start) {
         return start.length >= MAGIC_BYTES && Arrays.equals(start, 0, MAGIC_BYTES, MAGIC, 0, MAGIC_BYTES);
     }
 
-    static Header read(InputStream in) throws IOException {
+    static SealedHeader read(InputStream in) throws IOException {
         if (!isAtStartOf(in.readNBytes(MAGIC_BYTES))) {
             throw SealDamageException.notSealed();
         }
@@ -74,7 +74,7 @@ public final class Header {
             throw SealDamageException.of("its header is altered or cut short");
         }
         try {
-            return new Header(json);
+            return new SealedHeader(json);
         } catch (TracevaultException e) {
             throw new IOException(e.getMessage(), e);
         }

@@ -18,14 +18,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class DamageTest {
+class SealDamageTest {
     private static final int PART_BYTES = 1024;
-    private static final byte[] PLAIN = Samples.plain(2100);
+    private static final byte[] PLAIN = SealedSamples.plain(2100);
 
     @ParameterizedTest
     @CsvSource({"AES_256_GCM, false", "AES_256_GCM, true", "AES_CBC, false", "DES_CBC, true"})
     void everyFlipCutAndExtensionIsDamage(SealCipher cipher, boolean compressed) throws IOException {
-        byte[] sealed = Samples.seal(PLAIN, new SealOptions(cipher, compressed, PART_BYTES, 1));
+        byte[] sealed = SealedSamples.seal(PLAIN, new SealOptions(cipher, compressed, PART_BYTES, 1));
         for (int at = 0; at < sealed.length; at++) {
             byte[] flipped = sealed.clone();
             flipped[at] ^= (byte) (1 << (at % 8));
@@ -40,10 +40,10 @@ class DamageTest {
     @EnumSource(SealCipher.class)
     void partsCannotBeMovedDroppedOrBorrowed(SealCipher cipher) throws IOException {
         SealOptions options = new SealOptions(cipher, false, PART_BYTES, 1);
-        List<byte[]> ours = pieces(Samples.seal(PLAIN, options));
-        List<byte[]> theirs = pieces(Samples.seal(PLAIN, options));
+        List<byte[]> ours = pieces(SealedSamples.seal(PLAIN, options));
+        List<byte[]> theirs = pieces(SealedSamples.seal(PLAIN, options));
 
-        assertThat(Samples.unsealAsFile(pick(ours, 0, 1, 2, 3, 4))).isEqualTo(PLAIN);
+        assertThat(SealedSamples.unsealAsFile(pick(ours, 0, 1, 2, 3, 4))).isEqualTo(PLAIN);
         assertDamaged(pick(ours, 0, 2, 1, 3, 4));
         assertDamaged(pick(ours, 0, 1, 1, 3, 4));
         assertDamaged(pick(ours, 0, 1, 2, 4));
@@ -63,7 +63,7 @@ class DamageTest {
         "'\"format\" : 1', '\"format\" : 2', newer tracevault"
     })
     void aHeaderCannotAskForTooMuch(String sound, String greedy, String message) throws Exception {
-        byte[] header = pieces(Samples.seal(PLAIN, new SealOptions(SealCipher.AES_256_GCM, false, PART_BYTES, 1)))
+        byte[] header = pieces(SealedSamples.seal(PLAIN, new SealOptions(SealCipher.AES_256_GCM, false, PART_BYTES, 1)))
                 .get(0);
         byte[] json = new String(header, 12, header.length - 44, UTF_8)
                 .replace(sound, greedy)
@@ -71,16 +71,16 @@ class DamageTest {
         byte[] framed = Frames.join(Arrays.copyOf(header, 8), Frames.i32(json.length), json);
         byte[] forged = Frames.join(framed, MessageDigest.getInstance("SHA-256").digest(framed));
 
-        assertThatThrownBy(() -> Samples.unsealAsStream(forged, 1))
+        assertThatThrownBy(() -> SealedSamples.unsealAsStream(forged, 1))
                 .isInstanceOf(IOException.class)
                 .hasMessageContaining(message);
     }
 
     /** Any bytes that a stream returned before it failed must match the start of the original. */
     private static void assertDamaged(byte[] sealed) {
-        assertThatThrownBy(() -> Samples.unsealAsFile(sealed)).isInstanceOf(SealDamageException.class);
+        assertThatThrownBy(() -> SealedSamples.unsealAsFile(sealed)).isInstanceOf(SealDamageException.class);
         ByteArrayOutputStream released = new ByteArrayOutputStream();
-        assertThatThrownBy(() -> UnsealingStream.open(new ByteArrayInputStream(sealed), Samples.RING, 1)
+        assertThatThrownBy(() -> UnsealingStream.open(new ByteArrayInputStream(sealed), SealedSamples.RING, 1)
                         .transferTo(released))
                 .isInstanceOf(SealDamageException.class);
         assertThat(released.toByteArray()).isEqualTo(Arrays.copyOf(PLAIN, released.size()));

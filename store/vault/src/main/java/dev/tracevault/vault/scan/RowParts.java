@@ -1,7 +1,7 @@
 package dev.tracevault.vault.scan;
 
 /** Maps each row of a scan's batch to the stored row, direction and time span that it comes from. */
-final class Parts {
+final class RowParts {
     final int[] rows;
     final boolean[] isReverse;
 
@@ -18,7 +18,7 @@ final class Parts {
     /** Whether the parts are exactly the stored batch's rows, so that its vectors can be used as they are. */
     boolean areStoredRows;
 
-    Parts(int capacity, int counters, boolean areCut) {
+    RowParts(int capacity, int counters, boolean areCut) {
         this.areCut = areCut;
         this.rows = new int[capacity];
         this.isReverse = new boolean[capacity];

@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** Writes and reads the files of {@link DuplicateFlows}, which have a row for each stripe with duplicates. */
-final class DuplicatesTable {
-    private DuplicatesTable() {}
+final class DuplicatesFile {
+    private DuplicatesFile() {}
 
     /** Writes the duplicates of some files of one day into a single file. Returns empty if they have none. */
     static Optional<DataFile> write(TaskWriter writer, List<DataFile> flows, Duplicates duplicates) {

@@ -10,7 +10,7 @@ import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts rows, one after another, to a scan's time range and at the boundaries of its windows. */
-final class Cutter {
+final class RowCutter {
     /**
      * A clock that jumped can make one flow last for decades. Such a row is cut at only every n-th window, to stay
      * under this limit.
@@ -23,7 +23,7 @@ final class Cutter {
     private final List<Column> counters;
     
     private final @Nullable BytesColumnVector profiles;
-    private final Progression progression;
+    private final CumulativeCounters cumulative;
     private final long[] before;
     private final long[] after;
     private final Set<Estimate> estimates = EnumSet.noneOf(Estimate.class);
@@ -39,14 +39,14 @@ final class Cutter {
 
     private long limit;
 
-    Cutter(Scan scan, StoredBatch stored) {
+    RowCutter(Scan scan, StoredBatch stored) {
         this.scan = scan;
         this.stored = stored;
         this.endColumn = scan.shape().end();
         this.counters = scan.shape().counters();
         
         this.profiles = (BytesColumnVector) stored.vectorIfRead(scan.shape().profile());
-        this.progression = new Progression(counters.size());
+        this.cumulative = new CumulativeCounters(counters.size());
         this.before = new long[counters.size()];
         this.after = new long[counters.size()];
     }
@@ -71,18 +71,18 @@ final class Cutter {
         for (int counter = 0; counter < after.length; counter++) {
             after[counter] = stored.longAt(counters.get(counter), row, 0);
         }
-        progression.spreadEvenly(start, rowEnd, after);
+        cumulative.spreadEvenly(start, rowEnd, after);
         boolean isCut = position > start || partLimit() < wholeLimit;
         // A part without packets is dropped, except that a connection still belongs to a range in which it is open but
         // silent.
         dropsIdleParts = isCut && hasProfile && (scan.windowMicros() > 0 || scan.shape() != Shape.CONNECTION_PARTS);
         if (isCut && profiles != null && hasProfile) {
             int at = Vectors.place(profiles, row);
-            progression.follow(profiles.vector[at], profiles.start[at], profiles.length[at]);
+            cumulative.follow(profiles.vector[at], profiles.start[at], profiles.length[at]);
         } else if (isCut && profiles != null && lacksProfile(start)) {
             estimates.add(Estimate.CAPTURE_WITHOUT_PROFILE);
         }
-        progression.before(position, before);
+        cumulative.before(position, before);
     }
 
     boolean hasMore() {
@@ -90,9 +90,9 @@ final class Cutter {
     }
 
     /** Adds the row's next part, unless it has no packets and such parts are dropped. */
-    void addNext(Parts parts) {
+    void addNext(RowParts parts) {
         long partLimit = partLimit();
-        progression.before(partLimit, after);
+        cumulative.before(partLimit, after);
         if (!dropsIdleParts || !Arrays.equals(before, after)) {
             parts.starts[parts.size] = position;
             parts.ends[parts.size] = Math.min(partLimit, rowEnd);
@@ -126,7 +126,7 @@ final class Cutter {
      * format 1.
      */
     private boolean lacksProfile(long start) {
-        return start / Progression.SECOND_MICROS != rowEnd / Progression.SECOND_MICROS
+        return start / CumulativeCounters.SECOND_MICROS != rowEnd / CumulativeCounters.SECOND_MICROS
                 && !TrafficOutputs.hasAny(scan.shape().exportedCounters(), stored, row);
     }
 }

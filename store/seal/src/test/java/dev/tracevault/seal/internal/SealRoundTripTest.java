@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.seal.internal.files.ConversionJob;
-import dev.tracevault.seal.internal.files.Output;
+import dev.tracevault.seal.internal.files.OutputTarget;
 import dev.tracevault.seal.internal.files.Sealing;
 import dev.tracevault.seal.internal.files.Unsealing;
 import java.io.ByteArrayOutputStream;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RoundTripTest {
+class SealRoundTripTest {
     /** Two and a half segments. */
     private static final int PART_BYTES = 640 << 10;
 
@@ -56,22 +56,22 @@ class RoundTripTest {
     @Test
     void progressOfACompressedFileIsMeasuredAgainstItsSize() throws IOException {
         SealOptions compressed = new SealOptions(SealCipher.AES_256_GCM, true, SealOptions.PART_BYTES, 1);
-        Path sealed = Files.write(folder.resolve("sealed"), Samples.seal(new byte[1 << 20], compressed));
-        ConversionJob job = new ConversionJob(new Unsealing(Samples.RING), 1);
+        Path sealed = Files.write(folder.resolve("sealed"), SealedSamples.seal(new byte[1 << 20], compressed));
+        ConversionJob job = new ConversionJob(new Unsealing(SealedSamples.RING), 1);
 
-        job.run(sealed, new Output.Open(Destination.NOWHERE));
+        job.run(sealed, new OutputTarget.ToStream(Destination.NOWHERE));
 
         assertThat(job.doneBytes()).isEqualTo(Files.size(sealed));
     }
 
     @Test
     void aRangeReadsOnlyItsParts() throws IOException {
-        byte[] plain = Samples.plain(100_000);
+        byte[] plain = SealedSamples.plain(100_000);
         AtomicLong read = new AtomicLong();
-        byte[] sealed = Samples.seal(plain, new SealOptions(SealCipher.AES_256_GCM, false, 4096, 2));
+        byte[] sealed = SealedSamples.seal(plain, new SealOptions(SealCipher.AES_256_GCM, false, 4096, 2));
         ByteArrayOutputStream out = new ByteArrayOutputStream();
 
-        try (SealedFile file = SealedFile.open(Samples.inMemory(sealed, read::addAndGet), Samples.RING)) {
+        try (SealedFile file = SealedFile.open(SealedSamples.inMemory(sealed, read::addAndGet), SealedSamples.RING)) {
             file.unseal(40_000, 6000, Destination.of(out), 2, bytes -> {});
         }
 
@@ -82,47 +82,47 @@ class RoundTripTest {
     @Test
     void compressionShrinksAndNothingRepeats() throws IOException {
         SealOptions options = new SealOptions(SealCipher.AES_CBC, true, 65_536, 1);
-        byte[] sealed = Samples.seal(new byte[1 << 20], options);
+        byte[] sealed = SealedSamples.seal(new byte[1 << 20], options);
 
         assertThat(sealed.length).isLessThan(4000);
-        assertThat(sealed).isNotEqualTo(Samples.seal(new byte[1 << 20], options));
+        assertThat(sealed).isNotEqualTo(SealedSamples.seal(new byte[1 << 20], options));
     }
 
     @Test
     void aFileThatChangesIsNotSealed() throws IOException {
-        Path in = Files.write(folder.resolve("in"), Samples.plain(5000));
+        Path in = Files.write(folder.resolve("in"), SealedSamples.plain(5000));
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        Sealing sealing = new Sealing(() -> Samples.KEY, SealOptions.standard());
+        Sealing sealing = new Sealing(() -> SealedSamples.KEY, SealOptions.standard());
 
         assertThatThrownBy(() -> sealing.convert(
                         in, Destination.of(out), 1, bytes -> in.toFile().setLastModified(0)))
                 .hasMessageContaining("changed while");
-        assertThatThrownBy(() -> Samples.unsealAsStream(out.toByteArray(), 1)).isInstanceOf(SealDamageException.class);
+        assertThatThrownBy(() -> SealedSamples.unsealAsStream(out.toByteArray(), 1)).isInstanceOf(SealDamageException.class);
     }
 
     /** The output of each way of sealing is read by the other way of unsealing. */
     private void assertRoundTrip(int length, SealOptions options) throws IOException {
-        byte[] plain = Samples.plain(length);
+        byte[] plain = SealedSamples.plain(length);
         Path in = Files.write(folder.resolve("in"), plain);
         Path sealed = folder.resolve("sealed");
         Path out = folder.resolve("out");
 
-        new ConversionJob(new Sealing(() -> Samples.KEY, options), options.threads())
-                .run(in, new Output.Named(sealed, true));
-        assertThat(Arrays.mismatch(Samples.unsealAsStream(Files.readAllBytes(sealed), options.threads()), plain))
+        new ConversionJob(new Sealing(() -> SealedSamples.KEY, options), options.threads())
+                .run(in, new OutputTarget.ToPath(sealed, true));
+        assertThat(Arrays.mismatch(SealedSamples.unsealAsStream(Files.readAllBytes(sealed), options.threads()), plain))
                 .as("%d bytes, %s", length, options)
                 .isEqualTo(-1);
 
-        Files.write(sealed, Samples.seal(plain, options));
-        new ConversionJob(new Unsealing(Samples.RING), options.threads()).run(sealed, new Output.Named(out, true));
+        Files.write(sealed, SealedSamples.seal(plain, options));
+        new ConversionJob(new Unsealing(SealedSamples.RING), options.threads()).run(sealed, new OutputTarget.ToPath(out, true));
         assertThat(Files.mismatch(in, out)).as("%d bytes, %s", length, options).isEqualTo(-1);
     }
 
     @Test
     void aPartThatTheStorageFailedToGiveIsAskedForAgain() throws IOException {
-        byte[] plain = Samples.plain(100);
+        byte[] plain = SealedSamples.plain(100);
         AtomicBoolean isDown = new AtomicBoolean();
-        RandomInput stored = Samples.inMemory(Samples.seal(plain, SealOptions.standard()), count -> {});
+        RandomInput stored = SealedSamples.inMemory(SealedSamples.seal(plain, SealOptions.standard()), count -> {});
         RandomInput flaky = new RandomInput() {
             @Override
             public long size() {
@@ -140,7 +140,7 @@ class RoundTripTest {
             @Override
             public void close() {}
         };
-        try (PartCache cache = new PartCache(SealedFile.open(flaky, Samples.RING), 1)) {
+        try (PartCache cache = new PartCache(SealedFile.open(flaky, SealedSamples.RING), 1)) {
             isDown.set(true);
             assertThatThrownBy(() -> cache.read(0, 100)).hasMessage("the storage is down");
             assertThat(cache.read(0, 100)).isEqualTo(plain);
@@ -149,7 +149,7 @@ class RoundTripTest {
 
     @Test
     void aLogTakesOnlyBlocksThatItCanGiveBack(@TempDir Path folder) throws IOException {
-        try (SealedLog.Writer log = new SealedLog.Writer(folder.resolve("log"), Samples.KEY)) {
+        try (SealedLog.Writer log = new SealedLog.Writer(folder.resolve("log"), SealedSamples.KEY)) {
             for (int length : new int[] {0, SealedLog.MAX_BLOCK_BYTES + 1}) {
                 assertThatThrownBy(() -> log.append(new byte[length])).isInstanceOf(IllegalArgumentException.class);
             }

@@ -13,12 +13,12 @@ import java.util.stream.Stream;
  * The end of a sealed file: {@code zero (4) | length (4) | ciphertext | length again (4)}. It holds the size of the original
  * (8), and the length of each part's ciphertext (4).
  */
-record Index(long plainBytes, List<Integer> sealedLengths) {
+record PartIndex(long plainBytes, List<Integer> sealedLengths) {
     static final int MAX_PARTS = 1 << 20;
     static final int MAX_BYTES = Long.BYTES + Integer.BYTES * MAX_PARTS;
 
     /** Reads the index. The input must be just past the zero that marks the end of the parts. */
-    static Index read(Parts parts, DataInputStream in) throws IOException {
+    static PartIndex read(Parts parts, DataInputStream in) throws IOException {
         Buffer plain = new Buffer(0);
         try {
             int length = in.readInt();
@@ -46,7 +46,7 @@ record Index(long plainBytes, List<Integer> sealedLengths) {
         for (int number = 0; number < lengths.size(); number++) {
             parts.checkLength(number, lengths.get(number));
         }
-        return new Index(plainBytes, lengths);
+        return new PartIndex(plainBytes, lengths);
     }
 
     byte[] seal(Parts parts) throws IOException {

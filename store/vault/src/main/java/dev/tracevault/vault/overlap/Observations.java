@@ -29,11 +29,11 @@ import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
  * Many observations, packed into an array. Nearly all turn out to overlap nothing, so an object for each would be
  * wasted.
  */
-final class Sightings {
+final class Observations {
     /**
      * The memory for one observation: its fields, room for the array to grow, and the hash table that groups by key.
      */
-    static final int BYTES_PER_SIGHTING = 120;
+    static final int BYTES_PER_OBSERVATION = 120;
 
     /** A shorter flow is padded to this length, because observers' clocks differ. */
     static final long MIN_MICROS = 1_000_000;
@@ -72,8 +72,8 @@ final class Sightings {
     private int size;
 
     /** The columns of {@code traffic} that {@link #add} reads. */
-    static List<Column> columnsFor(Counting counting) {
-        return Stream.of(KEY_COLUMNS, OBSERVER_COLUMNS, OTHER_COLUMNS, counting.groups())
+    static List<Column> columnsFor(Deduplication deduplication) {
+        return Stream.of(KEY_COLUMNS, OBSERVER_COLUMNS, OTHER_COLUMNS, deduplication.groups())
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
@@ -83,11 +83,11 @@ final class Sightings {
      * Adds the rows of a batch whose key passes {@code isWanted}. A row's key is a hash of its five-tuple with a secret
      * seed.
      */
-    void add(Batches batch, Counting counting, int stripe, long seed, LongPredicate isWanted) {
-        List<Column> columns = columnsFor(counting);
+    void add(Batches batch, Deduplication deduplication, int stripe, long seed, LongPredicate isWanted) {
+        List<Column> columns = columnsFor(deduplication);
         Function<Column, ColumnVector> vector = column -> batch.vector(columns.indexOf(column));
         long[] keys = hash(
-                Stream.concat(KEY_COLUMNS.stream(), counting.groups().stream())
+                Stream.concat(KEY_COLUMNS.stream(), deduplication.groups().stream())
                         .map(vector)
                         .toList(),
                 batch.size(),
@@ -138,7 +138,7 @@ final class Sightings {
         }
     }
 
-    void addAll(Sightings other) {
+    void addAll(Observations other) {
         reserve(other.size);
         System.arraycopy(other.fields, 0, fields, size * WIDTH, other.size * WIDTH);
         size += other.size;
@@ -148,21 +148,21 @@ final class Sightings {
         return size;
     }
 
-    int stripeOf(Sighting sighting) {
-        return (int) (fields[sighting.index() * WIDTH + ORIGIN] >>> Integer.SIZE);
+    int stripeOf(Observation observation) {
+        return (int) (fields[observation.index() * WIDTH + ORIGIN] >>> Integer.SIZE);
     }
 
-    int positionOf(Sighting sighting) {
-        return (int) fields[sighting.index() * WIDTH + ORIGIN] >>> FLAG_BITS;
+    int positionOf(Observation observation) {
+        return (int) fields[observation.index() * WIDTH + ORIGIN] >>> FLAG_BITS;
     }
 
     /** Calls {@code action} with the observations of each five-tuple that more than one observer may have seen. */
-    void forEachContested(Consumer<List<Sighting>> action) {
+    void forEachWithSeveralObservers(Consumer<List<Observation>> action) {
         // Linked lists by key: latest has the newest observation of each key, and previous has the one before each
         // observation. Both hold an index plus 1, so that 0 means none.
         int[] latest = new int[Integer.highestOneBit(Math.max(1, size)) * 4];
         int[] previous = new int[size];
-        BitSet contestedSlots = new BitSet();
+        BitSet sharedSlots = new BitSet();
         for (int index = 0; index < size; index++) {
             long key = fields[index * WIDTH + KEY];
             int slot = (int) key & (latest.length - 1);
@@ -172,13 +172,13 @@ final class Sightings {
             if (latest[slot] != 0
                     && (fields[(latest[slot] - 1) * WIDTH + OBSERVER] != fields[index * WIDTH + OBSERVER]
                             || mayHaveTwin(index))) {
-                contestedSlots.set(slot);
+                sharedSlots.set(slot);
             }
             previous[index] = latest[slot];
             latest[slot] = index + 1;
         }
-        contestedSlots.stream().forEach(slot -> {
-            List<Sighting> ofKey = new ArrayList<>();
+        sharedSlots.stream().forEach(slot -> {
+            List<Observation> ofKey = new ArrayList<>();
             for (int next = latest[slot]; next != 0; next = previous[next - 1]) {
                 ofKey.add(get(next - 1));
             }
@@ -202,23 +202,23 @@ final class Sightings {
     }
 
     /** Gives each twin after the first a separate observer, so that it is found to be a duplicate. */
-    private List<Sighting> withTwinsApart(List<Sighting> ofKey) {
+    private List<Observation> withTwinsApart(List<Observation> ofKey) {
         Map<List<Long>, Integer> counts = new HashMap<>();
-        ofKey.replaceAll(sighting -> mayHaveTwin(sighting.index())
-                ? sighting.seenBy(sighting.observer()
+        ofKey.replaceAll(observation -> mayHaveTwin(observation.index())
+                ? observation.seenBy(observation.observer()
                         - 1
                         + counts.merge(
-                                List.of(sighting.observer(), sighting.start(), sighting.end(), sighting.bytes()),
+                                List.of(observation.observer(), observation.start(), observation.end(), observation.bytes()),
                                 1,
                                 Integer::sum))
-                : sighting);
+                : observation);
         return ofKey;
     }
 
-    private Sighting get(int index) {
+    private Observation get(int index) {
         int at = index * WIDTH;
         long origin = fields[at + ORIGIN];
-        return new Sighting(
+        return new Observation(
                 fields[at + START],
                 fields[at + END],
                 fields[at + OBSERVER],

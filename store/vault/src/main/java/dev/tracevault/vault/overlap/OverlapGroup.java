@@ -28,46 +28,46 @@ import java.util.stream.IntStream;
  *
  * @param observations in order of start time
  */
-record Rivals(List<Sighting> sightings) {
+record OverlapGroup(List<Observation> observations) {
     private static final long HOUR_MICROS = TimeUnit.HOURS.toMicros(1);
 
     /**
      * How far from a row's start the rows that it is compared with can be, unless some of them last longer than an
      * hour.
      */
-    static final long REACH_MICROS = 2 * HOUR_MICROS + Sightings.MIN_MICROS;
+    static final long REACH_MICROS = 2 * HOUR_MICROS + Observations.MIN_MICROS;
 
     /**
      * Within part of a chain, byte counts are estimates. An observer needs this lead to win, or the winner would change
      * from hour to hour.
      */
-    private static final double LEAST_LEAD_IN_A_CHAIN = 1.02;
+    private static final double MIN_LEAD_IN_A_CHAIN = 1.02;
 
     /**
      * Two rows are duplicates only if they overlap by this fraction of the shorter one. Less is typical of a failover
      * between routers whose clocks differ.
      */
-    private static final double LEAST_OVERLAP = 0.05;
+    private static final double MIN_OVERLAP = 0.05;
 
     /**
      * The factor by which a capture's bytes are favoured. Exporters may count link headers too, and so report more
      * bytes for the same packets.
      */
-    private static final double HEAD_START_OF_CAPTURES = 1.25;
+    private static final double CAPTURE_BYTES_FACTOR = 1.25;
 
     /** Receives the decision on each observation, and the time span of the rows that it was compared with. */
-    interface Verdicts {
-        void accept(Sighting sighting, boolean isDuplicate, Bounds basis);
+    interface Decisions {
+        void accept(Observation observation, boolean isDuplicate, Bounds basis);
     }
 
     /** Groups the observations of one five-tuple. Those that overlap no other observer's are left out. */
-    static List<Rivals> among(List<Sighting> ofFiveTuple) {
-        List<Sighting> sorted = new ArrayList<>(ofFiveTuple);
-        sorted.sort(Comparator.comparingLong(Sighting::start));
+    static List<OverlapGroup> among(List<Observation> ofFiveTuple) {
+        List<Observation> sorted = new ArrayList<>(ofFiveTuple);
+        sorted.sort(Comparator.comparingLong(Observation::start));
         int[] parents = IntStream.range(0, sorted.size()).toArray();
         Map<Long, List<Integer>> openByObserver = new HashMap<>();
         for (int place = 0; place < sorted.size(); place++) {
-            Sighting next = sorted.get(place);
+            Observation next = sorted.get(place);
             for (Map.Entry<Long, List<Integer>> open : openByObserver.entrySet()) {
                 if (open.getKey() != next.observer()) {
                     join(place, open.getValue(), sorted, parents);
@@ -77,83 +77,83 @@ record Rivals(List<Sighting> sightings) {
                     .computeIfAbsent(next.observer(), unused -> new ArrayList<>())
                     .add(place);
         }
-        Map<Integer, List<Sighting>> groups = new HashMap<>();
+        Map<Integer, List<Observation>> groups = new HashMap<>();
         for (int place = 0; place < sorted.size(); place++) {
             groups.computeIfAbsent(root(parents, place), unused -> new ArrayList<>())
                     .add(sorted.get(place));
         }
         return groups.values().stream()
                 .filter(group -> group.size() > 1)
-                .map(Rivals::new)
+                .map(OverlapGroup::new)
                 .toList();
     }
 
     Bounds span() {
-        return spanOf(sightings);
+        return spanOf(observations);
     }
 
-    void decide(Counting counting, Verdicts verdicts) {
+    void decide(Deduplication deduplication, Decisions decisions) {
         Bounds whole = span();
-        Deque<Sighting> near = new ArrayDeque<>();
-        for (int next = 0, entered = 0; next < sightings.size(); ) {
-            long hour = Math.floorDiv(sightings.get(next).start(), HOUR_MICROS) * HOUR_MICROS;
+        Deque<Observation> near = new ArrayDeque<>();
+        for (int next = 0, entered = 0; next < observations.size(); ) {
+            long hour = Math.floorDiv(observations.get(next).start(), HOUR_MICROS) * HOUR_MICROS;
             Bounds around = new Bounds(hour - HOUR_MICROS, hour + 2 * HOUR_MICROS - 1);
-            for (; entered < sightings.size() && sightings.get(entered).start() <= around.last(); entered++) {
-                near.add(sightings.get(entered));
+            for (; entered < observations.size() && observations.get(entered).start() <= around.last(); entered++) {
+                near.add(observations.get(entered));
             }
-            near.removeIf(sighting -> sighting.end() <= around.first());
+            near.removeIf(observation -> observation.end() <= around.first());
             // A firewall reports a long connection as one record, which must be compared with every row that it covers.
             Bounds basis = around.with(spanOf(near.stream()
-                    .filter(sighting -> sighting.end() - sighting.start() > HOUR_MICROS)
+                    .filter(observation -> observation.end() - observation.start() > HOUR_MICROS)
                     .toList()));
-            Set<Sighting> duplicates = new HashSet<>();
+            Set<Observation> duplicates = new HashSet<>();
             if (basis.encloses(whole)) {
-                addDuplicates(counting, basis, duplicates);
+                addDuplicates(deduplication, basis, duplicates);
             } else {
-                List<Sighting> within = basis.equals(around)
+                List<Observation> within = basis.equals(around)
                         ? List.copyOf(near)
-                        : sightings.stream()
-                                .filter(sighting -> sighting.span().overlaps(basis))
+                        : observations.stream()
+                                .filter(observation -> observation.span().overlaps(basis))
                                 .toList();
-                among(within).forEach(part -> part.addDuplicates(counting, basis, duplicates));
+                among(within).forEach(part -> part.addDuplicates(deduplication, basis, duplicates));
             }
-            for (; next < sightings.size() && sightings.get(next).start() < hour + HOUR_MICROS; next++) {
-                verdicts.accept(sightings.get(next), duplicates.contains(sightings.get(next)), basis);
+            for (; next < observations.size() && observations.get(next).start() < hour + HOUR_MICROS; next++) {
+                decisions.accept(observations.get(next), duplicates.contains(observations.get(next)), basis);
             }
         }
     }
 
-    private void addDuplicates(Counting counting, Bounds basis, Set<Sighting> duplicates) {
-        Map<Long, List<Sighting>> byObserver = new TreeMap<>();
-        sightings.forEach(sighting -> byObserver
-                .computeIfAbsent(sighting.observer(), unused -> new ArrayList<>())
-                .add(sighting));
-        List<List<Sighting>> unranked = new ArrayList<>(byObserver.values());
+    private void addDuplicates(Deduplication deduplication, Bounds basis, Set<Observation> duplicates) {
+        Map<Long, List<Observation>> byObserver = new TreeMap<>();
+        observations.forEach(observation -> byObserver
+                .computeIfAbsent(observation.observer(), unused -> new ArrayList<>())
+                .add(observation));
+        List<List<Observation>> unranked = new ArrayList<>(byObserver.values());
         // Captures come first and so win a tie, because they are exact to the second.
         unranked.sort(Comparator.comparing(rows -> !rows.get(0).isCaptured()));
         boolean isPartOfAChain = span().first() <= basis.first() || span().last() >= basis.last();
         NavigableMap<Long, Long> keptEndsByStart = new TreeMap<>();
         while (!unranked.isEmpty()) {
-            List<Sighting> kept = new ArrayList<>();
-            for (Sighting sighting :
-                    unranked.remove(best(unranked, counting, basis, isPartOfAChain ? LEAST_LEAD_IN_A_CHAIN : 1))) {
-                (isCovered(sighting, keptEndsByStart) ? duplicates : kept).add(sighting);
+            List<Observation> kept = new ArrayList<>();
+            for (Observation observation :
+                    unranked.remove(best(unranked, deduplication, basis, isPartOfAChain ? MIN_LEAD_IN_A_CHAIN : 1))) {
+                (isCovered(observation, keptEndsByStart) ? duplicates : kept).add(observation);
             }
-            kept.forEach(sighting -> cover(keptEndsByStart, sighting));
+            kept.forEach(observation -> cover(keptEndsByStart, observation));
         }
     }
 
-    private static int best(List<List<Sighting>> observers, Counting counting, Bounds basis, double leastLead) {
+    private static int best(List<List<Observation>> observers, Deduplication deduplication, Bounds basis, double minLead) {
         int best = 0;
         double mostBytes = -1;
         for (int place = 0; place < observers.size(); place++) {
-            List<Sighting> rows = observers.get(place);
+            List<Observation> rows = observers.get(place);
             double bytes = 0;
-            for (Sighting sighting : rows) {
-                bytes += sighting.bytesIn(basis);
+            for (Observation observation : rows) {
+                bytes += observation.bytesIn(basis);
             }
-            bytes *= counting == Counting.CAPTURES_FIRST && rows.get(0).isCaptured() ? HEAD_START_OF_CAPTURES : 1;
-            if (bytes > mostBytes * leastLead) {
+            bytes *= deduplication == Deduplication.CAPTURES_FIRST && rows.get(0).isCaptured() ? CAPTURE_BYTES_FACTOR : 1;
+            if (bytes > mostBytes * minLead) {
                 best = place;
                 mostBytes = bytes;
             }
@@ -161,13 +161,13 @@ record Rivals(List<Sighting> sightings) {
         return best;
     }
 
-    private static boolean isCovered(Sighting sighting, NavigableMap<Long, Long> endsByStart) {
-        long first = Objects.requireNonNullElse(endsByStart.floorKey(sighting.start()), sighting.start());
+    private static boolean isCovered(Observation observation, NavigableMap<Long, Long> endsByStart) {
+        long first = Objects.requireNonNullElse(endsByStart.floorKey(observation.start()), observation.start());
         for (Map.Entry<Long, Long> kept :
-                endsByStart.subMap(first, sighting.end()).entrySet()) {
-            long overlap = Math.min(kept.getValue(), sighting.end()) - Math.max(kept.getKey(), sighting.start());
+                endsByStart.subMap(first, observation.end()).entrySet()) {
+            long overlap = Math.min(kept.getValue(), observation.end()) - Math.max(kept.getKey(), observation.start());
             if (overlap
-                    >= LEAST_OVERLAP * Math.min(kept.getValue() - kept.getKey(), sighting.end() - sighting.start())) {
+                    >= MIN_OVERLAP * Math.min(kept.getValue() - kept.getKey(), observation.end() - observation.start())) {
                 return true;
             }
         }
@@ -178,11 +178,11 @@ record Rivals(List<Sighting> sightings) {
      * Adds an observation to the kept time spans. An observer's observations come in order, and barely overlap the kept
      * spans of other observers.
      */
-    private static void cover(NavigableMap<Long, Long> endsByStart, Sighting sighting) {
-        Map.Entry<Long, Long> before = endsByStart.floorEntry(sighting.start());
+    private static void cover(NavigableMap<Long, Long> endsByStart, Observation observation) {
+        Map.Entry<Long, Long> before = endsByStart.floorEntry(observation.start());
         endsByStart.merge(
-                before != null && before.getValue() > sighting.start() ? before.getKey() : sighting.start(),
-                sighting.end(),
+                before != null && before.getValue() > observation.start() ? before.getKey() : observation.start(),
+                observation.end(),
                 Math::max);
     }
 
@@ -190,7 +190,7 @@ record Rivals(List<Sighting> sightings) {
      * Puts an observation in one group with the open ones that it overlaps. Only the one that ends last stays open, to
      * represent them.
      */
-    private static void join(int place, List<Integer> open, List<Sighting> sorted, int[] parents) {
+    private static void join(int place, List<Integer> open, List<Observation> sorted, int[] parents) {
         int longest = -1;
         for (int other : open) {
             if (sorted.get(other).end() > sorted.get(place).start()) {
@@ -216,10 +216,10 @@ record Rivals(List<Sighting> sightings) {
         return root;
     }
 
-    private static Bounds spanOf(Collection<Sighting> sightings) {
+    private static Bounds spanOf(Collection<Observation> observations) {
         Bounds span = Bounds.NONE;
-        for (Sighting sighting : sightings) {
-            span = span.with(sighting.span());
+        for (Observation observation : observations) {
+            span = span.with(observation.span());
         }
         return span;
     }

@@ -6,11 +6,11 @@ import dev.tracevault.model.scope.Bounds;
  * One direction of one stored flow, from {@code start} until just before {@code end}.
  *
  * @param observer a hash of the observer's identity
- * @param index the position in {@link Sightings}
+ * @param index the position in {@link Observations}
  */
-record Sighting(long start, long end, long observer, long bytes, boolean isCaptured, boolean isSampled, int index) {
-    Sighting seenBy(long other) {
-        return new Sighting(start, end, other, bytes, isCaptured, isSampled, index);
+record Observation(long start, long end, long observer, long bytes, boolean isCaptured, boolean isSampled, int index) {
+    Observation seenBy(long other) {
+        return new Observation(start, end, other, bytes, isCaptured, isSampled, index);
     }
 
     Bounds span() {

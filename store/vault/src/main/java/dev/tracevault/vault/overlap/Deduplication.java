@@ -6,7 +6,7 @@ import dev.tracevault.model.tables.Traffic;
 import java.util.List;
 
 /** Says which observers' rows are compared when duplicate traffic is removed. Each mode is a view in SQL. */
-public enum Counting {
+public enum Deduplication {
     ONCE("traffic", List.of()),
 
     /** As {@link #ONCE}, but a capture's row is kept even if an exporter counted somewhat more bytes. */
@@ -22,7 +22,7 @@ public enum Counting {
     @SuppressWarnings("ImmutableEnumChecker") // The lists cannot be changed.
     private final List<Column> groups;
 
-    Counting(String viewName, List<Column> groups) {
+    Deduplication(String viewName, List<Column> groups) {
         this.viewName = viewName;
         this.groups = groups;
     }

@@ -18,9 +18,9 @@ import java.util.stream.IntStream;
  * Finds the duplicates among the flows that overlap a time span. It reads stripes in time order, and keeps in memory
  * only the observations that later stripes may still overlap.
  */
-final class Sweep {
+final class DuplicateSearch {
     private static final long MAX_HELD =
-            Math.min(1 << 25, Runtime.getRuntime().maxMemory() / 4 / Sightings.BYTES_PER_SIGHTING);
+            Math.min(1 << 25, Runtime.getRuntime().maxMemory() / 4 / Observations.BYTES_PER_OBSERVATION);
     private static final int STRIPES_AT_ONCE = Math.min(4, Runtime.getRuntime().availableProcessors());
     private static final int MAX_PASSES = 256;
 
@@ -31,10 +31,10 @@ final class Sweep {
      * @param wanted the time span whose duplicates are needed
      * @param observers the filter that a row must pass to be compared
      */
-    record Question(List<DataFile> files, Bounds wanted, Counting counting, Filter observers) {}
+    record Request(List<DataFile> files, Bounds wanted, Deduplication deduplication, Filter observers) {}
 
     private final ReadableVault vault;
-    private final Question question;
+    private final Request request;
     private final Runnable checkCancelled;
     private final Scan scan;
     private final List<ObservedStripe> stripes;
@@ -43,24 +43,24 @@ final class Sweep {
     /** The seed is random, so that an attacker cannot craft a five-tuple whose key collides with another's. */
     private final long seed = ThreadLocalRandom.current().nextLong();
 
-    private Sweep(ReadableVault vault, Question question, Bounds read, Runnable checkCancelled) {
+    private DuplicateSearch(ReadableVault vault, Request request, Bounds read, Runnable checkCancelled) {
         this.vault = vault;
-        this.question = question;
+        this.request = request;
         this.checkCancelled = checkCancelled;
         this.scan = new Scan(
                 Shape.TRAFFIC,
-                Sightings.columnsFor(question.counting()),
+                Observations.columnsFor(request.deduplication()),
                 Bounds.ALL,
                 0,
-                question.observers(),
+                request.observers(),
                 Filter.ANY);
-        this.stripes = ObservedStripe.contested(vault, question.files(), read);
+        this.stripes = ObservedStripe.possiblyOverlapping(vault, request.files(), read);
     }
 
-    static Duplicates run(ReadableVault vault, Question question, Runnable checkCancelled) {
-        Bounds read = question.wanted().widened(Rivals.REACH_MICROS);
+    static Duplicates run(ReadableVault vault, Request request, Runnable checkCancelled) {
+        Bounds read = request.wanted().widened(OverlapGroup.REACH_MICROS);
         while (true) {
-            Duplicates found = new Sweep(vault, question, read, checkCancelled).run();
+            Duplicates found = new DuplicateSearch(vault, request, read, checkCancelled).run();
             // A flow that lasts for hours must be compared with rows from further away, so widen the span and search
             // again.
             Bounds needed = found.reachByPath.values().stream().reduce(read, Bounds::with);
@@ -91,7 +91,7 @@ final class Sweep {
 
     private boolean tryPass(int pass, int passes) {
         LongPredicate isInPass = key -> (((key >>> Integer.SIZE) * passes) >>> Integer.SIZE) == pass;
-        Sightings held = new Sightings();
+        Observations held = new Observations();
         int heldAfterSettling = 0;
         for (int first = 0; first < stripes.size(); first += STRIPES_AT_ONCE) {
             int next = Math.min(stripes.size(), first + STRIPES_AT_ONCE);
@@ -115,50 +115,50 @@ final class Sweep {
         return true;
     }
 
-    private Sightings load(int stripe, LongPredicate isInPass) {
+    private Observations load(int stripe, LongPredicate isInPass) {
         DataFile file = stripes.get(stripe).stripe().file();
-        Sightings sightings = new Sightings();
-        sightings.reserve((int) (file.rows() / file.stripes()));
+        Observations observations = new Observations();
+        observations.reserve((int) (file.rows() / file.stripes()));
         try (Batches batches = scan.open(vault, stripes.get(stripe).stripe())) {
             while (batches.next()) {
                 checkCancelled.run();
-                sightings.add(batches, question.counting(), stripe, seed, isInPass);
+                observations.add(batches, request.deduplication(), stripe, seed, isInPass);
             }
         }
-        return sightings;
+        return observations;
     }
 
     /**
      * Decides and drops the observations that no later stripe can affect. Later stripes start at
      * {@code laterStartsMicros} or after.
      */
-    private void settle(Sightings held, long laterStartsMicros) {
+    private void settle(Observations held, long laterStartsMicros) {
         BitSet undecided = new BitSet();
-        held.forEachContested(ofFiveTuple -> {
-            for (Rivals rivals : Rivals.among(ofFiveTuple)) {
-                if (rivals.span().last() >= laterStartsMicros) {
-                    rivals.sightings().forEach(sighting -> undecided.set(sighting.index()));
+        held.forEachWithSeveralObservers(ofFiveTuple -> {
+            for (OverlapGroup group : OverlapGroup.among(ofFiveTuple)) {
+                if (group.span().last() >= laterStartsMicros) {
+                    group.observations().forEach(observation -> undecided.set(observation.index()));
                 } else {
-                    record(held, rivals);
+                    record(held, group);
                 }
             }
         });
         held.retain(undecided, laterStartsMicros);
     }
 
-    private void record(Sightings held, Rivals rivals) {
-        boolean isSampled = rivals.sightings().stream().anyMatch(Sighting::isSampled);
-        boolean isCapturedTwice = rivals.sightings().stream()
-                        .filter(Sighting::isCaptured)
-                        .mapToLong(Sighting::observer)
+    private void record(Observations held, OverlapGroup group) {
+        boolean isSampled = group.observations().stream().anyMatch(Observation::isSampled);
+        boolean isCapturedTwice = group.observations().stream()
+                        .filter(Observation::isCaptured)
+                        .mapToLong(Observation::observer)
                         .distinct()
                         .count()
                 > 1;
-        rivals.decide(question.counting(), (sighting, isDuplicate, basis) -> {
-            if (!sighting.span().widened(Sightings.MIN_MICROS).overlaps(question.wanted())) {
+        group.decide(request.deduplication(), (observation, isDuplicate, basis) -> {
+            if (!observation.span().widened(Observations.MIN_MICROS).overlaps(request.wanted())) {
                 return;
             }
-            Stripe stripe = stripes.get(held.stripeOf(sighting)).stripe();
+            Stripe stripe = stripes.get(held.stripeOf(observation)).stripe();
             found.reachByPath.merge(stripe.file().path(), basis, Bounds::with);
             if (isSampled) {
                 found.sampledPaths.add(stripe.file().path());
@@ -167,7 +167,7 @@ final class Sweep {
                 found.twiceCapturedPaths.add(stripe.file().path());
             }
             if (isDuplicate) {
-                found.positionsIn(stripe.id()).set(held.positionOf(sighting));
+                found.positionsIn(stripe.id()).set(held.positionOf(observation));
             }
         });
     }

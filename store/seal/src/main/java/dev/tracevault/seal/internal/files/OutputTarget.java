@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
 /** Where a command's bytes go: a file that appears whole or not at all, or a stream. */
-public sealed interface Output {
+public sealed interface OutputTarget {
     /** Writes to a destination, and returns a count of what it wrote, such as bytes or packets. */
     interface Filler {
         long fill(Destination destination) throws IOException;
@@ -21,7 +21,7 @@ public sealed interface Output {
     long write(boolean secret, Filler filler) throws IOException;
 
     /** A destination that is already open, such as standard output. */
-    record Open(Destination destination) implements Output {
+    record ToStream(Destination destination) implements OutputTarget {
         @Override
         public long write(boolean secret, Filler filler) throws IOException {
             return filler.fill(destination);
@@ -29,7 +29,7 @@ public sealed interface Output {
     }
 
     /** A file, a device or a named pipe. If the input is a folder, so is the output. */
-    record Named(Path path, boolean replace) implements Output {
+    record ToPath(Path path, boolean replace) implements OutputTarget {
         @Override
         public long write(boolean secret, Filler filler) throws IOException {
             if (Files.isDirectory(path)) {

@@ -11,9 +11,9 @@ import java.util.List;
  * The plan for converting one file with tasks, each of which takes a byte range of the original between {@code from}
  * and {@code to}.
  */
-record Spreadable(long from, long to, Work work, Finish finish) {
+record ConversionPlan(long from, long to, Work work, Finish finish) {
     /** The piece that a task wrote. {@code partLengths} is empty when unsealing. */
-    record Made(String piece, List<Integer> partLengths) implements Serializable {}
+    record TaskResult(String piece, List<Integer> partLengths) implements Serializable {}
 
     /** Converts one byte range. It is serialised and run in a task. */
     interface Work extends Serializable {
@@ -23,6 +23,6 @@ record Spreadable(long from, long to, Work work, Finish finish) {
     /** What the driver does once the tasks are done. */
     interface Finish {
         /** The names of the output's pieces, in order. */
-        List<String> piecesOf(List<Made> made, Pieces pieces) throws IOException;
+        List<String> piecesOf(List<TaskResult> results, PieceFolder pieces) throws IOException;
     }
 }

@@ -19,24 +19,24 @@ import java.util.stream.Collectors;
 /**
  * Tells, from the log alone, which files of flows may have duplicates and whether their stored duplicates are current.
  */
-final class Coverage {
+final class OverlapCandidates {
     private final Snapshot snapshot;
     private final Map<String, DataFile> duplicateFiles;
-    private final List<DataFile> suspects;
-    private final long[] suspectChecksums;
+    private final List<DataFile> candidates;
+    private final long[] candidateChecksums;
 
-    Coverage(Snapshot snapshot) {
+    OverlapCandidates(Snapshot snapshot) {
         this.snapshot = snapshot;
         this.duplicateFiles =
                 snapshot.files(DuplicateFlows.TABLE).stream().collect(Collectors.toMap(DataFile::path, file -> file));
         List<DataFile> flows = snapshot.files(Flows.TABLE);
         List<Bounds> unchecked =
-                spansOf(flows.stream().filter(file -> state(file).isEmpty()).toList(), Sightings.MIN_MICROS);
-        this.suspects = flows.stream()
+                spansOf(flows.stream().filter(file -> state(file).isEmpty()).toList(), Observations.MIN_MICROS);
+        this.candidates = flows.stream()
                 .filter(file -> isShared(file) || unchecked.stream().anyMatch(file.span()::overlaps))
                 .toList();
-        this.suspectChecksums =
-                suspects.stream().mapToLong(Coverage::checksumOf).toArray();
+        this.candidateChecksums =
+                candidates.stream().mapToLong(OverlapCandidates::checksumOf).toArray();
     }
 
     /** The time spans of some files, each widened by a margin, with overlapping spans merged. */
@@ -62,8 +62,8 @@ final class Coverage {
      * The files that may have duplicates: those known to be shared, those never checked, and those close in time to an
      * unchecked file.
      */
-    List<DataFile> suspects() {
-        return suspects;
+    List<DataFile> candidates() {
+        return candidates;
     }
 
     /** Whether the stored duplicates of a candidate file are still valid. */
@@ -81,8 +81,8 @@ final class Coverage {
 
     long basisOf(Bounds reach) {
         long basis = 0;
-        for (int index = 0; index < suspectChecksums.length; index++) {
-            basis += suspects.get(index).span().overlaps(reach) ? suspectChecksums[index] : 0;
+        for (int index = 0; index < candidateChecksums.length; index++) {
+            basis += candidates.get(index).span().overlaps(reach) ? candidateChecksums[index] : 0;
         }
         return basis;
     }

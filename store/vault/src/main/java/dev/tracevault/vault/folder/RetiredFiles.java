@@ -20,12 +20,12 @@ import java.util.stream.Stream;
  * Files that compaction has replaced. They must leave {@code tables/} at once, or Hive would count their rows twice.
  * They wait in {@code _retired/MILLIS/} so that queries which are already running can finish.
  */
-public final class Retired {
+public final class RetiredFiles {
     private static final Duration GRACE = Duration.ofHours(1);
     /** A retired file's name: the time of its first row, and then its old name. */
     private static final Pattern NAME = Pattern.compile("(\\d{1,18})-.*\\.old");
 
-    private Retired() {}
+    private RetiredFiles() {}
 
     public static void add(Layout layout, List<DataFile> files) {
         Path folder = layout.retired().resolve(Long.toString(System.currentTimeMillis()));

@@ -17,12 +17,12 @@ import java.util.List;
 import java.util.UUID;
 
 /** A hidden folder in which Spark tasks write the pieces of output files, which are then joined. */
-record Pieces(String folder, String shownAs, boolean secret) implements Serializable {
+record PieceFolder(String folder, String shownAs, boolean secret) implements Serializable {
     /** The names of one output file's pieces, in order. */
-    record Joint(ArrayList<String> names) implements Serializable {}
+    record PieceList(ArrayList<String> names) implements Serializable {}
 
     /** Writes a piece and returns its name. The name is random, so that two attempts at a task do not collide. */
-    String write(Output.Filler filler) throws IOException {
+    String write(OutputTarget.Filler filler) throws IOException {
         String name = UUID.randomUUID().toString();
         try (FileDestination piece = new FileDestination(path(name), Places.of(shownAs), secret)) {
             filler.fill(Destination.of(piece.at(0)));
@@ -42,24 +42,24 @@ record Pieces(String folder, String shownAs, boolean secret) implements Serializ
      * Joins each list of pieces into one file. HDFS joins their blocks without copying; on any other store, a task
      * copies them.
      */
-    List<Path> join(List<Joint> joints, Tasks tasks) throws IOException {
+    List<Path> join(List<PieceList> pieceLists, Tasks tasks) throws IOException {
         if (!Blocks.canJoin(Places.of(folder))) {
-            return tasks.map(this, joints, Pieces::copy).stream()
+            return tasks.map(this, pieceLists, PieceFolder::copy).stream()
                     .map(this::path)
                     .toList();
         }
-        for (Joint joint : joints) {
-            Blocks.join(joint.names().stream().map(this::path).toList());
+        for (PieceList pieceList : pieceLists) {
+            Blocks.join(pieceList.names().stream().map(this::path).toList());
         }
-        return joints.stream().map(joint -> path(joint.names().get(0))).toList();
+        return pieceLists.stream().map(pieceList -> path(pieceList.names().get(0))).toList();
     }
 
-    private String copy(Joint joint) throws IOException {
-        return joint.names().size() == 1
-                ? joint.names().get(0)
+    private String copy(PieceList pieceList) throws IOException {
+        return pieceList.names().size() == 1
+                ? pieceList.names().get(0)
                 : write(destination -> {
                     long bytes = 0;
-                    for (String name : joint.names()) {
+                    for (String name : pieceList.names()) {
                         try (InputStream piece = new BufferedInputStream(Files.newInputStream(path(name)), 1 << 20)) {
                             OutputStream out = new BufferedOutputStream(destination.at(bytes), 1 << 20);
                             bytes += piece.transferTo(out);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs tasks on several threads, and returns their results in the order they were started. Only one thread may call it.
  */
-public final class InOrder<T> implements AutoCloseable {
+public final class OrderedTasks<T> implements AutoCloseable {
     /**
      * A buffered part is in memory up to three times: as it was read, while it is converted, and as it will be written.
      */
@@ -33,7 +33,7 @@ public final class InOrder<T> implements AutoCloseable {
      * With one thread, tasks run on the caller's. {@code copies} is how many copies of a whole part each task holds in
      * memory, which may be 0.
      */
-    public InOrder(int threads, int copies) {
+    public OrderedTasks(int threads, int copies) {
         capacity = threads == 1 ? 1 : copies > 0 ? partsInMemory(threads, copies) : 4 * threads;
         pool = threads == 1 ? null : newPool(threads);
     }

@@ -7,7 +7,7 @@ import java.util.Arrays;
  * The running totals of a row's counters at any instant. A time range's share is the difference of two totals, so the
  * shares of adjacent ranges add up exactly despite rounding. One object is reused from row to row.
  */
-final class Progression {
+final class CumulativeCounters {
     static final long SECOND_MICROS = 1_000_000;
 
     private final SecondProfile.Reader profile = new SecondProfile.Reader();
@@ -20,14 +20,14 @@ final class Progression {
     private long[] seconds = new long[64];
 
     /** For each of those seconds, the running totals at its end. */
-    private long[] passed;
+    private long[] cumulative;
 
     private int secondCount;
 
-    Progression(int counters) {
+    CumulativeCounters(int counters) {
         this.entry = new long[counters];
         this.totals = new long[counters];
-        this.passed = new long[seconds.length * counters];
+        this.cumulative = new long[seconds.length * counters];
     }
 
     void spreadEvenly(long start, long end, long[] totals) {
@@ -43,11 +43,11 @@ final class Progression {
         while (profile.next(entry)) {
             int first = placeFor(profile.second()) * entry.length;
             for (int counter = 0; counter < entry.length; counter++) {
-                passed[first + counter] += entry[counter];
+                cumulative[first + counter] += entry[counter];
             }
         }
         for (int index = entry.length; index < secondCount * entry.length; index++) {
-            passed[index] += passed[index - entry.length];
+            cumulative[index] += cumulative[index - entry.length];
         }
     }
 
@@ -63,10 +63,10 @@ final class Progression {
         int found = Arrays.binarySearch(seconds, 0, secondCount, second);
         int earlier = found < 0 ? -found - 1 : found;
         for (int counter = 0; counter < counts.length; counter++) {
-            counts[counter] = earlier == 0 ? 0 : passed[(earlier - 1) * counts.length + counter];
+            counts[counter] = earlier == 0 ? 0 : cumulative[(earlier - 1) * counts.length + counter];
             if (found >= 0) {
                 counts[counter] += evenly(
-                        passed[found * counts.length + counter] - counts[counter],
+                        cumulative[found * counts.length + counter] - counts[counter],
                         Math.max(start, second * SECOND_MICROS),
                         Math.min(end, (second + 1) * SECOND_MICROS),
                         instant);
@@ -95,14 +95,14 @@ final class Progression {
         }
         if (secondCount == seconds.length) {
             seconds = Arrays.copyOf(seconds, 2 * secondCount);
-            passed = Arrays.copyOf(passed, seconds.length * entry.length);
+            cumulative = Arrays.copyOf(cumulative, seconds.length * entry.length);
         }
         int place = -found - 1;
         int width = entry.length;
         System.arraycopy(seconds, place, seconds, place + 1, secondCount - place);
-        System.arraycopy(passed, place * width, passed, (place + 1) * width, (secondCount - place) * width);
+        System.arraycopy(cumulative, place * width, cumulative, (place + 1) * width, (secondCount - place) * width);
         seconds[place] = second;
-        Arrays.fill(passed, place * width, (place + 1) * width, 0);
+        Arrays.fill(cumulative, place * width, (place + 1) * width, 0);
         secondCount++;
         return place;
     }
