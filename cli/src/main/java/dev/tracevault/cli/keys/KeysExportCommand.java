@@ -26,7 +26,8 @@ import picocli.CommandLine.ParentCommand;
 @Command(name = "export", description = "Write a keystore: a backup of all master keys, or some for a colleague.")
 final class KeysExportCommand implements Subcommand {
     private static final String UNPROTECTED = ". It has no passphrase: whoever gets the file has them.";
-    private static final String UNDER_SAME_PASSPHRASE = ", under the keystore's passphrase. --passphrase would give it one of its own.";
+    private static final String UNDER_SAME_PASSPHRASE =
+            ", under the keystore's passphrase. --passphrase would give it one of its own.";
 
     @ParentCommand
     private KeysCommand parent;

@@ -15,9 +15,9 @@ import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.files.Conversion;
 import dev.tracevault.seal.internal.files.ConversionJob;
+import dev.tracevault.seal.internal.files.DistributedConversionJob;
 import dev.tracevault.seal.internal.files.JobConfiguration;
 import dev.tracevault.seal.internal.files.OutputTarget;
-import dev.tracevault.seal.internal.files.DistributedConversionJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,7 +121,8 @@ final class ConversionOptions {
 
     private ConversionJob.Summary runOnCluster(Conversion conversion, String input, OutputTarget output) {
         if (input.equals(STANDARD_STREAM)
-                || (output instanceof OutputTarget.ToStream open && !open.destination().equals(Destination.NOWHERE))) {
+                || (output instanceof OutputTarget.ToStream open
+                        && !open.destination().equals(Destination.NOWHERE))) {
             throw new UsageException(
                     "a cluster cannot use standard input or output; name files, or use --engine local");
         }

@@ -52,7 +52,8 @@ public record Table(
 
     /** The table as SQL shows it. */
     public Table withoutInternalColumns() {
-        return withColumns(columns.stream().filter(column -> !column.isInternal()).toList());
+        return withColumns(
+                columns.stream().filter(column -> !column.isInternal()).toList());
     }
 
     public Table withColumns(List<Column> others) {

@@ -46,12 +46,14 @@ class HadoopProviderTest {
 
     @Test
     void filesAreWrittenListedAndDeleted() throws IOException {
-        Path file = Files.writeString(Files.createDirectories(folder.resolve("a/b c")).resolve("100%"), "content");
+        Path file = Files.writeString(
+                Files.createDirectories(folder.resolve("a/b c")).resolve("100%"), "content");
 
         assertThat(local.resolve("a/b c/100%")).hasContent("content");
         assertThat(Files.size(file)).isEqualTo(7);
         try (Stream<Path> entries = Files.walk(folder)) {
-            assertThat(entries.map(entry -> folder.relativize(entry).toString())).containsExactly("", "a", "a/b c", "a/b c/100%");
+            assertThat(entries.map(entry -> folder.relativize(entry).toString()))
+                    .containsExactly("", "a", "a/b c", "a/b c/100%");
         }
 
         Files.delete(file);
@@ -64,9 +66,11 @@ class HadoopProviderTest {
         Path source = Files.writeString(folder.resolve("source"), "new");
         Path target = Files.writeString(folder.resolve("target"), "old");
 
-        assertThatThrownBy(() -> Files.writeString(target, "new", StandardOpenOption.CREATE_NEW)).isInstanceOf(FileAlreadyExistsException.class);
+        assertThatThrownBy(() -> Files.writeString(target, "new", StandardOpenOption.CREATE_NEW))
+                .isInstanceOf(FileAlreadyExistsException.class);
         assertThatThrownBy(() -> Files.move(source, target)).isInstanceOf(FileAlreadyExistsException.class);
-        assertThatThrownBy(() -> Files.move(folder.resolve("absent"), target, StandardCopyOption.REPLACE_EXISTING)).isInstanceOf(NoSuchFileException.class);
+        assertThatThrownBy(() -> Files.move(folder.resolve("absent"), target, StandardCopyOption.REPLACE_EXISTING))
+                .isInstanceOf(NoSuchFileException.class);
         assertThat(local.resolve("target")).hasContent("old");
 
         Files.move(source, target, StandardCopyOption.REPLACE_EXISTING);
@@ -76,9 +80,14 @@ class HadoopProviderTest {
 
     @Test
     void aPrivateFileIsReadableOnlyByItsOwner() throws IOException {
-        Files.newByteChannel(folder.resolve("secret"), Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), DurableFiles.PRIVATE_FILE).close();
+        Files.newByteChannel(
+                        folder.resolve("secret"),
+                        Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
+                        DurableFiles.PRIVATE_FILE)
+                .close();
 
-        assertThat(Files.getPosixFilePermissions(local.resolve("secret"))).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        assertThat(Files.getPosixFilePermissions(local.resolve("secret")))
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     }
 
     @Test
@@ -113,21 +122,26 @@ class HadoopProviderTest {
 
     @Test
     void aStoreWithoutAtomicCommitsCannotHoldAVault() {
-        assertThatThrownBy(() -> RemoteFiles.requireSharable(folder)).hasMessageContaining("writers could overwrite each other's commits");
+        assertThatThrownBy(() -> RemoteFiles.requireSharable(folder))
+                .hasMessageContaining("writers could overwrite each other's commits");
     }
 
     @Test
     void anUnknownSchemeIsNamed() {
-        assertThatThrownBy(() -> Files.size(Places.of("unknown://store/file"))).hasMessageContaining("cannot use unknown://store: its kind of storage is unknown");
+        assertThatThrownBy(() -> Files.size(Places.of("unknown://store/file")))
+                .hasMessageContaining("cannot use unknown://store: its kind of storage is unknown");
     }
 
     @Test
     void aConfigurationFileIsReadOrRefusedByName() throws IOException {
-        Path file = Files.writeString(local.resolve("job.xml"), "<configuration><property><name>a</name><value>b</value></property></configuration>");
+        Path file = Files.writeString(
+                local.resolve("job.xml"),
+                "<configuration><property><name>a</name><value>b</value></property></configuration>");
         assertThat(HadoopSettings.read(file)).isEqualTo(Map.of("a", "b"));
 
         Files.writeString(file, "a = b");
-        assertThatThrownBy(() -> HadoopSettings.read(file)).hasMessageContaining(file + " is not a Hadoop XML configuration");
+        assertThatThrownBy(() -> HadoopSettings.read(file))
+                .hasMessageContaining(file + " is not a Hadoop XML configuration");
     }
 
     /** Hadoop's local file system under a scheme of its own, as a {@code file:} name would bypass Hadoop. */

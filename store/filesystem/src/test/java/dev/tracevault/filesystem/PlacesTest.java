@@ -32,7 +32,8 @@ class PlacesTest {
         assertThat(vault.equals(entry.getParent())).isTrue();
         assertThat(vault.relativize(entry).toString()).isEqualTo("vault.json");
         assertThat(entry.startsWith(vault)).isTrue();
-        assertThat(entry.startsWith(Places.of("hdfs://127.0.0.1:8021/data/vault"))).isFalse();
+        assertThat(entry.startsWith(Places.of("hdfs://127.0.0.1:8021/data/vault")))
+                .isFalse();
     }
 
     @Test
@@ -41,7 +42,9 @@ class PlacesTest {
         Configuration settings = new Configuration(false);
         HadoopSettings.set(settings);
         try {
-            assertThatThrownBy(() -> Places.of("hdfs:///data")).isInstanceOf(TracevaultException.class).hasMessageContaining("names no server or bucket");
+            assertThatThrownBy(() -> Places.of("hdfs:///data"))
+                    .isInstanceOf(TracevaultException.class)
+                    .hasMessageContaining("names no server or bucket");
 
             settings.set("fs.defaultFS", "hdfs://127.0.0.1:8020");
             assertThat(Places.of("hdfs:///data").toString()).isEqualTo("hdfs://127.0.0.1:8020/data");
@@ -54,7 +57,9 @@ class PlacesTest {
 
     @Test
     void credentialsInAnAddressAreRefusedWithoutBeingShown() {
-        assertThatThrownBy(() -> Places.of("s3a://id:hunter2@bucket/vault")).hasMessageContaining("must not hold credentials").hasMessageNotContaining("hunter2");
+        assertThatThrownBy(() -> Places.of("s3a://id:hunter2@bucket/vault"))
+                .hasMessageContaining("must not hold credentials")
+                .hasMessageNotContaining("hunter2");
     }
 
     @Test

@@ -93,8 +93,10 @@ class RemoteFilesTest {
     void aServerThatIgnoresConditionsIsFoundOut() throws IOException {
         Path careless = Places.of(server.newBucket(S3Server.IGNORES_CONDITIONS + "-files") + "/probe");
 
-        assertThat(RemoteFiles.refusesToOverwrite(Files.write(target, new byte[0]))).isTrue();
-        assertThat(RemoteFiles.refusesToOverwrite(Files.write(careless, new byte[0]))).isFalse();
+        assertThat(RemoteFiles.refusesToOverwrite(Files.write(target, new byte[0])))
+                .isTrue();
+        assertThat(RemoteFiles.refusesToOverwrite(Files.write(careless, new byte[0])))
+                .isFalse();
     }
 
     private boolean create(String text) throws IOException {

@@ -14,7 +14,6 @@ import dev.tracevault.seal.internal.SealedFile;
 import dev.tracevault.seal.internal.SealedWriter;
 import dev.tracevault.seal.internal.SealingKey;
 import dev.tracevault.seal.internal.SealingStream;
-
 import dev.tracevault.seal.internal.UnsealingStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -88,8 +87,6 @@ public final class Seal {
     public Seal compressed() {
         return new Seal(maker, ring, new SealOptions(options.cipher(), true, options.partBytes(), options.threads()));
     }
-
-    
 
     /** Closing the stream completes the sealed file with whatever was written, so discard the file if writing failed. */
     public OutputStream newSealingStream(OutputStream sealed) throws IOException {

@@ -74,13 +74,17 @@ class SealTest {
 
         try (InputStream in = seal.newUnsealingStream(Files.newInputStream(sealed));
                 SeekableByteChannel channel = seal.newUnsealingChannel(Files.newByteChannel(sealed))) {
-            assertThatThrownBy(in::readAllBytes).isInstanceOf(DamagedFileException.class).hasMessageContaining("part 0 was altered");
+            assertThatThrownBy(in::readAllBytes)
+                    .isInstanceOf(DamagedFileException.class)
+                    .hasMessageContaining("part 0 was altered");
             assertThatThrownBy(() -> channel.read(ByteBuffer.allocate(1))).isInstanceOf(DamagedFileException.class);
         }
 
         Files.writeString(sealed, "not a sealed file");
-        assertThatThrownBy(() -> seal.newUnsealingChannel(Files.newByteChannel(sealed))).isInstanceOf(DamagedFileException.class);
-        assertThatThrownBy(() -> seal.newUnsealingStream(new ByteArrayInputStream(new byte[9]))).isInstanceOf(DamagedFileException.class);
+        assertThatThrownBy(() -> seal.newUnsealingChannel(Files.newByteChannel(sealed)))
+                .isInstanceOf(DamagedFileException.class);
+        assertThatThrownBy(() -> seal.newUnsealingStream(new ByteArrayInputStream(new byte[9])))
+                .isInstanceOf(DamagedFileException.class);
     }
 
     /** Follows docs/formats.md, and uses nothing of ours. */

@@ -83,7 +83,9 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
             }
         }
         long newestEventMicros = expiring.stream()
-                .filter(file -> snapshot.tableOf(file).filter(table -> table.kind() == TableKind.CATALOG).isEmpty())
+                .filter(file -> snapshot.tableOf(file)
+                        .filter(table -> table.kind() == TableKind.CATALOG)
+                        .isEmpty())
                 .mapToLong(DataFile::newestRowMicros)
                 .max()
                 .orElse(Long.MAX_VALUE);
@@ -114,10 +116,16 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
                 rows += file.rows();
                 transaction.remove(dryRun ? List.of() : List.of(file));
             } else if (table != null && table.kind() != TableKind.STATE) {
-                List<Column> times = Stream.concat(Stream.of(table.columns().get(Table.TS.index())), table.endTime().stream()).toList();
-                List<Column> read = keepsReferenceSources ? Stream.concat(times.stream(), Stream.of(Table.SOURCE_ID)).toList() : times;
-                Predicate<Row> kept = row -> times.stream().anyMatch(time -> file.arrival().agesFrom(row.getLong(time)) >= cutoff)
-                        || (keepsReferenceSources && referenceSources.contains(row.getLong(Table.SOURCE_ID)));
+                List<Column> times = Stream.concat(
+                                Stream.of(table.columns().get(Table.TS.index())), table.endTime().stream())
+                        .toList();
+                List<Column> read = keepsReferenceSources
+                        ? Stream.concat(times.stream(), Stream.of(Table.SOURCE_ID))
+                                .toList()
+                        : times;
+                Predicate<Row> kept =
+                        row -> times.stream().anyMatch(time -> file.arrival().agesFrom(row.getLong(time)) >= cutoff)
+                                || (keepsReferenceSources && referenceSources.contains(row.getLong(Table.SOURCE_ID)));
                 AtomicLong old = new AtomicLong();
                 vault.forEachRow(List.of(file), read, row -> old.addAndGet(kept.test(row) ? 0 : 1));
                 if (old.get() > 0) {

@@ -31,12 +31,11 @@ public record OutdatedFiles(List<DataFile> files, Set<String> columns) {
         Set<String> columns = new TreeSet<>();
         Map<TableAndPolicy, Boolean> isOutdated = new HashMap<>();
         for (DataFile file : snapshot.allFiles()) {
-            if (isOutdated.computeIfAbsent(
-                    new TableAndPolicy(file.table(), file.policy()),
-                    unused -> snapshot.tableOf(file)
-                            .filter(table -> table.kind() != TableKind.DERIVED)
-                            .map(table -> addOutdatedColumns(table, policies.outdatedColumns(table, file.policy()), columns))
-                            .orElse(false))) {
+            if (isOutdated.computeIfAbsent(new TableAndPolicy(file.table(), file.policy()), unused -> snapshot.tableOf(
+                            file)
+                    .filter(table -> table.kind() != TableKind.DERIVED)
+                    .map(table -> addOutdatedColumns(table, policies.outdatedColumns(table, file.policy()), columns))
+                    .orElse(false))) {
                 files.add(file);
             }
         }
@@ -66,7 +65,9 @@ public record OutdatedFiles(List<DataFile> files, Set<String> columns) {
     /** Adds the names of the columns that users can see, and returns whether any column is outdated. */
     private static boolean addOutdatedColumns(Table table, List<Column> outdated, Set<String> names) {
         if (!table.kind().isInternal()) {
-            outdated.stream().filter(column -> !column.isInternal()).forEach(column -> names.add(nameOf(table.name(), column)));
+            outdated.stream()
+                    .filter(column -> !column.isInternal())
+                    .forEach(column -> names.add(nameOf(table.name(), column)));
         }
         return !outdated.isEmpty();
     }

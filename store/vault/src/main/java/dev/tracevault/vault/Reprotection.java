@@ -23,11 +23,12 @@ public final class Reprotection {
 
     /** Rewrites every outdated file. {@code progress} receives the total bytes of the old files that are done. */
     public static Upkeep run(Vault vault, LongConsumer progress) {
-        
+
         Upkeep total = Upkeep.NOTHING;
         Upkeep step;
         do {
-            step = Transaction.untilCommitted(() -> vault.newTransaction(null), transaction -> rewriteSome(vault, transaction));
+            step = Transaction.untilCommitted(
+                    () -> vault.newTransaction(null), transaction -> rewriteSome(vault, transaction));
             total = total.plus(step);
             progress.accept(total.removedBytes());
         } while (step.removedFiles() > 0);
@@ -66,7 +67,9 @@ public final class Reprotection {
         List<DataFile> copies = Stripe.allOf(List.of(file)).parallelStream()
                 .map(stripe -> {
                     try (TaskWriter writer = transaction.newStripeWriter(sensor)) {
-                        return Rewrite.copyRows(vault, table, List.of(stripe), row -> true, writer).get(0).asCopyOf(stripe.id());
+                        return Rewrite.copyRows(vault, table, List.of(stripe), row -> true, writer)
+                                .get(0)
+                                .asCopyOf(stripe.id());
                     }
                 })
                 .toList();

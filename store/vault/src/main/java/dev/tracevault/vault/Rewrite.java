@@ -25,7 +25,8 @@ record Rewrite(Table table, @Nullable String sensor, List<DataFile> files) {
     }
 
     /** Writes the rows of these stripes that pass {@code kept}, and returns the finished files. */
-    static List<DataFile> copyRows(Vault vault, Table table, List<Stripe> stripes, Predicate<Row> kept, TaskWriter writer) {
+    static List<DataFile> copyRows(
+            Vault vault, Table table, List<Stripe> stripes, Predicate<Row> kept, TaskWriter writer) {
         RowWriter rows = writer.newSink().writer(table);
         Scan.of(table.columns()).forEachRow(vault, stripes, row -> {
             if (kept.test(row)) {

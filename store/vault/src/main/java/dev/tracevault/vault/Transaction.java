@@ -68,7 +68,15 @@ public final class Transaction implements AutoCloseable {
     private boolean ended;
     private @Nullable String warning;
 
-    Transaction(Vault vault, CommitLog log, VaultKeys keys, SigningKey signing, Snapshot base, Staging staging, OrcFormat format, @Nullable String sensor) {
+    Transaction(
+            Vault vault,
+            CommitLog log,
+            VaultKeys keys,
+            SigningKey signing,
+            Snapshot base,
+            Staging staging,
+            OrcFormat format,
+            @Nullable String sensor) {
         this.vault = vault;
         this.derived = new DerivedData(vault.overlaps(), () -> newWriter(null));
         this.format = format;
@@ -164,7 +172,10 @@ public final class Transaction implements AutoCloseable {
     /** Replaces files with copies that hold all or some of their rows. */
     synchronized void replace(List<DataFile> old, List<DataFile> copies) {
         List<Snapshot.CommittedFile> sources = old.stream().map(base::committed).toList();
-        long latest = sources.stream().mapToLong(Snapshot.CommittedFile::version).max().orElseThrow();
+        long latest = sources.stream()
+                .mapToLong(Snapshot.CommittedFile::version)
+                .max()
+                .orElseThrow();
         copies.forEach(copy -> rewritten.put(copy.path(), latest));
         merged.add(sources);
         removed.addAll(old);
@@ -261,7 +272,10 @@ public final class Transaction implements AutoCloseable {
     /** How many rows the commit added to each table, leaving out internal tables. */
     public Map<String, Long> rowsByTable() {
         return committed.added().stream()
-                .filter(file -> file.rows() > 0 && base.tableOf(file).filter(table -> table.kind().isInternal()).isEmpty())
+                .filter(file -> file.rows() > 0
+                        && base.tableOf(file)
+                                .filter(table -> table.kind().isInternal())
+                                .isEmpty())
                 .collect(Collectors.groupingBy(DataFile::table, TreeMap::new, Collectors.summingLong(DataFile::rows)));
     }
 

@@ -300,7 +300,8 @@ public final class Vault implements ReadableVault {
         keys().names().forEach(keys::newest);
         Snapshot base = log.snapshot();
         SigningKey signing = new SigningKey(signer(), keys.newest(KeyNames.SIGNING));
-        return new Transaction(this, log, keys, signing, base, Staging.beginCommit(layout, log, signing), format, sensor);
+        return new Transaction(
+                this, log, keys, signing, base, Staging.beginCommit(layout, log, signing), format, sensor);
     }
 
     /** The files that {@code protect} has yet to rewrite. */

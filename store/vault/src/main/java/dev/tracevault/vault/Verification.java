@@ -87,7 +87,9 @@ public record Verification(Snapshot snapshot, List<String> heads, long files, lo
             Path path = folder.resolve(name);
             if (isFolder) {
                 files.addAll(filesUnder(store, path));
-            } else if (!name.startsWith(".")) { // Hidden files are ignored, because desktops create them and neither Hive nor Spark reads them.
+            } else if (!name.startsWith(
+                    ".")) { // Hidden files are ignored, because desktops create them and neither Hive nor Spark reads
+                // them.
                 files.add(path);
             }
         });

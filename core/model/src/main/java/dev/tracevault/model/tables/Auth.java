@@ -17,14 +17,18 @@ public final class Auth {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
     public static final Column HOST = COLUMNS.address("host", "The machine that logged the attempt");
-    public static final Column SERVICE = COLUMNS.add("service", TEXT, "The program that checked the login: sshd, sudo, su, or another that uses PAM");
+    public static final Column SERVICE = COLUMNS.add(
+            "service", TEXT, "The program that checked the login: sshd, sudo, su, or another that uses PAM");
     public static final Column OUTCOME = COLUMNS.add("outcome", TEXT, "Whether the login was accepted or failed");
     public static final Column REASON =
             COLUMNS.add("reason", TEXT, "Why the login failed, such as wrong_password or invalid_user");
-    public static final Column METHOD =
-            COLUMNS.add("method", TEXT, "How the user tried to log in, such as password or publickey; pam if only PAM logged it");
-    public static final Column USER_NAME =
-            COLUMNS.add("user_name", TEXT, IDENTITIES, "The user name that was tried; for sudo and su, the user who ran the command");
+    public static final Column METHOD = COLUMNS.add(
+            "method", TEXT, "How the user tried to log in, such as password or publickey; pam if only PAM logged it");
+    public static final Column USER_NAME = COLUMNS.add(
+            "user_name",
+            TEXT,
+            IDENTITIES,
+            "The user name that was tried; for sudo and su, the user who ran the command");
     public static final Column TARGET_USER =
             COLUMNS.add("target_user", TEXT, IDENTITIES, "The user that sudo or su was asked to switch to");
     public static final Column SRC_IP = COLUMNS.address("src_ip", "The client's address");
@@ -32,11 +36,18 @@ public final class Auth {
             COLUMNS.address("src_name", "The client's host name, if the log gives no address");
     public static final Column SRC_PORT = COLUMNS.add("src_port", INTEGER, "The client's port");
     public static final Column ATTEMPTS = COLUMNS.add("attempts", BIGINT, "How many attempts the row stands for");
-    public static final Column MESSAGE = COLUMNS.add("message", TEXT, RAW, "The log message that the attempt was read from");
-    public static final Column CLAIMED_TS =
-            COLUMNS.add("claimed_ts", TIMESTAMP, "The time that the sender gave, if the collector corrected ts for a wrong clock");
+    public static final Column MESSAGE =
+            COLUMNS.add("message", TEXT, RAW, "The log message that the attempt was read from");
+    public static final Column CLAIMED_TS = COLUMNS.add(
+            "claimed_ts", TIMESTAMP, "The time that the sender gave, if the collector corrected ts for a wrong clock");
 
-    public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SRC_IP).role(ColumnRole.OTHER_HOST, HOST).role(ColumnRole.USER, USER_NAME, TARGET_USER).build("auth", TableKind.EVENTS, "A login attempt, or several identical attempts that the log reported together");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SRC_IP)
+            .role(ColumnRole.OTHER_HOST, HOST)
+            .role(ColumnRole.USER, USER_NAME, TARGET_USER)
+            .build(
+                    "auth",
+                    TableKind.EVENTS,
+                    "A login attempt, or several identical attempts that the log reported together");
 
     private Auth() {}
 }

@@ -20,20 +20,24 @@ public final class Dns {
     public static final Column HAS_RESPONSE = COLUMNS.add("has_response", BOOLEAN, "Whether a response was captured");
     public static final Column NAME = COLUMNS.add("name", TEXT, CONTENT, "The name that was looked up, in lower case");
     public static final Column TYPE = COLUMNS.add("type", TEXT, "The record type asked for, such as AAAA");
-    public static final Column RESPONSE_CODE = COLUMNS.add("response_code", TEXT, "The response code, such as NOERROR or NXDOMAIN");
+    public static final Column RESPONSE_CODE =
+            COLUMNS.add("response_code", TEXT, "The response code, such as NOERROR or NXDOMAIN");
     public static final Column ANSWERS = COLUMNS.address("answers", "The addresses in the answer, separated by commas");
     public static final Column ANSWER_NAMES = COLUMNS.add(
             "answer_names", TEXT, CONTENT, "The names in the answer (CNAME, PTR, NS, MX, SRV), separated by commas");
-    public static final Column LATENCY_US = COLUMNS.add("latency_us", BIGINT, "Microseconds from the query to the response");
-    public static final Column INCOMPLETE =
-            COLUMNS.add("incomplete", BOOLEAN, "Whether a message was cut short or malformed, so that fields may be missing");
+    public static final Column LATENCY_US =
+            COLUMNS.add("latency_us", BIGINT, "Microseconds from the query to the response");
+    public static final Column INCOMPLETE = COLUMNS.add(
+            "incomplete", BOOLEAN, "Whether a message was cut short or malformed, so that fields may be missing");
 
     public static final Column PROTOCOL =
             COLUMNS.add("protocol", ColumnType.INTEGER, "IP protocol number: 6 is TCP, 17 UDP");
 
-    public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, NAME).role(ColumnRole.IP_PROTOCOL, PROTOCOL)
-// The first release stored no protocol for a lookup.
-.defaultIpProtocol(IpProtocol.UDP).build("dns", TableKind.EVENTS, "A DNS query with its response; either may be missing");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, NAME)
+            .role(ColumnRole.IP_PROTOCOL, PROTOCOL)
+            // The first release stored no protocol for a lookup.
+            .defaultIpProtocol(IpProtocol.UDP)
+            .build("dns", TableKind.EVENTS, "A DNS query with its response; either may be missing");
 
     private Dns() {}
 }

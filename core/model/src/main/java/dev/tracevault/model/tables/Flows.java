@@ -20,8 +20,10 @@ public final class Flows {
     public static final Column END_TS = COLUMNS.endTime("Time of the last packet");
     public static final Column SRC_IP = COLUMNS.address("src_ip", "The sender's address");
     public static final Column DST_IP = COLUMNS.address("dst_ip", "The receiver's address");
-    public static final Column SRC_PORT = COLUMNS.add("src_port", INTEGER, "The sender's port, if the protocol has ports");
-    public static final Column DST_PORT = COLUMNS.add("dst_port", INTEGER, "The receiver's port, if the protocol has ports");
+    public static final Column SRC_PORT =
+            COLUMNS.add("src_port", INTEGER, "The sender's port, if the protocol has ports");
+    public static final Column DST_PORT =
+            COLUMNS.add("dst_port", INTEGER, "The receiver's port, if the protocol has ports");
     public static final Column PROTOCOL = COLUMNS.add("protocol", INTEGER, "IP protocol number: 6 is TCP, 17 UDP");
     public static final Column PACKETS = COLUMNS.add("packets", BIGINT, "IP packets, scaled by the sampling rate");
     public static final Column BYTES =
@@ -38,11 +40,16 @@ public final class Flows {
             COLUMNS.add("exported_bytes", BIGINT, "The byte count as the exporter reported it, before scaling");
     public static final Column SAMPLING_RATE =
             COLUMNS.add("sampling_rate", BIGINT, "The exporter counted one packet in this many; NULL if unknown");
-    public static final Column REVERSE_PACKETS =
-            COLUMNS.add("reverse_packets", BIGINT, "In a two-way record, the packets in the other direction, scaled by the sampling rate");
-    public static final Column REVERSE_BYTES =
-            COLUMNS.add("reverse_bytes", BIGINT, "In a two-way record, the bytes in the other direction, scaled by the sampling rate");
-    public static final Column EXPORTER = COLUMNS.address("exporter", "The address of the device that exported the record");
+    public static final Column REVERSE_PACKETS = COLUMNS.add(
+            "reverse_packets",
+            BIGINT,
+            "In a two-way record, the packets in the other direction, scaled by the sampling rate");
+    public static final Column REVERSE_BYTES = COLUMNS.add(
+            "reverse_bytes",
+            BIGINT,
+            "In a two-way record, the bytes in the other direction, scaled by the sampling rate");
+    public static final Column EXPORTER =
+            COLUMNS.address("exporter", "The address of the device that exported the record");
     public static final Column NEXT_HOP = COLUMNS.address("next_hop", "The router that the packets went to next");
     public static final Column IN_INTERFACE =
             COLUMNS.add("in_interface", BIGINT, "The SNMP index of the interface on which the packets came in");
@@ -50,16 +57,21 @@ public final class Flows {
             COLUMNS.add("out_interface", BIGINT, "The SNMP index of the interface by which the packets left");
     public static final Column SRC_AS = COLUMNS.add("src_as", BIGINT, Protection.ADDRESSES, "The sender's AS number");
     public static final Column DST_AS = COLUMNS.add("dst_as", BIGINT, Protection.ADDRESSES, "The receiver's AS number");
-    public static final Column FIREWALL_EVENT =
-            COLUMNS.add("firewall_event", TEXT, "What a firewall reported of the flow: created, updated, deleted, denied or alert");
+    public static final Column FIREWALL_EVENT = COLUMNS.add(
+            "firewall_event", TEXT, "What a firewall reported of the flow: created, updated, deleted, denied or alert");
     public static final Column DIRECTION =
             COLUMNS.add("direction", TEXT, "Whether the exporter counted the flow at ingress or egress, if it says");
-    public static final Column CLAIMED_TS =
-            COLUMNS.add("claimed_ts", TIMESTAMP, "The time that the exporter gave, if the collector corrected ts for a wrong clock");
+    public static final Column CLAIMED_TS = COLUMNS.add(
+            "claimed_ts",
+            TIMESTAMP,
+            "The time that the exporter gave, if the collector corrected ts for a wrong clock");
 
     // Only captured rows have values in the server's port and in SECONDS.
-    public static final Column SERVER_PORT =
-            COLUMNS.addRevealing("server_port", INTEGER, List.of(DST_PORT, SRC_PORT), "For a captured flow, whichever of the two ports is the server's");
+    public static final Column SERVER_PORT = COLUMNS.addRevealing(
+            "server_port",
+            INTEGER,
+            List.of(DST_PORT, SRC_PORT),
+            "For a captured flow, whichever of the two ports is the server's");
 
     /** The {@link #DIRECTION} that is shown for exported rows in files written before that column existed. */
     public static final String UNKNOWN_DIRECTION = "unknown";
@@ -68,15 +80,26 @@ public final class Flows {
     public static final List<Column> EXPORTED_COUNTERS = List.of(EXPORTED_PACKETS, EXPORTED_BYTES);
 
     /** An exported record has a value in at least one of these columns, and a captured row has none. */
-    public static final List<Column> MARKS_OF_EXPORTS =
-            Stream.concat(EXPORTED_COUNTERS.stream(), Stream.of(EXPORTER, FIREWALL_EVENT)).toList();
+    public static final List<Column> MARKS_OF_EXPORTS = Stream.concat(
+                    EXPORTED_COUNTERS.stream(), Stream.of(EXPORTER, FIREWALL_EVENT))
+            .toList();
 
     /** The counters that are divided when a time range cuts a row. {@link #SECONDS} stores them in this order. */
     public static final List<Column> COUNTERS = List.of(PACKETS, BYTES);
 
-    public static final Column SECONDS = COLUMNS.addInternal("_seconds", COUNTERS, "The counters for each second, if a captured row spans several");
+    public static final Column SECONDS =
+            COLUMNS.addInternal("_seconds", COUNTERS, "The counters for each second, if a captured row spans several");
 
-    public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SRC_IP).role(ColumnRole.DESTINATION_ADDRESS, DST_IP).role(ColumnRole.PORT, SRC_PORT, DST_PORT).role(ColumnRole.IP_PROTOCOL, PROTOCOL).role(ColumnRole.EXPORTER, EXPORTER).role(ColumnRole.INTERFACE, IN_INTERFACE, OUT_INTERFACE).build("flows", TableKind.EVENTS, "An exported flow record, or one direction of a captured five-tuple during one clock minute");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SRC_IP)
+            .role(ColumnRole.DESTINATION_ADDRESS, DST_IP)
+            .role(ColumnRole.PORT, SRC_PORT, DST_PORT)
+            .role(ColumnRole.IP_PROTOCOL, PROTOCOL)
+            .role(ColumnRole.EXPORTER, EXPORTER)
+            .role(ColumnRole.INTERFACE, IN_INTERFACE, OUT_INTERFACE)
+            .build(
+                    "flows",
+                    TableKind.EVENTS,
+                    "An exported flow record, or one direction of a captured five-tuple during one clock minute");
 
     private Flows() {}
 }

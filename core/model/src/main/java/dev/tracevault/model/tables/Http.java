@@ -16,7 +16,8 @@ import dev.tracevault.model.TableKind;
 public final class Http {
     private static final Table.Builder COLUMNS = Exchanges.newBuilder();
 
-    public static final Column METHOD = COLUMNS.add("method", TEXT, "The request's method, such as GET; NULL if the request was not captured");
+    public static final Column METHOD =
+            COLUMNS.add("method", TEXT, "The request's method, such as GET; NULL if the request was not captured");
     public static final Column HOST = COLUMNS.add("host", TEXT, CONTENT, "The Host header, in lower case");
     public static final Column URI = COLUMNS.add("uri", TEXT, CONTENT, "The request target, as the client sent it");
     public static final Column REFERRER = COLUMNS.add("referrer", TEXT, CONTENT, "The Referer header");
@@ -29,13 +30,16 @@ public final class Http {
             COLUMNS.add("content_type", TEXT, CONTENT, "The response's media type, without parameters");
     public static final Column RESPONSE_LENGTH =
             COLUMNS.add("response_length", BIGINT, "The declared length of the response's body, in bytes");
-    public static final Column LATENCY_US =
-            COLUMNS.add("latency_us", BIGINT, "Microseconds from the end of the request's header to the start of the response");
+    public static final Column LATENCY_US = COLUMNS.add(
+            "latency_us", BIGINT, "Microseconds from the end of the request's header to the start of the response");
     public static final Column INCOMPLETE = COLUMNS.add(
-            "incomplete", BOOLEAN, "Whether a header was cut short or too long, or missing bytes made the pairing of request and response uncertain");
+            "incomplete",
+            BOOLEAN,
+            "Whether a header was cut short or too long, or missing bytes made the pairing of request and response uncertain");
 
-    public static final Table TABLE =
-            COLUMNS.role(ColumnRole.DOMAIN_NAME, HOST).defaultIpProtocol(IpProtocol.TCP).build("http", TableKind.EVENTS, "An HTTP/1.x request with its response; either may be missing");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, HOST)
+            .defaultIpProtocol(IpProtocol.TCP)
+            .build("http", TableKind.EVENTS, "An HTTP/1.x request with its response; either may be missing");
 
     private Http() {}
 }

@@ -27,7 +27,11 @@ public final class ReferenceTables {
 
     private static final List<Column> COMMON = List.of(
             new Column(
-                    Table.TS.index(), Table.TS.name(), Table.TS.type(), Protection.NONE, "When the row was loaded, in UTC"),
+                    Table.TS.index(),
+                    Table.TS.name(),
+                    Table.TS.type(),
+                    Protection.NONE,
+                    "When the row was loaded, in UTC"),
             Table.SENSOR.protectedAs(Protection.CONTENT),
             Table.SOURCE_ID.protectedAs(Protection.CONTENT));
 
@@ -35,7 +39,14 @@ public final class ReferenceTables {
 
     /** A reference table with the user's columns, in the order of the map. */
     public static Table define(String name, Map<String, ColumnType> types) {
-        return new Table(name, "A row of a reference table", TableKind.REFERENCE, columnsOf(name, types), Optional.empty(), Map.of(), OptionalInt.empty());
+        return new Table(
+                name,
+                "A row of a reference table",
+                TableKind.REFERENCE,
+                columnsOf(name, types),
+                Optional.empty(),
+                Map.of(),
+                OptionalInt.empty());
     }
 
     /**
@@ -44,14 +55,18 @@ public final class ReferenceTables {
      */
     public static Table defineTimed(String name, Map<String, ColumnType> types) {
         List<Column> columns = columnsOf(name, types);
-        Optional<Column> endTime = named(columns, Table.END_TIME_NAME).filter(column -> column.type() == ColumnType.TIMESTAMP).findFirst();
+        Optional<Column> endTime = named(columns, Table.END_TIME_NAME)
+                .filter(column -> column.type() == ColumnType.TIMESTAMP)
+                .findFirst();
         return new Table(
                 name,
                 "A result row of a query that the collector runs on new rows",
                 TableKind.RESULTS,
                 columns,
                 endTime,
-                Map.of(ColumnRole.CONNECTION_ID, named(columns, Connections.CONNECTION_ID.name()).toList()),
+                Map.of(
+                        ColumnRole.CONNECTION_ID,
+                        named(columns, Connections.CONNECTION_ID.name()).toList()),
                 OptionalInt.empty());
     }
 

@@ -15,8 +15,10 @@ public final class SavedExporters {
      * A row's {@code ts} is the time of its session's last export, so the state expires together with the session's
      * flows.
      */
-    public static final Table TABLE =
-            COLUMNS.build("_exporter_state", TableKind.STATE, "Saved decoder state, such as templates, that a sensor's later flow exports need");
+    public static final Table TABLE = COLUMNS.build(
+            "_exporter_state",
+            TableKind.STATE,
+            "Saved decoder state, such as templates, that a sensor's later flow exports need");
 
     private SavedExporters() {}
 }

@@ -18,9 +18,10 @@ public final class Sources {
     public static final Column NAME = COLUMNS.add("name", TEXT, CONTENT, "The input's path");
     public static final Column KIND = COLUMNS.add("kind", TEXT, "The input's format, such as pcapng");
     public static final Column SIZE = COLUMNS.add("size", BIGINT, "The input's size in bytes, after decompression");
-    public static final Column START_OFFSET =
-            COLUMNS.add("start_offset", BIGINT, "The byte offset at which reading began; above 0 for a file that had grown");
-    public static final Column END_OFFSET = COLUMNS.add("end_offset", BIGINT, "The byte offset at which the last whole record ends");
+    public static final Column START_OFFSET = COLUMNS.add(
+            "start_offset", BIGINT, "The byte offset at which reading began; above 0 for a file that had grown");
+    public static final Column END_OFFSET =
+            COLUMNS.add("end_offset", BIGINT, "The byte offset at which the last whole record ends");
     public static final Column FINGERPRINT =
             COLUMNS.add("fingerprint", TEXT, CONTENT, "A digest by which ingest recognises the same content again");
     public static final Column RECORDS = COLUMNS.add("records", BIGINT, "How many records were read");

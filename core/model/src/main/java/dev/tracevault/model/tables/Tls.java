@@ -15,13 +15,17 @@ public final class Tls {
 
     public static final Column SERVER_NAME =
             COLUMNS.add("server_name", TEXT, CONTENT, "The server name that the client asked for (SNI), in lower case");
-    public static final Column VERSION = COLUMNS.add("version", TEXT, "The highest version that the client offered, such as TLS 1.3");
+    public static final Column VERSION =
+            COLUMNS.add("version", TEXT, "The highest version that the client offered, such as TLS 1.3");
     public static final Column NEGOTIATED_VERSION =
             COLUMNS.add("negotiated_version", TEXT, "The version that the server chose, if its hello was captured");
-    public static final Column ALPN = COLUMNS.add("alpn", TEXT, CONTENT, "The application protocols that the client offered, separated by commas");
+    public static final Column ALPN = COLUMNS.add(
+            "alpn", TEXT, CONTENT, "The application protocols that the client offered, separated by commas");
     public static final Column JA4 = COLUMNS.add("ja4", TEXT, "The client's JA4 fingerprint");
 
-    public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, SERVER_NAME).defaultIpProtocol(IpProtocol.TCP).build("tls", TableKind.EVENTS, "A TLS ClientHello over TCP");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, SERVER_NAME)
+            .defaultIpProtocol(IpProtocol.TCP)
+            .build("tls", TableKind.EVENTS, "A TLS ClientHello over TCP");
 
     private Tls() {}
 }

@@ -31,19 +31,21 @@ public final class Traffic {
     public static final Column SRC_AS = like(Flows.SRC_AS);
     public static final Column DST_AS = like(Flows.DST_AS);
     public static final Column FIREWALL_EVENT = like(Flows.FIREWALL_EVENT);
-    public static final Column IS_EXPORTED =
-            COLUMNS.add("is_exported", ColumnType.BOOLEAN, "Whether the row comes from an exporter rather than a capture");
+    public static final Column IS_EXPORTED = COLUMNS.add(
+            "is_exported", ColumnType.BOOLEAN, "Whether the row comes from an exporter rather than a capture");
     public static final Column IS_REVERSE =
             COLUMNS.add("is_reverse", ColumnType.BOOLEAN, "Whether the row is the reverse half of a two-way record");
-    public static final Column WHOLE_TS =
-            COLUMNS.add("whole_ts", ColumnType.TIMESTAMP, "When the whole flow began, even if that was before the time range");
+    public static final Column WHOLE_TS = COLUMNS.add(
+            "whole_ts", ColumnType.TIMESTAMP, "When the whole flow began, even if that was before the time range");
     public static final Column SEEN_PACKETS = COLUMNS.add(
             "seen_packets",
             ColumnType.BIGINT,
             "The packets that the observer saw, neither scaled by the sampling rate nor cut to the time range");
 
-    public static final Table TABLE =
-            COLUMNS.build("traffic", TableKind.EVENTS, "One direction of a flow, cut to the time range and counted once however many observers saw it");
+    public static final Table TABLE = COLUMNS.build(
+            "traffic",
+            TableKind.EVENTS,
+            "One direction of a flow, cut to the time range and counted once however many observers saw it");
 
     private Traffic() {}
 

@@ -56,8 +56,9 @@ public record StoredKey(String name, String label, String id, boolean lent, Stri
     }
 
     StoredKey withSecret(SecretKey key, @Nullable SecretKey passphraseKey) {
-        String stored =
-                passphraseKey == null ? Base64.getEncoder().encodeToString(key.exposeBytes()) : passphraseKey.wrapToText(key, context());
+        String stored = passphraseKey == null
+                ? Base64.getEncoder().encodeToString(key.exposeBytes())
+                : passphraseKey.wrapToText(key, context());
         return new StoredKey(name, label, id, lent, stored);
     }
 

@@ -85,7 +85,8 @@ public final class Parts {
     /** Fails unless a part's length field is within what its header allows. */
     void checkLength(long number, int sealedBytes) throws SealDamageException {
         if (sealedBytes < cipher.sealedBytes(1)
-                || sealedBytes > maxStoredBytes(number == INDEX ? PartIndex.MAX_BYTES : header.partBytes) - Integer.BYTES) {
+                || sealedBytes
+                        > maxStoredBytes(number == INDEX ? PartIndex.MAX_BYTES : header.partBytes) - Integer.BYTES) {
             throw SealDamageException.inPart(number);
         }
     }

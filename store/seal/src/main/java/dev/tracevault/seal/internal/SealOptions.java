@@ -9,6 +9,4 @@ public record SealOptions(SealCipher cipher, boolean compressed, int partBytes, 
         return new SealOptions(
                 SealCipher.AES_256_GCM, false, PART_BYTES, Runtime.getRuntime().availableProcessors());
     }
-
-    
 }

@@ -43,7 +43,9 @@ public final class SealedFile implements Closeable {
                 throw SealDamageException.cutOrExtended();
             }
             SealedFile file = new SealedFile(
-                    stored, parts, PartIndex.read(parts, new DataInputStream(stored.streamFrom(start + Integer.BYTES))));
+                    stored,
+                    parts,
+                    PartIndex.read(parts, new DataInputStream(stored.streamFrom(start + Integer.BYTES))));
             if (file.offsets[file.partCount()] != start) {
                 throw SealDamageException.of("bytes were added to it or removed");
             }

@@ -97,7 +97,8 @@ class SealRoundTripTest {
         assertThatThrownBy(() -> sealing.convert(
                         in, Destination.of(out), 1, bytes -> in.toFile().setLastModified(0)))
                 .hasMessageContaining("changed while");
-        assertThatThrownBy(() -> SealedSamples.unsealAsStream(out.toByteArray(), 1)).isInstanceOf(SealDamageException.class);
+        assertThatThrownBy(() -> SealedSamples.unsealAsStream(out.toByteArray(), 1))
+                .isInstanceOf(SealDamageException.class);
     }
 
     /** The output of each way of sealing is read by the other way of unsealing. */
@@ -114,7 +115,8 @@ class SealRoundTripTest {
                 .isEqualTo(-1);
 
         Files.write(sealed, SealedSamples.seal(plain, options));
-        new ConversionJob(new Unsealing(SealedSamples.RING), options.threads()).run(sealed, new OutputTarget.ToPath(out, true));
+        new ConversionJob(new Unsealing(SealedSamples.RING), options.threads())
+                .run(sealed, new OutputTarget.ToPath(out, true));
         assertThat(Files.mismatch(in, out)).as("%d bytes, %s", length, options).isEqualTo(-1);
     }
 

@@ -53,7 +53,8 @@ final class Checkpoints {
             Map<String, Snapshot.CommittedFile> committed = new LinkedHashMap<>();
             json.objects("files")
                     .forEach(one -> committed.put(
-                            one.text("path"), new Snapshot.CommittedFile(DataFile.fromJson(one), one.number("version"))));
+                            one.text("path"),
+                            new Snapshot.CommittedFile(DataFile.fromJson(one), one.number("version"))));
             return new Snapshot(
                     new Snapshot.Head(
                             version,

@@ -49,7 +49,8 @@ public final class RollbackGuard {
         Pins.Head seen = newestSeen();
         Snapshot head = reading.get();
         if (head.version() < seen.version()) {
-            throw rolledBack("its log ends at commit " + head.version() + ", but you have seen commit " + seen.version());
+            throw rolledBack(
+                    "its log ends at commit " + head.version() + ", but you have seen commit " + seen.version());
         }
         if (!head.headDigest().equals(checkedDigest)) {
             if (seen.version() > 0

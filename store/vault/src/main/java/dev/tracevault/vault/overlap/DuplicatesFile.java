@@ -41,7 +41,8 @@ final class DuplicatesFile {
                         Stripe.allOf(List.of(file)),
                         row -> duplicates.positions.put(
                                 requireNonNull(row.getText(DuplicateFlows.STRIPE)),
-                                BitSet.valueOf(Base64.getDecoder().decode(requireNonNull(row.getText(DuplicateFlows.POSITIONS))))));
+                                BitSet.valueOf(Base64.getDecoder()
+                                        .decode(requireNonNull(row.getText(DuplicateFlows.POSITIONS))))));
         return duplicates;
     }
 }

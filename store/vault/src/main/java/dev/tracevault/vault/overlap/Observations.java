@@ -208,7 +208,11 @@ final class Observations {
                 ? observation.seenBy(observation.observer()
                         - 1
                         + counts.merge(
-                                List.of(observation.observer(), observation.start(), observation.end(), observation.bytes()),
+                                List.of(
+                                        observation.observer(),
+                                        observation.start(),
+                                        observation.end(),
+                                        observation.bytes()),
                                 1,
                                 Integer::sum))
                 : observation);

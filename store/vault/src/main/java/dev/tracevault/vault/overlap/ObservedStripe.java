@@ -20,9 +20,10 @@ import java.util.stream.Stream;
  */
 record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObserver) {
     private static final List<Column> OBSERVER_COLUMNS = List.of(Table.SENSOR, Flows.DIRECTION, Flows.EXPORTER);
-    
+
     /** The marks of an exported row other than the exporter's address, which is encrypted. */
-    private static final List<Column> CLEAR_MARKS = Flows.MARKS_OF_EXPORTS.stream().filter(mark -> !mark.isEncrypted()).toList();
+    private static final List<Column> CLEAR_MARKS =
+            Flows.MARKS_OF_EXPORTS.stream().filter(mark -> !mark.isEncrypted()).toList();
 
     /** The stripes within {@code times} that overlap a stripe of what may be another observer, earliest first. */
     static List<ObservedStripe> possiblyOverlapping(ReadableVault vault, List<DataFile> files, Bounds times) {
@@ -43,7 +44,9 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
     private static ObservedStripe read(ReadableVault vault, Stripe stripe) {
         try (FileReader reader = vault.open(stripe.file(), stripe.number())) {
             return new ObservedStripe(
-                    stripe, reader.span(Flows.END_TS).widened(Observations.MIN_MICROS / 2), onlyObserver(vault, reader));
+                    stripe,
+                    reader.span(Flows.END_TS).widened(Observations.MIN_MICROS / 2),
+                    onlyObserver(vault, reader));
         }
     }
 
@@ -64,8 +67,8 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
                         .anyMatch(mark -> !mark.hasNulls());
         boolean mayHideDirections = !hasNoClearMarks
                 && (!reader.has(Flows.DIRECTION)
-                        || Flows.UNKNOWN_DIRECTION.equals(
-                                values.get(OBSERVER_COLUMNS.indexOf(Flows.DIRECTION)).onlyText()));
+                        || Flows.UNKNOWN_DIRECTION.equals(values.get(OBSERVER_COLUMNS.indexOf(Flows.DIRECTION))
+                                .onlyText()));
         return isOneKind && !mayHideDirections && names.stream().allMatch(ValueSummary::isUniform)
                 ? Optional.of(List.copyOf(names))
                 : Optional.empty();

@@ -143,7 +143,8 @@ record OverlapGroup(List<Observation> observations) {
         }
     }
 
-    private static int best(List<List<Observation>> observers, Deduplication deduplication, Bounds basis, double minLead) {
+    private static int best(
+            List<List<Observation>> observers, Deduplication deduplication, Bounds basis, double minLead) {
         int best = 0;
         double mostBytes = -1;
         for (int place = 0; place < observers.size(); place++) {
@@ -152,7 +153,10 @@ record OverlapGroup(List<Observation> observations) {
             for (Observation observation : rows) {
                 bytes += observation.bytesIn(basis);
             }
-            bytes *= deduplication == Deduplication.CAPTURES_FIRST && rows.get(0).isCaptured() ? CAPTURE_BYTES_FACTOR : 1;
+            bytes *=
+                    deduplication == Deduplication.CAPTURES_FIRST && rows.get(0).isCaptured()
+                            ? CAPTURE_BYTES_FACTOR
+                            : 1;
             if (bytes > mostBytes * minLead) {
                 best = place;
                 mostBytes = bytes;
@@ -167,7 +171,8 @@ record OverlapGroup(List<Observation> observations) {
                 endsByStart.subMap(first, observation.end()).entrySet()) {
             long overlap = Math.min(kept.getValue(), observation.end()) - Math.max(kept.getKey(), observation.start());
             if (overlap
-                    >= MIN_OVERLAP * Math.min(kept.getValue() - kept.getKey(), observation.end() - observation.start())) {
+                    >= MIN_OVERLAP
+                            * Math.min(kept.getValue() - kept.getKey(), observation.end() - observation.start())) {
                 return true;
             }
         }

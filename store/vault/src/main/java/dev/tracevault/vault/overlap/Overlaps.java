@@ -97,7 +97,9 @@ public final class Overlaps {
         for (Bounds span : OverlapCandidates.spansOf(stale, OverlapGroup.REACH_MICROS)) {
             Bounds wanted = span.widened(-OverlapGroup.REACH_MICROS).within(range);
             found.addAll(
-                    search(new DuplicateSearch.Request(overlaps.candidates(), wanted, deduplication, observers), checkCancelled),
+                    search(
+                            new DuplicateSearch.Request(overlaps.candidates(), wanted, deduplication, observers),
+                            checkCancelled),
                     stale);
         }
         return found;
@@ -121,7 +123,8 @@ public final class Overlaps {
         List<DataFile> changed = stale.stream()
                 .filter(file -> overlaps.state(file).isEmpty() || overlaps.isShared(file))
                 .toList();
-        Set<String> oneObserverPaths = ofOneObserver.stream().map(DataFile::path).collect(Collectors.toSet());
+        Set<String> oneObserverPaths =
+                ofOneObserver.stream().map(DataFile::path).collect(Collectors.toSet());
         List<Bounds> spans = OverlapCandidates.spansOf(changed, OverlapGroup.REACH_MICROS).stream()
                 .filter(span -> overlaps.candidates().stream()
                         .anyMatch(file -> file.span().overlaps(span) && !oneObserverPaths.contains(file.path())))

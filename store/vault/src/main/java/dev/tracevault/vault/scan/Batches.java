@@ -74,7 +74,9 @@ public final class Batches implements AutoCloseable {
         this.duplicates = stripe.duplicates();
         boolean asksAboutTime = !scan.range().isAll() || !scan.conditions().passesAll();
         Bounds starts = asksAboutTime ? reader.starts() : stripe.file().starts();
-        Bounds span = asksAboutTime && scan.cuts() ? reader.span(scan.shape().end()) : stripe.file().span();
+        Bounds span = asksAboutTime && scan.cuts()
+                ? reader.span(scan.shape().end())
+                : stripe.file().span();
         this.hasEnded = !scan.mayMatch(starts, span);
         Work work = Work.of(
                 scan,

@@ -21,7 +21,7 @@ final class RowCutter {
     private final StoredBatch stored;
     private final Column endColumn;
     private final List<Column> counters;
-    
+
     private final @Nullable BytesColumnVector profiles;
     private final CumulativeCounters cumulative;
     private final long[] before;
@@ -44,14 +44,12 @@ final class RowCutter {
         this.stored = stored;
         this.endColumn = scan.shape().end();
         this.counters = scan.shape().counters();
-        
+
         this.profiles = (BytesColumnVector) stored.vectorIfRead(scan.shape().profile());
         this.cumulative = new CumulativeCounters(counters.size());
         this.before = new long[counters.size()];
         this.after = new long[counters.size()];
     }
-
-    
 
     void begin(int row, boolean isReverse) {
         this.row = row;

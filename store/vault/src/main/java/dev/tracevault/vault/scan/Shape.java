@@ -39,7 +39,9 @@ public enum Shape {
 
     /** The shape that cuts this table's rows to a time range; empty if its rows cannot be cut. */
     public static Optional<Shape> partsOf(Table table) {
-        return Stream.of(FLOW_PARTS, CONNECTION_PARTS).filter(shape -> table.equals(shape.table)).findFirst();
+        return Stream.of(FLOW_PARTS, CONNECTION_PARTS)
+                .filter(shape -> table.equals(shape.table))
+                .findFirst();
     }
 
     Column end() {

@@ -1,6 +1,5 @@
 package dev.tracevault.vault.view;
 
-
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
@@ -19,7 +18,8 @@ public final class ScopeFilters {
 
     /** Whether the table can be filtered by this field. */
     public static boolean applies(Field field, Table table) {
-        return !columnsFor(field, table).isEmpty() || (field == Field.PROTOCOL && table.defaultIpProtocol().isPresent());
+        return !columnsFor(field, table).isEmpty()
+                || (field == Field.PROTOCOL && table.defaultIpProtocol().isPresent());
     }
 
     /** The filter for a table under a scope. If the table lacks a field, no row matches that field's values. */
@@ -41,14 +41,16 @@ public final class ScopeFilters {
 
     private static List<Column> columnsFor(Field field, Table table) {
         return switch (field) {
-            case HOST -> Stream.of(ColumnRole.SOURCE_ADDRESS, ColumnRole.DESTINATION_ADDRESS, ColumnRole.OTHER_HOST)
-                    .flatMap(role -> table.columnsWith(role).stream())
-                    .toList();
+            case HOST ->
+                Stream.of(ColumnRole.SOURCE_ADDRESS, ColumnRole.DESTINATION_ADDRESS, ColumnRole.OTHER_HOST)
+                        .flatMap(role -> table.columnsWith(role).stream())
+                        .toList();
             case SRC -> table.columnsWith(ColumnRole.SOURCE_ADDRESS);
             case DST -> table.columnsWith(ColumnRole.DESTINATION_ADDRESS);
             case PORT -> table.columnsWith(ColumnRole.PORT);
             case PROTOCOL -> table.columnsWith(ColumnRole.IP_PROTOCOL);
-            case SENSOR -> table.isReference() ? List.of() : List.of(table.columns().get(Table.SENSOR.index()));
+            case SENSOR ->
+                table.isReference() ? List.of() : List.of(table.columns().get(Table.SENSOR.index()));
             case EXPORTER -> table.columnsWith(ColumnRole.EXPORTER);
             case INTERFACE -> table.columnsWith(ColumnRole.INTERFACE);
             case USER -> table.columnsWith(ColumnRole.USER);
@@ -74,8 +76,8 @@ public final class ScopeFilters {
 
     /** Passes the rows that store no protocol, if the table's default protocol is among the values. */
     private static Filter hasDefaultProtocol(Table table, List<String> values) {
-        boolean isChosen = table.defaultIpProtocol().stream()
-                .anyMatch(protocol -> values.stream().anyMatch(value -> Field.numbers(value).contains(protocol)));
+        boolean isChosen = table.defaultIpProtocol().stream().anyMatch(protocol -> values.stream()
+                .anyMatch(value -> Field.numbers(value).contains(protocol)));
         return isChosen
                 ? Filter.all(table.columnsWith(ColumnRole.IP_PROTOCOL).stream()
                         .map(column -> new Filter.Not(new Filter.Range(column, Bounds.ALL))))

@@ -19,7 +19,13 @@ import java.util.stream.Stream;
  * @param deduplication how duplicates are removed; used only if the shape is that of {@code traffic}
  */
 public record View(
-        String schema, Table shown, Table stored, Shape shape, Deduplication deduplication, Scope scope, long windowMicros) {
+        String schema,
+        Table shown,
+        Table stored,
+        Shape shape,
+        Deduplication deduplication,
+        Scope scope,
+        long windowMicros) {
     public String qualifiedName() {
         return schema.isEmpty() ? shown.name() : schema + "." + shown.name();
     }

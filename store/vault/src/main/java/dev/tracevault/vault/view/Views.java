@@ -33,8 +33,6 @@ public final class Views {
     /** The schema whose tables have all of their rows. */
     private static final String WHOLE = "whole";
 
-    
-
     private static final Pattern QUALIFIED_NAME =
             Pattern.compile("(?i)\\b(" + String.join("|", BUILTIN, UNFILTERED, WHOLE) + ")\"?\\s*\\.\\s*\"?(\\w+)");
     private static final Pattern SOURCE_OF_ROWS = Pattern.compile("(?i)\\b(?:FROM|JOIN)\\s+\"?(?:(\\w+)\\.)?(\\w+)");
@@ -132,8 +130,8 @@ public final class Views {
                 .findFirst()
                 .map(table -> ofTable(schema, table, chosen))
                 .or(() -> Stream.of(Deduplication.values())
-                        .filter(deduplication ->
-                                deduplication.viewName().equals(name) && (deduplication == Deduplication.ONCE || !schema.isEmpty()))
+                        .filter(deduplication -> deduplication.viewName().equals(name)
+                                && (deduplication == Deduplication.ONCE || !schema.isEmpty()))
                         .findFirst()
                         .map(deduplication -> new View(
                                 schema,

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * run.
  */
 public final class DistributedConversionJob {
-    private record ByteRange(int fileNumber, String file, long from, long to, ConversionPlan.Work work, List<String> hosts)
+    private record ByteRange(
+            int fileNumber, String file, long from, long to, ConversionPlan.Work work, List<String> hosts)
             implements Serializable, Tasks.Located {}
 
     private final Conversion conversion;
@@ -79,9 +80,11 @@ public final class DistributedConversionJob {
                 Draft scratch = Draft.of(out.path(), true)) {
             Files.createDirectory(
                     scratch.path(), Draft.permissions(conversion.isUnsealing(), DurableFiles.PRIVATE_FOLDER));
-            PieceFolder pieces = new PieceFolder(scratch.path().toString(), out.path().toString(), conversion.isUnsealing());
+            PieceFolder pieces =
+                    new PieceFolder(scratch.path().toString(), out.path().toString(), conversion.isUnsealing());
             List<ByteRange> ranges = ranges(files, plans);
-            List<ConversionPlan.TaskResult> results = tasks.map(keys, ranges, (lent, range) -> make(range, lent, pieces));
+            List<ConversionPlan.TaskResult> results =
+                    tasks.map(keys, ranges, (lent, range) -> make(range, lent, pieces));
             List<PieceFolder.PieceList> pieceLists = new ArrayList<>();
             for (int number = 0, end = 0; number < plans.size(); number++) {
                 int start = end;
@@ -134,7 +137,8 @@ public final class DistributedConversionJob {
         return ranges;
     }
 
-    private static ConversionPlan.TaskResult make(ByteRange range, LentFileKeys keys, PieceFolder pieces) throws IOException {
+    private static ConversionPlan.TaskResult make(ByteRange range, LentFileKeys keys, PieceFolder pieces)
+            throws IOException {
         List<Integer> lengths = new ArrayList<>();
         String piece = pieces.write(destination -> {
             lengths.addAll(convert(range, keys, destination));

@@ -51,7 +51,9 @@ record PieceFolder(String folder, String shownAs, boolean secret) implements Ser
         for (PieceList pieceList : pieceLists) {
             Blocks.join(pieceList.names().stream().map(this::path).toList());
         }
-        return pieceLists.stream().map(pieceList -> path(pieceList.names().get(0))).toList();
+        return pieceLists.stream()
+                .map(pieceList -> path(pieceList.names().get(0)))
+                .toList();
     }
 
     private String copy(PieceList pieceList) throws IOException {

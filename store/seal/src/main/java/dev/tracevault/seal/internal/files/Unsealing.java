@@ -79,7 +79,9 @@ public record Unsealing(KeyRing keys, long offset, long length) implements Conve
                     work,
                     (results, pieces) -> results.isEmpty()
                             ? List.of(pieces.write(new byte[0]))
-                            : results.stream().map(ConversionPlan.TaskResult::piece).toList());
+                            : results.stream()
+                                    .map(ConversionPlan.TaskResult::piece)
+                                    .toList());
         }
     }
 
