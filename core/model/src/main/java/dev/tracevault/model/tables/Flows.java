@@ -66,7 +66,7 @@ public final class Flows {
             TIMESTAMP,
             "The time that the exporter gave, if the collector corrected ts for a wrong clock");
 
-    // Only captured rows have values in the server's port and in SECONDS.
+    // Only captured rows have values in the remaining columns.
     public static final Column SERVER_PORT = COLUMNS.addRevealing(
             "server_port",
             INTEGER,
@@ -76,7 +76,7 @@ public final class Flows {
     /** The {@link #DIRECTION} that is shown for exported rows in files written before that column existed. */
     public static final String UNKNOWN_DIRECTION = "unknown";
 
-    /** The counters that only exporters fill. They are stored in clear, so they identify an exported row without a key. */
+    /** The counters that only exporters fill. Being in clear, they identify an exported row without a key. */
     public static final List<Column> EXPORTED_COUNTERS = List.of(EXPORTED_PACKETS, EXPORTED_BYTES);
 
     /** An exported record has a value in at least one of these columns, and a captured row has none. */
