@@ -50,14 +50,12 @@ class LayeringTest {
         }
     }
 
-    /** Two pairs still have one: the sealing API with its internals, and ingest with its Spark driver. */
+    /** One pair still has one: ingest with its Spark driver. */
     @Test
     void packagesHaveNoCycles() {
         slices().matching("dev.tracevault.(**)")
                 .should()
                 .beFreeOfCycles()
-                .ignoreDependency(
-                        resideInAPackage("dev.tracevault.seal.internal.."), resideInAPackage("dev.tracevault.seal"))
                 .ignoreDependency(
                         resideInAPackage("dev.tracevault.ingest"), resideInAPackage("dev.tracevault.ingest.spread"))
                 .check(PRODUCT);

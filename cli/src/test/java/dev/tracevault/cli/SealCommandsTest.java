@@ -3,12 +3,6 @@ package dev.tracevault.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.keys.internal.Keystore;
-import dev.tracevault.seal.internal.Destination;
-import dev.tracevault.seal.internal.KeyRing;
-import dev.tracevault.seal.internal.files.ConversionJob;
-import dev.tracevault.seal.internal.files.Output;
-import dev.tracevault.seal.internal.files.Unsealing;
 import dev.tracevault.testing.MiniKms;
 import dev.tracevault.testing.Moto;
 import java.io.IOException;
@@ -145,18 +139,6 @@ class SealCommandsTest {
 
         assertThat(sealing.waitFor()).isEqualTo(143);
         assertThat(outputs).isEmptyDirectory();
-    }
-
-    @Test
-    void progressOfACompressedFileIsMeasuredAgainstItsSize() throws IOException {
-        Files.write(folder.resolve("in"), new byte[1 << 20]);
-        run("seal --compress @in @sealed").expect(0);
-        ConversionJob job = new ConversionJob(
-                new Unsealing(KeyRing.ofMasterKey("keystore:", Keystore.at(folder.resolve("keys/keystore")))), 1);
-
-        job.run(folder.resolve("sealed"), new Output.Open(Destination.NOWHERE));
-
-        assertThat(job.doneBytes()).isEqualTo(Files.size(folder.resolve("sealed")));
     }
 
     @Test

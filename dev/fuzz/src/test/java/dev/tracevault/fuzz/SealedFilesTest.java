@@ -15,11 +15,11 @@ import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.keys.internal.WrappedKey;
 import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.seal.DamagedFileException;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.Parts;
 import dev.tracevault.seal.internal.SealCipher;
+import dev.tracevault.seal.internal.SealDamageException;
 import dev.tracevault.seal.internal.SealOptions;
 import dev.tracevault.seal.internal.SealedFile;
 import dev.tracevault.seal.internal.SealedLog;
@@ -167,7 +167,7 @@ class SealedFilesTest extends FuzzTarget {
         assertRefused(part, Arrays.copyOf(indexOf(PART_BYTES, whole), 13));
         byte[] backwards = forge(List.of(part, part, indexOf(2 * PART_BYTES, -5000, 2 * whole + 5000)), false);
         assertThatThrownBy(() -> SealedFile.open(new InMemory(ByteBuffer.wrap(backwards)), ring))
-                .isInstanceOf(DamagedFileException.class);
+                .isInstanceOf(SealDamageException.class);
     }
 
     private void assertRefused(byte[]... pieces) throws Exception {

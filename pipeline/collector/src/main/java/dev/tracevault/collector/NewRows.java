@@ -1,9 +1,7 @@
 package dev.tracevault.collector;
 
 import dev.tracevault.model.Table;
-import dev.tracevault.model.tables.Audit;
-import dev.tracevault.model.tables.Findings;
-import dev.tracevault.model.tables.Senders;
+import dev.tracevault.model.TableKind;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
@@ -15,8 +13,7 @@ import java.util.function.BiConsumer;
 final class NewRows {
     /** What was observed, as opposed to what tracevault says of itself. */
     static final List<Table> TABLES = Tables.ALL.stream()
-            .filter(table ->
-                    !List.of(Senders.TABLE, Findings.TABLE, Audit.TABLE).contains(table))
+            .filter(table -> table.kind() == TableKind.EVENTS || table.kind() == TableKind.CATALOG)
             .toList();
 
     private NewRows() {}

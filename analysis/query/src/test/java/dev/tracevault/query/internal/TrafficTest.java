@@ -9,6 +9,7 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.model.tables.Connections;
+import dev.tracevault.model.tables.DuplicateFlows;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.ReferenceTables;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
@@ -17,7 +18,6 @@ import dev.tracevault.vault.Compaction;
 import dev.tracevault.vault.Expiry;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
-import dev.tracevault.vault.overlap.DuplicatesTable;
 import dev.tracevault.vault.view.QueryScope;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -105,7 +105,7 @@ class TrafficTest {
     @Test
     void rowsThatWereStoredWithoutTheirDirectionCountOnceIfTheyAreTwins() {
         List<Column> columns = Flows.TABLE.columns().subList(0, Flows.DIRECTION.index());
-        Table asFirstStored = new Table(Flows.TABLE.name(), "", columns, false);
+        Table asFirstStored = Flows.TABLE.withColumns(columns);
         for (String rows : List.of(
                 "0|40|10.0.0.1|1|10.0.0.2|2|6|100|192.0.2.1|100", "0|50|10.0.0.1|1|10.0.0.2|2|6|7|192.0.2.1|7")) {
             data.add(asFirstStored, FLOWS + "|exported_bytes\n" + rows + "\n" + rows);
@@ -244,7 +244,7 @@ class TrafficTest {
         new Expiry(Instant.ofEpochSecond(150), Long.MAX_VALUE).run(data.vault, false);
 
         assertThat(data.query(TOTAL)).containsExactly("900");
-        assertThat(data.vault.snapshot().files(DuplicatesTable.TABLE)).isEmpty();
+        assertThat(data.vault.snapshot().files(DuplicateFlows.TABLE)).isEmpty();
     }
 
     /** Rows overlap by more than their edges or not at all, and their chains last well under an hour. */

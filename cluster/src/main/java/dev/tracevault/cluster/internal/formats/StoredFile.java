@@ -2,7 +2,7 @@ package dev.tracevault.cluster.internal.formats;
 
 import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.model.Digests;
-import dev.tracevault.seal.internal.Header;
+import dev.tracevault.seal.internal.SealedHeader;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -33,7 +33,7 @@ record StoredFile(Path path, long size, long modifiedMillis, FSDataInputStream s
     }
 
     boolean isSealed() throws IOException {
-        return Header.isAtStartOf(read(0, (int) Math.min(size, Header.MAGIC_BYTES)));
+        return SealedHeader.isAtStartOf(read(0, (int) Math.min(size, SealedHeader.MAGIC_BYTES)));
     }
 
     /** Seeks, since a positioned read would cost a new request to HDFS or S3 each time. */

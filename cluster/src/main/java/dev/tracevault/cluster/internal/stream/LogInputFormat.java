@@ -1,7 +1,7 @@
 package dev.tracevault.cluster.internal.stream;
 
 import dev.tracevault.cluster.internal.formats.SealedLineReader;
-import dev.tracevault.seal.internal.Header;
+import dev.tracevault.seal.internal.SealedHeader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -42,7 +42,7 @@ public final class LogInputFormat extends TextInputFormat {
 
     private static boolean isSealed(FileSplit split, JobConf job) throws IOException {
         try (InputStream file = split.getPath().getFileSystem(job).open(split.getPath())) {
-            return Header.isAtStartOf(file.readNBytes(Header.MAGIC_BYTES));
+            return SealedHeader.isAtStartOf(file.readNBytes(SealedHeader.MAGIC_BYTES));
         }
     }
 

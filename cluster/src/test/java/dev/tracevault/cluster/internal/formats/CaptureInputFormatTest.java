@@ -9,8 +9,8 @@ import dev.tracevault.cluster.CaptureInputFormat;
 import dev.tracevault.cluster.PacketWritable;
 import dev.tracevault.cluster.SealedInputFormat;
 import dev.tracevault.cluster.internal.spark.Sparks;
-import dev.tracevault.seal.DamagedFileException;
 import dev.tracevault.seal.Seal;
+import dev.tracevault.seal.internal.SealDamageException;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;
 import dev.tracevault.testing.Recording;
@@ -179,7 +179,7 @@ class CaptureInputFormatTest {
         sealed[sealed.length * 9 / 10] ^= 1;
         Job job = allowingDamage(job(sealed, 1 << 20));
         SealedInputFormat.lendKeys(job, folder.resolve("keystore"));
-        assertThatThrownBy(() -> read(job)).hasCauseInstanceOf(DamagedFileException.class);
+        assertThatThrownBy(() -> read(job)).hasCauseInstanceOf(SealDamageException.class);
     }
 
     @Test

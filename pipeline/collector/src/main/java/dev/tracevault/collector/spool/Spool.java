@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tracevault.io.DurableFiles;
 import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.seal.DamagedFileException;
 import dev.tracevault.seal.internal.KeyRing;
+import dev.tracevault.seal.internal.SealDamageException;
 import dev.tracevault.seal.internal.SealedLog;
 import dev.tracevault.seal.internal.SealingKey;
 import java.io.Closeable;
@@ -191,7 +191,7 @@ public final class Spool implements Closeable {
                         return block;
                     }
                 }
-            } catch (DamagedFileException e) {
+            } catch (SealDamageException e) {
                 Path kept = Path.of(segment.file() + ".damaged");
                 Files.copy(segment.file(), kept, StandardCopyOption.REPLACE_EXISTING);
                 warnings.accept("the last " + (size - reader.position())
@@ -243,7 +243,7 @@ public final class Spool implements Closeable {
                 for (byte[] block = reader.next(size); block != null; block = reader.next(size)) {
                     Received.readAll(block, action);
                 }
-            } catch (DamagedFileException e) {
+            } catch (SealDamageException e) {
                 throw new TracevaultException(
                         file
                                 + " is damaged; delete it to go on without the templates and open connections that it held",

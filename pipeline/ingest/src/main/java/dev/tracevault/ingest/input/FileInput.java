@@ -1,10 +1,10 @@
 package dev.tracevault.ingest.input;
 
 import dev.tracevault.filesystem.RandomInput;
-import dev.tracevault.seal.internal.Header;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.PartCache;
 import dev.tracevault.seal.internal.SealedFile;
+import dev.tracevault.seal.internal.SealedHeader;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -60,7 +60,8 @@ public final class FileInput implements Input {
                 Long.MAX_VALUE,
                 () -> {
                     RandomInput stored = file.open();
-                    return Header.isAtStartOf(stored.read(0, (int) Math.min(stored.size(), Header.MAGIC_BYTES)))
+                    return SealedHeader.isAtStartOf(
+                                    stored.read(0, (int) Math.min(stored.size(), SealedHeader.MAGIC_BYTES)))
                             ? new PartCache(SealedFile.open(stored, keys), threads)
                             : stored;
                 });

@@ -1,9 +1,9 @@
 package dev.tracevault.ingest.input;
 
 import dev.tracevault.filesystem.Places;
-import dev.tracevault.seal.DamagedFileException;
-import dev.tracevault.seal.WrongKeyException;
 import dev.tracevault.seal.internal.KeyRing;
+import dev.tracevault.seal.internal.SealDamageException;
+import dev.tracevault.seal.internal.SealKeyException;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -99,7 +99,7 @@ public final class InputFinder implements AutoCloseable {
         if (failure instanceof AccessDeniedException) {
             return "permission to read it is denied";
         }
-        if (failure instanceof WrongKeyException || failure instanceof DamagedFileException) {
+        if (failure instanceof SealKeyException || failure instanceof SealDamageException) {
             return String.valueOf(failure.getMessage());
         }
         String reason = failure instanceof FileSystemException refusal ? refusal.getReason() : failure.getMessage();

@@ -1,8 +1,8 @@
 package dev.tracevault.ingest.input;
 
 import dev.tracevault.model.Content;
-import dev.tracevault.seal.internal.Header;
 import dev.tracevault.seal.internal.KeyRing;
+import dev.tracevault.seal.internal.SealedHeader;
 import dev.tracevault.seal.internal.UnsealingStream;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -113,9 +113,9 @@ final class PipeInput implements Input {
     }
 
     private InputStream unsealed() throws IOException {
-        PushbackInputStream in = new PushbackInputStream(stored, Header.MAGIC_BYTES);
-        byte[] start = in.readNBytes(Header.MAGIC_BYTES);
+        PushbackInputStream in = new PushbackInputStream(stored, SealedHeader.MAGIC_BYTES);
+        byte[] start = in.readNBytes(SealedHeader.MAGIC_BYTES);
         in.unread(start);
-        return Header.isAtStartOf(start) ? UnsealingStream.open(in, keys, threads) : in;
+        return SealedHeader.isAtStartOf(start) ? UnsealingStream.open(in, keys, threads) : in;
     }
 }

@@ -18,10 +18,10 @@ import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.seal.internal.Header;
 import dev.tracevault.seal.internal.LentFileKeys;
 import dev.tracevault.seal.internal.SealOptions;
 import dev.tracevault.seal.internal.SealedFile;
+import dev.tracevault.seal.internal.SealedHeader;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import java.io.IOException;
@@ -103,7 +103,8 @@ public final class Spread {
         try (RandomInput stored = pinned.open();
                 OpenContent content = input.open(bytes -> {})) {
             long bytes = stored.size();
-            boolean isSealed = Header.isAtStartOf(stored.read(0, (int) Math.min(bytes, Header.MAGIC_BYTES)));
+            boolean isSealed =
+                    SealedHeader.isAtStartOf(stored.read(0, (int) Math.min(bytes, SealedHeader.MAGIC_BYTES)));
             if (isSealed) {
                 SealedFile opened = SealedFile.open(stored, options.sealedKeys());
                 kit.inputKeys().add(opened.parts());

@@ -2,8 +2,8 @@ package dev.tracevault.http.api;
 
 import dev.tracevault.io.DurableFiles;
 import dev.tracevault.query.internal.AuditTrail;
-import dev.tracevault.seal.DamagedFileException;
 import dev.tracevault.seal.internal.KeyRing;
+import dev.tracevault.seal.internal.SealDamageException;
 import dev.tracevault.seal.internal.SealedLog;
 import dev.tracevault.seal.internal.SealingKey;
 import dev.tracevault.vault.Transaction;
@@ -131,7 +131,7 @@ final class AuditJournal implements Closeable {
             for (byte[] block = reader.next(size); block != null; block = reader.next(size)) {
                 rows.accept(AuditTrail.Entry.fromBytes(block));
             }
-        } catch (DamagedFileException e) {
+        } catch (SealDamageException e) {
             Path kept = Files.copy(file, Path.of(file + ".damaged"), StandardCopyOption.REPLACE_EXISTING);
             rows.accept(AuditTrail.Entry.now(
                     "server", null, "gap", "Requests may be missing, as " + kept + " cannot be read to its end"));
