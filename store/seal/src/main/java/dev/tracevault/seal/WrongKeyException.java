@@ -2,11 +2,11 @@ package dev.tracevault.seal;
 
 import java.io.IOException;
 
-/** A sealed file's header is sound, but the key or passphrase that opens it is not at hand. */
+/** A sealed file's header is intact, but the key or passphrase that opens it is wrong or missing. */
 public final class WrongKeyException extends IOException {
     private static final long serialVersionUID = 1;
 
-    public WrongKeyException(String message) {
-        super(message);
+    WrongKeyException(IOException cause) {
+        super(cause.getMessage(), cause);
     }
 }

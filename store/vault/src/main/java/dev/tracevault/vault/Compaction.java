@@ -16,15 +16,26 @@ import java.util.stream.Collectors;
 
 /** Merges small files that are neighbours in time, in one commit. */
 public final class Compaction {
-    /** About one stripe. Queries skip whole files by time, so larger ones would make short spans slower to read. */
+    /**
+     * The size of a merged file: about one stripe. Queries skip whole files by time, so larger files would slow down
+     * queries of short ranges.
+     */
     private static final long TARGET_ROWS = 512 << 10;
 
-    /** Rows that arrived days late are kept apart, or their neighbours would expire as late as they do. */
-    private record Kin(LocalDate day, Optional<String> sensor, long readersBehind, long daysLate) {}
+    /**
+     * Only files that agree in all these fields are merged. Rows that arrived days late are kept apart, because they
+     * would delay the expiry of the rows that they were merged with.
+     */
+    private record MergeKey(LocalDate day, Optional<String> sensor, long readersBehind, long daysLate) {}
 
     private Compaction() {}
 
-    /** {@code minFiles} is how many small files make a merge worthwhile, unless they fill a file or their day is over. */
+    /**
+     * Merges the small files of each table and day.
+     *
+     * @param minFiles how many small files of today make a merge worthwhile. Two are enough if they would fill a file,
+     *     or if their day is over
+     */
     public static Upkeep run(Vault vault, int minFiles, boolean dryRun) {
         return vault.untilCommitted(transaction -> {
             List<Rewrite> merges = transaction.base().tables().stream()
@@ -47,7 +58,9 @@ public final class Compaction {
         });
     }
 
-    /** Stores the derived data that earlier commits have left undone, in a commit of its own. Returns whether there was any. */
+    /**
+     * Stores any derived data that earlier commits have put off, in a commit of its own. Returns whether there was any.
+     */
     public static boolean updateDerivedData(Vault vault, boolean dryRun) {
         boolean isStale = Overlaps.isStale(vault.snapshot());
         if (isStale && !dryRun) {
@@ -64,18 +77,18 @@ public final class Compaction {
                 .filter(file -> file.rows() < TARGET_ROWS / 2)
                 .collect(Collectors.groupingBy(DataFile::day));
         LocalDate today = LocalDate.now(ZoneOffset.UTC);
-        Map<Kin, List<DataFile>> kin = smallByDay.values().stream()
+        Map<MergeKey, List<DataFile>> byMergeKey = smallByDay.values().stream()
                 .filter(small -> small.size()
                         >= (small.get(0).day().isBefore(today) || Upkeep.rowsOf(small) >= TARGET_ROWS ? 2 : minFiles))
                 .flatMap(List::stream)
                 .sorted(Comparator.comparingLong(DataFile::minTsMicros))
-                .collect(Collectors.groupingBy(file -> new Kin(
+                .collect(Collectors.groupingBy(file -> new MergeKey(
                         file.day(),
                         Optional.ofNullable(Rewrite.sensorOf(vault, table, file)),
-                        snapshot.readersBehind(snapshot.held(file)),
+                        snapshot.readersBehind(snapshot.committed(file)),
                         TimeUnit.MICROSECONDS.toDays(file.arrival().lagMicros()))));
         List<Rewrite> merges = new ArrayList<>();
-        kin.forEach((key, inOrder) -> {
+        byMergeKey.forEach((key, inOrder) -> {
             for (int start = 0, end = 0; start < inOrder.size(); start = end) {
                 for (long rows = 0;
                         end < inOrder.size() && rows + inOrder.get(end).rows() <= TARGET_ROWS;

@@ -1,9 +1,9 @@
 package dev.tracevault.vault;
 
 import dev.tracevault.model.Column;
-import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Micros;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.tables.Sources;
 import dev.tracevault.vault.file.Arrival;
@@ -23,70 +23,73 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Removes the rows and evidence that ended, and {@linkplain Arrival arrived}, before some time, in one commit. Reference tables stay.
+ * Removes, in one commit, the rows and evidence that both ended and {@linkplain Arrival arrived} before a cutoff time.
+ * Reference tables stay.
  *
- * @param before null to go by size alone
- * @param maxBytes the time is moved forward until what is left fits in this
+ * @param before the cutoff; null to go by size alone
+ * @param maxBytes the cutoff is moved forward until the remaining files fit in this size
  */
 public record Expiry(@Nullable Instant before, long maxBytes) {
     public Upkeep run(Vault vault, boolean dryRun) {
         return vault.untilCommitted(transaction -> {
             Snapshot snapshot = transaction.base();
-            List<DataFile> timed = timedFiles(snapshot);
-            long cutoff = Math.max(before == null ? 0 : Micros.of(before), cutoffForSize(snapshot, timed));
-            List<DataFile> touched = timed.stream()
+            List<DataFile> expiring = expiringFiles(snapshot);
+            long cutoff = Math.max(before == null ? 0 : Micros.of(before), cutoffForSize(snapshot, expiring));
+            List<DataFile> touched = expiring.stream()
                     .filter(file -> file.arrival().agesFrom(file.minTsMicros()) < cutoff)
                     .toList();
             return touched.isEmpty() ? Upkeep.NOTHING : expire(vault, transaction, touched, cutoff, dryRun);
         });
     }
 
-    /** Fails if what never expires is too large already. */
+    /** Fails if the reference tables, which never expire, already exceed the size limit. */
     public void requireReachable(Snapshot snapshot) {
-        long lastingBytes = lastingBytes(snapshot);
-        if (lastingBytes > maxBytes) {
+        long referenceTableBytes = referenceTableBytes(snapshot);
+        if (referenceTableBytes > maxBytes) {
             throw new TracevaultException(String.format(
                     Locale.ROOT,
                     "a size of %,d bytes cannot be reached, as reference tables never expire and take %,d; nothing was removed",
                     maxBytes,
-                    lastingBytes));
+                    referenceTableBytes));
         }
     }
 
-    private static long lastingBytes(Snapshot snapshot) {
+    private static long referenceTableBytes(Snapshot snapshot) {
         return snapshot.tables().stream()
                 .filter(Table::isReference)
                 .mapToLong(table -> Upkeep.bytesOf(snapshot.files(table)))
                 .sum();
     }
 
-    /** Without derived data, which goes when the rows that it describes do. */
-    private static List<DataFile> timedFiles(Snapshot snapshot) {
+    /** The files that expire by time: evidence, and those of the tables whose kind expires. */
+    private static List<DataFile> expiringFiles(Snapshot snapshot) {
         return snapshot.allFiles().stream()
                 .filter(file -> snapshot.tableOf(file)
-                        .map(table -> !table.isReference())
+                        .map(table -> table.kind().expires())
                         .orElse(file.table().equals(DataFile.SEALED)))
                 .toList();
     }
 
-    private long cutoffForSize(Snapshot snapshot, List<DataFile> timed) {
+    private long cutoffForSize(Snapshot snapshot, List<DataFile> expiring) {
         requireReachable(snapshot);
         long cutoff = 0;
         long left = Upkeep.bytesOf(snapshot.allFiles());
-        for (DataFile oldest : timed.stream()
-                .sorted(Comparator.comparingLong(DataFile::youngestMicros))
+        for (DataFile oldest : expiring.stream()
+                .sorted(Comparator.comparingLong(DataFile::newestRowMicros))
                 .toList()) {
             if (left > maxBytes) {
-                cutoff = oldest.youngestMicros() + 1;
+                cutoff = oldest.newestRowMicros() + 1;
                 left -= oldest.bytes();
             }
         }
-        long youngestEvent = timed.stream()
-                .filter(file -> !file.table().equals(Sources.TABLE.name()))
-                .mapToLong(DataFile::youngestMicros)
+        long newestEventMicros = expiring.stream()
+                .filter(file -> snapshot.tableOf(file)
+                        .filter(table -> table.kind() == TableKind.CATALOG)
+                        .isEmpty())
+                .mapToLong(DataFile::newestRowMicros)
                 .max()
                 .orElse(Long.MAX_VALUE);
-        if (cutoff > youngestEvent && (before == null || Micros.of(before) <= youngestEvent)) {
+        if (cutoff > newestEventMicros && (before == null || Micros.of(before) <= newestEventMicros)) {
             throw new TracevaultException(String.format(
                     Locale.ROOT,
                     "a size of %,d bytes cannot be reached without removing every event; nothing was removed. Choose a larger size, or expire by age",
@@ -105,23 +108,26 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
         List<DataFile> added = new ArrayList<>();
         long rows = 0;
         for (DataFile file : touched) {
-            Table table = transaction.base().table(file.table()).orElse(null);
-            // Without its source, a reference table would take its file a second time.
-            boolean maySpare = Sources.TABLE.equals(table) && !referenceSources.isEmpty();
-            if (file.youngestMicros() < cutoff && !maySpare) {
+            Table table = transaction.base().tableOf(file).orElse(null);
+            // A reference table's rows in sources must stay, or its file could be loaded a second time.
+            boolean keepsReferenceSources = Sources.TABLE.equals(table) && !referenceSources.isEmpty();
+            if (file.newestRowMicros() < cutoff && !keepsReferenceSources) {
                 removed.add(file);
                 rows += file.rows();
                 transaction.remove(dryRun ? List.of() : List.of(file));
-            } else if (table != null) {
-                List<Column> telling = Stream.of(Table.TS.name(), "end_ts", maySpare ? Table.SOURCE_ID.name() : "")
-                        .flatMap(name -> table.column(name).stream())
+            } else if (table != null && table.kind() != TableKind.STATE) {
+                List<Column> times = Stream.concat(
+                                Stream.of(table.columns().get(Table.TS.index())), table.endTime().stream())
                         .toList();
-                Predicate<Row> kept = row -> telling.stream()
-                        .anyMatch(column -> column.type() == ColumnType.TIMESTAMP
-                                ? file.arrival().agesFrom(row.getLong(column)) >= cutoff
-                                : referenceSources.contains(row.getLong(column)));
+                List<Column> read = keepsReferenceSources
+                        ? Stream.concat(times.stream(), Stream.of(Table.SOURCE_ID))
+                                .toList()
+                        : times;
+                Predicate<Row> kept =
+                        row -> times.stream().anyMatch(time -> file.arrival().agesFrom(row.getLong(time)) >= cutoff)
+                                || (keepsReferenceSources && referenceSources.contains(row.getLong(Table.SOURCE_ID)));
                 AtomicLong old = new AtomicLong();
-                vault.forEachRow(List.of(file), telling, row -> old.addAndGet(kept.test(row) ? 0 : 1));
+                vault.forEachRow(List.of(file), read, row -> old.addAndGet(kept.test(row) ? 0 : 1));
                 if (old.get() > 0) {
                     removed.add(file);
                     rows += old.get();

@@ -2,6 +2,7 @@ package dev.tracevault.vault;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.policy.PolicyHistory;
@@ -16,29 +17,25 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * The files in which some column has another key or mask than the policy gives it, or none.
+ * The files in which some column is not encrypted or masked as the current policy says.
  *
- * @param columns as {@code table.column}, or {@code sensor} for that of any table
+ * @param columns the affected columns, as {@code table.column}; the sensor of any table is just {@code sensor}
  */
 public record OutdatedFiles(List<DataFile> files, Set<String> columns) {
     private static final int MAX_NAMED_COLUMNS = 4;
 
-    private record Kind(String table, int policy) {}
+    private record TableAndPolicy(String table, int policy) {}
 
     static OutdatedFiles in(Snapshot snapshot, PolicyHistory policies) {
         List<DataFile> files = new ArrayList<>();
         Set<String> columns = new TreeSet<>();
-        Map<Kind, Boolean> isOutdated = new HashMap<>();
+        Map<TableAndPolicy, Boolean> isOutdated = new HashMap<>();
         for (DataFile file : snapshot.allFiles()) {
-            if (isOutdated.computeIfAbsent(new Kind(file.table(), file.policy()), kind -> {
-                List<Column> outdated = snapshot.tableOf(file)
-                        .map(table -> policies.outdatedColumns(table, kind.policy()))
-                        .orElse(List.of());
-                outdated.stream()
-                        .filter(column -> !column.isInternal() && !kind.table().startsWith("_"))
-                        .forEach(column -> columns.add(nameOf(kind.table(), column)));
-                return !outdated.isEmpty();
-            })) {
+            if (isOutdated.computeIfAbsent(new TableAndPolicy(file.table(), file.policy()), unused -> snapshot.tableOf(
+                            file)
+                    .filter(table -> table.kind() != TableKind.DERIVED)
+                    .map(table -> addOutdatedColumns(table, policies.outdatedColumns(table, file.policy()), columns))
+                    .orElse(false))) {
                 files.add(file);
             }
         }
@@ -49,7 +46,7 @@ public record OutdatedFiles(List<DataFile> files, Set<String> columns) {
         return Upkeep.bytesOf(files);
     }
 
-    /** What {@code status} and every writer say while there are any. */
+    /** The warning that {@code status} and every writer print while there are outdated files. */
     public Optional<String> warning() {
         if (files.isEmpty()) {
             return Optional.empty();
@@ -63,6 +60,16 @@ public record OutdatedFiles(List<DataFile> files, Set<String> columns) {
                 columns.isEmpty()
                         ? "columns"
                         : columns.size() > MAX_NAMED_COLUMNS ? named + " and other columns" : named));
+    }
+
+    /** Adds the names of the columns that users can see, and returns whether any column is outdated. */
+    private static boolean addOutdatedColumns(Table table, List<Column> outdated, Set<String> names) {
+        if (!table.kind().isInternal()) {
+            outdated.stream()
+                    .filter(column -> !column.isInternal())
+                    .forEach(column -> names.add(nameOf(table.name(), column)));
+        }
+        return !outdated.isEmpty();
     }
 
     private static String nameOf(String table, Column column) {

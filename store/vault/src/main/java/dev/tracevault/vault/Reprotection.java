@@ -1,9 +1,7 @@
 package dev.tracevault.vault;
 
-import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
 import dev.tracevault.vault.file.DataFile;
-import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Stripe;
 import dev.tracevault.vault.write.TaskWriter;
 import java.util.ArrayList;
@@ -11,24 +9,26 @@ import java.util.List;
 import java.util.function.LongConsumer;
 
 /**
- * Rewrites the files that do not follow the policy. The old ones are deleted at once, as they show what they should
- * not; a query that began before finds the {@linkplain DataFile#copyOf copies} of their stripes.
+ * Rewrites the files that do not follow the column policy. The old files are deleted at once, because they expose
+ * values that should now be protected. A query that is already running reads the {@linkplain DataFile#copyOf copies} of
+ * their stripes instead.
  */
 public final class Reprotection {
-    /** Each commit is bounded, so that a kill loses little work and the disk need not hold the vault twice. */
+    /** Each commit is bounded, so that an interruption loses little work and the disk never holds the vault twice. */
     private static final long BYTES_PER_COMMIT = 256 << 20;
 
     private static final int FILES_PER_COMMIT = 500;
 
     private Reprotection() {}
 
-    /** {@code progress} hears how many bytes of old files are done. */
+    /** Rewrites every outdated file. {@code progress} receives the total bytes of the old files that are done. */
     public static Upkeep run(Vault vault, LongConsumer progress) {
-        vault.suppressProtectionWarning();
+
         Upkeep total = Upkeep.NOTHING;
         Upkeep step;
         do {
-            step = vault.untilCommitted(transaction -> rewriteSome(vault, transaction));
+            step = Transaction.untilCommitted(
+                    () -> vault.newTransaction(null), transaction -> rewriteSome(vault, transaction));
             total = total.plus(step);
             progress.accept(total.removedBytes());
         } while (step.removedFiles() > 0);
@@ -39,7 +39,7 @@ public final class Reprotection {
     }
 
     private static Upkeep rewriteSome(Vault vault, Transaction transaction) {
-        // Files that compaction replaced may be outdated too, and nothing records which.
+        // Retired files may be outdated too. Nothing records which of them are, so delete them all.
         transaction.deleteRetiredFiles(Long.MAX_VALUE);
         List<DataFile> chosen = new ArrayList<>();
         long bytes = 0;
@@ -61,15 +61,15 @@ public final class Reprotection {
         return Upkeep.of(chosen, added, Upkeep.rowsOf(added));
     }
 
-    /** Stages a copy of each of the file's stripes, under today's policy. */
+    /** Stages a copy of each of the file's stripes, under the current policy. */
     static List<DataFile> copy(Vault vault, Transaction transaction, Table table, DataFile file) {
         String sensor = Rewrite.sensorOf(vault, table, file);
         List<DataFile> copies = Stripe.allOf(List.of(file)).parallelStream()
                 .map(stripe -> {
                     try (TaskWriter writer = transaction.newStripeWriter(sensor)) {
-                        RowWriter rows = writer.newSink().writer(table);
-                        Scan.of(table.columns()).forEachRow(vault, List.of(stripe), row -> row.copyTo(rows));
-                        return writer.finish().get(0).from(stripe.id(), file.arrival());
+                        return Rewrite.copyRows(vault, table, List.of(stripe), row -> true, writer)
+                                .get(0)
+                                .asCopyOf(stripe.id());
                     }
                 })
                 .toList();

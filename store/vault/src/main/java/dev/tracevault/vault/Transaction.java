@@ -1,7 +1,6 @@
 package dev.tracevault.vault;
 
 import dev.tracevault.io.DurableFiles;
-import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.keys.internal.SigningKey;
 import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.model.RowSink;
@@ -10,8 +9,9 @@ import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.OrcFormat;
+import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.folder.Layout;
-import dev.tracevault.vault.folder.Retired;
+import dev.tracevault.vault.folder.RetiredFiles;
 import dev.tracevault.vault.log.Change;
 import dev.tracevault.vault.log.CommitLog;
 import dev.tracevault.vault.log.Snapshot;
@@ -32,12 +32,17 @@ import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Rows on their way into the vault: all of them arrive, or none. Sinks may be filled on many threads at once. */
+/**
+ * A set of changes to the vault that is committed entirely or not at all. Its sinks may be filled on many threads at
+ * once.
+ */
 public final class Transaction implements AutoCloseable {
     private final Vault vault;
     private final Layout layout;
@@ -55,7 +60,7 @@ public final class Transaction implements AutoCloseable {
     private final OrcFormat format;
     private final DerivedData derived;
     private final Map<String, Long> rewritten = new TreeMap<>();
-    private final List<List<Snapshot.Held>> merged = new ArrayList<>();
+    private final List<List<Snapshot.CommittedFile>> merged = new ArrayList<>();
     private final List<DataFile> seen = new ArrayList<>();
     private boolean retires;
     private boolean updatesAllDerivedData;
@@ -63,37 +68,59 @@ public final class Transaction implements AutoCloseable {
     private boolean ended;
     private @Nullable String warning;
 
-    Transaction(Vault vault, CommitLog log, Snapshot base, Staging staging, OrcFormat format, @Nullable String sensor) {
+    Transaction(
+            Vault vault,
+            CommitLog log,
+            VaultKeys keys,
+            SigningKey signing,
+            Snapshot base,
+            Staging staging,
+            OrcFormat format,
+            @Nullable String sensor) {
         this.vault = vault;
         this.derived = new DerivedData(vault.overlaps(), () -> newWriter(null));
         this.format = format;
         this.layout = new Layout(vault.folder());
         this.log = log;
-        this.keys = vault.keys();
-        this.signing = new SigningKey(log.manifest().signer(), keys.newest(KeyNames.SIGNING));
+        this.keys = keys;
+        this.signing = signing;
         this.base = base;
         this.staging = staging;
         this.writers = new WriterPool(staging::newDataFile, format, sensor);
     }
 
-    /** The snapshot it began on. */
+    /** Does the work in a new transaction and commits it, and starts again whenever another writer conflicts. */
+    static <T> T untilCommitted(Supplier<Transaction> begin, Function<Transaction, T> work) {
+        while (true) {
+            try (Transaction transaction = begin.get()) {
+                T result = work.apply(transaction);
+                if (transaction.commit()) {
+                    return result;
+                }
+            } catch (StaleSnapshotException overtaken) {
+                // The next attempt sees the newer snapshot.
+            }
+        }
+    }
+
+    /** The snapshot on which the transaction began. */
     public Snapshot base() {
         return base;
     }
 
-    /** A sink serves one thread at a time. */
+    /** Returns a new sink for rows. Only one thread at a time may use it. */
     public RowSink newSink() {
         BatchingSink sink = new BatchingSink(writers);
         sinks.add(sink);
         return sink;
     }
 
-    /** Hands over the rows that a sink still holds. Call it from the thread that fills the sink. */
+    /** Passes the rows that a sink has buffered to the file writers. Call it from the thread that fills the sink. */
     public void flush(RowSink sink) {
         ((BatchingSink) sink).flush();
     }
 
-    /** Seals an original under the key {@code raw}. An {@code IOException} is the original's. */
+    /** Seals an input file under the key {@code raw}. Throws {@code IOException} if the original cannot be read. */
     public StagedEvidence stageEvidence(InputStream original, int threads) throws IOException {
         return new StagedEvidence(staging.newEvidence(), keys, original, threads);
     }
@@ -103,7 +130,7 @@ public final class Transaction implements AutoCloseable {
         adopted.add(staged.describe(firstMicros, lastMicros));
     }
 
-    /** What the names of its staged files start with. */
+    /** The id with which the names of this transaction's staged files start. */
     public String stagingId() {
         return staging.id();
     }
@@ -113,14 +140,16 @@ public final class Transaction implements AutoCloseable {
         adopted.addAll(files);
     }
 
-    /** Records how far some repeated work has got. If another writer moves it first, the commit conflicts. */
+    /**
+     * Records a progress marker for a recurring job. The commit conflicts if another writer changes that marker first.
+     */
     public void mark(String name, long progress) {
         marks.put(name, progress);
     }
 
     /**
-     * Gives a reader the rows that it has not had yet, and records that it has. Its first time, there are none. If another
-     * writer rewrites them meanwhile, the commit conflicts.
+     * Returns the rows that a named reader has not seen yet, and marks them as seen. A new reader gets no rows. The
+     * commit conflicts if another writer rewrites those rows meanwhile.
      */
     public Snapshot takeUnseen(String reader) {
         Snapshot unseen = base.addedAfter(base.seenBy(reader).orElse(base.version()));
@@ -135,35 +164,38 @@ public final class Transaction implements AutoCloseable {
         return new TaskWriter(new WriterPool(staging::newDataFile, format, sensor));
     }
 
-    /** Writes the rows of one table and day as one file with a single stripe. */
+    /** Returns a writer that puts the rows of one table and day into one file with a single stripe. */
     TaskWriter newStripeWriter(@Nullable String sensor) {
         return new TaskWriter(new WriterPool(staging::newDataFile, format.inSingleStripes(), sensor));
     }
 
-    /** Swaps files for others that hold their rows, or some of them. */
+    /** Replaces files with copies that hold all or some of their rows. */
     synchronized void replace(List<DataFile> old, List<DataFile> copies) {
-        List<Snapshot.Held> held = old.stream().map(base::held).toList();
-        long latest = held.stream().mapToLong(Snapshot.Held::version).max().orElseThrow();
+        List<Snapshot.CommittedFile> sources = old.stream().map(base::committed).toList();
+        long latest = sources.stream()
+                .mapToLong(Snapshot.CommittedFile::version)
+                .max()
+                .orElseThrow();
         copies.forEach(copy -> rewritten.put(copy.path(), latest));
-        merged.add(held);
+        merged.add(sources);
         removed.addAll(old);
         Arrival arrival = old.stream().map(DataFile::arrival).reduce(Arrival.NONE, Arrival::mergedWith);
-        copies.forEach(copy -> adopted.add(copy.from(copy.copyOf(), arrival)));
+        copies.forEach(copy -> adopted.add(copy.withArrival(arrival)));
     }
 
-    /** Has the commit bring all derived data up to date, whatever that costs. */
+    /** Makes the commit bring all derived data up to date, however many rows it must read for that. */
     void updateAllDerivedData() {
         updatesAllDerivedData = true;
     }
 
-    /** Keeps the removed files for a while, for queries that are running. */
+    /** Keeps the removed files in {@code _retired/} for a while, so that running queries can finish. */
     public void retireRemovedFiles() {
         retires = true;
     }
 
     /** Deletes the files that earlier commits have retired, if they hold rows from before this time. */
     void deleteRetiredFiles(long beforeMicros) {
-        Retired.deleteStartingBefore(layout, beforeMicros);
+        RetiredFiles.deleteStartingBefore(layout, beforeMicros);
     }
 
     /** Takes files of the base snapshot out of the vault. If another writer removes one first, the commit conflicts. */
@@ -172,8 +204,8 @@ public final class Transaction implements AutoCloseable {
     }
 
     /**
-     * Creates a reference table or sets its columns, which must suit the files that it keeps. If another writer changes
-     * the table first, the commit conflicts.
+     * Creates a user's table or changes its columns, which must still suit the files that the table keeps. The commit
+     * conflicts if another writer changes the table first.
      */
     public void define(Table reference) {
         defined.add(reference);
@@ -181,11 +213,12 @@ public final class Transaction implements AutoCloseable {
 
     /**
      * Commits the rows of all sinks, which must no longer be in use. An exception means that nothing was committed,
-     * unless it says that a remote store left this in doubt.
+     * unless its message says that a remote store did not confirm the outcome.
      *
      * @param executor helps the calling thread to finish the files
-     * @param conflicts asked about the files that others have committed since {@link #base}, if there are any
-     * @return false, with nothing committed, if they conflict
+     * @param conflicts given the files that other writers have committed since {@link #base}, says whether they
+     *     conflict with this commit
+     * @return false, with nothing committed, if there is a conflict
      */
     public boolean commit(Executor executor, Predicate<List<DataFile>> conflicts) {
         sinks.forEach(BatchingSink::flush);
@@ -208,7 +241,7 @@ public final class Transaction implements AutoCloseable {
         do {
             head = log.snapshot();
             if (head.version() > base.version()
-                    && (isOvertakenBy(head) || conflicts.test(head.filesAddedSince(base)))) {
+                    && (conflictsWith(head) || conflicts.test(head.filesAddedSince(base)))) {
                 return false;
             }
             own = underCurrentPolicy(own, head);
@@ -228,15 +261,21 @@ public final class Transaction implements AutoCloseable {
         return true;
     }
 
-    /** Commits rows that do not depend on what others add meanwhile. Returns false if it was overtaken all the same. */
+    /**
+     * Commits rows that do not depend on what other writers add. Returns false if another writer has changed a file,
+     * table or marker that this transaction relies on.
+     */
     public boolean commit() {
         return commit(Runnable::run, others -> false);
     }
 
-    /** The rows that the commit added. */
+    /** How many rows the commit added to each table, leaving out internal tables. */
     public Map<String, Long> rowsByTable() {
         return committed.added().stream()
-                .filter(file -> file.rows() > 0 && !file.table().startsWith("_"))
+                .filter(file -> file.rows() > 0
+                        && base.tableOf(file)
+                                .filter(table -> table.kind().isInternal())
+                                .isEmpty())
                 .collect(Collectors.groupingBy(DataFile::table, TreeMap::new, Collectors.summingLong(DataFile::rows)));
     }
 
@@ -245,7 +284,7 @@ public final class Transaction implements AutoCloseable {
         return Optional.ofNullable(warning);
     }
 
-    /** Without a commit, removes what was staged. */
+    /** Removes the staged files, unless they were committed. */
     @Override
     public void close() {
         if (!ended) {
@@ -255,11 +294,14 @@ public final class Transaction implements AutoCloseable {
 
     private DataFile withArrival(DataFile file) {
         return vault.isLive() && !rewritten.containsKey(file.path())
-                ? file.from("", Arrival.of(file, Instant.now()))
+                ? file.withArrival(Arrival.of(file, Instant.now()))
                 : file;
     }
 
-    /** Another process may have changed the policy while the files were being written. */
+    /**
+     * Rewrites any added file that does not follow the current policy, which another process may have changed
+     * meanwhile.
+     */
     private Change underCurrentPolicy(Change own, Snapshot head) {
         PolicyHistory policies = vault.policies();
         Change current = own;
@@ -271,14 +313,17 @@ public final class Transaction implements AutoCloseable {
                         .or(() -> head.tableOf(file));
                 if (table.isPresent()
                         && !policies.outdatedColumns(table.get(), file.policy()).isEmpty()) {
-                    current = current.withCopies(file, Reprotection.copy(vault, this, table.get(), file));
+                    List<DataFile> copies = Reprotection.copy(vault, this, table.get(), file).stream()
+                            .map(copy -> copy.withArrival(file.arrival()))
+                            .toList();
+                    current = current.withCopies(file, copies);
                 }
             }
         }
         return current;
     }
 
-    private boolean isOvertakenBy(Snapshot head) {
+    private boolean conflictsWith(Snapshot head) {
         return Stream.concat(removed.stream(), seen.stream())
                         .map(DataFile::path)
                         .anyMatch(head::hasRemoved)
@@ -299,11 +344,11 @@ public final class Transaction implements AutoCloseable {
         try (staging) {
             writers.abort();
             if (retires && !committed.removedPaths().isEmpty()) {
-                Retired.add(layout, removed);
+                RetiredFiles.add(layout, removed);
             }
             staging.settle(log.snapshot(), committed.removedPaths().isEmpty() ? List.of() : removed);
             if (!committed.equals(Change.NONE)) {
-                Retired.deleteOld(layout);
+                RetiredFiles.deleteOld(layout);
                 log.checkpointIfDue(signing, staging.newDraft());
             }
         }

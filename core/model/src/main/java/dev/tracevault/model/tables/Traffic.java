@@ -3,12 +3,13 @@ package dev.tracevault.model.tables;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 
 /** The columns of the view {@code traffic}, which is made from {@code flows} as it is read. */
 public final class Traffic {
     private static final Table.Builder COLUMNS = new Table.Builder();
 
-    public static final Column END_TS = like(Flows.END_TS);
+    public static final Column END_TS = COLUMNS.endTime(Flows.END_TS.description());
     public static final Column SRC_IP = like(Flows.SRC_IP);
     public static final Column DST_IP = like(Flows.DST_IP);
     public static final Column SRC_PORT = like(Flows.SRC_PORT);
@@ -30,19 +31,21 @@ public final class Traffic {
     public static final Column SRC_AS = like(Flows.SRC_AS);
     public static final Column DST_AS = like(Flows.DST_AS);
     public static final Column FIREWALL_EVENT = like(Flows.FIREWALL_EVENT);
-    public static final Column IS_EXPORTED =
-            COLUMNS.add("is_exported", ColumnType.BOOLEAN, "Whether an exporter reported it, rather than a capture");
+    public static final Column IS_EXPORTED = COLUMNS.add(
+            "is_exported", ColumnType.BOOLEAN, "Whether the row comes from an exporter rather than a capture");
     public static final Column IS_REVERSE =
-            COLUMNS.add("is_reverse", ColumnType.BOOLEAN, "Whether it is the reverse half of a two-way record");
-    public static final Column WHOLE_TS =
-            COLUMNS.add("whole_ts", ColumnType.TIMESTAMP, "When it began, even if that was before the time range");
+            COLUMNS.add("is_reverse", ColumnType.BOOLEAN, "Whether the row is the reverse half of a two-way record");
+    public static final Column WHOLE_TS = COLUMNS.add(
+            "whole_ts", ColumnType.TIMESTAMP, "When the whole flow began, even if that was before the time range");
     public static final Column SEEN_PACKETS = COLUMNS.add(
             "seen_packets",
             ColumnType.BIGINT,
-            "Packets that the observer saw: neither scaled nor cut to the time range");
+            "The packets that the observer saw, neither scaled by the sampling rate nor cut to the time range");
 
-    public static final Table TABLE =
-            COLUMNS.build("traffic", "One direction of a flow, counted once whoever saw it, and cut to the time range");
+    public static final Table TABLE = COLUMNS.build(
+            "traffic",
+            TableKind.EVENTS,
+            "One direction of a flow, cut to the time range and counted once however many observers saw it");
 
     private Traffic() {}
 

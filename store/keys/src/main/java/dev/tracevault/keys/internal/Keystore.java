@@ -23,8 +23,8 @@ public final class Keystore {
     private final Path file;
     private final KeyUser user;
 
-    /** The keys that passphrases have given, which are slow to make. */
-    private final Map<Argon2id, SecretKey> locks = new ConcurrentHashMap<>();
+    /** Caches the keys derived from passphrases, as deriving one is slow. */
+    private final Map<Argon2id, SecretKey> passphraseKeys = new ConcurrentHashMap<>();
 
     private final AtomicBoolean backupAdvised = new AtomicBoolean();
 
@@ -37,12 +37,12 @@ public final class Keystore {
         return at(file, KeyUser.ABSENT);
     }
 
-    /** Names the keystore; nothing is read or created until a key is needed. */
+    /** Refers to the keystore at this path. Nothing is read or created until a key is needed. */
     public static Keystore at(Path file, KeyUser user) {
         return new Keystore(file, user);
     }
 
-    /** {@code TRACEVAULT_KEYSTORE}, else a file in the user's config folder. */
+    /** The path in {@code TRACEVAULT_KEYSTORE}, or else a file in the user's config folder. */
     public static Path defaultPath(Map<String, String> environment) {
         EnvironmentPaths paths = new EnvironmentPaths(environment);
         return paths.of(PATH_VARIABLE)
@@ -67,7 +67,7 @@ public final class Keystore {
 
     /** Asks for the passphrase now, if there is one, rather than in the middle of other work. */
     public void unlock() {
-        lockOf(content());
+        passphraseKeyOf(content());
     }
 
     /** Sets, changes or, given null, removes the passphrase. A keystore that does not exist is created. */
@@ -90,7 +90,7 @@ public final class Keystore {
         create(target, chosen(keys, lent, signers));
     }
 
-    /** The same under another passphrase or, given null, none. */
+    /** Writes a new keystore with some of these keys, under another passphrase or, given null, none. */
     public void export(
             Path target, List<StoredKey> keys, boolean lent, Collection<Signer> signers, @Nullable String passphrase) {
         create(target, underPassphrase(chosen(keys, lent, signers), passphrase));
@@ -107,20 +107,22 @@ public final class Keystore {
         }
     }
 
-    /** Adds another keystore's keys and signers. A keystore that this creates has the other's passphrase. */
+    /**
+     * Adds another keystore's keys and signers. If this keystore does not exist yet, it gets the other's passphrase.
+     */
     public void importFrom(Keystore other) {
         KeystoreFile theirs = KeystoreFile.read(other.file)
                 .orElseThrow(() -> new TracevaultException("cannot read " + other.file + ": no such file"));
         other.unlock();
-        locks.putAll(other.locks);
+        passphraseKeys.putAll(other.passphraseKeys);
         unlock();
         KeystoreFile.update(file, content -> {
             KeystoreFile ours = exists() ? content : new KeystoreFile(theirs.passphrase(), List.of(), List.of());
-            return ours.with(other.relocked(theirs, lockOf(ours)), theirs.signers());
+            return ours.with(other.rewrapped(theirs, passphraseKeyOf(ours)), theirs.signers());
         });
     }
 
-    /** The master key for new data, which is made if there is none. */
+    /** Returns the master key for new data, and creates it if there is none. */
     SecretKey ownKey(String name, String label) {
         if (content().own(name, label).isEmpty()) {
             unlock();
@@ -132,13 +134,14 @@ public final class Keystore {
                 user.tell("Added master keys to the keystore " + file + "; back it up again.");
             }
         }
-        // Whoever wrote the file, it must outlast a power cut before data relies on it.
+        // Another process may have written the file. Sync it, so that it survives a power cut before data depends on
+        // it.
         DurableFiles.syncFolder(DurableFiles.folderOf(file));
         KeystoreFile content = content();
         return open(content.own(name, label).orElseThrow(), content);
     }
 
-    /** The master key that existing data was made with. */
+    /** Returns the master key with this id, which protects existing data. */
     SecretKey key(String name, String id) {
         try {
             KeystoreFile content = KeystoreFile.read(file).orElseThrow(() -> notHeld(name, "does not exist"));
@@ -168,7 +171,7 @@ public final class Keystore {
         return KeystoreFile.read(file).orElse(KeystoreFile.EMPTY);
     }
 
-    /** All are made at once, so that one backup serves whatever they are used for later. */
+    /** Creates all standard keys at once, so that a single backup covers whatever they are used for later. */
     private KeystoreFile withStandardKeys(KeystoreFile content, String label) {
         KeystoreFile filled = content;
         for (String name : Stream.concat(KeyNames.FOR_COLUMNS.stream(), KeyNames.SPECIAL.stream())
@@ -181,37 +184,37 @@ public final class Keystore {
     private KeystoreFile withKey(KeystoreFile content, String name, String label) {
         return content.own(name, label).isPresent()
                 ? content
-                : content.with(List.of(StoredKey.generate(name, label, lockOf(content))), List.of());
+                : content.with(List.of(StoredKey.generate(name, label, passphraseKeyOf(content))), List.of());
     }
 
     private KeystoreFile underPassphrase(KeystoreFile content, @Nullable String passphrase) {
         if (passphrase == null) {
-            return new KeystoreFile(null, relocked(content, null), content.signers());
+            return new KeystoreFile(null, rewrapped(content, null), content.signers());
         }
         Argon2id settings = Argon2id.generate();
-        SecretKey lock = settings.keyOf(passphrase);
-        locks.put(settings, lock);
-        return new KeystoreFile(settings, relocked(content, lock), content.signers());
+        SecretKey passphraseKey = settings.keyOf(passphrase);
+        passphraseKeys.put(settings, passphraseKey);
+        return new KeystoreFile(settings, rewrapped(content, passphraseKey), content.signers());
     }
 
-    private List<StoredKey> relocked(KeystoreFile content, @Nullable SecretKey lock) {
+    private List<StoredKey> rewrapped(KeystoreFile content, @Nullable SecretKey passphraseKey) {
         return content.keys().stream()
-                .map(key -> key.holding(open(key, content), lock))
+                .map(key -> key.withSecret(open(key, content), passphraseKey))
                 .toList();
     }
 
     private SecretKey open(StoredKey key, KeystoreFile content) {
-        return key.open(lockOf(content))
+        return key.open(passphraseKeyOf(content))
                 .orElseThrow(() -> new TracevaultException("the keystore " + file + " is damaged: the key '"
                         + key.name() + "' does not match its id; restore it from a backup"));
     }
 
-    private @Nullable SecretKey lockOf(KeystoreFile content) {
+    private @Nullable SecretKey passphraseKeyOf(KeystoreFile content) {
         Argon2id settings = content.passphrase();
         return settings == null
                 ? null
-                : locks.computeIfAbsent(settings, unused -> {
-                    SecretKey lock = settings.keyOf(
+                : passphraseKeys.computeIfAbsent(settings, unused -> {
+                    SecretKey passphraseKey = settings.keyOf(
                             user.passphrase(file)
                                     .orElseThrow(
                                             () -> new TracevaultException(
@@ -219,10 +222,10 @@ public final class Keystore {
                                                             + " needs its passphrase; run in a terminal, or name a file that holds it in TRACEVAULT_PASSPHRASE_FILE")));
                     if (!content.keys().isEmpty()
                             && content.keys().stream()
-                                    .allMatch(key -> key.open(lock).isEmpty())) {
+                                    .allMatch(key -> key.open(passphraseKey).isEmpty())) {
                         throw new TracevaultException("wrong passphrase for the keystore " + file);
                     }
-                    return lock;
+                    return passphraseKey;
                 });
     }
 

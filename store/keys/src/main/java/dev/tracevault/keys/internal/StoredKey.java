@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A master key in a keystore.
  *
- * @param label tells apart keys of one name; usually empty
- * @param lent whether it came from someone else, in which case it opens their data but protects none of ours
+ * @param label distinguishes keys of the same name; usually empty
+ * @param lent whether the key came from someone else, in which case it opens their data but never protects new data
  * @param secret in Base64; wrapped if the keystore has a passphrase
  */
 public record StoredKey(String name, String label, String id, boolean lent, String secret) {
-    static StoredKey generate(String name, String label, @Nullable SecretKey lock) {
+    static StoredKey generate(String name, String label, @Nullable SecretKey passphraseKey) {
         SecretKey key = SecretKey.generate();
-        return new StoredKey(name, label, key.id(), false, "").holding(key, lock);
+        return new StoredKey(name, label, key.id(), false, "").withSecret(key, passphraseKey);
     }
 
     static StoredKey fromJson(JsonObject json) {
@@ -44,10 +44,10 @@ public record StoredKey(String name, String label, String id, boolean lent, Stri
         return json;
     }
 
-    /** Empty if it is damaged, or the lock is not its own. */
-    Optional<SecretKey> open(@Nullable SecretKey lock) {
-        if (lock != null) {
-            return lock.unwrap(secret, context());
+    /** Returns the key, or empty if it is damaged or the passphrase is wrong. */
+    Optional<SecretKey> open(@Nullable SecretKey passphraseKey) {
+        if (passphraseKey != null) {
+            return passphraseKey.unwrap(secret, context());
         }
         return Optional.of(Base64.getDecoder().decode(secret))
                 .filter(bytes -> bytes.length == SecretKey.KEY_BYTES)
@@ -55,9 +55,10 @@ public record StoredKey(String name, String label, String id, boolean lent, Stri
                 .filter(key -> key.id().equals(id));
     }
 
-    StoredKey holding(SecretKey key, @Nullable SecretKey lock) {
-        String stored =
-                lock == null ? Base64.getEncoder().encodeToString(key.exposeBytes()) : lock.wrapToText(key, context());
+    StoredKey withSecret(SecretKey key, @Nullable SecretKey passphraseKey) {
+        String stored = passphraseKey == null
+                ? Base64.getEncoder().encodeToString(key.exposeBytes())
+                : passphraseKey.wrapToText(key, context());
         return new StoredKey(name, label, id, lent, stored);
     }
 

@@ -9,7 +9,6 @@ import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.Protection;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.seal.WrongKeyException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -20,7 +19,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the key that a sealed file's header describes. Each is worked out once. Thread-safe. */
+/** Finds the key that a sealed file's header describes, and caches it. Thread-safe. */
 public final class KeyRing {
     private final @Nullable Keystore keystore;
     private final @Nullable String onlyMasterKey;
@@ -31,7 +30,7 @@ public final class KeyRing {
     private @Nullable String passphrase;
     private Function<String, byte @Nullable []> lent = wrappedFileKey -> null;
 
-    /** The suppliers are asked only if a file needs them. */
+    /** The suppliers are called only if a file needs a passphrase or a vault's key. */
     public KeyRing(
             @Nullable Keystore keystore,
             @Nullable String onlyMasterKey,
@@ -59,7 +58,10 @@ public final class KeyRing {
         return new KeyRing(null, null, Optional::empty, () -> Optional.of(keys));
     }
 
-    /** Opens only the files for whose wrapped keys {@code lent} has what {@link #fileKeyOf} gave. */
+    /**
+     * A key ring for a task. {@code lent} maps a file's wrapped key to the bytes that {@link #fileKeyOf} gave, and no
+     * other file opens.
+     */
     public static KeyRing ofLent(Function<String, byte @Nullable []> lent) {
         KeyRing ring = empty();
         ring.lent = lent;
@@ -68,10 +70,10 @@ public final class KeyRing {
 
     /** The key of one sealed file, to lend to a task. */
     public SecretKey fileKeyOf(InputStream sealed) throws IOException {
-        return fileKey(Header.read(sealed));
+        return fileKey(SealedHeader.read(sealed));
     }
 
-    synchronized SecretKey fileKey(Header header) throws IOException {
+    synchronized SecretKey fileKey(SealedHeader header) throws IOException {
         byte[] borrowed = lent.apply(header.wrappedFileKey());
         if (borrowed != null) {
             return new SecretKey(borrowed);
@@ -92,7 +94,7 @@ public final class KeyRing {
         }
     }
 
-    private SecretKey ofPassphrase(Argon2id settings) throws WrongKeyException {
+    private SecretKey ofPassphrase(Argon2id settings) throws SealKeyException {
         if (passphrase == null) {
             passphrase = passphrases
                     .get()
@@ -102,7 +104,7 @@ public final class KeyRing {
         return found.computeIfAbsent(settings, unused -> settings.keyOf(typed));
     }
 
-    private SecretKey ofVault(JsonObject key) throws WrongKeyException {
+    private SecretKey ofVault(JsonObject key) throws SealKeyException {
         String id = key.text("vault");
         return vault.get()
                 .filter(keys -> keys.vaultId().toString().equals(id))
@@ -110,7 +112,7 @@ public final class KeyRing {
                 .key(Protection.RAW.keyName(), key.smallNumber("version"));
     }
 
-    private SecretKey ofMasterKey(JsonObject key) throws WrongKeyException {
+    private SecretKey ofMasterKey(JsonObject key) throws SealKeyException {
         String uri = key.text("masterKey");
         Keystore local = keystore;
         if (local == null || (onlyMasterKey != null && !onlyMasterKey.equals(uri))) {
@@ -121,11 +123,11 @@ public final class KeyRing {
                 List.of(uri, envelope), unused -> MasterKeys.resolve(uri, local).open(envelope, SealingKey.PURPOSE));
     }
 
-    private static SecretKey unwrap(Header header, SecretKey key, String ifWrong) throws WrongKeyException {
-        return key.unwrap(header.wrappedFileKey(), Header.KEY_CONTEXT).orElseThrow(() -> wrongKey(ifWrong));
+    private static SecretKey unwrap(SealedHeader header, SecretKey key, String ifWrong) throws SealKeyException {
+        return key.unwrap(header.wrappedFileKey(), SealedHeader.KEY_CONTEXT).orElseThrow(() -> wrongKey(ifWrong));
     }
 
-    private static WrongKeyException wrongKey(@Nullable String why) {
-        return new WrongKeyException("wrong key: " + why);
+    private static SealKeyException wrongKey(@Nullable String why) {
+        return new SealKeyException("wrong key: " + why);
     }
 }

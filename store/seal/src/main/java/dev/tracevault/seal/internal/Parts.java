@@ -3,7 +3,6 @@ package dev.tracevault.seal.internal;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdException;
 import dev.tracevault.keys.internal.secret.SecretKey;
-import dev.tracevault.seal.DamagedFileException;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -21,11 +20,11 @@ public final class Parts {
 
     private static final int ZSTD_LEVEL = 3;
 
-    private final Header header;
+    private final SealedHeader header;
     private final SecretKey fileKey;
     private final PartCipher cipher;
 
-    private Parts(Header header, SecretKey fileKey) {
+    private Parts(SealedHeader header, SecretKey fileKey) {
         this.header = header;
         this.fileKey = fileKey;
         try {
@@ -35,15 +34,15 @@ public final class Parts {
         }
     }
 
-    /** For a new file, with a key of its own. */
+    /** The parts of a new file, with a new file key. */
     public static Parts create(SealingKey key, SealOptions options) {
         SecretKey fileKey = SecretKey.generate();
-        return new Parts(Header.create(key, fileKey, options), fileKey);
+        return new Parts(SealedHeader.create(key, fileKey, options), fileKey);
     }
 
     /** Reads a file's header, and gets its key. */
     static Parts read(InputStream sealed, KeyRing keys) throws IOException {
-        Header header = Header.read(sealed);
+        SealedHeader header = SealedHeader.read(sealed);
         return new Parts(header, keys.fileKey(header));
     }
 
@@ -51,7 +50,7 @@ public final class Parts {
         return fileKey;
     }
 
-    Header header() {
+    SealedHeader header() {
         return header;
     }
 
@@ -62,10 +61,10 @@ public final class Parts {
 
     /** How many times a part that is held whole may be in memory at once. */
     int copiesHeld() {
-        return InOrder.COPIES_OF_A_PART + (header.compressed ? 1 : 0);
+        return OrderedTasks.COPIES_OF_A_PART + (header.compressed ? 1 : 0);
     }
 
-    /** The room that a part takes when stored: exactly, unless it is compressed. */
+    /** The stored size of a part. It is exact, unless parts are compressed, in which case it is an upper bound. */
     int maxStoredBytes(int plainBytes) {
         return Integer.BYTES
                 + cipher.sealedBytes(header.compressed ? (int) Zstd.compressBound(plainBytes) : plainBytes);
@@ -84,10 +83,11 @@ public final class Parts {
     }
 
     /** Fails unless a part's length field is within what its header allows. */
-    void checkLength(long number, int sealedBytes) throws DamagedFileException {
+    void checkLength(long number, int sealedBytes) throws SealDamageException {
         if (sealedBytes < cipher.sealedBytes(1)
-                || sealedBytes > maxStoredBytes(number == INDEX ? Index.MAX_BYTES : header.partBytes) - Integer.BYTES) {
-            throw Damage.inPart(number);
+                || sealedBytes
+                        > maxStoredBytes(number == INDEX ? PartIndex.MAX_BYTES : header.partBytes) - Integer.BYTES) {
+            throw SealDamageException.inPart(number);
         }
     }
 
@@ -101,13 +101,13 @@ public final class Parts {
         decrypt(number, sealed, sealedBytes, packed);
         long length = Zstd.getFrameContentSize(packed.array(), 0, packed.size());
         if (length < 1 || length > header.partBytes) {
-            throw Damage.inPart(number);
+            throw SealDamageException.inPart(number);
         }
         byte[] plain = new byte[(int) length];
         try {
             Zstd.decompressByteArray(plain, 0, plain.length, packed.array(), 0, packed.size());
         } catch (ZstdException e) {
-            throw Damage.inPart(number);
+            throw SealDamageException.inPart(number);
         }
         out.write(plain);
     }
@@ -128,7 +128,7 @@ public final class Parts {
         try {
             cipher.open(header.associatedData(number), sealed, sealedBytes, out);
         } catch (GeneralSecurityException e) {
-            throw Damage.inPart(number);
+            throw SealDamageException.inPart(number);
         }
     }
 }

@@ -17,12 +17,12 @@ import java.util.stream.LongStream;
 public final class SealedFile implements Closeable {
     private final RandomInput stored;
     private final Parts parts;
-    private final Index index;
+    private final PartIndex index;
 
-    /** Where each part starts, and then where the index does. */
+    /** The offset of each part in the sealed file, followed by the offset of the index. */
     private final long[] offsets;
 
-    private SealedFile(RandomInput stored, Parts parts, Index index) {
+    private SealedFile(RandomInput stored, Parts parts, PartIndex index) {
         this.stored = stored;
         this.parts = parts;
         this.index = index;
@@ -33,19 +33,21 @@ public final class SealedFile implements Closeable {
         Arrays.parallelPrefix(offsets, Long::sum);
     }
 
-    /** Takes over the input, and closes it on failure. */
+    /** Reads and checks the header and the index. The input is closed with the result, or at once on failure. */
     public static SealedFile open(RandomInput stored, KeyRing keys) throws IOException {
         try {
             Parts parts = Parts.read(stored.streamFrom(0), keys);
             int length = intAt(stored, stored.size() - Integer.BYTES);
             long start = stored.size() - 3 * Integer.BYTES - length;
             if (length < 0 || start < parts.header().length() || intAt(stored, start) != 0) {
-                throw Damage.cutOrExtended();
+                throw SealDamageException.cutOrExtended();
             }
             SealedFile file = new SealedFile(
-                    stored, parts, Index.read(parts, new DataInputStream(stored.streamFrom(start + Integer.BYTES))));
+                    stored,
+                    parts,
+                    PartIndex.read(parts, new DataInputStream(stored.streamFrom(start + Integer.BYTES))));
             if (file.offsets[file.partCount()] != start) {
-                throw Damage.of("bytes were added to it or removed");
+                throw SealDamageException.of("bytes were added to it or removed");
             }
             return file;
         } catch (IOException | RuntimeException e) {
@@ -63,13 +65,19 @@ public final class SealedFile implements Closeable {
         return index.plainBytes();
     }
 
-    /** Where in the original the first part starts that is stored at or after an offset; its size, if none is. */
+    /**
+     * Finds the first part that is stored at or after {@code storedOffset}, and returns its offset in the original.
+     * Returns the original's size if there is none.
+     */
     public long originalOffsetOfPartFrom(long storedOffset) {
         int found = Arrays.binarySearch(offsets, storedOffset);
         return Math.min(size(), (long) (found < 0 ? -found - 1 : found) * partBytes());
     }
 
-    /** Writes a stretch of the original, reading only its parts. {@code progress} hears how many more bytes are done. */
+    /**
+     * Writes a range of the original, reading only the parts that hold it. {@code progress} receives the number of
+     * bytes done since its last call.
+     */
     public void unseal(long from, long length, Destination destination, int threads, LongConsumer progress)
             throws IOException {
         long end = Objects.checkFromIndexSize(from, length, size()) + length;
@@ -116,20 +124,20 @@ public final class SealedFile implements Closeable {
     private void openPart(int number, OutputStream out) throws IOException {
         int length = index.sealedLengths().get(number);
         if (intAt(stored, offsets[number]) != length) {
-            throw Damage.inPart(number);
+            throw SealDamageException.inPart(number);
         }
         AtomicInteger left = new AtomicInteger(plainBytesOf(number));
         parts.open(number, stored.streamFrom(offsets[number] + Integer.BYTES), length, new BulkOutputStream() {
             @Override
             public void write(byte[] bytes, int offset, int count) throws IOException {
                 if (left.addAndGet(-count) < 0) {
-                    throw Damage.inPart(number);
+                    throw SealDamageException.inPart(number);
                 }
                 out.write(bytes, offset, count);
             }
         });
         if (left.get() != 0) {
-            throw Damage.inPart(number);
+            throw SealDamageException.inPart(number);
         }
     }
 

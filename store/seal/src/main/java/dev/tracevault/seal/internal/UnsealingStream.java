@@ -10,21 +10,24 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a sealed file in order, as from a pipe. It ends only once the index has vouched for all that came before. */
+/**
+ * Reads a sealed file in order, as from a pipe. It reports the end of the stream only after the index has confirmed
+ * that no part is missing.
+ */
 public final class UnsealingStream extends BulkInputStream {
     private final DataInputStream sealed;
     private final Parts parts;
-    private final InOrder<Buffer> opening;
+    private final OrderedTasks<Buffer> opening;
     private final List<Integer> sealedLengths = new ArrayList<>();
     private InputStream current = InputStream.nullInputStream();
     private long plainBytes;
-    private @Nullable Index index;
+    private @Nullable PartIndex index;
     private @Nullable IOException failure;
 
     private UnsealingStream(InputStream sealed, Parts parts, int threads) {
         this.sealed = new DataInputStream(sealed);
         this.parts = parts;
-        this.opening = new InOrder<>(threads, parts.copiesHeld());
+        this.opening = new OrderedTasks<>(threads, parts.copiesHeld());
     }
 
     public static InputStream open(InputStream sealed, KeyRing keys, int threads) throws IOException {
@@ -40,7 +43,7 @@ public final class UnsealingStream extends BulkInputStream {
             int count = current.read(into, offset, length);
             return count < 0 && advance() ? current.read(into, offset, length) : count;
         } catch (IOException e) {
-            failure = e instanceof EOFException ? Damage.cutOrExtended() : e;
+            failure = e instanceof EOFException ? SealDamageException.cutOrExtended() : e;
             throw failure;
         }
     }
@@ -57,16 +60,17 @@ public final class UnsealingStream extends BulkInputStream {
             startNext();
         }
         if (opening.isEmpty()) {
-            if (!new Index(plainBytes, sealedLengths).equals(index)) {
-                throw Damage.cutOrExtended();
+            if (!new PartIndex(plainBytes, sealedLengths).equals(index)) {
+                throw SealDamageException.cutOrExtended();
             }
             return false;
         }
         Buffer part = opening.takeOldest();
         int partBytes = parts.header().partBytes;
-        // A reader who seeks finds a byte's part by division, and must see the same original.
+        // Every part but the last must be full. Otherwise a reader that seeks by dividing offsets would see different
+        // bytes.
         if (plainBytes % partBytes != 0 || part.size() == 0 || part.size() > partBytes) {
-            throw Damage.of("its parts are not of the size that its header gives");
+            throw SealDamageException.of("its parts are not of the size that its header gives");
         }
         plainBytes += part.size();
         current = part.stream();
@@ -76,7 +80,7 @@ public final class UnsealingStream extends BulkInputStream {
     private void startNext() throws IOException {
         int length = sealed.readInt();
         if (length == 0) {
-            index = Index.read(parts, sealed);
+            index = PartIndex.read(parts, sealed);
             return;
         }
         long number = sealedLengths.size();

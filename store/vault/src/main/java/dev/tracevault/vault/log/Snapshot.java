@@ -3,7 +3,6 @@ package dev.tracevault.vault.log;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.Table;
-import dev.tracevault.model.tables.SavedExporters;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.DataFile;
 import java.time.Instant;
@@ -22,36 +21,39 @@ public final class Snapshot {
     public static final Snapshot EMPTY =
             new Snapshot(new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of(), Map.of());
 
-    /** Starts the names of the marks that hold versions. */
+    /** The prefix of the markers that hold the version up to which a reader has seen rows. */
     public static final String SEEN = "seen:";
 
-    /** The commit itself. {@code digest} is that of its log entry. */
+    /** The snapshot's own commit. {@code digest} is the SHA-256 of its log entry. */
     record Head(long version, Instant time, String digest, String manifestDigest) {}
 
-    /** A file, with the latest commit that brought any of its rows. */
-    public record Held(DataFile file, long version) {}
+    /**
+     * A file, with the version of the latest commit that first added any of its rows. Rewriting a file keeps that
+     * version.
+     */
+    public record CommittedFile(DataFile file, long version) {}
 
     final Head head;
 
-    /** By path, in the order they were committed. */
-    final Map<String, Held> held;
+    /** The files by path, in the order they were committed. */
+    final Map<String, CommittedFile> committed;
 
     public final Map<String, Table> userTables;
     final Map<String, Long> marks;
     final Map<String, OverlapState> overlaps;
     private final List<DataFile> removed;
 
-    /** {@code removed} need not have those that are known to be deleted. */
+    /** {@code removed} may leave out the files that are known to be deleted already. */
     Snapshot(
             Head head,
-            Map<String, Held> held,
+            Map<String, CommittedFile> committed,
             List<DataFile> removed,
             Map<String, Table> userTables,
             Map<String, Long> marks,
             Map<String, OverlapState> overlaps) {
         this.overlaps = overlaps;
         this.head = head;
-        this.held = held;
+        this.committed = committed;
         this.removed = removed;
         this.userTables = userTables;
         this.marks = marks;
@@ -71,7 +73,10 @@ public final class Snapshot {
         return head.digest();
     }
 
-    /** Every table that can be queried, with or without rows: those built in, then users' tables by name. */
+    /**
+     * Every table that can be queried, with or without rows: first the built-in tables, then users' tables in order of
+     * name.
+     */
     public List<Table> tables() {
         return Stream.concat(Tables.ALL.stream(), userTables.values().stream()).toList();
     }
@@ -80,61 +85,61 @@ public final class Snapshot {
         return tables().stream().filter(table -> table.name().equals(name)).findFirst();
     }
 
-    /** In the order they were committed. */
+    /** The table's files, in the order they were committed. */
     public List<DataFile> files(Table table) {
-        return held.values().stream()
-                .map(Held::file)
+        return committed.values().stream()
+                .map(CommittedFile::file)
                 .filter(file -> file.table().equals(table.name()))
                 .toList();
     }
 
-    /** Also those that SQL does not show. Empty for evidence, and for derived data, which is rebuilt and never copied. */
+    /** The table that a file belongs to, even an internal one. Empty for a file of evidence. */
     public Optional<Table> tableOf(DataFile file) {
-        return file.table().equals(SavedExporters.TABLE.name())
-                ? Optional.of(SavedExporters.TABLE)
-                : table(file.table());
+        return Tables.named(file.table()).or(() -> Optional.ofNullable(userTables.get(file.table())));
     }
 
-    /** The file that took the place of a stripe, even if it has since been removed in its turn. */
+    /** The file that {@code protect} copied a stripe into, even if that file has since been removed too. */
     public Optional<DataFile> copyOf(String stripeId) {
-        return Stream.concat(held.values().stream().map(Held::file), removed.stream())
+        return Stream.concat(committed.values().stream().map(CommittedFile::file), removed.stream())
                 .filter(file -> file.copyOf().equals(stripeId))
                 .findFirst();
     }
 
-    /** The number that a commit last recorded under this name, to say how far some repeated work had got. */
+    /** The value of a recurring job's progress marker, as the latest commit to set it recorded it. */
     public OptionalLong mark(String name) {
         return Stream.ofNullable(marks.get(name)).mapToLong(Long::longValue).findFirst();
     }
 
-    /** The version up to which a reader of new rows has had them. */
+    /** The version up to which a named reader has seen the rows. */
     public OptionalLong seenBy(String reader) {
         return mark(SEEN + reader);
     }
 
-    /** How many readers have yet to see a file's rows. Files may be merged only if this is the same for all. */
-    public long readersBehind(Held file) {
+    /**
+     * How many named readers have yet to see a file's rows. Only files for which this number is equal may be merged.
+     */
+    public long readersBehind(CommittedFile file) {
         return marks.entrySet().stream()
                 .filter(mark -> mark.getKey().startsWith(SEEN) && mark.getValue() < file.version())
                 .count();
     }
 
-    public Held held(DataFile file) {
-        return requireNonNull(held.get(file.path()));
+    public CommittedFile committed(DataFile file) {
+        return requireNonNull(committed.get(file.path()));
     }
 
-    /** A view in which the built-in tables have only the rows that came after a commit. */
+    /** A view in which the built-in tables have only the rows that were added after this version. */
     public Snapshot addedAfter(long version) {
-        Map<String, Held> newer = new LinkedHashMap<>(held);
+        Map<String, CommittedFile> newer = new LinkedHashMap<>(committed);
         newer.values()
                 .removeIf(one -> one.version() <= version
                         && !userTables.containsKey(one.file().table()));
         return new Snapshot(head, newer, removed, userTables, marks, overlaps);
     }
 
-    /** The snapshot that follows, given the entries since this one and the digest of the last. */
+    /** The snapshot after these log entries. {@code digest} is the SHA-256 of the last entry. */
     Snapshot after(List<LogEntry> entries, String digest) {
-        Map<String, Held> files = new LinkedHashMap<>(held);
+        Map<String, CommittedFile> files = new LinkedHashMap<>(committed);
         List<DataFile> gone = new ArrayList<>(removed);
         Map<String, Table> tables = new TreeMap<>(userTables);
         Map<String, Long> newMarks = new TreeMap<>(marks);
@@ -144,7 +149,7 @@ public final class Snapshot {
             change.added()
                     .forEach(file -> files.put(
                             file.path(),
-                            new Held(file, change.rewritten().getOrDefault(file.path(), entry.version()))));
+                            new CommittedFile(file, change.rewritten().getOrDefault(file.path(), entry.version()))));
             change.removedPaths()
                     .forEach(path -> Optional.ofNullable(files.remove(path)).ifPresent(one -> gone.add(one.file())));
             change.tables().forEach(table -> tables.put(table.name(), table));
@@ -162,13 +167,13 @@ public final class Snapshot {
                 states);
     }
 
-    /** What the next commit would make of it. */
+    /** The snapshot that would result from committing this change. */
     public Snapshot with(Change change) {
         return after(
                 List.of(new LogEntry(version() + 1, head.time(), head.digest(), head.manifestDigest(), change)), "");
     }
 
-    /** Empty for a file of flows that has not been compared with its neighbours. */
+    /** Empty for a file of flows that has not been checked for duplicates. */
     public Optional<OverlapState> overlapState(DataFile file) {
         return Optional.ofNullable(overlaps.get(file.path()));
     }
@@ -178,16 +183,16 @@ public final class Snapshot {
     }
 
     Snapshot withRemoved(List<DataFile> undeleted) {
-        return new Snapshot(head, held, undeleted, userTables, marks, overlaps);
+        return new Snapshot(head, committed, undeleted, userTables, marks, overlaps);
     }
 
     public List<DataFile> allFiles() {
-        return held.values().stream().map(Held::file).toList();
+        return committed.values().stream().map(CommittedFile::file).toList();
     }
 
     public List<DataFile> filesAddedSince(Snapshot earlier) {
         return allFiles().stream()
-                .filter(file -> !earlier.held.containsKey(file.path()))
+                .filter(file -> !earlier.committed.containsKey(file.path()))
                 .toList();
     }
 
@@ -195,12 +200,12 @@ public final class Snapshot {
         return removed;
     }
 
-    /** For a file that this or an earlier commit added. */
+    /** Whether a file, which this or an earlier commit must have added, has been removed since. */
     public boolean hasRemoved(String path) {
-        return !held.containsKey(path);
+        return !committed.containsKey(path);
     }
 
-    /** Empty before the first commit. */
+    /** SHA-256 of the {@code vault.json} that this commit records; empty before the first commit. */
     public String manifestDigest() {
         return head.manifestDigest();
     }

@@ -25,8 +25,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BinaryOperator;
 
 /**
- * A claim where there are no locks. {@code ID.lease} is written once, and {@code ID.beat} again and again while the writer
- * lives. Another writer revokes the claim by deleting the lease, which no late heartbeat can bring back.
+ * A claim for stores without file locks. {@code ID.lease} is written once, and the heartbeat {@code ID.beat} is
+ * rewritten regularly while the writer lives. Another writer revokes the claim by deleting the lease, so a late
+ * heartbeat cannot restore it.
  */
 public final class StagingLease implements StagingClaim {
     public static final String EXPIRY_SETTING = "tracevault.staging.expiry";
@@ -36,7 +37,7 @@ public final class StagingLease implements StagingClaim {
 
     private final Layout layout;
     private final String id;
-    private final ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor(work -> {
+    private final ScheduledExecutorService heartbeats = Executors.newSingleThreadScheduledExecutor(work -> {
         Thread thread = new Thread(work, "staging-heartbeat");
         thread.setDaemon(true);
         return thread;
@@ -54,27 +55,28 @@ public final class StagingLease implements StagingClaim {
         touch(lease.leaseFile());
         lease.requireSafeStore();
         Future<?> unused =
-                lease.heart.scheduleWithFixedDelay(lease::beat, periodSeconds, periodSeconds, TimeUnit.SECONDS);
+                lease.heartbeats.scheduleWithFixedDelay(lease::beat, periodSeconds, periodSeconds, TimeUnit.SECONDS);
         return lease;
     }
 
     /**
-     * Revokes the claims of the writers that have long been silent. They may only be held up, and about to commit: see
-     * {@link Staging#tryCommit}. This lease, which must be new, tells the time, so that only the store's clock counts.
+     * Revokes the claims of writers whose heartbeat has expired. Such a writer may only be delayed, and about to
+     * commit: see {@link Staging#tryCommit}. This lease must be new, because its modification time serves as the
+     * current time, so that only the store's clock matters.
      */
     List<StagingLease> revokeExpired() {
-        Map<String, Instant> lastSigns = new TreeMap<>();
+        Map<String, Instant> lastHeartbeats = new TreeMap<>();
         RemoteStore.attributesIn(layout.staging()).forEach((name, file) -> Staging.idOf(name)
-                .ifPresent(writer -> lastSigns.merge(
+                .ifPresent(writer -> lastHeartbeats.merge(
                         writer,
                         file.lastModifiedTime().toInstant(),
                         BinaryOperator.maxBy(Comparator.<Instant>naturalOrder()))));
-        Instant now = lastSigns.remove(id);
+        Instant now = lastHeartbeats.remove(id);
         if (now == null) {
             throw revoked();
         }
         Instant deadline = now.minus(expiry());
-        return lastSigns.entrySet().stream()
+        return lastHeartbeats.entrySet().stream()
                 .filter(writer -> !writer.getValue().isAfter(deadline))
                 .map(writer -> revoke(writer.getKey()))
                 .toList();
@@ -107,12 +109,12 @@ public final class StagingLease implements StagingClaim {
 
     @Override
     public void close() {
-        heart.shutdown();
+        heartbeats.shutdown();
     }
 
     private StagingLease revoke(String writer) {
         StagingLease lease = new StagingLease(layout, writer);
-        // Keeps others from doing the same, and marks the work as unfinished should we die too.
+        // A new heartbeat stops other writers from revoking the claim too, and leaves a trace if this process dies.
         lease.hasBeaten = true;
         touch(lease.beatFile());
         DurableFiles.delete(lease.leaseFile());
@@ -120,14 +122,14 @@ public final class StagingLease implements StagingClaim {
     }
 
     private synchronized void beat() {
-        if (heart.isShutdown()) {
+        if (heartbeats.isShutdown()) {
             return;
         }
         hasBeaten = true;
         try {
             touch(beatFile());
         } catch (TracevaultException e) {
-            // The next may get through. If none does in time, the commit finds out.
+            // The next heartbeat may succeed. If none does in time, the commit finds that the lease is revoked.
         }
     }
 

@@ -14,17 +14,19 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * When a stripe's flows were seen, and by whom, as far as ORC's statistics tell.
+ * A stripe's time span and observer, as far as ORC's statistics tell.
  *
- * @param onlyObserver what tells its observer from others; empty if it may have several
+ * @param onlyObserver the values that identify the stripe's single observer; empty if it may have several
  */
 record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObserver) {
-    private static final List<Column> NAMES = List.of(Table.SENSOR, Flows.DIRECTION, Flows.EXPORTER);
-    private static final List<Column> COUNTERS =
-            List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES, Flows.FIREWALL_EVENT);
+    private static final List<Column> OBSERVER_COLUMNS = List.of(Table.SENSOR, Flows.DIRECTION, Flows.EXPORTER);
 
-    /** Those within some times that may hold traffic which another observer saw too, earliest first. */
-    static List<ObservedStripe> contested(ReadableVault vault, List<DataFile> files, Bounds times) {
+    /** The marks of an exported row other than the exporter's address, which is encrypted. */
+    private static final List<Column> CLEAR_MARKS =
+            Flows.MARKS_OF_EXPORTS.stream().filter(mark -> !mark.isEncrypted()).toList();
+
+    /** The stripes within {@code times} that overlap a stripe of what may be another observer, earliest first. */
+    static List<ObservedStripe> possiblyOverlapping(ReadableVault vault, List<DataFile> files, Bounds times) {
         List<ObservedStripe> stripes =
                 Stripe.allOf(files.stream()
                                 .filter(file -> file.span().overlaps(times))
@@ -35,41 +37,44 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
                         .sorted(Comparator.comparingLong(stripe -> stripe.span.first()))
                         .toList();
         return stripes.stream()
-                .filter(stripe -> stripes.stream().anyMatch(stripe::mayRival))
+                .filter(stripe -> stripes.stream().anyMatch(stripe::mayOverlapOtherObserver))
                 .toList();
     }
 
     private static ObservedStripe read(ReadableVault vault, Stripe stripe) {
         try (FileReader reader = vault.open(stripe.file(), stripe.number())) {
             return new ObservedStripe(
-                    stripe, reader.span().widened(Sightings.MIN_MICROS / 2), onlyObserver(vault, reader));
+                    stripe,
+                    reader.span(Flows.END_TS).widened(Observations.MIN_MICROS / 2),
+                    onlyObserver(vault, reader));
         }
     }
 
     private static Optional<List<Object>> onlyObserver(ReadableVault vault, FileReader reader) {
-        boolean hasNoCounters = COUNTERS.stream().noneMatch(reader::mayHaveValues);
-        // So that a vault of captures can be counted by those who lack the key of the column exporter.
-        List<Column> columns = hasNoCounters && vault.isWithheld(Flows.TABLE, Flows.EXPORTER)
+        boolean hasNoClearMarks = CLEAR_MARKS.stream().noneMatch(reader::mayHaveValues);
+        // A stripe without these marks is taken for a capture, so that a user who lacks the exporter column's key can
+        // still count it.
+        List<Column> columns = hasNoClearMarks && vault.isWithheld(Flows.TABLE, Flows.EXPORTER)
                 ? List.of(Table.SENSOR)
-                : Stream.concat(NAMES.stream(), COUNTERS.stream()).toList();
+                : Stream.concat(OBSERVER_COLUMNS.stream(), CLEAR_MARKS.stream()).toList();
         if (columns.stream().anyMatch(column -> reader.isEncrypted(column) && vault.isMasked(Flows.TABLE, column))) {
             return Optional.empty();
         }
         List<ValueSummary> values = reader.summarise(columns);
-        List<ValueSummary> names = values.subList(0, Math.min(values.size(), NAMES.size()));
-        boolean isOneKind = hasNoCounters
-                || values.subList(NAMES.indexOf(Flows.EXPORTER), values.size()).stream()
+        List<ValueSummary> names = values.subList(0, Math.min(values.size(), OBSERVER_COLUMNS.size()));
+        boolean isOneKind = hasNoClearMarks
+                || values.subList(OBSERVER_COLUMNS.indexOf(Flows.EXPORTER), values.size()).stream()
                         .anyMatch(mark -> !mark.hasNulls());
-        boolean mayHideDirections = !hasNoCounters
+        boolean mayHideDirections = !hasNoClearMarks
                 && (!reader.has(Flows.DIRECTION)
-                        || Flows.UNKNOWN_DIRECTION.equals(
-                                values.get(NAMES.indexOf(Flows.DIRECTION)).onlyText()));
+                        || Flows.UNKNOWN_DIRECTION.equals(values.get(OBSERVER_COLUMNS.indexOf(Flows.DIRECTION))
+                                .onlyText()));
         return isOneKind && !mayHideDirections && names.stream().allMatch(ValueSummary::isUniform)
                 ? Optional.of(List.copyOf(names))
                 : Optional.empty();
     }
 
-    private boolean mayRival(ObservedStripe other) {
+    private boolean mayOverlapOtherObserver(ObservedStripe other) {
         return span.overlaps(other.span) && (onlyObserver.isEmpty() || !onlyObserver.equals(other.onlyObserver));
     }
 }

@@ -21,9 +21,12 @@ public final class Batches implements AutoCloseable {
     /** The size of DuckDB's chunks. */
     public static final int MAX_ROWS = 2048;
 
-    private static final long MINUTE_MICROS = 60 * Progression.SECOND_MICROS;
+    private static final long MINUTE_MICROS = 60 * CumulativeCounters.SECOND_MICROS;
 
-    /** What a stripe needs beyond copying. Most need nothing, and then no column is read that was not asked for. */
+    /**
+     * The steps that a stripe needs beyond copying its columns. Most stripes need none, and then only the requested
+     * columns are read.
+     */
     record Work(boolean testsRange, boolean cuts, boolean readsProfiles, boolean hasReverse, boolean mayHaveCaptures) {
         static Work atMost(Scan scan) {
             return of(scan, !scan.range().isAll(), true, true);
@@ -31,7 +34,7 @@ public final class Batches implements AutoCloseable {
 
         static Work of(Scan scan, boolean isAtEdge, boolean mayHaveReverse, boolean mayHaveCaptures) {
             boolean cuts = scan.cuts() && (isAtEdge || scan.windowMicros() > 0);
-            // A captured flow lies within one clock minute.
+            // A captured flow lies within one clock minute, so windows of whole minutes never cut it.
             boolean cutsCaptures =
                     isAtEdge || scan.shape() == Shape.CONNECTION_PARTS || scan.windowMicros() % MINUTE_MICROS != 0;
             return new Work(
@@ -47,17 +50,20 @@ public final class Batches implements AutoCloseable {
     private final FileReader reader;
     private final BitSet duplicates;
     private final StoredBatch stored;
-    private final Parts parts;
+    private final RowParts parts;
     private final List<Output> outputs;
     private final ColumnVector[] spares;
     private final ColumnVector[] vectors;
     private final IntPredicate passesForward;
     private final @Nullable IntPredicate passesReversed;
-    private final @Nullable Cutter cutter;
+    private final @Nullable RowCutter cutter;
     private final boolean keepsEveryRow;
     private boolean hasEnded;
 
-    /** The next half to look at in the stored batch: twice its row, plus 1 for a reverse half. */
+    /**
+     * The next position to examine in the stored batch: twice the row's number, plus 1 for the reverse half of a
+     * two-way record.
+     */
     private int nextHalf;
 
     private long rowsRead;
@@ -68,14 +74,16 @@ public final class Batches implements AutoCloseable {
         this.duplicates = stripe.duplicates();
         boolean asksAboutTime = !scan.range().isAll() || !scan.conditions().passesAll();
         Bounds starts = asksAboutTime ? reader.starts() : stripe.file().starts();
-        Bounds span = asksAboutTime ? reader.span() : stripe.file().span();
+        Bounds span = asksAboutTime && scan.cuts()
+                ? reader.span(scan.shape().end())
+                : stripe.file().span();
         this.hasEnded = !scan.mayMatch(starts, span);
         Work work = Work.of(
                 scan,
                 !scan.range().encloses(scan.cuts() ? span : starts),
                 scan.shape() == Shape.TRAFFIC
                         && TrafficOutputs.REVERSE_COUNTERS.stream().anyMatch(reader::mayHaveValues),
-                Cutter.marksOfExports(scan.shape()).stream().noneMatch(reader::isNeverNull));
+                scan.shape().exportedCounters().stream().noneMatch(reader::isNeverNull));
         Filter inRange = work.testsRange() ? scan.inRange() : Filter.ANY;
         Filter filter = work.cuts() ? scan.filter() : inRange.and(scan.filter());
         int capacity = (int) Math.min(MAX_ROWS, stripe.file().rows());
@@ -84,9 +92,9 @@ public final class Batches implements AutoCloseable {
         this.passesForward = filter.on(stored::vector);
         this.passesReversed =
                 work.hasReverse() ? filter.on(column -> stored.vector(TrafficOutputs.inReverse(column))) : null;
-        this.cutter = work.cuts() ? new Cutter(scan, stored) : null;
+        this.cutter = work.cuts() ? new RowCutter(scan, stored) : null;
         this.keepsEveryRow = filter.passesAll() && !work.cuts() && !work.hasReverse() && duplicates.isEmpty();
-        this.parts = new Parts(
+        this.parts = new RowParts(
                 work.cuts() ? MAX_ROWS : capacity, scan.shape().counters().size(), work.cuts());
         Arrays.setAll(parts.rows, row -> row);
         this.outputs =
@@ -119,12 +127,12 @@ public final class Batches implements AutoCloseable {
         return parts.size;
     }
 
-    /** The values of the column at this place in the scan's list. */
+    /** The values of the column at this index in the scan's list of columns. */
     public ColumnVector vector(int place) {
         return vectors[place];
     }
 
-    /** It is valid until the next batch. */
+    /** Returns a view of one row, which is valid until the next batch. */
     public Row row(int index) {
         return new Row(columns, vectors, index);
     }
@@ -134,14 +142,14 @@ public final class Batches implements AutoCloseable {
         return 2 * (stored.firstRow() + parts.rows[index]) + (parts.isReverse[index] ? 1 : 0);
     }
 
-    /** How many stored rows it has gone through since the last call. */
+    /** How many stored rows have been read since the last call. */
     public long takeRowsRead() {
         long count = rowsRead;
         rowsRead = 0;
         return count;
     }
 
-    /** Why its rows so far are not exact. */
+    /** The reasons why the rows so far are not exact. */
     public Set<Estimate> estimates() {
         return cutter == null ? Set.of() : cutter.estimates();
     }

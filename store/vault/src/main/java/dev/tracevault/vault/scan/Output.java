@@ -10,15 +10,18 @@ import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.jspecify.annotations.Nullable;
 
-/** How one column of a scan is made from the stored columns. */
+/** Computes one column of a scan from the stored columns. */
 interface Output {
-    /** Stands for NULL among computed numbers. */
+    /** The value with which a {@link Formula} returns NULL. */
     long NULL = Long.MIN_VALUE;
 
     List<Column> inputs(Batches.Work work);
 
-    /** The values of the parts: either a vector of the stored batch itself, or {@code spare}, filled. */
-    ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare);
+    /**
+     * Returns the column's value for each part. The result is either a vector of the stored batch, or {@code spare}
+     * filled in.
+     */
+    ColumnVector values(StoredBatch stored, RowParts parts, ColumnVector spare);
 
     static Output of(Shape shape, Column column) {
         if (column.equals(Scan.DAY)) {
@@ -33,7 +36,10 @@ interface Output {
         return shape == Shape.TRAFFIC ? TrafficOutputs.of(column) : ofParts(shape, column, column);
     }
 
-    /** For a stored column, and the one that takes its place in a reverse half. */
+    /**
+     * The output of a stored column whose rows may be cut. {@code reverse} is the column that supplies a reverse half's
+     * value, if any does.
+     */
     static Output ofParts(Shape shape, Column forward, @Nullable Column reverse) {
         Copied whole = new Copied(forward, reverse);
         if (forward.equals(Table.TS) || forward.equals(shape.end())) {
@@ -52,11 +58,11 @@ interface Output {
                         : NULL);
     }
 
-    /** A number or a time of one part. */
+    /** Computes a number or a time for one part. */
     interface Formula {
-        long of(StoredBatch stored, Parts parts, int part);
+        long of(StoredBatch stored, RowParts parts, int part);
 
-        default ColumnVector fill(StoredBatch stored, Parts parts, ColumnVector vector) {
+        default ColumnVector fill(StoredBatch stored, RowParts parts, ColumnVector vector) {
             vector.isRepeating = false;
             vector.noNulls = true;
             for (int part = 0; part < parts.size; part++) {
@@ -74,7 +80,7 @@ interface Output {
         }
     }
 
-    /** A stored value. A reverse half takes it from another column, or has none. */
+    /** Copies a stored value. A reverse half takes it from the column {@code reverse}, or is NULL if there is none. */
     record Copied(Column forward, @Nullable Column reverse) implements Output {
         @Override
         public List<Column> inputs(Batches.Work work) {
@@ -82,7 +88,7 @@ interface Output {
         }
 
         @Override
-        public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
+        public ColumnVector values(StoredBatch stored, RowParts parts, ColumnVector spare) {
             ColumnVector forwardValues = stored.vector(forward);
             if (parts.areStoredRows) {
                 return forwardValues;
@@ -105,7 +111,7 @@ interface Output {
         }
     }
 
-    /** A time or a counter, which changes where its row is cut. */
+    /** A time or a counter, whose value changes when its row is cut. */
     record Cut(Copied whole, Formula ofPart) implements Output {
         @Override
         public List<Column> inputs(Batches.Work work) {
@@ -113,7 +119,7 @@ interface Output {
         }
 
         @Override
-        public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
+        public ColumnVector values(StoredBatch stored, RowParts parts, ColumnVector spare) {
             return parts.areCut ? ofPart.fill(stored, parts, spare) : whole.values(stored, parts, spare);
         }
     }
@@ -125,12 +131,12 @@ interface Output {
         }
 
         @Override
-        public ColumnVector values(StoredBatch batch, Parts parts, ColumnVector spare) {
+        public ColumnVector values(StoredBatch batch, RowParts parts, ColumnVector spare) {
             return formula.fill(batch, parts, spare);
         }
     }
 
-    /** It costs no reading, as a file's rows all start on one day. */
+    /** The date of {@code ts}. No column is read for it, because all of a file's rows start on the same day. */
     record Day() implements Output {
         @Override
         public List<Column> inputs(Batches.Work work) {
@@ -138,7 +144,7 @@ interface Output {
         }
 
         @Override
-        public ColumnVector values(StoredBatch stored, Parts parts, ColumnVector spare) {
+        public ColumnVector values(StoredBatch stored, RowParts parts, ColumnVector spare) {
             LongColumnVector days = (LongColumnVector) spare;
             days.fill(stored.epochDay());
             days.isRepeating = !parts.areCut;

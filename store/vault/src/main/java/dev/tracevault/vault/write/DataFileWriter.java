@@ -24,7 +24,7 @@ import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.Writer;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one ORC file, and gathers what the log says about it. Not thread-safe. */
+/** Writes one ORC file, and gathers the statistics and digests that the log records for it. Not thread-safe. */
 final class DataFileWriter implements AutoCloseable {
     private static final int OUTPUT_BUFFER_BYTES = 64 << 10;
 
@@ -51,7 +51,7 @@ final class DataFileWriter implements AutoCloseable {
         this.orc = format.newWriter(
                 file, new BufferedOutputStream(digests, OUTPUT_BUFFER_BYTES), partition.table(), policies.current());
         this.sensor = sensor;
-        this.endColumn = partition.table().column("end_ts").orElse(Table.TS).index();
+        this.endColumn = partition.table().endTime().orElse(Table.TS).index();
     }
 
     static DataFileWriter create(Path file, Partition partition, OrcFormat format, @Nullable String sensor) {

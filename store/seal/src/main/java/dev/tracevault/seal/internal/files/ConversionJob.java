@@ -5,7 +5,7 @@ import dev.tracevault.io.DurableFiles;
 import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.Destination;
-import dev.tracevault.seal.internal.InOrder;
+import dev.tracevault.seal.internal.OrderedTasks;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,9 +19,9 @@ import java.util.function.BiFunction;
 /** One run of {@code seal} or {@code unseal}: a file, a pipe, or every file in a folder. */
 public final class ConversionJob {
     /**
-     * What was done.
+     * What a run did.
      *
-     * @param skipped entries of a folder that are not files of the right kind
+     * @param skipped the entries of a folder that were not converted, such as links
      */
     public record Summary(long files, long bytes, List<Path> skipped) {}
 
@@ -39,12 +39,12 @@ public final class ConversionJob {
         return doneBytes.get();
     }
 
-    /** -1 if unknown.  */
+    /** The total size of the input, or -1 if it is unknown. */
     public long totalBytes() {
         return totalBytes < 0 ? -1 : Math.max(totalBytes, doneBytes());
     }
 
-    public Summary run(InputStream in, String name, Output out) {
+    public Summary run(InputStream in, String name, OutputTarget out) {
         try {
             return one(out.write(
                     conversion.isUnsealing(),
@@ -54,7 +54,7 @@ public final class ConversionJob {
         }
     }
 
-    public Summary run(Path in, Output out) {
+    public Summary run(Path in, OutputTarget out) {
         try {
             BasicFileAttributes attributes = Files.readAttributes(in, BasicFileAttributes.class);
             if (attributes.isOther()) {
@@ -62,7 +62,7 @@ public final class ConversionJob {
                     return run(stream, in.toString(), out);
                 }
             }
-            if (out instanceof Output.Named named && Places.isWithin(named.path(), in)) {
+            if (out instanceof OutputTarget.ToPath named && Places.isWithin(named.path(), in)) {
                 throw new TracevaultException("the output " + named.path() + " must be apart from the input " + in);
             }
             if (attributes.isDirectory()) {
@@ -77,10 +77,10 @@ public final class ConversionJob {
         }
     }
 
-    private Summary runOnFolder(Path in, Output out) throws IOException {
+    private Summary runOnFolder(Path in, OutputTarget out) throws IOException {
         FolderListing listing = FolderListing.of(in, conversion.isUnsealing());
         totalBytes = listing.bytes();
-        if (out instanceof Output.Named named) {
+        if (out instanceof OutputTarget.ToPath named) {
             try (Draft draft = Draft.of(named.path(), named.replace())) {
                 draft.change(() -> listing.createFolders(draft.path(), named.path()));
                 Summary summary = convertAll(listing, (file, threadCount) -> {
@@ -98,16 +98,16 @@ public final class ConversionJob {
                 return summary;
             }
         }
-        if (!out.equals(new Output.Open(Destination.NOWHERE))) {
+        if (!out.equals(new OutputTarget.ToStream(Destination.NOWHERE))) {
             throw new TracevaultException(in + " is a folder, so the output must be one too; or pipe it through tar");
         }
         return convertAll(listing, (file, threadCount) -> convert(file, Destination.NOWHERE, threadCount));
     }
 
-    /** Small files get a thread each, and then each large one gets them all. */
+    /** Converts small files in parallel with one thread each, and then each large file with all threads. */
     private Summary convertAll(FolderListing listing, BiFunction<Path, Integer, Long> work) throws IOException {
         long bytes = 0;
-        try (InOrder<Long> tasks = new InOrder<>(threads, InOrder.COPIES_OF_A_PART)) {
+        try (OrderedTasks<Long> tasks = new OrderedTasks<>(threads, OrderedTasks.COPIES_OF_A_PART)) {
             for (Path file : listing.smallFiles()) {
                 bytes += tasks.isFull() ? tasks.takeOldest() : 0;
                 tasks.start(() -> work.apply(file, 1));

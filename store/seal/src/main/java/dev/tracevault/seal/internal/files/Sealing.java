@@ -23,7 +23,7 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Seals files and streams. The key is made once, when the first is ready for it. */
+/** Seals files and streams. The sealing key is made once, when the first file needs it. */
 public final class Sealing implements Conversion {
     private final Supplier<SealingKey> keys;
     private final SealOptions options;
@@ -50,7 +50,8 @@ public final class Sealing implements Conversion {
             }
             writer.addAll(plain);
             writer.flush();
-            // Before the index is written, so that what went down a pipe will not open either.
+            // Check for changes before writing the index, so that output which has already gone down a pipe will not
+            // open.
             if (channel.read(ByteBuffer.allocate(1), plain.size()) > 0
                     || !stateOf(file).equals(before)) {
                 throw changed();
@@ -70,7 +71,7 @@ public final class Sealing implements Conversion {
         }
     }
 
-    Spreadable spread(Path file, LentFileKeys lent) throws IOException {
+    ConversionPlan plan(Path file, LentFileKeys lent) throws IOException {
         List<Object> before = stateOf(file);
         long size = Files.size(file);
         if (size > SealedWriter.maxPlainBytes(options.partBytes())) {
@@ -79,21 +80,21 @@ public final class Sealing implements Conversion {
         Parts parts = newParts();
         lent.add(parts);
         byte[] header = PartRuns.header(parts);
-        Spreadable.Work work = (input, ring, from, to, out) -> {
+        ConversionPlan.Work work = (input, ring, from, to, out) -> {
             try (RandomInput plain = RandomInput.open(input)) {
                 return PartRuns.seal(header, ring, plain, from, to, out.at(0));
             }
         };
-        return new Spreadable(0, size, work, (made, pieces) -> {
+        return new ConversionPlan(0, size, work, (results, pieces) -> {
             if (!stateOf(file).equals(before)) {
                 throw changed();
             }
             List<String> names = new ArrayList<>(List.of(pieces.write(header)));
-            made.forEach(run -> names.add(run.piece()));
+            results.forEach(run -> names.add(run.piece()));
             names.add(pieces.write(PartRuns.index(
                     parts,
                     size,
-                    made.stream().flatMap(run -> run.partLengths().stream()).toList())));
+                    results.stream().flatMap(run -> run.partLengths().stream()).toList())));
             return names;
         });
     }

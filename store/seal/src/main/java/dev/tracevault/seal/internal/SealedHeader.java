@@ -6,7 +6,6 @@ import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.Digests;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.seal.DamagedFileException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -17,10 +16,10 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The start of a sealed file: {@code magic (8) | length (4) | JSON | SHA-256 of those (32)}. The digest tells damage from
- * a wrong key, and authenticates the header by being associated data of every part.
+ * The start of a sealed file: {@code magic (8) | length (4) | JSON | SHA-256 of those (32)}. The digest distinguishes
+ * damage from a wrong key. It is also associated data of every part, which authenticates the header.
  */
-public final class Header {
+public final class SealedHeader {
     public static final int MAGIC_BYTES = 8;
 
     static final String KEY_CONTEXT = "tracevault file key";
@@ -39,7 +38,7 @@ public final class Header {
     private final JsonObject key;
     private final String wrappedFileKey;
 
-    private Header(byte[] json) {
+    private SealedHeader(byte[] json) {
         JsonObject fields = JsonObject.parse(json, "its header", FORMAT);
         bytes = frame(json);
         cipher = fields.parsed("cipher", SealCipher::named);
@@ -49,7 +48,7 @@ public final class Header {
         wrappedFileKey = fields.base64Text("fileKey");
     }
 
-    static Header create(SealingKey key, SecretKey fileKey, SealOptions options) {
+    static SealedHeader create(SealingKey key, SecretKey fileKey, SealOptions options) {
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("format", FORMAT);
         json.put("cipher", options.cipher().toString());
@@ -57,25 +56,25 @@ public final class Header {
         json.put("partBytes", options.partBytes());
         json.put("key", new TreeMap<>(key.description()));
         json.put("fileKey", key.key().wrapToText(fileKey, KEY_CONTEXT));
-        return new Header(JsonObject.toBytes(json));
+        return new SealedHeader(JsonObject.toBytes(json));
     }
 
     public static boolean isAtStartOf(byte[] start) {
         return start.length >= MAGIC_BYTES && Arrays.equals(start, 0, MAGIC_BYTES, MAGIC, 0, MAGIC_BYTES);
     }
 
-    static Header read(InputStream in) throws IOException {
+    static SealedHeader read(InputStream in) throws IOException {
         if (!isAtStartOf(in.readNBytes(MAGIC_BYTES))) {
-            throw new DamagedFileException("it is not a sealed file, or its start is damaged");
+            throw SealDamageException.notSealed();
         }
         byte[] field = in.readNBytes(Integer.BYTES);
         int length = field.length == Integer.BYTES ? ByteBuffer.wrap(field).getInt() : 0;
         byte[] json = in.readNBytes(length < 0 || length > MAX_JSON_BYTES ? 0 : length);
         if (length != json.length || !Arrays.equals(in.readNBytes(DIGEST_BYTES), digestIn(frame(json)))) {
-            throw Damage.of("its header is altered or cut short");
+            throw SealDamageException.of("its header is altered or cut short");
         }
         try {
-            return new Header(json);
+            return new SealedHeader(json);
         } catch (TracevaultException e) {
             throw new IOException(e.getMessage(), e);
         }

@@ -2,7 +2,6 @@ package dev.tracevault.vault.scan;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
-import dev.tracevault.model.tables.Flows;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
@@ -10,18 +9,21 @@ import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts one row after another to a scan's range, and where its windows meet. */
-final class Cutter {
-    /** A clock that jumped can make one flow last for decades. Such a row is cut at every so many windows only. */
+/** Cuts rows, one after another, to a scan's time range and at the boundaries of its windows. */
+final class RowCutter {
+    /**
+     * A clock that jumped can make one flow last for decades. Such a row is cut at only every n-th window, to stay
+     * under this limit.
+     */
     private static final long MAX_PARTS_OF_A_ROW = 1_000_000;
 
     private final Scan scan;
     private final StoredBatch stored;
     private final Column endColumn;
     private final List<Column> counters;
-    private final List<Column> marksOfExports;
+
     private final @Nullable BytesColumnVector profiles;
-    private final Progression progression;
+    private final CumulativeCounters cumulative;
     private final long[] before;
     private final long[] after;
     private final Set<Estimate> estimates = EnumSet.noneOf(Estimate.class);
@@ -32,28 +34,21 @@ final class Cutter {
     private long rowEnd;
     private long stepMicros;
 
-    /** The next part starts here, unless that is at the limit. */
+    /** Where the row's next part starts. The row has no more parts once this reaches {@link #limit}. */
     private long position;
 
     private long limit;
 
-    Cutter(Scan scan, StoredBatch stored) {
+    RowCutter(Scan scan, StoredBatch stored) {
         this.scan = scan;
         this.stored = stored;
         this.endColumn = scan.shape().end();
         this.counters = scan.shape().counters();
-        this.marksOfExports = marksOfExports(scan.shape());
+
         this.profiles = (BytesColumnVector) stored.vectorIfRead(scan.shape().profile());
-        this.progression = new Progression(counters.size());
+        this.cumulative = new CumulativeCounters(counters.size());
         this.before = new long[counters.size()];
         this.after = new long[counters.size()];
-    }
-
-    /** Columns that tell an exported row from a captured one without needing a key. */
-    static List<Column> marksOfExports(Shape shape) {
-        return shape == Shape.TRAFFIC || shape == Shape.FLOW_PARTS
-                ? List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES)
-                : List.of();
     }
 
     void begin(int row, boolean isReverse) {
@@ -62,7 +57,8 @@ final class Cutter {
         long start = stored.longAt(Table.TS, row, 0);
         rowEnd = Math.max(start, stored.longAt(endColumn, row, start));
         boolean hasProfile = profiles != null && !Vectors.isNull(profiles, row);
-        // A profile has the last packet itself, which is at end_ts. An even spread ends just before.
+        // With a profile, the last packet is at end_ts, so that instant is included. An even spread ends just before
+        // it.
         long wholeLimit = hasProfile || rowEnd == start ? rowEnd + 1 : rowEnd;
         position = Math.max(start, scan.range().first());
         limit = Math.min(wholeLimit - 1, scan.range().last()) + 1;
@@ -73,27 +69,28 @@ final class Cutter {
         for (int counter = 0; counter < after.length; counter++) {
             after[counter] = stored.longAt(counters.get(counter), row, 0);
         }
-        progression.spreadEvenly(start, rowEnd, after);
+        cumulative.spreadEvenly(start, rowEnd, after);
         boolean isCut = position > start || partLimit() < wholeLimit;
-        // An open connection belongs to a range in which it is silent, but a flow is nothing more than its packets.
+        // A part without packets is dropped, except that a connection still belongs to a range in which it is open but
+        // silent.
         dropsIdleParts = isCut && hasProfile && (scan.windowMicros() > 0 || scan.shape() != Shape.CONNECTION_PARTS);
         if (isCut && profiles != null && hasProfile) {
             int at = Vectors.place(profiles, row);
-            progression.follow(profiles.vector[at], profiles.start[at], profiles.length[at]);
+            cumulative.follow(profiles.vector[at], profiles.start[at], profiles.length[at]);
         } else if (isCut && profiles != null && lacksProfile(start)) {
             estimates.add(Estimate.CAPTURE_WITHOUT_PROFILE);
         }
-        progression.before(position, before);
+        cumulative.before(position, before);
     }
 
     boolean hasMore() {
         return position < limit;
     }
 
-    /** Adds the row's next part, unless that is one to leave out. */
-    void addNext(Parts parts) {
+    /** Adds the row's next part, unless it has no packets and such parts are dropped. */
+    void addNext(RowParts parts) {
         long partLimit = partLimit();
-        progression.before(partLimit, after);
+        cumulative.before(partLimit, after);
         if (!dropsIdleParts || !Arrays.equals(before, after)) {
             parts.starts[parts.size] = position;
             parts.ends[parts.size] = Math.min(partLimit, rowEnd);
@@ -122,9 +119,12 @@ final class Cutter {
         return stepMicros == 0 ? limit : Math.min(limit, (position / stepMicros + 1) * stepMicros);
     }
 
-    /** Captures that were stored in format 1 have none. */
+    /**
+     * Whether the row is a captured one that spans several seconds. Such a row has no profile only if it was stored in
+     * format 1.
+     */
     private boolean lacksProfile(long start) {
-        return start / Progression.SECOND_MICROS != rowEnd / Progression.SECOND_MICROS
-                && !TrafficOutputs.hasAny(marksOfExports, stored, row);
+        return start / CumulativeCounters.SECOND_MICROS != rowEnd / CumulativeCounters.SECOND_MICROS
+                && !TrafficOutputs.hasAny(scan.shape().exportedCounters(), stored, row);
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.model.Hashes;
 import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.tables.DuplicateFlows;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.OverlapState;
@@ -15,28 +16,30 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Tells from the log alone which files of flows may hold shared traffic, and whose stored duplicates are current. */
-final class Coverage {
+/**
+ * Tells, from the log alone, which files of flows may have duplicates and whether their stored duplicates are current.
+ */
+final class OverlapCandidates {
     private final Snapshot snapshot;
     private final Map<String, DataFile> duplicateFiles;
-    private final List<DataFile> suspects;
-    private final long[] suspectChecksums;
+    private final List<DataFile> candidates;
+    private final long[] candidateChecksums;
 
-    Coverage(Snapshot snapshot) {
+    OverlapCandidates(Snapshot snapshot) {
         this.snapshot = snapshot;
         this.duplicateFiles =
-                snapshot.files(DuplicatesTable.TABLE).stream().collect(Collectors.toMap(DataFile::path, file -> file));
+                snapshot.files(DuplicateFlows.TABLE).stream().collect(Collectors.toMap(DataFile::path, file -> file));
         List<DataFile> flows = snapshot.files(Flows.TABLE);
         List<Bounds> unchecked =
-                spansOf(flows.stream().filter(file -> state(file).isEmpty()).toList(), Sightings.MIN_MICROS);
-        this.suspects = flows.stream()
+                spansOf(flows.stream().filter(file -> state(file).isEmpty()).toList(), Observations.MIN_MICROS);
+        this.candidates = flows.stream()
                 .filter(file -> isShared(file) || unchecked.stream().anyMatch(file.span()::overlaps))
                 .toList();
-        this.suspectChecksums =
-                suspects.stream().mapToLong(Coverage::checksumOf).toArray();
+        this.candidateChecksums =
+                candidates.stream().mapToLong(OverlapCandidates::checksumOf).toArray();
     }
 
-    /** The times of some files, each widened by a margin, and joined where they then meet. */
+    /** The time spans of some files, each widened by a margin, with overlapping spans merged. */
     static List<Bounds> spansOf(List<DataFile> files, long marginMicros) {
         List<Bounds> spans = new ArrayList<>();
         files.stream().sorted(Comparator.comparingLong(DataFile::minTsMicros)).forEachOrdered(file -> {
@@ -55,12 +58,15 @@ final class Coverage {
         return state(file).filter(OverlapState::isShared).isPresent();
     }
 
-    /** The files that are known to be shared, those that were never compared, and the neighbours of the latter. */
-    List<DataFile> suspects() {
-        return suspects;
+    /**
+     * The files that may have duplicates: those known to be shared, those never checked, and those close in time to an
+     * unchecked file.
+     */
+    List<DataFile> candidates() {
+        return candidates;
     }
 
-    /** For one of the suspects. */
+    /** Whether the stored duplicates of a candidate file are still valid. */
     boolean isCurrent(DataFile file) {
         return state(file)
                 .filter(state -> state.isShared()
@@ -75,8 +81,8 @@ final class Coverage {
 
     long basisOf(Bounds reach) {
         long basis = 0;
-        for (int index = 0; index < suspectChecksums.length; index++) {
-            basis += suspects.get(index).span().overlaps(reach) ? suspectChecksums[index] : 0;
+        for (int index = 0; index < candidateChecksums.length; index++) {
+            basis += candidates.get(index).span().overlaps(reach) ? candidateChecksums[index] : 0;
         }
         return basis;
     }

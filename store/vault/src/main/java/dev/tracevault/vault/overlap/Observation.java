@@ -1,0 +1,25 @@
+package dev.tracevault.vault.overlap;
+
+import dev.tracevault.model.scope.Bounds;
+
+/**
+ * One direction of one stored flow, from {@code start} until just before {@code end}.
+ *
+ * @param observer a hash of the observer's identity
+ * @param index the position in {@link Observations}
+ */
+record Observation(long start, long end, long observer, long bytes, boolean isCaptured, boolean isSampled, int index) {
+    Observation seenBy(long other) {
+        return new Observation(start, end, other, bytes, isCaptured, isSampled, index);
+    }
+
+    Bounds span() {
+        return new Bounds(start, end - 1);
+    }
+
+    /** The bytes that fall within {@code times}, assuming that they are spread evenly. */
+    double bytesIn(Bounds times) {
+        Bounds inside = span().within(times);
+        return bytes * ((double) (inside.last() - inside.first() + 1) / (end - start));
+    }
+}
