@@ -1,5 +1,6 @@
 -- What macros.sql and the reports need, and DuckDB either lacks or spells its own way. Spark has spark.sql.
 
+-- description: One row for each item of a list
 CREATE MACRO explode(list) AS unnest(list);
 
 CREATE MACRO time_floor(ts, seconds) AS time_bucket(to_seconds(seconds), ts, TIMESTAMP '1970-01-01');

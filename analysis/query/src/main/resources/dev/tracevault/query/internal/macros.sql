@@ -1,6 +1,7 @@
--- The SQL functions that are written in SQL, for every engine. SqlFunctions describes them.
+-- The SQL functions that are written in SQL, for every engine. Those with a description line are listed for users.
 -- What the engines do not share is in duckdb.sql and spark.sql.
 
+-- description: The start of the window that holds a time
 CREATE MACRO bucket(ts, seconds) AS time_floor(
     CAST(ts AS TIMESTAMP),
     CASE WHEN seconds < 0.000001 THEN error('a window must last more than 0 seconds, not ' || seconds)
@@ -8,6 +9,7 @@ CREATE MACRO bucket(ts, seconds) AS time_floor(
     END);
 
 -- A span's end is exclusive, but a span of no length still touches the window it is in.
+-- description: A list of the starts of the windows that a span touches
 CREATE MACRO buckets(ts, end_ts, seconds) AS time_range(
     bucket(ts, seconds),
     CASE WHEN end_ts <= ts THEN CAST(ts AS TIMESTAMP) + INTERVAL 1 MICROSECOND ELSE CAST(end_ts AS TIMESTAMP) END,
@@ -20,47 +22,37 @@ CREATE MACRO total_before(total, ts, end_ts, instant) AS
          ELSE nearest_integer(total * ((epoch_us(instant) - epoch_us(ts)) / (epoch_us(end_ts) - epoch_us(ts))))
     END;
 
+-- description: One window's part of a total that is spread evenly over a span
 CREATE MACRO bucket_share(total, ts, end_ts, window_start, seconds) AS
     total_before(total, ts, end_ts, window_start + to_seconds(seconds)) - total_before(total, ts, end_ts, window_start);
 
 -- Near a tie, the engines' own round(number, places) disagree: one scales the binary value, the other reads its digits.
+-- description: A number rounded to decimal places, alike on every engine
 CREATE MACRO round_to(number, places) AS round(number * power(10, places)) / power(10, places);
 
-CREATE MACRO protocol_name(protocol) AS
-    CASE protocol
-        WHEN 6 THEN 'TCP'
-        WHEN 17 THEN 'UDP'
-        WHEN 1 THEN 'ICMP'
-        WHEN 2 THEN 'IGMP'
-        WHEN 4 THEN 'IPIP'
-        WHEN 41 THEN 'IPv6-in-IP'
-        WHEN 47 THEN 'GRE'
-        WHEN 50 THEN 'ESP'
-        WHEN 51 THEN 'AH'
-        WHEN 58 THEN 'ICMPv6'
-        WHEN 88 THEN 'EIGRP'
-        WHEN 89 THEN 'OSPF'
-        WHEN 103 THEN 'PIM'
-        WHEN 112 THEN 'VRRP'
-        WHEN 132 THEN 'SCTP'
-        ELSE CAST(protocol AS STRING)
-    END;
+-- SqlFunctions replaces the placeholder with one WHEN for each ProtocolName.
+-- description: The name of an IP protocol number, such as 'TCP'
+CREATE MACRO protocol_name(protocol) AS CASE protocol ${protocol cases} ELSE CAST(protocol AS STRING) END;
 
+-- description: A URL's host, in lower case and without its port
 CREATE MACRO url_host(url) AS
     nullif(lower(trim(BOTH '[]' FROM regexp_extract(
         url, '^(?:[\w+.-]+://)?(?:[^/?#@]*@)?(\[[^\]]*\]|[^:/?#]*)', 1))), '');
 
 CREATE MACRO url_origin(url) AS regexp_extract(url, '^[\w+.-]+://[^/?#]*', 0);
 
+-- description: A URL in the form that request_url gives
 CREATE MACRO canonical_url(url) AS
     CASE WHEN url_origin(url) = '' THEN url
          ELSE keep_two_groups(lower(url_origin(url)), '(?s)^(http://.*):80\z|^(https://.*):443\z')
               || '/' || regexp_extract(url, '^[\w+.-]+://[^/?#]*/?([^#]*)', 1)
     END;
 
+-- description: An address and a port, as a URL has them
 CREATE MACRO url_authority(ip, port) AS CASE WHEN contains(ip, ':') THEN '[' || ip || ']' ELSE ip END || ':' || port;
 
 -- The four forms of a request's target are in RFC 9112, section 3.2. A proxy's two name their host themselves.
+-- description: The whole URL of an HTTP request
 CREATE MACRO request_url(host, uri, server_ip, server_port) AS canonical_url(
     CASE WHEN starts_with(uri, '/') OR uri = '*'
          THEN 'http://' || coalesce(nullif(host, ''), url_authority(server_ip, server_port))
@@ -69,10 +61,12 @@ CREATE MACRO request_url(host, uri, server_ip, server_port) AS canonical_url(
     END);
 
 -- Summed over a sliding window, this counts different values, which Spark's windows cannot do themselves.
+-- description: 1 unless the time before it is at most this long ago, and then 0
 CREATE MACRO is_new(ts, previous_ts, seconds) AS
     CASE WHEN ts <= CAST(previous_ts AS TIMESTAMP) + to_seconds(seconds) THEN 0 ELSE 1 END;
 
 -- A UDP datagram to a high port, or from a low one, is more likely an answer.
+-- description: Whether a flow could be part of a scan
 CREATE MACRO is_probe(protocol, tcp_flags, packets, src_port, dst_port, icmp_type) AS
     (protocol = 6 AND (tcp_flags & 16) = 0 AND (tcp_flags & 3) <> 0)
     OR (protocol = 6 AND coalesce(tcp_flags, 0) = 0 AND packets <= 2 AND src_port > dst_port)

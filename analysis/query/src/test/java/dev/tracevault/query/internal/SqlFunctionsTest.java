@@ -97,6 +97,19 @@ class SqlFunctionsTest {
                         .toList());
     }
 
+    @Test
+    void helpListsJavaFunctionsAndDescribedMacrosButNoHelpers() {
+        assertThat(SqlFunctions.descriptions())
+                .contains(
+                        new SqlFunctions.Description(
+                                "subnet", "subnet(ip, v4_bits, v6_bits)", "An address's subnet, such as '192.0.2.0/24'"),
+                        new SqlFunctions.Description(
+                                "bucket", "bucket(ts, seconds)", "The start of the window that holds a time"))
+                .extracting(SqlFunctions.Description::name)
+                .contains("explode")
+                .doesNotContain("total_before", "time_floor");
+    }
+
     private static List<String> select(String expression) {
         return TestVault.rows(engine, "SELECT " + expression, TimeRange.ALL);
     }

@@ -81,6 +81,6 @@ final class ReadOnlySql {
 
     private static boolean isMacro(Expression expression) {
         return expression instanceof UnresolvedFunction call
-                && Macro.exists(call.nameParts().last());
+                && SparkMacros.exists(call.nameParts().last());
     }
 }

@@ -41,8 +41,8 @@ final class SqlSessions {
             // The default of 200 suits a cluster. Every task opens an encrypted stream for each.
             session.conf().set(SHUFFLE_PARTITIONS, 4L * session.sparkContext().defaultParallelism());
         }
-        SparkAddressFunctions.register(session, geo);
-        Macro.registerAll(session);
+        SparkFunction.registerAll(session, geo);
+        SparkMacros.registerAll(session);
         return session;
     }
 }

@@ -17,16 +17,3 @@ CREATE MACRO time_range(first_ts, end_ts, seconds) AS
     sequence(first_ts, end_ts - INTERVAL 1 MICROSECOND, to_seconds(seconds));
 
 CREATE MACRO keep_two_groups(text, pattern) AS regexp_replace(text, pattern, '$1$2');
-
--- Spark does not convert the arguments of a Java function.
-
-CREATE MACRO in_subnet(ip, cidr) AS java_in_subnet(CAST(ip AS STRING), CAST(cidr AS STRING));
-
-CREATE MACRO subnet(ip, v4_bits, v6_bits) AS
-    java_subnet(CAST(ip AS STRING), CAST(v4_bits AS BIGINT), CAST(v6_bits AS BIGINT));
-
-CREATE MACRO geo_country(ip) AS java_geo_country(CAST(ip AS STRING));
-
-CREATE MACRO asn(ip) AS java_asn(CAST(ip AS STRING));
-
-CREATE MACRO try_asn(ip) AS java_try_asn(CAST(ip AS STRING));

@@ -1,7 +1,6 @@
 package dev.tracevault.query.internal.duckdb;
 
 import dev.tracevault.query.internal.GeoDatabases;
-import dev.tracevault.query.internal.Resources;
 import dev.tracevault.query.internal.SqlFunctions;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -38,8 +37,8 @@ public final class DuckDb {
         // Never spill. DuckDB can encrypt spill files only with its httpfs extension, which the driver lacks.
         options.setProperty("temp_directory", "");
         DuckDBConnection database = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options);
-        new DuckDbAddressFunctions(geo).register(database);
-        execute(database, Resources.text("duckdb.sql") + SqlFunctions.macros() + SETTINGS);
+        DuckDbFunction.registerAll(database, geo);
+        execute(database, SqlFunctions.duckDbMacros() + SETTINGS);
         return database;
     }
 
