@@ -97,7 +97,7 @@ public final class VaultReader implements AutoCloseable {
         }
 
         public List<String> columnNames() {
-            return List.copyOf(result.columnNames());
+            return result.columnNames();
         }
 
         /** Moves to the next row, if there is one. */
@@ -118,7 +118,7 @@ public final class VaultReader implements AutoCloseable {
             if (!onRow) {
                 throw new IllegalStateException("there is no current row");
             }
-            return result.value(Objects.checkIndex(column, result.columnNames().size()));
+            return result.value(Objects.checkIndex(column, result.columns().size()));
         }
 
         @Override

@@ -1,5 +1,9 @@
 package dev.tracevault.cli.output;
 
+import static dev.tracevault.query.internal.ResultType.TEXT;
+import static dev.tracevault.query.internal.ResultType.TIMESTAMP;
+
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.detect.Finding;
 import dev.tracevault.query.internal.detect.Rule;
 import dev.tracevault.query.internal.text.Values;
@@ -13,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Prints findings and rules. */
 public final class FindingsText {
+    private static final List<ResultColumn> COLUMNS =
+            ResultColumn.listOf(Finding.FIELDS, TEXT, TEXT, TIMESTAMP, TIMESTAMP, TEXT, TEXT, TEXT, TEXT, TEXT);
+
     private FindingsText() {}
 
     /** A table is for people: its times are whole seconds, and it leaves the evidence for below or out. */
@@ -22,7 +29,7 @@ public final class FindingsText {
         if (isTable && findings.isEmpty()) {
             return;
         }
-        List<String> columns = Finding.FIELDS.subList(0, Finding.FIELDS.size() - (isTable ? 1 : 0));
+        List<ResultColumn> columns = COLUMNS.subList(0, COLUMNS.size() - (isTable ? 1 : 0));
         format.write(
                 console,
                 columns,
@@ -42,7 +49,7 @@ public final class FindingsText {
     public static void listRules(Console console, Format format, List<Rule> rules) throws IOException {
         format.write(
                 console,
-                List.of("rule", "severity", "technique", "thresholds", "description"),
+                ResultColumn.allText("rule", "severity", "technique", "thresholds", "description"),
                 rules.stream()
                         .map(rule -> List.of(
                                 rule.name(),

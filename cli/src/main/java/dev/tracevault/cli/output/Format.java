@@ -1,6 +1,7 @@
 package dev.tracevault.cli.output;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.text.CsvWriter;
 import dev.tracevault.query.internal.text.ResultWriter;
 import java.io.IOException;
@@ -15,7 +16,7 @@ public enum Format {
     TSV,
     JSON;
 
-    public ResultWriter open(Console console, List<String> columns, TableStyle style) throws IOException {
+    public ResultWriter open(Console console, List<ResultColumn> columns, TableStyle style) throws IOException {
         if (this == TABLE && style.summary().isPresent()) {
             return new SummarisedTable(console, columns, style, style.summary().get());
         }
@@ -29,13 +30,13 @@ public enum Format {
                         columns,
                         isTerminal ? style : TableStyle.EXACT,
                         console.terminal().columns());
-            case CSV -> new CsvWriter(console.out(), columns, escape);
-            case TSV -> new TsvWriter(console.out(), columns, escape);
+            case CSV -> new CsvWriter(console.out(), ResultColumn.names(columns), escape);
+            case TSV -> new TsvWriter(console.out(), ResultColumn.names(columns), escape);
             case JSON -> new JsonLinesWriter(console.out(), columns, isTerminal);
         };
     }
 
-    public void write(Console console, List<String> columns, List<? extends List<?>> rows, TableStyle style)
+    public void write(Console console, List<ResultColumn> columns, List<? extends List<?>> rows, TableStyle style)
             throws IOException {
         ResultWriter writer = open(console, columns, style);
         for (List<?> row : rows) {

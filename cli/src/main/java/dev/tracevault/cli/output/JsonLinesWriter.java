@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.text.JsonColumns;
 import dev.tracevault.query.internal.text.ResultWriter;
 import dev.tracevault.query.internal.text.Values;
@@ -26,13 +27,13 @@ final class JsonLinesWriter implements ResultWriter {
     private final List<List<? extends @Nullable Object>> held = new ArrayList<>();
     private long seenBytes;
 
-    JsonLinesWriter(Writer out, List<String> columns, boolean asciiOnly) throws IOException {
+    JsonLinesWriter(Writer out, List<ResultColumn> columns, boolean asciiOnly) throws IOException {
         JsonFactory factory = new JsonFactoryBuilder()
                 .rootValueSeparator("")
                 .configure(JsonWriteFeature.ESCAPE_NON_ASCII, asciiOnly)
                 .build();
         this.json = factory.createGenerator(out);
-        this.keys = distinct(columns);
+        this.keys = distinct(ResultColumn.names(columns));
         this.types = new JsonColumns(columns);
     }
 

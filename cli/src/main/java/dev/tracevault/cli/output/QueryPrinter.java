@@ -6,6 +6,7 @@ import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.text.ResultWriter;
 import dev.tracevault.vault.policy.ColumnPolicy;
@@ -55,7 +56,7 @@ public final class QueryPrinter implements AutoCloseable {
             boolean hasRow = result.next();
             // The bar would mix with the rows.
             meter.close();
-            List<String> columns = result.columnNames();
+            List<ResultColumn> columns = result.columns();
             if (columns.isEmpty()) {
                 return 0;
             }

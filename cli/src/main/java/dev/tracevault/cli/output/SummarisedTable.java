@@ -1,5 +1,6 @@
 package dev.tracevault.cli.output;
 
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.report.Chart;
 import dev.tracevault.query.internal.report.Summary;
 import dev.tracevault.query.internal.text.ResultWriter;
@@ -15,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 /** A table whose summary columns, which repeat from row to row, follow it as a second table. */
 final class SummarisedTable implements ResultWriter {
     private final Console console;
-    private final List<String> columns;
+    private final List<ResultColumn> columns;
     private final TableStyle plain;
     private final List<Integer> ofRows;
     private final List<Integer> ofSummary;
     private final ResultWriter rows;
     private final Set<List<?>> summaries = new LinkedHashSet<>();
 
-    SummarisedTable(Console console, List<String> columns, TableStyle style, Summary summary) throws IOException {
+    SummarisedTable(Console console, List<ResultColumn> columns, TableStyle style, Summary summary) throws IOException {
         this.console = console;
         this.columns = columns;
         this.plain = new TableStyle(style.humanUnits(), Optional.empty(), Optional.empty());
@@ -30,7 +31,7 @@ final class SummarisedTable implements ResultWriter {
         this.ofSummary = placesOf(
                 name -> summary.columns().contains(name) || summary.key().equals(name));
         // One line cannot draw several series.
-        Optional<Chart> chart = style.chart().filter(unused -> !columns.contains(summary.key()));
+        Optional<Chart> chart = style.chart().filter(unused -> !ResultColumn.names(columns).contains(summary.key()));
         this.rows = Format.TABLE.open(
                 console, pick(columns, ofRows), new TableStyle(style.humanUnits(), chart, Optional.empty()));
     }
@@ -52,7 +53,7 @@ final class SummarisedTable implements ResultWriter {
 
     private List<Integer> placesOf(Predicate<String> isWanted) {
         return IntStream.range(0, columns.size())
-                .filter(place -> isWanted.test(columns.get(place)))
+                .filter(place -> isWanted.test(columns.get(place).name()))
                 .boxed()
                 .toList();
     }

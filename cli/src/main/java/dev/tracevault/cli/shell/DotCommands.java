@@ -5,6 +5,7 @@ import dev.tracevault.cli.output.Format;
 import dev.tracevault.cli.output.TableStyle;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.SqlFunctions;
 import dev.tracevault.vault.policy.ColumnPolicy;
 import dev.tracevault.vault.view.Views;
@@ -51,15 +52,15 @@ final class DotCommands {
     void run(String input) throws IOException {
         String[] words = input.replace(";", "").strip().split("\\s+", 2);
         switch (words[0]) {
-            case ".help" -> show(List.of("type", "to"), HELP.stream());
+            case ".help" -> show(ResultColumn.allText("type", "to"), HELP.stream());
             case ".tables" ->
                 show(
-                        List.of("table", "one row is"),
+                        ResultColumn.allText("table", "one row is"),
                         tables.stream().map(table -> List.of(table.name(), table.description())));
             case ".describe", ".schema" -> describe(table(words.length > 1 ? words[1] : ""));
             case ".functions" ->
                 show(
-                        List.of("function", "description"),
+                        ResultColumn.allText("function", "description"),
                         SqlFunctions.descriptions().stream()
                                 .map(function -> List.of(function.signature(), function.text())));
             default -> throw new TracevaultException("there is no command " + words[0] + "; try .help");
@@ -82,10 +83,10 @@ final class DotCommands {
                         Views.keyName(policy, table, column).orElse(""),
                         column.description()));
         List<String> day = List.of(DAY, "DATE", "", "The date of ts");
-        show(List.of("column", "type", "key", "description"), Stream.concat(stored, Stream.of(day)));
+        show(ResultColumn.allText("column", "type", "key", "description"), Stream.concat(stored, Stream.of(day)));
     }
 
-    private void show(List<String> columns, Stream<List<String>> rows) throws IOException {
+    private void show(List<ResultColumn> columns, Stream<List<String>> rows) throws IOException {
         Format.TABLE.write(console, columns, rows.toList(), TableStyle.EXACT);
     }
 }

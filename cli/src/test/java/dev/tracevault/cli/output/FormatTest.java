@@ -1,8 +1,17 @@
 package dev.tracevault.cli.output;
 
+import static dev.tracevault.query.internal.ResultColumn.allText;
+import static dev.tracevault.query.internal.ResultColumn.listOf;
+import static dev.tracevault.query.internal.ResultType.BOOLEAN;
+import static dev.tracevault.query.internal.ResultType.DECIMAL;
+import static dev.tracevault.query.internal.ResultType.DOUBLE;
+import static dev.tracevault.query.internal.ResultType.INTEGER;
+import static dev.tracevault.query.internal.ResultType.TEXT;
+import static dev.tracevault.query.internal.ResultType.TIMESTAMP;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.report.Chart;
 import dev.tracevault.query.internal.text.ResultWriter;
 import java.io.ByteArrayOutputStream;
@@ -32,7 +41,7 @@ class FormatTest {
 
     @Test
     void tableAlignsWideCharactersAndNumbers() throws IOException {
-        assertThat(write(Format.TABLE, List.of("name", "n"), row("日本語", 5L), row("abc", 1200L), row(null, null)))
+        assertThat(write(Format.TABLE, listOf(List.of("name", "n"), TEXT, INTEGER), row("日本語", 5L), row("abc", 1200L), row(null, null)))
                 .isEqualTo("""
                         name       n
                         ──────  ────
@@ -43,8 +52,14 @@ class FormatTest {
     }
 
     @Test
+    void tableAlignsAColumnOfNullsByItsType() throws IOException {
+        assertThat(write(Format.TABLE, listOf(List.of("dst_port", "user_name"), INTEGER, TEXT), row(null, null)))
+                .endsWith("\n    NULL  NULL\n");
+    }
+
+    @Test
     void tableSpellsOutControlCharacters() throws IOException {
-        assertThat(write(Format.TABLE, List.of("x\ty"), row(HOSTILE + "\n")))
+        assertThat(write(Format.TABLE, allText("x\ty"), row(HOSTILE + "\n")))
                 .startsWith("x\\ty\n")
                 .endsWith("a\\x1b[2J\\x9b\\u{202e}\\x07\\n\n");
     }
@@ -52,7 +67,7 @@ class FormatTest {
     @ParameterizedTest
     @EnumSource
     void noFormatSendsControlCharactersToATerminal(Format format) throws IOException {
-        assertThat(write(format, TERMINAL, TableStyle.EXACT, List.of(HOSTILE), row(HOSTILE)))
+        assertThat(write(format, TERMINAL, TableStyle.EXACT, allText(HOSTILE), row(HOSTILE)))
                 .contains("[2J")
                 .doesNotContain("\033", "\007", Character.toString(0x9B), RIGHT_TO_LEFT);
     }
@@ -60,7 +75,7 @@ class FormatTest {
     @Test
     void longTableIsWrittenBeforeItEndsAndRepeatsItsHeaderWhenItWidens() throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ResultWriter table = Format.TABLE.open(console(out, Console.Terminal.NONE), List.of("n"), TableStyle.EXACT);
+        ResultWriter table = Format.TABLE.open(console(out, Console.Terminal.NONE), listOf(List.of("n"), INTEGER), TableStyle.EXACT);
         for (int i = 0; i < 500_000; i++) {
             table.row(row(7L));
         }
@@ -76,7 +91,7 @@ class FormatTest {
     @Test
     void onlyATerminalGetsUnitsAndBars() throws IOException {
         TableStyle bars = new TableStyle(true, Optional.of(new Chart(Chart.Kind.BARS, "bytes")), Optional.empty());
-        List<String> columns = List.of("port", "bytes");
+        List<ResultColumn> columns = listOf(List.of("port", "bytes"), INTEGER, INTEGER);
         assertThat(write(Format.TABLE, TERMINAL, bars, columns, row(8080L, 2_000_000L), row(53L, 500_000L)))
                 .endsWith("8080  2.00 MB  ███████████████\n  53   500 kB  ███▊\n");
         assertThat(write(Format.TABLE, Console.Terminal.NONE, bars, columns, row(8080L, 2_000_000L)))
@@ -105,7 +120,7 @@ class FormatTest {
     @ParameterizedTest
     @ValueSource(strings = {"=1+1", "+1", "-1+2", "@SUM(A1)", "\t=1", "\r=1", "  =1", "＝1", "=\"a,b\"\n"})
     void csvTextCannotBeAFormula(String text) throws IOException {
-        String csv = write(Format.CSV, List.of(text, "n"), row(text, -5L));
+        String csv = write(Format.CSV, listOf(List.of(text, "n"), TEXT, INTEGER), row(text, -5L));
         assertThat(CSVParser.parse(csv, CSVFormat.RFC4180).stream().map(line -> line.toList()))
                 .containsExactly(List.of("'" + text, "n"), List.of("'" + text, "-5"));
     }
@@ -114,7 +129,7 @@ class FormatTest {
     void tsvKeepsARowOnOneLine() throws IOException {
         assertThat(write(
                         Format.TSV,
-                        List.of("a", "b", "c"),
+                        listOf(List.of("a", "b", "c"), TEXT, TEXT, TIMESTAMP),
                         row("x\ty\nz\\n", null, Instant.parse("2026-01-05T09:00:00.000001Z"))))
                 .isEqualTo("a\tb\tc\nx\\ty\\nz\\\\n\t\t2026-01-05T09:00:00.000001Z\n");
     }
@@ -123,26 +138,18 @@ class FormatTest {
     void ordinaryNumbersHaveNoExponent() throws IOException {
         assertThat(write(
                                 Format.TSV,
-                                List.of("n"),
-                                row(1.5e10),
-                                row(0.00001),
-                                row(new BigDecimal("1E+3")),
-                                row(1e300),
-                                row(0.0))
-                        .lines())
-                .containsExactly("n", "15000000000.0", "0.00001", "1000", "1.0E300", "0.0");
+                                listOf(List.of("n"), DOUBLE), row(1.5e10), row(0.00001), row(1e300), row(0.0)).lines()).containsExactly("n", "15000000000.0", "0.00001", "1.0E300", "0.0");
+        assertThat(write(Format.TSV, listOf(List.of("n"), DECIMAL), row(new BigDecimal("1E+3")))).isEqualTo("n\n1000\n");
     }
 
     @Test
     void jsonKeepsTypesAndRepeatedColumns() throws IOException {
         assertThat(write(
                         Format.JSON,
-                        List.of("a", "a", "b"),
-                        row(BigInteger.TEN.pow(15), true, null),
-                        row(Double.NaN, "é\"", -0.5)))
+                        listOf(List.of("a", "a", "b", "c"), INTEGER, BOOLEAN, DOUBLE, TEXT), row(BigInteger.TEN.pow(15), true, Double.NaN, null), row(null, false, -0.5, "é\"")))
                 .isEqualTo("""
-                        {"a":1000000000000000,"a_2":true,"b":null}
-                        {"a":"NaN","a_2":"é\\"","b":-0.5}
+                        {"a":1000000000000000,"a_2":true,"b":"NaN","c":null}
+                        {"a":null,"a_2":false,"b":-0.5,"c":"é\\""}
                         """);
     }
 
@@ -150,7 +157,7 @@ class FormatTest {
     void jsonGivesAColumnOfIdsAsStringsWhateverEachValue() throws IOException {
         assertThat(write(
                         Format.JSON,
-                        List.of("connection_id", "alias", "bytes"),
+                        listOf(List.of("connection_id", "alias", "bytes"), INTEGER, INTEGER, INTEGER),
                         row(7L, 7L, 7L),
                         row(null, -9007199254740993L, 9007199254740991L)))
                 .isEqualTo("""
@@ -162,7 +169,7 @@ class FormatTest {
     @Test
     void longJsonIsWrittenBeforeItEndsAndALateIdIsStillExact() throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ResultWriter json = Format.JSON.open(console(out, Console.Terminal.NONE), List.of("n"), TableStyle.EXACT);
+        ResultWriter json = Format.JSON.open(console(out, Console.Terminal.NONE), listOf(List.of("n"), INTEGER), TableStyle.EXACT);
         for (int i = 0; i < 500_000; i++) {
             json.row(row(7L));
         }
@@ -176,7 +183,7 @@ class FormatTest {
     @Test
     void csvTimesHaveSixDecimalsAndLoseNone() throws IOException {
         Instant time = Instant.parse("2026-01-05T09:00:00Z");
-        assertThat(write(Format.CSV, List.of("ts"), row(time), row(time.plusMillis(500)), row(time.plusNanos(1))))
+        assertThat(write(Format.CSV, listOf(List.of("ts"), TIMESTAMP), row(time), row(time.plusMillis(500)), row(time.plusNanos(1))))
                 .contains(
                         "2026-01-05T09:00:00.000000Z", "2026-01-05T09:00:00.500000Z", "2026-01-05T09:00:00.000000001Z");
     }
@@ -185,12 +192,12 @@ class FormatTest {
         return Arrays.asList(values);
     }
 
-    private static String write(Format format, List<String> columns, List<?>... rows) throws IOException {
+    private static String write(Format format, List<ResultColumn> columns, List<?>... rows) throws IOException {
         return write(format, Console.Terminal.NONE, TableStyle.EXACT, columns, rows);
     }
 
     private static String write(
-            Format format, Console.Terminal terminal, TableStyle style, List<String> columns, List<?>... rows)
+            Format format, Console.Terminal terminal, TableStyle style, List<ResultColumn> columns, List<?>... rows)
             throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         format.write(console(out, terminal), columns, List.of(rows), style);

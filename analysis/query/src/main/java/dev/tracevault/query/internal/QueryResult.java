@@ -5,7 +5,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A query's rows, streamed. */
 public interface QueryResult extends AutoCloseable {
-    List<String> columnNames();
+    List<ResultColumn> columns();
+
+    default List<String> columnNames() {
+        return ResultColumn.names(columns());
+    }
 
     /**
      * Moves to the next row, if there is one.
@@ -14,10 +18,7 @@ public interface QueryResult extends AutoCloseable {
      */
     boolean next();
 
-    /**
-     * The current row's value in a column, counted from 0: a Boolean, Long, BigInteger, BigDecimal, Double, String,
-     * Instant or LocalDate. A value of any other SQL type comes as its text.
-     */
+    /** The current row's value in a column, counted from 0. The column's {@link ResultType} tells its Java class. */
     @Nullable
     Object value(int index);
 

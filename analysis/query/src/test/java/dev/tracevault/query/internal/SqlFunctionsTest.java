@@ -110,6 +110,31 @@ class SqlFunctionsTest {
                 .doesNotContain("total_before", "time_floor");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            true                       | BOOLEAN   | java.lang.Boolean
+            1::UTINYINT                | INTEGER   | java.lang.Long
+            1::UINTEGER                | INTEGER   | java.lang.Long
+            sum(1)                     | INTEGER   | java.math.BigInteger
+            1.5                        | DECIMAL   | java.math.BigDecimal
+            1.5::FLOAT                 | DOUBLE    | java.lang.Double
+            now()                      | TIMESTAMP | java.time.Instant
+            '2026-01-01'::TIMESTAMP_NS | TIMESTAMP | java.time.Instant
+            DATE '2026-01-01'          | DATE      | java.time.LocalDate
+            [1.5]                      | TEXT      | java.lang.String
+            INTERVAL 1 DAY             | TEXT      | java.lang.String
+            """)
+    void aColumnHasItsTypeEvenWithoutRows(String expression, ResultType type, Class<?> valueClass) {
+        String sql = "SELECT " + expression + " AS x";
+        try (QueryResult result = engine.query(sql + " LIMIT 0", TimeRange.ALL)) {
+            assertThat(result.columns()).containsExactly(new ResultColumn("x", type));
+        }
+        try (QueryResult result = engine.query(sql, TimeRange.ALL)) {
+            assertThat(result.next()).isTrue();
+            assertThat(result.value(0)).isInstanceOf(valueClass);
+        }
+    }
+
     private static List<String> select(String expression) {
         return TestVault.rows(engine, "SELECT " + expression, TimeRange.ALL);
     }

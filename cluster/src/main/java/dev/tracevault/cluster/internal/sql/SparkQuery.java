@@ -4,13 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.ResultColumn;
+import dev.tracevault.query.internal.ResultType;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,24 +25,30 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
 /** One query's jobs, and its rows, which come to the driver a partition at a time. */
 final class SparkQuery implements QueryResult {
-    private static final Set<DataType> PLAIN_TYPES = Set.of(
-            DataTypes.BooleanType,
-            DataTypes.StringType,
-            DataTypes.DateType,
-            DataTypes.TimestampType,
-            DataTypes.TimestampNTZType);
+    private static final Map<DataType, ResultType> RESULT_TYPES = Map.ofEntries(
+            Map.entry(DataTypes.BooleanType, ResultType.BOOLEAN),
+            Map.entry(DataTypes.ByteType, ResultType.INTEGER),
+            Map.entry(DataTypes.ShortType, ResultType.INTEGER),
+            Map.entry(DataTypes.IntegerType, ResultType.INTEGER),
+            Map.entry(DataTypes.LongType, ResultType.INTEGER),
+            Map.entry(DataTypes.FloatType, ResultType.DOUBLE),
+            Map.entry(DataTypes.DoubleType, ResultType.DOUBLE),
+            Map.entry(DataTypes.StringType, ResultType.TEXT),
+            Map.entry(DataTypes.TimestampType, ResultType.TIMESTAMP),
+            Map.entry(DataTypes.TimestampNTZType, ResultType.TIMESTAMP),
+            Map.entry(DataTypes.DateType, ResultType.DATE));
 
     private final SparkSession spark;
     private final SparkScans scans;
     private final String jobGroup = UUID.randomUUID().toString();
     private final AtomicBoolean closed = new AtomicBoolean();
-    private List<String> columnNames = List.of();
+    private List<ResultColumn> columns = List.of();
     private Iterator<Row> rows = Collections.emptyIterator();
     private @Nullable Row row;
 
@@ -53,7 +61,9 @@ final class SparkQuery implements QueryResult {
         rows = inJobGroup(() -> {
             VaultCatalog.of(spark).show(scans);
             Dataset<Row> result = ReadOnlySql.plan(spark, sql);
-            columnNames = List.of(result.columns());
+            columns = Stream.of(result.schema().fields())
+                    .map(field -> new ResultColumn(field.name(), resultType(field).orElse(ResultType.TEXT)))
+                    .toList();
             return withOtherTypesAsText(result).toLocalIterator();
         });
     }
@@ -63,8 +73,8 @@ final class SparkQuery implements QueryResult {
     }
 
     @Override
-    public List<String> columnNames() {
-        return columnNames;
+    public List<ResultColumn> columns() {
+        return columns;
     }
 
     @Override
@@ -77,13 +87,16 @@ final class SparkQuery implements QueryResult {
     @Override
     public @Nullable Object value(int index) {
         Object value = requireNonNull(row).get(index);
-        if (value instanceof Float single) {
-            return Double.valueOf(single.toString());
+        if (value == null) {
+            return null;
         }
-        if (value instanceof Integer || value instanceof Short || value instanceof Byte) {
-            return ((Number) value).longValue();
-        }
-        return value instanceof LocalDateTime time ? time.toInstant(ZoneOffset.UTC) : value;
+        return switch (columns.get(index).type()) {
+            case INTEGER -> ((Number) value).longValue();
+            // Widening through its text keeps 0.1 from becoming 0.10000000149011612.
+            case DOUBLE -> value instanceof Float single ? Double.valueOf(single.toString()) : value;
+            case TIMESTAMP -> value instanceof LocalDateTime time ? time.toInstant(ZoneOffset.UTC) : value;
+            case BOOLEAN, DECIMAL, TEXT, DATE -> value;
+        };
     }
 
     @Override
@@ -125,7 +138,7 @@ final class SparkQuery implements QueryResult {
 
     private static Dataset<Row> withOtherTypesAsText(Dataset<Row> result) {
         StructField[] fields = result.schema().fields();
-        if (Stream.of(fields).allMatch(SparkQuery::isPlain)) {
+        if (Stream.of(fields).allMatch(field -> resultType(field).isPresent())) {
             return result;
         }
         // A query may give two columns one name.
@@ -133,13 +146,16 @@ final class SparkQuery implements QueryResult {
                 IntStream.range(0, fields.length).mapToObj(index -> "c" + index).toArray(String[]::new);
         return result.toDF(names)
                 .select(IntStream.range(0, fields.length)
-                        .mapToObj(index -> isPlain(fields[index])
+                        .mapToObj(index -> resultType(fields[index]).isPresent()
                                 ? functions.col(names[index])
                                 : functions.col(names[index]).cast(DataTypes.StringType))
                         .toArray(Column[]::new));
     }
 
-    private static boolean isPlain(StructField field) {
-        return field.dataType() instanceof NumericType || PLAIN_TYPES.contains(field.dataType());
+    /** Empty for a type that must be cast to text. */
+    private static Optional<ResultType> resultType(StructField field) {
+        return field.dataType() instanceof DecimalType
+                ? Optional.of(ResultType.DECIMAL)
+                : Optional.ofNullable(RESULT_TYPES.get(field.dataType()));
     }
 }

@@ -21,6 +21,8 @@ import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.EngineProvider;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.ResultColumn;
+import dev.tracevault.query.internal.ResultType;
 import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlFunctions;
 import dev.tracevault.query.internal.detect.AllowList;
@@ -335,6 +337,15 @@ class SparkEngineTest {
             })
     void theSharedDialectAgrees(String sql) {
         assertThat(rows(engine, sql)).isNotEmpty().isEqualTo(rows(embedded, sql));
+    }
+
+    @Test
+    void columnsHaveTheEmbeddedEnginesTypes() {
+        String sql = "SELECT *, 1.5 AS exact, 1 / 2 AS half, ts IS NULL AS truth, buckets(ts, end_ts, 60) AS starts FROM flows LIMIT 0";
+        try (QueryResult onSpark = engine.query(sql, TimeRange.ALL);
+                QueryResult local = embedded.query(sql, TimeRange.ALL)) {
+            assertThat(onSpark.columns()).isEqualTo(local.columns()).extracting(ResultColumn::type).contains(ResultType.values());
+        }
     }
 
     @Test

@@ -6,6 +6,7 @@ import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlText;
 import dev.tracevault.vault.file.StaleSnapshotException;
@@ -166,12 +167,12 @@ public final class Detector {
 
     /** The current row, without its NULLs. */
     private static Map<String, Object> valuesOf(QueryResult rows) {
-        List<String> columns = rows.columnNames();
+        List<ResultColumn> columns = rows.columns();
         Map<String, Object> values = new LinkedHashMap<>();
         for (int index = 0; index < columns.size(); index++) {
             Object value = rows.value(index);
             if (value != null) {
-                values.put(columns.get(index).toLowerCase(Locale.ROOT), value);
+                values.put(columns.get(index).name().toLowerCase(Locale.ROOT), value);
             }
         }
         return values;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.ResultColumn;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -51,8 +52,8 @@ final class RunningQuery implements QueryResult {
     }
 
     @Override
-    public List<String> columnNames() {
-        return requireNonNull(rows).columnNames();
+    public List<ResultColumn> columns() {
+        return requireNonNull(rows).columns();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.tracevault.query.internal.text;
 
+import dev.tracevault.query.internal.ResultColumn;
+import dev.tracevault.query.internal.ResultType;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
@@ -14,19 +16,22 @@ public final class JsonColumns {
     private static final double FIRST_INEXACT = 0x1p53;
 
     private final BitSet quoted = new BitSet();
+    private final BitSet exactNumbers = new BitSet();
 
-    public JsonColumns(List<String> names) {
-        for (int column = 0; column < names.size(); column++) {
-            String name = names.get(column).toLowerCase(Locale.ROOT);
+    public JsonColumns(List<ResultColumn> columns) {
+        for (int column = 0; column < columns.size(); column++) {
+            String name = columns.get(column).name().toLowerCase(Locale.ROOT);
             quoted.set(column, name.equals("id") || name.endsWith("_id"));
+            ResultType type = columns.get(column).type();
+            exactNumbers.set(column, type == ResultType.INTEGER || type == ResultType.DECIMAL);
         }
     }
 
     /** Finds an id under another name, by its size. Give it as many rows as possible before writing the first. */
     public void inspect(List<? extends @Nullable Object> row) {
         for (int column = 0; column < row.size(); column++) {
-            if (row.get(column) instanceof Number number
-                    && !(number instanceof Double)
+            if (exactNumbers.get(column)
+                    && row.get(column) instanceof Number number
                     && Math.abs(number.doubleValue()) >= FIRST_INEXACT) {
                 quoted.set(column);
             }
