@@ -13,6 +13,7 @@ import dev.tracevault.cli.shell.Script;
 import dev.tracevault.cli.shell.Shell;
 import java.io.IOException;
 import java.util.List;
+import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -64,7 +65,7 @@ public final class SqlCommand implements Subcommand {
     }
 
     private static String readScript(Console console) throws IOException {
-        byte[] script = console.in().readNBytes(MAX_SCRIPT_BYTES + 1);
+        byte[] script = BOMInputStream.builder().setInputStream(console.in()).get().readNBytes(MAX_SCRIPT_BYTES + 1);
         if (script.length > MAX_SCRIPT_BYTES) {
             throw new UsageException("standard input may hold at most " + (MAX_SCRIPT_BYTES >> 20)
                     + " MiB of SQL; load long lists of values with 'ingest --table', and join them");

@@ -33,9 +33,7 @@ public record Script(List<String> statements, boolean isFinished) {
     }
 
     private static boolean isBlank(String text, int at) {
-        boolean isByteOrderMark = text.charAt(at) == 0xFEFF;
         return Character.isWhitespace(text.charAt(at))
-                || isByteOrderMark
                 || text.startsWith("--", at)
                 || (text.startsWith("/*", at) && !text.startsWith(ScopeComment.START, at));
     }

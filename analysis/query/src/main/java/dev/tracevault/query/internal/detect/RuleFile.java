@@ -53,7 +53,7 @@ record RuleFile(
     /** Throws {@link IllegalArgumentException}, saying what is wrong. */
     static RuleFile parse(String name, String text) {
         String[] parts =
-                EVIDENCE.split(withIncludes(text.replaceFirst("^\\uFEFF", "").replace('\u00A0', ' ')), -1);
+                EVIDENCE.split(withIncludes(text.replace('\u00A0', ' ')), -1);
         if (parts.length > 2) {
             throw new IllegalArgumentException("it has more than one line '-- evidence'");
         }

@@ -1,9 +1,13 @@
 package dev.tracevault.query.internal.detect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.query.internal.Resources;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +18,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.input.BOMInputStream;
 
 /** Loads rules: the built-in ones, named in {@code rules/index.txt}, and users' own. */
 public final class Rules {
@@ -57,13 +62,19 @@ public final class Rules {
                 throw new IllegalArgumentException(
                         "its name may have letters, digits, - and _, and its size is at most 1 MiB");
             }
-            return new Rule(RuleFile.parse(name.group(1), Files.readString(file)), Map.of());
+            return new Rule(RuleFile.parse(name.group(1), readUtf8(file)), Map.of());
         } catch (CharacterCodingException e) {
             throw new TracevaultException(file + " must be UTF-8 text", e);
         } catch (IOException e) {
             throw FileErrors.cannot("read", file, e);
         } catch (IllegalArgumentException e) {
             throw new TracevaultException(file + " is not a rule: " + e.getMessage(), e);
+        }
+    }
+
+    private static String readUtf8(Path file) throws IOException {
+        try (InputStream in = BOMInputStream.builder().setPath(file).get()) {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(in.readAllBytes())).toString();
         }
     }
 
