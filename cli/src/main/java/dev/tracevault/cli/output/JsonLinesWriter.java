@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One JSON object a line. It holds the first rows back, to choose each column's type from all of them. */
 final class JsonLinesWriter implements ResultWriter {
-    private static final int HELD_BYTES = 4 << 20;
+    private static final int MAX_BUFFERED_BYTES = 4 << 20;
     private static final int CELL_BYTES = 24;
 
     private final JsonGenerator json;
     private final List<String> keys;
     private final JsonColumns types;
-    private final List<List<? extends @Nullable Object>> held = new ArrayList<>();
+    private final List<List<? extends @Nullable Object>> buffered = new ArrayList<>();
     private long seenBytes;
 
     JsonLinesWriter(Writer out, List<ResultColumn> columns, boolean asciiOnly) throws IOException {
@@ -52,17 +52,17 @@ final class JsonLinesWriter implements ResultWriter {
     @Override
     public void row(List<? extends @Nullable Object> values) throws IOException {
         types.inspect(values);
-        held.add(values);
+        buffered.add(values);
         for (Object value : values) {
             seenBytes += CELL_BYTES + (value instanceof String text ? text.length() : 0);
         }
-        if (seenBytes > HELD_BYTES) {
-            writeHeld();
+        if (seenBytes > MAX_BUFFERED_BYTES) {
+            writeBuffered();
         }
     }
 
-    private void writeHeld() throws IOException {
-        for (List<? extends @Nullable Object> values : held) {
+    private void writeBuffered() throws IOException {
+        for (List<? extends @Nullable Object> values : buffered) {
             json.writeStartObject();
             for (int i = 0; i < keys.size(); i++) {
                 json.writeFieldName(keys.get(i));
@@ -71,7 +71,7 @@ final class JsonLinesWriter implements ResultWriter {
             json.writeEndObject();
             json.writeRaw('\n');
         }
-        held.clear();
+        buffered.clear();
     }
 
     private void write(@Nullable Object value) throws IOException {
@@ -88,7 +88,7 @@ final class JsonLinesWriter implements ResultWriter {
 
     @Override
     public void finish() throws IOException {
-        writeHeld();
+        writeBuffered();
         json.flush();
     }
 }

@@ -51,19 +51,19 @@ public final class ProgressMeter implements AutoCloseable {
     }
 
     /** Keeps any bar from drawing over a question and its answer. */
-    public static <T> T hiddenDuring(Console console, Supplier<T> question) {
+    public static <T> T hiddenDuring(Console console, Supplier<T> prompt) {
         TERMINAL.lock();
         try {
             if (console.terminal().error()) {
                 console.err().append(ERASE_LINE).flush();
             }
-            return question.get();
+            return prompt.get();
         } finally {
             TERMINAL.unlock();
         }
     }
 
-    private static void unlessAsking(Runnable drawing) {
+    private static void unlessPrompting(Runnable drawing) {
         if (TERMINAL.tryLock()) {
             try {
                 drawing.run();
@@ -74,12 +74,12 @@ public final class ProgressMeter implements AutoCloseable {
     }
 
     private static ProgressMeter start(
-            ProgressMeter meter, Supplier<Reading> readings, Supplier<ProgressBarBuilder> look) {
+            ProgressMeter meter, Supplier<Reading> readings, Supplier<ProgressBarBuilder> barBuilder) {
         if (meter.console.terminal().error()) {
             TimerTask update = new TimerTask() {
                 @Override
                 public void run() {
-                    unlessAsking(() -> meter.show(readings.get(), look));
+                    unlessPrompting(() -> meter.show(readings.get(), barBuilder));
                 }
             };
             meter.timer = new Timer("progress", true);
@@ -88,13 +88,13 @@ public final class ProgressMeter implements AutoCloseable {
         return meter;
     }
 
-    private synchronized void show(Reading reading, Supplier<ProgressBarBuilder> look) {
+    private synchronized void show(Reading reading, Supplier<ProgressBarBuilder> barBuilder) {
         if (isClosed) {
             return;
         }
         if (bar == null) {
             int width = Math.min(console.terminal().columns() - 1, MAX_WIDTH);
-            bar = look.get()
+            bar = barBuilder.get()
                     .setInitialMax(reading.total())
                     .startsFrom(reading.done(), Duration.ofMillis(DELAY_MILLIS))
                     .setStyle(ProgressBarStyle.UNICODE_BLOCK)
@@ -114,7 +114,7 @@ public final class ProgressMeter implements AutoCloseable {
 
     private synchronized void draw(String line) {
         if (!isClosed) {
-            unlessAsking(() -> console.err().append('\r').append(line).flush());
+            unlessPrompting(() -> console.err().append('\r').append(line).flush());
         }
     }
 

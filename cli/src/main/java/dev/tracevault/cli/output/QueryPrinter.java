@@ -47,7 +47,7 @@ public final class QueryPrinter implements AutoCloseable {
 
     private long print(Supplier<QueryResult> query, TableStyle style) throws IOException {
         isCancelled = false;
-        return console.bytesOut().whileRead(this::cancel, () -> write(query, style));
+        return console.bytesOut().cancelOnClosedPipe(this::cancel, () -> write(query, style));
     }
 
     private long write(Supplier<QueryResult> query, TableStyle style) throws IOException {

@@ -41,7 +41,7 @@ public final class StandardOutput extends OutputStream {
      * Does the work, unless the reader of the pipe goes away first, as {@code head} does. Then {@code cancel} is called from
      * another thread, and this fails as a write would have.
      */
-    public <T> T whileRead(Runnable cancel, Work<T> work) throws IOException {
+    public <T> T cancelOnClosedPipe(Runnable cancel, Work<T> work) throws IOException {
         if (!(unbuffered instanceof FileOutputStream file) || !file.getFD().equals(FileDescriptor.out)) {
             return work.run();
         }

@@ -17,29 +17,29 @@ import org.jspecify.annotations.Nullable;
 final class SummarisedTable implements ResultWriter {
     private final Console console;
     private final List<ResultColumn> columns;
-    private final TableStyle plain;
-    private final List<Integer> ofRows;
-    private final List<Integer> ofSummary;
+    private final TableStyle summaryStyle;
+    private final List<Integer> rowIndexes;
+    private final List<Integer> summaryIndexes;
     private final ResultWriter rows;
     private final Set<List<?>> summaries = new LinkedHashSet<>();
 
     SummarisedTable(Console console, List<ResultColumn> columns, TableStyle style, Summary summary) throws IOException {
         this.console = console;
         this.columns = columns;
-        this.plain = new TableStyle(style.humanUnits(), Optional.empty(), Optional.empty());
-        this.ofRows = placesOf(name -> !summary.columns().contains(name));
-        this.ofSummary = placesOf(
+        this.summaryStyle = new TableStyle(style.humanUnits(), Optional.empty(), Optional.empty());
+        this.rowIndexes = indexesOf(name -> !summary.columns().contains(name));
+        this.summaryIndexes = indexesOf(
                 name -> summary.columns().contains(name) || summary.key().equals(name));
         // One line cannot draw several series.
         Optional<Chart> chart = style.chart().filter(unused -> !ResultColumn.names(columns).contains(summary.key()));
         this.rows = Format.TABLE.open(
-                console, pick(columns, ofRows), new TableStyle(style.humanUnits(), chart, Optional.empty()));
+                console, pick(columns, rowIndexes), new TableStyle(style.humanUnits(), chart, Optional.empty()));
     }
 
     @Override
     public void row(List<? extends @Nullable Object> values) throws IOException {
-        rows.row(pick(values, ofRows));
-        summaries.add(pick(values, ofSummary));
+        rows.row(pick(values, rowIndexes));
+        summaries.add(pick(values, summaryIndexes));
     }
 
     @Override
@@ -47,18 +47,18 @@ final class SummarisedTable implements ResultWriter {
         rows.finish();
         if (!summaries.isEmpty()) {
             console.print("");
-            Format.TABLE.write(console, pick(columns, ofSummary), List.copyOf(summaries), plain);
+            Format.TABLE.write(console, pick(columns, summaryIndexes), List.copyOf(summaries), summaryStyle);
         }
     }
 
-    private List<Integer> placesOf(Predicate<String> isWanted) {
+    private List<Integer> indexesOf(Predicate<String> isWanted) {
         return IntStream.range(0, columns.size())
-                .filter(place -> isWanted.test(columns.get(place).name()))
+                .filter(index -> isWanted.test(columns.get(index).name()))
                 .boxed()
                 .toList();
     }
 
-    private static <T extends @Nullable Object> List<T> pick(List<T> values, List<Integer> places) {
-        return places.stream().map(values::get).toList();
+    private static <T extends @Nullable Object> List<T> pick(List<T> values, List<Integer> indexes) {
+        return indexes.stream().map(values::get).toList();
     }
 }

@@ -48,7 +48,7 @@ final class TableWriter implements ResultWriter {
         this.chartedColumn =
                 style.chart().map(chart -> names.indexOf(chart.column())).orElse(-1);
         this.widths = new int[columns.size()];
-        makeRoomFor(header);
+        widenColumnsFor(header);
     }
 
     @Override
@@ -57,7 +57,7 @@ final class TableWriter implements ResultWriter {
         for (int column = 0; column < values.size(); column++) {
             cells.add(cell(column, values.get(column)));
         }
-        makeRoomFor(cells);
+        widenColumnsFor(cells);
         double charted =
                 chartedColumn >= 0 && values.get(chartedColumn) instanceof Number number ? number.doubleValue() : 0;
         page.add(new Row(cells, charted));
@@ -96,7 +96,7 @@ final class TableWriter implements ResultWriter {
         return TerminalText.escape(Values.text(value));
     }
 
-    private void makeRoomFor(List<String> cells) {
+    private void widenColumnsFor(List<String> cells) {
         for (int column = 0; column < widths.length; column++) {
             int width = Math.min(TerminalText.width(cells.get(column)), MAX_COLUMN_WIDTH);
             needsHeader |= width > widths[column];

@@ -81,26 +81,26 @@ public final class DetectCommand implements Subcommand {
             StandardOutput.Work<Integer> work =
                     () -> detect(console, vault, engine, detections.on(engine), rules, scope);
             // Stored findings and the exit status are wanted even if nobody reads the output.
-            return store || failOn != null ? work.run() : console.bytesOut().whileRead(engine::cancel, work);
+            return store || failOn != null ? work.run() : console.bytesOut().cancelOnClosedPipe(engine::cancel, work);
         }
     }
 
     /** A filter must suit each rule that was asked for by name, and otherwise at least one. */
     private List<Rule> applicable(Console console, List<Rule> rules, Scope scope) {
-        Map<Field, List<String>> unableByField = new EnumMap<>(Field.class);
-        rules.forEach(rule -> rule.cannotApply(scope).ifPresent(field -> unableByField
+        Map<Field, List<String>> skippedByField = new EnumMap<>(Field.class);
+        rules.forEach(rule -> rule.cannotApply(scope).ifPresent(field -> skippedByField
                 .computeIfAbsent(field, unused -> new ArrayList<>())
                 .add(rule.name())));
-        List<Rule> able =
+        List<Rule> runnable =
                 rules.stream().filter(rule -> rule.cannotApply(scope).isEmpty()).toList();
-        List<String> reasons = unableByField.entrySet().stream()
-                .map(unable -> String.join(", ", unable.getValue()) + " cannot filter by --" + unable.getKey())
+        List<String> reasons = skippedByField.entrySet().stream()
+                .map(skipped -> String.join(", ", skipped.getValue()) + " cannot filter by --" + skipped.getKey())
                 .toList();
-        if (!reasons.isEmpty() && (able.isEmpty() || !names.isEmpty())) {
+        if (!reasons.isEmpty() && (runnable.isEmpty() || !names.isEmpty())) {
             throw new UsageException(String.join("; ", reasons));
         }
         reasons.forEach(reason -> console.tell("Skipped: " + reason + "."));
-        return able;
+        return runnable;
     }
 
     private int detect(Console console, Vault vault, Engine engine, Detector detector, List<Rule> rules, Scope scope)
@@ -127,10 +127,10 @@ public final class DetectCommand implements Subcommand {
         }
         console.tell(Units.count(findings.size(), "finding")
                 + (store ? ", " + FindingStore.store(vault, detector, found) + " of them new." : "."));
-        Severity least = failOn;
-        return least != null
+        Severity threshold = failOn;
+        return threshold != null
                         && findings.stream()
-                                .anyMatch(finding -> finding.severity().isAtLeast(least))
+                                .anyMatch(finding -> finding.severity().isAtLeast(threshold))
                 ? ExitStatus.FOUND
                 : ExitStatus.DONE;
     }

@@ -22,7 +22,7 @@ final class DotCommands {
     /** The column that every table has by its partitions. */
     static final String DAY = "day";
 
-    private static final Pattern LEAVING = Pattern.compile("\\s*(\\.?quit|\\.?exit|\\\\q)\\s*;?\\s*");
+    private static final Pattern QUIT_COMMANDS = Pattern.compile("\\s*(\\.?quit|\\.?exit|\\\\q)\\s*;?\\s*");
     private static final List<List<String>> HELP = List.of(
             List.of(".tables", "List the tables"),
             List.of(".describe TABLE", "List a table's columns; also .schema"),
@@ -46,7 +46,7 @@ final class DotCommands {
     }
 
     static boolean isQuit(String input) {
-        return LEAVING.matcher(input).matches();
+        return QUIT_COMMANDS.matcher(input).matches();
     }
 
     void run(String input) throws IOException {

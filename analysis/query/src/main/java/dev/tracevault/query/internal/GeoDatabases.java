@@ -74,8 +74,8 @@ public final class GeoDatabases implements AutoCloseable {
         }
     }
 
-    private static final Pattern PLACES = Pattern.compile("country|city|location|enterprise", Pattern.CASE_INSENSITIVE);
-    private static final Pattern NETWORKS = Pattern.compile("asn|isp|enterprise", Pattern.CASE_INSENSITIVE);
+    private static final Pattern COUNTRY_DATABASE_TYPE = Pattern.compile("country|city|location|enterprise", Pattern.CASE_INSENSITIVE);
+    private static final Pattern AS_DATABASE_TYPE = Pattern.compile("asn|isp|enterprise", Pattern.CASE_INSENSITIVE);
     private static final Pattern AS_NAME = Pattern.compile("AS[0-9]{1,10}");
 
     private final List<Database> databases;
@@ -103,15 +103,15 @@ public final class GeoDatabases implements AutoCloseable {
 
     /** Gives an address's ISO 3166 code. */
     Function<IpAddress, Optional<String>> countries() {
-        return lookUp("geo_country", PLACES, NETWORKS, GeoDatabases::country);
+        return lookUp("geo_country", COUNTRY_DATABASE_TYPE, AS_DATABASE_TYPE, GeoDatabases::country);
     }
 
     boolean hasAsNumbers() {
-        return databases.stream().anyMatch(database -> database.mayHold(NETWORKS, PLACES));
+        return databases.stream().anyMatch(database -> database.mayHold(AS_DATABASE_TYPE, COUNTRY_DATABASE_TYPE));
     }
 
     Function<IpAddress, Optional<Long>> asNumbers() {
-        return lookUp("asn", NETWORKS, PLACES, GeoDatabases::asNumber);
+        return lookUp("asn", AS_DATABASE_TYPE, COUNTRY_DATABASE_TYPE, GeoDatabases::asNumber);
     }
 
     @Override
@@ -127,15 +127,15 @@ public final class GeoDatabases implements AutoCloseable {
 
     private <T> Function<IpAddress, Optional<T>> lookUp(
             String function, Pattern wanted, Pattern other, Function<Map<?, ?>, Optional<T>> field) {
-        List<Database> able = databases.stream()
+        List<Database> candidates = databases.stream()
                 .filter(database -> database.mayHold(wanted, other))
                 .toList();
-        if (able.isEmpty()) {
+        if (candidates.isEmpty()) {
             throw new TracevaultException(function + " needs a MaxMind-format database of "
-                    + (wanted.equals(PLACES) ? "countries or cities" : "AS numbers")
+                    + (wanted.equals(COUNTRY_DATABASE_TYPE) ? "countries or cities" : "AS numbers")
                     + "; name one with --geo FILE or TRACEVAULT_GEO");
         }
-        return address -> able.stream()
+        return address -> candidates.stream()
                 .flatMap(database -> field.apply(database.lookUp(address)).stream())
                 .findFirst();
     }

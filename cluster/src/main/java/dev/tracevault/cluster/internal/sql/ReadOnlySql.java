@@ -30,7 +30,7 @@ final class ReadOnlySql {
     private ReadOnlySql() {}
 
     static Dataset<Row> plan(SparkSession spark, String standardSql) throws ParseException {
-        String sql = StandardText.forSpark(standardSql);
+        String sql = SparkStringLiterals.escape(standardSql);
         ParserInterface parser = spark.sessionState().sqlParser();
         LogicalPlan statement = parser.parsePlan(sql);
         if (statement instanceof ShowTables
@@ -54,7 +54,7 @@ final class ReadOnlySql {
             throw new TracevaultException(
                     "SQL can only read a vault: use SELECT, WITH, DESCRIBE, SHOW TABLES or EXPLAIN", notAQuery);
         }
-        Dataset<Row> rows = Dataset.ofRows(spark, nameCalls(parsed));
+        Dataset<Row> rows = Dataset.ofRows(spark, nameMacroColumns(parsed));
         rows.queryExecution().analyzed().foreachWithSubqueries(step -> {
             if (step instanceof ScriptTransformation || step.expressions().exists(ReadOnlySql::callsJava)) {
                 throw new TracevaultException("SQL can only read a vault: it cannot run programs or call Java");
@@ -69,8 +69,8 @@ final class ReadOnlySql {
     }
 
     /** Spark would name a column after the whole body of a macro in it. */
-    private static LogicalPlan nameCalls(LogicalPlan plan) {
-        return plan.mapChildren(ReadOnlySql::nameCalls).mapExpressions(expression -> {
+    private static LogicalPlan nameMacroColumns(LogicalPlan plan) {
+        return plan.mapChildren(ReadOnlySql::nameMacroColumns).mapExpressions(expression -> {
             if (expression instanceof UnresolvedAlias unnamed && unnamed.child().exists(ReadOnlySql::isMacro)) {
                 String name = unnamed.child().origin().context().fragment();
                 return new UnresolvedAlias(unnamed.child(), Option.apply(unused -> name));

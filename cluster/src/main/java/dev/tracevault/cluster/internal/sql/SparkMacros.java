@@ -51,7 +51,7 @@ final class SparkMacros {
                     "wrong number of arguments: write %s(%s)".formatted(macro.name(), String.join(", ", names)));
         }
         try {
-            return substitute(parser.parseExpression(StandardText.forSpark(macro.body())), names, arguments);
+            return substitute(parser.parseExpression(SparkStringLiterals.escape(macro.body())), names, arguments);
         } catch (ParseException e) {
             throw new IllegalStateException("the macro " + macro.name() + " is not in the shared dialect", e);
         }

@@ -59,7 +59,7 @@ final class SparkQuery implements QueryResult {
 
     void start(String sql) {
         rows = inJobGroup(() -> {
-            VaultCatalog.of(spark).show(scans);
+            VaultCatalog.of(spark).useScans(scans);
             Dataset<Row> result = ReadOnlySql.plan(spark, sql);
             columns = Stream.of(result.schema().fields())
                     .map(field -> new ResultColumn(field.name(), resultType(field).orElse(ResultType.TEXT)))

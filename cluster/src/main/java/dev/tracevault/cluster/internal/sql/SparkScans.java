@@ -20,7 +20,7 @@ final class SparkScans {
     private final SparkSession spark;
     private final Vault vault;
     private final ScanPlanner planner;
-    private final Map<VaultScan, List<Stripe>> begun = new ConcurrentHashMap<>();
+    private final Map<VaultScan, List<Stripe>> stripesByScan = new ConcurrentHashMap<>();
     private final LongAccumulator rowsRead;
     private final CollectionAccumulator<Estimate> estimates;
     private volatile boolean isCancelled;
@@ -50,14 +50,14 @@ final class SparkScans {
 
     /** Spark may ask several times. */
     List<Stripe> stripesOf(VaultScan scan) {
-        return begun.computeIfAbsent(scan, unused -> planner.begin(scan.view(), scan.scan()));
+        return stripesByScan.computeIfAbsent(scan, unused -> planner.begin(scan.view(), scan.scan()));
     }
 
     /** Lends tasks the keys of the columns that a scan reads, and no others. Fails if one is missing. */
-    StripeReaders readersOf(VaultScan scan) {
+    StripeReaderFactory readerFactoryOf(VaultScan scan) {
         Lent<VaultGrant> grant = new Lent<>(
                 spark, vault.grantReading(scan.view().stored(), scan.scan().storedColumns()));
-        return new StripeReaders(grant, scan.scan(), rowsRead, estimates);
+        return new StripeReaderFactory(grant, scan.scan(), rowsRead, estimates);
     }
 
     /** Rows count when their task ends. */

@@ -11,24 +11,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives Spark the batches of a task's stripes, one stripe after another. */
 final class StripeReader implements PartitionReader<ColumnarBatch> {
-    private final StripeReaders task;
+    private final StripeReaderFactory factory;
     private final Iterator<Stripe> stripes;
     private final OnHeapColumnVector[] vectors;
     private final ColumnarBatch output;
     private @Nullable Batches current;
 
-    StripeReader(StripeReaders task, List<Stripe> stripes) {
-        this.task = task;
+    StripeReader(StripeReaderFactory factory, List<Stripe> stripes) {
+        this.factory = factory;
         this.stripes = stripes.iterator();
         this.vectors = OnHeapColumnVector.allocateColumns(
-                Batches.MAX_ROWS, VaultTable.schemaOf(task.scan().columns()));
+                Batches.MAX_ROWS, VaultTable.schemaOf(factory.scan().columns()));
         this.output = new ColumnarBatch(vectors);
     }
 
     @Override
     public boolean next() {
         while (current != null || stripes.hasNext()) {
-            Batches batches = current == null ? task.scan().open(task.grant().get(), stripes.next()) : current;
+            Batches batches = current == null ? factory.scan().open(factory.grant().get(), stripes.next()) : current;
             current = batches;
             if (batches.next()) {
                 copy(batches);
@@ -49,16 +49,16 @@ final class StripeReader implements PartitionReader<ColumnarBatch> {
         Batches closing = current;
         current = null;
         if (closing != null) {
-            task.rowsRead().add(closing.takeRowsRead());
-            closing.estimates().forEach(task.estimates()::add);
+            factory.rowsRead().add(closing.takeRowsRead());
+            closing.estimates().forEach(factory.estimates()::add);
             closing.close();
         }
     }
 
     private void copy(Batches batch) {
-        for (int place = 0; place < vectors.length; place++) {
+        for (int index = 0; index < vectors.length; index++) {
             SparkVectors.copy(
-                    task.scan().columns().get(place).type(), batch.vector(place), batch.size(), vectors[place]);
+                    factory.scan().columns().get(index).type(), batch.vector(index), batch.size(), vectors[index]);
         }
         output.setNumRows(batch.size());
     }

@@ -24,7 +24,7 @@ public final class VaultCatalog implements TableCatalog, FunctionCatalog {
         return (VaultCatalog) spark.sessionState().catalogManager().catalog(NAME);
     }
 
-    void show(SparkScans scans) {
+    void useScans(SparkScans scans) {
         this.scans = scans;
     }
 

@@ -53,7 +53,7 @@ record VaultScan(SparkScans scans, View view, Scan scan) implements Batch, Suppo
 
     @Override
     public PartitionReaderFactory createReaderFactory() {
-        return scans.readersOf(this);
+        return scans.readerFactoryOf(this);
     }
 
     private List<DataFile> files() {

@@ -22,7 +22,7 @@ public record AllowList(List<Entry> entries) {
     public static final String TABLE = "allowlist";
 
     private static final int MAX_ENTRIES = 1000;
-    private static final Pattern LIKE_ADDRESS =
+    private static final Pattern LOOKS_LIKE_ADDRESS =
             Pattern.compile("[\\d./]+|[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:./]*");
     private static final Pattern WITH_PORT = Pattern.compile("\\[(.*)]:\\d+|([^:]*):\\d+");
 
@@ -38,7 +38,7 @@ public record AllowList(List<Entry> entries) {
             return new Entry(
                     rule,
                     text.toLowerCase(Locale.ROOT),
-                    LIKE_ADDRESS.matcher(text).matches() ? Subnet.parse(text) : null);
+                    LOOKS_LIKE_ADDRESS.matcher(text).matches() ? Subnet.parse(text) : null);
         }
 
         private boolean covers(@Nullable String value) {
@@ -81,10 +81,10 @@ public record AllowList(List<Entry> entries) {
     }
 
     /** Only an entry for the rule itself matches a target or a victim, or a trusted scanner could be attacked unseen. */
-    boolean covers(Finding finding, boolean isAboutVictim) {
+    boolean covers(Finding finding, boolean subjectIsVictim) {
         return forRule(finding.rule())
                 .anyMatch(entry -> entry.rule() == null
-                        ? !isAboutVictim && entry.covers(finding.subject())
+                        ? !subjectIsVictim && entry.covers(finding.subject())
                         : entry.covers(finding.subject()) || entry.covers(finding.target()));
     }
 

@@ -32,17 +32,17 @@ public record Detections(List<Rule> rules, AllowList allowed) {
     }
 
     /** The stored findings that are neither allowed nor among those just found. Their rules need not be these. */
-    public List<Finding> besides(List<Finding> found, List<Finding> stored, AllowList allowedNow) {
-        Map<Finding.Topic, List<Finding>> byTopic = found.stream().collect(Collectors.groupingBy(Finding::topic));
+    public List<Finding> excludingFoundAndAllowed(List<Finding> found, List<Finding> stored, AllowList allowedNow) {
+        Map<Finding.Key, List<Finding>> byKey = found.stream().collect(Collectors.groupingBy(Finding::key));
         return stored.stream()
                 .filter(old -> {
                     Optional<Rule> rule = rules.stream()
                             .filter(known -> known.name().equals(old.rule()))
                             .findFirst();
-                    Duration gap = rule.map(Rule::gap).orElse(Duration.ZERO);
-                    return !allowedNow.covers(old, rule.map(Rule::isAboutVictim).orElse(false))
-                            && byTopic.getOrDefault(old.topic(), List.of()).stream()
-                                    .noneMatch(fresh -> fresh.continues(old, gap));
+                    Duration maxGap = rule.map(Rule::maxGap).orElse(Duration.ZERO);
+                    return !allowedNow.covers(old, rule.map(Rule::subjectIsVictim).orElse(false))
+                            && byKey.getOrDefault(old.key(), List.of()).stream()
+                                    .noneMatch(fresh -> fresh.isSameEpisode(old, maxGap));
                 })
                 .toList();
     }

@@ -32,7 +32,7 @@ import java.util.stream.IntStream;
 public final class Detector {
     private static final int MAX_FINDINGS = 100_000;
     private static final int FINDINGS_PER_QUERY = 5_000;
-    private static final Set<String> OWN_COLUMNS = Set.of("subject", "target", "ts", "end_ts", "severity");
+    private static final Set<String> STANDARD_COLUMNS = Set.of("subject", "target", "ts", "end_ts", "severity");
 
     private final Engine engine;
     private final AllowList allowed;
@@ -65,29 +65,29 @@ public final class Detector {
         }
         List<Finding> findings = run(
                 rule,
-                rule.rowsFor(scope),
+                rule.inputScope(scope),
                 "SELECT * FROM (\n" + sql.get() + "\n) AS hits WHERE subject IS NOT NULL ORDER BY ts",
-                rows -> join(rule, rows, scope.range()));
-        return measure(
+                rows -> mergeHits(rule, rows, scope.range()));
+        return withTotalsAndEvidence(
                 rule,
                 findings.stream()
-                        .filter(finding -> !allowed.covers(finding, rule.isAboutVictim()))
+                        .filter(finding -> !allowed.covers(finding, rule.subjectIsVictim()))
                         .toList(),
                 scope);
     }
 
     /** Gives findings the totals and the evidence of their spans, and keeps their order. */
-    List<Finding> measure(Rule rule, List<Finding> findings, Scope scope) {
-        List<Finding> measured = new ArrayList<>(findings);
+    List<Finding> withTotalsAndEvidence(Rule rule, List<Finding> findings, Scope scope) {
+        List<Finding> completed = new ArrayList<>(findings);
         Optional<String> totals = findings.isEmpty() ? Optional.empty() : rule.totalsSql(engine.tables(), allowed);
         for (int first = 0; totals.isPresent() && first < findings.size(); first += FINDINGS_PER_QUERY) {
             addTotals(
                     rule,
                     totals.get(),
-                    measured.subList(first, Math.min(findings.size(), first + FINDINGS_PER_QUERY)),
+                    completed.subList(first, Math.min(findings.size(), first + FINDINGS_PER_QUERY)),
                     scope);
         }
-        return measured.stream()
+        return completed.stream()
                 .map(finding -> rule.withEvidence(finding, scope))
                 .toList();
     }
@@ -103,7 +103,7 @@ public final class Detector {
                                 SqlText.literal(findings.get(id).start()),
                                 SqlText.literal(findings.get(id).end())))
                 .collect(Collectors.joining(", "));
-        QueryScope rowsOfAll = rule.rowsFor(
+        QueryScope scopeOfAll = rule.inputScope(
                 scope,
                 findings.stream()
                         .map(Finding::start)
@@ -116,22 +116,22 @@ public final class Detector {
         String sql =
                 "WITH finding AS (SELECT * FROM (VALUES " + spans + ") AS spans(id, subject, target, since, until))\n"
                         + "SELECT * FROM (\n" + totalsSql + "\n) AS totals";
-        run(rule, rowsOfAll, sql, rows -> {
+        run(rule, scopeOfAll, sql, rows -> {
             while (rows.next()) {
                 Map<String, Object> totals = valuesOf(rows);
                 if (!(totals.remove("id") instanceof Long id) || id < 0 || id >= findings.size()) {
                     throw new TracevaultException("its totals need the column id of the table finding");
                 }
-                totals.replaceAll((name, value) -> plain(value));
+                totals.replaceAll((name, value) -> normalize(value));
                 findings.set(id.intValue(), findings.get(id.intValue()).withTotals(totals));
             }
             return findings;
         });
     }
 
-    private List<Finding> run(Rule rule, QueryScope scope, String sql, Function<QueryResult, List<Finding>> reading) {
+    private List<Finding> run(Rule rule, QueryScope scope, String sql, Function<QueryResult, List<Finding>> reader) {
         try (QueryResult rows = engine.query(ScopeComment.prepend(scope, sql), TimeRange.ALL)) {
-            List<Finding> findings = reading.apply(rows);
+            List<Finding> findings = reader.apply(rows);
             notes.addAll(rows.notes());
             return findings;
         } catch (KeyUnavailableException | StaleSnapshotException e) {
@@ -141,24 +141,24 @@ public final class Detector {
         }
     }
 
-    private static List<Finding> join(Rule rule, QueryResult rows, TimeRange range) {
+    private static List<Finding> mergeHits(Rule rule, QueryResult rows, TimeRange range) {
         Instant from = Objects.requireNonNullElse(range.from(), Instant.MIN);
-        Duration gap = rule.gap();
+        Duration maxGap = rule.maxGap();
         List<Finding> findings = new ArrayList<>();
-        Map<Finding.Topic, Integer> latest = new HashMap<>();
+        Map<Finding.Key, Integer> latestIndexByKey = new HashMap<>();
         while (rows.next()) {
             Finding hit = hitOf(rule, valuesOf(rows));
-            if (hit.end().isBefore(from) || rule.isPast(range, hit.end())) {
+            if (hit.end().isBefore(from) || rule.endsAfterRange(range, hit.end())) {
                 continue;
             }
-            Integer place = latest.get(hit.topic());
-            if (place != null && hit.continues(findings.get(place), gap)) {
-                findings.set(place, findings.get(place).with(hit));
+            Integer index = latestIndexByKey.get(hit.key());
+            if (index != null && hit.isSameEpisode(findings.get(index), maxGap)) {
+                findings.set(index, findings.get(index).mergedWith(hit));
             } else if (findings.size() == MAX_FINDINGS) {
                 throw new TracevaultException(
                         "it has over " + MAX_FINDINGS + " findings; raise its thresholds, or narrow the time range");
             } else {
-                latest.put(hit.topic(), findings.size());
+                latestIndexByKey.put(hit.key(), findings.size());
                 findings.add(hit);
             }
         }
@@ -184,8 +184,8 @@ public final class Detector {
             throw new TracevaultException("its columns ts and end_ts must be timestamps");
         }
         Map<String, Object> numbers = new LinkedHashMap<>(values);
-        numbers.keySet().removeAll(OWN_COLUMNS);
-        numbers.replaceAll((name, value) -> plain(value));
+        numbers.keySet().removeAll(STANDARD_COLUMNS);
+        numbers.replaceAll((name, value) -> normalize(value));
         return new Finding(
                 rule.name(),
                 values.get("severity") instanceof String word ? Severity.named(word) : rule.severity(),
@@ -199,7 +199,7 @@ public final class Detector {
     }
 
     /** The same on every engine, and once it has been stored. */
-    static Object plain(Object value) {
+    static Object normalize(Object value) {
         if (!(value instanceof Number number) || !Double.isFinite(number.doubleValue())) {
             return value.toString();
         }

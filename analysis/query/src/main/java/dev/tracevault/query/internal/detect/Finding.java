@@ -35,21 +35,21 @@ public record Finding(
     public static final Comparator<Finding> WORST_FIRST = Comparator.comparing(
                     Finding::severity, Comparator.reverseOrder())
             .thenComparing(Finding::start)
-            .thenComparing(Finding::topic, Comparator.comparing(Topic::toString));
+            .thenComparing(Finding::key, Comparator.comparing(Key::toString));
 
     /** Findings on one topic that are close in time are the same finding. */
-    public record Topic(
+    public record Key(
             String rule, String subject, @Nullable String target) {}
 
-    public Topic topic() {
-        return new Topic(rule, subject, target);
+    public Key key() {
+        return new Key(rule, subject, target);
     }
 
     /** Whether the two are on one topic, and no further apart than this. */
-    public boolean continues(Finding other, Duration gap) {
-        return topic().equals(other.topic())
-                && !start.isAfter(other.end.plus(gap))
-                && !other.start.isAfter(end.plus(gap));
+    public boolean isSameEpisode(Finding other, Duration maxGap) {
+        return key().equals(other.key())
+                && !start.isAfter(other.end.plus(maxGap))
+                && !other.start.isAfter(end.plus(maxGap));
     }
 
     /** By {@link #FIELDS}, with values that JSON has. */
@@ -78,7 +78,7 @@ public record Finding(
     }
 
     /** Spans both, and keeps this one's evidence. */
-    Finding with(Finding other) {
+    Finding mergedWith(Finding other) {
         Map<String, Object> greatest = new LinkedHashMap<>(numbers);
         other.numbers.forEach((name, value) -> greatest.merge(name, value, Finding::greater));
         return new Finding(

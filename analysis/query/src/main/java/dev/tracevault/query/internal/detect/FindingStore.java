@@ -60,10 +60,10 @@ public final class FindingStore {
         Map<DataFile, List<Stored>> byFile = new LinkedHashMap<>();
         found.forEach((rule, findings) -> filesNear(transaction.base(), rule, findings)
                 .forEach(file -> byFile.computeIfAbsent(file, unread -> read(vault, List.of(unread)))));
-        Map<Finding.Topic, List<Stored>> byTopic = byFile.values().stream()
+        Map<Finding.Key, List<Stored>> byKey = byFile.values().stream()
                 .flatMap(List::stream)
                 .collect(Collectors.groupingBy(
-                        stored -> stored.finding().topic(), Collectors.toCollection(ArrayList::new)));
+                        stored -> stored.finding().key(), Collectors.toCollection(ArrayList::new)));
         // It only ever grows, so it tells a reader which findings it has not had.
         long nowMicros = Math.max(
                 Micros.of(Instant.now()),
@@ -71,11 +71,11 @@ public final class FindingStore {
         found.forEach((rule, findings) -> findings.forEach(finding -> merge(
                 rule,
                 new Stored(finding, nowMicros),
-                byTopic.computeIfAbsent(finding.topic(), unused -> new ArrayList<>()))));
+                byKey.computeIfAbsent(finding.key(), unused -> new ArrayList<>()))));
 
-        found.forEach((rule, findings) -> measureLengthened(detector, rule, findings, byTopic));
+        found.forEach((rule, findings) -> recomputeMerged(detector, rule, findings, byKey));
         Set<Stored> toWrite =
-                byTopic.values().stream().flatMap(List::stream).collect(Collectors.toCollection(LinkedHashSet::new));
+                byKey.values().stream().flatMap(List::stream).collect(Collectors.toCollection(LinkedHashSet::new));
         byFile.forEach((file, rows) -> {
             if (toWrite.containsAll(rows)) {
                 rows.forEach(toWrite::remove);
@@ -94,46 +94,46 @@ public final class FindingStore {
                 .count();
     }
 
-    private static void merge(Rule rule, Stored fresh, List<Stored> onTopic) {
-        Stored joined = fresh;
-        for (Stored old : List.copyOf(onTopic)) {
-            if (fresh.finding().continues(old.finding(), rule.gap())) {
-                onTopic.remove(old);
+    private static void merge(Rule rule, Stored fresh, List<Stored> withSameKey) {
+        Stored merged = fresh;
+        for (Stored old : List.copyOf(withSameKey)) {
+            if (fresh.finding().isSameEpisode(old.finding(), rule.maxGap())) {
+                withSameKey.remove(old);
                 boolean isWorse =
-                        !old.finding().severity().isAtLeast(joined.finding().severity());
-                joined = new Stored(
-                        old.finding().with(joined.finding()),
-                        isWorse ? joined.foundMicros() : Math.min(old.foundMicros(), joined.foundMicros()));
+                        !old.finding().severity().isAtLeast(merged.finding().severity());
+                merged = new Stored(
+                        old.finding().mergedWith(merged.finding()),
+                        isWorse ? merged.foundMicros() : Math.min(old.foundMicros(), merged.foundMicros()));
             }
         }
-        onTopic.add(joined);
+        withSameKey.add(merged);
     }
 
     /** A finding that was joined to a stored one needs the totals of their joint span. */
-    private static void measureLengthened(
-            Detector detector, Rule rule, List<Finding> fresh, Map<Finding.Topic, List<Stored>> byTopic) {
-        Set<Finding> measuredAlready = new HashSet<>(fresh);
-        List<Stored> joined = fresh.stream()
-                .flatMap(finding -> requireNonNull(byTopic.get(finding.topic())).stream()
-                        .filter(stored -> finding.continues(stored.finding(), Duration.ZERO)))
-                .filter(stored -> !measuredAlready.contains(stored.finding()))
+    private static void recomputeMerged(
+            Detector detector, Rule rule, List<Finding> fresh, Map<Finding.Key, List<Stored>> byKey) {
+        Set<Finding> upToDate = new HashSet<>(fresh);
+        List<Stored> merged = fresh.stream()
+                .flatMap(finding -> requireNonNull(byKey.get(finding.key())).stream()
+                        .filter(stored -> finding.isSameEpisode(stored.finding(), Duration.ZERO)))
+                .filter(stored -> !upToDate.contains(stored.finding()))
                 .distinct()
                 .toList();
-        List<Finding> measured =
-                detector.measure(rule, joined.stream().map(Stored::finding).toList(), Scope.ALL);
-        for (int index = 0; index < joined.size(); index++) {
-            Stored old = joined.get(index);
+        List<Finding> recomputed =
+                detector.withTotalsAndEvidence(rule, merged.stream().map(Stored::finding).toList(), Scope.ALL);
+        for (int index = 0; index < merged.size(); index++) {
+            Stored old = merged.get(index);
             Collections.replaceAll(
-                    requireNonNull(byTopic.get(old.finding().topic())),
+                    requireNonNull(byKey.get(old.finding().key())),
                     old,
-                    new Stored(measured.get(index), old.foundMicros()));
+                    new Stored(recomputed.get(index), old.foundMicros()));
         }
     }
 
     private static List<DataFile> filesNear(Snapshot snapshot, Rule rule, List<Finding> findings) {
         LongSummaryStatistics times = findings.stream()
                 .flatMap(finding -> Stream.of(
-                        finding.start().minus(rule.gap()), finding.end().plus(rule.gap())))
+                        finding.start().minus(rule.maxGap()), finding.end().plus(rule.maxGap())))
                 .mapToLong(Micros::of)
                 .summaryStatistics();
         return filesTouching(snapshot, times.getMin(), times.getMax());
@@ -159,7 +159,7 @@ public final class FindingStore {
         Function<Column, String> text = column -> Objects.requireNonNullElse(row.getText(column), "");
         try {
             Map<String, Object> numbers = new LinkedHashMap<>(JSON.std.mapFrom(text.apply(Findings.NUMBERS)));
-            numbers.replaceAll((name, value) -> Detector.plain(value));
+            numbers.replaceAll((name, value) -> Detector.normalize(value));
             return new Finding(
                     text.apply(Findings.RULE),
                     Severity.named(text.apply(Findings.SEVERITY)),

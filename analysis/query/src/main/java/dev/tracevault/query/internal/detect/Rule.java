@@ -61,8 +61,8 @@ public final class Rule {
     }
 
     /** Whether its subject is the one attacked. */
-    boolean isAboutVictim() {
-        return file.isAboutVictim();
+    boolean subjectIsVictim() {
+        return file.subjectIsVictim();
     }
 
     /** Each parameter's value as it would be typed, in the order of the file. */
@@ -93,7 +93,7 @@ public final class Rule {
     }
 
     /** The silence that ends a finding. */
-    public Duration gap() {
+    public Duration maxGap() {
         return durations().getOrDefault("window", Duration.ZERO);
     }
 
@@ -105,25 +105,25 @@ public final class Rule {
     /** The rows that decide what it finds in a range. */
     public TimeRange withLeadIn(TimeRange range) {
         return new TimeRange(
-                range.from() == null || !file.looksBack() ? range.from() : before(range.from()),
-                range.to() == null ? null : after(range.to(), file.lookAhead()));
+                range.from() == null || !file.looksBack() ? range.from() : leadInStart(range.from()),
+                range.to() == null ? null : plusOrUnbounded(range.to(), file.lookAhead()));
     }
 
     /** The rows that decide what it finds in a scope. */
-    QueryScope rowsFor(Scope scope) {
+    QueryScope inputScope(Scope scope) {
         return QueryScope.sharing(
                 scope.withRange(withLeadIn(scope.range())), file.query().windowMicros(settings));
     }
 
     /** The same rows, as far as they concern findings between two times. */
-    QueryScope rowsFor(Scope scope, Instant start, Instant end) {
-        return rowsFor(scope)
+    QueryScope inputScope(Scope scope, Instant start, Instant end) {
+        return inputScope(scope)
                 .within(new TimeRange(
-                        before(start), after(end, reach().plus(file.lookAhead()).plusSeconds(1))));
+                        leadInStart(start), plusOrUnbounded(end, reach().plus(file.lookAhead()).plusSeconds(1))));
     }
 
     /** Whether a window that ends at this time is past a range, of which the rule was only shown a little more. */
-    boolean isPast(TimeRange range, Instant end) {
+    boolean endsAfterRange(TimeRange range, Instant end) {
         return !file.lookAhead().isZero() && range.to() != null && !end.isBefore(range.to());
     }
 
@@ -188,7 +188,7 @@ public final class Rule {
         String sql = RuleFile.EVIDENCE_FIELD
                 .matcher(template)
                 .replaceAll(field -> Matcher.quoteReplacement(requireNonNull(values.get(field.group(1)))));
-        return finding.withEvidence(ScopeComment.prepend(rowsFor(scope, finding.start(), finding.end()), sql));
+        return finding.withEvidence(ScopeComment.prepend(inputScope(scope, finding.start(), finding.end()), sql));
     }
 
     private Map<String, Duration> durations() {
@@ -200,11 +200,11 @@ public final class Rule {
                         parameter -> Duration.ofSeconds(Long.parseLong(requireNonNull(values.get(parameter.name()))))));
     }
 
-    private static @Nullable Instant after(Instant time, Duration length) {
+    private static @Nullable Instant plusOrUnbounded(Instant time, Duration length) {
         return time.plus(length).isAfter(LATEST) ? null : time.plus(length);
     }
 
-    private Instant before(Instant time) {
+    private Instant leadInStart(Instant time) {
         // No row is older.
         return Collections.max(List.of(time.minus(reach()), Instant.EPOCH));
     }

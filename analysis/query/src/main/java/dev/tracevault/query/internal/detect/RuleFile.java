@@ -30,7 +30,7 @@ record RuleFile(
         Optional<Report> totals,
         Severity severity,
         String technique,
-        boolean isAboutVictim,
+        boolean subjectIsVictim,
         boolean looksBack,
         Duration lookAhead,
         boolean needsEveryTable,

@@ -12,12 +12,12 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class MemoryPool {
     private final int totalMib;
-    private final Duration patience;
+    private final Duration maxWait;
     private final Semaphore freeMib;
 
-    MemoryPool(int totalMib, Duration patience) {
+    MemoryPool(int totalMib, Duration maxWait) {
         this.totalMib = totalMib;
-        this.patience = patience;
+        this.maxWait = maxWait;
         this.freeMib = new Semaphore(totalMib, true);
     }
 
@@ -29,7 +29,7 @@ final class MemoryPool {
     Reservation reserve(long bytes) {
         int mib = (int) Math.min(totalMib, Math.max(1, bytes >> 20));
         try {
-            if (freeMib.tryAcquire(mib, patience.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (freeMib.tryAcquire(mib, maxWait.toMillis(), TimeUnit.MILLISECONDS)) {
                 return new Reservation(mib);
             }
         } catch (InterruptedException e) {

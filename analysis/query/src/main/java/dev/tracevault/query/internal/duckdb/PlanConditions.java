@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 final class PlanConditions {
     private static final Pattern TIME_COLUMN = Pattern.compile("\\b(ts|day)\\b", Pattern.CASE_INSENSITIVE);
     private static final Pattern FILTER_CLAUSE = Pattern.compile("\\b(where|on|having)\\b", Pattern.CASE_INSENSITIVE);
-    private static final String STAND_IN_MARK = "vault table ";
+    private static final String STAND_IN_MARKER = "vault table ";
 
     private PlanConditions() {}
 
@@ -63,7 +63,7 @@ final class PlanConditions {
     /** The stand-in's columns are a mark that names the table, {@code day}, and then the table's own. */
     private static String createStandIn(View view) {
         StringJoiner values = new StringJoiner(", ")
-                .add(SqlText.literal(STAND_IN_MARK + view.qualifiedName()))
+                .add(SqlText.literal(STAND_IN_MARKER + view.qualifiedName()))
                 .add("NULL::DATE");
         StringJoiner names = new StringJoiner(", ");
         for (Column column : view.shown().columns()) {
@@ -92,10 +92,10 @@ final class PlanConditions {
     }
 
     private static void collectScans(PlanNode operator, List<PlanNode> filtersAbove, Map<String, Filter> byView) {
-        String mark = operator.get("parameters").get(0).get("value").text();
-        if (operator.type().equals("LOGICAL_GET") && mark.startsWith(STAND_IN_MARK)) {
+        String marker = operator.get("parameters").get(0).get("value").text();
+        if (operator.type().equals("LOGICAL_GET") && marker.startsWith(STAND_IN_MARKER)) {
             byView.merge(
-                    mark.substring(STAND_IN_MARK.length()),
+                    marker.substring(STAND_IN_MARKER.length()),
                     PlanFilters.translate(filtersAbove),
                     (one, other) -> Filter.any(Stream.of(one, other)));
         }

@@ -22,9 +22,9 @@ final class ScanCursor {
             }
         }
         List<Column> columns = table.scan().columns();
-        for (int place = 0; place < columns.size(); place++) {
+        for (int index = 0; index < columns.size(); index++) {
             copier.copy(
-                    columns.get(place).type(), batch.vector(place), batch.size(), new RawVector(chunk.vector(place)));
+                    columns.get(index).type(), batch.vector(index), batch.size(), new RawVector(chunk.vector(index)));
         }
         return batch.size();
     }

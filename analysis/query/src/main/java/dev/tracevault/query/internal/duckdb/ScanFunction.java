@@ -79,7 +79,7 @@ final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCur
                 .mapToObj(
                         index -> index == 0 ? Scan.DAY : view.shown().columns().get((int) index - 1))
                 .toList();
-        TableScan scan = keepingFailure(() -> runningQuery.get().begin(view, columns));
+        TableScan scan = recordingFailure(() -> runningQuery.get().begin(view, columns));
         info.setMaxThreads(Math.max(1, scan.stripes().size()));
         return scan;
     }
@@ -92,10 +92,10 @@ final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCur
     @Override
     public long apply(DuckDBTableFunctionCallInfo info, DuckDBDataChunkWriter chunk) {
         ScanCursor cursor = info.getLocalInitData();
-        return keepingFailure(() -> cursor.fill(info.getInitData(), chunk));
+        return recordingFailure(() -> cursor.fill(info.getInitData(), chunk));
     }
 
-    private <T> T keepingFailure(Supplier<T> step) {
+    private <T> T recordingFailure(Supplier<T> step) {
         try {
             return step.get();
         } catch (RuntimeException e) {

@@ -6,8 +6,8 @@
 -- lead-in: none
 
 WITH entries AS (
-    SELECT split_part(trim(address), '/', 1) AS base,
-           coalesce(try_cast(split_part(trim(address), '/', 2) AS INTEGER), 128) AS bits
+    SELECT split_part(trim(address), '/', 1) AS network,
+           coalesce(try_cast(split_part(trim(address), '/', 2) AS INTEGER), 128) AS prefix_length
     FROM ${lists}
 ),
 contacts AS (
@@ -24,9 +24,9 @@ contacts AS (
 listed AS (
     SELECT address
     FROM (SELECT DISTINCT address FROM contacts) AS seen
-    CROSS JOIN (SELECT DISTINCT bits FROM entries WHERE bits BETWEEN 0 AND 128) AS lengths
-    WHERE subnet(address, least(bits, 32), bits) IN (
-        SELECT subnet(base, least(bits, 32), bits) FROM entries WHERE bits BETWEEN 0 AND 128)
+    CROSS JOIN (SELECT DISTINCT prefix_length FROM entries WHERE prefix_length BETWEEN 0 AND 128) AS lengths
+    WHERE subnet(address, least(prefix_length, 32), prefix_length) IN (
+        SELECT subnet(network, least(prefix_length, 32), prefix_length) FROM entries WHERE prefix_length BETWEEN 0 AND 128)
 ),
 seconds AS (
     SELECT address, bucket(ts, 1) AS second_ts, min(ts) AS first_ts, max(greatest(ts, end_ts)) AS end_ts,

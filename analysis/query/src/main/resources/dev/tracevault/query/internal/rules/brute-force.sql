@@ -16,7 +16,7 @@ by_subject AS (
 ),
 windows AS (
     SELECT subject, min(ts) OVER recent AS first_ts, ts AS end_ts, sum(attempts) OVER recent AS failures,
-           subject = source OR min(source) OVER recent <> max(source) OVER recent AS is_telling
+           subject = source OR min(source) OVER recent <> max(source) OVER recent AS is_reportable
     FROM by_subject
     WHERE subject IS NOT NULL
     WINDOW recent AS (PARTITION BY subject ORDER BY ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
@@ -25,7 +25,7 @@ windows AS (
 SELECT subject, first_ts AS ts, end_ts, failures AS peak_failures
 FROM windows
 -- A subnet with one guilty address would only repeat that address's finding.
-WHERE failures >= ${failures} AND is_telling
+WHERE failures >= ${failures} AND is_reportable
 
 -- totals
 SELECT id, sum(attempts) AS failures

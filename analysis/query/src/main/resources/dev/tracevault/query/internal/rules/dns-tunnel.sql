@@ -11,7 +11,7 @@ WITH lookups AS (
     FROM dns
     WHERE name NOT LIKE '%.arpa' AND name NOT LIKE '%.local'
 ),
-marked AS (
+long_lookups AS (
     SELECT *, is_new(ts, lag(ts) OVER (PARTITION BY client_ip, name ORDER BY ts), ${window}) AS new_name
     FROM lookups
     WHERE domain <> '' AND length(name) - length(domain) > ${length}
@@ -19,7 +19,7 @@ marked AS (
 windows AS (
     SELECT client_ip, domain, min(ts) OVER recent AS first_ts, ts AS end_ts,
            sum(new_name) OVER recent AS names
-    FROM marked
+    FROM long_lookups
     WINDOW recent AS (
         PARTITION BY client_ip, domain ORDER BY ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
 )
@@ -30,7 +30,7 @@ WHERE names >= ${names}
 
 -- totals
 SELECT id, count(*) AS names, sum(length(name)) AS characters
-FROM (SELECT DISTINCT id, name FROM marked JOIN finding ON client_ip = subject AND domain = target AND ts BETWEEN since AND until)
+FROM (SELECT DISTINCT id, name FROM long_lookups JOIN finding ON client_ip = subject AND domain = target AND ts BETWEEN since AND until)
 GROUP BY id
 
 -- evidence

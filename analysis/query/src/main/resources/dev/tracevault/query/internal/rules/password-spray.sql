@@ -10,14 +10,14 @@ WITH failed AS (
     FROM ${include logins}
     WHERE outcome = 'failed' AND coalesce(src_ip, src_name) IS NOT NULL
 ),
-marked AS (
+failed_by_user AS (
     SELECT *, is_new(ts, lag(ts) OVER (PARTITION BY subject, user_name ORDER BY ts), ${window}) AS new_user
     FROM failed
 ),
 windows AS (
     SELECT subject, min(ts) OVER recent AS first_ts, ts AS end_ts,
            sum(new_user) OVER recent AS users, sum(attempts) OVER recent AS failures
-    FROM marked
+    FROM failed_by_user
     WINDOW recent AS (PARTITION BY subject ORDER BY ts RANGE BETWEEN INTERVAL ${window} SECOND PRECEDING AND CURRENT ROW)
 )
 -- hits

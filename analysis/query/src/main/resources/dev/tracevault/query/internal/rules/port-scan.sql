@@ -11,26 +11,26 @@ WITH probes AS (
     WHERE is_probe(protocol, tcp_flags, seen_packets, src_port, dst_port, icmp_type)
 ),
 by_target AS (
-    SELECT ts, src_ip, 'ports' AS kind, dst_ip AS target, CAST(dst_port AS STRING) AS tried FROM probes
+    SELECT ts, src_ip, 'ports' AS kind, dst_ip AS target, CAST(dst_port AS STRING) AS probed FROM probes
     UNION ALL
     SELECT ts, src_ip, 'hosts', concat_ws('/', protocol_name(protocol), dst_port), dst_ip
     FROM probes
     -- A resolver or a peer-to-peer client also sends single datagrams to many hosts, and any sampled SYN looks unanswered.
     WHERE protocol <> 17 AND coalesce(sampling_rate, 1) = 1
 ),
-marked AS (
-    SELECT *, is_new(ts, lag(ts) OVER (PARTITION BY src_ip, target, tried ORDER BY ts), ${window}) AS new_try
+candidates AS (
+    SELECT *, is_new(ts, lag(ts) OVER (PARTITION BY src_ip, target, probed ORDER BY ts), ${window}) AS new_probe
     FROM by_target
     WHERE (src_ip, target) IN (
         SELECT src_ip, target FROM by_target GROUP BY src_ip, target HAVING count(*) >= least(${ports}, ${hosts}))
 ),
 seconds AS (
-    SELECT src_ip, kind, target, bucket(ts, 1) AS second_ts, min(ts) AS first_ts, max(ts) AS end_ts, sum(new_try) AS tries
-    FROM marked
+    SELECT src_ip, kind, target, bucket(ts, 1) AS second_ts, min(ts) AS first_ts, max(ts) AS end_ts, sum(new_probe) AS distinct_probes
+    FROM candidates
     GROUP BY src_ip, kind, target, second_ts
 ),
 windows AS (
-    SELECT src_ip, kind, target, min(first_ts) OVER recent AS ts, end_ts, sum(tries) OVER recent AS tries
+    SELECT src_ip, kind, target, min(first_ts) OVER recent AS ts, end_ts, sum(distinct_probes) OVER recent AS distinct_probes
     FROM seconds
     WINDOW recent AS (
         PARTITION BY src_ip, target ORDER BY nearest_integer(epoch_us(second_ts) / 1e6)
@@ -38,13 +38,13 @@ windows AS (
 )
 -- hits
 SELECT src_ip AS subject, target, ts, end_ts,
-       CASE WHEN kind = 'ports' THEN tries END AS peak_ports, CASE WHEN kind = 'hosts' THEN tries END AS peak_hosts
+       CASE WHEN kind = 'ports' THEN distinct_probes END AS peak_ports, CASE WHEN kind = 'hosts' THEN distinct_probes END AS peak_hosts
 FROM windows
-WHERE tries >= CASE kind WHEN 'ports' THEN ${ports} ELSE ${hosts} END
+WHERE distinct_probes >= CASE kind WHEN 'ports' THEN ${ports} ELSE ${hosts} END
 
 -- totals
-SELECT id, CASE WHEN kind = 'ports' THEN count(DISTINCT tried) END AS ports,
-       CASE WHEN kind = 'hosts' THEN count(DISTINCT tried) END AS hosts
+SELECT id, CASE WHEN kind = 'ports' THEN count(DISTINCT probed) END AS ports,
+       CASE WHEN kind = 'hosts' THEN count(DISTINCT probed) END AS hosts
 FROM by_target JOIN finding ON src_ip = subject AND by_target.target = finding.target AND ts BETWEEN since AND until
 GROUP BY id, kind
 

@@ -45,7 +45,7 @@ FROM (
     SELECT src_ip, ts, url_authority(dst_ip, dst_port) AS probed, 0 AS failed, 0 AS logged_in FROM probes
     UNION ALL
     SELECT src_ip, ts, NULL, failed, logged_in FROM events WHERE probes IS NULL
-) AS both_kinds
+) AS probes_and_logins
 JOIN finding ON src_ip = subject AND ts BETWEEN since AND until
 GROUP BY id
 

@@ -8,7 +8,7 @@
 -- parameter: window duration = 30s: Length of the window
 -- window: ${window} / 6
 
-WITH openings AS (
+WITH handshakes AS (
     SELECT ts, dst_ip, dst_port, CASE WHEN (tcp_flags & 16) = 0 THEN packets ELSE 0 END AS syns,
            CASE WHEN (tcp_flags & 16) = 0 THEN packets / greatest(sampling_rate, 1) ELSE 0 END AS samples,
            CASE WHEN (tcp_flags & 16) = 0 OR ts > whole_ts THEN 0 ELSE coalesce(sampling_rate, 1) END AS finished
@@ -19,9 +19,9 @@ WITH openings AS (
 seconds AS (
     SELECT dst_ip, dst_port, bucket(ts, 1) AS second_ts, min(ts) AS first_ts, max(ts) AS end_ts,
            sum(syns) AS syns, sum(samples) AS samples, sum(finished) AS finished
-    FROM openings
+    FROM handshakes
     WHERE (dst_ip, dst_port) IN (
-        SELECT dst_ip, dst_port FROM openings WHERE syns > 0 GROUP BY dst_ip, dst_port HAVING sum(syns) >= ${syns})
+        SELECT dst_ip, dst_port FROM handshakes WHERE syns > 0 GROUP BY dst_ip, dst_port HAVING sum(syns) >= ${syns})
     GROUP BY dst_ip, dst_port, second_ts
 ),
 windows AS (
@@ -39,7 +39,7 @@ WHERE syns >= ${syns} AND samples >= least(${samples}, ${syns}) AND syns >= ${sh
 
 -- totals
 SELECT id, sum(syns) AS syns, sum(finished) AS finished
-FROM openings JOIN finding ON dst_ip = subject AND 'TCP/' || dst_port = target AND ts BETWEEN since AND until
+FROM handshakes JOIN finding ON dst_ip = subject AND 'TCP/' || dst_port = target AND ts BETWEEN since AND until
 GROUP BY id
 
 -- evidence

@@ -23,14 +23,14 @@ sums AS (
                             RANGE BETWEEN 5 PRECEDING AND CURRENT ROW) AS recent_bytes,
            sum(bytes) OVER (PARTITION BY dst_ip ORDER BY step
                             RANGE BETWEEN INTERVAL ${baseline} SECOND PRECEDING AND CURRENT ROW) AS all_bytes,
-           least((epoch_us(step) - (SELECT epoch_us(min(ts)) FROM builtin.traffic)) / 1e6, ${baseline}) - ${window} * 5 / 6 AS seconds_before
+           least((epoch_us(step) - (SELECT epoch_us(min(ts)) FROM builtin.traffic)) / 1e6, ${baseline}) - ${window} * 5 / 6 AS baseline_seconds
     FROM steps
 ),
 rates AS (
     SELECT dst_ip, end_ts, recent_bytes * 8e-6 / ${window} AS megabits,
-           (all_bytes - recent_bytes) * 8e-6 / nullif(seconds_before, 0) AS baseline_megabits
+           (all_bytes - recent_bytes) * 8e-6 / nullif(baseline_seconds, 0) AS baseline_megabits
     FROM sums
-    WHERE seconds_before >= ${history}
+    WHERE baseline_seconds >= ${history}
 )
 -- hits
 SELECT dst_ip AS subject, end_ts - to_seconds(${window}) AS ts, end_ts, round_to(megabits, 1) AS peak_megabits,

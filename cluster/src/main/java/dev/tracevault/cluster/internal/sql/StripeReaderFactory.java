@@ -13,7 +13,7 @@ import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.LongAccumulator;
 
 /** What every task of one scan is sent. */
-record StripeReaders(
+record StripeReaderFactory(
         Lent<VaultGrant> grant, Scan scan, LongAccumulator rowsRead, CollectionAccumulator<Estimate> estimates)
         implements PartitionReaderFactory {
     @Override
