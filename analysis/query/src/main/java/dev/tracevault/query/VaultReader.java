@@ -46,19 +46,22 @@ public final class VaultReader implements AutoCloseable {
         return open(location, checked(() -> Keystore.defaultPath(System.getenv())));
     }
 
-    /** Uses this keystore, which must have no passphrase. Keys in a KMS are asked for when a query needs them. */
+    /**
+     * Opens a vault with the given keystore, which must have no passphrase. Keys in a KMS are fetched when a query
+     * needs them.
+     */
     public static VaultReader open(String location, Path keystore) throws IOException {
         return checked(() -> new VaultReader(EmbeddedEngine.open(
                 Vault.open(Places.of(location), Keystore.at(keystore)),
                 Runtime.getRuntime().availableProcessors())));
     }
 
-    /** The tables that a query could name now. */
+    /** The names of the tables that a query can use now. */
     public List<String> tableNames() throws IOException {
         return checked(() -> engine.tables().stream().map(Table::name).toList());
     }
 
-    /** Starts a query on the vault's newest commit, and closes the rows of the one before it. */
+    /** Starts a query on the vault's newest commit, and closes the previous query's rows. */
     public Rows query(String sql) throws IOException {
         closeCurrent();
         Rows rows = new Rows(checked(() -> engine.query(sql, TimeRange.ALL)));

@@ -14,7 +14,10 @@ final class Charts {
         return "█".repeat(eighths / 8) + EIGHTHS_WIDE.charAt(eighths % 8);
     }
 
-    /** Where values must share a cell, it shows the highest, so no spike is lost. Only zero is blank. */
+    /**
+     * Draws the values as one line. Where several values share a cell, it shows the highest, so that no spike is lost.
+     * Only zero is blank.
+     */
     static String sparkline(double[] values, double peak, int maxWidth) {
         int width = Math.min(values.length, maxWidth);
         int[] heights = new int[width];

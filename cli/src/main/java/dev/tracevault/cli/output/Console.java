@@ -12,7 +12,10 @@ import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 
-/** A command's surroundings: results go to {@code out} or {@code bytesOut}, and everything else to {@code err}. */
+/**
+ * A command's streams and environment. Results go to {@code out} or {@code bytesOut}, and everything else to {@code
+ * err}.
+ */
 public record Console(
         InputStream in,
         Writer out,

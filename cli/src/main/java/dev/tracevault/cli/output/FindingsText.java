@@ -22,7 +22,10 @@ public final class FindingsText {
 
     private FindingsText() {}
 
-    /** A table is for people: its times are whole seconds, and it leaves the evidence for below or out. */
+    /**
+     * Prints findings. The table format is for people, so it shows whole seconds, and prints the evidence below the
+     * table, if at all.
+     */
     public static void print(Console console, Format format, List<Finding> findings, boolean withEvidence)
             throws IOException {
         boolean isTable = format == Format.TABLE;

@@ -20,7 +20,8 @@ public enum Format {
         if (this == TABLE && style.summary().isPresent()) {
             return new SummarisedTable(console, columns, style, style.summary().get());
         }
-        // Files and pipes get the stored text; a terminal would obey its control characters.
+        // Files and pipes get the text as it is stored. A terminal would act on control characters, so it gets them
+        // escaped.
         boolean isTerminal = console.terminal().output();
         UnaryOperator<String> escape = isTerminal ? TerminalText::escape : UnaryOperator.identity();
         return switch (this) {

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One JSON object a line. It holds the first rows back, to choose each column's type from all of them. */
+/**
+ * Writes one JSON object on each line. It buffers the first rows, so that {@link JsonColumns} can see which columns
+ * have numbers too large for a double.
+ */
 final class JsonLinesWriter implements ResultWriter {
     private static final int MAX_BUFFERED_BYTES = 4 << 20;
     private static final int CELL_BYTES = 24;
@@ -37,7 +40,7 @@ final class JsonLinesWriter implements ResultWriter {
         this.types = new JsonColumns(columns);
     }
 
-    /** A result may repeat a column's name, but readers of JSON would keep only one of the values. */
+    /** Adds _2, _3 and so on to repeated column names, because a JSON reader keeps only one value for each key. */
     private static List<String> distinct(List<String> columns) {
         Set<String> keys = new LinkedHashSet<>();
         for (String column : columns) {

@@ -11,15 +11,18 @@ import java.time.Duration;
 import jdk.nio.Channels;
 
 /**
- * Notices, without writing, that standard output is a pipe whose reader has gone. Only on Linux; elsewhere the next write
- * finds out.
+ * Detects that the reader of standard output's pipe has exited, without writing to the pipe. It works only on Linux;
+ * elsewhere the next write fails instead.
  */
 final class PipeWatch implements AutoCloseable {
     private static final Path STANDARD_OUTPUT = Path.of("/proc/self/fd/1");
     private static final int FILE_TYPE_BITS = 0xF000;
     private static final int PIPE_TYPE = 0x1000;
 
-    /** Short work pays nothing, and ends with its own result or error. */
+    /**
+     * Watching starts only after this delay, so that a short command does not pay for it, and reports its own result or
+     * error.
+     */
     private static final Duration DELAY = Duration.ofSeconds(1);
 
     private static final Duration REPEAT_INTERVAL = Duration.ofMillis(100);
@@ -27,7 +30,7 @@ final class PipeWatch implements AutoCloseable {
     private final Thread thread;
     private volatile boolean isBroken;
 
-    /** Once the reader has gone, {@code stopWork} runs again and again until the watch is closed. */
+    /** Once the reader has exited, {@code stopWork} is called repeatedly until the watch is closed. */
     PipeWatch(Runnable stopWork) {
         thread = new Thread(() -> watch(stopWork), "pipe-watch");
         thread.setDaemon(true);
@@ -55,7 +58,7 @@ final class PipeWatch implements AutoCloseable {
                 Thread.sleep(REPEAT_INTERVAL.toMillis());
             }
         } catch (IOException | InterruptedException cannotOrNeedNotWatch) {
-            // A write still finds a closed pipe.
+            // Without the watch, the next write still detects a closed pipe.
         }
     }
 
@@ -64,8 +67,9 @@ final class PipeWatch implements AutoCloseable {
     }
 
     /**
-     * A pipe's writing end is never readable, so it is selected only for the error that it has without a reader. The pipe
-     * is opened anew, since selecting makes a descriptor non-blocking. Returns false if interrupted.
+     * Waits until the pipe has no reader, or returns false if interrupted. A pipe's writing end is never readable, so
+     * the selector wakes only for the error that the pipe reports when its reader has exited. The pipe is opened a
+     * second time, because selecting makes a descriptor non-blocking.
      */
     private static boolean awaitNoReader() throws IOException {
         try (FileOutputStream pipe = new FileOutputStream(STANDARD_OUTPUT.toFile(), true);
@@ -81,7 +85,7 @@ final class PipeWatch implements AutoCloseable {
         }
     }
 
-    /** The stream closes the descriptor. */
+    /** Does nothing when the channel closes, because the FileOutputStream closes the descriptor. */
     private static final class LeaveOpen implements Channels.SelectableChannelCloser {
         @Override
         public void implCloseChannel(SelectableChannel channel) {}

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A progress bar on standard error, if that is a terminal. It appears only once the work has taken a while. */
 public final class ProgressMeter implements AutoCloseable {
-    /** How far the work is; {@code total} is -1 if unknown. */
+    /** How much of the work is done; {@code total} is -1 if unknown. */
     public record Reading(long done, long total) {}
 
     private static final int DELAY_MILLIS = 1000;
@@ -23,7 +23,7 @@ public final class ProgressMeter implements AutoCloseable {
     private static final int MAX_WIDTH = 100;
     private static final String ERASE_LINE = "\r\033[K";
 
-    /** Held while a question is asked. The process has one terminal, whichever code shows a bar on it. */
+    /** Held while the user is prompted for input. It is static because all bars share the process's one terminal. */
     private static final Lock TERMINAL = new ReentrantLock();
 
     private final Console console;
@@ -50,7 +50,7 @@ public final class ProgressMeter implements AutoCloseable {
         return start(new ProgressMeter(console, false), percent, () -> new ProgressBarBuilder().setTaskName(task));
     }
 
-    /** Keeps any bar from drawing over a question and its answer. */
+    /** Runs a prompt, and keeps every bar from drawing over it or over the user's answer. */
     public static <T> T hiddenDuring(Console console, Supplier<T> prompt) {
         TERMINAL.lock();
         try {
@@ -94,7 +94,8 @@ public final class ProgressMeter implements AutoCloseable {
         }
         if (bar == null) {
             int width = Math.min(console.terminal().columns() - 1, MAX_WIDTH);
-            bar = barBuilder.get()
+            bar = barBuilder
+                    .get()
                     .setInitialMax(reading.total())
                     .startsFrom(reading.done(), Duration.ofMillis(DELAY_MILLIS))
                     .setStyle(ProgressBarStyle.UNICODE_BLOCK)
@@ -105,7 +106,7 @@ public final class ProgressMeter implements AutoCloseable {
             firstNanos = System.nanoTime();
             firstDone = reading.done();
         } else if (showsRate) {
-            // The library's own rate divides by whole seconds.
+            // Compute the rate here, because the library's own is coarse: it divides by whole seconds.
             bar.setExtraMessage(
                     Units.bytes((reading.done() - firstDone) * 1e9 / (System.nanoTime() - firstNanos)) + "/s");
         }
@@ -142,7 +143,7 @@ public final class ProgressMeter implements AutoCloseable {
             shown = bar;
             bar = null;
         }
-        // Outside the lock: closing waits for the library's thread to draw once more.
+        // Close the bar outside the lock, because closing waits for the library's thread to draw once more.
         if (shown != null) {
             shown.close();
         }

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Runs queries and writes their results. It owns the engine. */
+/** Runs queries and writes their results. Closing it closes the engine. */
 public final class QueryPrinter implements AutoCloseable {
     private final Console console;
     private final Engine engine;
@@ -54,7 +54,7 @@ public final class QueryPrinter implements AutoCloseable {
         try (ProgressMeter meter = ProgressMeter.ofFraction(console, "Querying", engine::progress);
                 QueryResult result = query.get()) {
             boolean hasRow = result.next();
-            // The bar would mix with the rows.
+            // Remove the progress bar before writing, or it would mix with the rows.
             meter.close();
             List<ResultColumn> columns = result.columns();
             if (columns.isEmpty()) {

@@ -1,10 +1,10 @@
 package dev.tracevault.cli.output;
 
-/** Words for a command line that the user is to paste or evaluate. */
+/** Quotes words for a command line that the user will paste into a shell. */
 public final class ShellText {
     private ShellText() {}
 
-    /** This program, as it was called. */
+    /** The name or path by which the user started this program. */
     public static String program() {
         return word(System.getProperty("tracevault.program", "tracevault"));
     }

@@ -8,11 +8,17 @@ import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 
-/** Marks failed writes, so that they are not mistaken for trouble with an input or the vault. */
+/**
+ * Standard output. A failed write throws {@link Failure}, so that it is not mistaken for an error in an input or the
+ * vault.
+ */
 public final class StandardOutput extends OutputStream {
     private static final String CLOSED_PIPE = "Broken pipe";
 
-    /** Unchecked, as a {@link PrintWriter} on the way would swallow an {@link IOException}. */
+    /**
+     * A failed write. It is unchecked because a {@link PrintWriter} around this stream would swallow an {@link
+     * IOException}.
+     */
     public static final class Failure extends UncheckedIOException {
         private static final long serialVersionUID = 1;
 
@@ -20,13 +26,16 @@ public final class StandardOutput extends OutputStream {
             super("cannot write to standard output: " + cause.getMessage(), cause);
         }
 
-        /** The reader has had enough, as in {@code | head}. Java shows EPIPE only by its text. */
+        /**
+         * Whether the reader closed the pipe, as {@code head} does. Java reveals EPIPE only through the exception's
+         * message.
+         */
         public boolean isClosedPipe() {
             return String.valueOf(getMessage()).endsWith(CLOSED_PIPE);
         }
     }
 
-    /** Work that has no use but its output. */
+    /** Work whose only purpose is its output, so that it can be cancelled once nobody reads that. */
     public interface Work<T> {
         T run() throws IOException;
     }
@@ -38,8 +47,8 @@ public final class StandardOutput extends OutputStream {
     }
 
     /**
-     * Does the work, unless the reader of the pipe goes away first, as {@code head} does. Then {@code cancel} is called from
-     * another thread, and this fails as a write would have.
+     * Runs the work. If the pipe's reader exits first, as {@code head} does, {@code cancel} is called from another
+     * thread, and this method throws the {@link Failure} that a write would have thrown.
      */
     public <T> T cancelOnClosedPipe(Runnable cancel, Work<T> work) throws IOException {
         if (!(unbuffered instanceof FileOutputStream file) || !file.getFD().equals(FileDescriptor.out)) {

@@ -13,7 +13,10 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A table whose summary columns, which repeat from row to row, follow it as a second table. */
+/**
+ * Writes a table without its summary columns, whose values repeat from row to row, and then those columns as a second
+ * table.
+ */
 final class SummarisedTable implements ResultWriter {
     private final Console console;
     private final List<ResultColumn> columns;
@@ -30,8 +33,9 @@ final class SummarisedTable implements ResultWriter {
         this.rowIndexes = indexesOf(name -> !summary.columns().contains(name));
         this.summaryIndexes = indexesOf(
                 name -> summary.columns().contains(name) || summary.key().equals(name));
-        // One line cannot draw several series.
-        Optional<Chart> chart = style.chart().filter(unused -> !ResultColumn.names(columns).contains(summary.key()));
+        // With the key column, the rows hold several series, which one sparkline cannot show.
+        Optional<Chart> chart =
+                style.chart().filter(unused -> !ResultColumn.names(columns).contains(summary.key()));
         this.rows = Format.TABLE.open(
                 console, pick(columns, rowIndexes), new TableStyle(style.humanUnits(), chart, Optional.empty()));
     }

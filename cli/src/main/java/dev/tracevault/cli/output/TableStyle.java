@@ -6,7 +6,7 @@ import dev.tracevault.query.internal.report.Summary;
 import java.util.Map;
 import java.util.Optional;
 
-/** How a table looks in a terminal. Anywhere else it has exact values and no chart. */
+/** How a table looks in a terminal. In a file or a pipe, a table has exact values and no chart. */
 public record TableStyle(boolean humanUnits, Optional<Chart> chart, Optional<Summary> summary) {
     public static final TableStyle EXACT = new TableStyle(false, Optional.empty(), Optional.empty());
     public static final TableStyle HUMAN = new TableStyle(true, Optional.empty(), Optional.empty());

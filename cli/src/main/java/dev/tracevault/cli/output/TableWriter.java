@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TableWriter implements ResultWriter {
     private static final int PAGE_CHARACTERS = 1 << 20;
-    // A longer cell pushes the rest of its own row aside, instead of widening every row.
+    // A cell longer than this shifts the rest of its own row, instead of widening the column for every row.
     private static final int MAX_COLUMN_WIDTH = 100;
     private static final int MIN_BAR_WIDTH = 8;
     private static final int MAX_BAR_WIDTH = 30;
@@ -79,7 +79,8 @@ final class TableWriter implements ResultWriter {
             writePage(row -> Charts.bar(row.charted() / peak, barWidth));
         } else {
             writePage(row -> "");
-            String caption = GAP + "peak " + Units.inColumn(columns.get(chartedColumn).name(), peak);
+            String caption =
+                    GAP + "peak " + Units.inColumn(columns.get(chartedColumn).name(), peak);
             int lineWidth = Math.max(MIN_BAR_WIDTH, screenWidth - caption.length());
             out.write("\n" + Charts.sparkline(series, peak, lineWidth) + caption + "\n");
         }
@@ -125,7 +126,8 @@ final class TableWriter implements ResultWriter {
         for (int column = 0; column < widths.length; column++) {
             String cell = cells.get(column);
             String padding = " ".repeat(Math.max(0, widths[column] - TerminalText.width(cell)));
-            line.append(columns.get(column).type().isNumeric() ? padding + cell : cell + padding).append(GAP);
+            line.append(columns.get(column).type().isNumeric() ? padding + cell : cell + padding)
+                    .append(GAP);
         }
         out.write(line.append(bar).toString().stripTrailing() + "\n");
     }

@@ -24,7 +24,7 @@ public final class TerminalText {
         return escaped.toString();
     }
 
-    /** The cells that escaped text takes on the screen. */
+    /** The number of terminal columns that the text takes. The text must already be escaped. */
     static int width(String text) {
         int width = 0;
         for (int i = 0; i < text.length(); i = text.offsetByCodePoints(i, 1)) {

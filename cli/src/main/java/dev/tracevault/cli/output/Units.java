@@ -7,7 +7,7 @@ import java.util.Locale;
 /** Rounded quantities for people to read. Prefixes are decimal: 1 kB is 1,000 bytes. */
 public final class Units {
     private static final List<String> PREFIXES = List.of("", "k", "M", "G", "T", "P", "E");
-    // From here up, three digits would round to 1000.
+    // A value from here up would round to 1000 at three digits, so it takes the next prefix.
     private static final double NEXT_PREFIX = 999.5;
 
     private Units() {}
@@ -32,7 +32,7 @@ public final class Units {
         return Math.abs(micros) < NEXT_PREFIX * 1e3 ? rounded(micros / 1e3) + " ms" : rounded(micros / 1e6) + " s";
     }
 
-    /** A number in the unit that its column's name implies. */
+    /** Formats a number in the unit that its column's name implies. */
     static String inColumn(String column, Number number) {
         double value = number.doubleValue();
         if (isNamed(column, "bytes")) {
@@ -50,7 +50,7 @@ public final class Units {
         if (isNamed(column, "percent")) {
             return String.format(Locale.ROOT, "%.1f%%", value);
         }
-        // Other numbers, such as ports and ids, are names rather than amounts.
+        // Other numbers, such as ports and ids, identify things, so they get no thousands separators.
         boolean isCount = isNamed(column, "packets") || isNamed(column, "flows") || isNamed(column, "rows");
         return isCount ? count(Math.round(value)) : Values.text(number);
     }

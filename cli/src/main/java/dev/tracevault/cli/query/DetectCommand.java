@@ -85,7 +85,10 @@ public final class DetectCommand implements Subcommand {
         }
     }
 
-    /** A filter must suit each rule that was asked for by name, and otherwise at least one. */
+    /**
+     * Returns the rules that can apply the scope's filters. Fails if a rule that the user named cannot, or if no rule
+     * can.
+     */
     private List<Rule> applicable(Console console, List<Rule> rules, Scope scope) {
         Map<Field, List<String>> skippedByField = new EnumMap<>(Field.class);
         rules.forEach(rule -> rule.cannotApply(scope).ifPresent(field -> skippedByField

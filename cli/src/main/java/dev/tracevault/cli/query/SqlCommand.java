@@ -65,7 +65,8 @@ public final class SqlCommand implements Subcommand {
     }
 
     private static String readScript(Console console) throws IOException {
-        byte[] script = BOMInputStream.builder().setInputStream(console.in()).get().readNBytes(MAX_SCRIPT_BYTES + 1);
+        byte[] script =
+                BOMInputStream.builder().setInputStream(console.in()).get().readNBytes(MAX_SCRIPT_BYTES + 1);
         if (script.length > MAX_SCRIPT_BYTES) {
             throw new UsageException("standard input may hold at most " + (MAX_SCRIPT_BYTES >> 20)
                     + " MiB of SQL; load long lists of values with 'ingest --table', and join them");

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 final class DotCommands {
     static final String QUIT = ".quit";
     static final List<String> NAMES = List.of(".tables", ".describe", ".schema", ".functions", ".help", QUIT);
-    /** The column that every table has by its partitions. */
+    /** The column that every table gets from its daily partitions. */
     static final String DAY = "day";
 
     private static final Pattern QUIT_COMMANDS = Pattern.compile("\\s*(\\.?quit|\\.?exit|\\\\q)\\s*;?\\s*");

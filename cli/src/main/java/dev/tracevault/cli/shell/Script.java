@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** SQL text, cut at the semicolons outside quotes and comments. It is finished if no statement lacks its semicolon. */
+/**
+ * SQL text, split into statements at the semicolons outside quotes and comments. It is finished if its last statement
+ * ends with a semicolon.
+ */
 public record Script(List<String> statements, boolean isFinished) {
     private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$(?:[\\p{L}_][\\p{L}\\d_]*+)?\\$");
     private static final Pattern WORD = Pattern.compile("[\\p{L}_][\\p{L}\\d_$]*+");
@@ -38,7 +41,10 @@ public record Script(List<String> statements, boolean isFinished) {
                 || (text.startsWith("/*", at) && !text.startsWith(ScopeComment.START, at));
     }
 
-    /** Returns -1 for a quote or comment that is never closed. A doubled quote reads as two tokens, to the same effect. */
+    /**
+     * Returns the index after the token, or -1 for a quote or comment that is never closed. A string with a doubled
+     * quote is read as two adjacent strings, which ends at the same place.
+     */
     private static int endOfToken(String text, int at) {
         char first = text.charAt(at);
         if (first == '\'' || first == '"') {

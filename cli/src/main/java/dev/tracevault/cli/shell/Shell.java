@@ -34,7 +34,8 @@ public final class Shell {
                 .dumb(true)
                 .build()) {
             terminal.handle(Terminal.Signal.INT, signal -> printer.cancel());
-            // A dumb terminal does not listen for signals itself, so Ctrl-C would end the shell with the query.
+            // JLine's dumb terminal does not handle signals itself, so Ctrl-C would otherwise end the shell instead of
+            // the query.
             Signals.register("INT", () -> terminal.raise(Terminal.Signal.INT));
             LineReader reader = LineReaderBuilder.builder()
                     .terminal(terminal)

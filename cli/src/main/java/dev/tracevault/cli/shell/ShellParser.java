@@ -7,7 +7,7 @@ import org.jline.reader.impl.DefaultParser;
 /** Tells the line editor where words end, and when a query goes on in the next line. */
 final class ShellParser extends DefaultParser {
     ShellParser() {
-        // The shell's rules for quoting are not SQL's.
+        // JLine's default quoting follows Unix shells, not SQL, so turn it off.
         setQuoteChars(new char[0]);
         setEscapeChars(null);
     }

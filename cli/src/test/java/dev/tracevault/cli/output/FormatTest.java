@@ -41,7 +41,12 @@ class FormatTest {
 
     @Test
     void tableAlignsWideCharactersAndNumbers() throws IOException {
-        assertThat(write(Format.TABLE, listOf(List.of("name", "n"), TEXT, INTEGER), row("日本語", 5L), row("abc", 1200L), row(null, null)))
+        assertThat(write(
+                        Format.TABLE,
+                        listOf(List.of("name", "n"), TEXT, INTEGER),
+                        row("日本語", 5L),
+                        row("abc", 1200L),
+                        row(null, null)))
                 .isEqualTo("""
                         name       n
                         ──────  ────
@@ -75,7 +80,8 @@ class FormatTest {
     @Test
     void longTableIsWrittenBeforeItEndsAndRepeatsItsHeaderWhenItWidens() throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ResultWriter table = Format.TABLE.open(console(out, Console.Terminal.NONE), listOf(List.of("n"), INTEGER), TableStyle.EXACT);
+        ResultWriter table =
+                Format.TABLE.open(console(out, Console.Terminal.NONE), listOf(List.of("n"), INTEGER), TableStyle.EXACT);
         for (int i = 0; i < 500_000; i++) {
             table.row(row(7L));
         }
@@ -136,17 +142,20 @@ class FormatTest {
 
     @Test
     void ordinaryNumbersHaveNoExponent() throws IOException {
-        assertThat(write(
-                                Format.TSV,
-                                listOf(List.of("n"), DOUBLE), row(1.5e10), row(0.00001), row(1e300), row(0.0)).lines()).containsExactly("n", "15000000000.0", "0.00001", "1.0E300", "0.0");
-        assertThat(write(Format.TSV, listOf(List.of("n"), DECIMAL), row(new BigDecimal("1E+3")))).isEqualTo("n\n1000\n");
+        assertThat(write(Format.TSV, listOf(List.of("n"), DOUBLE), row(1.5e10), row(0.00001), row(1e300), row(0.0))
+                        .lines())
+                .containsExactly("n", "15000000000.0", "0.00001", "1.0E300", "0.0");
+        assertThat(write(Format.TSV, listOf(List.of("n"), DECIMAL), row(new BigDecimal("1E+3"))))
+                .isEqualTo("n\n1000\n");
     }
 
     @Test
     void jsonKeepsTypesAndRepeatedColumns() throws IOException {
         assertThat(write(
                         Format.JSON,
-                        listOf(List.of("a", "a", "b", "c"), INTEGER, BOOLEAN, DOUBLE, TEXT), row(BigInteger.TEN.pow(15), true, Double.NaN, null), row(null, false, -0.5, "é\"")))
+                        listOf(List.of("a", "a", "b", "c"), INTEGER, BOOLEAN, DOUBLE, TEXT),
+                        row(BigInteger.TEN.pow(15), true, Double.NaN, null),
+                        row(null, false, -0.5, "é\"")))
                 .isEqualTo("""
                         {"a":1000000000000000,"a_2":true,"b":"NaN","c":null}
                         {"a":null,"a_2":false,"b":-0.5,"c":"é\\""}
@@ -169,7 +178,8 @@ class FormatTest {
     @Test
     void longJsonIsWrittenBeforeItEndsAndALateIdIsStillExact() throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ResultWriter json = Format.JSON.open(console(out, Console.Terminal.NONE), listOf(List.of("n"), INTEGER), TableStyle.EXACT);
+        ResultWriter json =
+                Format.JSON.open(console(out, Console.Terminal.NONE), listOf(List.of("n"), INTEGER), TableStyle.EXACT);
         for (int i = 0; i < 500_000; i++) {
             json.row(row(7L));
         }
@@ -183,7 +193,12 @@ class FormatTest {
     @Test
     void csvTimesHaveSixDecimalsAndLoseNone() throws IOException {
         Instant time = Instant.parse("2026-01-05T09:00:00Z");
-        assertThat(write(Format.CSV, listOf(List.of("ts"), TIMESTAMP), row(time), row(time.plusMillis(500)), row(time.plusNanos(1))))
+        assertThat(write(
+                        Format.CSV,
+                        listOf(List.of("ts"), TIMESTAMP),
+                        row(time),
+                        row(time.plusMillis(500)),
+                        row(time.plusNanos(1))))
                 .contains(
                         "2026-01-05T09:00:00.000000Z", "2026-01-05T09:00:00.500000Z", "2026-01-05T09:00:00.000000001Z");
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the table {@code audit}. */
 public final class AuditTrail {
-    /** One row. */
+    /** One row of the table. */
     public record Entry(long micros, String role, @Nullable String client, String action, String request) {
         public static Entry now(String role, @Nullable IpAddress client, String action, String request) {
             return new Entry(Micros.of(Instant.now()), role, Objects.toString(client, null), action, request);
@@ -29,7 +29,7 @@ public final class AuditTrail {
                     Long.parseLong(fields[0]), fields[1], fields[2].isEmpty() ? null : fields[2], fields[3], fields[4]);
         }
 
-        /** A line for each field. Only the last may have line breaks of its own. */
+        /** Encodes the entry with one field on each line. Only the last field, the request, may contain line breaks. */
         public byte[] toBytes() {
             return String.join("\n", Long.toString(micros), role, Objects.toString(client, ""), action, request)
                     .getBytes(UTF_8);

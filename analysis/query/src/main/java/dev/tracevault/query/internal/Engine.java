@@ -8,17 +8,17 @@ import java.util.List;
 /** Answers SQL about one vault, one query at a time. */
 public interface Engine extends AutoCloseable {
     /**
-     * Starts a query on the vault's newest snapshot, and closes the result of the one before it. A {@link ScopeComment}
-     * narrows the range further.
+     * Starts a query on the vault's newest snapshot, and closes the previous query's result. A {@link ScopeComment} in
+     * the SQL narrows the range further.
      *
      * @throws TracevaultException if the query is wrong or cancelled, or needs a key that is missing
      */
     QueryResult query(String sql, TimeRange range);
 
-    /** The tables that a query could name now. */
+    /** The tables that a query can use now. */
     List<Table> tables();
 
-    /** Which keys encrypt their columns. */
+    /** Says which key encrypts each column of the tables. */
     ColumnPolicy policy();
 
     /** Stops the running query, if there is one. Any thread may call this. */

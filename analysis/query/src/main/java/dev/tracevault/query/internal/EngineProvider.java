@@ -3,12 +3,15 @@ package dev.tracevault.query.internal;
 import dev.tracevault.vault.Vault;
 import org.jspecify.annotations.Nullable;
 
-/** Opens the engine of a cluster. It is found through {@link java.util.ServiceLoader}. */
+/**
+ * Opens an engine that runs on a cluster. It is found through {@link java.util.ServiceLoader}, so that no other module
+ * depends on Spark.
+ */
 public interface EngineProvider {
     /**
-     * The engine closes {@code geo} with itself.
+     * Opens an engine, which takes over closing {@code geo}.
      *
-     * @param master where to run, or null for the provider's default
+     * @param master the cluster's master URL, or null for the provider's default
      */
     Engine open(Vault vault, GeoDatabases geo, @Nullable String master);
 }

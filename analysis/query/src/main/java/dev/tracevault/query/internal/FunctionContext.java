@@ -59,7 +59,8 @@ public final class FunctionContext {
             @Nullable String ip, Function<IpAddress, Optional<T>> database, Map<String, Optional<T>> cache) {
         return ip == null
                 ? null
-                : cached(cache, ip, text -> IpAddress.parse(text).flatMap(database)).orElse(null);
+                : cached(cache, ip, text -> IpAddress.parse(text).flatMap(database))
+                        .orElse(null);
     }
 
     private static <T> T cached(Map<String, T> cache, String key, Function<String, T> compute) {

@@ -22,11 +22,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Answers from the MaxMind-format databases that the user names; the first that knows an address wins. Thread-safe. */
+/**
+ * Looks up addresses in the MaxMind-format databases that the user names. The first database that has an answer is
+ * used. Thread-safe.
+ */
 public final class GeoDatabases implements AutoCloseable {
     public static final GeoDatabases NONE = new GeoDatabases(List.of());
 
-    /** The databases' bytes, for other machines. */
+    /** The contents of the database files, which can be sent to Spark's executors. */
     public static final class Copy implements Serializable {
         private static final long serialVersionUID = 1;
 
@@ -35,7 +38,7 @@ public final class GeoDatabases implements AutoCloseable {
 
         private Copy() {}
 
-        /** They are in memory, and need no closing. */
+        /** Opens the databases in memory, once. The result need not be closed. */
         public synchronized GeoDatabases open() {
             if (opened == null) {
                 opened = new GeoDatabases(
@@ -55,7 +58,10 @@ public final class GeoDatabases implements AutoCloseable {
     }
 
     private record Database(Path file, Reader reader) {
-        /** Makers name the kinds freely, so only a database that is plainly of the other kind is passed over. */
+        /**
+         * Vendors choose their own names for a database's type, so a database is skipped only if its type matches the
+         * other kind and not the wanted one.
+         */
         boolean mayHold(Pattern wanted, Pattern other) {
             String type = reader.getMetadata().databaseType();
             return wanted.matcher(type).find() || !other.matcher(type).find();
@@ -74,7 +80,8 @@ public final class GeoDatabases implements AutoCloseable {
         }
     }
 
-    private static final Pattern COUNTRY_DATABASE_TYPE = Pattern.compile("country|city|location|enterprise", Pattern.CASE_INSENSITIVE);
+    private static final Pattern COUNTRY_DATABASE_TYPE =
+            Pattern.compile("country|city|location|enterprise", Pattern.CASE_INSENSITIVE);
     private static final Pattern AS_DATABASE_TYPE = Pattern.compile("asn|isp|enterprise", Pattern.CASE_INSENSITIVE);
     private static final Pattern AS_NAME = Pattern.compile("AS[0-9]{1,10}");
 
@@ -101,7 +108,7 @@ public final class GeoDatabases implements AutoCloseable {
         return copy;
     }
 
-    /** Gives an address's ISO 3166 code. */
+    /** Returns a function that gives an address's ISO 3166 country code. */
     Function<IpAddress, Optional<String>> countries() {
         return lookUp("geo_country", COUNTRY_DATABASE_TYPE, AS_DATABASE_TYPE, GeoDatabases::country);
     }
@@ -140,7 +147,7 @@ public final class GeoDatabases implements AutoCloseable {
                 .findFirst();
     }
 
-    /** MaxMind and DB-IP nest the code; IPinfo and others do not. */
+    /** MaxMind and DB-IP put the country code in a nested record; IPinfo and others put it at the top level. */
     private static Optional<String> country(Map<?, ?> record) {
         return Stream.of(
                         nested(record, "country", "iso_code"),

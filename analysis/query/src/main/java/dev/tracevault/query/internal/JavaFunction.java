@@ -43,12 +43,14 @@ public enum JavaFunction {
             int v4Length = prefixLength("v4_bits", v4Bits, 32);
             int v6Length = prefixLength("v6_bits", v6Bits, 128);
             return address(values[0])
-                    .map(ip -> Subnet.around(ip, ip.ipv6() ? v6Length : v4Length).toString())
+                    .map(ip ->
+                            Subnet.around(ip, ip.ipv6() ? v6Length : v4Length).toString())
                     .orElse(null);
         }
     },
 
-    GEO_COUNTRY("An address's country code, from the database given to --geo", Type.TEXT, new Argument("ip", Type.TEXT)) {
+    GEO_COUNTRY(
+            "An address's country code, from the database given to --geo", Type.TEXT, new Argument("ip", Type.TEXT)) {
         @Override
         public @Nullable Object call(FunctionContext context, @Nullable Object... values) {
             return context.countryOf((String) values[0]);

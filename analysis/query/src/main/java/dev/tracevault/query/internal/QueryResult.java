@@ -22,12 +22,15 @@ public interface QueryResult extends AutoCloseable {
     @Nullable
     Object value(int index);
 
-    /** Once the rows have been read: whether a limit left more out. */
+    /** Whether a limit cut off further rows. Ask only after reading all rows. */
     default boolean isTruncated() {
         return false;
     }
 
-    /** Once the rows have been read: why they are not exact, if they are not. These must be shown with them. */
+    /**
+     * The reasons why the result is approximate, if it is, which must be shown with the rows. Ask only after reading
+     * all rows.
+     */
     default List<String> notes() {
         return List.of();
     }

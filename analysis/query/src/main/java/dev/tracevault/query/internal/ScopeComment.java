@@ -23,13 +23,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query can carry its scope, in a block comment that holds {@code scope:} and a JSON object. So the SQL of a report, or
- * of a finding's evidence, gives the same rows wherever it is run, even inside another query.
+ * Writes and reads the block comment in which a query carries its scope: {@code scope:} and a JSON object. With it, the
+ * SQL of a report or of a finding's evidence gives the same rows wherever it is run, even inside another query.
  */
 public final class ScopeComment {
     public static final String START = "/* scope:";
 
-    /** Quoted text, quoted names and other comments, in which it means nothing; or else a scope, which is the group. */
+    /**
+     * Matches a scope comment, with its JSON as group 1. It also matches strings, quoted names and other comments, so
+     * that a scope comment inside one of them is ignored.
+     */
     private static final Pattern TOKEN = Pattern.compile(
             "'[^']*+'|\"[^\"]*+\"|--[^\\n]*+|" + Pattern.quote(START) + "\\s*(\\{.*?)\\*/|/\\*.*?\\*/", Pattern.DOTALL);
 
@@ -55,14 +58,17 @@ public final class ScopeComment {
             fields.put(WINDOW, scope.windowMicros());
         }
         try {
-            // A name with a star in it could end the comment.
+            // Escape asterisks, because one in a filter's value could end the comment.
             return START + " " + JSON.std.asString(fields).replace("*", "\\u002a") + " */\n" + sql;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    /** The query's own scope, if it has one, within a range. */
+    /**
+     * Returns the scope in the query's comment, narrowed to the range. Without such a comment, the scope is the range
+     * alone.
+     */
     public static QueryScope read(String sql, TimeRange range) {
         List<String> scopes = TOKEN.matcher(sql.contains(START) ? sql : "")
                 .results()

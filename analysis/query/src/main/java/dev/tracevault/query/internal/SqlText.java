@@ -17,7 +17,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** Quotes text for DuckDB's SQL, and tells from SQL's text what it may read. */
+/** Quotes names and values for SQL, and finds which tables a query's text mentions. */
 public final class SqlText {
     private static final DateTimeFormatter SQL_TIME = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT)
@@ -29,7 +29,7 @@ public final class SqlText {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 
-    /** Whether SQL may read the table, under any name. */
+    /** Whether the SQL mentions the table, or a view of it. */
     public static boolean mentions(String sql, Table table) {
         return new Views(Tables.ALL, QueryScope.of(TimeRange.ALL))
                 .mentionedIn(sql).stream().anyMatch(view -> view.stored().equals(table));
@@ -43,7 +43,10 @@ public final class SqlText {
         return "'" + text.replace("'", "''") + "'";
     }
 
-    /** It changes whenever the rows that some SQL may read do. */
+    /**
+     * A digest of the data files that the SQL may read. It changes whenever their rows do, so it can serve as a cache
+     * key.
+     */
     public static String digestOfFiles(String sql, Snapshot snapshot, TimeRange range) {
         return Digests.sha256Hex(new Views(
                         snapshot.tables(),

@@ -1,4 +1,5 @@
--- What macros.sql and the reports need, and DuckDB either lacks or spells its own way. Spark has spark.sql.
+-- Functions that macros.sql and the reports need, and that DuckDB lacks or names differently. spark.sql does the same
+-- for Spark.
 
 -- description: One row for each item of a list
 CREATE MACRO explode(list) AS unnest(list);

@@ -1,5 +1,5 @@
 -- The SQL functions that are written in SQL, for every engine. Those with a description line are listed for users.
--- What the engines do not share is in duckdb.sql and spark.sql.
+-- Macros that differ between the engines are in duckdb.sql and spark.sql.
 
 -- description: The start of the window that holds a time
 CREATE MACRO bucket(ts, seconds) AS time_floor(
@@ -15,7 +15,8 @@ CREATE MACRO buckets(ts, end_ts, seconds) AS time_range(
     CASE WHEN end_ts <= ts THEN CAST(ts AS TIMESTAMP) + INTERVAL 1 MICROSECOND ELSE CAST(end_ts AS TIMESTAMP) END,
     seconds);
 
--- How much of a total has passed at an instant. Shares are differences of this, so however it rounds, they add up.
+-- The part of a total that falls before an instant. bucket_share subtracts two of these, so the shares add up to the
+-- total despite rounding.
 CREATE MACRO total_before(total, ts, end_ts, instant) AS
     CASE WHEN instant <= ts THEN total * 0
          WHEN instant >= end_ts THEN total
@@ -26,7 +27,8 @@ CREATE MACRO total_before(total, ts, end_ts, instant) AS
 CREATE MACRO bucket_share(total, ts, end_ts, window_start, seconds) AS
     total_before(total, ts, end_ts, window_start + to_seconds(seconds)) - total_before(total, ts, end_ts, window_start);
 
--- Near a tie, the engines' own round(number, places) disagree: one scales the binary value, the other reads its digits.
+-- Near a tie, the engines' own round(number, places) disagree: one scales the binary value, and the other rounds its
+-- decimal digits.
 -- description: A number rounded to decimal places, alike on every engine
 CREATE MACRO round_to(number, places) AS round(number * power(10, places)) / power(10, places);
 
@@ -51,7 +53,8 @@ CREATE MACRO canonical_url(url) AS
 -- description: An address and a port, as a URL has them
 CREATE MACRO url_authority(ip, port) AS CASE WHEN contains(ip, ':') THEN '[' || ip || ']' ELSE ip END || ':' || port;
 
--- The four forms of a request's target are in RFC 9112, section 3.2. A proxy's two name their host themselves.
+-- RFC 9112, section 3.2, gives four forms of a request's target. The two that are sent to a proxy already contain the
+-- host.
 -- description: The whole URL of an HTTP request
 CREATE MACRO request_url(host, uri, server_ip, server_port) AS canonical_url(
     CASE WHEN starts_with(uri, '/') OR uri = '*'
@@ -60,12 +63,13 @@ CREATE MACRO request_url(host, uri, server_ip, server_port) AS canonical_url(
          ELSE uri
     END);
 
--- Summed over a sliding window, this counts different values, which Spark's windows cannot do themselves.
+-- Summed over a sliding window, this counts distinct values. Spark has no count(DISTINCT) over a window.
 -- description: 1 unless the time before it is at most this long ago, and then 0
 CREATE MACRO is_new(ts, previous_ts, seconds) AS
     CASE WHEN ts <= CAST(previous_ts AS TIMESTAMP) + to_seconds(seconds) THEN 0 ELSE 1 END;
 
--- A UDP datagram to a high port, or from a low one, is more likely an answer.
+-- A UDP datagram to a high port or from a low one is more likely an answer than a probe. Among the TCP flags, 16 is ACK
+-- and 3 tests for SYN or FIN.
 -- description: Whether a flow could be part of a scan
 CREATE MACRO is_probe(protocol, tcp_flags, packets, src_port, dst_port, icmp_type) AS
     (protocol = 6 AND (tcp_flags & 16) = 0 AND (tcp_flags & 3) <> 0)

@@ -27,7 +27,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FileSkippingTest {
-    /** Places for a condition. Most are traps, where a file that fails the condition still affects the result. */
+    /**
+     * Queries with a place for a condition. In most of them, a file that fails the condition still affects the result,
+     * and must not be skipped.
+     */
     private static final List<String> QUERIES = List.of(
             "SELECT bytes FROM flows WHERE $1",
             "SELECT count(*) FROM flows WHERE $1 AND $2",

@@ -12,7 +12,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** On databases that MaxMind's own Perl writer makes. */
+/** Tests the geo functions on databases that MaxMind's own Perl writer makes. */
 class GeoFunctionsTest {
 
     @TempDir

@@ -34,7 +34,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Each attack lies across a round hour, and has a near miss beside it that must stay quiet. */
+/**
+ * Each attack spans the start of an hour, and comes with similar traffic just under the thresholds, which must give no
+ * finding.
+ */
 class RulesTest {
     private static final int HOUR = 360_000;
     private static final String AUTH = "ts|outcome|src_ip|user_name|attempts|host";

@@ -102,7 +102,9 @@ class SqlFunctionsTest {
         assertThat(SqlFunctions.descriptions())
                 .contains(
                         new SqlFunctions.Description(
-                                "subnet", "subnet(ip, v4_bits, v6_bits)", "An address's subnet, such as '192.0.2.0/24'"),
+                                "subnet",
+                                "subnet(ip, v4_bits, v6_bits)",
+                                "An address's subnet, such as '192.0.2.0/24'"),
                         new SqlFunctions.Description(
                                 "bucket", "bucket(ts, seconds)", "The start of the window that holds a time"))
                 .extracting(SqlFunctions.Description::name)

@@ -72,7 +72,7 @@ public final class TestVault {
         });
     }
 
-    /** The arguments are names and values by turns. */
+    /** The arguments alternate between names and values. */
     List<String> report(String name, String... arguments) {
         return report(name, Scope.ALL, arguments);
     }

@@ -35,7 +35,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What happened, as opposed to what each observer said. */
+/** Tests the view {@code traffic}, which counts each flow once even if several observers recorded it. */
 class TrafficTest {
     private static final String FLOWS = "ts|end_ts|src_ip|src_port|dst_ip|dst_port|protocol|bytes|exporter";
     private static final String TOTAL = "SELECT coalesce(sum(bytes), 0) FROM traffic";

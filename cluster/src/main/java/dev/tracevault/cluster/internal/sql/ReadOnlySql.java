@@ -21,9 +21,9 @@ import org.apache.spark.sql.execution.command.ExplainCommand;
 import scala.Option;
 import scala.runtime.BoxedUnit;
 
-/** Plans a statement if all that it can do is read the vault. */
+/** Plans a statement, and refuses any that could do more than read the vault. */
 final class ReadOnlySql {
-    /** Its group is the statement to be explained. */
+    /** Group 1 is the statement to be explained. */
     private static final Pattern EXPLAIN =
             Pattern.compile("(?is).*?\\bEXPLAIN\\s*(?:(?:LOGICAL|FORMATTED|EXTENDED|CODEGEN|COST)\\b)?(.*)");
 
@@ -45,7 +45,7 @@ final class ReadOnlySql {
         return query(spark, sql);
     }
 
-    /** Spark runs a command as soon as it is planned, so only what its grammar calls a query gets that far. */
+    /** Spark executes a command, such as DROP, as soon as it is planned. So the SQL must first parse as a query. */
     private static Dataset<Row> query(SparkSession spark, String sql) {
         LogicalPlan parsed;
         try {
@@ -68,7 +68,10 @@ final class ReadOnlySql {
         return expression.exists(part -> part instanceof CallMethodViaReflection || part instanceof TryReflect);
     }
 
-    /** Spark would name a column after the whole body of a macro in it. */
+    /**
+     * Names each unnamed column that calls a macro as the user wrote it. Spark would use the macro's whole expanded
+     * body.
+     */
     private static LogicalPlan nameMacroColumns(LogicalPlan plan) {
         return plan.mapChildren(ReadOnlySql::nameMacroColumns).mapExpressions(expression -> {
             if (expression instanceof UnresolvedAlias unnamed && unnamed.child().exists(ReadOnlySql::isMacro)) {

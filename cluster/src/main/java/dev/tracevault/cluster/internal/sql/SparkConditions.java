@@ -19,7 +19,10 @@ import org.apache.spark.sql.sources.LessThanOrEqual;
 import org.apache.spark.sql.sources.Or;
 import org.jspecify.annotations.Nullable;
 
-/** Translates Spark's conditions on {@code ts} and {@code day} for the scanner. Any other lets every row pass. */
+/**
+ * Translates Spark's conditions on {@code ts} and {@code day} into the scanner's filter. Any other condition lets every
+ * row pass.
+ */
 final class SparkConditions {
     private SparkConditions() {}
 

@@ -8,7 +8,7 @@ import dev.tracevault.vault.Vault;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Starts Spark for an engine, and stops it with the engine unless it was running already. */
+/** Starts Spark for an engine. Closing the engine stops Spark, unless Spark was already running. */
 public final class SparkEngineProvider implements EngineProvider {
     @Override
     public Engine open(Vault vault, GeoDatabases geo, @Nullable String master) {

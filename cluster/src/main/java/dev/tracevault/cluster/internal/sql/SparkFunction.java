@@ -57,7 +57,8 @@ final class SparkFunction
     /** Spark does not convert the arguments of a Java function, so a macro with the function's name casts them. */
     static Macro castingMacro(JavaFunction function) {
         String call = function.arguments().stream()
-                .map(argument -> "CAST(%s AS %s)".formatted(argument.name(), sparkType(argument.type()).sql()))
+                .map(argument -> "CAST(%s AS %s)"
+                        .formatted(argument.name(), sparkType(argument.type()).sql()))
                 .collect(Collectors.joining(", ", internalName(function) + "(", ")"));
         return new Macro(function.sqlName(), function.argumentNames(), call, function.description());
     }

@@ -36,7 +36,8 @@ final class SparkMacros {
         for (Macro macro : ALL) {
             spark.sessionState()
                     .functionRegistry()
-                    .createOrReplaceTempFunction(macro.name(), arguments -> expand(macro, arguments, parser), "scala_udf");
+                    .createOrReplaceTempFunction(
+                            macro.name(), arguments -> expand(macro, arguments, parser), "scala_udf");
         }
     }
 

@@ -29,7 +29,7 @@ import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
-/** One query's jobs, and its rows, which come to the driver a partition at a time. */
+/** One query on Spark. Its rows are fetched to the driver one partition at a time. */
 final class SparkQuery implements QueryResult {
     private static final Map<DataType, ResultType> RESULT_TYPES = Map.ofEntries(
             Map.entry(DataTypes.BooleanType, ResultType.BOOLEAN),
@@ -62,7 +62,8 @@ final class SparkQuery implements QueryResult {
             VaultCatalog.of(spark).useScans(scans);
             Dataset<Row> result = ReadOnlySql.plan(spark, sql);
             columns = Stream.of(result.schema().fields())
-                    .map(field -> new ResultColumn(field.name(), resultType(field).orElse(ResultType.TEXT)))
+                    .map(field ->
+                            new ResultColumn(field.name(), resultType(field).orElse(ResultType.TEXT)))
                     .toList();
             return withOtherTypesAsText(result).toLocalIterator();
         });
@@ -113,7 +114,10 @@ final class SparkQuery implements QueryResult {
         }
     }
 
-    /** Fetching a row may start a job, which takes its group from the calling thread. */
+    /**
+     * Runs a step in the query's job group, so that {@link #close} can cancel it. Even fetching a row may start a job,
+     * which takes its group from the calling thread.
+     */
     private <T> T inJobGroup(Callable<T> step) {
         requireOpen();
         spark.sparkContext().setJobGroup(jobGroup, "tracevault query", true);
@@ -141,7 +145,7 @@ final class SparkQuery implements QueryResult {
         if (Stream.of(fields).allMatch(field -> resultType(field).isPresent())) {
             return result;
         }
-        // A query may give two columns one name.
+        // Rename the columns by position first, because a query may give two columns the same name.
         String[] names =
                 IntStream.range(0, fields.length).mapToObj(index -> "c" + index).toArray(String[]::new);
         return result.toDF(names)

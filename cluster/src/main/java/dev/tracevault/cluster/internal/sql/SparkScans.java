@@ -15,7 +15,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.LongAccumulator;
 
-/** What one query may read, and how far it has got. It lives on the driver. */
+/** The state that one query's table scans share on the driver: the views that it may read, and its progress. */
 final class SparkScans {
     private final SparkSession spark;
     private final Vault vault;
@@ -48,19 +48,22 @@ final class SparkScans {
                 spark.sparkContext().defaultParallelism());
     }
 
-    /** Spark may ask several times. */
+    /** Plans a scan's stripes once, although Spark may ask for them several times. */
     List<Stripe> stripesOf(VaultScan scan) {
         return stripesByScan.computeIfAbsent(scan, unused -> planner.begin(scan.view(), scan.scan()));
     }
 
-    /** Lends tasks the keys of the columns that a scan reads, and no others. Fails if one is missing. */
+    /**
+     * Gives the scan's tasks the keys of the columns that it reads, and no others. Fails if one of those keys is
+     * missing.
+     */
     StripeReaderFactory readerFactoryOf(VaultScan scan) {
         Lent<VaultGrant> grant = new Lent<>(
                 spark, vault.grantReading(scan.view().stored(), scan.scan().storedColumns()));
         return new StripeReaderFactory(grant, scan.scan(), rowsRead, estimates);
     }
 
-    /** Rows count when their task ends. */
+    /** A task's rows are counted only when the task ends. */
     double progress() {
         return planner.progress(rowsRead.sum());
     }

@@ -9,9 +9,12 @@ import java.util.stream.Stream;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.AnalysisException;
 
-/** Puts Spark's errors in words for the user, without plans or stack traces. */
+/** Turns Spark's errors into messages for the user, without plans or stack traces. */
 final class SparkSqlErrors {
-    /** The name of the error's class, its state code, and advice to change settings, which SQL cannot do here. */
+    /**
+     * The parts of a message that are removed: the error's class, its SQLSTATE, and advice to change settings, which
+     * users cannot do here.
+     */
     private static final Pattern CLUTTER = Pattern.compile(
             "^\\[[A-Z0-9_.]+] | SQLSTATE: \\w{5}| If necessary set \"?spark\\.sql\\.ansi\\.enabled.*?this error\\.");
 

@@ -3,9 +3,12 @@ package dev.tracevault.cluster.internal.sql;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** In standard SQL, and DuckDB's, a backslash between quotes is only a backslash. In Spark's it starts an escape. */
+/** In standard SQL and in DuckDB, a backslash in a string is an ordinary character. In Spark it starts an escape. */
 final class SparkStringLiterals {
-    /** Comments, quoted names and Spark's raw strings, in which a quote means nothing; or else a string's content. */
+    /**
+     * Matches a string, with its content as group 1. It also matches comments, quoted names and Spark's raw strings, so
+     * that a quote inside one of them is ignored.
+     */
     private static final Pattern TOKEN = Pattern.compile(
             "--[^\\n]*|/\\*.*?\\*/|\"[^\"]*\"|`[^`]*`|\\b[rR]'[^']*'|'((?:[^']++|'')*+)'", Pattern.DOTALL);
 

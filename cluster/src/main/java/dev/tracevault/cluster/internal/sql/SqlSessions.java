@@ -25,7 +25,7 @@ final class SqlSessions {
             "true",
             "spark.sql.timestampType",
             "TIMESTAMP_LTZ",
-            // It would fill in ${env:NAME}, even inside quotes.
+            // Spark would otherwise substitute ${env:NAME}, even inside quotes.
             "spark.sql.variable.substitute",
             "false",
             "spark.sql.runSQLOnFiles",
@@ -38,7 +38,8 @@ final class SqlSessions {
         SETTINGS.forEach(session.conf()::set);
         if (session.sparkContext().isLocal()
                 && !session.sparkContext().getConf().contains(SHUFFLE_PARTITIONS)) {
-            // The default of 200 suits a cluster. Every task opens an encrypted stream for each.
+            // The default of 200 partitions suits a cluster. It is slow locally, as every task opens an encrypted
+            // stream for each partition.
             session.conf().set(SHUFFLE_PARTITIONS, 4L * session.sparkContext().defaultParallelism());
         }
         SparkFunction.registerAll(session, geo);

@@ -28,7 +28,8 @@ final class StripeReader implements PartitionReader<ColumnarBatch> {
     @Override
     public boolean next() {
         while (current != null || stripes.hasNext()) {
-            Batches batches = current == null ? factory.scan().open(factory.grant().get(), stripes.next()) : current;
+            Batches batches =
+                    current == null ? factory.scan().open(factory.grant().get(), stripes.next()) : current;
             current = batches;
             if (batches.next()) {
                 copy(batches);

@@ -12,7 +12,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.LongAccumulator;
 
-/** What every task of one scan is sent. */
+/** Everything that a scan's tasks need to read their stripes. Spark sends it to each task. */
 record StripeReaderFactory(
         Lent<VaultGrant> grant, Scan scan, LongAccumulator rowsRead, CollectionAccumulator<Estimate> estimates)
         implements PartitionReaderFactory {

@@ -7,10 +7,10 @@ import java.util.List;
 import org.apache.spark.sql.connector.read.InputPartition;
 
 /**
- * Shares stripes among tasks, in order: small files go together and large ones are split. Sizes are of the decoded columns,
- * because a task's rows may all come to the driver at once.
+ * Divides stripes among tasks, in order, so that small files share a task and large files are split. It counts the size
+ * of the decoded columns, because all of a task's rows may be sent to the driver at once.
  *
- * @param openCostBytes what opening a stripe counts for
+ * @param openCostBytes the cost of opening a stripe, as the number of bytes that could be read in that time
  */
 record TaskPacker(long maxTaskBytes, long openCostBytes, int cores) {
 

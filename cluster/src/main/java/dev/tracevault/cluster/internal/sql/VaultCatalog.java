@@ -14,7 +14,10 @@ import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
-/** Shows a session the tables of its running query's snapshot. Spark makes one for each session, by name. */
+/**
+ * Gives a Spark session the tables of its running query's snapshot. Spark creates one for each session, from the class
+ * name in its settings.
+ */
 public final class VaultCatalog implements TableCatalog, FunctionCatalog {
     static final String NAME = "vault";
 
@@ -53,7 +56,10 @@ public final class VaultCatalog implements TableCatalog, FunctionCatalog {
                 .orElseThrow(() -> new NoSuchTableException(name));
     }
 
-    /** Our functions belong to the session. Spark asks here last, and names the function only if it can ask. */
+    /**
+     * Finds nothing, as our functions are registered with the session. Spark asks the catalog last, and its error names
+     * the unknown function only if the catalog is a {@link FunctionCatalog}.
+     */
     @Override
     public UnboundFunction loadFunction(Identifier name) throws NoSuchFunctionException {
         throw new NoSuchFunctionException(name);

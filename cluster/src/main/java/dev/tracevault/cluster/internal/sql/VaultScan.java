@@ -12,7 +12,7 @@ import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.types.StructType;
 
-/** One pass over a view. Equal scans let Spark reuse a shuffle. */
+/** One pass over a view. It is a record because Spark reuses a shuffle only if the scans under it are equal. */
 record VaultScan(SparkScans scans, View view, Scan scan) implements Batch, SupportsReportStatistics {
     private record Size(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
 

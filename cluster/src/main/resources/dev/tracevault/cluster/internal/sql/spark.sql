@@ -1,4 +1,5 @@
--- What query's macros.sql and the reports need, and Spark either lacks or spells its own way. DuckDB has duckdb.sql.
+-- Functions that macros.sql and the reports need, and that Spark lacks or names differently. duckdb.sql does the same
+-- for DuckDB.
 
 CREATE MACRO epoch_us(ts) AS unix_micros(CAST(ts AS TIMESTAMP));
 

@@ -74,7 +74,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds Spark to the embedded engine's answers, on the demo's incident. */
+/** Checks that Spark gives the embedded engine's answers, on the demo's incident. */
 @Tag("slow")
 class SparkEngineTest {
     private static final String TIME = "TIMESTAMP '2026-01-01 10:00:30'";
@@ -341,10 +341,14 @@ class SparkEngineTest {
 
     @Test
     void columnsHaveTheEmbeddedEnginesTypes() {
-        String sql = "SELECT *, 1.5 AS exact, 1 / 2 AS half, ts IS NULL AS truth, buckets(ts, end_ts, 60) AS starts FROM flows LIMIT 0";
+        String sql =
+                "SELECT *, 1.5 AS exact, 1 / 2 AS half, ts IS NULL AS truth, buckets(ts, end_ts, 60) AS starts FROM flows LIMIT 0";
         try (QueryResult onSpark = engine.query(sql, TimeRange.ALL);
                 QueryResult local = embedded.query(sql, TimeRange.ALL)) {
-            assertThat(onSpark.columns()).isEqualTo(local.columns()).extracting(ResultColumn::type).contains(ResultType.values());
+            assertThat(onSpark.columns())
+                    .isEqualTo(local.columns())
+                    .extracting(ResultColumn::type)
+                    .contains(ResultType.values());
         }
     }
 
@@ -504,7 +508,8 @@ class SparkEngineTest {
         SparkScans scans =
                 new SparkScans((org.apache.spark.sql.classic.SparkSession) spark, vault, QueryScope.of(TimeRange.ALL));
         View auth = scans.planner().views().find("", "auth").orElseThrow();
-        StripeReaderFactory task = scans.readerFactoryOf(new VaultScan(scans, auth, auth.scan(List.of(Auth.SRC_IP), Filter.ANY)));
+        StripeReaderFactory task =
+                scans.readerFactoryOf(new VaultScan(scans, auth, auth.scan(List.of(Auth.SRC_IP), Filter.ANY)));
 
         assertThat(keysIn(task)).isEmpty();
         assertThat(keysIn(task.grant().get())).containsExactly("addresses");

@@ -17,7 +17,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The addresses, subnets and names that are known to be harmless. It is applied when rules run, so also to old data. */
+/**
+ * The addresses, subnets and names that are known to be harmless. The list is applied when rules run, so it also covers
+ * data that was loaded earlier.
+ */
 public record AllowList(List<Entry> entries) {
     public static final String TABLE = "allowlist";
 
@@ -27,10 +30,10 @@ public record AllowList(List<Entry> entries) {
     private static final Pattern WITH_PORT = Pattern.compile("\\[(.*)]:\\d+|([^:]*):\\d+");
 
     /**
-     * One of them.
+     * One allowed address, subnet or name.
      *
-     * @param rule null for all rules
-     * @param subnet null for a name
+     * @param rule the rule that the entry applies to, or null for all rules
+     * @param subnet null if the entry is a name
      */
     public record Entry(
             @Nullable String rule, String text, @Nullable Subnet subnet) {
@@ -52,7 +55,7 @@ public record AllowList(List<Entry> entries) {
         }
     }
 
-    /** These, and the rows of the reference table {@code allowlist} if the vault has one. */
+    /** Returns this list with the rows of the reference table {@code allowlist} added, if the vault has that table. */
     public AllowList withTable(Engine engine) {
         Optional<Table> table = engine.tables().stream()
                 .filter(known -> known.name().equals(TABLE))
@@ -80,7 +83,10 @@ public record AllowList(List<Entry> entries) {
         return new AllowList(all);
     }
 
-    /** Only an entry for the rule itself matches a target or a victim, or a trusted scanner could be attacked unseen. */
+    /**
+     * Whether the list hides the finding. An entry for all rules matches neither a target nor a victim, because an
+     * attack on a trusted host would then go unreported. An entry for the finding's own rule matches both.
+     */
     boolean covers(Finding finding, boolean subjectIsVictim) {
         return forRule(finding.rule())
                 .anyMatch(entry -> entry.rule() == null
@@ -88,7 +94,9 @@ public record AllowList(List<Entry> entries) {
                         : entry.covers(finding.subject()) || entry.covers(finding.target()));
     }
 
-    /** A condition on a column, which is never NULL. */
+    /**
+     * Returns a SQL condition that is true if the column's value is allowed for the rule. The condition is never NULL.
+     */
     String sql(String rule, String column) {
         return forRule(rule)
                 .map(entry -> entry.subnet() == null
@@ -100,7 +108,7 @@ public record AllowList(List<Entry> entries) {
                 .collect(Collectors.collectingAndThen(Collectors.toList(), AllowList::anyOf));
     }
 
-    /** Balanced, as both engines limit how deep an expression may be. */
+    /** Joins the conditions with OR as a balanced tree, because both engines limit the depth of an expression. */
     private static String anyOf(List<String> conditions) {
         int half = conditions.size() / 2;
         if (half == 0) {

@@ -9,7 +9,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** The rules to run, and what the user has allowed besides the table {@code allowlist}. */
+/**
+ * The rules to run, and the allow-list entries from the command line, to which the table {@code allowlist} is added.
+ */
 public record Detections(List<Rule> rules, AllowList allowed) {
     public static final String MASKED_NOTE =
             "The rules see only masks of addresses and names, so they may miss what the real values would show.";
@@ -22,7 +24,7 @@ public record Detections(List<Rule> rules, AllowList allowed) {
         return new Detector(engine, allowed.withTable(engine));
     }
 
-    /** Worst first. */
+    /** Runs every rule, and returns the findings with the most severe first. */
     public List<Finding> findAll(Engine engine, TimeRange range) {
         Detector detector = on(engine);
         return rules.stream()
@@ -31,7 +33,10 @@ public record Detections(List<Rule> rules, AllowList allowed) {
                 .toList();
     }
 
-    /** The stored findings that are neither allowed nor among those just found. Their rules need not be these. */
+    /**
+     * Returns the stored findings, except those that are now allowed or that were just found again. A stored finding
+     * may come from a rule that is not in {@link #rules}.
+     */
     public List<Finding> excludingFoundAndAllowed(List<Finding> found, List<Finding> stored, AllowList allowedNow) {
         Map<Finding.Key, List<Finding>> byKey = found.stream().collect(Collectors.groupingBy(Finding::key));
         return stored.stream()
@@ -40,7 +45,8 @@ public record Detections(List<Rule> rules, AllowList allowed) {
                             .filter(known -> known.name().equals(old.rule()))
                             .findFirst();
                     Duration maxGap = rule.map(Rule::maxGap).orElse(Duration.ZERO);
-                    return !allowedNow.covers(old, rule.map(Rule::subjectIsVictim).orElse(false))
+                    return !allowedNow.covers(
+                                    old, rule.map(Rule::subjectIsVictim).orElse(false))
                             && byKey.getOrDefault(old.key(), List.of()).stream()
                                     .noneMatch(fresh -> fresh.isSameEpisode(old, maxGap));
                 })

@@ -28,7 +28,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Runs a rule, and joins the rows that it gives into findings. */
+/**
+ * Runs a rule and merges its hits into findings. A hit is one row of the rule's query: a window that passes the
+ * thresholds.
+ */
 public final class Detector {
     private static final int MAX_FINDINGS = 100_000;
     private static final int FINDINGS_PER_QUERY = 5_000;
@@ -47,17 +50,17 @@ public final class Detector {
         return allowed;
     }
 
-    /** Why the figures of the findings so far are not exact. */
+    /** The reasons why the numbers of the findings so far are approximate, if they are. */
     public List<String> notes() {
         return List.copyOf(notes);
     }
 
-    /** Empty if the vault lacks the rule's reference tables. */
+    /** The rule's query; empty if the vault lacks the rule's reference tables. */
     public Optional<String> sql(Rule rule) {
         return rule.sql(engine.tables(), allowed);
     }
 
-    /** What windows that end in the scope's range find, in no particular order. */
+    /** Returns the findings from the windows that end in the scope's time range, in no particular order. */
     public List<Finding> find(Rule rule, Scope scope) {
         Optional<String> sql = sql(rule);
         if (sql.isEmpty()) {
@@ -76,7 +79,7 @@ public final class Detector {
                 scope);
     }
 
-    /** Gives findings the totals and the evidence of their spans, and keeps their order. */
+    /** Returns the findings in the same order, each with the totals over its time span and its query for evidence. */
     List<Finding> withTotalsAndEvidence(Rule rule, List<Finding> findings, Scope scope) {
         List<Finding> completed = new ArrayList<>(findings);
         Optional<String> totals = findings.isEmpty() ? Optional.empty() : rule.totalsSql(engine.tables(), allowed);
@@ -165,7 +168,7 @@ public final class Detector {
         return findings;
     }
 
-    /** The current row, without its NULLs. */
+    /** The current row's values by column name, without those that are NULL. */
     private static Map<String, Object> valuesOf(QueryResult rows) {
         List<ResultColumn> columns = rows.columns();
         Map<String, Object> values = new LinkedHashMap<>();
@@ -198,7 +201,10 @@ public final class Detector {
                 "");
     }
 
-    /** The same on every engine, and once it has been stored. */
+    /**
+     * Converts a value to a Long, a Double or a String, so that it is equal whichever engine computed it, and after it
+     * has been stored as JSON.
+     */
     static Object normalize(Object value) {
         if (!(value instanceof Number number) || !Double.isFinite(number.doubleValue())) {
             return value.toString();

@@ -14,10 +14,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One episode of what a rule looks for.
+ * One episode of the activity that a rule looks for.
  *
- * @param numbers the rule's totals over the span, and then the greatest value that each of its other columns had
- * @param evidence a query that shows the rows behind it
+ * @param numbers the rule's totals over the time span, and then the greatest value of each extra column of its hits
+ * @param evidence a query that shows the rows behind the finding
  */
 public record Finding(
         String rule,
@@ -37,22 +37,21 @@ public record Finding(
             .thenComparing(Finding::start)
             .thenComparing(Finding::key, Comparator.comparing(Key::toString));
 
-    /** Findings on one topic that are close in time are the same finding. */
-    public record Key(
-            String rule, String subject, @Nullable String target) {}
+    /** What a finding is about. Findings that have the same key and are close in time are merged into one. */
+    public record Key(String rule, String subject, @Nullable String target) {}
 
     public Key key() {
         return new Key(rule, subject, target);
     }
 
-    /** Whether the two are on one topic, and no further apart than this. */
+    /** Whether the two findings have the same key, and are at most {@code maxGap} apart in time. */
     public boolean isSameEpisode(Finding other, Duration maxGap) {
         return key().equals(other.key())
                 && !start.isAfter(other.end.plus(maxGap))
                 && !other.start.isAfter(end.plus(maxGap));
     }
 
-    /** By {@link #FIELDS}, with values that JSON has. */
+    /** The finding as a JSON object whose keys are {@link #FIELDS}. */
     public Map<String, @Nullable Object> toJson() {
         List<@Nullable Object> values = Arrays.asList(
                 severity.toString(),
@@ -77,7 +76,7 @@ public record Finding(
         }
     }
 
-    /** Spans both, and keeps this one's evidence. */
+    /** Returns a finding that spans both, with the higher severity and numbers, and with this one's evidence. */
     Finding mergedWith(Finding other) {
         Map<String, Object> greatest = new LinkedHashMap<>(numbers);
         other.numbers.forEach((name, value) -> greatest.merge(name, value, Finding::greater));

@@ -33,14 +33,14 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The table {@code findings}, which has each finding once. */
+/** Reads and writes the table {@code findings}, which holds each finding once. */
 public final class FindingStore {
     /** A finding, and when it was first stored or last became more severe. */
     public record Stored(Finding finding, long foundMicros) {}
 
     private FindingStore() {}
 
-    /** Those that touch the range. Masked ones are left out. */
+    /** Reads the findings that overlap the range. Findings whose values are masked are left out. */
     public static List<Stored> read(Vault vault, Snapshot snapshot, TimeRange range) {
         long from = range.from() == null ? 0 : Micros.of(range.from());
         long to = range.to() == null ? Long.MAX_VALUE : Micros.of(range.to());
@@ -55,7 +55,10 @@ public final class FindingStore {
         return vault.untilCommitted(transaction -> add(vault, transaction, detector, found));
     }
 
-    /** A finding that continues a stored one lengthens that. Returns how many were new. */
+    /**
+     * Adds findings to a transaction. One that belongs to the same episode as a stored finding is merged into it.
+     * Returns how many were new.
+     */
     public static int add(Vault vault, Transaction transaction, Detector detector, Map<Rule, List<Finding>> found) {
         Map<DataFile, List<Stored>> byFile = new LinkedHashMap<>();
         found.forEach((rule, findings) -> filesNear(transaction.base(), rule, findings)
@@ -64,7 +67,8 @@ public final class FindingStore {
                 .flatMap(List::stream)
                 .collect(Collectors.groupingBy(
                         stored -> stored.finding().key(), Collectors.toCollection(ArrayList::new)));
-        // It only ever grows, so it tells a reader which findings it has not had.
+        // found_at must increase with each commit, even if the clock goes back, because readers use it to find what is
+        // new.
         long nowMicros = Math.max(
                 Micros.of(Instant.now()),
                 transaction.base().mark(Findings.TABLE.name()).orElse(0) + 1);
@@ -109,7 +113,9 @@ public final class FindingStore {
         withSameKey.add(merged);
     }
 
-    /** A finding that was joined to a stored one needs the totals of their joint span. */
+    /**
+     * Computes the totals again for each finding that was merged with a stored one, because its time span has grown.
+     */
     private static void recomputeMerged(
             Detector detector, Rule rule, List<Finding> fresh, Map<Finding.Key, List<Stored>> byKey) {
         Set<Finding> upToDate = new HashSet<>(fresh);
@@ -119,8 +125,8 @@ public final class FindingStore {
                 .filter(stored -> !upToDate.contains(stored.finding()))
                 .distinct()
                 .toList();
-        List<Finding> recomputed =
-                detector.withTotalsAndEvidence(rule, merged.stream().map(Stored::finding).toList(), Scope.ALL);
+        List<Finding> recomputed = detector.withTotalsAndEvidence(
+                rule, merged.stream().map(Stored::finding).toList(), Scope.ALL);
         for (int index = 0; index < merged.size(); index++) {
             Stored old = merged.get(index);
             Collections.replaceAll(

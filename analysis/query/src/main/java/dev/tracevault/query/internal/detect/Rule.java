@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A detection, with the thresholds that have been set for it. */
+/** A detection rule, with the thresholds that the user has set for it. */
 public final class Rule {
     private static final Pattern ALLOWED = Pattern.compile("\\$\\{allowed ([^}]+)}");
 
@@ -60,7 +60,7 @@ public final class Rule {
         return file.technique();
     }
 
-    /** Whether its subject is the one attacked. */
+    /** Whether a finding's subject is the host that is attacked, rather than the attacker. */
     boolean subjectIsVictim() {
         return file.subjectIsVictim();
     }
@@ -76,7 +76,10 @@ public final class Rule {
         return values;
     }
 
-    /** Throws {@link IllegalArgumentException} if it has no such parameter, or the value does not suit it. */
+    /**
+     * Returns this rule with one threshold changed. Throws {@link IllegalArgumentException} if the rule has no such
+     * parameter, or the value is not valid for it.
+     */
     public Rule with(String parameter, String value) {
         if (!thresholds().containsKey(parameter)) {
             throw new IllegalArgumentException("%s has no threshold '%s'; it has %s"
@@ -92,42 +95,46 @@ public final class Rule {
         return new Rule(file, changed);
     }
 
-    /** The silence that ends a finding. */
+    /** The longest time between two hits that still belong to one finding. */
     public Duration maxGap() {
         return durations().getOrDefault("window", Duration.ZERO);
     }
 
-    /** How far around some new rows it must look to judge them. */
+    /** How far before and after new rows the rule must read to judge them: the sum of its duration parameters. */
     public Duration reach() {
         return durations().values().stream().reduce(Duration.ZERO, Duration::plus);
     }
 
-    /** The rows that decide what it finds in a range. */
+    /** Widens a time range to include the earlier and later rows that the rule needs to judge the windows in it. */
     public TimeRange withLeadIn(TimeRange range) {
         return new TimeRange(
                 range.from() == null || !file.looksBack() ? range.from() : leadInStart(range.from()),
                 range.to() == null ? null : plusOrUnbounded(range.to(), file.lookAhead()));
     }
 
-    /** The rows that decide what it finds in a scope. */
+    /** The scope of the rows that the rule must read to produce the findings of the given scope. */
     QueryScope inputScope(Scope scope) {
         return QueryScope.sharing(
                 scope.withRange(withLeadIn(scope.range())), file.query().windowMicros(settings));
     }
 
-    /** The same rows, as far as they concern findings between two times. */
+    /** As {@link #inputScope(Scope)}, narrowed to the rows that matter to findings between two times. */
     QueryScope inputScope(Scope scope, Instant start, Instant end) {
         return inputScope(scope)
                 .within(new TimeRange(
-                        leadInStart(start), plusOrUnbounded(end, reach().plus(file.lookAhead()).plusSeconds(1))));
+                        leadInStart(start),
+                        plusOrUnbounded(end, reach().plus(file.lookAhead()).plusSeconds(1))));
     }
 
-    /** Whether a window that ends at this time is past a range, of which the rule was only shown a little more. */
+    /**
+     * Whether a window ends after the range. A rule that looks ahead reads rows past the range, but must not report
+     * them.
+     */
     boolean endsAfterRange(TimeRange range, Instant end) {
         return !file.lookAhead().isZero() && range.to() != null && !end.isBefore(range.to());
     }
 
-    /** The first filter of a scope that chooses rows by something which this rule's tables lack. */
+    /** The first of the scope's filters that the rule cannot apply, because its tables have no column for it. */
     public Optional<Field> cannotApply(Scope scope) {
         String sql = file.query().sql(settings);
         return scope.selectors().stream()
@@ -139,17 +146,20 @@ public final class Rule {
                 .findFirst();
     }
 
-    /** Whether its query names the table. */
+    /** Whether the rule's query mentions the table. */
     public boolean reads(Table table) {
         return SqlText.mentions(file.query().sql(settings), table);
     }
 
-    /** Empty if the vault has none of the reference tables that it reads by default. */
+    /**
+     * The query for the rule's hits; empty if the vault has none of the reference tables that the rule reads by
+     * default.
+     */
     public Optional<String> sql(List<Table> tables, AllowList allowed) {
         return sql(file.query(), tables, allowed);
     }
 
-    /** Empty if it has no query for totals. */
+    /** The query for the rule's totals; empty if the rule has none. */
     Optional<String> totalsSql(List<Table> tables, AllowList allowed) {
         return file.totals().flatMap(totals -> sql(totals, tables, allowed));
     }
@@ -173,7 +183,10 @@ public final class Rule {
                 .replaceAll(use -> Matcher.quoteReplacement(allowed.sql(name(), use.group(1)))));
     }
 
-    /** Without a query for evidence, the rule's own rows for the subject stand in. */
+    /**
+     * Gives the finding its query for evidence. If the rule has no such query, its hits for the finding's subject are
+     * used.
+     */
     Finding withEvidence(Finding finding, Scope scope) {
         Map<String, String> values = Map.of(
                 "subject", SqlText.literal(finding.subject()),
@@ -205,7 +218,7 @@ public final class Rule {
     }
 
     private Instant leadInStart(Instant time) {
-        // No row is older.
+        // No row is older than 1970.
         return Collections.max(List.of(time.minus(reach()), Instant.EPOCH));
     }
 }

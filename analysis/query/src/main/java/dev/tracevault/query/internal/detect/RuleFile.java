@@ -20,10 +20,11 @@ import java.util.stream.Stream;
  * The content of a rule's SQL file: a header of comments, and its queries. See docs/detections.md.
  *
  * @param query gives a row for each window that passes the thresholds
- * @param totals gives each finding's figures over its whole span
- * @param looksBack whether its windows reach back before a time range
- * @param lookAhead how far past a range it must see to judge the rows in it
- * @param needsEveryTable whether it finds nothing once a filter has emptied one of its tables
+ * @param totals gives each finding's numbers over its whole time span
+ * @param looksBack whether the rule needs rows from before the time range
+ * @param lookAhead how far past the time range the rule must read to judge the rows in it
+ * @param needsEveryTable whether a filter must apply to all of the rule's tables, because the rule finds nothing if one
+ *     of them is empty
  */
 record RuleFile(
         Report query,
@@ -45,15 +46,17 @@ record RuleFile(
             Pattern.compile("(?ims)(.*)^\\h*--\\h*hits\\h*$(.*)^\\h*--\\h*totals\\h*$(.*)");
     private static final String INCLUDE_LOGINS = "${include logins}";
 
-    /** How long sshd lets a client try, and so how far that SQL looks from a refused key to the login. */
+    /**
+     * How long sshd lets a client try to log in. The included SQL looks this far ahead from a refused key for a
+     * successful login.
+     */
     private static final Duration LOGIN_GRACE_TIME = Duration.ofMinutes(2);
 
     private static final Pattern LAST_SEMICOLON = Pattern.compile(";(\\s*--.*)*\\s*\\z");
 
     /** Throws {@link IllegalArgumentException}, saying what is wrong. */
     static RuleFile parse(String name, String text) {
-        String[] parts =
-                EVIDENCE.split(withIncludes(text.replace('\u00A0', ' ')), -1);
+        String[] parts = EVIDENCE.split(withIncludes(text.replace('\u00A0', ' ')), -1);
         if (parts.length > 2) {
             throw new IllegalArgumentException("it has more than one line '-- evidence'");
         }

@@ -27,7 +27,7 @@ public final class Rules {
 
     private Rules() {}
 
-    /** By name. A file in one of the folders replaces an earlier rule of its name. */
+    /** Returns the rules by name. A file in one of the folders replaces an earlier rule with the same name. */
     public static Map<String, Rule> load(List<Path> folders) {
         Map<String, Rule> rules = new LinkedHashMap<>();
         Resources.text("rules/index.txt")

@@ -3,7 +3,7 @@ package dev.tracevault.query.internal.detect;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** From the least to the most. */
+/** How serious a finding is, in increasing order. */
 public enum Severity {
     LOW,
     MEDIUM,

@@ -20,7 +20,7 @@ public final class DuckDb {
             SET lock_configuration = true;
             """;
 
-    /** Each thread has buffers of its own, so many threads would use up a small limit before the first row. */
+    /** Each thread has its own buffers, so too many threads would use up a small memory limit before the first row. */
     private static final long BYTES_PER_THREAD = 64L << 20;
 
     private DuckDb() {}
@@ -28,7 +28,8 @@ public final class DuckDb {
     public static DuckDBConnection open(int threads, GeoDatabases geo, long memoryBytes) throws SQLException {
         Properties options = new Properties();
         options.setProperty("threads", Long.toString(Math.max(1, Math.min(threads, memoryBytes / BYTES_PER_THREAD))));
-        // They are for reading files, and each one's stack counts against ulimit -d.
+        // DuckDB uses these threads only to read files, which we forbid, and each thread's stack counts against ulimit
+        // -d.
         options.setProperty("async_threads", "0");
         options.setProperty("memory_limit", memoryBytes + "B");
         options.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");

@@ -12,14 +12,15 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How much memory DuckDB may have in this process. The launcher gives one amount for all databases together. In another
- * program, which may keep any number open, each may have what the process's limits leave beside the heap.
+ * Decides how much memory DuckDB may use in this process. The launcher sets one budget, which all open databases share.
+ * A program that uses the library has no such budget, so each database may use what the process's limits leave outside
+ * the heap.
  */
 public final class DuckDbMemory {
-    /** With less, even small queries fail. */
+    /** With less memory than this, even small queries fail. */
     private static final long MIN_SHARE_BYTES = 64L << 20;
 
-    /** For Java's classes, compiled code and threads. */
+    /** Memory that is left for Java's classes, compiled code and threads. */
     private static final long JAVA_RESERVE_BYTES = 256L << 20;
 
     private static final Duration MAX_WAIT = Duration.ofMinutes(5);
@@ -27,7 +28,7 @@ public final class DuckDbMemory {
 
     private DuckDbMemory() {}
 
-    /** The limit for each of {@code databases} that should be able to run at once. */
+    /** The memory limit for one database, if this many databases are to run at once. */
     public static long share(int databases) {
         if (SHARED == null) {
             return bytesOutsideHeap();
@@ -49,18 +50,22 @@ public final class DuckDbMemory {
         long limit =
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
         limit = Math.min(limit, readProcNumber("limits", "Max data size").orElse(limit));
-        // A heap that could fill the limit by itself is evidently not expected to.
+        // Count the heap as at most half of the limit: a larger maximum is unlikely to be reached.
         long free = limit - Math.min(Runtime.getRuntime().maxMemory(), limit / 2);
         OptionalLong addressSpace = readProcNumber("limits", "Max address space");
         if (addressSpace.isPresent()) {
-            // The whole heap's addresses are among those in use.
+            // VmSize already includes the address space that is reserved for the whole heap.
             free = Math.min(
-                    free, addressSpace.getAsLong() - readProcNumber("status", "VmSize:").orElse(0) * 1024);
+                    free,
+                    addressSpace.getAsLong()
+                            - readProcNumber("status", "VmSize:").orElse(0) * 1024);
         }
         return Math.max(MIN_SHARE_BYTES, (free - JAVA_RESERVE_BYTES) / 8 * 7);
     }
 
-    /** From one of Linux's files about this process; empty elsewhere, and for "unlimited". */
+    /**
+     * Reads the number after a label in a file of /proc/self. Empty on other systems, and if the value is "unlimited".
+     */
     private static OptionalLong readProcNumber(String file, String label) {
         try {
             Matcher number = Pattern.compile(label + "\\s+(\\d{1,18})\\s")

@@ -39,17 +39,22 @@ public final class EmbeddedEngine implements Engine {
         loader.start();
     }
 
-    /** For work in the background, which leaves half of DuckDB's memory to served queries. */
+    /**
+     * Opens an engine for background work. It takes half of DuckDB's memory, and leaves the rest for the server's
+     * queries.
+     */
     public static EmbeddedEngine open(Vault vault, int threads) {
         return open(vault, threads, GeoDatabases.NONE, DuckDbMemory.share(2));
     }
 
-    /** With all of DuckDB's memory. The engine closes {@code geo} with itself. */
+    /** Opens an engine with all of DuckDB's memory. Closing the engine closes {@code geo}. */
     public static EmbeddedEngine open(Vault vault, int threads, GeoDatabases geo) {
         return open(vault, threads, geo, DuckDbMemory.share(1));
     }
 
-    /** Waits until {@code memoryBytes} of {@link DuckDbMemory} are free, and holds them until it is closed. */
+    /**
+     * Waits until {@code memoryBytes} of {@link DuckDbMemory} are free, and reserves them until the engine is closed.
+     */
     public static EmbeddedEngine open(Vault vault, int threads, GeoDatabases geo, long memoryBytes) {
         MemoryPool.Reservation memory = DuckDbMemory.reserve(memoryBytes);
         boolean isOpen = false;
@@ -90,7 +95,7 @@ public final class EmbeddedEngine implements Engine {
         }
     }
 
-    /** Fails on SQL that a stranger may not run. */
+    /** Checks SQL from an untrusted user, and fails unless it is a single statement that only reads the vault. */
     public void requireOneHarmlessQuery(String sql) {
         try {
             UntrustedSql.check(database, sql);

@@ -34,7 +34,10 @@ final class Interrupter implements AutoCloseable {
         }
     }
 
-    /** Goes on interrupting until closed, because DuckDB forgets an interrupt whenever it begins a statement. */
+    /**
+     * Interrupts the connection repeatedly until {@link #close}, because DuckDB forgets an interrupt whenever it begins
+     * a statement.
+     */
     synchronized void start() {
         if (!isStarted) {
             isStarted = true;

@@ -25,7 +25,7 @@ final class MemoryPool {
         return (long) totalMib << 20;
     }
 
-    /** Reserves this much, or the whole pool if that is less. */
+    /** Reserves the bytes, or the whole pool if that is smaller. */
     Reservation reserve(long bytes) {
         int mib = (int) Math.min(totalMib, Math.max(1, bytes >> 20));
         try {
@@ -39,7 +39,7 @@ final class MemoryPool {
         throw new TracevaultException("out of memory, as other queries hold all of it; try again, or raise --memory");
     }
 
-    /** Closing it again does nothing. */
+    /** Memory that is reserved until this is closed. Closing it twice is harmless. */
     final class Reservation implements AutoCloseable {
         private final AtomicInteger heldMib;
 

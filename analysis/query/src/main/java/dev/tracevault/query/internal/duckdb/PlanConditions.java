@@ -20,14 +20,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Finds a query's conditions on {@code ts} and {@code day}, with which the scanner can pass over files and row groups.
+ * Finds a query's conditions on {@code ts} and {@code day}, with which the scanner can skip files and row groups.
  *
- * <p>DuckDB tells a Java table function nothing of filters, so we read its optimised plan. The optimiser has moved each
- * condition as far down as is right for joins, limits and windows, and a filter with only projections between it and a
- * scan holds for every row that matters. A row may be skipped only if it fails the filters of each scan of its table.
+ * <p>DuckDB does not push filters into a Java table function, so we read them from its optimised plan. The optimiser
+ * has already moved each condition as far down as joins, limits and windows allow. So if only projections lie between a
+ * filter and a scan, a row that fails the filter cannot affect the result. If a table is scanned several times, a row
+ * is skipped only if it fails the filters of every scan.
  *
- * <p>A plan with a Java function in it cannot be serialised. For planning, each table is a stand-in with the same
- * columns, made with {@code repeat_row}: the optimiser knows nothing of its values, and leaves filters above it.
+ * <p>DuckDB cannot serialise a plan that contains a Java function. For planning, we therefore replace each table by a
+ * stand-in with the same columns, made with {@code repeat_row}. The optimiser knows nothing about the stand-in's
+ * values, so it keeps the filters above it.
  */
 final class PlanConditions {
     private static final Pattern TIME_COLUMN = Pattern.compile("\\b(ts|day)\\b", Pattern.CASE_INSENSITIVE);
@@ -36,7 +38,10 @@ final class PlanConditions {
 
     private PlanConditions() {}
 
-    /** By the views' qualified names. A row that fails its view's filter cannot affect the query's result. */
+    /**
+     * Returns a filter for each view, keyed by its qualified name. A row that fails its view's filter cannot affect the
+     * query's result.
+     */
     static Map<String, Filter> find(Connection connection, String sql, QueryScans scans) throws SQLException {
         if (!TIME_COLUMN.matcher(sql).find()
                 || !FILTER_CLAUSE.matcher(sql).find()
@@ -46,7 +51,7 @@ final class PlanConditions {
         DuckDb.execute(
                 connection,
                 scans.views().stream().map(PlanConditions::createStandIn).collect(Collectors.joining()));
-        // A query that cannot be planned has no plans here; running it will say what is wrong.
+        // An invalid query gives no plan here. Its error is reported when it is run.
         List<PlanNode> plans = serialisePlans(connection, sql);
         Map<String, Filter> filters = new HashMap<>();
         if (plans.size() == 1) {
@@ -60,7 +65,7 @@ final class PlanConditions {
         return files.isEmpty() || (files.size() == 1 && files.get(0).stripes() == 1);
     }
 
-    /** The stand-in's columns are a mark that names the table, {@code day}, and then the table's own. */
+    /** The stand-in's columns are a marker that names the view, then {@code day}, then the view's own columns. */
     private static String createStandIn(View view) {
         StringJoiner values = new StringJoiner(", ")
                 .add(SqlText.literal(STAND_IN_MARKER + view.qualifiedName()))

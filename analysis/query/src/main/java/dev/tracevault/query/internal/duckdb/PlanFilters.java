@@ -7,14 +7,17 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 
-/** Translates the filter operators above a stand-in (see {@link PlanConditions}). What is not understood lets every row pass. */
+/**
+ * Translates the filter operators above a stand-in (see {@link PlanConditions}) into the scanner's filter. A condition
+ * that cannot be translated lets every row pass.
+ */
 final class PlanFilters {
     private static final long DAY_COLUMN = 1;
     private static final long TS_COLUMN = 2L + Table.TS.index();
 
     private sealed interface Operand {}
 
-    /** A date counts as its midnight. */
+    /** A constant time. A date stands for its midnight. */
     private record Constant(long micros) implements Operand {}
 
     /** The column {@code ts}, rounded down to a whole number of some unit. */
@@ -77,7 +80,7 @@ final class PlanFilters {
                 : Filter.ANY;
     }
 
-    /** What an expression over an operator's rows is. */
+    /** Classifies an expression over the rows of the operator {@code input}. */
     private static Operand operand(PlanNode expression, PlanNode input) {
         return switch (expression.type()) {
             case "VALUE_CONSTANT" -> constant(expression.get("value"));
@@ -96,7 +99,7 @@ final class PlanFilters {
         };
     }
 
-    /** An empty map leaves an operator's columns as they are. */
+    /** Maps an operator's output column to its input column. An empty map means that they are the same. */
     private static int mapped(PlanNode columnMap, int output) {
         return (int) columnMap.get(output).number().orElse(output);
     }
@@ -121,7 +124,7 @@ final class PlanFilters {
         };
     }
 
-    /** The session's zone is UTC, so a time is the same with and without one. */
+    /** The session's time zone is UTC, so a cast between timestamps with and without a zone changes nothing. */
     private static Operand cast(Operand operand, PlanNode type) {
         return switch (type.get("id").text()) {
             case "TIMESTAMP", "TIMESTAMP WITH TIME ZONE" -> operand;

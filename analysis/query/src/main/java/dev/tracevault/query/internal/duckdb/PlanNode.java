@@ -5,7 +5,9 @@ import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** An operator, expression or value in the JSON form of a DuckDB plan. Whatever is absent reads as empty. */
+/**
+ * An operator, expression or value in the JSON form of a DuckDB plan. A missing field or item reads as an empty node.
+ */
 record PlanNode(@Nullable Object json) {
     PlanNode get(String field) {
         return new PlanNode(json instanceof Map<?, ?> fields ? fields.get(field) : null);
@@ -19,7 +21,7 @@ record PlanNode(@Nullable Object json) {
         return json instanceof List<?> items ? items.stream().map(PlanNode::new).toList() : List.of();
     }
 
-    /** Whatever is directly inside it. */
+    /** The values of an object's fields, or the items of an array. */
     List<PlanNode> parts() {
         return json instanceof Map<?, ?> fields
                 ? fields.values().stream().map(PlanNode::new).toList()

@@ -25,7 +25,10 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What one query may read, how far it has got, and the first thing that went wrong. Safe for all threads. */
+/**
+ * The state that one query's table scans share: the views that it may read, its progress, and its first failure.
+ * Thread-safe.
+ */
 final class QueryScans implements AutoCloseable {
     private final Vault vault;
     private final ScanPlanner planner;
@@ -51,7 +54,7 @@ final class QueryScans implements AutoCloseable {
                 .orElseThrow(() -> new TracevaultException("the vault has no table " + qualifiedName));
     }
 
-    /** From now on, scans may leave out rows that fail these, which are by the views' qualified names. */
+    /** Lets later scans skip the rows that fail these filters, which are keyed by the views' qualified names. */
     void pushDown(Map<String, Filter> conditions) {
         this.conditions = conditions;
     }
@@ -65,7 +68,7 @@ final class QueryScans implements AutoCloseable {
         return new TableScan(this, scan, planner.begin(view, scan));
     }
 
-    /** Opens a stripe until {@link #advance} reaches its end, or the query ends. */
+    /** Opens a stripe. It is closed when {@link #advance} reaches its end, or when the query ends. */
     Batches open(Scan scan, Stripe stripe) {
         throwIfFailed();
         Batches batches = scan.open(vault, stripe);
@@ -92,7 +95,7 @@ final class QueryScans implements AutoCloseable {
         return planner.notes();
     }
 
-    /** Stops the query. The cause is kept here because DuckDB would pass on only its text, if that. */
+    /** Stops the query. The exception is kept here because DuckDB passes on at most its message. */
     void fail(RuntimeException cause) {
         failure.compareAndSet(null, cause);
     }

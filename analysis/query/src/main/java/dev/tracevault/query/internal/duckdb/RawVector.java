@@ -8,11 +8,11 @@ import java.nio.ByteBuffer;
 import org.duckdb.DuckDBWritableVector;
 
 /**
- * A DuckDB vector's memory, in the layout of its C API. The driver's own setters take a lock for each number and an
- * array for each string, which costs more than reading and decrypting them.
+ * Direct access to a DuckDB vector's memory, in the layout of its C API. The driver's own setters take a lock for each
+ * number and allocate an array for each string, which costs more than reading and decrypting the values.
  */
 final class RawVector {
-    /** The length of a NULL among strings. */
+    /** The length that marks a string as NULL. */
     static final long NO_TEXT = -1;
 
     private static final VarHandle DATA;
@@ -48,12 +48,12 @@ final class RawVector {
         return (ByteBuffer) DATA.get(vector);
     }
 
-    /** Takes a bit for each row, set where it is not NULL. */
+    /** Sets the validity mask: one bit for each row, which is 1 unless the value is NULL. */
     void setValidity(long[] words) {
         ((ByteBuffer) VALIDITY.get(vector)).asLongBuffer().put(words);
     }
 
-    /** Takes the rows' UTF-8, back to back, and the length of each. */
+    /** Sets all rows' strings from their concatenated UTF-8 bytes and the length of each. */
     void setText(byte[] utf8, int totalBytes, long[] lengths) {
         try {
             ASSIGN_STRINGS.invokeExact((ByteBuffer) REFERENCE.get(vector), 0L, utf8, lengths, totalBytes);

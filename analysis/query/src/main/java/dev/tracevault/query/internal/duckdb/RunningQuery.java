@@ -14,7 +14,7 @@ import org.duckdb.DuckDBResultSetMetaData;
 import org.duckdb.StatementReturnType;
 import org.jspecify.annotations.Nullable;
 
-/** One query, in a connection and transaction of its own, so that nothing it does outlasts it. */
+/** One query. It has its own connection and transaction, so that nothing it creates is left for the next query. */
 final class RunningQuery implements QueryResult {
     private final DuckDBConnection connection;
     private final QueryScans scans;
@@ -33,7 +33,7 @@ final class RunningQuery implements QueryResult {
 
     void start(String sql) {
         try {
-            // Planning and running share a transaction, and so the value of now().
+            // Planning and running share a transaction, so that now() has the same value in both.
             connection.setAutoCommit(false);
             scans.pushDown(PlanConditions.find(connection, sql, scans));
             rows = new ResultRows(execute(sql));
@@ -97,7 +97,7 @@ final class RunningQuery implements QueryResult {
         } catch (SQLException e) {
             if (SqlErrors.lacksReason(e)) {
                 scans.throwIfFailed();
-                // The driver's other interface keeps the reason, so fail again through that.
+                // executeQuery() has lost the error's message. Run the query again through query(), which keeps it.
                 connection.rollback();
                 prepare(sql).query().close();
             }

@@ -6,7 +6,7 @@ import java.util.List;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's place in a {@link TableScan}. */
+/** One thread's position in a {@link TableScan}. */
 final class ScanCursor {
     private final VectorCopier copier = new VectorCopier();
     private @Nullable Batches stripe;

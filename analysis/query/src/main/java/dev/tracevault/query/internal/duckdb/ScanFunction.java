@@ -24,8 +24,8 @@ import org.duckdb.DuckDBTableFunctionCallInfo;
 import org.duckdb.DuckDBTableFunctionInitInfo;
 
 /**
- * The DuckDB table function behind every table's view. Its columns are {@code day} and then the table's own: DuckDB
- * asks for the first when it needs none, and {@code day} costs no reading.
+ * The DuckDB table function behind every table's view. Its first column is {@code day}, because DuckDB asks for the
+ * first column when it needs none, as for {@code count(*)}, and {@code day} is known without reading a file.
  */
 final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCursor> {
     private static final String NAME = "vault_scan";
@@ -40,7 +40,10 @@ final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCur
         return views.stream().map(ScanFunction::createView).collect(Collectors.joining());
     }
 
-    /** Gives a view's name to a query, until the connection's transaction ends. */
+    /**
+     * Returns the SQL that defines the view as this query. The definition lasts until the connection's transaction
+     * ends.
+     */
     static String declare(View view, String query) {
         String name = SqlText.identifier(view.shown().name());
         return view.schema().isEmpty()

@@ -5,13 +5,16 @@ import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Puts DuckDB's errors in words for the user. */
+/** Turns DuckDB's errors into messages for the user. */
 public final class SqlErrors {
     /** DuckDB reports a failure in one of our Java functions as its whole stack trace. */
     private static final Pattern OUR_FAILURE =
             Pattern.compile(Pattern.quote(TracevaultException.class.getName()) + ": (.*?)\\R\\tat ", Pattern.DOTALL);
 
-    /** At DuckDB's own limit, or the system's. An error after the first rows comes inside another. */
+    /**
+     * Matches running out of memory at DuckDB's limit or at the system's. An error after the first rows is nested in
+     * another error's message.
+     */
     private static final Pattern OUT_OF_MEMORY = Pattern.compile("(?:^|Error: )(?:Out of Memory Error|std::bad_alloc)");
 
     private SqlErrors() {}
@@ -39,7 +42,10 @@ public final class SqlErrors {
         return new TracevaultException(message.strip(), error);
     }
 
-    /** For a log. All but the start of DuckDB's message may quote a protected value. */
+    /**
+     * Returns a message that is safe to log. It keeps only the kind of a DuckDB error, because the rest may quote a
+     * protected value.
+     */
     public static String withoutValues(Throwable failure) {
         String message = String.valueOf(failure.getMessage());
         return failure.getCause() instanceof SQLException
@@ -47,7 +53,10 @@ public final class SqlErrors {
                 : message;
     }
 
-    /** Whether this is all that the driver says of a streamed query that fails before its first rows. */
+    /**
+     * Whether the driver has lost the error's real message, as it does when a streamed query fails before its first
+     * rows.
+     */
     static boolean lacksReason(SQLException error) {
         return String.valueOf(error.getMessage()).endsWith("Invalid result set");
     }

@@ -12,11 +12,17 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 
-/** Checks SQL from someone who may only read. DuckDB runs all but the last of several statements while it prepares them. */
+/**
+ * Checks SQL from a user who may only read. It must be a single statement, because DuckDB executes all but the last of
+ * several statements as soon as they are prepared.
+ */
 final class UntrustedSql {
     private static final Pattern EXPLAIN = Pattern.compile("^\\s*EXPLAIN\\s+(ANALYZE\\s+)?", Pattern.CASE_INSENSITIVE);
 
-    /** Others show the machine's paths, or change how the database logs. */
+    /**
+     * The table functions that are allowed. Some of the others reveal the machine's paths, or change how the database
+     * logs.
+     */
     private static final Set<String> TABLE_FUNCTIONS =
             Set.of("generate_series", "json_each", "json_tree", "range", "unnest");
 

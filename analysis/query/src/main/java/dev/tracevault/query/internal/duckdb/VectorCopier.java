@@ -13,7 +13,7 @@ import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.duckdb.DuckDBColumnType;
 
-/** Copies ORC's vectors into DuckDB's. It reuses its buffers, so it serves one thread. */
+/** Copies ORC's vectors into DuckDB's. It reuses its buffers, so each thread needs its own. */
 final class VectorCopier {
     private static final int[] EACH_ROW = IntStream.range(0, Batches.MAX_ROWS).toArray();
     private static final int[] FIRST_ROW_ONLY = new int[Batches.MAX_ROWS];
@@ -22,7 +22,7 @@ final class VectorCopier {
     private long[] lengths = {};
     private byte[] utf8 = new byte[1];
 
-    /** Times travel as microseconds, because the driver takes a TIMESTAMP only as an object. */
+    /** Timestamps are passed as BIGINT microseconds, because the driver can set a TIMESTAMP only from an object. */
     static DuckDBColumnType duckDbType(ColumnType type) {
         return switch (type) {
             case BOOLEAN -> DuckDBColumnType.BOOLEAN;

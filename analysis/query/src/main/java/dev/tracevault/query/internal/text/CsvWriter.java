@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** CSV (RFC 4180) that is safe to open in a spreadsheet. */
 public final class CsvWriter implements ResultWriter {
-    // Spreadsheets skip leading blanks, and some accept the full-width signs.
+    // Matches the start of text that a spreadsheet may run as a formula. Spreadsheets skip leading blanks, and some
+    // accept the full-width signs.
     private static final Pattern FORMULA = Pattern.compile("[\\t\\r\\n]|[\\p{Z}\\p{C}]*+[-=+@－＝＋＠]");
 
     private static final DateTimeFormatter MICROSECONDS =
@@ -45,7 +46,10 @@ public final class CsvWriter implements ResultWriter {
         return !Values.isNumeral(value) && FORMULA.matcher(text).lookingAt() ? "'" + text : text;
     }
 
-    /** Always with six decimals, as pandas and spreadsheets take a column's form from its first row. */
+    /**
+     * Writes six decimals even for whole seconds, because pandas and spreadsheets infer a column's format from its
+     * first row.
+     */
     private static String timeText(Instant time) {
         return time.truncatedTo(ChronoUnit.MICROS).equals(time) ? MICROSECONDS.format(time) : time.toString();
     }

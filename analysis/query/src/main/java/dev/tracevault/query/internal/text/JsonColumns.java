@@ -8,11 +8,12 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which columns of a result give their numbers to JSON as strings. JavaScript, jq and pandas read a number as a
- * double, which would round an id. They also want one type in a column, so the choice is made for the whole column.
+ * Decides which numeric columns of a result are written to JSON as strings. JavaScript, jq and pandas read a number as
+ * a double, which would round a 64-bit id. They also expect one type in a column, so the choice is made for the whole
+ * column.
  */
 public final class JsonColumns {
-    /** From here on, a double cannot tell neighbouring integers apart. */
+    /** From this magnitude up, a double cannot represent every integer. */
     private static final double FIRST_INEXACT = 0x1p53;
 
     private final BitSet quoted = new BitSet();
@@ -27,7 +28,10 @@ public final class JsonColumns {
         }
     }
 
-    /** Finds an id under another name, by its size. Give it as many rows as possible before writing the first. */
+    /**
+     * Marks each column in which this row has a number too large for a double, such as an id under an alias. Inspect as
+     * many rows as possible before writing the first.
+     */
     public void inspect(List<? extends @Nullable Object> row) {
         for (int column = 0; column < row.size(); column++) {
             if (exactNumbers.get(column)
@@ -38,7 +42,7 @@ public final class JsonColumns {
         }
     }
 
-    /** A value of a row that has been inspected, as null, a boolean, a number or a string. */
+    /** Converts a value to null, a Boolean, a Number or a String. Its row must have been inspected. */
     public @Nullable Object jsonOf(int column, @Nullable Object value) {
         boolean isNumber = Values.isNumeral(value) && !quoted.get(column);
         return value == null || value instanceof Boolean || isNumber ? value : Values.text(value);

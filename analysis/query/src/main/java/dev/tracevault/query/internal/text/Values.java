@@ -3,7 +3,7 @@ package dev.tracevault.query.internal.text;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
-/** The exact text of a result's values, which every format shares. */
+/** Converts a result's values to exact text, in the same way for every format. */
 public final class Values {
     private static final double SMALLEST_PLAIN = 1e-12;
     private static final double LARGEST_PLAIN = 1e21;
@@ -21,7 +21,10 @@ public final class Values {
         return value.toString();
     }
 
-    /** Not-a-number and the infinities are not: no format has a numeral for them. */
+    /**
+     * Whether the value is a finite number. NaN and the infinities are written as text, because no format has a numeral
+     * for them.
+     */
     public static boolean isNumeral(@Nullable Object value) {
         return value instanceof Number number && Double.isFinite(number.doubleValue());
     }

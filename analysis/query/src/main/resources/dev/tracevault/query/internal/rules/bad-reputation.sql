@@ -20,7 +20,7 @@ contacts AS (
            CASE WHEN outcome = 'accepted' THEN attempts ELSE 0 END
     FROM auth
 ),
--- Each address is cut to each prefix length that the lists use, so that the join is on equality.
+-- Cut each address to every prefix length that the lists use, so that the join can test equality instead of in_subnet.
 listed AS (
     SELECT address
     FROM (SELECT DISTINCT address FROM contacts) AS seen

@@ -10,10 +10,11 @@ WITH calls AS (
     SELECT ts, client_ip, server_ip, server_port
     FROM connections
     WHERE ts = whole_ts AND protocol IN (6, 17) AND server_packets > 0 AND state NOT IN ('unanswered', 'refused')
-      -- Name and time services are polled by design.
+      -- Clients poll name, DHCP and NTP servers by design, so leave those ports out.
       AND server_port NOT IN (53, 67, 68, 123, 547)
     UNION ALL
-    -- A client sends data only once it has been answered.
+    -- An exported record shows one direction. SYN, ACK and PSH together (26) mean that the client sent data, so it was
+    -- answered.
     SELECT ts, src_ip, dst_ip, dst_port
     FROM builtin.traffic
     WHERE ts = whole_ts AND is_exported AND protocol = 6 AND (tcp_flags & 26) = 26 AND src_port > dst_port
@@ -28,7 +29,7 @@ gaps AS (
 intervals AS (
     SELECT *, (epoch_us(ts) - epoch_us(previous_ts)) / 1e6 AS seconds
     FROM gaps
-    -- Connections in a burst are one call, as is one that both a capture and an exporter saw.
+    -- Connections within a second count as one call. That also covers one that both a capture and an exporter recorded.
     WHERE ts > previous_ts + INTERVAL 1 SECOND
 ),
 runs AS (

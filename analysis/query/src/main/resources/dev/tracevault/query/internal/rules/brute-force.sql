@@ -24,7 +24,7 @@ windows AS (
 -- hits
 SELECT subject, first_ts AS ts, end_ts, failures AS peak_failures
 FROM windows
--- A subnet with one guilty address would only repeat that address's finding.
+-- Report a subnet only if several of its addresses failed. Otherwise it would repeat the one address's finding.
 WHERE failures >= ${failures} AND is_reportable
 
 -- totals

@@ -6,7 +6,7 @@
 -- parameter: window duration = 10m: Length of the window
 
 WITH lookups AS (
-    -- A domain is two labels, or three under such suffixes as co.uk.
+    -- The domain is the name's last two labels, or its last three under a suffix such as co.uk.
     SELECT ts, client_ip, name, regexp_extract(name, '[^.]+[.]((ac|co|com|edu|gov|net|org)[.][a-z]{2}|[^.]+)\z', 0) AS domain
     FROM dns
     WHERE name NOT LIKE '%.arpa' AND name NOT LIKE '%.local'

@@ -15,7 +15,8 @@ by_target AS (
     UNION ALL
     SELECT ts, src_ip, 'hosts', concat_ws('/', protocol_name(protocol), dst_port), dst_ip
     FROM probes
-    -- A resolver or a peer-to-peer client also sends single datagrams to many hosts, and any sampled SYN looks unanswered.
+    -- Leave out UDP, because resolvers and peer-to-peer clients also send single datagrams to many hosts. Leave out
+    -- sampled records, in which every SYN looks unanswered.
     WHERE protocol <> 17 AND coalesce(sampling_rate, 1) = 1
 ),
 candidates AS (
@@ -25,12 +26,14 @@ candidates AS (
         SELECT src_ip, target FROM by_target GROUP BY src_ip, target HAVING count(*) >= least(${ports}, ${hosts}))
 ),
 seconds AS (
-    SELECT src_ip, kind, target, bucket(ts, 1) AS second_ts, min(ts) AS first_ts, max(ts) AS end_ts, sum(new_probe) AS distinct_probes
+    SELECT src_ip, kind, target, bucket(ts, 1) AS second_ts, min(ts) AS first_ts, max(ts) AS end_ts,
+           sum(new_probe) AS distinct_probes
     FROM candidates
     GROUP BY src_ip, kind, target, second_ts
 ),
 windows AS (
-    SELECT src_ip, kind, target, min(first_ts) OVER recent AS ts, end_ts, sum(distinct_probes) OVER recent AS distinct_probes
+    SELECT src_ip, kind, target, min(first_ts) OVER recent AS ts, end_ts,
+           sum(distinct_probes) OVER recent AS distinct_probes
     FROM seconds
     WINDOW recent AS (
         PARTITION BY src_ip, target ORDER BY nearest_integer(epoch_us(second_ts) / 1e6)
@@ -38,7 +41,8 @@ windows AS (
 )
 -- hits
 SELECT src_ip AS subject, target, ts, end_ts,
-       CASE WHEN kind = 'ports' THEN distinct_probes END AS peak_ports, CASE WHEN kind = 'hosts' THEN distinct_probes END AS peak_hosts
+       CASE WHEN kind = 'ports' THEN distinct_probes END AS peak_ports,
+       CASE WHEN kind = 'hosts' THEN distinct_probes END AS peak_hosts
 FROM windows
 WHERE distinct_probes >= CASE kind WHEN 'ports' THEN ${ports} ELSE ${hosts} END
 

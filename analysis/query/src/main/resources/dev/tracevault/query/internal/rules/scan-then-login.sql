@@ -10,7 +10,8 @@ WITH probes AS (
     SELECT whole_ts AS ts, src_ip, dst_ip, dst_port,
            is_new(whole_ts, lag(whole_ts) OVER (PARTITION BY src_ip, dst_ip, dst_port ORDER BY whole_ts), ${burst}) AS new_probe
     FROM builtin.traffic
-    -- Monitoring hosts ping and poll, and also log in. Any sampled SYN looks unanswered.
+    -- Count only TCP, because monitoring hosts ping and poll many machines and also log in. Leave out sampled records,
+    -- in which every SYN looks unanswered.
     WHERE protocol = 6 AND coalesce(sampling_rate, 1) = 1
       AND is_probe(protocol, tcp_flags, seen_packets, src_port, dst_port, icmp_type) AND src_ip IN (SELECT src_ip FROM auth)
 ),

@@ -13,7 +13,8 @@ WITH handshakes AS (
            CASE WHEN (tcp_flags & 16) = 0 THEN packets / greatest(sampling_rate, 1) ELSE 0 END AS samples,
            CASE WHEN (tcp_flags & 16) = 0 OR ts > whole_ts THEN 0 ELSE coalesce(sampling_rate, 1) END AS finished
     FROM builtin.traffic
-    -- A sampled SYN always looks unfinished, so any sampled ACK stands for a handshake that was not.
+    -- In sampled records every SYN looks unfinished, so each sampled ACK is counted as evidence of a finished
+    -- handshake. The flag 2 is SYN, and 16 is ACK.
     WHERE protocol = 6 AND ((tcp_flags & 2) = 2 OR (sampling_rate > 1 AND (tcp_flags & 16) = 16)) AND NOT ${allowed src_ip}
 ),
 seconds AS (

@@ -9,7 +9,7 @@
 -- parameter: history duration = 10m: How much earlier traffic, to any address, a baseline needs
 -- window: ${window} / 6
 
--- The window slides in sixths of its length.
+-- The window moves in steps of one sixth of its length.
 WITH steps AS (
     SELECT dst_ip, bucket(ts, ${window} / 6) AS step, sum(bytes) AS bytes
     FROM builtin.traffic
@@ -34,7 +34,7 @@ rates AS (
 )
 -- hits
 SELECT dst_ip AS subject, end_ts - to_seconds(${window}) AS ts, end_ts, round_to(megabits, 1) AS peak_megabits,
-       -- That of the first window, before the flood itself has raised it.
+       -- Report only the first window's baseline, because the flood itself raises the later ones.
        CASE WHEN is_new(end_ts, lag(end_ts) OVER (PARTITION BY dst_ip ORDER BY end_ts), 2 * ${window}) = 1
             THEN round_to(rates.baseline_megabits, 1)
        END AS baseline_megabits

@@ -1,5 +1,6 @@
 (
-    -- An agent offers its keys one by one. Those refused on a connection that then succeeds are no guesses.
+    -- An SSH agent offers its keys one by one, so a key that is refused on a connection that then succeeds is not a
+    -- failure.
     SELECT tried.*
     FROM auth AS tried
     ANTI JOIN (SELECT * FROM unfiltered.auth WHERE outcome = 'accepted') AS accepted
