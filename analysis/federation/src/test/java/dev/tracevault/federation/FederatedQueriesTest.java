@@ -14,6 +14,7 @@ import dev.tracevault.federation.sim.SimulatedNetwork;
 import dev.tracevault.federation.sim.Swarm;
 import dev.tracevault.federation.store.Tuples;
 import dev.tracevault.model.ColumnType;
+import dev.tracevault.query.internal.ResultType;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -72,6 +73,7 @@ class FederatedQueriesTest {
                     assertThat(comparable(answer.rows, sql))
                             .as("%s: %s", strategy, sql)
                             .isEqualTo(expected);
+                    assertValuesHaveTheirColumnsTypes(answer, sql);
                 }
             }
         }
@@ -93,6 +95,25 @@ class FederatedQueriesTest {
             Swarm.Answer answer = ask(sql, Strategy.AUTO);
             assertThat(answer.ending).isInstanceOf(Outcome.class);
             assertThat(comparable(answer.rows, sql)).isEqualTo(rowsOf(duckDb, sql));
+            assertValuesHaveTheirColumnsTypes(answer, sql);
+        }
+    }
+
+    private static void assertValuesHaveTheirColumnsTypes(Swarm.Answer answer, String sql) {
+        Map<ResultType, Class<?>> classes = Map.of(
+                ResultType.BOOLEAN, Boolean.class,
+                ResultType.INTEGER, Long.class,
+                ResultType.DOUBLE, Double.class,
+                ResultType.TEXT, String.class);
+        for (List<Object> row : answer.rows) {
+            assertThat(row).as(sql).hasSameSizeAs(answer.columns);
+            for (int index = 0; index < row.size(); index++) {
+                if (row.get(index) != null) {
+                    assertThat(row.get(index))
+                            .as(sql)
+                            .isInstanceOf(classes.get(answer.columns.get(index).type()));
+                }
+            }
         }
     }
 

@@ -1,5 +1,9 @@
 package dev.tracevault.cli.keys;
 
+import static dev.tracevault.query.internal.ResultType.BOOLEAN;
+import static dev.tracevault.query.internal.ResultType.INTEGER;
+import static dev.tracevault.query.internal.ResultType.TEXT;
+
 import dev.tracevault.cli.command.ExitStatus;
 import dev.tracevault.cli.command.Subcommand;
 import dev.tracevault.cli.options.FormatOption;
@@ -10,6 +14,7 @@ import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.MasterKeys;
 import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.model.Table;
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.policy.ColumnPolicy;
 import dev.tracevault.vault.policy.Mask;
@@ -42,7 +47,11 @@ final class KeysListCommand implements Subcommand {
             List<List<Object>> rows = keystore.keys().stream()
                     .map(key -> List.<Object>of(key.name(), MasterKeys.KEYSTORE + key.label(), key.id(), key.lent()))
                     .toList();
-            output.format.write(console, List.of("key", "master_key", "id", "lent"), rows, TableStyle.EXACT);
+            output.format.write(
+                    console,
+                    ResultColumn.listOf(List.of("key", "master_key", "id", "lent"), TEXT, TEXT, TEXT, BOOLEAN),
+                    rows,
+                    TableStyle.EXACT);
             return ExitStatus.DONE;
         }
         Vault vault = parent.vault.open(console);
@@ -58,7 +67,16 @@ final class KeysListCommand implements Subcommand {
                         masksOf(key.name(), vault.policy(), tables)))
                 .toList();
         output.format.write(
-                console, List.of("key", "version", "master_key", "available", "columns"), rows, TableStyle.EXACT);
+                console,
+                ResultColumn.listOf(
+                        List.of("key", "version", "master_key", "available", "columns"),
+                        TEXT,
+                        INTEGER,
+                        TEXT,
+                        BOOLEAN,
+                        TEXT),
+                rows,
+                TableStyle.EXACT);
         return ExitStatus.DONE;
     }
 

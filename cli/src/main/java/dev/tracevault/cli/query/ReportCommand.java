@@ -7,6 +7,7 @@ import dev.tracevault.cli.options.FilterOptions;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.QueryPrinter;
 import dev.tracevault.cli.output.TableStyle;
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.report.Parameter;
 import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.ReportQuery;
@@ -67,7 +68,7 @@ public final class ReportCommand implements Subcommand {
         List<List<String>> rows = Reports.all().stream()
                 .map(report -> List.of(report.name(), report.description()))
                 .toList();
-        options.format().write(console, List.of("report", "description"), rows, TableStyle.EXACT);
+        options.format().write(console, ResultColumn.allText("report", "description"), rows, TableStyle.EXACT);
         return ExitStatus.DONE;
     }
 

@@ -5,9 +5,12 @@ import dev.tracevault.cli.output.Format;
 import dev.tracevault.cli.output.TableStyle;
 import dev.tracevault.collector.health.Tallies;
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.tables.Senders;
+import dev.tracevault.query.internal.ResultColumn;
+import dev.tracevault.query.internal.ResultType;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
@@ -77,7 +80,8 @@ final class SenderStatus {
                 console,
                 Stream.of(List.of(Senders.INPUT, Senders.SENDER), COUNTS, List.of(OFFSET))
                         .flatMap(List::stream)
-                        .map(Column::name)
+                        .map(column -> new ResultColumn(
+                                column.name(), column.type() == ColumnType.TEXT ? ResultType.TEXT : ResultType.INTEGER))
                         .toList(),
                 totals.entrySet().stream()
                         .map(entry -> lineOf(entry.getKey(), entry.getValue(), offsets.get(entry.getKey())))

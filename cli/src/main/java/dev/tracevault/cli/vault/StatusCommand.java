@@ -1,5 +1,9 @@
 package dev.tracevault.cli.vault;
 
+import static dev.tracevault.query.internal.ResultType.INTEGER;
+import static dev.tracevault.query.internal.ResultType.TEXT;
+import static dev.tracevault.query.internal.ResultType.TIMESTAMP;
+
 import dev.tracevault.cli.command.ExitStatus;
 import dev.tracevault.cli.command.Subcommand;
 import dev.tracevault.cli.options.FormatOption;
@@ -8,6 +12,7 @@ import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.Format;
 import dev.tracevault.cli.output.TableStyle;
 import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.vault.TableSize;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.log.Snapshot;
@@ -42,7 +47,11 @@ public final class StatusCommand implements Subcommand {
         List<List<@Nullable Object>> rows = snapshot.tables().stream()
                 .map(table -> TableSize.of(snapshot, table).values())
                 .toList();
-        output.format.write(console, TableSize.FIELDS, rows, TableStyle.HUMAN);
+        output.format.write(
+                console,
+                ResultColumn.listOf(TableSize.FIELDS, TEXT, INTEGER, INTEGER, INTEGER, TIMESTAMP, TIMESTAMP),
+                rows,
+                TableStyle.HUMAN);
         if (output.format == Format.TABLE) {
             SenderStatus.print(console, vault, snapshot);
         }

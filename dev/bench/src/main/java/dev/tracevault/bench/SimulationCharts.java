@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.federation.routing.Can;
 import dev.tracevault.federation.sim.Experiment;
+import dev.tracevault.query.internal.ResultColumn;
 import java.awt.Color;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -37,7 +38,7 @@ final class SimulationCharts implements Callable<Integer> {
                 .parallel()
                 .collect(Collectors.toMap(experiment -> experiment, experiment -> experiment
                         .run(experiment.standardNodes, Can.DIMENSIONS, 1)
-                        .peek(row -> System.out.println(experiment.columns() + " " + row))
+                        .peek(row -> System.out.println(ResultColumn.names(experiment.columns()) + " " + row))
                         .toList()));
         List<List<Object>> scale = requireNonNull(results.get(Experiment.SCALE));
         XYChart hops = lines("hops of a lookup", "Nodes", "Hops");

@@ -13,13 +13,11 @@ import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.log.Snapshot;
-import java.math.BigInteger;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -40,7 +38,7 @@ public final class SavedQuery implements Consumer<Vault> {
     private final String sql;
     private final int threads;
 
-    private record Result(List<String> names, List<List<@Nullable Object>> rows) {}
+    private record Result(List<String> names, List<ColumnType> types, List<List<@Nullable Object>> rows) {}
 
     private SavedQuery(String table, String sql, int threads) {
         this.table = table;
@@ -79,12 +77,16 @@ public final class SavedQuery implements Consumer<Vault> {
                 if (rows.size() == MAX_ROWS) {
                     throw new TracevaultException("a kept result may have at most " + MAX_ROWS + " rows for one roll");
                 }
-                rows.add(IntStream.range(0, result.columnNames().size())
+                rows.add(IntStream.range(0, result.columns().size())
                         .mapToObj(result::value)
                         .toList());
             }
             return new Result(
-                    result.columnNames().stream().map(SavedQuery::columnName).toList(), rows);
+                    result.columnNames().stream().map(SavedQuery::columnName).toList(),
+                    result.columns().stream()
+                            .map(column -> column.type().storedType())
+                            .toList(),
+                    rows);
         }
     }
 
@@ -114,30 +116,10 @@ public final class SavedQuery implements Consumer<Vault> {
         existing.ifPresent(
                 known -> ReferenceTables.ownColumns(known).forEach(column -> types.put(column.name(), column.type())));
         for (int index = 0; index < result.names().size(); index++) {
-            int column = index;
-            types.putIfAbsent(
-                    result.names().get(index),
-                    result.rows().stream()
-                            .map(row -> row.get(column))
-                            .filter(Objects::nonNull)
-                            .findFirst()
-                            .map(SavedQuery::typeOf)
-                            .orElse(ColumnType.TEXT));
+            types.putIfAbsent(result.names().get(index), result.types().get(index));
         }
         types.remove(Table.TS.name());
         return ReferenceTables.defineTimed(table, types);
-    }
-
-    private static ColumnType typeOf(Object value) {
-        if (value instanceof Long || value instanceof BigInteger) {
-            return ColumnType.BIGINT;
-        }
-        if (value instanceof Number) {
-            return ColumnType.DOUBLE;
-        }
-        return value instanceof Boolean
-                ? ColumnType.BOOLEAN
-                : value instanceof Instant ? ColumnType.TIMESTAMP : ColumnType.TEXT;
     }
 
     /** A name that the query did not choose may quote a protected value, and columns' names are stored in clear. */

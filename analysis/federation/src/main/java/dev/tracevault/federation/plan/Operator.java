@@ -1,7 +1,8 @@
 package dev.tracevault.federation.plan;
 
-import dev.tracevault.query.internal.AddressFunctions;
+import dev.tracevault.query.internal.FunctionContext;
 import dev.tracevault.query.internal.GeoDatabases;
+import dev.tracevault.query.internal.JavaFunction;
 import dev.tracevault.query.internal.text.Values;
 import java.util.List;
 import java.util.Locale;
@@ -41,8 +42,8 @@ public enum Operator {
     SUBNET,
     BUCKET;
 
-    private static final ThreadLocal<AddressFunctions> ADDRESSES =
-            ThreadLocal.withInitial(() -> new AddressFunctions(GeoDatabases.NONE));
+    private static final ThreadLocal<FunctionContext> CONTEXT =
+            ThreadLocal.withInitial(() -> new FunctionContext(() -> GeoDatabases.NONE));
 
     /** Empty for one that is written as a function. */
     final String symbol;
@@ -103,8 +104,8 @@ public enum Operator {
             case TO_DOUBLE -> Scalars.toReal(first);
             case TO_TEXT -> Values.text(first);
             case TO_TIMESTAMP -> Scalars.toTime(first);
-            case IN_SUBNET -> ADDRESSES.get().inSubnet((String) first, (String) second);
-            case SUBNET -> ADDRESSES.get().subnet((String) first, (Long) second, (Long) third);
+            case IN_SUBNET -> JavaFunction.IN_SUBNET.call(CONTEXT.get(), first, second);
+            case SUBNET -> JavaFunction.SUBNET.call(CONTEXT.get(), first, second, third);
             case BUCKET -> Scalars.bucket(Scalars.toTime(first), Scalars.toReal(second));
             case AND, OR, CASE, IS_NULL, IS_TRUE -> throw new IllegalStateException(name());
         };

@@ -9,6 +9,8 @@ import dev.tracevault.federation.plan.PseudonymKey;
 import dev.tracevault.federation.plan.Relation;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.query.internal.ResultColumn;
+import dev.tracevault.query.internal.ResultType;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +31,7 @@ import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
@@ -82,6 +85,22 @@ public final class PlanBuilder {
                 List.copyOf(root.fields.leftList()),
                 columnNames,
                 keyIdUnder(choices));
+    }
+
+    /** The result's columns. Peers compute with 64-bit integers and doubles, whatever width Calcite derives. */
+    public List<ResultColumn> columns() {
+        List<RelDataTypeField> fields = root.rel.getRowType().getFieldList();
+        return ResultColumn.listOf(
+                columnNames,
+                root.fields.leftList().stream()
+                        .map(place -> switch (fields.get(place).getType().getSqlTypeName()) {
+                            case BOOLEAN -> ResultType.BOOLEAN;
+                            case TINYINT, SMALLINT, INTEGER, BIGINT -> ResultType.INTEGER;
+                            case DECIMAL, FLOAT, REAL, DOUBLE -> ResultType.DOUBLE;
+                            case TIMESTAMP -> ResultType.TIMESTAMP;
+                            default -> ResultType.TEXT;
+                        })
+                        .toArray(ResultType[]::new));
     }
 
     private String keyIdUnder(Choices choices) {

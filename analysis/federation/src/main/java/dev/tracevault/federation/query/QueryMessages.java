@@ -5,6 +5,7 @@ import dev.tracevault.federation.plan.Plan;
 import dev.tracevault.federation.routing.KeyRange;
 import dev.tracevault.model.Micros;
 import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.query.internal.ResultColumn;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +42,7 @@ public final class QueryMessages {
     public record Ask(String sql, Span span, long timeoutMillis, Strategy strategy) implements Message {}
 
     /** To a client. Rows follow, and then an outcome; or, at any time, a failure. */
-    public record Columns(List<String> names) implements Message {}
+    public record Columns(List<ResultColumn> columns) implements Message {}
 
     public record Results(long query, List<List<@Nullable Object>> rows) implements Message {}
 

@@ -16,6 +16,7 @@ import dev.tracevault.federation.query.QueryMessages.Start;
 import dev.tracevault.federation.query.QueryMessages.Strategy;
 import dev.tracevault.federation.store.Requests;
 import dev.tracevault.federation.store.Tuples;
+import dev.tracevault.query.internal.ResultColumn;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -116,7 +117,7 @@ final class Question {
             } else {
                 check(fetched, isWhole -> {
                     usesFaultyCopy = !isWhole && ask.strategy() == Strategy.FETCH;
-                    run(plans.get(isWhole || usesFaultyCopy ? 0 : 1), isExplain);
+                    run(plans.get(isWhole || usesFaultyCopy ? 0 : 1), builder.columns(), isExplain);
                 });
             }
         });
@@ -148,8 +149,8 @@ final class Question {
                 });
     }
 
-    private void run(Plan plan, boolean isExplain) {
-        pass(new Columns(isExplain ? List.of("plan") : plan.names()));
+    private void run(Plan plan, List<ResultColumn> columns, boolean isExplain) {
+        pass(new Columns(isExplain ? ResultColumn.allText("plan") : columns));
         if (isExplain) {
             pass(new Results(0, PlanText.lines(plan).stream().map(Tuples::of).toList()));
             pass(new Outcome(List.of(), List.of()));

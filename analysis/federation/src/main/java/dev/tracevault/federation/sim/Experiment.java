@@ -1,5 +1,8 @@
 package dev.tracevault.federation.sim;
 
+import static dev.tracevault.query.internal.ResultType.DOUBLE;
+import static dev.tracevault.query.internal.ResultType.INTEGER;
+import static dev.tracevault.query.internal.ResultType.TEXT;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.federation.query.QueryMessages.Outcome;
@@ -7,6 +10,7 @@ import dev.tracevault.federation.query.QueryMessages.Strategy;
 import dev.tracevault.federation.routing.CanMessages;
 import dev.tracevault.federation.routing.KeyRange;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.query.internal.ResultColumn;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.IntSummaryStatistics;
@@ -19,17 +23,9 @@ import java.util.stream.Stream;
 /** PIER's experiments, on the simulated network. Each gives the rows of a table, one at a time. */
 public enum Experiment {
     /** Hops of a lookup, and the time to the 30th result, as the network grows. */
-    SCALE(10_000, "nodes", "hops", "can_formula_hops", "seconds_to_30th_result"),
-    JOINS(
-            256,
-            "nodes",
-            "strategy",
-            "results",
-            "megabytes",
-            "megabytes_to_publish",
-            "seconds_to_30th_result",
-            "seconds_to_last_result"),
-    RECALL(128, "nodes", "refresh_seconds", "failures_percent_a_minute", "recall_percent");
+    SCALE(10_000),
+    JOINS(256),
+    RECALL(128);
 
     private static final Duration LONG_ENOUGH = Duration.ofMinutes(10);
     private static final int EARLY_RESULT = 30;
@@ -40,15 +36,45 @@ public enum Experiment {
     private static final Set<Class<?>> UPKEEP = Set.of(CanMessages.Heartbeat.class);
 
     public final int standardNodes;
-    private final String columns;
 
-    Experiment(int standardNodes, String... columns) {
+    Experiment(int standardNodes) {
         this.standardNodes = standardNodes;
-        this.columns = String.join(",", columns);
     }
 
-    public List<String> columns() {
-        return List.of(columns.split(","));
+    public List<ResultColumn> columns() {
+        return switch (this) {
+            case SCALE ->
+                ResultColumn.listOf(
+                        List.of("nodes", "hops", "can_formula_hops", "seconds_to_30th_result"),
+                        INTEGER,
+                        DOUBLE,
+                        DOUBLE,
+                        DOUBLE);
+            case JOINS ->
+                ResultColumn.listOf(
+                        List.of(
+                                "nodes",
+                                "strategy",
+                                "results",
+                                "megabytes",
+                                "megabytes_to_publish",
+                                "seconds_to_30th_result",
+                                "seconds_to_last_result"),
+                        INTEGER,
+                        TEXT,
+                        INTEGER,
+                        DOUBLE,
+                        DOUBLE,
+                        DOUBLE,
+                        DOUBLE);
+            case RECALL ->
+                ResultColumn.listOf(
+                        List.of("nodes", "refresh_seconds", "failures_percent_a_minute", "recall_percent"),
+                        INTEGER,
+                        INTEGER,
+                        INTEGER,
+                        DOUBLE);
+        };
     }
 
     public Stream<List<Object>> run(int nodes, int dimensions, long seed) {

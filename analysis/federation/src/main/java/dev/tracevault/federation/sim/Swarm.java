@@ -10,6 +10,7 @@ import dev.tracevault.federation.roster.Roster;
 import dev.tracevault.federation.roster.RosterGossip;
 import dev.tracevault.federation.routing.Can;
 import dev.tracevault.federation.routing.Routing;
+import dev.tracevault.query.internal.ResultColumn;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class Swarm {
 
     /** What has come of a query so far. */
     public static final class Answer {
+        public final List<ResultColumn> columns = new ArrayList<>();
         public final List<List<@Nullable Object>> rows = new ArrayList<>();
         public @Nullable Message ending;
     }
@@ -114,7 +116,9 @@ public final class Swarm {
                         message -> {
                             if (message instanceof QueryMessages.Results results) {
                                 answer.rows.addAll(results.rows());
-                            } else if (!(message instanceof QueryMessages.Columns)) {
+                            } else if (message instanceof QueryMessages.Columns described) {
+                                answer.columns.addAll(described.columns());
+                            } else {
                                 answer.ending = message;
                             }
                         });

@@ -15,6 +15,7 @@ import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.vault.policy.ColumnPolicy;
 import dev.tracevault.vault.view.QueryScope;
@@ -110,7 +111,7 @@ public final class FederationClient implements Engine {
         private final TlsNetwork network = new TlsNetwork(identity, PATIENCE, line -> {});
         private final long deadlineNanos =
                 System.nanoTime() + timeout.plus(PATIENCE).toNanos();
-        private List<String> names = List.of();
+        private List<ResultColumn> columns = List.of();
         private Iterator<List<@Nullable Object>> rows = Collections.emptyIterator();
         private List<@Nullable Object> row = List.of();
         private boolean hasEnded;
@@ -123,12 +124,12 @@ public final class FederationClient implements Engine {
                         .forEach(type -> network.on(type, (from, message) -> inbox.add(message)));
                 network.send(Contact.at(via), ask);
             });
-            names = ((Columns) take()).names();
+            columns = ((Columns) take()).columns();
         }
 
         @Override
-        public List<String> columnNames() {
-            return names;
+        public List<ResultColumn> columns() {
+            return columns;
         }
 
         @Override

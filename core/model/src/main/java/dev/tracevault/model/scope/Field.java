@@ -1,12 +1,11 @@
 package dev.tracevault.model.scope;
 
 import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.ProtocolName;
 import dev.tracevault.model.TracevaultException;
 import java.net.IDN;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,22 +26,6 @@ public enum Field {
 
     private static final Pattern NUMBERS = Pattern.compile("(\\d{1,10})(?:-(\\d{1,10}))?");
     private static final Pattern DOMAIN = Pattern.compile("([a-z0-9_-]++(?:\\.[a-z0-9_-]++)*+)\\.?");
-    private static final Map<String, Integer> PROTOCOLS = Map.ofEntries(
-            Map.entry("icmp", 1),
-            Map.entry("igmp", 2),
-            Map.entry("ipip", 4),
-            Map.entry("tcp", 6),
-            Map.entry("udp", 17),
-            Map.entry("ipv6-in-ip", 41),
-            Map.entry("gre", 47),
-            Map.entry("esp", 50),
-            Map.entry("ah", 51),
-            Map.entry("icmpv6", 58),
-            Map.entry("eigrp", 88),
-            Map.entry("ospf", 89),
-            Map.entry("pim", 103),
-            Map.entry("vrrp", 112),
-            Map.entry("sctp", 132));
 
     /** The numbers that a canonical value of {@link #PORT}, {@link #PROTOCOL} or {@link #INTERFACE} stands for. */
     public static Bounds numbers(String value) {
@@ -70,7 +53,10 @@ public enum Field {
         return switch (this) {
             case HOST, SRC, DST, EXPORTER -> subnet(value);
             case PORT -> numbersUpTo(value, 65_535);
-            case PROTOCOL -> numbersUpTo(Objects.toString(PROTOCOLS.get(value.toLowerCase(Locale.ROOT)), value), 255);
+            case PROTOCOL ->
+                ProtocolName.parse(value)
+                        .map(protocol -> Integer.toString(protocol.number()))
+                        .or(() -> numbersUpTo(value, 255));
             case INTERFACE -> numbersUpTo(value, 0xFFFF_FFFFL);
             case SENSOR, USER -> Optional.of(value).filter(name -> !name.isEmpty());
             case NAME -> domain(value);

@@ -97,7 +97,7 @@ final class FindingsRoute implements WebServer.Route {
         }
         // A stored finding has no rows that a filter could test.
         if (scope.selectors().isEmpty()) {
-            findings.addAll(detections.besides(
+            findings.addAll(detections.excludingFoundAndAllowed(
                     findings,
                     FindingStore.read(vault, snapshot, scope.range()).stream()
                             .map(FindingStore.Stored::finding)

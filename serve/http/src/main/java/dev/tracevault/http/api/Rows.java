@@ -4,6 +4,7 @@ import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.model.tables.Connections;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.text.CsvWriter;
 import dev.tracevault.query.internal.text.JsonColumns;
@@ -19,7 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A query's result, up to the limits. */
 record Rows(
-        List<String> columns, List<List<@Nullable Object>> values, boolean isTruncated, List<String> notes, int bytes) {
+        List<ResultColumn> columns,
+        List<List<@Nullable Object>> values,
+        boolean isTruncated,
+        List<String> notes,
+        int bytes) {
     /** Four are made at once, and each takes many times this as objects and then as text, beside a collector's data. */
     private static final long MAX_BYTES =
             Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 64);
@@ -50,7 +55,7 @@ record Rows(
     }
 
     private static Rows read(QueryResult result, int maxRows) {
-        List<String> columns = result.columnNames();
+        List<ResultColumn> columns = result.columns();
         List<List<@Nullable Object>> values = new ArrayList<>();
         long bytes = 0;
         while (result.next()) {
@@ -69,7 +74,7 @@ record Rows(
 
     Map<String, Object> toJson() {
         Map<String, Object> json = new LinkedHashMap<>();
-        json.put("columns", columns);
+        json.put("columns", ResultColumn.names(columns));
         json.put("rows", jsonRows());
         json.put("truncated", isTruncated);
         if (!notes.isEmpty()) {
@@ -80,7 +85,7 @@ record Rows(
 
     String toCsv() throws IOException {
         StringWriter text = new StringWriter();
-        CsvWriter csv = new CsvWriter(text, columns, UnaryOperator.identity());
+        CsvWriter csv = new CsvWriter(text, ResultColumn.names(columns), UnaryOperator.identity());
         for (List<@Nullable Object> row : values) {
             csv.row(row);
         }
@@ -90,7 +95,7 @@ record Rows(
 
     /** The values of the column {@code connection_id}, if there is one. */
     List<Long> connectionIds() {
-        int column = columns.indexOf(Connections.CONNECTION_ID.name());
+        int column = ResultColumn.names(columns).indexOf(Connections.CONNECTION_ID.name());
         return column < 0
                 ? List.of()
                 : values.stream()

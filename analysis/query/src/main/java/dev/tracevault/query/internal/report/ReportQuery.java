@@ -3,6 +3,7 @@ package dev.tracevault.query.internal.report;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.ResultColumn;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +20,8 @@ public record ReportQuery(String sql, String sqlWithOneMore, long limit) {
             private long count;
 
             @Override
-            public List<String> columnNames() {
-                return rows.columnNames();
+            public List<ResultColumn> columns() {
+                return rows.columns();
             }
 
             @Override
