@@ -46,19 +46,22 @@ public final class VaultReader implements AutoCloseable {
         return open(location, checked(() -> Keystore.defaultPath(System.getenv())));
     }
 
-    /** Uses this keystore, which must have no passphrase. Keys in a KMS are asked for when a query needs them. */
+    /**
+     * Opens a vault with the given keystore, which must have no passphrase. Keys in a KMS are fetched when a query
+     * needs them.
+     */
     public static VaultReader open(String location, Path keystore) throws IOException {
         return checked(() -> new VaultReader(EmbeddedEngine.open(
                 Vault.open(Places.of(location), Keystore.at(keystore)),
                 Runtime.getRuntime().availableProcessors())));
     }
 
-    /** The tables that a query could name now. */
+    /** The names of the tables that a query can use now. */
     public List<String> tableNames() throws IOException {
         return checked(() -> engine.tables().stream().map(Table::name).toList());
     }
 
-    /** Starts a query on the vault's newest commit, and closes the rows of the one before it. */
+    /** Starts a query on the vault's newest commit, and closes the previous query's rows. */
     public Rows query(String sql) throws IOException {
         closeCurrent();
         Rows rows = new Rows(checked(() -> engine.query(sql, TimeRange.ALL)));
@@ -97,7 +100,7 @@ public final class VaultReader implements AutoCloseable {
         }
 
         public List<String> columnNames() {
-            return List.copyOf(result.columnNames());
+            return result.columnNames();
         }
 
         /** Moves to the next row, if there is one. */
@@ -118,7 +121,7 @@ public final class VaultReader implements AutoCloseable {
             if (!onRow) {
                 throw new IllegalStateException("there is no current row");
             }
-            return result.value(Objects.checkIndex(column, result.columnNames().size()));
+            return result.value(Objects.checkIndex(column, result.columns().size()));
         }
 
         @Override

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.text.JsonColumns;
 import dev.tracevault.query.internal.text.ResultWriter;
 import dev.tracevault.query.internal.text.Values;
@@ -15,28 +16,31 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One JSON object a line. It holds the first rows back, to choose each column's type from all of them. */
+/**
+ * Writes one JSON object on each line. It buffers the first rows, so that {@link JsonColumns} can see which columns
+ * have numbers too large for a double.
+ */
 final class JsonLinesWriter implements ResultWriter {
-    private static final int HELD_BYTES = 4 << 20;
+    private static final int MAX_BUFFERED_BYTES = 4 << 20;
     private static final int CELL_BYTES = 24;
 
     private final JsonGenerator json;
     private final List<String> keys;
     private final JsonColumns types;
-    private final List<List<? extends @Nullable Object>> held = new ArrayList<>();
+    private final List<List<? extends @Nullable Object>> buffered = new ArrayList<>();
     private long seenBytes;
 
-    JsonLinesWriter(Writer out, List<String> columns, boolean asciiOnly) throws IOException {
+    JsonLinesWriter(Writer out, List<ResultColumn> columns, boolean asciiOnly) throws IOException {
         JsonFactory factory = new JsonFactoryBuilder()
                 .rootValueSeparator("")
                 .configure(JsonWriteFeature.ESCAPE_NON_ASCII, asciiOnly)
                 .build();
         this.json = factory.createGenerator(out);
-        this.keys = distinct(columns);
+        this.keys = distinct(ResultColumn.names(columns));
         this.types = new JsonColumns(columns);
     }
 
-    /** A result may repeat a column's name, but readers of JSON would keep only one of the values. */
+    /** Adds _2, _3 and so on to repeated column names, because a JSON reader keeps only one value for each key. */
     private static List<String> distinct(List<String> columns) {
         Set<String> keys = new LinkedHashSet<>();
         for (String column : columns) {
@@ -51,17 +55,17 @@ final class JsonLinesWriter implements ResultWriter {
     @Override
     public void row(List<? extends @Nullable Object> values) throws IOException {
         types.inspect(values);
-        held.add(values);
+        buffered.add(values);
         for (Object value : values) {
             seenBytes += CELL_BYTES + (value instanceof String text ? text.length() : 0);
         }
-        if (seenBytes > HELD_BYTES) {
-            writeHeld();
+        if (seenBytes > MAX_BUFFERED_BYTES) {
+            writeBuffered();
         }
     }
 
-    private void writeHeld() throws IOException {
-        for (List<? extends @Nullable Object> values : held) {
+    private void writeBuffered() throws IOException {
+        for (List<? extends @Nullable Object> values : buffered) {
             json.writeStartObject();
             for (int i = 0; i < keys.size(); i++) {
                 json.writeFieldName(keys.get(i));
@@ -70,7 +74,7 @@ final class JsonLinesWriter implements ResultWriter {
             json.writeEndObject();
             json.writeRaw('\n');
         }
-        held.clear();
+        buffered.clear();
     }
 
     private void write(@Nullable Object value) throws IOException {
@@ -87,7 +91,7 @@ final class JsonLinesWriter implements ResultWriter {
 
     @Override
     public void finish() throws IOException {
-        writeHeld();
+        writeBuffered();
         json.flush();
     }
 }

@@ -6,6 +6,7 @@ import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.text.ResultWriter;
 import dev.tracevault.vault.policy.ColumnPolicy;
@@ -14,7 +15,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Runs queries and writes their results. It owns the engine. */
+/** Runs queries and writes their results. Closing it closes the engine. */
 public final class QueryPrinter implements AutoCloseable {
     private final Console console;
     private final Engine engine;
@@ -46,16 +47,16 @@ public final class QueryPrinter implements AutoCloseable {
 
     private long print(Supplier<QueryResult> query, TableStyle style) throws IOException {
         isCancelled = false;
-        return console.bytesOut().whileRead(this::cancel, () -> write(query, style));
+        return console.bytesOut().cancelOnClosedPipe(this::cancel, () -> write(query, style));
     }
 
     private long write(Supplier<QueryResult> query, TableStyle style) throws IOException {
         try (ProgressMeter meter = ProgressMeter.ofFraction(console, "Querying", engine::progress);
                 QueryResult result = query.get()) {
             boolean hasRow = result.next();
-            // The bar would mix with the rows.
+            // Remove the progress bar before writing, or it would mix with the rows.
             meter.close();
-            List<String> columns = result.columnNames();
+            List<ResultColumn> columns = result.columns();
             if (columns.isEmpty()) {
                 return 0;
             }

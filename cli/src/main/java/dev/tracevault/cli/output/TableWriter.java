@@ -1,5 +1,6 @@
 package dev.tracevault.cli.output;
 
+import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.report.Chart;
 import dev.tracevault.query.internal.text.ResultWriter;
 import dev.tracevault.query.internal.text.Values;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TableWriter implements ResultWriter {
     private static final int PAGE_CHARACTERS = 1 << 20;
-    // A longer cell pushes the rest of its own row aside, instead of widening every row.
+    // A cell longer than this shifts the rest of its own row, instead of widening the column for every row.
     private static final int MAX_COLUMN_WIDTH = 100;
     private static final int MIN_BAR_WIDTH = 8;
     private static final int MAX_BAR_WIDTH = 30;
@@ -26,40 +27,37 @@ final class TableWriter implements ResultWriter {
     private record Row(List<String> cells, double charted) {}
 
     private final Writer out;
-    private final List<String> columns;
+    private final List<ResultColumn> columns;
     private final List<String> header;
     private final TableStyle style;
     private final int screenWidth;
     private final int chartedColumn;
     private final int[] widths;
-    private final boolean[] numeric;
     private final List<Row> page = new ArrayList<>();
     private int pageCharacters;
     private boolean isFirstPage = true;
     private boolean needsHeader = true;
 
-    TableWriter(Writer out, List<String> columns, TableStyle style, int screenWidth) {
+    TableWriter(Writer out, List<ResultColumn> columns, TableStyle style, int screenWidth) {
         this.out = out;
         this.columns = columns;
-        this.header = columns.stream().map(TerminalText::escape).toList();
+        List<String> names = ResultColumn.names(columns);
+        this.header = names.stream().map(TerminalText::escape).toList();
         this.style = style;
         this.screenWidth = screenWidth;
         this.chartedColumn =
-                style.chart().map(chart -> columns.indexOf(chart.column())).orElse(-1);
+                style.chart().map(chart -> names.indexOf(chart.column())).orElse(-1);
         this.widths = new int[columns.size()];
-        this.numeric = new boolean[columns.size()];
-        makeRoomFor(header);
+        widenColumnsFor(header);
     }
 
     @Override
     public void row(List<? extends @Nullable Object> values) throws IOException {
         List<String> cells = new ArrayList<>(values.size());
         for (int column = 0; column < values.size(); column++) {
-            Object value = values.get(column);
-            numeric[column] |= value instanceof Number;
-            cells.add(cell(column, value));
+            cells.add(cell(column, values.get(column)));
         }
-        makeRoomFor(cells);
+        widenColumnsFor(cells);
         double charted =
                 chartedColumn >= 0 && values.get(chartedColumn) instanceof Number number ? number.doubleValue() : 0;
         page.add(new Row(cells, charted));
@@ -81,7 +79,8 @@ final class TableWriter implements ResultWriter {
             writePage(row -> Charts.bar(row.charted() / peak, barWidth));
         } else {
             writePage(row -> "");
-            String caption = GAP + "peak " + Units.inColumn(columns.get(chartedColumn), peak);
+            String caption =
+                    GAP + "peak " + Units.inColumn(columns.get(chartedColumn).name(), peak);
             int lineWidth = Math.max(MIN_BAR_WIDTH, screenWidth - caption.length());
             out.write("\n" + Charts.sparkline(series, peak, lineWidth) + caption + "\n");
         }
@@ -93,12 +92,12 @@ final class TableWriter implements ResultWriter {
             return style.humanUnits() ? "" : "NULL";
         }
         if (style.humanUnits() && Values.isNumeral(value)) {
-            return Units.inColumn(columns.get(column), (Number) value);
+            return Units.inColumn(columns.get(column).name(), (Number) value);
         }
         return TerminalText.escape(Values.text(value));
     }
 
-    private void makeRoomFor(List<String> cells) {
+    private void widenColumnsFor(List<String> cells) {
         for (int column = 0; column < widths.length; column++) {
             int width = Math.min(TerminalText.width(cells.get(column)), MAX_COLUMN_WIDTH);
             needsHeader |= width > widths[column];
@@ -127,7 +126,8 @@ final class TableWriter implements ResultWriter {
         for (int column = 0; column < widths.length; column++) {
             String cell = cells.get(column);
             String padding = " ".repeat(Math.max(0, widths[column] - TerminalText.width(cell)));
-            line.append(numeric[column] ? padding + cell : cell + padding).append(GAP);
+            line.append(columns.get(column).type().isNumeric() ? padding + cell : cell + padding)
+                    .append(GAP);
         }
         out.write(line.append(bar).toString().stripTrailing() + "\n");
     }

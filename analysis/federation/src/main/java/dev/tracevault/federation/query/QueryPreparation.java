@@ -16,6 +16,7 @@ import dev.tracevault.federation.query.QueryMessages.Start;
 import dev.tracevault.federation.query.QueryMessages.Strategy;
 import dev.tracevault.federation.store.Requests;
 import dev.tracevault.federation.store.Tuples;
+import dev.tracevault.query.internal.ResultColumn;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -123,7 +124,7 @@ final class QueryPreparation {
             } else {
                 checkPublishedCopies(fetched, isComplete -> {
                     usesFaultyCopy = !isComplete && ask.strategy() == Strategy.FETCH;
-                    run(plans.get(isComplete || usesFaultyCopy ? 0 : 1), isExplain);
+                    run(plans.get(isComplete || usesFaultyCopy ? 0 : 1), builder.columns(), isExplain);
                 });
             }
         });
@@ -155,8 +156,8 @@ final class QueryPreparation {
                 });
     }
 
-    private void run(Plan plan, boolean isExplain) {
-        sendToClient(new Columns(isExplain ? List.of("plan") : plan.names()));
+    private void run(Plan plan, List<ResultColumn> columns, boolean isExplain) {
+        sendToClient(new Columns(isExplain ? ResultColumn.allText("plan") : columns));
         if (isExplain) {
             sendToClient(
                     new Results(0, PlanText.lines(plan).stream().map(Tuples::of).toList()));

@@ -5,7 +5,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A query's rows, streamed. */
 public interface QueryResult extends AutoCloseable {
-    List<String> columnNames();
+    List<ResultColumn> columns();
+
+    default List<String> columnNames() {
+        return ResultColumn.names(columns());
+    }
 
     /**
      * Moves to the next row, if there is one.
@@ -14,19 +18,19 @@ public interface QueryResult extends AutoCloseable {
      */
     boolean next();
 
-    /**
-     * The current row's value in a column, counted from 0: a Boolean, Long, BigInteger, BigDecimal, Double, String,
-     * Instant or LocalDate. A value of any other SQL type comes as its text.
-     */
+    /** The current row's value in a column, counted from 0. The column's {@link ResultType} tells its Java class. */
     @Nullable
     Object value(int index);
 
-    /** Once the rows have been read: whether a limit left more out. */
+    /** Whether a limit cut off further rows. Ask only after reading all rows. */
     default boolean isTruncated() {
         return false;
     }
 
-    /** Once the rows have been read: why they are not exact, if they are not. These must be shown with them. */
+    /**
+     * The reasons why the result is approximate, if it is, which must be shown with the rows. Ask only after reading
+     * all rows.
+     */
     default List<String> notes() {
         return List.of();
     }

@@ -21,6 +21,8 @@ import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.EngineProvider;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.QueryResult;
+import dev.tracevault.query.internal.ResultColumn;
+import dev.tracevault.query.internal.ResultType;
 import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlFunctions;
 import dev.tracevault.query.internal.detect.AllowList;
@@ -72,7 +74,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds Spark to the embedded engine's answers, on the demo's incident. */
+/** Checks that Spark gives the embedded engine's answers, on the demo's incident. */
 @Tag("slow")
 class SparkEngineTest {
     private static final String TIME = "TIMESTAMP '2026-01-01 10:00:30'";
@@ -338,6 +340,19 @@ class SparkEngineTest {
     }
 
     @Test
+    void columnsHaveTheEmbeddedEnginesTypes() {
+        String sql =
+                "SELECT *, 1.5 AS exact, 1 / 2 AS half, ts IS NULL AS truth, buckets(ts, end_ts, 60) AS starts FROM flows LIMIT 0";
+        try (QueryResult onSpark = engine.query(sql, TimeRange.ALL);
+                QueryResult local = embedded.query(sql, TimeRange.ALL)) {
+            assertThat(onSpark.columns())
+                    .isEqualTo(local.columns())
+                    .extracting(ResultColumn::type)
+                    .contains(ResultType.values());
+        }
+    }
+
+    @Test
     void columnsAreNamedAsWrittenAndOtherTypesComeAsText() {
         assertThat(table(engine, "SELECT url_host('A'), array(1, 2) AS a, 1.5F AS a", TimeRange.ALL))
                 .containsExactly(List.of("url_host('A')", "a", "a"), List.of("a", "[1, 2]", 1.5));
@@ -493,7 +508,8 @@ class SparkEngineTest {
         SparkScans scans =
                 new SparkScans((org.apache.spark.sql.classic.SparkSession) spark, vault, QueryScope.of(TimeRange.ALL));
         View auth = scans.planner().views().find("", "auth").orElseThrow();
-        StripeReaders task = scans.readersOf(new VaultScan(scans, auth, auth.scan(List.of(Auth.SRC_IP), Filter.ANY)));
+        StripeReaderFactory task =
+                scans.readerFactoryOf(new VaultScan(scans, auth, auth.scan(List.of(Auth.SRC_IP), Filter.ANY)));
 
         assertThat(keysIn(task)).isEmpty();
         assertThat(keysIn(task.grant().get())).containsExactly("addresses");

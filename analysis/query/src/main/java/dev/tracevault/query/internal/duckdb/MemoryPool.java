@@ -12,12 +12,12 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class MemoryPool {
     private final int totalMib;
-    private final Duration patience;
+    private final Duration maxWait;
     private final Semaphore freeMib;
 
-    MemoryPool(int totalMib, Duration patience) {
+    MemoryPool(int totalMib, Duration maxWait) {
         this.totalMib = totalMib;
-        this.patience = patience;
+        this.maxWait = maxWait;
         this.freeMib = new Semaphore(totalMib, true);
     }
 
@@ -25,11 +25,11 @@ final class MemoryPool {
         return (long) totalMib << 20;
     }
 
-    /** Reserves this much, or the whole pool if that is less. */
+    /** Reserves the bytes, or the whole pool if that is smaller. */
     Reservation reserve(long bytes) {
         int mib = (int) Math.min(totalMib, Math.max(1, bytes >> 20));
         try {
-            if (freeMib.tryAcquire(mib, patience.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (freeMib.tryAcquire(mib, maxWait.toMillis(), TimeUnit.MILLISECONDS)) {
                 return new Reservation(mib);
             }
         } catch (InterruptedException e) {
@@ -39,7 +39,7 @@ final class MemoryPool {
         throw new TracevaultException("out of memory, as other queries hold all of it; try again, or raise --memory");
     }
 
-    /** Closing it again does nothing. */
+    /** Memory that is reserved until this is closed. Closing it twice is harmless. */
     final class Reservation implements AutoCloseable {
         private final AtomicInteger heldMib;
 

@@ -24,8 +24,8 @@ import org.duckdb.DuckDBTableFunctionCallInfo;
 import org.duckdb.DuckDBTableFunctionInitInfo;
 
 /**
- * The DuckDB table function behind every table's view. Its columns are {@code day} and then the table's own: DuckDB
- * asks for the first when it needs none, and {@code day} costs no reading.
+ * The DuckDB table function behind every table's view. Its first column is {@code day}, because DuckDB asks for the
+ * first column when it needs none, as for {@code count(*)}, and {@code day} is known without reading a file.
  */
 final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCursor> {
     private static final String NAME = "vault_scan";
@@ -40,7 +40,10 @@ final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCur
         return views.stream().map(ScanFunction::createView).collect(Collectors.joining());
     }
 
-    /** Gives a view's name to a query, until the connection's transaction ends. */
+    /**
+     * Returns the SQL that defines the view as this query. The definition lasts until the connection's transaction
+     * ends.
+     */
     static String declare(View view, String query) {
         String name = SqlText.identifier(view.shown().name());
         return view.schema().isEmpty()
@@ -79,7 +82,7 @@ final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCur
                 .mapToObj(
                         index -> index == 0 ? Scan.DAY : view.shown().columns().get((int) index - 1))
                 .toList();
-        TableScan scan = keepingFailure(() -> runningQuery.get().begin(view, columns));
+        TableScan scan = recordingFailure(() -> runningQuery.get().begin(view, columns));
         info.setMaxThreads(Math.max(1, scan.stripes().size()));
         return scan;
     }
@@ -92,10 +95,10 @@ final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCur
     @Override
     public long apply(DuckDBTableFunctionCallInfo info, DuckDBDataChunkWriter chunk) {
         ScanCursor cursor = info.getLocalInitData();
-        return keepingFailure(() -> cursor.fill(info.getInitData(), chunk));
+        return recordingFailure(() -> cursor.fill(info.getInitData(), chunk));
     }
 
-    private <T> T keepingFailure(Supplier<T> step) {
+    private <T> T recordingFailure(Supplier<T> step) {
         try {
             return step.get();
         } catch (RuntimeException e) {

@@ -9,7 +9,7 @@
 -- parameter: history duration = 10m: How much earlier traffic, to any address, a baseline needs
 -- window: ${window} / 6
 
--- The window slides in sixths of its length.
+-- The window moves in steps of one sixth of its length.
 WITH steps AS (
     SELECT dst_ip, bucket(ts, ${window} / 6) AS step, sum(bytes) AS bytes
     FROM builtin.traffic
@@ -23,18 +23,18 @@ sums AS (
                             RANGE BETWEEN 5 PRECEDING AND CURRENT ROW) AS recent_bytes,
            sum(bytes) OVER (PARTITION BY dst_ip ORDER BY step
                             RANGE BETWEEN INTERVAL ${baseline} SECOND PRECEDING AND CURRENT ROW) AS all_bytes,
-           least((epoch_us(step) - (SELECT epoch_us(min(ts)) FROM builtin.traffic)) / 1e6, ${baseline}) - ${window} * 5 / 6 AS seconds_before
+           least((epoch_us(step) - (SELECT epoch_us(min(ts)) FROM builtin.traffic)) / 1e6, ${baseline}) - ${window} * 5 / 6 AS baseline_seconds
     FROM steps
 ),
 rates AS (
     SELECT dst_ip, end_ts, recent_bytes * 8e-6 / ${window} AS megabits,
-           (all_bytes - recent_bytes) * 8e-6 / nullif(seconds_before, 0) AS baseline_megabits
+           (all_bytes - recent_bytes) * 8e-6 / nullif(baseline_seconds, 0) AS baseline_megabits
     FROM sums
-    WHERE seconds_before >= ${history}
+    WHERE baseline_seconds >= ${history}
 )
 -- hits
 SELECT dst_ip AS subject, end_ts - to_seconds(${window}) AS ts, end_ts, round_to(megabits, 1) AS peak_megabits,
-       -- That of the first window, before the flood itself has raised it.
+       -- Report only the first window's baseline, because the flood itself raises the later ones.
        CASE WHEN is_new(end_ts, lag(end_ts) OVER (PARTITION BY dst_ip ORDER BY end_ts), 2 * ${window}) = 1
             THEN round_to(rates.baseline_megabits, 1)
        END AS baseline_megabits

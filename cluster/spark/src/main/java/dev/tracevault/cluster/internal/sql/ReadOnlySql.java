@@ -21,16 +21,16 @@ import org.apache.spark.sql.execution.command.ExplainCommand;
 import scala.Option;
 import scala.runtime.BoxedUnit;
 
-/** Plans a statement if all that it can do is read the vault. */
+/** Plans a statement, and refuses any that could do more than read the vault. */
 final class ReadOnlySql {
-    /** Its group is the statement to be explained. */
+    /** Group 1 is the statement to be explained. */
     private static final Pattern EXPLAIN =
             Pattern.compile("(?is).*?\\bEXPLAIN\\s*(?:(?:LOGICAL|FORMATTED|EXTENDED|CODEGEN|COST)\\b)?(.*)");
 
     private ReadOnlySql() {}
 
     static Dataset<Row> plan(SparkSession spark, String standardSql) throws ParseException {
-        String sql = StandardText.forSpark(standardSql);
+        String sql = SparkStringLiterals.escape(standardSql);
         ParserInterface parser = spark.sessionState().sqlParser();
         LogicalPlan statement = parser.parsePlan(sql);
         if (statement instanceof ShowTables
@@ -45,7 +45,7 @@ final class ReadOnlySql {
         return query(spark, sql);
     }
 
-    /** Spark runs a command as soon as it is planned, so only what its grammar calls a query gets that far. */
+    /** Spark executes a command, such as DROP, as soon as it is planned. So the SQL must first parse as a query. */
     private static Dataset<Row> query(SparkSession spark, String sql) {
         LogicalPlan parsed;
         try {
@@ -54,7 +54,7 @@ final class ReadOnlySql {
             throw new TracevaultException(
                     "SQL can only read a vault: use SELECT, WITH, DESCRIBE, SHOW TABLES or EXPLAIN", notAQuery);
         }
-        Dataset<Row> rows = Dataset.ofRows(spark, nameCalls(parsed));
+        Dataset<Row> rows = Dataset.ofRows(spark, nameMacroColumns(parsed));
         rows.queryExecution().analyzed().foreachWithSubqueries(step -> {
             if (step instanceof ScriptTransformation || step.expressions().exists(ReadOnlySql::callsJava)) {
                 throw new TracevaultException("SQL can only read a vault: it cannot run programs or call Java");
@@ -68,9 +68,12 @@ final class ReadOnlySql {
         return expression.exists(part -> part instanceof CallMethodViaReflection || part instanceof TryReflect);
     }
 
-    /** Spark would name a column after the whole body of a macro in it. */
-    private static LogicalPlan nameCalls(LogicalPlan plan) {
-        return plan.mapChildren(ReadOnlySql::nameCalls).mapExpressions(expression -> {
+    /**
+     * Names each unnamed column that calls a macro as the user wrote it. Spark would use the macro's whole expanded
+     * body.
+     */
+    private static LogicalPlan nameMacroColumns(LogicalPlan plan) {
+        return plan.mapChildren(ReadOnlySql::nameMacroColumns).mapExpressions(expression -> {
             if (expression instanceof UnresolvedAlias unnamed && unnamed.child().exists(ReadOnlySql::isMacro)) {
                 String name = unnamed.child().origin().context().fragment();
                 return new UnresolvedAlias(unnamed.child(), Option.apply(unused -> name));
@@ -81,6 +84,6 @@ final class ReadOnlySql {
 
     private static boolean isMacro(Expression expression) {
         return expression instanceof UnresolvedFunction call
-                && Macro.exists(call.nameParts().last());
+                && SparkMacros.exists(call.nameParts().last());
     }
 }

@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.cluster.spark.EncryptedBroadcast;
+import dev.tracevault.cluster.internal.spark.EncryptedBroadcast;
 import dev.tracevault.vault.VaultGrant;
 import dev.tracevault.vault.scan.Estimate;
 import dev.tracevault.vault.scan.Scan;
@@ -12,12 +12,9 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.LongAccumulator;
 
-/** What every task of one scan is sent. */
-record StripeReaders(
-        EncryptedBroadcast<VaultGrant> grant,
-        Scan scan,
-        LongAccumulator rowsRead,
-        CollectionAccumulator<Estimate> estimates)
+/** Everything that a scan's tasks need to read their stripes. Spark sends it to each task. */
+record StripeReaderFactory(
+        EncryptedBroadcast<VaultGrant> grant, Scan scan, LongAccumulator rowsRead, CollectionAccumulator<Estimate> estimates)
         implements PartitionReaderFactory {
     @Override
     public boolean supportColumnarReads(InputPartition task) {
