@@ -7,18 +7,20 @@ import dev.tracevault.cli.options.FilterOptions;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.QueryPrinter;
 import dev.tracevault.cli.output.TableStyle;
+import dev.tracevault.model.TracevaultException;
 import dev.tracevault.query.internal.report.Parameter;
 import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.report.Reports;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -42,6 +44,10 @@ public final class ReportCommand implements Subcommand {
     @Mixin
     private FilterOptions filters;
 
+    /** Declared for the parser and the help. {@link #addUsersReports} has read the option before parsing. */
+    @Mixin
+    ReportFolders folders;
+
     @Option(
             names = "--show-sql",
             scope = ScopeType.INHERIT,
@@ -51,11 +57,33 @@ public final class ReportCommand implements Subcommand {
     @Parameters(hidden = true)
     private List<String> unknownWords = new ArrayList<>();
 
+    private final Map<String, Report> reports = Reports.load(List.of());
+
     public static CommandLine withEveryReport() {
         ReportCommand command = new ReportCommand();
         CommandLine parser = new CommandLine(command);
-        Reports.all().forEach(report -> parser.addSubcommand(report.name(), command.new Named(report).specification()));
+        command.reports.values().forEach(report -> command.addSubcommand(parser, report));
         return parser;
+    }
+
+    /**
+     * Adds the reports in the folders that the arguments name, if {@code parser} is this command's. Call it before
+     * parsing, because the parser must know a report's name and options.
+     */
+    public static void addUsersReports(@Nullable CommandLine parser, String[] arguments) {
+        List<Path> folders = ReportFolders.findIn(arguments);
+        if (parser == null || !(parser.getCommand() instanceof ReportCommand command) || folders.isEmpty()) {
+            return;
+        }
+        for (Report report : Reports.load(folders).values()) {
+            report.path().ifPresent(file -> {
+                requireNewOptionNames(parser.getCommandSpec(), report, file);
+                if (command.reports.put(report.name(), report) != null) {
+                    parser.getCommandSpec().removeSubcommand(report.name());
+                }
+                command.addSubcommand(parser, report);
+            });
+        }
     }
 
     @Override
@@ -64,25 +92,38 @@ public final class ReportCommand implements Subcommand {
         if (showSql) {
             throw new UsageException("--show-sql needs the name of a report");
         }
-        List<List<String>> rows = Reports.all().stream()
+        List<List<String>> rows = reports.values().stream()
                 .map(report -> List.of(report.name(), report.description()))
                 .toList();
         options.format().write(console, List.of("report", "description"), rows, TableStyle.EXACT);
         return ExitStatus.DONE;
     }
 
+    private void addSubcommand(CommandLine parser, Report report) {
+        parser.addSubcommand(report.name(), new ReportSubcommand(report).specification());
+    }
+
+    private static void requireNewOptionNames(CommandSpec command, Report report, Path file) {
+        for (Parameter parameter : report.parameters()) {
+            if (parameter.defaultValue() != null && command.findOption("--" + parameter.name()) != null) {
+                throw new TracevaultException(file + " is not a report: every report has --" + parameter.name()
+                        + " already; give the parameter another name");
+            }
+        }
+    }
+
     private void rejectUnknownWords() {
         if (!unknownWords.isEmpty()) {
-            String names = Reports.all().stream().map(Report::name).collect(Collectors.joining(", "));
+            String names = String.join(", ", reports.keySet());
             throw new UsageException("there is no report '" + unknownWords.get(0) + "'; the reports are " + names);
         }
     }
 
-    private final class Named implements Subcommand {
+    private final class ReportSubcommand implements Subcommand {
         private final Report report;
         private final Map<String, ArgSpec> parameters = new LinkedHashMap<>();
 
-        Named(Report report) {
+        ReportSubcommand(Report report) {
             this.report = report;
             report.parameters().forEach(parameter -> parameters.put(parameter.name(), argumentFor(parameter)));
         }
@@ -105,10 +146,20 @@ public final class ReportCommand implements Subcommand {
                 }
             } else {
                 try (QueryPrinter printer = options.open(console)) {
-                    printer.print(query, TableStyle.of(report, arguments));
+                    print(printer, query, arguments);
                 }
             }
             return ExitStatus.DONE;
+        }
+
+        private void print(QueryPrinter printer, ReportQuery query, Map<String, String> arguments) throws IOException {
+            try {
+                printer.print(query, TableStyle.of(report, arguments));
+            } catch (TracevaultException e) {
+                throw report.path()
+                        .map(file -> new TracevaultException("the report in " + file + " failed: " + e.getMessage(), e))
+                        .orElse(e);
+            }
         }
 
         private Map<String, String> arguments() {

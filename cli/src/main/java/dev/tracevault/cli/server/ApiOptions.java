@@ -6,15 +6,18 @@ import dev.tracevault.cli.options.GeoOption;
 import dev.tracevault.cli.options.Quantities;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.Units;
+import dev.tracevault.cli.query.ReportFolders;
 import dev.tracevault.http.api.Api;
 import dev.tracevault.http.api.ApiSettings;
 import dev.tracevault.query.internal.AuditTrail;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.duckdb.DuckDbMemory;
+import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.vault.Vault;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -44,6 +47,9 @@ public final class ApiOptions {
     private boolean noAudit;
 
     @Mixin
+    private ReportFolders reportFolders = new ReportFolders();
+
+    @Mixin
     private GeoOption geo = new GeoOption();
 
     @Mixin
@@ -68,7 +74,12 @@ public final class ApiOptions {
                         !noAudit,
                         geoFiles,
                         detections,
+                        reports(),
                         federation.isGiven() ? federation.clients(console) : null));
+    }
+
+    Map<String, Report> reports() {
+        return reportFolders.load();
     }
 
     private long queryBytes(Console console) {

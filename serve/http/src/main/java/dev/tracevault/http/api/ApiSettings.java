@@ -3,9 +3,11 @@ package dev.tracevault.http.api;
 import dev.tracevault.federation.query.QueryMessages;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.detect.Detections;
+import dev.tracevault.query.internal.report.Report;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param memoryBytes for each query
  * @param geoFiles MaxMind-format databases
+ * @param reports by name
  * @param federation makes a client, given who hears its outcome
  */
 public record ApiSettings(
@@ -25,4 +28,5 @@ public record ApiSettings(
         boolean audits,
         List<Path> geoFiles,
         Detections detections,
+        Map<String, Report> reports,
         @Nullable Function<Consumer<QueryMessages.Outcome>, Engine> federation) {}

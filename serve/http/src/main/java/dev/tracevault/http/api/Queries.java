@@ -37,6 +37,7 @@ final class Queries {
     private final Answers<Rows> answers = new Answers<>(Rows::bytes);
     private final AuditLog audit;
     private final int maxRows;
+    private final Map<String, Report> reports;
     private final @Nullable Function<Consumer<QueryMessages.Outcome>, Engine> federation;
     private final Map<Name, AtomicBoolean> cancellable = new ConcurrentHashMap<>();
 
@@ -44,6 +45,7 @@ final class Queries {
         this.runner = runner;
         this.audit = audit;
         this.maxRows = settings.maxRows();
+        this.reports = settings.reports();
         this.federation = settings.federation();
     }
 
@@ -111,7 +113,7 @@ final class Queries {
                 200,
                 Map.of(
                         "reports",
-                        Reports.all().stream()
+                        reports.values().stream()
                                 .map(report -> Map.of(
                                         "name", report.name(),
                                         "description", report.description(),
@@ -125,18 +127,52 @@ final class Queries {
     void runReport(Context request, Role role) throws IOException {
         Arguments arguments = Arguments.ofUrl(request);
         String name = request.pathParam("name");
-        ReportQuery query = queryOf(name, arguments.withoutScope(), arguments.scope());
+        Scope scope = arguments.scope();
+        Report report = reportNamed(name);
+        ReportQuery query = queryOf(report, arguments.withoutScope(), scope);
         audit.append(request, role, "report", arguments.describe(name));
-        Rows rows = answers.get(
+        BooleanSupplier isClosed = new ClientConnection(request)::isClosed;
+        Rows rows = report.path().isPresent()
+                ? runUsersReport(query, role, isClosed)
+                : runBuiltInReport(query, role, isClosed);
+        Map<String, Object> json = toJson(rows, role);
+        json.put("query", query.sql());
+        WebServer.answer(request, 200, json);
+    }
+
+    private Rows runBuiltInReport(ReportQuery query, Role role, BooleanSupplier isCancelled) {
+        return answers.get(
                 role,
                 runner.vault(role).snapshot(),
                 query.sql(),
                 TimeRange.ALL,
-                () -> runner.run(
-                        role, new ClientConnection(request)::isClosed, engine -> Rows.read(engine, query, maxRows)));
-        Map<String, Object> json = toJson(rows, role);
-        json.put("query", query.sql());
-        WebServer.answer(request, 200, json);
+                () -> runner.run(role, isCancelled, engine -> Rows.read(engine, query, maxRows)));
+    }
+
+    /** A user's report has the limits of {@link #runSql}. Its answer is not cached, as its SQL may call now(). */
+    private Rows runUsersReport(ReportQuery query, Role role, BooleanSupplier isCancelled) {
+        return runner.runYielding(() -> runner.open(role), isCancelled, engine -> {
+            engine.requireOneHarmlessQuery(query.sqlWithOneMore());
+            return Rows.read(engine, query, maxRows);
+        });
+    }
+
+    private Report reportNamed(String name) {
+        try {
+            return Reports.named(reports, name);
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(404, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static ReportQuery queryOf(Report report, Map<String, String> arguments, Scope scope) {
+        try {
+            return report.query(arguments, scope);
+        } catch (IllegalArgumentException e) {
+            // The message names command-line options, which in a URL have no dashes.
+            throw new Refusal(
+                    400, String.valueOf(e.getMessage()).replace(" --", " ").replaceFirst("^--", ""));
+        }
     }
 
     private Engine client(Role role, Map<String, Object> attendance) {
@@ -164,17 +200,5 @@ final class Queries {
                 new TreeMap<>(Map.of("name", parameter.name(), "description", parameter.description()));
         Optional.ofNullable(parameter.defaultValue()).ifPresent(value -> json.put("default", value));
         return json;
-    }
-
-    private static ReportQuery queryOf(String name, Map<String, String> arguments, Scope scope) {
-        int status = 404;
-        try {
-            Report report = Reports.named(name);
-            status = 400;
-            return report.query(arguments, scope);
-        } catch (IllegalArgumentException e) {
-            throw new Refusal(
-                    status, String.valueOf(e.getMessage()).replace(" --", " ").replaceFirst("^--", ""));
-        }
     }
 }

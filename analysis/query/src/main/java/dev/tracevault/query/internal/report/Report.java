@@ -7,6 +7,7 @@ import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlText;
 import dev.tracevault.vault.view.QueryScope;
 import dev.tracevault.vault.view.Views;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -22,22 +23,41 @@ import org.jspecify.annotations.Nullable;
 
 /** A named query with parameters. */
 public final class Report {
-    private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([\\w-]+)}");
+    static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([\\w-]+)}");
 
-    private static final Pattern WINDOW = Pattern.compile("([1-9]\\d{0,9})(?: */ *([1-9]\\d{0,2}))?");
-    private static final String LIMIT = "limit";
+    static final Pattern WINDOW = Pattern.compile("([1-9]\\d{0,9})(?: */ *([1-9]\\d{0,2}))?");
+    static final String WINDOW_FORM =
+            "its window must be a number of seconds, which may be divided, as in ${window} / 6";
+    static final String LIMIT = "limit";
 
     private final String name;
     private final ReportFile file;
+    private final @Nullable Path path;
 
-    private Report(String name, ReportFile file) {
+    private Report(String name, ReportFile file, @Nullable Path path) {
         this.name = name;
         this.file = file;
+        this.path = path;
     }
 
     /** Throws {@link IllegalArgumentException} if the header is wrong. */
     public static Report parse(String name, String text) {
-        return new Report(name, ReportFile.parse(text));
+        return new Report(name, ReportFile.parse(text), null);
+    }
+
+    /** Only a user's file is validated: tests run the built-in reports, and validating them would slow every start. */
+    static Report parse(SqlFile source) {
+        if (source.path() == null) {
+            return parse(source.name(), source.text());
+        }
+        ReportFile file = ReportFile.parse(SqlFile.withoutFinalSemicolon(source.text()));
+        ReportValidator.validate(file);
+        return new Report(source.name(), file, source.path());
+    }
+
+    /** The user's file that this report was loaded from. Empty for a built-in report. */
+    public Optional<Path> path() {
+        return Optional.ofNullable(path);
     }
 
     public String name() {
@@ -87,8 +107,7 @@ public final class Report {
         Matcher window = WINDOW.matcher(
                 file.window().map(text -> fill(text, sqlValues(arguments))).orElse(""));
         if (file.window().isPresent() && !window.matches()) {
-            throw new IllegalArgumentException(
-                    "its window must be a number of seconds, which may be divided, as in ${window} / 6");
+            throw new IllegalArgumentException(WINDOW_FORM);
         }
         return window.matches()
                 ? Math.round(Long.parseLong(window.group(1))

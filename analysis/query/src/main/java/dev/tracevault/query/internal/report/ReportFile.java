@@ -2,7 +2,6 @@ package dev.tracevault.query.internal.report;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -15,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The content of a report's SQL file: a header, a blank line and the query. See docs/reports.md for the format. */
+/** The content of a report's SQL file: a header of comments, and the query. The manual describes the format. */
 record ReportFile(
         String description,
         List<TypedParameter> parameters,
@@ -23,19 +22,21 @@ record ReportFile(
         Optional<Chart> chart,
         Optional<Summary> summary,
         List<Line> lines) {
-    private static final Pattern WINDOW = Pattern.compile("-- window: (.+)");
-    private static final Pattern SUMMARY = Pattern.compile("-- summary by (\\S+): (.+)");
-    private static final Pattern DESCRIPTION = Pattern.compile("-- description: (.+)");
-    private static final Pattern PARAMETER = Pattern.compile("-- parameter: ([\\w-]+) (\\w+)(?: = (\\S+))?: (.+)");
-    private static final Pattern CHOICE = Pattern.compile("-- {3}([\\w-]+)(?:: (.+))?");
-    private static final Pattern CHART = Pattern.compile("-- chart: (bars|sparkline) (\\S+)");
+    private static final Pattern HEADER_FIELD = Pattern.compile(
+            "--\\s*(description|parameter|window|chart|summary(?=\\s+by\\s))\\s*(?::|\\b(?=by\\s))\\s*(.*)",
+            Pattern.CASE_INSENSITIVE);
+    private static final Pattern PARAMETER = Pattern.compile("([\\w-]+)\\s+(\\w+)(?:\\s*=\\s*(\\S+))?\\s*:\\s*(.+)");
+    private static final Pattern CHOICE = Pattern.compile("--(?:\\t|\\s\\s)\\s*([\\w-]+)(?:\\s*:\\s*(.+))?");
+    private static final Pattern CHART = Pattern.compile("(?i)(bars|sparkline)\\s+(\\S+)");
+    private static final Pattern SUMMARY = Pattern.compile("(?i)by\\s+(\\S+?)\\s*:\\s*(.+)");
     private static final Pattern WHEN = Pattern.compile("-- when ([\\w-]+): (.+)");
     private static final String END = "-- end";
 
-    record TypedParameter(Parameter parameter, ArgumentType type) {}
+    /** {@code declaration} is the parameter's line in the file. */
+    record TypedParameter(Parameter parameter, ArgumentType type, String declaration) {}
 
-    /** Keeps lines only if a parameter's argument is one of some words. */
-    record Condition(String parameter, List<String> words) {}
+    /** A {@code -- when} line. The lines after it are kept only if the parameter's argument is one of the words. */
+    record Condition(String parameter, List<String> words, String declaration) {}
 
     record Line(String sql, @Nullable Condition condition) {
         boolean appliesTo(Map<String, String> arguments) {
@@ -43,48 +44,90 @@ record ReportFile(
         }
     }
 
+    /** The header ends at the first line of SQL, or at the first blank line after the description. */
     static ReportFile parse(String text) {
         Deque<String> lines = new ArrayDeque<>(text.lines().toList());
-        String description =
-                take(lines, DESCRIPTION).orElseThrow(() -> misplaced(lines)).group(1);
+        String description = "";
         List<TypedParameter> parameters = new ArrayList<>();
-        for (Optional<Matcher> line = take(lines, PARAMETER); line.isPresent(); line = take(lines, PARAMETER)) {
-            parameters.add(parameter(line.get(), lines));
+        Optional<String> window = Optional.empty();
+        Optional<Chart> chart = Optional.empty();
+        Optional<Summary> summary = Optional.empty();
+        while (!lines.isEmpty() && !startsQuery(lines.element())) {
+            String line = lines.remove().strip();
+            if (line.isEmpty() && !description.isEmpty()) {
+                break;
+            }
+            Matcher field = HEADER_FIELD.matcher(line);
+            if (!field.matches()) {
+                continue;
+            }
+            String value = field.group(2);
+            switch (field.group(1).toLowerCase(Locale.ROOT)) {
+                case "description" -> description = value;
+                case "parameter" -> parameters.add(parameter(line, value, lines));
+                case "window" -> window = Optional.of(value);
+                case "chart" -> chart = Optional.of(chart(line, value));
+                default -> summary = Optional.of(summary(line, value));
+            }
         }
-        Optional<String> window = take(lines, WINDOW).map(line -> line.group(1));
-        Optional<Chart> chart = take(lines, CHART)
-                .map(line -> new Chart(Chart.Kind.valueOf(line.group(1).toUpperCase(Locale.ROOT)), line.group(2)));
-        Optional<Summary> summary = take(lines, SUMMARY)
-                .map(line -> new Summary(line.group(1), List.of(line.group(2).split(" "))));
-        if (!"".equals(lines.peek())) {
-            throw misplaced(lines);
+        if (description.isEmpty()) {
+            throw new IllegalArgumentException("it needs a line '-- description: ...' before its query");
         }
-        lines.remove();
         return new ReportFile(description, parameters, window, chart, summary, query(lines));
     }
 
-    private static TypedParameter parameter(Matcher line, Deque<String> following) {
+    private static boolean startsQuery(String line) {
+        return !(line.isBlank() || line.strip().startsWith("--"))
+                || WHEN.matcher(line).matches();
+    }
+
+    private static TypedParameter parameter(String line, String value, Deque<String> following) {
+        Matcher parts = match(PARAMETER, line, value, "-- parameter: NAME TYPE = DEFAULT: DESCRIPTION");
+        String typeName = parts.group(2).toLowerCase(Locale.ROOT);
         ArgumentType type =
-                switch (line.group(2)) {
-                    case "choice" -> choice(following);
+                switch (typeName) {
+                    case "choice" -> choice(line, following);
                     case "count" -> new ArgumentType.Count();
                     case "duration" -> new ArgumentType.Seconds();
                     case "number" -> new ArgumentType.Decimal();
                     case "tables" -> new ArgumentType.AddressTables();
                     case "address" -> new ArgumentType.Address();
-                    default -> throw new IllegalArgumentException("unknown type of parameter: " + line.group());
+                    default ->
+                        throw new InvalidLineException(
+                                line,
+                                "a parameter's type is choice, count, duration, number, tables or address, not '"
+                                        + parts.group(2) + "'");
                 };
-        String description = line.group(4) + ": " + type.allowedValues();
-        return new TypedParameter(new Parameter(line.group(1), line.group(2), description, line.group(3)), type);
+        String description = parts.group(4) + ": " + type.allowedValues();
+        return new TypedParameter(new Parameter(parts.group(1), typeName, description, parts.group(3)), type, line);
     }
 
-    private static ArgumentType choice(Deque<String> lines) {
+    /** Removes the lines that list the choices from {@code following}. */
+    private static ArgumentType choice(String line, Deque<String> following) {
         Map<String, String> sqlByWord = new LinkedHashMap<>();
-        for (Optional<Matcher> line = take(lines, CHOICE); line.isPresent(); line = take(lines, CHOICE)) {
-            String word = line.get().group(1);
-            sqlByWord.put(word, Objects.requireNonNullElse(line.get().group(2), word));
+        while (!following.isEmpty()) {
+            Matcher choice = CHOICE.matcher(following.element().strip());
+            if (!choice.matches()) {
+                break;
+            }
+            following.remove();
+            sqlByWord.put(choice.group(1), Objects.requireNonNullElse(choice.group(2), choice.group(1)));
+        }
+        if (sqlByWord.isEmpty()) {
+            throw new InvalidLineException(
+                    line, "list the choices on the next lines, each indented as '--   WORD' or '--   WORD: SQL'");
         }
         return new ArgumentType.Choice(sqlByWord);
+    }
+
+    private static Chart chart(String line, String value) {
+        Matcher parts = match(CHART, line, value, "-- chart: bars COLUMN' or '-- chart: sparkline COLUMN");
+        return new Chart(Chart.Kind.valueOf(parts.group(1).toUpperCase(Locale.ROOT)), parts.group(2));
+    }
+
+    private static Summary summary(String line, String value) {
+        Matcher parts = match(SUMMARY, line, value, "-- summary by COLUMN: COLUMN...");
+        return new Summary(parts.group(1), words(parts.group(2)));
     }
 
     private static List<Line> query(Collection<String> lines) {
@@ -93,9 +136,8 @@ record ReportFile(
         for (String line : lines) {
             Matcher when = WHEN.matcher(line);
             if (when.matches()) {
-                condition =
-                        new Condition(when.group(1), Arrays.asList(when.group(2).split(" ")));
-            } else if (line.equals(END)) {
+                condition = new Condition(when.group(1), words(when.group(2)), line);
+            } else if (line.stripTrailing().equals(END)) {
                 condition = null;
             } else {
                 query.add(new Line(line, condition));
@@ -104,15 +146,15 @@ record ReportFile(
         return query;
     }
 
-    /** Removes the first line if it has this form. */
-    private static Optional<Matcher> take(Deque<String> lines, Pattern form) {
-        Optional<Matcher> line =
-                Optional.ofNullable(lines.peek()).map(form::matcher).filter(Matcher::matches);
-        line.ifPresent(unused -> lines.remove());
-        return line;
+    private static List<String> words(String text) {
+        return List.of(text.strip().split(" +"));
     }
 
-    private static IllegalArgumentException misplaced(Deque<String> lines) {
-        return new IllegalArgumentException("unexpected line in the header: " + lines.peek());
+    private static Matcher match(Pattern pattern, String line, String value, String form) {
+        Matcher parts = pattern.matcher(value);
+        if (!parts.matches()) {
+            throw new InvalidLineException(line, "expected '" + form + "', not '" + line + "'");
+        }
+        return parts;
     }
 }

@@ -1,31 +1,35 @@
 package dev.tracevault.query.internal.report;
 
-import dev.tracevault.query.internal.Resources;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
-/** The built-in reports: one SQL file for each name in {@code reports/index.txt}. */
+/** Loads reports: the built-in ones, named in {@code reports/index.txt}, and users' own. */
 public final class Reports {
     private Reports() {}
 
+    /** Returns the reports by name. A file in one of the folders replaces an earlier report of its name. */
+    public static Map<String, Report> load(List<Path> folders) {
+        return SqlFile.loadAll("report", folders, Report::parse);
+    }
+
+    /** The built-in reports. */
     public static List<Report> all() {
-        return names().stream().map(Reports::load).toList();
+        return List.copyOf(load(List.of()).values());
+    }
+
+    /** A built-in report. Throws {@link IllegalArgumentException}, listing the names, if there is no such report. */
+    public static Report named(String name) {
+        return named(load(List.of()), name);
     }
 
     /** Throws {@link IllegalArgumentException}, listing the names, if there is no such report. */
-    public static Report named(String name) {
-        List<String> names = names();
-        if (!names.contains(name)) {
+    public static Report named(Map<String, Report> reports, String name) {
+        Report report = reports.get(name);
+        if (report == null) {
             throw new IllegalArgumentException(
-                    "there is no report '%s'; the reports are %s".formatted(name, String.join(", ", names)));
+                    "there is no report '%s'; the reports are %s".formatted(name, String.join(", ", reports.keySet())));
         }
-        return load(name);
-    }
-
-    private static List<String> names() {
-        return Resources.text("reports/index.txt").lines().toList();
-    }
-
-    private static Report load(String name) {
-        return Report.parse(name, Resources.text("reports/" + name + ".sql"));
+        return report;
     }
 }
