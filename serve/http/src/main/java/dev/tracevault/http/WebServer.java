@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,6 +60,7 @@ public final class WebServer implements Closeable {
     private final @Nullable TlsFiles tls;
     private final Tokens tokens;
     private final Javalin javalin;
+    private final List<String> routes = new ArrayList<>();
     private BooleanSupplier isUploading = () -> false;
 
     /** Besides {@code names}, it answers to its address's name and those in its certificate. */
@@ -71,6 +73,11 @@ public final class WebServer implements Closeable {
             settings.startupWatcherEnabled = false;
             settings.http.prefer405over404 = true;
             settings.jetty.addConnector(this::newConnector);
+            settings.events(events -> events.handlerAdded(handler -> {
+                if (handler.getHttpMethod().isHttpMethod()) {
+                    routes.add(handler.getHttpMethod() + " " + handler.getPath());
+                }
+            }));
         });
         KnownHosts hosts = new KnownHosts(
                 Stream.of(names, List.of(address.getHostString()), tls == null ? List.<String>of() : tls.names())
@@ -126,6 +133,11 @@ public final class WebServer implements Closeable {
     /** For what holds no data, and so needs no token. */
     public void serveFile(String path, Handler file) {
         javalin.get(path, file);
+    }
+
+    /** Every route that Javalin's router has, as in {@code GET /api/reports/{name}}. Tests check the tokens of each. */
+    public List<String> routes() {
+        return List.copyOf(routes);
     }
 
     /** Returns its URL. */
