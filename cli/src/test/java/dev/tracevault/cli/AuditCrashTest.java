@@ -3,6 +3,7 @@ package dev.tracevault.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.testing.ApiClient;
 import dev.tracevault.testing.Outside;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.tracevault.cli;
 
-import static dev.tracevault.cli.DuckDbWork.ENDLESS;
-import static dev.tracevault.cli.DuckDbWork.ENDLESS_AFTER_ROWS;
+import static dev.tracevault.testing.DuckDbWork.ENDLESS;
+import static dev.tracevault.testing.DuckDbWork.ENDLESS_AFTER_ROWS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.testing.Outside;

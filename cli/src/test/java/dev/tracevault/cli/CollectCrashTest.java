@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.http.Push;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.testing.AuthLines;
 import dev.tracevault.testing.Exports;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;
+import dev.tracevault.testing.RotatingLog;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.DatagramPacket;
@@ -101,9 +103,10 @@ class CollectCrashTest {
                     Instant.now().isBefore(end);
                     Thread.sleep(5)) {
                 int number = sent.incrementAndGet();
-                send(udp, syslogPort, CollectLogsTest.line("udp" + number).getBytes(UTF_8));
+                send(udp, syslogPort, AuthLines.failedLogin("udp" + number).getBytes(UTF_8));
                 send(exporter, flowPort, Exports.ipfix(1, Exports.set(256, Frames.i32(number))));
-                tcp.getOutputStream().write(CollectLogsTest.line("tcp" + number).getBytes(UTF_8));
+                tcp.getOutputStream()
+                        .write(AuthLines.failedLogin("tcp" + number).getBytes(UTF_8));
                 List.of("udp", "flow", "tcp").forEach(input -> sentAt.put(input + number, Instant.now()));
                 log.write(1);
                 if (rotations.nextInt(100) == 0) {
@@ -113,7 +116,7 @@ class CollectCrashTest {
             StringBuilder burst = new StringBuilder();
             for (int line = 0; line < 400; line++) {
                 String user = "tcp" + sent.incrementAndGet();
-                burst.append(CollectLogsTest.line(user));
+                burst.append(AuthLines.failedLogin(user));
                 sentAt.put(user, Instant.MAX);
             }
             tcp.getOutputStream().write(burst.toString().getBytes(UTF_8));
@@ -139,7 +142,7 @@ class CollectCrashTest {
         Files.writeString(
                 folder.resolve("auth.log"),
                 IntStream.range(0, 500)
-                        .mapToObj(line -> CollectLogsTest.line("u" + line))
+                        .mapToObj(line -> AuthLines.failedLogin("u" + line))
                         .collect(Collectors.joining()));
         collector.awaitMessage("is delayed");
         shell.run(limit + "unlimited:").expect(0);
@@ -172,7 +175,7 @@ class CollectCrashTest {
         try {
             while (true) {
                 String user = "push" + pushed.incrementAndGet();
-                push.send(new ByteArrayInputStream(CollectLogsTest.line(user).getBytes(UTF_8)), Map.of());
+                push.send(new ByteArrayInputStream(AuthLines.failedLogin(user).getBytes(UTF_8)), Map.of());
                 promised.add(user);
             }
         } catch (TracevaultException | InterruptedException killed) {

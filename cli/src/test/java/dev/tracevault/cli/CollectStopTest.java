@@ -3,6 +3,7 @@ package dev.tracevault.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.testing.AuthLines;
 import dev.tracevault.testing.Outside;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -166,7 +167,7 @@ class CollectStopTest {
 
     private static String lines(String sender, int count) {
         return IntStream.range(0, count)
-                .mapToObj(line -> CollectLogsTest.line(sender + "-" + line))
+                .mapToObj(line -> AuthLines.failedLogin(sender + "-" + line))
                 .collect(Collectors.joining());
     }
 

@@ -5,23 +5,28 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.demo.Incident;
+import dev.tracevault.http.Tokens;
+import dev.tracevault.http.Uploads;
+import dev.tracevault.http.WebServer;
+import dev.tracevault.http.api.Api;
+import dev.tracevault.http.api.ApiSettings;
+import dev.tracevault.ingest.IngestOptions;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Table;
+import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.report.Reports;
-import dev.tracevault.testing.Compatibility;
 import dev.tracevault.testing.Outside;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.policy.ColumnPolicy;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -182,7 +187,8 @@ class LeakTest {
     void noRouteShowsOneToTheMaskedToken() throws Exception {
         assertThat(secretsIn(call(RunningServer.FULL_TOKEN, "GET /api/reports/logins", "")))
                 .isNotEmpty();
-        List<String> routes = new ArrayList<>(Compatibility.recorded("routes"));
+        List<String> routes = new ArrayList<>(routes());
+        assertThat(routes).contains("GET /api/findings", "GET /metrics");
         Reports.all().forEach(report -> routes.add("GET /api/reports/" + report.name()));
         for (String route : routes) {
             assertThat(secretsIn(call(RunningServer.MASKED_TOKEN, route, "")))
@@ -230,15 +236,26 @@ class LeakTest {
     }
 
     private static String call(String token, String route, String body) throws Exception {
-        String[] methodAndPath = route.split(" ", 2);
-        HttpRequest request = HttpRequest.newBuilder(
-                        URI.create("http://127.0.0.1:" + collector.port("uploads on") + methodAndPath[1]))
-                .header("Authorization", "Bearer " + token)
-                .method(methodAndPath[0], HttpRequest.BodyPublishers.ofString(body))
-                .build();
-        return HttpClient.newHttpClient()
-                .send(request, HttpResponse.BodyHandlers.ofString())
-                .body();
+        return collector.client(token).call(route, body).body();
+    }
+
+    /** The command does not expose its server, so this asks another that serves the same things. */
+    private static List<String> routes() {
+        Vault vault = openVault();
+        ApiSettings settings =
+                new ApiSettings(Duration.ZERO, 0, 1, 1, false, List.of(), Detections.standard(), Map.of(), null);
+        try (Api api = new Api(vault, settings);
+                WebServer server = new WebServer(
+                        new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                        null,
+                        new Tokens(Map.of()),
+                        List.of())) {
+            server.serveUploads(new Uploads(vault, new IngestOptions(false, null, 1, false), 0, sender -> false));
+            server.serveMetrics(() -> "");
+            api.serveOn(server);
+            server.start();
+            return server.routes();
+        }
     }
 
     private static Set<String> secretsIn(String text) {
@@ -261,9 +278,11 @@ class LeakTest {
     }
 
     private static List<Table> tables() {
-        return Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")))
-                .snapshot()
-                .tables();
+        return openVault().snapshot().tables();
+    }
+
+    private static Vault openVault() {
+        return Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
     }
 
     private static List<Path> filesUnder(Path root) throws IOException {

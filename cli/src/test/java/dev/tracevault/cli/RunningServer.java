@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.cli.output.Console;
+import dev.tracevault.testing.ApiClient;
+import dev.tracevault.testing.Await;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,7 +13,6 @@ import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -40,9 +41,7 @@ final class RunningServer implements AutoCloseable {
     }
 
     static void await(Callable<Boolean> condition, Supplier<String> state) throws Exception {
-        for (Instant deadline = Instant.now().plusSeconds(90); !condition.call(); Thread.sleep(100)) {
-            assertThat(Instant.now()).as(state).isBefore(deadline);
-        }
+        Await.until(condition, state);
     }
 
     RunningServer awaitMessage(String text) throws Exception {
@@ -59,6 +58,11 @@ final class RunningServer implements AutoCloseable {
     int port(String input) throws Exception {
         awaitMessage("listening");
         return portIn(messages(), input);
+    }
+
+    ApiClient client(String token) throws Exception {
+        awaitMessage("listening");
+        return new ApiClient(port(messages().contains("uploads on") ? "uploads on" : "listening on"), token);
     }
 
     static int portIn(String messages, String input) {

@@ -6,6 +6,7 @@ import static dev.tracevault.testing.Frames.join;
 import static dev.tracevault.testing.Frames.u16;
 
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.stream.Stream;
 
@@ -25,6 +26,14 @@ public final class Exports {
                 "0005", u16(records.length), i32(uptimeMillis), i32(SECONDS), new byte[10], u16(sampling), join((Object
                                 [])
                         records));
+    }
+
+    /** A NetFlow v5 datagram with one record, which was exported just now. */
+    public static byte[] currentV5(int sequence) {
+        return ByteBuffer.wrap(v5(5000, 0, v5Record("192.0.2.1", 100, 1000, 2000)))
+                .putInt(8, (int) Instant.now().getEpochSecond())
+                .putInt(16, sequence)
+                .array();
     }
 
     /** Two TCP packets from port 40000 to 198.51.100.1:443, by way of 192.0.2.254 and interfaces 3 and 4, from AS 64496 to 64497. */

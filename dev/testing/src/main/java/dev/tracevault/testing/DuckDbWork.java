@@ -1,33 +1,33 @@
-package dev.tracevault.cli;
+package dev.tracevault.testing;
 
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** What DuckDB is doing in this process, as the threads' stacks show. */
-final class DuckDbWork {
+public final class DuckDbWork {
     /** It gives its first rows at once, and then searches for days. */
-    static final String ENDLESS_AFTER_ROWS =
+    public static final String ENDLESS_AFTER_ROWS =
             "SELECT range, repeat('x', 250) AS x FROM range(1000000000000000) WHERE range < 90000 OR hash(range) = 7";
 
-    static final String ENDLESS = "SELECT count(*) AS n FROM range(1000000000000000) WHERE hash(range) = 7";
+    public static final String ENDLESS = "SELECT count(*) AS n FROM range(1000000000000000) WHERE hash(range) = 7";
 
     private static final int STEADY_LOOKS = 4;
 
     private DuckDbWork() {}
 
-    static void awaitQueries(int count) throws Exception {
+    public static void awaitQueries(int count) throws Exception {
         awaitThreadsIn("RunningQuery", count);
     }
 
     /** Waits for queries that are past their first rows. */
-    static void awaitFetches(int count) throws Exception {
+    public static void awaitFetches(int count) throws Exception {
         awaitThreadsIn("ResultRows", count);
     }
 
     /** The count must hold for several looks, since short queries and fetches come and go. */
     private static void awaitThreadsIn(String className, int count) throws Exception {
         AtomicInteger looks = new AtomicInteger();
-        RunningServer.await(
+        Await.until(
                 () -> looks.updateAndGet(before -> threadsIn(className) == count ? before + 1 : 0) == STEADY_LOOKS,
                 () -> threadsIn(className) + " threads are in " + className + ", not " + count);
     }

@@ -1,4 +1,4 @@
-package dev.tracevault.cli;
+package dev.tracevault.testing;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -7,42 +7,46 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import java.util.zip.GZIPOutputStream;
 
 /** An auth log with a new user in each line, which is rotated as logrotate does with {@code delaycompress}. */
-final class RotatingLog {
-    final Path file;
-    final List<String> users = new ArrayList<>();
+public final class RotatingLog {
+    public final Path file;
+    public final List<String> users = new ArrayList<>();
     private int rotations;
 
-    RotatingLog(Path file) throws IOException {
+    public RotatingLog(Path file) throws IOException {
         this.file = Files.writeString(file, "");
     }
 
-    Path sibling(String suffix) {
+    public Path sibling(String suffix) {
         return Path.of(file + suffix);
     }
 
-    String nextLines(int count) {
+    public String nextLines(int count) {
         StringBuilder lines = new StringBuilder();
         for (int line = 0; line < count; line++) {
             String user = "file" + users.size();
             users.add(user);
-            lines.append(CollectLogsTest.line(user));
+            lines.append(AuthLines.failedLogin(user));
         }
         return lines.toString();
     }
 
-    void write(int lines) throws IOException {
+    public void write(int lines) throws IOException {
         Files.writeString(file, nextLines(lines), StandardOpenOption.APPEND);
     }
 
-    void rotate(boolean copyTruncate) throws IOException {
+    public void rotate(boolean copyTruncate) throws IOException {
         for (int number = rotations; number >= 2; number--) {
             Files.move(sibling("." + number + ".gz"), sibling("." + (number + 1) + ".gz"));
         }
         if (rotations++ > 0) {
-            compress(Files.move(sibling(".1"), sibling(".2")), "gz");
+            Path second = Files.move(sibling(".1"), sibling(".2"));
+            try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(sibling(".2.gz")))) {
+                Files.copy(second, out);
+            }
+            Files.delete(second);
         }
         if (copyTruncate) {
             Files.copy(file, sibling(".1"));
@@ -50,19 +54,5 @@ final class RotatingLog {
             Files.move(file, sibling(".1"));
         }
         Files.writeString(file, "");
-    }
-
-    static void compress(Path plain, String extension) throws IOException {
-        String format =
-                switch (extension) {
-                    case "zst" -> "zstd";
-                    case "bz2" -> "bzip2";
-                    default -> extension;
-                };
-        try (OutputStream stored = Files.newOutputStream(Path.of(plain + "." + extension));
-                OutputStream out = new CompressorStreamFactory().createCompressorOutputStream(format, stored)) {
-            Files.copy(plain, out);
-        }
-        Files.delete(plain);
     }
 }

@@ -1,13 +1,14 @@
-package dev.tracevault.cli;
+package dev.tracevault.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.demo.Incident;
+import dev.tracevault.testing.Await;
+import dev.tracevault.testing.DuckDbWork;
 import dev.tracevault.testing.Outside;
 import java.io.File;
 import java.net.URLEncoder;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -43,7 +44,7 @@ class DashboardTest {
     @TempDir
     private static Path folder;
 
-    private static RunningServer server;
+    private static ServerHarness server;
     private static ChromeDriver browser;
     private static String url;
 
@@ -67,22 +68,12 @@ class DashboardTest {
         ChromeDriverService driver = new ChromeDriverService.Builder()
                 .usingDriverExecutable(Outside.program("chromedriver").toFile())
                 .build();
-        server = new RunningServer(folder, "demo", "--dir", folder.toString(), "--serve", "--listen=0");
-        url = "http://127.0.0.1:" + server.port("listening on") + "/";
         String log = ("2026-01-05T09:10:00+00:00 gate sshd[7]: Failed password for " + HOSTILE_NAME
                         + " from 198.51.100.7 port 4000 ssh2\n")
                 .repeat(5);
-        server.run(
-                        "ingest",
-                        Files.writeString(
-                                        folder.resolve("hostile.log"),
-                                        log
-                                                + log.lines()
-                                                        .findFirst()
-                                                        .orElseThrow()
-                                                        .replace("Failed", "Accepted") + "\n")
-                                .toString())
-                .expect(0);
+        String login = log.lines().findFirst().orElseThrow().replace("Failed", "Accepted") + "\n";
+        server = new ServerHarness(folder).ingestDemo().ingestLog(log + login).start();
+        url = "http://127.0.0.1:" + server.port() + "/";
         browser = new ChromeDriver(driver, options);
         browser.manage().timeouts().implicitlyWait(Duration.ofSeconds(60));
     }
@@ -93,13 +84,13 @@ class DashboardTest {
             browser.quit();
         }
         if (server != null) {
-            server.stop();
+            server.close();
         }
     }
 
     @BeforeEach
     void logIn() throws Exception {
-        open("#token=" + RunningServer.FULL_TOKEN);
+        open("#token=" + ServerHarness.FULL_TOKEN);
         browser.manage().logs().get(LogType.BROWSER);
     }
 
@@ -112,7 +103,7 @@ class DashboardTest {
 
     @Test
     void aFindingLeadsToItsTimelineAndThenToItsPackets() throws Exception {
-        assertThat(browser.getCurrentUrl()).doesNotContain(RunningServer.FULL_TOKEN);
+        assertThat(browser.getCurrentUrl()).doesNotContain(ServerHarness.FULL_TOKEN);
         find("//li[.//*[.='scan-then-login']]//a[.='Timeline']").click();
         find("//button[starts-with(., 'Packets ↓')]").click();
 
@@ -194,7 +185,7 @@ class DashboardTest {
     void aWrongTokenLeadsToTheLoginForm() throws Exception {
         browser.get(url + "#token=a-wrong-token");
         assertThat(find("//*[@role='alert']").getText()).contains("wrong");
-        find("//input[@id='token']").sendKeys(RunningServer.MASKED_TOKEN, Keys.ENTER);
+        find("//input[@id='token']").sendKeys(ServerHarness.MASKED_TOKEN, Keys.ENTER);
         assertThat(find("//*[@class='notice']").getText()).contains("masks");
     }
 
@@ -220,7 +211,7 @@ class DashboardTest {
         browser.switchTo().window(second);
         requireLoggedOut();
 
-        find("//input[@id='token']").sendKeys(RunningServer.MASKED_TOKEN, Keys.ENTER);
+        find("//input[@id='token']").sendKeys(ServerHarness.MASKED_TOKEN, Keys.ENTER);
         find("//aside//a[.='SQL']").click();
         assertThat(find("//textarea").getDomProperty("value")).doesNotContain("a draft");
     }
@@ -228,7 +219,7 @@ class DashboardTest {
     @Test
     void theLatestLoginHoldsInEveryTab() throws Exception {
         String first = browser.getWindowHandle();
-        newTab("#token=" + RunningServer.MASKED_TOKEN);
+        newTab("#token=" + ServerHarness.MASKED_TOKEN);
         requireMasked();
         browser.switchTo().window(first);
         requireMasked();
@@ -253,12 +244,12 @@ class DashboardTest {
 
     private static void requireLoggedOut() {
         find("//input[@id='token']");
-        assertThat(storedInTab()).doesNotContain(RunningServer.FULL_TOKEN);
+        assertThat(storedInTab()).doesNotContain(ServerHarness.FULL_TOKEN);
     }
 
     private static void requireMasked() {
         assertThat(find("//*[@class='notice']").getText()).contains("masks");
-        assertThat(storedInTab()).doesNotContain(RunningServer.FULL_TOKEN).containsOnlyOnce(RunningServer.MASKED_TOKEN);
+        assertThat(storedInTab()).doesNotContain(ServerHarness.FULL_TOKEN).containsOnlyOnce(ServerHarness.MASKED_TOKEN);
     }
 
     private static String storedInTab() {
@@ -269,7 +260,7 @@ class DashboardTest {
         browser.get("about:blank");
         browser.get(url + fragment);
         find("//h1");
-        RunningServer.await(
+        Await.until(
                 () -> browser.executeScript("return document.querySelector('[aria-busy]')") == null,
                 () -> fragment + " is still loading");
     }
@@ -282,7 +273,7 @@ class DashboardTest {
         Supplier<Optional<File>> download = () -> Stream.of(folder.toFile().listFiles())
                 .filter(file -> file.getName().matches(pattern) && file.length() > 0)
                 .findFirst();
-        RunningServer.await(() -> download.get().isPresent(), () -> "nothing was downloaded");
+        Await.until(() -> download.get().isPresent(), () -> "nothing was downloaded");
         return download.get().orElseThrow().toPath();
     }
 }

@@ -1,13 +1,18 @@
-package dev.tracevault.cli;
+package dev.tracevault.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import dev.tracevault.demo.Incident;
+import dev.tracevault.testing.Await;
+import dev.tracevault.testing.DuckDbWork;
 import dev.tracevault.testing.Outside;
+import dev.tracevault.vault.policy.Mask;
+import dev.tracevault.vault.policy.PolicyBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,15 +28,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The API on the demo's vault, through curl. */
 class ApiTest {
-    private static final String FULL = RunningServer.FULL_TOKEN;
-    private static final String MASKED = RunningServer.MASKED_TOKEN;
-    private static final String ENDLESS = "SELECT count(*) FROM range(1000000000000000) WHERE hash(range) = 7";
+    private static final String FULL = ServerHarness.FULL_TOKEN;
+    private static final String MASKED = ServerHarness.MASKED_TOKEN;
 
     @TempDir
     private static Path folder;
 
-    private static RunningServer server;
-    private static int port;
+    private static ServerHarness server;
 
     private record Answer(int status, String headers, String body) {
         Map<String, Object> json() throws IOException {
@@ -48,26 +51,20 @@ class ApiTest {
 
     @BeforeAll
     static void serveTheDemo() throws Exception {
-        Path vault = folder.resolve("vault");
-        Outcome.of(vault, folder.resolve("keystore"), new byte[0], "init", "--mask", "addresses=pseudonym")
-                .expect(0);
-        Outcome.of(vault, folder.resolve("keystore"), new byte[0], "demo", "--dir", folder.toString())
-                .expect(0);
-        server = new RunningServer(
-                folder,
-                "serve",
-                "--listen=0",
-                "--query-timeout=4s",
-                "--query-memory=100M",
-                "--max-rows=1000",
-                "--server-name=vault.example");
-        port = server.port("listening on");
+        server = new ServerHarness(
+                        folder,
+                        new PolicyBuilder().mask("addresses", Mask.PSEUDONYM).build())
+                .ingestDemo();
+        server.timeLimit = Duration.ofSeconds(4);
+        server.memoryBytes = 100_000_000;
+        server.maxRows = 1000;
+        server.serverNames = List.of("vault.example");
+        server.start();
     }
 
     @AfterAll
     static void stop() {
-        server.stop();
-        assertThat(server.messages()).doesNotContain(FULL, MASKED);
+        server.close();
     }
 
     @ParameterizedTest
@@ -83,7 +80,7 @@ class ApiTest {
     })
     void eachRouteAnswersEachRole(String method, String path, int full, int masked) throws Exception {
         List<Integer> statuses = new ArrayList<>();
-        for (String token : List.of(FULL, MASKED, RunningServer.PUSH_TOKEN, "a-wrong-token", "")) {
+        for (String token : List.of(FULL, MASKED, ServerHarness.PUSH_TOKEN, "a-wrong-token", "")) {
             statuses.add(call(token, "/api/" + path, "-X", method).status());
         }
         assertThat(statuses).containsExactly(full, masked, 403, 401, 401);
@@ -91,7 +88,7 @@ class ApiTest {
 
     @Test
     void aMaskedTokenNeverGetsWhatAFullOneHasJustHad() throws Exception {
-        server.run("detect", "--store").expect(0);
+        assertThat(server.storeFindings()).isPositive();
         for (String path : List.of("/api/findings", "/api/reports/logins", "/api/reports/top?by=dst")) {
             assertThat(call(FULL, path).json().toString()).contains(Incident.ATTACKER);
             assertThat(call(MASKED, path).json().toString()).doesNotContain(Incident.ATTACKER, "deploy");
@@ -151,13 +148,13 @@ class ApiTest {
 
     @Test
     void aQueryIsStoppedByTimeMemoryOrItsSender() throws Exception {
-        sql(FULL, ENDLESS).isRefused(408, "more than 4 s");
+        sql(FULL, DuckDbWork.ENDLESS).isRefused(408, "more than 4 s");
         sql(FULL, "SELECT length(list(range)) FROM range(100000000)").isRefused(400, "memory");
 
-        FutureTask<Answer> running = new FutureTask<>(
-                () -> call(FULL, "/api/sql", "-d", JSON.std.asString(Map.of("query", ENDLESS, "id", "mine"))));
+        FutureTask<Answer> running = new FutureTask<>(() ->
+                call(FULL, "/api/sql", "-d", JSON.std.asString(Map.of("query", DuckDbWork.ENDLESS, "id", "mine"))));
         new Thread(running).start();
-        RunningServer.await(
+        Await.until(
                 () -> {
                     call(MASKED, "/api/sql/mine", "-X", "DELETE").isRefused(404, "no query");
                     return call(FULL, "/api/sql/mine", "-X", "DELETE").status() == 204;
@@ -195,7 +192,6 @@ class ApiTest {
         assertThat(call("", "/").headers())
                 .contains("200", "default-src 'none'", "nosniff")
                 .doesNotContain("unsafe");
-        assertThat(server.run("serve", "--listen", "0.0.0.0:0").expect(2).err()).contains("--no-tls");
     }
 
     private static Answer sql(String token, String query, String... options) throws Exception {
@@ -213,7 +209,7 @@ class ApiTest {
                 "*",
                 "-H",
                 "Authorization:" + (token.isEmpty() ? "" : " Bearer " + token),
-                "http://127.0.0.1:" + port + path));
+                "http://127.0.0.1:" + server.port() + path));
         words.addAll(List.of(options));
         String[] parts =
                 (String.join("\n", Outside.run("curl", words.toArray(String[]::new))) + "\n\n").split("\n\n", -1);

@@ -1,9 +1,10 @@
-package dev.tracevault.cli;
+package dev.tracevault.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import dev.tracevault.testing.ApiClient;
+import dev.tracevault.testing.AuthLines;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
@@ -18,28 +19,23 @@ class AuditTest {
     @TempDir
     Path folder;
 
+    private ServerHarness server;
+
     @BeforeEach
-    void makeAVault() {
-        Outcome.of(
-                        folder.resolve("vault"),
-                        folder.resolve("keystore"),
-                        CollectLogsTest.line("alice").getBytes(UTF_8),
-                        "ingest",
-                        "-")
-                .expect(0);
+    void makeAVault() throws Exception {
+        server = new ServerHarness(folder).ingestLog(AuthLines.failedLogin("alice"));
     }
 
     @Test
     void everyAnswerHasARowAndManyShareACommit() throws Exception {
-        RunningServer server = new RunningServer(folder, "serve", "--listen=0");
-        ApiClient full = new ApiClient(server.port("listening on"), RunningServer.FULL_TOKEN);
-        try (server) {
+        try (ServerHarness running = server.start()) {
+            ApiClient full = running.client(ServerHarness.FULL_TOKEN);
             for (int panel = 0; panel < 40; panel++) {
                 assertThat(full.call("GET /api/reports/logins?host=192.0.2.0%2F24", "")
                                 .statusCode())
                         .isEqualTo(200);
             }
-            assertThat(new ApiClient(full.port(), RunningServer.MASKED_TOKEN).statusOf("GET /api/findings"))
+            assertThat(running.client(ServerHarness.MASKED_TOKEN).statusOf("GET /api/findings"))
                     .isEqualTo(200);
             assertThat(full.call("POST /api/sql", "{\"query\": \"SELECT count(*) FROM audit\"}")
                             .body())
@@ -62,9 +58,8 @@ class AuditTest {
     @Test
     void withoutAJournalEachAnswerWaitsForACommit() throws Exception {
         Files.writeString(folder.resolve("vault/_audit"), "a file in the folder's way");
-        try (RunningServer server = new RunningServer(folder, "serve", "--listen=0")) {
-            assertThat(new ApiClient(server.port("listening on"), RunningServer.FULL_TOKEN)
-                            .statusOf("GET /api/reports/top"))
+        try (ServerHarness running = server.start()) {
+            assertThat(running.client(ServerHarness.FULL_TOKEN).statusOf("GET /api/reports/top"))
                     .isEqualTo(200);
             assertThat(server.sql(COUNTS)).containsExactly("full\t127.0.0.1\treport\ttop\t1");
         }
@@ -74,8 +69,8 @@ class AuditTest {
     void aDamagedJournalIsKeptAndLeavesARow() throws Exception {
         Path journal = Files.createDirectories(folder.resolve("vault/_audit/0")).resolve("1.journal");
         Files.write(journal, new byte[100]);
-        try (RunningServer server = new RunningServer(folder, "serve", "--listen=0")) {
-            server.awaitRows("SELECT action FROM audit", "gap");
+        try (ServerHarness running = server.start()) {
+            assertThat(running.sql("SELECT action FROM audit")).containsExactly("gap");
             assertThat(Path.of(journal + ".damaged")).hasSize(100);
         }
     }

@@ -1,15 +1,19 @@
-package dev.tracevault.cli;
+package dev.tracevault.collector;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.testing.AuthLines;
+import dev.tracevault.testing.RotatingLog;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
+import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -17,16 +21,24 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** {@code collect --follow} across rotation. */
+/** Following a log file while it is rotated. */
 class CollectFollowTest {
     @TempDir
     Path folder;
 
     private RotatingLog log;
+    private CollectorHarness collector;
 
     @BeforeEach
-    void makeLog() throws IOException {
+    void makeLogAndCollector() throws IOException {
         log = new RotatingLog(folder.resolve("auth.log"));
+        collector = new CollectorHarness(folder);
+        collector.followed = List.of(log.file);
+    }
+
+    @AfterEach
+    void stopCollector() throws IOException {
+        collector.stop();
     }
 
     @ParameterizedTest
@@ -38,35 +50,32 @@ class CollectFollowTest {
         }
         int fromBeforeTheFirstStart = log.users.size();
         log.write(200);
-        follow().stop();
+        collector.startAndStop();
         writeAndRotate(copyTruncate);
-        try (RunningServer collector = follow()) {
-            writeAndRotate(copyTruncate);
-            collector.stop();
-        }
-        RunningServer last = follow();
-        last.stop();
+        collector.start();
+        writeAndRotate(copyTruncate);
+        collector.stop();
+        collector.startAndStop();
 
-        assertStored(last, log.users.subList(fromBeforeTheFirstStart, log.users.size()), 0);
+        assertStored(log.users.subList(fromBeforeTheFirstStart, log.users.size()), 0);
     }
 
     /** A session counts as a login of its own unless it is read after the line that accepted it. */
     @Test
     void datedFilesInEveryCompressionAreReadInOrderFromAnEmptyLog() throws Exception {
-        follow().stop();
+        collector.startAndStop();
         List<String> extensions = List.of("xz", "zst", "bz2", "gz");
         String start = "2026-01-01T10:00:00+00:00 web sshd[%d]: ";
         for (int day = extensions.size(); day >= 1; day--) {
             String session =
                     start.formatted(day - 1) + "pam_unix(sshd:session): session opened for user u by (uid=0)\n";
             String accepted = start.formatted(day) + "Accepted password for u from 192.0.2.7 port " + day + " ssh2";
-            RotatingLog.compress(
+            compress(
                     Files.writeString(log.sibling("-2026010" + day), (day > 1 ? session : "") + accepted),
                     extensions.get(day - 1));
         }
-        Files.writeString(log.sibling("-of-another-host"), CollectLogsTest.line("stranger"));
-        RunningServer collector = follow();
-        collector.stop();
+        Files.writeString(log.sibling("-of-another-host"), AuthLines.failedLogin("stranger"));
+        collector.startAndStop();
 
         assertThat(collector.sql("SELECT user_name, method, count(*) FROM auth GROUP BY ALL"))
                 .containsExactly("u\tpassword\t4");
@@ -76,18 +85,19 @@ class CollectFollowTest {
     @Tag("slow")
     void aProgramMayGoOnWritingToARenamedFileAndToADeletedOne() throws Exception {
         log.write(20);
-        try (RunningServer collector = follow("--roll", "1s");
-                OutputStream writer = Files.newOutputStream(log.file, StandardOpenOption.APPEND)) {
-            awaitAll(collector);
+        collector.roll = Duration.ofSeconds(1);
+        collector.start();
+        try (OutputStream writer = Files.newOutputStream(log.file, StandardOpenOption.APPEND)) {
+            awaitAll();
             for (int rotation = 0; rotation < 2; rotation++) {
                 log.rotate(false);
                 log.write(20);
-                awaitAll(collector);
+                awaitAll();
                 writer.write(log.nextLines(20).getBytes(UTF_8));
             }
             collector.stop();
 
-            assertStored(collector, log.users, 0);
+            assertStored(log.users, 0);
         }
     }
 
@@ -98,30 +108,28 @@ class CollectFollowTest {
         Files.writeString(log.file, log.nextLines(2));
         Files.copy(log.file, folder.resolve("copy"));
         log.write(20);
-        follow().stop();
+        collector.startAndStop();
         Files.move(folder.resolve("copy"), log.sibling(".2"));
         Files.writeString(log.sibling(".1"), banner + log.nextLines(20));
         Files.writeString(log.file, banner + log.nextLines(30));
-        RunningServer collector = follow();
-        collector.stop();
+        collector.startAndStop();
 
-        assertStored(collector, log.users, 0);
+        assertStored(log.users, 0);
     }
 
     @Test
     void aFileThatIsGoneIsReportedOnceAndTheLaterOnesAreRead() throws Exception {
         log.write(20);
-        follow().stop();
+        collector.startAndStop();
         log.rotate(false);
         log.write(20);
         log.rotate(false);
         Files.delete(log.sibling(".2.gz"));
-        RunningServer collector = follow();
-        collector.stop();
-        follow().stop();
+        collector.startAndStop();
+        collector.startAndStop();
 
         assertThat(collector.messages()).containsOnlyOnce("rotated away");
-        assertStored(collector, log.users, 1);
+        assertStored(log.users, 1);
     }
 
     private void writeAndRotate(boolean copyTruncate) throws IOException {
@@ -132,21 +140,29 @@ class CollectFollowTest {
         log.write(50);
     }
 
-    private RunningServer follow(String... options) throws Exception {
-        List<String> arguments = new ArrayList<>(List.of("collect", "--no-totals", "--follow", log.file.toString()));
-        arguments.addAll(List.of(options));
-        return new RunningServer(folder, arguments.toArray(String[]::new)).awaitMessage("listening");
-    }
-
-    private void awaitAll(RunningServer collector) throws Exception {
+    private void awaitAll() throws Exception {
         collector.awaitRows("SELECT count(*) FROM auth", Integer.toString(log.users.size()));
     }
 
-    private static void assertStored(RunningServer collector, List<String> users, int gaps) {
+    private void assertStored(List<String> users, int gaps) throws IOException {
         List<String> stored = collector.sql("SELECT user_name FROM auth");
         assertThat(stored.size()).as("rows").isEqualTo(users.size());
         assertThat(stored).containsExactlyInAnyOrderElementsOf(users);
         assertThat(collector.sql("SELECT sum(attempts) FROM auth")).containsExactly(Integer.toString(users.size()));
         assertThat(collector.sql("SELECT sum(sequence_gaps) FROM senders")).containsExactly(Integer.toString(gaps));
+    }
+
+    private static void compress(Path plain, String extension) throws IOException {
+        String format =
+                switch (extension) {
+                    case "zst" -> "zstd";
+                    case "bz2" -> "bzip2";
+                    default -> extension;
+                };
+        try (OutputStream stored = Files.newOutputStream(Path.of(plain + "." + extension));
+                OutputStream out = new CompressorStreamFactory().createCompressorOutputStream(format, stored)) {
+            Files.copy(plain, out);
+        }
+        Files.delete(plain);
     }
 }
