@@ -48,7 +48,7 @@ public final class HttpOptions {
     @Option(names = "--no-tls", description = "Allow plain HTTP off loopback, as behind a proxy.")
     private boolean noTls;
 
-    private final Map<Role, String> madeUp = new EnumMap<>(Role.class);
+    private final Map<Role, String> generatedTokens = new EnumMap<>(Role.class);
 
     public boolean hasAddress() {
         return listen != null;
@@ -74,14 +74,14 @@ public final class HttpOptions {
         TOKEN_VARIABLES.forEach((role, variable) -> tokens.put(
                 role, console.environment().getOrDefault(variable, "").strip()));
         tokens.values().removeIf(String::isEmpty);
-        needed.stream().filter(role -> !tokens.containsKey(role)).forEach(role -> madeUp.put(role, Tokens.generate()));
-        tokens.putAll(madeUp);
+        needed.stream().filter(role -> !tokens.containsKey(role)).forEach(role -> generatedTokens.put(role, Tokens.generate()));
+        tokens.putAll(generatedTokens);
         return new WebServer(address, tls, new Tokens(tokens), names);
     }
 
     /** A token from the environment is never shown. */
     void tellHowToLogIn(Console console, String url) {
-        madeUp.forEach((role, token) -> console.tell(
+        generatedTokens.forEach((role, token) -> console.tell(
                 role == Role.FULL
                         ? "Log in at " + url + "/#token=" + token
                         : "For this run, " + TOKEN_VARIABLES.get(role) + "=" + token));

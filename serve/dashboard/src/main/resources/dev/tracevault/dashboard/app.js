@@ -21,16 +21,16 @@ const MISSING = { title: 'No such page', draw: () => empty('Choose a page from t
 const THEME = 'tracevault.theme';
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
-let drawing = new AbortController();
+let drawController = new AbortController();
 
 const isDark = () => (localStorage.getItem(THEME) ?? (prefersDark.matches ? 'dark' : 'light')) === 'dark';
 
 const brand = () => el('span.brand', null, el('img', { src: 'static/icon.svg', alt: '', width: 26, height: 26 }), 'tracevault');
 
 async function draw() {
-  drawing.abort();
-  drawing = new AbortController();
-  const { signal } = drawing;
+  drawController.abort();
+  drawController = new AbortController();
+  const { signal } = drawController;
   document.documentElement.dataset.theme = isDark() ? 'dark' : 'light';
   if (location.hash.startsWith('#token=')) {
     logIn(decodeURIComponent(location.hash.slice('#token='.length)));

@@ -14,7 +14,7 @@ export function heatMap(result, column, grid) {
   if (counts.size === 0) return null;
   const peak = [...counts.values()].reduce((most, count) => Math.max(most, count));
   const rowStarts = [...new Set([...counts.keys()].map(start => start - (start % grid.row)))];
-  const places = Array.from({ length: grid.row / grid.cell }, (unused, place) => place);
+  const cellIndexes = Array.from({ length: grid.row / grid.cell }, (unused, index) => index);
   const cell = start => {
     const count = counts.get(start);
     if (!count) return el('span.cell');
@@ -24,11 +24,11 @@ export function heatMap(result, column, grid) {
     return link;
   };
   const map = el('div.heatmap', null,
-    el('span'), places.map(place => el('span.muted', null, place % (places.length / 12) === 0 && `${grid.cell === 60 ? ':' : ''}${String(place).padStart(2, '0')}`)),
+    el('span'), cellIndexes.map(index => el('span.muted', null, index % (cellIndexes.length / 12) === 0 && `${grid.cell === 60 ? ':' : ''}${String(index).padStart(2, '0')}`)),
     rowStarts.slice(-MAX_ROWS).map(start => [
       el('span.muted.name', null, time(iso(start)).slice(0, grid.cell === 60 ? 16 : 10)),
-      places.map(place => cell(start + place * grid.cell))]));
-  map.style.setProperty('--places', places.length);
+      cellIndexes.map(index => cell(start + index * grid.cell))]));
+  map.style.setProperty('--places', cellIndexes.length);
   return [el('div.scroll', null, map), el('footer', null,
     `The strongest colour stands for ${number(column, peak)}. Rows with none are left out${rowStarts.length > MAX_ROWS ? `, as are all but the last ${MAX_ROWS}` : ''}.`)];
 }

@@ -11,7 +11,7 @@ export const failure = (error, retry) =>
   el('div.state.error', { role: 'alert' }, el('pre', null, error.message), retry && el('button', { onclick: retry }, 'Try again'));
 
 /** A card that shows that it is loading, and then what load() gives, or why it failed. Nothing gives the empty state. */
-export function panel({ title, hint, wide, controls, nothing = 'Nothing in this time range.' }, load) {
+export function panel({ title, hint, wide, controls, emptyText = 'Nothing in this time range.' }, load) {
   const body = el('div.body');
   const card = el(wide ? 'section.panel.wide' : 'section.panel', { 'aria-label': title },
     el('header', null, el('h2', null, title), hint && el('span.muted', null, hint), el('div.controls', null, controls)), body);
@@ -19,7 +19,7 @@ export function panel({ title, hint, wide, controls, nothing = 'Nothing in this 
     card.setAttribute('aria-busy', 'true');
     fill(body, el('p.state.loading', { role: 'status' }, 'Loading…'));
     try {
-      fill(body, (await load()) || empty(nothing));
+      fill(body, (await load()) || empty(emptyText));
     } catch (error) {
       fill(body, failure(error, start));
     }

@@ -3,7 +3,7 @@ import { el } from './dom.js';
 import { iso, seconds } from './format.js';
 import { setRange } from './state.js';
 
-const OBSERVED = ['flows', 'connections', 'auth'];
+const TRAFFIC_AND_LOGIN_TABLES = ['flows', 'connections', 'auth'];
 const PRESETS = { all: 'All time', 900: 'Last 15 minutes', 3600: 'Last hour', 86400: 'Last 24 hours', 604800: 'Last 7 days', 2592000: 'Last 30 days' };
 const WINDOWS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400, 604800, 2592000, 31536000];
 const MAX_WINDOWS = 120;
@@ -13,7 +13,7 @@ const MAX_ROWS_FOR_ALL_TIME = 20e6;
 
 /** "Last" counts back from the newest data, so it suits an old capture as well as a live vault. */
 export function resolveRange(parameters, status) {
-  const tables = status.tables.filter(table => OBSERVED.includes(table.table) && table.rows > 0);
+  const tables = status.tables.filter(table => TRAFFIC_AND_LOGIN_TABLES.includes(table.table) && table.rows > 0);
   const now = Date.now() / 1000;
   const first = Math.floor(Math.min(now - 60, ...tables.map(table => seconds(table.first))) / 60) * 60;
   const last = Math.floor(Math.min(now, tables.length ? Math.max(...tables.map(table => seconds(table.last))) : now) / 60) * 60 + 60;

@@ -6,7 +6,7 @@ const LOGIN = 'tracevault.login';
 const LOGOUT = 'tracevault.logout';
 const tabs = new BroadcastChannel(TOKEN);
 
-let ending = new AbortController();
+let logoutController = new AbortController();
 
 export const randomId = () => crypto.getRandomValues(new Uint32Array(2)).join('-');
 
@@ -16,37 +16,37 @@ const latest = name => localStorage.getItem(name) ?? '';
 export const token = () => (sessionStorage.getItem(LOGIN) === latest(LOGIN) ? sessionStorage.getItem(TOKEN) : null);
 
 /** Aborts at the next logout, in whichever tab that happens. */
-export const untilLogout = () => ending.signal;
+export const untilLogout = () => logoutController.signal;
 
 export const forgetToken = () => sessionStorage.removeItem(TOKEN);
 
-function keep(given, login) {
-  sessionStorage.setItem(TOKEN, given);
+function storeToken(newToken, login) {
+  sessionStorage.setItem(TOKEN, newToken);
   sessionStorage.setItem(LOGIN, login);
   sessionStorage.setItem(LOGOUT, latest(LOGOUT));
 }
 
 /** Replaces the token of every tab. */
-export function logIn(given) {
+export function logIn(newToken) {
   const login = randomId();
-  keep(given, login);
+  storeToken(newToken, login);
   localStorage.setItem(LOGIN, login);
 }
 
 export function logOut() {
   localStorage.removeItem(LOGIN);
   localStorage.setItem(LOGOUT, randomId());
-  catchUp();
+  syncWithOtherTabs();
 }
 
 /** Applies the logins and logouts that this tab has not yet seen. Returns whether that changed it. */
-function catchUp() {
+function syncWithOtherTabs() {
   const isLoggedOut = sessionStorage.getItem(LOGOUT) !== null && sessionStorage.getItem(LOGOUT) !== latest(LOGOUT);
   const isWithdrawn = sessionStorage.getItem(TOKEN) !== null && token() === null;
   if (isLoggedOut) {
     sessionStorage.clear();
-    ending.abort();
-    ending = new AbortController();
+    logoutController.abort();
+    logoutController = new AbortController();
     // The URL holds the query, or the address, that was being looked at.
     if (!location.hash.startsWith('#token=')) history.replaceState(null, '', '#/overview');
   }
@@ -64,14 +64,14 @@ export function followOtherTabs(onChange) {
     if (!data.token && token() !== null) {
       tabs.postMessage({ login: data.login, token: token() });
     } else if (data.token && token() === null) {
-      catchUp();
-      keep(data.token, data.login);
+      syncWithOtherTabs();
+      storeToken(data.token, data.login);
       onChange();
     }
   };
   // A page that comes back by the Back button has missed the events in between.
   for (const event of ['storage', 'pageshow']) {
-    addEventListener(event, () => catchUp() && onChange());
+    addEventListener(event, () => syncWithOtherTabs() && onChange());
   }
-  catchUp();
+  syncWithOtherTabs();
 }

@@ -30,12 +30,12 @@ final class KnownHosts {
     void check(@Nullable String host, @Nullable String origin) {
         Matcher parts = HOST.matcher(Objects.requireNonNullElse(host, "").toLowerCase(Locale.ROOT));
         if (!parts.matches() || !isKnown(Objects.requireNonNullElse(parts.group(1), parts.group(2)))) {
-            throw new Refusal(403, "the server does not know itself by this Host; start it with --server-name");
+            throw new HttpStatusException(403, "the server does not know itself by this Host; start it with --server-name");
         }
         if (origin != null
                 && !origin.equalsIgnoreCase("http://" + host)
                 && !origin.equalsIgnoreCase("https://" + host)) {
-            throw new Refusal(403, "pages from another origin may not call this server");
+            throw new HttpStatusException(403, "pages from another origin may not call this server");
         }
     }
 

@@ -20,8 +20,8 @@ final class UploadStream extends BulkInputStream {
         this.maxBytes = maxBytes;
     }
 
-    static Refusal tooLarge(long maxBytes) {
-        return new Refusal(413, "an upload may have at most " + maxBytes + " bytes; split it, or raise --max-upload");
+    static HttpStatusException tooLarge(long maxBytes) {
+        return new HttpStatusException(413, "an upload may have at most " + maxBytes + " bytes; split it, or raise --max-upload");
     }
 
     @Override
@@ -31,7 +31,7 @@ final class UploadStream extends BulkInputStream {
         try {
             count = body.read(into, offset, length);
         } catch (IOException e) {
-            throw new Refusal(400, "the upload broke off, so nothing was committed");
+            throw new HttpStatusException(400, "the upload broke off, so nothing was committed");
         }
         waitedNanos += System.nanoTime() - startNanos;
         bytes += Math.max(count, 0);
@@ -39,7 +39,7 @@ final class UploadStream extends BulkInputStream {
             throw tooLarge(maxBytes);
         }
         if (Duration.ofNanos(waitedNanos).minus(GRACE).toSeconds() * MIN_BYTES_PER_SECOND > bytes) {
-            throw new Refusal(408, "the upload is too slow, so nothing was committed");
+            throw new HttpStatusException(408, "the upload is too slow, so nothing was committed");
         }
         return count;
     }

@@ -27,14 +27,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Ingests a request's body as it arrives, and answers only once it is committed. */
 public final class Uploads {
-    private static final int MAX_AT_ONCE = 4;
+    private static final int MAX_CONCURRENT = 4;
     private static final int MAX_LABEL_LENGTH = 1024;
 
     private final Vault vault;
     private final IngestOptions defaults;
     private final long maxBytes;
     private final Predicate<IpAddress> allowed;
-    private final Semaphore slots = new Semaphore(MAX_AT_ONCE);
+    private final Semaphore slots = new Semaphore(MAX_CONCURRENT);
 
     public Uploads(Vault vault, IngestOptions defaults, long maxBytes, Predicate<IpAddress> allowed) {
         this.vault = vault;
@@ -44,12 +44,12 @@ public final class Uploads {
     }
 
     boolean isBusy() {
-        return slots.availablePermits() < MAX_AT_ONCE;
+        return slots.availablePermits() < MAX_CONCURRENT;
     }
 
     void receive(Context request) throws IOException {
         if (!allowed.test(WebServer.clientOf(request))) {
-            throw new Refusal(403, "this address may not send");
+            throw new HttpStatusException(403, "this address may not send");
         }
         if (request.req().getContentLengthLong() > maxBytes) {
             throw UploadStream.tooLarge(maxBytes);
@@ -59,7 +59,7 @@ public final class Uploads {
         IngestOptions options = optionsOf(request);
         if (!slots.tryAcquire()) {
             request.header("Retry-After", "5");
-            throw new Refusal(503, "too many uploads at once; try again");
+            throw new HttpStatusException(503, "too many uploads at once; try again");
         }
         try {
             answer(
@@ -67,11 +67,11 @@ public final class Uploads {
                     new Ingest(() -> vault, options, Progress.NONE)
                             .run(name, new UploadStream(request.req().getInputStream(), maxBytes), maxBytes));
         } catch (OversizeException e) {
-            throw new Refusal(413, "nothing was committed, as " + e.reason());
-        } catch (Refusal e) {
+            throw new HttpStatusException(413, "nothing was committed, as " + e.reason());
+        } catch (HttpStatusException e) {
             throw e;
         } catch (TracevaultException e) {
-            throw new Refusal(500, InputReport.withoutOtherSources(String.valueOf(e.getMessage())));
+            throw new HttpStatusException(500, InputReport.withoutOtherSources(String.valueOf(e.getMessage())));
         } finally {
             slots.release();
         }
@@ -82,10 +82,10 @@ public final class Uploads {
         List<String> problems =
                 input.problems().stream().map(InputReport::withoutOtherSources).toList();
         if (!summary.anyRead()) {
-            throw new Refusal(422, String.join("; ", problems));
+            throw new HttpStatusException(422, String.join("; ", problems));
         }
         if (input.status() == InputReport.Status.ALREADY_INGESTED && !problems.isEmpty()) {
-            throw new Refusal(409, String.join("; ", problems));
+            throw new HttpStatusException(409, String.join("; ", problems));
         }
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("status", input.status().name().toLowerCase(Locale.ROOT));
@@ -105,7 +105,7 @@ public final class Uploads {
         String as = parameter(request, "as");
         String sensor = parameter(request, "sensor");
         if ((year != null && !year.matches("19[7-9]\\d|[2-8]\\d{3}")) || (as != null && !as.equals("flows"))) {
-            throw new Refusal(400, "year must be a year from 1970 on, and as can only be flows");
+            throw new HttpStatusException(400, "year must be a year from 1970 on, and as can only be flows");
         }
         try {
             return new IngestOptions(
@@ -121,14 +121,14 @@ public final class Uploads {
                     KeyRing.empty(),
                     defaults.keepDuplicates());
         } catch (DateTimeException e) {
-            throw new Refusal(400, "zone must be a name such as Europe/Oslo or a URL-encoded offset");
+            throw new HttpStatusException(400, "zone must be a name such as Europe/Oslo or a URL-encoded offset");
         }
     }
 
     private static @Nullable String parameter(Context request, String name) {
         String value = request.queryParam(name);
         if (value != null && value.length() > MAX_LABEL_LENGTH) {
-            throw new Refusal(400, name + " is too long");
+            throw new HttpStatusException(400, name + " is too long");
         }
         return value;
     }

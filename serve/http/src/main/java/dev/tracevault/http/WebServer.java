@@ -37,8 +37,8 @@ import org.slf4j.LoggerFactory;
 /** The HTTP server. Every route that gives data names the roles whose tokens may use it. */
 public final class WebServer implements Closeable {
     private static final Duration IDLE_LIMIT = Duration.ofSeconds(30);
-    private static final Duration MAX_FINISHING = Duration.ofSeconds(30);
-    private static final Map<String, String> SAFETY_HEADERS = Map.of(
+    private static final Duration UPLOAD_DRAIN_LIMIT = Duration.ofSeconds(30);
+    private static final Map<String, String> SECURITY_HEADERS = Map.of(
             "Content-Security-Policy",
             "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none';"
                     + " form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
@@ -84,11 +84,11 @@ public final class WebServer implements Closeable {
                         .flatMap(List::stream)
                         .toList());
         javalin.before(request -> {
-            SAFETY_HEADERS.forEach(request::header);
+            SECURITY_HEADERS.forEach(request::header);
             hosts.check(request.header("Host"), request.header("Origin"));
         });
         javalin.exception(
-                TracevaultException.class, (failure, request) -> refuse(request, Refusal.statusOf(failure), failure));
+                TracevaultException.class, (failure, request) -> refuse(request, HttpStatusException.statusOf(failure), failure));
         javalin.exception(
                 HttpResponseException.class, (failure, request) -> refuse(request, failure.getStatus(), failure));
         javalin.exception(Exception.class, (failure, request) -> {
@@ -121,10 +121,10 @@ public final class WebServer implements Closeable {
             Optional<Role> role = tokens.roleOf(request.header("Authorization"));
             if (role.isEmpty()) {
                 request.header("WWW-Authenticate", "Bearer");
-                throw new Refusal(401, "the token is missing or wrong; send it as 'Authorization: Bearer TOKEN'");
+                throw new HttpStatusException(401, "the token is missing or wrong; send it as 'Authorization: Bearer TOKEN'");
             }
             if (!roles.contains(role.get())) {
-                throw new Refusal(403, "this token is not for " + path);
+                throw new HttpStatusException(403, "this token is not for " + path);
             }
             route.answer(request, role.get());
         });
@@ -160,7 +160,7 @@ public final class WebServer implements Closeable {
                     .server()
                     .getChildHandlerByClass(StatisticsHandler.class)
                     .shutdown()
-                    .completeOnTimeout(null, MAX_FINISHING.toSeconds(), TimeUnit.SECONDS)
+                    .completeOnTimeout(null, UPLOAD_DRAIN_LIMIT.toSeconds(), TimeUnit.SECONDS)
                     .join();
         }
         javalin.stop();

@@ -15,8 +15,8 @@ export default {
         tile('Commits', null, async () => [number('', commits), lastCommit ? `last at ${time(lastCommit)}` : 'none yet']),
         tile('Newest commit', null, async () => [head.slice(0, 10) || '–', `of vault ${id.slice(0, 8)}`])),
       view.tablePanel({ title: 'Sources', wide: true, hidden: ['last_seen'] }, 'sources', { limit: 200 }),
-      view.tablePanel({ title: 'Exporters', wide: true, bars: 'flows', nothing: 'No exported flows in this time range.' }, 'exporters'),
-      view.tablePanel({ title: 'Senders and loss', wide: true, nothing: 'No collector received anything in this time range.' }, 'senders', { limit: 200 }),
+      view.tablePanel({ title: 'Exporters', wide: true, bars: 'flows', emptyText: 'No exported flows in this time range.' }, 'exporters'),
+      view.tablePanel({ title: 'Senders and loss', wide: true, emptyText: 'No collector received anything in this time range.' }, 'senders', { limit: 200 }),
       panel({ title: 'Tables', hint: 'For all time', wide: true }, () => table({ columns: Object.keys(tables[0]), rows: tables.map(Object.values) }, { bars: 'bytes' })),
     ];
   },

@@ -47,7 +47,7 @@ export default {
         const all = await events();
         return all.rows.length > 0 && [activity(all, view.range), all.truncated && el('footer.warning', null, 'Only the newest events were sent.')];
       }),
-      panel({ title: 'Findings', nothing: 'No finding names this address.' }, async () => {
+      panel({ title: 'Findings', emptyText: 'No finding names this address.' }, async () => {
         const only = ({ subject, target }) => [subject, target].some(text => addressIn(text) === address);
         const list = findingList(await view.get('findings'), { only, limit: SHOWN_FINDINGS, brief: true });
         return list && el('div.scroll.short', null, list);

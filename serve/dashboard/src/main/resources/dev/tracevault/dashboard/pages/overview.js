@@ -34,11 +34,11 @@ function tiles(view) {
 export default {
   title: 'Overview',
   draw: view => view.status.tables.every(({ table, rows }) => rows === 0 || table === 'audit')
-    ? panel({ title: 'The vault is empty', wide: true, nothing: 'Add captures, flow exports or logs with tracevault ingest or collect, and then refresh.' }, () => null)
+    ? panel({ title: 'The vault is empty', wide: true, emptyText: 'Add captures, flow exports or logs with tracevault ingest or collect, and then refresh.' }, () => null)
     : [
       tiles(view),
       view.chartPanel({ title: 'Traffic', wide: true }, 'traffic', [{ column: 'bits_per_second', label: 'Rate' }]),
-      panel({ title: 'Worst findings', controls: el('a', { href: linkTo('findings') }, 'All findings'), nothing: 'No rule found anything in this time range.' }, async () =>
+      panel({ title: 'Worst findings', controls: el('a', { href: linkTo('findings') }, 'All findings'), emptyText: 'No rule found anything in this time range.' }, async () =>
         findingList(await view.get('findings'), { limit: SHOWN_FINDINGS, brief: true })),
       view.tablePanel({ title: 'Top talkers', bars: 'bytes' }, 'top', { by: 'src' }),
     ],

@@ -44,7 +44,7 @@ function schemaPanel(view, editor) {
   });
 }
 
-function attendance({ sites, problems }) {
+function siteCoverage({ sites, problems }) {
   return sites?.length + problems?.length > 0 && el(problems.length > 0 ? 'footer.warning' : 'footer', null,
     [`${problems.length > 0 ? 'Partial answer, from' : 'Answered by'} ${sites.join(', ')}`, ...problems].join('; '));
 }
@@ -80,7 +80,7 @@ function resultPanel(view, query, federated, signal) {
     fill(controls,
       el('span.muted', null, `${number('', result.rows.length)} ${result.rows.length === 1 ? 'row' : 'rows'} in ${number('us', 1000 * (performance.now() - start))}`),
       el('button', { onclick: download }, 'Download CSV'));
-    return [attendance(result), chartOf(result), table(result, { exact: true }) ?? empty('The query gave no rows in this time range.')];
+    return [siteCoverage(result), chartOf(result), table(result, { exact: true }) ?? empty('The query gave no rows in this time range.')];
   });
 }
 

@@ -12,7 +12,7 @@ public final class Api implements AutoCloseable {
 
     private final AuditLog audit;
     private final QueryRunner runner;
-    private final Queries queries;
+    private final QueryRoutes queries;
     private final FindingsRoute findings;
     private final PacketsRoute packets;
     private final VaultRoutes vaultRoutes;
@@ -21,7 +21,7 @@ public final class Api implements AutoCloseable {
     public Api(Vault vault, ApiSettings settings) {
         this.audit = new AuditLog(vault, settings.audits());
         this.runner = new QueryRunner(vault, settings);
-        this.queries = new Queries(runner, audit, settings);
+        this.queries = new QueryRoutes(runner, audit, settings);
         this.findings = new FindingsRoute(runner, audit, settings.detections(), settings.maxRows());
         this.packets = new PacketsRoute(vault, audit);
         this.vaultRoutes = new VaultRoutes(runner, settings.federation() != null);
@@ -38,7 +38,7 @@ public final class Api implements AutoCloseable {
         server.route(HandlerType.GET, "/api/packets", Set.of(Role.FULL), packets);
         server.route(HandlerType.GET, "/api/schema", READERS, vaultRoutes::schema);
         server.route(HandlerType.GET, "/api/status", READERS, vaultRoutes::status);
-        Dashboard.serveOn(server);
+        DashboardFiles.serveOn(server);
     }
 
     @Override

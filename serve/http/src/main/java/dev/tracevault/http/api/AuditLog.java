@@ -1,7 +1,7 @@
 package dev.tracevault.http.api;
 
 import dev.tracevault.filesystem.Places;
-import dev.tracevault.http.Refusal;
+import dev.tracevault.http.HttpStatusException;
 import dev.tracevault.http.Role;
 import dev.tracevault.http.WebServer;
 import dev.tracevault.io.FileErrors;
@@ -23,34 +23,34 @@ final class AuditLog implements AutoCloseable {
     private static final Duration COMMIT_DELAY = Duration.ofSeconds(5);
 
     /** Not a record: two requests may have equal entries. */
-    private static final class Waiting {
+    private static final class PendingEntry {
         final AuditTrail.Entry entry;
 
-        Waiting(AuditTrail.Entry entry) {
+        PendingEntry(AuditTrail.Entry entry) {
             this.entry = entry;
         }
     }
 
     private final Vault vault;
-    private final boolean isOn;
+    private final boolean isEnabled;
     private final boolean isLocal;
-    private final Queue<Waiting> waiting = new ConcurrentLinkedQueue<>();
+    private final Queue<PendingEntry> waiting = new ConcurrentLinkedQueue<>();
     private final Object commitLock = new Object();
     private volatile @Nullable AuditJournal journal;
     private volatile boolean hasCommitFailed;
     private boolean isCommitScheduled;
     private boolean isClosed;
 
-    AuditLog(Vault vault, boolean isOn) {
+    AuditLog(Vault vault, boolean isEnabled) {
         this.vault = vault;
-        this.isOn = isOn;
+        this.isEnabled = isEnabled;
         this.isLocal = Places.isLocal(vault.folder());
     }
 
     /** Commits the rows that a killed server left in its journal. */
     void recover() {
         try {
-            if (isOn && isLocal) {
+            if (isEnabled && isLocal) {
                 AuditJournal.recover(vault);
             }
         } catch (IOException e) {
@@ -59,16 +59,16 @@ final class AuditLog implements AutoCloseable {
     }
 
     /** The row is in the table when this returns. Requests that arrive together share a commit. */
-    void commit(Context request, Role role, String action, String what) throws IOException {
-        if (isOn) {
-            commit(entryOf(request, role, action, what));
+    void commit(Context request, Role role, String action, String description) throws IOException {
+        if (isEnabled) {
+            commit(entryOf(request, role, action, description));
         }
     }
 
     /** For requests that come in numbers. The row waits in the journal, to share a commit with those that follow. */
-    void append(Context request, Role role, String action, String what) throws IOException {
-        if (isOn) {
-            AuditTrail.Entry entry = entryOf(request, role, action, what);
+    void append(Context request, Role role, String action, String description) throws IOException {
+        if (isEnabled) {
+            AuditTrail.Entry entry = entryOf(request, role, action, description);
             if (!tryAppend(entry)) {
                 commit(entry);
             }
@@ -95,8 +95,8 @@ final class AuditLog implements AutoCloseable {
         }
     }
 
-    private static AuditTrail.Entry entryOf(Context request, Role role, String action, String what) throws IOException {
-        return AuditTrail.Entry.now(role.toString(), WebServer.clientOf(request), action, what);
+    private static AuditTrail.Entry entryOf(Context request, Role role, String action, String description) throws IOException {
+        return AuditTrail.Entry.now(role.toString(), WebServer.clientOf(request), action, description);
     }
 
     /** While commits fail, it refuses, so that the next request tries one and its sender is told what is wrong. */
@@ -108,7 +108,7 @@ final class AuditLog implements AutoCloseable {
             AuditJournal open = journal == null ? AuditJournal.open(vault) : journal;
             journal = open;
             open.append(entry);
-        } catch (IOException | TracevaultException leftToTheCommit) {
+        } catch (IOException | TracevaultException fallBackToCommit) {
             return false;
         }
         scheduleCommit();
@@ -130,30 +130,30 @@ final class AuditLog implements AutoCloseable {
         }
         try {
             commitWaiting();
-        } catch (IOException | TracevaultException toldToTheNextRequest) {
+        } catch (IOException | TracevaultException reportedByNextRequest) {
             scheduleCommit();
         }
     }
 
     private void commit(AuditTrail.Entry entry) {
-        Waiting mine = new Waiting(entry);
-        waiting.add(mine);
+        PendingEntry pending = new PendingEntry(entry);
+        waiting.add(pending);
         synchronized (commitLock) {
             try {
-                if (waiting.contains(mine)) {
+                if (waiting.contains(pending)) {
                     commitWaiting();
                 }
             } catch (IOException | TracevaultException e) {
-                throw new Refusal(503, "the audit log cannot be written, so nothing was run: " + e.getMessage());
+                throw new HttpStatusException(503, "the audit log cannot be written, so nothing was run: " + e.getMessage());
             } finally {
-                waiting.remove(mine);
+                waiting.remove(pending);
             }
         }
     }
 
     private void commitWaiting() throws IOException {
         synchronized (commitLock) {
-            List<Waiting> batch = List.copyOf(waiting);
+            List<PendingEntry> batch = List.copyOf(waiting);
             List<AuditTrail.Entry> entries =
                     batch.stream().map(request -> request.entry).toList();
             AuditJournal open = journal;

@@ -1,7 +1,7 @@
 package dev.tracevault.http.api;
 
 import dev.tracevault.http.ClientConnection;
-import dev.tracevault.http.Refusal;
+import dev.tracevault.http.HttpStatusException;
 import dev.tracevault.http.Role;
 import dev.tracevault.http.WebServer;
 import dev.tracevault.model.scope.Field;
@@ -36,10 +36,10 @@ final class FindingsRoute implements WebServer.Route {
     private final AuditLog audit;
     private final Detections detections;
     private final int maxRows;
-    private final Answers<Found> found =
-            new Answers<>(answer -> FINDING_BYTES * answer.findings().size());
-    private final Answers<AllowList> allowLists =
-            new Answers<>(list -> ENTRY_BYTES * list.entries().size());
+    private final AnswerCache<Found> found =
+            new AnswerCache<>(answer -> FINDING_BYTES * answer.findings().size());
+    private final AnswerCache<AllowList> allowLists =
+            new AnswerCache<>(list -> ENTRY_BYTES * list.entries().size());
 
     FindingsRoute(QueryRunner runner, AuditLog audit, Detections detections, int maxRows) {
         this.runner = runner;
@@ -50,7 +50,7 @@ final class FindingsRoute implements WebServer.Route {
 
     @Override
     public void answer(Context request, Role role) throws IOException {
-        Arguments arguments = Arguments.ofUrl(request);
+        RequestArguments arguments = RequestArguments.ofUrl(request);
         Scope scope = arguments.scope();
         audit.append(request, role, "findings", arguments.describe("findings"));
         ClientConnection connection = new ClientConnection(request);
@@ -82,13 +82,13 @@ final class FindingsRoute implements WebServer.Route {
                         snapshot,
                         rule.name() + rule.sql(snapshot.tables(), allowed) + allowed + scope,
                         rule.withLeadIn(scope.range()),
-                        () -> runner.runYielding(() -> runner.open(role), connection::isClosed, engine -> {
+                        () -> runner.runLowPriority(() -> runner.open(role), connection::isClosed, engine -> {
                             Detector detector = new Detector(engine, allowed);
                             return new Found(detector.find(rule, scope), detector.notes());
                         }));
                 findings.addAll(answer.findings());
                 notes.addAll(answer.notes());
-            } catch (Refusal e) {
+            } catch (HttpStatusException e) {
                 if (connection.isClosed()) {
                     throw e;
                 }

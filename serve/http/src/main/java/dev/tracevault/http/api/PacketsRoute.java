@@ -1,6 +1,6 @@
 package dev.tracevault.http.api;
 
-import dev.tracevault.http.Refusal;
+import dev.tracevault.http.HttpStatusException;
 import dev.tracevault.http.Role;
 import dev.tracevault.http.WebServer;
 import dev.tracevault.ingest.evidence.Extractor;
@@ -14,13 +14,13 @@ import java.util.List;
 record PacketsRoute(Vault vault, AuditLog audit) implements WebServer.Route {
     @Override
     public void answer(Context request, Role role) throws IOException {
-        long id = Arguments.ofUrl(request)
+        long id = RequestArguments.ofUrl(request)
                 .number("connection")
-                .orElseThrow(() -> new Refusal(400, "connection is missing"));
+                .orElseThrow(() -> new HttpStatusException(400, "connection is missing"));
         audit.commit(request, role, "packets", "connection " + id);
         Extractor extractor = new Extractor(vault);
         if (extractor.kept(List.of(id)).isEmpty()) {
-            throw new Refusal(404, "no evidence holds this connection; ingest or collect with --keep-evidence");
+            throw new HttpStatusException(404, "no evidence holds this connection; ingest or collect with --keep-evidence");
         }
         Extractor.Found found = extractor.connection(id, Scope.ALL);
         request.contentType("application/vnd.tcpdump.pcap")

@@ -2,7 +2,7 @@ package dev.tracevault.http.api;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.http.Refusal;
+import dev.tracevault.http.HttpStatusException;
 import dev.tracevault.http.Role;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.TracevaultException;
@@ -40,8 +40,8 @@ final class QueryRunner implements AutoCloseable {
 
     private final Map<Role, Vault> vaults;
     private final ApiSettings settings;
-    private final Slots slots = new Slots(MAX_RUNNING, CHECK_INTERVAL);
-    private final Slots yieldingSlots = new Slots(MAX_RUNNING - 1, CHECK_INTERVAL);
+    private final FairSemaphore slots = new FairSemaphore(MAX_RUNNING, CHECK_INTERVAL);
+    private final FairSemaphore lowPrioritySlots = new FairSemaphore(MAX_RUNNING - 1, CHECK_INTERVAL);
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private volatile boolean isClosed;
 
@@ -64,8 +64,8 @@ final class QueryRunner implements AutoCloseable {
     }
 
     /** For work that may be long. It leaves a place for the dashboard's reports. */
-    <E extends Engine, T> T runYielding(Supplier<E> engines, BooleanSupplier isCancelled, Function<E, T> work) {
-        return run(List.of(yieldingSlots, slots), engines, isCancelled, work);
+    <E extends Engine, T> T runLowPriority(Supplier<E> engines, BooleanSupplier isCancelled, Function<E, T> work) {
+        return run(List.of(lowPrioritySlots, slots), engines, isCancelled, work);
     }
 
     @Override
@@ -75,9 +75,9 @@ final class QueryRunner implements AutoCloseable {
     }
 
     private <E extends Engine, T> T run(
-            List<Slots> needed, Supplier<E> engines, BooleanSupplier isCancelled, Function<E, T> work) {
+            List<FairSemaphore> needed, Supplier<E> engines, BooleanSupplier isCancelled, Function<E, T> work) {
         try {
-            requireWanted(isCancelled);
+            throwIfCancelled(isCancelled);
             take(needed, isCancelled);
             AtomicReference<@Nullable Engine> running = new AtomicReference<>();
             Future<T> result = threads.submit(() -> {
@@ -85,7 +85,7 @@ final class QueryRunner implements AutoCloseable {
                     running.set(engine);
                     return retryingIfStale(() -> work.apply(engine));
                 } finally {
-                    needed.forEach(Slots::release);
+                    needed.forEach(FairSemaphore::release);
                 }
             });
             try {
@@ -98,30 +98,30 @@ final class QueryRunner implements AutoCloseable {
                 }
             }
         } catch (InterruptedException | RejectedExecutionException e) {
-            throw new Refusal(503, "the server is stopping");
+            throw new HttpStatusException(503, "the server is stopping");
         } catch (ExecutionException e) {
-            if (e.getCause() instanceof KeyUnavailableException || e.getCause() instanceof Refusal) {
+            if (e.getCause() instanceof KeyUnavailableException || e.getCause() instanceof HttpStatusException) {
                 throw (TracevaultException) e.getCause();
             }
             if (e.getCause() instanceof OutOfMemoryError) {
-                throw new Refusal(
+                throw new HttpStatusException(
                         400, "the server's heap cannot hold this answer; ask for less, or raise its --memory");
             }
             throw e.getCause() instanceof TracevaultException wrong
-                    ? new Refusal(400, String.valueOf(wrong.getMessage()))
+                    ? new HttpStatusException(400, String.valueOf(wrong.getMessage()))
                     : new IllegalStateException(e.getCause());
         }
     }
 
-    private void take(List<Slots> needed, BooleanSupplier isCancelled) throws InterruptedException {
+    private void take(List<FairSemaphore> needed, BooleanSupplier isCancelled) throws InterruptedException {
         int taken = 0;
         try {
             for (; taken < needed.size(); taken++) {
-                needed.get(taken).take(settings.timeLimit().multipliedBy(2), () -> requireWanted(isCancelled));
+                needed.get(taken).take(settings.timeLimit().multipliedBy(2), () -> throwIfCancelled(isCancelled));
             }
         } finally {
             if (taken < needed.size()) {
-                needed.subList(0, taken).forEach(Slots::release);
+                needed.subList(0, taken).forEach(FairSemaphore::release);
             }
         }
     }
@@ -129,9 +129,9 @@ final class QueryRunner implements AutoCloseable {
     private <T> T await(Future<T> result, BooleanSupplier isCancelled) throws InterruptedException, ExecutionException {
         long deadlineNanos = System.nanoTime() + settings.timeLimit().toNanos();
         while (!hasEnded(result)) {
-            requireWanted(isCancelled);
+            throwIfCancelled(isCancelled);
             if (System.nanoTime() - deadlineNanos > 0) {
-                throw new Refusal(
+                throw new HttpStatusException(
                         408,
                         "the query took more than " + settings.timeLimit().toSeconds()
                                 + " s; narrow the time range, or raise the server's --query-timeout");
@@ -140,12 +140,12 @@ final class QueryRunner implements AutoCloseable {
         return result.get();
     }
 
-    private void requireWanted(BooleanSupplier isCancelled) {
+    private void throwIfCancelled(BooleanSupplier isCancelled) {
         if (isClosed) {
-            throw new Refusal(503, "the server is stopping");
+            throw new HttpStatusException(503, "the server is stopping");
         }
         if (isCancelled.getAsBoolean()) {
-            throw new Refusal(409, "the query was cancelled");
+            throw new HttpStatusException(409, "the query was cancelled");
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.tracevault.http.api;
 
 import com.fasterxml.jackson.jr.ob.JSON;
-import dev.tracevault.http.Refusal;
+import dev.tracevault.http.HttpStatusException;
 import dev.tracevault.model.scope.Field;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.scope.TimeRange;
@@ -18,23 +18,23 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a request asks for, from its URL or its JSON body. A wrong value is refused with 400. */
-record Arguments(Map<String, List<String>> values) {
+record RequestArguments(Map<String, List<String>> values) {
     private static final int MAX_BODY_BYTES = 256 << 10;
 
-    static Arguments ofUrl(Context request) {
+    static RequestArguments ofUrl(Context request) {
         Map<String, List<String>> values = new HashMap<>(request.queryParamMap());
         values.remove("");
-        return new Arguments(values);
+        return new RequestArguments(values);
     }
 
-    static Arguments ofBody(Context request) throws IOException {
+    static RequestArguments ofBody(Context request) throws IOException {
         byte[] body = request.bodyInputStream().readNBytes(MAX_BODY_BYTES + 1);
         if (body.length > MAX_BODY_BYTES) {
-            throw new Refusal(413, "a request may have at most " + MAX_BODY_BYTES + " bytes");
+            throw new HttpStatusException(413, "a request may have at most " + MAX_BODY_BYTES + " bytes");
         }
         try {
             if (JSON.std.anyFrom(body) instanceof Map<?, ?> fields) {
-                return new Arguments(fields.entrySet().stream()
+                return new RequestArguments(fields.entrySet().stream()
                         .filter(field -> field.getValue() != null)
                         .collect(Collectors.toMap(
                                 field -> field.getKey().toString(),
@@ -43,11 +43,11 @@ record Arguments(Map<String, List<String>> values) {
         } catch (IOException notJson) {
             // As for JSON that is no object.
         }
-        throw new Refusal(400, "the body must be a JSON object, such as {\"query\": \"SELECT 1\"}");
+        throw new HttpStatusException(400, "the body must be a JSON object, such as {\"query\": \"SELECT 1\"}");
     }
 
     String required(String name) {
-        return optional(name).orElseThrow(() -> new Refusal(400, name + " is missing"));
+        return optional(name).orElseThrow(() -> new HttpStatusException(400, name + " is missing"));
     }
 
     Optional<String> optional(String name) {
@@ -58,7 +58,7 @@ record Arguments(Map<String, List<String>> values) {
         try {
             return optional(name).map(Long::valueOf);
         } catch (NumberFormatException e) {
-            throw new Refusal(400, name + " must be a whole number");
+            throw new HttpStatusException(400, name + " must be a whole number");
         }
     }
 
@@ -67,7 +67,7 @@ record Arguments(Map<String, List<String>> values) {
             return TimeRange.parse(
                     "", optional("from").orElse(null), optional("to").orElse(null));
         } catch (IllegalArgumentException e) {
-            throw new Refusal(400, String.valueOf(e.getMessage()));
+            throw new HttpStatusException(400, String.valueOf(e.getMessage()));
         }
     }
 
@@ -76,7 +76,7 @@ record Arguments(Map<String, List<String>> values) {
         try {
             return Scope.parse("", range(), field -> values.getOrDefault(field.toString(), List.of()));
         } catch (IllegalArgumentException e) {
-            throw new Refusal(400, String.valueOf(e.getMessage()));
+            throw new HttpStatusException(400, String.valueOf(e.getMessage()));
         }
     }
 
@@ -84,7 +84,7 @@ record Arguments(Map<String, List<String>> values) {
     void refuseFilters() {
         for (Field field : Field.values()) {
             if (values.containsKey(field.toString())) {
-                throw new Refusal(400, "this route cannot filter by " + field + "; use WHERE");
+                throw new HttpStatusException(400, "this route cannot filter by " + field + "; use WHERE");
             }
         }
     }

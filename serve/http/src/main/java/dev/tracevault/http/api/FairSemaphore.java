@@ -1,29 +1,29 @@
 package dev.tracevault.http.api;
 
-import dev.tracevault.http.Refusal;
+import dev.tracevault.http.HttpStatusException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
 /** A fair semaphore whose waiters can give up. Polling the JDK's would send each to the back of the queue. */
-final class Slots {
+final class FairSemaphore {
     private static final int MAX_WAITING = 100;
 
     private final Duration checkInterval;
     private final Queue<Thread> waiting = new ArrayDeque<>();
     private int free;
 
-    Slots(int count, Duration checkInterval) {
+    FairSemaphore(int count, Duration checkInterval) {
         this.free = count;
         this.checkInterval = checkInterval;
     }
 
     /** {@code check} runs now and then during the wait, and ends it by throwing. */
-    synchronized void take(Duration patience, Runnable check) throws InterruptedException {
+    synchronized void take(Duration maxWait, Runnable check) throws InterruptedException {
         if (waiting.size() >= MAX_WAITING) {
             throw busy();
         }
-        long deadlineNanos = System.nanoTime() + patience.toNanos();
+        long deadlineNanos = System.nanoTime() + maxWait.toNanos();
         Thread self = Thread.currentThread();
         waiting.add(self);
         try {
@@ -46,7 +46,7 @@ final class Slots {
         notifyAll();
     }
 
-    private static Refusal busy() {
-        return new Refusal(503, "the server is busy with other queries; try again");
+    private static HttpStatusException busy() {
+        return new HttpStatusException(503, "the server is busy with other queries; try again");
     }
 }

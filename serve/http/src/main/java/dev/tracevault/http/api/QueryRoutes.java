@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.federation.query.QueryMessages;
 import dev.tracevault.http.ClientConnection;
-import dev.tracevault.http.Refusal;
+import dev.tracevault.http.HttpStatusException;
 import dev.tracevault.http.Role;
 import dev.tracevault.http.WebServer;
 import dev.tracevault.ingest.evidence.Extractor;
@@ -30,18 +30,18 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The routes that give rows: users' SQL, and reports. */
-final class Queries {
-    private record Name(Role role, String id) {}
+final class QueryRoutes {
+    private record QueryId(Role role, String id) {}
 
     private final QueryRunner runner;
-    private final Answers<Rows> answers = new Answers<>(Rows::bytes);
+    private final AnswerCache<Rows> answers = new AnswerCache<>(Rows::bytes);
     private final AuditLog audit;
     private final int maxRows;
     private final Map<String, Report> reports;
     private final @Nullable Function<Consumer<QueryMessages.Outcome>, Engine> federation;
-    private final Map<Name, AtomicBoolean> cancellable = new ConcurrentHashMap<>();
+    private final Map<QueryId, AtomicBoolean> cancellable = new ConcurrentHashMap<>();
 
-    Queries(QueryRunner runner, AuditLog audit, ApiSettings settings) {
+    QueryRoutes(QueryRunner runner, AuditLog audit, ApiSettings settings) {
         this.runner = runner;
         this.audit = audit;
         this.maxRows = settings.maxRows();
@@ -50,58 +50,58 @@ final class Queries {
     }
 
     void runSql(Context request, Role role) throws IOException {
-        Arguments arguments = Arguments.ofBody(request);
+        RequestArguments arguments = RequestArguments.ofBody(request);
         String sql = arguments.required("query");
         arguments.refuseFilters();
         TimeRange range = arguments.range();
         int limit =
                 (int) Math.max(0, Math.min(maxRows, arguments.number("limit").orElse(Long.MAX_VALUE)));
-        Name name = new Name(
+        QueryId id = new QueryId(
                 role, arguments.optional("id").orElseGet(() -> UUID.randomUUID().toString()));
         AtomicBoolean isCancelled = new AtomicBoolean();
-        if (cancellable.putIfAbsent(name, isCancelled) != null) {
-            throw new Refusal(409, "a query with this id is running");
+        if (cancellable.putIfAbsent(id, isCancelled) != null) {
+            throw new HttpStatusException(409, "a query with this id is running");
         }
         boolean isFederated =
                 arguments.optional("federated").filter("true"::equals).isPresent();
-        Map<String, Object> attendance = new ConcurrentHashMap<>();
+        Map<String, Object> siteCoverage = new ConcurrentHashMap<>();
         ClientConnection connection = new ClientConnection(request);
-        BooleanSupplier isUnwanted = () -> isCancelled.get() || connection.isClosed();
+        BooleanSupplier isAbandoned = () -> isCancelled.get() || connection.isClosed();
         Rows rows;
         try {
             audit.commit(request, role, isFederated ? "federated" : "sql", sql);
             rows = isFederated
-                    ? runner.runYielding(
-                            () -> client(role, attendance),
-                            isUnwanted,
+                    ? runner.runLowPriority(
+                            () -> federationClient(role, siteCoverage),
+                            isAbandoned,
                             engine -> Rows.readFederated(engine, sql, range, limit))
-                    : runner.runYielding(() -> runner.open(role), isUnwanted, engine -> {
+                    : runner.runLowPriority(() -> runner.open(role), isAbandoned, engine -> {
                         engine.requireOneHarmlessQuery(sql);
                         return Rows.read(engine, sql, range, limit);
                     });
         } finally {
-            cancellable.remove(name);
+            cancellable.remove(id);
         }
         if (String.valueOf(request.header("Accept")).contains("text/csv")) {
             request.header(
                             "X-Truncated",
                             Boolean.toString(rows.isTruncated()
-                                    || !attendance
+                                    || !siteCoverage
                                             .getOrDefault("problems", List.of())
                                             .equals(List.of())))
                     .contentType("text/csv; charset=utf-8")
                     .result(rows.toCsv().getBytes(UTF_8));
         } else {
             Map<String, Object> json = isFederated ? rows.toJson() : toJson(rows, role);
-            json.putAll(attendance);
+            json.putAll(siteCoverage);
             WebServer.answer(request, 200, json);
         }
     }
 
     void cancel(Context request, Role role) {
-        AtomicBoolean isCancelled = cancellable.get(new Name(role, request.pathParam("id")));
+        AtomicBoolean isCancelled = cancellable.get(new QueryId(role, request.pathParam("id")));
         if (isCancelled == null) {
-            throw new Refusal(404, "no query with this id is running");
+            throw new HttpStatusException(404, "no query with this id is running");
         }
         isCancelled.set(true);
         request.status(204);
@@ -119,13 +119,13 @@ final class Queries {
                                         "description", report.description(),
                                         "parameters",
                                                 report.parameters().stream()
-                                                        .map(Queries::toJson)
+                                                        .map(QueryRoutes::toJson)
                                                         .toList()))
                                 .toList()));
     }
 
     void runReport(Context request, Role role) throws IOException {
-        Arguments arguments = Arguments.ofUrl(request);
+        RequestArguments arguments = RequestArguments.ofUrl(request);
         String name = request.pathParam("name");
         Scope scope = arguments.scope();
         Report report = reportNamed(name);
@@ -151,7 +151,7 @@ final class Queries {
 
     /** A user's report has the limits of {@link #runSql}. Its answer is not cached, as its SQL may call now(). */
     private Rows runUsersReport(ReportQuery query, Role role, BooleanSupplier isCancelled) {
-        return runner.runYielding(() -> runner.open(role), isCancelled, engine -> {
+        return runner.runLowPriority(() -> runner.open(role), isCancelled, engine -> {
             engine.requireOneHarmlessQuery(query.sqlWithOneMore());
             return Rows.read(engine, query, maxRows);
         });
@@ -161,7 +161,7 @@ final class Queries {
         try {
             return Reports.named(reports, name);
         } catch (IllegalArgumentException e) {
-            throw new Refusal(404, String.valueOf(e.getMessage()));
+            throw new HttpStatusException(404, String.valueOf(e.getMessage()));
         }
     }
 
@@ -170,17 +170,17 @@ final class Queries {
             return report.query(arguments, scope);
         } catch (IllegalArgumentException e) {
             // The message names command-line options, which in a URL have no dashes.
-            throw new Refusal(
+            throw new HttpStatusException(
                     400, String.valueOf(e.getMessage()).replace(" --", " ").replaceFirst("^--", ""));
         }
     }
 
-    private Engine client(Role role, Map<String, Object> attendance) {
+    private Engine federationClient(Role role, Map<String, Object> siteCoverage) {
         if (federation == null || role != Role.FULL) {
-            throw new Refusal(403, "federated queries need a full token, and a server with --identity and --via");
+            throw new HttpStatusException(403, "federated queries need a full token, and a server with --identity and --via");
         }
         return federation.apply(
-                outcome -> attendance.putAll(Map.of("sites", outcome.sites(), "problems", outcome.problems())));
+                outcome -> siteCoverage.putAll(Map.of("sites", outcome.sites(), "problems", outcome.problems())));
     }
 
     private Map<String, Object> toJson(Rows rows, Role role) {

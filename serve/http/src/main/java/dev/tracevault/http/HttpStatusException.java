@@ -4,12 +4,12 @@ import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.TracevaultException;
 
 /** Ends a request with a status and a message for its sender. */
-public final class Refusal extends TracevaultException {
+public final class HttpStatusException extends TracevaultException {
     private static final long serialVersionUID = 1;
 
     private final int status;
 
-    public Refusal(int status, String message) {
+    public HttpStatusException(int status, String message) {
         super(message);
         this.status = status;
     }
@@ -18,6 +18,6 @@ public final class Refusal extends TracevaultException {
         if (failure instanceof KeyUnavailableException missing) {
             return missing.isWithheld() ? 403 : 503;
         }
-        return failure instanceof Refusal refusal ? refusal.status : 500;
+        return failure instanceof HttpStatusException known ? known.status : 500;
     }
 }

@@ -12,41 +12,41 @@ import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
 /** Remembers answers in memory, for as long as the files behind them are the same. Those who ask at once share the work. */
-final class Answers<T> {
+final class AnswerCache<T> {
     private static final long MAX_BYTES =
             Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 20);
 
-    private record Key(Role role, String question, TimeRange range, String filesDigest) {}
+    private record Key(Role role, String query, TimeRange range, String filesDigest) {}
 
     private final AsyncCache<Key, T> cache;
 
-    Answers(ToIntFunction<T> bytes) {
+    AnswerCache(ToIntFunction<T> bytes) {
         this.cache = Caffeine.newBuilder()
                 .maximumWeight(MAX_BYTES)
                 .<Key, T>weigher((key, answer) ->
-                        bytes.applyAsInt(answer) + 2 * key.question().length())
+                        bytes.applyAsInt(answer) + 2 * key.query().length())
                 .buildAsync();
     }
 
     /** The answer must depend only on the tables that the question names. A failure is not remembered. */
-    T get(Role role, Snapshot snapshot, String question, TimeRange range, Supplier<T> compute) {
-        Key key = new Key(role, question, range, SqlText.digestOfFiles(question, snapshot, range));
+    T get(Role role, Snapshot snapshot, String query, TimeRange range, Supplier<T> compute) {
+        Key key = new Key(role, query, range, SqlText.digestOfFiles(query, snapshot, range));
         while (true) {
-            CompletableFuture<T> mine = new CompletableFuture<>();
-            CompletableFuture<T> known = cache.asMap().putIfAbsent(key, mine);
-            if (known == null) {
+            CompletableFuture<T> created = new CompletableFuture<>();
+            CompletableFuture<T> existing = cache.asMap().putIfAbsent(key, created);
+            if (existing == null) {
                 try {
-                    mine.complete(compute.get());
+                    created.complete(compute.get());
                 } finally {
-                    if (!mine.isDone()) {
-                        cache.asMap().remove(key, mine);
-                        mine.cancel(false);
+                    if (!created.isDone()) {
+                        cache.asMap().remove(key, created);
+                        created.cancel(false);
                     }
                 }
             }
             try {
-                return (known == null ? mine : known).join();
-            } catch (CancellationException failedForAnother) {
+                return (existing == null ? created : existing).join();
+            } catch (CancellationException otherRequestFailed) {
                 // Then this request tries, and gets its own error.
             }
         }
