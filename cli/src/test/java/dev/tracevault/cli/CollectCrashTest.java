@@ -87,7 +87,7 @@ class CollectCrashTest {
         shell.run("tracevault verify").expect(0);
     }
 
-    /** A clean stop promises all that was sent, and a kill what there was time to sync. */
+    /** After a clean stop, all that was sent must be stored. After a kill, only what there was time to sync must be. */
     private void runOneRound(Random random, DatagramSocket exporter, boolean stopsCleanly) throws Exception {
         Processes.Running collector = start("");
         int syslogPort = collector.port("syslog on tcp");

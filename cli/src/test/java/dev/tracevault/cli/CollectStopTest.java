@@ -120,7 +120,7 @@ class CollectStopTest {
         assertThat(shell.query(COUNTS)).containsExactly("100\t100");
     }
 
-    /** The spool's disk is smaller than its reserve, and than what is sent. */
+    /** The spool's disk is smaller than the space that the spool reserves, and smaller than the data that is sent. */
     @Test
     void aNearlyFullDiskLosesNothing() throws Exception {
         Outside.require(Outside.succeeds("unshare", "-rm", "true"), "the right to make a mount namespace");
@@ -184,7 +184,7 @@ class CollectStopTest {
                 socket.getOutputStream().write(line);
             }
         } catch (IOException reset) {
-            // This is how the sender learns of it.
+            // The reset is how the sender learns that the collector has stopped.
         }
     }
 

@@ -51,7 +51,10 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @Tag("slow")
 class LeakTest {
-    /** The only text in clear: words of tracevault's own, or of a protocol. Think before you add a column. */
+    /**
+     * The only text columns that are stored in clear. They hold fixed words from tracevault or a protocol, never a
+     * value that names someone.
+     */
     private static final Set<String> VOCABULARY_COLUMNS = Set.of(
             "auth.method",
             "auth.outcome",
@@ -73,7 +76,7 @@ class LeakTest {
             "tls.negotiated_version",
             "tls.version");
 
-    /** Whatever the schema says of the columns that these end up in. */
+    /** These values must never be visible, whether or not the schema protects the columns that they end up in. */
     private static final List<String> PLANTED = List.of(
             "secret-sensor", "secret-collector", "secret-host", "secret-user", "secret-upload", "198.51.100.213");
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The limits of served queries. */
+/** The options of the API: its limits, auditing, and the reports and databases that its queries can use. */
 public final class ApiOptions {
     private static final long DEFAULT_QUERY_BYTES = 2_000_000_000L;
     private static final int QUERIES_AT_ONCE = 4;

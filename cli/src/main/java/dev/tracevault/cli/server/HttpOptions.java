@@ -62,7 +62,10 @@ public final class HttpOptions {
         return certificate == null || key == null ? null : new TlsFiles(certificate, key);
     }
 
-    /** Not yet started. It makes up the tokens of these roles, if the environment has none. */
+    /**
+     * Creates the server without starting it. A token is generated for each needed role that has none in the
+     * environment.
+     */
     WebServer server(Console console, Set<Role> needed) {
         InetSocketAddress address = Quantities.address("--listen", Objects.requireNonNullElse(listen, DEFAULT_ADDRESS));
         TlsFiles tls = noTls ? null : tls();
@@ -74,12 +77,14 @@ public final class HttpOptions {
         TOKEN_VARIABLES.forEach((role, variable) -> tokens.put(
                 role, console.environment().getOrDefault(variable, "").strip()));
         tokens.values().removeIf(String::isEmpty);
-        needed.stream().filter(role -> !tokens.containsKey(role)).forEach(role -> generatedTokens.put(role, Tokens.generate()));
+        needed.stream()
+                .filter(role -> !tokens.containsKey(role))
+                .forEach(role -> generatedTokens.put(role, Tokens.generate()));
         tokens.putAll(generatedTokens);
         return new WebServer(address, tls, new Tokens(tokens), names);
     }
 
-    /** A token from the environment is never shown. */
+    /** Prints the generated tokens. A token from the environment is never printed. */
     void tellHowToLogIn(Console console, String url) {
         generatedTokens.forEach((role, token) -> console.tell(
                 role == Role.FULL

@@ -26,7 +26,9 @@ import picocli.CommandLine.Option;
             "Its tokens are TRACEVAULT_TOKEN (or one that it prints) and TRACEVAULT_MASKED_TOKEN."
         })
 public final class ServeCommand implements Subcommand {
-    /** Declared for the help; {@link ConfigFile} has replaced it before parsing. */
+    /**
+     * This field exists for the parser and the help. {@link ConfigFile} reads the file before the arguments are parsed.
+     */
     @Option(
             names = ConfigFile.OPTION,
             paramLabel = "FILE",

@@ -22,7 +22,7 @@ public final class DropBlocks {
                 join(i32(interfaceId), i64(0), option(4, 9999), option(5, byInterface), option(7, bySystem), i32(0)));
     }
 
-    /** A datagram, that many seconds after {@link Recording#START_MICROS}. */
+    /** A block with a datagram that was captured {@code second} seconds after {@link Recording#START_MICROS}. */
     public static byte[] packet(int interfaceId, int second, long droppedBefore) {
         byte[] frame = Frames.ethernet(Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(5000, 9, i32(second))));
         return block(

@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 
 /** What DuckDB is doing in this process, as the threads' stacks show. */
 public final class DuckDbWork {
-    /** It gives its first rows at once, and then searches for days. */
+    /** This query gives its first rows at once, and then searches for days. */
     public static final String ENDLESS_AFTER_ROWS =
             "SELECT range, repeat('x', 250) AS x FROM range(1000000000000000) WHERE range < 90000 OR hash(range) = 7";
 
@@ -24,7 +24,7 @@ public final class DuckDbWork {
         awaitThreadsIn("ResultRows", count);
     }
 
-    /** The count must hold for several looks, since short queries and fetches come and go. */
+    /** The count must be the same in several polls in a row, because short queries and fetches come and go. */
     private static void awaitThreadsIn(String className, int count) throws Exception {
         AtomicInteger looks = new AtomicInteger();
         Await.until(

@@ -10,7 +10,10 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.stream.Stream;
 
-/** Builds NetFlow, IPFIX and sFlow datagrams. Parts are what {@link Frames#join} takes. */
+/**
+ * Builds NetFlow, IPFIX and sFlow datagrams. Their parts are byte arrays or hexadecimal strings, as for {@link
+ * Frames#join}.
+ */
 public final class Exports {
     /** The time in every header. */
     public static final int SECONDS = (int) (Recording.START_MICROS / 1_000_000);

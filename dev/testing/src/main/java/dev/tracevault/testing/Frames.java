@@ -47,7 +47,7 @@ public final class Frames {
         return join(new byte[12], (ip[0] >> 4) == 4 ? "0800" : "86dd", ip);
     }
 
-    /** An IPv4 or IPv6 packet, as the addresses say. */
+    /** An IPv4 or IPv6 packet, depending on the addresses. */
     public static byte[] ip(String src, String dst, int protocol, byte[] payload) {
         if (src.contains(":")) {
             return join(

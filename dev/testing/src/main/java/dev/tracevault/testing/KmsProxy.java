@@ -29,9 +29,9 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
- * Stands before a KMS on loopback: records requests, and misbehaves in the ways that the server cannot be made to. It
- * relays bytes, one request to a connection, because the JDK's HTTP server respells Set-Cookie and Hadoop's client then
- * misses it.
+ * A proxy in front of a KMS on loopback. It records requests, and simulates failures that the KMS cannot be made to
+ * produce. It relays raw bytes, one request for each connection, because the JDK's HTTP server changes the case of
+ * Set-Cookie and Hadoop's client then misses that header.
  */
 public final class KmsProxy {
     private static final HttpClient CLIENT = HttpClient.newBuilder()
@@ -55,7 +55,7 @@ public final class KmsProxy {
     }
 
     public record Answer(int status, String body) {
-        /** Keeps the connection open and says nothing. */
+        /** Keeps the connection open and never answers. */
         public static final Answer SILENCE = new Answer(0, "");
     }
 
@@ -84,7 +84,7 @@ public final class KmsProxy {
         return HOST + ":" + port;
     }
 
-    /** Those since the last {@link #reset}, however they were answered. */
+    /** The requests since the last {@link #reset}, including those that the proxy answered itself. */
     public List<Request> requests() {
         return List.copyOf(requests);
     }

@@ -10,7 +10,7 @@ public interface KmsServer {
     /** Takes away everyone's right to use the key. */
     void refuse(String masterKey) throws IOException, InterruptedException;
 
-    /** How this kind of KMS says that it is too busy. */
+    /** The answer with which this kind of KMS says that it is too busy. */
     KmsProxy.Answer throttling();
 
     KmsProxy proxy();

@@ -31,7 +31,7 @@ public final class MiniKms implements KmsServer {
         proxy = new KmsProxy(start(folder));
     }
 
-    /** With a proxy that has been reset. */
+    /** Returns the server that all tests share, after resetting its proxy. */
     public static synchronized MiniKms shared() throws IOException, InterruptedException {
         if (shared == null) {
             shared = new MiniKms();
@@ -40,7 +40,7 @@ public final class MiniKms implements KmsServer {
         return shared;
     }
 
-    /** Hadoop's format for settings. */
+    /** Formats settings as a Hadoop configuration file. */
     public static String xml(Map<String, String> settings) {
         return settings.entrySet().stream()
                 .map(entry -> "<property><name>" + entry.getKey() + "</name><value>" + entry.getValue()
@@ -109,7 +109,8 @@ public final class MiniKms implements KmsServer {
         ProcessBuilder command = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx256m",
-                // Its keystore is opened for every request, so give that the fewest rounds.
+                // The KMS opens its keystore for every request, so use the fewest key-derivation rounds that Java
+                // allows.
                 "-Djdk.jceks.iterationCount=10000",
                 "--add-opens=java.base/java.lang=ALL-UNNAMED",
                 "-cp",

@@ -30,7 +30,7 @@ public final class Moto implements KmsServer {
         System.setProperty("aws.disableEc2Metadata", "true");
     }
 
-    /** With a proxy that has been reset. */
+    /** Returns the server that all tests share, after resetting its proxy. */
     public static synchronized Moto shared() throws IOException, InterruptedException {
         if (shared == null) {
             shared = new Moto();
@@ -39,7 +39,7 @@ public final class Moto implements KmsServer {
         return shared;
     }
 
-    /** Returns its port. */
+    /** Starts moto and returns its port. */
     static int startServer() throws IOException, InterruptedException {
         ProcessBuilder command =
                 new ProcessBuilder(Outside.program("moto_server").toString(), "-H", "127.0.0.1", "-p", "0");
@@ -55,7 +55,7 @@ public final class Moto implements KmsServer {
         return new KmsProxy.Answer(status, "{\"__type\": \"" + code + "\", \"message\": \"as the test asked\"}");
     }
 
-    /** Replaces another process's AWS settings with those that lead here, and nowhere else. */
+    /** Replaces the AWS settings in another process's environment, so that it reaches only this server. */
     public void configure(Map<String, String> environment) {
         environment.keySet().removeIf(name -> name.startsWith("AWS_"));
         environment.putAll(Map.of(

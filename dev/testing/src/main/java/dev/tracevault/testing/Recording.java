@@ -50,7 +50,10 @@ public final class Recording {
         return slice;
     }
 
-    /** The frames as a mirror port shows them: each is followed, {@code lagMicros} apart, by what each copier makes of it. */
+    /**
+     * The frames as a mirror port delivers them: each frame is followed by one copy from each of {@code copiers}, at
+     * intervals of {@code lagMicros}.
+     */
     public Recording mirrored(long lagMicros, List<UnaryOperator<byte[]>> copiers) {
         Recording mirror = slice(0, size());
         for (int copy = 0; copy < copiers.size(); copy++) {
@@ -68,7 +71,10 @@ public final class Recording {
         return sorted;
     }
 
-    /** The frames in time order, with no two at the same time, dealt out at random as to the ports of a tap. */
+    /**
+     * Distributes the frames at random over several recordings, as the ports of a network tap would. The frames stay in
+     * time order, and no two have the same time.
+     */
     public List<Recording> dealt(int hands, Random random) {
         List<Recording> dealt = Stream.generate(() -> slice(0, 0)).limit(hands).toList();
         long micros = 0;
@@ -107,7 +113,10 @@ public final class Recording {
         return written(out);
     }
 
-    /** One pcapng section, whose one interface counts 10^-{@code digits} of a second; {@code digits} is 6 or more. */
+    /**
+     * One pcapng section with one interface, whose timestamps have a resolution of 10^-{@code digits} seconds; {@code
+     * digits} is 6 or more.
+     */
     public byte[] pcapng(ByteOrder order, int digits) {
         ByteBuffer out = buffer(order);
         out.putInt(0x0A0D0D0A)

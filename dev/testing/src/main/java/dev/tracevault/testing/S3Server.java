@@ -27,10 +27,10 @@ public final class S3Server {
             Set.of("host", "connection", "content-length", "expect", "transfer-encoding");
     private static final Set<String> CONDITIONS = Set.of("if-none-match", "if-match");
 
-    /** A bucket with this in its name is served as by a store that knows no conditional puts. */
+    /** A bucket whose name contains this behaves like a store that does not support conditional puts. */
     public static final String IGNORES_CONDITIONS = "ignores-conditions";
 
-    /** Stands between a request and moto, and returns the status to answer with, or 0 for moto's own answer. */
+    /** Intercepts a request. Returns the status to answer with, or 0 to pass on moto's own answer. */
     public interface Interference {
         int run(Runnable forward) throws Exception;
     }
@@ -62,7 +62,7 @@ public final class S3Server {
         return shared;
     }
 
-    /** Hadoop's settings that lead here, and nowhere else. */
+    /** The Hadoop settings that make S3A reach only this server. */
     public Map<String, String> settings() {
         return Map.of(
                 "fs.s3a.endpoint", "http://127.0.0.1:" + proxy.getAddress().getPort(),
@@ -76,7 +76,7 @@ public final class S3Server {
                 "fs.s3a.attempts.maximum", "2");
     }
 
-    /** Returns its {@code s3a://} address. */
+    /** Creates a bucket and returns its {@code s3a://} address. */
     public String newBucket(String name) {
         put("/" + name, Map.of());
         return "s3a://" + name;
@@ -86,7 +86,7 @@ public final class S3Server {
     public int put(String path, Map<String, String> headers) {
         HttpRequest.Builder request =
                 HttpRequest.newBuilder(URI.create(moto + path)).PUT(HttpRequest.BodyPublishers.noBody());
-        // moto checks no signature, but lets nobody anonymous touch an existing object.
+        // moto does not verify signatures, but it refuses an unsigned request for an existing object.
         request.header(
                 "Authorization",
                 "AWS4-HMAC-SHA256 Credential=testing/20260101/us-east-1/s3/aws4_request, SignedHeaders=host, Signature=0");
@@ -101,7 +101,7 @@ public final class S3Server {
         return taken;
     }
 
-    /** Applies to the next request that matches. */
+    /** Applies the interference to the next request that matches the pattern. */
     public void once(String requestPattern, Interference interference) {
         traps.add(new Trap(Pattern.compile(requestPattern).asMatchPredicate(), interference));
     }
@@ -156,7 +156,7 @@ public final class S3Server {
         return request.build();
     }
 
-    /** One at a time: moto checks a condition and then writes, with no lock between, where S3 does both in one step. */
+    /** Sends one request at a time. S3 checks a condition and writes atomically, but moto does so without a lock. */
     private synchronized HttpResponse<byte[]> send(HttpRequest request) {
         try {
             return http.send(request, HttpResponse.BodyHandlers.ofByteArray());

@@ -16,7 +16,7 @@ public final class TcpScript {
         server = new Side(serverIp, serverPort, 5000);
     }
 
-    /** From 192.0.2.1 port 40000 to 198.51.100.1. */
+    /** A connection from 192.0.2.1 port 40000 to 198.51.100.1. */
     public static TcpScript toPort(Recording recording, int serverPort) {
         return new TcpScript(recording, "192.0.2.1", 40_000, "198.51.100.1", serverPort);
     }
@@ -39,7 +39,7 @@ public final class TcpScript {
         return this;
     }
 
-    /** One end. A test moves {@link #next} to repeat, skip or reorder data. */
+    /** One end of the connection. A test changes {@link #next} to repeat, skip or reorder data. */
     public final class Side {
         public int next;
 

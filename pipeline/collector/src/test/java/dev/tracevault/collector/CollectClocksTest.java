@@ -25,7 +25,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Most of these give a collector a spool that a crash has left, so that times of arrival are the test's to choose. */
+/**
+ * Most of these tests start a collector on a prepared spool, as after a crash, so that they can choose the times of
+ * arrival.
+ */
 class CollectClocksTest {
     private static final int LINK_TYPE_RAW_IP = 101;
     private static final long HOUR = 3600;

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Syslog over TLS, from senders that use OpenSSL. */
 @Tag("slow")
 class CollectTlsTest {
-    /** It writes and closes without ever reading, as simple senders do. */
+    /** This sender writes and closes without ever reading, as simple senders do. */
     private static final String SENDER = """
             import os, socket, ssl, sys
             folder, port, version, certificate = sys.argv[1:]

@@ -1,6 +1,6 @@
 import { token, untilLogout } from './session.js';
 
-/** Rejects with the server's own message, and its status. */
+/** Calls the API. If the server answers with an error, it rejects with an Error that has the server's message and HTTP status. */
 export async function request(path, { parameters = {}, body, headers, ...options } = {}) {
   const query = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null));
   const response = await fetch(`api/${path}?${query}`, {

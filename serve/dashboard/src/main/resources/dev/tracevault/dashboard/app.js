@@ -79,7 +79,7 @@ function drawPage(status, signal) {
     el('header.top', null, heading, rangePicker(view.range)),
     status.role === 'masked' && el('p.notice', null, 'Your token sees masks. Encrypted columns are empty or pseudonyms, and rules that need their real values find nothing.'),
     el('div.grid', null, page.draw(view)));
-  // Panels are short while they load, which would throw away the place that the reader had scrolled to.
+  // Panels are short while they load. Without a minimum height, redrawing a page would lose the reader's scroll position.
   main.style.minHeight = isSamePage ? `${scrollY + innerHeight}px` : '';
   document.title = `${page.title} · tracevault`;
   document.body.dataset.page = name;

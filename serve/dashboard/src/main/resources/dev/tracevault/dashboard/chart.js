@@ -17,8 +17,8 @@ function colour(name, opacity = 1) {
 }
 
 /**
- * A report's windows over the time range, or null if it has none.
- * Each series has a column, and may have a colour, a label and a kind: area (the default), bars or line.
+ * Charts a report that has one row for each time window, or returns null if it has no values.
+ * Each series names a column, and may have a colour, a label and a kind: area (the default), bars or line.
  */
 export function windowChart(result, range, series) {
   const byStart = new Map(records(result).map(row => [format.seconds(row.window_start), row]));
@@ -29,7 +29,7 @@ export function windowChart(result, range, series) {
   return timeChart([starts, ...values], series, [starts[0] - range.window / 2, starts.at(-1) + range.window / 2]);
 }
 
-/** Dragging across it sets the time range. */
+/** A chart over time. Dragging across the chart sets the time range. */
 export function timeChart(data, series, span) {
   const select = plot => {
     if (plot.select.width > 4) {

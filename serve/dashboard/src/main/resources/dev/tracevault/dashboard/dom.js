@@ -1,6 +1,9 @@
-// Every page is built with el(), which takes strings only as text. The content security policy forbids markup from strings.
+// Every page is built with el(), which inserts strings only as text, never as HTML. The content security policy enforces that.
 
-/** Attributes that start with "on" are listeners. Null and false are left out, as attributes and as children. */
+/**
+ * Creates an element, such as el('p.muted'). Attributes that start with "on" are event listeners. Attributes and children that are null or
+ * false are left out.
+ */
 export function el(tagAndClasses, attributes, ...children) {
   const [tag, ...classes] = tagAndClasses.split('.');
   const element = document.createElement(tag);
@@ -26,7 +29,7 @@ export function save(blob, name) {
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
 
-/** A message about something that has no panel of its own. It stays until it is dismissed. */
+/** Shows a message that belongs to no panel, until the user dismisses it. */
 export function notify(text) {
   document.querySelector('.toast')?.remove();
   const toast = el('div.toast', { role: 'alert' }, text, el('button', { onclick: () => toast.remove() }, 'Dismiss'));

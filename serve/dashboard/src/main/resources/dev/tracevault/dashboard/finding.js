@@ -7,7 +7,7 @@ import { linkTo } from './state.js';
 const CONTEXT_SECONDS = 600;
 
 /**
- * The findings of an answer that pass a test, after any rules that failed; or null if there are neither.
+ * Lists the findings that pass the filter `only`, below the errors of any rules that failed. Returns false if there is nothing to show.
  * A brief list leaves out the rules' descriptions.
  */
 export function findingList({ findings, errors, rules, ...answer }, { only = () => true, limit, brief }) {

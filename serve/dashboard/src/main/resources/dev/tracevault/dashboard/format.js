@@ -1,4 +1,4 @@
-// Values as people read them. A column's name gives its unit, as on the command line.
+// Formats values for people to read. A column's name gives its unit, as on the command line.
 
 const PREFIXES = ['', 'k', 'M', 'G', 'T', 'P', 'E'];
 const THREE_DIGITS = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
@@ -40,7 +40,7 @@ export function duration(length) {
   return `${Math.round((10 * length) / size) / 10} ${unit}`;
 }
 
-/** Spells out the characters with which one name could pass for another. */
+/** Escapes invisible characters, with which an attacker could make one name look like another. */
 export const text = value => String(value).replace(INVISIBLE, character => `\\u{${character.codePointAt(0).toString(16)}}`);
 
 export function label(column) {

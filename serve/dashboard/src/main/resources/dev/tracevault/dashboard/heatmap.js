@@ -5,10 +5,10 @@ import { linkWith } from './state.js';
 
 const MAX_ROWS = 62;
 
-/** Minutes by hour for a short range, and hours by day for a longer one. */
+/** The seconds in a cell and in a row: a row of minutes for each hour in a short range, and a row of hours for each day in a longer one. */
 export const heatMapGrid = range => (range.to - range.from <= 12 * 3600 ? { cell: 60, row: 3600 } : { cell: 3600, row: 86400 });
 
-/** One column of a report's windows. Each cell that has any is a link to its own time range. */
+/** Draws one column of a report that has one row for each time window. Each cell with a count links to its own time range. */
 export function heatMap(result, column, grid) {
   const counts = new Map(records(result).filter(row => row[column] > 0).map(row => [seconds(row.window_start), row[column]]));
   if (counts.size === 0) return null;

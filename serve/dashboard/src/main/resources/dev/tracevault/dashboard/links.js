@@ -1,4 +1,4 @@
-// An address leads to its timeline, and a connection to its packets.
+// Links from an address to its timeline, and from a connection to its packets.
 import { request } from './api.js';
 import { el, notify, save } from './dom.js';
 import { text } from './format.js';
@@ -7,13 +7,13 @@ import { linkTo } from './state.js';
 const IPV4 = /^(\d{1,3}(?:\.\d{1,3}){3})(?::\d+)?$/;
 const IPV6 = /^\[?([\da-f]{0,4}(?::[\da-f]{0,4}){2,7}(?:(?:\.\d{1,3}){3})?)(?:]:\d+)?$/;
 
-/** The address that the text is, with or without a port. */
+/** Returns the IP address if the text is one, with or without a port, and otherwise undefined. */
 export function addressIn(value) {
   const ipv6 = IPV6.exec(value)?.[1];
   return IPV4.exec(value)?.[1] ?? (ipv6?.includes('::') || ipv6?.split(':').length === 8 ? ipv6 : undefined);
 }
 
-/** Text, in which a list of addresses becomes links. */
+/** Renders a value as links if it is a list of addresses, and otherwise as text. */
 export function linked(value, range = {}) {
   const parts = value.split(',');
   return parts.every(addressIn)

@@ -4,13 +4,13 @@ import { current, linkWith } from './state.js';
 
 export const empty = text => el('p.state', null, text);
 
-/** Why an answer is not exact, if it is not. */
+/** The server's notes on why an answer is not exact, as warnings. */
 export const notes = answer => (answer.notes ?? []).map(note => el('span.warning', null, note));
 
 export const failure = (error, retry) =>
   el('div.state.error', { role: 'alert' }, el('pre', null, error.message), retry && el('button', { onclick: retry }, 'Try again'));
 
-/** A card that shows that it is loading, and then what load() gives, or why it failed. Nothing gives the empty state. */
+/** A card that shows "Loading", and then the result of load() or its error. If load() returns nothing, the card shows emptyText. */
 export function panel({ title, hint, wide, controls, emptyText = 'Nothing in this time range.' }, load) {
   const body = el('div.body');
   const card = el(wide ? 'section.panel.wide' : 'section.panel', { 'aria-label': title },
@@ -38,7 +38,7 @@ export function choice(name, words) {
   return { value, control };
 }
 
-/** One figure. load() gives its text and a line for below it. */
+/** A tile with one number. load() returns the number's text and a line to show below it. */
 export function tile(title, href, load) {
   const value = el('strong', null, '…');
   const note = el('span.muted', null, '\u00a0');

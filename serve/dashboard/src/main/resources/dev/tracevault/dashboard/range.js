@@ -8,10 +8,10 @@ const PRESETS = { all: 'All time', 900: 'Last 15 minutes', 3600: 'Last hour', 86
 const WINDOWS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400, 604800, 2592000, 31536000];
 const MAX_WINDOWS = 120;
 
-/** A larger vault opens on its last day. */
+/** A vault with more rows than this opens on its last day instead of on all time. */
 const MAX_ROWS_FOR_ALL_TIME = 20e6;
 
-/** "Last" counts back from the newest data, so it suits an old capture as well as a live vault. */
+/** A preset such as "Last hour" counts back from the newest data, so it suits an old capture as well as a live vault. */
 export function resolveRange(parameters, status) {
   const tables = status.tables.filter(table => TRAFFIC_AND_LOGIN_TABLES.includes(table.table) && table.rows > 0);
   const now = Date.now() / 1000;

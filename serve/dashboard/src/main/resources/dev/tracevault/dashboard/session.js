@@ -1,6 +1,7 @@
-// A browser has one login, which its tabs share. The token is only in each tab's sessionStorage, so it ends with the last tab,
-// and a new tab asks the others for it. localStorage holds random ids of the latest login and logout: by them, even a tab that
-// was asleep, or is restored, learns that its token has been withdrawn.
+// A browser has one login, which its tabs share. The token is kept only in each tab's sessionStorage, so it is gone when the last tab
+// closes. A new tab asks the open tabs for it.
+// localStorage holds random ids for the latest login and logout. A tab that was asleep or restored compares them with its own copies to
+// learn that its token is no longer valid.
 const TOKEN = 'tracevault.token';
 const LOGIN = 'tracevault.login';
 const LOGOUT = 'tracevault.logout';
@@ -12,10 +13,10 @@ export const randomId = () => crypto.getRandomValues(new Uint32Array(2)).join('-
 
 const latest = name => localStorage.getItem(name) ?? '';
 
-/** Null unless it is that of the browser's latest login. */
+/** This tab's token, or null if it is not from the browser's latest login. */
 export const token = () => (sessionStorage.getItem(LOGIN) === latest(LOGIN) ? sessionStorage.getItem(TOKEN) : null);
 
-/** Aborts at the next logout, in whichever tab that happens. */
+/** A signal that aborts at the next logout in any tab. */
 export const untilLogout = () => logoutController.signal;
 
 export const forgetToken = () => sessionStorage.removeItem(TOKEN);
@@ -39,7 +40,7 @@ export function logOut() {
   syncWithOtherTabs();
 }
 
-/** Applies the logins and logouts that this tab has not yet seen. Returns whether that changed it. */
+/** Applies the logins and logouts that this tab has not yet seen. Returns whether this tab lost its token. */
 function syncWithOtherTabs() {
   const isLoggedOut = sessionStorage.getItem(LOGOUT) !== null && sessionStorage.getItem(LOGOUT) !== latest(LOGOUT);
   const isWithdrawn = sessionStorage.getItem(TOKEN) !== null && token() === null;
@@ -57,7 +58,7 @@ function syncWithOtherTabs() {
   return isLoggedOut || isWithdrawn;
 }
 
-/** Call it before the first drawing. onChange runs whenever another tab has given this one a token, or taken it away. */
+/** Call this before the page is first drawn. onChange runs whenever another tab gives this tab a token or takes it away. */
 export function followOtherTabs(onChange) {
   tabs.onmessage = ({ data }) => {
     if (!data?.login || data.login !== latest(LOGIN)) return;

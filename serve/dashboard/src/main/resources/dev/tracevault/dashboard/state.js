@@ -1,4 +1,4 @@
-// The view's state is the URL's fragment, #/page?name=value, which no server or proxy is sent.
+// The view's state is kept in the URL's fragment, #/page?name=value, which browsers never send to a server or proxy.
 
 const RANGE = ['from', 'to', 'last'];
 

@@ -7,9 +7,11 @@ const PAGE_ROWS = 50;
 const TAGGED = ['event', 'outcome'];
 
 /**
- * A result as a table that can be sorted, or null if it has no rows.
- * bars: the column to draw. hidden: columns to leave out. exact: names and values as SQL gave them.
- * isRanking: it was asked for only its first rows.
+ * Draws a result as a sortable table, or returns null if it has no rows. The options are:
+ * - bars: the column to draw as bars.
+ * - hidden: the columns to leave out.
+ * - exact: show names and values as SQL gave them, without formatting.
+ * - isRanking: only the top rows were requested, so a truncated result needs no warning.
  */
 export function table(result, { bars, hidden = [], exact, isRanking } = {}) {
   if (result.rows.length === 0) return null;

@@ -5,7 +5,7 @@ import { duration } from './format.js';
 import { notes, panel } from './panel.js';
 import { table } from './table.js';
 
-/** What one drawing of a page knows and asks for. Panels that need the same answer share it. */
+/** What a page is drawn from: the URL's parameters, the time range and the API. Panels that make the same request share its answer. */
 export class View {
   #answers = new Map();
 

@@ -21,13 +21,14 @@ public final class ClientConnection {
         this.endPoint = Request.getBaseRequest(request.req()).getHttpChannel().getEndPoint();
     }
 
-    /** It does not block. */
+    /** Checks the connection without blocking. */
     public boolean isClosed() {
         try {
             BufferUtil.clear(discarded);
             int bytes = endPoint.fill(discarded);
             if (bytes > 0) {
-                // That was a pipelined request, which the client sends again if we close (RFC 9112, section 9.3.2).
+                // These bytes were a pipelined request, which is now lost. The client sends it again if the server
+                // closes the connection (RFC 9112, section 9.3.2).
                 request.header("Connection", "close");
             }
             return bytes < 0;

@@ -3,7 +3,7 @@ package dev.tracevault.http;
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.TracevaultException;
 
-/** Ends a request with a status and a message for its sender. */
+/** Ends a request with an HTTP status and a message for the client. */
 public final class HttpStatusException extends TracevaultException {
     private static final long serialVersionUID = 1;
 

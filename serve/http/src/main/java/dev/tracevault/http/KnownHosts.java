@@ -12,15 +12,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The names by which the server may be asked. A page from elsewhere that points its own name at this server (DNS
- * rebinding) sends that name as Host, and one that merely calls the server sends its own Origin.
+ * Checks a request's Host and Origin headers, so that another site's page cannot call this server. A page that points
+ * its own name at this server (DNS rebinding) sends that name as Host. A page that calls the server directly sends its
+ * own Origin.
  */
 final class KnownHosts {
     private static final Pattern HOST = Pattern.compile("(?:\\[([^]]+)]|([^:]+))(?::\\d{1,5})?");
 
     private final Set<String> names;
 
-    /** {@code *.example.org} stands for any one label there. Addresses and localhost are always known. */
+    /** A name such as {@code *.example.org} matches any one label. IP addresses and localhost are always accepted. */
     KnownHosts(Collection<String> names) {
         this.names = Stream.concat(names.stream(), Stream.of("localhost"))
                 .map(name -> name.toLowerCase(Locale.ROOT))
@@ -30,7 +31,8 @@ final class KnownHosts {
     void check(@Nullable String host, @Nullable String origin) {
         Matcher parts = HOST.matcher(Objects.requireNonNullElse(host, "").toLowerCase(Locale.ROOT));
         if (!parts.matches() || !isKnown(Objects.requireNonNullElse(parts.group(1), parts.group(2)))) {
-            throw new HttpStatusException(403, "the server does not know itself by this Host; start it with --server-name");
+            throw new HttpStatusException(
+                    403, "the server does not know itself by this Host; start it with --server-name");
         }
         if (origin != null
                 && !origin.equalsIgnoreCase("http://" + host)

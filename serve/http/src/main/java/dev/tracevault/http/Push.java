@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param trusted the certificates to trust, instead of the system's
  */
 public record Push(URI server, String token, @Nullable Path trusted) {
-    /** What the collector did with it. */
+    /** The collector's answer to an upload. */
     public record Receipt(String status, long records, List<String> problems, List<String> hints) {}
 
     /** Whether what is sent to this URL stays off the network, or crosses it encrypted. */

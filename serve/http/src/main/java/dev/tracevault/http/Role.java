@@ -5,11 +5,11 @@ import java.util.Locale;
 /** What a token allows. */
 public enum Role {
     FULL,
-    /** Reading, with every encrypted column masked. */
+    /** Allows reading, with every encrypted column masked. */
     MASKED,
-    /** Only uploads. */
+    /** Allows only uploads. */
     PUSH,
-    /** Only a collector's metrics, which name its senders by address. */
+    /** Allows only reading a collector's metrics. They need a token because they contain senders' addresses. */
     METRICS;
 
     @Override

@@ -34,7 +34,7 @@ public final class Tokens {
         return HexFormat.of().formatHex(SecretKey.randomBytes(20));
     }
 
-    /** Takes the value of an Authorization header. */
+    /** Returns the role of the token in an Authorization header, or empty if the token is missing or unknown. */
     Optional<Role> roleOf(@Nullable String authorization) {
         if (authorization == null || !authorization.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
             return Optional.empty();

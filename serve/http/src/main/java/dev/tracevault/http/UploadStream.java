@@ -5,7 +5,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 
-/** An upload within limits. Failures are unchecked, as ingest would keep the start of an input that merely ends early. */
+/**
+ * The body of an upload, limited in size and required to keep a minimum speed. It throws unchecked exceptions, because
+ * ingest would treat an IOException as a truncated input and commit the part that it had read.
+ */
 final class UploadStream extends BulkInputStream {
     private static final Duration GRACE = Duration.ofSeconds(30);
     private static final long MIN_BYTES_PER_SECOND = 4096;
@@ -21,7 +24,8 @@ final class UploadStream extends BulkInputStream {
     }
 
     static HttpStatusException tooLarge(long maxBytes) {
-        return new HttpStatusException(413, "an upload may have at most " + maxBytes + " bytes; split it, or raise --max-upload");
+        return new HttpStatusException(
+                413, "an upload may have at most " + maxBytes + " bytes; split it, or raise --max-upload");
     }
 
     @Override

@@ -54,7 +54,8 @@ public final class Uploads {
         if (request.req().getContentLengthLong() > maxBytes) {
             throw UploadStream.tooLarge(maxBytes);
         }
-        // Read from the URL alone: the servlet would take a body that curl calls a form for more parameters.
+        // Parameters are read only from the URL. curl labels a body as a form by default, and the servlet would then
+        // parse the upload as parameters.
         String name = Objects.requireNonNullElse(parameter(request, "name"), "upload");
         IngestOptions options = optionsOf(request);
         if (!slots.tryAcquire()) {

@@ -63,7 +63,7 @@ public final class WebServer implements Closeable {
     private final List<String> routes = new ArrayList<>();
     private BooleanSupplier isUploading = () -> false;
 
-    /** Besides {@code names}, it answers to its address's name and those in its certificate. */
+    /** The server accepts requests for the host names in {@code names}, in {@code address} and in its certificate. */
     public WebServer(InetSocketAddress address, @Nullable TlsFiles tls, Tokens tokens, List<String> names) {
         this.address = address;
         this.tls = tls;
@@ -88,7 +88,8 @@ public final class WebServer implements Closeable {
             hosts.check(request.header("Host"), request.header("Origin"));
         });
         javalin.exception(
-                TracevaultException.class, (failure, request) -> refuse(request, HttpStatusException.statusOf(failure), failure));
+                TracevaultException.class,
+                (failure, request) -> refuse(request, HttpStatusException.statusOf(failure), failure));
         javalin.exception(
                 HttpResponseException.class, (failure, request) -> refuse(request, failure.getStatus(), failure));
         javalin.exception(Exception.class, (failure, request) -> {
@@ -121,7 +122,8 @@ public final class WebServer implements Closeable {
             Optional<Role> role = tokens.roleOf(request.header("Authorization"));
             if (role.isEmpty()) {
                 request.header("WWW-Authenticate", "Bearer");
-                throw new HttpStatusException(401, "the token is missing or wrong; send it as 'Authorization: Bearer TOKEN'");
+                throw new HttpStatusException(
+                        401, "the token is missing or wrong; send it as 'Authorization: Bearer TOKEN'");
             }
             if (!roles.contains(role.get())) {
                 throw new HttpStatusException(403, "this token is not for " + path);
@@ -130,7 +132,7 @@ public final class WebServer implements Closeable {
         });
     }
 
-    /** For what holds no data, and so needs no token. */
+    /** Adds a route that needs no token. Use it only for static files, which hold no data from the vault. */
     public void serveFile(String path, Handler file) {
         javalin.get(path, file);
     }
@@ -140,7 +142,7 @@ public final class WebServer implements Closeable {
         return List.copyOf(routes);
     }
 
-    /** Returns its URL. */
+    /** Starts the server and returns its URL. */
     public String start() {
         try {
             javalin.start();
@@ -152,7 +154,7 @@ public final class WebServer implements Closeable {
                 + SocketAddresses.show(new InetSocketAddress(address.getAddress(), javalin.port()));
     }
 
-    /** Uploads that have begun get some time to be committed and answered, while new requests get 503. */
+    /** Stops the server. Running uploads first get some time to finish, during which new requests get 503. */
     @Override
     public void close() {
         if (isUploading.getAsBoolean()) {
@@ -185,7 +187,8 @@ public final class WebServer implements Closeable {
         } else {
             SslContextFactory.Server secure = new SslContextFactory.Server();
             secure.setSslContext(tls.forServer().context());
-            // Jetty's own customiser compares Host with a keystore, which it does not have here.
+            // Jetty's SNI check compares the Host header with a keystore, and there is none here. KnownHosts checks
+            // Host instead.
             http.addCustomizer(new SecureRequestCustomizer(false));
             connector = new ServerConnector(server, secure, new HttpConnectionFactory(http));
         }

@@ -11,11 +11,14 @@ const EXAMPLE = 'SELECT dst_port, sum(bytes) AS bytes\nFROM flows\nGROUP BY dst_
 const SHOWN_ROWS = 10_000;
 const MAX_SERIES = 5;
 
-/** What was typed and not yet run outlasts a change of the time range or the theme, but not a logout. */
+/** A query that was typed but not yet run. It survives a change of the time range or the theme, but not a logout. */
 let draft = {};
 const clearDraft = () => { draft = {}; };
 
-/** Times in the first column give a line for each column of numbers. Anything else there labels bars of the last one. */
+/**
+ * If the first column holds times, charts each numeric column over time. Otherwise draws the last numeric column as bars, labelled by the
+ * first column.
+ */
 function chartOf({ columns, rows }) {
   const amounts = columns.map((column, index) => ({ column, label: column, index }))
     .filter(({ column, index }) => index > 0 && !/(^|_)(port|id|flags)$/.test(column) && rows.every(row => typeof (row[index] ?? 0) === 'number'));
@@ -51,7 +54,7 @@ function siteCoverage({ sites, problems }) {
 
 /** The query is cancelled when the signal aborts. */
 function resultPanel(view, query, federated, signal) {
-  // Other sites' data may lie outside this vault's times, so only a range that was chosen limits them.
+  // Other sites' data may lie outside this vault's times, so a federated query is limited only to a range that the user chose.
   const isChosen = ['from', 'to', 'last'].some(name => name in view.parameters);
   const body = { query, federated, ...(federated && !isChosen ? {} : view.range.parameters) };
   const controls = el('span.controls');
@@ -67,7 +70,7 @@ function resultPanel(view, query, federated, signal) {
   return panel({ title: 'Result', controls }, async () => {
     const id = randomId();
     const connection = new AbortController();
-    // DELETE misses a query that the server has yet to hear of. Closing the connection stops that one too.
+    // DELETE fails if the query has not reached the server yet. In that case, closing the connection cancels the query.
     const cancel = () => request(`sql/${id}`, { method: 'DELETE' })
       .catch(() => connection.abort(new DOMException('the query was cancelled', 'AbortError')));
     const start = performance.now();

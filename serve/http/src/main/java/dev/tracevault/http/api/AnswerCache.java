@@ -11,7 +11,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
-/** Remembers answers in memory, for as long as the files behind them are the same. Those who ask at once share the work. */
+/**
+ * Caches answers in memory until the data files that they were read from change. Identical requests that arrive
+ * together share one computation.
+ */
 final class AnswerCache<T> {
     private static final long MAX_BYTES =
             Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 20);
@@ -28,7 +31,7 @@ final class AnswerCache<T> {
                 .buildAsync();
     }
 
-    /** The answer must depend only on the tables that the question names. A failure is not remembered. */
+    /** The answer must depend only on the tables that {@code query} mentions. A failure is not cached. */
     T get(Role role, Snapshot snapshot, String query, TimeRange range, Supplier<T> compute) {
         Key key = new Key(role, query, range, SqlText.digestOfFiles(query, snapshot, range));
         while (true) {
@@ -47,7 +50,8 @@ final class AnswerCache<T> {
             try {
                 return (existing == null ? created : existing).join();
             } catch (CancellationException otherRequestFailed) {
-                // Then this request tries, and gets its own error.
+                // The request that was computing the answer failed. Loop, so that this request computes it and gets its
+                // own error.
             }
         }
     }

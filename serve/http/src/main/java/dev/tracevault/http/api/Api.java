@@ -17,7 +17,7 @@ public final class Api implements AutoCloseable {
     private final PacketsRoute packets;
     private final VaultRoutes vaultRoutes;
 
-    /** An audit log needs every key, as any commit does. */
+    /** If auditing is on, the vault must be opened with every key, because a commit needs them all. */
     public Api(Vault vault, ApiSettings settings) {
         this.audit = new AuditLog(vault, settings.audits());
         this.runner = new QueryRunner(vault, settings);
@@ -27,7 +27,9 @@ public final class Api implements AutoCloseable {
         this.vaultRoutes = new VaultRoutes(runner, settings.federation() != null);
     }
 
-    /** First commits what a killed server had yet to add to the audit log. */
+    /**
+     * Adds the API's routes to the server, after committing any audit rows that a killed server left in its journal.
+     */
     public void serveOn(WebServer server) {
         audit.recover();
         server.route(HandlerType.POST, "/api/sql", READERS, queries::runSql);

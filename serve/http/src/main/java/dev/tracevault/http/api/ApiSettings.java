@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a server answers queries.
  *
- * @param memoryBytes for each query
+ * @param memoryBytes the memory limit of each query
  * @param geoFiles MaxMind-format databases
- * @param reports by name
- * @param federation makes a client, given who hears its outcome
+ * @param reports the built-in reports and the user's, by name
+ * @param federation creates the engine for a federated query, given a listener for which sites answered
  */
 public record ApiSettings(
         Duration timeLimit,

@@ -24,9 +24,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows of {@code audit} that wait for a commit, encrypted and synced, in numbered files of a local vault's folder {@code
- * _audit/N}. Each running server locks one such folder. A commit marks the last file that it holds, so no row is stored
- * twice, wherever a crash comes. Any thread may append, while one at a time commits.
+ * A write-ahead log for rows of the table {@code audit} that have not been committed yet. The rows are encrypted and
+ * synced to numbered files in a local vault's folder {@code _audit/N}, and each running server locks one such folder.
+ *
+ * <p>A commit records the number of the last file that it includes, so no row is stored twice after a crash. Any thread
+ * may append, but only one at a time may commit.
  */
 final class AuditJournal implements Closeable {
     private static final String SUFFIX = ".journal";
@@ -48,7 +50,7 @@ final class AuditJournal implements Closeable {
                 .reduce(vault.snapshot().mark(mark).orElse(0), Math::max);
     }
 
-    /** Takes the first journal that no running server has. */
+    /** Opens and locks the first journal that no running server has locked. */
     static AuditJournal open(Vault vault) throws IOException {
         DurableFiles.createFolders(List.of(root(vault)));
         for (long number = 0; ; number++) {
@@ -59,7 +61,7 @@ final class AuditJournal implements Closeable {
         }
     }
 
-    /** Commits what servers that were killed have left. */
+    /** Commits the rows that killed servers left in their journals. */
     static void recover(Vault vault) throws IOException {
         for (long number : numbersIn(root(vault), "")) {
             try (AuditJournal abandoned = tryOpen(vault, number).orElse(null)) {
@@ -114,7 +116,7 @@ final class AuditJournal implements Closeable {
         }
     }
 
-    /** Later entries go to a new file. Returns the number of the last one before it. */
+    /** Closes the current file, so that later entries go to a new one. Returns the number of the last file. */
     private synchronized long endFile() throws IOException {
         SealedLog.Writer ending = writer;
         writer = null;
@@ -124,7 +126,7 @@ final class AuditJournal implements Closeable {
         return lastFile;
     }
 
-    /** An entry that a crash cut short was never synced, so its request was not answered. */
+    /** It is safe to ignore an entry that a crash cut short: it was never synced, so its request was not answered. */
     private void read(Path file, Consumer<AuditTrail.Entry> rows) throws IOException {
         long size = Files.size(file);
         try (SealedLog.Reader reader = new SealedLog.Reader(file, KeyRing.ofVault(vault.keys()))) {
@@ -146,7 +148,7 @@ final class AuditJournal implements Closeable {
         return vault.folder().resolve("_audit");
     }
 
-    /** Empty if it belongs to a running server, or to another user. */
+    /** Returns empty if the journal is locked by a running server or belongs to another user. */
     private static Optional<AuditJournal> tryOpen(Vault vault, long number) throws IOException {
         Path folder = root(vault).resolve(Long.toString(number));
         DurableFiles.createFolders(List.of(folder), DurableFiles.PRIVATE_FOLDER);
@@ -168,7 +170,7 @@ final class AuditJournal implements Closeable {
         }
     }
 
-    /** The numbers, in order, that make a name in the folder with this suffix. */
+    /** Lists the folder's entries that are named NUMBER + suffix, and returns their numbers in order. */
     private static List<Long> numbersIn(Path folder, String suffix) throws IOException {
         if (!Files.isDirectory(folder)) {
             return List.of();

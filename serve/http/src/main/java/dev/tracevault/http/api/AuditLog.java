@@ -18,11 +18,14 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a request's row of {@code audit} durable before the request is carried out. If that fails, it is not. */
+/**
+ * Writes a request's row of the table {@code audit} durably before the request runs. If the row cannot be written, the
+ * request is refused.
+ */
 final class AuditLog implements AutoCloseable {
     private static final Duration COMMIT_DELAY = Duration.ofSeconds(5);
 
-    /** Not a record: two requests may have equal entries. */
+    /** This is not a record, because two requests may have equal entries and must still be told apart. */
     private static final class PendingEntry {
         final AuditTrail.Entry entry;
 
@@ -65,7 +68,10 @@ final class AuditLog implements AutoCloseable {
         }
     }
 
-    /** For requests that come in numbers. The row waits in the journal, to share a commit with those that follow. */
+    /**
+     * Appends the row to the journal, from which it is later committed together with others. This suits frequent
+     * requests, such as the dashboard's reports.
+     */
     void append(Context request, Role role, String action, String description) throws IOException {
         if (isEnabled) {
             AuditTrail.Entry entry = entryOf(request, role, action, description);
@@ -95,11 +101,15 @@ final class AuditLog implements AutoCloseable {
         }
     }
 
-    private static AuditTrail.Entry entryOf(Context request, Role role, String action, String description) throws IOException {
+    private static AuditTrail.Entry entryOf(Context request, Role role, String action, String description)
+            throws IOException {
         return AuditTrail.Entry.now(role.toString(), WebServer.clientOf(request), action, description);
     }
 
-    /** While commits fail, it refuses, so that the next request tries one and its sender is told what is wrong. */
+    /**
+     * Returns false if the caller must commit the entry itself. That includes the time after a failed commit, so that
+     * the next request retries the commit and its client sees the error.
+     */
     private synchronized boolean tryAppend(AuditTrail.Entry entry) {
         if (!isLocal || isClosed || hasCommitFailed) {
             return false;
@@ -144,7 +154,8 @@ final class AuditLog implements AutoCloseable {
                     commitWaiting();
                 }
             } catch (IOException | TracevaultException e) {
-                throw new HttpStatusException(503, "the audit log cannot be written, so nothing was run: " + e.getMessage());
+                throw new HttpStatusException(
+                        503, "the audit log cannot be written, so nothing was run: " + e.getMessage());
             } finally {
                 waiting.remove(pending);
             }

@@ -28,7 +28,8 @@ final class DashboardFiles {
     private static void send(Context request, String name) {
         Matcher file = FILE.matcher(name);
         InputStream content = file.matches()
-                ? DashboardFiles.class.getResourceAsStream(LIBRARIES.getOrDefault(name, "/dev/tracevault/dashboard/" + name))
+                ? DashboardFiles.class.getResourceAsStream(
+                        LIBRARIES.getOrDefault(name, "/dev/tracevault/dashboard/" + name))
                 : null;
         if (content == null) {
             throw new HttpStatusException(404, "there is no such file");

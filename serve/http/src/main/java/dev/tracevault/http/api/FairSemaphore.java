@@ -5,7 +5,10 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
-/** A fair semaphore whose waiters can give up. Polling the JDK's would send each to the back of the queue. */
+/**
+ * A fair semaphore whose waiters can be cancelled. Polling the JDK's Semaphore with a timeout would move a waiter to
+ * the back of the queue at each poll.
+ */
 final class FairSemaphore {
     private static final int MAX_WAITING = 100;
 
@@ -18,7 +21,7 @@ final class FairSemaphore {
         this.checkInterval = checkInterval;
     }
 
-    /** {@code check} runs now and then during the wait, and ends it by throwing. */
+    /** {@code check} is called periodically during the wait, and can end the wait by throwing. */
     synchronized void take(Duration maxWait, Runnable check) throws InterruptedException {
         if (waiting.size() >= MAX_WAITING) {
             throw busy();

@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** What the rules find in a time range now, with the stored findings that they do not. */
+/** Runs the rules over the requested time range, and adds the stored findings that this run did not find again. */
 final class FindingsRoute implements WebServer.Route {
     private static final int FINDING_BYTES = 1500;
     private static final int ENTRY_BYTES = 200;
@@ -95,7 +95,8 @@ final class FindingsRoute implements WebServer.Route {
                 errors.add(rule.name() + ": " + e.getMessage());
             }
         }
-        // A stored finding has no rows that a filter could test.
+        // Stored findings are left out of a filtered answer, because the rows that the filter would test are not stored
+        // with them.
         if (scope.selectors().isEmpty()) {
             findings.addAll(detections.besides(
                     findings,

@@ -10,7 +10,7 @@ import io.javalin.http.Context;
 import java.io.IOException;
 import java.util.List;
 
-/** A connection's packets, out of the evidence, as a capture. */
+/** Extracts a connection's packets from the kept evidence, and sends them as a capture file. */
 record PacketsRoute(Vault vault, AuditLog audit) implements WebServer.Route {
     @Override
     public void answer(Context request, Role role) throws IOException {
@@ -20,7 +20,8 @@ record PacketsRoute(Vault vault, AuditLog audit) implements WebServer.Route {
         audit.commit(request, role, "packets", "connection " + id);
         Extractor extractor = new Extractor(vault);
         if (extractor.kept(List.of(id)).isEmpty()) {
-            throw new HttpStatusException(404, "no evidence holds this connection; ingest or collect with --keep-evidence");
+            throw new HttpStatusException(
+                    404, "no evidence holds this connection; ingest or collect with --keep-evidence");
         }
         Extractor.Found found = extractor.connection(id, Scope.ALL);
         request.contentType("application/vnd.tcpdump.pcap")

@@ -177,7 +177,8 @@ final class QueryRoutes {
 
     private Engine federationClient(Role role, Map<String, Object> siteCoverage) {
         if (federation == null || role != Role.FULL) {
-            throw new HttpStatusException(403, "federated queries need a full token, and a server with --identity and --via");
+            throw new HttpStatusException(
+                    403, "federated queries need a full token, and a server with --identity and --via");
         }
         return federation.apply(
                 outcome -> siteCoverage.putAll(Map.of("sites", outcome.sites(), "problems", outcome.problems())));

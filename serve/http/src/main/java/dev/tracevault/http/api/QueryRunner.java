@@ -30,8 +30,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each piece of work an engine of its own, a few at a time, and stops it at the time limit or on request. Whether it
- * is cancelled is asked on the caller's thread, both while it waits for a slot and while it runs.
+ * Runs queries, a few at a time and each in its own engine, and stops one at the time limit or when it is cancelled.
+ * The {@code isCancelled} check is polled on the caller's thread, both while the query waits for a slot and while it
+ * runs.
  */
 final class QueryRunner implements AutoCloseable {
     private static final int MAX_RUNNING = 4;
@@ -63,7 +64,9 @@ final class QueryRunner implements AutoCloseable {
         return run(List.of(slots), () -> open(role), isCancelled, work);
     }
 
-    /** For work that may be long. It leaves a place for the dashboard's reports. */
+    /**
+     * Runs work that may take long. Such work never takes the last slot, which stays free for the dashboard's reports.
+     */
     <E extends Engine, T> T runLowPriority(Supplier<E> engines, BooleanSupplier isCancelled, Function<E, T> work) {
         return run(List.of(lowPrioritySlots, slots), engines, isCancelled, work);
     }
@@ -149,7 +152,10 @@ final class QueryRunner implements AutoCloseable {
         }
     }
 
-    /** An engine stops only the query that it is running, and the work may be just before one, or between two. */
+    /**
+     * Cancels repeatedly until the work ends. One cancel stops only a query that is running, and the work may not have
+     * started its query yet, or be between two queries.
+     */
     private static void keepCancelling(AtomicReference<@Nullable Engine> running, Future<?> result) {
         while (!result.isDone()) {
             Optional.ofNullable(running.get()).ifPresent(Engine::cancel);

@@ -17,7 +17,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What a request asks for, from its URL or its JSON body. A wrong value is refused with 400. */
+/** A request's parameters, from its URL or its JSON body. An invalid value ends the request with status 400. */
 record RequestArguments(Map<String, List<String>> values) {
     private static final int MAX_BODY_BYTES = 256 << 10;
 
@@ -41,7 +41,7 @@ record RequestArguments(Map<String, List<String>> values) {
                                 field -> List.of(field.getValue().toString()))));
             }
         } catch (IOException notJson) {
-            // As for JSON that is no object.
+            // Invalid JSON gets the same message as JSON that is not an object.
         }
         throw new HttpStatusException(400, "the body must be a JSON object, such as {\"query\": \"SELECT 1\"}");
     }
@@ -71,7 +71,7 @@ record RequestArguments(Map<String, List<String>> values) {
         }
     }
 
-    /** The range, and the filters, each of which may be repeated. */
+    /** The time range and the filters. Each filter may be given several times. */
     Scope scope() {
         try {
             return Scope.parse("", range(), field -> values.getOrDefault(field.toString(), List.of()));
@@ -80,7 +80,7 @@ record RequestArguments(Map<String, List<String>> values) {
         }
     }
 
-    /** For a route that takes no filters. */
+    /** Fails if the request has a filter, which this route would otherwise ignore. */
     void refuseFilters() {
         for (Field field : Field.values()) {
             if (values.containsKey(field.toString())) {
@@ -89,7 +89,7 @@ record RequestArguments(Map<String, List<String>> values) {
         }
     }
 
-    /** For the audit log, as in {@code top by=dst host=192.0.2.7}. */
+    /** Describes the request for the audit log, as in {@code top by=dst host=192.0.2.7}. */
     String describe(String subject) {
         StringJoiner words = new StringJoiner(" ").add(subject);
         new TreeMap<>(values).forEach((name, given) -> given.forEach(value -> words.add(name + "=" + value)));

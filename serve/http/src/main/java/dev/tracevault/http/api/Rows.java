@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 /** A query's result, up to the limits. */
 record Rows(
         List<String> columns, List<List<@Nullable Object>> values, boolean isTruncated, List<String> notes, int bytes) {
-    /** Four are made at once, and each takes many times this as objects and then as text, beside a collector's data. */
+    /**
+     * The limit is a small part of the heap, because four results may be built at once, each takes many times this size
+     * as objects and then as text, and a collector may share the heap.
+     */
     private static final long MAX_BYTES =
             Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 64);
 
@@ -38,12 +41,14 @@ record Rows(
         }
     }
 
-    /** Also passes over the rows beyond the limits, since who answered is told only after them. */
+    /**
+     * Also reads the rows beyond the limits, because the list of sites that answered arrives only after the last row.
+     */
     static Rows readFederated(Engine engine, String sql, TimeRange range, int maxRows) {
         try (QueryResult result = engine.query(sql, range)) {
             Rows rows = read(result, maxRows);
             while (result.next()) {
-                // They are not wanted.
+                // Discard the row.
             }
             return rows;
         }

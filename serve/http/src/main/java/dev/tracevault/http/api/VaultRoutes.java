@@ -15,7 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the vault's log says of it. No data file is read. */
+/** The routes for the schema and the status. They read only the vault's commit log, and no data file. */
 record VaultRoutes(QueryRunner runner, boolean hasFederation) {
     void schema(Context request, Role role) {
         Vault vault = runner.vault(role);

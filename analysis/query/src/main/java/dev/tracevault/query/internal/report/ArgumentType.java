@@ -10,14 +10,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Turns a report's argument into SQL. The SQL is always made anew, so no text of the user's gets into a query. */
+/**
+ * Validates a report's argument and turns it into SQL. Only validated values reach a query, so an argument cannot
+ * inject SQL.
+ */
 sealed interface ArgumentType {
-    /** Empty if the argument is not one of {@link #allowedValues}. */
+    /** Returns empty if the argument is not one of {@link #allowedValues}. */
     Optional<String> toSql(String argument);
 
     String allowedValues();
 
-    /** One of some words, each of which stands for SQL from the report's file. */
+    /** One of a list of words. Each word stands for a piece of SQL from the report's file. */
     record Choice(Map<String, String> sqlByWord) implements ArgumentType {
         @Override
         public Optional<String> toSql(String argument) {
@@ -55,7 +58,7 @@ sealed interface ArgumentType {
         }
     }
 
-    /** Names of tables, which become one table with their column {@code address}. */
+    /** Names of reference tables, which become the union of their {@code address} columns. */
     record AddressTables() implements ArgumentType {
         @Override
         public Optional<String> toSql(String argument) {

@@ -97,12 +97,12 @@ public final class Report {
                 limit);
     }
 
-    /** The query alone, without a scope. Throws as {@link #query} does. */
+    /** Returns the query without a scope. Throws as {@link #query} does. */
     public String sql(Map<String, String> arguments) {
         return text(arguments, sqlValues(arguments), TimeRange.ALL);
     }
 
-    /** The length of the windows at whose edges it wants flows and connections cut; 0 for none. */
+    /** The length of the report's time windows, at whose edges flows and connections are split; 0 if it has none. */
     public long windowMicros(Map<String, String> arguments) {
         Matcher window = WINDOW.matcher(
                 file.window().map(text -> fill(text, sqlValues(arguments))).orElse(""));
@@ -157,7 +157,7 @@ public final class Report {
         return complete;
     }
 
-    /** What each parameter stands for in the query. */
+    /** Returns the SQL that replaces each parameter in the query, by parameter name. */
     public Map<String, String> sqlValues(Map<String, String> arguments) {
         rejectUnknown(arguments.keySet());
         Map<String, String> complete = withDefaults(arguments);

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A report with its arguments and its scope.
  *
- * @param sql what gives its rows, wherever it is run
- * @param sqlWithOneMore the same with a limit that is one higher, which tells whether rows were left out
+ * @param sql the query, which carries its scope and so gives the same rows in {@code tracevault sql}
+ * @param sqlWithOneMore the query with a limit that is one higher; an extra row shows that rows were left out
  */
 public record ReportQuery(String sql, String sqlWithOneMore, long limit) {
     public QueryResult run(Engine engine) {

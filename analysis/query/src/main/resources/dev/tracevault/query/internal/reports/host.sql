@@ -32,7 +32,7 @@ WITH activity AS (
     UNION ALL
     SELECT whole_ts, 'flow', src_ip, dst_ip, server_port, NULL, concat_ws(' ', protocol_name(protocol), firewall_event),
            bytes, NULL, NULL
-    -- What a capture saw is here already, as its connections.
+    -- Only exported flows are listed here, because captured traffic is already listed as connections.
     FROM builtin.traffic_captures_first
     WHERE ${address} IN (src_ip, dst_ip) AND is_exported
     UNION ALL
@@ -60,7 +60,8 @@ answered AS (
     FROM whole.dns
     WHERE name IS NOT NULL
 ),
--- Answers are sorted in among each peer's events. A join on "earlier than" would take quadratic time.
+-- To find the latest DNS answer before each event, sort the answers in among each peer's events. A join on "earlier
+-- than" would take quadratic time.
 merged AS (
     SELECT *, NULL AS own_name, NULL AS any_name FROM events
     UNION ALL

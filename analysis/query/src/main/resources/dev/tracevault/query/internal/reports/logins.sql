@@ -2,7 +2,7 @@
 -- parameter: limit count = 20: How many rows to show
 
 WITH failures AS (
-    -- The guessing may have come before the range, or tried other users.
+    -- Read all of auth, because the failures may have come before the time range, or have been for other users.
     SELECT ts, attempts, coalesce(src_ip, src_name) AS src
     FROM whole.auth
     WHERE outcome = 'failed'

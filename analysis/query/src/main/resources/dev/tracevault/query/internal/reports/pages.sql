@@ -15,7 +15,8 @@ WITH requests AS (
                 WHEN status IN (204, 301, 302, 303, 307, 308) THEN true
                 WHEN status BETWEEN 200 AND 299 AND content_type IS NOT NULL
                     THEN lower(content_type) NOT IN ('text/html', 'application/xhtml+xml', 'application/pdf')
-                -- An error's type is that of its message, and a cached or missing response has none.
+                -- Otherwise judge by the file extension. An error's content type describes the error page, and a cached
+                -- or missing response has no content type.
                 ELSE regexp_extract(lower(uri), '^[^?]*[.]([a-z0-9]+)([?]|\z)', 1) IN (
                     'css', 'js', 'mjs', 'json', 'xml', 'png', 'jpg', 'jpeg', 'gif', 'webp', 'avif', 'svg', 'ico',
                     'woff', 'woff2', 'ttf', 'otf', 'eot', 'swf', 'mp3', 'mp4', 'webm')
@@ -33,7 +34,7 @@ loaders AS (
 uses AS (
     SELECT url AS page, client_ip, 1 AS views, 1 AS requests, body_bytes FROM requests WHERE NOT is_content
     UNION ALL
-    -- A followed link adds nothing to the page that it is on, but shows that the user was there.
+    -- Following a link adds no request to the referring page, but it shows that the user was on that page.
     SELECT referrer, client_ip, 0, 0, 0 FROM requests WHERE NOT is_content AND referrer IS NOT NULL
     UNION ALL
     SELECT coalesce(loaders.page, content.referrer), content.client_ip, 0, 1, body_bytes

@@ -17,7 +17,7 @@ facts AS (
     UNION ALL
     SELECT ipv6, protocol, NULL, NULL, bytes, packets, flows FROM volumes
     UNION ALL
-    -- Spark's grouping sets give no total of no rows.
+    -- This row makes sure that there is a total. Spark's grouping sets give no total row for an empty input.
     SELECT NULL, NULL, NULL, NULL, 0, 0, 0
 ),
 totals AS (

@@ -4,7 +4,8 @@
 -- chart: bars connections
 
 WITH parts AS (
-    -- A connection and its handshake count where it began, and its segments where they were sent.
+    -- A connection and its handshake count in the window where the connection began. Its segments count in the windows
+    -- where they were sent.
     SELECT ts, ts = whole_ts AS begins, state, CASE WHEN ts = whole_ts THEN handshake_rtt_us END AS rtt_us,
            retransmissions, segments
     FROM connections

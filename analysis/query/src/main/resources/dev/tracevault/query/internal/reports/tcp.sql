@@ -27,7 +27,7 @@ requested_names AS (
     WHERE protocol = 6 AND server_name IS NOT NULL
     GROUP BY server_ip, server_port, server_name
 ),
--- A server that never answers has no name but the one that was looked up.
+-- A server that never answers is sent no HTTP or TLS name, so use the name that resolved to it.
 resolved_names AS (
     SELECT address, name, row_number() OVER (PARTITION BY address ORDER BY count(*) DESC, name) AS place
     FROM (SELECT explode(split(answers, ',')) AS address, name FROM unfiltered.dns WHERE name IS NOT NULL)

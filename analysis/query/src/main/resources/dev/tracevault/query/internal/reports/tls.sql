@@ -7,7 +7,8 @@
 -- chart: bars connections
 
 WITH hellos AS (
-    -- A client that is told to retry sends a second hello. The first describes it; either may have the server's choice.
+    -- A client that is told to retry sends a second hello. The first hello describes the client, but the negotiated
+    -- version may be on either row.
     SELECT client_ip, coalesce(server_name, server_ip) AS server, version AS offered_version, alpn, ja4,
            max(negotiated_version) OVER (PARTITION BY connection_id) AS negotiated_version,
            row_number() OVER (PARTITION BY connection_id ORDER BY ts, ja4, server_name, version, alpn) AS place

@@ -81,7 +81,7 @@ WITH located AS (
     FROM builtin.traffic
     GROUP BY sender, receiver
 ),
--- A flow counts for each end that is known, but only once if both are the same, or both unknown.
+-- A flow counts once for each known end. It counts only once if both ends are the same or both are unknown.
 ends AS (
     SELECT sender AS ${by}, bytes, packets, flows, bytes AS sent_bytes,
            CASE WHEN receiver IS NOT DISTINCT FROM sender THEN bytes ELSE 0 END AS received_bytes

@@ -56,7 +56,7 @@ WITH parts AS (
 -- when by: country
     WITH ends AS (SELECT ts, bytes, packets, geo_country(src_ip) AS sender, geo_country(dst_ip) AS receiver FROM builtin.traffic)
 -- when by: host as country
-    -- A flow counts for each end that is known, but only once if both are the same, or both unknown.
+    -- A flow counts once for each known end. It counts only once if both ends are the same or both are unknown.
     SELECT ts, bytes, packets, sender AS label FROM ends WHERE sender IS NOT NULL OR receiver IS NULL
     UNION ALL
     SELECT ts, bytes, packets, receiver FROM ends WHERE receiver IS NOT NULL AND receiver IS DISTINCT FROM sender
@@ -104,7 +104,8 @@ rates AS (
 followed AS (
     SELECT *, lead(window_start) OVER (ORDER BY window_start) AS next_start FROM busy
 ),
--- Up to 60 empty windows in a row are all shown. Of a longer silence, or a jump of the clock, only the first is.
+-- A run of up to 60 empty windows is shown in full. For a longer run, such as after a jump of the clock, only the first
+-- empty window is shown.
 gaps AS (
     SELECT *,
            CASE WHEN next_start IS NULL THEN window_start

@@ -6,7 +6,8 @@
 -- parameter: limit count = 20: How many rows to show
 -- chart: bars ${order}
 
--- A connection's bytes are shared among all of its hosts, whichever of them the filters then choose.
+-- A connection's bytes are divided among all of its hosts before the filters apply, so a filter does not change a
+-- host's share.
 WITH handshakes AS (
     -- A client that is told to retry sends a second hello.
     SELECT connection_id, client_ip, server_ip, min(server_name) AS server_name
@@ -39,7 +40,8 @@ visits AS (
     FROM all_views LEFT JOIN chosen_requests ON chosen_id = connection_id AND chosen_host = host
     GROUP BY connection_id, client_ip, host
     UNION ALL
-    -- A download goes on in ranges that do not hold its request.
+    -- A download can continue into a time range that does not contain its request. Its bytes still count, but it is not
+    -- a view.
     SELECT connection_id, client_ip, coalesce(server_name, server_ip), 0, 1, true
     FROM connections ANTI JOIN all_views USING (connection_id)
     WHERE service IN ('http', 'tls') AND (server_name IS NOT NULL OR whole_ts < ts) AND client_bytes + server_bytes > 0
