@@ -18,12 +18,6 @@
 
   <dependencies>
     <dependency>
-      <groupId>org.seleniumhq.selenium</groupId>
-      <artifactId>selenium-chrome-driver</artifactId>
-      <version>4.35.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>dev.tracevault</groupId>
       <artifactId>tracevault-http</artifactId>
       <version>${project.version}</version>

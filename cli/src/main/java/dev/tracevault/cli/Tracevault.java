@@ -193,6 +193,7 @@ public final class Tracevault {
         (named.isEmpty() ? COMMANDS : named)
                 .forEach(command -> parser.addSubcommand(
                         command.getKey(), command.getValue().get()));
+        ReportCommand.addUsersReports(parser.getSubcommands().get(name), arguments);
         // Arguments are file names and SQL: "@name" and "${name}" in them mean nothing to us.
         return parser.setExpandAtFiles(false).setInterpolateVariables(false).setCaseInsensitiveEnumValuesAllowed(true);
     }

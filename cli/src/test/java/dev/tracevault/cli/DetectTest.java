@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import com.sun.net.httpserver.HttpServer;
+import dev.tracevault.testing.AuthLines;
 import dev.tracevault.testing.Outside;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -64,7 +65,7 @@ class DetectTest {
     void aUsersRuleHasThresholdsEvidenceAndAnExitStatus() throws IOException {
         run(
                         "ingest",
-                        Files.writeString(folder.resolve("auth.log"), CollectLogsTest.line("root"))
+                        Files.writeString(folder.resolve("auth.log"), AuthLines.failedLogin("root"))
                                 .toString())
                 .expect(0);
         Path rules = Files.createDirectory(folder.resolve("rules"));
@@ -112,7 +113,7 @@ class DetectTest {
                 new RunningServer(folder, "collect", "--syslog=0", "--roll=1s", "--webhook", url)) {
             for (int attempt = 1; attempt <= 7; attempt++) {
                 collector.send(
-                        "syslog on udp", CollectLogsTest.line("u" + attempt).getBytes(UTF_8));
+                        "syslog on udp", AuthLines.failedLogin("u" + attempt).getBytes(UTF_8));
                 if (attempt == 3 || attempt == 5) {
                     collector.awaitRows("SELECT count(*) FROM auth", Integer.toString(attempt));
                 }

@@ -3,6 +3,7 @@ package dev.tracevault.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.demo.OfficeCapture;
+import dev.tracevault.testing.AuthLines;
 import dev.tracevault.testing.Outside;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -101,7 +102,7 @@ class MemoryBudgetTest {
         Files.writeString(
                 folder.resolve("large.json"),
                 "{\"query\": \"SELECT repeat('x', 300) || chr(8364) || range FROM range(100000)\"}");
-        Files.writeString(folder.resolve("line"), CollectLogsTest.line("ada"));
+        Files.writeString(folder.resolve("line"), AuthLines.failedLogin("ada"));
 
         Outcome outcome = shell.run("""
                 export TRACEVAULT_TOKEN=a-token-for-everything

@@ -3,6 +3,7 @@ package dev.tracevault.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.testing.AuthLines;
 import dev.tracevault.testing.Outside;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -225,7 +226,7 @@ class PeersTest {
         Outcome.of(
                         home.resolve("vault"),
                         home.resolve("keystore"),
-                        CollectLogsTest.line(name)
+                        AuthLines.failedLogin(name)
                                 .replaceFirst("\\S+", "2026-01-01T10:00:00Z")
                                 .getBytes(UTF_8),
                         "ingest",

@@ -13,6 +13,7 @@ import dev.tracevault.collector.Webhook;
 import dev.tracevault.http.Push;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.query.internal.detect.Detections;
+import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.vault.Compaction;
 import dev.tracevault.vault.Expiry;
@@ -87,7 +88,7 @@ final class ChoreOptions {
             description = "Keep Hive's partitions up to date, as catalog --metastore does.")
     private @Nullable URI metastore;
 
-    List<Chore> prepare(Vault vault, Detections detections, int threads, Console console) {
+    List<Chore> prepare(Vault vault, Detections detections, Map<String, Report> known, int threads, Console console) {
         Quantities.checkMetastore(metastore);
         Optional<URI> hook = webhook(console);
         Map<String, String> sqlByTable = new LinkedHashMap<>(noTotals ? Map.of() : Map.of("totals", SavedQuery.TOTALS));
@@ -96,7 +97,7 @@ final class ChoreOptions {
                 .forEach(parts -> sqlByTable.put(parts.getKey(), parts.getValue()));
         reports.stream()
                 .map(report -> split("--keep-report", report))
-                .forEach(parts -> sqlByTable.put(parts.getKey(), sqlOfReport(parts.getValue())));
+                .forEach(parts -> sqlByTable.put(parts.getKey(), sqlOfReport(known, parts.getValue())));
         List<Chore> expiry = expiry(vault, console);
         List<Chore> chores = new ArrayList<>();
         sqlByTable.forEach((table, sql) -> chores.add(SavedQuery.prepare(vault, table, sql, threads)));
@@ -161,7 +162,7 @@ final class ChoreOptions {
         }
     }
 
-    private static String sqlOfReport(String words) {
+    private static String sqlOfReport(Map<String, Report> known, String words) {
         List<String> parts = List.of(words.strip().split("\\s+"));
 
         Map<String, String> arguments = new HashMap<>();
@@ -170,7 +171,9 @@ final class ChoreOptions {
                 .map(word -> split("a report's argument", word.replaceFirst("^--", "")))
                 .forEach(argument -> arguments.put(argument.getKey(), argument.getValue()));
         try {
-            return Reports.named(parts.get(0)).query(arguments, Scope.ALL).sql();
+            return Reports.named(known, parts.get(0))
+                    .query(arguments, Scope.ALL)
+                    .sql();
         } catch (IllegalArgumentException e) {
             throw new UsageException(e.getMessage());
         }

@@ -166,7 +166,7 @@ public final class CollectCommand implements Subcommand {
             try (Collector collector = new Collector(
                             vault,
                             settings,
-                            chores.prepare(vault, detections, threads.count(), console),
+                            chores.prepare(vault, detections, apiOptions.reports(), threads.count(), console),
                             console::tell);
                     Api api = apiOptions.api(console, vault, threads.count(), detections);
                     WebServer server = web.orElse(null)) {

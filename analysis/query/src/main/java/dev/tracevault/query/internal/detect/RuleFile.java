@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.query.internal.Resources;
 import dev.tracevault.query.internal.report.Report;
+import dev.tracevault.query.internal.report.SqlFile;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -48,12 +49,9 @@ record RuleFile(
     /** How long sshd lets a client try, and so how far that SQL looks from a refused key to the login. */
     private static final Duration LOGIN_GRACE_TIME = Duration.ofMinutes(2);
 
-    private static final Pattern LAST_SEMICOLON = Pattern.compile(";(\\s*--.*)*\\s*\\z");
-
     /** Throws {@link IllegalArgumentException}, saying what is wrong. */
     static RuleFile parse(String name, String text) {
-        String[] parts =
-                EVIDENCE.split(withIncludes(text.replaceFirst("^\\uFEFF", "").replace('\u00A0', ' ')), -1);
+        String[] parts = EVIDENCE.split(withIncludes(text), -1);
         if (parts.length > 2) {
             throw new IllegalArgumentException("it has more than one line '-- evidence'");
         }
@@ -65,8 +63,7 @@ record RuleFile(
             if (!field.matches()) {
                 body.add(line);
             } else if (field.group(1).equalsIgnoreCase("parameter")) {
-                parameters.add("-- parameter: "
-                        + field.group(2).replaceAll("\\s*=\\s*", " = ").replaceAll("\\s+", " "));
+                parameters.add(line);
             } else {
                 fields.put(field.group(1).toLowerCase(Locale.ROOT), field.group(2));
             }
@@ -121,6 +118,6 @@ record RuleFile(
     }
 
     private static String statement(String sql) {
-        return LAST_SEMICOLON.matcher(sql).replaceFirst("").strip();
+        return SqlFile.withoutFinalSemicolon(sql);
     }
 }
