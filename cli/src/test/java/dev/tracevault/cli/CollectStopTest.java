@@ -3,6 +3,7 @@ package dev.tracevault.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.testing.AuthLines;
 import dev.tracevault.testing.Outside;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -119,7 +120,7 @@ class CollectStopTest {
         assertThat(shell.query(COUNTS)).containsExactly("100\t100");
     }
 
-    /** The spool's disk is smaller than its reserve, and than what is sent. */
+    /** The spool's disk is smaller than the space that the spool reserves, and smaller than the data that is sent. */
     @Test
     void aNearlyFullDiskLosesNothing() throws Exception {
         Outside.require(Outside.succeeds("unshare", "-rm", "true"), "the right to make a mount namespace");
@@ -166,7 +167,7 @@ class CollectStopTest {
 
     private static String lines(String sender, int count) {
         return IntStream.range(0, count)
-                .mapToObj(line -> CollectLogsTest.line(sender + "-" + line))
+                .mapToObj(line -> AuthLines.failedLogin(sender + "-" + line))
                 .collect(Collectors.joining());
     }
 
@@ -183,7 +184,7 @@ class CollectStopTest {
                 socket.getOutputStream().write(line);
             }
         } catch (IOException reset) {
-            // This is how the sender learns of it.
+            // The reset is how the sender learns that the collector has stopped.
         }
     }
 

@@ -165,7 +165,10 @@ public final class CollectCommand implements Subcommand {
             Vault vault = openWithKeys(console);
             StopSignal stop = new StopSignal();
             try (Collector collector = new Collector(
-                            vault, settings, jobs.prepare(vault, detections, threads.count(), console), console::tell);
+                            vault,
+                            settings,
+                            jobs.prepare(vault, detections, apiOptions.reports(), threads.count(), console),
+                            console::tell);
                     Api api = apiOptions.api(console, vault, threads.count(), detections);
                     WebServer server = web.orElse(null)) {
                 List<String> inputs = new ArrayList<>(collector.start());

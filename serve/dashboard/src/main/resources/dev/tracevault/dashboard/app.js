@@ -21,16 +21,16 @@ const MISSING = { title: 'No such page', draw: () => empty('Choose a page from t
 const THEME = 'tracevault.theme';
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
-let drawing = new AbortController();
+let drawController = new AbortController();
 
 const isDark = () => (localStorage.getItem(THEME) ?? (prefersDark.matches ? 'dark' : 'light')) === 'dark';
 
 const brand = () => el('span.brand', null, el('img', { src: 'static/icon.svg', alt: '', width: 26, height: 26 }), 'tracevault');
 
 async function draw() {
-  drawing.abort();
-  drawing = new AbortController();
-  const { signal } = drawing;
+  drawController.abort();
+  drawController = new AbortController();
+  const { signal } = drawController;
   document.documentElement.dataset.theme = isDark() ? 'dark' : 'light';
   if (location.hash.startsWith('#token=')) {
     logIn(decodeURIComponent(location.hash.slice('#token='.length)));
@@ -79,7 +79,7 @@ function drawPage(status, signal) {
     el('header.top', null, heading, rangePicker(view.range)),
     status.role === 'masked' && el('p.notice', null, 'Your token sees masks. Encrypted columns are empty or pseudonyms, and rules that need their real values find nothing.'),
     el('div.grid', null, page.draw(view)));
-  // Panels are short while they load, which would throw away the place that the reader had scrolled to.
+  // Panels are short while they load. Without a minimum height, redrawing a page would lose the reader's scroll position.
   main.style.minHeight = isSamePage ? `${scrollY + innerHeight}px` : '';
   document.title = `${page.title} · tracevault`;
   document.body.dataset.page = name;

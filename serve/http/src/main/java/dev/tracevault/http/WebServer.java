@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,8 +37,8 @@ import org.slf4j.LoggerFactory;
 /** The HTTP server. Every route that gives data names the roles whose tokens may use it. */
 public final class WebServer implements Closeable {
     private static final Duration IDLE_LIMIT = Duration.ofSeconds(30);
-    private static final Duration MAX_FINISHING = Duration.ofSeconds(30);
-    private static final Map<String, String> SAFETY_HEADERS = Map.of(
+    private static final Duration UPLOAD_DRAIN_LIMIT = Duration.ofSeconds(30);
+    private static final Map<String, String> SECURITY_HEADERS = Map.of(
             "Content-Security-Policy",
             "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none';"
                     + " form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
@@ -59,9 +60,10 @@ public final class WebServer implements Closeable {
     private final @Nullable TlsFiles tls;
     private final Tokens tokens;
     private final Javalin javalin;
+    private final List<String> routes = new ArrayList<>();
     private BooleanSupplier isUploading = () -> false;
 
-    /** Besides {@code names}, it answers to its address's name and those in its certificate. */
+    /** The server accepts requests for the host names in {@code names}, in {@code address} and in its certificate. */
     public WebServer(InetSocketAddress address, @Nullable TlsFiles tls, Tokens tokens, List<String> names) {
         this.address = address;
         this.tls = tls;
@@ -71,17 +73,23 @@ public final class WebServer implements Closeable {
             settings.startupWatcherEnabled = false;
             settings.http.prefer405over404 = true;
             settings.jetty.addConnector(this::newConnector);
+            settings.events(events -> events.handlerAdded(handler -> {
+                if (handler.getHttpMethod().isHttpMethod()) {
+                    routes.add(handler.getHttpMethod() + " " + handler.getPath());
+                }
+            }));
         });
         KnownHosts hosts = new KnownHosts(
                 Stream.of(names, List.of(address.getHostString()), tls == null ? List.<String>of() : tls.names())
                         .flatMap(List::stream)
                         .toList());
         javalin.before(request -> {
-            SAFETY_HEADERS.forEach(request::header);
+            SECURITY_HEADERS.forEach(request::header);
             hosts.check(request.header("Host"), request.header("Origin"));
         });
         javalin.exception(
-                TracevaultException.class, (failure, request) -> refuse(request, Refusal.statusOf(failure), failure));
+                TracevaultException.class,
+                (failure, request) -> refuse(request, HttpStatusException.statusOf(failure), failure));
         javalin.exception(
                 HttpResponseException.class, (failure, request) -> refuse(request, failure.getStatus(), failure));
         javalin.exception(Exception.class, (failure, request) -> {
@@ -114,21 +122,27 @@ public final class WebServer implements Closeable {
             Optional<Role> role = tokens.roleOf(request.header("Authorization"));
             if (role.isEmpty()) {
                 request.header("WWW-Authenticate", "Bearer");
-                throw new Refusal(401, "the token is missing or wrong; send it as 'Authorization: Bearer TOKEN'");
+                throw new HttpStatusException(
+                        401, "the token is missing or wrong; send it as 'Authorization: Bearer TOKEN'");
             }
             if (!roles.contains(role.get())) {
-                throw new Refusal(403, "this token is not for " + path);
+                throw new HttpStatusException(403, "this token is not for " + path);
             }
             route.answer(request, role.get());
         });
     }
 
-    /** For what holds no data, and so needs no token. */
+    /** Adds a route that needs no token. Use it only for static files, which hold no data from the vault. */
     public void serveFile(String path, Handler file) {
         javalin.get(path, file);
     }
 
-    /** Returns its URL. */
+    /** Every route that Javalin's router has, as in {@code GET /api/reports/{name}}. Tests check the tokens of each. */
+    public List<String> routes() {
+        return List.copyOf(routes);
+    }
+
+    /** Starts the server and returns its URL. */
     public String start() {
         try {
             javalin.start();
@@ -140,7 +154,7 @@ public final class WebServer implements Closeable {
                 + SocketAddresses.show(new InetSocketAddress(address.getAddress(), javalin.port()));
     }
 
-    /** Uploads that have begun get some time to be committed and answered, while new requests get 503. */
+    /** Stops the server. Running uploads first get some time to finish, during which new requests get 503. */
     @Override
     public void close() {
         if (isUploading.getAsBoolean()) {
@@ -148,7 +162,7 @@ public final class WebServer implements Closeable {
                     .server()
                     .getChildHandlerByClass(StatisticsHandler.class)
                     .shutdown()
-                    .completeOnTimeout(null, MAX_FINISHING.toSeconds(), TimeUnit.SECONDS)
+                    .completeOnTimeout(null, UPLOAD_DRAIN_LIMIT.toSeconds(), TimeUnit.SECONDS)
                     .join();
         }
         javalin.stop();
@@ -173,7 +187,8 @@ public final class WebServer implements Closeable {
         } else {
             SslContextFactory.Server secure = new SslContextFactory.Server();
             secure.setSslContext(tls.forServer().context());
-            // Jetty's own customiser compares Host with a keystore, which it does not have here.
+            // Jetty's SNI check compares the Host header with a keystore, and there is none here. KnownHosts checks
+            // Host instead.
             http.addCustomizer(new SecureRequestCustomizer(false));
             connector = new ServerConnector(server, secure, new HttpConnectionFactory(http));
         }

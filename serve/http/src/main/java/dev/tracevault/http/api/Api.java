@@ -12,22 +12,24 @@ public final class Api implements AutoCloseable {
 
     private final AuditLog audit;
     private final QueryRunner runner;
-    private final Queries queries;
+    private final QueryRoutes queries;
     private final FindingsRoute findings;
     private final PacketsRoute packets;
     private final VaultRoutes vaultRoutes;
 
-    /** An audit log needs every key, as any commit does. */
+    /** If auditing is on, the vault must be opened with every key, because a commit needs them all. */
     public Api(Vault vault, ApiSettings settings) {
         this.audit = new AuditLog(vault, settings.audits());
         this.runner = new QueryRunner(vault, settings);
-        this.queries = new Queries(runner, audit, settings);
+        this.queries = new QueryRoutes(runner, audit, settings);
         this.findings = new FindingsRoute(runner, audit, settings.detections(), settings.maxRows());
         this.packets = new PacketsRoute(vault, audit);
         this.vaultRoutes = new VaultRoutes(runner, settings.federation() != null);
     }
 
-    /** First commits what a killed server had yet to add to the audit log. */
+    /**
+     * Adds the API's routes to the server, after committing any audit rows that a killed server left in its journal.
+     */
     public void serveOn(WebServer server) {
         audit.recover();
         server.route(HandlerType.POST, "/api/sql", READERS, queries::runSql);
@@ -38,7 +40,7 @@ public final class Api implements AutoCloseable {
         server.route(HandlerType.GET, "/api/packets", Set.of(Role.FULL), packets);
         server.route(HandlerType.GET, "/api/schema", READERS, vaultRoutes::schema);
         server.route(HandlerType.GET, "/api/status", READERS, vaultRoutes::status);
-        Dashboard.serveOn(server);
+        DashboardFiles.serveOn(server);
     }
 
     @Override
