@@ -9,7 +9,7 @@ final class HttpMessages {
     private HttpMessages() {}
 
     static byte[] get(String host, String path, String userAgent, @Nullable String referrer) {
-        Bytes request = new Bytes().text("GET " + path + " HTTP/1.1\r\n");
+        MessageBuilder request = new MessageBuilder().text("GET " + path + " HTTP/1.1\r\n");
         header(request, "Host", host);
         header(request, "User-Agent", userAgent);
         header(request, "Accept", "*/*");
@@ -20,7 +20,7 @@ final class HttpMessages {
     }
 
     static byte[] response(String status, String contentType, int bodyBytes) {
-        Bytes response = new Bytes().text("HTTP/1.1 " + status + "\r\n");
+        MessageBuilder response = new MessageBuilder().text("HTTP/1.1 " + status + "\r\n");
         header(response, "Server", "nginx");
         header(response, "Content-Type", contentType);
         header(response, "Content-Length", Integer.toString(bodyBytes));
@@ -28,7 +28,7 @@ final class HttpMessages {
         return response.text("\r\n").text(body).toArray();
     }
 
-    private static void header(Bytes message, String name, String value) {
+    private static void header(MessageBuilder message, String name, String value) {
         message.text(name + ": " + value + "\r\n");
     }
 }

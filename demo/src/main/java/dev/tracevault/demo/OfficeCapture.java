@@ -25,7 +25,7 @@ public final class OfficeCapture {
     private static final List<String> PAGES = List.of("/news", "/docs/start", "/people", "/search?q=holidays");
 
     private final Random random = new Random(SEED);
-    private final Recording recording = new Recording();
+    private final PcapBuilder capture = new PcapBuilder();
 
     private OfficeCapture() {}
 
@@ -35,18 +35,18 @@ public final class OfficeCapture {
         }
     }
 
-    private Recording play() {
+    private PcapBuilder play() {
         Office.DESKS.forEach(this::work);
         backUp(6 * MINUTE + 45 * SECOND, Office.DESKS.get(2));
 
-        Desk troubled = Office.DESKS.get(4);
-        lookUp(3 * MINUTE, troubled, "intarnet.example.com", null);
-        new TcpConnection(recording, random, 4 * MINUTE, troubled.ipv4(), Office.PRINTER, 631).beRefused();
-        connect(10 * MINUTE, troubled, Office.RETIRED, 443).goUnanswered();
-        ping(11 * MINUTE, troubled.ipv4(), Office.SECURE_SITES.get(0).host());
+        Desk unlucky = Office.DESKS.get(4);
+        lookUp(3 * MINUTE, unlucky, "intarnet.example.com", null);
+        new TcpConnection(capture, random, 4 * MINUTE, unlucky.ipv4(), Office.PRINTER, 631).beRefused();
+        connect(10 * MINUTE, unlucky, Office.RETIRED, 443).goUnanswered();
+        ping(11 * MINUTE, unlucky.ipv4(), Office.SECURE_SITES.get(0).host());
         stealStaffList(8 * MINUTE);
         callHome(8 * MINUTE + 30 * SECOND, Office.DESKS.get(3));
-        return recording;
+        return capture;
     }
 
     /** The intruder, now on the gateway, reaches into the office. */
@@ -65,7 +65,7 @@ public final class OfficeCapture {
     private void callHome(long start, Desk desk) {
         Host controller = Host.at(Incident.ATTACKER, 90_000);
         for (long at = start; at < 14 * MINUTE + 40 * SECOND; at += 29 * SECOND + random.nextLong(2 * SECOND)) {
-            new TcpConnection(recording, random, at, desk.ipv4(), controller, 8080)
+            new TcpConnection(capture, random, at, desk.ipv4(), controller, 8080)
                     .open()
                     .exchange(
                             HttpMessages.get(Incident.ATTACKER + ":8080", "/tasks?id=7f3a", "updater/1.0", null),
@@ -138,15 +138,15 @@ public final class OfficeCapture {
         int identifier = random.nextInt(1 << 16);
         for (int sequence = 1; sequence <= 5; sequence++) {
             long sent = at + sequence * SECOND;
-            recording.add(sent, new Packets(from, to).echo(ECHO_REQUEST, identifier, sequence));
-            recording.add(
-                    sent + to.reactionMicros(random), new Packets(to, from).echo(ECHO_REPLY, identifier, sequence));
+            capture.add(sent, new FrameBuilder(from, to).echo(ECHO_REQUEST, identifier, sequence));
+            capture.add(
+                    sent + to.reactionMicros(random), new FrameBuilder(to, from).echo(ECHO_REPLY, identifier, sequence));
         }
     }
 
     private TcpConnection connect(long at, Desk desk, Site site, int port) {
         long resolved = lookUp(at, desk, site.name(), site.host());
-        return new TcpConnection(recording, random, resolved, desk.toReach(site), site.host(), port);
+        return new TcpConnection(capture, random, resolved, desk.toReach(site), site.host(), port);
     }
 
     /** Returns the time of the answer. */
@@ -156,8 +156,8 @@ public final class OfficeCapture {
         long cacheMissMicros = random.nextInt(4) == 0 ? random.nextInt(60_000) : 0;
         long answered = at + Office.RESOLVER.reactionMicros(random) + cacheMissMicros;
         byte[] response = answer == null ? lookup.noSuchName() : lookup.answer(answer);
-        recording.add(at, new Packets(desk.ipv4(), Office.RESOLVER).udp(port, 53, lookup.query()));
-        recording.add(answered, new Packets(Office.RESOLVER, desk.ipv4()).udp(53, port, response));
+        capture.add(at, new FrameBuilder(desk.ipv4(), Office.RESOLVER).udp(port, 53, lookup.query()));
+        capture.add(answered, new FrameBuilder(Office.RESOLVER, desk.ipv4()).udp(53, port, response));
         return answered;
     }
 

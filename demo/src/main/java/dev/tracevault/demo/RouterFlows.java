@@ -65,19 +65,19 @@ final class RouterFlows {
 
     byte[] toIpfixFile() {
         flows.sort(Comparator.comparingLong(Flow::endMicros));
-        Bytes template = new Bytes().u16(TEMPLATE_ID).u16(FIELDS.length / 2);
+        MessageBuilder template = new MessageBuilder().u16(TEMPLATE_ID).u16(FIELDS.length / 2);
         Arrays.stream(FIELDS).forEach(template::u16);
-        Bytes file = new Bytes().add(message(0, 0, TEMPLATE_SET, template));
+        MessageBuilder file = new MessageBuilder().add(message(0, 0, TEMPLATE_SET, template));
         for (int sent = 0; sent < flows.size(); sent += RECORDS_PER_MESSAGE) {
             List<Flow> part = flows.subList(sent, Math.min(sent + RECORDS_PER_MESSAGE, flows.size()));
-            Bytes records = new Bytes();
+            MessageBuilder records = new MessageBuilder();
             part.forEach(flow -> write(flow, records));
             file.add(message(part.get(part.size() - 1).endMicros() + SECOND, sent, TEMPLATE_ID, records));
         }
         return file.toArray();
     }
 
-    private static void write(Flow flow, Bytes out) {
+    private static void write(Flow flow, MessageBuilder out) {
         for (long micros : new long[] {flow.micros(), flow.endMicros()}) {
             long millis = Office.START.toEpochMilli() + micros / 1000;
             out.u32((int) (millis >> 32)).u32((int) millis);
@@ -89,10 +89,10 @@ final class RouterFlows {
         out.u8(6).u8(flow.flags()).u32(flow.packets()).u32(flow.bytes());
     }
 
-    private static byte[] message(long micros, int sequence, int setId, Bytes content) {
+    private static byte[] message(long micros, int sequence, int setId, MessageBuilder content) {
         byte[] set = content.toArray();
         int seconds = Math.toIntExact(Office.START.getEpochSecond() + micros / SECOND);
-        return new Bytes()
+        return new MessageBuilder()
                 .u16(10)
                 .u16(20 + set.length)
                 .u32(seconds)

@@ -19,15 +19,15 @@ final class TcpConnection {
     private static final int RETRANSMISSION_TIMEOUT_MICROS = 220_000;
     private static final byte[] EMPTY = {};
 
-    private final Recording recording;
+    private final PcapBuilder capture;
     private final Random random;
     private final End client;
     private final End server;
     private long micros;
-    private double troubleRate;
+    private double faultRate;
 
-    TcpConnection(Recording recording, Random random, long startMicros, Host client, Host server, int serverPort) {
-        this.recording = recording;
+    TcpConnection(PcapBuilder capture, Random random, long startMicros, Host client, Host server, int serverPort) {
+        this.capture = capture;
         this.random = random;
         this.micros = startMicros;
         this.client = new End(client, Office.ephemeralPort(random), random.nextInt());
@@ -35,8 +35,8 @@ final class TcpConnection {
     }
 
     /** Makes this share of the flights lose a segment beyond the sensor, and as many arrive out of order. */
-    TcpConnection overPoorLink(double troubleRate) {
-        this.troubleRate = troubleRate;
+    TcpConnection overPoorLink(double faultRate) {
+        this.faultRate = faultRate;
         return this;
     }
 
@@ -92,11 +92,11 @@ final class TcpConnection {
         }
         int lastOffset = offsets.get(offsets.size() - 1);
         boolean isFull = offsets.size() == SEGMENTS_PER_FLIGHT;
-        if (isFull && random.nextDouble() < troubleRate) {
+        if (isFull && random.nextDouble() < faultRate) {
             Collections.swap(offsets, 4, 5);
         }
         offsets.forEach(offset -> sendSegment(from, flight, offset));
-        if (isFull && random.nextDouble() < troubleRate) {
+        if (isFull && random.nextDouble() < faultRate) {
             micros += RETRANSMISSION_TIMEOUT_MICROS;
             sendSegment(from, flight, lastOffset);
         }
@@ -123,8 +123,8 @@ final class TcpConnection {
     private void emit(End from, int sequence, int flags, byte[] payload) {
         End to = peerOf(from);
         int acknowledgment = (flags & ACK) == 0 ? 0 : to.nextSequence;
-        Packets packets = new Packets(from.host, to.host);
-        recording.add(micros, packets.tcp(from.port, to.port, sequence, acknowledgment, flags, payload));
+        FrameBuilder frames = new FrameBuilder(from.host, to.host);
+        capture.add(micros, frames.tcp(from.port, to.port, sequence, acknowledgment, flags, payload));
     }
 
     private End peerOf(End end) {

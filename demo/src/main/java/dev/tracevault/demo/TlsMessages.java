@@ -29,69 +29,69 @@ final class TlsMessages {
     private static final int CERTIFICATES_BYTES = 2900;
 
     private final Random random;
-    private final Bytes sessionId;
+    private final MessageBuilder sessionId;
 
     TlsMessages(Random random) {
         this.random = random;
-        this.sessionId = new Bytes().random(random, 32);
+        this.sessionId = new MessageBuilder().random(random, 32);
     }
 
     byte[] clientHello(String serverName, List<String> applicationProtocols) {
-        Bytes protocols = new Bytes();
-        applicationProtocols.forEach(protocol -> protocols.sized(1, new Bytes().text(protocol)));
-        Bytes extensions = new Bytes()
+        MessageBuilder protocols = new MessageBuilder();
+        applicationProtocols.forEach(protocol -> protocols.sized(1, new MessageBuilder().text(protocol)));
+        MessageBuilder extensions = new MessageBuilder()
                 .u16(SERVER_NAME)
-                .sized(2, list(new Bytes().u8(0).sized(2, new Bytes().text(serverName))))
+                .sized(2, list(new MessageBuilder().u8(0).sized(2, new MessageBuilder().text(serverName))))
                 .u16(SUPPORTED_GROUPS)
-                .sized(2, list(new Bytes().u16(X25519).u16(SECP256R1)))
+                .sized(2, list(new MessageBuilder().u16(X25519).u16(SECP256R1)))
                 .u16(SIGNATURE_ALGORITHMS)
-                .sized(2, list(new Bytes().u16(ECDSA_SHA256).u16(RSA_PSS_SHA256)))
+                .sized(2, list(new MessageBuilder().u16(ECDSA_SHA256).u16(RSA_PSS_SHA256)))
                 .u16(ALPN)
                 .sized(2, list(protocols))
                 .u16(SUPPORTED_VERSIONS)
-                .sized(2, new Bytes().sized(1, new Bytes().u16(TLS_1_3)))
+                .sized(2, new MessageBuilder().sized(1, new MessageBuilder().u16(TLS_1_3)))
                 .u16(KEY_SHARE)
                 .sized(2, list(keyShare()));
-        Bytes cipherSuites = new Bytes().u16(AES_128_GCM).u16(AES_256_GCM).u16(CHACHA20_POLY1305);
-        Bytes noCompression = new Bytes().u8(0);
-        Bytes hello =
+        MessageBuilder cipherSuites = new MessageBuilder().u16(AES_128_GCM).u16(AES_256_GCM).u16(CHACHA20_POLY1305);
+        MessageBuilder noCompression = new MessageBuilder().u8(0);
+        MessageBuilder hello =
                 helloStart().sized(2, cipherSuites).sized(1, noCompression).sized(2, extensions);
-        return record(HANDSHAKE, new Bytes().u8(CLIENT_HELLO).sized(3, hello)).toArray();
+        return record(HANDSHAKE, new MessageBuilder().u8(CLIENT_HELLO).sized(3, hello)).toArray();
     }
 
     /** The ServerHello and the rest of the server's handshake. */
     byte[] serverHandshake() {
-        Bytes extensions = new Bytes().u16(SUPPORTED_VERSIONS).sized(2, new Bytes().u16(TLS_1_3));
+        MessageBuilder extensions = new MessageBuilder().u16(SUPPORTED_VERSIONS).sized(2, new MessageBuilder().u16(TLS_1_3));
         extensions.u16(KEY_SHARE).sized(2, keyShare());
-        Bytes hello = helloStart().u16(AES_128_GCM).u8(0).sized(2, extensions);
-        return record(HANDSHAKE, new Bytes().u8(SERVER_HELLO).sized(3, hello))
-                .add(record(CHANGE_CIPHER_SPEC, new Bytes().u8(1)).toArray())
+        MessageBuilder hello = helloStart().u16(AES_128_GCM).u8(0).sized(2, extensions);
+        return record(HANDSHAKE, new MessageBuilder().u8(SERVER_HELLO).sized(3, hello))
+                .add(record(CHANGE_CIPHER_SPEC, new MessageBuilder().u8(1)).toArray())
                 .add(encrypted(CERTIFICATES_BYTES))
                 .toArray();
     }
 
     byte[] encrypted(int length) {
-        Bytes records = new Bytes();
+        MessageBuilder records = new MessageBuilder();
         for (int left = length; left > 0; left -= MAX_RECORD_BYTES) {
-            Bytes ciphertext = new Bytes().random(random, Math.min(left, MAX_RECORD_BYTES));
+            MessageBuilder ciphertext = new MessageBuilder().random(random, Math.min(left, MAX_RECORD_BYTES));
             records.add(record(APPLICATION_DATA, ciphertext).toArray());
         }
         return records.toArray();
     }
 
-    private Bytes helloStart() {
-        return new Bytes().u16(TLS_1_2).random(random, 32).sized(1, sessionId);
+    private MessageBuilder helloStart() {
+        return new MessageBuilder().u16(TLS_1_2).random(random, 32).sized(1, sessionId);
     }
 
-    private Bytes keyShare() {
-        return new Bytes().u16(X25519).sized(2, new Bytes().random(random, 32));
+    private MessageBuilder keyShare() {
+        return new MessageBuilder().u16(X25519).sized(2, new MessageBuilder().random(random, 32));
     }
 
-    private static Bytes list(Bytes items) {
-        return new Bytes().sized(2, items);
+    private static MessageBuilder list(MessageBuilder items) {
+        return new MessageBuilder().sized(2, items);
     }
 
-    private static Bytes record(int type, Bytes content) {
-        return new Bytes().u8(type).u16(TLS_1_2).sized(2, content);
+    private static MessageBuilder record(int type, MessageBuilder content) {
+        return new MessageBuilder().u8(type).u16(TLS_1_2).sized(2, content);
     }
 }

@@ -6,39 +6,39 @@ import java.io.ByteArrayOutputStream;
 import java.util.Random;
 
 /** Builds a message in network byte order. */
-final class Bytes {
+final class MessageBuilder {
     private final ByteArrayOutputStream content = new ByteArrayOutputStream();
 
-    Bytes u8(int value) {
+    MessageBuilder u8(int value) {
         content.write(value);
         return this;
     }
 
-    Bytes u16(int value) {
+    MessageBuilder u16(int value) {
         return u8(value >> 8).u8(value);
     }
 
-    Bytes u32(int value) {
+    MessageBuilder u32(int value) {
         return u16(value >> 16).u16(value);
     }
 
-    Bytes add(byte[] bytes) {
+    MessageBuilder add(byte[] bytes) {
         content.writeBytes(bytes);
         return this;
     }
 
-    Bytes text(String text) {
+    MessageBuilder text(String text) {
         return add(text.getBytes(US_ASCII));
     }
 
-    Bytes random(Random random, int length) {
+    MessageBuilder random(Random random, int length) {
         byte[] bytes = new byte[length];
         random.nextBytes(bytes);
         return add(bytes);
     }
 
     /** Adds a field after its length, which takes {@code lengthBytes}. */
-    Bytes sized(int lengthBytes, Bytes field) {
+    MessageBuilder sized(int lengthBytes, MessageBuilder field) {
         for (int shift = 8 * (lengthBytes - 1); shift >= 0; shift -= 8) {
             u8(field.content.size() >> shift);
         }

@@ -3,7 +3,7 @@ package dev.tracevault.demo;
 import java.nio.ByteBuffer;
 
 /** Ethernet frames from one host to another, with valid checksums. */
-record Packets(Host source, Host destination) {
+record FrameBuilder(Host source, Host destination) {
     private static final int ICMP = 1;
     private static final int TCP = 6;
     private static final int UDP = 17;
@@ -12,14 +12,14 @@ record Packets(Host source, Host destination) {
     private static final int WINDOW_BYTES = 65535;
 
     byte[] tcp(int sourcePort, int destinationPort, int sequence, int acknowledgment, int flags, byte[] payload) {
-        Bytes segment =
-                new Bytes().u16(sourcePort).u16(destinationPort).u32(sequence).u32(acknowledgment);
+        MessageBuilder segment =
+                new MessageBuilder().u16(sourcePort).u16(destinationPort).u32(sequence).u32(acknowledgment);
         segment.u8(5 << 4).u8(flags).u16(WINDOW_BYTES).u16(0).u16(0).add(payload);
         return transport(TCP, segment.toArray(), 16);
     }
 
     byte[] udp(int sourcePort, int destinationPort, byte[] payload) {
-        Bytes datagram = new Bytes()
+        MessageBuilder datagram = new MessageBuilder()
                 .u16(sourcePort)
                 .u16(destinationPort)
                 .u16(8 + payload.length)
@@ -29,7 +29,7 @@ record Packets(Host source, Host destination) {
 
     /** An ICMP echo request or reply, over IPv4. */
     byte[] echo(int type, int identifier, int sequence) {
-        byte[] message = new Bytes()
+        byte[] message = new MessageBuilder()
                 .u8(type)
                 .u8(0)
                 .u16(0)
@@ -42,7 +42,7 @@ record Packets(Host source, Host destination) {
 
     private byte[] transport(int protocol, byte[] message, int checksumOffset) {
         // The pseudo-headers of IPv4 and IPv6 differ only in order and zeros, which the sum ignores.
-        Bytes covered = new Bytes()
+        MessageBuilder covered = new MessageBuilder()
                 .add(source.bytes())
                 .add(destination.bytes())
                 .u16(protocol)
@@ -53,13 +53,13 @@ record Packets(Host source, Host destination) {
     }
 
     private byte[] frame(int protocol, byte[] payload) {
-        Bytes frame = new Bytes().add(macAddress(destination)).add(macAddress(source));
+        MessageBuilder frame = new MessageBuilder().add(macAddress(destination)).add(macAddress(source));
         if (source.isIpv6()) {
             frame.u16(0x86DD).u32(6 << 28).u16(payload.length).u8(protocol).u8(HOP_LIMIT);
             frame.add(source.bytes()).add(destination.bytes());
         } else {
-            Bytes fields =
-                    new Bytes().u8(0x45).u8(0).u16(20 + payload.length).u16(0).u16(DONT_FRAGMENT);
+            MessageBuilder fields =
+                    new MessageBuilder().u8(0x45).u8(0).u16(20 + payload.length).u16(0).u16(DONT_FRAGMENT);
             fields.u8(HOP_LIMIT).u8(protocol).u16(0).add(source.bytes()).add(destination.bytes());
             byte[] header = fields.toArray();
             frame.u16(0x0800).add(withChecksum(header, 10, header));

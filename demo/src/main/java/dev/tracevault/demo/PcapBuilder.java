@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** What the sensor saw. Frames may be added in any order; times count from the recording's start. */
-final class Recording {
+/** What the sensor saw. Frames may be added in any order; times count from the capture's start. */
+final class PcapBuilder {
     private static final int PCAP_MAGIC = 0xA1B2C3D4;
     private static final int SNAP_LENGTH = 65535;
     private static final int ETHERNET = 1;
@@ -24,7 +24,7 @@ final class Recording {
 
     void writePcap(Instant start, OutputStream out) throws IOException {
         frames.sort(Comparator.comparingLong(Frame::micros));
-        out.write(new Bytes()
+        out.write(new MessageBuilder()
                 .u32(PCAP_MAGIC)
                 .u16(2)
                 .u16(4)
@@ -36,7 +36,7 @@ final class Recording {
         for (Frame frame : frames) {
             int seconds = Math.toIntExact(start.getEpochSecond() + frame.micros() / 1_000_000);
             int length = frame.bytes().capacity();
-            out.write(new Bytes()
+            out.write(new MessageBuilder()
                     .u32(seconds)
                     .u32((int) (frame.micros() % 1_000_000))
                     .u32(length)
