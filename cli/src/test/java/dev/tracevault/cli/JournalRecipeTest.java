@@ -36,7 +36,7 @@ class JournalRecipeTest {
     @Tag("slow")
     void noFailureLosesOrDoublesAnEntry() throws Exception {
         Processes shell = new Processes(folder, Outside.projectRoot().resolve("tracevault"));
-        String manual = Files.readString(Outside.projectRoot().resolve("docs/logins.md"));
+        String manual = Files.readString(Outside.projectRoot().resolve("docs/reference/logins.md"));
         int start = manual.indexOf("#!/bin/sh");
         Files.writeString(folder.resolve("recipe"), manual.substring(start, manual.indexOf("```", start)));
         program("bin/journalctl", JOURNALCTL);
