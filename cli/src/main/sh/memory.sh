@@ -42,8 +42,9 @@ find_asked_memory() {
     done
     # A pipe can be read only once.
     if [ -z "$asked_by" ] && [ -f "$config" ] && [ -r "$config" ]; then
-        asked=$(LC_ALL=C tr -d '\r"'\''\357\273\277\302' <"$config" | LC_ALL=C tr '\t\240' '  ' |
-            LC_ALL=C sed -nE 's/ +[#;].*//; s/ +$//; s/^ *(--)?[Mm][Ee][Mm][Oo][Rr][Yy][ =:]+//p' | tail -n 1)
+        # ConfigFile checks the syntax later. This drops what editors add: returns, a byte-order mark and any spaces.
+        asked=$(LC_ALL=C tr -d ' \t\r\357\273\277\302\240' <"$config" |
+            LC_ALL=C sed -n 's/^[Mm][Ee][Mm][Oo][Rr][Yy]=//p' | tail -n 1)
         asked_by=${asked:+--memory}
     fi
     if [ -z "$asked_by" ] && [ -n "${TRACEVAULT_MEMORY:-}" ]; then

@@ -70,7 +70,7 @@ class MemoryDivisionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"memory = 1GiB", "\uFEFF--Memory:\t'1 GiB' # all\r", "#memory=9G\nmemory\u00A01GiB"})
+    @ValueSource(strings = {"memory = 1GiB", "\uFEFF Memory\t=\t1 GiB \r", "#memory=9G\nmemory\u00A0=1GiB"})
     void readsAFileOfOptionsBeforeTheEnvironment(String line) throws Exception {
         Files.writeString(folder.resolve("options"), line + "\nquery-memory = 100M\n");
         assertThat(run("TRACEVAULT_MEMORY=2G", DIVIDE, "collect --config options")

@@ -11,11 +11,13 @@ import dev.tracevault.model.TracevaultException;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.commons.io.input.BOMInputStream;
 
 /** The ways in which a passphrase reaches us. The command line is not one: other users can read it. */
 public final class Passphrases {
@@ -33,8 +35,9 @@ public final class Passphrases {
     }
 
     public static String firstLineOf(Path file) {
-        try (BufferedReader lines = Files.newBufferedReader(file)) {
-            String line = Objects.requireNonNullElse(lines.readLine(), "").replaceFirst("^\\uFEFF", "");
+        try (BufferedReader lines = new BufferedReader(new InputStreamReader(
+                BOMInputStream.builder().setInputStream(Files.newInputStream(file)).get(), UTF_8.newDecoder()))) {
+            String line = Objects.requireNonNullElse(lines.readLine(), "");
             if (line.isEmpty()) {
                 throw new TracevaultException("the first line of " + file + " must hold the passphrase, but is empty");
             }
