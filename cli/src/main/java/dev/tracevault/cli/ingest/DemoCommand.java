@@ -94,15 +94,15 @@ public final class DemoCommand implements Subcommand {
         Engine engine = EmbeddedEngine.open(opened, threads);
         try (QueryPrinter printer = new QueryPrinter(console, engine, TimeRange.ALL, Format.TABLE)) {
             for (Step step : TOUR) {
-                StringBuilder command = new StringBuilder("$ tracevault report " + step.report());
-                new TreeMap<>(step.arguments()).forEach((name, value) -> command.append(" --" + name + " " + value));
-                console.out().write("\n" + command + "\n");
+                StringBuilder arguments = new StringBuilder("report " + step.report());
+                new TreeMap<>(step.arguments()).forEach((name, value) -> arguments.append(" --" + name + " " + value));
+                showCommand(console, arguments.toString(), vault);
                 Report report = Reports.named(step.report());
                 printer.print(report.query(step.arguments(), Scope.ALL), TableStyle.of(report, step.arguments()));
             }
-            console.out().write("\n$ tracevault sql \"" + ACROSS_SOURCES + "\"\n");
+            showCommand(console, "sql \"" + ACROSS_SOURCES + "\"", vault);
             printer.print(ACROSS_SOURCES, TableStyle.EXACT);
-            console.out().write("\n$ tracevault detect\n");
+            showCommand(console, "detect", vault);
             FindingsText.print(console, Format.TABLE, Detections.standard().findAll(engine, TimeRange.ALL), false);
             console.out().flush();
         }
@@ -128,13 +128,22 @@ public final class DemoCommand implements Subcommand {
         console.tell("");
         console.tell("Try next:");
         for (String arguments : List.of(
-                "serve",
                 "report host " + Incident.ATTACKER,
                 "report dns --order failures",
                 "sql \"SELECT state, count(*) FROM connections GROUP BY 1\"",
+                "status",
                 "sql",
-                "status")) {
-            console.tell("  " + ShellText.program() + " " + arguments + " --vault " + ShellText.word(vault.toString()));
+                "serve")) {
+            console.tell("  " + commandLine(arguments, vault));
         }
+    }
+
+    private static void showCommand(Console console, String arguments, Path vault) throws IOException {
+        console.out().write("\n$ " + commandLine(arguments, vault) + "\n");
+    }
+
+    /** A line that can be pasted: the program may not be on the PATH, and the demo's vault is not the default one. */
+    private static String commandLine(String arguments, Path vault) {
+        return ShellText.program() + " " + arguments + " --vault " + ShellText.word(vault.toString());
     }
 }
