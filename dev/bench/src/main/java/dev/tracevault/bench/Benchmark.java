@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Option;
 
-/** Runs some contenders in turn, several times over, so that a change in the machine's load touches all alike. */
+/** Runs some contenders in turn, several times over, so that a change in the machine's load affects them equally. */
 abstract class Benchmark implements Callable<Integer> {
     @Option(names = "--runs", paramLabel = "N", description = "Runs of each contender (default: 5).")
     private int runs = 5;
@@ -27,18 +27,23 @@ abstract class Benchmark implements Callable<Integer> {
         }
         System.err.println("Medians of " + runs + " runs. " + Machine.describe());
         try (Workspace workspace = Workspace.under(scratchParent)) {
-            // Builds it, which must not be timed.
+            // The launcher's first run builds tracevault, which must not be timed.
             workspace.output(Workspace.tracevault("--version"));
+            List<Map<Contender, List<Measurement>>> results = new ArrayList<>();
+            List<String> absent = new ArrayList<>();
             for (List<Contender> group : prepare(workspace)) {
-                compare(group, workspace);
+                results.add(measure(group, workspace, absent));
             }
+            System.out.print("\n" + ResultTable.markdown(results, absent));
         }
         return 0;
     }
 
-    private void compare(List<Contender> contenders, Workspace workspace) throws IOException, InterruptedException {
+    /** Adds the names of contenders that are not installed to {@code absent}. */
+    private Map<Contender, List<Measurement>> measure(
+            List<Contender> contenders, Workspace workspace, List<String> absent)
+            throws IOException, InterruptedException {
         Map<Contender, List<Measurement>> results = new LinkedHashMap<>();
-        List<String> absent = new ArrayList<>();
         for (Contender contender : contenders) {
             if (Programs.find(contender.command().get(0)).isPresent()) {
                 results.put(contender, new ArrayList<>());
@@ -52,6 +57,6 @@ abstract class Benchmark implements Callable<Integer> {
                 result.getValue().add(workspace.measure(result.getKey()));
             }
         }
-        System.out.print("\n" + ResultTable.markdown(results, absent));
+        return results;
     }
 }

@@ -6,32 +6,37 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.ToDoubleFunction;
 
-/** The results as a Markdown table. */
+/** A benchmark's results as one Markdown table. Each group's first row is bold, and the others are compared with it. */
 final class ResultTable {
     private ResultTable() {}
 
-    static String markdown(Map<Contender, List<Measurement>> results, List<String> absent) {
+    static String markdown(List<Map<Contender, List<Measurement>>> groups, List<String> absent) {
         StringBuilder table = new StringBuilder("""
-                | Command | Computes | Median s | Range s | CPU s | MB/s | Peak RSS MB | Against the first |
-                |---|---|--:|--:|--:|--:|--:|--:|
+                | Command | Computes | Seconds | CPU s | MB/s | Peak RSS MB | Ratio |
+                |---|---|--:|--:|--:|--:|--:|
                 """);
-        var first = results.entrySet().iterator().next();
-        double baseline = cost(first.getKey(), first.getValue());
-        results.forEach((contender, runs) -> table.append(row(contender, runs, baseline)));
+        for (Map<Contender, List<Measurement>> results : groups) {
+            var first = results.entrySet().iterator().next();
+            double baseline = cost(first.getKey(), first.getValue());
+            results.forEach((contender, runs) ->
+                    table.append(row(contender, runs, contender.equals(first.getKey()), baseline)));
+        }
         if (!absent.isEmpty()) {
             table.append("\nNot installed: ").append(String.join(", ", absent)).append(".\n");
         }
         return table.toString();
     }
 
-    private static String row(Contender contender, List<Measurement> runs, double baseline) {
+    private static String row(Contender contender, List<Measurement> runs, boolean isFirst, double baseline) {
         double seconds = median(runs, Measurement::seconds);
         var range = runs.stream().mapToDouble(Measurement::seconds).summaryStatistics();
         return new StringJoiner(" | ", "| ", " |\n")
-                .add(contender.name())
+                .add(isFirst ? "**" + contender.name() + "**" : contender.name())
                 .add(contender.computes())
-                .add(number("%.2f", seconds))
-                .add(number("%.2f", range.getMin()) + "-" + number("%.2f", range.getMax()))
+                .add(number("%.2f", seconds)
+                        + (runs.size() == 1
+                                ? ""
+                                : String.format(Locale.ROOT, " (%.2f-%.2f)", range.getMin(), range.getMax())))
                 .add(number("%.2f", median(runs, Measurement::cpuSeconds)))
                 .add(contender.inputBytes() == 0 ? "" : number("%.0f", contender.inputBytes() / seconds / 1e6))
                 .add(number(
