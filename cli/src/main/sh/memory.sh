@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # launch.sh sets $module, $command and $work, and uses what this sets.
 # shellcheck disable=SC3045 # Every shell in use has ulimit -d and -v.
-# Divides one budget of memory among Java's heap, DuckDB, and what both need besides. Sizes are in MiB.
-# Every command runs this, so on Linux it starts no program.
+# Divides one budget of memory among Java's heap, DuckDB, and the JVM's own overhead. Sizes are in MiB.
+# Every command runs this script, so for speed it uses only the shell's built-ins where it can.
 
 # Sets $mib from a size such as 1.5G or 800MiB, as the options read them. Fails on anything else.
 read_size() {
@@ -18,7 +18,7 @@ read_size() {
     [Tt]) unit=$((step * step * step * step)) ;;
     *) return 1 ;;
     esac
-    # The shell would read a leading zero as octal, and would overflow without a word.
+    # The shell would read a leading zero as octal, and would overflow silently.
     whole=${number%.*}
     while case $whole in 0?*) ;; *) false ;; esac do whole=${whole#0}; done
     [ ${#whole} -le 15 ] && [ "$whole" -lt $(((1 << 62) / unit)) ] || return 1
@@ -40,7 +40,7 @@ find_asked_memory() {
         esac
         case $argument in --memory | --config) previous=$argument ;; *) previous='' ;; esac
     done
-    # A pipe can be read only once.
+    # Only a regular file is read here: a pipe can be read only once, and Java needs its content.
     if [ -z "$asked_by" ] && [ -f "$config" ] && [ -r "$config" ]; then
         # ConfigFile checks the syntax later. This drops what editors add: returns, a byte-order mark and any spaces.
         asked=$(LC_ALL=C tr -d ' \t\r\357\273\277\302\240' <"$config" |
@@ -52,7 +52,7 @@ find_asked_memory() {
     fi
 }
 
-# Takes a size and what sets it.
+# Lowers $limit to the size $1, if that is less, and records $2 as the reason.
 lower_limit() {
     if [ "$1" -lt "$limit" ]; then limit=$1 limited_by=$2; fi
 }
@@ -89,7 +89,7 @@ find_memory_limit() {
     limit=$((machine * 15 / 16)) limited_by='the machine' limit_options=''
     apply_cgroup_limits /proc/self/cgroup /sys/fs/cgroup
 
-    # These two also count what is mapped and never touched, such as most of each thread's stack.
+    # Both ulimits also count memory that is mapped and never touched, such as most of each thread's stack.
     data=$(ulimit -d 2>/dev/null) || data=unlimited
     virtual=$(ulimit -v 2>/dev/null) || virtual=unlimited
     if [ "$data" != unlimited ]; then lower_limit $((data / 1024 - 64)) 'ulimit -d'; fi
@@ -146,7 +146,7 @@ megabytes() {
 
 # Sets $heap and $duckdb, the limit of all DuckDB's databases together, for the command that is named.
 divide_budget() {
-    # For Java's classes, compiled code and threads. A sixteenth more is for its collector's tables and malloc's waste.
+    # For Java's classes, compiled code and threads. A sixteenth more is for the garbage collector and malloc's waste.
     case $module:$command in
     cluster:*) reserve=320 ;;
     *:serve | *:collect | *:peer) reserve=176 ;;
@@ -184,8 +184,9 @@ divide_budget() {
     duckdb=$((usable - heap))
 }
 
-# DuckDB does not count the values that it is working on, so a query of huge ones can pass any budget. With this limit it
-# gets an error instead of being killed. A server is spared, since Java aborts if it meets the limit first.
+# Sets ulimit -d for a query. DuckDB does not count the values that a function is working on, so huge values can exceed
+# any budget; with this limit the query gets an error instead of being killed. Servers get no such limit, because Java
+# aborts if it reaches the limit before DuckDB does.
 enforce_budget() {
     [ "$work" = queries ] && [ "$budget_by" != 'the machine' ] || return 0
     kib=$(((budget * 9 / 8 + 128) * 1024))

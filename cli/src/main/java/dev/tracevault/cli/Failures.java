@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Says what went wrong, in the user's terms. */
+/** Turns an exception into a message for the user. */
 final class Failures {
     private Failures() {}
 

@@ -10,7 +10,7 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.Set;
 
-/** Connects the command line to the process. */
+/** The entry point: gives {@link Tracevault} the process's streams and environment, and exits with its status. */
 public final class Main {
     private static final Set<String> QUERYING_COMMANDS = Set.of("sql", "report", "detect", "demo");
 
@@ -24,18 +24,21 @@ public final class Main {
             EmbeddedEngine.preload();
         }
         if (Tracevault.commandName(arguments).equals("collect")) {
-            Thread.setDefaultUncaughtExceptionHandler(Main::crash);
+            Thread.setDefaultUncaughtExceptionHandler(Main::haltCollector);
         }
-        // System.out would hide failed writes.
+        // System.out swallows write errors, so a full disk or a closed pipe would go unnoticed.
         OutputStream out = new FileOutputStream(FileDescriptor.out);
         Console console = Console.of(System.in, out, System.err, terminal(), System.getenv());
         System.exit(Tracevault.run(console, arguments));
     }
 
-    /** A collector that has lost a thread would seem to run, and drop what arrives. Its spool recovers from a crash. */
-    private static void crash(Thread thread, Throwable failure) {
+    /**
+     * Ends the process when one of the collector's threads dies. Otherwise the collector would seem to run while it
+     * dropped data. The next start recovers from the spool.
+     */
+    private static void haltCollector(Thread thread, Throwable failure) {
         try {
-            // Another message may quote a protected value.
+            // Only the exception's class is printed, because its message may quote a protected value.
             System.err.println("tracevault: stopping at once, as the thread " + thread.getName() + " failed: "
                     + (failure instanceof OutOfMemoryError
                             ? MemoryBudget.describeExhaustion()
@@ -53,7 +56,7 @@ public final class Main {
         }
     }
 
-    /** As the launcher describes it. */
+    /** Reads which streams are a terminal, and its width, from the properties that the launcher sets. */
     private static Console.Terminal terminal() {
         String streams = System.getProperty("tracevault.terminals", "");
         int columns = Integer.getInteger("tracevault.columns", 0);

@@ -20,7 +20,7 @@ final class MemoryBudget {
         }
     }
 
-    /** What to tell a user whose heap is full, or who can have no more threads. */
+    /** The message for an OutOfMemoryError, which means that the heap is full or that no more threads can start. */
     static String describeExhaustion() {
         String heap = "out of memory with a heap of "
                 + Units.bytes((double) Runtime.getRuntime().maxMemory());

@@ -130,7 +130,7 @@ public final class Tracevault {
         }
     }
 
-    /** Describes every command and option. */
+    /** Returns a parser that knows every command, for the man pages and shell completion. */
     public static CommandLine withEveryCommand() {
         return new Tracevault().parser(new String[0]);
     }
@@ -139,7 +139,7 @@ public final class Tracevault {
         return Arrays.asList(arguments).contains(VERBOSE);
     }
 
-    /** The first word after the options that every command has, or "". */
+    /** Returns the first argument after any {@code --memory} and {@code --verbose}, or "" if there is none. */
     static String commandName(String[] arguments) {
         int index = 0;
         while (index < arguments.length) {
@@ -183,7 +183,7 @@ public final class Tracevault {
         }
     }
 
-    /** Describing a command takes reflection, which is slow, so the others are left out when one is named. */
+    /** If the arguments name a command, the parser gets only that one, because picocli's reflection is slow. */
     private CommandLine parser(String[] arguments) {
         CommandLine parser = new CommandLine(this);
         String name = commandName(arguments);
@@ -193,7 +193,7 @@ public final class Tracevault {
         (named.isEmpty() ? COMMANDS : named)
                 .forEach(command -> parser.addSubcommand(
                         command.getKey(), command.getValue().get()));
-        // Arguments are file names and SQL: "@name" and "${name}" in them mean nothing to us.
+        // Arguments are file names and SQL, so picocli must not expand "@name" or "${name}" in them.
         return parser.setExpandAtFiles(false).setInterpolateVariables(false).setCaseInsensitiveEnumValuesAllowed(true);
     }
 

@@ -39,8 +39,7 @@ class DemoCommandsIT {
         Files.delete(folder.resolve("bin/tracevault"));
         Files.createSymbolicLink(folder.resolve("tracevault"), launcher);
         pasteWhatTheDemoPrints(
-                "./tracevault demo",
-                line -> shell.run(line + " 2>&1").expect(0).out());
+                "./tracevault demo", line -> shell.run(line + " 2>&1").expect(0).out());
     }
 
     private static void pasteWhatTheDemoPrints(String demoCommand, UserShell shell) throws Exception {

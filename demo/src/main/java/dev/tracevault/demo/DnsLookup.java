@@ -18,7 +18,9 @@ record DnsLookup(int id, String name, boolean ipv6) {
     byte[] answer(Host host) {
         MessageBuilder message =
                 question(NO_ERROR, 1).u16(POINTER_TO_QUESTION).u16(type()).u16(CLASS_INTERNET);
-        return message.u32(TTL_SECONDS).sized(2, new MessageBuilder().add(host.bytes())).toArray();
+        return message.u32(TTL_SECONDS)
+                .sized(2, new MessageBuilder().add(host.bytes()))
+                .toArray();
     }
 
     byte[] noSuchName() {
@@ -26,8 +28,13 @@ record DnsLookup(int id, String name, boolean ipv6) {
     }
 
     private MessageBuilder question(int flags, int answers) {
-        MessageBuilder message =
-                new MessageBuilder().u16(id).u16(flags).u16(1).u16(answers).u16(0).u16(0);
+        MessageBuilder message = new MessageBuilder()
+                .u16(id)
+                .u16(flags)
+                .u16(1)
+                .u16(answers)
+                .u16(0)
+                .u16(0);
         for (String label : (name + ".").split("\\.", -1)) {
             message.sized(1, new MessageBuilder().text(label));
         }

@@ -2,7 +2,7 @@ package dev.tracevault.demo;
 
 import java.nio.ByteBuffer;
 
-/** Ethernet frames from one host to another, with valid checksums. */
+/** Builds Ethernet frames from one host to another, with valid checksums. */
 record FrameBuilder(Host source, Host destination) {
     private static final int ICMP = 1;
     private static final int TCP = 6;
@@ -12,8 +12,11 @@ record FrameBuilder(Host source, Host destination) {
     private static final int WINDOW_BYTES = 65535;
 
     byte[] tcp(int sourcePort, int destinationPort, int sequence, int acknowledgment, int flags, byte[] payload) {
-        MessageBuilder segment =
-                new MessageBuilder().u16(sourcePort).u16(destinationPort).u32(sequence).u32(acknowledgment);
+        MessageBuilder segment = new MessageBuilder()
+                .u16(sourcePort)
+                .u16(destinationPort)
+                .u32(sequence)
+                .u32(acknowledgment);
         segment.u8(5 << 4).u8(flags).u16(WINDOW_BYTES).u16(0).u16(0).add(payload);
         return transport(TCP, segment.toArray(), 16);
     }
@@ -58,8 +61,12 @@ record FrameBuilder(Host source, Host destination) {
             frame.u16(0x86DD).u32(6 << 28).u16(payload.length).u8(protocol).u8(HOP_LIMIT);
             frame.add(source.bytes()).add(destination.bytes());
         } else {
-            MessageBuilder fields =
-                    new MessageBuilder().u8(0x45).u8(0).u16(20 + payload.length).u16(0).u16(DONT_FRAGMENT);
+            MessageBuilder fields = new MessageBuilder()
+                    .u8(0x45)
+                    .u8(0)
+                    .u16(20 + payload.length)
+                    .u16(0)
+                    .u16(DONT_FRAGMENT);
             fields.u8(HOP_LIMIT).u8(protocol).u16(0).add(source.bytes()).add(destination.bytes());
             byte[] header = fields.toArray();
             frame.u16(0x0800).add(withChecksum(header, 10, header));

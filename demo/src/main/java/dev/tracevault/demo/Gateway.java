@@ -21,7 +21,7 @@ final class Gateway {
 
     private Gateway() {}
 
-    static Gateway play() {
+    static Gateway generate() {
         Gateway gateway = new Gateway();
         gateway.logIn(40 * SECOND, HOME_OFFICE, "publickey", "ops", 3 * MINUTE);
         gateway.guess(MINUTE + 12 * SECOND, PASSER_BY, "pi");

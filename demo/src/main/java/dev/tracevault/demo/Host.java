@@ -26,7 +26,7 @@ record Host(InetAddress address, int roundTripMicros) {
         return bytes().length == 16;
     }
 
-    /** How long the sensor waits, this time, for the host to react to a packet. */
+    /** The delay that the sensor sees before this host answers a packet: the round trip, with some jitter. */
     int reactionMicros(Random random) {
         return roundTripMicros + random.nextInt(roundTripMicros / 8);
     }

@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * One break-in as four files tell it. The capture is from the office's switch; the flows are from the router in front
- * of the SSH gateway, so no packet is in both. They are the same every time.
+ * The four files of a made-up break-in. The capture is from the office's switch; the flows are from the router in front
+ * of the SSH gateway, so no packet is in both. The files are the same every time.
  */
 public record Incident(Path capture, Path flows, Path authLog, Path blocklist) {
     public static final String ATTACKER = "203.0.113.66";
@@ -20,7 +20,7 @@ public record Incident(Path capture, Path flows, Path authLog, Path blocklist) {
                 folder.resolve("demo-blocklist.csv"));
         Files.createDirectories(folder);
         OfficeCapture.write(incident.capture());
-        Gateway gateway = Gateway.play();
+        Gateway gateway = Gateway.generate();
         Files.write(incident.flows(), gateway.flows().toIpfixFile());
         Files.write(incident.authLog(), gateway.log().lines());
         Files.write(

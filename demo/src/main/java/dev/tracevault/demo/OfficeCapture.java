@@ -31,12 +31,12 @@ public final class OfficeCapture {
 
     public static void write(Path file) throws IOException {
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
-            new OfficeCapture().play().writePcap(Office.START, out);
+            new OfficeCapture().generate().writePcap(Office.START, out);
         }
     }
 
-    private PcapBuilder play() {
-        Office.DESKS.forEach(this::work);
+    private PcapBuilder generate() {
+        Office.DESKS.forEach(this::useTheWeb);
         backUp(6 * MINUTE + 45 * SECOND, Office.DESKS.get(2));
 
         Desk unlucky = Office.DESKS.get(4);
@@ -45,7 +45,7 @@ public final class OfficeCapture {
         connect(10 * MINUTE, unlucky, Office.RETIRED, 443).goUnanswered();
         ping(11 * MINUTE, unlucky.ipv4(), Office.SECURE_SITES.get(0).host());
         stealStaffList(8 * MINUTE);
-        callHome(8 * MINUTE + 30 * SECOND, Office.DESKS.get(3));
+        beacon(8 * MINUTE + 30 * SECOND, Office.DESKS.get(3));
         return capture;
     }
 
@@ -61,8 +61,8 @@ public final class OfficeCapture {
                 .close();
     }
 
-    /** What the intruder left on a desk asks for orders twice a minute. */
-    private void callHome(long start, Desk desk) {
+    /** Malware that the intruder left on a desktop polls its command server twice a minute. */
+    private void beacon(long start, Desk desk) {
         Host controller = Host.at(Incident.ATTACKER, 90_000);
         for (long at = start; at < 14 * MINUTE + 40 * SECOND; at += 29 * SECOND + random.nextLong(2 * SECOND)) {
             new TcpConnection(capture, random, at, desk.ipv4(), controller, 8080)
@@ -74,7 +74,7 @@ public final class OfficeCapture {
         }
     }
 
-    private void work(Desk desk) {
+    private void useTheWeb(Desk desk) {
         for (long at = random.nextLong(30 * SECOND);
                 at < 14 * MINUTE + 40 * SECOND;
                 at += random.nextLong(70 * SECOND)) {
@@ -140,7 +140,8 @@ public final class OfficeCapture {
             long sent = at + sequence * SECOND;
             capture.add(sent, new FrameBuilder(from, to).echo(ECHO_REQUEST, identifier, sequence));
             capture.add(
-                    sent + to.reactionMicros(random), new FrameBuilder(to, from).echo(ECHO_REPLY, identifier, sequence));
+                    sent + to.reactionMicros(random),
+                    new FrameBuilder(to, from).echo(ECHO_REPLY, identifier, sequence));
         }
     }
 
@@ -149,7 +150,7 @@ public final class OfficeCapture {
         return new TcpConnection(capture, random, resolved, desk.toReach(site), site.host(), port);
     }
 
-    /** Returns the time of the answer. */
+    /** Adds a DNS query and its response, and returns the time of the response. */
     private long lookUp(long at, Desk desk, String name, @Nullable Host answer) {
         DnsLookup lookup = new DnsLookup(random.nextInt(1 << 16), name, answer != null && answer.isIpv6());
         int port = Office.ephemeralPort(random);

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** What the sensor saw. Frames may be added in any order; times count from the capture's start. */
+/** Builds a pcap file. Frames may be added in any order; their times count from the capture's start. */
 final class PcapBuilder {
     private static final int PCAP_MAGIC = 0xA1B2C3D4;
     private static final int SNAP_LENGTH = 65535;

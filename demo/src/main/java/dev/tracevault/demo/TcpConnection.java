@@ -6,7 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 
-/** Plays both ends of a TCP connection, as a sensor between them would see it. */
+/** Generates both ends of a TCP connection, as a sensor between them would see it. */
 final class TcpConnection {
     private static final int FIN = 0x01;
     private static final int SYN = 0x02;
@@ -34,22 +34,22 @@ final class TcpConnection {
         this.server = new End(server, serverPort, random.nextInt());
     }
 
-    /** Makes this share of the flights lose a segment beyond the sensor, and as many arrive out of order. */
+    /** Makes this share of the bursts of segments have a retransmission, and the same share have a reordering. */
     TcpConnection overPoorLink(double faultRate) {
         this.faultRate = faultRate;
         return this;
     }
 
     TcpConnection open() {
-        signal(client, SYN);
-        signal(server, SYN | ACK);
-        signal(client, ACK);
+        sendFlags(client, SYN);
+        sendFlags(server, SYN | ACK);
+        sendFlags(client, ACK);
         return this;
     }
 
     void beRefused() {
-        signal(client, SYN);
-        signal(server, RST | ACK);
+        sendFlags(client, SYN);
+        sendFlags(server, RST | ACK);
     }
 
     void goUnanswered() {
@@ -59,7 +59,7 @@ final class TcpConnection {
         }
     }
 
-    /** The client sends a message, and the server answers after some thought. */
+    /** The client sends a message, and the server answers after a short delay. */
     TcpConnection exchange(byte[] request, byte[] response) {
         send(client, request);
         micros += 2_000 + random.nextInt(40_000);
@@ -73,9 +73,9 @@ final class TcpConnection {
     }
 
     void close() {
-        signal(client, FIN | ACK);
-        signal(server, FIN | ACK);
-        signal(client, ACK);
+        sendFlags(client, FIN | ACK);
+        sendFlags(server, FIN | ACK);
+        sendFlags(client, ACK);
     }
 
     private void send(End from, byte[] message) {
@@ -101,7 +101,7 @@ final class TcpConnection {
             sendSegment(from, flight, lastOffset);
         }
         from.nextSequence += flight.length;
-        signal(peerOf(from), ACK);
+        sendFlags(peerOf(from), ACK);
         micros += from.host.reactionMicros(random);
     }
 
@@ -112,7 +112,7 @@ final class TcpConnection {
         emit(from, from.nextSequence + offset, flags, Arrays.copyOfRange(flight, offset, end));
     }
 
-    private void signal(End from, int flags) {
+    private void sendFlags(End from, int flags) {
         micros += from.host.reactionMicros(random);
         emit(from, from.nextSequence, flags, EMPTY);
         if ((flags & (SYN | FIN)) != 0) {

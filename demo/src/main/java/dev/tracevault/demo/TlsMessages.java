@@ -52,16 +52,19 @@ final class TlsMessages {
                 .sized(2, new MessageBuilder().sized(1, new MessageBuilder().u16(TLS_1_3)))
                 .u16(KEY_SHARE)
                 .sized(2, list(keyShare()));
-        MessageBuilder cipherSuites = new MessageBuilder().u16(AES_128_GCM).u16(AES_256_GCM).u16(CHACHA20_POLY1305);
+        MessageBuilder cipherSuites =
+                new MessageBuilder().u16(AES_128_GCM).u16(AES_256_GCM).u16(CHACHA20_POLY1305);
         MessageBuilder noCompression = new MessageBuilder().u8(0);
         MessageBuilder hello =
                 helloStart().sized(2, cipherSuites).sized(1, noCompression).sized(2, extensions);
-        return record(HANDSHAKE, new MessageBuilder().u8(CLIENT_HELLO).sized(3, hello)).toArray();
+        return record(HANDSHAKE, new MessageBuilder().u8(CLIENT_HELLO).sized(3, hello))
+                .toArray();
     }
 
     /** The ServerHello and the rest of the server's handshake. */
     byte[] serverHandshake() {
-        MessageBuilder extensions = new MessageBuilder().u16(SUPPORTED_VERSIONS).sized(2, new MessageBuilder().u16(TLS_1_3));
+        MessageBuilder extensions =
+                new MessageBuilder().u16(SUPPORTED_VERSIONS).sized(2, new MessageBuilder().u16(TLS_1_3));
         extensions.u16(KEY_SHARE).sized(2, keyShare());
         MessageBuilder hello = helloStart().u16(AES_128_GCM).u8(0).sized(2, extensions);
         return record(HANDSHAKE, new MessageBuilder().u8(SERVER_HELLO).sized(3, hello))

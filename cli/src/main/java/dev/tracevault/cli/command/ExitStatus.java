@@ -1,10 +1,12 @@
 package dev.tracevault.cli.command;
 
-/** What the process tells its caller. */
+/** The exit statuses that docs/reference/commands.md lists. */
 public final class ExitStatus {
     public static final int DONE = 0;
     public static final int FAILED = 1;
     public static final int WRONG_USAGE = 2;
+
+    /** Some input was damaged or skipped, or the answer is partial. */
     public static final int DONE_WITH_PROBLEMS = 3;
 
     /** {@code detect --fail-on} found something. */

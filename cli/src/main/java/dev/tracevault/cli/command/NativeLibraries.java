@@ -11,9 +11,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Unpacks the native libraries beside the installed jars, so that no run has to. */
+/** Unpacks the native libraries beside the installed jars, so that they need not be unpacked on every run. */
 public final class NativeLibraries {
-    /** As zstd's jar names them. Elsewhere, it unpacks its own library in each run. */
+    /** Folders in zstd's jar. On any other platform, zstd unpacks its own library on every run. */
     private static final List<String> ZSTD_PLATFORMS = List.of("linux/amd64", "linux/aarch64", "darwin/aarch64");
 
     private NativeLibraries() {}

@@ -3,7 +3,7 @@ package dev.tracevault.cli.command;
 import java.util.Locale;
 import java.util.ResourceBundle;
 
-/** The release that is running. */
+/** The version of tracevault, which the build writes into a resource. */
 public final class Release {
     private Release() {}
 

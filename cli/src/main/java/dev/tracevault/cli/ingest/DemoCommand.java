@@ -39,19 +39,19 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Make up a break-in as packets, flows and logins; ingest them and print reports.")
 public final class DemoCommand implements Subcommand {
-    private record Step(String report, Map<String, String> arguments) {}
+    private record ReportCall(String report, Map<String, String> arguments) {}
 
-    private static final List<Step> TOUR = List.of(
-            new Step("summary", Map.of()),
-            new Step("traffic", Map.of("window", "1m")),
-            new Step("top", Map.of("by", "pair", "limit", "5")),
-            new Step("websites", Map.of("limit", "5")),
-            new Step("tcp", Map.of("order", "retransmissions", "limit", "3")),
-            new Step("http-errors", Map.of("limit", "3")),
-            new Step("login-failures", Map.of("limit", "5")),
-            new Step("logins", Map.of()));
+    private static final List<ReportCall> REPORTS = List.of(
+            new ReportCall("summary", Map.of()),
+            new ReportCall("traffic", Map.of("window", "1m")),
+            new ReportCall("top", Map.of("by", "pair", "limit", "5")),
+            new ReportCall("websites", Map.of("limit", "5")),
+            new ReportCall("tcp", Map.of("order", "retransmissions", "limit", "3")),
+            new ReportCall("http-errors", Map.of("limit", "3")),
+            new ReportCall("login-failures", Map.of("limit", "5")),
+            new ReportCall("logins", Map.of()));
 
-    private static final String ACROSS_SOURCES = """
+    private static final String BLOCKLISTED_LOGINS = """
         SELECT a.user_name, a.src_ip, b.listed_for, a.ts AS logged_in, sum(f.bytes) AS bytes_sent_there_since
           FROM auth a JOIN blocklist b ON b.address = a.src_ip JOIN traffic f ON f.dst_ip = a.src_ip AND f.ts > a.ts
           WHERE a.outcome = 'accepted' GROUP BY ALL\
@@ -93,15 +93,15 @@ public final class DemoCommand implements Subcommand {
         }
         Engine engine = EmbeddedEngine.open(opened, threads);
         try (QueryPrinter printer = new QueryPrinter(console, engine, TimeRange.ALL, Format.TABLE)) {
-            for (Step step : TOUR) {
-                StringBuilder arguments = new StringBuilder("report " + step.report());
-                new TreeMap<>(step.arguments()).forEach((name, value) -> arguments.append(" --" + name + " " + value));
+            for (ReportCall call : REPORTS) {
+                StringBuilder arguments = new StringBuilder("report " + call.report());
+                new TreeMap<>(call.arguments()).forEach((name, value) -> arguments.append(" --" + name + " " + value));
                 showCommand(console, arguments.toString(), vault);
-                Report report = Reports.named(step.report());
-                printer.print(report.query(step.arguments(), Scope.ALL), TableStyle.of(report, step.arguments()));
+                Report report = Reports.named(call.report());
+                printer.print(report.query(call.arguments(), Scope.ALL), TableStyle.of(report, call.arguments()));
             }
-            showCommand(console, "sql \"" + ACROSS_SOURCES + "\"", vault);
-            printer.print(ACROSS_SOURCES, TableStyle.EXACT);
+            showCommand(console, "sql \"" + BLOCKLISTED_LOGINS + "\"", vault);
+            printer.print(BLOCKLISTED_LOGINS, TableStyle.EXACT);
             showCommand(console, "detect", vault);
             FindingsText.print(console, Format.TABLE, Detections.standard().findAll(engine, TimeRange.ALL), false);
             console.out().flush();

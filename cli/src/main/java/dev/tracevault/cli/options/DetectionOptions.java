@@ -38,7 +38,7 @@ public final class DetectionOptions {
             description = "Allow an address, subnet or name, as the table allowlist does. Repeatable.")
     private List<String> ignored = new ArrayList<>();
 
-    /** With no names, every rule that is not skipped. */
+    /** Returns the named rules, or all rules if no name is given, without those that {@code --skip} names. */
     public Detections value(List<String> names) {
         Map<String, Rule> rules = Rules.load(folders);
         try {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** Where work runs. */
+/** Chooses between the local engine and Spark. */
 public final class EngineOptions {
     enum Kind {
         LOCAL,

@@ -49,7 +49,7 @@ public final class FederationOptions {
         return identity != null || via != null || timeout != null;
     }
 
-    /** Makes a client, given who hears its outcomes. */
+    /** Returns a factory of clients. Its argument is told which sites answered each query. */
     public Function<Consumer<QueryMessages.Outcome>, Engine> clients(Console console) {
         String file = identity == null ? console.environment().getOrDefault("TRACEVAULT_IDENTITY", "") : identity;
         if (file.isEmpty()) {

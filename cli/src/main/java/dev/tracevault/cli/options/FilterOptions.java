@@ -84,13 +84,13 @@ public final class FilterOptions {
 
     public Scope scope(TimeRange range) {
         try {
-            return Scope.parse("--", range, this::typed);
+            return Scope.parse("--", range, this::valuesOf);
         } catch (IllegalArgumentException e) {
             throw new UsageException(e.getMessage());
         }
     }
 
-    private List<String> typed(Field field) {
+    private List<String> valuesOf(Field field) {
         return switch (field) {
             case HOST -> hosts;
             case SRC -> sources;

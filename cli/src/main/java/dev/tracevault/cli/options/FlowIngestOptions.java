@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 
 /** The options of {@code ingest} that concern flow exports. */
 public final class FlowIngestOptions {
-    private enum Reading {
+    private enum ReadAs {
         FLOWS
     }
 
@@ -18,7 +18,7 @@ public final class FlowIngestOptions {
             names = "--as",
             paramLabel = "flows",
             description = "Read captures for the NetFlow, IPFIX or sFlow datagrams in them.")
-    private @Nullable Reading reading;
+    private @Nullable ReadAs readAs;
 
     @Option(
             names = "--sampling-rate",
@@ -28,7 +28,7 @@ public final class FlowIngestOptions {
 
     public FlowOptions value() {
         try {
-            return new FlowOptions(reading == Reading.FLOWS, SamplingOverrides.parse(samplingRates));
+            return new FlowOptions(readAs == ReadAs.FLOWS, SamplingOverrides.parse(samplingRates));
         } catch (IllegalArgumentException e) {
             throw new UsageException("--sampling-rate: " + e.getMessage());
         }

@@ -7,7 +7,7 @@ import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options of {@code ingest} that complete times which leave something out. */
+/** The options of {@code ingest} that give the year and zone of times that lack them. */
 public final class LocalTimeOptions {
     @Option(names = "--year", paramLabel = "YEAR", description = "The year of a log's first line (default: inferred).")
     private @Nullable Integer year;

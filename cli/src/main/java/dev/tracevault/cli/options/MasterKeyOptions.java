@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.Option;
 
-/** Where a vault's keys are to be kept. */
+/** Chooses the master keys that wrap a vault's keys. */
 public final class MasterKeyOptions {
     private static final Pattern NAMED = Pattern.compile("([\\w-]+)=(.*)");
 
@@ -39,7 +39,10 @@ public final class MasterKeyOptions {
         return new MasterKeyChoice(uris, forOthers);
     }
 
-    /** AWS can tell a master key's uses apart by their encryption context. Hadoop's KMS cannot. */
+    /**
+     * Warns if the signing key shares a master key in a KMS with another key. An AWS policy can still separate them by
+     * their encryption context, but Hadoop's KMS cannot.
+     */
     public static void warnIfReadersCouldSign(Console console, VaultKeys keys) {
         String signing = keys.wrapped(KeyNames.SIGNING).masterKey();
         if (!MasterKeys.isLocal(signing)

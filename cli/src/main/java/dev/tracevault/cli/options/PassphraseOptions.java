@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Asks for something to be put under a passphrase. */
+/** The options that supply the passphrase of a keystore or a sealed file. */
 public final class PassphraseOptions {
     @Option(names = "--passphrase", arity = "0", description = "Use a passphrase, typed at a prompt.")
     private boolean prompt;
@@ -25,7 +25,7 @@ public final class PassphraseOptions {
         return Optional.ofNullable(file).map(Passphrases::firstLineOf);
     }
 
-    /** Null if none was asked for. */
+    /** Returns the passphrase for a new file, or null if neither option was given. */
     @Nullable
     public String chooseNew(Console console) {
         return isGiven() ? fromFile().orElseGet(() -> Passphrases.askForNew(console)) : null;

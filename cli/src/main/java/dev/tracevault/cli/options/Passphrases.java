@@ -19,10 +19,10 @@ import java.util.Objects;
 import java.util.Optional;
 import org.apache.commons.io.input.BOMInputStream;
 
-/** The ways in which a passphrase reaches us. The command line is not one: other users can read it. */
+/** Reads a passphrase from a file or the terminal; never from an argument, which other users could see. */
 public final class Passphrases {
-    /** Java's own console needs standard input and output to be the terminal, and they often carry data. */
-    private static final String READ_UNSEEN =
+    /** A shell script, because java.io.Console works only if standard input and output are both the terminal. */
+    private static final String READ_WITHOUT_ECHO =
             "trap 'stty echo' EXIT; trap exit INT; stty -echo; printf '%s: ' \"$0\" >/dev/tty;"
                     + " IFS= read -r line; echo >/dev/tty; printf %s \"$line\"";
 
@@ -36,7 +36,10 @@ public final class Passphrases {
 
     public static String firstLineOf(Path file) {
         try (BufferedReader lines = new BufferedReader(new InputStreamReader(
-                BOMInputStream.builder().setInputStream(Files.newInputStream(file)).get(), UTF_8.newDecoder()))) {
+                BOMInputStream.builder()
+                        .setInputStream(Files.newInputStream(file))
+                        .get(),
+                UTF_8.newDecoder()))) {
             String line = Objects.requireNonNullElse(lines.readLine(), "");
             if (line.isEmpty()) {
                 throw new TracevaultException("the first line of " + file + " must hold the passphrase, but is empty");
@@ -49,17 +52,17 @@ public final class Passphrases {
         }
     }
 
-    /** Empty outside a terminal. */
+    /** Prompts for a passphrase. Returns nothing if there is no terminal. */
     public static Optional<String> ask(Console console, String prompt) {
         if (!console.terminal().input() && !console.terminal().error()) {
             return Optional.empty();
         }
-        return Optional.of(ProgressMeter.hiddenDuring(console, () -> readUnseen(prompt)));
+        return Optional.of(ProgressMeter.hiddenDuring(console, () -> readWithoutEcho(prompt)));
     }
 
-    private static String readUnseen(String prompt) {
+    private static String readWithoutEcho(String prompt) {
         try {
-            Process reader = new ProcessBuilder("sh", "-c", READ_UNSEEN, TerminalText.escape(prompt))
+            Process reader = new ProcessBuilder("sh", "-c", READ_WITHOUT_ECHO, TerminalText.escape(prompt))
                     .redirectInput(new File("/dev/tty"))
                     .start();
             return new String(reader.getInputStream().readAllBytes(), UTF_8);

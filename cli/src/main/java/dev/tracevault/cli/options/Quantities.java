@@ -29,7 +29,7 @@ public final class Quantities {
                                 + "'"));
     }
 
-    /** An age at which data is removed. One in minutes may have been meant as months. */
+    /** Reads the age at which data expires. Under an hour is refused, since 6m was probably meant as six months. */
     public static Duration retention(String option, String text) {
         Duration age = duration(option, text);
         if (age.compareTo(SHORTEST_RETENTION) < 0) {
@@ -58,7 +58,7 @@ public final class Quantities {
         }
     }
 
-    /** Without a host, loopback. */
+    /** Reads HOST:PORT. A port alone is on loopback. */
     public static InetSocketAddress address(String option, String text) {
         Matcher parts = ADDRESS.matcher(text);
         if (!parts.matches() || Integer.parseInt(parts.group(3)) > 65_535) {

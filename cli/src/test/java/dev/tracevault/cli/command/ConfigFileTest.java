@@ -21,15 +21,17 @@ class ConfigFileTest {
 
     @Test
     void readsAFileAsEditorsSaveIt() throws IOException {
-        String file = "\uFEFFFlows=2055\r\n\r\n# Routers\r\n \tflows\u00A0= 6343 \r\ncompact = TRUE\r\nserve = false\r\n"
-                + "keep = t=SELECT ' # ' AS \"a\"";
+        String file =
+                "\uFEFFFlows=2055\r\n\r\n# Routers\r\n \tflows\u00A0= 6343 \r\ncompact = TRUE\r\nserve = false\r\n"
+                        + "keep = t=SELECT ' # ' AS \"a\"";
         assertThat(optionsFrom(file))
                 .containsExactly("--flows=2055", "--flows=6343", "--compact", "--keep=t=SELECT ' # ' AS \"a\"");
     }
 
     @Test
     void theCommandLineOverridesTheFile() throws IOException {
-        assertThat(optionsFrom("flows = 2055\nsensor = a", "--flows=9995")).containsExactly("--flows=9995", "--sensor=a");
+        assertThat(optionsFrom("flows = 2055\nsensor = a", "--flows=9995"))
+                .containsExactly("--flows=9995", "--sensor=a");
     }
 
     @ParameterizedTest

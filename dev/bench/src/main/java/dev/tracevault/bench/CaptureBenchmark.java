@@ -84,7 +84,7 @@ final class CaptureBenchmark extends Benchmark {
         return new Contender(name, command, bytes).alsoExiting(Workspace.SOME_INPUT_SKIPPED);
     }
 
-    /** Otherwise the JVM's compiler and collector use a second core, which hides what a second thread gains. */
+    /** Holds a command to one core. Otherwise the JVM's compiler and garbage collector would use the second. */
     private static Contender onOneCore(Contender ingest) {
         List<String> command = new ArrayList<>(List.of("taskset", "-c", "0"));
         command.addAll(ingest.command());

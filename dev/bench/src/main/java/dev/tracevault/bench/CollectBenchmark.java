@@ -66,7 +66,7 @@ final class CollectBenchmark implements Callable<Integer> {
         print("nfcapd", took, stored, cpu);
     }
 
-    /** Returns how long it took, which is longer than asked for if the sender could not keep up. */
+    /** Returns the seconds that sending took, which exceed the plan if the sender could not keep up. */
     private double send(int port) throws IOException {
         SplittableRandom random = new SplittableRandom(1);
         long startNanos = System.nanoTime();

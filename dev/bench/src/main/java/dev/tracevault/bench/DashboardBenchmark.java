@@ -101,7 +101,7 @@ final class DashboardBenchmark implements Callable<Integer> {
         });
     }
 
-    /** Gives the slowest user's times. */
+    /** Returns the times of the slowest user. */
     private void print(String name, List<Load> loads) {
         double panels = loads.stream()
                 .mapToDouble(load -> load.panelSeconds().join())

@@ -50,7 +50,7 @@ final class DatagramReplay implements PacketConsumer {
         if (!packet.hasTransport || packet.protocol != IpProtocol.UDP) {
             return;
         }
-        // After a pause it catches up by a millisecond's worth at most, as a burst would overflow the receiver.
+        // After a pause, catch up by at most a millisecond, since a burst would overflow the receiver.
         dueNanos = Math.max(dueNanos + nanosPerDatagram, System.nanoTime() - 1_000_000);
         LockSupport.parkNanos(dueNanos - System.nanoTime());
         try {

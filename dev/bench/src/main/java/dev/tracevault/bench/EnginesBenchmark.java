@@ -27,7 +27,7 @@ final class EnginesBenchmark extends Benchmark {
     @Override
     List<List<Contender>> prepare(Workspace workspace) throws IOException, InterruptedException {
         Path small = workspace.startOf(file, SMALL_BYTES);
-        // Builds the cluster engine, which must not be timed.
+        // The first Spark command builds the cluster engine, which must not be timed.
         workspace.measure(new Contender(
                         "build",
                         Workspace.tracevault(

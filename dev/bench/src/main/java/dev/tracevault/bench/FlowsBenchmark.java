@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "flows", description = "Ingests a capture of flow exports and ranks them, beside nfdump.")
 final class FlowsBenchmark extends Benchmark {
-    /** Slow enough for nfcapd to lose nothing. */
+    /** A rate that is low enough for nfcapd to lose nothing. */
     private static final int DATAGRAMS_PER_SECOND = 15_000;
 
     @Parameters(paramLabel = "FILE")

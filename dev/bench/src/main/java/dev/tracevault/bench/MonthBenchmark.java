@@ -57,7 +57,7 @@ final class MonthBenchmark extends Benchmark {
                 new Contender("the month", Workspace.onVault(month, query), 0)));
     }
 
-    /** In this process, since a process for each commit would take hours. */
+    /** Fills a vault from this process, since starting a process for each commit would take hours. */
     private Path fill(Workspace workspace, String name, int fromHour, int toHour) {
         Vault vault = Vault.openOrCreate(workspace.file(name), Keystore.at(workspace.file("keystore")));
         for (int commit = fromHour * COMMITS_PER_HOUR; commit < toHour * COMMITS_PER_HOUR; commit++) {

@@ -35,7 +35,7 @@ final class Nfcapd implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
-        // It has no signal for being ready, and exits at once if it cannot listen.
+        // nfcapd does not say when it is ready, and exits at once if it cannot listen.
         if (process.waitFor(1, TimeUnit.SECONDS)) {
             throw new IOException("nfcapd did not start:\n" + Files.readString(log));
         }
@@ -56,7 +56,7 @@ final class Nfcapd implements AutoCloseable {
         return port;
     }
 
-    /** Lets it empty its socket's buffer, and then finish its file. */
+    /** Lets nfcapd empty its socket's buffer, and then finish its file. */
     @Override
     public void close() {
         LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));

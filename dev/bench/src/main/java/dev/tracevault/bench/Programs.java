@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 final class Programs {
     private Programs() {}
 
-    /** Also looks in sbin, where Debian puts argus. An absolute path stands for itself. */
+    /** Searches the PATH and sbin, where Debian puts argus. An absolute path is used as it is. */
     static Optional<Path> find(String name) {
         String folders = System.getenv().getOrDefault("PATH", "") + ":/usr/sbin:/usr/local/sbin";
         return Stream.of(folders.split(":", -1))

@@ -16,7 +16,7 @@ final class ProtectionBenchmark extends Benchmark {
     @Parameters(paramLabel = "FILE")
     private Path file = Path.of("");
 
-    /** One way to run tracevault. */
+    /** One side of the comparison: tracevault with its protection, or without. */
     private record Side(String name, List<String> prefix, List<String> policy, Path vault) {
         List<String> command(String... arguments) {
             return Stream.concat(prefix.stream(), Workspace.tracevault(arguments).stream())

@@ -21,7 +21,7 @@ final class RandomFlows {
 
     private RandomFlows() {}
 
-    /** Its flows begin and end at the time of export. */
+    /** Makes a datagram whose flows begin and end at the time of export. */
     static ByteBuffer datagram(SplittableRandom random, int flows, long sequence, long epochSecond) {
         ByteBuffer out = ByteBuffer.allocate(24 + 48 * flows);
         out.putShort((short) 5)

@@ -54,7 +54,7 @@ final class Workspace implements AutoCloseable {
         return start;
     }
 
-    /** A place for a file that outlasts the runs. */
+    /** The path for a file that is kept from one run to the next. */
     Path file(String name) {
         return root.resolve(name);
     }
@@ -112,7 +112,7 @@ final class Workspace implements AutoCloseable {
                 .get(1));
     }
 
-    /** Returns once it is ready, or has failed. */
+    /** Starts a server, and returns once it is listening or has exited. */
     Process startServer(List<String> command) throws IOException, InterruptedException {
         return startServer(command, file("stderr"));
     }
