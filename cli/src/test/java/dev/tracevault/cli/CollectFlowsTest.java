@@ -185,7 +185,7 @@ class CollectFlowsTest {
     void aConfigFileCanShutSendersOut() throws Exception {
         Files.writeString(
                 folder.resolve("conf"),
-                "\uFEFF# Routers\r\n[collect]\r\nFlows = 127.0.0.1:0\r\n\r\nallow: \"192.0.2.0/24\"\r\nno_totals = yes # for now\r\n");
+                "\uFEFF# Routers\r\nFlows = 127.0.0.1:0\r\n\r\nallow = 192.0.2.0/24\r\nno-totals = true\r\n");
         try (RunningServer collector = new RunningServer(folder, "collect", "--config", folder + "/conf")) {
             collector.send(FLOWS, v5(0));
             collector.stop();

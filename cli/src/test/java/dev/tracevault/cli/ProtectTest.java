@@ -6,8 +6,8 @@ import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Packets;
 import dev.tracevault.model.tables.Tables;
-import dev.tracevault.testing.Compatibility;
 import dev.tracevault.testing.Outside;
+import dev.tracevault.testing.StoredFixtures;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.log.MasterKeyChoice;
@@ -38,7 +38,7 @@ class ProtectTest {
     @Test
     void aReleasedVaultSaysSoUntilItIsClean() throws Exception {
         Outside.require(Outside.succeeds("python3", "-c", "import pyarrow.orc"), "Python's pyarrow");
-        Compatibility.copyFormat(1, folder);
+        StoredFixtures.copyFormat(1, folder);
         String host = sql("SELECT max(host) FROM auth").rows().get(0);
         assertThat(seenWithoutKeys("auth", "host")).contains(host);
         assertThat(sql("SELECT count(host), count(sensor) FROM auth", "--masked")

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.demo.Incident;
 import dev.tracevault.model.Digests;
-import dev.tracevault.testing.Compatibility;
+import dev.tracevault.testing.StoredFixtures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ class StoredFormatsTest {
 
     @BeforeEach
     void copy() throws IOException {
-        Compatibility.copyFormat(1, folder);
+        StoredFixtures.copyFormat(1, folder);
         environment.put("TRACEVAULT_VAULT", folder + "/vault");
         environment.put("TRACEVAULT_KEYSTORE", folder + "/keystore");
     }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.demo.Incident;
-import dev.tracevault.testing.Compatibility;
+import dev.tracevault.testing.StoredFixtures;
 import dev.tracevault.testing.Moto;
 import dev.tracevault.testing.Outside;
 import java.io.ByteArrayOutputStream;
@@ -38,7 +38,7 @@ class ExamplesTest {
 
     @Test
     void readsAVaultOnlyWithItsKeys() throws IOException {
-        Compatibility.copyFormat(1, folder);
+        StoredFixtures.copyFormat(1, folder);
         ReadVault.main(new String[] {folder + "/vault", folder + "/keystore"});
         assertThat(printed.toString(UTF_8)).startsWith(Incident.ATTACKER + " failed ");
 

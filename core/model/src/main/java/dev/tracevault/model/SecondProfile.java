@@ -5,7 +5,7 @@ import java.util.Arrays;
 /**
  * How a captured row's counters are shared among the clock seconds that it spans. The text has an entry for each second
  * with packets: the second, as its distance from the previous entry's; a mask of the counters that grew; and their counts.
- * A second may come twice, or out of order, where the capture's clock does. See docs/formats.md.
+ * A second may come twice, or out of order, where the capture's clock does. See docs/internals/formats.md.
  */
 public final class SecondProfile {
     private static final int DIGIT_BITS = 5;

@@ -9,7 +9,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 
-/** The stored form of a session, which docs/formats.md describes. A part is a format number and a run of entries. */
+/** The stored form of a session, which docs/internals/formats.md describes. A part is a format number and a run of entries. */
 final class StateCodec {
     private static final byte FORMAT = 1;
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Learns how far one sender's times are ahead of their arrival. The first line of a backlog looks just like a line from
- * a slow clock, so what fits no known offset is in doubt until later messages tell. See docs/clocks.md.
+ * a slow clock, so what fits no known offset is in doubt until later messages tell. See docs/reference/clocks.md.
  */
 final class SenderClock {
     /** A backlog comes without a pause this long. It is also how long a run is given to prove itself. */

@@ -55,7 +55,7 @@ class AwsKmsKeyProviderTest {
     @Test
     void theManualsExampleRunsAsPrinted() throws Exception {
         moto.createAlias("alias/evidence", moto.newKey(Moto.REGION));
-        String manual = Files.readString(Outside.projectRoot().resolve("docs/kms.md"));
+        String manual = Files.readString(Outside.projectRoot().resolve("docs/how-to/kms.md"));
         String example = Pattern.compile("(?s)```java\n(.*?)```")
                 .matcher(manual)
                 .results()

@@ -62,7 +62,7 @@ class SealTest {
         }
     }
 
-    /** Follows docs/formats.md, and uses nothing of ours. */
+    /** Follows docs/internals/formats.md, and uses nothing of ours. */
     @Test
     void tinkDecryptsItFromTheDocumentedFormat() throws Exception {
         Path keystore = folder.resolve("keystore");

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes records as their components, in order. Only the listed types, and the records that those name, are ever built.
- * docs/formats.md has the layout.
+ * docs/internals/formats.md has the layout.
  */
 public final class Wire {
     public static final int VERSION = 3;

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Keeps a peer's roster from one run to the next. docs/formats.md has the layout.
+ * Keeps a peer's roster from one run to the next. docs/internals/formats.md has the layout.
  *
  * @param federation the serial of the authority's certificate
  */

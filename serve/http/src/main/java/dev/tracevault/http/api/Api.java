@@ -6,7 +6,7 @@ import dev.tracevault.vault.Vault;
 import io.javalin.http.HandlerType;
 import java.util.Set;
 
-/** The JSON API, which docs/dashboard.md describes. */
+/** The JSON API, which docs/how-to/dashboard.md describes. */
 public final class Api implements AutoCloseable {
     private static final Set<Role> READERS = Set.of(Role.FULL, Role.MASKED);
 

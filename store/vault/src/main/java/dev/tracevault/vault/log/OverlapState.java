@@ -7,7 +7,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * What the log says of a file of flows that has been compared with the files around it. See docs/formats.md.
+ * What the log says of a file of flows that has been compared with the files around it. See docs/internals/formats.md.
  *
  * @param isShared whether another observer saw any of its traffic. If not, the other fields are unused
  * @param reach the times whose rows decided which of its own are duplicates

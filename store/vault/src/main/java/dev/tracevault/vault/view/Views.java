@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The names that SQL can read from, in one snapshot and under one scope. See docs/sql.md. */
+/** The names that SQL can read from, in one snapshot and under one scope. See docs/reference/sql.md. */
 public final class Views {
     /** Has {@code traffic} even where a user's table has taken that name, and its variants for each observer. */
     private static final String BUILTIN = "builtin";

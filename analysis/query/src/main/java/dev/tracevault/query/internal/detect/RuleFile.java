@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The content of a rule's SQL file: a header of comments, and its queries. See docs/detections.md.
+ * The content of a rule's SQL file: a header of comments, and its queries. See docs/reference/detections.md.
  *
  * @param query gives a row for each window that passes the thresholds
  * @param totals gives each finding's figures over its whole span

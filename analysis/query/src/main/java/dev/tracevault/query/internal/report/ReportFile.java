@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The content of a report's SQL file: a header, a blank line and the query. See docs/reports.md for the format. */
+/** The content of a report's SQL file: a header, a blank line and the query. See docs/reference/reports.md for the format. */
 record ReportFile(
         String description,
         List<TypedParameter> parameters,
