@@ -10,7 +10,8 @@ import dev.tracevault.http.Uploads;
 import dev.tracevault.http.WebServer;
 import dev.tracevault.http.api.Api;
 import dev.tracevault.http.api.ApiSettings;
-import dev.tracevault.ingest.IngestOptions;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
@@ -253,7 +254,7 @@ class LeakTest {
                         null,
                         new Tokens(Map.of()),
                         List.of())) {
-            server.serveUploads(new Uploads(vault, new IngestOptions(false, null, 1, false), 0, sender -> false));
+            server.serveUploads(new Uploads(vault, new IngestOptions(DecodingOptions.DEFAULTS, null, 1), 0, sender -> false));
             server.serveMetrics(() -> "");
             api.serveOn(server);
             server.start();

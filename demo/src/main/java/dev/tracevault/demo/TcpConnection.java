@@ -6,7 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 
-/** Plays both ends of a TCP connection, as a sensor between them would see it. */
+/** Generates both ends of a TCP connection, as a sensor between them would see it. */
 final class TcpConnection {
     private static final int FIN = 0x01;
     private static final int SYN = 0x02;
@@ -19,37 +19,37 @@ final class TcpConnection {
     private static final int RETRANSMISSION_TIMEOUT_MICROS = 220_000;
     private static final byte[] EMPTY = {};
 
-    private final Recording recording;
+    private final PcapBuilder capture;
     private final Random random;
     private final End client;
     private final End server;
     private long micros;
-    private double troubleRate;
+    private double faultRate;
 
-    TcpConnection(Recording recording, Random random, long startMicros, Host client, Host server, int serverPort) {
-        this.recording = recording;
+    TcpConnection(PcapBuilder capture, Random random, long startMicros, Host client, Host server, int serverPort) {
+        this.capture = capture;
         this.random = random;
         this.micros = startMicros;
         this.client = new End(client, Office.ephemeralPort(random), random.nextInt());
         this.server = new End(server, serverPort, random.nextInt());
     }
 
-    /** Makes this share of the flights lose a segment beyond the sensor, and as many arrive out of order. */
-    TcpConnection overPoorLink(double troubleRate) {
-        this.troubleRate = troubleRate;
+    /** Makes this share of the bursts of segments have a retransmission, and the same share have a reordering. */
+    TcpConnection overPoorLink(double faultRate) {
+        this.faultRate = faultRate;
         return this;
     }
 
     TcpConnection open() {
-        signal(client, SYN);
-        signal(server, SYN | ACK);
-        signal(client, ACK);
+        sendFlags(client, SYN);
+        sendFlags(server, SYN | ACK);
+        sendFlags(client, ACK);
         return this;
     }
 
     void beRefused() {
-        signal(client, SYN);
-        signal(server, RST | ACK);
+        sendFlags(client, SYN);
+        sendFlags(server, RST | ACK);
     }
 
     void goUnanswered() {
@@ -59,7 +59,7 @@ final class TcpConnection {
         }
     }
 
-    /** The client sends a message, and the server answers after some thought. */
+    /** The client sends a message, and the server answers after a short delay. */
     TcpConnection exchange(byte[] request, byte[] response) {
         send(client, request);
         micros += 2_000 + random.nextInt(40_000);
@@ -73,9 +73,9 @@ final class TcpConnection {
     }
 
     void close() {
-        signal(client, FIN | ACK);
-        signal(server, FIN | ACK);
-        signal(client, ACK);
+        sendFlags(client, FIN | ACK);
+        sendFlags(server, FIN | ACK);
+        sendFlags(client, ACK);
     }
 
     private void send(End from, byte[] message) {
@@ -92,16 +92,16 @@ final class TcpConnection {
         }
         int lastOffset = offsets.get(offsets.size() - 1);
         boolean isFull = offsets.size() == SEGMENTS_PER_FLIGHT;
-        if (isFull && random.nextDouble() < troubleRate) {
+        if (isFull && random.nextDouble() < faultRate) {
             Collections.swap(offsets, 4, 5);
         }
         offsets.forEach(offset -> sendSegment(from, flight, offset));
-        if (isFull && random.nextDouble() < troubleRate) {
+        if (isFull && random.nextDouble() < faultRate) {
             micros += RETRANSMISSION_TIMEOUT_MICROS;
             sendSegment(from, flight, lastOffset);
         }
         from.nextSequence += flight.length;
-        signal(peerOf(from), ACK);
+        sendFlags(peerOf(from), ACK);
         micros += from.host.reactionMicros(random);
     }
 
@@ -112,7 +112,7 @@ final class TcpConnection {
         emit(from, from.nextSequence + offset, flags, Arrays.copyOfRange(flight, offset, end));
     }
 
-    private void signal(End from, int flags) {
+    private void sendFlags(End from, int flags) {
         micros += from.host.reactionMicros(random);
         emit(from, from.nextSequence, flags, EMPTY);
         if ((flags & (SYN | FIN)) != 0) {
@@ -123,8 +123,8 @@ final class TcpConnection {
     private void emit(End from, int sequence, int flags, byte[] payload) {
         End to = peerOf(from);
         int acknowledgment = (flags & ACK) == 0 ? 0 : to.nextSequence;
-        Packets packets = new Packets(from.host, to.host);
-        recording.add(micros, packets.tcp(from.port, to.port, sequence, acknowledgment, flags, payload));
+        FrameBuilder frames = new FrameBuilder(from.host, to.host);
+        capture.add(micros, frames.tcp(from.port, to.port, sequence, acknowledgment, flags, payload));
     }
 
     private End peerOf(End end) {

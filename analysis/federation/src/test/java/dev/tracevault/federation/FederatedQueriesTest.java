@@ -99,7 +99,7 @@ class FederatedQueriesTest {
         }
     }
 
-    private static void assertValuesHaveTheirColumnsTypes(Swarm.Answer answer, String sql) {
+    private static void assertValuesHaveTheirColumnsTypes(SimulatedFederation.Answer answer, String sql) {
         Map<ResultType, Class<?>> classes = Map.of(
                 ResultType.BOOLEAN, Boolean.class,
                 ResultType.INTEGER, Long.class,

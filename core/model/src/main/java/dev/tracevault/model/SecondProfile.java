@@ -5,7 +5,7 @@ import java.util.Arrays;
 /**
  * A captured row's counters for each clock second that the row spans, encoded as text. Each second with packets has one
  * entry: the distance in seconds from the previous entry, a bit mask of the counters that grew, and their counts. A
- * second may appear twice, or out of order, if the capture's clock stepped back. See docs/formats.md.
+ * second may appear twice, or out of order, if the capture's clock stepped back. See docs/internals/formats.md.
  */
 public final class SecondProfile {
     private static final int DIGIT_BITS = 5;

@@ -2,10 +2,6 @@ package dev.tracevault.collector;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.collector.spool.Inbox;
-import dev.tracevault.collector.spool.Spool;
-import dev.tracevault.collector.spool.SpoolRecord;
-import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Outside;
 import java.io.IOException;

@@ -2,15 +2,17 @@ package dev.tracevault.collector;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.collector.jobs.SavedQuery;
 import dev.tracevault.collector.spool.Inbox;
-import dev.tracevault.collector.spool.Received;
-import dev.tracevault.collector.spool.Segment;
 import dev.tracevault.collector.spool.Spool;
-import dev.tracevault.ingest.FlowOptions;
+import dev.tracevault.collector.spool.SpoolRecord;
+import dev.tracevault.collector.spool.SpoolSegment;
 import dev.tracevault.ingest.Ingest;
-import dev.tracevault.ingest.IngestOptions;
-import dev.tracevault.ingest.LocalTimes;
 import dev.tracevault.ingest.Progress;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.format.DecodingOptions;
+import dev.tracevault.ingest.format.FlowOptions;
+import dev.tracevault.ingest.format.LocalTimes;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.net.TlsFiles;
@@ -63,7 +65,7 @@ final class CollectorHarness implements AutoCloseable {
 
     private final Path folder;
     private final Map<String, String> keptQueries = new LinkedHashMap<>();
-    private final List<Received> unspooled = new ArrayList<>();
+    private final List<SpoolRecord> unspooled = new ArrayList<>();
     private final List<String> messages = new CopyOnWriteArrayList<>();
     private Collector collector;
     private String inputs = "";
@@ -84,16 +86,7 @@ final class CollectorHarness implements AutoCloseable {
     CollectorHarness start() throws IOException, InterruptedException {
         writeSpool();
         Vault vault = vault().receivingLive();
-        IngestOptions ingest = new IngestOptions(
-                false,
-                null,
-                2,
-                false,
-                FlowOptions.DEFAULTS,
-                new LocalTimes(year, zone),
-                keepEvidence,
-                KeyRing.empty(),
-                keepDuplicates);
+        IngestOptions ingest = new IngestOptions(new DecodingOptions(false, keepDuplicates, FlowOptions.DEFAULTS, new LocalTimes(year, zone)), null, 2, false, keepEvidence, KeyRing.empty());
         CollectorSettings settings = new CollectorSettings(
                 ANY_PORT,
                 ANY_PORT,
@@ -184,7 +177,7 @@ final class CollectorHarness implements AutoCloseable {
     /** Ingests the flow exports in a capture, without a collector. */
     void ingestExports(Path capture) {
         FlowOptions flows = new FlowOptions(true, FlowOptions.DEFAULTS.samplingRates());
-        IngestOptions options = new IngestOptions(false, null, 1, false, flows, LocalTimes.UNSTATED);
+        IngestOptions options = new IngestOptions(new DecodingOptions(false, false, flows, LocalTimes.UNSTATED), null, 1);
         assertThat(new Ingest(this::vault, options, Progress.NONE)
                         .run(List.of(capture.toString()), InputStream.nullInputStream())
                         .anyProblem())
@@ -194,27 +187,25 @@ final class CollectorHarness implements AutoCloseable {
     // The next start finds these in its spool, as after a crash. A test can thus choose senders and times of arrival.
 
     void spoolSyslog(String sender, long arrivalNanos, byte[] message) {
-        unspooled.add(datagram(Received.Kind.SYSLOG, sender, SENDER_PORT, arrivalNanos, message));
+        unspooled.add(new SpoolRecord.SyslogMessage(arrivalNanos, IpAddress.parse(sender).orElseThrow(), SENDER_PORT, ByteBuffer.wrap(message)));
     }
 
     void spoolExport(String sender, long arrivalNanos, byte[] export) {
-        unspooled.add(datagram(Received.Kind.EXPORT, sender, SENDER_PORT, arrivalNanos, export));
+        unspooled.add(datagram(sender, SENDER_PORT, arrivalNanos, export));
     }
 
     void spoolPacket(long arrivalNanos, int linkType, byte[] frame) {
-        unspooled.add(new Received(
-                Received.Kind.PACKET, arrivalNanos, null, "eth0", linkType, frame.length, ByteBuffer.wrap(frame)));
+        unspooled.add(new SpoolRecord.CapturedFrame(arrivalNanos, "eth0", linkType, frame.length, ByteBuffer.wrap(frame)));
     }
 
     /** Saves a template from an exporter on loopback as decoder state, in the form that release 0.1.0 used. */
     void saveOldTemplate(int exporterPort, byte[] export) throws IOException {
-        saveState(datagram(
-                Received.Kind.OLD_EXPORT, "127.0.0.1", exporterPort, System.currentTimeMillis() * 1_000_000, export));
+        saveState(new SpoolRecord.TemplateDatagram(datagram("127.0.0.1", exporterPort, System.currentTimeMillis() * 1_000_000, export)));
     }
 
     /** Saves one record of decoder state that cannot be restored. */
     void saveDamagedState() throws IOException {
-        saveState(new Received(Received.Kind.PENDING_ROW, 0, null, "no such table", 0, 0, ByteBuffer.allocate(0)));
+        saveState(new SpoolRecord.PendingRow("no such table", 0, 0, ""));
     }
 
     Path spoolFolder() {
@@ -232,11 +223,11 @@ final class CollectorHarness implements AutoCloseable {
         }
     }
 
-    private void saveState(Received state) throws IOException {
+    private void saveState(SpoolRecord state) throws IOException {
         try (Spool spool = openSpool()) {
             spool.drain(new Inbox(0));
             spool.endSegment();
-            Segment committed = spool.waiting().get(0);
+            SpoolSegment committed = spool.waiting().get(0);
             spool.saveState(committed, Stream.of(state));
             spool.remove(committed);
         }
@@ -246,9 +237,8 @@ final class CollectorHarness implements AutoCloseable {
         return new Spool(spoolFolder(), vault().keys(), warning -> {});
     }
 
-    private static Received datagram(Received.Kind kind, String sender, int port, long arrivalNanos, byte[] bytes) {
-        return new Received(
-                kind, arrivalNanos, IpAddress.parse(sender).orElseThrow(), "", port, 0, ByteBuffer.wrap(bytes));
+    private static SpoolRecord.FlowDatagram datagram(String sender, int port, long arrivalNanos, byte[] bytes) {
+ return new SpoolRecord.FlowDatagram(arrivalNanos, IpAddress.parse(sender).orElseThrow(), port, 0, ByteBuffer.wrap(bytes));
     }
 
     private int port(String input) {

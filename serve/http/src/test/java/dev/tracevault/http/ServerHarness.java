@@ -5,13 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tracevault.demo.Incident;
 import dev.tracevault.http.api.Api;
 import dev.tracevault.http.api.ApiSettings;
-import dev.tracevault.ingest.FlowOptions;
 import dev.tracevault.ingest.Ingest;
-import dev.tracevault.ingest.IngestOptions;
-import dev.tracevault.ingest.IngestSummary;
-import dev.tracevault.ingest.LocalTimes;
 import dev.tracevault.ingest.Progress;
-import dev.tracevault.ingest.TableLoad;
+import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.commit.IngestSummary;
+import dev.tracevault.ingest.format.DecodingOptions;
+import dev.tracevault.ingest.format.FlowOptions;
+import dev.tracevault.ingest.format.LocalTimes;
+import dev.tracevault.ingest.table.TableLoad;
 import dev.tracevault.ingest.table.TableOptions;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.scope.Scope;
@@ -50,8 +51,7 @@ final class ServerHarness implements AutoCloseable {
     static final String PUSH_TOKEN = "a-token-for-uploads";
     static final String METRICS_TOKEN = "a-token-for-metrics";
 
-    private static final IngestOptions INGEST = new IngestOptions(
-            true, "demo", 1, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED, true, KeyRing.empty(), false);
+    private static final IngestOptions INGEST = new IngestOptions(new DecodingOptions(true, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED), "demo", 1, false, true, KeyRing.empty());
 
     // A test may change these before it calls start().
     Duration timeLimit = Duration.ofSeconds(60);
@@ -82,7 +82,7 @@ final class ServerHarness implements AutoCloseable {
         Incident incident = Incident.writeTo(folder);
         ingest(incident.evidence());
         TableOptions blocklist = new TableOptions("blocklist", true, null, List.of(), List.of(), null, null);
-        requireRead(new TableLoad(() -> vault, new IngestOptions(false, "demo", 1, false), blocklist)
+        requireRead(new TableLoad(() -> vault, new IngestOptions(DecodingOptions.DEFAULTS, "demo", 1), blocklist)
                 .run(List.of(incident.blocklist().toString()), InputStream.nullInputStream()));
         return this;
     }

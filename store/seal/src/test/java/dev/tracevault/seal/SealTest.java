@@ -87,7 +87,7 @@ class SealTest {
                 .isInstanceOf(DamagedFileException.class);
     }
 
-    /** Follows docs/formats.md, and uses nothing of ours. */
+    /** Follows docs/internals/formats.md, and uses nothing of ours. */
     @Test
     void tinkDecryptsItFromTheDocumentedFormat() throws Exception {
         Path keystore = folder.resolve("keystore");

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes a message as its record's components, in order. Decoding builds only the listed types and the records that
- * they contain. The layout is in docs/formats.md.
+ * they contain. The layout is in docs/internals/formats.md.
  */
 public final class Wire {
     public static final int VERSION = 3;

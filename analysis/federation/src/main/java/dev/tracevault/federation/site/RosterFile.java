@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Keeps a peer's roster from one run to the next. The layout is in docs/formats.md.
+ * Keeps a peer's roster from one run to the next. The layout is in docs/internals/formats.md.
  *
  * @param federation the serial number of the authority's certificate
  */

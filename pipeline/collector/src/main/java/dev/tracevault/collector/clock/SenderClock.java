@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Learns how far one sender's times are ahead of their arrival. The first line of a backlog looks just like a line from
- * a slow clock, so a message that fits no known offset is in doubt until later messages settle it. See docs/clocks.md.
+ * a slow clock, so a message that fits no known offset is in doubt until later messages settle it. See docs/reference/clocks.md.
  */
 final class SenderClock {
     /** A backlog has no pause as long as this. It is also how long a run must be steady to be accepted at once. */

@@ -19,7 +19,7 @@ import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.seal.internal.Header;
+import dev.tracevault.seal.internal.SealedHeader;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.LentFileKeys;
 import dev.tracevault.seal.internal.SealOptions;
@@ -105,7 +105,7 @@ final class Cluster {
         try (RandomInput stored = pinned.open();
                 OpenContent content = input.open(bytes -> {})) {
             long bytes = stored.size();
-            boolean isSealed = Header.isAtStartOf(stored.read(0, (int) Math.min(bytes, Header.MAGIC_BYTES)));
+            boolean isSealed = SealedHeader.isAtStartOf(stored.read(0, (int) Math.min(bytes, SealedHeader.MAGIC_BYTES)));
             if (isSealed) {
                 SealedFile opened = SealedFile.open(stored, sealedKeys);
                 context.inputKeys().add(opened.parts());

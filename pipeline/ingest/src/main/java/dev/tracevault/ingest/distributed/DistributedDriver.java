@@ -68,15 +68,12 @@ public final class DistributedDriver implements Driver {
                 new CaptureJob(
                         cluster,
                         inputs,
-                        new PacketUse.Traffic(cluster.decoding.packets(), cluster.decoding.keepDuplicates()));
+                        new PacketUse.Traffic(cluster.decoding));
             case BY_EXPORTER ->
                 new CaptureJob(
                         cluster,
                         inputs,
-                        new PacketUse.Exports(
-                                cluster.decoding.flows().samplingRates(),
-                                cluster.commit.exporterStates().saved(),
-                                cluster.decoding.keepDuplicates()));
+                        new PacketUse.Exports(cluster.decoding, cluster.commit.exporterStates().saved()));
         };
     }
 }

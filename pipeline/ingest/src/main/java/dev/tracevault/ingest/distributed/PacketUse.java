@@ -2,17 +2,18 @@ package dev.tracevault.ingest.distributed;
 
 import dev.tracevault.capture.PacketConsumer;
 import dev.tracevault.capture.TrafficAnalyzer;
-import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.Packet;
 import dev.tracevault.capture.packet.Summaries;
 import dev.tracevault.ingest.format.CapturedExports;
+import dev.tracevault.ingest.format.DecoderContext;
+import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.FlowExportFormat;
 import dev.tracevault.ingest.format.FlowWriters;
+import dev.tracevault.ingest.format.TrafficFormat;
 import dev.tracevault.model.Hashes;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.netflow.DuplicateExports;
 import dev.tracevault.netflow.ExportDecoder;
-import dev.tracevault.netflow.SamplingOverrides;
 import dev.tracevault.netflow.SavedState;
 import java.io.IOException;
 import java.io.Serializable;
@@ -49,15 +50,18 @@ interface PacketUse extends Serializable {
     }
 
     /** Analyzes the packets as traffic, into flows, connections and the rows of application protocols. */
-    record Traffic(Protocols protocols, boolean packetRows, boolean keepDuplicates) implements PacketUse {
+    record Traffic(DecodingOptions options) implements PacketUse {
+ @Override
+ public boolean keepDuplicates() { return options.keepDuplicates(); }
+
         @Override
         public int groupOf(Packet packet) {
-            return TrafficAnalyzer.needs(packet, packetRows) ? TrafficAnalyzer.shardOf(packet) : -1;
+            return TrafficAnalyzer.needs(packet, options.packets()) ? TrafficAnalyzer.shardOf(packet) : -1;
         }
 
         @Override
         public Summaries.Payload payloadOf(Packet packet) {
-            return protocols.payloadToShuffle(packet);
+            return options.protocols().payloadToShuffle(packet);
         }
 
         @Override
@@ -72,14 +76,7 @@ interface PacketUse extends Serializable {
 
         @Override
         public List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
-            TrafficAnalyzer analyzer = new TrafficAnalyzer(
-                    Runnable::run,
-                    1,
-                    sinks,
-                    protocols,
-                    packetRows,
-                    keepDuplicates,
-                    TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
+            TrafficAnalyzer analyzer = TrafficFormat.newAnalyzer(DecoderContext.ofTask(options, sinks, List.of()));
             feed.to(analyzer);
             analyzer.finish();
             return List.of();
@@ -89,7 +86,10 @@ interface PacketUse extends Serializable {
     /**
      * Decodes the flow exports that the packets carry. An exporter's datagrams form one group, as they share templates.
      */
-    record Exports(SamplingOverrides rates, List<SavedState> saved, boolean keepDuplicates) implements PacketUse {
+    record Exports(DecodingOptions options, List<SavedState> saved) implements PacketUse {
+ @Override
+ public boolean keepDuplicates() { return options.keepDuplicates(); }
+
         @Override
         public int groupOf(Packet packet) {
             return packet.kind == Packet.Kind.IP ? (int) (Hashes.mix(packet.srcHigh + packet.srcLow) >>> 33) : 0;
@@ -113,9 +113,9 @@ interface PacketUse extends Serializable {
         @Override
         public List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
             FlowWriters writers = new FlowWriters(Runnable::run, 1, sinks);
-            ExportDecoder decoder = FlowExportFormat.newExportDecoder(writers, rates);
+            ExportDecoder decoder = FlowExportFormat.newExportDecoder(writers, options.flows().samplingRates());
             saved.forEach(decoder::restore);
-            DuplicateExports duplicates = keepDuplicates ? null : new DuplicateExports();
+            DuplicateExports duplicates = keepDuplicates() ? null : new DuplicateExports();
             feed.to(new PacketConsumer() {
                 @Override
                 public void accept(Packet packet) {

@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.format;
 
+import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.logs.LogFormats;
 import java.io.Serializable;
 
@@ -10,12 +11,12 @@ import java.io.Serializable;
  * @param keepDuplicates whether a packet that a capture holds twice counts twice
  */
 public record DecodingOptions(
-        boolean packets, boolean keepDuplicates, FlowOptions flows, LocalTimes localTimes, LogFormats logFormats)
+        boolean packets, boolean keepDuplicates, FlowOptions flows, LocalTimes localTimes, LogFormats logFormats, Protocols protocols)
         implements Serializable {
     public static final DecodingOptions DEFAULTS =
             new DecodingOptions(false, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED);
 
     public DecodingOptions(boolean packets, boolean keepDuplicates, FlowOptions flows, LocalTimes localTimes) {
-        this(packets, keepDuplicates, flows, localTimes, LogFormats.BUILT_IN);
+        this(packets, keepDuplicates, flows, localTimes, LogFormats.BUILT_IN, Protocols.BUILT_IN);
     }
 }

@@ -3,7 +3,6 @@ package dev.tracevault.ingest.format;
 import dev.tracevault.capture.CaptureReader;
 import dev.tracevault.capture.MergeOrder;
 import dev.tracevault.capture.TrafficAnalyzer;
-import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.ingest.input.Input;
 import dev.tracevault.model.Content;
@@ -65,7 +64,7 @@ public final class TrafficFormat implements InputFormat {
         return new TrafficAnalyzer(
                 context.workers(),
                 context.threads(),
-                context.sinks(),
+                context.sinks(), context.options().protocols(),
                 context.options().packets(),
                 context.options().keepDuplicates(),
                 TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);

@@ -7,7 +7,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * The log's record of a file of flows that has been checked for duplicates. See docs/formats.md.
+ * The log's record of a file of flows that has been checked for duplicates. See docs/internals/formats.md.
  *
  * @param isShared whether another observer saw any of the file's traffic. If not, the other fields are unused
  * @param reach the time span of the rows that were compared with the file's rows

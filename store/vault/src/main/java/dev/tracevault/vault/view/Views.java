@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The tables and views that SQL can read, in one snapshot and under one scope. See docs/sql.md. */
+/** The tables and views that SQL can read, in one snapshot and under one scope. See docs/reference/sql.md. */
 public final class Views {
     /**
      * The schema with {@code traffic}, even if a user's table has taken that name, and with its variants for each

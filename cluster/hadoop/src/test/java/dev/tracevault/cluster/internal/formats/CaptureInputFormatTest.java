@@ -8,8 +8,6 @@ import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.cluster.CaptureInputFormat;
 import dev.tracevault.cluster.PacketWritable;
 import dev.tracevault.cluster.SealedInputFormat;
-import dev.tracevault.seal.DamagedFileException;
-import dev.tracevault.cluster.internal.spark.Sparks;
 import dev.tracevault.seal.Seal;
 import dev.tracevault.seal.internal.SealDamageException;
 import dev.tracevault.testing.Frames;

@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.cluster.internal.spark.EncryptedBroadcast;
+import dev.tracevault.cluster.spark.EncryptedBroadcast;
 import dev.tracevault.query.internal.FunctionContext;
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.JavaFunction;

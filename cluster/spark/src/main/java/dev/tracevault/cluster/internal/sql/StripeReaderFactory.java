@@ -1,6 +1,6 @@
 package dev.tracevault.cluster.internal.sql;
 
-import dev.tracevault.cluster.internal.spark.EncryptedBroadcast;
+import dev.tracevault.cluster.spark.EncryptedBroadcast;
 import dev.tracevault.vault.VaultGrant;
 import dev.tracevault.vault.scan.Estimate;
 import dev.tracevault.vault.scan.Scan;
