@@ -51,14 +51,13 @@ class LayeringTest {
         }
     }
 
-    /** One pair still has one: ingest with its Spark driver. */
+    
     @Test
     void packagesHaveNoCycles() {
         slices().matching("dev.tracevault.(**)")
                 .should()
                 .beFreeOfCycles()
-                .ignoreDependency(
-                        resideInAPackage("dev.tracevault.ingest"), resideInAPackage("dev.tracevault.ingest.spread"))
+                
                 .check(PRODUCT);
     }
 

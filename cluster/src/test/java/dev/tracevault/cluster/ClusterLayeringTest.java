@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 /** Checks the Spark and Hadoop modules, which are not on the class path of the command line's LayeringTest. */
 class ClusterLayeringTest {
-    private static final String[] SPARK_MODULE = {"dev.tracevault.cluster.spark..", "dev.tracevault.cluster..sql.."};
+    private static final String SPARK_MODULE = "dev.tracevault.cluster.spark..";
 
     private static final JavaClasses CLUSTER = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

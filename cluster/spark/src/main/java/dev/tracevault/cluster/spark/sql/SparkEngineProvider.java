@@ -1,4 +1,4 @@
-package dev.tracevault.cluster.internal.sql;
+package dev.tracevault.cluster.spark.sql;
 
 import dev.tracevault.cluster.spark.SparkSessions;
 import dev.tracevault.query.internal.Engine;

@@ -1,4 +1,4 @@
-package dev.tracevault.cluster.internal.sql;
+package dev.tracevault.cluster.spark.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;

@@ -1,4 +1,4 @@
-package dev.tracevault.cluster.internal.sql;
+package dev.tracevault.cluster.spark.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
