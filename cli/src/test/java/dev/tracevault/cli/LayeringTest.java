@@ -1,6 +1,5 @@
 package dev.tracevault.cli;
 
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -51,14 +50,9 @@ class LayeringTest {
         }
     }
 
-    
     @Test
     void packagesHaveNoCycles() {
-        slices().matching("dev.tracevault.(**)")
-                .should()
-                .beFreeOfCycles()
-                
-                .check(PRODUCT);
+        slices().matching("dev.tracevault.(**)").should().beFreeOfCycles().check(PRODUCT);
     }
 
     @Test

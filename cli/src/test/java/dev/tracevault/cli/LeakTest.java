@@ -254,7 +254,8 @@ class LeakTest {
                         null,
                         new Tokens(Map.of()),
                         List.of())) {
-            server.serveUploads(new Uploads(vault, new IngestOptions(DecodingOptions.DEFAULTS, null, 1), 0, sender -> false));
+            server.serveUploads(
+                    new Uploads(vault, new IngestOptions(DecodingOptions.DEFAULTS, null, 1), 0, sender -> false));
             server.serveMetrics(() -> "");
             api.serveOn(server);
             server.start();

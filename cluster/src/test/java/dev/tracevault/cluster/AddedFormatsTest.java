@@ -155,7 +155,8 @@ class AddedFormatsTest {
                 segment.skip(KNOCK.length());
                 RowWriter row = connection.beginRow(Auth.TABLE, segment.micros());
                 row.setText(Auth.SERVICE, "knock");
-                row.setText(Auth.USER_NAME, new String(segment.bytes(), segment.position(), segment.remaining(), UTF_8));
+                row.setText(
+                        Auth.USER_NAME, new String(segment.bytes(), segment.position(), segment.remaining(), UTF_8));
                 row.end();
                 segment.skip(segment.remaining());
                 return false;
@@ -199,7 +200,10 @@ class AddedFormatsTest {
                 List.of(),
                 messages.stream()
                         .<SpoolRecord>map(message -> new SpoolRecord.SyslogMessage(
-                                start.toEpochMilli() * 1_000_000, sender, 514, ByteBuffer.wrap(message.getBytes(UTF_8))))
+                                start.toEpochMilli() * 1_000_000,
+                                sender,
+                                514,
+                                ByteBuffer.wrap(message.getBytes(UTF_8))))
                         .toList());
 
         assertEverywhere(
@@ -221,7 +225,9 @@ class AddedFormatsTest {
         ingestBothWays(log);
         collect(List.of(log), List.of());
 
-        assertEverywhere("SELECT service, count(DISTINCT user_name), count(*) FROM auth GROUP BY ALL", "badge " + LINES + " " + LINES);
+        assertEverywhere(
+                "SELECT service, count(DISTINCT user_name), count(*) FROM auth GROUP BY ALL",
+                "badge " + LINES + " " + LINES);
         assertThat(rows("files", "SELECT kind FROM sources")).containsExactly("badges");
     }
 
@@ -239,7 +245,9 @@ class AddedFormatsTest {
         ingestBothWays(Files.write(folder.resolve("knocks.pcap"), pcap));
         collect(List.of(), framesOf(pcap));
 
-        assertEverywhere("SELECT service, count(DISTINCT user_name), count(*) FROM auth GROUP BY ALL", "knock " + CONNECTIONS + " " + CONNECTIONS);
+        assertEverywhere(
+                "SELECT service, count(DISTINCT user_name), count(*) FROM auth GROUP BY ALL",
+                "knock " + CONNECTIONS + " " + CONNECTIONS);
     }
 
     private void ingestBothWays(Path input) {
@@ -261,14 +269,26 @@ class AddedFormatsTest {
             spool.drain(inbox);
         }
         CollectorSettings settings = new CollectorSettings(
-                List.of(), List.of(), null, null, List.of(), null, List.of(), followed, List.of(), Duration.ofMinutes(5), spoolFolder, OPTIONS);
+                List.of(),
+                List.of(),
+                null,
+                null,
+                List.of(),
+                null,
+                List.of(),
+                followed,
+                List.of(),
+                Duration.ofMinutes(5),
+                spoolFolder,
+                OPTIONS);
         try (Collector collector = new Collector(vault, settings, List.of(), message -> {})) {
             collector.start();
         }
     }
 
     private static List<SpoolRecord> framesOf(byte[] pcap) {
-        ByteBuffer in = ByteBuffer.wrap(pcap).order(pcap[0] == (byte) 0xA1 ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer in =
+                ByteBuffer.wrap(pcap).order(pcap[0] == (byte) 0xA1 ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
         List<SpoolRecord> frames = new ArrayList<>();
         for (in.position(PCAP_HEADER_BYTES); in.hasRemaining(); ) {
             long nanos = in.getInt() * 1_000_000_000L + in.getInt() * 1000L;

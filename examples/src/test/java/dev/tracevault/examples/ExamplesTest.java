@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.demo.Incident;
-import dev.tracevault.testing.StoredFixtures;
 import dev.tracevault.testing.Moto;
 import dev.tracevault.testing.Outside;
+import dev.tracevault.testing.StoredFixtures;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;

@@ -1,6 +1,5 @@
 package dev.tracevault.cli.output;
 
-import com.fasterxml.jackson.jr.ob.JSON;
 import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.text.CsvWriter;
 import dev.tracevault.query.internal.text.ResultWriter;

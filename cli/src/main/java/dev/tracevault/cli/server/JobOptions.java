@@ -88,7 +88,8 @@ final class JobOptions {
             description = "Keep Hive's partitions up to date, as catalog --metastore does.")
     private @Nullable URI metastore;
 
-    List<ScheduledJob> prepare(Vault vault, Detections detections, Map<String, Report> known, int threads, Console console) {
+    List<ScheduledJob> prepare(
+            Vault vault, Detections detections, Map<String, Report> known, int threads, Console console) {
         Quantities.checkMetastore(metastore);
         Optional<URI> hook = webhook(console);
         Map<String, String> sqlByTable = new LinkedHashMap<>(noTotals ? Map.of() : Map.of("totals", SavedQuery.TOTALS));

@@ -2,7 +2,6 @@ package dev.tracevault.collector;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.PacketSequencer;
 import dev.tracevault.capture.TrafficAnalyzer;
 import dev.tracevault.capture.packet.FragmentJoiner;

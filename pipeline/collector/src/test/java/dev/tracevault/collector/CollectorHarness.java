@@ -86,7 +86,13 @@ final class CollectorHarness implements AutoCloseable {
     CollectorHarness start() throws IOException, InterruptedException {
         writeSpool();
         Vault vault = vault().receivingLive();
-        IngestOptions ingest = new IngestOptions(new DecodingOptions(false, keepDuplicates, FlowOptions.DEFAULTS, new LocalTimes(year, zone)), null, 2, false, keepEvidence, KeyRing.empty());
+        IngestOptions ingest = new IngestOptions(
+                new DecodingOptions(false, keepDuplicates, FlowOptions.DEFAULTS, new LocalTimes(year, zone)),
+                null,
+                2,
+                false,
+                keepEvidence,
+                KeyRing.empty());
         CollectorSettings settings = new CollectorSettings(
                 ANY_PORT,
                 ANY_PORT,
@@ -177,7 +183,8 @@ final class CollectorHarness implements AutoCloseable {
     /** Ingests the flow exports in a capture, without a collector. */
     void ingestExports(Path capture) {
         FlowOptions flows = new FlowOptions(true, FlowOptions.DEFAULTS.samplingRates());
-        IngestOptions options = new IngestOptions(new DecodingOptions(false, false, flows, LocalTimes.UNSTATED), null, 1);
+        IngestOptions options =
+                new IngestOptions(new DecodingOptions(false, false, flows, LocalTimes.UNSTATED), null, 1);
         assertThat(new Ingest(this::vault, options, Progress.NONE)
                         .run(List.of(capture.toString()), InputStream.nullInputStream())
                         .anyProblem())
@@ -187,7 +194,8 @@ final class CollectorHarness implements AutoCloseable {
     // The next start finds these in its spool, as after a crash. A test can thus choose senders and times of arrival.
 
     void spoolSyslog(String sender, long arrivalNanos, byte[] message) {
-        unspooled.add(new SpoolRecord.SyslogMessage(arrivalNanos, IpAddress.parse(sender).orElseThrow(), SENDER_PORT, ByteBuffer.wrap(message)));
+        unspooled.add(new SpoolRecord.SyslogMessage(
+                arrivalNanos, IpAddress.parse(sender).orElseThrow(), SENDER_PORT, ByteBuffer.wrap(message)));
     }
 
     void spoolExport(String sender, long arrivalNanos, byte[] export) {
@@ -195,12 +203,14 @@ final class CollectorHarness implements AutoCloseable {
     }
 
     void spoolPacket(long arrivalNanos, int linkType, byte[] frame) {
-        unspooled.add(new SpoolRecord.CapturedFrame(arrivalNanos, "eth0", linkType, frame.length, ByteBuffer.wrap(frame)));
+        unspooled.add(
+                new SpoolRecord.CapturedFrame(arrivalNanos, "eth0", linkType, frame.length, ByteBuffer.wrap(frame)));
     }
 
     /** Saves a template from an exporter on loopback as decoder state, in the form that release 0.1.0 used. */
     void saveOldTemplate(int exporterPort, byte[] export) throws IOException {
-        saveState(new SpoolRecord.TemplateDatagram(datagram("127.0.0.1", exporterPort, System.currentTimeMillis() * 1_000_000, export)));
+        saveState(new SpoolRecord.TemplateDatagram(
+                datagram("127.0.0.1", exporterPort, System.currentTimeMillis() * 1_000_000, export)));
     }
 
     /** Saves one record of decoder state that cannot be restored. */
@@ -238,7 +248,8 @@ final class CollectorHarness implements AutoCloseable {
     }
 
     private static SpoolRecord.FlowDatagram datagram(String sender, int port, long arrivalNanos, byte[] bytes) {
- return new SpoolRecord.FlowDatagram(arrivalNanos, IpAddress.parse(sender).orElseThrow(), port, 0, ByteBuffer.wrap(bytes));
+        return new SpoolRecord.FlowDatagram(
+                arrivalNanos, IpAddress.parse(sender).orElseThrow(), port, 0, ByteBuffer.wrap(bytes));
     }
 
     private int port(String input) {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.jr.ob.JSON;
 import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.commit.InputReport.Status;
 import dev.tracevault.ingest.format.DecoderContext;

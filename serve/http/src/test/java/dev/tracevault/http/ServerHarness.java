@@ -51,7 +51,13 @@ final class ServerHarness implements AutoCloseable {
     static final String PUSH_TOKEN = "a-token-for-uploads";
     static final String METRICS_TOKEN = "a-token-for-metrics";
 
-    private static final IngestOptions INGEST = new IngestOptions(new DecodingOptions(true, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED), "demo", 1, false, true, KeyRing.empty());
+    private static final IngestOptions INGEST = new IngestOptions(
+            new DecodingOptions(true, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED),
+            "demo",
+            1,
+            false,
+            true,
+            KeyRing.empty());
 
     // A test may change these before it calls start().
     Duration timeLimit = Duration.ofSeconds(60);

@@ -23,21 +23,51 @@ class RecordCodecTest {
 
     static Stream<Arguments> records() {
         return Stream.of(
-                Arguments.of(stored('E', NANOS, SENDER, "", 1, 2, "x"), new SpoolRecord.FlowDatagram(NANOS, SENDER, 1, 2, bytes("x"))),
-                Arguments.of(stored('S', NANOS, SENDER, "", 1, 0, "x"), new SpoolRecord.SyslogMessage(NANOS, SENDER, 1, bytes("x"))),
-                Arguments.of(stored('P', NANOS, null, "eth0", 1, 2, "x"), new SpoolRecord.CapturedFrame(NANOS, "eth0", 1, 2, bytes("x"))),
-                Arguments.of(stored('L', NANOS, null, "/l", 1, 2, "x"), new SpoolRecord.FollowedLines(NANOS, "/l", 1, 2, bytes("x"))),
-                Arguments.of(stored('L', NANOS, null, "/l\0start12", 1, 2, ""), new SpoolRecord.FileStart(NANOS, "/l", 12, 1, 2)),
-                Arguments.of(stored('L', NANOS, null, "/l\0end12", 1, 2, ""), new SpoolRecord.FileEnd(NANOS, "/l", 12, 1, 2)),
-                Arguments.of(stored('L', NANOS, null, "/l\0current", -1, 0, ""), new SpoolRecord.CurrentFile(NANOS, "/l", -1)),
-                Arguments.of(stored('X', 0, null, "session", 1, 0, "x"), new SpoolRecord.ExporterState(new SavedState("session", 1, "x"))),
-                Arguments.of(stored('T', NANOS, SENDER, "", 1, 0, "x"), new SpoolRecord.TemplateDatagram(new SpoolRecord.FlowDatagram(NANOS, SENDER, 1, 0, bytes("x")))),
-                Arguments.of(stored('R', NANOS, null, "dns", 1, 0, "{}"), new SpoolRecord.PendingRow("dns", 7, 1, "{}")),
-                Arguments.of(stored('C', 0, SENDER, "", 1, 2, "x"), new SpoolRecord.ClockState(SENDER, "", 1, 2, bytes("x"))),
-                Arguments.of(stored('H', NANOS, SENDER, "", 1, 2, "x"), new SpoolRecord.HeldMessage(NANOS, SENDER, "", 1, 2, bytes("x"))),
-                Arguments.of(stored('Y', 0, null, "/l", 2024, 2, "gate"), new SpoolRecord.FollowedYear("/l", 2024, 2, "gate")),
-                Arguments.of(stored('O', NANOS, SENDER, "", -1, 2, "x"), new SpoolRecord.CommittedLine(NANOS, SENDER, OptionalLong.of(2), bytes("x"))),
-                Arguments.of(stored('O', NANOS, SENDER, "", 0, 0, "x"), new SpoolRecord.CommittedLine(NANOS, SENDER, OptionalLong.empty(), bytes("x"))));
+                Arguments.of(
+                        stored('E', NANOS, SENDER, "", 1, 2, "x"),
+                        new SpoolRecord.FlowDatagram(NANOS, SENDER, 1, 2, bytes("x"))),
+                Arguments.of(
+                        stored('S', NANOS, SENDER, "", 1, 0, "x"),
+                        new SpoolRecord.SyslogMessage(NANOS, SENDER, 1, bytes("x"))),
+                Arguments.of(
+                        stored('P', NANOS, null, "eth0", 1, 2, "x"),
+                        new SpoolRecord.CapturedFrame(NANOS, "eth0", 1, 2, bytes("x"))),
+                Arguments.of(
+                        stored('L', NANOS, null, "/l", 1, 2, "x"),
+                        new SpoolRecord.FollowedLines(NANOS, "/l", 1, 2, bytes("x"))),
+                Arguments.of(
+                        stored('L', NANOS, null, "/l\0start12", 1, 2, ""),
+                        new SpoolRecord.FileStart(NANOS, "/l", 12, 1, 2)),
+                Arguments.of(
+                        stored('L', NANOS, null, "/l\0end12", 1, 2, ""),
+                        new SpoolRecord.FileEnd(NANOS, "/l", 12, 1, 2)),
+                Arguments.of(
+                        stored('L', NANOS, null, "/l\0current", -1, 0, ""),
+                        new SpoolRecord.CurrentFile(NANOS, "/l", -1)),
+                Arguments.of(
+                        stored('X', 0, null, "session", 1, 0, "x"),
+                        new SpoolRecord.ExporterState(new SavedState("session", 1, "x"))),
+                Arguments.of(
+                        stored('T', NANOS, SENDER, "", 1, 0, "x"),
+                        new SpoolRecord.TemplateDatagram(
+                                new SpoolRecord.FlowDatagram(NANOS, SENDER, 1, 0, bytes("x")))),
+                Arguments.of(
+                        stored('R', NANOS, null, "dns", 1, 0, "{}"), new SpoolRecord.PendingRow("dns", 7, 1, "{}")),
+                Arguments.of(
+                        stored('C', 0, SENDER, "", 1, 2, "x"),
+                        new SpoolRecord.ClockState(SENDER, "", 1, 2, bytes("x"))),
+                Arguments.of(
+                        stored('H', NANOS, SENDER, "", 1, 2, "x"),
+                        new SpoolRecord.HeldMessage(NANOS, SENDER, "", 1, 2, bytes("x"))),
+                Arguments.of(
+                        stored('Y', 0, null, "/l", 2024, 2, "gate"),
+                        new SpoolRecord.FollowedYear("/l", 2024, 2, "gate")),
+                Arguments.of(
+                        stored('O', NANOS, SENDER, "", -1, 2, "x"),
+                        new SpoolRecord.CommittedLine(NANOS, SENDER, OptionalLong.of(2), bytes("x"))),
+                Arguments.of(
+                        stored('O', NANOS, SENDER, "", 0, 0, "x"),
+                        new SpoolRecord.CommittedLine(NANOS, SENDER, OptionalLong.empty(), bytes("x"))));
     }
 
     @ParameterizedTest
@@ -62,7 +92,8 @@ class RecordCodecTest {
         return ByteBuffer.wrap(text.getBytes(UTF_8));
     }
 
-    private static byte[] stored(char letter, long nanos, IpAddress from, String name, long first, long second, String content) {
+    private static byte[] stored(
+            char letter, long nanos, IpAddress from, String name, long first, long second, String content) {
         ByteBuffer out = ByteBuffer.allocate(100).put((byte) letter).putLong(nanos);
         out.put(from == null ? new byte[] {0} : new byte[] {4, (byte) 192, 0, 2, 1});
         out.putShort((short) name.length()).put(bytes(name)).putLong(first).putLong(second);

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What became of an input, and what the table {@code sources} is to record of it. The source's counts are final only
+ * What became of an input, and what the table of sources is to record of it. The source's counts are final only
  * once every decoder has finished.
  */
 public record InputOutcome(

@@ -19,11 +19,11 @@ import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.seal.internal.SealedHeader;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.LentFileKeys;
 import dev.tracevault.seal.internal.SealOptions;
 import dev.tracevault.seal.internal.SealedFile;
+import dev.tracevault.seal.internal.SealedHeader;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -105,7 +105,8 @@ final class Cluster {
         try (RandomInput stored = pinned.open();
                 OpenContent content = input.open(bytes -> {})) {
             long bytes = stored.size();
-            boolean isSealed = SealedHeader.isAtStartOf(stored.read(0, (int) Math.min(bytes, SealedHeader.MAGIC_BYTES)));
+            boolean isSealed =
+                    SealedHeader.isAtStartOf(stored.read(0, (int) Math.min(bytes, SealedHeader.MAGIC_BYTES)));
             if (isSealed) {
                 SealedFile opened = SealedFile.open(stored, sealedKeys);
                 context.inputKeys().add(opened.parts());

@@ -64,16 +64,14 @@ public final class DistributedDriver implements Driver {
         return switch (splitting) {
             case BY_FILE, BY_BLOCK -> new FileJob(cluster, inputs, splitting == Splitting.BY_BLOCK);
             case BY_HOST -> new LogJob(cluster, inputs);
-            case BY_CONVERSATION ->
-                new CaptureJob(
-                        cluster,
-                        inputs,
-                        new PacketUse.Traffic(cluster.decoding));
+            case BY_CONVERSATION -> new CaptureJob(cluster, inputs, new PacketUse.Traffic(cluster.decoding));
             case BY_EXPORTER ->
                 new CaptureJob(
                         cluster,
                         inputs,
-                        new PacketUse.Exports(cluster.decoding, cluster.commit.exporterStates().saved()));
+                        new PacketUse.Exports(
+                                cluster.decoding,
+                                cluster.commit.exporterStates().saved()));
         };
     }
 }

@@ -51,8 +51,10 @@ interface PacketUse extends Serializable {
 
     /** Analyzes the packets as traffic, into flows, connections and the rows of application protocols. */
     record Traffic(DecodingOptions options) implements PacketUse {
- @Override
- public boolean keepDuplicates() { return options.keepDuplicates(); }
+        @Override
+        public boolean keepDuplicates() {
+            return options.keepDuplicates();
+        }
 
         @Override
         public int groupOf(Packet packet) {
@@ -87,8 +89,10 @@ interface PacketUse extends Serializable {
      * Decodes the flow exports that the packets carry. An exporter's datagrams form one group, as they share templates.
      */
     record Exports(DecodingOptions options, List<SavedState> saved) implements PacketUse {
- @Override
- public boolean keepDuplicates() { return options.keepDuplicates(); }
+        @Override
+        public boolean keepDuplicates() {
+            return options.keepDuplicates();
+        }
 
         @Override
         public int groupOf(Packet packet) {
@@ -113,7 +117,8 @@ interface PacketUse extends Serializable {
         @Override
         public List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
             FlowWriters writers = new FlowWriters(Runnable::run, 1, sinks);
-            ExportDecoder decoder = FlowExportFormat.newExportDecoder(writers, options.flows().samplingRates());
+            ExportDecoder decoder =
+                    FlowExportFormat.newExportDecoder(writers, options.flows().samplingRates());
             saved.forEach(decoder::restore);
             DuplicateExports duplicates = keepDuplicates() ? null : new DuplicateExports();
             feed.to(new PacketConsumer() {

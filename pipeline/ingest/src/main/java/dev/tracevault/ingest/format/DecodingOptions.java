@@ -11,7 +11,12 @@ import java.io.Serializable;
  * @param keepDuplicates whether a packet that a capture holds twice counts twice
  */
 public record DecodingOptions(
-        boolean packets, boolean keepDuplicates, FlowOptions flows, LocalTimes localTimes, LogFormats logFormats, Protocols protocols)
+        boolean packets,
+        boolean keepDuplicates,
+        FlowOptions flows,
+        LocalTimes localTimes,
+        LogFormats logFormats,
+        Protocols protocols)
         implements Serializable {
     public static final DecodingOptions DEFAULTS =
             new DecodingOptions(false, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED);

@@ -64,7 +64,8 @@ public final class TrafficFormat implements InputFormat {
         return new TrafficAnalyzer(
                 context.workers(),
                 context.threads(),
-                context.sinks(), context.options().protocols(),
+                context.sinks(),
+                context.options().protocols(),
                 context.options().packets(),
                 context.options().keepDuplicates(),
                 TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);

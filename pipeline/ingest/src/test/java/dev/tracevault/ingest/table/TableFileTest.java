@@ -7,7 +7,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.jr.ob.JSON;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.tables.ReferenceTables;
 import dev.tracevault.testing.CollectedRows;

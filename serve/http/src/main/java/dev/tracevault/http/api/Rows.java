@@ -20,7 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A query's result, up to the limits. */
 record Rows(
-        List<ResultColumn> columns, List<List<@Nullable Object>> values, boolean isTruncated, List<String> notes, int bytes) {
+        List<ResultColumn> columns,
+        List<List<@Nullable Object>> values,
+        boolean isTruncated,
+        List<String> notes,
+        int bytes) {
     /**
      * The limit is a small part of the heap, because four results may be built at once, each takes many times this size
      * as objects and then as text, and a collector may share the heap.

@@ -14,7 +14,10 @@ import org.apache.spark.util.LongAccumulator;
 
 /** Everything that a scan's tasks need to read their stripes. Spark sends it to each task. */
 record StripeReaderFactory(
-        EncryptedBroadcast<VaultGrant> grant, Scan scan, LongAccumulator rowsRead, CollectionAccumulator<Estimate> estimates)
+        EncryptedBroadcast<VaultGrant> grant,
+        Scan scan,
+        LongAccumulator rowsRead,
+        CollectionAccumulator<Estimate> estimates)
         implements PartitionReaderFactory {
     @Override
     public boolean supportColumnarReads(InputPartition task) {
