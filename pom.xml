@@ -69,6 +69,7 @@
     <aws.version>2.59.7</aws.version>
     <bouncycastle.version>1.87</bouncycastle.version>
     <commons-csv.version>1.14.1</commons-csv.version>
+    <commons-io.version>2.20.0</commons-io.version>
     <commons-lang3.version>3.20.0</commons-lang3.version>
     <hadoop.version>3.5.0</hadoop.version>
     <jackson.version>2.23.1</jackson.version>

@@ -99,6 +99,29 @@ class DetectTest {
     }
 
     @Test
+    void aUsersRuleMayOfferChoices() throws IOException {
+        run(
+                        "ingest",
+                        Files.writeString(folder.resolve("auth.log"), AuthLines.failedLogin("root"))
+                                .toString())
+                .expect(0);
+        Path rules = Files.createDirectory(folder.resolve("rules"));
+        Files.writeString(rules.resolve("who.sql"), """
+                -- description: Someone tries one account
+                -- parameter: account choice = root: Which one
+                --   root: 'root'
+                --   admin: 'admin'
+                -- severity: high
+
+                SELECT src_ip AS subject, ts FROM auth WHERE user_name = ${account}
+                """);
+
+        run("detect", "who", "--rules=" + rules, "--fail-on=high").expect(4);
+        run("detect", "who", "--rules=" + rules, "--fail-on=high", "--set", "who.account=admin")
+                .expect(0);
+    }
+
+    @Test
     void theCollectorStoresAFindingOnceAndPostsItUntilThatWorks() throws Exception {
         List<String> posts = new CopyOnWriteArrayList<>();
         HttpServer hook = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);

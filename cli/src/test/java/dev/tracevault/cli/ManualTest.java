@@ -124,10 +124,12 @@ class ManualTest {
                 Path rules = Files.createTempDirectory(folder, "rules");
                 Files.writeString(rules.resolve("example.sql"), query);
                 runOnTheDemosVault(List.of("detect", "example", "--rules", rules.toString()));
-            } else if (!query.startsWith("-- description:")
-                    && !query.contains("://")
-                    && !query.contains("FROM totals")) {
-                // That leaves out a report's file, Hive's statements, and the table that only a collector makes.
+            } else if (query.startsWith("-- description:")) {
+                Path reports = Files.createTempDirectory(folder, "reports");
+                Files.writeString(reports.resolve("example.sql"), query);
+                runOnTheDemosVault(List.of("report", "example", "203.0.113.66", "--reports", reports.toString()));
+            } else if (!query.contains("://") && !query.contains("FROM totals")) {
+                // That leaves out Hive's statements, and the table that only a collector makes.
                 runOnTheDemosVault(List.of("sql", "--", query));
             }
         }

@@ -42,6 +42,8 @@ record RuleFile(
     private static final Pattern FIELD = Pattern.compile(
             "--\\s*(description|severity|technique|subject|parameter|lead-in|needs|window(?=\\s*:\\s*[$0-9]\\S*(?:\\s*/\\s*\\d+)?$))\\s*:\\s*(.*)",
             Pattern.CASE_INSENSITIVE);
+    private static final Pattern CHOICE_PARAMETER = Pattern.compile("(?i)--\\s*parameter\\s*:\\s*\\S+\\s+choice\\b");
+    private static final Pattern CHOICE = Pattern.compile("--(\\t|\\s\\s).*");
     private static final Pattern EVIDENCE = Pattern.compile("(?im)^\\h*--\\h*evidence:?\\h*$");
     private static final Pattern HITS_AND_TOTALS =
             Pattern.compile("(?ims)(.*)^\\h*--\\h*hits\\h*$(.*)^\\h*--\\h*totals\\h*$(.*)");
@@ -62,9 +64,14 @@ record RuleFile(
         Map<String, String> fields = new HashMap<>();
         List<String> parameters = new ArrayList<>();
         List<String> body = new ArrayList<>();
+        boolean listsChoices = false;
         for (String line : parts[0].lines().toList()) {
             Matcher field = FIELD.matcher(line.strip());
-            if (!field.matches()) {
+            boolean isChoice = listsChoices && CHOICE.matcher(line.strip()).matches();
+            listsChoices = isChoice || CHOICE_PARAMETER.matcher(line.strip()).lookingAt();
+            if (isChoice) {
+                parameters.add(line);
+            } else if (!field.matches()) {
                 body.add(line);
             } else if (field.group(1).equalsIgnoreCase("parameter")) {
                 parameters.add(line);
