@@ -180,6 +180,10 @@ tune() {
         tuning='-XX:InlineSmallCode=500 -XX:FreqInlineSize=130 -XX:LoopOptsCount=5 -XX:-DoEscapeAnalysis'
         # Objects that survive one garbage collection are tracked connections, which live long, so promote them at once.
         tuning="$tuning -XX:MaxTenuringThreshold=0"
+        # Java would grow the young generation to gigabytes, and mapping that memory costs more than collecting often.
+        young=$((32 * $(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)))
+        young=$((young < 64 ? 64 : young))
+        if [ "$young" -lt $((heap / 3)) ]; then tuning="$tuning -XX:MaxNewSize=${young}m"; fi
         if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
             tuning="$tuning -XX:+UseTransparentHugePages"
         fi

@@ -149,7 +149,11 @@ public final class TrafficAnalyzer implements PacketConsumer {
             long sum = 0;
             for (int index = 0; index < packets.size(); index++) {
                 Packet packet = packets.get(index);
-                sum += duplicates[indexInLane(packet)].prefetch(packet) + packet.payloadLength + packet.source.id();
+                sum += duplicates[indexInLane(packet)].prefetch(packet) + packet.source.id();
+                // Protocols look at the start of nearly every payload.
+                sum += packet.kind == Packet.Kind.IP && packet.payloadCaptured > 0
+                        ? packet.bytes[packet.payloadStart]
+                        : 0;
             }
             prefetched = sum;
         }
