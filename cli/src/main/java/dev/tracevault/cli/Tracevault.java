@@ -7,6 +7,7 @@ import dev.tracevault.cli.command.ExitStatus;
 import dev.tracevault.cli.command.Release;
 import dev.tracevault.cli.command.Subcommand;
 import dev.tracevault.cli.command.UsageException;
+import dev.tracevault.cli.export.ExportCommand;
 import dev.tracevault.cli.ingest.DemoCommand;
 import dev.tracevault.cli.ingest.IngestCommand;
 import dev.tracevault.cli.keys.KeysCommand;
@@ -62,7 +63,8 @@ public final class Tracevault {
             Map.entry("serve", ServeCommand::new),
             Map.entry("seal", SealCommand::new),
             Map.entry("unseal", UnsealCommand::new),
-            Map.entry("extract", ExtractCommand::new),
+            Map.entry("export", ExportCommand::new),
+ Map.entry("extract", ExtractCommand::new),
             Map.entry("catalog", CatalogCommand::new),
             Map.entry("collect", CollectCommand::new),
             Map.entry("push", PushCommand::new),

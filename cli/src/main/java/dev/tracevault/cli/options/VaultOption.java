@@ -6,6 +6,7 @@ import dev.tracevault.filesystem.Places;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.policy.Masking;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -27,7 +28,13 @@ public final class VaultOption {
         return place(folder != null ? folder : fromEnvironment.isEmpty() ? "vault" : fromEnvironment);
     }
 
-    public Vault open(Console console) {
+    /** A reader who wants every column masked needs no key, and so is not asked for the keystore's passphrase. */
+ public Vault open(Console console, Masking masking) {
+ Keystore keystore = keystore(console);
+ return Vault.open(folder(console), masking == Masking.ALL ? keystore : unlocked(console, keystore), masking);
+ }
+
+ public Vault open(Console console) {
         return Vault.open(folder(console), keystore(console));
     }
 

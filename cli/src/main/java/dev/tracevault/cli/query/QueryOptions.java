@@ -10,7 +10,6 @@ import dev.tracevault.cli.options.VaultOption;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.Format;
 import dev.tracevault.cli.output.QueryPrinter;
-import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.EngineProvider;
@@ -61,12 +60,7 @@ final class QueryOptions {
     }
 
     Vault openVault(Console console) {
-        Keystore keystore = VaultOption.keystore(console);
-        return Vault.open(
-                vault.folder(console),
-                masks.value() == Masking.ALL ? keystore : VaultOption.unlocked(console, keystore),
-                masks.value());
-    }
+        return vault.open(console, masks.value()); }
 
     Engine openEngine(Console console, Vault opened) {
         int threadCount = threads.count();

@@ -3,23 +3,19 @@ package dev.tracevault.cli.seal;
 import dev.tracevault.cli.command.ExitStatus;
 import dev.tracevault.cli.command.UsageException;
 import dev.tracevault.cli.options.EngineOptions;
+import dev.tracevault.cli.options.OutputFiles;
 import dev.tracevault.cli.options.ThreadsOption;
-import dev.tracevault.cli.options.VaultOption;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.ProgressMeter;
 import dev.tracevault.cli.output.Units;
 import dev.tracevault.filesystem.Places;
 import dev.tracevault.filesystem.tasks.Tasks;
-import dev.tracevault.io.FileErrors;
-import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.files.Conversion;
 import dev.tracevault.seal.internal.files.ConversionJob;
 import dev.tracevault.seal.internal.files.DistributedConversionJob;
 import dev.tracevault.seal.internal.files.JobConfiguration;
 import dev.tracevault.seal.internal.files.OutputTarget;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +25,7 @@ import picocli.CommandLine.Parameters;
 
 /** The options that {@code seal} and {@code unseal} share, and the code that runs either and prints its progress. */
 final class ConversionOptions {
-    private static final String STANDARD_STREAM = "-";
+    
 
     @Parameters(
             index = "0",
@@ -56,25 +52,7 @@ final class ConversionOptions {
     @Mixin
     private EngineOptions engine;
 
-    static OutputTarget output(Console console, String name, boolean force) {
-        if (name.equals(STANDARD_STREAM)) {
-            return new OutputTarget.ToStream(Destination.of(console.bytesOut()));
-        }
-        Path path = Places.of(name);
-        if (isKeystore(console, path)) {
-            throw new TracevaultException(path + " is the keystore, whose keys would be lost; name another output");
-        }
-        return new OutputTarget.ToPath(path, force);
-    }
 
-    private static boolean isKeystore(Console console, Path path) {
-        Path keystore = VaultOption.keystore(console).path();
-        try {
-            return Files.exists(keystore) && Files.exists(path) && Files.isSameFile(keystore, path);
-        } catch (IOException e) {
-            throw FileErrors.cannot("write", path, e);
-        }
-    }
 
     Optional<JobConfiguration> configuration() {
         return Optional.ofNullable(configurationFile).map(JobConfiguration::read);
@@ -85,7 +63,7 @@ final class ConversionOptions {
     }
 
     OutputTarget out(Console console, String property) {
-        return output(console, orConfigured(out, property, "OUT"), force);
+        return OutputFiles.named(console, orConfigured(out, property, "OUT"), force);
     }
 
     boolean namesOut() {
@@ -104,7 +82,7 @@ final class ConversionOptions {
                 console, doing, () -> new ProgressMeter.Reading(job.doneBytes(), job.totalBytes()))) {
             summary = engine.isSpark()
                     ? runOnCluster(conversion, input, output)
-                    : input.equals(STANDARD_STREAM)
+                    : input.equals(OutputFiles.STANDARD_STREAM)
                             ? job.run(console.in(), "standard input", output)
                             : job.run(Places.of(input), output);
         }
@@ -120,7 +98,7 @@ final class ConversionOptions {
     }
 
     private ConversionJob.Summary runOnCluster(Conversion conversion, String input, OutputTarget output) {
-        if (input.equals(STANDARD_STREAM)
+        if (input.equals(OutputFiles.STANDARD_STREAM)
                 || (output instanceof OutputTarget.ToStream open
                         && !open.destination().equals(Destination.NOWHERE))) {
             throw new UsageException(

@@ -4,6 +4,7 @@ import dev.tracevault.cli.command.ExitStatus;
 import dev.tracevault.cli.command.Subcommand;
 import dev.tracevault.cli.command.UsageException;
 import dev.tracevault.cli.options.FilterOptions;
+import dev.tracevault.cli.options.OutputFiles;
 import dev.tracevault.cli.options.TimeOptions;
 import dev.tracevault.cli.options.VaultOption;
 import dev.tracevault.cli.output.Console;
@@ -49,7 +50,7 @@ public final class ExtractCommand implements Subcommand {
     public int run(Console console) throws IOException {
         Scope scope = filters.scope(times.range());
         check(scope);
-        OutputTarget output = ConversionOptions.output(console, out, force);
+        OutputTarget output = OutputFiles.named(console, out, force);
         if (output instanceof OutputTarget.ToStream && console.terminal().output()) {
             throw new UsageException("evidence is not for a terminal; add --out FILE, or use a pipe");
         }

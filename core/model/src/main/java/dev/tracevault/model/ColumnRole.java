@@ -15,5 +15,9 @@ public enum ColumnRole {
     USER,
     DOMAIN_NAME,
     /** The id of the captured connection that the row belongs to. */
-    CONNECTION_ID
+    CONNECTION_ID,
+    /** Names that no filter tests. A pseudonymised export replaces them, where it would leave free text out. */
+    OTHER_NAME,
+    /** An encrypted column that cannot name a machine, a person or a resource. A pseudonymised export keeps it. */
+    IMPERSONAL
 }

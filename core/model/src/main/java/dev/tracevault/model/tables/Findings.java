@@ -1,6 +1,7 @@
 package dev.tracevault.model.tables;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Protection;
 import dev.tracevault.model.Table;
@@ -26,7 +27,7 @@ public final class Findings {
             add("evidence", ColumnType.TEXT, "A query that shows the rows behind the finding");
 
     public static final Table TABLE =
-            COLUMNS.build("findings", TableKind.RESULTS, "Suspicious activity that a detection rule found");
+            COLUMNS.role(ColumnRole.OTHER_NAME, Table.SENSOR, SUBJECT, TARGET).role(ColumnRole.IMPERSONAL, Table.SOURCE_ID, END_TS, FOUND_AT, RULE, SEVERITY, TECHNIQUE).build("findings", TableKind.RESULTS, "Suspicious activity that a detection rule found");
 
     private Findings() {}
 

@@ -2,12 +2,15 @@ package dev.tracevault.query.internal.duckdb;
 
 import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.SqlFunctions;
+import dev.tracevault.query.internal.SqlText;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Properties;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
 
 /** Opens an in-memory DuckDB that has our SQL functions and can reach neither files nor the network. */
 public final class DuckDb {
@@ -16,7 +19,6 @@ public final class DuckDb {
             SET GLOBAL Calendar = 'gregorian';
             SET GLOBAL default_null_order = 'nulls_first_on_asc_last_on_desc';
             SET enable_external_access = false;
-            SET disabled_filesystems = 'LocalFileSystem';
             SET lock_configuration = true;
             """;
 
@@ -26,6 +28,11 @@ public final class DuckDb {
     private DuckDb() {}
 
     public static DuckDBConnection open(int threads, GeoDatabases geo, long memoryBytes) throws SQLException {
+ return open(threads, geo, memoryBytes, null);
+ }
+
+ /** Opens a database that can also write one file. */
+ static DuckDBConnection open(int threads, GeoDatabases geo, long memoryBytes, @Nullable Path writable) throws SQLException {
         Properties options = new Properties();
         options.setProperty("threads", Long.toString(Math.max(1, Math.min(threads, memoryBytes / BYTES_PER_THREAD))));
         // DuckDB uses these threads only to read files, which we forbid, and each thread's stack counts against ulimit
@@ -39,7 +46,8 @@ public final class DuckDb {
         options.setProperty("temp_directory", "");
         DuckDBConnection database = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options);
         DuckDbFunction.registerAll(database, geo);
-        execute(database, SqlFunctions.duckDbMacros() + SETTINGS);
+        String files = writable == null ? "SET disabled_filesystems = 'LocalFileSystem';" : "SET allowed_paths = [" + SqlText.literal(writable.toString()) + "];";
+ execute(database, SqlFunctions.duckDbMacros() + files + SETTINGS);
         return database;
     }
 

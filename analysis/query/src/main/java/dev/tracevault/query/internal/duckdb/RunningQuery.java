@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.ResultColumn;
+import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -31,12 +32,13 @@ final class RunningQuery implements QueryResult {
         return scans;
     }
 
-    void start(String sql) {
+    /** With a file, the query's rows are written there as Parquet, and the result is their number. */
+ void start(String sql, @Nullable Path parquetFile) {
         try {
             // Planning and running share a transaction, so that now() has the same value in both.
             connection.setAutoCommit(false);
             scans.pushDown(PlanConditions.find(connection, sql, scans));
-            rows = new ResultRows(execute(sql));
+            rows = new ResultRows(parquetFile == null ? execute(sql) : copy(sql, parquetFile));
         } catch (SQLException e) {
             throw explain(e);
         } finally {
@@ -105,7 +107,13 @@ final class RunningQuery implements QueryResult {
         }
     }
 
-    private DuckDBPreparedStatement prepare(String sql) throws SQLException {
+    private ResultSet copy(String sql, Path file) throws SQLException {
+ String copy = ParquetCopy.statement(sql, prepare(sql).getMetaData(), file);
+ long count = connection.createStatement().executeLargeUpdate(copy);
+ return connection.createStatement().executeQuery("SELECT " + count);
+ }
+
+ private DuckDBPreparedStatement prepare(String sql) throws SQLException {
         DuckDb.execute(connection, ScanFunction.createViews(scans.views()));
         DuckDBPreparedStatement prepared = connection.prepare(sql);
         if (prepared.getMetaData().unwrap(DuckDBResultSetMetaData.class).getReturnType()

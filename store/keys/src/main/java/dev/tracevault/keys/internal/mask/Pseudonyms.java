@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.scope.Subnet;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.crypto.Mac;
 
@@ -19,7 +22,12 @@ import javax.crypto.Mac;
 public final class Pseudonyms {
     private static final Pattern IPV4 = Pattern.compile("(?<!\\d)(?:\\d{1,3}\\.){3}\\d{1,3}(?!\\d)");
     private static final Pattern WORD = Pattern.compile("[\\p{XDigit}:.]{3,}");
-    private static final int MAX_ADDRESS_LENGTH = 45;
+    private static final Pattern CIDR = Pattern.compile("([^/]+)/(\\d{1,3})");
+
+ /** This leaves 53 bits, which JSON readers and spreadsheets keep exactly. */
+ private static final int NUMBER_SHIFT = 11;
+
+ private static final int MAX_ADDRESS_LENGTH = 45;
     private static final int MAX_REMEMBERED = 1 << 17;
     private static final int TEXT_PSEUDONYM_BYTES = 12;
 
@@ -77,6 +85,36 @@ public final class Pseudonyms {
             list.add(of(address.get()));
         }
         return list.toString();
+    }
+
+    /**
+     * Replaces each item of a comma-separated list by itself, so that an item joins with the same value in another
+     * column. A subnet stays a subnet, which holds the pseudonyms of its addresses.
+     */
+    public String ofEachItem(String list) {
+        StringJoiner replaced = new StringJoiner(",");
+        for (String item : list.split(",", -1)) {
+            replaced.add(item.isEmpty() ? "" : ofSubnet(item).orElseGet(() -> of(item)));
+        }
+        return replaced.toString();
+    }
+
+    /** The pseudonym is positive, and almost surely too large to be taken for a real AS number. */
+    public long ofNumber(long number) {
+        // No UTF-8 text starts with this byte, so a number cannot have the pseudonym of some text.
+        byte[] message = ByteBuffer.allocate(1 + Long.BYTES).put((byte) 0xFF).putLong(number).array();
+        return ByteBuffer.wrap(texts.doFinal(message)).getLong() >>> NUMBER_SHIFT;
+    }
+
+    private Optional<String> ofSubnet(String text) {
+        Matcher cidr = CIDR.matcher(text);
+        if (!cidr.matches()) {
+            return Optional.empty();
+        }
+        int prefixLength = Integer.parseInt(cidr.group(2));
+        return IpAddress.parse(cidr.group(1))
+                .filter(address -> prefixLength <= address.bits())
+                .map(address -> Subnet.around(addresses.of(address), prefixLength).toString());
     }
 
     private String of(IpAddress address) {

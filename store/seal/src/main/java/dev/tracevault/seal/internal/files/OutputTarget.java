@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.function.ToLongFunction;
 
 /** Where a command's bytes go: a file that appears whole or not at all, or a stream. */
 public sealed interface OutputTarget {
@@ -40,8 +41,7 @@ public sealed interface OutputTarget {
                     return filler.fill(Destination.of(namingFailures(out)));
                 }
             }
-            // Follow a link, because replacing the link itself would leave the file behind it unchanged.
-            try (Draft draft = Draft.of(replace && Files.exists(path) ? path.toRealPath() : path, replace)) {
+            try (Draft draft = newDraft()) {
                 long count;
                 try (FileDestination file = draft.change(() -> new FileDestination(draft.path(), path, secret))) {
                     count = filler.fill(file);
@@ -50,6 +50,30 @@ public sealed interface OutputTarget {
                 draft.publish();
                 return count;
             }
+        }
+
+        /**
+         * Lets a library that opens files itself fill a regular local file, which only its owner can read. {@code filler}
+         * is given the path of an empty draft, and returns a count.
+         */
+        public long writeSecretByName(ToLongFunction<Path> filler) throws IOException {
+            if (Files.exists(path) && !Files.isRegularFile(path)) {
+                throw new TracevaultException(path + " is not a regular file; name the file to write");
+            }
+            try (Draft draft = newDraft()) {
+                long count;
+                try (FileDestination file = draft.change(() -> new FileDestination(draft.path(), path, true))) {
+                    count = filler.applyAsLong(draft.path());
+                    file.sync();
+                }
+                draft.publish();
+                return count;
+            }
+        }
+
+        /** A link is followed, because replacing the link itself would leave the file behind it unchanged. */
+        private Draft newDraft() throws IOException {
+            return Draft.of(replace && Files.exists(path) ? path.toRealPath() : path, replace);
         }
 
         /**

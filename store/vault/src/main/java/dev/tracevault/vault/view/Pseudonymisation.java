@@ -1,0 +1,140 @@
+package dev.tracevault.vault.view;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.keys.internal.mask.Pseudonyms;
+import dev.tracevault.keys.internal.secret.SecretKey;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.Protection;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Tables;
+import dev.tracevault.vault.file.FileReader;
+import dev.tracevault.vault.scan.Batches;
+import dev.tracevault.vault.scan.Vectors;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
+
+/**
+ * Replaces addresses and names in scanned rows before a query sees them, under a key that is not the vault's.
+ *
+ * <p>It goes by what the tables declare, and not by the vault's policy, so a column that the owner stores in clear is
+ * replaced too. An encrypted column that declares no role is taken for free text, and left out. Thread-safe.
+ */
+public final class Pseudonymisation {
+    private static final int MAX_REMEMBERED = 1 << 16;
+    private static final int MAX_REMEMBERED_CHARACTERS = 64;
+
+    /** What is done with a column. */
+    public enum Treatment {
+        /** The column cannot name anything. */
+        KEPT,
+        /** The column is a number, a time or a truth value in a user's own table, whose meaning we do not know. */
+        KEPT_UNCHECKED,
+        REPLACED,
+        LEFT_OUT
+    }
+
+    private final SecretKey key;
+    private final Map<String, Treatment> treatmentsUsed = new ConcurrentSkipListMap<>();
+
+    public Pseudonymisation(SecretKey key) {
+        this.key = key;
+    }
+
+    /** Returns a replacer for one thread's batches of these columns. */
+    public Replacer newReplacer(View view, List<Column> columns) {
+        List<Treatment> treatments = columns.stream().map(column -> treatmentOf(view.stored(), column)).toList();
+        for (int index = 0; index < columns.size(); index++) {
+            treatmentsUsed.put(view.shown().name() + "." + columns.get(index).name(), treatments.get(index));
+        }
+        return new Replacer(treatments, columns, new Pseudonyms(key));
+    }
+
+    /** The columns that queries have read and that got this treatment, each as TABLE.COLUMN. */
+    public List<String> columnsThatWere(Treatment treatment) {
+        return treatmentsUsed.entrySet().stream()
+                .filter(column -> column.getValue() == treatment)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    private static Treatment treatmentOf(Table table, Column column) {
+        if (!column.isEncrypted() || hasRole(table, column, ColumnRole.IMPERSONAL)) {
+            return Treatment.KEPT;
+        }
+        if (!Tables.ALL.contains(table)) {
+            if (column.type() == ColumnType.TEXT) {
+                return Treatment.REPLACED;
+            }
+            return column.name().equals(Table.SOURCE_ID.name()) ? Treatment.KEPT : Treatment.KEPT_UNCHECKED;
+        }
+        boolean isName = column.protection() == Protection.ADDRESSES
+                || column.protection() == Protection.IDENTITIES
+                || hasRole(table, column, ColumnRole.DOMAIN_NAME)
+                || hasRole(table, column, ColumnRole.OTHER_NAME);
+        boolean canHoldPseudonym = column.type() == ColumnType.TEXT || column.type() == ColumnType.BIGINT;
+        return isName && canHoldPseudonym ? Treatment.REPLACED : Treatment.LEFT_OUT;
+    }
+
+    private static boolean hasRole(Table table, Column column, ColumnRole role) {
+        return table.columnsWith(role).stream().anyMatch(other -> other.name().equals(column.name()));
+    }
+
+    /** Not thread-safe. */
+    public static final class Replacer {
+        private final List<Treatment> treatments;
+        private final Pseudonyms pseudonyms;
+        private final ColumnVector[] replaced;
+        private final Map<String, byte[]> remembered = new HashMap<>();
+
+        private Replacer(List<Treatment> treatments, List<Column> columns, Pseudonyms pseudonyms) {
+            this.treatments = treatments;
+            this.pseudonyms = pseudonyms;
+            this.replaced = FileReader.newBatch(columns, Batches.MAX_ROWS).cols;
+        }
+
+        /** Stands in for {@link Batches#vector}. The result is valid until the next call for the same column. */
+        public ColumnVector vector(Batches batch, int index) {
+            ColumnVector real = batch.vector(index);
+            Treatment treatment = treatments.get(index);
+            if (treatment == Treatment.KEPT || treatment == Treatment.KEPT_UNCHECKED) {
+                return real;
+            }
+            ColumnVector out = replaced[index];
+            out.noNulls = false;
+            out.isRepeating = treatment == Treatment.LEFT_OUT || real.isRepeating;
+            for (int row = 0; row < (out.isRepeating ? 1 : batch.size()); row++) {
+                out.isNull[row] = treatment == Treatment.LEFT_OUT || Vectors.isNull(real, row);
+                if (out.isNull[row]) {
+                    continue;
+                }
+                if (out instanceof BytesColumnVector texts) {
+                    byte[] pseudonym = pseudonymOf(requireNonNull(Vectors.textAt(real, row)));
+                    texts.setRef(row, pseudonym, 0, pseudonym.length);
+                } else {
+                    ((LongColumnVector) out).vector[row] = pseudonyms.ofNumber(Vectors.longAt(real, row, 0));
+                }
+            }
+            return out;
+        }
+
+        private byte[] pseudonymOf(String value) {
+            // A long value is rare, and remembering many would take more memory than it saves time.
+            if (value.length() > MAX_REMEMBERED_CHARACTERS) {
+                return pseudonyms.ofEachItem(value).getBytes(UTF_8);
+            }
+            if (remembered.size() == MAX_REMEMBERED) {
+                remembered.clear();
+            }
+            return remembered.computeIfAbsent(value, unknown -> pseudonyms.ofEachItem(unknown).getBytes(UTF_8));
+        }
+    }
+}
