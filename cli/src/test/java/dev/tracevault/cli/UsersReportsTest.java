@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class UsersReportsTest {
     private static final String REPORT = """
             -- description: Who failed to log in, 100% ${env:PATH}
-            -- parameter: by choice = who: What to count by
+            -- parameter: by choice = who: What to count by, 100%
             --   who: user_name
             --   where: src_ip
             -- parameter: limit count = 5: How many rows to show
@@ -52,7 +52,7 @@ class UsersReportsTest {
                 .endsWith("failed\tWho failed to log in, 100% ${env:PATH}");
         assertThat(run("report", option, "--help").expect(0).out()).contains("failed", "--reports");
         assertThat(run("report", "failed", "--help", option).expect(0).out())
-                .contains("100% ${env:PATH}", "--by", "one of who, where", "--host");
+                .contains("100% ${env:PATH}", "--by", "by, 100%:", "one of who, where", "--host");
         assertThat(run("report", "failed").expect(2).err()).contains("there is no report 'failed'");
     }
 
@@ -78,7 +78,15 @@ class UsersReportsTest {
     }
 
     @Test
-    void itMayReplaceABuiltInReportAndComeFromAWindowsEditor() throws IOException {
+ void aChartOfAColumnThatItLacksIsPointedOut() throws IOException {
+ ingestLogins();
+ Files.writeString(file, REPORT.replace("bars failures", "bars failure"));
+
+ assertThat(run("report", "failed", option).expect(0).err()).contains("chart of failure,");
+ }
+
+ @Test
+ void itMayReplaceABuiltInReportAndComeFromAWindowsEditor() throws IOException {
         ingestLogins();
         String edited =
                 ("-- Ann's report\n\n" + REPORT.replace("description: ", "Description:")).replace("\n", " \r\n");

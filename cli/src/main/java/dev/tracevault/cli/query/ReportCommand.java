@@ -186,17 +186,17 @@ public final class ReportCommand implements Subcommand {
                     .paramLabel(label)
                     .type(String.class)
                     .required(true)
-                    .description(literal(parameter.description()))
+                    .description(parameter.description())
                     .build();
         }
         return OptionSpec.builder("--" + parameter.name())
                 .paramLabel(label)
                 .type(String.class)
-                .description(literal(parameter.description() + " (default: " + parameter.defaultValue() + ")."))
+                .description(parameter.description() + " (default: " + parameter.defaultValue() + ").")
                 .build();
     }
 
-    /** Picocli reads descriptions as format strings. */
+    /** Picocli reads a command's description as a format string. */
     private static String literal(String text) {
         return text.replace("%", "%%");
     }

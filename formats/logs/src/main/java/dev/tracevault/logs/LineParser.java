@@ -13,8 +13,10 @@ import dev.tracevault.logs.format.Syntax;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.syslog.JournalSyntax;
 import dev.tracevault.logs.syslog.SyslogSyntax;
+import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
 import org.jspecify.annotations.Nullable;
@@ -145,15 +147,22 @@ public final class LineParser {
     }
 
     private @Nullable Line parseOtherSyntax(String line) {
-        for (WithSyntax other : otherFormats) {
-            Entry entry = other.syntax().reader().apply(line);
-            if (entry != null) {
-                return new Line(
-                        entry, other.format(), requireNonNullElse(other.format().parse(entry), LineNote.NOT_STORED));
-            }
-        }
-        return null;
-    }
+ // A line that was sent as syslog has its priority in front.
+ Matcher priority = PRIORITY.matcher(line);
+ String text = priority.lookingAt() ? line.substring(priority.end()) : line;
+ for (WithSyntax other : otherFormats) {
+ Entry entry;
+ try {
+ entry = other.syntax().reader().apply(text);
+ } catch (DateTimeException e) {
+ return Line.withoutEntry(LineNote.NO_SUCH_DATE);
+ }
+ if (entry != null) {
+ return entry.stamp().isInRange() ? new Line(entry, other.format(), requireNonNullElse(other.format().parse(entry), LineNote.NOT_STORED)) : Line.withoutEntry(LineNote.NO_SUCH_DATE);
+ }
+ }
+ return null;
+ }
 
     /** Gives a syslog message to the first format that accepts it. */
     private Line route(Entry entry) {

@@ -15,8 +15,6 @@ import java.util.stream.Stream;
 
 /** What the first bytes of a log show: its syntax, its first entry, and which way it runs. */
 public final class LogHead {
-    /** What the table {@code sources} calls a file of syslog messages or journal entries. */
-    public static final String SYSLOG = "syslog";
 
     /** How far into a file its first entry may be. */
     private static final int MAX_LEADING_LINES = 100;
@@ -63,7 +61,7 @@ public final class LogHead {
 
     /** What the table {@code sources} calls this log. */
     public String kind() {
-        return first.ownSyntax().map(Syntax::kind).orElse(SYSLOG);
+        return first.ownSyntax().map(Syntax::kind).orElse(LogFormats.SYSLOG);
     }
 
     public List<Line> lines() {

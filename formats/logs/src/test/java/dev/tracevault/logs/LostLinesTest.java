@@ -3,6 +3,7 @@ package dev.tracevault.logs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -49,5 +50,17 @@ class LostLinesTest {
         String log = Logs.scripted("sshd", steps, MESSAGES);
         assertThat(new Logs().read(log).totals("outcome")).containsEntry("failed", failures);
         assertThat(Logs.lineByLine(log).totals("outcome")).containsEntry("failed", failures);
+    }
+
+    @Test
+    void aRepeatedDisconnectDoesNotKeepItsConnectionOpen() {
+        String log = """
+                2025-03-09T08:00:01Z gate sshd[5]: Invalid user x from 192.0.2.4
+                2025-03-09T08:00:02Z gate sshd[5]: Received disconnect from 192.0.2.4: 11: Bye Bye [preauth]
+                2025-03-09T08:01:00Z gate last message repeated 2 times
+                2025-03-09T08:01:00Z gate sshd[5]: Failed password for invalid user x from 192.0.2.4 port 1000 ssh2
+                """;
+
+        assertThat(new Logs().read(log).totals("outcome")).containsEntry("failed", 2L);
     }
 }

@@ -7,6 +7,7 @@ import dev.tracevault.model.Source;
  * When a line was logged, and in which source.
  *
  * @param claimedMicros the time that the line gives, which differs from {@code micros} if the collector corrected it
- * @param times 1, or the count in a "last message repeated" line; {@code entry} is then the message that was repeated
+ * @param times 1, or the count in a "last message repeated" line; {@code entry} is then the message that was repeated,
+ *     unless that was a {@link Meaning.Note}
  */
 public record Occurrence(Entry entry, long micros, long claimedMicros, long times, Source source) {}

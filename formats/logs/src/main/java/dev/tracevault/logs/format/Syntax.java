@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * The layout of lines that are not syslog messages.
  *
  * @param kind what the table {@code sources} calls a file of such lines
- * @param reader finds a line's time and host; it returns null for a line that has another layout
+ * @param reader finds a line's time and host; it returns null for a line that has another layout. A time that
+ *     is out of range, or a {@link java.time.DateTimeException}, counts the line as one whose date does not exist
  */
 public record Syntax(String kind, Function<String, @Nullable Entry> reader) {}

@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A time as a log line wrote it.
@@ -20,7 +21,13 @@ public record Timestamp(int year, int month, int day, long microOfDay, int offse
         return new Timestamp(date.getYear(), date.getMonthValue(), date.getDayOfMonth(), micros % microsPerDay, 0);
     }
 
-    public boolean hasYear() {
+    /** Whether each field is within its range. The day may still be missing from its month. */
+ public boolean isInRange() {
+ return month >= 1 && month <= 12 && day >= 1 && day <= 31 && microOfDay >= 0 && microOfDay < TimeUnit.DAYS.toMicros(1)
+ && (!hasYear() || (year >= 0 && year <= 9999));
+ }
+
+ public boolean hasYear() {
         return year != UNSTATED;
     }
 

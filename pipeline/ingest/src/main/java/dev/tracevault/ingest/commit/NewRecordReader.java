@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Gives a decoder only the part of an input that the vault does not hold yet. */
@@ -46,11 +47,12 @@ public final class NewRecordReader {
     public InputOutcome read(Recognised recognised, Decoding decoder) throws IOException {
         Input input = recognised.input();
         byte[] head = input.head();
-        List<KnownSource> candidates = index.startingLike(head, recognised.kind());
+        Predicate<String> isSameKind = stored -> recognised.format().isSameKind(stored, recognised.kind(), options.decoding());
+ List<KnownSource> candidates = index.startingLike(head, isSameKind);
         List<KnownSource> suspects = new ArrayList<>();
         if (head.length < Input.HEAD_BYTES) {
             suspects.addAll(index.longerWithLead(
-                    KnownSource.leadSum(head, recognised.startMicros()), head.length, recognised.kind()));
+                    KnownSource.leadSum(head, recognised.startMicros()), head.length, isSameKind));
         }
         // A pipe cannot be compared first and read afterwards. We assume that it continues the source that it starts
         // like, and check that once it has been read.

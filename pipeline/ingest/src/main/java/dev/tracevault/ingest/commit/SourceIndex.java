@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -42,10 +43,10 @@ public final class SourceIndex {
      * Returns the sources that start with the same bytes as an input, which may therefore repeat or continue them. The
      * longest comes first.
      */
-    List<KnownSource> startingLike(byte[] head, String kind) {
-        return startingLike(head).stream()
-                .filter(source -> source.kind().equals(kind))
-                .toList();
+    List<KnownSource> startingLike(byte[] head, Predicate<String> kinds) {
+ return startingLike(head).stream().filter(source -> kinds.test(source.kind()))
+ // Every capture from one tool starts with the same header, so one without packets would match them all.
+ .filter(source -> source.hasRecords() || source.totalBytes() == head.length).toList();
     }
 
     /** Returns the longest of the given sources that the content repeats or continues. */
@@ -73,18 +74,16 @@ public final class SourceIndex {
             summed = length;
             found.addAll(byHeadSum.getOrDefault(sum.value(), List.of()));
         }
-        // Every capture from one tool starts with the same header, so a capture without packets would seem to be the
-        // start of them all.
-        found.removeIf(source -> !source.hasRecords() && source.totalBytes() != head.length);
+        
 
         found.sort(Comparator.comparingLong(KnownSource::size).reversed());
         return found;
     }
 
     /** Returns the sources of which a very short input may be an earlier copy. */
-    List<KnownSource> longerWithLead(long leadSum, int inputBytes, String kind) {
+    List<KnownSource> longerWithLead(long leadSum, int inputBytes, Predicate<String> kinds) {
         return byLeadSum.getOrDefault(leadSum, List.of()).stream()
-                .filter(source -> source.size() > inputBytes && source.kind().equals(kind))
+                .filter(source -> source.size() > inputBytes && kinds.test(source.kind()))
                 .toList();
     }
 

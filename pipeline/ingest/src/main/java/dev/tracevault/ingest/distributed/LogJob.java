@@ -54,7 +54,7 @@ final class LogJob implements Job {
         this.stated = cluster.decoding.localTimes();
         this.formats = cluster.decoding.logFormats();
         this.years = new LogYears(formats, stated.year());
-        overlaps.recall(cluster.commit.vault(), cluster.commit.sourceFiles());
+        overlaps.recall(formats, cluster.commit.vault(), cluster.commit.sourceFiles());
         this.surveyed = cluster.surveyAll(inputs, true, input -> surveyor(input, 0));
     }
 

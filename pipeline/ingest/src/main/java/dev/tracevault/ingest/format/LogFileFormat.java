@@ -35,7 +35,7 @@ public final class LogFileFormat implements InputFormat {
         if (head == null) {
             return Optional.empty();
         }
-        if (head.kind().equals(LogHead.SYSLOG) && head.isNewestFirst()) {
+        if (head.kind().equals(LogFormats.SYSLOG) && head.isNewestFirst()) {
             throw new IOException(
                     "its lines are newest first, so the lines of one attempt would each count; pipe it through tac");
         }
@@ -50,8 +50,12 @@ public final class LogFileFormat implements InputFormat {
                 Math.max(0, clock.micros("", head.firstEntry().stamp()))));
     }
 
-    @Override
-    public Splitting splitting(String kind) {
+    /** A log that mixes formats is named after its first line, so its kind can change when a release adds a format. */
+ @Override
+ public boolean isSameKind(String storedKind, String kind, DecodingOptions options) { return options.logFormats().hasKind(storedKind); }
+
+ @Override
+ public Splitting splitting(String kind) {
         return Splitting.BY_HOST;
     }
 
@@ -69,7 +73,7 @@ public final class LogFileFormat implements InputFormat {
             @Override
             public void recall(Vault vault, List<DataFile> sourceFiles) {
                 this.vault = vault;
-                overlaps.recall(vault, sourceFiles);
+                overlaps.recall(formats, vault, sourceFiles);
             }
 
             @Override

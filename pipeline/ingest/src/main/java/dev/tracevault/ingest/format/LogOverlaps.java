@@ -1,6 +1,6 @@
 package dev.tracevault.ingest.format;
 
-import dev.tracevault.logs.LogHead;
+import dev.tracevault.logs.LogFormats;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Sources;
@@ -21,9 +21,9 @@ public final class LogOverlaps implements Serializable {
 
     private final HashMap<Long, String> nameByEdgeMicros = new HashMap<>();
 
-    public void recall(Vault vault, List<DataFile> sourceFiles) {
+    public void recall(LogFormats formats, Vault vault, List<DataFile> sourceFiles) {
         vault.forEachRow(sourceFiles, List.of(Table.TS, Sources.END_TS, Sources.KIND, Sources.NAME), row -> {
-            if (LogHead.SYSLOG.equals(row.getText(Sources.KIND))) {
+            if (formats.hasKind(Objects.requireNonNull(row.getText(Sources.KIND)))) {
                 String name = Objects.requireNonNull(row.getText(Sources.NAME));
                 nameByEdgeMicros.put(row.getLong(Table.TS), name);
                 nameByEdgeMicros.put(row.getLong(Sources.END_TS), name);
