@@ -49,9 +49,9 @@ public final class SqlCommand implements Subcommand {
             throw new UsageException(
                     "--masked and --mask-missing cannot go with --federated: each site chooses what it shows");
         }
-        SiteCoverage attendance = new SiteCoverage(console);
+        SiteCoverage coverage = new SiteCoverage(console);
         try (QueryPrinter printer = federated
-                ? attendance.printer(federation.clients(console).apply(attendance), options.range(), options.format())
+                ? coverage.printer(federation.clients(console).apply(coverage), options.range(), options.format())
                 : options.open(console)) {
             if (query != null) {
                 runScript(query, printer);
@@ -61,7 +61,7 @@ public final class SqlCommand implements Subcommand {
                 runScript(readScript(console), printer);
             }
         }
-        return attendance.exitStatus();
+        return coverage.exitStatus();
     }
 
     private static String readScript(Console console) throws IOException {

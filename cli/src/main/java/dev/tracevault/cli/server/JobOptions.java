@@ -17,7 +17,7 @@ import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.vault.Compaction;
 import dev.tracevault.vault.Expiry;
-import dev.tracevault.vault.Upkeep;
+import dev.tracevault.vault.RewriteSummary;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.hive.HiveTable;
 import dev.tracevault.vault.hive.Metastores;
@@ -158,7 +158,7 @@ final class JobOptions {
                 name, vault -> tell(console, expiry.get().run(vault, false), ExpireCommand::describe), true);
     }
 
-    private static void tell(Console console, Upkeep done, BiFunction<Upkeep, Boolean, String> description) {
+    private static void tell(Console console, RewriteSummary done, BiFunction<RewriteSummary, Boolean, String> description) {
         if (done.removedFiles() > 0) {
             console.tell(description.apply(done, false));
         }

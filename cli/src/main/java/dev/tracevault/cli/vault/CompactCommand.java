@@ -6,7 +6,7 @@ import dev.tracevault.cli.options.VaultOption;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.Units;
 import dev.tracevault.vault.Compaction;
-import dev.tracevault.vault.Upkeep;
+import dev.tracevault.vault.RewriteSummary;
 import dev.tracevault.vault.Vault;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,7 +23,7 @@ public final class CompactCommand implements Subcommand {
     @Override
     public int run(Console console) {
         Vault opened = vault.open(console);
-        Upkeep done = Compaction.run(opened, 2, dryRun);
+        RewriteSummary done = Compaction.run(opened, 2, dryRun);
         console.tell(done.removedFiles() == 0 ? "Nothing to merge." : describe(done, dryRun));
         if (Compaction.updateDerivedData(opened, dryRun)) {
             console.tell((dryRun ? "Would store" : "Stored") + " where observers overlap.");
@@ -31,7 +31,7 @@ public final class CompactCommand implements Subcommand {
         return ExitStatus.DONE;
     }
 
-    public static String describe(Upkeep done, boolean dryRun) {
+    public static String describe(RewriteSummary done, boolean dryRun) {
         return (dryRun ? "Would merge " : "Merged ") + Units.count(done.removedFiles(), "file") + " ("
                 + Units.bytes((double) done.removedBytes()) + ") into " + Units.count(done.addedFiles())
                 + (dryRun ? "." : " (" + Units.bytes((double) done.addedBytes()) + ").");

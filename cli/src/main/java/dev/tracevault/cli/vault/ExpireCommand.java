@@ -10,7 +10,7 @@ import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.Units;
 import dev.tracevault.model.scope.TimeText;
 import dev.tracevault.vault.Expiry;
-import dev.tracevault.vault.Upkeep;
+import dev.tracevault.vault.RewriteSummary;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -42,7 +42,7 @@ public final class ExpireCommand implements Subcommand {
         Expiry expiry = new Expiry(
                 olderThan == null ? null : cutoffOf(olderThan),
                 maxSize == null ? Long.MAX_VALUE : Quantities.bytes("--max-size", maxSize));
-        Upkeep done = expiry.run(vault.open(console), dryRun);
+        RewriteSummary done = expiry.run(vault.open(console), dryRun);
         console.tell(done.removedFiles() == 0 ? "Nothing to remove." : describe(done, dryRun));
         return ExitStatus.DONE;
     }
@@ -54,7 +54,7 @@ public final class ExpireCommand implements Subcommand {
                 : TimeOptions.parse("--older-than", ageOrTime, now);
     }
 
-    public static String describe(Upkeep done, boolean dryRun) {
+    public static String describe(RewriteSummary done, boolean dryRun) {
         return (dryRun ? "Would remove " : "Removed ") + Units.count(done.rows(), "row") + " from "
                 + Units.count(done.removedFiles(), "file") + (dryRun ? ", which would free at most " : ", which freed ")
                 + Units.bytes((double) (done.removedBytes() - done.addedBytes())) + ".";

@@ -10,7 +10,7 @@ import dev.tracevault.cli.output.Units;
 import dev.tracevault.model.Table;
 import dev.tracevault.vault.OutdatedFiles;
 import dev.tracevault.vault.Reprotection;
-import dev.tracevault.vault.Upkeep;
+import dev.tracevault.vault.RewriteSummary;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.policy.PolicyBuilder;
 import java.util.List;
@@ -66,7 +66,7 @@ public final class ProtectCommand implements Subcommand {
         }
         OutdatedFiles outdated = vault.outdatedFiles();
         long totalBytes = outdated.bytes();
-        Upkeep done;
+        RewriteSummary done;
         try (ProgressMeter meter =
                 ProgressMeter.ofBytes(console, "Protecting", () -> new ProgressMeter.Reading(doneBytes, totalBytes))) {
             done = Reprotection.run(vault, bytes -> doneBytes = bytes);

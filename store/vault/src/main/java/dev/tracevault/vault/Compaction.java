@@ -36,7 +36,7 @@ public final class Compaction {
      * @param minFiles how many small files of today make a merge worthwhile. Two are enough if they would fill a file,
      *     or if their day is over
      */
-    public static Upkeep run(Vault vault, int minFiles, boolean dryRun) {
+    public static RewriteSummary run(Vault vault, int minFiles, boolean dryRun) {
         return vault.untilCommitted(transaction -> {
             List<Rewrite> merges = transaction.base().tables().stream()
                     .flatMap(table -> plan(vault, table, transaction.base(), minFiles).stream())
@@ -44,17 +44,17 @@ public final class Compaction {
             List<DataFile> removed =
                     merges.stream().flatMap(merge -> merge.files().stream()).toList();
             if (dryRun) {
-                return new Upkeep(removed.size(), Upkeep.bytesOf(removed), merges.size(), 0, Upkeep.rowsOf(removed));
+                return new RewriteSummary(removed.size(), RewriteSummary.bytesOf(removed), merges.size(), 0, RewriteSummary.rowsOf(removed));
             }
             transaction.retireRemovedFiles();
 
             List<DataFile> added = merges.parallelStream()
                     .flatMap(merge -> merge.run(vault, transaction, row -> true).stream())
                     .toList();
-            if (Upkeep.rowsOf(added) != Upkeep.rowsOf(removed)) {
+            if (RewriteSummary.rowsOf(added) != RewriteSummary.rowsOf(removed)) {
                 throw new IllegalStateException("compaction would have changed the number of rows");
             }
-            return Upkeep.of(removed, added, Upkeep.rowsOf(added));
+            return RewriteSummary.of(removed, added, RewriteSummary.rowsOf(added));
         });
     }
 
@@ -79,7 +79,7 @@ public final class Compaction {
         LocalDate today = LocalDate.now(ZoneOffset.UTC);
         Map<MergeKey, List<DataFile>> byMergeKey = smallByDay.values().stream()
                 .filter(small -> small.size()
-                        >= (small.get(0).day().isBefore(today) || Upkeep.rowsOf(small) >= TARGET_ROWS ? 2 : minFiles))
+                        >= (small.get(0).day().isBefore(today) || RewriteSummary.rowsOf(small) >= TARGET_ROWS ? 2 : minFiles))
                 .flatMap(List::stream)
                 .sorted(Comparator.comparingLong(DataFile::minTsMicros))
                 .collect(Collectors.groupingBy(file -> new MergeKey(

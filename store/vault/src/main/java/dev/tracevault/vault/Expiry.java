@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxBytes the cutoff is moved forward until the remaining files fit in this size
  */
 public record Expiry(@Nullable Instant before, long maxBytes) {
-    public Upkeep run(Vault vault, boolean dryRun) {
+    public RewriteSummary run(Vault vault, boolean dryRun) {
         return vault.untilCommitted(transaction -> {
             Snapshot snapshot = transaction.base();
             List<DataFile> expiring = expiringFiles(snapshot);
@@ -38,7 +38,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
             List<DataFile> touched = expiring.stream()
                     .filter(file -> file.arrival().agesFrom(file.minTsMicros()) < cutoff)
                     .toList();
-            return touched.isEmpty() ? Upkeep.NOTHING : expire(vault, transaction, touched, cutoff, dryRun);
+            return touched.isEmpty() ? RewriteSummary.NOTHING : expire(vault, transaction, touched, cutoff, dryRun);
         });
     }
 
@@ -57,7 +57,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
     private static long referenceTableBytes(Snapshot snapshot) {
         return snapshot.tables().stream()
                 .filter(Table::isReference)
-                .mapToLong(table -> Upkeep.bytesOf(snapshot.files(table)))
+                .mapToLong(table -> RewriteSummary.bytesOf(snapshot.files(table)))
                 .sum();
     }
 
@@ -73,7 +73,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
     private long cutoffForSize(Snapshot snapshot, List<DataFile> expiring) {
         requireReachable(snapshot);
         long cutoff = 0;
-        long left = Upkeep.bytesOf(snapshot.allFiles());
+        long left = RewriteSummary.bytesOf(snapshot.allFiles());
         for (DataFile oldest : expiring.stream()
                 .sorted(Comparator.comparingLong(DataFile::newestRowMicros))
                 .toList()) {
@@ -98,7 +98,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
         return cutoff;
     }
 
-    private static Upkeep expire(
+    private static RewriteSummary expire(
             Vault vault, Transaction transaction, List<DataFile> touched, long cutoff, boolean dryRun) {
         if (!dryRun) {
             transaction.deleteRetiredFiles(cutoff);
@@ -139,7 +139,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
                 }
             }
         }
-        return Upkeep.of(removed, added, rows);
+        return RewriteSummary.of(removed, added, rows);
     }
 
     private static Set<Long> referenceSources(Vault vault, Snapshot snapshot) {

@@ -43,7 +43,7 @@ public record OutdatedFiles(List<DataFile> files, Set<String> columns) {
     }
 
     public long bytes() {
-        return Upkeep.bytesOf(files);
+        return RewriteSummary.bytesOf(files);
     }
 
     /** The warning that {@code status} and every writer print while there are outdated files. */

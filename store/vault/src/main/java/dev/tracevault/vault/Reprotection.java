@@ -22,10 +22,10 @@ public final class Reprotection {
     private Reprotection() {}
 
     /** Rewrites every outdated file. {@code progress} receives the total bytes of the old files that are done. */
-    public static Upkeep run(Vault vault, LongConsumer progress) {
+    public static RewriteSummary run(Vault vault, LongConsumer progress) {
 
-        Upkeep total = Upkeep.NOTHING;
-        Upkeep step;
+        RewriteSummary total = RewriteSummary.NOTHING;
+        RewriteSummary step;
         do {
             step = Transaction.untilCommitted(
                     () -> vault.newTransaction(null), transaction -> rewriteSome(vault, transaction));
@@ -38,7 +38,7 @@ public final class Reprotection {
         return total;
     }
 
-    private static Upkeep rewriteSome(Vault vault, Transaction transaction) {
+    private static RewriteSummary rewriteSome(Vault vault, Transaction transaction) {
         // Retired files may be outdated too. Nothing records which of them are, so delete them all.
         transaction.deleteRetiredFiles(Long.MAX_VALUE);
         List<DataFile> chosen = new ArrayList<>();
@@ -58,7 +58,7 @@ public final class Reprotection {
                     return copies.stream();
                 })
                 .toList();
-        return Upkeep.of(chosen, added, Upkeep.rowsOf(added));
+        return RewriteSummary.of(chosen, added, RewriteSummary.rowsOf(added));
     }
 
     /** Stages a copy of each of the file's stripes, under the current policy. */
@@ -73,7 +73,7 @@ public final class Reprotection {
                     }
                 })
                 .toList();
-        if (Upkeep.rowsOf(copies) != file.rows() || copies.stream().anyMatch(copy -> copy.stripes() != 1)) {
+        if (RewriteSummary.rowsOf(copies) != file.rows() || copies.stream().anyMatch(copy -> copy.stripes() != 1)) {
             throw new IllegalStateException("the copies of " + file.path() + " do not match its stripes");
         }
         return copies;

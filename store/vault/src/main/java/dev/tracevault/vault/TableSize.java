@@ -26,9 +26,9 @@ public record TableSize(
         List<DataFile> files = snapshot.files(table);
         return new TableSize(
                 table.name(),
-                Upkeep.rowsOf(files),
+                RewriteSummary.rowsOf(files),
                 files.size(),
-                Upkeep.bytesOf(files),
+                RewriteSummary.bytesOf(files),
                 files.stream()
                         .map(DataFile::minTsMicros)
                         .min(Long::compare)

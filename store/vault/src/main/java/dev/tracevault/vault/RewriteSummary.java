@@ -8,15 +8,15 @@ import java.util.List;
  *
  * @param rows how many rows were rewritten, or how many expired
  */
-public record Upkeep(long removedFiles, long removedBytes, long addedFiles, long addedBytes, long rows) {
-    static final Upkeep NOTHING = new Upkeep(0, 0, 0, 0, 0);
+public record RewriteSummary(long removedFiles, long removedBytes, long addedFiles, long addedBytes, long rows) {
+    static final RewriteSummary NOTHING = new RewriteSummary(0, 0, 0, 0, 0);
 
-    static Upkeep of(List<DataFile> removed, List<DataFile> added, long rows) {
-        return new Upkeep(removed.size(), bytesOf(removed), added.size(), bytesOf(added), rows);
+    static RewriteSummary of(List<DataFile> removed, List<DataFile> added, long rows) {
+        return new RewriteSummary(removed.size(), bytesOf(removed), added.size(), bytesOf(added), rows);
     }
 
-    Upkeep plus(Upkeep other) {
-        return new Upkeep(
+    RewriteSummary plus(RewriteSummary other) {
+        return new RewriteSummary(
                 removedFiles + other.removedFiles,
                 removedBytes + other.removedBytes,
                 addedFiles + other.addedFiles,
