@@ -64,7 +64,7 @@ public final class Tracevault {
             Map.entry("seal", SealCommand::new),
             Map.entry("unseal", UnsealCommand::new),
             Map.entry("export", ExportCommand::new),
- Map.entry("extract", ExtractCommand::new),
+            Map.entry("extract", ExtractCommand::new),
             Map.entry("catalog", CatalogCommand::new),
             Map.entry("collect", CollectCommand::new),
             Map.entry("push", PushCommand::new),

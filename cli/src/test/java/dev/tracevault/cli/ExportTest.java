@@ -57,21 +57,35 @@ class ExportTest {
         vault = home.resolve("vault");
         Incident incident = Incident.writeTo(home);
         run("init", "--clear", "src_ip", "--clear", "user_name").expect(0);
-        run(Stream.concat(Stream.of("ingest", "--packets", "--keep-evidence", "--sensor=head-office"), incident.evidence().stream().map(Path::toString)).toArray(String[]::new)).expect(0);
-        Path owners = Files.writeString(home.resolve("owners.csv"), "network,owner,floor\n192.0.2.0/24,Kari Nordmann,3\n");
+        run(Stream.concat(
+                                Stream.of("ingest", "--packets", "--keep-evidence", "--sensor=head-office"),
+                                incident.evidence().stream().map(Path::toString))
+                        .toArray(String[]::new))
+                .expect(0);
+        Path owners =
+                Files.writeString(home.resolve("owners.csv"), "network,owner,floor\n192.0.2.0/24,Kari Nordmann,3\n");
         run("ingest", "--table", "owners", owners.toString()).expect(0);
         run("detect", "--store").expect(0);
     }
 
     @Test
     void parquetHasRealTypesAndIsForItsOwnerAlone() throws Exception {
-        Path file = export("sums.parquet", "SELECT min(ts) AS ts, day, protocol, sum(bytes) AS bytes, true AS ok, 0.5::DOUBLE AS half FROM traffic GROUP BY ALL; -- all of them");
+        Path file = export(
+                "sums.parquet",
+                "SELECT min(ts) AS ts, day, protocol, sum(bytes) AS bytes, true AS ok, 0.5::DOUBLE AS half FROM traffic GROUP BY ALL; -- all of them");
 
         assertThat(python(READ_PARQUET, file, "types"))
-                .containsExactly("ts timestamp[us, tz=UTC]", "day date32[day]", "protocol int32", "bytes int64", "ok bool", "half double");
+                .containsExactly(
+                        "ts timestamp[us, tz=UTC]",
+                        "day date32[day]",
+                        "protocol int32",
+                        "bytes int64",
+                        "ok bool",
+                        "half double");
         assertThat(python(READ_PARQUET, file, "rows").stream().map(row -> row.split("\t", -1)[3]))
                 .containsExactlyInAnyOrderElementsOf(sql("SELECT sum(bytes) FROM traffic GROUP BY day, protocol"));
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file))).isEqualTo("rw-------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
     }
 
     @ParameterizedTest
@@ -81,14 +95,17 @@ class ExportTest {
 
         Path file = export("auth." + extension, query);
 
-        assertThat(file).hasContent(run("sql", "--format", format, query).expect(0).out());
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file))).isEqualTo("rw-------");
+        assertThat(file)
+                .hasContent(run("sql", "--format", format, query).expect(0).out());
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
     }
 
     @Test
     void theScopeChoosesByRealValuesEvenUnderPseudonyms() throws IOException {
         String from = "2026-01-05T09:05:00Z";
-        int expected = sql("SELECT ts FROM auth WHERE src_ip = '" + Incident.ATTACKER + "' AND ts >= '" + from + "'").size();
+        int expected = sql("SELECT ts FROM auth WHERE src_ip = '" + Incident.ATTACKER + "' AND ts >= '" + from + "'")
+                .size();
 
         Path file = export("auth.tsv", "--table", "AUTH", "--src", Incident.ATTACKER, "--from", from, "--pseudonymise");
 
@@ -97,14 +114,22 @@ class ExportTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"traffic, src_ip, auth, src_ip", "dns, name, http, host", "dns, answers, connections, server_ip", "findings, subject, flows, dst_ip"})
-    void joinsAndCountsUnderOneKeyEqualTheRealOnes(String left, String leftKey, String right, String rightKey) throws Exception {
+    @CsvSource({
+        "traffic, src_ip, auth, src_ip",
+        "dns, name, http, host",
+        "dns, answers, connections, server_ip",
+        "findings, subject, flows, dst_ip"
+    })
+    void joinsAndCountsUnderOneKeyEqualTheRealOnes(String left, String leftKey, String right, String rightKey)
+            throws Exception {
         String key = "--pseudonym-key=" + folder.resolve("key");
 
         Path first = export("left.parquet", "--table", left, "--pseudonymise", key);
         Path second = export("right.parquet", "--table", right, "--pseudonymise", key);
 
-        List<String> real = sql("SELECT count(*), (SELECT count(DISTINCT %2$s) FROM %1$s) FROM %1$s l JOIN %3$s r ON l.%2$s = r.%4$s".formatted(left, leftKey, right, rightKey));
+        List<String> real = sql(
+                "SELECT count(*), (SELECT count(DISTINCT %2$s) FROM %1$s) FROM %1$s l JOIN %3$s r ON l.%2$s = r.%4$s"
+                        .formatted(left, leftKey, right, rightKey));
         assertThat(real.get(0)).doesNotStartWith("0");
         assertThat(python(JOIN_PARQUET, first, leftKey, second, rightKey)).isEqualTo(real);
     }
@@ -112,17 +137,23 @@ class ExportTest {
     /** It walks the schema, so it covers tables and columns that are added later. */
     @Test
     void noTableShowsARealAddressOrName() throws Exception {
-        List<Table> tables = Stream.concat(Tables.ALL.stream(), Stream.of(Traffic.TABLE)).filter(table -> !table.kind().isInternal()).toList();
+        List<Table> tables = Stream.concat(Tables.ALL.stream(), Stream.of(Traffic.TABLE))
+                .filter(table -> !table.kind().isInternal())
+                .toList();
         Set<String> secrets = new HashSet<>(Set.of("Kari Nordmann", "192.0.2.0/24"));
         StringBuilder exported = new StringBuilder();
         for (Table table : tables) {
             for (Column column : table.withoutInternalColumns().columns()) {
-                if (column.isEncrypted() && column.type() == ColumnType.TEXT && !table.columnsWith(ColumnRole.IMPERSONAL).contains(column)) {
-                    secrets.addAll(sql("SELECT DISTINCT %1$s FROM %2$s WHERE %1$s <> ''".formatted(column.name(), table.name())));
+                if (column.isEncrypted()
+                        && column.type() == ColumnType.TEXT
+                        && !table.columnsWith(ColumnRole.IMPERSONAL).contains(column)) {
+                    secrets.addAll(sql(
+                            "SELECT DISTINCT %1$s FROM %2$s WHERE %1$s <> ''".formatted(column.name(), table.name())));
                 }
             }
         }
-        for (String table : Stream.concat(tables.stream().map(Table::name), Stream.of("owners")).toList()) {
+        for (String table : Stream.concat(tables.stream().map(Table::name), Stream.of("owners"))
+                .toList()) {
             exported.append(Files.readString(export(table + ".tsv", "--table", table, "--pseudonymise")));
         }
 
@@ -130,27 +161,42 @@ class ExportTest {
         assertThat(exported).contains("scan-then-login", "publickey");
         Set<String> cells = Set.copyOf(List.of(exported.toString().split("[\t\n]", -1)));
         // A short value, such as "ops", may be part of an ordinary word.
-        assertThat(secrets).noneMatch(secret -> cells.contains(secret) || (secret.length() > 10 && exported.indexOf(secret) >= 0));
+        assertThat(secrets)
+                .noneMatch(secret -> cells.contains(secret) || (secret.length() > 10 && exported.indexOf(secret) >= 0));
     }
 
     @Test
     void theQuerySeesOnlyPseudonymsWhichKeepPrefixes() throws IOException {
         String key = "--pseudonym-key=" + folder.resolve("key");
-        String pseudonym = lines("--pseudonymise", key, "--src", Incident.ATTACKER, "SELECT DISTINCT src_ip FROM auth").get(0);
+        String pseudonym = lines("--pseudonymise", key, "--src", Incident.ATTACKER, "SELECT DISTINCT src_ip FROM auth")
+                .get(0);
         String count = "SELECT count(*) FROM flows WHERE ts > '2026-01-01' AND src_ip = '%s'";
-        String inside = "SELECT count(*), count(DISTINCT subnet(src_ip, 16, 48)) FROM flows, owners WHERE in_subnet(src_ip, network)";
+        String inside =
+                "SELECT count(*), count(DISTINCT subnet(src_ip, 16, 48)) FROM flows, owners WHERE in_subnet(src_ip, network)";
 
-        assertThat(lines("--pseudonymise", key, count.formatted(Incident.ATTACKER))).containsExactly("0");
-        assertThat(lines("--pseudonymise", key, count.formatted(pseudonym))).isEqualTo(sql(count.formatted(Incident.ATTACKER)));
+        assertThat(lines("--pseudonymise", key, count.formatted(Incident.ATTACKER)))
+                .containsExactly("0");
+        assertThat(lines("--pseudonymise", key, count.formatted(pseudonym)))
+                .isEqualTo(sql(count.formatted(Incident.ATTACKER)));
         assertThat(lines("--pseudonymise", inside)).isEqualTo(sql(inside));
-        assertThat(lines("--pseudonymise", "--src", Incident.ATTACKER, "SELECT DISTINCT src_ip FROM auth")).doesNotContain(pseudonym);
+        assertThat(lines("--pseudonymise", "--src", Incident.ATTACKER, "SELECT DISTINCT src_ip FROM auth"))
+                .doesNotContain(pseudonym);
     }
 
     @Test
     void theUserIsToldWhatWasReplacedLeftOutAndKept() {
-        Outcome outcome = run("export", "--pseudonymise", "--out", folder + "/a.csv", "SELECT client_ip, uri, status, floor FROM http, owners");
+        Outcome outcome = run(
+                "export",
+                "--pseudonymise",
+                "--out",
+                folder + "/a.csv",
+                "SELECT client_ip, uri, status, floor FROM http, owners");
 
-        assertThat(outcome.expect(0).err()).contains("Replaced by pseudonyms: http.client_ip.", "Left out, as NULL: http.uri.", "keep their real values: owners.floor.");
+        assertThat(outcome.expect(0).err())
+                .contains(
+                        "Replaced by pseudonyms: http.client_ip.",
+                        "Left out, as NULL: http.uri.",
+                        "keep their real values: owners.floor.");
     }
 
     @Test
@@ -159,13 +205,29 @@ class ExportTest {
         Path notAKey = Files.writeString(home.resolve("not-a-key"), "secret");
 
         assertThat(run("export", out, "--table=flow").expect(2).err()).contains("no table 'flow'", "flows");
-        assertThat(run("export", out, "--table=flows", "--user=root").expect(2).err()).contains("cannot be filtered by --user");
-        assertThat(run("export", "--out", folder + "/a.xlsx", "--table=flows").expect(2).err()).contains(".parquet");
+        assertThat(run("export", out, "--table=flows", "--user=root").expect(2).err())
+                .contains("cannot be filtered by --user");
+        assertThat(run("export", "--out", folder + "/a.xlsx", "--table=flows")
+                        .expect(2)
+                        .err())
+                .contains(".parquet");
         assertThat(run("export", out, "SELECT 1; SELECT 2").expect(2).err()).contains("one query");
-        assertThat(run("export", out, "SELECT src_ip::INTEGER FROM flows").expect(1).err()).contains("Conversion");
-        assertThat(run("export", out, "SELECT * FROM read_text('" + notAKey + "')").expect(1).err()).doesNotContain("secret");
-        assertThat(run("export", out, "--table=flows", "--pseudonymise", "--pseudonym-key=" + notAKey).expect(1).err()).contains("is not a key");
-        assertThat(Outcome.of(vault, folder.resolve("no-keystore"), new byte[0], "export", out, "--table=dns").expect(1).err()).contains("key");
+        assertThat(run("export", out, "SELECT src_ip::INTEGER FROM flows")
+                        .expect(1)
+                        .err())
+                .contains("Conversion");
+        assertThat(run("export", out, "SELECT * FROM read_text('" + notAKey + "')")
+                        .expect(1)
+                        .err())
+                .doesNotContain("secret");
+        assertThat(run("export", out, "--table=flows", "--pseudonymise", "--pseudonym-key=" + notAKey)
+                        .expect(1)
+                        .err())
+                .contains("is not a key");
+        assertThat(Outcome.of(vault, folder.resolve("no-keystore"), new byte[0], "export", out, "--table=dns")
+                        .expect(1)
+                        .err())
+                .contains("key");
         assertThat(folder.toFile().list()).noneMatch(name -> name.contains("part") || name.contains("parquet"));
     }
 
@@ -181,17 +243,24 @@ class ExportTest {
 
     private Path export(String name, String... arguments) {
         Path file = folder.resolve(name);
-        run(Stream.concat(Stream.of("export", "--force", "--out=" + file), Stream.of(arguments)).toArray(String[]::new)).expect(0);
+        run(Stream.concat(Stream.of("export", "--force", "--out=" + file), Stream.of(arguments))
+                        .toArray(String[]::new))
+                .expect(0);
         return file;
     }
 
     private List<String> lines(String... arguments) throws IOException {
-        return Files.readAllLines(export("rows.tsv", arguments)).stream().skip(1).toList();
+        return Files.readAllLines(export("rows.tsv", arguments)).stream()
+                .skip(1)
+                .toList();
     }
 
     private static List<String> python(String script, Object... arguments) throws Exception {
         Outside.require(Outside.succeeds("python3", "-c", "import pyarrow.parquet"), "Python's pyarrow");
-        return Outside.run("python3", Stream.concat(Stream.of("-c", script), Stream.of(arguments).map(String::valueOf)).toArray(String[]::new));
+        return Outside.run(
+                "python3",
+                Stream.concat(Stream.of("-c", script), Stream.of(arguments).map(String::valueOf))
+                        .toArray(String[]::new));
     }
 
     private static List<String> sql(String query) {

@@ -78,15 +78,15 @@ class UsersReportsTest {
     }
 
     @Test
- void aChartOfAColumnThatItLacksIsPointedOut() throws IOException {
- ingestLogins();
- Files.writeString(file, REPORT.replace("bars failures", "bars failure"));
+    void aChartOfAColumnThatItLacksIsPointedOut() throws IOException {
+        ingestLogins();
+        Files.writeString(file, REPORT.replace("bars failures", "bars failure"));
 
- assertThat(run("report", "failed", option).expect(0).err()).contains("chart of failure,");
- }
+        assertThat(run("report", "failed", option).expect(0).err()).contains("chart of failure,");
+    }
 
- @Test
- void itMayReplaceABuiltInReportAndComeFromAWindowsEditor() throws IOException {
+    @Test
+    void itMayReplaceABuiltInReportAndComeFromAWindowsEditor() throws IOException {
         ingestLogins();
         String edited =
                 ("-- Ann's report\n\n" + REPORT.replace("description: ", "Description:")).replace("\n", " \r\n");

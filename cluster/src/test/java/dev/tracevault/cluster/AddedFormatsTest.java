@@ -232,18 +232,23 @@ class AddedFormatsTest {
     }
 
     @Test
- void aLogThatWasStoredBeforeAFormatWasAddedIsStillKnown() throws Exception {
- Path log = Files.write(folder.resolve("mixed.log"), List.of("badge|1741507200|reader|ann", "2025-03-09T08:00:01Z gate sshd[2]: Accepted password for ann from 192.0.2.1 port 22 ssh2"));
+    void aLogThatWasStoredBeforeAFormatWasAddedIsStillKnown() throws Exception {
+        Path log = Files.write(
+                folder.resolve("mixed.log"),
+                List.of(
+                        "badge|1741507200|reader|ann",
+                        "2025-03-09T08:00:01Z gate sshd[2]: Accepted password for ann from 192.0.2.1 port 22 ssh2"));
 
- for (DecodingOptions decoding : List.of(DecodingOptions.DEFAULTS, DECODING)) {
- new Ingest(() -> vault("files"), new IngestOptions(decoding, null, 1), Progress.NONE).run(List.of(log.toString()), InputStream.nullInputStream());
- }
+        for (DecodingOptions decoding : List.of(DecodingOptions.DEFAULTS, DECODING)) {
+            new Ingest(() -> vault("files"), new IngestOptions(decoding, null, 1), Progress.NONE)
+                    .run(List.of(log.toString()), InputStream.nullInputStream());
+        }
 
- assertThat(rows("files", "SELECT service FROM auth")).containsExactly("sshd");
- }
+        assertThat(rows("files", "SELECT service FROM auth")).containsExactly("sshd");
+    }
 
- @Test
- void aProtocolIsFoundOnAnyPort() throws Exception {
+    @Test
+    void aProtocolIsFoundOnAnyPort() throws Exception {
         Recording recording = new Recording();
         for (int connection = 0; connection < CONNECTIONS; connection++) {
             new TcpScript(recording, "192.0.2.1", 20_000 + connection, "198.51.100.1", 1000 + connection)

@@ -55,10 +55,13 @@ import picocli.CommandLine.Parameters;
 @Command(description = "Write a table, or a query's rows, to a Parquet, CSV, TSV or JSON Lines file.")
 public final class ExportCommand implements Subcommand {
     private static final String PARQUET = "parquet";
-    private static final Map<String, Format> TEXT_FORMATS =
-            Map.of("csv", Format.CSV, "tsv", Format.TSV, "jsonl", Format.JSON, "ndjson", Format.JSON, "json", Format.JSON);
+    private static final Map<String, Format> TEXT_FORMATS = Map.of(
+            "csv", Format.CSV, "tsv", Format.TSV, "jsonl", Format.JSON, "ndjson", Format.JSON, "json", Format.JSON);
 
-    @Parameters(arity = "0..1", paramLabel = "QUERY", description = "Such as \"SELECT ts, src_ip, bytes FROM traffic\".")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "QUERY",
+            description = "Such as \"SELECT ts, src_ip, bytes FROM traffic\".")
     private @Nullable String query;
 
     @Option(names = "--table", paramLabel = "NAME", description = "Write this table, instead of a query's rows.")
@@ -96,7 +99,11 @@ public final class ExportCommand implements Subcommand {
     private ThreadsOption threads;
 
     /** What an export has to run. */
-    private record Job(Vault vault, String sql, TimeRange range, @Nullable Pseudonymisation pseudonymisation) {}
+    private record Job(
+            Vault vault,
+            String sql,
+            TimeRange range,
+            @Nullable Pseudonymisation pseudonymisation) {}
 
     private final List<String> notes = new ArrayList<>();
 
@@ -104,7 +111,8 @@ public final class ExportCommand implements Subcommand {
     public int run(Console console) throws IOException {
         String extension = out.substring(out.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
         if (!out.contains(".") || !(extension.equals(PARQUET) || TEXT_FORMATS.containsKey(extension))) {
-            throw new UsageException("the name of --out chooses the format, and must end in .parquet, .csv, .tsv or .jsonl");
+            throw new UsageException(
+                    "the name of --out chooses the format, and must end in .parquet, .csv, .tsv or .jsonl");
         }
         if ((query == null) == (table == null)) {
             throw new UsageException("give either a query or --table NAME");
@@ -135,7 +143,8 @@ public final class ExportCommand implements Subcommand {
         String sql = table == null ? oneStatement(requireNonNull(query)) : "SELECT * FROM " + quoted(table, opened);
         for (Field field : scope.fields()) {
             if (!Views.canApply(field, sql)) {
-                throw new UsageException((table == null ? "the query's tables" : table) + " cannot be filtered by --" + field);
+                throw new UsageException(
+                        (table == null ? "the query's tables" : table) + " cannot be filtered by --" + field);
             }
         }
         return scope.selectors().isEmpty() ? sql : ScopeComment.prepend(new QueryScope(scope, false, 0), sql);
@@ -150,7 +159,8 @@ public final class ExportCommand implements Subcommand {
     }
 
     private static String quoted(String name, Vault opened) {
-        List<String> names = Views.shownFor(opened.snapshot()).stream().map(Table::name).toList();
+        List<String> names =
+                Views.shownFor(opened.snapshot()).stream().map(Table::name).toList();
         if (!names.contains(name.toLowerCase(Locale.ROOT))) {
             throw new UsageException("there is no table '" + name + "'; the tables are " + String.join(", ", names));
         }
@@ -175,7 +185,9 @@ public final class ExportCommand implements Subcommand {
             ResultWriter writer = format.open(text, result.columns());
             long rows = 0;
             for (; result.next(); rows++) {
-                writer.row(IntStream.range(0, result.columns().size()).mapToObj(result::value).toList());
+                writer.row(IntStream.range(0, result.columns().size())
+                        .mapToObj(result::value)
+                        .toList());
             }
             writer.finish();
             text.flush();
@@ -187,6 +199,7 @@ public final class ExportCommand implements Subcommand {
     private EmbeddedEngine openEngine(Console console, Job job, @Nullable Path parquetFile) {
         // The country or AS number of a pseudonym would be wrong, so the functions that look those up fail instead.
         GeoDatabases databases = pseudonyms.isWanted() ? GeoDatabases.NONE : GeoDatabases.open(geo.files(console));
-        return EmbeddedEngine.open(job.vault(), threads.count(), databases, new ExportSettings(job.pseudonymisation(), parquetFile));
+        return EmbeddedEngine.open(
+                job.vault(), threads.count(), databases, new ExportSettings(job.pseudonymisation(), parquetFile));
     }
 }

@@ -21,7 +21,8 @@ final class PseudonymOptions {
     @Option(
             names = "--pseudonym-key",
             paramLabel = "FILE",
-            description = "Use the key in this file, which is made if it does not exist, so that exports can be joined (default: a new key each time).")
+            description =
+                    "Use the key in this file, which is made if it does not exist, so that exports can be joined (default: a new key each time).")
     private @Nullable Path keyFile;
 
     boolean isWanted() {
@@ -53,7 +54,10 @@ final class PseudonymOptions {
     static void report(Console console, Pseudonymisation done) {
         tell(console, "Replaced by pseudonyms: ", done.columnsThatWere(Pseudonymisation.Treatment.REPLACED));
         tell(console, "Left out, as NULL: ", done.columnsThatWere(Pseudonymisation.Treatment.LEFT_OUT));
-        tell(console, "Warning: these columns of your own tables are not text, and keep their real values: ", done.columnsThatWere(Pseudonymisation.Treatment.KEPT_UNCHECKED));
+        tell(
+                console,
+                "Warning: these columns of your own tables are not text, and keep their real values: ",
+                done.columnsThatWere(Pseudonymisation.Treatment.KEPT_UNCHECKED));
     }
 
     private static void tell(Console console, String heading, List<String> columns) {

@@ -29,12 +29,12 @@ public final class VaultOption {
     }
 
     /** A reader who wants every column masked needs no key, and so is not asked for the keystore's passphrase. */
- public Vault open(Console console, Masking masking) {
- Keystore keystore = keystore(console);
- return Vault.open(folder(console), masking == Masking.ALL ? keystore : unlocked(console, keystore), masking);
- }
+    public Vault open(Console console, Masking masking) {
+        Keystore keystore = keystore(console);
+        return Vault.open(folder(console), masking == Masking.ALL ? keystore : unlocked(console, keystore), masking);
+    }
 
- public Vault open(Console console) {
+    public Vault open(Console console) {
         return Vault.open(folder(console), keystore(console));
     }
 

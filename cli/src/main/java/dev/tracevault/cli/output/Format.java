@@ -22,15 +22,21 @@ public enum Format {
             return new SummarisedTable(console, columns, style, style.summary().get());
         }
         boolean isTerminal = console.terminal().output();
- return this == TABLE ? new TableWriter(console.out(), columns, isTerminal ? style : TableStyle.EXACT, console.terminal().columns()) : open(console.out(), columns, isTerminal);
+        return this == TABLE
+                ? new TableWriter(
+                        console.out(),
+                        columns,
+                        isTerminal ? style : TableStyle.EXACT,
+                        console.terminal().columns())
+                : open(console.out(), columns, isTerminal);
     }
 
     /** Opens a writer for a file, which gets the text as it is stored. */
- public ResultWriter open(Writer file, List<ResultColumn> columns) throws IOException {
- return open(file, columns, false);
- }
+    public ResultWriter open(Writer file, List<ResultColumn> columns) throws IOException {
+        return open(file, columns, false);
+    }
 
- public void write(Console console, List<ResultColumn> columns, List<? extends List<?>> rows, TableStyle style)
+    public void write(Console console, List<ResultColumn> columns, List<? extends List<?>> rows, TableStyle style)
             throws IOException {
         ResultWriter writer = open(console, columns, style);
         for (List<?> row : rows) {
@@ -40,16 +46,18 @@ public enum Format {
     }
 
     @Override
- public String toString() { return name().toLowerCase(Locale.ROOT); }
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
 
- private ResultWriter open(Writer out, List<ResultColumn> columns, boolean isTerminal) throws IOException {
- // A terminal would act on control characters, so it gets them escaped.
- UnaryOperator<String> escape = isTerminal ? TerminalText::escape : UnaryOperator.identity();
- return switch (this) {
- case CSV -> new CsvWriter(out, ResultColumn.names(columns), escape);
- case TSV -> new TsvWriter(out, ResultColumn.names(columns), escape);
- case JSON -> new JsonLinesWriter(out, columns, isTerminal);
- case TABLE -> throw new IllegalStateException("a table is laid out for a console");
- };
- }
+    private ResultWriter open(Writer out, List<ResultColumn> columns, boolean isTerminal) throws IOException {
+        // A terminal would act on control characters, so it gets them escaped.
+        UnaryOperator<String> escape = isTerminal ? TerminalText::escape : UnaryOperator.identity();
+        return switch (this) {
+            case CSV -> new CsvWriter(out, ResultColumn.names(columns), escape);
+            case TSV -> new TsvWriter(out, ResultColumn.names(columns), escape);
+            case JSON -> new JsonLinesWriter(out, columns, isTerminal);
+            case TABLE -> throw new IllegalStateException("a table is laid out for a console");
+        };
+    }
 }

@@ -60,8 +60,11 @@ public final class QueryPrinter implements AutoCloseable {
             if (columns.isEmpty()) {
                 return 0;
             }
-            style.chart().filter(chart -> !ResultColumn.names(columns).contains(chart.column())).ifPresent(chart -> console.tell("Warning: the report asks for a chart of " + chart.column() + ", but has no such column."));
- ResultWriter writer = format.open(console, columns, style);
+            style.chart()
+                    .filter(chart -> !ResultColumn.names(columns).contains(chart.column()))
+                    .ifPresent(chart -> console.tell(
+                            "Warning: the report asks for a chart of " + chart.column() + ", but has no such column."));
+            ResultWriter writer = format.open(console, columns, style);
             long rows = 0;
             for (; hasRow; hasRow = result.next()) {
                 if (isCancelled) {

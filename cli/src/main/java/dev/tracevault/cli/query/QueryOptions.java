@@ -60,7 +60,8 @@ final class QueryOptions {
     }
 
     Vault openVault(Console console) {
-        return vault.open(console, masks.value()); }
+        return vault.open(console, masks.value());
+    }
 
     Engine openEngine(Console console, Vault opened) {
         int threadCount = threads.count();

@@ -25,7 +25,6 @@ import picocli.CommandLine.Parameters;
 
 /** The options that {@code seal} and {@code unseal} share, and the code that runs either and prints its progress. */
 final class ConversionOptions {
-    
 
     @Parameters(
             index = "0",
@@ -51,8 +50,6 @@ final class ConversionOptions {
 
     @Mixin
     private EngineOptions engine;
-
-
 
     Optional<JobConfiguration> configuration() {
         return Optional.ofNullable(configurationFile).map(JobConfiguration::read);

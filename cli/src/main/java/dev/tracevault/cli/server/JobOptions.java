@@ -158,7 +158,8 @@ final class JobOptions {
                 name, vault -> tell(console, expiry.get().run(vault, false), ExpireCommand::describe), true);
     }
 
-    private static void tell(Console console, RewriteSummary done, BiFunction<RewriteSummary, Boolean, String> description) {
+    private static void tell(
+            Console console, RewriteSummary done, BiFunction<RewriteSummary, Boolean, String> description) {
         if (done.removedFiles() > 0) {
             console.tell(description.apply(done, false));
         }

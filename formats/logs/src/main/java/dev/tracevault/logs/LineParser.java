@@ -147,22 +147,27 @@ public final class LineParser {
     }
 
     private @Nullable Line parseOtherSyntax(String line) {
- // A line that was sent as syslog has its priority in front.
- Matcher priority = PRIORITY.matcher(line);
- String text = priority.lookingAt() ? line.substring(priority.end()) : line;
- for (WithSyntax other : otherFormats) {
- Entry entry;
- try {
- entry = other.syntax().reader().apply(text);
- } catch (DateTimeException e) {
- return Line.withoutEntry(LineNote.NO_SUCH_DATE);
- }
- if (entry != null) {
- return entry.stamp().isInRange() ? new Line(entry, other.format(), requireNonNullElse(other.format().parse(entry), LineNote.NOT_STORED)) : Line.withoutEntry(LineNote.NO_SUCH_DATE);
- }
- }
- return null;
- }
+        // A line that was sent as syslog has its priority in front.
+        Matcher priority = PRIORITY.matcher(line);
+        String text = priority.lookingAt() ? line.substring(priority.end()) : line;
+        for (WithSyntax other : otherFormats) {
+            Entry entry;
+            try {
+                entry = other.syntax().reader().apply(text);
+            } catch (DateTimeException e) {
+                return Line.withoutEntry(LineNote.NO_SUCH_DATE);
+            }
+            if (entry != null) {
+                return entry.stamp().isInRange()
+                        ? new Line(
+                                entry,
+                                other.format(),
+                                requireNonNullElse(other.format().parse(entry), LineNote.NOT_STORED))
+                        : Line.withoutEntry(LineNote.NO_SUCH_DATE);
+            }
+        }
+        return null;
+    }
 
     /** Gives a syslog message to the first format that accepts it. */
     private Line route(Entry entry) {

@@ -76,10 +76,15 @@ public final class LogDecoder {
         }
         if (message.meaning() instanceof Meaning.Note note) {
             note.countIn(source);
-            if (!note.affectsLaterLines()) { return; } }
- // A repeated note, such as the end of a connection, must not happen again to the process that logged it first.
- Entry occurred = message.meaning() instanceof Meaning.Note ? entry : requireNonNull(message.entry());
- decoderOf(requireNonNull(message.format())).accept(message.meaning(), new Occurrence(occurred, micros, claimedMicros, times, source)); }
+            if (!note.affectsLaterLines()) {
+                return;
+            }
+        }
+        // A repeated note, such as the end of a connection, must not happen again to the process that logged it first.
+        Entry occurred = message.meaning() instanceof Meaning.Note ? entry : requireNonNull(message.entry());
+        decoderOf(requireNonNull(message.format()))
+                .accept(message.meaning(), new Occurrence(occurred, micros, claimedMicros, times, source));
+    }
 
     /** Passes on every row that a decoder has held back. More lines may follow, and do not repeat those rows. */
     public void flush() {

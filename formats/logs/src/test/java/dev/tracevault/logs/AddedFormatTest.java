@@ -40,7 +40,12 @@ class AddedFormatTest {
                 }
                 Timestamp stamp = words.length == 3
                         ? Timestamp.ofEpochMicros(Micros.of(Instant.parse(words[1])))
-                        : new Timestamp(Timestamp.UNSTATED, Integer.parseInt(words[1]), Integer.parseInt(words[2]), 0, Timestamp.UNSTATED);
+                        : new Timestamp(
+                                Timestamp.UNSTATED,
+                                Integer.parseInt(words[1]),
+                                Integer.parseInt(words[2]),
+                                0,
+                                Timestamp.UNSTATED);
                 return new Entry(stamp, "gate", "", "", words[words.length - 1]);
             }));
         }
@@ -74,7 +79,8 @@ class AddedFormatTest {
     void aRepeatGivesItsRowsAgainButIsOneRecord() {
         String repeated = "Mar  9 08:00:00 gate last message repeated %d times\n";
 
-        read("tap 3 9 ann\n" + repeated.formatted(2) + repeated.formatted(1001) + "tap 3 9 ?\n" + repeated.formatted(50));
+        read("tap 3 9 ann\n" + repeated.formatted(2) + repeated.formatted(1001) + "tap 3 9 ?\n"
+                + repeated.formatted(50));
 
         assertThat(rows.select(Auth.TABLE, "user_name")).containsExactly("ann", "ann", "ann");
         assertThat(source.records()).isEqualTo(5);
@@ -85,7 +91,8 @@ class AddedFormatTest {
         LogFormats formats = LogFormats.BUILT_IN.with(new TapLog());
         Content content = new ArrayContent(log.getBytes(UTF_8));
         LogReader reader = new LogReader(formats, Runnable::run, 1, LogReader.DEFAULT_BLOCK_BYTES, rows::newSink);
-        reader.read(source, content, new LogClock(ZoneOffset.UTC, first -> LogReader.survey(formats, content).firstYear(first, LocalDate.of(2025, 6, 1))));
+        reader.read(source, content, new LogClock(ZoneOffset.UTC, first -> LogReader.survey(formats, content)
+                .firstYear(first, LocalDate.of(2025, 6, 1))));
         reader.finish();
     }
 }

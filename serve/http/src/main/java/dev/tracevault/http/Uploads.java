@@ -9,6 +9,7 @@ import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.FlowOptions;
 import dev.tracevault.ingest.format.LocalTimes;
 import dev.tracevault.ingest.input.OversizeException;
+import dev.tracevault.io.Json;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.KeyRing;
@@ -79,7 +80,7 @@ public final class Uploads {
         }
     }
 
-    private static void answer(Context request, IngestSummary summary) {
+    private static void answer(Context request, IngestSummary summary) throws IOException {
         InputReport input = summary.inputs().get(0);
         List<String> problems =
                 input.problems().stream().map(InputReport::withoutOtherSources).toList();
@@ -98,7 +99,12 @@ public final class Uploads {
         json.put(
                 "hints",
                 input.hints().stream().map(InputReport::withoutOtherSources).toList());
-        WebServer.answer(request, 200, json);
+        // Send the answer now, while this upload still holds up a stop. Javalin would send it after the handler has
+        // returned, when a server that is stopping may have closed the connection.
+        byte[] body = Json.bytes(json);
+        request.status(200).contentType("application/json").res().setContentLength(body.length);
+        request.res().getOutputStream().write(body);
+        request.res().flushBuffer();
     }
 
     private IngestOptions optionsOf(Context request) {

@@ -44,7 +44,12 @@ public final class Compaction {
             List<DataFile> removed =
                     merges.stream().flatMap(merge -> merge.files().stream()).toList();
             if (dryRun) {
-                return new RewriteSummary(removed.size(), RewriteSummary.bytesOf(removed), merges.size(), 0, RewriteSummary.rowsOf(removed));
+                return new RewriteSummary(
+                        removed.size(),
+                        RewriteSummary.bytesOf(removed),
+                        merges.size(),
+                        0,
+                        RewriteSummary.rowsOf(removed));
             }
             transaction.retireRemovedFiles();
 
@@ -79,7 +84,9 @@ public final class Compaction {
         LocalDate today = LocalDate.now(ZoneOffset.UTC);
         Map<MergeKey, List<DataFile>> byMergeKey = smallByDay.values().stream()
                 .filter(small -> small.size()
-                        >= (small.get(0).day().isBefore(today) || RewriteSummary.rowsOf(small) >= TARGET_ROWS ? 2 : minFiles))
+                        >= (small.get(0).day().isBefore(today) || RewriteSummary.rowsOf(small) >= TARGET_ROWS
+                                ? 2
+                                : minFiles))
                 .flatMap(List::stream)
                 .sorted(Comparator.comparingLong(DataFile::minTsMicros))
                 .collect(Collectors.groupingBy(file -> new MergeKey(

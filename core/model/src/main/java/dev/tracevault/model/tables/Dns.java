@@ -34,7 +34,8 @@ public final class Dns {
             COLUMNS.add("protocol", ColumnType.INTEGER, "IP protocol number: 6 is TCP, 17 UDP");
 
     public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, NAME)
-            .role(ColumnRole.OTHER_NAME, ANSWER_NAMES).role(ColumnRole.IP_PROTOCOL, PROTOCOL)
+            .role(ColumnRole.OTHER_NAME, ANSWER_NAMES)
+            .role(ColumnRole.IP_PROTOCOL, PROTOCOL)
             // The first release stored no protocol for a lookup.
             .defaultIpProtocol(IpProtocol.UDP)
             .build("dns", TableKind.EVENTS, "A DNS query with its response; either may be missing");

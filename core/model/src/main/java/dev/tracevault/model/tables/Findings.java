@@ -26,8 +26,9 @@ public final class Findings {
     public static final Column EVIDENCE =
             add("evidence", ColumnType.TEXT, "A query that shows the rows behind the finding");
 
-    public static final Table TABLE =
-            COLUMNS.role(ColumnRole.OTHER_NAME, Table.SENSOR, SUBJECT, TARGET).role(ColumnRole.IMPERSONAL, Table.SOURCE_ID, END_TS, FOUND_AT, RULE, SEVERITY, TECHNIQUE).build("findings", TableKind.RESULTS, "Suspicious activity that a detection rule found");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.OTHER_NAME, Table.SENSOR, SUBJECT, TARGET)
+            .role(ColumnRole.IMPERSONAL, Table.SOURCE_ID, END_TS, FOUND_AT, RULE, SEVERITY, TECHNIQUE)
+            .build("findings", TableKind.RESULTS, "Suspicious activity that a detection rule found");
 
     private Findings() {}
 

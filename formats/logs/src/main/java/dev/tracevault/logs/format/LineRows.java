@@ -9,7 +9,7 @@ import dev.tracevault.model.tables.Auth;
 public final class LineRows {
     private final RowSink sink;
     private final Occurrence occurrence;
- private boolean isSkipped;
+    private boolean isSkipped;
 
     LineRows(RowSink sink, Occurrence occurrence) {
         this.sink = sink;
@@ -29,7 +29,9 @@ public final class LineRows {
     /** Counts the line as one that could not be decoded. The cause is stored in clear, so it must not quote the line. */
     public void skip(String cause) {
         // A line that stands for repeats of a message is still one record.
- if (!isSkipped) { occurrence.source().skip(cause); }
- isSkipped = true;
+        if (!isSkipped) {
+            occurrence.source().skip(cause);
+        }
+        isSkipped = true;
     }
 }

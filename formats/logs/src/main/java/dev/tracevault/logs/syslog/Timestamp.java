@@ -22,12 +22,17 @@ public record Timestamp(int year, int month, int day, long microOfDay, int offse
     }
 
     /** Whether each field is within its range. The day may still be missing from its month. */
- public boolean isInRange() {
- return month >= 1 && month <= 12 && day >= 1 && day <= 31 && microOfDay >= 0 && microOfDay < TimeUnit.DAYS.toMicros(1)
- && (!hasYear() || (year >= 0 && year <= 9999));
- }
+    public boolean isInRange() {
+        return month >= 1
+                && month <= 12
+                && day >= 1
+                && day <= 31
+                && microOfDay >= 0
+                && microOfDay < TimeUnit.DAYS.toMicros(1)
+                && (!hasYear() || (year >= 0 && year <= 9999));
+    }
 
- public boolean hasYear() {
+    public boolean hasYear() {
         return year != UNSTATED;
     }
 

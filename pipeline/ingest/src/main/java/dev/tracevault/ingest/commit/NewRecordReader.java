@@ -47,12 +47,13 @@ public final class NewRecordReader {
     public InputOutcome read(Recognised recognised, Decoding decoder) throws IOException {
         Input input = recognised.input();
         byte[] head = input.head();
-        Predicate<String> isSameKind = stored -> recognised.format().isSameKind(stored, recognised.kind(), options.decoding());
- List<KnownSource> candidates = index.startingLike(head, isSameKind);
+        Predicate<String> isSameKind =
+                stored -> recognised.format().isSameKind(stored, recognised.kind(), options.decoding());
+        List<KnownSource> candidates = index.startingLike(head, isSameKind);
         List<KnownSource> suspects = new ArrayList<>();
         if (head.length < Input.HEAD_BYTES) {
-            suspects.addAll(index.longerWithLead(
-                    KnownSource.leadSum(head, recognised.startMicros()), head.length, isSameKind));
+            suspects.addAll(
+                    index.longerWithLead(KnownSource.leadSum(head, recognised.startMicros()), head.length, isSameKind));
         }
         // A pipe cannot be compared first and read afterwards. We assume that it continues the source that it starts
         // like, and check that once it has been read.

@@ -44,9 +44,11 @@ public final class SourceIndex {
      * longest comes first.
      */
     List<KnownSource> startingLike(byte[] head, Predicate<String> kinds) {
- return startingLike(head).stream().filter(source -> kinds.test(source.kind()))
- // Every capture from one tool starts with the same header, so one without packets would match them all.
- .filter(source -> source.hasRecords() || source.totalBytes() == head.length).toList();
+        return startingLike(head).stream()
+                .filter(source -> kinds.test(source.kind()))
+                // Every capture from one tool starts with the same header, so one without packets would match them all.
+                .filter(source -> source.hasRecords() || source.totalBytes() == head.length)
+                .toList();
     }
 
     /** Returns the longest of the given sources that the content repeats or continues. */
@@ -74,7 +76,6 @@ public final class SourceIndex {
             summed = length;
             found.addAll(byHeadSum.getOrDefault(sum.value(), List.of()));
         }
-        
 
         found.sort(Comparator.comparingLong(KnownSource::size).reversed());
         return found;

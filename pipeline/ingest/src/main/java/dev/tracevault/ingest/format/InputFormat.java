@@ -25,9 +25,11 @@ public interface InputFormat extends Serializable {
     Decoder newDecoder(DecoderContext context);
 
     /** Whether a stored source and an input with the same bytes gave the same events. A capture can be read in two ways. */
- default boolean isSameKind(String storedKind, String kind, DecodingOptions options) { return storedKind.equals(kind); }
+    default boolean isSameKind(String storedKind, String kind, DecodingOptions options) {
+        return storedKind.equals(kind);
+    }
 
- /** How a cluster divides the inputs of this {@link Recognised#kind} among its tasks. */
+    /** How a cluster divides the inputs of this {@link Recognised#kind} among its tasks. */
     default Splitting splitting(String kind) {
         return Splitting.BY_FILE;
     }

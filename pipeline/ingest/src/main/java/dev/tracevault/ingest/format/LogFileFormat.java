@@ -51,11 +51,13 @@ public final class LogFileFormat implements InputFormat {
     }
 
     /** A log that mixes formats is named after its first line, so its kind can change when a release adds a format. */
- @Override
- public boolean isSameKind(String storedKind, String kind, DecodingOptions options) { return options.logFormats().hasKind(storedKind); }
+    @Override
+    public boolean isSameKind(String storedKind, String kind, DecodingOptions options) {
+        return options.logFormats().hasKind(storedKind);
+    }
 
- @Override
- public Splitting splitting(String kind) {
+    @Override
+    public Splitting splitting(String kind) {
         return Splitting.BY_HOST;
     }
 

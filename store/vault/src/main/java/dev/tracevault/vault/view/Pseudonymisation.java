@@ -51,7 +51,9 @@ public final class Pseudonymisation {
 
     /** Returns a replacer for one thread's batches of these columns. */
     public Replacer newReplacer(View view, List<Column> columns) {
-        List<Treatment> treatments = columns.stream().map(column -> treatmentOf(view.stored(), column)).toList();
+        List<Treatment> treatments = columns.stream()
+                .map(column -> treatmentOf(view.stored(), column))
+                .toList();
         for (int index = 0; index < columns.size(); index++) {
             treatmentsUsed.put(view.shown().name() + "." + columns.get(index).name(), treatments.get(index));
         }
@@ -134,7 +136,8 @@ public final class Pseudonymisation {
             if (remembered.size() == MAX_REMEMBERED) {
                 remembered.clear();
             }
-            return remembered.computeIfAbsent(value, unknown -> pseudonyms.ofEachItem(unknown).getBytes(UTF_8));
+            return remembered.computeIfAbsent(
+                    value, unknown -> pseudonyms.ofEachItem(unknown).getBytes(UTF_8));
         }
     }
 }

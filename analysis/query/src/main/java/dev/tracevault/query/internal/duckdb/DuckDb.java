@@ -28,11 +28,12 @@ public final class DuckDb {
     private DuckDb() {}
 
     public static DuckDBConnection open(int threads, GeoDatabases geo, long memoryBytes) throws SQLException {
- return open(threads, geo, memoryBytes, null);
- }
+        return open(threads, geo, memoryBytes, null);
+    }
 
- /** Opens a database that can also write one file. */
- static DuckDBConnection open(int threads, GeoDatabases geo, long memoryBytes, @Nullable Path writable) throws SQLException {
+    /** Opens a database that can also write one file. */
+    static DuckDBConnection open(int threads, GeoDatabases geo, long memoryBytes, @Nullable Path writable)
+            throws SQLException {
         Properties options = new Properties();
         options.setProperty("threads", Long.toString(Math.max(1, Math.min(threads, memoryBytes / BYTES_PER_THREAD))));
         // DuckDB uses these threads only to read files, which we forbid, and each thread's stack counts against ulimit
@@ -46,8 +47,10 @@ public final class DuckDb {
         options.setProperty("temp_directory", "");
         DuckDBConnection database = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options);
         DuckDbFunction.registerAll(database, geo);
-        String files = writable == null ? "SET disabled_filesystems = 'LocalFileSystem';" : "SET allowed_paths = [" + SqlText.literal(writable.toString()) + "];";
- execute(database, SqlFunctions.duckDbMacros() + files + SETTINGS);
+        String files = writable == null
+                ? "SET disabled_filesystems = 'LocalFileSystem';"
+                : "SET allowed_paths = [" + SqlText.literal(writable.toString()) + "];";
+        execute(database, SqlFunctions.duckDbMacros() + files + SETTINGS);
         return database;
     }
 

@@ -25,11 +25,16 @@ public final class EmbeddedEngine implements Engine {
     private final GeoDatabases geo;
     private final MemoryPool.Reservation memory;
     private final ExportSettings export;
- private volatile @Nullable RunningQuery running;
+    private volatile @Nullable RunningQuery running;
 
-    private EmbeddedEngine(Vault vault, DuckDBConnection database, GeoDatabases geo, MemoryPool.Reservation memory, ExportSettings export) {
- this.export = export;
- this.memory = memory;
+    private EmbeddedEngine(
+            Vault vault,
+            DuckDBConnection database,
+            GeoDatabases geo,
+            MemoryPool.Reservation memory,
+            ExportSettings export) {
+        this.export = export;
+        this.memory = memory;
         this.geo = geo;
         this.vault = vault;
         this.database = database;
@@ -59,19 +64,21 @@ public final class EmbeddedEngine implements Engine {
      * Waits until {@code memoryBytes} of {@link DuckDbMemory} are free, and reserves them until the engine is closed.
      */
     public static EmbeddedEngine open(Vault vault, int threads, GeoDatabases geo, long memoryBytes) {
- return open(vault, threads, geo, memoryBytes, ExportSettings.NONE);
- }
+        return open(vault, threads, geo, memoryBytes, ExportSettings.NONE);
+    }
 
- /** Opens an engine with all of DuckDB's memory, for one export. */
- public static EmbeddedEngine open(Vault vault, int threads, GeoDatabases geo, ExportSettings export) {
- return open(vault, threads, geo, DuckDbMemory.share(1), export);
- }
+    /** Opens an engine with all of DuckDB's memory, for one export. */
+    public static EmbeddedEngine open(Vault vault, int threads, GeoDatabases geo, ExportSettings export) {
+        return open(vault, threads, geo, DuckDbMemory.share(1), export);
+    }
 
- private static EmbeddedEngine open(Vault vault, int threads, GeoDatabases geo, long memoryBytes, ExportSettings export) {
+    private static EmbeddedEngine open(
+            Vault vault, int threads, GeoDatabases geo, long memoryBytes, ExportSettings export) {
         MemoryPool.Reservation memory = DuckDbMemory.reserve(memoryBytes);
         boolean isOpen = false;
         try {
-            EmbeddedEngine engine = new EmbeddedEngine(vault, DuckDb.open(threads, geo, memory.bytes(), export.parquetFile()), geo, memory, export);
+            EmbeddedEngine engine = new EmbeddedEngine(
+                    vault, DuckDb.open(threads, geo, memory.bytes(), export.parquetFile()), geo, memory, export);
             new ScanFunction(() -> requireNonNull(engine.running).scans()).register(engine.database);
             isOpen = true;
             return engine;
@@ -95,21 +102,21 @@ public final class EmbeddedEngine implements Engine {
     }
 
     public QueryResult query(String sql, Snapshot snapshot, TimeRange range) {
- return start(sql, snapshot, range, null);
- }
+        return start(sql, snapshot, range, null);
+    }
 
- /** Writes a query's rows to the {@link ExportSettings#parquetFile}. The result is one row, with their number. */
- public QueryResult copyToParquet(String sql, TimeRange range) {
- return start(sql, vault.snapshot(), range, requireNonNull(export.parquetFile()));
- }
+    /** Writes a query's rows to the {@link ExportSettings#parquetFile}. The result is one row, with their number. */
+    public QueryResult copyToParquet(String sql, TimeRange range) {
+        return start(sql, vault.snapshot(), range, requireNonNull(export.parquetFile()));
+    }
 
- private QueryResult start(String sql, Snapshot snapshot, TimeRange range, @Nullable Path parquetFile) {
- closeRunning();
- QueryScans scans = new QueryScans(vault, snapshot, sql, range, export.pseudonymisation());
- try {
- RunningQuery query = new RunningQuery(database.duplicate(), scans);
- running = query;
- query.start(sql, parquetFile);
+    private QueryResult start(String sql, Snapshot snapshot, TimeRange range, @Nullable Path parquetFile) {
+        closeRunning();
+        QueryScans scans = new QueryScans(vault, snapshot, sql, range, export.pseudonymisation());
+        try {
+            RunningQuery query = new RunningQuery(database.duplicate(), scans);
+            running = query;
+            query.start(sql, parquetFile);
             return query;
         } catch (SQLException e) {
             throw SqlErrors.explain(e);

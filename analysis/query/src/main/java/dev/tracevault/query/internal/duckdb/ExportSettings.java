@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param pseudonymisation replaces values before the query sees them
  * @param parquetFile the only file that DuckDB may open
  */
-public record ExportSettings(@Nullable Pseudonymisation pseudonymisation, @Nullable Path parquetFile) {
+public record ExportSettings(
+        @Nullable Pseudonymisation pseudonymisation,
+        @Nullable Path parquetFile) {
     static final ExportSettings NONE = new ExportSettings(null, null);
 }

@@ -14,7 +14,8 @@ final class ParquetCopy {
     static String statement(String query, ResultSetMetaData columns, Path file) throws SQLException {
         StringJoiner values = new StringJoiner(", ");
         for (int column = 1; column <= columns.getColumnCount(); column++) {
-            values.add("#" + column + castFor(columns.getColumnTypeName(column)) + " AS " + SqlText.identifier(columns.getColumnLabel(column)));
+            values.add("#" + column + castFor(columns.getColumnTypeName(column)) + " AS "
+                    + SqlText.identifier(columns.getColumnLabel(column)));
         }
         // Without USE_TMP_FILE false, DuckDB would replace the file by one that others can read.
         return "COPY (SELECT " + values + " FROM (\n" + query + "\n)) TO " + SqlText.literal(file.toString())

@@ -35,16 +35,17 @@ import org.jspecify.annotations.Nullable;
 final class QueryScans implements AutoCloseable {
     private final Vault vault;
     private final ScanPlanner planner;
- private final @Nullable Pseudonymisation pseudonymisation;
+    private final @Nullable Pseudonymisation pseudonymisation;
     private final Map<String, View> views = new LinkedHashMap<>();
     private final Set<Batches> open = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
     private final LongAdder rowsRead = new LongAdder();
     private volatile Map<String, Filter> conditions = Map.of();
 
-    QueryScans(Vault vault, Snapshot snapshot, String sql, TimeRange range, @Nullable Pseudonymisation pseudonymisation) {
- this.vault = vault;
- this.pseudonymisation = pseudonymisation;
+    QueryScans(
+            Vault vault, Snapshot snapshot, String sql, TimeRange range, @Nullable Pseudonymisation pseudonymisation) {
+        this.vault = vault;
+        this.pseudonymisation = pseudonymisation;
         this.planner = new ScanPlanner(vault, snapshot, ScopeComment.read(sql, range), this::throwIfFailed);
         Stream.concat(planner.views().plain().stream(), planner.views().qualifiedIn(sql).stream())
                 .forEach(view -> views.put(view.qualifiedName(), view));
@@ -70,12 +71,15 @@ final class QueryScans implements AutoCloseable {
 
     TableScan begin(View view, List<Column> columns) {
         Scan scan = view.scan(columns, conditionsOf(view));
-        return new TableScan(this, view, scan, planner.begin(view, scan)); }
+        return new TableScan(this, view, scan, planner.begin(view, scan));
+    }
 
- /** Returns what one thread takes a batch's vectors with: the scanner's own, or their pseudonyms. */
- BiFunction<Batches, Integer, ColumnVector> newVectorSource(TableScan table) {
- return pseudonymisation == null ? Batches::vector : pseudonymisation.newReplacer(table.view(), table.scan().columns())::vector;
- }
+    /** Returns what one thread takes a batch's vectors with: the scanner's own, or their pseudonyms. */
+    BiFunction<Batches, Integer, ColumnVector> newVectorSource(TableScan table) {
+        return pseudonymisation == null
+                ? Batches::vector
+                : pseudonymisation.newReplacer(table.view(), table.scan().columns())::vector;
+    }
 
     /** Opens a stripe. It is closed when {@link #advance} reaches its end, or when the query ends. */
     Batches open(Scan scan, Stripe stripe) {

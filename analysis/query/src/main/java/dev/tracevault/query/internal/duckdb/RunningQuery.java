@@ -33,7 +33,7 @@ final class RunningQuery implements QueryResult {
     }
 
     /** With a file, the query's rows are written there as Parquet, and the result is their number. */
- void start(String sql, @Nullable Path parquetFile) {
+    void start(String sql, @Nullable Path parquetFile) {
         try {
             // Planning and running share a transaction, so that now() has the same value in both.
             connection.setAutoCommit(false);
@@ -108,12 +108,12 @@ final class RunningQuery implements QueryResult {
     }
 
     private ResultSet copy(String sql, Path file) throws SQLException {
- String copy = ParquetCopy.statement(sql, prepare(sql).getMetaData(), file);
- long count = connection.createStatement().executeLargeUpdate(copy);
- return connection.createStatement().executeQuery("SELECT " + count);
- }
+        String copy = ParquetCopy.statement(sql, prepare(sql).getMetaData(), file);
+        long count = connection.createStatement().executeLargeUpdate(copy);
+        return connection.createStatement().executeQuery("SELECT " + count);
+    }
 
- private DuckDBPreparedStatement prepare(String sql) throws SQLException {
+    private DuckDBPreparedStatement prepare(String sql) throws SQLException {
         DuckDb.execute(connection, ScanFunction.createViews(scans.views()));
         DuckDBPreparedStatement prepared = connection.prepare(sql);
         if (prepared.getMetaData().unwrap(DuckDBResultSetMetaData.class).getReturnType()

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class ScanCursor {
     private final VectorCopier copier = new VectorCopier();
     private @Nullable Batches stripe;
- private @Nullable BiFunction<Batches, Integer, ColumnVector> vectors;
+    private @Nullable BiFunction<Batches, Integer, ColumnVector> vectors;
 
     /** Writes the next rows into the chunk and returns how many; 0 only at the end of the scan. */
     int fill(TableScan table, DuckDBDataChunkWriter chunk) {
@@ -24,11 +24,16 @@ final class ScanCursor {
                 return 0;
             }
         }
-        if (vectors == null) { vectors = table.query().newVectorSource(table); }
- List<Column> columns = table.scan().columns();
+        if (vectors == null) {
+            vectors = table.query().newVectorSource(table);
+        }
+        List<Column> columns = table.scan().columns();
         for (int index = 0; index < columns.size(); index++) {
             copier.copy(
-                    columns.get(index).type(), vectors.apply(batch, index), batch.size(), new RawVector(chunk.vector(index)));
+                    columns.get(index).type(),
+                    vectors.apply(batch, index),
+                    batch.size(),
+                    new RawVector(chunk.vector(index)));
         }
         return batch.size();
     }

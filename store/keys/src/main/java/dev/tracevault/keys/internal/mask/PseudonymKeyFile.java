@@ -31,7 +31,9 @@ public final class PseudonymKeyFile {
         try (InputStream in = Files.newInputStream(file)) {
             Matcher key = KEY.matcher(new String(in.readNBytes(MAX_BYTES), UTF_8));
             if (!key.matches()) {
-                throw new TracevaultException(file + " is not a key for pseudonyms, which is 64 hex digits; name a file that does not exist yet to make one");
+                throw new TracevaultException(
+                        file
+                                + " is not a key for pseudonyms, which is 64 hex digits; name a file that does not exist yet to make one");
             }
             return new SecretKey(HexFormat.of().parseHex(key.group(1)));
         } catch (IOException e) {

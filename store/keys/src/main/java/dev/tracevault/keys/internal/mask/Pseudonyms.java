@@ -24,10 +24,10 @@ public final class Pseudonyms {
     private static final Pattern WORD = Pattern.compile("[\\p{XDigit}:.]{3,}");
     private static final Pattern CIDR = Pattern.compile("([^/]+)/(\\d{1,3})");
 
- /** This leaves 53 bits, which JSON readers and spreadsheets keep exactly. */
- private static final int NUMBER_SHIFT = 11;
+    /** This leaves 53 bits, which JSON readers and spreadsheets keep exactly. */
+    private static final int NUMBER_SHIFT = 11;
 
- private static final int MAX_ADDRESS_LENGTH = 45;
+    private static final int MAX_ADDRESS_LENGTH = 45;
     private static final int MAX_REMEMBERED = 1 << 17;
     private static final int TEXT_PSEUDONYM_BYTES = 12;
 
@@ -102,7 +102,10 @@ public final class Pseudonyms {
     /** The pseudonym is positive, and almost surely too large to be taken for a real AS number. */
     public long ofNumber(long number) {
         // No UTF-8 text starts with this byte, so a number cannot have the pseudonym of some text.
-        byte[] message = ByteBuffer.allocate(1 + Long.BYTES).put((byte) 0xFF).putLong(number).array();
+        byte[] message = ByteBuffer.allocate(1 + Long.BYTES)
+                .put((byte) 0xFF)
+                .putLong(number)
+                .array();
         return ByteBuffer.wrap(texts.doFinal(message)).getLong() >>> NUMBER_SHIFT;
     }
 
@@ -114,7 +117,8 @@ public final class Pseudonyms {
         int prefixLength = Integer.parseInt(cidr.group(2));
         return IpAddress.parse(cidr.group(1))
                 .filter(address -> prefixLength <= address.bits())
-                .map(address -> Subnet.around(addresses.of(address), prefixLength).toString());
+                .map(address ->
+                        Subnet.around(addresses.of(address), prefixLength).toString());
     }
 
     private String of(IpAddress address) {
