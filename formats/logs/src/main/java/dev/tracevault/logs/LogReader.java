@@ -53,7 +53,7 @@ public final class LogReader {
         return survey;
     }
 
-    /** Takes the rows that formats asked for with {@link LogFormat#lookBack}. Call it before reading that log. */
+    /** Takes the rows that formats asked for with a {@link LookBack}. Call it before reading that log. */
     public void recall(List<LookBack.StoredRow> rows) {
         rows.forEach(decoder::recall);
     }
