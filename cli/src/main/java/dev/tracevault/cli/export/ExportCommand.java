@@ -45,7 +45,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -185,9 +184,7 @@ public final class ExportCommand implements Subcommand {
             ResultWriter writer = format.open(text, result.columns());
             long rows = 0;
             for (; result.next(); rows++) {
-                writer.row(IntStream.range(0, result.columns().size())
-                        .mapToObj(result::value)
-                        .toList());
+                writer.row(result.values());
             }
             writer.finish();
             text.flush();

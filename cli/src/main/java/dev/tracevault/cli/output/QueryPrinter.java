@@ -13,7 +13,6 @@ import dev.tracevault.vault.policy.ColumnPolicy;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /** Runs queries and writes their results. Closing it closes the engine. */
 public final class QueryPrinter implements AutoCloseable {
@@ -70,9 +69,7 @@ public final class QueryPrinter implements AutoCloseable {
                 if (isCancelled) {
                     throw new TracevaultException("the query was cancelled");
                 }
-                writer.row(IntStream.range(0, columns.size())
-                        .mapToObj(result::value)
-                        .toList());
+                writer.row(result.values());
                 rows++;
             }
             writer.finish();

@@ -1,6 +1,7 @@
 package dev.tracevault.query.internal;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A query's rows, streamed. */
@@ -21,6 +22,11 @@ public interface QueryResult extends AutoCloseable {
     /** The current row's value in a column, counted from 0. The column's {@link ResultType} tells its Java class. */
     @Nullable
     Object value(int index);
+
+    /** The current row's values, in the order of the columns. */
+    default List<@Nullable Object> values() {
+        return IntStream.range(0, columns().size()).mapToObj(this::value).toList();
+    }
 
     /** Whether a limit cut off further rows. Ask only after reading all rows. */
     default boolean isTruncated() {

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,9 +76,7 @@ public final class SavedQuery implements Consumer<Vault> {
                 if (rows.size() == MAX_ROWS) {
                     throw new TracevaultException("a kept result may have at most " + MAX_ROWS + " rows for one roll");
                 }
-                rows.add(IntStream.range(0, result.columns().size())
-                        .mapToObj(result::value)
-                        .toList());
+                rows.add(result.values());
             }
             return new Result(
                     result.columnNames().stream().map(SavedQuery::columnName).toList(),

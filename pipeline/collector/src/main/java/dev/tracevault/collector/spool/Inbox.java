@@ -23,26 +23,30 @@ public final class Inbox {
 
     /** Copies the record, unless there is no room. */
     public synchronized boolean offer(SpoolRecord record) {
-        if (!hasRoom(RecordCodec.encode(record).maxBytes())) {
+        RecordCodec.Stored stored = RecordCodec.encode(record);
+        if (!hasRoom(stored.maxBytes())) {
             return false;
         }
-        add(record);
+        add(record, stored);
         closeBlockIfFull();
         return true;
     }
 
     /** Waits for room if it must. The records go into one block, so a crash keeps all of them or none. */
     public synchronized void put(SpoolRecord record, SpoolRecord... others) throws InterruptedException {
-        long bytes = RecordCodec.encode(record).maxBytes();
-        for (SpoolRecord other : others) {
-            bytes += RecordCodec.encode(other).maxBytes();
+        RecordCodec.Stored stored = RecordCodec.encode(record);
+        RecordCodec.Stored[] storedOthers = new RecordCodec.Stored[others.length];
+        long bytes = stored.maxBytes();
+        for (int index = 0; index < others.length; index++) {
+            storedOthers[index] = RecordCodec.encode(others[index]);
+            bytes += storedOthers[index].maxBytes();
         }
         while (!hasRoom(bytes)) {
             wait();
         }
-        add(record);
-        for (SpoolRecord other : others) {
-            add(other);
+        add(record, stored);
+        for (int index = 0; index < others.length; index++) {
+            add(others[index], storedOthers[index]);
         }
         closeBlockIfFull();
     }
@@ -71,9 +75,9 @@ public final class Inbox {
         return blockBytes + bytes <= limitBytes;
     }
 
-    private void add(SpoolRecord record) {
+    private void add(SpoolRecord record, RecordCodec.Stored stored) {
         if (diversion == null) {
-            RecordCodec.encode(record).writeTo(open);
+            stored.writeTo(open);
         } else {
             diversion.accept(record);
         }

@@ -64,8 +64,7 @@ record Rows(
         List<List<@Nullable Object>> values = new ArrayList<>();
         long bytes = 0;
         while (result.next()) {
-            List<@Nullable Object> row =
-                    IntStream.range(0, columns.size()).mapToObj(result::value).toList();
+            List<@Nullable Object> row = result.values();
             bytes += row.stream()
                     .mapToLong(value -> CELL_BYTES + (value instanceof String text ? text.length() : 0))
                     .sum();

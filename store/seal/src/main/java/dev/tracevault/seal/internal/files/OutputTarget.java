@@ -41,15 +41,7 @@ public sealed interface OutputTarget {
                     return filler.fill(Destination.of(namingFailures(out)));
                 }
             }
-            try (Draft draft = newDraft()) {
-                long count;
-                try (FileDestination file = draft.change(() -> new FileDestination(draft.path(), path, secret))) {
-                    count = filler.fill(file);
-                    file.sync();
-                }
-                draft.publish();
-                return count;
-            }
+            return writeDraft(secret, (file, draftPath) -> filler.fill(file));
         }
 
         /**
@@ -60,20 +52,24 @@ public sealed interface OutputTarget {
             if (Files.exists(path) && !Files.isRegularFile(path)) {
                 throw new TracevaultException(path + " is not a regular file; name the file to write");
             }
-            try (Draft draft = newDraft()) {
+            return writeDraft(true, (file, draftPath) -> filler.applyAsLong(draftPath));
+        }
+
+        private interface DraftFiller {
+            long fill(Destination file, Path draftPath) throws IOException;
+        }
+
+        private long writeDraft(boolean secret, DraftFiller filler) throws IOException {
+            // Follow a link, because replacing the link itself would leave the file behind it unchanged.
+            try (Draft draft = Draft.of(replace && Files.exists(path) ? path.toRealPath() : path, replace)) {
                 long count;
-                try (FileDestination file = draft.change(() -> new FileDestination(draft.path(), path, true))) {
-                    count = filler.applyAsLong(draft.path());
+                try (FileDestination file = draft.change(() -> new FileDestination(draft.path(), path, secret))) {
+                    count = filler.fill(file, draft.path());
                     file.sync();
                 }
                 draft.publish();
                 return count;
             }
-        }
-
-        /** A link is followed, because replacing the link itself would leave the file behind it unchanged. */
-        private Draft newDraft() throws IOException {
-            return Draft.of(replace && Files.exists(path) ? path.toRealPath() : path, replace);
         }
 
         /**
