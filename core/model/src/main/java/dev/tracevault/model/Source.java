@@ -12,17 +12,24 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One input of an ingest, with counts of the records that were read and skipped. Any thread may call {@code note},
- * {@code skip} and {@code hint}. Only the thread that reads the input in order may change the rest.
+ * {@code skip}, {@code countKnown} and {@code hint}. Only the thread that reads the input in order may change the rest.
  */
 public final class Source {
     /** A copy of the counts, which a Spark task sends to the driver. */
     public record Account(
-            long records, long skipped, Map<String, Long> notes, List<String> hints, long firstMicros, long lastMicros)
+            long records,
+            long skipped,
+            Map<String, Long> notes,
+            Map<Long, Long> known,
+            List<String> hints,
+            long firstMicros,
+            long lastMicros)
             implements Serializable {}
 
     private final long id;
     private final long startOffset;
     private final Map<String, LongAdder> countsByCause = new ConcurrentHashMap<>();
+    private final Map<Long, Long> knownByHolder = new ConcurrentHashMap<>();
     private final LongAdder skipped = new LongAdder();
     private final Set<String> hints = new ConcurrentSkipListSet<>();
     private long records;
@@ -60,13 +67,14 @@ public final class Source {
     }
 
     public Account account() {
-        return new Account(records, skipped(), notes(), hints(), firstMicros, lastMicros);
+        return new Account(records, skipped(), notes(), known(), hints(), firstMicros, lastMicros);
     }
 
     public void add(Account other) {
         records += other.records();
         skipped.add(other.skipped());
         other.notes().forEach(this::note);
+        other.known().forEach(this::countKnown);
         hints.addAll(other.hints());
         firstMicros = Math.min(firstMicros, other.firstMicros());
         lastMicros = Math.max(lastMicros, other.lastMicros());
@@ -99,6 +107,16 @@ public final class Source {
     /** Adds advice that the user is shown once, such as what was assumed or what else to try. Hints are not stored. */
     public void hint(String advice) {
         hints.add(advice);
+    }
+
+    /** Counts records that are not stored, because the source with this id holds them already. */
+    public void countKnown(long holderId, long count) {
+        knownByHolder.merge(holderId, count, Long::sum);
+    }
+
+    /** How many of the records were known, by the id of the source that holds them. */
+    public Map<Long, Long> known() {
+        return new TreeMap<>(knownByHolder);
     }
 
     /** Records where the last whole record ends and, if unreadable bytes follow, what is wrong with them. */

@@ -14,12 +14,15 @@ public enum TableKind {
     REFERENCE,
     /** Data that only speeds up queries. It is rebuilt from its input tables, never rewritten or expired by itself. */
     DERIVED,
+    /** What the user has told tracevault to keep doing, such as a saved query. It never expires. */
+    SETTINGS,
+
     /** A decoder's saved state. Its rows are useless apart, so a file expires only as a whole. */
     STATE;
 
     /** Whether the table is hidden from SQL, Hive and the summaries that commands print. */
     public boolean isInternal() {
-        return this == DERIVED || this == STATE;
+        return this == DERIVED || this == SETTINGS || this == STATE;
     }
 
     /** Whether a query's time range selects among the table's rows. */
@@ -29,6 +32,6 @@ public enum TableKind {
 
     /** Whether {@code expire} removes the table's old rows. */
     public boolean expires() {
-        return this != REFERENCE && this != DERIVED;
+        return this != REFERENCE && this != DERIVED && this != SETTINGS;
     }
 }

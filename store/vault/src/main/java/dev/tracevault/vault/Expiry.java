@@ -1,5 +1,7 @@
 package dev.tracevault.vault;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Micros;
 import dev.tracevault.model.Table;
@@ -9,17 +11,14 @@ import dev.tracevault.model.tables.Sources;
 import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
-import dev.tracevault.vault.scan.Row;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,35 +110,36 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
             Table table = transaction.base().tableOf(file).orElse(null);
             // A reference table's rows in sources must stay, or its file could be loaded a second time.
             boolean keepsReferenceSources = Sources.TABLE.equals(table) && !referenceSources.isEmpty();
+            Optional<Deletion.InFile> old = Optional.empty();
             if (file.newestRowMicros() < cutoff && !keepsReferenceSources) {
-                removed.add(file);
-                rows += file.rows();
-                transaction.remove(dryRun ? List.of() : List.of(file));
+                old = Optional.of(Deletion.InFile.whole(file));
             } else if (table != null && table.kind() != TableKind.STATE) {
-                List<Column> times = Stream.concat(
-                                Stream.of(table.columns().get(Table.TS.index())), table.endTime().stream())
-                        .toList();
-                List<Column> read = keepsReferenceSources
-                        ? Stream.concat(times.stream(), Stream.of(Table.SOURCE_ID))
-                                .toList()
-                        : times;
-                Predicate<Row> kept =
-                        row -> times.stream().anyMatch(time -> file.arrival().agesFrom(row.getLong(time)) >= cutoff)
-                                || (keepsReferenceSources && referenceSources.contains(row.getLong(Table.SOURCE_ID)));
-                AtomicLong old = new AtomicLong();
-                vault.forEachRow(List.of(file), read, row -> old.addAndGet(kept.test(row) ? 0 : 1));
-                if (old.get() > 0) {
-                    removed.add(file);
-                    rows += old.get();
-                    added.addAll(
-                            dryRun
-                                    ? List.of()
-                                    : new Rewrite(table, Rewrite.sensorOf(vault, table, file), List.of(file))
-                                            .run(vault, transaction, kept));
+                old = expiredRows(vault, table, file, cutoff, keepsReferenceSources ? referenceSources : Set.of());
+            }
+            if (old.isPresent()) {
+                removed.add(file);
+                rows += old.get().rows();
+                if (!dryRun && table == null) {
+                    transaction.remove(List.of(file));
+                } else if (!dryRun) {
+                    added.addAll(transaction.delete(new Deletion(requireNonNull(table), List.of(old.get()))));
                 }
             }
         }
         return RewriteSummary.of(removed, added, rows);
+    }
+
+    private static Optional<Deletion.InFile> expiredRows(
+            Vault vault, Table table, DataFile file, long cutoff, Set<Long> keptSources) {
+        Column start = table.columns().get(Table.TS.index());
+        Column end = table.endTime().orElse(start);
+        return Deletion.find(
+                vault,
+                table,
+                file,
+                keptSources.isEmpty() ? List.of() : List.of(Table.SOURCE_ID),
+                row -> file.arrival().agesFrom(Math.max(row.getLong(start), row.getLong(end))) < cutoff
+                        && (keptSources.isEmpty() || !keptSources.contains(row.getLong(Table.SOURCE_ID))));
     }
 
     private static Set<Long> referenceSources(Vault vault, Snapshot snapshot) {

@@ -36,6 +36,18 @@ record Rewrite(Table table, @Nullable String sensor, List<DataFile> files) {
         return writer.finish();
     }
 
+    /** Replaces a file in the transaction with a copy that lacks the chosen rows. Returns the new files. */
+    static List<DataFile> without(Vault vault, Transaction transaction, Table table, Deletion.InFile chosen) {
+        List<DataFile> old = List.of(chosen.file());
+        if (chosen.isWhole()) {
+            transaction.remove(old);
+            return List.of();
+        }
+        int[] position = {0};
+        return new Rewrite(table, sensorOf(vault, table, chosen.file()), old)
+                .run(vault, transaction, row -> !chosen.positions().get(position[0]++));
+    }
+
     /** Replaces the files in the transaction with a copy of the rows that pass {@code kept}. Returns the new files. */
     List<DataFile> run(Vault vault, Transaction transaction, Predicate<Row> kept) {
         try (TaskWriter writer = transaction.newWriter(sensor)) {

@@ -13,6 +13,7 @@ import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.folder.RetiredFiles;
 import dev.tracevault.vault.log.Change;
+import dev.tracevault.vault.log.ChangedRange;
 import dev.tracevault.vault.log.CommitLog;
 import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.log.Staging;
@@ -29,7 +30,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.ServiceLoader;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -51,17 +54,21 @@ public final class Transaction implements AutoCloseable {
     private final SigningKey signing;
     private final Snapshot base;
     private final Staging staging;
-    private final WriterPool writers;
-    private final Queue<BatchingSink> sinks = new ConcurrentLinkedQueue<>();
-    private final List<DataFile> removed = new ArrayList<>();
-    private final List<DataFile> adopted = new ArrayList<>();
-    private final List<Table> defined = new ArrayList<>();
-    private final Map<String, Long> marks = new TreeMap<>();
     private final OrcFormat format;
+    private final @Nullable String sensor;
+    private final PendingChange pending;
     private final DerivedData derived;
-    private final Map<String, Long> rewritten = new TreeMap<>();
-    private final List<List<Snapshot.CommittedFile>> merged = new ArrayList<>();
-    private final List<DataFile> seen = new ArrayList<>();
+
+    /** The files that the sinks in use write to, by their sensor. */
+    private final Map<Optional<String>, WriterPool> writers = new ConcurrentHashMap<>();
+
+    private final Queue<BatchingSink> sinks = new ConcurrentLinkedQueue<>();
+
+    /** The written files whose flows all come from the sensor's captures. */
+    private final List<DataFile> ofOneObserver = new ArrayList<>();
+
+    private boolean isCorrection;
+    private boolean hasUpdatedResults;
     private boolean retires;
     private boolean updatesAllDerivedData;
     private Change committed = Change.NONE;
@@ -86,7 +93,8 @@ public final class Transaction implements AutoCloseable {
         this.signing = signing;
         this.base = base;
         this.staging = staging;
-        this.writers = new WriterPool(staging::newDataFile, format, sensor);
+        this.sensor = sensor;
+        this.pending = new PendingChange(base);
     }
 
     /** Does the work in a new transaction and commits it, and starts again whenever another writer conflicts. */
@@ -110,7 +118,13 @@ public final class Transaction implements AutoCloseable {
 
     /** Returns a new sink for rows. Only one thread at a time may use it. */
     public RowSink newSink() {
-        BatchingSink sink = new BatchingSink(writers);
+        return newSink(sensor);
+    }
+
+    /** Returns a sink for rows of another sensor than the transaction's. */
+    public RowSink newSink(@Nullable String rowsSensor) {
+        BatchingSink sink = new BatchingSink(writers.computeIfAbsent(
+                Optional.ofNullable(rowsSensor), unused -> new WriterPool(staging::newDataFile, format, rowsSensor)));
         sinks.add(sink);
         return sink;
     }
@@ -127,7 +141,7 @@ public final class Transaction implements AutoCloseable {
 
     /** Makes staged evidence, whose records span these times, part of the commit. */
     public void add(StagedEvidence staged, long firstMicros, long lastMicros) {
-        adopted.add(staged.describe(firstMicros, lastMicros));
+        adopt(List.of(staged.describe(firstMicros, lastMicros)));
     }
 
     /** The id with which the names of this transaction's staged files start. */
@@ -136,15 +150,15 @@ public final class Transaction implements AutoCloseable {
     }
 
     /** Makes files that a {@link TaskWriter} finished part of the commit. */
-    public void adopt(Collection<DataFile> files) {
-        adopted.addAll(files);
+    public synchronized void adopt(Collection<DataFile> files) {
+        files.forEach(file -> pending.add(vault.isLive() ? file.withArrival(Arrival.of(file, Instant.now())) : file));
     }
 
     /**
      * Records a progress marker for a recurring job. The commit conflicts if another writer changes that marker first.
      */
     public void mark(String name, long progress) {
-        marks.put(name, progress);
+        pending.mark(name, progress);
     }
 
     /**
@@ -153,34 +167,74 @@ public final class Transaction implements AutoCloseable {
      */
     public Snapshot takeUnseen(String reader) {
         Snapshot unseen = base.addedAfter(base.seenBy(reader).orElse(base.version()));
-        seen.addAll(unseen.allFiles().stream()
+        relyOn(unseen.allFiles().stream()
                 .filter(file -> !base.userTables.containsKey(file.table()))
                 .toList());
         mark(Snapshot.SEEN + reader, base.version());
         return unseen;
     }
 
-    TaskWriter newWriter(@Nullable String sensor) {
-        return new TaskWriter(new WriterPool(staging::newDataFile, format, sensor));
+    /** Makes the commit conflict if another writer removes or rewrites one of these files first. */
+    public void relyOn(Collection<DataFile> files) {
+        pending.relyOn(files);
+    }
+
+    /** Makes the commit conflict if another writer corrects any rows first. */
+    public void relyOnUncorrectedRows() {
+        pending.relyOnUncorrectedRows();
+    }
+
+    /**
+     * Makes this a commit that forgets, replaces or repairs rows. The rows that it adds take the place of those that it
+     * deletes, and no retired file outlives it. Call it before any long work: the collector's jobs then wait, so that
+     * they do not force the correction to start again and again.
+     */
+    public void beginCorrection() {
+        if (!isCorrection) {
+            isCorrection = true;
+            staging.announceCorrection();
+        }
+    }
+
+    /**
+     * Deletes rows, and rewrites only the files that hold them. The rows must have been chosen in {@link #base} or in
+     * {@link #staged}, and from files that have not been replaced since. Outside a {@linkplain #beginCorrection
+     * correction}, committed rows count as expired.
+     *
+     * @return the new files, which hold the other rows
+     */
+    public List<DataFile> delete(Deletion deletion) {
+        deletion.files()
+                .forEach(rows -> pending.noteDeleted(
+                        rows, isCorrection ? ChangedRange.Cause.CORRECTED : ChangedRange.Cause.EXPIRED));
+        return deletion.files().parallelStream()
+                .flatMap(rows -> Rewrite.without(vault, this, deletion.table(), rows).stream())
+                .toList();
+    }
+
+    /**
+     * Finishes the sinks, which must not be used again, and returns the vault as it would be after the commit. It can be
+     * read like any snapshot.
+     *
+     * @param executor helps the calling thread to finish the files
+     */
+    public Snapshot staged(Executor executor) {
+        finishSinks(executor);
+        return base.with(pending.toChange());
+    }
+
+    TaskWriter newWriter(@Nullable String rowsSensor) {
+        return new TaskWriter(new WriterPool(staging::newDataFile, format, rowsSensor));
     }
 
     /** Returns a writer that puts the rows of one table and day into one file with a single stripe. */
-    TaskWriter newStripeWriter(@Nullable String sensor) {
-        return new TaskWriter(new WriterPool(staging::newDataFile, format.inSingleStripes(), sensor));
+    TaskWriter newStripeWriter(@Nullable String rowsSensor) {
+        return new TaskWriter(new WriterPool(staging::newDataFile, format.inSingleStripes(), rowsSensor));
     }
 
     /** Replaces files with copies that hold all or some of their rows. */
     synchronized void replace(List<DataFile> old, List<DataFile> copies) {
-        List<Snapshot.CommittedFile> sources = old.stream().map(base::committed).toList();
-        long latest = sources.stream()
-                .mapToLong(Snapshot.CommittedFile::version)
-                .max()
-                .orElseThrow();
-        copies.forEach(copy -> rewritten.put(copy.path(), latest));
-        merged.add(sources);
-        removed.addAll(old);
-        Arrival arrival = old.stream().map(DataFile::arrival).reduce(Arrival.NONE, Arrival::mergedWith);
-        copies.forEach(copy -> adopted.add(copy.withArrival(arrival)));
+        pending.replace(old, copies);
     }
 
     /** Makes the commit bring all derived data up to date, however many rows it must read for that. */
@@ -199,8 +253,8 @@ public final class Transaction implements AutoCloseable {
     }
 
     /** Takes files of the base snapshot out of the vault. If another writer removes one first, the commit conflicts. */
-    public void remove(Collection<DataFile> files) {
-        removed.addAll(files);
+    public synchronized void remove(Collection<DataFile> files) {
+        files.forEach(pending::remove);
     }
 
     /**
@@ -208,7 +262,7 @@ public final class Transaction implements AutoCloseable {
      * conflicts if another writer changes the table first.
      */
     public void define(Table reference) {
-        defined.add(reference);
+        pending.define(reference);
     }
 
     /**
@@ -218,21 +272,12 @@ public final class Transaction implements AutoCloseable {
      * @param executor helps the calling thread to finish the files
      * @param conflicts given the files that other writers have committed since {@link #base}, says whether they
      *     conflict with this commit
-     * @return false, with nothing committed, if there is a conflict
+     * @return false, with nothing committed, if there is a conflict. The transaction may then be changed and tried again
      */
     public boolean commit(Executor executor, Predicate<List<DataFile>> conflicts) {
-        sinks.forEach(BatchingSink::flush);
-        List<DataFile> written =
-                writers.finish(executor).stream().map(this::withArrival).toList();
-        List<DataFile> ofOneObserver = writers.hasExportedFlows() ? List.of() : written;
-        Change own = new Change(
-                Stream.concat(written.stream(), adopted.stream().map(this::withArrival))
-                        .toList(),
-                removed.stream().map(DataFile::path).toList(),
-                defined,
-                Map.copyOf(marks),
-                Map.copyOf(rewritten),
-                Map.of());
+        finishSinks(executor);
+        updateResults(executor);
+        Change own = pending.toChange();
         if (own.equals(Change.NONE) && !updatesAllDerivedData) {
             return true;
         }
@@ -241,7 +286,7 @@ public final class Transaction implements AutoCloseable {
         do {
             head = log.snapshot();
             if (head.version() > base.version()
-                    && (conflictsWith(head) || conflicts.test(head.filesAddedSince(base)))) {
+                    && (pending.conflictsWith(head) || conflicts.test(head.filesAddedSince(base)))) {
                 return false;
             }
             own = underCurrentPolicy(own, head);
@@ -249,9 +294,12 @@ public final class Transaction implements AutoCloseable {
             if (change.equals(Change.NONE)) {
                 return true;
             }
+            if (isCorrection) {
+                deleteRetiredFiles(Long.MAX_VALUE);
+            }
             DurableFiles.syncFolder(layout.staging());
         } while (!staging.tryCommit(head, change, log.manifestDigestAt(head), signing));
-        removed.addAll(derived.unused());
+
         committed = change;
         try {
             end();
@@ -292,10 +340,31 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
-    private DataFile withArrival(DataFile file) {
-        return vault.isLive() && !rewritten.containsKey(file.path())
-                ? file.withArrival(Arrival.of(file, Instant.now()))
-                : file;
+    private void finishSinks(Executor executor) {
+        sinks.forEach(BatchingSink::flush);
+        sinks.clear();
+        writers.forEach((rowsSensor, pool) -> {
+            List<DataFile> written = pool.finish(executor);
+            adopt(written);
+            if (!pool.hasExportedFlows() && rowsSensor.equals(Optional.ofNullable(sensor))) {
+                ofOneObserver.addAll(written);
+            }
+        });
+        writers.clear();
+    }
+
+    /** Rebuilds the results that were computed from rows which this transaction expires or corrects. */
+    private void updateResults(Executor executor) {
+        if (hasUpdatedResults || pending.toChange().changed().isEmpty()) {
+            return;
+        }
+        hasUpdatedResults = true;
+        if (isCorrection) {
+            pending.takePlaceOfDeleted();
+        }
+        List<ChangedRange> changes = pending.toChange().changed();
+        ServiceLoader.load(Derivation.class).forEach(derivation -> derivation.follow(vault, this, changes));
+        finishSinks(executor);
     }
 
     /**
@@ -307,7 +376,7 @@ public final class Transaction implements AutoCloseable {
         Change current = own;
         for (DataFile file : own.added()) {
             if (file.policy() != policies.currentNumber()) {
-                Optional<Table> table = defined.stream()
+                Optional<Table> table = own.tables().stream()
                         .filter(candidate -> candidate.name().equals(file.table()))
                         .findFirst()
                         .or(() -> head.tableOf(file));
@@ -323,30 +392,21 @@ public final class Transaction implements AutoCloseable {
         return current;
     }
 
-    private boolean conflictsWith(Snapshot head) {
-        return Stream.concat(removed.stream(), seen.stream())
-                        .map(DataFile::path)
-                        .anyMatch(head::hasRemoved)
-                || merged.stream()
-                        .anyMatch(files -> files.stream()
-                                        .map(head::readersBehind)
-                                        .distinct()
-                                        .count()
-                                > 1)
-                || marks.keySet().stream().anyMatch(name -> !head.mark(name).equals(base.mark(name)))
-                || defined.stream()
-                        .anyMatch(table -> !head.table(table.name()).equals(base.table(table.name()))
-                                || !head.files(table).equals(base.files(table)));
-    }
-
     private void end() {
         ended = true;
         try (staging) {
-            writers.abort();
-            if (retires && !committed.removedPaths().isEmpty()) {
+            writers.values().forEach(WriterPool::abort);
+            List<DataFile> removed = committed.removedPaths().isEmpty()
+                    ? List.of()
+                    : Stream.concat(pending.removed().stream(), derived.unused().stream())
+                            .toList();
+            if (isCorrection && !removed.isEmpty()) {
+                // A compaction may have retired more files just before the commit.
+                deleteRetiredFiles(Long.MAX_VALUE);
+            } else if (retires && !removed.isEmpty()) {
                 RetiredFiles.add(layout, removed);
             }
-            staging.settle(log.snapshot(), committed.removedPaths().isEmpty() ? List.of() : removed);
+            staging.settle(log.snapshot(), removed);
             if (!committed.equals(Change.NONE)) {
                 RetiredFiles.deleteOld(layout);
                 log.checkpointIfDue(signing, staging.newDraft());

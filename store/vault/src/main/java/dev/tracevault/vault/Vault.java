@@ -314,6 +314,16 @@ public final class Vault implements ReadableVault {
         return OutdatedFiles.in(snapshot(), policies().followedBy(next));
     }
 
+    /** Whether some writer is {@linkplain Transaction#beginCorrection correcting} rows. */
+    public boolean isBeingCorrected() {
+        return Staging.isCorrectionAnnounced(layout);
+    }
+
+    /** Tells the user something that goes beside a result, such as a warning. */
+    public void tell(String notice) {
+        notices.accept(notice);
+    }
+
     /** Does the work in a transaction and commits it, and starts again whenever another writer conflicts. */
     public <T> T untilCommitted(Function<Transaction, T> work) {
         return Transaction.untilCommitted(() -> begin(null), work);

@@ -20,6 +20,7 @@ public final class Tables {
             Findings.TABLE,
             Audit.TABLE,
             SavedExporters.TABLE,
+            Definitions.TABLE,
             DuplicateFlows.TABLE);
 
     /** Every built-in table that SQL shows. */

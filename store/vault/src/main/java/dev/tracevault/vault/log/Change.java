@@ -21,6 +21,7 @@ import java.util.stream.Stream;
  * @param rewritten for each added file that holds rows of removed files, the version of the latest commit that first
  *     added any of those rows
  * @param overlaps by path, the files of flows that it has checked for duplicates
+ * @param changed where it expires or corrects rows
  */
 public record Change(
         List<DataFile> added,
@@ -28,8 +29,10 @@ public record Change(
         List<Table> tables,
         Map<String, Long> marks,
         Map<String, Long> rewritten,
-        Map<String, OverlapState> overlaps) {
-    public static final Change NONE = new Change(List.of(), List.of(), List.of(), Map.of(), Map.of(), Map.of());
+        Map<String, OverlapState> overlaps,
+        List<ChangedRange> changed) {
+    public static final Change NONE =
+            new Change(List.of(), List.of(), List.of(), Map.of(), Map.of(), Map.of(), List.of());
 
     public Change {
         tables = List.copyOf(tables);
@@ -44,7 +47,8 @@ public record Change(
                 tables,
                 marks,
                 rewritten,
-                states);
+                states,
+                changed);
     }
 
     /** This change, with one of its added files replaced by copies. */
@@ -60,7 +64,8 @@ public record Change(
                 tables,
                 marks,
                 versions,
-                overlaps);
+                overlaps,
+                changed);
     }
 
     static Change fromJson(JsonObject entry) {
@@ -74,7 +79,12 @@ public record Change(
                         : List.of(),
                 numbersIn(entry, "marks"),
                 numbersIn(entry, "rewritten"),
-                OverlapState.allIn(entry));
+                OverlapState.allIn(entry),
+                entry.has("changed")
+                        ? entry.objects("changed").stream()
+                                .map(ChangedRange::fromJson)
+                                .toList()
+                        : List.of());
     }
 
     static Map<String, Long> numbersIn(JsonObject json, String field) {
@@ -101,6 +111,9 @@ public record Change(
         }
         if (!overlaps.isEmpty()) {
             json.put("overlaps", OverlapState.toJson(overlaps));
+        }
+        if (!changed.isEmpty()) {
+            json.put("changed", changed.stream().map(ChangedRange::toJson).toList());
         }
         return json;
     }

@@ -68,7 +68,8 @@ final class Checkpoints {
                             .collect(Collectors.toMap(
                                     Table::name, table -> table, (first, second) -> second, TreeMap::new)),
                     Change.numbersIn(json, "marks"),
-                    OverlapState.allIn(json));
+                    OverlapState.allIn(json),
+                    ChangeHistory.in(json));
         });
     }
 
@@ -96,6 +97,7 @@ final class Checkpoints {
                 snapshot.userTables.values().stream().map(Change::jsonOf).toList());
         json.put("marks", snapshot.marks);
         json.put("overlaps", OverlapState.toJson(snapshot.overlaps));
+        json.put("changed", snapshot.history.toJson());
         return json;
     }
 }

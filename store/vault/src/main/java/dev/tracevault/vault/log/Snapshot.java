@@ -14,12 +14,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The vault as of one commit. Later commits do not change it, but they may delete its files. */
 public final class Snapshot {
-    public static final Snapshot EMPTY =
-            new Snapshot(new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of(), Map.of());
+    public static final Snapshot EMPTY = new Snapshot(
+            new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of(), Map.of(), ChangeHistory.EMPTY);
 
     /** The prefix of the markers that hold the version up to which a reader has seen rows. */
     public static final String SEEN = "seen:";
@@ -41,6 +42,7 @@ public final class Snapshot {
     public final Map<String, Table> userTables;
     final Map<String, Long> marks;
     final Map<String, OverlapState> overlaps;
+    final ChangeHistory history;
     private final List<DataFile> removed;
 
     /** {@code removed} may leave out the files that are known to be deleted already. */
@@ -50,7 +52,9 @@ public final class Snapshot {
             List<DataFile> removed,
             Map<String, Table> userTables,
             Map<String, Long> marks,
-            Map<String, OverlapState> overlaps) {
+            Map<String, OverlapState> overlaps,
+            ChangeHistory history) {
+        this.history = history;
         this.overlaps = overlaps;
         this.head = head;
         this.committed = committed;
@@ -130,11 +134,31 @@ public final class Snapshot {
 
     /** A view in which the built-in tables have only the rows that were added after this version. */
     public Snapshot addedAfter(long version) {
-        Map<String, CommittedFile> newer = new LinkedHashMap<>(committed);
-        newer.values()
-                .removeIf(one -> one.version() <= version
-                        && !userTables.containsKey(one.file().table()));
-        return new Snapshot(head, newer, removed, userTables, marks, overlaps);
+        return keeping(one ->
+                one.version() > version || userTables.containsKey(one.file().table()));
+    }
+
+    /** A view with only some of the files. */
+    public Snapshot keeping(Predicate<CommittedFile> kept) {
+        Map<String, CommittedFile> some = new LinkedHashMap<>(committed);
+        some.values().removeIf(kept.negate());
+        return new Snapshot(head, some, removed, userTables, marks, overlaps, history);
+    }
+
+    /** Where rows have been added, expired or corrected after this version. A range may be wider than the change. */
+    public List<ChangedRange> changesSince(long version) {
+        return Stream.concat(
+                        committed.values().stream()
+                                .filter(one ->
+                                        one.version() > version && one.file().rows() > 0)
+                                .map(one -> ChangedRange.of(one.file(), ChangedRange.Cause.ADDED)),
+                        history.since(version))
+                .toList();
+    }
+
+    /** Whether any row has been corrected after this version. */
+    public boolean isCorrectedSince(long version) {
+        return history.since(version).anyMatch(range -> range.cause() == ChangedRange.Cause.CORRECTED);
     }
 
     /** The snapshot after these log entries. {@code digest} is the SHA-256 of the last entry. */
@@ -164,7 +188,8 @@ public final class Snapshot {
                 gone,
                 tables,
                 newMarks,
-                states);
+                states,
+                history.after(entries));
     }
 
     /** The snapshot that would result from committing this change. */
@@ -183,7 +208,7 @@ public final class Snapshot {
     }
 
     Snapshot withRemoved(List<DataFile> undeleted) {
-        return new Snapshot(head, committed, undeleted, userTables, marks, overlaps);
+        return new Snapshot(head, committed, undeleted, userTables, marks, overlaps, history);
     }
 
     public List<DataFile> allFiles() {

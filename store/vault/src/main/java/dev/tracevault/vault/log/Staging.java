@@ -23,7 +23,9 @@ import java.util.stream.Collectors;
 /** One writer's files in {@code _staging/}. Their names all start with the writer's id. */
 public final class Staging implements AutoCloseable {
     private static final Pattern NAME =
-            Pattern.compile("([0-9a-f]{32})(-[0-9]+\\.(orc|sealed|json|vault\\.json)|\\.(lock|lease|beat))");
+            Pattern.compile("([0-9a-f]{32})(-[0-9]+\\.(orc|sealed|json|correcting|vault\\.json)|\\.(lock|lease|beat))");
+
+    private static final String CORRECTING = ".correcting";
 
     private final Layout layout;
     private final CommitLog log;
@@ -140,6 +142,16 @@ public final class Staging implements AutoCloseable {
 
     public Path newManifestDraft() {
         return newFile(ManifestDrafts.SUFFIX);
+    }
+
+    /** Tells other processes, until this writer is settled, that it is correcting rows. */
+    public void announceCorrection() {
+        Path notice = newFile(CORRECTING);
+        layout.store().publish(notice, newDraft(), new byte[0]);
+    }
+
+    public static boolean isCorrectionAnnounced(Layout layout) {
+        return Layout.namesIn(layout.staging()).stream().anyMatch(name -> name.endsWith(CORRECTING));
     }
 
     public Path newDraft() {
