@@ -2,11 +2,10 @@ package dev.tracevault.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.collector.jobs.SavedQuery;
-import dev.tracevault.collector.jobs.ScheduledJob;
 import dev.tracevault.demo.Incident;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.tables.Auth;
+import dev.tracevault.query.internal.derived.KeptResults;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
@@ -16,6 +15,8 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,15 +59,15 @@ class UpkeepTest {
     void keptResultsCountEachRowOnceWheneverCompactionComes() throws IOException {
         ingestLogins("--sensor=a", "2020-01-01T09");
         Vault vault = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
-        ScheduledJob counting = SavedQuery.prepare(vault, "seen", "SELECT count(*) AS n FROM auth", 1);
+        Consumer<Vault> counting = KeptResults.define(vault, Map.of("seen", "SELECT count(*) AS n FROM auth"), 1).get("seen");
         for (int hour = 10; hour < 16; hour += 2) {
             ingestLogins("--sensor=a", "2020-01-01T" + hour);
             ingestLogins("--sensor=a", "2020-01-01T" + (hour + 1));
             run("compact").expect(0);
-            counting.work().accept(vault);
+            counting.accept(vault);
         }
         run("compact").expect(0);
-        counting.work().accept(vault);
+        counting.accept(vault);
 
         assertThat(sql("SELECT sum(n) FROM seen").rows()).containsExactly("6");
         assertThat(vault.snapshot().files(Auth.TABLE)).hasSize(1);

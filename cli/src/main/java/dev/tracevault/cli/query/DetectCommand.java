@@ -13,10 +13,10 @@ import dev.tracevault.cli.output.Units;
 import dev.tracevault.model.scope.Field;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.derived.StoredFindings;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.detect.Detector;
 import dev.tracevault.query.internal.detect.Finding;
-import dev.tracevault.query.internal.detect.FindingStore;
 import dev.tracevault.query.internal.detect.Rule;
 import dev.tracevault.query.internal.detect.Severity;
 import dev.tracevault.vault.Vault;
@@ -79,7 +79,7 @@ public final class DetectCommand implements Subcommand {
         Vault vault = options.openVault(console);
         try (Engine engine = options.openEngine(console, vault)) {
             StandardOutput.Work<Integer> work =
-                    () -> detect(console, vault, engine, detections.on(engine), rules, scope);
+                    () -> detect(console, vault, engine, new Detections(rules, detections.allowed()), scope);
             // Stored findings and the exit status are wanted even if nobody reads the output.
             return store || failOn != null ? work.run() : console.bytesOut().cancelOnClosedPipe(engine::cancel, work);
         }
@@ -106,10 +106,11 @@ public final class DetectCommand implements Subcommand {
         return runnable;
     }
 
-    private int detect(Console console, Vault vault, Engine engine, Detector detector, List<Rule> rules, Scope scope)
-            throws IOException {
+    private int detect(Console console, Vault vault, Engine engine, Detections detections, Scope scope) throws IOException {
+        long version = vault.snapshot().version();
+        Detector detector = detections.on(engine);
         Map<Rule, List<Finding>> found = new LinkedHashMap<>();
-        for (Rule rule : rules) {
+        for (Rule rule : detections.rules()) {
             if (detector.sql(rule).isEmpty()) {
                 console.tell("Skipped " + rule.name()
                         + ": the vault has none of its reference tables. Load one with ingest --table.");
@@ -129,7 +130,7 @@ public final class DetectCommand implements Subcommand {
             console.tell(Detections.MASKED_NOTE);
         }
         console.tell(Units.count(findings.size(), "finding")
-                + (store ? ", " + FindingStore.store(vault, detector, found) + " of them new." : "."));
+                + (store ? ", " + StoredFindings.store(vault, detections, detector, found, scope.range(), version) + " of them new." : "."));
         Severity threshold = failOn;
         return threshold != null
                         && findings.stream()

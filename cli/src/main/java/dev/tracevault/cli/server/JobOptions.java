@@ -7,11 +7,11 @@ import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.vault.CompactCommand;
 import dev.tracevault.cli.vault.ExpireCommand;
 import dev.tracevault.collector.jobs.DetectionJob;
-import dev.tracevault.collector.jobs.SavedQuery;
 import dev.tracevault.collector.jobs.ScheduledJob;
 import dev.tracevault.collector.jobs.Webhook;
 import dev.tracevault.http.Push;
 import dev.tracevault.model.scope.Scope;
+import dev.tracevault.query.internal.derived.KeptResults;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.Reports;
@@ -92,7 +92,7 @@ final class JobOptions {
             Vault vault, Detections detections, Map<String, Report> known, int threads, Console console) {
         Quantities.checkMetastore(metastore);
         Optional<URI> hook = webhook(console);
-        Map<String, String> sqlByTable = new LinkedHashMap<>(noTotals ? Map.of() : Map.of("totals", SavedQuery.TOTALS));
+        Map<String, String> sqlByTable = new LinkedHashMap<>(noTotals ? Map.of() : Map.of(KeptResults.TOTALS_TABLE, KeptResults.TOTALS));
         queries.stream()
                 .map(query -> split("--keep", query))
                 .forEach(parts -> sqlByTable.put(parts.getKey(), parts.getValue()));
@@ -101,7 +101,7 @@ final class JobOptions {
                 .forEach(parts -> sqlByTable.put(parts.getKey(), sqlOfReport(known, parts.getValue())));
         List<ScheduledJob> expiry = expiry(vault, console);
         List<ScheduledJob> jobs = new ArrayList<>();
-        sqlByTable.forEach((table, sql) -> jobs.add(SavedQuery.prepare(vault, table, sql, threads)));
+        KeptResults.define(vault, sqlByTable, threads).forEach((table, job) -> jobs.add(new ScheduledJob("Keeping " + table, job)));
         hook.ifPresent(url -> jobs.add(Webhook.prepare(vault, url)));
         if (!noDetect) {
             jobs.add(0, DetectionJob.prepare(vault, detections, threads, console::tell));

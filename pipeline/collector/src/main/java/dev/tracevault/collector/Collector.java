@@ -215,7 +215,8 @@ public final class Collector implements AutoCloseable {
                 }
                 boolean wasStopping = !spooler.isRunning();
                 if (commitFailures.attempt(() -> commit(committer, oldest.get()))) {
-                    runJobs(job -> true);
+                    // A job's commit would make a long correction start again. The jobs catch up after it.
+                    runJobs(job -> !vault.isBeingCorrected());
                 } else if (wasStopping) {
                     return;
                 } else {

@@ -2,7 +2,7 @@ package dev.tracevault.collector;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.collector.jobs.SavedQuery;
+import dev.tracevault.collector.jobs.ScheduledJob;
 import dev.tracevault.collector.spool.Inbox;
 import dev.tracevault.collector.spool.Spool;
 import dev.tracevault.collector.spool.SpoolRecord;
@@ -17,6 +17,7 @@ import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.net.TlsFiles;
 import dev.tracevault.query.VaultReader;
+import dev.tracevault.query.internal.derived.KeptResults;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.testing.Await;
 import dev.tracevault.vault.Vault;
@@ -80,7 +81,7 @@ final class CollectorHarness implements AutoCloseable {
     }
 
     void keepTotals() {
-        keep("totals", SavedQuery.TOTALS);
+        keep("totals", KeptResults.TOTALS);
     }
 
     CollectorHarness start() throws IOException, InterruptedException {
@@ -106,8 +107,7 @@ final class CollectorHarness implements AutoCloseable {
                 roll,
                 spoolFolder(),
                 ingest);
-        var jobs = keptQueries.entrySet().stream()
-                .map(query -> SavedQuery.prepare(vault, query.getKey(), query.getValue(), 1))
+        var jobs = KeptResults.define(vault, keptQueries, 1).entrySet().stream().map(job -> new ScheduledJob(job.getKey(), job.getValue()))
                 .toList();
         collector = new Collector(vault, settings, jobs, messages::add);
         inputs = String.join(", ", collector.start());

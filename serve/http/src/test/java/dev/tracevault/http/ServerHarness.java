@@ -16,12 +16,13 @@ import dev.tracevault.ingest.table.TableLoad;
 import dev.tracevault.ingest.table.TableOptions;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.VaultReader;
 import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.derived.StoredFindings;
 import dev.tracevault.query.internal.detect.AllowList;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.detect.Detector;
-import dev.tracevault.query.internal.detect.FindingStore;
 import dev.tracevault.query.internal.detect.Rules;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.query.internal.report.Reports;
@@ -103,11 +104,9 @@ final class ServerHarness implements AutoCloseable {
         try (Engine engine = EmbeddedEngine.open(vault, 1)) {
             Detections detections = Detections.standard();
             Detector detector = detections.on(engine);
-            return FindingStore.store(
-                    vault,
-                    detector,
+            return StoredFindings.store(vault, detections, detector,
                     detections.rules().stream()
-                            .collect(Collectors.toMap(rule -> rule, rule -> detector.find(rule, Scope.ALL))));
+                            .collect(Collectors.toMap(rule -> rule, rule -> detector.find(rule, Scope.ALL))), TimeRange.ALL, vault.snapshot().version());
         }
     }
 

@@ -83,7 +83,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
         }
         long newestEventMicros = expiring.stream()
                 .filter(file -> snapshot.tableOf(file)
-                        .filter(table -> table.kind() == TableKind.CATALOG)
+                        .filter(table -> table.kind() == TableKind.CATALOG || table.kind() == TableKind.RESULTS)
                         .isEmpty())
                 .mapToLong(DataFile::newestRowMicros)
                 .max()
@@ -100,7 +100,8 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
     private static RewriteSummary expire(
             Vault vault, Transaction transaction, List<DataFile> touched, long cutoff, boolean dryRun) {
         if (!dryRun) {
-            transaction.deleteRetiredFiles(cutoff);
+            transaction.holdBackJobs();
+ transaction.deleteRetiredFiles(cutoff);
         }
         Set<Long> referenceSources = referenceSources(vault, transaction.base());
         List<DataFile> removed = new ArrayList<>();

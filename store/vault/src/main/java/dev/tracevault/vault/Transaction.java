@@ -6,6 +6,7 @@ import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.OrcFormat;
@@ -151,7 +152,7 @@ public final class Transaction implements AutoCloseable {
 
     /** Makes files that a {@link TaskWriter} finished part of the commit. */
     public synchronized void adopt(Collection<DataFile> files) {
-        files.forEach(file -> pending.add(vault.isLive() ? file.withArrival(Arrival.of(file, Instant.now())) : file));
+        files.forEach(file -> pending.add(vault.isLive() || isKeptResult(file) ? file.withArrival(Arrival.of(file, Instant.now())) : file));
     }
 
     /**
@@ -192,8 +193,13 @@ public final class Transaction implements AutoCloseable {
     public void beginCorrection() {
         if (!isCorrection) {
             isCorrection = true;
-            staging.announceCorrection();
+            holdBackJobs();
         }
+    }
+
+    /** Makes the collector's jobs wait until this transaction ends. */
+    void holdBackJobs() {
+        staging.announceCorrection();
     }
 
     /**
@@ -338,6 +344,11 @@ public final class Transaction implements AutoCloseable {
         if (!ended) {
             end();
         }
+    }
+
+    /** A kept result ages from when it was computed, so it never expires before its input. It goes when that does. */
+    private boolean isKeptResult(DataFile file) {
+        return base.seenBy(file.table()).isPresent() && Tables.named(file.table()).isEmpty();
     }
 
     private void finishSinks(Executor executor) {

@@ -13,11 +13,11 @@ import dev.tracevault.model.tables.Dns;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.Http;
 import dev.tracevault.model.tables.ReferenceTables;
+import dev.tracevault.query.internal.derived.StoredFindings;
 import dev.tracevault.query.internal.detect.AllowList;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.detect.Detector;
 import dev.tracevault.query.internal.detect.Finding;
-import dev.tracevault.query.internal.detect.FindingStore;
 import dev.tracevault.query.internal.detect.Rule;
 import dev.tracevault.query.internal.detect.Rules;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
@@ -385,7 +385,7 @@ class RulesTest {
     private int store(Rule rule, TimeRange range) {
         try (Engine engine = EmbeddedEngine.open(data.vault, 2)) {
             Detector detector = new Detector(engine, allowed);
-            return FindingStore.store(data.vault, detector, Map.of(rule, detector.find(rule, Scope.of(range))));
+            return StoredFindings.store(data.vault, new Detections(List.of(rule), allowed), detector, Map.of(rule, detector.find(rule, Scope.of(range))), range, data.vault.snapshot().version());
         }
     }
 

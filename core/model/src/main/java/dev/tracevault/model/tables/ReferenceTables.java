@@ -25,15 +25,15 @@ public final class ReferenceTables {
     public static final Set<String> RESERVED_COLUMNS =
             Set.of(Table.TS.name(), Table.SENSOR.name(), Table.SOURCE_ID.name(), "day");
 
-    private static final List<Column> COMMON = List.of(
-            new Column(
-                    Table.TS.index(),
-                    Table.TS.name(),
-                    Table.TS.type(),
-                    Protection.NONE,
-                    "When the row was loaded, in UTC"),
-            Table.SENSOR.protectedAs(Protection.CONTENT),
+    public static final Column TS =
+            new Column(Table.TS.index(), Table.TS.name(), Table.TS.type(), Protection.NONE, "When the row was loaded, in UTC");
+
+    private static final List<Column> COMMON = List.of(TS, Table.SENSOR.protectedAs(Protection.CONTENT),
             Table.SOURCE_ID.protectedAs(Protection.CONTENT));
+
+    /** In a saved query's results: the date, in days since 1970, of the rows that the result was computed from. */
+    public static final Column INPUT_DAY = new Column(
+            COMMON.size(), "_input_day", ColumnType.INTEGER, Protection.NONE, "The day of the query's input", true, List.of());
 
     private ReferenceTables() {}
 
@@ -42,8 +42,7 @@ public final class ReferenceTables {
         return new Table(
                 name,
                 "A row of a reference table",
-                TableKind.REFERENCE,
-                columnsOf(name, types),
+                TableKind.REFERENCE, columnsOf(name, List.of(), types),
                 Optional.empty(),
                 Map.of(),
                 OptionalInt.empty());
@@ -54,7 +53,7 @@ public final class ReferenceTables {
      * called {@code end_ts} and {@code connection_id} mean what they do in the tables that the query read.
      */
     public static Table defineTimed(String name, Map<String, ColumnType> types) {
-        List<Column> columns = columnsOf(name, types);
+        List<Column> columns = columnsOf(name, List.of(INPUT_DAY), types);
         Optional<Column> endTime = named(columns, Table.END_TIME_NAME)
                 .filter(column -> column.type() == ColumnType.TIMESTAMP)
                 .findFirst();
@@ -72,14 +71,15 @@ public final class ReferenceTables {
 
     /** The columns that the user defined, without those that every table has. */
     public static List<Column> ownColumns(Table table) {
-        return table.columns().subList(COMMON.size(), table.columns().size());
+        return table.columns().stream().skip(COMMON.size()).filter(column -> !column.isInternal()).toList();
     }
 
-    private static List<Column> columnsOf(String name, Map<String, ColumnType> types) {
+    private static List<Column> columnsOf(String name, List<Column> internal, Map<String, ColumnType> types) {
         if (!NAME.matcher(name).matches() || !Collections.disjoint(types.keySet(), RESERVED_COLUMNS)) {
             throw new IllegalArgumentException("not a reference table: " + name);
         }
         List<Column> columns = new ArrayList<>(COMMON);
+ columns.addAll(internal);
         types.forEach((column, type) -> columns.add(new Column(columns.size(), column, type, Protection.CONTENT, "")));
         return columns;
     }

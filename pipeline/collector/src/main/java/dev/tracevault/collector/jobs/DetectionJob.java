@@ -1,11 +1,12 @@
 package dev.tracevault.collector.jobs;
 
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
-import dev.tracevault.model.Micros;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.derived.NewRows;
+import dev.tracevault.query.internal.derived.StoredFindings;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.detect.Detector;
 import dev.tracevault.query.internal.detect.Finding;
@@ -13,13 +14,9 @@ import dev.tracevault.query.internal.detect.FindingStore;
 import dev.tracevault.query.internal.detect.Rule;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.Vault;
-import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.log.Snapshot;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +26,7 @@ import java.util.function.Consumer;
 public final class DetectionJob {
     private static final String READER = "findings";
 
-    /** New rows that are further apart than this, such as an old log's, are judged separately. */
-    private static final Duration MAX_GAP = Duration.ofDays(1);
+    
 
     private final Detections detections;
     private final int threads;
@@ -51,9 +47,10 @@ public final class DetectionJob {
             detections.findAll(engine, new TimeRange(null, Instant.EPOCH));
         }
         DetectionJob detecting = new DetectionJob(detections, threads, log);
-        if (vault.snapshot().seenBy(READER).isEmpty()) {
-            detecting.run(vault);
-        }
+        vault.untilCommitted(transaction -> {
+            StoredFindings.define(vault, transaction, detections);
+            return transaction.base().seenBy(READER).isEmpty() ? transaction.takeUnseen(READER) : transaction.base();
+        });
         return new ScheduledJob("Detecting", detecting::run);
     }
 
@@ -79,7 +76,7 @@ public final class DetectionJob {
      */
     private List<Finding> find(Detector detector, Rule rule, Snapshot unseen) {
         try {
-            return rangesFor(rule, unseen).stream()
+            return StoredFindings.rangesFor(rule, unseen.changesSince(unseen.seenBy(READER).orElse(0))).stream()
                     .flatMap(range -> detector.find(rule, Scope.of(range)).stream())
                     .toList();
         } catch (KeyUnavailableException | StaleSnapshotException e) {
@@ -93,24 +90,4 @@ public final class DetectionJob {
         }
     }
 
-    private static List<TimeRange> rangesFor(Rule rule, Snapshot unseen) {
-        List<DataFile> files = NewRows.TABLES.stream()
-                .filter(rule::reads)
-                .flatMap(table -> unseen.files(table).stream())
-                .sorted(Comparator.comparingLong(DataFile::minTsMicros))
-                .toList();
-        List<TimeRange> ranges = new ArrayList<>();
-        for (int next = 0; next < files.size(); ) {
-            Instant from = Micros.toInstant(files.get(next).minTsMicros());
-            Instant to = from;
-            for (;
-                    next < files.size()
-                            && Micros.toInstant(files.get(next).minTsMicros()).isBefore(to.plus(MAX_GAP));
-                    next++) {
-                to = Micros.toInstant(Math.max(Micros.of(to), files.get(next).maxEndMicros() + 1));
-            }
-            ranges.add(new TimeRange(from, to.plus(rule.reach())));
-        }
-        return ranges;
-    }
 }

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -50,31 +51,43 @@ public final class FindingStore {
                 .toList();
     }
 
-    /** Stores the findings in a commit of their own. Returns how many were new. */
-    public static int store(Vault vault, Detector detector, Map<Rule, List<Finding>> found) {
-        return vault.untilCommitted(transaction -> add(vault, transaction, detector, found));
-    }
+    
 
     /**
      * Adds findings to a transaction. One that belongs to the same episode as a stored finding is merged into it.
      * Returns how many were new.
      */
     public static int add(Vault vault, Transaction transaction, Detector detector, Map<Rule, List<Finding>> found) {
+        transaction.relyOnUncorrectedRows();
+        return replace(vault, transaction, detector, List.of(), found);
+    }
+
+    /**
+     * As {@link #add}, but first takes out the outdated findings, which must be of the same rules. One that has been found
+     * again does not count as new.
+     */
+    public static int replace(
+            Vault vault, Transaction transaction, Detector detector, List<Stored> outdated, Map<Rule, List<Finding>> found) {
+        Snapshot staged = transaction.staged(Runnable::run);
         Map<DataFile, List<Stored>> byFile = new LinkedHashMap<>();
-        found.forEach((rule, findings) -> filesNear(transaction.base(), rule, findings)
+        found.forEach((rule, findings) -> filesNear(
+                        staged, rule, Stream.concat(findings.stream(), outdated.stream().map(Stored::finding)).toList())
                 .forEach(file -> byFile.computeIfAbsent(file, unread -> read(vault, List.of(unread)))));
+        Map<Finding.Key, List<Stored>> outdatedByKey =
+                outdated.stream().collect(Collectors.groupingBy(stored -> stored.finding().key()));
         Map<Finding.Key, List<Stored>> byKey = byFile.values().stream()
                 .flatMap(List::stream)
+                .filter(stored -> !outdatedByKey.getOrDefault(stored.finding().key(), List.of()).contains(stored))
                 .collect(Collectors.groupingBy(
                         stored -> stored.finding().key(), Collectors.toCollection(ArrayList::new)));
         // found_at must increase with each commit, even if the clock goes back, because readers use it to find what is
         // new.
         long nowMicros = Math.max(
                 Micros.of(Instant.now()),
-                transaction.base().mark(Findings.TABLE.name()).orElse(0) + 1);
+                staged.mark(Findings.TABLE.name()).orElse(0) + 1);
         found.forEach((rule, findings) -> findings.forEach(finding -> merge(
                 rule,
-                new Stored(finding, nowMicros),
+                new Stored(finding, firstFound(rule, finding, outdatedByKey).orElse(nowMicros)),
                 byKey.computeIfAbsent(finding.key(), unused -> new ArrayList<>()))));
 
         found.forEach((rule, findings) -> recomputeMerged(detector, rule, findings, byKey));
@@ -96,6 +109,15 @@ public final class FindingStore {
         return (int) toWrite.stream()
                 .filter(stored -> stored.foundMicros() == nowMicros)
                 .count();
+    }
+
+    /** When the finding was first stored, if it was stored as at least this severe. */
+    private static OptionalLong firstFound(Rule rule, Finding finding, Map<Finding.Key, List<Stored>> storedByKey) {
+        return storedByKey.getOrDefault(finding.key(), List.of()).stream()
+                .filter(old -> finding.isSameEpisode(old.finding(), rule.maxGap())
+                        && old.finding().severity().isAtLeast(finding.severity()))
+                .mapToLong(Stored::foundMicros)
+                .min();
     }
 
     private static void merge(Rule rule, Stored fresh, List<Stored> withSameKey) {

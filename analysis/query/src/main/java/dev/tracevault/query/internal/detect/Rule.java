@@ -37,9 +37,11 @@ public final class Rule {
     private static final Instant LATEST = Micros.toInstant(RowWriter.MAX_MICROS).truncatedTo(ChronoUnit.SECONDS);
 
     private final RuleFile file;
+    private final @Nullable String usersText;
     private final Map<String, String> settings;
 
-    Rule(RuleFile file, Map<String, String> settings) {
+    Rule(RuleFile file, @Nullable String usersText, Map<String, String> settings) {
+ this.usersText = usersText;
         this.file = file;
         this.settings = settings;
     }
@@ -63,6 +65,16 @@ public final class Rule {
     /** Whether a finding's subject is the host that is attacked, rather than the attacker. */
     boolean subjectIsVictim() {
         return file.subjectIsVictim();
+    }
+
+    /** The text of the rule's file; empty for a built-in rule. */
+    public Optional<String> usersText() {
+        return Optional.ofNullable(usersText);
+    }
+
+    /** The thresholds that the user has set. */
+    public Map<String, String> settings() {
+        return Map.copyOf(settings);
     }
 
     /** Each parameter's value as it would be typed, in the order of the file. */
@@ -92,7 +104,7 @@ public final class Rule {
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(String.valueOf(e.getMessage()).replaceFirst("^--", name() + "."), e);
         }
-        return new Rule(file, changed);
+        return new Rule(file, usersText, changed);
     }
 
     /** The longest time between two hits that still belong to one finding. */

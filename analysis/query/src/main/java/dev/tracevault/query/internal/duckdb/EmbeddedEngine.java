@@ -2,6 +2,7 @@ package dev.tracevault.query.internal.duckdb;
 
 import static java.util.Objects.requireNonNull;
 
+import java.sql.Connection;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.TimeRange;
@@ -11,6 +12,7 @@ import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.policy.ColumnPolicy;
+import dev.tracevault.vault.view.View;
 import dev.tracevault.vault.view.Views;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -26,6 +28,7 @@ public final class EmbeddedEngine implements Engine {
     private final MemoryPool.Reservation memory;
     private final ExportSettings export;
     private volatile @Nullable RunningQuery running;
+    private @Nullable Snapshot pinned;
 
     private EmbeddedEngine(
             Vault vault,
@@ -98,7 +101,23 @@ public final class EmbeddedEngine implements Engine {
 
     @Override
     public QueryResult query(String sql, TimeRange range) {
-        return query(sql, vault.snapshot(), range);
+        return query(sql, snapshot(), range);
+    }
+
+    /** Makes later queries read this snapshot, such as one that is not committed yet, in place of the newest. */
+    public void pin(Snapshot snapshot) {
+        pinned = snapshot;
+    }
+
+    /** The stored tables that a valid query reads, going by its plan. If DuckDB gives no plan, that is all of them. */
+    public List<Table> tablesReadBy(String sql) {
+        try (Connection connection = database.duplicate();
+                QueryScans scans = new QueryScans(vault, snapshot(), sql, TimeRange.ALL, null)) {
+            connection.setAutoCommit(false);
+            return PlanConditions.viewsRead(connection, sql, scans).stream().map(View::stored).distinct().toList();
+        } catch (SQLException e) {
+            throw SqlErrors.explain(e);
+        }
     }
 
     public QueryResult query(String sql, Snapshot snapshot, TimeRange range) {
@@ -107,7 +126,7 @@ public final class EmbeddedEngine implements Engine {
 
     /** Writes a query's rows to the {@link ExportSettings#parquetFile}. The result is one row, with their number. */
     public QueryResult copyToParquet(String sql, TimeRange range) {
-        return start(sql, vault.snapshot(), range, requireNonNull(export.parquetFile()));
+        return start(sql, snapshot(), range, requireNonNull(export.parquetFile()));
     }
 
     private QueryResult start(String sql, Snapshot snapshot, TimeRange range, @Nullable Path parquetFile) {
@@ -134,7 +153,7 @@ public final class EmbeddedEngine implements Engine {
 
     @Override
     public List<Table> tables() {
-        return Views.shownFor(vault.snapshot());
+        return Views.shownFor(snapshot());
     }
 
     @Override
@@ -165,6 +184,10 @@ public final class EmbeddedEngine implements Engine {
         } catch (SQLException e) {
             throw SqlErrors.explain(e);
         }
+    }
+
+    private Snapshot snapshot() {
+        return pinned == null ? vault.snapshot() : pinned;
     }
 
     private void closeRunning() {

@@ -11,9 +11,11 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -48,16 +50,27 @@ final class PlanConditions {
                 || scans.views().stream().map(scans::files).allMatch(PlanConditions::areQuickToRead)) {
             return Map.of();
         }
-        DuckDb.execute(
-                connection,
-                scans.views().stream().map(PlanConditions::createStandIn).collect(Collectors.joining()));
-        // An invalid query gives no plan here. Its error is reported when it is run.
+        return filtersByView(connection, sql, scans).orElse(Map.of());
+    }
+
+    /** The views that the query's plan scans, or all views if there is no plan. */
+    static Collection<View> viewsRead(Connection connection, String sql, QueryScans scans) throws SQLException {
+        return filtersByView(connection, sql, scans)
+                .<Collection<View>>map(filters -> filters.keySet().stream().map(scans::view).toList())
+                .orElseGet(scans::views);
+    }
+
+    /** An invalid query gives no plan, and so no result. Its error is reported when it is run. */
+    private static Optional<Map<String, Filter>> filtersByView(Connection connection, String sql, QueryScans scans)
+            throws SQLException {
+        DuckDb.execute(connection, scans.views().stream().map(PlanConditions::createStandIn).collect(Collectors.joining()));
         List<PlanNode> plans = serialisePlans(connection, sql);
-        Map<String, Filter> filters = new HashMap<>();
-        if (plans.size() == 1) {
-            collectScans(plans.get(0), List.of(), filters);
+        if (plans.size() != 1) {
+            return Optional.empty();
         }
-        return filters;
+        Map<String, Filter> filters = new HashMap<>();
+        collectScans(plans.get(0), List.of(), filters);
+        return Optional.of(filters);
     }
 
     /** Planning takes longer than reading one small file. */

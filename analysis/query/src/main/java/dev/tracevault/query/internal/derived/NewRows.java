@@ -1,4 +1,4 @@
-package dev.tracevault.collector.jobs;
+package dev.tracevault.query.internal.derived;
 
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 
 /** Gives a reader each row once, whatever crashes: the commit that holds its results also records how far it got. */
-final class NewRows {
+public final class NewRows {
     /** What was observed, as opposed to what tracevault says of itself. */
     static final List<Table> TABLES = Tables.ALL.stream()
             .filter(table -> table.kind() == TableKind.EVENTS || table.kind() == TableKind.CATALOG)
@@ -19,7 +19,7 @@ final class NewRows {
     private NewRows() {}
 
     /** The work is skipped if nothing is new, and repeated if another writer gets in its way. */
-    static void take(Vault vault, String reader, BiConsumer<Transaction, Snapshot> work) {
+    public static void take(Vault vault, String reader, BiConsumer<Transaction, Snapshot> work) {
         boolean isDone = false;
         while (!isDone) {
             try (Transaction transaction = vault.begin(null)) {
