@@ -13,6 +13,7 @@ public final class AddressText {
     /** The length of the longest address: eight groups of four digits, and seven colons. */
     public static final int MAX_LENGTH = 39;
 
+    private static final int MAX_IPV4_LENGTH = 15;
     private static final int GROUPS = 8;
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -30,6 +31,32 @@ public final class AddressText {
     /** Overwrites at most {@link #MAX_LENGTH} bytes from {@code at}, and returns the position after the text. */
     public static int write(boolean ipv6, long high, long low, byte[] out, int at) {
         return ipv6 ? writeIpv6(high, low, out, at) : writeIpv4((int) low, out, at);
+    }
+
+    /** Reads a dotted quad as {@link #write} writes it, without allocating. Returns -1 for any other text. */
+    public static long readIpv4(byte[] text, int start, int length) {
+        if (length > MAX_IPV4_LENGTH) {
+            return -1;
+        }
+        long address = 0;
+        int octet = -1;
+        int dots = 0;
+        for (int at = start; at < start + length; at++) {
+            int digit = text[at] - '0';
+            if (digit >= 0 && digit <= 9 && octet != 0) {
+                octet = Math.max(octet, 0) * 10 + digit;
+            } else if (text[at] == '.' && octet >= 0) {
+                address = address << 8 | octet;
+                octet = -1;
+                dots++;
+            } else {
+                return -1;
+            }
+            if (octet > 255) {
+                return -1;
+            }
+        }
+        return dots == 3 && octet >= 0 ? address << 8 | octet : -1;
     }
 
     /** Writes each octet as one four-byte store. A branch on the number of digits would be mispredicted too often. */

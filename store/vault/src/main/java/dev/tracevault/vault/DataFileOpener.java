@@ -2,6 +2,7 @@ package dev.tracevault.vault;
 
 import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.vault.file.Appendix;
 import dev.tracevault.vault.file.CheckedBytes;
 import dev.tracevault.vault.file.CheckedFile;
 import dev.tracevault.vault.file.DataFile;
@@ -63,6 +64,15 @@ final class DataFileOpener {
             DataFile copy = now.copyOf(Stripe.idOf(file, stripe))
                     .orElseThrow(() -> new StaleSnapshotException(file.table(), e));
             return open(copy, 0, access);
+        }
+    }
+
+    Appendix openAppendix(DataFile file) {
+        try {
+            return format.openAppendix(file, layout.placed(file), openStored(file));
+        } catch (IOException e) {
+            TracevaultException failure = FileReader.unreadable(layout.placed(file), e);
+            throw newest.get().hasRemoved(file.path()) ? new StaleSnapshotException(file.table(), failure) : failure;
         }
     }
 

@@ -97,6 +97,6 @@ public final class StagedEvidence {
                 blockDigests,
                 PolicyHistory.UNRECORDED,
                 "",
-                Arrival.NONE);
+                Arrival.NONE, null);
     }
 }

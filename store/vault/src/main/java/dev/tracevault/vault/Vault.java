@@ -13,6 +13,7 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.seal.internal.SealedFile;
+import dev.tracevault.vault.file.Appendix;
 import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.FileReader;
@@ -32,6 +33,7 @@ import dev.tracevault.vault.policy.Masking;
 import dev.tracevault.vault.policy.PolicyHistory;
 import dev.tracevault.vault.scan.Row;
 import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.scan.Stripe;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,6 +43,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A folder of column-encrypted ORC files and the signed log of the commits that added them. Thread-safe. */
@@ -244,6 +247,11 @@ public final class Vault implements ReadableVault {
         return opener.open(file, stripe, access);
     }
 
+    @Override
+    public Appendix openAppendix(DataFile file) {
+        return opener.openAppendix(file);
+    }
+
     /**
      * Reads every row on the calling thread, which suits small tables. A row is valid only until {@code action}
      * returns.
@@ -270,11 +278,11 @@ public final class Vault implements ReadableVault {
         }
     }
 
-    /** Lends Spark tasks the keys to read these columns. Fails as {@link #requireKeys} does. */
-    public VaultGrant grantReading(Table table, Collection<Column> columns) {
-        return grant(access.require(table.name(), columns).stream()
-                .flatMap(column -> policies().keyNamesOf(table, column))
-                .toList());
+    /** Lends Spark tasks the keys to read these columns from these parts. Fails as {@link #requireKeys} does. */
+    public VaultGrant grantReading(Table table, Collection<Column> columns, List<? extends ScanPart> parts) {
+        return grant(Stream.concat(
+                access.require(table.name(), columns).stream().flatMap(column -> policies().keyNamesOf(table, column)),
+                parts.stream().flatMap(ScanPart::summaryKeyNames)).distinct().toList());
     }
 
     /** Lends Spark tasks the keys to write files. They do not get the signing key, so they cannot commit. */

@@ -6,6 +6,7 @@ import dev.tracevault.filesystem.Places;
 import dev.tracevault.keys.internal.KeyUser;
 import dev.tracevault.keys.internal.LentKeys;
 import dev.tracevault.keys.internal.VaultKeys;
+import dev.tracevault.vault.file.Appendix;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.FileReader;
 import dev.tracevault.vault.file.OrcFormat;
@@ -49,6 +50,11 @@ public final class VaultGrant implements Stripes, Serializable {
     public FileReader open(DataFile file, int stripe) {
         Opened vault = open();
         return vault.opener().open(file, stripe, vault.access());
+    }
+
+    @Override
+    public Appendix openAppendix(DataFile file) {
+        return open().opener().openAppendix(file);
     }
 
     /**

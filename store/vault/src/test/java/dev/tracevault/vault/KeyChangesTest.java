@@ -4,13 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.keys.internal.VaultKeys;
+import dev.tracevault.vault.file.FileReader;
 import dev.tracevault.vault.file.OrcFormat;
 import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.log.Manifest;
 import dev.tracevault.vault.policy.ColumnAccess;
 import dev.tracevault.vault.policy.Masking;
-import dev.tracevault.vault.scan.Scan;
-import dev.tracevault.vault.scan.Stripe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,11 +52,11 @@ final class KeyChangesTest {
                 new Layout(vault.folder()), new OrcFormat(old::policies, oldKeys, Masking.NONE), vault::snapshot);
 
         ColumnAccess access = new ColumnAccess(old::policy, oldKeys, Masking.NONE, notice -> {});
-        assertThatThrownBy(() -> Scan.of(List.of(Samples.ADDRESS))
-                        .forEachRow(
-                                (file, stripe) -> opener.open(file, stripe, access),
-                                Stripe.allOf(vault.snapshot().allFiles()),
-                                row -> {}))
+        assertThatThrownBy(() -> {
+            try (FileReader reader = opener.open(vault.snapshot().allFiles().get(0), 0, access)) {
+                reader.next(reader.start(List.of(Samples.ADDRESS), null, 1));
+            }
+        })
                 .hasMessageContaining("no version 2");
     }
 

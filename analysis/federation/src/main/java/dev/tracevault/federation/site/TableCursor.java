@@ -5,10 +5,10 @@ import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.log.Snapshot;
-import dev.tracevault.vault.scan.Batches;
+import dev.tracevault.vault.scan.BatchReader;
 import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.Scan;
-import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.view.QueryScope;
 import dev.tracevault.vault.view.ScanPlanner;
 import dev.tracevault.vault.view.View;
@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class TableCursor implements SiteData.Cursor {
     private final Vault vault;
     private final Scan scan;
-    private final Supplier<List<Stripe>> plan;
-    private @Nullable Iterator<Stripe> stripes;
-    private @Nullable Batches current;
+    private final Supplier<List<ScanPart>> plan;
+    private @Nullable Iterator<ScanPart> parts;
+    private @Nullable BatchReader current;
     private volatile boolean isCancelled;
 
     TableCursor(Vault vault, Snapshot snapshot, String table, List<String> names, TimeRange times) {
@@ -43,12 +43,12 @@ final class TableCursor implements SiteData.Cursor {
 
     @Override
     public List<List<@Nullable Object>> next() {
-        if (stripes == null) {
-            stripes = plan.get().iterator();
+        if (parts == null) {
+            parts = plan.get().iterator();
         }
-        while (current != null || stripes.hasNext()) {
+        while (current != null || parts.hasNext()) {
             checkCancelled();
-            Batches batches = current == null ? scan.open(vault, stripes.next()) : current;
+            BatchReader batches = current == null ? parts.next().open(scan, vault, this::checkCancelled) : current;
             current = batches;
             if (batches.next()) {
                 return IntStream.range(0, batches.size())
@@ -67,7 +67,7 @@ final class TableCursor implements SiteData.Cursor {
 
     @Override
     public void close() {
-        Optional.ofNullable(current).ifPresent(Batches::close);
+        Optional.ofNullable(current).ifPresent(BatchReader::close);
         current = null;
     }
 

@@ -508,7 +508,7 @@ class SparkEngineTest {
         SparkScans scans =
                 new SparkScans((org.apache.spark.sql.classic.SparkSession) spark, vault, QueryScope.of(TimeRange.ALL));
         View auth = scans.planner().views().find("", "auth").orElseThrow();
-        StripeReaderFactory task =
+        PartReaderFactory task =
                 scans.readerFactoryOf(new VaultScan(scans, auth, auth.scan(List.of(Auth.SRC_IP), Filter.ANY)));
 
         assertThat(keysIn(task)).isEmpty();

@@ -4,6 +4,7 @@ import static dev.tracevault.model.ColumnType.BIGINT;
 import static dev.tracevault.model.ColumnType.TEXT;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Protection;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
@@ -22,7 +23,7 @@ public final class Evidence {
             "stretches", TEXT, "For a capture, an index of offsets and times that extract uses to find packets");
 
     public static final Table TABLE =
-            COLUMNS.build("evidence", TableKind.CATALOG, "A sealed copy of an input file, kept with --keep-evidence");
+            COLUMNS.role(ColumnRole.IDENTIFIER, SHA256).build("evidence", TableKind.CATALOG, "A sealed copy of an input file, kept with --keep-evidence");
 
     private Evidence() {}
 }

@@ -2,6 +2,7 @@ package dev.tracevault.model.tables;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.Protection;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
 
@@ -46,6 +47,9 @@ public final class Traffic {
             "traffic",
             TableKind.EVENTS,
             "One direction of a flow, cut to the time range and counted once however many observers saw it");
+
+    /** In a view whose rows may have been added together: how many rows this one stands for. */
+    public static final Column FLOWS = new Column(TABLE.columns().size(), "flows", ColumnType.BIGINT, Protection.NONE, "How many flows the row stands for");
 
     private Traffic() {}
 

@@ -93,9 +93,12 @@ public final class CheckedFile {
         if (!HexFormat.of()
                 .formatHex(digest.digest())
                 .equals(file.blockDigests().get(index))) {
-            throw new TracevaultException("bytes " + start + " to " + (start + lengthOf(index) - 1)
-                    + " are not those that were committed; restore it from a backup");
+            throw altered(start, lengthOf(index));
         }
+    }
+
+    static TracevaultException altered(long start, int length) {
+        return new TracevaultException("bytes " + start + " to " + (start + length - 1) + " are not those that were committed; restore it from a backup");
     }
 
     private int lengthOf(int index) {

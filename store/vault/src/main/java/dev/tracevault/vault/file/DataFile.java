@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The log's record of one file. That is either an ORC file with one table's rows whose {@code ts} falls on one UTC day,
@@ -20,6 +21,7 @@ import java.util.regex.Pattern;
  * @param policy the number of the column policy that it was written under
  * @param copyOf if {@code protect} wrote the file, the {@linkplain dev.tracevault.vault.scan.Stripe#id id} of the
  *     stripe whose rows it holds in the same order; otherwise empty
+ * @param appendix where the list of its {@link Appendix}'s sections is; null if it has no index and no summary
  */
 public record DataFile(
         String table,
@@ -35,8 +37,8 @@ public record DataFile(
         List<String> blockDigests,
         int policy,
         String copyOf,
-        Arrival arrival)
-        implements Serializable {
+        Arrival arrival,
+ @Nullable Extent appendix) implements Serializable {
     /** The value of {@code table} for a file of evidence. */
     public static final String SEALED = "";
 
@@ -70,7 +72,8 @@ public record DataFile(
                         json.has("copyOf") ? json.text("copyOf") : "",
                         json.has("arrivedMicros")
                                 ? new Arrival(json.number("arrivedMicros"), json.number("lagMicros"))
-                                : Arrival.NONE));
+                                : Arrival.NONE,
+ json.has("appendix") ? Extent.fromJson(json.object("appendix")) : null));
     }
 
     public Map<String, Object> toJson() {
@@ -96,7 +99,8 @@ public record DataFile(
             json.put("arrivedMicros", arrival.latestMicros());
             json.put("lagMicros", arrival.lagMicros());
         }
-        return json;
+        if (appendix != null) { json.put("appendix", appendix.toJson()); }
+ return json;
     }
 
     /** The same file, marked as holding the rows of another file's stripe. */
@@ -122,8 +126,7 @@ public record DataFile(
                 blockBytes,
                 blockDigests,
                 policy,
-                stripeId,
-                rowsArrival);
+                stripeId, rowsArrival, appendix);
     }
 
     /** The time from which expiry counts the age of the file's newest row. */

@@ -1,5 +1,6 @@
 package dev.tracevault.vault.file;
 
+import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.keys.internal.VaultKeyProvider;
 import dev.tracevault.keys.internal.VaultKeys;
@@ -40,7 +41,8 @@ public final class OrcFormat {
     /** ORC's masks fail on larger batches. */
     public static final int BATCH_ROWS = 1024;
 
-    private static final int STRIPE_ROWS = 512 * BATCH_ROWS;
+    /** A file is finished once it has this many rows, so that its times and its index say a lot about each of them. */
+    public static final int STRIPE_ROWS = 512 * BATCH_ROWS;
     private static final int ROW_GROUP_ROWS = 16 * BATCH_ROWS;
 
     /** ORC compresses smaller chunks in wide tables, so that the buffers alone do not fill a stripe. */
@@ -106,6 +108,24 @@ public final class OrcFormat {
         return policy.hasPseudonyms()
                 ? PseudonymMasks.withKey(keys.newest(KeyNames.PSEUDONYMS), writer)
                 : writer.create();
+    }
+
+    /** Whether a file with this many rows should be finished. */
+    public boolean isFull(long rows) {
+        return limitsStripes && rows >= STRIPE_ROWS;
+    }
+
+    /** Whether rows that belong together may be divided among several files. */
+    public boolean mayEndEarly() {
+        return limitsStripes;
+    }
+
+    public AppendixWriter newAppendixWriter(OutputStream out, long offset, Table table, ColumnPolicy policy) {
+        return new AppendixWriter(out, offset, keys, policy, table);
+    }
+
+    public Appendix openAppendix(DataFile file, Path path, RandomInput input) {
+        return new Appendix(file, path, input, keys);
     }
 
     /** Opens a file with ORC. Its tail (the footer and metadata) is read, unless a cached one is given. */

@@ -13,11 +13,8 @@ import java.util.function.IntPredicate;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A scan's rows from one stripe, a batch at a time. A batch is a vector for each of the scan's columns: long (BOOLEAN,
- * INTEGER, BIGINT), double, bytes or timestamp. A column that the file lacks reads as NULL. Not thread-safe.
- */
-public final class Batches implements AutoCloseable {
+/** A scan's rows from one stripe. A column that the file lacks reads as NULL. */
+public final class Batches implements BatchReader {
     /** The size of DuckDB's chunks. */
     public static final int MAX_ROWS = 2048;
 
@@ -47,7 +44,7 @@ public final class Batches implements AutoCloseable {
     }
 
     private final List<Column> columns;
-    private final FileReader reader;
+    
     private final BitSet duplicates;
     private final StoredBatch stored;
     private final RowParts parts;
@@ -58,7 +55,7 @@ public final class Batches implements AutoCloseable {
     private final @Nullable IntPredicate passesReversed;
     private final @Nullable RowCutter cutter;
     private final boolean keepsEveryRow;
-    private boolean hasEnded;
+    private boolean isRuledOut;
 
     /**
      * The next position to examine in the stored batch: twice the row's number, plus 1 for the reverse half of a
@@ -68,16 +65,13 @@ public final class Batches implements AutoCloseable {
 
     private long rowsRead;
 
-    Batches(Scan scan, Stripe stripe, FileReader reader) {
-        this.columns = scan.columns();
-        this.reader = reader;
-        this.duplicates = stripe.duplicates();
-        boolean asksAboutTime = !scan.range().isAll() || !scan.conditions().passesAll();
+    static Batches of(Scan scan, Stripe stripe, FileReader reader) {
+ boolean asksAboutTime = !scan.range().isAll() || !scan.conditions().passesAll();
         Bounds starts = asksAboutTime ? reader.starts() : stripe.file().starts();
         Bounds span = asksAboutTime && scan.cuts()
                 ? reader.span(scan.shape().end())
                 : stripe.file().span();
-        this.hasEnded = !scan.mayMatch(starts, span);
+        
         Work work = Work.of(
                 scan,
                 !scan.range().encloses(scan.cuts() ? span : starts),
@@ -87,8 +81,16 @@ public final class Batches implements AutoCloseable {
         Filter inRange = work.testsRange() ? scan.inRange() : Filter.ANY;
         Filter filter = work.cuts() ? scan.filter() : inRange.and(scan.filter());
         int capacity = (int) Math.min(MAX_ROWS, stripe.file().rows());
-        this.stored = new StoredBatch(
-                reader, scan.storedColumns(work), work.cuts() ? inRange : inRange.and(scan.conditions()), capacity);
+        StoredBatch stored = new StripeBatch(reader, scan.storedColumns(work), work.cuts() ? inRange : inRange.and(scan.conditions()), capacity);
+        Batches batches = new Batches(scan, work, stored, filter, stripe.duplicates(), capacity);
+        batches.isRuledOut = !scan.mayMatch(starts, span);
+        return batches;
+    }
+
+    Batches(Scan scan, Work work, StoredBatch stored, Filter filter, BitSet duplicates, int capacity) {
+        this.columns = scan.columns();
+        this.stored = stored;
+        this.duplicates = duplicates;
         this.passesForward = filter.on(stored::vector);
         this.passesReversed =
                 work.hasReverse() ? filter.on(column -> stored.vector(TrafficOutputs.inReverse(column))) : null;
@@ -103,17 +105,14 @@ public final class Batches implements AutoCloseable {
         this.vectors = spares.clone();
     }
 
-    /** Moves to the next batch, which is never empty; false at the end of the stripe. */
-    public boolean next() {
+    @Override
+ public boolean next() {
         parts.size = 0;
         while (parts.size == 0) {
-            if (nextHalf >= 2 * stored.size() && (cutter == null || !cutter.hasMore())) {
-                if (hasEnded || !stored.next()) {
-                    hasEnded = true;
-                    return false;
-                }
-                rowsRead += stored.size();
+            if (nextHalf >= 2 * stored.size && (cutter == null || !cutter.hasMore())) {
                 nextHalf = 0;
+ if (isRuledOut || !stored.next()) { return false; }
+ rowsRead += stored.size;
             }
             chooseParts();
         }
@@ -123,53 +122,54 @@ public final class Batches implements AutoCloseable {
         return true;
     }
 
-    public int size() {
+    @Override
+ public int size() {
         return parts.size;
     }
 
-    /** The values of the column at this index in the scan's list of columns. */
-    public ColumnVector vector(int place) {
+    @Override
+ public ColumnVector vector(int place) {
         return vectors[place];
     }
 
-    /** Returns a view of one row, which is valid until the next batch. */
-    public Row row(int index) {
+    @Override
+ public Row row(int index) {
         return new Row(columns, vectors, index);
     }
 
     /** Where a row of the batch came from: twice the stored row's number in its stripe, plus 1 for a reverse half. */
     public int position(int index) {
-        return 2 * (stored.firstRow() + parts.rows[index]) + (parts.isReverse[index] ? 1 : 0);
+        return 2 * (stored.firstRow + parts.rows[index]) + (parts.isReverse[index] ? 1 : 0);
     }
 
-    /** How many stored rows have been read since the last call. */
-    public long takeRowsRead() {
+    @Override
+ public long takeRowsRead() {
         long count = rowsRead;
         rowsRead = 0;
         return count;
     }
 
-    /** The reasons why the rows so far are not exact. */
-    public Set<Estimate> estimates() {
+    @Override
+ public Set<Estimate> estimates() {
         return cutter == null ? Set.of() : cutter.estimates();
     }
 
     @Override
     public void close() {
-        reader.close();
+        stored.close();
     }
 
     private void chooseParts() {
         parts.areStoredRows = keepsEveryRow;
         if (keepsEveryRow) {
-            parts.size = stored.size();
-            nextHalf = 2 * stored.size();
+            parts.size = stored.size;
+            nextHalf = 2 * stored.size;
             return;
         }
         while (parts.hasRoom()) {
             if (cutter != null && cutter.hasMore()) {
                 cutter.addNext(parts);
-            } else if (nextHalf < 2 * stored.size()) {
+            } else if (nextHalf < 2 * stored.size) {
                 choose(nextHalf / 2, nextHalf % 2 == 1);
                 nextHalf += passesReversed == null ? 2 : 1;
             } else {
@@ -183,7 +183,7 @@ public final class Batches implements AutoCloseable {
                 ? TrafficOutputs.hasReverseHalf(stored, row)
                         && requireNonNull(passesReversed).test(row)
                 : passesForward.test(row);
-        if (!passes || duplicates.get(2 * stored.firstRow() + nextHalf)) {
+        if (!passes || duplicates.get(2 * stored.firstRow + nextHalf)) {
             return;
         }
         if (cutter == null) {

@@ -5,12 +5,14 @@ import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.scope.Subnet;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 
@@ -53,6 +55,11 @@ public sealed interface Filter extends Serializable {
         return true;
     }
 
+    /** Returns false only if no row can pass, given which tests of text may pass. It asks about every test that matters. */
+    default boolean mayMatchText(Predicate<OfText> mayPass) {
+        return true;
+    }
+
     /**
      * Returns a test of row numbers against these vectors, which may be refilled between calls. The test is not
      * thread-safe.
@@ -67,7 +74,11 @@ public sealed interface Filter extends Serializable {
 
         @Override
         public boolean mayMatch(Function<Column, Bounds> bounds) {
-            return parts.stream().allMatch(part -> part.mayMatch(bounds));
+            return parts.stream().allMatch(part -> part.mayMatch(bounds)); }
+
+        @Override
+        public boolean mayMatchText(Predicate<OfText> mayPass) {
+            return parts.stream().allMatch(part -> part.mayMatchText(mayPass));
         }
 
         @Override
@@ -84,7 +95,11 @@ public sealed interface Filter extends Serializable {
 
         @Override
         public boolean mayMatch(Function<Column, Bounds> bounds) {
-            return parts.stream().anyMatch(part -> part.mayMatch(bounds));
+            return parts.stream().anyMatch(part -> part.mayMatch(bounds)); }
+
+        @Override
+        public boolean mayMatchText(Predicate<OfText> mayPass) {
+            return parts.stream().filter(part -> part.mayMatchText(mayPass)).toList().size() > 0;
         }
 
         @Override
@@ -131,6 +146,11 @@ public sealed interface Filter extends Serializable {
         boolean accepts(String text);
 
         @Override
+        default boolean mayMatchText(Predicate<OfText> mayPass) {
+            return mayPass.test(this);
+        }
+
+        @Override
         default Stream<Column> columns() {
             return Stream.of(column());
         }
@@ -170,19 +190,44 @@ public sealed interface Filter extends Serializable {
      * a port.
      */
     record InDomain(Column column, Set<String> domains) implements OfText {
-        private static final Pattern ENDING = Pattern.compile("\\.?(:\\d*)?\\z");
+        private static final int MAX_DOMAIN_LENGTH = 255;
 
-        @Override
-        public boolean accepts(String text) {
-            String name = ENDING.matcher(text).replaceFirst("").toLowerCase(Locale.ROOT);
+ /** The name without its ending and in lower case, and then each of its parents. */
+        public static List<String> domainsOf(String text) {
+            int end = text.length();
+            int colon = text.lastIndexOf(':');
+            if (colon >= 0 && text.chars().skip(colon + 1L).allMatch(digit -> digit >= '0' && digit <= '9')) {
+                end = colon;
+            }
+            String name = text.substring(0, text.startsWith(".", end - 1) ? end - 1 : end).toLowerCase(Locale.ROOT);
+            List<String> domains = new ArrayList<>();
             int start = 0;
             do {
-                if (domains.contains(name.substring(start))) {
-                    return true;
+                // No domain is longer, and a name of thousands of labels would take quadratic time.
+                if (name.length() - start <= MAX_DOMAIN_LENGTH) {
+                    domains.add(name.substring(start));
                 }
                 start = name.indexOf('.', start) + 1;
             } while (start > 0);
-            return false;
+            return domains;
+        }
+
+        @Override
+        public boolean accepts(String text) {
+            return !Collections.disjoint(domains, domainsOf(text));
+        }
+    }
+
+    /** Passes a list, with commas between its items, if any item passes the test. */
+    record AnyItem(OfText test) implements OfText {
+        @Override
+        public Column column() {
+            return test.column();
+        }
+
+        @Override
+        public boolean accepts(String text) {
+            return Stream.of(text.split(",", -1)).anyMatch(test::accepts);
         }
     }
 

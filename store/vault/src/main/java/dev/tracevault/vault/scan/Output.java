@@ -27,6 +27,9 @@ interface Output {
         if (column.equals(Scan.DAY)) {
             return new Day();
         }
+        if (column.equals(Traffic.FLOWS)) {
+            return new Computed(List.of(), (stored, parts, part) -> 1);
+        }
         if (shape == Shape.STORED) {
             return new Copied(column, column);
         }

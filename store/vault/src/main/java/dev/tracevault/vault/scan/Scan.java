@@ -34,6 +34,10 @@ public record Scan(Shape shape, List<Column> columns, Bounds range, long windowM
         return new Scan(Shape.STORED, columns, Bounds.ALL, 0, Filter.ANY, Filter.ANY);
     }
 
+    public Scan withColumns(List<Column> others) {
+        return new Scan(shape, others, range, windowMicros, filter, conditions);
+    }
+
     /** Picks the files that may have rows for this scan, earliest first. */
     public List<DataFile> select(List<DataFile> files) {
         return files.stream()
@@ -50,7 +54,7 @@ public record Scan(Shape shape, List<Column> columns, Bounds range, long windowM
     public Batches open(Stripes stripes, Stripe stripe) {
         FileReader reader = stripes.open(stripe.file(), stripe.number());
         try {
-            return new Batches(this, stripe, reader);
+            return Batches.of(this, stripe, reader);
         } catch (RuntimeException e) {
             reader.close();
             throw e;

@@ -1,7 +1,6 @@
 package dev.tracevault.vault.scan;
 
 import dev.tracevault.vault.file.DataFile;
-import java.io.Serializable;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,12 +10,22 @@ import java.util.stream.IntStream;
  *
  * @param duplicates the {@linkplain Batches#position positions} of the rows that {@code traffic} leaves out
  */
-public record Stripe(DataFile file, int number, BitSet duplicates) implements Serializable {
+public record Stripe(DataFile file, int number, BitSet duplicates) implements ScanPart {
     public static List<Stripe> allOf(List<DataFile> files) {
         return files.stream()
                 .flatMap(file ->
                         IntStream.range(0, file.stripes()).mapToObj(number -> new Stripe(file, number, new BitSet(0))))
                 .toList();
+    }
+
+    @Override
+    public long rows() {
+        return file.rows() / file.stripes();
+    }
+
+    @Override
+    public Batches open(Scan scan, Stripes stripes, Runnable checkCancelled) {
+        return scan.open(stripes, this);
     }
 
     /** A name for the stripe that is unique within the vault. */

@@ -1,5 +1,6 @@
 package dev.tracevault.vault.scan;
 
+import dev.tracevault.vault.file.Appendix;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.FileReader;
 import dev.tracevault.vault.file.StaleSnapshotException;
@@ -12,4 +13,11 @@ public interface Stripes {
      * @throws StaleSnapshotException if a later commit has removed the file
      */
     FileReader open(DataFile file, int stripe);
+
+    /**
+     * Opens the index and summaries of a file that has them.
+     *
+     * @throws StaleSnapshotException if a later commit has removed the file
+     */
+    Appendix openAppendix(DataFile file);
 }

@@ -12,6 +12,7 @@ import dev.tracevault.model.Protection;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.FileReader;
+import dev.tracevault.vault.scan.BatchReader;
 import dev.tracevault.vault.scan.Batches;
 import dev.tracevault.vault.scan.Vectors;
 import java.util.HashMap;
@@ -103,8 +104,8 @@ public final class Pseudonymisation {
             this.replaced = FileReader.newBatch(columns, Batches.MAX_ROWS).cols;
         }
 
-        /** Stands in for {@link Batches#vector}. The result is valid until the next call for the same column. */
-        public ColumnVector vector(Batches batch, int index) {
+        /** Stands in for {@link BatchReader#vector}. The result is valid until the next call for the same column. */
+        public ColumnVector vector(BatchReader batch, int index) {
             ColumnVector real = batch.vector(index);
             Treatment treatment = treatments.get(index);
             if (treatment == Treatment.KEPT || treatment == Treatment.KEPT_UNCHECKED) {

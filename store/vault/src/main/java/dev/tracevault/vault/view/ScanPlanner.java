@@ -7,6 +7,7 @@ import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.Field;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.index.IndexSearch;
 import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.overlap.Duplicates;
 import dev.tracevault.vault.overlap.Overlaps;
@@ -14,8 +15,10 @@ import dev.tracevault.vault.policy.Mask;
 import dev.tracevault.vault.scan.Estimate;
 import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.scan.Shape;
 import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.summary.SummedPlan;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -56,11 +59,21 @@ public final class ScanPlanner {
         return view.scan(List.of(), conditions).select(snapshot.files(view.stored()));
     }
 
-    /** The stripes that a scan of the view must read. Fails, naming the key, if one that it needs is missing. */
-    public List<Stripe> begin(View view, Scan scan) {
+    /** The parts that a scan of the view must read. Fails, naming the key, if one that it needs is missing. */
+    public List<ScanPart> begin(View view, Scan scan) {
+        List<Stripe> stripes = stripesOf(view, scan);
+        if (!view.isSummed()) {
+            return List.copyOf(stripes);
+        }
+        boolean showsMasks = scan.storedColumns().stream().anyMatch(column -> vault.isMasked(view.stored(), column));
+        return SummedPlan.of(vault, scan, stripes, !showsMasks).parts();
+    }
+
+    private List<Stripe> stripesOf(View view, Scan scan) {
         scan.filter().columns().forEach(column -> requireUsable(view.stored(), column));
         vault.requireKeys(view.stored(), scan.storedColumns());
-        List<DataFile> files = files(view, scan.conditions());
+        List<DataFile> files = new IndexSearch(view.stored(), scan, column -> vault.isMasked(view.stored(), column))
+                .select(vault, files(view, scan.conditions()));
         rowsToRead.add(files.stream().mapToLong(DataFile::rows).sum());
         if (vault.mayLackPseudonyms(view.stored(), scan.storedColumns(), files)) {
             estimates.add(Estimate.MISSING_PSEUDONYMS);

@@ -3,6 +3,7 @@ package dev.tracevault.vault.view;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.tables.Traffic;
 import dev.tracevault.vault.overlap.Deduplication;
 import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.Scan;
@@ -26,6 +27,11 @@ public record View(
         Deduplication deduplication,
         Scope scope,
         long windowMicros) {
+    /** Whether rows that agree in the columns that a query reads may be added together. See docs/reference/scope.md. */
+    public boolean isSummed() {
+        return shown.columns().contains(Traffic.FLOWS);
+    }
+
     public String qualifiedName() {
         return schema.isEmpty() ? shown.name() : schema + "." + shown.name();
     }
@@ -38,6 +44,6 @@ public record View(
     /** A scan of the view. The caller must still apply {@code conditions} to the rows that it gets. */
     public Scan scan(List<Column> columns, Filter conditions) {
         return new Scan(
-                shape, columns, scope.range().micros(), windowMicros, ScopeFilters.of(stored, scope), conditions);
+                shape, columns, scope.range().micros(), windowMicros, ScopeFilters.of(stored, scope), isSummed() ? Filter.ANY : conditions);
     }
 }

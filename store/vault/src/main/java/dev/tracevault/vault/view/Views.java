@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -33,8 +34,14 @@ public final class Views {
     /** The schema whose tables have all of their rows. */
     private static final String WHOLE = "whole";
 
+    /** The schema with {@code traffic} and its variants, for queries that only add up their counters. */
+    private static final String SUMMED = "summed";
+
+    /** A sum of several rows has no value for these. */
+    private static final Set<Column> UNSUMMED = Set.of(Traffic.END_TS, Traffic.WHOLE_TS, Traffic.SEEN_PACKETS);
+
     private static final Pattern QUALIFIED_NAME =
-            Pattern.compile("(?i)\\b(" + String.join("|", BUILTIN, UNFILTERED, WHOLE) + ")\"?\\s*\\.\\s*\"?(\\w+)");
+            Pattern.compile("(?i)\\b(" + String.join("|", BUILTIN, SUMMED, UNFILTERED, WHOLE) + ")\"?\\s*\\.\\s*\"?(\\w+)");
     private static final Pattern SOURCE_OF_ROWS = Pattern.compile("(?i)\\b(?:FROM|JOIN)\\s+\"?(?:(\\w+)\\.)?(\\w+)");
 
     private final List<Table> stored;
@@ -78,7 +85,7 @@ public final class Views {
                 .results()
                 .flatMap(source ->
                         builtIn.find(Objects.requireNonNullElse(source.group(1), ""), source.group(2)).stream())
-                .filter(view -> List.of("", BUILTIN).contains(view.schema()))
+                .filter(view -> List.of("", BUILTIN, SUMMED).contains(view.schema()))
                 .map(View::stored);
     }
 
@@ -121,12 +128,12 @@ public final class Views {
     public Optional<View> find(String anySchema, String anyName) {
         String schema = anySchema.toLowerCase(Locale.ROOT);
         String name = anyName.toLowerCase(Locale.ROOT);
-        if (!List.of("", BUILTIN, UNFILTERED, WHOLE).contains(schema)) {
+        if (!List.of("", BUILTIN, SUMMED, UNFILTERED, WHOLE).contains(schema)) {
             return Optional.empty();
         }
         Scope chosen = schema.equals(WHOLE) ? Scope.ALL : scope.scope().keeping(field -> !schema.equals(UNFILTERED));
         return stored.stream()
-                .filter(table -> table.name().equals(name) && !schema.equals(BUILTIN))
+                .filter(table -> table.name().equals(name) && !schema.equals(BUILTIN) && !schema.equals(SUMMED))
                 .findFirst()
                 .map(table -> ofTable(schema, table, chosen))
                 .or(() -> Stream.of(Deduplication.values())
@@ -135,12 +142,20 @@ public final class Views {
                         .findFirst()
                         .map(deduplication -> new View(
                                 schema,
-                                Traffic.TABLE.withName(name),
+                                trafficIn(schema).withName(name),
                                 Flows.TABLE,
                                 Shape.TRAFFIC,
                                 deduplication,
                                 chosen,
                                 windowIn(schema))));
+    }
+
+    private static Table trafficIn(String schema) {
+        return schema.equals(SUMMED)
+                ? Traffic.TABLE.withColumns(Stream.concat(
+                                Traffic.TABLE.columns().stream().filter(column -> !UNSUMMED.contains(column)), Stream.of(Traffic.FLOWS))
+                        .toList())
+                : Traffic.TABLE;
     }
 
     private View ofTable(String schema, Table table, Scope chosen) {

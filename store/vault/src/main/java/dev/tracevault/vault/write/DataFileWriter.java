@@ -6,12 +6,16 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.Table;
+import dev.tracevault.vault.file.AppendixWriter;
 import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.BlockDigests;
 import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.file.Extent;
 import dev.tracevault.vault.file.OrcFormat;
+import dev.tracevault.vault.index.IndexBuilder;
 import dev.tracevault.vault.policy.PolicyHistory;
 import dev.tracevault.vault.scan.Timestamps;
+import dev.tracevault.vault.summary.SummaryBuilder;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -21,10 +25,11 @@ import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.orc.StripeInformation;
 import org.apache.orc.Writer;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one ORC file, and gathers the statistics and digests that the log records for it. Not thread-safe. */
+/** Writes one ORC file with its index and summaries, and gathers the statistics and digests that the log records for it. Not thread-safe. */
 final class DataFileWriter implements AutoCloseable {
     private static final int OUTPUT_BUFFER_BYTES = 64 << 10;
 
@@ -32,11 +37,16 @@ final class DataFileWriter implements AutoCloseable {
     private final Partition partition;
     private final FileChannel channel;
     private final BlockDigests digests;
-    private final int policy;
+    private final OrcFormat format;
+ private final PolicyHistory policies;
+ private final HeldBack output;
+ private final IndexBuilder index;
+ private final SummaryBuilder summaries;
     private final Writer orc;
     private final ColumnVector sensor;
     private final int endColumn;
-    private long minTsMicros = Long.MAX_VALUE;
+    private long rows;
+ private long minTsMicros = Long.MAX_VALUE;
     private long maxTsMicros;
     private long maxEndMicros;
 
@@ -46,10 +56,12 @@ final class DataFileWriter implements AutoCloseable {
         this.partition = partition;
         this.channel = channel;
         this.digests = new BlockDigests(Channels.newOutputStream(channel), BlockDigests.BLOCK_BYTES);
-        PolicyHistory policies = format.policies();
-        this.policy = policies.currentNumber();
-        this.orc = format.newWriter(
-                file, new BufferedOutputStream(digests, OUTPUT_BUFFER_BYTES), partition.table(), policies.current());
+        this.format = format;
+        this.policies = format.policies();
+        this.output = new HeldBack(new BufferedOutputStream(digests, OUTPUT_BUFFER_BYTES));
+        this.orc = format.newWriter(file, output, partition.table(), policies.current());
+        this.index = new IndexBuilder(partition.table(), policies.current());
+        this.summaries = new SummaryBuilder(partition.table());
         this.sensor = sensor;
         this.endColumn = partition.table().endTime().orElse(Table.TS).index();
     }
@@ -72,9 +84,21 @@ final class DataFileWriter implements AutoCloseable {
         return partition;
     }
 
-    void write(RowBatch rows) {
-        VectorizedRowBatch batch = rows.toHive(sensor);
+    boolean isFull() {
+        return format.isFull(rows);
+    }
+
+    /** The heap that the index and the summaries take so far. */
+    long appendixBytes() {
+        return index.memoryBytes() + summaries.memoryBytes();
+    }
+
+    void write(RowBatch added) {
+        VectorizedRowBatch batch = added.toHive(sensor);
+        rows += batch.size;
         widenTimeRange(batch);
+        index.add(batch.cols, batch.size);
+        summaries.add(batch.cols, batch.size);
         try {
             orc.addRowBatch(batch);
         } catch (IOException e) {
@@ -85,7 +109,7 @@ final class DataFileWriter implements AutoCloseable {
     /** Completes the file and syncs it. */
     DataFile finish() {
         try {
-            orc.close();
+            Extent appendix = closeAroundAppendix();
             channel.force(true);
             return new DataFile(
                     partition.table().name(),
@@ -99,9 +123,7 @@ final class DataFileWriter implements AutoCloseable {
                     Math.max(maxTsMicros, maxEndMicros),
                     BlockDigests.BLOCK_BYTES,
                     digests.finish(),
-                    policy,
-                    "",
-                    Arrival.NONE);
+                    policies.currentNumber(), "", Arrival.NONE, appendix);
         } catch (IOException e) {
             throw FileErrors.cannot("write", file, e);
         }
@@ -114,6 +136,20 @@ final class DataFileWriter implements AutoCloseable {
         } catch (IOException e) {
             throw FileErrors.cannot("close", file, e);
         }
+    }
+
+    /** ORC writes its last stripe and its tail in one go, and finds the tail from the file's end. The appendix goes between. */
+    private @Nullable Extent closeAroundAppendix() throws IOException {
+        output.hold();
+        orc.close();
+        StripeInformation last = orc.getStripes().get(orc.getStripes().size() - 1);
+        long stripesEnd = last.getOffset() + last.getLength();
+        AppendixWriter appendix = format.newAppendixWriter(output.releaseUpTo(stripesEnd), stripesEnd, partition.table(), policies.current());
+        index.writeTo(appendix);
+        summaries.writeTo(appendix);
+        Extent sections = appendix.finish();
+        output.releaseRest();
+        return sections;
     }
 
     private void widenTimeRange(VectorizedRowBatch batch) {

@@ -6,7 +6,9 @@ import dev.tracevault.vault.file.OrcFormat;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -20,12 +22,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * A transaction's open files, shared by its sinks. A batch is written on the caller's thread, to an idle file of its
  * partition. Another file is opened only if all of those are busy, so a small ingest makes one file per table and day,
- * and a large one writes on every core. When too many files are open, the least recently used is finished. Thread-safe.
+ * and a large one writes on every core. A file is finished when it is full, or when it is the least recently used of too many. Thread-safe.
  */
 public final class WriterPool {
     private static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
     private static final int MAX_OPEN_FILES = (int) Math.max(4, Math.min(64, HEAP_BYTES / 5 / OrcFormat.STRIPE_BYTES));
     private static final long MAX_BACKLOG_BYTES = Math.min(256 << 20, HEAP_BYTES / 12);
+
+    /** While the open files' indexes and summaries take more than this, a file that has a large share is finished early. */
+    private static final long MAX_APPENDIX_BYTES = Math.max(32 << 20, HEAP_BYTES / 6);
 
     private final Supplier<Path> newFiles;
     private final OrcFormat format;
@@ -34,7 +39,9 @@ public final class WriterPool {
     private final Queue<DataFile> finished = new ConcurrentLinkedQueue<>();
     private final WriterSlots slots = new WriterSlots(MAX_OPEN_FILES);
 
-    /** Writing threads hold the read lock. {@link #abort} takes the write lock to wait for them. */
+    private final Map<DataFileWriter, Long> appendixBytes = new ConcurrentHashMap<>();
+
+ /** Writing threads hold the read lock. {@link #abort} takes the write lock to wait for them. */
     private final ReadWriteLock activity = new ReentrantReadWriteLock();
 
     /** Set once rows have been lost or the transaction has ended. Every later write or commit throws it. */
@@ -112,12 +119,24 @@ public final class WriterPool {
             // The previous thread in this slot may have failed and left the file broken.
             requireUsable();
             writer.write(batch);
+            if (writer.isFull() || takesTooMuchMemory(writer)) {
+                DataFileWriter full = writer;
+                writer = null;
+                finishAlone(full);
+            }
         } catch (RuntimeException e) {
             refusal = e;
             throw e;
         } finally {
             slots.release(partition, writer);
         }
+    }
+
+    private boolean takesTooMuchMemory(DataFileWriter writer) {
+        long own = writer.appendixBytes();
+        appendixBytes.put(writer, own);
+        long all = appendixBytes.values().stream().mapToLong(Long::longValue).sum();
+        return format.mayEndEarly() && all > MAX_APPENDIX_BYTES && own >= all / appendixBytes.size();
     }
 
     private DataFileWriter open(Partition partition) {
@@ -130,6 +149,13 @@ public final class WriterPool {
             if (waiting != null) {
                 writer.write(waiting);
             }
+            finishAlone(writer);
+        }
+    }
+
+    private void finishAlone(DataFileWriter writer) {
+        try (writer) {
+            appendixBytes.remove(writer);
             finished.add(writer.finish());
         }
     }

@@ -7,10 +7,10 @@ import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
-import dev.tracevault.vault.scan.Batches;
+import dev.tracevault.vault.scan.BatchReader;
 import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.Scan;
-import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.view.Pseudonymisation;
 import dev.tracevault.vault.view.ScanPlanner;
 import dev.tracevault.vault.view.View;
@@ -37,7 +37,7 @@ final class QueryScans implements AutoCloseable {
     private final ScanPlanner planner;
     private final @Nullable Pseudonymisation pseudonymisation;
     private final Map<String, View> views = new LinkedHashMap<>();
-    private final Set<Batches> open = ConcurrentHashMap.newKeySet();
+    private final Set<BatchReader> open = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
     private final LongAdder rowsRead = new LongAdder();
     private volatile Map<String, Filter> conditions = Map.of();
@@ -75,21 +75,21 @@ final class QueryScans implements AutoCloseable {
     }
 
     /** Returns what one thread takes a batch's vectors with: the scanner's own, or their pseudonyms. */
-    BiFunction<Batches, Integer, ColumnVector> newVectorSource(TableScan table) {
+    BiFunction<BatchReader, Integer, ColumnVector> newVectorSource(TableScan table) {
         return pseudonymisation == null
-                ? Batches::vector
+                ? BatchReader::vector
                 : pseudonymisation.newReplacer(table.view(), table.scan().columns())::vector;
     }
 
-    /** Opens a stripe. It is closed when {@link #advance} reaches its end, or when the query ends. */
-    Batches open(Scan scan, Stripe stripe) {
+    /** Opens a part. It is closed when {@link #advance} reaches its end, or when the query ends. */
+    BatchReader open(Scan scan, ScanPart part) {
         throwIfFailed();
-        Batches batches = scan.open(vault, stripe);
+        BatchReader batches = part.open(scan, vault, this::throwIfFailed);
         open.add(batches);
         return batches;
     }
 
-    boolean advance(Batches batches) {
+    boolean advance(BatchReader batches) {
         boolean hasNext = batches.next();
         throwIfFailed();
         rowsRead.add(batches.takeRowsRead());
@@ -125,7 +125,7 @@ final class QueryScans implements AutoCloseable {
         open.forEach(this::release);
     }
 
-    private void release(Batches batches) {
+    private void release(BatchReader batches) {
         if (open.remove(batches)) {
             batches.close();
         }

@@ -1,7 +1,7 @@
 package dev.tracevault.query.internal.duckdb;
 
 import dev.tracevault.model.Column;
-import dev.tracevault.vault.scan.Batches;
+import dev.tracevault.vault.scan.BatchReader;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 /** One thread's position in a {@link TableScan}. */
 final class ScanCursor {
     private final VectorCopier copier = new VectorCopier();
-    private @Nullable Batches stripe;
-    private @Nullable BiFunction<Batches, Integer, ColumnVector> vectors;
+    private @Nullable BatchReader part;
+    private @Nullable BiFunction<BatchReader, Integer, ColumnVector> vectors;
 
     /** Writes the next rows into the chunk and returns how many; 0 only at the end of the scan. */
     int fill(TableScan table, DuckDBDataChunkWriter chunk) {
-        Batches batch = stripe;
+        BatchReader batch = part;
         while (batch == null || !table.query().advance(batch)) {
-            batch = table.nextStripe();
-            stripe = batch;
+            batch = table.nextPart();
+            part = batch;
             if (batch == null) {
                 return 0;
             }

@@ -83,7 +83,7 @@ final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCur
                         index -> index == 0 ? Scan.DAY : view.shown().columns().get((int) index - 1))
                 .toList();
         TableScan scan = recordingFailure(() -> runningQuery.get().begin(view, columns));
-        info.setMaxThreads(Math.max(1, scan.stripes().size()));
+        info.setMaxThreads(Math.max(1, scan.parts().size()));
         return scan;
     }
 

@@ -25,23 +25,29 @@
 -- when by: src dst pair flow port service protocol sensor exporter
 WITH counted AS (
     SELECT src_ip, src_port, dst_ip, dst_port, protocol_name(protocol) AS protocol, server_port AS service,
-           sensor, exporter, bytes, packets
--- when by: src dst pair flow port service protocol
+           sensor, exporter, bytes, packets,
+-- when by: flow
+           -- Five-tuples seldom repeat, so adding them up beforehand would not pay.
+           1 AS flows
     FROM builtin.traffic
+-- when by: src dst pair port service protocol
+           flows
+    FROM summed.traffic
 -- when by: sensor exporter
-    FROM builtin.traffic_per_${by}
+           flows
+    FROM summed.traffic_per_${by}
 -- when by: src dst pair flow port service protocol sensor exporter
 )
-SELECT ${by}, sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
+SELECT ${by}, sum(bytes) AS bytes, sum(packets) AS packets, sum(flows) AS flows
 FROM counted
 -- when by: host
 WITH ends AS (
     -- A flow counts for both of its ends, but only once for a host that talks to itself.
-    SELECT src_ip AS host, bytes, packets FROM builtin.traffic
+    SELECT src_ip AS host, bytes, packets, flows FROM summed.traffic
     UNION ALL
-    SELECT dst_ip AS host, bytes, packets FROM builtin.traffic WHERE dst_ip IS DISTINCT FROM src_ip
+    SELECT dst_ip AS host, bytes, packets, flows FROM summed.traffic WHERE dst_ip IS DISTINCT FROM src_ip
 )
-SELECT host, sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
+SELECT host, sum(bytes) AS bytes, sum(packets) AS packets, sum(flows) AS flows
 FROM ends
 -- when by: subnet
 WITH addresses AS (
@@ -50,24 +56,24 @@ WITH addresses AS (
 WITH addresses AS (
     SELECT dst_ip AS address,
 -- when by: subnet dst-subnet
-           sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
-    FROM builtin.traffic
+           sum(bytes) AS bytes, sum(packets) AS packets, sum(flows) AS flows
+    FROM summed.traffic
     GROUP BY address
 )
 SELECT subnet(address, 24, 64) AS ${by}, sum(bytes) AS bytes, sum(packets) AS packets, sum(flows) AS flows
 FROM addresses
 -- when by: interface
 WITH sides AS (
-    SELECT exporter, in_interface AS interface, bytes, packets,
+    SELECT exporter, in_interface AS interface, bytes, packets, flows,
            CASE WHEN in_interface IS NULL THEN 0 ELSE bytes END AS in_bytes, 0 AS out_bytes
-    FROM builtin.traffic_per_in_interface
+    FROM summed.traffic_per_in_interface
     WHERE in_interface IS NOT NULL OR out_interface IS NULL
     UNION ALL
-    SELECT exporter, out_interface, bytes, packets, 0, bytes
-    FROM builtin.traffic_per_out_interface
+    SELECT exporter, out_interface, bytes, packets, flows, 0, bytes
+    FROM summed.traffic_per_out_interface
     WHERE out_interface IS NOT NULL
 )
-SELECT exporter, interface, sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows,
+SELECT exporter, interface, sum(bytes) AS bytes, sum(packets) AS packets, sum(flows) AS flows,
        sum(in_bytes) AS in_bytes, sum(out_bytes) AS out_bytes
 FROM sides
 -- when by: as
@@ -77,8 +83,8 @@ WITH located AS (
 WITH located AS (
     SELECT geo_country(src_ip) AS sender, geo_country(dst_ip) AS receiver,
 -- when by: as country
-           sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
-    FROM builtin.traffic
+           sum(bytes) AS bytes, sum(packets) AS packets, sum(flows) AS flows
+    FROM summed.traffic
     GROUP BY sender, receiver
 ),
 -- A flow counts once for each known end. It counts only once if both ends are the same or both are unknown.

@@ -23,47 +23,47 @@
 
 WITH parts AS (
 -- when by: none
-    SELECT ts, bytes, packets, 'all' AS label FROM builtin.traffic
+    SELECT ts, bytes, packets, flows, 'all' AS label FROM summed.traffic
 -- when by: src dst port
-    SELECT ts, bytes, packets, ${by} AS label FROM builtin.traffic
+    SELECT ts, bytes, packets, flows, ${by} AS label FROM summed.traffic
 -- when by: pair
-    SELECT ts, bytes, packets, src_ip || ' > ' || dst_ip AS label FROM builtin.traffic
+    SELECT ts, bytes, packets, flows, src_ip || ' > ' || dst_ip AS label FROM summed.traffic
 -- when by: subnet
-    SELECT ts, bytes, packets, subnet(src_ip, 24, 64) AS label FROM builtin.traffic
+    SELECT ts, bytes, packets, flows, subnet(src_ip, 24, 64) AS label FROM summed.traffic
 -- when by: dst-subnet
-    SELECT ts, bytes, packets, subnet(dst_ip, 24, 64) AS label FROM builtin.traffic
+    SELECT ts, bytes, packets, flows, subnet(dst_ip, 24, 64) AS label FROM summed.traffic
 -- when by: service
-    SELECT ts, bytes, packets, server_port AS label FROM builtin.traffic
+    SELECT ts, bytes, packets, flows, server_port AS label FROM summed.traffic
 -- when by: protocol
-    SELECT ts, bytes, packets, protocol_name(protocol) AS label FROM builtin.traffic
+    SELECT ts, bytes, packets, flows, protocol_name(protocol) AS label FROM summed.traffic
 -- when by: sensor exporter
-    SELECT ts, bytes, packets, ${by} AS label FROM builtin.traffic_per_${by}
+    SELECT ts, bytes, packets, flows, ${by} AS label FROM summed.traffic_per_${by}
 -- when by: interface
-    SELECT ts, bytes, packets, concat_ws(' ', exporter, in_interface || ' in') AS label
-    FROM builtin.traffic_per_in_interface
+    SELECT ts, bytes, packets, flows, concat_ws(' ', exporter, in_interface || ' in') AS label
+    FROM summed.traffic_per_in_interface
     WHERE in_interface IS NOT NULL OR out_interface IS NULL
     UNION ALL
-    SELECT ts, bytes, packets, concat_ws(' ', exporter, out_interface || ' out')
-    FROM builtin.traffic_per_out_interface
+    SELECT ts, bytes, packets, flows, concat_ws(' ', exporter, out_interface || ' out')
+    FROM summed.traffic_per_out_interface
     WHERE out_interface IS NOT NULL
 -- when by: host
-    WITH ends AS (SELECT ts, bytes, packets, src_ip AS sender, dst_ip AS receiver FROM builtin.traffic)
+    WITH ends AS (SELECT ts, bytes, packets, flows, src_ip AS sender, dst_ip AS receiver FROM summed.traffic)
 -- when by: as
     WITH ends AS (
-        SELECT ts, bytes, packets, coalesce(nullif(src_as, 0), try_asn(src_ip)) AS sender,
+        SELECT ts, bytes, packets, flows, coalesce(nullif(src_as, 0), try_asn(src_ip)) AS sender,
                coalesce(nullif(dst_as, 0), try_asn(dst_ip)) AS receiver
-        FROM builtin.traffic)
+        FROM summed.traffic)
 -- when by: country
-    WITH ends AS (SELECT ts, bytes, packets, geo_country(src_ip) AS sender, geo_country(dst_ip) AS receiver FROM builtin.traffic)
+    WITH ends AS (SELECT ts, bytes, packets, flows, geo_country(src_ip) AS sender, geo_country(dst_ip) AS receiver FROM summed.traffic)
 -- when by: host as country
     -- A flow counts once for each known end. It counts only once if both ends are the same or both are unknown.
-    SELECT ts, bytes, packets, sender AS label FROM ends WHERE sender IS NOT NULL OR receiver IS NULL
+    SELECT ts, bytes, packets, flows, sender AS label FROM ends WHERE sender IS NOT NULL OR receiver IS NULL
     UNION ALL
-    SELECT ts, bytes, packets, receiver FROM ends WHERE receiver IS NOT NULL AND receiver IS DISTINCT FROM sender
+    SELECT ts, bytes, packets, flows, receiver FROM ends WHERE receiver IS NOT NULL AND receiver IS DISTINCT FROM sender
 -- end
 ),
 labelled AS (
-    SELECT bucket(ts, ${window}) AS window_start, label, sum(bytes) AS bytes, sum(packets) AS packets, count(*) AS flows
+    SELECT bucket(ts, ${window}) AS window_start, label, sum(bytes) AS bytes, sum(packets) AS packets, sum(flows) AS flows
     FROM parts
     GROUP BY window_start, label
 ),

@@ -5,7 +5,7 @@ import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.VaultGrant;
 import dev.tracevault.vault.scan.Estimate;
-import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.view.QueryScope;
 import dev.tracevault.vault.view.ScanPlanner;
 import java.util.List;
@@ -20,7 +20,7 @@ final class SparkScans {
     private final SparkSession spark;
     private final Vault vault;
     private final ScanPlanner planner;
-    private final Map<VaultScan, List<Stripe>> stripesByScan = new ConcurrentHashMap<>();
+    private final Map<VaultScan, List<ScanPart>> partsByScan = new ConcurrentHashMap<>();
     private final LongAccumulator rowsRead;
     private final CollectionAccumulator<Estimate> estimates;
     private volatile boolean isCancelled;
@@ -48,19 +48,19 @@ final class SparkScans {
                 spark.sparkContext().defaultParallelism());
     }
 
-    /** Plans a scan's stripes once, although Spark may ask for them several times. */
-    List<Stripe> stripesOf(VaultScan scan) {
-        return stripesByScan.computeIfAbsent(scan, unused -> planner.begin(scan.view(), scan.scan()));
+    /** Plans a scan's parts once, although Spark may ask for them several times. */
+    List<ScanPart> partsOf(VaultScan scan) {
+        return partsByScan.computeIfAbsent(scan, unused -> planner.begin(scan.view(), scan.scan()));
     }
 
     /**
      * Gives the scan's tasks the keys of the columns that it reads, and no others. Fails if one of those keys is
      * missing.
      */
-    StripeReaderFactory readerFactoryOf(VaultScan scan) {
+    PartReaderFactory readerFactoryOf(VaultScan scan) {
         EncryptedBroadcast<VaultGrant> grant = new EncryptedBroadcast<>(
-                spark, vault.grantReading(scan.view().stored(), scan.scan().storedColumns()));
-        return new StripeReaderFactory(grant, scan.scan(), rowsRead, estimates);
+                spark, vault.grantReading(scan.view().stored(), scan.scan().storedColumns(), partsOf(scan)));
+        return new PartReaderFactory(grant, scan.scan(), rowsRead, estimates);
     }
 
     /** A task's rows are counted only when the task ends. */

@@ -48,7 +48,7 @@ record VaultScan(SparkScans scans, View view, Scan scan) implements Batch, Suppo
 
     @Override
     public InputPartition[] planInputPartitions() {
-        return scans.packer().pack(scans.stripesOf(this), bytesPerRow()).toArray(InputPartition[]::new);
+        return scans.packer().pack(scans.partsOf(this), bytesPerRow()).toArray(InputPartition[]::new);
     }
 
     @Override

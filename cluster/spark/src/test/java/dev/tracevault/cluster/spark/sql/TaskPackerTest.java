@@ -18,7 +18,7 @@ class TaskPackerTest {
         List<DataFile> files =
                 IntStream.range(0, 25).mapToObj(number -> file(number, 1, 1)).toList();
         assertThat(packer.pack(Stripe.allOf(files), 10))
-                .extracting(task -> task.stripes().size())
+                .extracting(task -> task.parts().size())
                 .containsExactly(10, 10, 5);
         assertThat(packer.pack(Stripe.allOf(files.subList(0, 4)), 10))
                 .as("one for each core")
@@ -28,13 +28,13 @@ class TaskPackerTest {
     @Test
     void aLargeFileIsSplitByStripe() {
         assertThat(packer.pack(Stripe.allOf(List.of(file(0, 250, 5))), 10))
-                .extracting(task -> task.stripes().stream().map(Stripe::number).toList())
+                .extracting(task -> task.parts().stream().map(part -> ((Stripe) part).number()).toList())
                 .containsExactly(List.of(0, 1), List.of(2, 3), List.of(4));
     }
 
     private static DataFile file(int number, long rows, int stripes) {
         String path = "tables/flows/day=1970-01-01/" + number + ".orc";
         return new DataFile(
-                "flows", LocalDate.EPOCH, path, rows, 1, stripes, 0, 0, 0, 1, List.of(), 1, "", Arrival.NONE);
+                "flows", LocalDate.EPOCH, path, rows, 1, stripes, 0, 0, 0, 1, List.of(), 1, "", Arrival.NONE, null);
     }
 }

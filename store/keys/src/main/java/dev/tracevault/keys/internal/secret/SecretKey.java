@@ -62,23 +62,33 @@ public final class SecretKey {
 
     /** Encrypts another key. The result unwraps only with this key and the same {@code context}. */
     public byte[] wrap(SecretKey key, String context) {
-        byte[] wrapped = Arrays.copyOf(randomBytes(NONCE_BYTES), WRAPPED_BYTES);
+        return encrypt(key.bytes, context);
+    }
+
+    /** Empty if the bytes were altered, or wrapped by another key or in another context. */
+    public Optional<SecretKey> unwrap(byte[] wrapped, String context) {
+        return wrapped.length == WRAPPED_BYTES ? decrypt(wrapped, context).map(SecretKey::new) : Optional.empty();
+    }
+
+    /** Encrypts a message that fits in memory. The result is laid out like a wrapped key. */
+    public byte[] encrypt(byte[] plaintext, String context) {
+        byte[] encrypted = Arrays.copyOf(randomBytes(NONCE_BYTES), NONCE_BYTES + plaintext.length + TAG_BYTES);
         try {
-            cipher(Cipher.ENCRYPT_MODE, wrapped, context).doFinal(key.bytes, 0, KEY_BYTES, wrapped, NONCE_BYTES);
-            return wrapped;
+            cipher(Cipher.ENCRYPT_MODE, encrypted, context).doFinal(plaintext, 0, plaintext.length, encrypted, NONCE_BYTES);
+            return encrypted;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }
     }
 
-    /** Empty if the bytes were altered, or wrapped by another key or in another context. */
-    public Optional<SecretKey> unwrap(byte[] wrapped, String context) {
-        if (wrapped.length != WRAPPED_BYTES) {
+    /** Empty if the bytes were altered, or encrypted by another key or in another context. */
+    public Optional<byte[]> decrypt(byte[] encrypted, String context) {
+        if (encrypted.length < NONCE_BYTES + TAG_BYTES) {
             return Optional.empty();
         }
         try {
-            Cipher cipher = cipher(Cipher.DECRYPT_MODE, wrapped, context);
-            return Optional.of(new SecretKey(cipher.doFinal(wrapped, NONCE_BYTES, KEY_BYTES + TAG_BYTES)));
+            return Optional.of(cipher(Cipher.DECRYPT_MODE, encrypted, context)
+                    .doFinal(encrypted, NONCE_BYTES, encrypted.length - NONCE_BYTES));
         } catch (AEADBadTagException e) {
             return Optional.empty();
         } catch (GeneralSecurityException e) {

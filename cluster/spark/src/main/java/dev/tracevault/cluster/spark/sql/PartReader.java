@@ -1,25 +1,27 @@
 package dev.tracevault.cluster.spark.sql;
 
+import dev.tracevault.vault.scan.BatchReader;
 import dev.tracevault.vault.scan.Batches;
-import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.scan.ScanPart;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Gives Spark the batches of a task's stripes, one stripe after another. */
-final class StripeReader implements PartitionReader<ColumnarBatch> {
-    private final StripeReaderFactory factory;
-    private final Iterator<Stripe> stripes;
+/** Gives Spark the batches of a task's parts, one part after another. */
+final class PartReader implements PartitionReader<ColumnarBatch> {
+    private final PartReaderFactory factory;
+    private final Iterator<ScanPart> parts;
     private final OnHeapColumnVector[] vectors;
     private final ColumnarBatch output;
-    private @Nullable Batches current;
+    private @Nullable BatchReader current;
 
-    StripeReader(StripeReaderFactory factory, List<Stripe> stripes) {
+    PartReader(PartReaderFactory factory, List<ScanPart> parts) {
         this.factory = factory;
-        this.stripes = stripes.iterator();
+        this.parts = parts.iterator();
         this.vectors = OnHeapColumnVector.allocateColumns(
                 Batches.MAX_ROWS, VaultTable.schemaOf(factory.scan().columns()));
         this.output = new ColumnarBatch(vectors);
@@ -27,9 +29,9 @@ final class StripeReader implements PartitionReader<ColumnarBatch> {
 
     @Override
     public boolean next() {
-        while (current != null || stripes.hasNext()) {
-            Batches batches =
-                    current == null ? factory.scan().open(factory.grant().get(), stripes.next()) : current;
+        while (current != null || parts.hasNext()) {
+            BatchReader batches =
+                    current == null ? parts.next().open(factory.scan(), factory.grant().get(), TaskContext.get()::killTaskIfInterrupted) : current;
             current = batches;
             if (batches.next()) {
                 copy(batches);
@@ -47,7 +49,7 @@ final class StripeReader implements PartitionReader<ColumnarBatch> {
 
     @Override
     public void close() {
-        Batches closing = current;
+        BatchReader closing = current;
         current = null;
         if (closing != null) {
             factory.rowsRead().add(closing.takeRowsRead());
@@ -56,7 +58,7 @@ final class StripeReader implements PartitionReader<ColumnarBatch> {
         }
     }
 
-    private void copy(Batches batch) {
+    private void copy(BatchReader batch) {
         for (int index = 0; index < vectors.length; index++) {
             SparkVectors.copy(
                     factory.scan().columns().get(index).type(), batch.vector(index), batch.size(), vectors[index]);

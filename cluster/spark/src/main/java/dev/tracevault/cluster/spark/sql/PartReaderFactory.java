@@ -12,8 +12,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.LongAccumulator;
 
-/** Everything that a scan's tasks need to read their stripes. Spark sends it to each task. */
-record StripeReaderFactory(
+/** Everything that a scan's tasks need to read their parts. Spark sends it to each task. */
+record PartReaderFactory(
         EncryptedBroadcast<VaultGrant> grant,
         Scan scan,
         LongAccumulator rowsRead,
@@ -26,11 +26,11 @@ record StripeReaderFactory(
 
     @Override
     public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition task) {
-        return new StripeReader(this, ((TaskPacker.Task) task).stripes());
+        return new PartReader(this, ((TaskPacker.Task) task).parts());
     }
 
     @Override
     public PartitionReader<InternalRow> createReader(InputPartition task) {
-        throw new UnsupportedOperationException("stripes are read as columns");
+        throw new UnsupportedOperationException("parts are read as columns");
     }
 }

@@ -1,0 +1,108 @@
+package dev.tracevault.vault.index;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
+import dev.tracevault.model.Table;
+import dev.tracevault.vault.file.AppendixWriter;
+import dev.tracevault.vault.file.Varints;
+import dev.tracevault.vault.policy.ColumnPolicy;
+import dev.tracevault.vault.scan.Filter;
+import dev.tracevault.vault.scan.Vectors;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+
+/**
+ * Gathers the distinct values of a file's searchable columns. Columns that share a key share a section, as most
+ * addresses occur at both ends of flows. Not thread-safe.
+ */
+public final class IndexBuilder {
+    static final String SECTION_PREFIX = "index ";
+
+    private static final int KEYS_PER_PAGE = 2048;
+
+    private final Table table;
+    private final Map<List<Column>, DistinctKeys> keysByColumns = new LinkedHashMap<>();
+
+    public IndexBuilder(Table table, ColumnPolicy policy) {
+        this.table = table;
+        indexedColumns(table).stream()
+                .collect(Collectors.groupingBy(column -> policy.keyName(table.name(), column), LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .forEach(columns -> keysByColumns.put(columns, new DistinctKeys()));
+    }
+
+    public static List<Column> indexedColumns(Table table) {
+        return Stream.of(ColumnRole.values())
+                .filter(ColumnRole::isSearchable)
+                .flatMap(role -> table.columnsWith(role).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Takes rows whose vectors are in the order of the table's columns. */
+    public void add(ColumnVector[] vectors, int rows) {
+        keysByColumns.forEach((columns, keys) -> {
+            for (Column column : columns) {
+                add(column, (BytesColumnVector) vectors[column.index()], rows, keys);
+            }
+        });
+    }
+
+    public long memoryBytes() {
+        return keysByColumns.values().stream().mapToLong(DistinctKeys::memoryBytes).sum();
+    }
+
+    /** Each page is labelled with its first key, and holds the difference from each key to the next. */
+    public void writeTo(AppendixWriter appendix) throws IOException {
+        for (Map.Entry<List<Column>, DistinctKeys> section : keysByColumns.entrySet()) {
+            long[] keys = section.getValue().sorted();
+            List<AppendixWriter.Content> pages = new ArrayList<>();
+            for (int first = 0; first < keys.length; first += KEYS_PER_PAGE) {
+                Varints steps = new Varints();
+                for (int index = first + 1; index < Math.min(keys.length, first + KEYS_PER_PAGE); index++) {
+                    steps.add(keys[index] - keys[index - 1]);
+                }
+                pages.add(new AppendixWriter.Content(keys[first], steps.toByteArray()));
+            }
+            String names = section.getKey().stream().map(Column::name).collect(Collectors.joining(" "));
+            appendix.add(SECTION_PREFIX + names, section.getKey(), pages);
+        }
+    }
+
+    private void add(Column column, BytesColumnVector texts, int rows, DistinctKeys keys) {
+        boolean isDomain = table.columnsWith(ColumnRole.DOMAIN_NAME).contains(column);
+        boolean isList = table.columnsWith(ColumnRole.ADDRESS_LIST).contains(column)
+                || table.columnsWith(ColumnRole.DOMAIN_LIST).contains(column);
+        boolean hasDomains = isDomain || table.columnsWith(ColumnRole.DOMAIN_LIST).contains(column);
+        for (int row = 0; row < (texts.isRepeating ? 1 : rows); row++) {
+            if (!Vectors.isNull(texts, row)) {
+                byte[] text = texts.vector[row];
+                int start = texts.start[row];
+                int end = start + texts.length[row];
+                add(text, start, end, isDomain, keys);
+                for (int at = start; isList && at <= end; at++) {
+                    if (at == end || text[at] == ',') {
+                        add(text, start, at, hasDomains, keys);
+                        start = at + 1;
+                    }
+                }
+            }
+        }
+    }
+
+    private static void add(byte[] text, int start, int end, boolean isDomain, DistinctKeys keys) {
+        IndexKeys.ofStored(text, start, end - start, keys);
+        if (isDomain) {
+            Filter.InDomain.domainsOf(new String(text, start, end - start, UTF_8)).forEach(domain -> keys.accept(IndexKeys.of(domain)));
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.tracevault.vault.summary;
+
+import dev.tracevault.model.Table;
+import dev.tracevault.vault.file.Appendix;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.file.FileReader;
+import dev.tracevault.vault.scan.BatchReader;
+import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.scan.ScanPart;
+import dev.tracevault.vault.scan.Stripes;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.jspecify.annotations.Nullable;
+
+/** Pages of one kind of summary, from many files, which are added up as they are read. */
+record MergedSummaries(Summary summary, List<FilePage> pages) implements ScanPart {
+    /** @param rows the page's share of the file's rows */
+    record FilePage(DataFile file, Appendix.Page page, long rows) implements Serializable {}
+
+    @Override
+    public long rows() {
+        return pages.stream().mapToLong(FilePage::rows).sum();
+    }
+
+    @Override
+    public Stream<String> summaryKeyNames() {
+        return pages.stream().flatMap(one -> one.page().key().versions().keySet().stream());
+    }
+
+    @Override
+    public BatchReader open(Scan scan, Stripes source, Runnable checkCancelled) {
+        return new Reader(scan, source, checkCancelled);
+    }
+
+    private final class Reader extends SummedBatches {
+        private final Scan scan;
+        private final Stripes source;
+        private final Iterator<FilePage> unread = pages.iterator();
+
+        /** For each of the scan's dimensions, its place among the summary's. */
+        private final int[] places;
+
+        private final int timePlace;
+        private final long[] key;
+
+        /** The entry that is being tested against the scan's filter, as one row of the summary's dimensions. */
+        private final ColumnVector[] tested = FileReader.newBatch(summary.dimensions, 1).cols;
+
+        private final @Nullable IntPredicate filter;
+
+        Reader(Scan scan, Stripes source, Runnable checkCancelled) {
+            super(scan, checkCancelled);
+            this.scan = scan;
+            this.source = source;
+            this.places = dimensions.stream().mapToInt(summary::placeOf).toArray();
+            this.timePlace = dimensions.indexOf(Table.TS);
+            this.key = new long[places.length + 1];
+            this.filter = scan.filter().passesAll() ? null : scan.filter().on(column -> tested[summary.placeOf(column)]);
+        }
+
+        @Override
+        boolean addSome(Sums to) {
+            if (!unread.hasNext()) {
+                return false;
+            }
+            FilePage next = unread.next();
+            try (Appendix appendix = source.openAppendix(next.file())) {
+                SummaryPages.read(summary, appendix.read(next.page()), to.texts,
+                        (stored, bytes, packets, flows) -> add(stored, bytes, packets, flows, to));
+            }
+            rowsRead += next.rows();
+            return true;
+        }
+
+        @Override
+        public void close() {}
+
+        private void add(long[] stored, long bytes, long packets, long flows, Sums to) {
+            boolean isTimed = summary.resolutionMicros > 0;
+            long period = stored[1];
+            // A period is inside the range if its end is: the range may begin within it, but before the file's first row.
+            if ((isTimed && (period + summary.resolutionMicros <= scan.range().first() || period > scan.range().last()))
+                    || (filter != null && !passes(filter, stored, to.texts))) {
+                return;
+            }
+            key[0] = stored[0] & (Sums.NULL_BYTES | Sums.NULL_PACKETS);
+            for (int dimension = 0; dimension < places.length; dimension++) {
+                key[0] |= (stored[0] & Sums.nullFlag(places[dimension])) == 0 ? 0 : Sums.nullFlag(dimension);
+                key[dimension + 1] = stored[places[dimension] + 1];
+            }
+            long window = scan.windowMicros();
+            if (timePlace >= 0) {
+                key[timePlace + 1] -= period % window;
+            }
+            // A flow counts once in the range, or once in each window, so a later period of the same one does not count it.
+            boolean counts = (stored[0] & Sums.CONTINUED) == 0 || period == scan.range().first() || (window > 0 && period % window == 0);
+            to.add(key, 0, bytes, packets, counts ? flows : 0);
+        }
+
+        private boolean passes(IntPredicate test, long[] stored, TextCodes texts) {
+            for (int dimension = 0; dimension < tested.length; dimension++) {
+                tested[dimension].reset();
+                set(tested[dimension], 0, (stored[0] & Sums.nullFlag(dimension)) != 0, stored[dimension + 1], texts);
+            }
+            return test.test(0);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package dev.tracevault.vault.summary;
+
+import dev.tracevault.model.Hashes;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Adds up bytes, packets and flows by a key of several numbers, in one open-addressed array. Equal keys may get more
+ * than one entry, as when a sum would overflow, so the caller's caller must still add them. Not thread-safe.
+ *
+ * <p>A key's first number holds flags. Each other is a dimension's value, or the {@link TextCodes code} of its text.
+ */
+final class Sums {
+    /** The flag of flows that began before their window. */
+    static final long CONTINUED = 1;
+
+    static final long NULL_BYTES = 2;
+    static final long NULL_PACKETS = 4;
+
+    static final int BYTES = 0;
+    static final int PACKETS = 1;
+    static final int FLOWS = 2;
+
+    private static final int COUNTERS = 3;
+    private static final long OCCUPIED = Long.MIN_VALUE;
+
+    final TextCodes texts = new TextCodes();
+
+    private final int width;
+    private final int stride;
+
+    /** The seed is random, so that nobody can send addresses that all fall on one place. */
+    private final long seed = ThreadLocalRandom.current().nextLong();
+
+    private long[] table;
+    private int capacity = 16;
+    private int size;
+
+    Sums(int dimensions) {
+        this.width = dimensions + 1;
+        this.stride = width + COUNTERS;
+        this.table = new long[capacity * stride];
+    }
+
+    /** The flag of a dimension that is NULL. */
+    static long nullFlag(int dimension) {
+        return 8L << dimension;
+    }
+
+    /** How many numbers a key has. */
+    int width() {
+        return width;
+    }
+
+    int size() {
+        return size;
+    }
+
+    long memoryBytes() {
+        return (long) table.length * Long.BYTES + texts.memoryBytes();
+    }
+
+    /** Adds to the sums of the key that starts at {@code keys[start]}. */
+    void add(long[] keys, int start, long bytes, long packets, long flows) {
+        long flags = keys[start] | OCCUPIED;
+        long hash = seed + flags;
+        for (int word = 1; word < width; word++) {
+            hash = Hashes.mix(hash + keys[start + word]);
+        }
+        for (int slot = (int) hash & (capacity - 1); ; slot = (slot + 1) & (capacity - 1)) {
+            int at = slot * stride;
+            if (table[at] == flags && hasKey(at, keys, start) && tryAdd(at + width, bytes, packets, flows)) {
+                return;
+            }
+            if (table[at] == 0) {
+                System.arraycopy(keys, start, table, at, width);
+                table[at] = flags;
+                tryAdd(at + width, bytes, packets, flows);
+                if (++size > capacity / 4 * 3) {
+                    grow();
+                }
+                return;
+            }
+        }
+    }
+
+    /** The first entry at or after this one, or -1. Entries are numbered from 0, with gaps. */
+    int nextEntry(int from) {
+        for (int slot = from; slot < capacity; slot++) {
+            if (table[slot * stride] != 0) {
+                return slot;
+            }
+        }
+        return -1;
+    }
+
+    long flags(int entry) {
+        return table[entry * stride] & ~OCCUPIED;
+    }
+
+    long dimension(int entry, int dimension) {
+        return table[entry * stride + 1 + dimension];
+    }
+
+    long counter(int entry, int counter) {
+        return table[entry * stride + width + counter];
+    }
+
+    private boolean hasKey(int at, long[] keys, int start) {
+        for (int word = 1; word < width; word++) {
+            if (table[at + word] != keys[start + word]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean tryAdd(int at, long bytes, long packets, long flows) {
+        if (overflows(table[at + BYTES], bytes) || overflows(table[at + PACKETS], packets)) {
+            return false;
+        }
+        table[at + BYTES] += bytes;
+        table[at + PACKETS] += packets;
+        table[at + FLOWS] += flows;
+        return true;
+    }
+
+    private static boolean overflows(long one, long other) {
+        long sum = one + other;
+        return ((one ^ sum) & (other ^ sum)) < 0;
+    }
+
+    private void grow() {
+        long[] old = table;
+        capacity *= 2;
+        table = new long[capacity * stride];
+        size = 0;
+        for (int at = 0; at < old.length; at += stride) {
+            if (old[at] != 0) {
+                add(old, at, old[at + width + BYTES], old[at + width + PACKETS], old[at + width + FLOWS]);
+            }
+        }
+    }
+}
