@@ -161,13 +161,13 @@ final class RoundTripTest {
     }
 
     @Test
-    void aLargeFileIsReadStripeByStripeEvenWithNoColumns() {
+    void manyRowsFillSeveralFilesAndAreReadEvenWithNoColumns() {
         Samples.commit(vault, 0, 600_000);
 
-        DataFile file = vault.snapshot().files(TABLE).get(0);
+        List<DataFile> files = vault.snapshot().files(TABLE);
         AtomicLong rows = new AtomicLong();
-        vault.forEachRow(List.of(file), List.of(), row -> rows.incrementAndGet());
-        assertThat(file.stripes()).isEqualTo(2);
+        vault.forEachRow(files, List.of(), row -> rows.incrementAndGet());
+ assertThat(files).extracting(DataFile::rows).containsExactly(524_288L, 75_712L);
         assertThat(rows).hasValue(600_000);
         assertThat(Samples.numbers(vault)).isEqualTo(Samples.range(0, 600_000));
     }

@@ -1,28 +1,33 @@
 package dev.tracevault.vault.index;
 
+import dev.tracevault.vault.scan.PackedText;
 import java.util.Arrays;
-import java.util.function.LongConsumer;
 
-/** A set of numbers that are not negative, which is filled first and then read in order. */
-final class DistinctKeys implements LongConsumer {
-    private static final int RECENT_BITS = 13;
+/** The keys of some values, which are gathered first and then read in order. */
+final class DistinctKeys {
+    private static final int RECENT_BITS = 14;
+ private static final int MANY_KEYS = 1 << 19;
 
-    /** A cache that fits the processor's, and keeps most repeats from having to be sorted. It holds each key plus 1. */
+    /** Recent {@link PackedText}s. It keeps most repeats of an address from being parsed and sorted. */
     private long[] recent = new long[1];
 
     private long[] keys = new long[64];
     private int size;
 
-    @Override
-    public void accept(long key) {
-        int slot = (int) ((key * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - RECENT_BITS)) & (recent.length - 1);
-        if (recent[slot] != key + 1) {
-            recent[slot] = key + 1;
-            if (size == keys.length) {
-                grow();
-            }
-            keys[size++] = key;
+    void addValue(byte[] text, int start, int length) {
+        long packed = PackedText.pack(text, start, length);
+        int slot = (int) ((packed * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - RECENT_BITS)) & (recent.length - 1);
+        if (packed == PackedText.NONE || recent[slot] != packed) {
+            recent[slot] = packed;
+            IndexKeys.ofStored(text, start, length, this::add);
         }
+    }
+
+    void add(long key) {
+        if (size == keys.length) {
+            makeRoom();
+        }
+        keys[size++] = key;
     }
 
     long memoryBytes() {
@@ -30,6 +35,11 @@ final class DistinctKeys implements LongConsumer {
     }
 
     long[] sorted() {
+        removeRepeats();
+        return Arrays.copyOf(keys, size);
+    }
+
+    private void removeRepeats() {
         Arrays.sort(keys, 0, size);
         int distinct = 0;
         for (int index = 0; index < size; index++) {
@@ -38,11 +48,13 @@ final class DistinctKeys implements LongConsumer {
             }
         }
         size = distinct;
-        return Arrays.copyOf(keys, size);
     }
 
-    private void grow() {
-        keys = Arrays.copyOf(keys, 2 * size);
+    private void makeRoom() {
+        if (size >= MANY_KEYS) {
+            removeRepeats();
+        }
+        keys = Arrays.copyOf(keys, Math.max(keys.length, 2 * size));
         if (recent.length == 1) {
             recent = new long[1 << RECENT_BITS];
         }

@@ -100,9 +100,9 @@ public final class IndexBuilder {
     }
 
     private static void add(byte[] text, int start, int end, boolean isDomain, DistinctKeys keys) {
-        IndexKeys.ofStored(text, start, end - start, keys);
+        keys.addValue(text, start, end - start);
         if (isDomain) {
-            Filter.InDomain.domainsOf(new String(text, start, end - start, UTF_8)).forEach(domain -> keys.accept(IndexKeys.of(domain)));
+            Filter.InDomain.domainsOf(new String(text, start, end - start, UTF_8)).forEach(domain -> keys.add(IndexKeys.of(domain)));
         }
     }
 }

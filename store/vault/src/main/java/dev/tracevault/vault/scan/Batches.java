@@ -97,7 +97,7 @@ public final class Batches implements BatchReader {
         this.cutter = work.cuts() ? new RowCutter(scan, stored) : null;
         this.keepsEveryRow = filter.passesAll() && !work.cuts() && !work.hasReverse() && duplicates.isEmpty();
         this.parts = new RowParts(
-                work.cuts() ? MAX_ROWS : capacity, scan.shape().counters().size(), work.cuts());
+                work.cuts() ? MAX_ROWS : capacity, scan.shape().counters().size(), work.cuts(), work.hasReverse());
         Arrays.setAll(parts.rows, row -> row);
         this.outputs =
                 columns.stream().map(column -> Output.of(scan.shape(), column)).toList();

@@ -93,11 +93,18 @@ interface Output {
         @Override
         public ColumnVector values(StoredBatch stored, RowParts parts, ColumnVector spare) {
             ColumnVector forwardValues = stored.vector(forward);
-            if (parts.areStoredRows) {
+            if (parts.areStoredRows || (forwardValues.isRepeating && !parts.mayHaveReverse)) {
                 return forwardValues;
             }
-            ColumnVector reverseValues = reverse == null ? null : stored.vectorIfRead(reverse);
             spare.reset();
+            if (!parts.mayHaveReverse && forwardValues.noNulls && forwardValues instanceof LongColumnVector longs) {
+                long[] copies = ((LongColumnVector) spare).vector;
+                for (int part = 0; part < parts.size; part++) {
+                    copies[part] = longs.vector[parts.rows[part]];
+                }
+                return spare;
+            }
+            ColumnVector reverseValues = reverse == null ? null : stored.vectorIfRead(reverse);
             for (int part = 0; part < parts.size; part++) {
                 ColumnVector source = parts.isReverse[part] ? reverseValues : forwardValues;
                 if (source == null || Vectors.isNull(source, parts.rows[part])) {

@@ -17,7 +17,7 @@ import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /** Pages of one kind of summary, from many files, which are added up as they are read. */
-record MergedSummaries(Summary summary, List<FilePage> pages) implements ScanPart {
+record MergedSummaries(SummaryKind summary, List<FilePage> pages) implements ScanPart {
     /** @param rows the page's share of the file's rows */
     record FilePage(DataFile file, Appendix.Page page, long rows) implements Serializable {}
 

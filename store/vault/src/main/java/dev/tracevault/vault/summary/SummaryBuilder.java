@@ -31,19 +31,19 @@ public final class SummaryBuilder {
     private long rowsWritten;
 
     private static final class Running {
-        final Summary summary;
+        final SummaryKind summary;
         final UnwrittenRows rows;
         final RowAdder adder;
         final Sums sums;
         long parts;
 
-        Running(Summary summary) {
+        Running(SummaryKind summary) {
             Scan scan = summary.scan();
             boolean cuts = summary.shape == Shape.TRAFFIC && summary.resolutionMicros > 0;
             List<Column> columns = Stream.concat(scan.columns().stream(), cuts ? Stream.of(Traffic.WHOLE_TS) : Stream.empty()).toList();
             this.summary = summary;
             this.rows = new UnwrittenRows(Flows.TABLE, scan.withColumns(columns));
-            this.adder = new RowAdder(columns, summary.dimensions, summary.resolutionMicros, cuts);
+            this.adder = new RowAdder(columns, summary.dimensions, summary.resolutionMicros);
             this.sums = new Sums(summary.dimensions.size());
         }
     }
@@ -51,7 +51,7 @@ public final class SummaryBuilder {
     public SummaryBuilder(Table table) {
         if (table.equals(Flows.TABLE)) {
             // Hours are added up from minutes at the end.
-            EnumSet.complementOf(EnumSet.of(Summary.HOURS)).forEach(summary -> running.add(new Running(summary)));
+            EnumSet.complementOf(EnumSet.of(SummaryKind.HOURS)).forEach(summary -> running.add(new Running(summary)));
         }
     }
 
@@ -70,8 +70,8 @@ public final class SummaryBuilder {
             List<AppendixWriter.Content> pages = SummaryPages.write(one.summary, one.sums);
             List<Column> inputs = one.summary.scan().storedColumns();
             appendix.add(one.summary.section(), inputs, pages);
-            if (one.summary == Summary.MINUTES) {
-                appendix.add(Summary.HOURS.section(), inputs, SummaryPages.write(Summary.HOURS, hoursOf(pages)));
+            if (one.summary == SummaryKind.MINUTES) {
+                appendix.add(SummaryKind.HOURS.section(), inputs, SummaryPages.write(SummaryKind.HOURS, hoursOf(pages)));
             }
         }
     }
@@ -89,10 +89,10 @@ public final class SummaryBuilder {
     }
 
     private static Sums hoursOf(List<AppendixWriter.Content> minutes) {
-        Sums hours = new Sums(Summary.HOURS.dimensions.size());
+        Sums hours = new Sums(SummaryKind.HOURS.dimensions.size());
         for (AppendixWriter.Content page : minutes) {
-            SummaryPages.read(Summary.MINUTES, ByteBuffer.wrap(page.bytes()), hours.texts, (key, bytes, packets, flows) -> {
-                long pastTheHour = key[1] % Summary.HOURS.resolutionMicros;
+            SummaryPages.read(SummaryKind.MINUTES, ByteBuffer.wrap(page.bytes()), hours.texts, (key, bytes, packets, flows) -> {
+                long pastTheHour = key[1] % SummaryKind.HOURS.resolutionMicros;
                 boolean isCounted = pastTheHour > 0 && (key[0] & Sums.CONTINUED) != 0;
                 key[0] &= isCounted ? ~Sums.CONTINUED : -1;
                 key[1] -= pastTheHour;

@@ -1,12 +1,13 @@
 package dev.tracevault.vault.summary;
 
+import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.vault.file.AppendixWriter;
 import dev.tracevault.vault.file.Varints;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Writes and reads a summary's pages. An entry is its flags, each dimension that is not NULL, and then bytes, packets and
@@ -21,20 +22,37 @@ final class SummaryPages {
     private SummaryPages() {}
 
     /** Each page is labelled with its number. Empty pages are left out. */
-    static List<AppendixWriter.Content> write(Summary summary, Sums sums) {
-        SortedMap<Integer, Varints> pages = new TreeMap<>();
+    static List<AppendixWriter.Content> write(SummaryKind summary, Sums sums) {
+        Varints[] pages = Stream.generate(Varints::new).limit(SummaryKind.ADDRESS_PAGES).toArray(Varints[]::new);
+        boolean[] isText = textsAmong(summary.dimensions);
+        long[] values = new long[isText.length];
         for (int entry = sums.nextEntry(0); entry >= 0; entry = sums.nextEntry(entry + 1)) {
-            int number = summary.isByAddress() ? Math.floorMod(sums.texts.stableHash(sums.dimension(entry, 0)), Summary.ADDRESS_PAGES) : 0;
-            write(summary, sums, entry, pages.computeIfAbsent(number, unused -> new Varints()));
+            for (int dimension = 0; dimension < values.length; dimension++) {
+                long value = sums.dimension(entry, dimension);
+                values[dimension] = isText[dimension] ? sums.texts.unpacked(value) : value / unit(summary, dimension);
+            }
+            Varints page = pages[summary.isByAddress() ? Math.floorMod(sums.texts.stableHash(values[0]), pages.length) : 0];
+            page.add(sums.flags(entry));
+            for (int dimension = 0; dimension < values.length; dimension++) {
+                boolean isNull = (sums.flags(entry) & Sums.nullFlag(dimension)) != 0;
+                if (!isNull && isText[dimension]) {
+                    sums.texts.write(values[dimension], page);
+                } else if (!isNull) {
+                    page.add(values[dimension]);
+                }
+            }
+            page.add(sums.counter(entry, Sums.BYTES));
+            page.add(sums.counter(entry, Sums.PACKETS));
+            page.add(sums.counter(entry, Sums.FLOWS));
         }
-        return pages.entrySet().stream().map(page -> new AppendixWriter.Content(page.getKey(), page.getValue().toByteArray())).toList();
+        return IntStream.range(0, pages.length)
+                .mapToObj(number -> new AppendixWriter.Content(number, pages[number].toByteArray()))
+                .filter(page -> page.bytes().length > 0)
+                .toList();
     }
 
-    static void read(Summary summary, ByteBuffer page, TextCodes texts, Entries entries) {
-        boolean[] isText = new boolean[summary.dimensions.size()];
-        for (int dimension = 0; dimension < isText.length; dimension++) {
-            isText[dimension] = summary.dimensions.get(dimension).type() == ColumnType.TEXT;
-        }
+    static void read(SummaryKind summary, ByteBuffer page, TextCodes texts, Entries entries) {
+        boolean[] isText = textsAmong(summary.dimensions);
         long[] key = new long[isText.length + 1];
         while (page.hasRemaining()) {
             key[0] = Varints.read(page);
@@ -49,24 +67,15 @@ final class SummaryPages {
         }
     }
 
-    private static void write(Summary summary, Sums sums, int entry, Varints page) {
-        page.add(sums.flags(entry));
-        for (int dimension = 0; dimension < summary.dimensions.size(); dimension++) {
-            if ((sums.flags(entry) & Sums.nullFlag(dimension)) != 0) {
-                continue;
-            }
-            if (summary.dimensions.get(dimension).type() == ColumnType.TEXT) {
-                sums.texts.write(sums.dimension(entry, dimension), page);
-            } else {
-                page.add(sums.dimension(entry, dimension) / unit(summary, dimension));
-            }
+    private static boolean[] textsAmong(List<Column> columns) {
+        boolean[] isText = new boolean[columns.size()];
+        for (int index = 0; index < isText.length; index++) {
+            isText[index] = columns.get(index).type() == ColumnType.TEXT;
         }
-        page.add(sums.counter(entry, Sums.BYTES));
-        page.add(sums.counter(entry, Sums.PACKETS));
-        page.add(sums.counter(entry, Sums.FLOWS));
+        return isText;
     }
 
-    private static long unit(Summary summary, int dimension) {
+    private static long unit(SummaryKind summary, int dimension) {
         return dimension == 0 ? Math.max(1, summary.resolutionMicros) : 1;
     }
 }

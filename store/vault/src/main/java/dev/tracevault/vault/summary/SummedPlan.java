@@ -23,11 +23,11 @@ import java.util.stream.Stream;
  *
  * @param filesBySummary how many files each summary stands in for
  */
-public record SummedPlan(List<ScanPart> parts, Map<Summary, Integer> filesBySummary) {
+public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBySummary) {
     /** Stripes are added up in groups, but in small enough ones to keep every thread busy. */
     private static final int MAX_STRIPES_PER_PART = 8;
 
-    private record Choice(Summary summary, List<Appendix.Page> pages) {}
+    private record Choice(SummaryKind summary, List<Appendix.Page> pages) {}
 
     /**
      * Takes each file from the smallest summary that answers the scan, or else from its rows. A summary counts every row,
@@ -43,8 +43,8 @@ public record SummedPlan(List<ScanPart> parts, Map<Summary, Integer> filesBySumm
                                 ? choose(vault, scan, file.getKey())
                                 : Optional.empty()));
         List<Stripe> unsummarised = new ArrayList<>();
-        Map<Summary, Integer> filesBySummary = new EnumMap<>(Summary.class);
-        Map<Map.Entry<Summary, Long>, List<MergedSummaries.FilePage>> pagesByNumber = new LinkedHashMap<>();
+        Map<SummaryKind, Integer> filesBySummary = new EnumMap<>(SummaryKind.class);
+        Map<Map.Entry<SummaryKind, Long>, List<MergedSummaries.FilePage>> pagesByNumber = new LinkedHashMap<>();
         byFile.forEach((file, ofFile) -> requireNonNull(choices.get(file)).ifPresentOrElse(
                 choice -> {
                     filesBySummary.merge(choice.summary(), 1, Integer::sum);
@@ -64,7 +64,7 @@ public record SummedPlan(List<ScanPart> parts, Map<Summary, Integer> filesBySumm
     }
 
     private static Optional<Choice> choose(Stripes vault, Scan scan, DataFile file) {
-        List<Summary> fitting = Stream.of(Summary.values()).filter(summary -> summary.answers(scan, file)).toList();
+        List<SummaryKind> fitting = Stream.of(SummaryKind.values()).filter(summary -> summary.answers(scan, file)).toList();
         if (file.appendix() == null || fitting.isEmpty()) {
             return Optional.empty();
         }

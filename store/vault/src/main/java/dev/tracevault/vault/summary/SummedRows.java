@@ -39,7 +39,7 @@ record SummedRows(List<Stripe> stripes) implements ScanPart {
     @Override
     public BatchReader open(Scan summed, Stripes source, Runnable checkCancelled) {
         Scan scan = summed.withColumns(summed.columns().stream().filter(column -> !column.equals(Traffic.FLOWS)).toList());
-        RowAdder adder = new RowAdder(scan.columns(), dimensionsOf(scan), scan.windowMicros(), false);
+        RowAdder adder = new RowAdder(scan.columns(), dimensionsOf(scan), scan.windowMicros());
         Iterator<Stripe> unread = stripes.iterator();
         return new SummedBatches(summed, checkCancelled) {
             private @Nullable Batches current;

@@ -20,8 +20,11 @@ final class Sums {
     static final int PACKETS = 1;
     static final int FLOWS = 2;
 
-    private static final int COUNTERS = 3;
-    private static final long OCCUPIED = Long.MIN_VALUE;
+    static final int COUNTERS = 3;
+
+ private static final int CACHED_ENTRIES = 1 << 12;
+    private static final int FINE_GROWTH_ENTRIES = 1 << 18;
+ private static final long OCCUPIED = Long.MIN_VALUE;
 
     final TextCodes texts = new TextCodes();
 
@@ -34,6 +37,11 @@ final class Sums {
     private long[] table;
     private int capacity = 16;
     private int size;
+    private int[] hashes = {};
+
+    /** Only keeps the compiler from leaving out the fetches. */
+    @SuppressWarnings("UnusedVariable")
+    private long fetched;
 
     Sums(int dimensions) {
         this.width = dimensions + 1;
@@ -46,10 +54,6 @@ final class Sums {
         return 8L << dimension;
     }
 
-    /** How many numbers a key has. */
-    int width() {
-        return width;
-    }
 
     int size() {
         return size;
@@ -59,14 +63,41 @@ final class Sums {
         return (long) table.length * Long.BYTES + texts.memoryBytes();
     }
 
+    /**
+     * Adds many rows, each a key and then its counters. Their places are all fetched first, so that the processor waits
+     * for many at once.
+     */
+    void addAll(long[] rows, int count) {
+        if (hashes.length < count) {
+            hashes = new int[count];
+        }
+        for (int row = 0; row < count; row++) {
+            hashes[row] = hashOf(rows, row * stride);
+        }
+        for (int row = 0; row < count && capacity > CACHED_ENTRIES; row++) {
+            fetched += table[(hashes[row] & (capacity - 1)) * stride];
+        }
+        for (int row = 0, at = 0; row < count; row++, at += stride) {
+            add(hashes[row], rows, at, rows[at + width + BYTES], rows[at + width + PACKETS], rows[at + width + FLOWS]);
+        }
+    }
+
     /** Adds to the sums of the key that starts at {@code keys[start]}. */
     void add(long[] keys, int start, long bytes, long packets, long flows) {
-        long flags = keys[start] | OCCUPIED;
-        long hash = seed + flags;
+        add(hashOf(keys, start), keys, start, bytes, packets, flows);
+    }
+
+    private int hashOf(long[] keys, int start) {
+        long hash = seed + (keys[start] | OCCUPIED);
         for (int word = 1; word < width; word++) {
-            hash = Hashes.mix(hash + keys[start + word]);
+            hash = Long.rotateLeft(hash * 0x9E3779B97F4A7C15L, 29) + keys[start + word];
         }
-        for (int slot = (int) hash & (capacity - 1); ; slot = (slot + 1) & (capacity - 1)) {
+        return (int) Hashes.mix(hash);
+    }
+
+    private void add(int hash, long[] keys, int start, long bytes, long packets, long flows) {
+        long flags = keys[start] | OCCUPIED;
+        for (int slot = hash & (capacity - 1); ; slot = (slot + 1) & (capacity - 1)) {
             int at = slot * stride;
             if (table[at] == flags && hasKey(at, keys, start) && tryAdd(at + width, bytes, packets, flows)) {
                 return;
@@ -131,7 +162,7 @@ final class Sums {
 
     private void grow() {
         long[] old = table;
-        capacity *= 2;
+        capacity *= capacity < FINE_GROWTH_ENTRIES ? 4 : 2;
         table = new long[capacity * stride];
         size = 0;
         for (int at = 0; at < old.length; at += stride) {

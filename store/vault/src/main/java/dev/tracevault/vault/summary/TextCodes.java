@@ -6,6 +6,7 @@ import dev.tracevault.model.AddressText;
 import dev.tracevault.model.Hashes;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.vault.file.Varints;
+import dev.tracevault.vault.scan.PackedText;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 
-/** Gives each text a number, which is quicker to hash and compare. An IPv4 address is its own number. Not thread-safe. */
+/** Gives each text a number, which is quicker to hash and compare. An IPv4 address needs no list: from a page it is its own number, and from a row its {@link PackedText}. Not thread-safe. */
 final class TextCodes {
     private static final long FIRST_LISTED = 1L << 32;
     private static final int BYTES_PER_TEXT = 200;
@@ -25,33 +26,48 @@ final class TextCodes {
 
     private final Map<String, Long> codes = new HashMap<>();
     private final List<String> texts = new ArrayList<>();
+ private final byte[] scratch = new byte[PackedText.MAX_LENGTH];
 
     long codeOf(byte[] text, int start, int length) {
-        long ipv4 = AddressText.readIpv4(text, start, length);
-        return ipv4 >= 0 ? ipv4 : listed(new String(text, start, length, UTF_8));
+        long packed = PackedText.pack(text, start, length);
+ return packed != PackedText.NONE ? packed : listed(new String(text, start, length, UTF_8));
     }
 
     /** Sets a row of a vector, whose buffer must have been initialised. */
     void set(BytesColumnVector vector, int row, long code) {
-        if (code < FIRST_LISTED) {
-            vector.ensureValPreallocated(AddressText.MAX_LENGTH);
-            int start = vector.getValPreallocatedStart();
-            vector.setValPreallocated(row, AddressText.write(false, 0, code, vector.getValPreallocatedBytes(), start) - start);
-        } else {
+        if (isListed(code)) {
             vector.setVal(row, textOf(code).getBytes(UTF_8));
+            return;
         }
+        vector.ensureValPreallocated(AddressText.MAX_LENGTH);
+        byte[] buffer = vector.getValPreallocatedBytes();
+        int start = vector.getValPreallocatedStart();
+        vector.setValPreallocated(
+                row,
+                PackedText.isPacked(code) ? PackedText.unpack(code, buffer, start) : AddressText.write(false, 0, code, buffer, start) - start);
     }
 
-    /** A hash of the text that is the same in every file. */
+    /** The code that the same text gets when it is read from a page. */
+    long unpacked(long code) {
+        if (!PackedText.isPacked(code)) {
+            return code;
+        }
+        int length = PackedText.unpack(code, scratch, 0);
+        long ipv4 = AddressText.readIpv4(scratch, 0, length);
+        return ipv4 >= 0 ? ipv4 : listed(new String(scratch, 0, length, UTF_8));
+    }
+
+    /** A hash of an {@linkplain #unpacked unpacked} code's text that is the same in every file. */
     long stableHash(long code) {
-        return Hashes.mix(code < FIRST_LISTED ? code : textOf(code).hashCode());
+        return Hashes.mix(isListed(code) ? textOf(code).hashCode() : code);
     }
 
     long memoryBytes() {
         return (long) texts.size() * BYTES_PER_TEXT;
     }
 
-    void write(long code, Varints page) {
+    /** Writes an {@linkplain #unpacked unpacked} code. */
+ void write(long code, Varints page) {
         if (code < FIRST_LISTED) {
             page.add(code + FIRST_IPV4);
             return;
@@ -82,6 +98,10 @@ final class TextCodes {
             text[index] = (char) Varints.read(page);
         }
         return listed(new String(text));
+    }
+
+    private static boolean isListed(long code) {
+        return code >= FIRST_LISTED && !PackedText.isPacked(code);
     }
 
     private String textOf(long code) {

@@ -19,9 +19,9 @@ import java.util.stream.Stream;
  * change of dimensions needs a new name.
  */
 @SuppressWarnings("ImmutableEnumChecker") // Columns and their lists are immutable.
-public enum Summary {
+public enum SummaryKind {
     HOURS(Shape.TRAFFIC, Duration.ofHours(1), Table.SENSOR, Traffic.EXPORTER, Traffic.PROTOCOL, Traffic.IN_INTERFACE, Traffic.OUT_INTERFACE),
-    SERVICES(Shape.TRAFFIC, Duration.ZERO, Table.SENSOR, Traffic.EXPORTER, Traffic.PROTOCOL, Traffic.SERVER_PORT),
+    SERVICES(Shape.TRAFFIC, Duration.ZERO, Traffic.PROTOCOL, Traffic.SERVER_PORT),
     MINUTES(Shape.TRAFFIC, Duration.ofMinutes(1), Table.SENSOR, Traffic.EXPORTER, Traffic.PROTOCOL, Traffic.IN_INTERFACE, Traffic.OUT_INTERFACE),
     SOURCES(Shape.TRAFFIC, Duration.ZERO, Traffic.SRC_IP),
     DESTINATIONS(Shape.TRAFFIC, Duration.ZERO, Traffic.DST_IP),
@@ -39,7 +39,7 @@ public enum Summary {
     /** The first is {@code ts}, if it has periods. */
     final List<Column> dimensions;
 
-    Summary(Shape shape, Duration resolution, Column... others) {
+    SummaryKind(Shape shape, Duration resolution, Column... others) {
         this.shape = shape;
         this.resolutionMicros = TimeUnit.MICROSECONDS.convert(resolution);
         this.dimensions = Stream.concat(resolution.isZero() ? Stream.empty() : Stream.of(Table.TS), Stream.of(others)).toList();

@@ -1,0 +1,175 @@
+package dev.tracevault.query.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tracevault.io.Json;
+import dev.tracevault.io.JsonObject;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.RowSink;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.model.tables.Flows;
+import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
+import dev.tracevault.vault.summary.SummaryKind;
+import dev.tracevault.vault.Compaction;
+import dev.tracevault.vault.Deletion;
+import dev.tracevault.vault.Expiry;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.log.Change;
+import dev.tracevault.vault.log.Snapshot;
+import dev.tracevault.vault.scan.Filter;
+import dev.tracevault.vault.scan.Row;
+import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.summary.SummedPlan;
+import dev.tracevault.vault.view.QueryScope;
+import dev.tracevault.vault.view.View;
+import dev.tracevault.vault.view.Views;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Indexes and summaries never change an answer: random queries give the same rows from the same files without them. */
+class SummariesTest {
+    private static final long START = 1_767_225_600;
+    private static final List<String> ADDRESSES = List.of(
+            "10.0.0.1", "10.0.0.11", "10.0.1.1", "192.0.2.255", "255.255.255.255", "0.0.0.0", "2001:db8::1", "2001:db8:0:1::1", "fe80::1");
+    private static final List<String> DIMENSIONS = List.of(
+            "", "src_ip", "dst_ip", "src_ip, dst_ip", "protocol", "server_port", "protocol, server_port", "sensor", "exporter, in_interface");
+    private static final List<String> FILTERS = List.of(
+            "", "", "", "protocol=6", "protocol=!17", "sensor=a", "exporter=192.0.2.1", "interface=2", "port=53",
+            "src=10.0.0.1", "dst=10.0.0.0/24", "host=2001:db8::/64", "host=2001:db8::1", "host=!10.0.0.1", "src=198.51.100.7", "host=198.51.100.0/29");
+
+    @TempDir
+    Path folder;
+
+    private TestVault data;
+    private Random random;
+    private int sources;
+    private final Set<SummaryKind> used = EnumSet.noneOf(SummaryKind.class);
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2})
+    void answersAreTheSameWithoutIndexesAndSummaries(long seed) {
+        data = new TestVault(folder);
+        random = new Random(seed);
+        List<Runnable> changes = List.of(
+                () -> Stream.of(0, 2, 4, 23).forEach(this::addFlows),
+                () -> addFlows(1), // Late rows
+                () -> correct(Table.SOURCE_ID, row -> row.getLong(Table.SOURCE_ID) == 2, true),
+                () -> correct(Flows.SRC_IP, row -> "10.0.0.11".equals(row.getText(Flows.SRC_IP)), false),
+                () -> Compaction.run(data.vault, 2, false),
+                () -> new Expiry(Instant.ofEpochSecond(START + 4000), Long.MAX_VALUE).run(data.vault, false));
+        try (EmbeddedEngine engine = EmbeddedEngine.open(data.vault, 2)) {
+            for (Runnable change : changes) {
+                change.run();
+                for (int query = 0; query < 30; query++) {
+                    compare(engine);
+                }
+            }
+        }
+        assertThat(used).contains(SummaryKind.HOURS, SummaryKind.MINUTES, SummaryKind.SERVICES, SummaryKind.SOURCES, SummaryKind.DESTINATIONS);
+    }
+
+    private void compare(EmbeddedEngine engine) {
+        long windowSeconds = pick(List.of(0L, 0L, 0L, 30L, 60L, 300L, 3600L, 86_400L));
+        long unit = pick(List.of(1L, 60L, 3600L));
+        long from = (START + random.nextInt(3 * 3600)) / unit * unit;
+        String range = pick(List.of("", "", " from=" + from, " to=" + from, " from=" + from + " to=" + (from + unit * (1 + random.nextInt(90)))));
+        QueryScope scope = QueryScope.sharing(TestVault.scope(("all=1 " + pick(FILTERS)).strip() + range), windowSeconds * 1_000_000);
+        String keys = Stream.of(windowSeconds == 0 ? "" : "bucket(ts, " + windowSeconds + ")", pick(DIMENSIONS))
+                .filter(key -> !key.isEmpty())
+                .map(key -> key + ", ")
+                .collect(Collectors.joining());
+        String query = ScopeComment.prepend(scope, "SELECT " + keys + "sum(bytes), sum(packets), FLOWS FROM TRAFFIC GROUP BY ALL ORDER BY ALL");
+
+        engine.pin(data.vault.snapshot());
+        List<String> summed = TestVault.rows(engine, query.replace("FLOWS", "coalesce(sum(flows), 0)").replace("TRAFFIC", "summed.traffic"), TimeRange.ALL);
+        used.addAll(summariesFor(scope, keys));
+        engine.pin(withoutAppendices(data.vault.snapshot()));
+        List<String> plain = TestVault.rows(engine, query.replace("FLOWS", "count(*)").replace("TRAFFIC", "builtin.traffic"), TimeRange.ALL);
+
+        assertThat(summed).as(query).isEqualTo(plain);
+    }
+
+    private Set<SummaryKind> summariesFor(QueryScope scope, String keys) {
+        Snapshot snapshot = data.vault.snapshot();
+        View view = new Views(snapshot.tables(), scope).find("summed", "traffic").orElseThrow();
+        List<Column> columns = view.shown().columns().stream().filter(column -> keys.matches(".*\\b" + column.name() + "\\b.*")).toList();
+        Scan scan = view.scan(columns, Filter.ANY);
+        return SummedPlan.of(data.vault, scan, Stripe.allOf(scan.select(snapshot.files(Flows.TABLE))), true).filesBySummary().keySet();
+    }
+
+    /** The same files, as a release that wrote no index would have listed them. */
+    private static Snapshot withoutAppendices(Snapshot snapshot) {
+        List<DataFile> bare = snapshot.files(Flows.TABLE).stream()
+                .map(file -> {
+                    Map<String, Object> json = file.toJson();
+                    json.remove("appendix");
+                    json.put("format", 1);
+                    return DataFile.fromJson(JsonObject.parse(Json.bytes(json), "a file", 1));
+                })
+                .toList();
+        return snapshot.with(Change.NONE.withDerived(Map.of(), bare, List.of()));
+    }
+
+    private void addFlows(int hour) {
+        data.commit(pick(List.of("a", "b")), sink -> write(sink, hour));
+    }
+
+    /** Exported flows of every sort: two-way, without counters, instant, hours long, and now and then a second exporter's copy. */
+    private void write(RowSink sink, int hour) {
+        RowWriter row = sink.writer(Flows.TABLE);
+        int source = ++sources;
+        for (int number = 0; number < 300; number++) {
+            long start = (START + hour * 3600L + random.nextInt(5400)) * 1_000_000 + pick(List.of(0, 1, 500_000));
+            long end = start + pick(List.of(0L, 1L, 59L, 60L, 200L, 4000L)) * 1_000_000;
+            String src = number == 0 ? "198.51.100." + (source + 4) : pick(ADDRESSES);
+            String dst = pick(ADDRESSES);
+            int exporter = random.nextInt(2);
+            for (int copy = 0; copy < (source == 3 && number < 5 ? 2 : 1); copy++) {
+                row.begin(start, source);
+                row.setLong(Flows.END_TS, end);
+                row.setText(Flows.SRC_IP, number == 1 ? null : src);
+                row.setText(Flows.DST_IP, dst);
+                row.setLong(Flows.SRC_PORT, 1024 + source * 300L + number);
+                row.setLong(Flows.DST_PORT, number % 2 == 0 ? 53 : 443);
+                row.setLong(Flows.PROTOCOL, number % 3 == 0 ? 17 : 6);
+                row.setText(Flows.EXPORTER, "192.0.2." + (exporter + copy) % 2);
+                row.setIfKnown(Flows.IN_INTERFACE, random.nextInt(4) - 1);
+                row.setIfKnown(Flows.OUT_INTERFACE, random.nextInt(4) - 1);
+                row.setIfKnown(Flows.PACKETS, number % 50 == 7 ? -1 : random.nextInt(1000));
+                row.setIfKnown(Flows.BYTES, number % 50 == 9 ? -1 : number % 50 == 11 ? 1L << 62 : random.nextInt(1_000_000));
+                row.setIfKnown(Flows.REVERSE_BYTES, source % 2 == 0 && number % 4 == 0 ? random.nextInt(5000) : -1);
+                row.setLong(Flows.EXPORTED_PACKETS, 1);
+                row.end();
+            }
+        }
+    }
+
+    private void correct(Column column, Predicate<Row> chosen, boolean addsOthers) {
+        data.vault.untilCommitted(transaction -> {
+            transaction.beginCorrection();
+            transaction.delete(Deletion.find(data.vault, Flows.TABLE, transaction.base().files(Flows.TABLE), List.of(column), chosen));
+            if (addsOthers) {
+                write(transaction.newSink(), 3);
+            }
+            return true;
+        });
+    }
+
+    private <T> T pick(List<T> items) {
+        return items.get(random.nextInt(items.size()));
+    }
+}
