@@ -30,7 +30,15 @@ public enum ColumnRole {
     /** Whether a file's index holds the values of columns with this role. */
     public boolean isSearchable() {
         return switch (this) {
-            case SOURCE_ADDRESS, DESTINATION_ADDRESS, OTHER_HOST, EXPORTER, USER, DOMAIN_NAME, ADDRESS_LIST, DOMAIN_LIST, IDENTIFIER -> true;
+            case SOURCE_ADDRESS,
+                    DESTINATION_ADDRESS,
+                    OTHER_HOST,
+                    EXPORTER,
+                    USER,
+                    DOMAIN_NAME,
+                    ADDRESS_LIST,
+                    DOMAIN_LIST,
+                    IDENTIFIER -> true;
             default -> false;
         };
     }

@@ -107,7 +107,8 @@ final class CollectorHarness implements AutoCloseable {
                 roll,
                 spoolFolder(),
                 ingest);
-        var jobs = KeptResults.define(vault, keptQueries, 1).entrySet().stream().map(job -> new ScheduledJob(job.getKey(), job.getValue()))
+        var jobs = KeptResults.define(vault, keptQueries, 1).entrySet().stream()
+                .map(job -> new ScheduledJob(job.getKey(), job.getValue()))
                 .toList();
         collector = new Collector(vault, settings, jobs, messages::add);
         inputs = String.join(", ", collector.start());

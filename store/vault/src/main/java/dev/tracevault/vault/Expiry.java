@@ -101,7 +101,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
             Vault vault, Transaction transaction, List<DataFile> touched, long cutoff, boolean dryRun) {
         if (!dryRun) {
             transaction.holdBackJobs();
- transaction.deleteRetiredFiles(cutoff);
+            transaction.deleteRetiredFiles(cutoff);
         }
         Set<Long> referenceSources = referenceSources(vault, transaction.base());
         List<DataFile> removed = new ArrayList<>();

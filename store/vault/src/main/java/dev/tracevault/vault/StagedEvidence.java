@@ -97,6 +97,7 @@ public final class StagedEvidence {
                 blockDigests,
                 PolicyHistory.UNRECORDED,
                 "",
-                Arrival.NONE, null);
+                Arrival.NONE,
+                null);
     }
 }

@@ -152,7 +152,8 @@ public final class Transaction implements AutoCloseable {
 
     /** Makes files that a {@link TaskWriter} finished part of the commit. */
     public synchronized void adopt(Collection<DataFile> files) {
-        files.forEach(file -> pending.add(vault.isLive() || isKeptResult(file) ? file.withArrival(Arrival.of(file, Instant.now())) : file));
+        files.forEach(file -> pending.add(
+                vault.isLive() || isKeptResult(file) ? file.withArrival(Arrival.of(file, Instant.now())) : file));
     }
 
     /**
@@ -348,7 +349,8 @@ public final class Transaction implements AutoCloseable {
 
     /** A kept result ages from when it was computed, so it never expires before its input. It goes when that does. */
     private boolean isKeptResult(DataFile file) {
-        return base.seenBy(file.table()).isPresent() && Tables.named(file.table()).isEmpty();
+        return base.seenBy(file.table()).isPresent()
+                && Tables.named(file.table()).isEmpty();
     }
 
     private void finishSinks(Executor executor) {

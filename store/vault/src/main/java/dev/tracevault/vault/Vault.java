@@ -281,8 +281,11 @@ public final class Vault implements ReadableVault {
     /** Lends Spark tasks the keys to read these columns from these parts. Fails as {@link #requireKeys} does. */
     public VaultGrant grantReading(Table table, Collection<Column> columns, List<? extends ScanPart> parts) {
         return grant(Stream.concat(
-                access.require(table.name(), columns).stream().flatMap(column -> policies().keyNamesOf(table, column)),
-                parts.stream().flatMap(ScanPart::summaryKeyNames)).distinct().toList());
+                        access.require(table.name(), columns).stream()
+                                .flatMap(column -> policies().keyNamesOf(table, column)),
+                        parts.stream().flatMap(ScanPart::summaryKeyNames))
+                .distinct()
+                .toList());
     }
 
     /** Lends Spark tasks the keys to write files. They do not get the signing key, so they cannot commit. */

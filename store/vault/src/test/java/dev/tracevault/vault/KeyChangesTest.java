@@ -53,10 +53,11 @@ final class KeyChangesTest {
 
         ColumnAccess access = new ColumnAccess(old::policy, oldKeys, Masking.NONE, notice -> {});
         assertThatThrownBy(() -> {
-            try (FileReader reader = opener.open(vault.snapshot().allFiles().get(0), 0, access)) {
-                reader.next(reader.start(List.of(Samples.ADDRESS), null, 1));
-            }
-        })
+                    try (FileReader reader =
+                            opener.open(vault.snapshot().allFiles().get(0), 0, access)) {
+                        reader.next(reader.start(List.of(Samples.ADDRESS), null, 1));
+                    }
+                })
                 .hasMessageContaining("no version 2");
     }
 

@@ -167,7 +167,7 @@ final class RoundTripTest {
         List<DataFile> files = vault.snapshot().files(TABLE);
         AtomicLong rows = new AtomicLong();
         vault.forEachRow(files, List.of(), row -> rows.incrementAndGet());
- assertThat(files).extracting(DataFile::rows).containsExactly(524_288L, 75_712L);
+        assertThat(files).extracting(DataFile::rows).containsExactly(524_288L, 75_712L);
         assertThat(rows).hasValue(600_000);
         assertThat(Samples.numbers(vault)).isEqualTo(Samples.range(0, 600_000));
     }

@@ -11,7 +11,6 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
-import dev.tracevault.vault.summary.SummaryKind;
 import dev.tracevault.vault.Compaction;
 import dev.tracevault.vault.Deletion;
 import dev.tracevault.vault.Expiry;
@@ -22,6 +21,7 @@ import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.Row;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.summary.SummaryKind;
 import dev.tracevault.vault.summary.SummedPlan;
 import dev.tracevault.vault.view.QueryScope;
 import dev.tracevault.vault.view.View;
@@ -44,12 +44,42 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SummariesTest {
     private static final long START = 1_767_225_600;
     private static final List<String> ADDRESSES = List.of(
-            "10.0.0.1", "10.0.0.11", "10.0.1.1", "192.0.2.255", "255.255.255.255", "0.0.0.0", "2001:db8::1", "2001:db8:0:1::1", "fe80::1");
+            "10.0.0.1",
+            "10.0.0.11",
+            "10.0.1.1",
+            "192.0.2.255",
+            "255.255.255.255",
+            "0.0.0.0",
+            "2001:db8::1",
+            "2001:db8:0:1::1",
+            "fe80::1");
     private static final List<String> DIMENSIONS = List.of(
-            "", "src_ip", "dst_ip", "src_ip, dst_ip", "protocol", "server_port", "protocol, server_port", "sensor", "exporter, in_interface");
+            "",
+            "src_ip",
+            "dst_ip",
+            "src_ip, dst_ip",
+            "protocol",
+            "server_port",
+            "protocol, server_port",
+            "sensor",
+            "exporter, in_interface");
     private static final List<String> FILTERS = List.of(
-            "", "", "", "protocol=6", "protocol=!17", "sensor=a", "exporter=192.0.2.1", "interface=2", "port=53",
-            "src=10.0.0.1", "dst=10.0.0.0/24", "host=2001:db8::/64", "host=2001:db8::1", "host=!10.0.0.1", "src=198.51.100.7", "host=198.51.100.0/29");
+            "",
+            "",
+            "",
+            "protocol=6",
+            "protocol=!17",
+            "sensor=a",
+            "exporter=192.0.2.1",
+            "interface=2",
+            "port=53",
+            "src=10.0.0.1",
+            "dst=10.0.0.0/24",
+            "host=2001:db8::/64",
+            "host=2001:db8::1",
+            "host=!10.0.0.1",
+            "src=198.51.100.7",
+            "host=198.51.100.0/29");
 
     @TempDir
     Path folder;
@@ -79,36 +109,58 @@ class SummariesTest {
                 }
             }
         }
-        assertThat(used).contains(SummaryKind.HOURS, SummaryKind.MINUTES, SummaryKind.SERVICES, SummaryKind.SOURCES, SummaryKind.DESTINATIONS);
+        assertThat(used)
+                .contains(
+                        SummaryKind.HOURS,
+                        SummaryKind.MINUTES,
+                        SummaryKind.SERVICES,
+                        SummaryKind.SOURCES,
+                        SummaryKind.DESTINATIONS);
     }
 
     private void compare(EmbeddedEngine engine) {
         long windowSeconds = pick(List.of(0L, 0L, 0L, 30L, 60L, 300L, 3600L, 86_400L));
         long unit = pick(List.of(1L, 60L, 3600L));
         long from = (START + random.nextInt(3 * 3600)) / unit * unit;
-        String range = pick(List.of("", "", " from=" + from, " to=" + from, " from=" + from + " to=" + (from + unit * (1 + random.nextInt(90)))));
-        QueryScope scope = QueryScope.sharing(TestVault.scope(("all=1 " + pick(FILTERS)).strip() + range), windowSeconds * 1_000_000);
+        String range = pick(List.of(
+                "",
+                "",
+                " from=" + from,
+                " to=" + from,
+                " from=" + from + " to=" + (from + unit * (1 + random.nextInt(90)))));
+        QueryScope scope = QueryScope.sharing(
+                TestVault.scope(("all=1 " + pick(FILTERS)).strip() + range), windowSeconds * 1_000_000);
         String keys = Stream.of(windowSeconds == 0 ? "" : "bucket(ts, " + windowSeconds + ")", pick(DIMENSIONS))
                 .filter(key -> !key.isEmpty())
                 .map(key -> key + ", ")
                 .collect(Collectors.joining());
-        String query = ScopeComment.prepend(scope, "SELECT " + keys + "sum(bytes), sum(packets), FLOWS FROM TRAFFIC GROUP BY ALL ORDER BY ALL");
+        String query = ScopeComment.prepend(
+                scope, "SELECT " + keys + "sum(bytes), sum(packets), FLOWS FROM TRAFFIC GROUP BY ALL ORDER BY ALL");
 
         engine.pin(data.vault.snapshot());
-        List<String> summed = TestVault.rows(engine, query.replace("FLOWS", "coalesce(sum(flows), 0)").replace("TRAFFIC", "summed.traffic"), TimeRange.ALL);
+        List<String> summed = TestVault.rows(
+                engine,
+                query.replace("FLOWS", "coalesce(sum(flows), 0)").replace("TRAFFIC", "summed.traffic"),
+                TimeRange.ALL);
         used.addAll(summariesFor(scope, keys));
         engine.pin(withoutAppendices(data.vault.snapshot()));
-        List<String> plain = TestVault.rows(engine, query.replace("FLOWS", "count(*)").replace("TRAFFIC", "builtin.traffic"), TimeRange.ALL);
+        List<String> plain = TestVault.rows(
+                engine, query.replace("FLOWS", "count(*)").replace("TRAFFIC", "builtin.traffic"), TimeRange.ALL);
 
         assertThat(summed).as(query).isEqualTo(plain);
     }
 
     private Set<SummaryKind> summariesFor(QueryScope scope, String keys) {
         Snapshot snapshot = data.vault.snapshot();
-        View view = new Views(snapshot.tables(), scope).find("summed", "traffic").orElseThrow();
-        List<Column> columns = view.shown().columns().stream().filter(column -> keys.matches(".*\\b" + column.name() + "\\b.*")).toList();
+        View view =
+                new Views(snapshot.tables(), scope).find("summed", "traffic").orElseThrow();
+        List<Column> columns = view.shown().columns().stream()
+                .filter(column -> keys.matches(".*\\b" + column.name() + "\\b.*"))
+                .toList();
         Scan scan = view.scan(columns, Filter.ANY);
-        return SummedPlan.of(data.vault, scan, Stripe.allOf(scan.select(snapshot.files(Flows.TABLE))), true).filesBySummary().keySet();
+        return SummedPlan.of(data.vault, scan, Stripe.allOf(scan.select(snapshot.files(Flows.TABLE))), true)
+                .filesBySummary()
+                .keySet();
     }
 
     /** The same files, as a release that wrote no index would have listed them. */
@@ -150,7 +202,8 @@ class SummariesTest {
                 row.setIfKnown(Flows.IN_INTERFACE, random.nextInt(4) - 1);
                 row.setIfKnown(Flows.OUT_INTERFACE, random.nextInt(4) - 1);
                 row.setIfKnown(Flows.PACKETS, number % 50 == 7 ? -1 : random.nextInt(1000));
-                row.setIfKnown(Flows.BYTES, number % 50 == 9 ? -1 : number % 50 == 11 ? 1L << 62 : random.nextInt(1_000_000));
+                row.setIfKnown(
+                        Flows.BYTES, number % 50 == 9 ? -1 : number % 50 == 11 ? 1L << 62 : random.nextInt(1_000_000));
                 row.setIfKnown(Flows.REVERSE_BYTES, source % 2 == 0 && number % 4 == 0 ? random.nextInt(5000) : -1);
                 row.setLong(Flows.EXPORTED_PACKETS, 1);
                 row.end();
@@ -161,7 +214,8 @@ class SummariesTest {
     private void correct(Column column, Predicate<Row> chosen, boolean addsOthers) {
         data.vault.untilCommitted(transaction -> {
             transaction.beginCorrection();
-            transaction.delete(Deletion.find(data.vault, Flows.TABLE, transaction.base().files(Flows.TABLE), List.of(column), chosen));
+            transaction.delete(Deletion.find(
+                    data.vault, Flows.TABLE, transaction.base().files(Flows.TABLE), List.of(column), chosen));
             if (addsOthers) {
                 write(transaction.newSink(), 3);
             }

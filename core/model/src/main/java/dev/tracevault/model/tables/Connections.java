@@ -111,7 +111,8 @@ public final class Connections {
             .role(ColumnRole.DESTINATION_ADDRESS, SERVER_IP)
             .role(ColumnRole.PORT, CLIENT_PORT, SERVER_PORT)
             .role(ColumnRole.IP_PROTOCOL, PROTOCOL)
-            .role(ColumnRole.DOMAIN_NAME, SERVER_NAME).role(ColumnRole.IDENTIFIER, COMMUNITY_ID)
+            .role(ColumnRole.DOMAIN_NAME, SERVER_NAME)
+            .role(ColumnRole.IDENTIFIER, COMMUNITY_ID)
             .role(ColumnRole.CONNECTION_ID, CONNECTION_ID)
             .build("connections", TableKind.EVENTS, "A two-way conversation in a capture");
 

@@ -34,7 +34,9 @@ public final class Dns {
             COLUMNS.add("protocol", ColumnType.INTEGER, "IP protocol number: 6 is TCP, 17 UDP");
 
     public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, NAME)
-            .role(ColumnRole.ADDRESS_LIST, ANSWERS).role(ColumnRole.DOMAIN_LIST, ANSWER_NAMES).role(ColumnRole.OTHER_NAME, ANSWER_NAMES)
+            .role(ColumnRole.ADDRESS_LIST, ANSWERS)
+            .role(ColumnRole.DOMAIN_LIST, ANSWER_NAMES)
+            .role(ColumnRole.OTHER_NAME, ANSWER_NAMES)
             .role(ColumnRole.IP_PROTOCOL, PROTOCOL)
             // The first release stored no protocol for a lookup.
             .defaultIpProtocol(IpProtocol.UDP)

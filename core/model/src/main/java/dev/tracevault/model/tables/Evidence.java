@@ -22,8 +22,8 @@ public final class Evidence {
     public static final Column STRETCHES = COLUMNS.add(
             "stretches", TEXT, "For a capture, an index of offsets and times that extract uses to find packets");
 
-    public static final Table TABLE =
-            COLUMNS.role(ColumnRole.IDENTIFIER, SHA256).build("evidence", TableKind.CATALOG, "A sealed copy of an input file, kept with --keep-evidence");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.IDENTIFIER, SHA256)
+            .build("evidence", TableKind.CATALOG, "A sealed copy of an input file, kept with --keep-evidence");
 
     private Evidence() {}
 }

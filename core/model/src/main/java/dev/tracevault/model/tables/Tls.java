@@ -23,7 +23,8 @@ public final class Tls {
             "alpn", TEXT, CONTENT, "The application protocols that the client offered, separated by commas");
     public static final Column JA4 = COLUMNS.add("ja4", TEXT, "The client's JA4 fingerprint");
 
-    public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, SERVER_NAME).role(ColumnRole.IDENTIFIER, JA4)
+    public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, SERVER_NAME)
+            .role(ColumnRole.IDENTIFIER, JA4)
             .defaultIpProtocol(IpProtocol.TCP)
             .build("tls", TableKind.EVENTS, "A TLS ClientHello over TCP");
 

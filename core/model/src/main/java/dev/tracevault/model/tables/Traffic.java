@@ -49,7 +49,8 @@ public final class Traffic {
             "One direction of a flow, cut to the time range and counted once however many observers saw it");
 
     /** In a view whose rows may have been added together: how many rows this one stands for. */
-    public static final Column FLOWS = new Column(TABLE.columns().size(), "flows", ColumnType.BIGINT, Protection.NONE, "How many flows the row stands for");
+    public static final Column FLOWS = new Column(
+            TABLE.columns().size(), "flows", ColumnType.BIGINT, Protection.NONE, "How many flows the row stands for");
 
     private Traffic() {}
 

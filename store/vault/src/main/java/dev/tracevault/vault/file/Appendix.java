@@ -68,9 +68,11 @@ public final class Appendix implements AutoCloseable {
     }
 
     public ByteBuffer read(Page page) {
-        SecretKey key = keysBySalt.computeIfAbsent(page.key().salt(), salt -> page.key().derive(keys));
+        SecretKey key =
+                keysBySalt.computeIfAbsent(page.key().salt(), salt -> page.key().derive(keys));
         return ByteBuffer.wrap(key.decrypt(read(page.extent()), "")
-                .orElseThrow(() -> new TracevaultException("cannot read " + path + ": the vault's keys do not decrypt its index")));
+                .orElseThrow(() -> new TracevaultException(
+                        "cannot read " + path + ": the vault's keys do not decrypt its index")));
     }
 
     @Override
@@ -84,7 +86,8 @@ public final class Appendix implements AutoCloseable {
 
     private JsonObject sections() {
         if (sections == null) {
-            sections = JsonObject.parse(read(requireNonNull(file.appendix())), "the index of " + path, FORMAT).object("sections");
+            sections = JsonObject.parse(read(requireNonNull(file.appendix())), "the index of " + path, FORMAT)
+                    .object("sections");
         }
         return sections;
     }

@@ -64,7 +64,9 @@ public final class AppendixWriter {
 
     /** Writes the list of sections, and returns where that is. The result is null if there are none. */
     public @Nullable Extent finish() throws IOException {
-        return sections.isEmpty() ? null : write(Json.bytes(new TreeMap<>(Map.of("format", Appendix.FORMAT, "sections", sections))));
+        return sections.isEmpty()
+                ? null
+                : write(Json.bytes(new TreeMap<>(Map.of("format", Appendix.FORMAT, "sections", sections))));
     }
 
     private Extent write(byte[] bytes) throws IOException {

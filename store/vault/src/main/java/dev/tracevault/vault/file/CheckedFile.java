@@ -98,7 +98,8 @@ public final class CheckedFile {
     }
 
     static TracevaultException altered(long start, int length) {
-        return new TracevaultException("bytes " + start + " to " + (start + length - 1) + " are not those that were committed; restore it from a backup");
+        return new TracevaultException("bytes " + start + " to " + (start + length - 1)
+                + " are not those that were committed; restore it from a backup");
     }
 
     private int lengthOf(int index) {

@@ -38,7 +38,8 @@ public record DataFile(
         int policy,
         String copyOf,
         Arrival arrival,
- @Nullable Extent appendix) implements Serializable {
+        @Nullable Extent appendix)
+        implements Serializable {
     /** The value of {@code table} for a file of evidence. */
     public static final String SEALED = "";
 
@@ -73,7 +74,7 @@ public record DataFile(
                         json.has("arrivedMicros")
                                 ? new Arrival(json.number("arrivedMicros"), json.number("lagMicros"))
                                 : Arrival.NONE,
- json.has("appendix") ? Extent.fromJson(json.object("appendix")) : null));
+                        json.has("appendix") ? Extent.fromJson(json.object("appendix")) : null));
     }
 
     public Map<String, Object> toJson() {
@@ -99,8 +100,10 @@ public record DataFile(
             json.put("arrivedMicros", arrival.latestMicros());
             json.put("lagMicros", arrival.lagMicros());
         }
-        if (appendix != null) { json.put("appendix", appendix.toJson()); }
- return json;
+        if (appendix != null) {
+            json.put("appendix", appendix.toJson());
+        }
+        return json;
     }
 
     /** The same file, marked as holding the rows of another file's stripe. */
@@ -126,7 +129,9 @@ public record DataFile(
                 blockBytes,
                 blockDigests,
                 policy,
-                stripeId, rowsArrival, appendix);
+                stripeId,
+                rowsArrival,
+                appendix);
     }
 
     /** The time from which expiry counts the age of the file's newest row. */

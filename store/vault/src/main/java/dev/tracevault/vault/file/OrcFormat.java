@@ -43,6 +43,7 @@ public final class OrcFormat {
 
     /** A file is finished once it has this many rows, so that its times and its index say a lot about each of them. */
     public static final int STRIPE_ROWS = 512 * BATCH_ROWS;
+
     private static final int ROW_GROUP_ROWS = 16 * BATCH_ROWS;
 
     /** ORC compresses smaller chunks in wide tables, so that the buffers alone do not fill a stripe. */

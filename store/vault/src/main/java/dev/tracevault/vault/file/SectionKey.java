@@ -28,7 +28,9 @@ public record SectionKey(SortedMap<String, Integer> versions, String salt) imple
     /** A key for a new section. One whose columns are all in clear is still encrypted, as addresses are by default. */
     public static SectionKey generate(VaultKeys keys, ColumnPolicy policy, Table table, Collection<Column> columns) {
         SortedMap<String, Integer> versions = new TreeMap<>();
-        List<String> names = columns.stream().flatMap(column -> policy.keyName(table.name(), column).stream()).toList();
+        List<String> names = columns.stream()
+                .flatMap(column -> policy.keyName(table.name(), column).stream())
+                .toList();
         for (String name : names.isEmpty() ? List.of(Protection.ADDRESSES.keyName()) : names) {
             versions.put(name, keys.wrapped(name).versions().size());
         }

@@ -6,7 +6,7 @@ import java.util.Arrays;
 /** The keys of some values, which are gathered first and then read in order. */
 final class DistinctKeys {
     private static final int RECENT_BITS = 14;
- private static final int MANY_KEYS = 1 << 19;
+    private static final int MANY_KEYS = 1 << 19;
 
     /** Recent {@link PackedText}s. It keeps most repeats of an address from being parsed and sorted. */
     private long[] recent = new long[1];

@@ -28,7 +28,8 @@ public final class FileIndex {
     /** Whether the column may hold a value that passes the test. It may, unless this user can read an index of it. */
     public boolean mayHold(String column, Keys wanted) {
         return appendix.names().stream()
-                .filter(name -> name.startsWith(IndexBuilder.SECTION_PREFIX) && (name + " ").contains(" " + column + " "))
+                .filter(name ->
+                        name.startsWith(IndexBuilder.SECTION_PREFIX) && (name + " ").contains(" " + column + " "))
                 .findFirst()
                 .flatMap(name -> pagesBySection.computeIfAbsent(name, appendix::pagesOf))
                 .map(pages -> holdsAny(pages, wanted.ranges))
@@ -40,7 +41,8 @@ public final class FileIndex {
         int next = 0;
         for (int number = 0; number < pages.size(); number++) {
             long key = pages.get(number).label();
-            long lastPossible = number + 1 < pages.size() ? pages.get(number + 1).label() - 1 : Long.MAX_VALUE;
+            long lastPossible =
+                    number + 1 < pages.size() ? pages.get(number + 1).label() - 1 : Long.MAX_VALUE;
             ByteBuffer steps = null;
             while (true) {
                 while (next < ranges.size() && ranges.get(next).last() < key) {

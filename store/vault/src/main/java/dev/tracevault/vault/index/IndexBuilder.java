@@ -35,7 +35,8 @@ public final class IndexBuilder {
     public IndexBuilder(Table table, ColumnPolicy policy) {
         this.table = table;
         indexedColumns(table).stream()
-                .collect(Collectors.groupingBy(column -> policy.keyName(table.name(), column), LinkedHashMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(
+                        column -> policy.keyName(table.name(), column), LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .forEach(columns -> keysByColumns.put(columns, new DistinctKeys()));
     }
@@ -58,7 +59,9 @@ public final class IndexBuilder {
     }
 
     public long memoryBytes() {
-        return keysByColumns.values().stream().mapToLong(DistinctKeys::memoryBytes).sum();
+        return keysByColumns.values().stream()
+                .mapToLong(DistinctKeys::memoryBytes)
+                .sum();
     }
 
     /** Each page is labelled with its first key, and holds the difference from each key to the next. */
@@ -82,7 +85,8 @@ public final class IndexBuilder {
         boolean isDomain = table.columnsWith(ColumnRole.DOMAIN_NAME).contains(column);
         boolean isList = table.columnsWith(ColumnRole.ADDRESS_LIST).contains(column)
                 || table.columnsWith(ColumnRole.DOMAIN_LIST).contains(column);
-        boolean hasDomains = isDomain || table.columnsWith(ColumnRole.DOMAIN_LIST).contains(column);
+        boolean hasDomains =
+                isDomain || table.columnsWith(ColumnRole.DOMAIN_LIST).contains(column);
         for (int row = 0; row < (texts.isRepeating ? 1 : rows); row++) {
             if (!Vectors.isNull(texts, row)) {
                 byte[] text = texts.vector[row];
@@ -102,7 +106,8 @@ public final class IndexBuilder {
     private static void add(byte[] text, int start, int end, boolean isDomain, DistinctKeys keys) {
         keys.addValue(text, start, end - start);
         if (isDomain) {
-            Filter.InDomain.domainsOf(new String(text, start, end - start, UTF_8)).forEach(domain -> keys.add(IndexKeys.of(domain)));
+            Filter.InDomain.domainsOf(new String(text, start, end - start, UTF_8))
+                    .forEach(domain -> keys.add(IndexKeys.of(domain)));
         }
     }
 }

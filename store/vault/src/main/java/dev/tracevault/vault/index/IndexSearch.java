@@ -12,7 +12,6 @@ import dev.tracevault.vault.scan.Shape;
 import dev.tracevault.vault.scan.Stripes;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -21,7 +20,7 @@ import java.util.stream.Stream;
 public final class IndexSearch {
     private final Filter filter;
     private final boolean swapsEnds;
-    private final Map<Filter.OfText, FileIndex.Keys> keysByTest = new IdentityHashMap<>();
+    private final IdentityHashMap<Filter.OfText, FileIndex.Keys> keysByTest = new IdentityHashMap<>();
 
     /** {@code isMasked} columns are left to the scan, which tests their masks and not the values in the index. */
     public IndexSearch(Table table, Scan scan, Predicate<Column> isMasked) {
@@ -37,7 +36,9 @@ public final class IndexSearch {
 
     public List<DataFile> select(Stripes vault, List<DataFile> files) {
         boolean canRuleOut = !filter.mayMatchText(test -> !keysByTest.containsKey(test));
-        return canRuleOut ? files.parallelStream().filter(file -> mayMatch(vault, file)).toList() : files;
+        return canRuleOut
+                ? files.parallelStream().filter(file -> mayMatch(vault, file)).toList()
+                : files;
     }
 
     private boolean mayMatch(Stripes vault, DataFile file) {

@@ -44,7 +44,7 @@ public final class Batches implements BatchReader {
     }
 
     private final List<Column> columns;
-    
+
     private final BitSet duplicates;
     private final StoredBatch stored;
     private final RowParts parts;
@@ -66,12 +66,12 @@ public final class Batches implements BatchReader {
     private long rowsRead;
 
     static Batches of(Scan scan, Stripe stripe, FileReader reader) {
- boolean asksAboutTime = !scan.range().isAll() || !scan.conditions().passesAll();
+        boolean asksAboutTime = !scan.range().isAll() || !scan.conditions().passesAll();
         Bounds starts = asksAboutTime ? reader.starts() : stripe.file().starts();
         Bounds span = asksAboutTime && scan.cuts()
                 ? reader.span(scan.shape().end())
                 : stripe.file().span();
-        
+
         Work work = Work.of(
                 scan,
                 !scan.range().encloses(scan.cuts() ? span : starts),
@@ -81,7 +81,8 @@ public final class Batches implements BatchReader {
         Filter inRange = work.testsRange() ? scan.inRange() : Filter.ANY;
         Filter filter = work.cuts() ? scan.filter() : inRange.and(scan.filter());
         int capacity = (int) Math.min(MAX_ROWS, stripe.file().rows());
-        StoredBatch stored = new StripeBatch(reader, scan.storedColumns(work), work.cuts() ? inRange : inRange.and(scan.conditions()), capacity);
+        StoredBatch stored = new StripeBatch(
+                reader, scan.storedColumns(work), work.cuts() ? inRange : inRange.and(scan.conditions()), capacity);
         Batches batches = new Batches(scan, work, stored, filter, stripe.duplicates(), capacity);
         batches.isRuledOut = !scan.mayMatch(starts, span);
         return batches;
@@ -106,13 +107,15 @@ public final class Batches implements BatchReader {
     }
 
     @Override
- public boolean next() {
+    public boolean next() {
         parts.size = 0;
         while (parts.size == 0) {
             if (nextHalf >= 2 * stored.size && (cutter == null || !cutter.hasMore())) {
                 nextHalf = 0;
- if (isRuledOut || !stored.next()) { return false; }
- rowsRead += stored.size;
+                if (isRuledOut || !stored.next()) {
+                    return false;
+                }
+                rowsRead += stored.size;
             }
             chooseParts();
         }
@@ -123,17 +126,17 @@ public final class Batches implements BatchReader {
     }
 
     @Override
- public int size() {
+    public int size() {
         return parts.size;
     }
 
     @Override
- public ColumnVector vector(int place) {
+    public ColumnVector vector(int place) {
         return vectors[place];
     }
 
     @Override
- public Row row(int index) {
+    public Row row(int index) {
         return new Row(columns, vectors, index);
     }
 
@@ -143,14 +146,14 @@ public final class Batches implements BatchReader {
     }
 
     @Override
- public long takeRowsRead() {
+    public long takeRowsRead() {
         long count = rowsRead;
         rowsRead = 0;
         return count;
     }
 
     @Override
- public Set<Estimate> estimates() {
+    public Set<Estimate> estimates() {
         return cutter == null ? Set.of() : cutter.estimates();
     }
 

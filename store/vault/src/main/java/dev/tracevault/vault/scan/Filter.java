@@ -74,7 +74,8 @@ public sealed interface Filter extends Serializable {
 
         @Override
         public boolean mayMatch(Function<Column, Bounds> bounds) {
-            return parts.stream().allMatch(part -> part.mayMatch(bounds)); }
+            return parts.stream().allMatch(part -> part.mayMatch(bounds));
+        }
 
         @Override
         public boolean mayMatchText(Predicate<OfText> mayPass) {
@@ -95,11 +96,16 @@ public sealed interface Filter extends Serializable {
 
         @Override
         public boolean mayMatch(Function<Column, Bounds> bounds) {
-            return parts.stream().anyMatch(part -> part.mayMatch(bounds)); }
+            return parts.stream().anyMatch(part -> part.mayMatch(bounds));
+        }
 
         @Override
         public boolean mayMatchText(Predicate<OfText> mayPass) {
-            return parts.stream().filter(part -> part.mayMatchText(mayPass)).toList().size() > 0;
+            return parts.stream()
+                            .filter(part -> part.mayMatchText(mayPass))
+                            .toList()
+                            .size()
+                    > 0;
         }
 
         @Override
@@ -192,14 +198,15 @@ public sealed interface Filter extends Serializable {
     record InDomain(Column column, Set<String> domains) implements OfText {
         private static final int MAX_DOMAIN_LENGTH = 255;
 
- /** The name without its ending and in lower case, and then each of its parents. */
+        /** The name without its ending and in lower case, and then each of its parents. */
         public static List<String> domainsOf(String text) {
             int end = text.length();
             int colon = text.lastIndexOf(':');
             if (colon >= 0 && text.chars().skip(colon + 1L).allMatch(digit -> digit >= '0' && digit <= '9')) {
                 end = colon;
             }
-            String name = text.substring(0, text.startsWith(".", end - 1) ? end - 1 : end).toLowerCase(Locale.ROOT);
+            String name = text.substring(0, text.startsWith(".", end - 1) ? end - 1 : end)
+                    .toLowerCase(Locale.ROOT);
             List<String> domains = new ArrayList<>();
             int start = 0;
             do {

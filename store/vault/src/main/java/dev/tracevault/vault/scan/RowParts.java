@@ -13,14 +13,14 @@ final class RowParts {
     final long[][] counts;
 
     final boolean areCut;
- final boolean mayHaveReverse;
+    final boolean mayHaveReverse;
     int size;
 
     /** Whether the parts are exactly the stored batch's rows, so that its vectors can be used as they are. */
     boolean areStoredRows;
 
     RowParts(int capacity, int counters, boolean areCut, boolean mayHaveReverse) {
- this.mayHaveReverse = mayHaveReverse;
+        this.mayHaveReverse = mayHaveReverse;
         this.areCut = areCut;
         this.rows = new int[capacity];
         this.isReverse = new boolean[capacity];

@@ -18,7 +18,8 @@ abstract class StoredBatch {
     int size;
 
     StoredBatch(List<Column> columns) {
-        this.byIndex = new ColumnVector[columns.stream().mapToInt(Column::index).max().orElse(0) + 1];
+        this.byIndex =
+                new ColumnVector[columns.stream().mapToInt(Column::index).max().orElse(0) + 1];
     }
 
     /** Moves to the next batch; false if there is none. */

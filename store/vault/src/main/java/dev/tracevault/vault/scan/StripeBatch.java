@@ -14,19 +14,18 @@ import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 final class StripeBatch extends StoredBatch {
     private final FileReader reader;
     private final VectorizedRowBatch batch;
-    
 
     /** Starts reading these columns from the row groups that may pass the filter. */
     StripeBatch(FileReader reader, List<Column> columns, Filter wanted, int capacity) {
         super(columns);
- this.reader = reader;
+        this.reader = reader;
         // Skip the columns that are entirely NULL, as ORC takes nearly as long to read NULLs as values.
         List<Column> read = columns.stream()
                 .filter(column -> !reader.hasSeveralRowGroups() || reader.mayHaveValues(column))
                 .toList();
         this.batch =
                 reader.start(read, reader.hasSeveralRowGroups() ? RowGroups.searchFor(wanted, read) : null, capacity);
-        
+
         for (Column column : columns) {
             byIndex[column.index()] =
                     read.contains(column) ? batch.cols[read.indexOf(column)] : allNull(column, capacity);
@@ -42,21 +41,23 @@ final class StripeBatch extends StoredBatch {
     }
 
     @Override
- boolean next() {
+    boolean next() {
         firstRow = reader.nextRowNumber();
         size = reader.next(batch) ? batch.size : 0;
         return size > 0;
     }
 
     @Override
- long epochDay() {
+    long epochDay() {
         return reader.file().day().toEpochDay();
     }
 
     @Override
- void close() { reader.close(); }
+    void close() {
+        reader.close();
+    }
 
- private static ColumnVector allNull(Column column, int capacity) {
+    private static ColumnVector allNull(Column column, int capacity) {
         ColumnVector vector = FileReader.newBatch(List.of(column), capacity).cols[0];
         vector.noNulls = false;
         vector.isRepeating = true;

@@ -53,7 +53,14 @@ public final class UnwrittenRows {
         boolean mayHaveReverse = TrafficOutputs.REVERSE_COUNTERS.stream()
                 .map(offered::vector)
                 .anyMatch(vector -> !vector.isRepeating || !Vectors.isNull(vector, 0));
-        return byHasReverse.computeIfAbsent(mayHaveReverse, hasReverse -> new Batches(
-                scan, Batches.Work.of(scan, false, hasReverse, true), offered, Filter.ANY, new BitSet(0), Batches.MAX_ROWS));
+        return byHasReverse.computeIfAbsent(
+                mayHaveReverse,
+                hasReverse -> new Batches(
+                        scan,
+                        Batches.Work.of(scan, false, hasReverse, true),
+                        offered,
+                        Filter.ANY,
+                        new BitSet(0),
+                        Batches.MAX_ROWS));
     }
 }

@@ -59,7 +59,8 @@ record MergedSummaries(SummaryKind summary, List<FilePage> pages) implements Sca
             this.places = dimensions.stream().mapToInt(summary::placeOf).toArray();
             this.timePlace = dimensions.indexOf(Table.TS);
             this.key = new long[places.length + 1];
-            this.filter = scan.filter().passesAll() ? null : scan.filter().on(column -> tested[summary.placeOf(column)]);
+            this.filter =
+                    scan.filter().passesAll() ? null : scan.filter().on(column -> tested[summary.placeOf(column)]);
         }
 
         @Override
@@ -69,7 +70,10 @@ record MergedSummaries(SummaryKind summary, List<FilePage> pages) implements Sca
             }
             FilePage next = unread.next();
             try (Appendix appendix = source.openAppendix(next.file())) {
-                SummaryPages.read(summary, appendix.read(next.page()), to.texts,
+                SummaryPages.read(
+                        summary,
+                        appendix.read(next.page()),
+                        to.texts,
                         (stored, bytes, packets, flows) -> add(stored, bytes, packets, flows, to));
             }
             rowsRead += next.rows();
@@ -82,8 +86,12 @@ record MergedSummaries(SummaryKind summary, List<FilePage> pages) implements Sca
         private void add(long[] stored, long bytes, long packets, long flows, Sums to) {
             boolean isTimed = summary.resolutionMicros > 0;
             long period = stored[1];
-            // A period is inside the range if its end is: the range may begin within it, but before the file's first row.
-            if ((isTimed && (period + summary.resolutionMicros <= scan.range().first() || period > scan.range().last()))
+            // A period is inside the range if its end is: the range may begin within it, but before the file's first
+            // row.
+            if ((isTimed
+                            && (period + summary.resolutionMicros
+                                            <= scan.range().first()
+                                    || period > scan.range().last()))
                     || (filter != null && !passes(filter, stored, to.texts))) {
                 return;
             }
@@ -96,8 +104,11 @@ record MergedSummaries(SummaryKind summary, List<FilePage> pages) implements Sca
             if (timePlace >= 0) {
                 key[timePlace + 1] -= period % window;
             }
-            // A flow counts once in the range, or once in each window, so a later period of the same one does not count it.
-            boolean counts = (stored[0] & Sums.CONTINUED) == 0 || period == scan.range().first() || (window > 0 && period % window == 0);
+            // A flow counts once in the range, or once in each window, so a later period of the same one does not count
+            // it.
+            boolean counts = (stored[0] & Sums.CONTINUED) == 0
+                    || period == scan.range().first()
+                    || (window > 0 && period % window == 0);
             to.add(key, 0, bytes, packets, counts ? flows : 0);
         }
 

@@ -100,7 +100,9 @@ final class RowAdder {
         if (vector instanceof BytesColumnVector texts) {
             return codes.codeOf(texts.vector[row], texts.start[row], texts.length[row]);
         }
-        return vector instanceof LongColumnVector longs ? longs.vector[row] : Timestamps.micros((TimestampColumnVector) vector, row);
+        return vector instanceof LongColumnVector longs
+                ? longs.vector[row]
+                : Timestamps.micros((TimestampColumnVector) vector, row);
     }
 
     /** Divides only when the window changes, which it seldom does from one row to the next. */

@@ -40,7 +40,9 @@ public final class SummaryBuilder {
         Running(SummaryKind summary) {
             Scan scan = summary.scan();
             boolean cuts = summary.shape == Shape.TRAFFIC && summary.resolutionMicros > 0;
-            List<Column> columns = Stream.concat(scan.columns().stream(), cuts ? Stream.of(Traffic.WHOLE_TS) : Stream.empty()).toList();
+            List<Column> columns = Stream.concat(
+                            scan.columns().stream(), cuts ? Stream.of(Traffic.WHOLE_TS) : Stream.empty())
+                    .toList();
             this.summary = summary;
             this.rows = new UnwrittenRows(Flows.TABLE, scan.withColumns(columns));
             this.adder = new RowAdder(columns, summary.dimensions, summary.resolutionMicros);
@@ -71,7 +73,8 @@ public final class SummaryBuilder {
             List<Column> inputs = one.summary.scan().storedColumns();
             appendix.add(one.summary.section(), inputs, pages);
             if (one.summary == SummaryKind.MINUTES) {
-                appendix.add(SummaryKind.HOURS.section(), inputs, SummaryPages.write(SummaryKind.HOURS, hoursOf(pages)));
+                appendix.add(
+                        SummaryKind.HOURS.section(), inputs, SummaryPages.write(SummaryKind.HOURS, hoursOf(pages)));
             }
         }
     }
@@ -91,13 +94,14 @@ public final class SummaryBuilder {
     private static Sums hoursOf(List<AppendixWriter.Content> minutes) {
         Sums hours = new Sums(SummaryKind.HOURS.dimensions.size());
         for (AppendixWriter.Content page : minutes) {
-            SummaryPages.read(SummaryKind.MINUTES, ByteBuffer.wrap(page.bytes()), hours.texts, (key, bytes, packets, flows) -> {
-                long pastTheHour = key[1] % SummaryKind.HOURS.resolutionMicros;
-                boolean isCounted = pastTheHour > 0 && (key[0] & Sums.CONTINUED) != 0;
-                key[0] &= isCounted ? ~Sums.CONTINUED : -1;
-                key[1] -= pastTheHour;
-                hours.add(key, 0, bytes, packets, isCounted ? 0 : flows);
-            });
+            SummaryPages.read(
+                    SummaryKind.MINUTES, ByteBuffer.wrap(page.bytes()), hours.texts, (key, bytes, packets, flows) -> {
+                        long pastTheHour = key[1] % SummaryKind.HOURS.resolutionMicros;
+                        boolean isCounted = pastTheHour > 0 && (key[0] & Sums.CONTINUED) != 0;
+                        key[0] &= isCounted ? ~Sums.CONTINUED : -1;
+                        key[1] -= pastTheHour;
+                        hours.add(key, 0, bytes, packets, isCounted ? 0 : flows);
+                    });
         }
         return hours;
     }

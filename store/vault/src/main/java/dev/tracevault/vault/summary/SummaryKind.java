@@ -20,9 +20,23 @@ import java.util.stream.Stream;
  */
 @SuppressWarnings("ImmutableEnumChecker") // Columns and their lists are immutable.
 public enum SummaryKind {
-    HOURS(Shape.TRAFFIC, Duration.ofHours(1), Table.SENSOR, Traffic.EXPORTER, Traffic.PROTOCOL, Traffic.IN_INTERFACE, Traffic.OUT_INTERFACE),
+    HOURS(
+            Shape.TRAFFIC,
+            Duration.ofHours(1),
+            Table.SENSOR,
+            Traffic.EXPORTER,
+            Traffic.PROTOCOL,
+            Traffic.IN_INTERFACE,
+            Traffic.OUT_INTERFACE),
     SERVICES(Shape.TRAFFIC, Duration.ZERO, Traffic.PROTOCOL, Traffic.SERVER_PORT),
-    MINUTES(Shape.TRAFFIC, Duration.ofMinutes(1), Table.SENSOR, Traffic.EXPORTER, Traffic.PROTOCOL, Traffic.IN_INTERFACE, Traffic.OUT_INTERFACE),
+    MINUTES(
+            Shape.TRAFFIC,
+            Duration.ofMinutes(1),
+            Table.SENSOR,
+            Traffic.EXPORTER,
+            Traffic.PROTOCOL,
+            Traffic.IN_INTERFACE,
+            Traffic.OUT_INTERFACE),
     SOURCES(Shape.TRAFFIC, Duration.ZERO, Traffic.SRC_IP),
     DESTINATIONS(Shape.TRAFFIC, Duration.ZERO, Traffic.DST_IP),
     /** The rows as each observer reported them, by the five minutes in which they began. */
@@ -42,7 +56,8 @@ public enum SummaryKind {
     SummaryKind(Shape shape, Duration resolution, Column... others) {
         this.shape = shape;
         this.resolutionMicros = TimeUnit.MICROSECONDS.convert(resolution);
-        this.dimensions = Stream.concat(resolution.isZero() ? Stream.empty() : Stream.of(Table.TS), Stream.of(others)).toList();
+        this.dimensions = Stream.concat(resolution.isZero() ? Stream.empty() : Stream.of(Table.TS), Stream.of(others))
+                .toList();
     }
 
     public long resolutionMicros() {
@@ -75,7 +90,8 @@ public enum SummaryKind {
     /** Whether it holds all that a summed scan asks of a file's rows. */
     boolean answers(Scan scan, DataFile file) {
         List<Column> asked = SummedRows.dimensionsOf(scan);
-        if (scan.shape() != shape || Stream.concat(asked.stream(), scan.filter().columns()).anyMatch(column -> placeOf(column) < 0)) {
+        if (scan.shape() != shape
+                || Stream.concat(asked.stream(), scan.filter().columns()).anyMatch(column -> placeOf(column) < 0)) {
             return false;
         }
         Bounds range = scan.range();

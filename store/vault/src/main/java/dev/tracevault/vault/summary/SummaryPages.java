@@ -23,7 +23,8 @@ final class SummaryPages {
 
     /** Each page is labelled with its number. Empty pages are left out. */
     static List<AppendixWriter.Content> write(SummaryKind summary, Sums sums) {
-        Varints[] pages = Stream.generate(Varints::new).limit(SummaryKind.ADDRESS_PAGES).toArray(Varints[]::new);
+        Varints[] pages =
+                Stream.generate(Varints::new).limit(SummaryKind.ADDRESS_PAGES).toArray(Varints[]::new);
         boolean[] isText = textsAmong(summary.dimensions);
         long[] values = new long[isText.length];
         for (int entry = sums.nextEntry(0); entry >= 0; entry = sums.nextEntry(entry + 1)) {
@@ -31,7 +32,8 @@ final class SummaryPages {
                 long value = sums.dimension(entry, dimension);
                 values[dimension] = isText[dimension] ? sums.texts.unpacked(value) : value / unit(summary, dimension);
             }
-            Varints page = pages[summary.isByAddress() ? Math.floorMod(sums.texts.stableHash(values[0]), pages.length) : 0];
+            Varints page =
+                    pages[summary.isByAddress() ? Math.floorMod(sums.texts.stableHash(values[0]), pages.length) : 0];
             page.add(sums.flags(entry));
             for (int dimension = 0; dimension < values.length; dimension++) {
                 boolean isNull = (sums.flags(entry) & Sums.nullFlag(dimension)) != 0;
@@ -60,7 +62,8 @@ final class SummaryPages {
                 if ((key[0] & Sums.nullFlag(dimension)) != 0) {
                     key[dimension + 1] = 0;
                 } else {
-                    key[dimension + 1] = isText[dimension] ? texts.read(page) : Varints.read(page) * unit(summary, dimension);
+                    key[dimension + 1] =
+                            isText[dimension] ? texts.read(page) : Varints.read(page) * unit(summary, dimension);
                 }
             }
             entries.accept(key, Varints.read(page), Varints.read(page), Varints.read(page));

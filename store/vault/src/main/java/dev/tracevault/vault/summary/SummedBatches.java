@@ -20,7 +20,9 @@ import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 /** Gives an engine the entries of {@link Sums}, which a subclass fills from rows or from summaries. */
 abstract class SummedBatches implements BatchReader {
     /** The sums are handed over and begun afresh once they take this much. */
-    private static final long MAX_BYTES = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8 / Runtime.getRuntime().availableProcessors());
+    private static final long MAX_BYTES = Math.min(
+            64 << 20,
+            Runtime.getRuntime().maxMemory() / 8 / Runtime.getRuntime().availableProcessors());
 
     final List<Column> dimensions;
     final Set<Estimate> estimates = EnumSet.noneOf(Estimate.class);
@@ -111,7 +113,9 @@ abstract class SummedBatches implements BatchReader {
         int dimension = dimensions.indexOf(column);
         boolean isBytes = column.name().equals(Traffic.BYTES.name());
         int counter = column.equals(Traffic.FLOWS) ? Sums.FLOWS : isBytes ? Sums.BYTES : Sums.PACKETS;
-        long nullFlag = dimension >= 0 ? Sums.nullFlag(dimension) : counter == Sums.FLOWS ? 0 : isBytes ? Sums.NULL_BYTES : Sums.NULL_PACKETS;
+        long nullFlag = dimension >= 0
+                ? Sums.nullFlag(dimension)
+                : counter == Sums.FLOWS ? 0 : isBytes ? Sums.NULL_BYTES : Sums.NULL_PACKETS;
         for (int row = 0; row < size; row++) {
             int entry = entries[row];
             long value = dimension >= 0 ? sums.dimension(entry, dimension) : sums.counter(entry, counter);

@@ -34,43 +34,58 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
      * so it cannot stand in for a file with rows that a second observer repeats.
      */
     public static SummedPlan of(Stripes vault, Scan scan, List<Stripe> stripes, boolean maySummarise) {
-        Map<DataFile, List<Stripe>> byFile = stripes.stream()
-                .collect(Collectors.groupingBy(Stripe::file, LinkedHashMap::new, Collectors.toList()));
+        Map<DataFile, List<Stripe>> byFile =
+                stripes.stream().collect(Collectors.groupingBy(Stripe::file, LinkedHashMap::new, Collectors.toList()));
         Map<DataFile, Optional<Choice>> choices = byFile.entrySet().parallelStream()
                 .collect(Collectors.toMap(
                         Map.Entry::getKey,
-                        file -> maySummarise && file.getValue().stream().allMatch(stripe -> stripe.duplicates().isEmpty())
+                        file -> maySummarise
+                                        && file.getValue().stream().allMatch(stripe -> stripe.duplicates()
+                                                .isEmpty())
                                 ? choose(vault, scan, file.getKey())
                                 : Optional.empty()));
         List<Stripe> unsummarised = new ArrayList<>();
         Map<SummaryKind, Integer> filesBySummary = new EnumMap<>(SummaryKind.class);
         Map<Map.Entry<SummaryKind, Long>, List<MergedSummaries.FilePage>> pagesByNumber = new LinkedHashMap<>();
-        byFile.forEach((file, ofFile) -> requireNonNull(choices.get(file)).ifPresentOrElse(
-                choice -> {
-                    filesBySummary.merge(choice.summary(), 1, Integer::sum);
-                    choice.pages().forEach(page -> pagesByNumber
-                            .computeIfAbsent(Map.entry(choice.summary(), page.label()), unused -> new ArrayList<>())
-                            .add(new MergedSummaries.FilePage(file, page, file.rows() / choice.pages().size())));
-                },
-                () -> unsummarised.addAll(ofFile)));
+        byFile.forEach((file, ofFile) -> requireNonNull(choices.get(file))
+                .ifPresentOrElse(
+                        choice -> {
+                            filesBySummary.merge(choice.summary(), 1, Integer::sum);
+                            choice.pages().forEach(page -> pagesByNumber
+                                    .computeIfAbsent(
+                                            Map.entry(choice.summary(), page.label()), unused -> new ArrayList<>())
+                                    .add(new MergedSummaries.FilePage(
+                                            file,
+                                            page,
+                                            file.rows() / choice.pages().size())));
+                        },
+                        () -> unsummarised.addAll(ofFile)));
 
         List<ScanPart> parts = new ArrayList<>();
-        int perPart = Math.max(1, Math.min(MAX_STRIPES_PER_PART, unsummarised.size() / (4 * Runtime.getRuntime().availableProcessors())));
+        int perPart = Math.max(
+                1,
+                Math.min(
+                        MAX_STRIPES_PER_PART,
+                        unsummarised.size() / (4 * Runtime.getRuntime().availableProcessors())));
         for (int first = 0; first < unsummarised.size(); first += perPart) {
-            parts.add(new SummedRows(List.copyOf(unsummarised.subList(first, Math.min(unsummarised.size(), first + perPart)))));
+            parts.add(new SummedRows(
+                    List.copyOf(unsummarised.subList(first, Math.min(unsummarised.size(), first + perPart)))));
         }
         pagesByNumber.forEach((number, pages) -> parts.add(new MergedSummaries(number.getKey(), pages)));
         return new SummedPlan(parts, filesBySummary);
     }
 
     private static Optional<Choice> choose(Stripes vault, Scan scan, DataFile file) {
-        List<SummaryKind> fitting = Stream.of(SummaryKind.values()).filter(summary -> summary.answers(scan, file)).toList();
+        List<SummaryKind> fitting = Stream.of(SummaryKind.values())
+                .filter(summary -> summary.answers(scan, file))
+                .toList();
         if (file.appendix() == null || fitting.isEmpty()) {
             return Optional.empty();
         }
         try (Appendix appendix = vault.openAppendix(file)) {
             return fitting.stream()
-                    .flatMap(summary -> appendix.pagesOf(summary.section()).stream().map(pages -> new Choice(summary, pages)))
+                    .flatMap(summary ->
+                            appendix.pagesOf(summary.section()).stream().map(pages -> new Choice(summary, pages)))
                     .findFirst();
         } catch (StaleSnapshotException replaced) {
             // The scan may still be able to read the file's copy.

@@ -18,17 +18,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Stripes whose rows are added up as they are read, which is much quicker than handing each one to an engine. */
 record SummedRows(List<Stripe> stripes) implements ScanPart {
-    private static final Set<String> COUNTERS = Set.of(Traffic.BYTES.name(), Traffic.PACKETS.name(), Traffic.FLOWS.name());
+    private static final Set<String> COUNTERS =
+            Set.of(Traffic.BYTES.name(), Traffic.PACKETS.name(), Traffic.FLOWS.name());
 
     /** The columns by which a summed scan keeps rows apart. */
     static List<Column> dimensionsOf(Scan scan) {
-        return scan.columns().stream().filter(column -> !COUNTERS.contains(column.name())).distinct().toList();
+        return scan.columns().stream()
+                .filter(column -> !COUNTERS.contains(column.name()))
+                .distinct()
+                .toList();
     }
 
     /** The scan with both counters. */
     static Scan scanOfRows(Scan scan) {
-        List<Column> counters = scan.shape() == Shape.TRAFFIC ? List.of(Traffic.BYTES, Traffic.PACKETS) : Flows.COUNTERS;
-        return scan.withColumns(Stream.concat(dimensionsOf(scan).stream(), counters.stream()).toList());
+        List<Column> counters =
+                scan.shape() == Shape.TRAFFIC ? List.of(Traffic.BYTES, Traffic.PACKETS) : Flows.COUNTERS;
+        return scan.withColumns(
+                Stream.concat(dimensionsOf(scan).stream(), counters.stream()).toList());
     }
 
     @Override
@@ -38,7 +44,9 @@ record SummedRows(List<Stripe> stripes) implements ScanPart {
 
     @Override
     public BatchReader open(Scan summed, Stripes source, Runnable checkCancelled) {
-        Scan scan = summed.withColumns(summed.columns().stream().filter(column -> !column.equals(Traffic.FLOWS)).toList());
+        Scan scan = summed.withColumns(summed.columns().stream()
+                .filter(column -> !column.equals(Traffic.FLOWS))
+                .toList());
         RowAdder adder = new RowAdder(scan.columns(), dimensionsOf(scan), scan.windowMicros());
         Iterator<Stripe> unread = stripes.iterator();
         return new SummedBatches(summed, checkCancelled) {

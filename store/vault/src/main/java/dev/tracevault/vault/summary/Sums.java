@@ -22,9 +22,9 @@ final class Sums {
 
     static final int COUNTERS = 3;
 
- private static final int CACHED_ENTRIES = 1 << 12;
+    private static final int CACHED_ENTRIES = 1 << 12;
     private static final int FINE_GROWTH_ENTRIES = 1 << 18;
- private static final long OCCUPIED = Long.MIN_VALUE;
+    private static final long OCCUPIED = Long.MIN_VALUE;
 
     final TextCodes texts = new TextCodes();
 
@@ -53,7 +53,6 @@ final class Sums {
     static long nullFlag(int dimension) {
         return 8L << dimension;
     }
-
 
     int size() {
         return size;

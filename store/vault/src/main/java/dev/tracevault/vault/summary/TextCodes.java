@@ -26,11 +26,11 @@ final class TextCodes {
 
     private final Map<String, Long> codes = new HashMap<>();
     private final List<String> texts = new ArrayList<>();
- private final byte[] scratch = new byte[PackedText.MAX_LENGTH];
+    private final byte[] scratch = new byte[PackedText.MAX_LENGTH];
 
     long codeOf(byte[] text, int start, int length) {
         long packed = PackedText.pack(text, start, length);
- return packed != PackedText.NONE ? packed : listed(new String(text, start, length, UTF_8));
+        return packed != PackedText.NONE ? packed : listed(new String(text, start, length, UTF_8));
     }
 
     /** Sets a row of a vector, whose buffer must have been initialised. */
@@ -44,7 +44,9 @@ final class TextCodes {
         int start = vector.getValPreallocatedStart();
         vector.setValPreallocated(
                 row,
-                PackedText.isPacked(code) ? PackedText.unpack(code, buffer, start) : AddressText.write(false, 0, code, buffer, start) - start);
+                PackedText.isPacked(code)
+                        ? PackedText.unpack(code, buffer, start)
+                        : AddressText.write(false, 0, code, buffer, start) - start);
     }
 
     /** The code that the same text gets when it is read from a page. */
@@ -67,13 +69,15 @@ final class TextCodes {
     }
 
     /** Writes an {@linkplain #unpacked unpacked} code. */
- void write(long code, Varints page) {
+    void write(long code, Varints page) {
         if (code < FIRST_LISTED) {
             page.add(code + FIRST_IPV4);
             return;
         }
         String text = textOf(code);
-        IpAddress address = IpAddress.parse(text).filter(parsed -> parsed.toString().equals(text)).orElse(null);
+        IpAddress address = IpAddress.parse(text)
+                .filter(parsed -> parsed.toString().equals(text))
+                .orElse(null);
         if (address != null) {
             page.add(IPV6);
             page.add(address.high());

@@ -44,6 +44,11 @@ public record View(
     /** A scan of the view. The caller must still apply {@code conditions} to the rows that it gets. */
     public Scan scan(List<Column> columns, Filter conditions) {
         return new Scan(
-                shape, columns, scope.range().micros(), windowMicros, ScopeFilters.of(stored, scope), isSummed() ? Filter.ANY : conditions);
+                shape,
+                columns,
+                scope.range().micros(),
+                windowMicros,
+                ScopeFilters.of(stored, scope),
+                isSummed() ? Filter.ANY : conditions);
     }
 }

@@ -40,8 +40,8 @@ public final class Views {
     /** A sum of several rows has no value for these. */
     private static final Set<Column> UNSUMMED = Set.of(Traffic.END_TS, Traffic.WHOLE_TS, Traffic.SEEN_PACKETS);
 
-    private static final Pattern QUALIFIED_NAME =
-            Pattern.compile("(?i)\\b(" + String.join("|", BUILTIN, SUMMED, UNFILTERED, WHOLE) + ")\"?\\s*\\.\\s*\"?(\\w+)");
+    private static final Pattern QUALIFIED_NAME = Pattern.compile(
+            "(?i)\\b(" + String.join("|", BUILTIN, SUMMED, UNFILTERED, WHOLE) + ")\"?\\s*\\.\\s*\"?(\\w+)");
     private static final Pattern SOURCE_OF_ROWS = Pattern.compile("(?i)\\b(?:FROM|JOIN)\\s+\"?(?:(\\w+)\\.)?(\\w+)");
 
     private final List<Table> stored;
@@ -153,7 +153,8 @@ public final class Views {
     private static Table trafficIn(String schema) {
         return schema.equals(SUMMED)
                 ? Traffic.TABLE.withColumns(Stream.concat(
-                                Traffic.TABLE.columns().stream().filter(column -> !UNSUMMED.contains(column)), Stream.of(Traffic.FLOWS))
+                                Traffic.TABLE.columns().stream().filter(column -> !UNSUMMED.contains(column)),
+                                Stream.of(Traffic.FLOWS))
                         .toList())
                 : Traffic.TABLE;
     }

@@ -38,15 +38,15 @@ final class DataFileWriter implements AutoCloseable {
     private final FileChannel channel;
     private final BlockDigests digests;
     private final OrcFormat format;
- private final PolicyHistory policies;
- private final HeldBack output;
- private final IndexBuilder index;
- private final SummaryBuilder summaries;
+    private final PolicyHistory policies;
+    private final HeldBack output;
+    private final IndexBuilder index;
+    private final SummaryBuilder summaries;
     private final Writer orc;
     private final ColumnVector sensor;
     private final int endColumn;
     private long rows;
- private long minTsMicros = Long.MAX_VALUE;
+    private long minTsMicros = Long.MAX_VALUE;
     private long maxTsMicros;
     private long maxEndMicros;
 
@@ -123,7 +123,10 @@ final class DataFileWriter implements AutoCloseable {
                     Math.max(maxTsMicros, maxEndMicros),
                     BlockDigests.BLOCK_BYTES,
                     digests.finish(),
-                    policies.currentNumber(), "", Arrival.NONE, appendix);
+                    policies.currentNumber(),
+                    "",
+                    Arrival.NONE,
+                    appendix);
         } catch (IOException e) {
             throw FileErrors.cannot("write", file, e);
         }
@@ -144,7 +147,8 @@ final class DataFileWriter implements AutoCloseable {
         orc.close();
         StripeInformation last = orc.getStripes().get(orc.getStripes().size() - 1);
         long stripesEnd = last.getOffset() + last.getLength();
-        AppendixWriter appendix = format.newAppendixWriter(output.releaseUpTo(stripesEnd), stripesEnd, partition.table(), policies.current());
+        AppendixWriter appendix = format.newAppendixWriter(
+                output.releaseUpTo(stripesEnd), stripesEnd, partition.table(), policies.current());
         index.writeTo(appendix);
         summaries.writeTo(appendix);
         Extent sections = appendix.finish();

@@ -41,7 +41,7 @@ public final class WriterPool {
 
     private final Map<DataFileWriter, Long> appendixBytes = new ConcurrentHashMap<>();
 
- /** Writing threads hold the read lock. {@link #abort} takes the write lock to wait for them. */
+    /** Writing threads hold the read lock. {@link #abort} takes the write lock to wait for them. */
     private final ReadWriteLock activity = new ReentrantReadWriteLock();
 
     /** Set once rows have been lost or the transaction has ended. Every later write or commit throws it. */

@@ -30,8 +30,9 @@ final class PartReader implements PartitionReader<ColumnarBatch> {
     @Override
     public boolean next() {
         while (current != null || parts.hasNext()) {
-            BatchReader batches =
-                    current == null ? parts.next().open(factory.scan(), factory.grant().get(), TaskContext.get()::killTaskIfInterrupted) : current;
+            BatchReader batches = current == null
+                    ? parts.next().open(factory.scan(), factory.grant().get(), TaskContext.get()::killTaskIfInterrupted)
+                    : current;
             current = batches;
             if (batches.next()) {
                 copy(batches);

@@ -16,9 +16,8 @@ record TaskPacker(long maxTaskBytes, long openCostBytes, int cores) {
     record Task(List<ScanPart> parts) implements InputPartition {}
 
     List<Task> pack(List<? extends ScanPart> parts, int bytesPerRow) {
-        long totalBytes = parts.stream()
-                .mapToLong(part -> partBytes(part, bytesPerRow))
-                .sum();
+        long totalBytes =
+                parts.stream().mapToLong(part -> partBytes(part, bytesPerRow)).sum();
         long taskBytes = Math.min(maxTaskBytes, (totalBytes + cores - 1) / cores);
         List<Task> tasks = new ArrayList<>();
         long bytes = 0;

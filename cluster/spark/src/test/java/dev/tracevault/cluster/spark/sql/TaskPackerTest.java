@@ -28,7 +28,9 @@ class TaskPackerTest {
     @Test
     void aLargeFileIsSplitByStripe() {
         assertThat(packer.pack(Stripe.allOf(List.of(file(0, 250, 5))), 10))
-                .extracting(task -> task.parts().stream().map(part -> ((Stripe) part).number()).toList())
+                .extracting(task -> task.parts().stream()
+                        .map(part -> ((Stripe) part).number())
+                        .toList())
                 .containsExactly(List.of(0, 1), List.of(2, 3), List.of(4));
     }
 

@@ -74,7 +74,8 @@ public final class SecretKey {
     public byte[] encrypt(byte[] plaintext, String context) {
         byte[] encrypted = Arrays.copyOf(randomBytes(NONCE_BYTES), NONCE_BYTES + plaintext.length + TAG_BYTES);
         try {
-            cipher(Cipher.ENCRYPT_MODE, encrypted, context).doFinal(plaintext, 0, plaintext.length, encrypted, NONCE_BYTES);
+            cipher(Cipher.ENCRYPT_MODE, encrypted, context)
+                    .doFinal(plaintext, 0, plaintext.length, encrypted, NONCE_BYTES);
             return encrypted;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
