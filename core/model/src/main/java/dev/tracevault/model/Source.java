@@ -3,6 +3,7 @@ package dev.tracevault.model;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,6 +39,8 @@ public final class Source {
     private long lastMicros;
     private long endOffset;
     private @Nullable String damage;
+    private OptionalLong earlierId = OptionalLong.empty();
+    private @Nullable String zone;
 
     /** Records that begin before {@code startOffset} are in the vault already. */
     public Source(long id, long startOffset) {
@@ -51,6 +54,24 @@ public final class Source {
 
     public long startOffset() {
         return startOffset;
+    }
+
+    /** The source that holds the records before the start offset. */
+    public OptionalLong earlierId() {
+        return earlierId;
+    }
+
+    public void continueFrom(long sourceId) {
+        earlierId = OptionalLong.of(sourceId);
+    }
+
+    /** The value of {@code sources._zone}; null unless a time had no zone. */
+    public @Nullable String zone() {
+        return zone;
+    }
+
+    public void setZone(String stored) {
+        zone = stored;
     }
 
     public void countRecords(long count) {

@@ -8,15 +8,19 @@ import dev.tracevault.ingest.format.InputFormat;
 import dev.tracevault.ingest.format.Recognised;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
+import java.io.IOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
 
 /** Runs one decoder for each format, on this machine's threads. */
 final class LocalDriver implements Driver {
     private final IngestCommit commit;
     private final DecoderContext context;
     private final Map<InputFormat, InputFormat.Decoder> decoders = new LinkedHashMap<>();
+    private List<Recognised> expected = List.of();
 
     LocalDriver(IngestCommit commit, IngestOptions options, Executor workers) {
         this.commit = commit;
@@ -26,6 +30,12 @@ final class LocalDriver implements Driver {
                 workers,
                 options.threads(),
                 commit.exporterStates()::saved);
+    }
+
+    @Override
+    public List<Recognised> prepare(List<Recognised> inputs, BiConsumer<Recognised, IOException> unreadable) {
+        expected = inputs;
+        return inputs;
     }
 
     @Override
@@ -41,6 +51,7 @@ final class LocalDriver implements Driver {
     private InputFormat.Decoder newDecoder(InputFormat format) {
         InputFormat.Decoder decoder = format.newDecoder(context);
         decoder.recall(commit.vault(), commit.sourceFiles());
+        decoder.expect(expected.stream().filter(input -> input.format().equals(format)).toList());
         return decoder;
     }
 }

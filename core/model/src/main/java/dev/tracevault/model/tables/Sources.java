@@ -8,6 +8,7 @@ import static dev.tracevault.model.Protection.CONTENT;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
+import java.util.List;
 
 /** The columns of {@code sources}. */
 public final class Sources {
@@ -30,6 +31,8 @@ public final class Sources {
             COLUMNS.add("notes", TEXT, "What was skipped or cut short: a JSON object of counts by cause");
     public static final Column DAMAGE =
             COLUMNS.add("damage", TEXT, CONTENT, "Why reading stopped before the end, if it did");
+    public static final Column ZONE =
+            COLUMNS.addInternal("_zone", List.of(NAME), "The zone of a log's classic lines, and how it was chosen");
 
     public static final Table TABLE =
             COLUMNS.build("sources", TableKind.CATALOG, "An ingested input, or the new part of one that had grown");

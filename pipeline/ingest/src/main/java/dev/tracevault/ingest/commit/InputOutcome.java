@@ -40,6 +40,7 @@ public record InputOutcome(
         row.setLong(Sources.SKIPPED, source.skipped());
         row.setText(Sources.NOTES, notesAsJson());
         row.setText(Sources.DAMAGE, source.damage());
+        row.setText(Sources.ZONE, source.zone());
         row.end();
     }
 

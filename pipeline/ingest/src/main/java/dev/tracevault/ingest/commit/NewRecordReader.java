@@ -89,6 +89,7 @@ public final class NewRecordReader {
         Input input = recognised.input();
         long startOffset = earlier.map(KnownSource::endOffset).orElse(0L);
         Source source = new Source(index.newId(recognised.startMicros(), startOffset), startOffset);
+        earlier.ifPresent(known -> source.continueFrom(known.id()));
         Input readable = decoder.readable();
         Fingerprint whole;
         try (OpenContent content = open(readable, candidates, progress)) {

@@ -43,7 +43,7 @@ public final class SourceIndex {
      * Returns the sources that start with the same bytes as an input, which may therefore repeat or continue them. The
      * longest comes first.
      */
-    List<KnownSource> startingLike(byte[] head, Predicate<String> kinds) {
+    public List<KnownSource> startingLike(byte[] head, Predicate<String> kinds) {
         return startingLike(head).stream()
                 .filter(source -> kinds.test(source.kind()))
                 // Every capture from one tool starts with the same header, so one without packets would match them all.

@@ -44,6 +44,9 @@ public interface InputFormat extends Serializable {
         /** Lets the decoder look at what is stored. A cluster's tasks cannot read the vault, and do not call it. */
         default void recall(Vault vault, List<DataFile> sourceFiles) {}
 
+        /** Tells the decoder of all its inputs before it reads one. A cluster's tasks do not call it. */
+        default void expect(List<Recognised> inputs) {}
+
         /** Returns once the content is no longer needed, and the source knows its records and its end. */
         void read(Recognised input, Source source, Content content);
 
