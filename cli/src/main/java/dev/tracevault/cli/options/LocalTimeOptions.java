@@ -2,6 +2,7 @@ package dev.tracevault.cli.options;
 
 import dev.tracevault.cli.command.UsageException;
 import dev.tracevault.ingest.format.LocalTimes;
+import dev.tracevault.ingest.format.Machine;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ public final class LocalTimeOptions {
     @Option(
             names = "--zone",
             paramLabel = "ZONE",
-            description = "The zone of times that name none, such as Europe/Oslo or +02:00 (default: UTC).")
+            description = "The zone of times that name none, such as Europe/Oslo or +02:00 (default: what a log shows, this machine's for its own logs, or UTC).")
     private @Nullable String zone;
 
     public LocalTimes value() {
@@ -23,7 +24,7 @@ public final class LocalTimeOptions {
             throw new UsageException("--year must be from 1970 to 9998, not " + year);
         }
         try {
-            return new LocalTimes(year, zone == null ? null : ZoneId.of(zone));
+            return new LocalTimes(year, zone == null ? null : ZoneId.of(zone), new Machine.Local());
         } catch (DateTimeException e) {
             throw new UsageException(
                     "--zone must be a name such as Europe/Oslo or an offset such as +02:00, not '" + zone + "'");

@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the times of one log's lines, given in order, into instants. */
 public final class LogClock {
@@ -21,23 +23,23 @@ public final class LogClock {
 
     private static final long MICROS_PER_SECOND = 1_000_000;
 
-    private final ZoneRules zone;
+    private final Supplier<ZoneId> zoneOfLog;
     private final ToIntFunction<Timestamp> firstYearOf;
     private final LongConsumer observer;
     private final YearCounter counter = new YearCounter();
     private final Map<String, Long> repeatedHourMicrosByHost = new HashMap<>();
     private OptionalInt firstYear = OptionalInt.empty();
-    private boolean usedZone;
+    private @Nullable ZoneRules rules;
 
     /** {@code firstYearOf} is asked once, about the first line that has no year. */
     public LogClock(ZoneId zone, ToIntFunction<Timestamp> firstYearOf) {
-        this(zone, firstYearOf, micros -> {});
+        this(() -> zone, firstYearOf, micros -> {});
     }
 
-    /** The observer is told every line's instant. */
-    public LogClock(ZoneId zone, ToIntFunction<Timestamp> firstYearOf, LongConsumer observer) {
+    /** The observer is told every line's instant. {@code zone} is asked once, at the first line that has no offset. */
+    public LogClock(Supplier<ZoneId> zone, ToIntFunction<Timestamp> firstYearOf, LongConsumer observer) {
         this.observer = observer;
-        this.zone = zone.getRules();
+        this.zoneOfLog = zone;
         this.firstYearOf = firstYearOf;
     }
 
@@ -91,11 +93,14 @@ public final class LogClock {
 
     /** Whether some line had no offset. */
     public boolean usedZone() {
-        return usedZone;
+        return rules != null;
     }
 
     private long inZone(String host, long localMicros) {
-        usedZone = true;
+        if (rules == null) {
+            rules = zoneOfLog.get().getRules();
+        }
+        ZoneRules zone = rules;
         if (zone.isFixedOffset()) {
             return minus(localMicros, zone.getOffset(Instant.EPOCH));
         }

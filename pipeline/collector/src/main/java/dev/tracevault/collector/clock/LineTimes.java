@@ -3,14 +3,18 @@ package dev.tracevault.collector.clock;
 import dev.tracevault.collector.spool.SpoolRecord.FollowedLines;
 import dev.tracevault.collector.spool.SpoolRecord.FollowedYear;
 import dev.tracevault.collector.spool.SpoolRecord.Received;
+import dev.tracevault.ingest.commit.IngestCommit;
+import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.LocalTimes;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.syslog.Timestamp;
 import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.Source;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,32 +28,42 @@ public final class LineTimes {
 
     /** Counts a followed file's New Years from the year that the user gave, as an ingest does. */
     private final class FileYears {
+        final int firstYear;
+
+        /** Is made at the next line, when the file's zone is known. */
+        @Nullable
         LogClock clock;
+
         String lastHost = "";
         long lastMicros = LogClock.NO_SUCH_TIME;
 
         FileYears(int firstYear) {
-            clock = new LogClock(zone, first -> firstYear);
+            this.firstYear = firstYear;
         }
 
-        /** Counts on from this line's date, and forgets every other host. */
-        void resume(String host, long micros) {
-            LocalDate date = LocalDate.ofInstant(instantOf(micros), zone);
-            clock = new LogClock(zone, first -> date.getYear());
-            long microOfDay = instantOf(micros).atZone(zone).toLocalTime().toNanoOfDay() / 1000;
-            clock.micros(
-                    host,
+        /** Counts on from the last line's date, if there was one, and knows no other host. */
+        LogClock resume(ZoneId zone) {
+            if (lastMicros == LogClock.NO_SUCH_TIME) {
+                return new LogClock(zone, first -> firstYear);
+            }
+            LocalDate date = LocalDate.ofInstant(instantOf(lastMicros), zone);
+            LogClock resumed = new LogClock(zone, first -> date.getYear());
+            long microOfDay = instantOf(lastMicros).atZone(zone).toLocalTime().toNanoOfDay() / 1000;
+            resumed.micros(
+                    lastHost,
                     new Timestamp(
                             Timestamp.UNSTATED,
                             date.getMonthValue(),
                             date.getDayOfMonth(),
                             microOfDay,
                             Timestamp.UNSTATED));
-            lastHost = host;
-            lastMicros = micros;
+            return resumed;
         }
 
-        long micros(Entry entry) {
+        long micros(Entry entry, ZoneId zone) {
+            if (clock == null) {
+                clock = resume(zone);
+            }
             long micros = clock.micros(entry.host(), entry.stamp());
             if (micros != LogClock.NO_SUCH_TIME && !entry.stamp().hasYear()) {
                 lastHost = entry.host();
@@ -59,30 +73,54 @@ public final class LineTimes {
         }
     }
 
-    private final ZoneId zone;
+    private final ZoneId statedZoneOrUtc;
+    private final FollowedZones zones;
     private final boolean isZoneStated;
     private final @Nullable Integer statedYear;
     private final Map<String, FileYears> files = new TreeMap<>();
 
-    public LineTimes(LocalTimes stated) {
-        this.zone = stated.zoneOrUtc();
+    public LineTimes(DecodingOptions options) {
+        LocalTimes stated = options.localTimes();
+        this.zones = new FollowedZones(options);
+        this.statedZoneOrUtc = stated.zoneOrUtc();
         this.isZoneStated = stated.zone() != null;
         this.statedYear = stated.year();
     }
 
+    /** Reads the zones of the logs that the vault holds, which followed files may continue. */
+    public void recall(IngestCommit commit) {
+        zones.recall(commit);
+    }
+
     /** Call it once for each line, in order. Returns {@link LogClock#NO_SUCH_TIME} for a date that does not exist. */
-    public long next(Received record, Entry entry) {
+    public long next(Received record, Entry entry, Source source) {
         Integer year = statedYear;
-        return record instanceof FollowedLines lines && year != null
-                ? files.computeIfAbsent(lines.file(), name -> new FileYears(year))
-                        .micros(entry)
-                : nearArrival(entry, record.micros());
+        if (!(record instanceof FollowedLines lines) || (entry.stamp().hasOffset() && entry.stamp().hasYear())) {
+            return nearArrival(entry, record.micros());
+        }
+        ZoneId zone = zones.of(lines, source);
+        return year == null
+                ? nearArrival(entry, record.micros(), zone)
+                : files.computeIfAbsent(lines.file(), name -> new FileYears(year)).micros(entry, zone);
+    }
+
+    /**
+     * Tells apart the clocks of one sender or file. An offset that was learnt while a file was read in one zone does not
+     * apply in another.
+     */
+    public long deviceOf(Received record, Entry entry, Source source) {
+        ZoneId zone = record instanceof FollowedLines lines ? zones.of(lines, source) : ZoneOffset.UTC;
+        return entry.host().hashCode() + (zone.equals(ZoneOffset.UTC) ? 0 : (long) zone.getId().hashCode() << 32);
     }
 
     /** Returns a line's time, taking its year from its arrival. */
     public long nearArrival(Entry entry, long receivedMicros) {
+        return nearArrival(entry, receivedMicros, statedZoneOrUtc);
+    }
+
+    private static long nearArrival(Entry entry, long receivedMicros, ZoneId zone) {
         long micros = new LogClock(zone, stamp -> nearestYear(stamp, receivedMicros)).micros("", entry.stamp());
-        if (!isZoneStated || entry.stamp().hasOffset() || micros == LogClock.NO_SUCH_TIME) {
+        if (zone instanceof ZoneOffset || entry.stamp().hasOffset() || micros == LogClock.NO_SUCH_TIME) {
             return micros;
         }
         // In the hour that comes twice, the arrival tells which of the two it is.
@@ -124,7 +162,8 @@ public final class LineTimes {
     public void restore(FollowedYear record) {
         if (statedYear != null && statedYear == record.statedYear()) {
             FileYears years = new FileYears(statedYear);
-            years.resume(record.lastHost(), record.lastMicros());
+            years.lastHost = record.lastHost();
+            years.lastMicros = record.lastMicros();
             files.put(record.file(), years);
         }
     }

@@ -1,6 +1,6 @@
 package dev.tracevault.collector.clock;
 
-import java.util.Set;
+import dev.tracevault.logs.time.ZoneClues;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -29,16 +29,13 @@ public enum TimestampKind {
      */
     private static final long EXPORT_SLACK_MICROS = TimeUnit.SECONDS.toMicros(4);
 
-    /** Nepal, Eucla, and the Chatham Islands in winter and summer. */
-    private static final Set<Long> ODD_ZONES_QUARTERS = Set.of(23L, 35L, 51L, 55L);
-
     /** Whether an offset is that of a zone, or of an exporter with a wrong hour or date. A delay rarely is. */
     boolean isRound(long offsetMicros) {
         long quarters = quartersIn(offsetMicros);
         long restMicros = Math.abs(offsetMicros - quarters * QUARTER_HOUR_MICROS);
         return switch (this) {
             case EXPORT -> restMicros <= EXPORT_SLACK_MICROS;
-            case LOCAL, FOLLOWED -> restMicros <= ZONE_SLACK_MICROS && isZone(quarters);
+            case LOCAL, FOLLOWED -> restMicros <= ZONE_SLACK_MICROS && ZoneClues.isZoneOffset(quarters);
             case WITH_ZONE, IN_STATED_ZONE -> false;
         };
     }
@@ -60,12 +57,6 @@ public enum TimestampKind {
         return isRound(offsetMicros) || Math.abs(offsetMicros - quartersMicros) <= EXPORT_SLACK_MICROS
                 ? quartersMicros
                 : -Math.floorDiv(-offsetMicros, 1_000_000) * 1_000_000;
-    }
-
-    private static boolean isZone(long quarters) {
-        return quarters >= -12 * 4
-                && quarters <= 14 * 4
-                && (quarters % 2 == 0 || ODD_ZONES_QUARTERS.contains(quarters));
     }
 
     private static boolean isBetweenZones(long offsetMicros) {

@@ -6,6 +6,7 @@ import dev.tracevault.ingest.format.LocalTimes;
 import dev.tracevault.ingest.format.LogFileFormat;
 import dev.tracevault.ingest.format.LogOverlaps;
 import dev.tracevault.ingest.format.LogYears;
+import dev.tracevault.ingest.format.LogZones;
 import dev.tracevault.ingest.format.LookBacks;
 import dev.tracevault.ingest.format.Recognised;
 import dev.tracevault.ingest.input.Input;
@@ -19,6 +20,8 @@ import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,9 +43,9 @@ final class LogJob implements Job {
     }
 
     private final Cluster cluster;
-    private final LocalTimes stated;
     private final LogFormats formats;
     private final LogYears years;
+    private final LogZones zones;
     private final LogOverlaps overlaps = new LogOverlaps();
     private final Map<Input, Cluster.Surveyed<HostPartitions.Survey>> surveyed;
     private final List<Source> sources = new ArrayList<>();
@@ -51,9 +54,12 @@ final class LogJob implements Job {
 
     LogJob(Cluster cluster, List<Recognised> inputs) {
         this.cluster = cluster;
-        this.stated = cluster.decoding.localTimes();
+        LocalTimes stated = cluster.decoding.localTimes();
         this.formats = cluster.decoding.logFormats();
         this.years = new LogYears(formats, stated.year());
+        this.zones = new LogZones(formats, stated);
+        zones.recall(cluster.commit.vault(), cluster.commit.sourceFiles());
+        zones.expect(inputs);
         overlaps.recall(formats, cluster.commit.vault(), cluster.commit.sourceFiles());
         this.surveyed = cluster.surveyAll(inputs, true, input -> surveyor(input, 0));
     }
@@ -76,14 +82,15 @@ final class LogJob implements Job {
                         .mapToLong(survey -> survey.oldBytes().get(partition))
                         .sum())
                 .toList();
+        ZoneId zone = clock.usedZone() ? zones.choose(input.input(), source) : ZoneOffset.UTC;
         int firstYear = clock.firstYear().orElse(0);
         List<LookBack.StoredRow> storedRows = LookBacks.read(
                 formats,
                 input.input(),
-                () -> new LogClock(stated.zoneOrUtc(), stamp -> firstYear),
+                () -> new LogClock(zone, stamp -> firstYear),
                 cluster.commit.vault());
         logs.add(new LogShuffle.Log(
-                source.id(), surveyor.firstHost(), oldBytes, firstYear, clock.firstDays(), storedRows));
+                source.id(), surveyor.firstHost(), oldBytes, zone, firstYear, clock.firstDays(), storedRows));
         source.expectRecords(
                 surveys.stream().mapToLong(HostPartitions.Survey::newLines).sum());
         source.end(
@@ -99,7 +106,7 @@ final class LogJob implements Job {
     @Override
     public void run() {
         cluster.adopt(
-                new LogShuffle(formats, logs, stated.zoneOrUtc(), overlaps, cluster.tasks.reducers())
+                new LogShuffle(formats, logs, overlaps, cluster.tasks.reducers())
                         .run(cluster.tasks, cluster.context, mapTasks),
                 sources);
     }
@@ -109,9 +116,9 @@ final class LogJob implements Job {
         dateChanges.forEach(entry -> survey.add(entry.host(), entry.stamp()));
         Source dated = new Source(source.id(), 0);
         LogClock clock = new LogClock(
-                stated.zoneOrUtc(), stamp -> years.firstYear(stamp, input, () -> survey), dated::includeTime);
+                () -> zones.choose(input, source), stamp -> years.firstYear(stamp, input, () -> survey), dated::includeTime);
         dateChanges.forEach(entry -> clock.micros(entry.host(), entry.stamp()));
-        years.explain(clock, stated, input, dated);
+        years.explain(clock, input, dated);
         dated.hints().forEach(source::hint);
         return clock;
     }

@@ -27,7 +27,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Brings each host's lines to one reducer, which reads them as a log of their own. */
-record LogShuffle(LogFormats formats, List<Log> logs, ZoneId zone, LogOverlaps overlaps, int reducers)
+record LogShuffle(LogFormats formats, List<Log> logs, LogOverlaps overlaps, int reducers)
         implements Serializable {
     /**
      * One log. For each reducer, {@code oldBytes} says how many bytes of that reducer's lines the vault holds already.
@@ -36,6 +36,7 @@ record LogShuffle(LogFormats formats, List<Log> logs, ZoneId zone, LogOverlaps o
             long sourceId,
             String firstHost,
             List<Long> oldBytes,
+            ZoneId zone,
             int firstYear,
             Map<String, Integer> firstDays,
             List<LookBack.StoredRow> storedRows)
@@ -118,7 +119,7 @@ record LogShuffle(LogFormats formats, List<Log> logs, ZoneId zone, LogOverlaps o
             for (; arrivals.log < logs.size(); arrivals.log++) {
                 Log log = logs.get(arrivals.log);
                 Source source = sources.get(arrivals.log);
-                LogClock clock = new LogClock(zone, first -> log.firstYear(), overlaps.watching(source));
+                LogClock clock = new LogClock(log::zone, first -> log.firstYear(), overlaps.watching(source));
                 clock.assumeFirstDays(log.firstDays());
                 reader.recall(log.storedRows());
                 reader.read(source, arrivals, clock);

@@ -17,11 +17,13 @@ import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
 import java.io.IOException;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +70,7 @@ public final class LogFileFormat implements InputFormat {
                 formats, context.workers(), context.threads(), LogReader.DEFAULT_BLOCK_BYTES, context.sinks());
         LocalTimes stated = context.options().localTimes();
         LogYears years = new LogYears(formats, stated.year());
+        LogZones zones = new LogZones(formats, stated);
         LogOverlaps overlaps = new LogOverlaps();
         return new Decoder() {
             private @Nullable Vault vault;
@@ -75,7 +78,13 @@ public final class LogFileFormat implements InputFormat {
             @Override
             public void recall(Vault vault, List<DataFile> sourceFiles) {
                 this.vault = vault;
+                zones.recall(vault, sourceFiles);
                 overlaps.recall(formats, vault, sourceFiles);
+            }
+
+            @Override
+            public void expect(List<Recognised> inputs) {
+                zones.expect(inputs);
             }
 
             @Override
@@ -86,11 +95,12 @@ public final class LogFileFormat implements InputFormat {
                 Map<Input, Integer> year = new HashMap<>();
                 ToIntFunction<Timestamp> firstYear =
                         first -> year.computeIfAbsent(input, log -> years.firstYear(first, log, ahead.start()));
+                Supplier<ZoneId> zone = () -> input.isRepeatable() ? zones.choose(input, source) : zones.choose(input, source, ahead.start());
                 reader.recall(LookBacks.read(
-                        formats, input, () -> new LogClock(stated.zoneOrUtc(), firstYear), requireNonNull(vault)));
-                LogClock clock = new LogClock(stated.zoneOrUtc(), firstYear, overlaps.watching(source));
+                        formats, input, () -> new LogClock(zone, firstYear, micros -> {}), requireNonNull(vault)));
+                LogClock clock = new LogClock(zone, firstYear, overlaps.watching(source));
                 reader.read(source, ahead, clock);
-                years.explain(clock, stated, input, source);
+                years.explain(clock, input, source);
             }
 
             @Override

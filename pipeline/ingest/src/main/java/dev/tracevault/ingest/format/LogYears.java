@@ -76,12 +76,9 @@ public final class LogYears {
         }
     }
 
-    /** Tells the user which year and zone were assumed. Call it once the log has been read. */
-    public void explain(LogClock clock, LocalTimes stated, Input input, Source source) {
+    /** Tells the user which year was assumed. Call it once the log has been read. */
+    public void explain(LogClock clock, Input input, Source source) {
         clock.firstYear().ifPresent(year -> explain(year, clock, input, source));
-        if (clock.usedZone() && stated.zone() == null) {
-            source.hint("times without a zone were taken as UTC; --zone sets another");
-        }
     }
 
     private void explain(int firstYear, LogClock clock, Input input, Source source) {
@@ -95,7 +92,7 @@ public final class LogYears {
         if (clock.leapt()) {
             source.hint(
                     "one host's lines in " + input.name()
-                            + " leap more than nine months ahead. If it is rotated logs joined newest first, its years are wrong: ingest the files themselves into a new vault");
+                            + " leap more than nine months ahead. If it is rotated logs joined newest first, its years are wrong: undo this with forget --source, and ingest the files themselves");
         }
         if (clock.sawUnsetClock()) {
             source.hint("some lines of " + input.name()
