@@ -85,6 +85,9 @@ final class Committer implements AutoCloseable {
                 return 0;
             }
             Decoders current = running == null ? restored(bad) : running;
+            if (running == null && !settings.followed().isEmpty()) {
+                current.recallZones(commit);
+            }
             Roll roll = new Roll(segment, settings.roll(), bad.places(), commit);
             current.begin(roll);
             decode(roll, current);

@@ -8,6 +8,7 @@ import dev.tracevault.collector.spool.SpoolRecord.FlowDatagram;
 import dev.tracevault.collector.spool.SpoolRecord.FollowRecord;
 import dev.tracevault.collector.spool.SpoolRecord.Received;
 import dev.tracevault.collector.spool.SpoolRecord.SyslogMessage;
+import dev.tracevault.ingest.commit.IngestCommit;
 import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.ingest.format.DecodingOptions;
 import java.io.IOException;
@@ -33,6 +34,11 @@ final class Decoders implements LiveDecoder {
         logs = new LiveLogs(decoding, clocks, evidence);
         packets = new LivePackets(decoding, evidence);
         all = List.of(flows, logs, packets);
+    }
+
+    /** Call it before the first roll, if any file is followed. */
+    void recallZones(IngestCommit commit) {
+        logs.recallZones(commit);
     }
 
     @Override

@@ -13,6 +13,7 @@ import dev.tracevault.collector.spool.SpoolRecord.FollowedLines;
 import dev.tracevault.collector.spool.SpoolRecord.FollowedYear;
 import dev.tracevault.collector.spool.SpoolRecord.Received;
 import dev.tracevault.collector.spool.SpoolRecord.SyslogMessage;
+import dev.tracevault.ingest.commit.IngestCommit;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.logs.LineParser;
 import dev.tracevault.logs.LogDecoder;
@@ -75,9 +76,13 @@ final class LiveLogs implements LiveDecoder {
         this.parser = new LineParser(formats);
         this.messages = new NetworkMessageParser(formats);
         this.decoder = newDecoder();
-        this.times = new LineTimes(options.localTimes());
+        this.times = new LineTimes(options);
         this.clocks = clocks;
         this.evidence = evidence;
+    }
+
+    void recallZones(IngestCommit commit) {
+        times.recall(commit);
     }
 
     @Override
@@ -168,12 +173,12 @@ final class LiveLogs implements LiveDecoder {
     private void acceptLine(Received record, Source source) {
         Line line = parse(record);
         Entry entry = line.entry();
-        long claimedMicros = entry == null ? LogClock.NO_SUCH_TIME : times.next(record, entry);
+        long claimedMicros = entry == null ? LogClock.NO_SUCH_TIME : times.next(record, entry, source);
         TimestampKind timestampKind = entry == null ? null : times.kindOf(entry.stamp(), record.from());
         boolean hasArrivalTime = claimedMicros == record.micros();
         long offsetMicros = 0;
         if (entry != null && timestampKind != null && claimedMicros != LogClock.NO_SUCH_TIME && !hasArrivalTime) {
-            offsetMicros = clocks.offsetOf(record, timestampKind, entry.host().hashCode(), claimedMicros);
+            offsetMicros = clocks.offsetOf(record, timestampKind, times.deviceOf(record, entry, source), claimedMicros);
         }
         if (offsetMicros != SenderClocks.HELD) {
             decode(record, line, source, claimedMicros, offsetMicros);
