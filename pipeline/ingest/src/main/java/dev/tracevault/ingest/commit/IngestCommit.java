@@ -6,6 +6,7 @@ import dev.tracevault.model.tables.Sources;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.log.Snapshot;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,12 +25,14 @@ public final class IngestCommit implements AutoCloseable {
     private final Transaction transaction;
     private final ExporterStates exporterStates;
     private final List<InputOutcome> outcomes = new ArrayList<>();
+    private Snapshot stored;
     private @Nullable SourceIndex sources;
 
     /** Works on the vault as it is now. */
     public IngestCommit(Vault vault, @Nullable String sensor) {
         this.vault = vault;
         this.transaction = vault.begin(sensor);
+        this.stored = transaction.base();
         this.exporterStates = new ExporterStates(vault, sensor);
     }
 
@@ -46,9 +49,20 @@ public final class IngestCommit implements AutoCloseable {
         return exporterStates;
     }
 
+    /** What the inputs are compared with: the vault as this commit found it, without the rows that it has deleted. */
+    public Snapshot stored() {
+        return stored;
+    }
+
+    /** Makes {@link #stored} show the transaction's deletions. Call it before any input is read. */
+    public void noteDeletions() {
+        stored = transaction.staged(Runnable::run);
+        sources = null;
+    }
+
     /** The files of the table {@code sources}, from before this commit. */
     public List<DataFile> sourceFiles() {
-        return transaction.base().files(Sources.TABLE);
+        return stored.files(Sources.TABLE);
     }
 
     /** What is stored already, and what has been added here. The vault is read at the first call. */

@@ -24,6 +24,11 @@ public interface InputFormat extends Serializable {
 
     Decoder newDecoder(DecoderContext context);
 
+    /** Stored in {@code sources}. Raise it whenever the same bytes and options start to give other rows. */
+    default int version() {
+        return 1;
+    }
+
     /** Whether a stored source and an input with the same bytes gave the same events. A capture can be read in two ways. */
     default boolean isSameKind(String storedKind, String kind, DecodingOptions options) {
         return storedKind.equals(kind);
