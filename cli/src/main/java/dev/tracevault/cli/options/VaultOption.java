@@ -8,6 +8,7 @@ import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.policy.Masking;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,11 @@ public final class VaultOption {
     public Path folder(Console console) {
         String fromEnvironment = console.environment().getOrDefault("TRACEVAULT_VAULT", "");
         return place(folder != null ? folder : fromEnvironment.isEmpty() ? "vault" : fromEnvironment);
+    }
+
+    /** The option as the user gave it, for a command that is suggested to them. */
+    public List<String> arguments() {
+        return folder == null ? List.of() : List.of("--vault", folder);
     }
 
     /** A reader who wants every column masked needs no key, and so is not asked for the keystore's passphrase. */

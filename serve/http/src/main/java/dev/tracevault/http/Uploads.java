@@ -8,6 +8,7 @@ import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.FlowOptions;
 import dev.tracevault.ingest.format.LocalTimes;
+import dev.tracevault.ingest.format.ReplaceHint;
 import dev.tracevault.ingest.input.OversizeException;
 import dev.tracevault.io.Json;
 import dev.tracevault.model.IpAddress;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Ingests a request's body as it arrives, and answers only once it is committed. */
@@ -87,18 +89,25 @@ public final class Uploads {
         if (!summary.anyRead()) {
             throw new HttpStatusException(422, String.join("; ", problems));
         }
-        if (input.status() == InputReport.Status.ALREADY_INGESTED && !problems.isEmpty()) {
-            throw new HttpStatusException(409, String.join("; ", problems));
-        }
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("status", input.status().name().toLowerCase(Locale.ROOT));
         json.put("kind", input.kind());
         json.put("records", input.records());
+        json.put("source_id", Long.toString(input.sourceId()));
+        json.put("known", input.knownRecords());
+        json.put(
+                "known_from",
+                input.known().stream()
+                        .map(holder -> Map.of("source_id", Long.toString(holder.sourceId()), "records", holder.records()))
+                        .toList());
         json.put("rows", summary.rowsByTable());
         json.put("problems", problems);
         json.put(
                 "hints",
-                input.hints().stream().map(InputReport::withoutOtherSources).toList());
+                Stream.concat(
+                                input.hints().stream().map(InputReport::withoutOtherSources),
+                                input.replaceHints().stream().map(ReplaceHint::withPlaceholders))
+                        .toList());
         // Send the answer now, while this upload still holds up a stop. Javalin would send it after the handler has
         // returned, when a server that is stopping may have closed the connection.
         byte[] body = Json.bytes(json);

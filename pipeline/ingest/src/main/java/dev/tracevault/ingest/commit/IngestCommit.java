@@ -113,7 +113,7 @@ public final class IngestCommit implements AutoCloseable {
             return Optional.empty();
         }
         return Optional.of(new IngestSummary(
-                outcomes.stream().map(InputOutcome::report).toList(),
+                outcomes.stream().map(outcome -> outcome.report(id -> sources == null ? "" : sources.nameOf(id))).toList(),
                 transaction.rowsByTable(),
                 transaction.warning().stream().toList()));
     }
