@@ -81,7 +81,7 @@ public final class DemoCommand implements Subcommand {
                 + ": a quarter of an hour in a made-up office.");
 
         int threads = Runtime.getRuntime().availableProcessors();
-        Ingestion ingestion = new Ingestion(console, vault);
+        Ingestion ingestion = new Ingestion(console, vault, List.of("--vault", vault.toString()));
         Keystore keystore = ingestion.keystore();
         int status = ingest(incident, ingestion, threads);
         if (status != ExitStatus.DONE) {

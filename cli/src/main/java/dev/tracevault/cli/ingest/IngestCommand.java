@@ -92,7 +92,7 @@ public final class IngestCommand implements Subcommand {
             throw new UsageException(
                     "--table cannot go with --packets, --keep-duplicates, --keep-evidence, --allow-overlap or the options for flows");
         }
-        Ingestion ingestion = new Ingestion(console, vault.folder(console));
+        Ingestion ingestion = new Ingestion(console, vault.folder(console), vault.arguments());
         if (engine.isSpark() && reference.isEmpty()) {
             if (keepEvidence) {
                 throw new UsageException(

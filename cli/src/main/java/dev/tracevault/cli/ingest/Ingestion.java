@@ -25,11 +25,14 @@ import org.jspecify.annotations.Nullable;
 final class Ingestion {
     private final Console console;
     private final Path vaultFolder;
+    private final List<String> vaultArguments;
     private final Keystore keystore;
     private volatile Consumer<String> notices;
     private volatile ProgressMeter.Reading reading = new ProgressMeter.Reading(0, -1);
 
-    Ingestion(Console console, Path vaultFolder) {
+    /** {@code vaultArguments} name the vault in the commands that the summary suggests. */
+    Ingestion(Console console, Path vaultFolder, List<String> vaultArguments) {
+        this.vaultArguments = vaultArguments;
         this.console = console;
         this.vaultFolder = vaultFolder;
         this.notices = console::tell;
@@ -48,15 +51,15 @@ final class Ingestion {
     /** Returns the exit status. */
     int run(List<String> paths, IngestOptions options, @Nullable Tasks cluster) {
         Progress progress = (done, total) -> reading = new ProgressMeter.Reading(done, total);
-        return run(vaults -> new Ingest(vaults, options, progress, cluster).run(paths, console.in()));
+        return run(paths, vaults -> new Ingest(vaults, options, progress, cluster).run(paths, console.in()));
     }
 
     /** Returns the exit status. */
     int load(List<String> paths, IngestOptions options, TableOptions table) {
-        return run(vaults -> new TableLoad(vaults, options, table).run(paths, console.in()));
+        return run(paths, vaults -> new TableLoad(vaults, options, table).run(paths, console.in()));
     }
 
-    private int run(Function<Supplier<Vault>, IngestSummary> ingest) {
+    private int run(List<String> inputs, Function<Supplier<Vault>, IngestSummary> ingest) {
         long startNanos = System.nanoTime();
         IngestSummary summary;
         try (ProgressMeter meter = ProgressMeter.ofBytes(console, "Ingesting", () -> reading)) {
@@ -67,7 +70,7 @@ final class Ingestion {
             console.tell("The input is empty; nothing to do.");
             return ExitStatus.DONE;
         }
-        SummaryText.lines(summary, Duration.ofNanos(System.nanoTime() - startNanos))
+        SummaryText.lines(summary, Duration.ofNanos(System.nanoTime() - startNanos), new ReplaceCommandText(inputs, vaultArguments))
                 .forEach(console::tell);
         if (!summary.anyRead()) {
             return ExitStatus.FAILED;

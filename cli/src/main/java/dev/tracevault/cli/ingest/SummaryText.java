@@ -3,23 +3,29 @@ package dev.tracevault.cli.ingest;
 import dev.tracevault.cli.output.Units;
 import dev.tracevault.ingest.commit.IngestSummary;
 import dev.tracevault.ingest.commit.InputReport;
+import dev.tracevault.ingest.commit.InputReport.Holder;
 import dev.tracevault.ingest.commit.InputReport.Status;
+import dev.tracevault.ingest.format.ReplaceHint;
+import dev.tracevault.model.tables.Sources;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Words the summary of an ingest. Many inputs are shown as totals, but every problem is still named. */
 final class SummaryText {
     private static final int MAX_LISTED_INPUTS = 10;
+    private static final int MAX_LISTED_HOLDERS = 5;
 
     private SummaryText() {}
 
-    static List<String> lines(IngestSummary summary, Duration elapsed) {
+    static List<String> lines(IngestSummary summary, Duration elapsed, ReplaceCommandText commands) {
         List<String> lines = new ArrayList<>();
         if (summary.inputs().size() <= MAX_LISTED_INPUTS) {
             summary.inputs().forEach(input -> describe(input.name(), List.of(input), lines));
@@ -27,6 +33,7 @@ final class SummaryText {
             describeMany(summary.inputs(), lines);
         }
         lines.addAll(hints(summary.inputs()));
+        lines.addAll(replaceHints(summary.inputs(), commands));
         lines.add(outcome(summary, elapsed));
         summary.warnings().forEach(warning -> lines.add("Warning: " + warning));
         return lines;
@@ -43,6 +50,20 @@ final class SummaryText {
             String others = names.size() > 1 ? " and " + Units.count(names.size() - 1) + " more" : "";
             lines.add("Hint: " + hint + (names.size() < inputs.size() ? " (" + names.get(0) + others + ")" : ""));
         });
+        return lines;
+    }
+
+    /** Each hint once, with the command for all the inputs that it is about. */
+    private static List<String> replaceHints(List<InputReport> inputs, ReplaceCommandText commands) {
+        Map<ReplaceHint, List<String>> namesByHint = new LinkedHashMap<>();
+        inputs.forEach(input -> input.replaceHints().stream().distinct().forEach(hint -> namesByHint
+                .computeIfAbsent(hint, unused -> new ArrayList<>())
+                .add(input.name())));
+        List<String> lines = new ArrayList<>();
+        namesByHint.forEach((hint, names) -> lines.add("Hint: " + hint.advice() + ": "
+                + (names.size() == inputs.size() && names.size() > MAX_LISTED_INPUTS
+                        ? commands.ofAll(hint.arguments())
+                        : commands.ofSome(hint.arguments(), names))));
         return lines;
     }
 
@@ -68,10 +89,16 @@ final class SummaryText {
                 switch (inputs.get(0).status()) {
                     case NEW -> Units.count(records, "record") + " (" + kinds + ", " + size + ")";
                     case GROWN -> "grown, " + Units.count(records, "new record") + " (" + kinds + ", " + size + ")";
+                    case REPLACED -> "replaced, " + Units.count(records, "record") + " (" + kinds + ", " + size + ")";
                     case ALREADY_INGESTED -> "already ingested";
                     case UNREADABLE -> "skipped";
                 };
-        lines.add(label + ": " + result);
+        InputReport first = inputs.get(0);
+        boolean showsId = inputs.size() == 1
+                && (first.status() == Status.REPLACED
+                        || (first.status() == Status.NEW && !first.known().isEmpty()));
+        lines.add(label + ": " + result + (showsId ? ", as source " + first.sourceId() : ""));
+        describeKnown(inputs, first.status() == Status.NEW ? records : 0, lines);
 
         Map<String, Long> notes = new TreeMap<>();
         for (InputReport input : inputs) {
@@ -79,6 +106,33 @@ final class SummaryText {
             input.notes().forEach((cause, count) -> notes.merge(cause, count, Long::sum));
         }
         notes.forEach((cause, count) -> lines.add("  " + Units.count(count) + " × " + cause));
+    }
+
+    /** {@code allRecords} is how many there are in all, or 0 if that is not known. */
+    private static void describeKnown(List<InputReport> inputs, long allRecords, List<String> lines) {
+        Map<Long, Holder> byId = new LinkedHashMap<>();
+        inputs.forEach(input -> input.known()
+                .forEach(holder -> byId.merge(
+                        holder.sourceId(),
+                        holder,
+                        (one, other) -> new Holder(one.sourceId(), one.name(), one.records() + other.records()))));
+        List<Holder> holders = byId.values().stream()
+                .sorted(Comparator.comparingLong(Holder::records).reversed())
+                .toList();
+        int listed = holders.size() > MAX_LISTED_HOLDERS ? MAX_LISTED_HOLDERS - 1 : holders.size();
+        for (Holder holder : holders.subList(0, listed)) {
+            String id = "source " + holder.sourceId();
+            lines.add(known(holder.records(), allRecords) + (holder.name().isEmpty() ? id : holder.name() + " (" + id + ")"));
+        }
+        if (listed < holders.size()) {
+            long others = holders.stream().skip(listed).mapToLong(Holder::records).sum();
+            lines.add(known(others, allRecords) + Units.count(holders.size() - listed, "other source"));
+        }
+    }
+
+    private static String known(long records, long allRecords) {
+        return "  " + (records == allRecords && records > 1 ? "all " : "") + Units.count(records, "record")
+                + (records == 1 ? " was" : " were") + " already known from ";
     }
 
     private static String outcome(IngestSummary summary, Duration elapsed) {
@@ -89,8 +143,13 @@ final class SummaryText {
         if (rows.isEmpty()) {
             return summary.anyRead() ? "Nothing new; the vault is unchanged." : "Nothing was ingested.";
         }
+        if (summary.rowsByTable().keySet().equals(Set.of(Sources.TABLE.name()))
+                && summary.inputs().stream().noneMatch(input -> input.status() == Status.REPLACED)
+                && summary.inputs().stream().anyMatch(input -> input.status() == Status.NEW && input.knownRecords() > 0)) {
+            return "Nothing new; the input is listed in sources, so that it is not read again.";
+        }
         long bytes = bytes(summary.inputs().stream()
-                .filter(input -> input.status() == Status.NEW || input.status() == Status.GROWN)
+                .filter(input -> input.status().addsSource())
                 .toList());
         double seconds = elapsed.toNanos() / 1e9;
         return "Read " + Units.bytes((double) bytes) + " in " + Units.micros(seconds * 1e6) + " ("

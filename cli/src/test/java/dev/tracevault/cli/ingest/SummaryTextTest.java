@@ -12,6 +12,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class SummaryTextTest {
+    private static final ReplaceCommandText COMMANDS = new ReplaceCommandText(List.of("logs"), List.of("--vault", "my vault"));
+
     @Test
     void manyInputsAreSummedButEachProblemIsNamed() {
         List<InputReport> inputs = new ArrayList<>();
@@ -26,7 +28,7 @@ class SummaryTextTest {
 
         assertThat(SummaryText.lines(
                         new IngestSummary(inputs, Map.of("flows", 1200L), List.of("a file was left behind")),
-                        Duration.ofSeconds(2)))
+                        Duration.ofSeconds(2), COMMANDS))
                 .containsExactly(
                         "notes.txt: skipped",
                         "  it looks like text",
@@ -42,7 +44,7 @@ class SummaryTextTest {
         List<InputReport> inputs =
                 List.of(log("a.log", "UTC", "2024"), log("b.log", "UTC", "2026"), log("c.log", "UTC", "2026"));
 
-        assertThat(SummaryText.lines(new IngestSummary(inputs, Map.of(), List.of()), Duration.ofSeconds(1)))
+        assertThat(SummaryText.lines(new IngestSummary(inputs, Map.of(), List.of()), Duration.ofSeconds(1), COMMANDS))
                 .containsSequence("Hint: UTC", "Hint: 2024 (a.log)", "Hint: 2026 (b.log and 1 more)");
     }
 

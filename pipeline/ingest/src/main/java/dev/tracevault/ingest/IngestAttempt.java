@@ -79,7 +79,7 @@ final class IngestAttempt {
 
     private void decode(
             List<Recognised> inputs, IngestCommit commit, @Nullable EvidenceKeeper keeper, Executor workers) {
-        NewRecordReader reader = new NewRecordReader(commit.sources(), options, workers, this::advance);
+        NewRecordReader reader = new NewRecordReader(commit, options, workers, this::advance);
         Driver driver = cluster == null
                 ? new LocalDriver(commit, options, workers)
                 : new DistributedDriver(cluster, commit, options);
@@ -107,14 +107,14 @@ final class IngestAttempt {
             Recognised input, Driver driver, @Nullable EvidenceKeeper keeper, Transaction transaction) {
         return new NewRecordReader.Decoding() {
             @Override
-            public Input readable() throws IOException {
+            public Input readable(boolean isReadTwice) throws IOException {
                 if (keeper != null) {
                     return keeper.copy(input);
                 }
                 // A capture is read twice where it overlaps the next, so a pipe is first sealed into the staging area.
                 boolean mayOverlap =
                         input.format() instanceof TrafficFormat && input.order().nextMicros() != Long.MAX_VALUE;
-                if (input.input().isRepeatable() || !mayOverlap) {
+                if (input.input().isRepeatable() || !(mayOverlap || isReadTwice)) {
                     return input.input();
                 }
                 try (InputStream original = input.input().original()) {

@@ -1,8 +1,11 @@
 package dev.tracevault.model.tables;
 
 import static dev.tracevault.model.ColumnType.BIGINT;
+import static dev.tracevault.model.ColumnType.BOOLEAN;
+import static dev.tracevault.model.ColumnType.INTEGER;
 import static dev.tracevault.model.ColumnType.TEXT;
 import static dev.tracevault.model.ColumnType.TIMESTAMP;
+import static dev.tracevault.model.Protection.ADDRESSES;
 import static dev.tracevault.model.Protection.CONTENT;
 
 import dev.tracevault.model.Column;
@@ -30,6 +33,20 @@ public final class Sources {
             COLUMNS.add("notes", TEXT, "What was skipped or cut short: a JSON object of counts by cause");
     public static final Column DAMAGE =
             COLUMNS.add("damage", TEXT, CONTENT, "Why reading stopped before the end, if it did");
+    public static final Column KNOWN = COLUMNS.add(
+            "known", TEXT, "Records that other sources held already: a JSON object of counts by their source_id");
+    public static final Column DECODER_VERSION = COLUMNS.add(
+            "decoder_version", INTEGER, "The version of the format's decoder; NULL if the options were not recorded");
+    public static final Column ZONE = COLUMNS.add("zone", TEXT, CONTENT, "The --zone that was given");
+    public static final Column YEAR = COLUMNS.add("year", INTEGER, "The --year that was given");
+    public static final Column PACKETS = COLUMNS.add("with_packets", BOOLEAN, "Whether it was read with --packets");
+    public static final Column KEEP_DUPLICATES =
+            COLUMNS.add("keep_duplicates", BOOLEAN, "Whether it was read with --keep-duplicates");
+    public static final Column AS_FLOWS = COLUMNS.add("as_flows", BOOLEAN, "Whether it was read with --as flows");
+    public static final Column SAMPLING_RATES =
+            COLUMNS.add("sampling_rates", TEXT, ADDRESSES, "Each --sampling-rate that was given, with spaces between");
+    public static final Column ALLOW_OVERLAP =
+            COLUMNS.add("allow_overlap", BOOLEAN, "Whether it was read with --allow-overlap");
 
     public static final Table TABLE =
             COLUMNS.build("sources", TableKind.CATALOG, "An ingested input, or the new part of one that had grown");

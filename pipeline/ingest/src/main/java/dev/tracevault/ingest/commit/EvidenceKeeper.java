@@ -95,8 +95,7 @@ public final class EvidenceKeeper {
 
     /** Keeps the input as evidence if it holds the whole of a source, new or old, that has no evidence yet. */
     public void offer(Recognised recognised, InputOutcome outcome) throws IOException {
-        boolean repeats = outcome.status() == InputReport.Status.ALREADY_INGESTED
-                && outcome.refusals().isEmpty();
+        boolean repeats = outcome.status() == InputReport.Status.ALREADY_INGESTED;
         if ((outcome.addsSource() || repeats)
                 && sourcesWithEvidence.add(outcome.identity().id())) {
             if (!copies.containsKey(recognised.input())) {

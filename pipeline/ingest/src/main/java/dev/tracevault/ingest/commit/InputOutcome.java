@@ -1,6 +1,7 @@
 package dev.tracevault.ingest.commit;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import dev.tracevault.ingest.format.ReplaceHint;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.tables.Sources;
@@ -8,12 +9,18 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /**
  * What became of an input, and what the table of sources is to record of it. The source's counts are final only
  * once every decoder has finished.
+ *
+ * @param earlierParts the sources that hold the start of the input, which was therefore not decoded
  */
 public record InputOutcome(
         String name,
@@ -21,9 +28,9 @@ public record InputOutcome(
         Source source,
         KnownSource identity,
         List<String> hints,
-        List<String> refusals) {
+        List<KnownSource> earlierParts) {
     public boolean addsSource() {
-        return status == InputReport.Status.NEW || status == InputReport.Status.GROWN;
+        return status.addsSource();
     }
 
     void writeRow(RowWriter row, Instant now) {
@@ -38,13 +45,16 @@ public record InputOutcome(
         row.setText(Sources.FINGERPRINT, identity.fingerprintText());
         row.setLong(Sources.RECORDS, source.records());
         row.setLong(Sources.SKIPPED, source.skipped());
-        row.setText(Sources.NOTES, notesAsJson());
+        row.setText(Sources.NOTES, toJson(source.notes()));
         row.setText(Sources.DAMAGE, source.damage());
+        row.setText(Sources.KNOWN, toJson(source.known()));
+        identity.options().write(row);
         row.end();
     }
 
-    InputReport report() {
-        List<String> problems = new ArrayList<>(refusals);
+    /** {@code names} gives a source's name by its id. */
+    InputReport report(LongFunction<String> names) {
+        List<String> problems = new ArrayList<>();
         if (source.damage() != null) {
             problems.add(source.damage());
         }
@@ -52,6 +62,8 @@ public record InputOutcome(
             problems.add(source.skipped() + " of its " + source.records() + " records could not be decoded");
         }
         long bytes = Math.max(0, identity.totalBytes() - (addsSource() ? source.startOffset() : 0));
+        List<String> allHints =
+                Stream.concat(hints.stream(), source.hints().stream()).toList();
         return new InputReport(
                 name,
                 status,
@@ -60,12 +72,30 @@ public record InputOutcome(
                 source.records(),
                 source.notes(),
                 problems,
-                Stream.concat(hints.stream(), source.hints().stream()).toList());
+                allHints.stream()
+                        .filter(hint -> ReplaceHint.parse(hint).isEmpty())
+                        .toList(),
+                allHints.stream()
+                        .flatMap(hint -> ReplaceHint.parse(hint).stream())
+                        .toList(),
+                status == InputReport.Status.UNREADABLE ? 0 : identity.id(),
+                holders(names));
     }
 
-    private String notesAsJson() {
+    /** The source that holds the most comes first. */
+    private List<InputReport.Holder> holders(LongFunction<String> names) {
+        Map<Long, Long> counts = new TreeMap<>(source.known());
+        earlierParts.forEach(part -> counts.merge(part.id(), part.records(), Long::sum));
+        return counts.entrySet().stream()
+                .filter(count -> count.getValue() > 0)
+                .map(count -> new InputReport.Holder(count.getKey(), names.apply(count.getKey()), count.getValue()))
+                .sorted(Comparator.comparingLong(InputReport.Holder::records).reversed())
+                .toList();
+    }
+
+    private static String toJson(Map<?, Long> counts) {
         try {
-            return JSON.std.asString(source.notes());
+            return JSON.std.asString(counts);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

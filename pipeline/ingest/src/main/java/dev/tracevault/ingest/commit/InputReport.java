@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.commit;
 
+import dev.tracevault.ingest.format.ReplaceHint;
 import java.util.List;
 import java.util.Map;
 
@@ -8,6 +9,8 @@ import java.util.Map;
  *
  * @param notes counts by cause, of what was skipped or is otherwise worth knowing
  * @param problems why some or all of the input is not in the vault
+ * @param sourceId the source that stands for the input; 0 if it was not read
+ * @param known the records that were not stored again, by the source that holds them
  */
 public record InputReport(
         String name,
@@ -17,13 +20,37 @@ public record InputReport(
         long records,
         Map<String, Long> notes,
         List<String> problems,
-        List<String> hints) {
+        List<String> hints,
+        List<ReplaceHint> replaceHints,
+        long sourceId,
+        List<Holder> known) {
     /** How the input relates to what the vault already held. */
     public enum Status {
         NEW,
         GROWN,
+        REPLACED,
         ALREADY_INGESTED,
-        UNREADABLE
+        UNREADABLE;
+
+        public boolean addsSource() {
+            return this == NEW || this == GROWN || this == REPLACED;
+        }
+    }
+
+    /** A source that holds some of an input's records. Its name is empty if {@code sources} no longer lists it. */
+    public record Holder(long sourceId, String name, long records) {}
+
+    /** A report that names no source. */
+    public InputReport(
+            String name,
+            Status status,
+            String kind,
+            long bytes,
+            long records,
+            Map<String, Long> notes,
+            List<String> problems,
+            List<String> hints) {
+        this(name, status, kind, bytes, records, notes, problems, hints, List.of(), 0, List.of());
     }
 
     /** Removes the name of another source from a message, for a reader who may not see such names. */
@@ -33,5 +60,9 @@ public record InputReport(
 
     public static InputReport unreadable(String name, String problem) {
         return new InputReport(name, Status.UNREADABLE, "unknown", 0, 0, Map.of(), List.of(problem), List.of());
+    }
+
+    public long knownRecords() {
+        return known.stream().mapToLong(Holder::records).sum();
     }
 }

@@ -2,133 +2,121 @@ package dev.tracevault.ingest.commit;
 
 import dev.tracevault.ingest.commit.InputReport.Status;
 import dev.tracevault.ingest.format.Recognised;
+import dev.tracevault.ingest.format.ReplaceHint;
 import dev.tracevault.ingest.input.ChunkSum;
 import dev.tracevault.ingest.input.Fingerprint;
 import dev.tracevault.ingest.input.Input;
 import dev.tracevault.ingest.input.OpenContent;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
-import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.tables.Sources;
+import dev.tracevault.vault.log.ChangedRange;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.LongConsumer;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Gives a decoder only the part of an input that the vault does not hold yet. */
+/**
+ * Gives a decoder only the bytes of an input that follow those of a known source. Records that are known in any other
+ * way are left out later, by the decoder or at the commit.
+ */
 public final class NewRecordReader {
     /** Decodes an input that has new records. */
     public interface Decoding {
-        /** Returns the input itself, or a copy to read in its place. */
-        Input readable() throws IOException;
+        /** Returns the input itself, or a copy to read in its place. A pipe that is to be read twice is copied. */
+        Input readable(boolean isReadTwice) throws IOException;
 
         void decode(Input readable, Source source, Content content);
     }
 
-    private final SourceIndex index;
+    private final IngestCommit commit;
     private final IngestOptions options;
     private final Executor executor;
     private final LongConsumer progress;
 
-    public NewRecordReader(SourceIndex index, IngestOptions options, Executor executor, LongConsumer progress) {
-        this.index = index;
+    /** Forgetting a source removes records that others count on. Expiry does too, but those are meant to stay away. */
+    private final boolean wasAnySourceRemoved;
+
+    public NewRecordReader(IngestCommit commit, IngestOptions options, Executor executor, LongConsumer progress) {
+        this.commit = commit;
         this.options = options;
         this.executor = executor;
         this.progress = progress;
+        this.wasAnySourceRemoved = commit.stored().changesSince(0).stream()
+                .anyMatch(range -> range.cause() == ChangedRange.Cause.CORRECTED
+                        && range.table().equals(Sources.TABLE.name()));
     }
 
     /**
-     * Compares the input with the known sources, and decodes what is new. After an {@code IOException}, no record has
-     * been read.
+     * Skips the start of the input if a known source has the same bytes, and decodes the rest. After an {@code
+     * IOException}, no record has been read.
      */
     public InputOutcome read(Recognised recognised, Decoding decoder) throws IOException {
+        SourceIndex index = commit.sources();
         Input input = recognised.input();
-        byte[] head = input.head();
-        Predicate<String> isSameKind =
-                stored -> recognised.format().isSameKind(stored, recognised.kind(), options.decoding());
-        List<KnownSource> candidates = index.startingLike(head, isSameKind);
-        List<KnownSource> suspects = new ArrayList<>();
-        if (head.length < Input.HEAD_BYTES) {
-            suspects.addAll(
-                    index.longerWithLead(KnownSource.leadSum(head, recognised.startMicros()), head.length, isSameKind));
-        }
-        // A pipe cannot be compared first and read afterwards. We assume that it continues the source that it starts
-        // like, and check that once it has been read.
-        Optional<KnownSource> earlier = candidates.stream().findFirst().filter(any -> !options.allowOverlap());
-        if (input.isRepeatable() && !candidates.isEmpty()) {
-            try (OpenContent content = open(input, candidates, bytes -> {})) {
-                earlier = longestPrefix(content, candidates);
-                if (earlier.isPresent()
-                        && earlier.get().damage() == null
-                        && isShorterThan(content, earlier.get().size() + 1)) {
-                    return unread(recognised, earlier.get(), List.of());
+        List<KnownSource> candidates = index.startingLike(
+                input.head(), stored -> recognised.format().isSameKind(stored, recognised.kind(), options.decoding()));
+        boolean compares = !candidates.isEmpty() && (input.isRepeatable() || !options.allowOverlap());
+        Input readable = compares && !input.isRepeatable() ? decoder.readable(true) : null;
+        List<KnownSource> parts = List.of();
+        if (compares) {
+            try (OpenContent content = (readable == null ? input : readable).open(bytes -> {})) {
+                content.expectPrefixes(candidates.stream()
+                        .flatMap(known -> Stream.of(known.size(), known.size() + 1))
+                        .toList());
+                parts = longestPrefix(content, candidates);
+                if (!parts.isEmpty()
+                        && parts.get(0).damage() == null
+                        && content.prefix(parts.get(0).size() + 1, executor).isEmpty()) {
+                    progress.accept(Math.max(0, input.storedBytes()));
+                    KnownSource known = parts.get(0);
+                    return outcome(recognised, Status.ALREADY_INGESTED, new Source(known.id(), known.endOffset()), known, parts);
                 }
-                long matched = earlier.map(KnownSource::size).orElse(0L);
-                candidates.stream()
-                        .filter(known -> known.size() > matched
-                                && (known.damage() != null || isShorterThan(content, known.size())))
-                        .forEach(suspects::add);
             }
         }
-        if (!suspects.isEmpty() && !options.allowOverlap()) {
-            return overlapping(recognised, suspects.get(0));
-        }
-        return decode(recognised, head, candidates, earlier, decoder);
+        long startOffset = parts.isEmpty() ? 0 : parts.get(0).endOffset();
+        Source source = new Source(index.newId(recognised.startMicros(), startOffset), startOffset);
+        KnownSource identity = decode(recognised, source, readable == null ? decoder.readable(false) : readable, decoder);
+        Status status = statusOf(source);
+        return outcome(recognised, status, source, status == Status.ALREADY_INGESTED ? parts.get(0) : identity, parts);
     }
 
-    private InputOutcome decode(
-            Recognised recognised,
-            byte[] head,
-            List<KnownSource> candidates,
-            Optional<KnownSource> earlier,
-            Decoding decoder)
+    /** Decodes an input in place of a source that this commit has removed. */
+    public InputOutcome readAgain(Recognised recognised, Source source, Decoding decoder) throws IOException {
+        KnownSource identity = decode(recognised, source, decoder.readable(false), decoder);
+        return outcome(recognised, Status.REPLACED, source, identity, List.of());
+    }
+
+    private KnownSource decode(Recognised recognised, Source source, Input readable, Decoding decoder)
             throws IOException {
-        Input input = recognised.input();
-        long startOffset = earlier.map(KnownSource::endOffset).orElse(0L);
-        Source source = new Source(index.newId(recognised.startMicros(), startOffset), startOffset);
-        Input readable = decoder.readable();
+        byte[] head = recognised.input().head();
         Fingerprint whole;
-        try (OpenContent content = open(readable, candidates, progress)) {
+        try (OpenContent content = readable.open(progress)) {
             decoder.decode(readable, source, content);
             whole = content.whole(executor);
-            if (!input.isRepeatable()
-                    && earlier.isPresent()
-                    && !longestPrefix(content, candidates).equals(earlier)) {
-                if (source.records() == 0) {
-                    return overlapping(recognised, earlier.get());
-                }
-                throw new TracevaultException(
-                        input.name() + " starts like the source "
-                                + earlier.get().name()
-                                + " but then differs; nothing was committed. To count the records that they share twice, add --allow-overlap");
-            }
         }
         Fingerprint stored = source.damage() != null && readable.isRepeatable()
                 ? upToDamage(readable, source).orElse(whole)
                 : whole;
-        KnownSource identity = new KnownSource(
+        return new KnownSource(
                 source.id(),
-                input.fullName(),
+                recognised.input().fullName(),
                 recognised.kind(),
                 KnownSource.leadSum(head, recognised.startMicros()),
                 ChunkSum.of(head, 0, (int) Math.min(head.length, stored.size())),
                 stored,
                 whole.size(),
+                source.startOffset(),
                 source.endOffset(),
+                source.records(),
                 source.hasRecords(),
-                source.damage());
-        List<String> hints = earlier.isEmpty() && !candidates.isEmpty()
-                ? List.of("it starts like the source " + candidates.get(0).name()
-                        + " but neither repeats nor continues it, so records in both now count twice")
-                : List.of();
-        if (statusOf(source) == Status.ALREADY_INGESTED) {
-            return new InputOutcome(
-                    input.name(), Status.ALREADY_INGESTED, source, earlier.orElseThrow(), hints, List.of());
-        }
-        return new InputOutcome(input.name(), statusOf(source), source, identity, hints, List.of());
+                source.damage(),
+                Set.of(),
+                SourceOptions.of(options, recognised));
     }
 
     /**
@@ -144,49 +132,37 @@ public final class NewRecordReader {
         }
     }
 
-    private static OpenContent open(Input input, List<KnownSource> candidates, LongConsumer listener)
-            throws IOException {
-        OpenContent content = input.open(listener);
-        content.expectPrefixes(candidates.stream()
-                .flatMap(known -> Stream.of(known.size(), known.size() + 1))
-                .toList());
-        return content;
-    }
-
-    private Optional<KnownSource> longestPrefix(OpenContent content, List<KnownSource> longestFirst) {
+    /** Returns the parts of the longest source that the content repeats or continues, with the last part first. */
+    private List<KnownSource> longestPrefix(OpenContent content, List<KnownSource> longestFirst) {
+        SourceIndex index = commit.sources();
         return longestFirst.stream()
                 .filter(known -> content.prefix(known.size(), executor).equals(Optional.of(known.fingerprint())))
-                .findFirst();
+                .map(known -> index.partsUpTo(known, longestFirst))
+                .filter(parts -> !wasAnySourceRemoved || !index.lacksRecordsOf(parts))
+                .findFirst()
+                .orElse(List.of());
     }
 
-    private boolean isShorterThan(OpenContent content, long size) {
-        return content.prefix(size, executor).isEmpty();
+    private InputOutcome outcome(
+            Recognised recognised, Status status, Source source, KnownSource identity, List<KnownSource> parts) {
+        SourceOptions given = SourceOptions.of(options, recognised);
+        List<String> hints = parts.stream()
+                .map(KnownSource::options)
+                .filter(stored -> given.addTo(stored) || (stored.isRecorded() && stored.addTo(given)))
+                .limit(1)
+                .map(stored -> otherOptions(stored, given, status).encoded())
+                .toList();
+        return new InputOutcome(recognised.input().name(), status, source, identity, hints, parts);
     }
 
-    private InputOutcome overlapping(Recognised recognised, KnownSource known) {
-        return unread(
-                recognised,
-                known,
-                List.of("nothing was added, as it looks like an earlier or a repaired copy of the source "
-                        + known.name()
-                        + "; to read it whole and count the records that they share twice, add --allow-overlap"));
-    }
-
-    private InputOutcome unread(Recognised recognised, KnownSource known, List<String> refusals) {
-        progress.accept(Math.max(0, recognised.input().storedBytes()));
-        List<String> hints = options.decoding().packets()
-                        || options.sensor() != null
-                        || !options.decoding().flows().samplingRates().isEmpty()
-                ? List.of(
-                        "its rows stay as they were first stored; to store it with other options, use another --vault")
-                : List.of();
-        return new InputOutcome(
-                recognised.input().name(),
-                Status.ALREADY_INGESTED,
-                new Source(known.id(), known.endOffset()),
-                known,
-                hints,
-                refusals);
+    private static ReplaceHint otherOptions(SourceOptions stored, SourceOptions given, Status status) {
+        List<String> arguments = new ArrayList<>(given.omitAnyOf(stored) ? List.of(SourceOptions.RESET) : List.of());
+        arguments.addAll(given.arguments());
+        return new ReplaceHint(
+                (status == Status.GROWN ? "its earlier part" : "it")
+                        + (stored.isRecorded() ? " was" : " may have been")
+                        + " stored with other options, and those rows stay as they are. To store it with these options",
+                arguments);
     }
 
     private static Status statusOf(Source source) {

@@ -59,6 +59,30 @@ public final class SourceIndex {
                 .findFirst();
     }
 
+    /** Empty if the source is not listed. */
+    String nameOf(long sourceId) {
+        KnownSource source = byId.get(sourceId);
+        return source == null ? "" : source.name();
+    }
+
+    /** Returns a source and, if it is the new part of a file that had grown, the parts before it that are listed. */
+    List<KnownSource> partsUpTo(KnownSource last, List<KnownSource> longestFirst) {
+        List<KnownSource> parts = new ArrayList<>(List.of(last));
+        for (KnownSource source : longestFirst) {
+            KnownSource next = parts.get(parts.size() - 1);
+            if (next.startOffset() > source.startOffset() && next.startOffset() == source.endOffset()) {
+                parts.add(source);
+            }
+        }
+        return parts;
+    }
+
+    /** Whether the vault lacks a source that held some of the records of these parts, or lacks the first part. */
+    boolean lacksRecordsOf(List<KnownSource> parts) {
+        return parts.get(parts.size() - 1).startOffset() > 0
+                || parts.stream().anyMatch(part -> !byId.keySet().containsAll(part.holderIds()));
+    }
+
     /** The names of the given sources. */
     public Set<String> namesOf(Set<Long> sourceIds) {
         return sourceIds.stream()

@@ -35,6 +35,9 @@ import java.util.stream.Collectors;
 
 /** Turns the user's files, folders and globs into inputs, which can be read until it is closed. */
 public final class InputFinder implements AutoCloseable {
+    /** The name of the input that {@code -} stands for. */
+    public static final String STANDARD_INPUT = "standard input";
+
     private static final Pattern GLOB_SYNTAX = Pattern.compile("[*?\\[{]");
     private static final Pattern DIGITS = Pattern.compile("\\d+");
     private static final int MAX_LOOKS = 3;
@@ -123,7 +126,7 @@ public final class InputFinder implements AutoCloseable {
 
     private List<? extends Input> inputsOf(String argument, InputStream standardInput) throws IOException {
         if (argument.equals("-")) {
-            return List.of(new PipeInput("standard input", standardInput, keys, threads));
+            return List.of(new PipeInput(STANDARD_INPUT, standardInput, keys, threads));
         }
         if (argument.isEmpty()) {
             note(argument, "the name is empty");
