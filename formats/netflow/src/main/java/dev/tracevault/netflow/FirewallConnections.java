@@ -2,6 +2,7 @@ package dev.tracevault.netflow;
 
 import dev.tracevault.model.Hashes;
 import dev.tracevault.model.Source;
+import dev.tracevault.model.scope.Bounds;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -111,6 +112,12 @@ final class FirewallConnections {
             remove(id);
             put(id, saved);
         }
+    }
+
+    /** Forgets the connections whose latest event is within these times, and returns whether there were any. */
+    boolean forget(Bounds reported) {
+        boolean wasOpen = openById.values().removeIf(connection -> reported.contains(connection.endMicros()));
+        return closedById.values().removeIf(connection -> reported.contains(connection.endMicros())) || wasOpen;
     }
 
     long memoryBytes() {

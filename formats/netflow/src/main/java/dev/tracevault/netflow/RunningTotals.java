@@ -2,6 +2,7 @@ package dev.tracevault.netflow;
 
 import dev.tracevault.model.Hashes;
 import dev.tracevault.model.Source;
+import dev.tracevault.model.scope.Bounds;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -96,6 +97,11 @@ final class RunningTotals {
                 slot,
                 new TotalsReport(start, durationMicros, endMicros, FlowCounters.read(in), isFinal),
                 (one, other) -> one.endMicros() > other.endMicros() ? one : other);
+    }
+
+    /** Forgets the flows whose latest report is within these times, and returns whether there were any. */
+    boolean forget(Bounds reported) {
+        return leastRecentFirst.values().removeIf(report -> reported.contains(report.endMicros()));
     }
 
     long memoryBytes() {
