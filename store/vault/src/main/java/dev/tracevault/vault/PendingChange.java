@@ -5,6 +5,7 @@ import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Change;
 import dev.tracevault.vault.log.ChangedRange;
+import dev.tracevault.vault.log.SetAsideFile;
 import dev.tracevault.vault.log.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,6 +21,7 @@ final class PendingChange {
     private final Snapshot base;
     private final List<DataFile> added = new ArrayList<>();
     private final List<DataFile> removed = new ArrayList<>();
+    private final List<DataFile> setAside = new ArrayList<>();
     private final Map<String, Table> defined = new LinkedHashMap<>();
     private final Map<String, Long> marks = new TreeMap<>();
     private final Map<String, Long> rewritten = new TreeMap<>();
@@ -41,7 +43,8 @@ final class PendingChange {
                 Map.copyOf(marks),
                 Map.copyOf(rewritten),
                 Map.of(),
-                List.copyOf(changed));
+                List.copyOf(changed),
+                setAside.stream().map(DataFile::path).toList());
     }
 
     /** The files of the base snapshot that the change removes. */
@@ -53,9 +56,22 @@ final class PendingChange {
         added.add(file);
     }
 
-    /** Removes a file of the base snapshot, or takes back one that this change has added. */
+    void setAside(DataFile file) {
+        if (!isInBase(file)) {
+            throw new IllegalArgumentException(file.path() + " is not committed");
+        }
+        setAside.add(file);
+    }
+
+    /** The files of the base snapshot that the change sets aside. */
+    List<DataFile> setAside() {
+        return List.copyOf(setAside);
+    }
+
+    /** Removes a file of the base snapshot, even one that is set aside, or takes back one that this change has added. */
     void remove(DataFile file) {
-        if (isInBase(file)) {
+        if (isInBase(file) || base.setAside(file).isPresent()) {
+            setAside.remove(file);
             removed.add(file);
         } else {
             added.removeIf(own -> own.path().equals(file.path()));
@@ -118,9 +134,7 @@ final class PendingChange {
 
     /** Whether the commits between the base and {@code head} have changed something that this change relies on. */
     boolean conflictsWith(Snapshot head) {
-        return Stream.concat(removed.stream(), reliedOn.stream())
-                        .map(DataFile::path)
-                        .anyMatch(head::hasRemoved)
+        return Stream.of(removed, setAside, reliedOn).flatMap(List::stream).anyMatch(file -> hasChanged(file, head))
                 || merged.stream()
                         .anyMatch(files -> files.stream()
                                         .map(head::readersBehind)
@@ -135,6 +149,12 @@ final class PendingChange {
                                 || !head.files(table).equals(base.files(table)));
     }
 
+    private boolean hasChanged(DataFile file, Snapshot head) {
+        return base.setAside(file).isPresent()
+                ? !base.setAside(file).equals(head.setAside(file))
+                : head.hasRemoved(file.path());
+    }
+
     private boolean isInBase(DataFile file) {
         return !base.hasRemoved(file.path());
     }
@@ -143,6 +163,6 @@ final class PendingChange {
     private Optional<Long> versionOf(DataFile file) {
         return isInBase(file)
                 ? Optional.of(base.committed(file).version())
-                : Optional.ofNullable(rewritten.get(file.path()));
+                : base.setAside(file).map(SetAsideFile::version).or(() -> Optional.ofNullable(rewritten.get(file.path())));
     }
 }

@@ -10,6 +10,7 @@ import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.OrcFormat;
 import dev.tracevault.vault.file.StaleSnapshotException;
+import dev.tracevault.vault.folder.DamagedFiles;
 import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.folder.RetiredFiles;
 import dev.tracevault.vault.log.Change;
@@ -213,6 +214,31 @@ public final class Transaction implements AutoCloseable {
     }
 
     /**
+     * Sets a damaged or missing file of {@link #base} aside, which makes this a correction. Queries then answer without
+     * its rows, and say so.
+     */
+    public synchronized void setAside(DataFile file) {
+        noteCorrected(file);
+        pending.setAside(file);
+    }
+
+    /**
+     * Removes for good a file that an earlier commit or this one has set aside, because this commit rebuilds its rows or
+     * gives them up. That makes this a correction. What is left of the file is deleted, and queries stop mentioning it.
+     */
+    public synchronized void endSetAside(DataFile file) {
+        noteCorrected(file);
+        pending.remove(file);
+    }
+
+    private void noteCorrected(DataFile file) {
+        beginCorrection();
+        if (file.rows() > 0) {
+            pending.noteDeleted(Deletion.InFile.whole(file), ChangedRange.Cause.CORRECTED);
+        }
+    }
+
+    /**
      * Finishes the sinks, which must not be used again, and returns the vault as it would be after the commit. It can be
      * read like any snapshot.
      *
@@ -405,6 +431,9 @@ public final class Transaction implements AutoCloseable {
                 deleteRetiredFiles(Long.MAX_VALUE);
             } else if (retires && !removed.isEmpty()) {
                 RetiredFiles.add(layout, removed);
+            }
+            if (!committed.setAsidePaths().isEmpty()) {
+                DamagedFiles.add(layout, pending.setAside());
             }
             staging.settle(log.snapshot(), removed);
             if (!committed.equals(Change.NONE)) {

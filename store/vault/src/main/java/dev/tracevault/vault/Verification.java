@@ -24,9 +24,13 @@ import java.util.stream.Stream;
  * The result of checking every file of a vault against its log. The check needs no key.
  *
  * @param heads the digest of every commit
- * @param problems a message for each damaged, missing or unexpected file
+ * @param problems a message for each damaged, missing, unreadable or unexpected file
+ * @param damaged the committed files that are missing or do not match their digests. A file that could not be read, as
+ *     when a server is down, is not among them
  */
-public record Verification(Snapshot snapshot, List<String> heads, long files, long bytes, List<String> problems) {
+public record Verification(Snapshot snapshot, List<String> heads, long files, long bytes, List<String> problems, List<DataFile> damaged) {
+    private record Fault(DataFile file, String message, boolean isDamage) {}
+
     /** Receives the progress of the check, from any thread. */
     public interface Listener {
         void checked(long doneBytes, long totalBytes);
@@ -45,24 +49,24 @@ public record Verification(Snapshot snapshot, List<String> heads, long files, lo
         files.stream().map(layout::placed).forEach(unexplained::remove);
         long total = files.stream().mapToLong(DataFile::bytes).sum();
         AtomicLong done = new AtomicLong();
+        List<Fault> faults = files.parallelStream()
+                .flatMap(file -> check(layout, log, file, bytes -> listener.checked(done.addAndGet(bytes), total)).stream())
+                .toList();
+        List<DataFile> damaged = faults.stream()
+                .filter(fault -> fault.isDamage() && !snapshot.hasRemoved(fault.file().path()))
+                .map(Fault::file)
+                .toList();
         List<String> problems = Stream.concat(
-                        files.parallelStream()
-                                .flatMap(
-                                        file -> check(
-                                                layout,
-                                                log,
-                                                file,
-                                                bytes -> listener.checked(done.addAndGet(bytes), total))
-                                                .stream()),
+                        faults.stream().map(Fault::message),
                         unexplained.stream()
                                 .map(file -> file
                                         + " is in no commit: it was planted, or the newest log entries are missing"))
                 .toList();
-        return new Verification(snapshot, log.checkHistory(snapshot), files.size(), total, problems);
+        return new Verification(snapshot, log.checkHistory(snapshot), files.size(), total, problems, damaged);
     }
 
     /** Checks the staged copy and the final one, as queries prefer the first and other programs see only the second. */
-    private static Optional<String> check(Layout layout, CommitLog log, DataFile file, LongConsumer progress) {
+    private static Optional<Fault> check(Layout layout, CommitLog log, DataFile file, LongConsumer progress) {
         boolean found = false;
         for (Path path : List.of(layout.staged(file), layout.placed(file))) {
             try (RandomInput input = path.equals(layout.staged(file))
@@ -73,12 +77,12 @@ public record Verification(Snapshot snapshot, List<String> heads, long files, lo
             } catch (NoSuchFileException e) {
                 // The file has to be in only one of the two places.
             } catch (IOException | TracevaultException e) {
-                return Optional.ofNullable(FileReader.unreadable(path, e).getMessage());
+                return Optional.of(new Fault(file, String.valueOf(FileReader.unreadable(path, e).getMessage()), e instanceof TracevaultException));
             }
         }
         return found || log.snapshot().hasRemoved(file.path())
                 ? Optional.empty()
-                : Optional.of(layout.placed(file) + " is missing; restore it from a backup");
+                : Optional.of(new Fault(file, layout.placed(file) + " is missing; restore it from a backup", true));
     }
 
     private static Set<Path> filesUnder(Store store, Path folder) {

@@ -4,9 +4,11 @@ import dev.tracevault.io.JsonObject;
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.vault.policy.PolicyHistory;
 import java.io.Serializable;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -139,6 +141,20 @@ public record DataFile(
     /** The time from the earliest start to the latest end of the file's rows. */
     public Bounds span() {
         return new Bounds(minTsMicros, maxEndMicros);
+    }
+
+    /** Says what the file holds, such as "1,200 rows of flows from 2026-01-01T00:00:00Z to 2026-01-01T00:15:00Z". */
+    public String describe() {
+        return describe(table, rows, span());
+    }
+
+    /** Says what some files of one table hold. The times are rounded outwards to whole seconds. */
+    public static String describe(String table, long rows, Bounds span) {
+        String what = table.equals(SEALED)
+                ? "evidence"
+                : String.format(Locale.ROOT, "%,d %s of %s", rows, rows == 1 ? "row" : "rows", table);
+        return what + " from " + Instant.ofEpochSecond(Math.floorDiv(span.first(), 1_000_000)) + " to "
+                + Instant.ofEpochSecond(-Math.floorDiv(-span.last(), 1_000_000));
     }
 
     /** The last part of the path, which is unique in the vault. */

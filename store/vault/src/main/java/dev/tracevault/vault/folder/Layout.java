@@ -102,6 +102,16 @@ public record Layout(Path folder) {
         return staging().resolve(file.name());
     }
 
+    /** The folder for the remains of files that are set aside. */
+    public Path damaged() {
+        return folder.resolve("_damaged");
+    }
+
+    /** Where the remains of a file are while it is set aside. */
+    public Path setAside(DataFile file) {
+        return damaged().resolve(file.name());
+    }
+
     /** The names in a folder; none if it does not exist. */
     public static List<String> namesIn(Path folder) {
         List<String> names = new ArrayList<>();

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  *     added any of those rows
  * @param overlaps by path, the files of flows that it has checked for duplicates
  * @param changed where it expires or corrects rows
+ * @param setAsidePaths the files that it sets aside. They stay so until a later commit adds or removes them
  */
 public record Change(
         List<DataFile> added,
@@ -30,9 +31,10 @@ public record Change(
         Map<String, Long> marks,
         Map<String, Long> rewritten,
         Map<String, OverlapState> overlaps,
-        List<ChangedRange> changed) {
+        List<ChangedRange> changed,
+        List<String> setAsidePaths) {
     public static final Change NONE =
-            new Change(List.of(), List.of(), List.of(), Map.of(), Map.of(), Map.of(), List.of());
+            new Change(List.of(), List.of(), List.of(), Map.of(), Map.of(), Map.of(), List.of(), List.of());
 
     public Change {
         tables = List.copyOf(tables);
@@ -48,7 +50,8 @@ public record Change(
                 marks,
                 rewritten,
                 states,
-                changed);
+                changed,
+                setAsidePaths);
     }
 
     /** This change, with one of its added files replaced by copies. */
@@ -65,7 +68,8 @@ public record Change(
                 marks,
                 versions,
                 overlaps,
-                changed);
+                changed,
+                setAsidePaths);
     }
 
     static Change fromJson(JsonObject entry) {
@@ -84,7 +88,8 @@ public record Change(
                         ? entry.objects("changed").stream()
                                 .map(ChangedRange::fromJson)
                                 .toList()
-                        : List.of());
+                        : List.of(),
+                entry.has("setAside") ? entry.texts("setAside") : List.of());
     }
 
     static Map<String, Long> numbersIn(JsonObject json, String field) {
@@ -114,6 +119,9 @@ public record Change(
         }
         if (!changed.isEmpty()) {
             json.put("changed", changed.stream().map(ChangedRange::toJson).toList());
+        }
+        if (!setAsidePaths.isEmpty()) {
+            json.put("setAside", setAsidePaths);
         }
         return json;
     }

@@ -69,7 +69,8 @@ final class Checkpoints {
                                     Table::name, table -> table, (first, second) -> second, TreeMap::new)),
                     Change.numbersIn(json, "marks"),
                     OverlapState.allIn(json),
-                    ChangeHistory.in(json));
+                    ChangeHistory.in(json),
+                    SetAsideFile.allIn(json));
         });
     }
 
@@ -98,6 +99,7 @@ final class Checkpoints {
         json.put("marks", snapshot.marks);
         json.put("overlaps", OverlapState.toJson(snapshot.overlaps));
         json.put("changed", snapshot.history.toJson());
+        json.put("setAside", snapshot.setAside.values().stream().map(SetAsideFile::toJson).toList());
         return json;
     }
 }

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** The vault as of one commit. Later commits do not change it, but they may delete its files. */
 public final class Snapshot {
     public static final Snapshot EMPTY = new Snapshot(
-            new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of(), Map.of(), ChangeHistory.EMPTY);
+            new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of(), Map.of(), ChangeHistory.EMPTY, Map.of());
 
     /** The prefix of the markers that hold the version up to which a reader has seen rows. */
     public static final String SEEN = "seen:";
@@ -43,6 +43,7 @@ public final class Snapshot {
     final Map<String, Long> marks;
     final Map<String, OverlapState> overlaps;
     final ChangeHistory history;
+    final Map<String, SetAsideFile> setAside;
     private final List<DataFile> removed;
 
     /** {@code removed} may leave out the files that are known to be deleted already. */
@@ -53,7 +54,9 @@ public final class Snapshot {
             Map<String, Table> userTables,
             Map<String, Long> marks,
             Map<String, OverlapState> overlaps,
-            ChangeHistory history) {
+            ChangeHistory history,
+            Map<String, SetAsideFile> setAside) {
+        this.setAside = setAside;
         this.history = history;
         this.overlaps = overlaps;
         this.head = head;
@@ -95,6 +98,16 @@ public final class Snapshot {
                 .map(CommittedFile::file)
                 .filter(file -> file.table().equals(table.name()))
                 .toList();
+    }
+
+    /** The damaged or missing files whose rows the vault lacks. They are not among {@link #allFiles}. */
+    public List<DataFile> setAside() {
+        return setAside.values().stream().map(SetAsideFile::file).toList();
+    }
+
+    /** Empty unless the file is set aside. */
+    public Optional<SetAsideFile> setAside(DataFile file) {
+        return Optional.ofNullable(setAside.get(file.path()));
     }
 
     /** The table that a file belongs to, even an internal one. Empty for a file of evidence. */
@@ -142,7 +155,7 @@ public final class Snapshot {
     public Snapshot keeping(Predicate<CommittedFile> kept) {
         Map<String, CommittedFile> some = new LinkedHashMap<>(committed);
         some.values().removeIf(kept.negate());
-        return new Snapshot(head, some, removed, userTables, marks, overlaps, history);
+        return new Snapshot(head, some, removed, userTables, marks, overlaps, history, setAside);
     }
 
     /** Where rows have been added, expired or corrected after this version. A range may be wider than the change. */
@@ -168,6 +181,7 @@ public final class Snapshot {
         Map<String, Table> tables = new TreeMap<>(userTables);
         Map<String, Long> newMarks = new TreeMap<>(marks);
         Map<String, OverlapState> states = new HashMap<>(overlaps);
+        Map<String, SetAsideFile> aside = new LinkedHashMap<>(setAside);
         for (LogEntry entry : entries) {
             Change change = entry.change();
             change.added()
@@ -176,6 +190,14 @@ public final class Snapshot {
                             new CommittedFile(file, change.rewritten().getOrDefault(file.path(), entry.version()))));
             change.removedPaths()
                     .forEach(path -> Optional.ofNullable(files.remove(path)).ifPresent(one -> gone.add(one.file())));
+            change.added().forEach(file -> aside.remove(file.path()));
+            change.removedPaths()
+                    .forEach(path -> Optional.ofNullable(aside.remove(path)).ifPresent(one -> gone.add(one.file())));
+            change.setAsidePaths()
+                    .forEach(path -> Optional.ofNullable(files.remove(path))
+                            .ifPresent(one ->
+                                    aside.put(path, new SetAsideFile(one.file(), one.version(), entry.version()))));
+            change.setAsidePaths().forEach(states::remove);
             change.tables().forEach(table -> tables.put(table.name(), table));
             newMarks.putAll(change.marks());
             states.putAll(change.overlaps());
@@ -189,7 +211,8 @@ public final class Snapshot {
                 tables,
                 newMarks,
                 states,
-                history.after(entries));
+                history.after(entries),
+                aside);
     }
 
     /** The snapshot that would result from committing this change. */
@@ -208,7 +231,7 @@ public final class Snapshot {
     }
 
     Snapshot withRemoved(List<DataFile> undeleted) {
-        return new Snapshot(head, committed, undeleted, userTables, marks, overlaps, history);
+        return new Snapshot(head, committed, undeleted, userTables, marks, overlaps, history, setAside);
     }
 
     public List<DataFile> allFiles() {
@@ -225,7 +248,7 @@ public final class Snapshot {
         return removed;
     }
 
-    /** Whether a file, which this or an earlier commit must have added, has been removed since. */
+    /** Whether a file, which this or an earlier commit must have added, has been removed or set aside since. */
     public boolean hasRemoved(String path) {
         return !committed.containsKey(path);
     }

@@ -6,6 +6,7 @@ import dev.tracevault.io.FileErrors;
 import dev.tracevault.keys.internal.SigningKey;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.folder.DamagedFiles;
 import dev.tracevault.vault.folder.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -101,6 +102,7 @@ public final class Staging implements AutoCloseable {
         try (Staging abandoned = new Staging(layout, log, taken)) {
             // Take a new snapshot, as only one taken after the writer's death is sure to include its commit.
             Snapshot newest = log.snapshot();
+            DamagedFiles.add(layout, newest.setAside());
             abandoned.settle(newest, newest.removedFiles());
         }
     }
@@ -223,10 +225,14 @@ public final class Staging implements AutoCloseable {
     private void delete(List<DataFile> removed) {
         // Sync the log first, or a power cut could bring back a snapshot whose files are deleted.
         DurableFiles.syncFolder(layout.log());
+        Set<String> remains = Set.copyOf(Layout.namesIn(layout.damaged()));
         layout.store().forEach(removed, file -> {
             // Delete the staged copy first, so that a file which its writer is still moving cannot be missed.
             DurableFiles.delete(layout.staged(file));
             DurableFiles.delete(layout.placed(file));
+            if (remains.contains(file.name())) {
+                DurableFiles.delete(layout.setAside(file));
+            }
         });
         removed.stream()
                 .map(layout::placed)
