@@ -28,6 +28,7 @@ import dev.tracevault.cli.vault.CompactCommand;
 import dev.tracevault.cli.vault.ExpireCommand;
 import dev.tracevault.cli.vault.InitCommand;
 import dev.tracevault.cli.vault.ProtectCommand;
+import dev.tracevault.cli.vault.RepairCommand;
 import dev.tracevault.cli.vault.StatusCommand;
 import dev.tracevault.cli.vault.VerifyCommand;
 import java.io.IOException;
@@ -71,6 +72,7 @@ public final class Tracevault {
             Map.entry("init", InitCommand::new),
             Map.entry("keys", KeysCommand::new),
             Map.entry("verify", VerifyCommand::new),
+            Map.entry("repair", RepairCommand::new),
             Map.entry("compact", CompactCommand::new),
             Map.entry("expire", ExpireCommand::new),
             Map.entry("protect", ProtectCommand::new),
