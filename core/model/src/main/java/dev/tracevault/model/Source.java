@@ -65,7 +65,7 @@ public final class Source {
         earlierId = OptionalLong.of(sourceId);
     }
 
-    /** The value of {@code sources._zone}; null unless a time had no zone. */
+    /** The value of {@code sources._chosen_zone}; null unless a time had no zone. */
     public @Nullable String zone() {
         return zone;
     }

@@ -6,10 +6,12 @@ import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.OrcFormat;
 import dev.tracevault.vault.file.StaleSnapshotException;
+import dev.tracevault.vault.folder.DamagedFiles;
 import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.folder.RetiredFiles;
 import dev.tracevault.vault.log.Change;
@@ -151,7 +153,7 @@ public final class Transaction implements AutoCloseable {
 
     /** Makes files that a {@link TaskWriter} finished part of the commit. */
     public synchronized void adopt(Collection<DataFile> files) {
-        files.forEach(file -> pending.add(vault.isLive() ? file.withArrival(Arrival.of(file, Instant.now())) : file));
+        files.forEach(file -> pending.add(vault.isLive() || isKeptResult(file) ? file.withArrival(Arrival.of(file, Instant.now())) : file));
     }
 
     /**
@@ -192,8 +194,13 @@ public final class Transaction implements AutoCloseable {
     public void beginCorrection() {
         if (!isCorrection) {
             isCorrection = true;
-            staging.announceCorrection();
+            holdBackJobs();
         }
+    }
+
+    /** Makes the collector's jobs wait until this transaction ends. */
+    void holdBackJobs() {
+        staging.announceCorrection();
     }
 
     /**
@@ -210,6 +217,31 @@ public final class Transaction implements AutoCloseable {
         return deletion.files().parallelStream()
                 .flatMap(rows -> Rewrite.without(vault, this, deletion.table(), rows).stream())
                 .toList();
+    }
+
+    /**
+     * Sets a damaged or missing file of {@link #base} aside, which makes this a correction. Queries then answer without
+     * its rows, and say so.
+     */
+    public synchronized void setAside(DataFile file) {
+        noteCorrected(file);
+        pending.setAside(file);
+    }
+
+    /**
+     * Removes for good a file that an earlier commit or this one has set aside, because this commit rebuilds its rows or
+     * gives them up. That makes this a correction. What is left of the file is deleted, and queries stop mentioning it.
+     */
+    public synchronized void endSetAside(DataFile file) {
+        noteCorrected(file);
+        pending.remove(file);
+    }
+
+    private void noteCorrected(DataFile file) {
+        beginCorrection();
+        if (file.rows() > 0) {
+            pending.noteDeleted(Deletion.InFile.whole(file), ChangedRange.Cause.CORRECTED);
+        }
     }
 
     /**
@@ -340,6 +372,11 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
+    /** A kept result ages from when it was computed, so it never expires before its input. It goes when that does. */
+    private boolean isKeptResult(DataFile file) {
+        return base.seenBy(file.table()).isPresent() && Tables.named(file.table()).isEmpty();
+    }
+
     private void finishSinks(Executor executor) {
         sinks.forEach(BatchingSink::flush);
         sinks.clear();
@@ -405,6 +442,9 @@ public final class Transaction implements AutoCloseable {
                 deleteRetiredFiles(Long.MAX_VALUE);
             } else if (retires && !removed.isEmpty()) {
                 RetiredFiles.add(layout, removed);
+            }
+            if (!committed.setAsidePaths().isEmpty()) {
+                DamagedFiles.add(layout, pending.setAside());
             }
             staging.settle(log.snapshot(), removed);
             if (!committed.equals(Change.NONE)) {

@@ -25,7 +25,7 @@ public record LogZone(ZoneId zone, Basis basis, int family) {
         return new LogZone(ZoneId.of(words[0]), Basis.valueOf(words[1]), Integer.parseInt(words[2]));
     }
 
-    /** The value of {@code sources._zone}. */
+    /** The value of {@code sources._chosen_zone}. */
     public String stored() {
         return zone.getId() + " " + basis.name() + " " + family;
     }

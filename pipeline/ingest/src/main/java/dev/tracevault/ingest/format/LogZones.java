@@ -54,8 +54,8 @@ public final class LogZones {
     /** Reads the zones of the logs that the vault holds. */
     public void recall(Vault vault, List<DataFile> sourceFiles) {
         Map<Integer, Long> latestMicros = new HashMap<>();
-        vault.forEachRow(sourceFiles, List.of(Table.SOURCE_ID, Sources.INGESTED_AT, Sources.ZONE), row -> {
-            String stored = row.getText(Sources.ZONE);
+        vault.forEachRow(sourceFiles, List.of(Table.SOURCE_ID, Sources.INGESTED_AT, Sources.CHOSEN_ZONE), row -> {
+            String stored = row.getText(Sources.CHOSEN_ZONE);
             if (stored != null) {
                 LogZone zone = LogZone.parse(stored);
                 bySource.put(row.getLong(Table.SOURCE_ID), zone);
