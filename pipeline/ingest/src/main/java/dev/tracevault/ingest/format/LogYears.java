@@ -92,7 +92,7 @@ public final class LogYears {
         if (clock.leapt()) {
             source.hint(
                     "one host's lines in " + input.name()
-                            + " leap more than nine months ahead. If it is rotated logs joined newest first, its years are wrong: undo this with forget --source, and ingest the files themselves");
+                            + " leap more than nine months ahead. If it is rotated logs joined newest first, its years are wrong: undo this with forget --source " + source.id() + ", and ingest the files themselves");
         }
         if (clock.sawUnsetClock()) {
             source.hint("some lines of " + input.name()

@@ -94,7 +94,7 @@ public final class LogZones {
         bySource.put(source.id(), choice.chosen());
         source.setZone(choice.chosen().stored());
         if (stated.zone() == null) {
-            explain(choice, start, input, source);
+            explain(choice, start, source);
         }
         return choice.chosen().zone();
     }
@@ -162,9 +162,22 @@ public final class LogZones {
         return LogStart.of(formats, stated.machine(), fullName, firstBytes);
     }
 
-    private static void explain(Choice choice, LogStart start, Input input, Source source) {
-        ZoneId zone = choice.chosen().zone();
-        source.hint("times without a zone were taken as " + nameOf(zone) + ", " + choice.reason());
+    private static void explain(Choice choice, LogStart start, Source source) {
+        LogZone chosen = choice.chosen();
+        String taken = "times without a zone were taken as " + nameOf(chosen.zone()) + ", " + choice.reason();
+        LogZone better = guess(start, null).chosen();
+        // A grown log keeps its first guess, even once it has shown that to be wrong.
+        if (chosen.basis() == Basis.DEFAULT && !better.zone().normalized().equals(chosen.zone())) {
+            String zone = nameOf(better.zone());
+            source.hint(new ReplaceHint(taken + ", but seem to be in " + zone + ". To correct all of it", "--zone", zone)
+                    .encoded());
+            return;
+        }
+        boolean isOffset = chosen.basis() == Basis.SHOWN
+                && chosen.zone() instanceof ZoneOffset offset
+                && !offset.equals(ZoneOffset.UTC);
+        String advice = isOffset ? ". If that is wrong, or changes with summer time" : ". If that is wrong";
+        source.hint(new ReplaceHint(taken + advice, "--zone", "ZONE").encoded());
     }
 
     private static String nameOf(ZoneId zone) {
