@@ -19,6 +19,11 @@ public final class GeoOption {
                     "A MaxMind-format database for geo_country and asn; may be repeated (default: TRACEVAULT_GEO).")
     private List<Path> files = new ArrayList<>();
 
+    /** Whether the command line, rather than the environment, names a database. */
+    public boolean isGiven() {
+        return !files.isEmpty();
+    }
+
     public List<Path> files(Console console) {
         return files.isEmpty()
                 ? Stream.of(console.environment()

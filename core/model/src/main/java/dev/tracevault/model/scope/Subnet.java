@@ -3,6 +3,7 @@ package dev.tracevault.model.scope;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.TracevaultException;
 import java.io.Serializable;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,16 +17,19 @@ public record Subnet(IpAddress network, int prefixLength) implements Serializabl
 
     /** Parses CIDR text. An address without a prefix length stands for just that address. */
     public static Subnet parse(String cidr) {
+        return tryParse(cidr).orElseThrow(() -> new TracevaultException("'" + cidr + "' is not a subnet; write one as 10.0.0.0/8 or 2001:db8::/32"));
+    }
+
+    /** As {@link #parse}, but empty for any other text. */
+    public static Optional<Subnet> tryParse(String cidr) {
         Matcher parts = CIDR.matcher(cidr);
         if (!parts.matches()) {
-            throw notASubnet(cidr);
+            return Optional.empty();
         }
-        IpAddress address = IpAddress.parse(parts.group(1)).orElseThrow(() -> notASubnet(cidr));
-        int prefixLength = parts.group(2) == null ? address.bits() : Integer.parseInt(parts.group(2));
-        if (prefixLength > address.bits()) {
-            throw notASubnet(cidr);
-        }
-        return around(address, prefixLength);
+        return IpAddress.parse(parts.group(1)).flatMap(address -> {
+            int prefixLength = parts.group(2) == null ? address.bits() : Integer.parseInt(parts.group(2));
+            return prefixLength > address.bits() ? Optional.empty() : Optional.of(around(address, prefixLength));
+        });
     }
 
     public boolean contains(IpAddress address) {
@@ -35,9 +39,5 @@ public record Subnet(IpAddress network, int prefixLength) implements Serializabl
     @Override
     public String toString() {
         return network + "/" + prefixLength;
-    }
-
-    private static TracevaultException notASubnet(String text) {
-        return new TracevaultException("'" + text + "' is not a subnet; write one as 10.0.0.0/8 or 2001:db8::/32");
     }
 }
