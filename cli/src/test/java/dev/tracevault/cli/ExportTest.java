@@ -63,7 +63,7 @@ class ExportTest {
                         .toArray(String[]::new))
                 .expect(0);
         Path owners =
-                Files.writeString(home.resolve("owners.csv"), "network,owner,floor\n192.0.2.0/24,Kari Nordmann,3\n");
+                Files.writeString(home.resolve("owners.csv"), "network,owner,floor,src_as\n192.0.2.0/24,Kari Nordmann,3,64500\n");
         run("ingest", "--table", "owners", owners.toString()).expect(0);
         run("detect", "--store").expect(0);
     }
@@ -229,6 +229,55 @@ class ExportTest {
                         .err())
                 .contains("key");
         assertThat(folder.toFile().list()).noneMatch(name -> name.contains("part") || name.contains("parquet"));
+    }
+
+    @Test
+    void parquetKeepsTheTypesInListsAndGivesADurationInSeconds() throws Exception {
+        Path file = export(
+                "lists.parquet",
+                "SELECT [sum(bytes)] AS sums, [min(ts)] AS times, INTERVAL 90500 MILLISECONDS AS took FROM flows");
+
+        assertThat(python(READ_PARQUET, file, "types"))
+                .containsExactly(
+                        "sums list<element: int64>", "times list<element: timestamp[us, tz=UTC]>", "took double");
+        assertThat(python(READ_PARQUET, file, "rows").get(0)).endsWith("\t90.5");
+    }
+
+    @Test
+    void anAsNumberInAUsersTableIsReplaced() throws IOException {
+        assertThat(lines("--pseudonymise", "SELECT src_as FROM owners").get(0))
+                .matches("\\d+")
+                .isNotEqualTo("64500");
+    }
+
+    @Test
+    void aFormulaStaysTextInCsv() throws IOException {
+        assertThat(export("a.csv", "SELECT '=1+1' AS name, -1 AS number")).hasContent("name,number\n'=1+1,-1");
+    }
+
+    @Test
+    void aMistakeLeavesNoNewKey() {
+        Path key = folder.resolve("key.csv");
+        String keyOption = "--pseudonym-key=" + key;
+        String out = "--out=" + folder.resolve("a.csv");
+
+        run("export", out, "--pseudonymise", keyOption, "SELECT nothing FROM auth").expect(1);
+        run("export", "--out=" + key, "--pseudonymise", keyOption, "--table=auth").expect(2);
+        assertThat(run("export", out, "--pseudonymise", keyOption, "--geo=a.mmdb", "--table=auth").expect(2).err())
+                .contains("--geo cannot go with");
+        assertThat(key).doesNotExist();
+        assertThat(run("export", out, "--pseudonymise", keyOption, "--table=auth").expect(0).err())
+                .contains("Created the key");
+    }
+
+    @Test
+    void nothingIsWrittenInsideTheVault() throws IOException {
+        Path link = Files.createSymbolicLink(folder.resolve("link"), vault);
+
+        for (Path out : List.of(vault.resolve("vault.json"), link.resolve("tables/auth.csv"))) {
+            assertThat(run("export", "--force", "--out=" + out, "--table=auth").expect(2).err())
+                    .contains("inside the vault");
+        }
     }
 
     @Test

@@ -117,13 +117,17 @@ public final class ExportCommand implements Subcommand {
             throw new UsageException("give either a query or --table NAME");
         }
         pseudonyms.check();
+        if (pseudonyms.isWanted() && geo.isGiven()) {
+            throw new UsageException("--geo cannot go with --pseudonymise, as a pseudonym has no country or AS number");
+        }
         Scope scope = filters.scope(times.range());
         OutputTarget.ToPath output = (OutputTarget.ToPath) OutputFiles.named(console, out, force);
         if (extension.equals(PARQUET) && !Places.isLocal(output.path())) {
             throw new UsageException("Parquet can be written only to a local file");
         }
         Vault opened = vault.open(console, masks.value());
-        Job job = new Job(opened, sqlIn(scope, opened), scope.range(), pseudonyms.open(console, output.path()));
+        requireOutside(vault.folder(console), output.path());
+        Job job = new Job(opened, sqlIn(scope, opened), scope.range(), pseudonyms.open(output.path()));
 
         Format format = TEXT_FORMATS.get(extension);
         long rows = format == null
@@ -132,9 +136,27 @@ public final class ExportCommand implements Subcommand {
         console.tell("Wrote " + Units.count(rows, "row") + " to " + out + ".");
         notes.forEach(console::tell);
         if (job.pseudonymisation() != null) {
-            PseudonymOptions.report(console, job.pseudonymisation());
+            pseudonyms.report(console, job.pseudonymisation());
         }
         return ExitStatus.DONE;
+    }
+
+    /** A file in the vault would hold its rows in clear, or replace one of the vault's own. */
+    private static void requireOutside(Path vaultFolder, Path output) {
+        if (resolved(output).startsWith(resolved(vaultFolder))) {
+            throw new UsageException(output + " is inside the vault; name a file outside it");
+        }
+    }
+
+    /** Follows the links in the part of a path that exists. */
+    private static Path resolved(Path path) {
+        Path absolute = path.toAbsolutePath();
+        try {
+            return Places.isLocal(path) ? absolute.toRealPath() : absolute.normalize();
+        } catch (IOException e) {
+            Path parent = absolute.getParent();
+            return parent == null ? absolute : resolved(parent).resolve(absolute.getFileName());
+        }
     }
 
     /** Returns the query, with the scope's filters in its comment. */

@@ -1,23 +1,24 @@
 package dev.tracevault.vault.view;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.keys.internal.mask.Pseudonyms;
+import dev.tracevault.keys.internal.mask.RecentPseudonyms;
 import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Protection;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.FileReader;
 import dev.tracevault.vault.scan.Batches;
 import dev.tracevault.vault.scan.Vectors;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
@@ -30,7 +31,6 @@ import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
  */
 public final class Pseudonymisation {
     private static final int MAX_REMEMBERED = 1 << 16;
-    private static final int MAX_REMEMBERED_CHARACTERS = 64;
 
     /** What is done with a column. */
     public enum Treatment {
@@ -42,10 +42,11 @@ public final class Pseudonymisation {
         LEFT_OUT
     }
 
-    private final SecretKey key;
+    private final Supplier<SecretKey> key;
     private final Map<String, Treatment> treatmentsUsed = new ConcurrentSkipListMap<>();
 
-    public Pseudonymisation(SecretKey key) {
+    /** The key is asked for only once rows are read, and must be the same each time. */
+    public Pseudonymisation(Supplier<SecretKey> key) {
         this.key = key;
     }
 
@@ -57,7 +58,7 @@ public final class Pseudonymisation {
         for (int index = 0; index < columns.size(); index++) {
             treatmentsUsed.put(view.shown().name() + "." + columns.get(index).name(), treatments.get(index));
         }
-        return new Replacer(treatments, columns, new Pseudonyms(key));
+        return new Replacer(treatments, columns, new Pseudonyms(key.get()));
     }
 
     /** The columns that queries have read and that got this treatment, each as TABLE.COLUMN. */
@@ -73,7 +74,7 @@ public final class Pseudonymisation {
             return Treatment.KEPT;
         }
         if (!Tables.ALL.contains(table)) {
-            if (column.type() == ColumnType.TEXT) {
+            if (column.type() == ColumnType.TEXT || isAsNumber(column)) {
                 return Treatment.REPLACED;
             }
             return column.name().equals(Table.SOURCE_ID.name()) ? Treatment.KEPT : Treatment.KEPT_UNCHECKED;
@@ -86,6 +87,12 @@ public final class Pseudonymisation {
         return isName && canHoldPseudonym ? Treatment.REPLACED : Treatment.LEFT_OUT;
     }
 
+    /** A kept result, or a list of the user's, may hold the AS numbers of {@code flows} under the same names. */
+    private static boolean isAsNumber(Column column) {
+        return column.type() == ColumnType.BIGINT
+                && List.of(Flows.SRC_AS.name(), Flows.DST_AS.name()).contains(column.name());
+    }
+
     private static boolean hasRole(Table table, Column column, ColumnRole role) {
         return table.columnsWith(role).stream().anyMatch(other -> other.name().equals(column.name()));
     }
@@ -95,11 +102,12 @@ public final class Pseudonymisation {
         private final List<Treatment> treatments;
         private final Pseudonyms pseudonyms;
         private final ColumnVector[] replaced;
-        private final Map<String, byte[]> remembered = new HashMap<>();
+        private final RecentPseudonyms recent;
 
         private Replacer(List<Treatment> treatments, List<Column> columns, Pseudonyms pseudonyms) {
             this.treatments = treatments;
             this.pseudonyms = pseudonyms;
+            this.recent = new RecentPseudonyms(MAX_REMEMBERED, pseudonyms::ofEachItem);
             this.replaced = FileReader.newBatch(columns, Batches.MAX_ROWS).cols;
         }
 
@@ -119,25 +127,13 @@ public final class Pseudonymisation {
                     continue;
                 }
                 if (out instanceof BytesColumnVector texts) {
-                    byte[] pseudonym = pseudonymOf(requireNonNull(Vectors.textAt(real, row)));
+                    byte[] pseudonym = recent.of(requireNonNull(Vectors.textAt(real, row)));
                     texts.setRef(row, pseudonym, 0, pseudonym.length);
                 } else {
                     ((LongColumnVector) out).vector[row] = pseudonyms.ofNumber(Vectors.longAt(real, row, 0));
                 }
             }
             return out;
-        }
-
-        private byte[] pseudonymOf(String value) {
-            // A long value is rare, and remembering many would take more memory than it saves time.
-            if (value.length() > MAX_REMEMBERED_CHARACTERS) {
-                return pseudonyms.ofEachItem(value).getBytes(UTF_8);
-            }
-            if (remembered.size() == MAX_REMEMBERED) {
-                remembered.clear();
-            }
-            return remembered.computeIfAbsent(
-                    value, unknown -> pseudonyms.ofEachItem(unknown).getBytes(UTF_8));
         }
     }
 }

@@ -3,9 +3,6 @@ package dev.tracevault.keys.internal.mask;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.keys.internal.secret.SecretKey;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.function.Function;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.orc.DataMask;
@@ -13,13 +10,11 @@ import org.apache.orc.DataMask;
 /** Fills the copy of a text column that readers without its key see. */
 final class PseudonymMask implements DataMask {
     private static final int MAX_REMEMBERED = 1024;
-    private static final int MAX_REMEMBERED_LENGTH = 64;
 
-    private final Pseudonyms pseudonyms;
-    private final Map<String, byte[]> recent = new HashMap<>();
+    private final RecentPseudonyms pseudonyms;
 
     PseudonymMask(SecretKey key) {
-        this.pseudonyms = new Pseudonyms(key);
+        this.pseudonyms = new RecentPseudonyms(MAX_REMEMBERED, new Pseudonyms(key)::of);
     }
 
     @Override
@@ -32,17 +27,9 @@ final class PseudonymMask implements DataMask {
         for (int row = from.isRepeating ? 0 : start; row < end; row++) {
             to.isNull[row] = !from.noNulls && from.isNull[row];
             if (!to.isNull[row]) {
-                byte[] pseudonym = pseudonymOf(new String(from.vector[row], from.start[row], from.length[row], UTF_8));
+                byte[] pseudonym = pseudonyms.of(new String(from.vector[row], from.start[row], from.length[row], UTF_8));
                 to.setRef(row, pseudonym, 0, pseudonym.length);
             }
         }
-    }
-
-    private byte[] pseudonymOf(String text) {
-        if (recent.size() == MAX_REMEMBERED) {
-            recent.clear();
-        }
-        Function<String, byte[]> make = value -> pseudonyms.of(value).getBytes(UTF_8);
-        return text.length() > MAX_REMEMBERED_LENGTH ? make.apply(text) : recent.computeIfAbsent(text, make);
     }
 }

@@ -11,7 +11,6 @@ import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.crypto.Mac;
 
@@ -22,7 +21,6 @@ import javax.crypto.Mac;
 public final class Pseudonyms {
     private static final Pattern IPV4 = Pattern.compile("(?<!\\d)(?:\\d{1,3}\\.){3}\\d{1,3}(?!\\d)");
     private static final Pattern WORD = Pattern.compile("[\\p{XDigit}:.]{3,}");
-    private static final Pattern CIDR = Pattern.compile("([^/]+)/(\\d{1,3})");
 
     /** This leaves 53 bits, which JSON readers and spreadsheets keep exactly. */
     private static final int NUMBER_SHIFT = 11;
@@ -110,15 +108,9 @@ public final class Pseudonyms {
     }
 
     private Optional<String> ofSubnet(String text) {
-        Matcher cidr = CIDR.matcher(text);
-        if (!cidr.matches()) {
-            return Optional.empty();
-        }
-        int prefixLength = Integer.parseInt(cidr.group(2));
-        return IpAddress.parse(cidr.group(1))
-                .filter(address -> prefixLength <= address.bits())
-                .map(address ->
-                        Subnet.around(addresses.of(address), prefixLength).toString());
+        return text.indexOf('/') < 0
+                ? Optional.empty()
+                : Subnet.tryParse(text).map(subnet -> Subnet.around(addresses.of(subnet.network()), subnet.prefixLength()).toString());
     }
 
     private String of(IpAddress address) {
