@@ -44,9 +44,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -229,6 +233,24 @@ class AddedFormatsTest {
                 "SELECT service, count(DISTINCT user_name), count(*) FROM auth GROUP BY ALL",
                 "badge " + LINES + " " + LINES);
         assertThat(rows("files", "SELECT kind FROM sources")).containsExactly("badges");
+    }
+
+    @Test
+    void theZoneThatALogShowsIsTakenEverywhere() throws Exception {
+        // An odd distance from now, which the collector cannot take for a zone.
+        Instant time = Instant.now().truncatedTo(ChronoUnit.SECONDS).minusSeconds(200_000);
+        OffsetDateTime local = time.atOffset(ZoneOffset.ofHours(9));
+        Path log = Files.write(
+                folder.resolve("messages"),
+                List.of(
+                        DateTimeFormatter.ofPattern("MMM ppd HH:mm:ss", Locale.US).format(local)
+                                + " gate doord[1]: opened by ann",
+                        DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(local) + " gate doord[1]: opened by bob"));
+
+        ingestBothWays(log);
+        collect(List.of(log), List.of());
+
+        assertEverywhere("SELECT count(*), count(DISTINCT ts) FROM auth", "2 1");
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.tracevault.collector;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.ingest.format.Machine;
 import dev.tracevault.testing.AuthLines;
 import dev.tracevault.testing.RotatingLog;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.junit.jupiter.api.AfterEach;
@@ -58,6 +60,30 @@ class CollectFollowTest {
         collector.startAndStop();
 
         assertStored(log.users.subList(fromBeforeTheFirstStart, log.users.size()), 0);
+    }
+
+    private record InTokyo(String name) implements Machine {
+        @Override
+        public ZoneId zone() {
+            return ZoneId.of("Asia/Tokyo");
+        }
+    }
+
+    @Test
+    void theMachinesOwnLogIsReadInItsZoneAcrossARestart() throws Exception {
+        collector.machine = new InTokyo("web");
+        collector.year = 2025;
+        for (String time : List.of("Dec 31 23:00:00", "Jan  1 12:00:00")) {
+            Files.writeString(
+                    log.file,
+                    time + " web sshd[1]: Failed password for u from 192.0.2.7 port 1 ssh2\n",
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.APPEND);
+            collector.startAndStop();
+        }
+
+        assertThat(collector.sql("SELECT ts::TEXT FROM auth ORDER BY ts"))
+                .containsExactly("2025-12-31 14:00:00", "2026-01-01 03:00:00");
     }
 
     /** A session counts as a login of its own unless it is read after the line that accepted it. */

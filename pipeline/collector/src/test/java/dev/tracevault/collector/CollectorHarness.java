@@ -13,6 +13,7 @@ import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.FlowOptions;
 import dev.tracevault.ingest.format.LocalTimes;
+import dev.tracevault.ingest.format.Machine;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.net.TlsFiles;
@@ -61,6 +62,7 @@ final class CollectorHarness implements AutoCloseable {
     Path syslogClientCa;
     Integer year;
     ZoneId zone;
+    Machine machine;
     boolean keepEvidence;
     boolean keepDuplicates;
 
@@ -88,7 +90,7 @@ final class CollectorHarness implements AutoCloseable {
         writeSpool();
         Vault vault = vault().receivingLive();
         IngestOptions ingest = new IngestOptions(
-                new DecodingOptions(false, keepDuplicates, FlowOptions.DEFAULTS, new LocalTimes(year, zone)),
+                new DecodingOptions(false, keepDuplicates, FlowOptions.DEFAULTS, new LocalTimes(year, zone, machine)),
                 null,
                 2,
                 false,
