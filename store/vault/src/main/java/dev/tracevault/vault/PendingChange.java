@@ -5,6 +5,7 @@ import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Change;
 import dev.tracevault.vault.log.ChangedRange;
+import dev.tracevault.vault.log.LostCommit;
 import dev.tracevault.vault.log.SetAsideFile;
 import dev.tracevault.vault.log.Snapshot;
 import java.util.ArrayList;
@@ -29,6 +30,8 @@ final class PendingChange {
     private final List<List<Snapshot.CommittedFile>> merged = new ArrayList<>();
     private final List<Snapshot.CommittedFile> thinned = new ArrayList<>();
     private final List<DataFile> reliedOn = new ArrayList<>();
+    private final Map<Long, LostCommit> lost = new TreeMap<>();
+    private final List<DataFile> vanished = new ArrayList<>();
     private boolean needsUncorrectedRows;
 
     PendingChange(Snapshot base) {
@@ -38,13 +41,14 @@ final class PendingChange {
     Change toChange() {
         return new Change(
                 List.copyOf(added),
-                removed.stream().map(DataFile::path).toList(),
+                Stream.concat(removed.stream(), vanished.stream()).map(DataFile::path).toList(),
                 List.copyOf(defined.values()),
                 Map.copyOf(marks),
                 Map.copyOf(rewritten),
                 Map.of(),
                 List.copyOf(changed),
-                setAside.stream().map(DataFile::path).toList());
+                setAside.stream().map(DataFile::path).toList(),
+ List.copyOf(lost.values()));
     }
 
     /** The files of the base snapshot that the change removes. */
@@ -61,6 +65,28 @@ final class PendingChange {
             throw new IllegalArgumentException(file.path() + " is not committed");
         }
         setAside.add(file);
+    }
+
+    /** Adds again a file that is set aside. */
+    void takeBack(SetAsideFile aside) {
+        DataFile file = aside.file();
+        added.add(file);
+        reliedOn.add(file);
+        rewritten.put(file.path(), aside.version());
+        if (file.rows() > 0) {
+            changed.add(ChangedRange.of(file, ChangedRange.Cause.CORRECTED));
+        }
+    }
+
+    void record(LostCommit commit) {
+        lost.put(commit.version(), commit);
+    }
+
+    /** Records the base snapshot's gaps, and removes the files that have vanished in them. */
+    void closeGaps(List<ChangedRange> missing) {
+        base.logDamage().gaps().forEach(gap -> record(new LostCommit(gap.version(), false, missing)));
+        vanished.addAll(base.logDamage().vanished());
+        changed.addAll(missing);
     }
 
     /** The files of the base snapshot that the change sets aside. */
@@ -135,7 +161,8 @@ final class PendingChange {
     /** Whether the commits between the base and {@code head} have changed something that this change relies on. */
     boolean conflictsWith(Snapshot head) {
         return Stream.of(removed, setAside, reliedOn).flatMap(List::stream).anyMatch(file -> hasChanged(file, head))
-                || merged.stream()
+                || (!lost.isEmpty() && !head.logDamage().lost().equals(base.logDamage().lost()))
+ || merged.stream()
                         .anyMatch(files -> files.stream()
                                         .map(head::readersBehind)
                                         .distinct()

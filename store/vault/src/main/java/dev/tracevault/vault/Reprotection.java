@@ -1,7 +1,9 @@
 package dev.tracevault.vault;
 
+import dev.tracevault.io.DurableFiles;
 import dev.tracevault.model.Table;
 import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.scan.Stripe;
 import dev.tracevault.vault.write.TaskWriter;
 import java.util.ArrayList;
@@ -41,6 +43,13 @@ public final class Reprotection {
     private static RewriteSummary rewriteSome(Vault vault, Transaction transaction) {
         // Retired files may be outdated too. Nothing records which of them are, so delete them all.
         transaction.deleteRetiredFiles(Long.MAX_VALUE);
+        // What is left of a damaged file cannot be rewritten. It stays set aside, and a backup can still restore it.
+        transaction.base().setAside().stream()
+                .filter(file -> transaction.base().tableOf(file)
+                        .filter(table -> !vault.policies().outdatedColumns(table, file.policy()).isEmpty())
+                        .isPresent())
+                .map(new Layout(vault.folder())::setAside)
+                .forEach(DurableFiles::delete);
         List<DataFile> chosen = new ArrayList<>();
         long bytes = 0;
         for (DataFile file :

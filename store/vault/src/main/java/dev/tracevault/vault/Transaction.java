@@ -69,6 +69,7 @@ public final class Transaction implements AutoCloseable {
     private final List<DataFile> ofOneObserver = new ArrayList<>();
 
     private boolean isCorrection;
+    private boolean changesWhichRowsBelong;
     private boolean hasUpdatedResults;
     private boolean retires;
     private boolean updatesAllDerivedData;
@@ -191,6 +192,17 @@ public final class Transaction implements AutoCloseable {
      * they do not force the correction to start again and again.
      */
     public void beginCorrection() {
+        announceCorrection();
+        if (!changesWhichRowsBelong && !base.setAside().isEmpty()) {
+            // Nobody can tell whether a file that is set aside holds some of the rows that this commit takes away.
+            pending.relyOn(base.setAside());
+            pending.mark(Repair.CORRECTED, base.version() + 1);
+        }
+        changesWhichRowsBelong = true;
+    }
+
+    /** Begins a correction that neither forgets nor replaces rows. */
+    void announceCorrection() {
         if (!isCorrection) {
             isCorrection = true;
             staging.announceCorrection();
@@ -231,8 +243,17 @@ public final class Transaction implements AutoCloseable {
         pending.remove(file);
     }
 
+    /** For {@link Repair}, whose changes no other writer makes. */
+    PendingChange pending() {
+        return pending;
+    }
+
+    Staging staging() {
+        return staging;
+    }
+
     private void noteCorrected(DataFile file) {
-        beginCorrection();
+        announceCorrection();
         if (file.rows() > 0) {
             pending.noteDeleted(Deletion.InFile.whole(file), ChangedRange.Cause.CORRECTED);
         }
@@ -273,9 +294,12 @@ public final class Transaction implements AutoCloseable {
         retires = true;
     }
 
-    /** Deletes the files that earlier commits have retired, if they hold rows from before this time. */
+    /** Deletes the files that are retired or in no commit, if they hold rows from before this time. */
     void deleteRetiredFiles(long beforeMicros) {
         RetiredFiles.deleteStartingBefore(layout, beforeMicros);
+        if (!isCorrection || changesWhichRowsBelong) {
+            DamagedFiles.deleteUnlisted(layout, beforeMicros);
+        }
     }
 
     /** Takes files of the base snapshot out of the vault. If another writer removes one first, the commit conflicts. */
@@ -313,6 +337,10 @@ public final class Transaction implements AutoCloseable {
             head = log.snapshot();
             if (head.version() > base.version()
                     && (pending.conflictsWith(head) || conflicts.test(head.filesAddedSince(base)))) {
+                return false;
+            }
+            if (base.logDamage().hasGap() && (head.version() > base.version() || !head.logDamage().equals(base.logDamage()))) {
+                // The lost entry may have been restored meanwhile.
                 return false;
             }
             own = underCurrentPolicy(own, head);
@@ -401,7 +429,8 @@ public final class Transaction implements AutoCloseable {
         PolicyHistory policies = vault.policies();
         Change current = own;
         for (DataFile file : own.added()) {
-            if (file.policy() != policies.currentNumber()) {
+            // A file that is taken back keeps its path and its policy, until the next protect.
+            if (file.policy() != policies.currentNumber() && base.setAside(file).isEmpty()) {
                 Optional<Table> table = own.tables().stream()
                         .filter(candidate -> candidate.name().equals(file.table()))
                         .findFirst()

@@ -35,6 +35,7 @@ import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Stripe;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -198,7 +199,7 @@ public final class Vault implements ReadableVault {
         return log.snapshot();
     }
 
-    /** Checks every file against the log. A damaged log is an exception; damaged files are listed in the result. */
+    /** Checks every file against the log. Only a log that cannot be used at all is an exception. */
     public Verification verify(Verification.Listener listener) {
         return Verification.run(layout, log, listener);
     }
@@ -262,11 +263,12 @@ public final class Vault implements ReadableVault {
         DataFile file = snapshot.allFiles().stream()
                 .filter(candidate -> candidate.path().equals(path))
                 .findFirst()
-                .orElseThrow(() -> new TracevaultException("the evidence " + path + " has expired"));
+                .orElseThrow(() -> new TracevaultException("the evidence " + path
+    + (snapshot.setAside().stream().anyMatch(aside -> aside.path().equals(path)) ? " is damaged, and set aside" : " has expired")));
         try {
             return SealedFile.open(opener.openChecked(file), KeyRing.ofVault(keys));
         } catch (IOException e) {
-            throw FileErrors.cannot("read", layout.placed(file), e);
+            throw e instanceof NoSuchFileException ? FileReader.unreadable(layout.placed(file), e) : FileErrors.cannot("read", layout.placed(file), e);
         }
     }
 
@@ -299,6 +301,17 @@ public final class Vault implements ReadableVault {
     Transaction newTransaction(@Nullable String sensor) {
         keys().names().forEach(keys::newest);
         Snapshot base = log.snapshot();
+        base.logDamage().requireNoGap();
+        return newTransaction(base, sensor);
+    }
+
+    /** Starts a transaction for a {@link Repair}, which alone may commit while the log has a gap. */
+    public Transaction beginRepair() {
+        keys().names().forEach(keys::newest);
+        return newTransaction(log.snapshot(), null);
+    }
+
+    private Transaction newTransaction(Snapshot base, @Nullable String sensor) {
         SigningKey signing = new SigningKey(signer(), keys.newest(KeyNames.SIGNING));
         return new Transaction(
                 this, log, keys, signing, base, Staging.beginCommit(layout, log, signing), format, sensor);

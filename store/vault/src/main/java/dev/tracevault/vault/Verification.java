@@ -8,10 +8,14 @@ import dev.tracevault.vault.file.FileReader;
 import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.folder.Store;
 import dev.tracevault.vault.log.CommitLog;
+import dev.tracevault.vault.log.LogFault;
+import dev.tracevault.vault.log.LogHistory;
 import dev.tracevault.vault.log.Snapshot;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,17 +27,48 @@ import java.util.stream.Stream;
 /**
  * The result of checking every file of a vault against its log. The check needs no key.
  *
- * @param heads the digest of every commit
- * @param problems a message for each damaged, missing, unreadable or unexpected file
- * @param damaged the committed files that are missing or do not match their digests. A file that could not be read, as
- *     when a server is down, is not among them
+ * @param faults the files that are not as the log says
  */
-public record Verification(Snapshot snapshot, List<String> heads, long files, long bytes, List<String> problems, List<DataFile> damaged) {
-    private record Fault(DataFile file, String message, boolean isDamage) {}
-
+public record Verification(Snapshot snapshot, LogHistory history, long files, long bytes, List<Fault> faults) {
     /** Receives the progress of the check, from any thread. */
     public interface Listener {
         void checked(long doneBytes, long totalBytes);
+    }
+
+    /** Something that is wrong with one file. */
+    public sealed interface Fault {
+        String message();
+    }
+
+    /** A committed file that is missing, or does not match its digests. */
+    record Damaged(DataFile file, String message) implements Fault {}
+
+    /** A file that could not be read, as when a server is down. It may well be intact. */
+    record Unreadable(String message) implements Fault {}
+
+    /** A file that other programs would read, although the log does not list it. */
+    record Unlisted(Path path, String message) implements Fault {}
+
+    /** A file that is set aside, but is in its old place. */
+    record Returned(String message) implements Fault {}
+
+    /** The digest of every commit. */
+    public List<String> heads() {
+        return history.digests();
+    }
+
+    /** A message for each damaged, missing, unreadable or unexpected file. */
+    public List<String> problems() {
+        return Stream.concat(history.faults().stream().map(LogFault::message), faults.stream().map(Fault::message)).toList();
+    }
+
+    /** The committed files that are missing or do not match their digests. */
+    public List<DataFile> damaged() {
+        return faults(Damaged.class).map(Damaged::file).toList();
+    }
+
+    <T extends Fault> Stream<T> faults(Class<T> kind) {
+        return faults.stream().filter(kind::isInstance).map(kind::cast);
     }
 
     static Verification run(Layout layout, CommitLog log, Listener listener) {
@@ -41,7 +76,7 @@ public record Verification(Snapshot snapshot, List<String> heads, long files, lo
         // covers every listed file that a writer added.
         Set<Path> unexplained = filesUnder(layout.store(), layout.tables());
         unexplained.addAll(filesUnder(layout.store(), layout.evidence()));
-        Snapshot snapshot = log.snapshot();
+        Snapshot snapshot = log.freshSnapshot();
         List<DataFile> files = Stream.concat(
                         snapshot.allFiles().stream(),
                         snapshot.removedFiles().stream().filter(file -> unexplained.contains(layout.placed(file))))
@@ -49,20 +84,18 @@ public record Verification(Snapshot snapshot, List<String> heads, long files, lo
         files.stream().map(layout::placed).forEach(unexplained::remove);
         long total = files.stream().mapToLong(DataFile::bytes).sum();
         AtomicLong done = new AtomicLong();
-        List<Fault> faults = files.parallelStream()
+        List<Fault> faults = new ArrayList<>(files.parallelStream()
                 .flatMap(file -> check(layout, log, file, bytes -> listener.checked(done.addAndGet(bytes), total)).stream())
-                .toList();
-        List<DataFile> damaged = faults.stream()
-                .filter(fault -> fault.isDamage() && !snapshot.hasRemoved(fault.file().path()))
-                .map(Fault::file)
-                .toList();
-        List<String> problems = Stream.concat(
-                        faults.stream().map(Fault::message),
-                        unexplained.stream()
-                                .map(file -> file
-                                        + " is in no commit: it was planted, or the newest log entries are missing"))
-                .toList();
-        return new Verification(snapshot, log.checkHistory(snapshot), files.size(), total, problems, damaged);
+                .toList());
+        for (DataFile file : snapshot.setAside()) {
+            if (unexplained.remove(layout.placed(file)) && Files.exists(layout.placed(file))) {
+                faults.add(new Returned(layout.placed(file)
+                        + " is set aside, but is in its old place; run 'tracevault repair', which takes it back if it is intact"));
+            }
+        }
+        unexplained.forEach(file -> faults.add(new Unlisted(
+                file, file + " is in no commit: it was planted, or log entries are missing; 'tracevault repair' moves it away")));
+        return new Verification(snapshot, log.checkHistory(snapshot), files.size(), total, faults);
     }
 
     /** Checks the staged copy and the final one, as queries prefer the first and other programs see only the second. */
@@ -76,13 +109,16 @@ public record Verification(Snapshot snapshot, List<String> heads, long files, lo
                 found = true;
             } catch (NoSuchFileException e) {
                 // The file has to be in only one of the two places.
-            } catch (IOException | TracevaultException e) {
-                return Optional.of(new Fault(file, String.valueOf(FileReader.unreadable(path, e).getMessage()), e instanceof TracevaultException));
+            } catch (IOException e) {
+                return Optional.of(new Unreadable(String.valueOf(FileReader.unreadable(path, e).getMessage())));
+            } catch (TracevaultException e) {
+                String message = String.valueOf(FileReader.unreadable(path, e).getMessage());
+                return Optional.of(log.snapshot().hasRemoved(file.path()) ? new Unlisted(path, message) : new Damaged(file, message));
             }
         }
         return found || log.snapshot().hasRemoved(file.path())
                 ? Optional.empty()
-                : Optional.of(new Fault(file, layout.placed(file) + " is missing; restore it from a backup", true));
+                : Optional.of(new Damaged(file, layout.placed(file) + " is missing; " + DataFile.ADVICE));
     }
 
     private static Set<Path> filesUnder(Store store, Path folder) {

@@ -22,6 +22,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -108,7 +109,7 @@ final class TamperingTest {
         Layout layout = new Layout(folder);
         CommitLog log = new CommitLog(layout, Manifest.read(layout));
         log.tryAppend(
-                log.snapshot(), Change.NONE, log.manifest().digest(), SigningKey.generate(), home.resolve("draft"));
+                log.snapshot(), Change.NONE, log.manifest().digest(), SigningKey.generate(), () -> home.resolve("draft-" + UUID.randomUUID()));
 
         assertNoticed(entry(4));
     }

@@ -30,7 +30,7 @@ public final class CheckedFile {
     public CheckedFile(RandomInput input, DataFile file) {
         if (input.size() != file.bytes()) {
             throw new TracevaultException("it has " + input.size() + " bytes, but " + file.bytes()
-                    + " were committed; restore it from a backup");
+                    + " were committed; " + DataFile.ADVICE);
         }
         this.input = input;
         this.file = file;
@@ -94,7 +94,7 @@ public final class CheckedFile {
                 .formatHex(digest.digest())
                 .equals(file.blockDigests().get(index))) {
             throw new TracevaultException("bytes " + start + " to " + (start + lengthOf(index) - 1)
-                    + " are not those that were committed; restore it from a backup");
+                    + " are not those that were committed; " + DataFile.ADVICE);
         }
     }
 

@@ -42,6 +42,9 @@ public record DataFile(
     /** The value of {@code table} for a file of evidence. */
     public static final String SEALED = "";
 
+    /** How every message about a damaged or missing file of the vault ends. */
+    public static final String ADVICE = "restore it from a backup, or run 'tracevault repair'";
+
     /** Every path must match this, so that a log entry cannot point outside the vault. */
     private static final Pattern PATH =
             Pattern.compile("tables/\\w+/day=[0-9-]+/[0-9a-f-]+\\.orc|evidence/[0-9a-f-]+\\.sealed");
@@ -148,12 +151,17 @@ public record DataFile(
         return describe(table, rows, span());
     }
 
-    /** Says what some files of one table hold. The times are rounded outwards to whole seconds. */
+    /** Says what some files of one table hold. */
     public static String describe(String table, long rows, Bounds span) {
         String what = table.equals(SEALED)
                 ? "evidence"
                 : String.format(Locale.ROOT, "%,d %s of %s", rows, rows == 1 ? "row" : "rows", table);
-        return what + " from " + Instant.ofEpochSecond(Math.floorDiv(span.first(), 1_000_000)) + " to "
+        return what + " " + describe(span);
+    }
+
+    /** The times are rounded outwards to whole seconds. */
+    public static String describe(Bounds span) {
+        return "from " + Instant.ofEpochSecond(Math.floorDiv(span.first(), 1_000_000)) + " to "
                 + Instant.ofEpochSecond(-Math.floorDiv(-span.last(), 1_000_000));
     }
 

@@ -11,6 +11,7 @@ import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.vault.policy.ColumnAccess;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -174,6 +175,9 @@ public final class FileReader implements AutoCloseable {
      * one is taken for damage.
      */
     public static TracevaultException unreadable(Path file, Exception failure) {
+        if (failure instanceof NoSuchFileException) {
+            return new TracevaultException(file + " is missing; " + DataFile.ADVICE, failure);
+        }
         if (failure instanceof FileSystemException refused) {
             return FileErrors.cannot("read", file, refused);
         }
@@ -181,7 +185,7 @@ public final class FileReader implements AutoCloseable {
                 .filter(TracevaultException.class::isInstance)
                 .findFirst()
                 .map(Throwable::getMessage)
-                .orElse("it seems to be damaged (" + failure + "); restore it from a backup");
+                .orElse("it seems to be damaged (" + failure + "); " + DataFile.ADVICE);
         return new TracevaultException("cannot read " + file + ": " + reason, failure);
     }
 

@@ -5,15 +5,23 @@ import dev.tracevault.io.FileErrors;
 import dev.tracevault.vault.file.DataFile;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /**
  * The remains of files that are set aside. They must leave {@code tables/}, or Hive would read them, and they wait in
- * {@code _damaged/} until they are rebuilt, restored, given up or expired.
+ * {@code _damaged/} until they are rebuilt, restored, given up or expired. Files that are in no commit wait in {@code _unlisted/}.
  */
 public final class DamagedFiles {
+    private static final Pattern DAY = Pattern.compile("day=(\\d{4}-\\d\\d-\\d\\d)");
+
     private DamagedFiles() {}
 
     /** Moves whatever is left of these files out of the way. */
@@ -28,6 +36,47 @@ public final class DamagedFiles {
                 }
             }
         }
+    }
+
+    /** Puts a file that matches the log back in its place, over any other version of it. */
+    public static void putBack(Layout layout, DataFile file, Path intact) {
+        if (!intact.equals(layout.placed(file))) {
+            DurableFiles.delete(layout.placed(file));
+            move(layout, intact, layout.placed(file));
+        }
+        DurableFiles.delete(layout.staged(file));
+        DurableFiles.delete(layout.setAside(file));
+    }
+
+    /** Moves files that are in no commit out of the way. */
+    public static void addUnlisted(Layout layout, List<Path> files) {
+        for (Path file : files) {
+            if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+                DurableFiles.delete(layout.unlisted(file));
+                move(layout, file, layout.unlisted(file));
+            }
+        }
+    }
+
+    /** Deletes the files that are in no commit, except those whose folder named a day that ends after this time. */
+    public static void deleteUnlisted(Layout layout, long beforeMicros) {
+        Layout.namesIn(layout.unlisted()).stream()
+                .filter(name -> dayIn(name).map(day -> startOf(day.plusDays(1)) <= beforeMicros).orElse(true))
+                .map(layout.unlisted()::resolve)
+                .forEach(DurableFiles::delete);
+    }
+
+    /** The day that a file's path or name claims for its rows. */
+    public static Optional<LocalDate> dayIn(String path) {
+        try {
+            return DAY.matcher(path).results().findFirst().map(day -> LocalDate.parse(day.group(1)));
+        } catch (DateTimeParseException noSuchDay) {
+            return Optional.empty();
+        }
+    }
+
+    public static long startOf(LocalDate day) {
+        return TimeUnit.DAYS.toMicros(day.toEpochDay());
     }
 
     private static void move(Layout layout, Path source, Path target) {

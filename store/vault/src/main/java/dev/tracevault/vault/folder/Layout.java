@@ -72,6 +72,15 @@ public record Layout(Path folder) {
         return inLog(version, ".json");
     }
 
+    /** The folder with a second copy of each log entry. */
+    public Path logCopies() {
+        return folder.resolve("_log_copies");
+    }
+
+    public Path logEntryCopy(long version) {
+        return logCopies().resolve(logEntry(version).getFileName().toString());
+    }
+
     public Path checkpoint(long version) {
         return inLog(version, ".checkpoint");
     }
@@ -110,6 +119,16 @@ public record Layout(Path folder) {
     /** Where the remains of a file are while it is set aside. */
     public Path setAside(DataFile file) {
         return damaged().resolve(file.name());
+    }
+
+    /** The folder for files that were found among the vault's own, but are in no commit. */
+    public Path unlisted() {
+        return folder.resolve("_unlisted");
+    }
+
+    /** Where a file that is in no commit is kept. Its name there shows where it was found. */
+    public Path unlisted(Path found) {
+        return unlisted().resolve(folder.relativize(found).toString().replace('/', '_'));
     }
 
     /** The names in a folder; none if it does not exist. */

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
  * @param overlaps by path, the files of flows that it has checked for duplicates
  * @param changed where it expires or corrects rows
  * @param setAsidePaths the files that it sets aside. They stay so until a later commit adds or removes them
+ * @param lost the lost commits that it records, or records anew
  */
 public record Change(
         List<DataFile> added,
@@ -32,9 +33,10 @@ public record Change(
         Map<String, Long> rewritten,
         Map<String, OverlapState> overlaps,
         List<ChangedRange> changed,
-        List<String> setAsidePaths) {
+        List<String> setAsidePaths,
+        List<LostCommit> lost) {
     public static final Change NONE =
-            new Change(List.of(), List.of(), List.of(), Map.of(), Map.of(), Map.of(), List.of(), List.of());
+            new Change(List.of(), List.of(), List.of(), Map.of(), Map.of(), Map.of(), List.of(), List.of(), List.of());
 
     public Change {
         tables = List.copyOf(tables);
@@ -49,9 +51,7 @@ public record Change(
                 tables,
                 marks,
                 rewritten,
-                states,
-                changed,
-                setAsidePaths);
+                states, changed, setAsidePaths, lost);
     }
 
     /** This change, with one of its added files replaced by copies. */
@@ -67,9 +67,7 @@ public record Change(
                 tables,
                 marks,
                 versions,
-                overlaps,
-                changed,
-                setAsidePaths);
+                overlaps, changed, setAsidePaths, lost);
     }
 
     static Change fromJson(JsonObject entry) {
@@ -89,7 +87,7 @@ public record Change(
                                 .map(ChangedRange::fromJson)
                                 .toList()
                         : List.of(),
-                entry.has("setAside") ? entry.texts("setAside") : List.of());
+                entry.has("setAside") ? entry.texts("setAside") : List.of(), LostCommit.allIn(entry));
     }
 
     static Map<String, Long> numbersIn(JsonObject json, String field) {
@@ -122,6 +120,9 @@ public record Change(
         }
         if (!setAsidePaths.isEmpty()) {
             json.put("setAside", setAsidePaths);
+        }
+        if (!lost.isEmpty()) {
+            json.put("lost", lost.stream().map(LostCommit::toJson).toList());
         }
         return json;
     }

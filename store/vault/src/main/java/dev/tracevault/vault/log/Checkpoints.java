@@ -3,7 +3,6 @@ package dev.tracevault.vault.log;
 import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.Signer;
 import dev.tracevault.model.Table;
-import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.folder.Layout;
 import java.nio.file.Path;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -38,18 +38,20 @@ final class Checkpoints {
                 .toList();
     }
 
-    /** Returns empty if the checkpoint has just been deleted in favour of a newer one. */
-    static Optional<Snapshot> read(Layout layout, Signer signer, long version) {
+    /** Returns empty if the checkpoint is damaged, or has just been deleted in favour of a newer one. */
+    static Optional<Snapshot> read(Layout layout, Signer signer, long version, Consumer<LogFault> faults) {
         Path file = layout.checkpoint(version);
-        return layout.store().readIfPresent(file).map(content -> {
-            if (!signer.hasSigned(content)) {
-                throw new TracevaultException("the checkpoint " + file
-                        + " is damaged: it lacks the vault's signature; delete it, and the log is read in its place");
-            }
-            JsonObject json = JsonObject.parse(content, "the checkpoint " + file, FORMAT);
-            if (json.number("version") != version) {
-                throw json.invalid("version");
-            }
+        Optional<byte[]> found = layout.store().readIfPresent(file);
+        Optional<JsonObject> genuine = found.filter(signer::hasSigned)
+                .map(content -> JsonObject.parse(content, "the checkpoint " + file, FORMAT))
+                .filter(json -> json.has("entryDigest") && json.number("version") == version);
+        if (found.isPresent() && genuine.isEmpty()) {
+            faults.accept(LogFault.of(LogFault.Kind.CHECKPOINT, version, file, found));
+        }
+        return genuine.map(json -> parse(json, version));
+    }
+
+    private static Snapshot parse(JsonObject json, long version) {
             Map<String, Snapshot.CommittedFile> committed = new LinkedHashMap<>();
             json.objects("files")
                     .forEach(one -> committed.put(
@@ -70,8 +72,8 @@ final class Checkpoints {
                     Change.numbersIn(json, "marks"),
                     OverlapState.allIn(json),
                     ChangeHistory.in(json),
-                    SetAsideFile.allIn(json));
-        });
+                    SetAsideFile.allIn(json),
+ LogDamage.NONE.recording(LostCommit.allIn(json)));
     }
 
     static Map<String, Object> toJson(Snapshot snapshot) {
@@ -100,6 +102,7 @@ final class Checkpoints {
         json.put("overlaps", OverlapState.toJson(snapshot.overlaps));
         json.put("changed", snapshot.history.toJson());
         json.put("setAside", snapshot.setAside.values().stream().map(SetAsideFile::toJson).toList());
+ json.put("lost", snapshot.logDamage().lost().values().stream().map(LostCommit::toJson).toList());
         return json;
     }
 }

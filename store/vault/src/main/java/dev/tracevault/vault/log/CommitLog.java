@@ -1,23 +1,20 @@
 package dev.tracevault.vault.log;
 
 import dev.tracevault.io.DurableFiles;
-import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.SigningKey;
-import dev.tracevault.model.Digests;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.folder.Layout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class CommitLog {
     private static final Pattern ENTRY_NAME = Pattern.compile("[0-9]{10}\\.json");
 
-    private static final int ENTRIES_PER_FETCH = 128;
+    
 
     /** A checkpoint is due after this many commits, or after this many files have been removed. */
     private static final int CHECKPOINT_INTERVAL = 100;
@@ -58,23 +55,41 @@ public final class CommitLog {
         return rollbacks == null ? readNewest() : rollbacks.guard(this::readNewest);
     }
 
+    /** Returns the newest snapshot as a new process would see it, whatever this one has read before. */
+    public synchronized Snapshot freshSnapshot() {
+        newestRead = Snapshot.EMPTY;
+        return snapshot();
+    }
+
     private Snapshot readNewest() {
         while (true) {
             long newestVersion = newestVersion();
-            Snapshot from = newestCheckpoint() > newestRead.version()
-                    ? Checkpoints.read(layout, manifest.signer(), newestCheckpoint())
-                            .orElse(newestRead)
-                    : newestRead;
+            if (mayHaveBeenRepaired(newestVersion)) {
+                newestRead = Snapshot.EMPTY;
+            }
+            Snapshot from = startingPoint();
             // A listing made during a commit can show the commit's checkpoint but miss its entry, so list again.
             if (newestVersion < from.version() && newestVersion() < from.version()) {
-                throw missing(from.version());
+                from = withoutOwnEntry(from);
             }
-            Snapshot head = newestVersion > from.version() ? advance(from, newestVersion, digest -> {}) : from;
+            Snapshot head = from;
+            if (newestVersion > from.version()) {
+                EntryChain chain = EntryChain.read(layout, manifest.signer(), from, newestVersion);
+                if (chain.overrulesStart() && newestRead.version() > 0) {
+                    // This process read an entry that has since been lost. It must agree with those that could not.
+                    newestRead = Snapshot.EMPTY;
+                    continue;
+                }
+                head = chain.apply();
+            }
+            if (head.hasLostHead() && !followManifest(head)) {
+                head = withManifestOfLostHead(head);
+            }
             if (followManifest(head)) {
                 newestRead = head;
                 return head;
             }
-            if (newestVersion() == head.version()) {
+            if (newestVersion() <= head.version()) {
                 throw new TracevaultException(
                         layout.manifest() + " is not the one that " + layout.logEntry(head.version())
                                 + " records: it is an old copy, or later log entries are missing; restore them from a backup");
@@ -82,28 +97,58 @@ public final class CommitLog {
         }
     }
 
-    /** Checks every entry up to a snapshot's, and the checkpoints among them. Returns the entries' digests. */
-    public synchronized List<String> checkHistory(Snapshot head) {
-        Deque<String> digests = new ArrayDeque<>();
-        if (head.version() > 0) {
-            advance(Snapshot.EMPTY, head.version(), digests::addFirst);
-        }
-        List<String> byVersion = List.copyOf(digests);
-        for (long version : checkpoints) {
-            if (version <= head.version()
-                    && Checkpoints.read(layout, manifest.signer(), version)
-                            .filter(copy -> !copy.headDigest().equals(byVersion.get((int) version - 1)))
-                            .isPresent()) {
-                throw altered(version, "it is not the one that " + layout.checkpoint(version) + " records");
+    private boolean mayHaveBeenRepaired(long newestVersion) {
+        LogDamage damage = newestRead.logDamage();
+        return (damage.hasGap() && (newestVersion != newestRead.version() || newestCheckpoint() >= damage.gaps().get(0).version()))
+                || !damage.faults().stream().allMatch(fault -> fault.persists(layout));
+    }
+
+    /** The newest intact checkpoint, or the newest snapshot read so far if that is no older. */
+    private Snapshot startingPoint() {
+        List<LogFault> faults = new ArrayList<>();
+        for (int index = checkpoints.size() - 1; index >= 0 && checkpoints.get(index) > newestRead.version(); index--) {
+            Optional<Snapshot> intact = Checkpoints.read(layout, manifest.signer(), checkpoints.get(index), faults::add);
+            if (intact.isPresent()) {
+                return intact.get().withFaults(faults);
             }
         }
-        return byVersion;
+        return newestRead.withFaults(faults);
+    }
+
+    /** A checkpoint stands in for its own entry. Without one, the log has been cut back under this process. */
+    private Snapshot withoutOwnEntry(Snapshot head) {
+        LogFault fault = LogFault.of(LogFault.Kind.ENTRY_IN_CHECKPOINT, head.version(), layout.logEntry(head.version()), Optional.empty());
+        if (!checkpoints.contains(head.version())) {
+            throw new TracevaultException(fault.describe() + "; restore it from a backup");
+        }
+        return head.withFaults(List.of(fault));
+    }
+
+    /**
+     * The lost newest commit may have changed {@code vault.json}. That file is signed, so it is accepted if it cannot be
+     * an earlier one. Every earlier one is named by an entry, except the very first if the first commit replaced it.
+     */
+    private Snapshot withManifestOfLostHead(Snapshot head) {
+        Manifest stored = Manifest.read(layout);
+        Collection<LogEntry> earlier = EntryChain.readHistory(layout, manifest.signer(), head).entries().values();
+        boolean mayBeOld = earlier.size() < head.version() - 1
+                || earlier.stream().anyMatch(entry -> entry.manifestDigest().equals(stored.digest())
+                        || (entry.version() == 1 && entry.change().equals(Change.NONE) && stored.mayBeFirst()));
+        return mayBeOld || !stored.signer().equals(manifest.signer()) ? head : head.withManifestDigest(stored.digest());
+    }
+
+    /** Checks every entry up to a snapshot's, their copies, and the checkpoints. */
+    public synchronized LogHistory checkHistory(Snapshot head) {
+        return LogHistory.check(layout, manifest.signer(), head, checkpoints);
     }
 
     /** Writes a checkpoint if one is due. The previous checkpoint is kept, and older ones are deleted. */
     public synchronized void checkpointIfDue(SigningKey signing, Path draft) {
         Snapshot head = newestRead;
-        if (head.version() - newestCheckpoint() < CHECKPOINT_INTERVAL
+        if (head.logDamage().hasGap()) {
+ return;
+ }
+ if (head.version() - newestCheckpoint() < CHECKPOINT_INTERVAL
                 && (head.removedFiles().size() < CHECKPOINT_INTERVAL || head.version() == newestCheckpoint())) {
             return;
         }
@@ -135,13 +180,26 @@ public final class CommitLog {
     }
 
     /**
-     * Tries to add the entry that follows {@code head}, using {@code draft} as its temporary file.
+     * Tries to add the entry that follows {@code head}, and then its copy. {@code drafts} names temporary files.
      *
      * @return false if another writer added that entry first
      */
-    public boolean tryAppend(Snapshot head, Change change, String manifestDigest, SigningKey signing, Path draft) {
+    public boolean tryAppend(Snapshot head, Change change, String manifestDigest, SigningKey signing, Supplier<Path> drafts) {
+        head.logDamage().recording(change.lost()).requireNoGap();
         LogEntry entry = new LogEntry(head.version() + 1, Instant.now(), head.headDigest(), manifestDigest, change);
-        return layout.store().publish(layout.logEntry(entry.version()), draft, signing.sign(entry.toJson()));
+        byte[] content = signing.sign(entry.toJson());
+        if (!layout.store().publish(layout.logEntry(entry.version()), drafts.get(), content)) {
+            return false;
+        }
+        try {
+            // Sync the log first, or a power cut could leave a copy whose entry is lost.
+            DurableFiles.syncFolder(layout.log());
+            layout.store().createFolders(List.of(layout.logCopies()));
+            layout.store().publish(layout.logEntryCopy(entry.version()), drafts.get(), content);
+        } catch (TracevaultException e) {
+            // The commit has happened, and must not be reported as failed. An entry needs no copy to be valid.
+        }
+        return true;
     }
 
     private boolean followManifest(Snapshot head) {
@@ -159,67 +217,14 @@ public final class CommitLog {
                 names.stream().filter(name -> !name.endsWith(".json")).toList());
         // tables/ is created only after the first entry. If it exists, so does that entry, even if the listing missed
         // it.
-        return names.stream()
-                .sorted(Comparator.reverseOrder())
+        long newest = names.stream().sorted(Comparator.reverseOrder())
                 .filter(ENTRY_NAME.asMatchPredicate())
                 .mapToLong(name -> Long.parseLong(name.substring(0, name.indexOf('.'))))
                 .findFirst()
                 .orElseGet(() -> Files.isDirectory(layout.tables()) ? 1 : 0);
-    }
-
-    /**
-     * Applies the entries after {@code from}, checking them from the newest backwards. The newest is checked by its
-     * signature and each other one by the digest in its successor, so the first to fail is the one that was altered.
-     * Entries are opened by number, because a listing made during commits can miss some.
-     */
-    private Snapshot advance(Snapshot from, long newestVersion, Consumer<String> digestsNewestFirst) {
-        Deque<LogEntry> entries = new ArrayDeque<>();
-        String headDigest = "";
-        Deque<Optional<byte[]>> fetched = new ArrayDeque<>();
-        for (long version = newestVersion; version > from.version(); version--) {
-            if (fetched.isEmpty()) {
-                fetched.addAll(fetch(version, Math.min(ENTRIES_PER_FETCH, version - from.version())));
-            }
-            Optional<byte[]> found = fetched.removeFirst();
-            if (found.isEmpty()) {
-                throw missing(version);
-            }
-            byte[] content = found.get();
-            String digest = Digests.sha256Hex(content);
-            digestsNewestFirst.accept(digest);
-            if (entries.isEmpty()) {
-                if (!manifest.signer().hasSigned(content)) {
-                    throw altered(version, "it lacks the vault's signature");
-                }
-                headDigest = digest;
-            } else {
-                requireLink(version, digest, entries.getFirst());
-            }
-            entries.addFirst(LogEntry.parse(content, layout.logEntry(version), version));
+        while (Files.exists(layout.logEntryCopy(newest + 1))) {
+            newest++;
         }
-        requireLink(from.version(), from.headDigest(), entries.getFirst());
-        return from.after(List.copyOf(entries), headDigest);
-    }
-
-    private void requireLink(long version, String digest, LogEntry next) {
-        if (!digest.equals(next.previousDigest())) {
-            throw altered(version, "it is not the one that the next entry follows");
-        }
-    }
-
-    private List<Optional<byte[]>> fetch(long newestVersion, long count) {
-        List<Path> files = LongStream.range(0, count)
-                .mapToObj(back -> layout.logEntry(newestVersion - back))
-                .toList();
-        return layout.store().map(files, layout.store()::readIfPresent);
-    }
-
-    private TracevaultException altered(long version, String how) {
-        return JsonObject.damaged("the log entry " + layout.logEntry(version), how);
-    }
-
-    private TracevaultException missing(long version) {
-        return new TracevaultException(
-                "the log entry " + layout.logEntry(version) + " is missing; restore it from a backup");
+        return newest;
     }
 }

@@ -1,6 +1,7 @@
 package dev.tracevault.vault.log;
 
 import dev.tracevault.io.JsonObject;
+import dev.tracevault.keys.internal.Signer;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -9,11 +10,20 @@ import java.util.Map;
 /**
  * One commit.
  *
- * @param previousDigest SHA-256 of the entry before it; empty in the first
+ * @param previousDigest SHA-256 of the entry before it; empty in the first, and if that one was lost
  * @param manifestDigest SHA-256 of {@code vault.json}
  */
 record LogEntry(long version, Instant time, String previousDigest, String manifestDigest, Change change) {
     static final int FORMAT = 2;
+
+    /** Whether the content is an entry of this version that the vault has signed. */
+    static boolean isSigned(byte[] content, Signer signer, Path file, long version) {
+        if (!signer.hasSigned(content)) {
+            return false;
+        }
+        JsonObject json = JsonObject.parse(content, "the log entry " + file, FORMAT);
+        return json.has("previousDigest") && json.number("version") == version;
+    }
 
     static LogEntry parse(byte[] content, Path file, long expectedVersion) {
         JsonObject json = JsonObject.parse(content, "the log entry " + file, FORMAT);

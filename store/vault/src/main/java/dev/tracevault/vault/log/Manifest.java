@@ -33,6 +33,11 @@ public record Manifest(Signer signer, PolicyHistory policies, List<WrappedKey> k
         return policies.current();
     }
 
+    /** Whether this could be the manifest that the vault was created with. */
+    boolean mayBeFirst() {
+        return policies.earlier().isEmpty() && keys.stream().allMatch(key -> key.versions().size() == 1);
+    }
+
     /** The content for a new vault, with fresh keys. */
     public static byte[] generate(ColumnPolicy policy, MasterKeyChoice masterKeys, Keystore keystore) {
         SigningKey signing = SigningKey.generate();

@@ -6,7 +6,6 @@ import dev.tracevault.keys.internal.KeyUser;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.keys.internal.Pins;
 import dev.tracevault.keys.internal.Signer;
-import dev.tracevault.model.Digests;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.folder.Layout;
 import java.io.IOException;
@@ -52,7 +51,7 @@ public final class RollbackGuard {
             throw rolledBack(
                     "its log ends at commit " + head.version() + ", but you have seen commit " + seen.version());
         }
-        if (!head.headDigest().equals(checkedDigest)) {
+        if (head.hasLostHead() || !head.headDigest().equals(checkedDigest)) {
             if (seen.version() > 0
                     && digestOf(seen.version(), head)
                             .filter(digest -> !digest.equals(seen.digest()))
@@ -60,7 +59,7 @@ public final class RollbackGuard {
                 throw rolledBack("its commit " + seen.version() + " is not the one that you have seen");
             }
             checkedDigest = head.headDigest();
-            if (head.version() > seen.version()) {
+            if (head.version() > seen.version() && !head.hasLostHead()) {
                 remember(head);
             }
         }
@@ -68,7 +67,9 @@ public final class RollbackGuard {
     }
 
     public void accept(Snapshot head) {
-        places.forEach(place -> pins.pinHead(place, signer, new Pins.Head(head.version(), head.headDigest())));
+        long version = head.hasLostHead() ? head.version() - 1 : head.version();
+        Pins.Head pinned = new Pins.Head(version, digestOf(version, head).orElse(""));
+        places.forEach(place -> pins.pinHead(place, signer, pinned));
     }
 
     /**
@@ -95,9 +96,8 @@ public final class RollbackGuard {
     }
 
     private Optional<String> digestOf(long version, Snapshot head) {
-        return version == head.version()
-                ? Optional.of(head.headDigest())
-                : layout.store().readIfPresent(layout.logEntry(version)).map(Digests::sha256Hex);
+        return version == head.version() && !head.hasLostHead() ? Optional.of(head.headDigest())
+                : EntryChain.digestOf(layout, signer, version);
     }
 
     /**
@@ -124,6 +124,7 @@ public final class RollbackGuard {
     private TracevaultException rolledBack(String how) {
         return new TracevaultException("the vault " + layout.folder() + " has gone back: " + how
                 + "\nRows may be missing. Restore the lost files of " + layout.log()
-                + " or, if you restored an older backup on purpose, run: tracevault keys trust --restored");
+                + " or, if you restored an older backup on purpose, run: tracevault keys trust --restored"
+ + "\nIf they are lost for good, run that and then: tracevault repair");
     }
 }

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** The vault as of one commit. Later commits do not change it, but they may delete its files. */
 public final class Snapshot {
     public static final Snapshot EMPTY = new Snapshot(
-            new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of(), Map.of(), ChangeHistory.EMPTY, Map.of());
+            new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of(), Map.of(), ChangeHistory.EMPTY, Map.of(), LogDamage.NONE);
 
     /** The prefix of the markers that hold the version up to which a reader has seen rows. */
     public static final String SEEN = "seen:";
@@ -44,6 +44,7 @@ public final class Snapshot {
     final Map<String, OverlapState> overlaps;
     final ChangeHistory history;
     final Map<String, SetAsideFile> setAside;
+    private final LogDamage logDamage;
     private final List<DataFile> removed;
 
     /** {@code removed} may leave out the files that are known to be deleted already. */
@@ -55,7 +56,8 @@ public final class Snapshot {
             Map<String, Long> marks,
             Map<String, OverlapState> overlaps,
             ChangeHistory history,
-            Map<String, SetAsideFile> setAside) {
+            Map<String, SetAsideFile> setAside, LogDamage logDamage) {
+ this.logDamage = logDamage;
         this.setAside = setAside;
         this.history = history;
         this.overlaps = overlaps;
@@ -75,7 +77,7 @@ public final class Snapshot {
         return version() == 0 ? Optional.empty() : Optional.of(head.time());
     }
 
-    /** SHA-256 of the newest log entry; empty before the first commit. */
+    /** SHA-256 of the newest log entry; empty before the first commit, and if that entry is lost. */
     public String headDigest() {
         return head.digest();
     }
@@ -108,6 +110,15 @@ public final class Snapshot {
     /** Empty unless the file is set aside. */
     public Optional<SetAsideFile> setAside(DataFile file) {
         return Optional.ofNullable(setAside.get(file.path()));
+    }
+
+    public LogDamage logDamage() {
+        return logDamage;
+    }
+
+    /** Whether the snapshot's own log entry is lost. */
+    public boolean hasLostHead() {
+        return logDamage.gaps().stream().anyMatch(gap -> gap.version() == version());
     }
 
     /** The table that a file belongs to, even an internal one. Empty for a file of evidence. */
@@ -155,7 +166,7 @@ public final class Snapshot {
     public Snapshot keeping(Predicate<CommittedFile> kept) {
         Map<String, CommittedFile> some = new LinkedHashMap<>(committed);
         some.values().removeIf(kept.negate());
-        return new Snapshot(head, some, removed, userTables, marks, overlaps, history, setAside);
+        return new Snapshot(head, some, removed, userTables, marks, overlaps, history, setAside, logDamage);
     }
 
     /** Where rows have been added, expired or corrected after this version. A range may be wider than the change. */
@@ -211,8 +222,7 @@ public final class Snapshot {
                 tables,
                 newMarks,
                 states,
-                history.after(entries),
-                aside);
+                history.after(entries), aside, logDamage.recording(entries.stream().flatMap(entry -> entry.change().lost().stream()).toList()));
     }
 
     /** The snapshot that would result from committing this change. */
@@ -231,7 +241,25 @@ public final class Snapshot {
     }
 
     Snapshot withRemoved(List<DataFile> undeleted) {
-        return new Snapshot(head, committed, undeleted, userTables, marks, overlaps, history, setAside);
+        return new Snapshot(head, committed, undeleted, userTables, marks, overlaps, history, setAside, logDamage);
+    }
+
+    Snapshot withFaults(List<LogFault> faults) {
+        return faults.isEmpty() ? this : with(head, committed, logDamage.with(faults));
+    }
+
+    Snapshot withoutVanished(List<DataFile> vanished) {
+        Map<String, CommittedFile> rest = new LinkedHashMap<>(committed);
+        vanished.forEach(file -> rest.remove(file.path()));
+        return with(head, rest, new LogDamage(logDamage.lost(), logDamage.faults(), vanished));
+    }
+
+    Snapshot withManifestDigest(String digest) {
+        return with(new Head(version(), head.time(), head.digest(), digest), committed, logDamage);
+    }
+
+    private Snapshot with(Head newHead, Map<String, CommittedFile> files, LogDamage damage) {
+        return new Snapshot(newHead, files, removed, userTables, marks, overlaps, history, setAside, damage);
     }
 
     public List<DataFile> allFiles() {

@@ -33,6 +33,7 @@ public final class Staging implements AutoCloseable {
     private final StagingClaim claim;
     private final AtomicInteger fileCount = new AtomicInteger();
     private boolean commitInDoubt;
+    private boolean mayHaveCommitted;
 
     private Staging(Layout layout, CommitLog log, StagingClaim claim) {
         this.layout = layout;
@@ -93,7 +94,12 @@ public final class Staging implements AutoCloseable {
             // Fill the log's next place with an empty commit, so that no revoked writer can still commit. If another
             // writer takes that place first, the effect is the same.
             Snapshot head = log.snapshot();
-            log.tryAppend(head, Change.NONE, log.manifestDigestAt(head), signing, newDraft());
+            if (head.logDamage().hasGap()) {
+                // Nothing can be committed yet. A writer after the repair will revoke these claims again.
+                revoked.forEach(StagingLease::close);
+                return;
+            }
+            log.tryAppend(head, Change.NONE, log.manifestDigestAt(head), signing, this::newDraft);
             revoked.forEach(this::settleAbandoned);
         }
     }
@@ -102,7 +108,10 @@ public final class Staging implements AutoCloseable {
         try (Staging abandoned = new Staging(layout, log, taken)) {
             // Take a new snapshot, as only one taken after the writer's death is sure to include its commit.
             Snapshot newest = log.snapshot();
-            DamagedFiles.add(layout, newest.setAside());
+            abandoned.mayHaveCommitted = true;
+            if (isCorrectionAnnounced(layout)) {
+                DamagedFiles.add(layout, newest.setAside());
+            }
             abandoned.settle(newest, newest.removedFiles());
         }
     }
@@ -117,7 +126,8 @@ public final class Staging implements AutoCloseable {
     public boolean tryCommit(Snapshot head, Change change, String manifestDigest, SigningKey signing) {
         claim.requireHeld();
         try {
-            return log.tryAppend(head, change, manifestDigest, signing, newDraft());
+            mayHaveCommitted = log.tryAppend(head, change, manifestDigest, signing, this::newDraft);
+ return mayHaveCommitted;
         } catch (TracevaultException e) {
             if (!(e.getCause() instanceof UnconfirmedWriteException)) {
                 throw e;
@@ -160,6 +170,31 @@ public final class Staging implements AutoCloseable {
         return newFile(".json");
     }
 
+    /** Mends a file of the log from its intact twin, or deletes a checkpoint. A lost entry cannot be mended. */
+    public void mend(LogFault fault) {
+        switch (fault.kind()) {
+            case ENTRY_WITH_COPY -> overwrite(fault.file(), layout.logEntryCopy(fault.version()));
+            case COPY -> overwrite(fault.file(), layout.logEntry(fault.version()));
+            case CHECKPOINT -> DurableFiles.delete(fault.file());
+            case LOST_ENTRY, ENTRY_IN_CHECKPOINT -> throw new IllegalArgumentException(fault.describe());
+        }
+    }
+
+    /** An entry's place is never left empty, or a delayed writer could take it. */
+    private void overwrite(Path target, Path twin) {
+        byte[] content = layout.store().readIfPresent(twin).orElseThrow(() -> new TracevaultException(twin + " has just gone; run the command again"));
+        if (!layout.store().publish(target, newDraft(), content)) {
+            Path draft = newDraft();
+            layout.store().publish(draft, newDraft(), content);
+            try {
+                layout.store().replace(draft, target);
+            } catch (IOException e) {
+                throw FileErrors.cannot("replace", target, e);
+            }
+        }
+        DurableFiles.syncFolder(DurableFiles.folderOf(target));
+    }
+
     /**
      * Moves this writer's committed files into place, and deletes its other files and those in {@code removed}. The
      * claim is removed last, so that the next writer repeats these steps if this one dies.
@@ -167,6 +202,10 @@ public final class Staging implements AutoCloseable {
     public void settle(Snapshot newest, List<DataFile> removed) {
         if (commitInDoubt) {
             // The log entry may still arrive, so keep the files. The writer that revokes the claim will rule that out.
+            return;
+        }
+        if (mayHaveCommitted && newest.logDamage().hasGap()) {
+            // The lost entry may be this writer's, and may yet be restored from a backup.
             return;
         }
         List<String> staged = Layout.namesIn(layout.staging());

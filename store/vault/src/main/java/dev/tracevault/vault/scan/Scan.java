@@ -71,7 +71,7 @@ public record Scan(Shape shape, List<Column> columns, Bounds range, long windowM
     }
 
     /** Whether any stored row can match if its {@code ts} lies in {@code starts} and it ends within {@code span}. */
-    boolean mayMatch(Bounds starts, Bounds span) {
+    public boolean mayMatch(Bounds starts, Bounds span) {
         // After cutting, a row's ts may be any time that the stored row covers.
         Bounds times = (cuts() ? span : starts).within(range);
         return !times.isEmpty() && conditions.mayMatch(column -> column.equals(Table.TS) ? times : Bounds.ALL);

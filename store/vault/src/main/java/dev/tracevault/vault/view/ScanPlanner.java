@@ -31,6 +31,7 @@ public final class ScanPlanner {
     private final boolean takesShares;
     private final Runnable checkCancelled;
     private final Set<Estimate> estimates = ConcurrentHashMap.newKeySet();
+    private final MissingRows missing;
     private final LongAdder rowsToRead = new LongAdder();
 
     /** {@code checkCancelled} throws once the query should stop. */
@@ -38,6 +39,7 @@ public final class ScanPlanner {
         this.vault = vault;
         this.snapshot = snapshot;
         this.views = new Views(snapshot.tables(), scope);
+        this.missing = new MissingRows(snapshot);
         this.takesShares = scope.takesShares();
         this.checkCancelled = checkCancelled;
     }
@@ -61,6 +63,7 @@ public final class ScanPlanner {
         scan.filter().columns().forEach(column -> requireUsable(view.stored(), column));
         vault.requireKeys(view.stored(), scan.storedColumns());
         List<DataFile> files = files(view, scan.conditions());
+        missing.add(view.stored(), scan);
         rowsToRead.add(files.stream().mapToLong(DataFile::rows).sum());
         if (vault.mayLackPseudonyms(view.stored(), scan.storedColumns(), files)) {
             estimates.add(Estimate.MISSING_PSEUDONYMS);
@@ -90,9 +93,9 @@ public final class ScanPlanner {
         estimates.addAll(found);
     }
 
-    /** The reasons why the answer is not exact, as sentences for the user. */
+    /** The reasons why the answer is partial or not exact, as sentences for the user. */
     public List<String> notes() {
-        return estimates.stream().sorted().map(Estimate::text).toList();
+        return Stream.concat(missing.notes().stream(), estimates.stream().sorted().map(Estimate::text)).toList();
     }
 
     /**
