@@ -2,7 +2,7 @@ package dev.tracevault.cli.options;
 
 import dev.tracevault.cli.command.UsageException;
 import dev.tracevault.ingest.format.LocalTimes;
-import dev.tracevault.ingest.format.Machine;
+import dev.tracevault.ingest.format.LocalMachine;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ public final class LocalTimeOptions {
             throw new UsageException("--year must be from 1970 to 9998, not " + year);
         }
         try {
-            return new LocalTimes(year, zone == null ? null : ZoneId.of(zone), new Machine.Local());
+            return new LocalTimes(year, zone == null ? null : ZoneId.of(zone), new LocalMachine.Actual());
         } catch (DateTimeException e) {
             throw new UsageException(
                     "--zone must be a name such as Europe/Oslo or an offset such as +02:00, not '" + zone + "'");

@@ -3,7 +3,7 @@ package dev.tracevault.collector;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.ingest.format.Machine;
+import dev.tracevault.ingest.format.LocalMachine;
 import dev.tracevault.testing.AuthLines;
 import dev.tracevault.testing.RotatingLog;
 import java.io.IOException;
@@ -62,7 +62,7 @@ class CollectFollowTest {
         assertStored(log.users.subList(fromBeforeTheFirstStart, log.users.size()), 0);
     }
 
-    private record InTokyo(String name) implements Machine {
+    private record InTokyo(String name) implements LocalMachine {
         @Override
         public ZoneId zone() {
             return ZoneId.of("Asia/Tokyo");

@@ -13,7 +13,7 @@ import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.FlowOptions;
 import dev.tracevault.ingest.format.LocalTimes;
-import dev.tracevault.ingest.format.Machine;
+import dev.tracevault.ingest.format.LocalMachine;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.net.TlsFiles;
@@ -62,7 +62,7 @@ final class CollectorHarness implements AutoCloseable {
     Path syslogClientCa;
     Integer year;
     ZoneId zone;
-    Machine machine;
+    LocalMachine machine;
     boolean keepEvidence;
     boolean keepDuplicates;
 

@@ -10,7 +10,7 @@ import dev.tracevault.ingest.commit.IngestSummary;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.FlowOptions;
 import dev.tracevault.ingest.format.LocalTimes;
-import dev.tracevault.ingest.format.Machine;
+import dev.tracevault.ingest.format.LocalMachine;
 import dev.tracevault.ingest.format.ReplaceHint;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.Table;
@@ -33,7 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 class LogZonesTest {
     private static final String SHOWS_TOKYO = "2025-03-20T12:00:00+09:00 gate cron[1]: started\n";
 
-    private record InOslo(String name, Path logFolder) implements Machine {
+    private record InOslo(String name, Path logFolder) implements LocalMachine {
         @Override
         public ZoneId zone() {
             return ZoneId.of("Europe/Oslo");

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tracevault.ingest.input.Input;
 import dev.tracevault.logs.LogFormats;
 import dev.tracevault.logs.LogHead;
+import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.time.ZoneClues;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -47,7 +48,7 @@ record LogStart(int family, ZoneClues clues, @Nullable ZoneId machineZone) {
             "host",
             "vagrant");
 
-    static LogStart of(LogFormats formats, @Nullable Machine machine, String fullName, byte[] bytes) {
+    static LogStart of(LogFormats formats, @Nullable LocalMachine machine, String fullName, byte[] bytes) {
         Optional<LogHead> head = LogHead.of(formats, Arrays.copyOf(bytes, Math.min(bytes.length, Input.HEAD_BYTES)));
         String host = head.map(lines -> lines.firstEntry().host()).orElse("");
         boolean isGeneric = host.isEmpty() || GENERIC_HOSTS.contains(shortName(host));
@@ -74,7 +75,7 @@ record LogStart(int family, ZoneClues clues, @Nullable ZoneId machineZone) {
 
     private static boolean hasLineOf(LogHead head, String name) {
         return head.lines().stream()
-                .map(line -> line.entry())
+                .map(Line::entry)
                 .anyMatch(entry -> entry != null && isSameHost(entry.host(), name));
     }
 

@@ -81,7 +81,7 @@ public final class LogZones {
 
     /** Does the same for a pipe, whose start the caller has read ahead. */
     ZoneId choose(Input pipe, Source source, Content pipeStart) {
-        return choose(pipe, source, () -> startOf(pipe.fullName(), FirstBytes.of(pipeStart, START_BYTES)));
+        return choose(pipe, source, () -> startOf(pipe.fullName(), FirstBytes.of(pipeStart, wantedBytes())));
     }
 
     private ZoneId choose(Input input, Source source, Supplier<LogStart> search) {
@@ -154,8 +154,13 @@ public final class LogZones {
         return shownByFamily.get(family);
     }
 
+    /** With a stated zone, only the log's host is needed, to find its siblings later. */
+    private int wantedBytes() {
+        return stated.zone() == null ? START_BYTES : Input.HEAD_BYTES;
+    }
+
     private LogStart startOf(Input file) {
-        return starts.computeIfAbsent(file, log -> startOf(log.fullName(), FirstBytes.of(log, START_BYTES)));
+        return starts.computeIfAbsent(file, log -> startOf(log.fullName(), FirstBytes.of(log, wantedBytes())));
     }
 
     private LogStart startOf(String fullName, byte[] firstBytes) {

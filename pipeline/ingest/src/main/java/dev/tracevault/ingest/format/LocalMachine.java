@@ -8,9 +8,10 @@ import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /** The machine that reads logs, some of which may be its own. */
-public interface Machine extends Serializable {
+public interface LocalMachine extends Serializable {
     /** Empty if it is not known. */
     String name();
 
@@ -22,15 +23,26 @@ public interface Machine extends Serializable {
     }
 
     /** The machine that this process runs on. It looks nothing up until it is asked. */
-    record Local() implements Machine {
-        /** Java's own way to get the name asks DNS, which can take many seconds. */
+    final class Actual implements LocalMachine {
+        private static final long serialVersionUID = 1;
+
+        private @Nullable String name;
+
         @Override
-        public String name() {
+        public synchronized String name() {
+            if (name == null) {
+                name = readName();
+            }
+            return name;
+        }
+
+        /** Java's own way to get the name asks DNS, which can take many seconds. */
+        private static String readName() {
             Path linux = Path.of("/proc/sys/kernel/hostname");
-            try (InputStream name = Files.isReadable(linux)
+            try (InputStream in = Files.isReadable(linux)
                     ? Files.newInputStream(linux)
                     : new ProcessBuilder("uname", "-n").start().getInputStream()) {
-                return new String(name.readAllBytes(), UTF_8).strip();
+                return new String(in.readAllBytes(), UTF_8).strip();
             } catch (IOException e) {
                 return "";
             }
