@@ -8,6 +8,7 @@ import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.view.MissingRows;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class VaultReader implements AutoCloseable {
     private final EmbeddedEngine engine;
     private @Nullable Rows current;
+    private boolean allowsPartialAnswers;
 
     private VaultReader(EmbeddedEngine engine) {
         this.engine = engine;
@@ -61,10 +63,18 @@ public final class VaultReader implements AutoCloseable {
         return checked(() -> engine.tables().stream().map(Table::name).toList());
     }
 
+    /**
+     * Lets later queries answer without the rows that a damaged vault lacks; {@link Rows#notes} then says which.
+     * Otherwise such a query fails after its last row.
+     */
+    public void allowPartialAnswers() {
+        allowsPartialAnswers = true;
+    }
+
     /** Starts a query on the vault's newest commit, and closes the previous query's rows. */
     public Rows query(String sql) throws IOException {
         closeCurrent();
-        Rows rows = new Rows(checked(() -> engine.query(sql, TimeRange.ALL)));
+        Rows rows = new Rows(checked(() -> engine.query(sql, TimeRange.ALL)), allowsPartialAnswers);
         current = rows;
         return rows;
     }
@@ -92,10 +102,12 @@ public final class VaultReader implements AutoCloseable {
     /** A query's rows, streamed. */
     public static final class Rows implements AutoCloseable {
         private final QueryResult result;
-        private boolean onRow;
+        private final boolean mayBePartial;
+ private boolean onRow;
         private boolean closed;
 
-        private Rows(QueryResult result) {
+        private Rows(QueryResult result, boolean mayBePartial) {
+ this.mayBePartial = mayBePartial;
             this.result = result;
         }
 
@@ -110,7 +122,15 @@ public final class VaultReader implements AutoCloseable {
             }
             onRow = false;
             onRow = checked(result::next);
+            if (!onRow && !mayBePartial && MissingRows.isPartial(notes())) {
+                throw new IOException(String.join("\n", notes()));
+            }
             return onRow;
+        }
+
+        /** The reasons why the answer is partial or approximate, if it is. Ask after the last row. */
+        public List<String> notes() {
+            return result.notes();
         }
 
         /**

@@ -1,5 +1,8 @@
 package dev.tracevault.cli.command;
 
+import dev.tracevault.vault.view.MissingRows;
+import java.util.Collection;
+
 /** The exit statuses that docs/reference/commands.md lists. */
 public final class ExitStatus {
     public static final int DONE = 0;
@@ -13,4 +16,9 @@ public final class ExitStatus {
     public static final int FOUND = 4;
 
     private ExitStatus() {}
+
+    /** The status of a command whose answers had these notes. */
+    public static int ofAnswer(Collection<String> notes) {
+        return MissingRows.isPartial(notes) ? DONE_WITH_PROBLEMS : DONE;
+    }
 }

@@ -134,7 +134,7 @@ public final class ExportCommand implements Subcommand {
         if (job.pseudonymisation() != null) {
             PseudonymOptions.report(console, job.pseudonymisation());
         }
-        return ExitStatus.DONE;
+        return ExitStatus.ofAnswer(notes);
     }
 
     /** Returns the query, with the scope's filters in its comment. */

@@ -11,7 +11,9 @@ import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.text.ResultWriter;
 import dev.tracevault.vault.policy.ColumnPolicy;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Runs queries and writes their results. Closing it closes the engine. */
@@ -20,6 +22,7 @@ public final class QueryPrinter implements AutoCloseable {
     private final Engine engine;
     private final TimeRange range;
     private final Format format;
+    private final Set<String> notes = new HashSet<>();
     private Runnable afterResult = () -> {};
     private volatile boolean isCancelled;
 
@@ -79,6 +82,7 @@ public final class QueryPrinter implements AutoCloseable {
                         + " shown; raise --limit for more.");
             }
             result.notes().forEach(console::tell);
+ notes.addAll(result.notes());
             afterResult.run();
             return rows;
         } catch (KeyUnavailableException e) {
@@ -87,6 +91,11 @@ public final class QueryPrinter implements AutoCloseable {
                             e.getMessage() + "\nWith --mask-missing, its columns show their masks instead.", e)
                     : e;
         }
+    }
+
+    /** The notes of all the results so far. */
+    public Set<String> notes() {
+        return notes;
     }
 
     public ColumnPolicy policy() {

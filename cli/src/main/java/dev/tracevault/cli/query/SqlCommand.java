@@ -2,6 +2,7 @@ package dev.tracevault.cli.query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tracevault.cli.command.ExitStatus;
 import dev.tracevault.cli.command.Subcommand;
 import dev.tracevault.cli.command.UsageException;
 import dev.tracevault.cli.options.FederationOptions;
@@ -60,8 +61,8 @@ public final class SqlCommand implements Subcommand {
             } else {
                 runScript(readScript(console), printer);
             }
-        }
-        return coverage.exitStatus();
+ return federated ? coverage.exitStatus() : ExitStatus.ofAnswer(printer.notes());
+ }
     }
 
     private static String readScript(Console console) throws IOException {

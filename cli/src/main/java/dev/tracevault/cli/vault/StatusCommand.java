@@ -15,6 +15,7 @@ import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.vault.TableSize;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.log.LogFault;
 import dev.tracevault.vault.log.Snapshot;
 import java.io.IOException;
 import java.time.temporal.ChronoUnit;
@@ -52,11 +53,15 @@ public final class StatusCommand implements Subcommand {
                 ResultColumn.listOf(TableSize.FIELDS, TEXT, INTEGER, INTEGER, INTEGER, TIMESTAMP, TIMESTAMP),
                 rows,
                 TableStyle.HUMAN);
+        console.out().flush();
+        DamageText.lines(snapshot).forEach(console::tell);
+        List<LogFault> faults = snapshot.logDamage().faults();
+        faults.forEach(fault -> console.tell("Warning: " + fault.message() + "."));
         if (output.format == Format.TABLE) {
             SenderStatus.print(console, vault, snapshot);
         }
         vault.outdatedFiles().warning().ifPresent(console::tell);
-        return ExitStatus.DONE;
+        return faults.isEmpty() ? ExitStatus.DONE : ExitStatus.DONE_WITH_PROBLEMS;
     }
 
     private static List<String> heading(Vault vault, Snapshot snapshot, Keystore keystore) {

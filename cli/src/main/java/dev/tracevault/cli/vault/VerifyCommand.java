@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,7 +35,7 @@ public final class VerifyCommand implements Subcommand {
     @Mixin
     private VaultOption vaultOption;
 
-    private volatile ProgressMeter.Reading reading = new ProgressMeter.Reading(0, -1);
+    
 
     @Override
     public int run(Console console) throws IOException {
@@ -42,10 +43,7 @@ public final class VerifyCommand implements Subcommand {
             throw new UsageException("--head takes the 64 hex digits that verify printed");
         }
         Vault vault = vaultOption.open(console);
-        Verification result;
-        try (ProgressMeter meter = ProgressMeter.ofBytes(console, "Verifying", () -> reading)) {
-            result = vault.verify((done, total) -> reading = new ProgressMeter.Reading(done, total));
-        }
+        Verification result = verify(console, vault);
         Snapshot snapshot = result.snapshot();
         List<String> problems = new ArrayList<>(result.problems());
         if (head != null && !result.heads().contains(head.toLowerCase(Locale.ROOT))) {
@@ -56,15 +54,25 @@ public final class VerifyCommand implements Subcommand {
                             + ": the vault has been rolled back, or is another one");
         }
         problems.forEach(console::complain);
+ DamageText.lines(snapshot).forEach(console::tell);
         if (!problems.isEmpty()) {
             return ExitStatus.FAILED;
         }
-        console.tell("Intact: " + Units.count(snapshot.version(), "commit") + " and "
+        boolean lacksRows = DamageText.lacksRows(snapshot);
+ console.tell((lacksRows ? "The rest is intact: " : "Intact: ") + Units.count(snapshot.version(), "commit") + " and "
                 + Units.count(result.files(), "file") + " (" + Units.bytes((double) result.bytes()) + ").");
         if (snapshot.version() > 0) {
             console.tell("Keep this digest elsewhere; 'verify --head DIGEST' then detects a rollback.");
             console.print(snapshot.headDigest());
         }
-        return ExitStatus.DONE;
+        return lacksRows ? ExitStatus.DONE_WITH_PROBLEMS : ExitStatus.DONE;
+    }
+
+    /** Checks the vault, with a progress bar. */
+    static Verification verify(Console console, Vault vault) {
+        AtomicReference<ProgressMeter.Reading> reading = new AtomicReference<>(new ProgressMeter.Reading(0, -1));
+        try (ProgressMeter meter = ProgressMeter.ofBytes(console, "Verifying", reading::get)) {
+            return vault.verify((done, total) -> reading.set(new ProgressMeter.Reading(done, total)));
+        }
     }
 }

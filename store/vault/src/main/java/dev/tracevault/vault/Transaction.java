@@ -345,7 +345,7 @@ public final class Transaction implements AutoCloseable {
                     && (pending.conflictsWith(head) || conflicts.test(head.filesAddedSince(base)))) {
                 return false;
             }
-            if (base.logDamage().hasGap() && (head.version() > base.version() || !head.logDamage().equals(base.logDamage()))) {
+            if (base.logDamage().hasGap() && (head.version() > base.version() || !head.logDamage().gaps().equals(base.logDamage().gaps()))) {
                 // The lost entry may have been restored meanwhile.
                 return false;
             }

@@ -34,7 +34,7 @@ public interface QueryResult extends AutoCloseable {
     }
 
     /**
-     * The reasons why the result is approximate, if it is, which must be shown with the rows. Ask only after reading
+     * The reasons why the result is partial or approximate, if it is, which must be shown with the rows. Ask only after reading
      * all rows.
      */
     default List<String> notes() {

@@ -7,6 +7,7 @@ import dev.tracevault.http.WebServer;
 import dev.tracevault.model.scope.Field;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.model.tables.Findings;
 import dev.tracevault.query.internal.detect.AllowList;
 import dev.tracevault.query.internal.detect.Detections;
 import dev.tracevault.query.internal.detect.Detector;
@@ -15,6 +16,7 @@ import dev.tracevault.query.internal.detect.FindingStore;
 import dev.tracevault.query.internal.detect.Rule;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.log.Snapshot;
+import dev.tracevault.vault.view.MissingRows;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -98,6 +100,7 @@ final class FindingsRoute implements WebServer.Route {
         // Stored findings are left out of a filtered answer, because the rows that the filter would test are not stored
         // with them.
         if (scope.selectors().isEmpty()) {
+ notes.addAll(new MissingRows(snapshot).add(Findings.TABLE, scope.range().micros()).notes());
             findings.addAll(detections.excludingFoundAndAllowed(
                     findings,
                     FindingStore.read(vault, snapshot, scope.range()).stream()
@@ -117,8 +120,7 @@ final class FindingsRoute implements WebServer.Route {
                                 .toList(),
                         "truncated",
                         findings.size() > maxRows,
-                        "errors",
-                        errors,
+                        "partial", MissingRows.isPartial(notes), "errors", errors,
                         "notes",
                         List.copyOf(notes),
                         "rules",

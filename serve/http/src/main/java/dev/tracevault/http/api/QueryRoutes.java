@@ -15,6 +15,7 @@ import dev.tracevault.query.internal.report.Parameter;
 import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.report.Reports;
+import dev.tracevault.vault.view.MissingRows;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.util.List;
@@ -85,7 +86,7 @@ final class QueryRoutes {
         if (String.valueOf(request.header("Accept")).contains("text/csv")) {
             request.header(
                             "X-Truncated",
-                            Boolean.toString(rows.isTruncated()
+                            Boolean.toString(rows.isTruncated() || MissingRows.isPartial(rows.notes())
                                     || !siteCoverage
                                             .getOrDefault("problems", List.of())
                                             .equals(List.of())))

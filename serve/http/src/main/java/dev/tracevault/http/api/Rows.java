@@ -8,6 +8,7 @@ import dev.tracevault.query.internal.ResultColumn;
 import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.text.CsvWriter;
 import dev.tracevault.query.internal.text.JsonColumns;
+import dev.tracevault.vault.view.MissingRows;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.ArrayList;
@@ -83,6 +84,9 @@ record Rows(
         json.put("truncated", isTruncated);
         if (!notes.isEmpty()) {
             json.put("notes", notes);
+        }
+        if (MissingRows.isPartial(notes)) {
+            json.put("partial", true);
         }
         return json;
     }

@@ -58,12 +58,26 @@ public final class DamagedFiles {
         }
     }
 
-    /** Deletes the files that are in no commit, except those whose folder named a day that ends after this time. */
+    /** Deletes the files that are in no commit and are from before this time. */
     public static void deleteUnlisted(Layout layout, long beforeMicros) {
         Layout.namesIn(layout.unlisted()).stream()
-                .filter(name -> dayIn(name).map(day -> startOf(day.plusDays(1)) <= beforeMicros).orElse(true))
                 .map(layout.unlisted()::resolve)
+                .filter(file -> newestMicrosOf(file) < beforeMicros)
                 .forEach(DurableFiles::delete);
+    }
+
+    /** The end of the day that the file's folder named, or else the time when it was written. */
+    private static long newestMicrosOf(Path file) {
+        Optional<LocalDate> day = dayIn(file.getFileName().toString());
+        try {
+            return day.isPresent()
+                    ? startOf(day.get().plusDays(1)) - 1
+                    : Math.min(Long.MAX_VALUE - 1, Files.getLastModifiedTime(file).to(TimeUnit.MICROSECONDS));
+        } catch (NoSuchFileException deletedOrDanglingLink) {
+            return 0;
+        } catch (IOException e) {
+            throw FileErrors.cannot("read", file, e);
+        }
     }
 
     /** The day that a file's path or name claims for its rows. */

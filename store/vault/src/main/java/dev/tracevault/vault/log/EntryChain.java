@@ -120,7 +120,8 @@ final class EntryChain {
 
     /** Whether an entry records as lost a commit that the starting snapshot may include. */
     boolean overrulesStart() {
-        return skipped.stream().anyMatch(version -> version <= from.version() && !from.logDamage().lost().containsKey(version));
+        return skipped.stream().anyMatch(version -> version <= from.version()
+                && Optional.ofNullable(from.logDamage().lost().get(version)).map(LostCommit::isInCheckpoint).orElse(true));
     }
 
     /** The snapshot after these entries. If the newest is lost, the snapshot has its version and no digest. */

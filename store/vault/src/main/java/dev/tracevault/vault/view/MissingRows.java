@@ -57,10 +57,19 @@ public final class MissingRows {
 
     /** Adds what the table lacks in a time range. */
     public MissingRows add(Table table, Bounds range) {
+        return add(table.name(), range);
+    }
+
+    /** Adds the evidence that is set aside in a time range. */
+    public MissingRows addEvidence(Bounds range) {
+        return add(DataFile.SEALED, range);
+    }
+
+    private MissingRows add(String table, Bounds range) {
         snapshot.setAside().stream()
-                .filter(file -> file.table().equals(table.name()) && file.span().overlaps(range))
+                .filter(file -> file.table().equals(table) && file.span().overlaps(range))
                 .forEach(files::add);
-        lostRanges().filter(one -> one.table().equals(table.name()) && one.span().overlaps(range)).forEach(lost::add);
+        lostRanges().filter(one -> one.table().equals(table) && one.span().overlaps(range)).forEach(lost::add);
         return this;
     }
 
