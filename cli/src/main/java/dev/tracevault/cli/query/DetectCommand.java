@@ -136,6 +136,6 @@ public final class DetectCommand implements Subcommand {
                         && findings.stream()
                                 .anyMatch(finding -> finding.severity().isAtLeast(threshold))
                 ? ExitStatus.FOUND
-                : ExitStatus.DONE;
+                : ExitStatus.ofAnswer(detector.notes());
     }
 }

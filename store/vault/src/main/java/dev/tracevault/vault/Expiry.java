@@ -37,7 +37,9 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
             List<DataFile> touched = expiring.stream()
                     .filter(file -> file.arrival().agesFrom(file.minTsMicros()) < cutoff)
                     .toList();
-            return touched.isEmpty() ? RewriteSummary.NOTHING : expire(vault, transaction, touched, cutoff, dryRun);
+            List<DataFile> setAside = Repair.expire(transaction, cutoff, dryRun);
+            return RewriteSummary.of(setAside, List.of(), RewriteSummary.rowsOf(setAside))
+                    .plus(touched.isEmpty() ? RewriteSummary.NOTHING : expire(vault, transaction, touched, cutoff, dryRun));
         });
     }
 

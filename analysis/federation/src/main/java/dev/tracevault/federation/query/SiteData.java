@@ -32,6 +32,11 @@ public interface SiteData {
         /** Returns a value that changes whenever the table's rows may have changed. */
         String versionOf(String table);
 
+        /** Whether the table lacks rows in this range, because the site's vault is damaged. */
+        default boolean isPartial(String table, TimeRange range) {
+            return false;
+        }
+
         /** The scan's table and columns must be in {@link #listings}. */
         Cursor open(Relation.Scan scan, TimeRange range, boolean withPseudonyms);
     }

@@ -143,6 +143,9 @@ final class SiteExecution {
                     if (refusal.isPresent()) {
                         problems.add(name() + " refused: " + refusal.get());
                     } else {
+                        if (view.isPartial(scan.table(), start.span().range())) {
+                            problems.add(name() + " has a damaged vault, and may lack rows of " + scan.table());
+                        }
                         scheduler.read(
                                 view.open(
                                         scan, start.span().range(), start.plan().hasPseudonyms()),

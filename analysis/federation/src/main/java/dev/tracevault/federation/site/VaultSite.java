@@ -21,6 +21,10 @@ import dev.tracevault.query.internal.SqlText;
 import dev.tracevault.vault.TableSize;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.log.Snapshot;
+import dev.tracevault.vault.scan.Filter;
+import dev.tracevault.vault.view.MissingRows;
+import dev.tracevault.vault.view.QueryScope;
+import dev.tracevault.vault.view.View;
 import dev.tracevault.vault.view.Views;
 import java.util.List;
 import java.util.Map;
@@ -112,6 +116,16 @@ public final class VaultSite implements SiteData {
                     return UUID.randomUUID().toString();
                 }
                 return SqlText.digestOfFiles(view == null ? name : view.sql(), snapshot, TimeRange.ALL);
+            }
+
+            @Override
+            public boolean isPartial(String name, TimeRange range) {
+                ViewQuery view = views.get(name);
+                MissingRows missing = new MissingRows(snapshot);
+                new Views(snapshot.tables(), QueryScope.of(range))
+                        .mentionedIn(view == null ? name : view.sql())
+                        .forEach(read -> missing.add(read.stored(), read.scan(List.of(), Filter.ANY)));
+                return MissingRows.isPartial(missing.notes());
             }
 
             @Override

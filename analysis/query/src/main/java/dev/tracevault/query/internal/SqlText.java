@@ -8,6 +8,7 @@ import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
+import dev.tracevault.vault.view.MissingRows;
 import dev.tracevault.vault.view.QueryScope;
 import dev.tracevault.vault.view.ScanPlanner;
 import dev.tracevault.vault.view.Views;
@@ -54,7 +55,7 @@ public final class SqlText {
                 .mentionedIn(sql).stream()
                         .flatMap(view -> ScanPlanner.filesBehind(snapshot, view))
                         .map(DataFile::path)
-                        .collect(Collectors.joining(" "))
+                        .collect(Collectors.joining(" ", MissingRows.all(snapshot).notes().toString(), ""))
                         .getBytes(UTF_8));
     }
 }

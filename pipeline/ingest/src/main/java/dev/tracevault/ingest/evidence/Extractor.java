@@ -17,12 +17,14 @@ import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.tables.Connections;
 import dev.tracevault.model.tables.Evidence;
+import dev.tracevault.model.tables.Sources;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.PartCache;
 import dev.tracevault.seal.internal.SealedFile;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
+import dev.tracevault.vault.view.MissingRows;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
@@ -127,7 +129,7 @@ public final class Extractor {
                         .and(packet -> PacketScope.includes(scope, first))
                         .and(PacketScope.test(vault, snapshot, scope)));
         if (kept.get() == row.packets()) {
-            return new Found(packets, List.of());
+            return new Found(packets, new MissingRows(snapshot).notes());
         }
         gaps.add(0, "the connection had " + row.packets() + " packets");
         return new Found(packets, gaps);
@@ -146,6 +148,7 @@ public final class Extractor {
         if (runs.isEmpty() && !gaps.isEmpty()) {
             throw new TracevaultException(gaps.get(0));
         }
+        gaps.addAll(new MissingRows(snapshot).add(Sources.TABLE, range).add(Evidence.TABLE, range).addEvidence(range).notes());
         return new Found(select(runs, PacketScope.test(vault, snapshot, scope)), gaps);
     }
 

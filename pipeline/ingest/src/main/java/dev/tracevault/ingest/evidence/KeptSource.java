@@ -41,6 +41,8 @@ record KeptSource(
                 snapshot.files(Evidence.TABLE),
                 List.of(Table.SOURCE_ID, Evidence.FILE),
                 row -> files.put(row.getLong(Table.SOURCE_ID), row.getText(Evidence.FILE)));
+        // Evidence that is set aside or given up is no longer kept, although its row may remain.
+        files.values().removeIf(snapshot::hasRemoved);
         List<KeptSource> sources = new ArrayList<>();
         vault.forEachRow(
                 snapshot.files(Sources.TABLE),

@@ -71,6 +71,9 @@ final class TableAttempt {
         if (commit.outcomes().stream().anyMatch(InputOutcome::addsSource)) {
             transaction.define(table);
             transaction.remove(options.replace() ? files : List.of());
+            transaction.remove(transaction.base().setAside().stream()
+                    .filter(file -> options.replace() && file.table().equals(table.name()))
+                    .toList());
         }
         return commit.commit(Runnable::run, true);
     }
