@@ -6,6 +6,7 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.tables.Evidence;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.CheckedFile;
 import dev.tracevault.vault.file.DataFile;
@@ -25,6 +26,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -35,6 +38,7 @@ public final class Repair {
     /** The marker that holds the latest version to forget or replace rows while some file was set aside. */
     static final String CORRECTED = "corrected";
 
+    private final Vault vault;
     private final Layout layout;
     private final Transaction transaction;
     private final Snapshot base;
@@ -51,6 +55,7 @@ public final class Repair {
 
     private Repair(Vault vault, Transaction transaction, Verification found) {
         this.layout = new Layout(vault.folder());
+        this.vault = vault;
         this.transaction = transaction;
         this.base = transaction.base();
         this.found = found;
@@ -104,6 +109,7 @@ public final class Repair {
 
     /** Commits, and then moves away what other programs must not read. Returns false if another writer conflicts. */
     public boolean commit() {
+ deleteRowsOfLostEvidence();
         if (!found.snapshot().logDamage().gaps().equals(base.logDamage().gaps()) || !transaction.commit()) {
             return false;
         }
@@ -163,6 +169,21 @@ public final class Repair {
 
     private static boolean expires(Snapshot snapshot, String table) {
         return Tables.named(table).or(() -> snapshot.table(table)).map(known -> known.kind().expires()).orElse(true);
+    }
+
+    private void deleteRowsOfLostEvidence() {
+        Set<String> paths = Stream.concat(givenUp.stream(), base.logDamage().vanished().stream())
+                .filter(file -> file.table().equals(DataFile.SEALED))
+                .map(DataFile::path)
+                .collect(Collectors.toSet());
+        if (!paths.isEmpty()) {
+            transaction.delete(Deletion.find(
+                    vault,
+                    Evidence.TABLE,
+                    transaction.staged(Runnable::run).files(Evidence.TABLE),
+                    List.of(Evidence.FILE),
+                    row -> paths.contains(row.getText(Evidence.FILE))));
+        }
     }
 
     private void recordLostEntries() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Auth;
+import dev.tracevault.vault.log.LogFault;
 import dev.tracevault.vault.log.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,11 +44,12 @@ class CheckpointTest {
                 .hasSize(2);
         assertThat(read.addedAfter(50).files(Auth.TABLE)).hasSize(1);
         assertThat(read.mark("work")).hasValue(105);
-        assertThatThrownBy(() -> open().verify((done, total) -> {})).hasMessageContaining(early.toString());
+        assertThat(open().verify((done, total) -> {}).problems()).singleElement().asString().contains(early.toString());
 
         Path checkpoint = folder.resolve("vault/log/0000000100.checkpoint");
         Files.writeString(checkpoint, Files.readString(checkpoint).replace("\"rows\" : 1", "\"rows\" : 2"));
-        assertThatThrownBy(() -> open().snapshot()).hasMessageContaining(checkpoint.toString());
+        assertThat(open().snapshot().files(Auth.TABLE)).isEqualTo(read.files(Auth.TABLE));
+        assertThat(open().snapshot().logDamage().faults()).extracting(LogFault::file).containsExactly(checkpoint, early);
     }
 
     private Vault open() {

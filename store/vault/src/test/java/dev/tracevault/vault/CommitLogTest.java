@@ -7,10 +7,11 @@ import static org.assertj.core.api.Assertions.entry;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import dev.tracevault.model.RowWriter;
-import dev.tracevault.model.TracevaultException;
 import dev.tracevault.testing.Outside;
 import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.log.Snapshot;
+import dev.tracevault.vault.view.MissingRows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -129,19 +130,20 @@ final class CommitLogTest {
     }
 
     @Test
-    void aGapIsAnError() throws IOException {
+    void aGapIsAnErrorForWriters() throws IOException {
         Samples.commit(vault, 0, 1);
         Samples.commit(vault, 1, 2);
-
         for (int version : new int[] {1, 2}) {
             Files.delete(entry(version));
-            assertThatThrownBy(Samples.vault(home)::snapshot).hasMessageContaining(entry(1) + " is missing");
+            Files.delete(new Layout(vault.folder()).logEntryCopy(version));
+            assertThatThrownBy(() -> Samples.vault(home).begin(null)).hasMessageMatching("(?s).*(1.json is missing|has gone back).*");
         }
     }
 
     @Test
-    void aDamagedEntryIsAnErrorForReadersAndWriters() throws IOException {
-        Samples.commit(vault, 0, 1);
+    void aDamagedEntryIsLeftOutByReadersAndStopsWriters() throws IOException {
+ Samples.commit(vault, 0, 1);
+ Files.delete(new Layout(vault.folder()).logEntryCopy(1));
         String whole = Files.readString(entry(1));
 
         for (String damaged : List.of(
@@ -153,9 +155,9 @@ final class CommitLogTest {
                 whole.replace("tables/samples", "tables/../.."))) {
             Files.writeString(entry(1), damaged);
 
-            assertThatThrownBy(Samples.vault(home)::snapshot)
-                    .isInstanceOf(TracevaultException.class)
-                    .hasMessageContaining(entry(1) + " is damaged");
+            Snapshot read = Samples.vault(home).snapshot();
+            assertThat(read.allFiles()).isEmpty();
+            assertThat(new MissingRows(read).notes()).singleElement().asString().contains(entry(1) + " is damaged");
             assertThatThrownBy(() -> Samples.vault(home).begin(null)).hasMessageContaining(entry(1) + " is damaged");
         }
     }

@@ -10,6 +10,7 @@ import dev.tracevault.model.RowWriter;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.folder.RemoteStore;
+import dev.tracevault.vault.log.LogFault;
 import dev.tracevault.vault.log.Manifest;
 import dev.tracevault.vault.log.StagingLease;
 import dev.tracevault.vault.write.TaskWriter;
@@ -205,7 +206,23 @@ abstract class RemoteVaultContract {
                         problem -> assertThat(problem).startsWith(planted + " is in no commit"));
 
         flipABit(layout().logEntry(1));
-        assertThatThrownBy(() -> open().snapshot()).hasMessageContaining("lacks the vault's signature");
+        assertThat(open().snapshot().logDamage().faults()).extracting(LogFault::file).containsExactly(layout().logEntry(1));
+    }
+
+    @Test
+    void repairMendsTheLogSetsAFileAsideAndTakesItBack() throws IOException {
+        Samples.commit(open(), 0, 10);
+        Samples.commit(open(), 10, 20);
+        Path file = layout().placed(open().snapshot().files(Samples.TABLE).get(0));
+        byte[] backup = Files.readAllBytes(file);
+        flipABit(file);
+        flipABit(layout().logEntry(2));
+        Samples.repair(open());
+        assertSettledWith(10, 20);
+
+        Files.write(file, backup);
+        Samples.repair(open());
+        assertSettledWith(0, 20);
     }
 
     Vault open() {

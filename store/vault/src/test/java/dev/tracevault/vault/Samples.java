@@ -78,6 +78,16 @@ final class Samples {
         }
     }
 
+    static Repair repair(Vault vault) {
+        Verification found = vault.verify((done, total) -> {});
+        try (Transaction transaction = vault.beginRepair()) {
+            Repair repair = Repair.plan(vault, transaction, found, false);
+            repair.restoreFiles();
+            assertThat(repair.commit()).isTrue();
+            return repair;
+        }
+    }
+
     /** The numbers of all rows, sorted, having checked that each row decrypts to its own address. */
     static long[] numbers(Vault vault) {
         LongStream.Builder numbers = LongStream.builder();

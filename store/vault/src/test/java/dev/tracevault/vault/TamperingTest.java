@@ -15,6 +15,7 @@ import dev.tracevault.vault.log.CommitLog;
 import dev.tracevault.vault.log.Manifest;
 import dev.tracevault.vault.policy.PolicyBuilder;
 import dev.tracevault.vault.policy.PolicyHistory;
+import dev.tracevault.vault.view.MissingRows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Whatever is done to a vault's files, both {@code verify} and a full read fail and name one of them. */
+/** Whatever is done to a vault's files, {@code verify} fails and names one of them. A full read fails too, or says that the log is damaged. */
 final class TamperingTest {
     @TempDir
     Path home;
@@ -44,6 +45,10 @@ final class TamperingTest {
         vault.keyChanges().rotate(List.of());
         Samples.commit(vault, 10, 20);
         folder = vault.folder();
+        // Without their copies, damaged entries are lost. DamagedLogTest has the copies.
+        for (Path copy : Samples.filesUnder(new Layout(folder).logCopies())) {
+            Files.delete(copy);
+        }
         files = Samples.filesUnder(folder);
         assertThat(files).hasSize(6);
         assertThat(problems()).isEmpty();
@@ -161,9 +166,20 @@ final class TamperingTest {
 
     private void assertNoticed(Path file) {
         assertThat(problems()).contains(file.toString());
-        assertThatThrownBy(() -> Samples.numbers(Vault.open(folder, Samples.keystore(home))))
-                .isInstanceOf(TracevaultException.class)
-                .hasMessageContaining(file.toString());
+        assertThat(complaintsOfAFullRead()).contains(file.toString());
+    }
+
+    private String complaintsOfAFullRead() {
+        try {
+            Vault vault = Vault.open(folder, Samples.keystore(home));
+            Samples.numbers(vault);
+            List<String> notes = new MissingRows(vault.snapshot()).notes();
+            assertThat(MissingRows.isPartial(notes)).isTrue();
+            assertThatThrownBy(() -> vault.begin(null)).hasMessageContaining("nothing can be committed");
+            return notes.toString();
+        } catch (TracevaultException e) {
+            return e.getMessage();
+        }
     }
 
     private String problems() {
