@@ -14,16 +14,20 @@ import dev.tracevault.model.Source;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Evidence;
 import dev.tracevault.model.tables.Sources;
+import dev.tracevault.vault.Deletion;
 import dev.tracevault.vault.StagedEvidence;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +41,7 @@ public final class EvidenceKeeper {
     private final Transaction transaction;
     private final int threads;
     private final Set<Long> sourcesWithEvidence = new HashSet<>();
+    private final Map<Long, DataFile> setAsideBySource = new HashMap<>();
     private final Map<Input, Copy> copies = new HashMap<>();
     private final Map<Long, Copy> bySource = new HashMap<>();
 
@@ -44,10 +49,14 @@ public final class EvidenceKeeper {
         this.vault = commit.vault();
         this.transaction = commit.transaction();
         this.threads = threads;
+ Map<String, DataFile> setAside = transaction.base().setAside().stream().collect(Collectors.toMap(DataFile::path, file -> file));
         vault.forEachRow(
                 transaction.base().files(Evidence.TABLE),
-                List.of(Table.SOURCE_ID),
-                row -> sourcesWithEvidence.add(row.getLong(Table.SOURCE_ID)));
+                List.of(Table.SOURCE_ID, Evidence.FILE),
+                row -> Optional.ofNullable(setAside.get(row.getText(Evidence.FILE)))
+                        .ifPresentOrElse(
+                                file -> setAsideBySource.put(row.getLong(Table.SOURCE_ID), file),
+                                () -> sourcesWithEvidence.add(row.getLong(Table.SOURCE_ID))));
     }
 
     /**
@@ -110,6 +119,12 @@ public final class EvidenceKeeper {
      * Writes the rows of {@code evidence}. Call it once every decoder has finished, when the sources know their times.
      */
     public void writeRows(List<InputOutcome> outcomes) {
+        // A new copy takes the place of a damaged one.
+        setAsideBySource.keySet().retainAll(bySource.keySet());
+        if (!setAsideBySource.isEmpty()) {
+            setAsideBySource.values().forEach(transaction::endSetAside);
+            transaction.delete(Deletion.ofSources(vault, Evidence.TABLE, transaction.base().files(Evidence.TABLE), setAsideBySource.keySet()));
+        }
         RowWriter row = transaction.newSink().writer(Evidence.TABLE);
         outcomes.stream()
                 .filter(InputOutcome::addsSource)
