@@ -138,7 +138,7 @@ public final class ExportCommand implements Subcommand {
         if (job.pseudonymisation() != null) {
             pseudonyms.report(console, job.pseudonymisation());
         }
-        return ExitStatus.DONE;
+        return ExitStatus.ofAnswer(notes);
     }
 
     /** A file in the vault would hold its rows in clear, or replace one of the vault's own. */
