@@ -4,6 +4,8 @@ package dev.tracevault.model;
 public enum TableKind {
     /** What was observed on a network or in a log, such as {@code flows} and {@code auth}. */
     EVENTS,
+    /** Rows that were left out of a table of events, because another source held their events already. */
+    KNOWN_EVENTS,
     /** A list of the ingested inputs, such as {@code sources}. Other tables join to it, so time ranges ignore it. */
     CATALOG,
     /** What tracevault records about its own work, such as {@code audit} and {@code senders}. */
@@ -22,7 +24,7 @@ public enum TableKind {
 
     /** Whether the table is hidden from SQL, Hive and the summaries that commands print. */
     public boolean isInternal() {
-        return this == DERIVED || this == SETTINGS || this == STATE;
+        return this == KNOWN_EVENTS || this == DERIVED || this == SETTINGS || this == STATE;
     }
 
     /** Whether a query's time range selects among the table's rows. */

@@ -1,6 +1,7 @@
 package dev.tracevault.vault;
 
 import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.overlap.Overlaps;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Merges small files that are neighbours in time, in one commit. */
 public final class Compaction {
@@ -38,7 +40,7 @@ public final class Compaction {
      */
     public static RewriteSummary run(Vault vault, int minFiles, boolean dryRun) {
         return vault.untilCommitted(transaction -> {
-            List<Rewrite> merges = transaction.base().tables().stream()
+            List<Rewrite> merges = Stream.concat(transaction.base().tables().stream(), Tables.KNOWN.stream())
                     .flatMap(table -> plan(vault, table, transaction.base(), minFiles).stream())
                     .toList();
             List<DataFile> removed =

@@ -29,6 +29,7 @@ final class PendingChange {
     private final List<List<Snapshot.CommittedFile>> merged = new ArrayList<>();
     private final List<Snapshot.CommittedFile> thinned = new ArrayList<>();
     private final List<DataFile> reliedOn = new ArrayList<>();
+    private final List<Table> reliedOnTables = new ArrayList<>();
     private boolean needsUncorrectedRows;
 
     PendingChange(Snapshot base) {
@@ -128,6 +129,10 @@ final class PendingChange {
         reliedOn.addAll(files);
     }
 
+    void relyOnAllOf(Table table) {
+        reliedOnTables.add(table);
+    }
+
     void relyOnUncorrectedRows() {
         needsUncorrectedRows = true;
     }
@@ -142,6 +147,7 @@ final class PendingChange {
                                         .count()
                                 > 1)
                 || thinned.stream().anyMatch(file -> head.readersBehind(file) != base.readersBehind(file))
+                || reliedOnTables.stream().anyMatch(table -> !head.files(table).equals(base.files(table)))
                 || (needsUncorrectedRows && head.isCorrectedSince(base.version()))
                 || marks.keySet().stream().anyMatch(name -> !head.mark(name).equals(base.mark(name)))
                 || defined.values().stream()

@@ -181,6 +181,11 @@ public final class Transaction implements AutoCloseable {
         pending.relyOn(files);
     }
 
+    /** Makes the commit conflict if another writer adds, removes or rewrites any file of this table first. */
+    public void relyOnAllOf(Table table) {
+        pending.relyOnAllOf(table);
+    }
+
     /** Makes the commit conflict if another writer corrects any rows first. */
     public void relyOnUncorrectedRows() {
         pending.relyOnUncorrectedRows();

@@ -11,6 +11,7 @@ import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
+import java.util.List;
 
 /** The columns of {@code auth}. */
 public final class Auth {
@@ -40,6 +41,8 @@ public final class Auth {
             COLUMNS.add("message", TEXT, RAW, "The log message that the attempt was read from");
     public static final Column CLAIMED_TS = COLUMNS.add(
             "claimed_ts", TIMESTAMP, "The time that the sender gave, if the collector corrected ts for a wrong clock");
+    public static final Column PROCESS =
+            COLUMNS.addInternal("_process", List.of(), "The id of the process that logged the message, if it is given");
 
     public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SRC_IP)
             .role(ColumnRole.OTHER_HOST, HOST)

@@ -1,8 +1,10 @@
 package dev.tracevault.model.tables;
 
 import dev.tracevault.model.Table;
+import dev.tracevault.model.TableKind;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The built-in tables. To add one, declare it in a class of its own and list it here. */
 public final class Tables {
@@ -27,10 +29,16 @@ public final class Tables {
     public static final List<Table> ALL =
             DECLARED.stream().filter(table -> !table.kind().isInternal()).toList();
 
+    /** The {@link KnownRows} of each table of events. */
+    public static final List<Table> KNOWN = DECLARED.stream()
+            .filter(table -> table.kind() == TableKind.EVENTS)
+            .map(KnownRows::of)
+            .toList();
+
     private Tables() {}
 
     /** Finds a built-in table, even an internal one. */
     public static Optional<Table> named(String name) {
-        return DECLARED.stream().filter(table -> table.name().equals(name)).findFirst();
+        return Stream.concat(DECLARED.stream(), KNOWN.stream()).filter(table -> table.name().equals(name)).findFirst();
     }
 }

@@ -5,6 +5,7 @@ import dev.tracevault.keys.internal.KeyNames;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.KnownRows;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -83,7 +84,8 @@ public record ColumnPolicy(Map<String, String> keys, Map<String, Mask> masks) {
     }
 
     static <T> Optional<T> rule(Map<String, T> rules, String table, Column column, String group) {
-        return Stream.of(table + "." + column.name(), table + ".*", "*." + column.name(), group)
+        String named = KnownRows.eventsName(table);
+        return Stream.of(named + "." + column.name(), named + ".*", "*." + column.name(), group)
                 .flatMap(name -> Stream.ofNullable(rules.get(name)))
                 .findFirst();
     }
