@@ -11,6 +11,7 @@ import static dev.tracevault.model.Protection.CONTENT;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
+import java.util.List;
 
 /** The columns of {@code sources}. */
 public final class Sources {
@@ -47,6 +48,8 @@ public final class Sources {
             COLUMNS.add("sampling_rates", TEXT, ADDRESSES, "Each --sampling-rate that was given, with spaces between");
     public static final Column ALLOW_OVERLAP =
             COLUMNS.add("allow_overlap", BOOLEAN, "Whether it was read with --allow-overlap");
+    public static final Column CHOSEN_ZONE = COLUMNS.addInternal(
+            "_chosen_zone", List.of(NAME), "The zone of a log's classic lines, and how it was chosen");
 
     public static final Table TABLE =
             COLUMNS.build("sources", TableKind.CATALOG, "An ingested input, or the new part of one that had grown");

@@ -47,6 +47,7 @@ public record InputOutcome(
         row.setLong(Sources.SKIPPED, source.skipped());
         row.setText(Sources.NOTES, toJson(source.notes()));
         row.setText(Sources.DAMAGE, source.damage());
+        row.setText(Sources.CHOSEN_ZONE, source.zone());
         row.setText(Sources.KNOWN, toJson(source.known()));
         identity.options().write(row);
         row.end();
