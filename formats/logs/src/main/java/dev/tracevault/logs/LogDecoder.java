@@ -27,15 +27,23 @@ public final class LogDecoder {
         @Nullable
         Line previous;
 
+        long previousMicros;
+        int previousLog;
+
         Host(String name) {
             this.name = name;
         }
     }
 
+    /** How far before the end of a log its successor may begin, since loggers write lines a little out of order. */
+    private static final long REORDER_MICROS = 2_000_000;
+
     private final List<LogFormat> formats;
     private final List<LogFormat.Decoder> decoders;
     private final Map<String, Host> hosts = new HashMap<>();
     private @Nullable Host latest;
+    private @Nullable Source file;
+    private int log;
 
     public LogDecoder(LogFormats formats, Consumer<LogRows> out) {
         this.formats = formats.all();
@@ -43,8 +51,20 @@ public final class LogDecoder {
                 this.formats.stream().map(format -> format.newDecoder(out)).toList();
     }
 
-    /** If the line gives no row, the source is told why. The caller counts the line itself. */
+    /**
+     * Says that the next lines are from another log. They continue each host's lines so far, as after a rotation,
+     * unless they go back in time.
+     */
+    public void beginLog() {
+        log++;
+    }
+
+    /** Takes a line of a file. If the line gives no row, the source is told why. The caller counts the line itself. */
     public void accept(Line line, Source source, LogClock clock) {
+        if (!source.equals(file)) {
+            file = source;
+            beginLog();
+        }
         Entry entry = line.entry();
         accept(line, source, entry == null ? LogClock.NO_SUCH_TIME : clock.micros(entry.host(), entry.stamp()), 0);
     }
@@ -57,14 +77,18 @@ public final class LogDecoder {
             return;
         }
         Host host = hostOf(entry.host());
+        long micros = claimedMicros - offsetMicros;
+        boolean hasTime = claimedMicros != LogClock.NO_SUCH_TIME && micros >= 0;
+        if (hasTime) {
+            advance(host, micros);
+        }
         long times = 1;
         if (line.meaning() instanceof Meaning.Repeat repeat) {
             times = repeat.times();
         } else {
             host.previous = line;
         }
-        long micros = claimedMicros - offsetMicros;
-        if (claimedMicros == LogClock.NO_SUCH_TIME || micros < 0) {
+        if (!hasTime) {
             LineNote.NO_SUCH_DATE.countIn(source);
             return;
         }
@@ -93,6 +117,15 @@ public final class LogDecoder {
 
     void recall(LookBack.StoredRow row) {
         decoderOf(row.format()).recall(row);
+    }
+
+    private void advance(Host host, long micros) {
+        if (host.previousLog != log && micros < host.previousMicros - REORDER_MICROS) {
+            host.previous = null;
+            decoders.forEach(decoder -> decoder.restart(host.name));
+        }
+        host.previousLog = log;
+        host.previousMicros = micros;
     }
 
     private LogFormat.Decoder decoderOf(LogFormat format) {

@@ -69,6 +69,7 @@ final class LiveLogs implements LiveDecoder {
     private int decodedBytes;
     private int rememberedBytes;
     private @Nullable Roll roll;
+    private @Nullable FollowedSources followed;
     private @Nullable Source syslog;
 
     LiveLogs(DecodingOptions options, SenderClocks clocks, @Nullable LiveEvidence evidence) {
@@ -102,6 +103,7 @@ final class LiveLogs implements LiveDecoder {
         target = next.newSink();
         sink.switchTo(target);
         roll = next;
+        followed = new FollowedSources(next);
         syslog = null;
     }
 
@@ -117,7 +119,10 @@ final class LiveLogs implements LiveDecoder {
         }
         positions.put(lines.key(), lines.with(ByteBuffer.allocate(0)));
         if (lines.bytes().hasRemaining()) {
-            Source source = sourceOf(lines);
+            Source source = requireNonNull(followed).add(lines);
+            if (FollowedSources.startOf(lines) == 0) {
+                decoder.beginLog();
+            }
             Stream.of(lines.text().split("\n"))
                     .forEach(line -> acceptLine(lines.with(ByteBuffer.wrap(line.getBytes(UTF_8))), source));
         }
@@ -158,9 +163,11 @@ final class LiveLogs implements LiveDecoder {
     }
 
     private Source sourceOf(Received record) {
-        return record instanceof FollowedLines lines
-                ? requireNonNull(roll).source(lines.file(), "followed-syslog")
-                : requireNonNull(roll).source(SyslogMessage.INPUT, "collected-syslog");
+        if (record instanceof FollowedLines line) {
+            FollowedLines latest = (FollowedLines) positions.getOrDefault(line.key(), line);
+            return requireNonNull(followed).latest(line.file(), latest.endOffset());
+        }
+        return requireNonNull(roll).source(SyslogMessage.INPUT, "collected-syslog");
     }
 
     private Line parse(Received record) {

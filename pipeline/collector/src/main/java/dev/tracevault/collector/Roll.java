@@ -19,7 +19,8 @@ final class Roll {
     /** Leaves room above each id for connection ids. */
     private static final int ID_SHIFT = 2;
 
-    private record Input(String name, String kind) {}
+    /** {@code part} tells apart the files that one followed log has in a roll. */
+    private record Input(String name, String kind, int part) {}
 
     /** Whether an earlier try has read the current record, and counted it for its sender. */
     boolean isRereading;
@@ -76,7 +77,14 @@ final class Roll {
     }
 
     Source source(String name, String kind) {
-        return sources.computeIfAbsent(new Input(name, kind), unused -> new Source(idOf(segment, sources.size()), 0));
+        return sources.computeIfAbsent(new Input(name, kind, 0), unused -> new Source(idOf(segment, sources.size()), 0));
+    }
+
+    /** Returns another source of this name, for the lines of a file from an offset on. */
+    Source newPart(String name, String kind, long startOffset) {
+        Source part = new Source(idOf(segment, sources.size()), startOffset);
+        sources.put(new Input(name, kind, sources.size() + 1), part);
+        return part;
     }
 
     void setSize(Source source, long bytes) {

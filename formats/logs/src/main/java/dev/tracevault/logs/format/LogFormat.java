@@ -63,5 +63,8 @@ public interface LogFormat extends Serializable {
 
         /** Passes on every row that it has held back. More lines may follow, and must not repeat those rows. */
         default void flush() {}
+
+        /** Passes on the host's held rows and forgets its lines, because the next line does not continue them. */
+        default void restart(String host) {}
     }
 }

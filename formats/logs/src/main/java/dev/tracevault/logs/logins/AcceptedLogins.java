@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class AcceptedLogins {
     /** OpenSSH before 5.0 opens the session in a child process. A longer gap means another login of the same user. */
-    private static final long OTHER_PROCESS_MICROS = TimeUnit.SECONDS.toMicros(5);
+    static final long OTHER_PROCESS_MICROS = TimeUnit.SECONDS.toMicros(5);
+
+    /** The longest time between a login and its session, where no process id ties the two lines together. */
+    static final long NO_PROCESS_MICROS = TimeUnit.MINUTES.toMicros(1);
 
     /** How many of the newest logins are searched for the one that a session from another process belongs to. */
     private static final int SEARCHED = 256;
@@ -122,7 +125,7 @@ final class AcceptedLogins {
         Iterator<Recent> logins = oldestFirst.descendingIterator();
         for (int searched = 0; searched < SEARCHED && claimed < session.count() && logins.hasNext(); searched++) {
             Recent login = logins.next();
-            long limit = pid.isEmpty() || login.pid.isEmpty() ? StoredLogin.SESSION_DELAY_MICROS : OTHER_PROCESS_MICROS;
+            long limit = pid.isEmpty() || login.pid.isEmpty() ? NO_PROCESS_MICROS : OTHER_PROCESS_MICROS;
             if (login.sessionsDue > 0
                     && login.isFor(session.login())
                     && Math.abs(session.micros() - login.micros) <= limit) {

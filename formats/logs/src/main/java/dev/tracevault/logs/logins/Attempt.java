@@ -11,7 +11,7 @@ import dev.tracevault.model.tables.Auth;
  *
  * @param claimedMicros the line's own time, which differs from {@code micros} if that was corrected
  */
-record Attempt(long micros, long claimedMicros, long sourceId, String host, String message, Login login, long count)
+record Attempt(long micros, long claimedMicros, long sourceId, String host, String pid, String message, Login login, long count)
         implements LogRows {
     @Override
     public void writeTo(RowSink sink) {
@@ -32,6 +32,7 @@ record Attempt(long micros, long claimedMicros, long sourceId, String host, Stri
         row.setIfKnown(Auth.SRC_PORT, login.remoteHost().port());
         row.setLong(Auth.ATTEMPTS, count);
         row.setText(Auth.MESSAGE, message);
+        row.setText(Auth.PROCESS, pid.isEmpty() ? null : pid);
         if (claimedMicros != micros) {
             row.setLong(Auth.CLAIMED_TS, claimedMicros);
         }
@@ -39,7 +40,7 @@ record Attempt(long micros, long claimedMicros, long sourceId, String host, Stri
     }
 
     Attempt withCount(long other) {
-        return other == count ? this : new Attempt(micros, claimedMicros, sourceId, host, message, login, other);
+        return other == count ? this : new Attempt(micros, claimedMicros, sourceId, host, pid, message, login, other);
     }
 
     Attempt completedBy(Attempt earlier) {
@@ -47,6 +48,6 @@ record Attempt(long micros, long claimedMicros, long sourceId, String host, Stri
     }
 
     Attempt completedBy(Login earlier) {
-        return new Attempt(micros, claimedMicros, sourceId, host, message, login.completedBy(earlier), count);
+        return new Attempt(micros, claimedMicros, sourceId, host, pid, message, login.completedBy(earlier), count);
     }
 }

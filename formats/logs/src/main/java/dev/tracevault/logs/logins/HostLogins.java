@@ -22,7 +22,7 @@ final class HostLogins {
     static final int MAX_OPEN = 16_384;
 
     /** PAM delays the verdict on a wrong password by about two seconds. */
-    private static final long PASSWORD_VERDICT_MICROS = TimeUnit.SECONDS.toMicros(5);
+    static final long PASSWORD_VERDICT_MICROS = TimeUnit.SECONDS.toMicros(5);
 
     /** How many of the newest authentications are searched for the one that a line from another process belongs to. */
     private static final int SEARCHED = 64;

@@ -40,6 +40,7 @@ final class LoginDecoder implements LogFormat.Decoder {
                 occurrence.claimedMicros(),
                 source.id(),
                 entry.host(),
+                entry.pid(),
                 entry.message(),
                 event.login(),
                 event.count());
@@ -49,6 +50,14 @@ final class LoginDecoder implements LogFormat.Decoder {
     @Override
     public void recall(LookBack.StoredRow row) {
         StoredLogin.of(row).ifPresent(login -> loginsOf(login.host()).expectSession(login));
+    }
+
+    @Override
+    public void restart(String host) {
+        HostLogins logins = hosts.remove(host);
+        if (logins != null) {
+            logins.flush();
+        }
     }
 
     @Override

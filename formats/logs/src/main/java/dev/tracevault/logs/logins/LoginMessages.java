@@ -27,6 +27,15 @@ final class LoginMessages {
         return text.startsWith(REPEATED) ? repeated(program, text) : single(program, text);
     }
 
+    /** Returns the message that rsyslog's {@code message repeated N times} quotes. Any other message stays as it is. */
+    static String withoutRepeatCount(String message) {
+        int times = message.startsWith(REPEATED) ? message.indexOf(TIMES) : -1;
+        return times < 0
+                ? message
+                : MessageText.withoutSuffix(message.substring(times + TIMES.length()), "]")
+                        .strip();
+    }
+
     static boolean isLoginProgram(String program) {
         return !serviceOf(program).isEmpty();
     }
@@ -54,10 +63,7 @@ final class LoginMessages {
         if (times <= 0 || !message.startsWith(TIMES, end)) {
             return serviceOf(program).isEmpty() ? LoginNote.NO_ATTEMPT : LoginNote.MALFORMED;
         }
-        Meaning meaning = single(
-                program,
-                MessageText.withoutSuffix(message.substring(end + TIMES.length()), "]")
-                        .strip());
+        Meaning meaning = single(program, withoutRepeatCount(message));
         if (meaning instanceof LoginEvent event) {
             return message.endsWith("]") ? event.times(times) : LoginNote.MALFORMED;
         }

@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.commit;
 
+import dev.tracevault.ingest.known.KnownEvents;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.tables.Sources;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IngestCommit implements AutoCloseable {
     private final Vault vault;
+    private final @Nullable String sensor;
     private final Transaction transaction;
     private final ExporterStates exporterStates;
     private final List<InputOutcome> outcomes = new ArrayList<>();
@@ -31,6 +34,7 @@ public final class IngestCommit implements AutoCloseable {
     /** Works on the vault as it is now. */
     public IngestCommit(Vault vault, @Nullable String sensor) {
         this.vault = vault;
+        this.sensor = sensor;
         this.transaction = vault.begin(sensor);
         this.stored = transaction.base();
         this.exporterStates = new ExporterStates(vault, sensor);
@@ -92,7 +96,7 @@ public final class IngestCommit implements AutoCloseable {
     }
 
     /**
-     * Commits, unless another writer has meanwhile added what may be one of the same sources or changed the same
+     * Leaves out the rows whose events other sources hold, and commits, unless another writer has meanwhile added what may be one of the same sources or changed the same
      * exporter's state. The result is then empty, and the caller should read its inputs again.
      *
      * @param canReadAgain false for a pipe, whose exporter state is then stored beside the other writer's; the next
@@ -101,27 +105,49 @@ public final class IngestCommit implements AutoCloseable {
     public Optional<IngestSummary> commit(Executor workers, boolean canReadAgain) {
         List<InputOutcome> added =
                 outcomes.stream().filter(InputOutcome::addsSource).toList();
+        KnownEvents known = new KnownEvents(vault, transaction, sensor);
+        for (InputOutcome outcome : added) {
+            KnownSource identity = outcome.identity();
+            known.add(outcome.source(), identity.name(), identity.kind(), identity.options().allowOverlap());
+        }
         if (!added.isEmpty()) {
             exporterStates.write(transaction, added.get(0).source());
-            RowWriter rows = transaction.newSink().writer(Sources.TABLE);
-            Instant now = Instant.now();
-            added.forEach(outcome -> outcome.writeRow(rows, now));
         }
-        if (!transaction.commit(
-                workers,
-                others -> mayRepeat(added, others) || (canReadAgain && exporterStates.conflictsWith(others)))) {
-            return Optional.empty();
+        while (true) {
+            known.leaveOut(workers);
+            List<DataFile> sourceRows = writeSources(added, workers);
+            if (transaction.commit(
+                    workers,
+                    others -> mayRepeat(added, others)
+                            || (canReadAgain && exporterStates.conflictsWith(others))
+                            || known.noticeOverlap(others))) {
+                break;
+            }
+            // A replacement has rebuilt results from its rows by now, so it must start again.
+            if (!known.isOutdated() || !stored.equals(transaction.base())) {
+                return Optional.empty();
+            }
+            transaction.remove(sourceRows);
         }
         return Optional.of(new IngestSummary(
                 outcomes.stream().map(outcome -> outcome.report(id -> sources == null ? "" : sources.nameOf(id))).toList(),
                 transaction.rowsByTable(),
-                transaction.warning().stream().toList()));
+                Stream.concat(known.warnings().stream(), transaction.warning().stream()).toList()));
     }
 
     /** Without a commit, this removes what was staged. */
     @Override
     public void close() {
         transaction.close();
+    }
+
+    /** Returns the files, so that they can be taken back if more records turn out to be known. */
+    private List<DataFile> writeSources(List<InputOutcome> added, Executor workers) {
+        Snapshot before = transaction.staged(workers);
+        RowWriter rows = transaction.newSink().writer(Sources.TABLE);
+        Instant now = Instant.now();
+        added.forEach(outcome -> outcome.writeRow(rows, now));
+        return transaction.staged(workers).filesAddedSince(before);
     }
 
     private boolean mayRepeat(List<InputOutcome> added, List<DataFile> committedMeanwhile) {

@@ -1,0 +1,80 @@
+package dev.tracevault.ingest.known;
+
+import dev.tracevault.logs.format.StoredEvent;
+import dev.tracevault.logs.logins.StoredAttempt;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Auth;
+import dev.tracevault.model.tables.Flows;
+import dev.tracevault.vault.scan.Row;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Declares which rows of a table stand for the same event. Unless a table is listed here, those are the rows that agree
+ * in every column but {@code source_id}.
+ *
+ * @param time the time by which rows are compared
+ * @param spansSensors whether rows of different sensors can be one event
+ * @param columns what {@code reader} reads
+ * @param quickColumns numbers that are cheap to read, and equal in all rows of one event; empty if there are none
+ * @param count the column that says how many events a row stands for, if that can be more than one
+ * @param reachMicros how far apart the times of one event's rows can be
+ */
+record EventKey(
+        Table table,
+        Column time,
+        boolean spansSensors,
+        List<Column> columns,
+        Function<Row, StoredEvent> reader,
+        List<Column> quickColumns,
+        Optional<Column> count,
+        long reachMicros) {
+    private static final Map<String, EventKey> DECLARED = Map.of(
+            Auth.TABLE.name(),
+            new EventKey(
+                    Auth.TABLE,
+                    Table.TS,
+                    true,
+                    StoredAttempt.COLUMNS,
+                    row -> StoredAttempt.of(row::getText, row.getLong(Auth.ATTEMPTS)),
+                    List.of(),
+                    Optional.of(Auth.ATTEMPTS),
+                    StoredAttempt.REACH_MICROS),
+            Flows.TABLE.name(),
+            // Flows are exported as they end, so files overlap least by that time. The scaled counters depend on the
+            // rates and totals that came before the record, and the first release did not store the direction.
+            ignoring(
+                    Flows.TABLE,
+                    Flows.END_TS,
+                    List.of(
+                            Flows.PACKETS,
+                            Flows.BYTES,
+                            Flows.REVERSE_PACKETS,
+                            Flows.REVERSE_BYTES,
+                            Flows.SAMPLING_RATE,
+                            Flows.DIRECTION,
+                            Flows.CLAIMED_TS)));
+
+    static EventKey of(Table table) {
+        EventKey declared = DECLARED.get(table.name());
+        return declared != null ? declared : ignoring(table, Table.TS, List.of());
+    }
+
+    long countOf(Row row) {
+        return count.isPresent() ? Math.max(1, row.getLong(count.get())) : 1;
+    }
+
+    private static EventKey ignoring(Table table, Column time, List<Column> ignored) {
+        List<Column> columns = table.columns().stream()
+                .filter(column -> !column.equals(Table.SOURCE_ID) && !column.isInternal() && !ignored.contains(column))
+                .toList();
+        List<Column> quick = columns.stream()
+                .filter(column -> column.type() == ColumnType.TIMESTAMP || column.type() == ColumnType.INTEGER)
+                .toList();
+        return new EventKey(table, time, false, columns, row -> RowDigest.of(row, columns), quick, Optional.empty(), 0);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.tracevault.ingest.known;
+
+import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.tables.KnownRows;
+import dev.tracevault.model.tables.Sources;
+import dev.tracevault.vault.Deletion;
+import dev.tracevault.vault.Transaction;
+import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.log.Snapshot;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What the removal of some sources means for one table's {@link KnownRows}. Their own known rows go. Those of other
+ * sources are compared again with what remains, and join the table of events if nothing holds them any more.
+ */
+public final class Handover {
+    private final Vault vault;
+    private final EventKey key;
+    private final Deletion removed;
+    private final Set<Long> removedIds;
+    private final Verdicts verdicts;
+    private final List<DataFile> knownFiles;
+
+    private Handover(Vault vault, Deletion removed, Set<Long> removedIds, Verdicts verdicts, List<DataFile> knownFiles) {
+        this.vault = vault;
+        this.key = EventKey.of(removed.table());
+        this.removed = removed;
+        this.removedIds = removedIds;
+        this.verdicts = verdicts;
+        this.knownFiles = knownFiles;
+    }
+
+    /** Decides the rows, and changes nothing. {@code removed} is what the sources have in that table of events. */
+    public static Handover find(Vault vault, Snapshot snapshot, Deletion removed, Set<Long> removedIds) {
+        EventKey key = EventKey.of(removed.table());
+        List<DataFile> knownFiles = snapshot.files(KnownRows.of(key.table()));
+        List<Bounds> windows = windows(removed, knownFiles, key.reachMicros());
+        List<SourceSpan> remaining = SourceSpan.read(
+                vault,
+                snapshot.files(Sources.TABLE).stream()
+                        .filter(file -> windows.stream().anyMatch(file.span().widened(key.reachMicros())::overlaps))
+                        .toList());
+        remaining.removeIf(source -> removedIds.contains(source.id()));
+        Verdicts verdicts = new TableComparison(vault, key, remaining, unreadable -> {
+                    throw unreadable;
+                })
+                .ofKnownRows(
+                        Stream.concat(snapshot.files(key.table()).stream(), knownFiles.stream())
+                                .toList(),
+                        windows);
+        return new Handover(vault, removed, removedIds, verdicts, knownFiles);
+    }
+
+    /** How many rows of other sources join the table of events. */
+    public long rows() {
+        return verdicts.unknownRows();
+    }
+
+    public void apply(Transaction transaction) {
+        Table known = KnownRows.of(key.table());
+        if (removed.rows() > 0) {
+            // Another ingest may be leaving rows out because the removed sources hold them.
+            transaction.relyOnAllOf(known);
+        }
+        new RowSorter(vault, transaction, key)
+                .rewrite(knownFiles.stream().filter(verdicts::hasUnknown).toList(), verdicts, removedIds);
+        transaction.delete(Deletion.ofSources(
+                vault,
+                known,
+                knownFiles.stream().filter(file -> !verdicts.hasUnknown(file)).toList(),
+                removedIds));
+    }
+
+    /** The times at which a known row may depend on a removed one, in order and without overlaps. */
+    private static List<Bounds> windows(Deletion removed, List<DataFile> knownFiles, long reachMicros) {
+        Bounds anyKnown = knownFiles.stream().map(DataFile::span).reduce(Bounds.NONE, Bounds::with);
+        List<Bounds> windows = new ArrayList<>();
+        removed.files().stream()
+                .map(rows -> rows.span().widened(reachMicros).within(anyKnown))
+                .filter(span -> knownFiles.stream().anyMatch(file -> file.span().overlaps(span)))
+                .sorted(Comparator.comparingLong(Bounds::first))
+                .forEachOrdered(span -> {
+                    boolean continues = !windows.isEmpty()
+                            && windows.get(windows.size() - 1).overlaps(span);
+                    windows.add(continues ? span.with(windows.remove(windows.size() - 1)) : span);
+                });
+        return windows;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.tracevault.ingest.known;
+
+import dev.tracevault.logs.format.StoredEvent;
+import dev.tracevault.vault.scan.Stripe;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The identical rows that one source has at one time, while they are compared with the rows of other sources. */
+final class Sighting {
+    enum Role {
+        /** The rows are in the table of events, and stay there. */
+        STORED,
+        /** The rows were found to be known before. They show what else their source said of the stored events. */
+        KNOWN,
+        /** The comparison is to find out whether the rows are known. */
+        UNDECIDED
+    }
+
+    record Key(long sourceId, Role role, long micros, StoredEvent event) {}
+
+    /** A row's place, and how many events it stands for. */
+    record Place(Stripe stripe, int row, long count) {}
+
+    private static final long SECOND_MICROS = 1_000_000;
+
+    final SourceSpan source;
+    final Role role;
+    final long micros;
+    final StoredEvent event;
+    final List<Place> places = new ArrayList<>(1);
+
+    /** How many of its events have not been found among those of other sources. */
+    long unmatched;
+
+    /** The source whose stored rows stand for the events that have been found. */
+    long holderId;
+
+    Sighting(SourceSpan source, Key key) {
+        this.source = source;
+        this.role = key.role();
+        this.micros = key.micros();
+        this.event = key.event();
+    }
+
+    static long secondOf(long micros) {
+        return Math.floorDiv(micros, SECOND_MICROS);
+    }
+
+    void add(Place place) {
+        places.add(place);
+        unmatched += place.count();
+    }
+
+    long second() {
+        return secondOf(micros);
+    }
+
+    /** Whether its log seems to give fractions of a second. */
+    boolean isPrecise() {
+        return micros % SECOND_MICROS != 0;
+    }
+
+    /** Whether it may have happened before the other's source began. */
+    boolean mayPrecede(Sighting other) {
+        long first = other.source.times().first();
+        return isPrecise() && other.isPrecise() ? micros <= first : second() <= secondOf(first);
+    }
+
+    /** Whether it may have happened after the other's source ended. */
+    boolean mayFollow(Sighting other) {
+        long last = other.source.times().last();
+        return isPrecise() && other.isPrecise() ? micros >= last : second() >= secondOf(last);
+    }
+
+    /** Whether each of the two may have happened at a time that the other's source does not cover. */
+    boolean mayBeApartFrom(Sighting other) {
+        return (mayPrecede(other) && other.mayFollow(this)) || (other.mayPrecede(this) && mayFollow(other));
+    }
+}
