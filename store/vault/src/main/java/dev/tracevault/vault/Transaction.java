@@ -182,6 +182,11 @@ public final class Transaction implements AutoCloseable {
         pending.relyOn(files);
     }
 
+    /** Makes the commit conflict if another writer adds, removes or rewrites any file of this table first. */
+    public void relyOnAllOf(Table table) {
+        pending.relyOnAllOf(table);
+    }
+
     /** Makes the commit conflict if another writer corrects any rows first. */
     public void relyOnUncorrectedRows() {
         pending.relyOnUncorrectedRows();
@@ -345,7 +350,7 @@ public final class Transaction implements AutoCloseable {
                     && (pending.conflictsWith(head) || conflicts.test(head.filesAddedSince(base)))) {
                 return false;
             }
-            if (base.logDamage().hasGap() && (head.version() > base.version() || !head.logDamage().equals(base.logDamage()))) {
+            if (base.logDamage().hasGap() && (head.version() > base.version() || !head.logDamage().gaps().equals(base.logDamage().gaps()))) {
                 // The lost entry may have been restored meanwhile.
                 return false;
             }
