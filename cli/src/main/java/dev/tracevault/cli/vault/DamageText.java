@@ -1,5 +1,6 @@
 package dev.tracevault.cli.vault;
 
+import dev.tracevault.cli.output.Units;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.LostCommit;
 import dev.tracevault.vault.log.Snapshot;
@@ -20,13 +21,18 @@ final class DamageText {
     /** A line for each file that is set aside, and for each lost commit. */
     static List<String> lines(Snapshot snapshot) {
         return Stream.concat(
-                        snapshot.setAside().stream().map(file -> "Set aside: " + nameAndContent(file) + "."),
+                        snapshot.setAside().stream().map(file -> "Set aside: " + nameAndContent(file) + "." + rebuiltPart(snapshot, file)),
                         snapshot.logDamage().lost().values().stream().map(DamageText::describe))
                 .toList();
     }
 
     static String nameAndContent(DataFile file) {
         return file.path() + ", with " + file.describe();
+    }
+
+    private static String rebuiltPart(Snapshot snapshot, DataFile file) {
+        long missing = snapshot.missingRows(file);
+        return missing == file.rows() ? "" : " All but " + Units.count(missing) + " have been rebuilt.";
     }
 
     private static String describe(LostCommit lost) {

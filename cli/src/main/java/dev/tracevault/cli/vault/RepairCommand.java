@@ -4,6 +4,8 @@ import dev.tracevault.cli.command.ExitStatus;
 import dev.tracevault.cli.command.Subcommand;
 import dev.tracevault.cli.options.VaultOption;
 import dev.tracevault.cli.output.Console;
+import dev.tracevault.ingest.Replace;
+import dev.tracevault.ingest.replace.Rebuild;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.Repair;
 import dev.tracevault.vault.Transaction;
@@ -53,11 +55,12 @@ public final class RepairCommand implements Subcommand {
                 if (!dryRun) {
                     repair.restoreFiles();
                 }
-                List<String> rebuilt = rebuild(console, vault, transaction);
+                Rebuild.Result rebuilt = Replace.rebuildFromEvidence(vault, transaction, Runtime.getRuntime().availableProcessors());
                 Snapshot after = transaction.staged(Runnable::run);
                 if (dryRun || repair.commit()) {
                     text.tellDone(found, repair);
-                    rebuilt.forEach(console::tell);
+                    rebuilt.restored().forEach(line -> console.tell((dryRun ? "Would rebuild " : "Rebuilt ") + line));
+ rebuilt.failures().forEach(console::tell);
                     text.tellLeft(after, repair.refused());
                     transaction.warning().ifPresent(warning -> console.tell("Warning: " + warning));
                     boolean isWhole = !DamageText.lacksRows(after) && repair.unlisted().isEmpty() && !found.snapshot().logDamage().hasGap();
@@ -86,16 +89,5 @@ public final class RepairCommand implements Subcommand {
                     .findFirst()
                     .orElseThrow(() -> new TracevaultException(name + " is not set aside; 'tracevault status' lists the files that are")));
         }
-    }
-
-    /**
-     * Rebuilds from evidence the files that would otherwise stay set aside, which {@code transaction.staged} lists. For
-     * each, it adds the rows and calls {@link Transaction#endSetAside}. A dry run's transaction is never committed.
-     *
-     * @return the lines that tell the user what was rebuilt
-     */
-    private List<String> rebuild(Console console, Vault vault, Transaction transaction) {
-        // REBUILD FROM EVIDENCE HERE.
-        return List.of();
     }
 }

@@ -236,7 +236,8 @@ public final class Repair {
         DataFile file = aside.file();
         boolean isReference = base.tableOf(file).filter(Table::isReference).isPresent();
         return base.logDamage().hasGap()
-                || base.mark(CORRECTED).orElse(0) > aside.setAsideVersion()
+ || base.missingRows(file) < file.rows()
+ || base.mark(CORRECTED).orElse(0) > aside.setAsideVersion()
                 || base.changesSince(aside.setAsideVersion()).stream()
                         .anyMatch(range -> range.cause() == ChangedRange.Cause.ADDED
                                 && range.table().equals(file.table())

@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.ServiceLoader;
@@ -57,7 +58,7 @@ public final class Transaction implements AutoCloseable {
     private final Snapshot base;
     private final Staging staging;
     private final OrcFormat format;
-    private final @Nullable String sensor;
+    private volatile @Nullable String sensor;
     private final PendingChange pending;
     private final DerivedData derived;
 
@@ -122,6 +123,14 @@ public final class Transaction implements AutoCloseable {
     /** Returns a new sink for rows. Only one thread at a time may use it. */
     public RowSink newSink() {
         return newSink(sensor);
+    }
+
+    /** Changes the sensor of later sinks. The sinks so far must have been {@linkplain #staged finished}. */
+    public void useSensor(@Nullable String next) {
+        if (!Objects.equals(sensor, next)) {
+            ofOneObserver.clear();
+        }
+        sensor = next;
     }
 
     /** Returns a sink for rows of another sensor than the transaction's. */
@@ -261,6 +270,13 @@ public final class Transaction implements AutoCloseable {
 
     Staging staging() {
         return staging;
+    }
+
+    /** Records that this commit rebuilds some of the rows of a file, which stays set aside for the others. */
+    public synchronized void restorePart(DataFile file, long rows) {
+        noteCorrected(file);
+        pending.relyOn(List.of(file));
+        mark(Snapshot.REBUILT + file.name(), file.rows() - base.missingRows(file) + rows);
     }
 
     private void noteCorrected(DataFile file) {

@@ -8,6 +8,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.netflow.SavedCounts;
 import dev.tracevault.netflow.SavedState;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
@@ -35,6 +37,7 @@ public final class ExporterStates {
     private final Set<String> changedSessions = new HashSet<>();
     private List<DataFile> files = List.of();
     private @Nullable List<SavedState> saved;
+    private Bounds withheld = Bounds.NONE;
 
     ExporterStates(Vault vault, @Nullable String sensor) {
         this.vault = vault;
@@ -46,6 +49,17 @@ public final class ExporterStates {
      * call.
      */
     public List<SavedState> saved() {
+        return withheld.isEmpty()
+                ? stored()
+                : stored().stream().flatMap(part -> SavedCounts.without(part, withheld).stream()).toList();
+    }
+
+    /** Hides the counters of flows that were reported since this time, as those reports are about to be read again. */
+    public void withholdCountsFrom(long micros) {
+        withheld = new Bounds(micros, Long.MAX_VALUE);
+    }
+
+    private List<SavedState> stored() {
         while (saved == null) {
             try {
                 files = ownOf(vault.snapshot().files(TABLE));
@@ -71,8 +85,9 @@ public final class ExporterStates {
         if (changes.isEmpty()) {
             return;
         }
+        // Withheld counters may be newer than the decoder's, so both are kept, and the next ingest merges them.
         List<SavedState> parts = Stream.concat(
-                        saved().stream().filter(part -> !changedSessions.contains(part.session())), changes.stream())
+                        stored().stream().filter(part -> !withheld.isEmpty() || !changedSessions.contains(part.session())), changes.stream()).distinct()
                 .toList();
         long excessBytes =
                 parts.stream().mapToLong(part -> part.content().length()).sum() - MAX_BYTES;
@@ -106,7 +121,7 @@ public final class ExporterStates {
         if (changes.isEmpty()) {
             return false;
         }
-        Set<SavedState> known = new HashSet<>(saved());
+        Set<SavedState> known = new HashSet<>(stored());
         try {
             return read(ownOf(committedMeanwhile)).stream()
                     .anyMatch(part -> changedSessions.contains(part.session()) && !known.contains(part));

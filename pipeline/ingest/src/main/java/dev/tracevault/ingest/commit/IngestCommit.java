@@ -24,20 +24,40 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IngestCommit implements AutoCloseable {
     private final Vault vault;
-    private final @Nullable String sensor;
     private final Transaction transaction;
     private final ExporterStates exporterStates;
     private final List<InputOutcome> outcomes = new ArrayList<>();
+    private final KnownEvents known;
     private Snapshot stored;
     private @Nullable SourceIndex sources;
 
     /** Works on the vault as it is now. */
     public IngestCommit(Vault vault, @Nullable String sensor) {
+        this(vault, vault.begin(sensor), sensor);
+    }
+
+    private IngestCommit(Vault vault, Transaction transaction, @Nullable String sensor) {
         this.vault = vault;
-        this.sensor = sensor;
-        this.transaction = vault.begin(sensor);
+        this.known = new KnownEvents(vault, transaction, sensor);
+        this.transaction = transaction;
         this.stored = transaction.base();
         this.exporterStates = new ExporterStates(vault, sensor);
+    }
+
+    /**
+     * Adds inputs to a transaction that may have other inputs, with other options. {@link #stage} them, and then
+     * {@link #commitAll}. The caller closes the transaction.
+     */
+    public static IngestCommit within(Vault vault, Transaction transaction, @Nullable String sensor) {
+        IngestCommit part = new IngestCommit(vault, transaction, sensor);
+        part.noteDeletions();
+        transaction.useSensor(sensor);
+        return part;
+    }
+
+    /** Returns false, with nothing committed, if another writer has got in the way of any part. */
+    public static boolean commitAll(Transaction transaction, List<IngestCommit> parts, Executor workers) {
+        return transaction.commit(workers, others -> parts.stream().anyMatch(part -> part.conflictsWith(others, true)));
     }
 
     public Vault vault() {
@@ -103,9 +123,25 @@ public final class IngestCommit implements AutoCloseable {
      *     ingest merges the two
      */
     public Optional<IngestSummary> commit(Executor workers, boolean canReadAgain) {
-        List<InputOutcome> added =
-                outcomes.stream().filter(InputOutcome::addsSource).toList();
-        KnownEvents known = new KnownEvents(vault, transaction, sensor);
+        List<DataFile> sourceRows = stage(workers);
+        while (!transaction.commit(workers, others -> conflictsWith(others, canReadAgain))) {
+            // A correction has rebuilt results from its rows by now, so it must start again.
+            if (!known.isOutdated() || !stored.equals(transaction.base())) {
+                return Optional.empty();
+            }
+            transaction.remove(sourceRows);
+            known.leaveOut(workers);
+            sourceRows = writeSources(added(), workers);
+        }
+        return Optional.of(new IngestSummary(
+                reports(),
+                transaction.rowsByTable(),
+                Stream.concat(warnings().stream(), transaction.warning().stream()).toList()));
+    }
+
+    /** Does all that comes before the commit, once the decoders have finished. Returns the new files of {@code sources}. */
+    public List<DataFile> stage(Executor workers) {
+        List<InputOutcome> added = added();
         for (InputOutcome outcome : added) {
             KnownSource identity = outcome.identity();
             known.add(outcome.source(), identity.name(), identity.kind(), identity.options().allowOverlap());
@@ -113,32 +149,32 @@ public final class IngestCommit implements AutoCloseable {
         if (!added.isEmpty()) {
             exporterStates.write(transaction, added.get(0).source());
         }
-        while (true) {
-            known.leaveOut(workers);
-            List<DataFile> sourceRows = writeSources(added, workers);
-            if (transaction.commit(
-                    workers,
-                    others -> mayRepeat(added, others)
-                            || (canReadAgain && exporterStates.conflictsWith(others))
-                            || known.noticeOverlap(others))) {
-                break;
-            }
-            // A replacement has rebuilt results from its rows by now, so it must start again.
-            if (!known.isOutdated() || !stored.equals(transaction.base())) {
-                return Optional.empty();
-            }
-            transaction.remove(sourceRows);
-        }
-        return Optional.of(new IngestSummary(
-                outcomes.stream().map(outcome -> outcome.report(id -> sources == null ? "" : sources.nameOf(id))).toList(),
-                transaction.rowsByTable(),
-                Stream.concat(known.warnings().stream(), transaction.warning().stream()).toList()));
+        known.leaveOut(workers);
+        return writeSources(added, workers);
+    }
+
+    public List<InputReport> reports() {
+        return outcomes.stream().map(outcome -> outcome.report(id -> sources == null ? "" : sources.nameOf(id))).toList();
+    }
+
+    public List<String> warnings() {
+        return known.warnings();
     }
 
     /** Without a commit, this removes what was staged. */
     @Override
     public void close() {
         transaction.close();
+    }
+
+    private List<InputOutcome> added() {
+        return outcomes.stream().filter(InputOutcome::addsSource).toList();
+    }
+
+    private boolean conflictsWith(List<DataFile> others, boolean canReadAgain) {
+        return mayRepeat(added(), others)
+                || (canReadAgain && exporterStates.conflictsWith(others))
+                || known.noticeOverlap(others);
     }
 
     /** Returns the files, so that they can be taken back if more records turn out to be known. */

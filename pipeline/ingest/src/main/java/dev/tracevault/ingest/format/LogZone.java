@@ -20,7 +20,7 @@ public record LogZone(ZoneId zone, Basis basis, int family) {
     /** For a source that recorded no zone, as those of the first release did not. */
     static final LogZone UNRECORDED = new LogZone(ZoneOffset.UTC, Basis.DEFAULT, LogStart.NO_FAMILY);
 
-    static LogZone parse(String stored) {
+    public static LogZone parse(String stored) {
         String[] words = stored.split(" ", -1);
         return new LogZone(ZoneId.of(words[0]), Basis.valueOf(words[1]), Integer.parseInt(words[2]));
     }

@@ -25,6 +25,9 @@ public final class Snapshot {
     /** The prefix of the markers that hold the version up to which a reader has seen rows. */
     public static final String SEEN = "seen:";
 
+    /** The prefix of the markers that count the rebuilt rows of a file that is still set aside. */
+    public static final String REBUILT = "rebuilt:";
+
     /** The snapshot's own commit. {@code digest} is the SHA-256 of its log entry. */
     record Head(long version, Instant time, String digest, String manifestDigest) {}
 
@@ -105,6 +108,11 @@ public final class Snapshot {
     /** The damaged or missing files whose rows the vault lacks. They are not among {@link #allFiles}. */
     public List<DataFile> setAside() {
         return setAside.values().stream().map(SetAsideFile::file).toList();
+    }
+
+    /** How many of a set-aside file's rows have not been rebuilt. */
+    public long missingRows(DataFile file) {
+        return file.rows() - mark(REBUILT + file.name()).orElse(0);
     }
 
     /** Empty unless the file is set aside. */

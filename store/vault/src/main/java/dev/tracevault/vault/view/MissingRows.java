@@ -83,7 +83,7 @@ public final class MissingRows {
                 .forEach((table, some) -> notes.add(PARTIAL + "it lacks "
                         + DataFile.describe(
                                 table,
-                                some.stream().mapToLong(DataFile::rows).sum(),
+                                some.stream().mapToLong(snapshot::missingRows).sum(),
                                 some.stream().map(DataFile::span).reduce(Bounds.NONE, Bounds::with))
                         + (some.size() == 1 ? ", whose damaged file is" : ", whose " + some.size() + " damaged files are")
                         + " set aside. See 'tracevault repair'."));
