@@ -6,9 +6,10 @@ import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.ProgressMeter;
 import dev.tracevault.filesystem.tasks.Tasks;
 import dev.tracevault.ingest.Ingest;
-import dev.tracevault.ingest.Progress;
+import dev.tracevault.ingest.Replace;
 import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.ingest.commit.IngestSummary;
+import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.table.TableLoad;
 import dev.tracevault.ingest.table.TableOptions;
 import dev.tracevault.keys.internal.Keystore;
@@ -50,13 +51,27 @@ final class Ingestion {
 
     /** Returns the exit status. */
     int run(List<String> paths, IngestOptions options, @Nullable Tasks cluster) {
-        Progress progress = (done, total) -> reading = new ProgressMeter.Reading(done, total);
-        return run(paths, vaults -> new Ingest(vaults, options, progress, cluster).run(paths, console.in()));
+        return run(paths, vaults -> new Ingest(vaults, options, this::show, cluster).run(paths, console.in()));
+    }
+
+    /** Returns the exit status. */
+    int replace(List<String> paths, IngestOptions options, boolean resetsOptions, @Nullable Tasks cluster) {
+        return run(paths, vaults -> new Replace(vaults, options, resetsOptions, this::show, cluster).ofFiles(paths, console.in()));
+    }
+
+    /** Returns the exit status. */
+    int replaceFromEvidence(List<Long> sourceIds, IngestOptions options, boolean resetsOptions) {
+        Replace replace = new Replace(() -> Vault.open(vaultFolder, keystore), options, resetsOptions, this::show, null);
+        return run(sourceIds.stream().map(InputReport::nameOfEvidence).toList(), unused -> replace.ofEvidence(sourceIds));
     }
 
     /** Returns the exit status. */
     int load(List<String> paths, IngestOptions options, TableOptions table) {
         return run(paths, vaults -> new TableLoad(vaults, options, table).run(paths, console.in()));
+    }
+
+    private void show(long doneBytes, long totalBytes) {
+        reading = new ProgressMeter.Reading(doneBytes, totalBytes);
     }
 
     private int run(List<String> inputs, Function<Supplier<Vault>, IngestSummary> ingest) {

@@ -34,7 +34,11 @@ final class SummaryText {
         }
         lines.addAll(hints(summary.inputs()));
         lines.addAll(replaceHints(summary.inputs(), commands));
-        lines.add(outcome(summary, elapsed));
+        summary.rebuilt().forEach(rows -> lines.add("Rebuilt " + rows));
+        lines.addAll(summary.stillMissing());
+        if (summary.rebuilt().isEmpty() || summary.inputs().stream().anyMatch(input -> input.status().addsSource())) {
+            lines.add(outcome(summary, elapsed));
+        }
         summary.warnings().forEach(warning -> lines.add("Warning: " + warning));
         return lines;
     }
@@ -95,8 +99,7 @@ final class SummaryText {
                 };
         InputReport first = inputs.get(0);
         boolean showsId = inputs.size() == 1
-                && (first.status() == Status.REPLACED
-                        || (first.status() == Status.NEW && !first.known().isEmpty()));
+                && ((first.status() == Status.REPLACED && !label.equals(InputReport.nameOfEvidence(first.sourceId()))) || (first.status() == Status.NEW && !first.known().isEmpty()));
         lines.add(label + ": " + result + (showsId ? ", as source " + first.sourceId() : ""));
         describeKnown(inputs, first.status() == Status.NEW ? records : 0, lines);
 
@@ -136,10 +139,7 @@ final class SummaryText {
     }
 
     private static String outcome(IngestSummary summary, Duration elapsed) {
-        String rows = summary.rowsByTable().entrySet().stream()
-                .filter(table -> table.getValue() > 0)
-                .map(table -> table.getKey() + " " + Units.count(table.getValue()))
-                .collect(Collectors.joining(", "));
+        String rows = describe(summary.rowsByTable());
         if (rows.isEmpty()) {
             return summary.anyRead() ? "Nothing new; the vault is unchanged." : "Nothing was ingested.";
         }
@@ -153,7 +153,15 @@ final class SummaryText {
                 .toList());
         double seconds = elapsed.toNanos() / 1e9;
         return "Read " + Units.bytes((double) bytes) + " in " + Units.micros(seconds * 1e6) + " ("
-                + Units.bytes(bytes / seconds) + "/s). New rows: " + rows + ".";
+                + Units.bytes(bytes / seconds) + "/s). New rows: " + rows + "."
+                + (summary.replacedByTable().isEmpty() ? "" : " Removed: " + describe(summary.replacedByTable()) + ".");
+    }
+
+    private static String describe(Map<String, Long> rowsByTable) {
+        return rowsByTable.entrySet().stream()
+                .filter(table -> table.getValue() > 0)
+                .map(table -> table.getKey() + " " + Units.count(table.getValue()))
+                .collect(Collectors.joining(", "));
     }
 
     private static long bytes(List<InputReport> inputs) {

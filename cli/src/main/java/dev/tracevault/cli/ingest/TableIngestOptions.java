@@ -30,9 +30,6 @@ final class TableIngestOptions {
             description = "Load CSV, TSV, JSON Lines or a list as this reference table.")
     private @Nullable String name;
 
-    @Option(names = "--replace", description = "Swap the table's content, instead of adding to it.")
-    private boolean replace;
-
     @Option(
             names = "--header-line",
             paramLabel = "N",
@@ -56,16 +53,15 @@ final class TableIngestOptions {
     private @Nullable DecimalMark decimal;
 
     /** Empty unless a table is to be loaded. */
-    Optional<TableOptions> value() {
+    Optional<TableOptions> value(boolean replace) {
         if (name == null) {
-            if (replace
-                    || headerLine != null
+            if (headerLine != null
                     || !columns.isEmpty()
                     || !textColumns.isEmpty()
                     || dates != null
                     || decimal != null) {
                 throw new UsageException(
-                        "--replace, --header-line, --columns, --text, --dates and --decimal need --table");
+                        "--header-line, --columns, --text, --dates and --decimal need --table");
             }
             return Optional.empty();
         }

@@ -18,4 +18,8 @@ public final class SavedCounts {
         boolean hadConnections = session.connections.forget(reported);
         return hadTotals || hadConnections ? new StateCodec().save(session) : List.of(part);
     }
+
+    public static boolean anyIn(SavedState part) {
+        return !without(part, Bounds.ALL).equals(List.of(part));
+    }
 }

@@ -4,6 +4,7 @@ import dev.tracevault.filesystem.tasks.Tasks;
 import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.ingest.commit.IngestSummary;
 import dev.tracevault.ingest.commit.InputReport;
+import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.InputFormats;
 import dev.tracevault.ingest.format.Recognised;
 import dev.tracevault.ingest.input.ContentGoneException;
@@ -72,7 +73,7 @@ public final class Ingest {
             refuse.accept(input.name(), oversize.reason());
         };
         try (InputFinder finder = new InputFinder(refuse, options.sealedKeys(), options.threads())) {
-            return commit(recognise(finding.apply(finder), refuse, refuseOversize), refused, refuseOversize);
+            return commit(recognise(finding.apply(finder), options.decoding(), refuse, refuseOversize), refused, refuseOversize);
         }
     }
 
@@ -94,7 +95,7 @@ public final class Ingest {
                 continue; // The next attempt cannot open that file, and reports it.
             } catch (OversizeException e) {
                 // The oversized input's rows are already mixed with the others', so those are read again without it.
-                Recognised culprit = attempt.beingRead().orElseThrow(() -> e);
+                Recognised culprit = attempt.beingRead().filter(inputs::contains).orElseThrow(() -> e);
                 refuseOversize.accept(culprit.input(), e);
                 List<Recognised> unread = inputs.subList(inputs.indexOf(culprit), inputs.size());
                 unread.remove(0);
@@ -132,20 +133,20 @@ public final class Ingest {
         return false;
     }
 
-    private static boolean allRepeatable(List<Recognised> inputs) {
+    static boolean allRepeatable(List<Recognised> inputs) {
         return inputs.stream().allMatch(recognised -> recognised.input().isRepeatable());
     }
 
     /** Puts inputs in time order, so that rotated files make one stream whatever their names. */
-    private List<Recognised> recognise(
-            List<Input> inputs,
+    static List<Recognised> recognise(
+ List<Input> inputs, DecodingOptions decoding,
             BiConsumer<String, String> refuse,
             BiConsumer<Input, OversizeException> refuseOversize) {
 
         List<Recognised> recognised = new ArrayList<>();
         for (Input input : inputs) {
             try {
-                Optional<Recognised> match = InputFormats.recognise(input, options.decoding());
+                Optional<Recognised> match = InputFormats.recognise(input, decoding);
                 if (match.isPresent()) {
                     recognised.add(match.get());
                 } else {

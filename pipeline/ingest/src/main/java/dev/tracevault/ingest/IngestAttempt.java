@@ -12,16 +12,14 @@ import dev.tracevault.ingest.distributed.DistributedDriver;
 import dev.tracevault.ingest.format.Driver;
 import dev.tracevault.ingest.format.Recognised;
 import dev.tracevault.ingest.format.TrafficFormat;
-import dev.tracevault.ingest.input.FileInput;
 import dev.tracevault.ingest.input.Input;
 import dev.tracevault.ingest.input.InputFinder;
+import dev.tracevault.ingest.replace.Rebuild;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
-import dev.tracevault.vault.StagedEvidence;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -58,17 +56,24 @@ final class IngestAttempt {
                 : -1;
         try (IngestCommit commit = new IngestCommit(vault, options.sensor());
                 Workers workers = new Workers(options.threads())) {
+            List<Recognised> readable = inputs;
+            Rebuild.Result rebuilt = Rebuild.Result.NONE;
+            if (Rebuild.hasWork(commit.stored()) && (areFiles || cluster == null)) {
+                readable = SealedCopy.ofAll(inputs, commit.transaction(), options.threads(), this::reportUnopened);
+                rebuilt = Rebuild.fromFiles(vault, commit.transaction(), readable, options, Replace.locally(workers, options.threads(), bytes -> {}));
+                if (!rebuilt.restored().isEmpty()) {
+                    commit.noteDeletions();
+                }
+            }
             EvidenceKeeper keeper = options.keepEvidence() ? new EvidenceKeeper(commit, options.threads()) : null;
-            decode(inputs, commit, keeper, workers);
+            decode(readable, commit, keeper, workers);
             if (keeper != null) {
                 keeper.writeRows(commit.outcomes());
             }
-            return commit.commit(workers, areFiles).map(summary -> summary.withRefused(unopened));
+            Rebuild.Result result = rebuilt;
+            return commit.commit(workers, areFiles).map(summary -> summary.withRefused(unopened).withRebuilt(result.restored(), result.failures()));
         } catch (CompletionException e) {
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+            throw Workers.causeOf(e);
         }
     }
 
@@ -114,14 +119,7 @@ final class IngestAttempt {
                 // A capture is read twice where it overlaps the next, so a pipe is first sealed into the staging area.
                 boolean mayOverlap =
                         input.format() instanceof TrafficFormat && input.order().nextMicros() != Long.MAX_VALUE;
-                if (input.input().isRepeatable() || !(mayOverlap || isReadTwice)) {
-                    return input.input();
-                }
-                try (InputStream original = input.input().original()) {
-                    StagedEvidence sealed = transaction.stageEvidence(original, options.threads());
-                    return FileInput.copyOf(
-                            input.input(), sealed.originalBytes(), () -> sealed.openOriginal(options.threads()));
-                }
+                return mayOverlap || isReadTwice ? SealedCopy.of(input.input(), transaction, options.threads()) : input.input();
             }
 
             @Override

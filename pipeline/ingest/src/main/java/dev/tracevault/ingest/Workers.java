@@ -1,5 +1,6 @@
 package dev.tracevault.ingest;
 
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -22,6 +23,14 @@ final class Workers implements Executor, AutoCloseable {
         } else if (!closed) {
             pool.execute(task);
         }
+    }
+
+    /** Returns what a task threw, to be thrown again. */
+    static RuntimeException causeOf(CompletionException failure) {
+        if (failure.getCause() instanceof Error error) {
+            throw error;
+        }
+        return failure.getCause() instanceof RuntimeException cause ? cause : failure;
     }
 
     /** Waits for running tasks, so that none still writes when a failed transaction is cleared away. */

@@ -85,21 +85,34 @@ public final class EvidenceKeeper {
 
     /** Seals a copy of the input, and returns an input that reads the copy. */
     public Input copy(Recognised recognised) throws IOException {
+        Copy copy = seal(recognised, transaction, threads);
+        copies.put(recognised.input(), copy);
+        return readerOf(recognised.input(), copy.sealed(), threads);
+    }
+
+    /** Seals a file that has been decoded already, as the evidence of its source. */
+    public static void keep(Transaction transaction, Recognised file, Source source, int threads) throws IOException {
+        add(transaction, transaction.newSink().writer(Evidence.TABLE), seal(file, transaction, threads), source.id(), source.firstMicros(), source.lastMicros());
+    }
+
+    private static Input readerOf(Input input, StagedEvidence sealed, int threads) throws IOException {
+        return FileInput.copyOf(input, sealed.originalBytes(), () -> sealed.openOriginal(threads));
+    }
+
+    private static Copy seal(Recognised recognised, Transaction transaction, int threads) throws IOException {
         Input input = recognised.input();
         StagedEvidence sealed;
         try (InputStream original = input.original()) {
             sealed = transaction.stageEvidence(original, threads);
         }
-        Input copy = FileInput.copyOf(input, sealed.originalBytes(), () -> sealed.openOriginal(threads));
         CaptureIndex index = null;
         if (recognised.format() instanceof TrafficFormat) {
-            try (OpenContent content = copy.open(bytes -> {})) {
+            try (OpenContent content = readerOf(input, sealed, threads).open(bytes -> {})) {
                 index = CaptureIndex.build(
                         CaptureFormat.of(input.head()).orElseThrow(), content, CaptureIndex.STRETCH_BYTES);
             }
         }
-        copies.put(input, new Copy(sealed, index));
-        return copy;
+        return new Copy(sealed, index);
     }
 
     /** Keeps the input as evidence if it holds the whole of a source, new or old, that has no evidence yet. */

@@ -58,6 +58,13 @@ public final class ExporterCounts {
         }
     }
 
+    /** Whether any exporter has reported running totals or a firewall's connections. */
+    public static boolean anySaved(Vault vault, Snapshot snapshot) {
+        return snapshot.files(TABLE).stream()
+                .flatMap(file -> read(vault, file).stream())
+                .anyMatch(part -> SavedCounts.anyIn(part.state()));
+    }
+
     private static Map<Reporter, Bounds> reportTimes(Vault vault, Snapshot snapshot, Set<Long> sourceIds) {
         Map<Reporter, Bounds> ends = new HashMap<>();
         vault.forEachRow(

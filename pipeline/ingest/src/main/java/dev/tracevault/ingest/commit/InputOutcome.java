@@ -33,6 +33,13 @@ public record InputOutcome(
         return status.addsSource();
     }
 
+    /** The outcome of reading a stored source again. Only a file that the user named gives the source a new name. */
+    public InputOutcome inPlaceOf(KnownSource old, boolean isFile) {
+        KnownSource content = old.isLive() ? old : identity;
+        return new InputOutcome(
+                name, status, source, content.with(isFile ? identity.name() : old.name(), identity.options()), hints, earlierParts);
+    }
+
     void writeRow(RowWriter row, Instant now) {
         row.begin(source.firstMicros(), source.id());
         row.setLong(Sources.END_TS, source.lastMicros());

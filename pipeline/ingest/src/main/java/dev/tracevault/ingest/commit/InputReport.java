@@ -62,6 +62,11 @@ public record InputReport(
         return new InputReport(name, Status.UNREADABLE, "unknown", 0, 0, Map.of(), List.of(problem), List.of());
     }
 
+    /** The name of an input that is a source's kept evidence. */
+    public static String nameOfEvidence(long sourceId) {
+        return "source " + sourceId;
+    }
+
     public long knownRecords() {
         return known.stream().mapToLong(Holder::records).sum();
     }

@@ -49,8 +49,7 @@ public record KnownSource(
         SourceOptions options) {
     static final int LEAD_BYTES = 1024;
 
-    /** What {@link #read} needs of a row of {@code sources}. */
-    public static final List<Column> COLUMNS = Stream.concat(
+    private static final List<Column> COLUMNS = Stream.concat(
                     Stream.of(
                             Table.SOURCE_ID,
                             Sources.NAME,
@@ -94,7 +93,7 @@ public record KnownSource(
     /**
      * The start time is mixed in because the first bytes of a capture may be nothing but a file header that many share.
      */
-    static long leadSum(byte[] head, long startMicros) {
+    public static long leadSum(byte[] head, long startMicros) {
         return ChunkSum.of(head, 0, Math.min(head.length, LEAD_BYTES)) ^ startMicros;
     }
 
@@ -130,6 +129,10 @@ public record KnownSource(
                         .map(id -> Long.valueOf(id.group(1)))
                         .collect(Collectors.toUnmodifiableSet()),
                 SourceOptions.read(row, kind));
+    }
+
+    KnownSource with(String otherName, SourceOptions otherOptions) {
+        return new KnownSource(id, otherName, kind, leadSum, headSum, fingerprint, totalBytes, startOffset, endOffset, records, hasRecords, damage, holderIds, otherOptions);
     }
 
     /** How many bytes the fingerprint covers. */

@@ -22,19 +22,14 @@ public final class SourceIndex {
     private final Map<Long, KnownSource> byId = new HashMap<>();
     private final TreeSet<Integer> headLengths = new TreeSet<>();
     private final Map<Long, List<KnownSource>> byHeadSum = new HashMap<>();
-    private final Map<Long, List<KnownSource>> byLeadSum = new HashMap<>();
+    
 
-    SourceIndex(List<KnownSource> stored) {
+    public SourceIndex(List<KnownSource> stored) {
         stored.forEach(this::add);
     }
 
     void add(KnownSource source) {
         byId.put(source.id(), source);
-        if (source.size() >= KnownSource.LEAD_BYTES) {
-            byLeadSum
-                    .computeIfAbsent(source.leadSum(), unused -> new ArrayList<>())
-                    .add(source);
-        }
         headLengths.add((int) Math.min(source.size(), Input.HEAD_BYTES));
         byHeadSum.computeIfAbsent(source.headSum(), unused -> new ArrayList<>()).add(source);
     }
@@ -77,10 +72,13 @@ public final class SourceIndex {
         return parts;
     }
 
-    /** Whether the vault lacks a source that held some of the records of these parts, or lacks the first part. */
+    /**
+     * Whether the vault lacks the first of these parts, or a source that held some of their packets. Other known
+     * records are handed over when their holder is removed.
+     */
     boolean lacksRecordsOf(List<KnownSource> parts) {
         return parts.get(parts.size() - 1).startOffset() > 0
-                || parts.stream().anyMatch(part -> !byId.keySet().containsAll(part.holderIds()));
+                || parts.stream().anyMatch(part -> part.kind().matches("pcap|pcapng") && !byId.keySet().containsAll(part.holderIds()));
     }
 
     /** The names of the given sources. */
@@ -103,13 +101,6 @@ public final class SourceIndex {
 
         found.sort(Comparator.comparingLong(KnownSource::size).reversed());
         return found;
-    }
-
-    /** Returns the sources of which a very short input may be an earlier copy. */
-    List<KnownSource> longerWithLead(long leadSum, int inputBytes, Predicate<String> kinds) {
-        return byLeadSum.getOrDefault(leadSum, List.of()).stream()
-                .filter(source -> source.size() > inputBytes && kinds.test(source.kind()))
-                .toList();
     }
 
     /**

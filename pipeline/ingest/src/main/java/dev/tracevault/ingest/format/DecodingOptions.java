@@ -24,4 +24,12 @@ public record DecodingOptions(
     public DecodingOptions(boolean packets, boolean keepDuplicates, FlowOptions flows, LocalTimes localTimes) {
         this(packets, keepDuplicates, flows, localTimes, LogFormats.BUILT_IN, Protocols.BUILT_IN);
     }
+
+    public DecodingOptions withPackets() {
+        return new DecodingOptions(true, keepDuplicates, flows, localTimes, logFormats, protocols);
+    }
+
+    public DecodingOptions readingCapturesAsFlows(boolean asFlows) {
+        return new DecodingOptions(packets, keepDuplicates, new FlowOptions(asFlows, flows.samplingRates()), localTimes, logFormats, protocols);
+    }
 }

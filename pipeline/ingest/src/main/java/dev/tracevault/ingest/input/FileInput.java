@@ -71,6 +71,10 @@ public final class FileInput implements Input {
         return new FileInput(name, name, null, bytes, null, Long.MAX_VALUE, original);
     }
 
+    public static FileInput named(String name, String fullName, long bytes, Original original) {
+        return new FileInput(name, fullName, null, bytes, null, Long.MAX_VALUE, original);
+    }
+
     public static FileInput copyOf(Input input, long bytes, Original copy) throws IOException {
         return new FileInput(
                 input.name(),
