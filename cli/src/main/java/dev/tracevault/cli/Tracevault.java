@@ -1,5 +1,6 @@
 package dev.tracevault.cli;
 
+import dev.tracevault.cli.vault.ForgetCommand;
 import dev.tracevault.cli.cluster.ClusterCommand;
 import dev.tracevault.cli.cluster.StreamCommand;
 import dev.tracevault.cli.command.ConfigFile;
@@ -75,6 +76,7 @@ public final class Tracevault {
             Map.entry("repair", RepairCommand::new),
             Map.entry("compact", CompactCommand::new),
             Map.entry("expire", ExpireCommand::new),
+            Map.entry("forget", ForgetCommand::new),
             Map.entry("protect", ProtectCommand::new),
             Map.entry("status", StatusCommand::new),
             Map.entry("peer", PeerCommand::new),

@@ -1,5 +1,6 @@
 package dev.tracevault.cli.server;
 
+import dev.tracevault.collector.spool.Spool;
 import dev.tracevault.cli.command.ConfigFile;
 import dev.tracevault.cli.command.ExitStatus;
 import dev.tracevault.cli.command.StopSignal;
@@ -219,7 +220,7 @@ public final class CollectCommand implements Subcommand {
                         .map(Subnet::parse)
                         .toList(),
                 Quantities.duration("--roll", roll),
-                spool == null ? vault.resolve("_spool") : spool,
+                spool == null ? vault.resolve(Spool.DEFAULT_FOLDER) : spool,
                 new IngestOptions(
                         new DecodingOptions(packets, keepDuplicates, flowOptions.value(), localTimes.value()),
                         sensor,

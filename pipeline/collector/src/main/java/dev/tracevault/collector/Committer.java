@@ -152,6 +152,6 @@ final class Committer implements AutoCloseable {
     }
 
     private String markName() {
-        return "spool:" + spool.id();
+        return Spool.MARK + spool.id();
     }
 }

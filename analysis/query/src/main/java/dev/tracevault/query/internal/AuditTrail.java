@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the table {@code audit}. */
 public final class AuditTrail {
+    /** The folder, in a local vault, that has a folder for each server's journal of uncommitted rows. */
+    public static final String JOURNALS = "_audit";
+
     /** One row of the table. */
     public record Entry(long micros, String role, @Nullable String client, String action, String request) {
         public static Entry now(String role, @Nullable IpAddress client, String action, String request) {

@@ -1,5 +1,6 @@
 package dev.tracevault.model.tables;
 
+import dev.tracevault.model.ColumnRole;
 import static dev.tracevault.model.ColumnType.BIGINT;
 import static dev.tracevault.model.ColumnType.BOOLEAN;
 import static dev.tracevault.model.ColumnType.INTEGER;
@@ -49,7 +50,7 @@ public final class Sources {
             COLUMNS.add("allow_overlap", BOOLEAN, "Whether it was read with --allow-overlap");
 
     public static final Table TABLE =
-            COLUMNS.build("sources", TableKind.CATALOG, "An ingested input, or the new part of one that had grown");
+            COLUMNS.role(ColumnRole.ENCODED, FINGERPRINT).build("sources", TableKind.CATALOG, "An ingested input, or the new part of one that had grown");
 
     private Sources() {}
 }

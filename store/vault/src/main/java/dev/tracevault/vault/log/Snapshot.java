@@ -127,6 +127,10 @@ public final class Snapshot {
         return Stream.ofNullable(marks.get(name)).mapToLong(Long::longValue).findFirst();
     }
 
+    public List<String> markNames() {
+        return List.copyOf(marks.keySet());
+    }
+
     /** The version up to which a named reader has seen the rows. */
     public OptionalLong seenBy(String reader) {
         return mark(SEEN + reader);

@@ -13,6 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One row of a scan. */
 public final class Row {
+    /** A test of UTF-8 text that lies in a part of an array. */
+    public interface TextTest {
+        boolean test(byte[] text, int from, int to);
+    }
+
     private final List<Column> columns;
     private final ColumnVector[] vectors;
     private final int index;
@@ -34,6 +39,14 @@ public final class Row {
 
     public @Nullable String getText(Column column) {
         return Vectors.textAt(vector(column), index);
+    }
+
+    /** Tests the text of the scan's column at this place, without copying it. NULL does not pass. */
+    public boolean textPasses(int place, TextTest test) {
+        BytesColumnVector texts = (BytesColumnVector) vectors[place];
+        int at = Vectors.place(texts, index);
+        return !Vectors.isNull(texts, index)
+                && test.test(texts.vector[at], texts.start[at], texts.start[at] + texts.length[at]);
     }
 
     /** Each column's value as a Boolean, Long, Double, String or Instant, or null. The list has a fixed size. */
