@@ -19,5 +19,7 @@ public enum ColumnRole {
     /** Names that no filter tests. A pseudonymised export replaces them, where it would leave free text out. */
     OTHER_NAME,
     /** An encrypted column that cannot name a machine, a person or a resource. A pseudonymised export keeps it. */
-    IMPERSONAL
+    IMPERSONAL,
+    /** A digest, or binary data in Base64. Its letters spell a name only by chance, so {@code forget} ignores them. */
+    ENCODED
 }

@@ -112,6 +112,7 @@ public final class Connections {
             .role(ColumnRole.PORT, CLIENT_PORT, SERVER_PORT)
             .role(ColumnRole.IP_PROTOCOL, PROTOCOL)
             .role(ColumnRole.DOMAIN_NAME, SERVER_NAME)
+            .role(ColumnRole.ENCODED, COMMUNITY_ID)
             .role(ColumnRole.CONNECTION_ID, CONNECTION_ID)
             .build("connections", TableKind.EVENTS, "A two-way conversation in a capture");
 

@@ -1,5 +1,6 @@
 package dev.tracevault.model.tables;
 
+import dev.tracevault.model.ColumnRole;
 import static dev.tracevault.model.ColumnType.BIGINT;
 import static dev.tracevault.model.ColumnType.TEXT;
 
@@ -22,7 +23,7 @@ public final class Evidence {
             "stretches", TEXT, "For a capture, an index of offsets and times that extract uses to find packets");
 
     public static final Table TABLE =
-            COLUMNS.build("evidence", TableKind.CATALOG, "A sealed copy of an input file, kept with --keep-evidence");
+            COLUMNS.role(ColumnRole.ENCODED, SHA256).build("evidence", TableKind.CATALOG, "A sealed copy of an input file, kept with --keep-evidence");
 
     private Evidence() {}
 }

@@ -1,5 +1,6 @@
 package dev.tracevault.collector.spool;
 
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.collector.spool.SpoolRecord.CapturedFrame;
@@ -68,6 +69,16 @@ public final class RecordCodec {
         for (ByteBuffer in = ByteBuffer.wrap(block); in.hasRemaining(); ) {
             action.accept(read(in));
         }
+    }
+
+    /** Makes a block of the records. */
+    public static byte[] writeAll(List<SpoolRecord> records) {
+        List<Stored> all = records.stream().map(RecordCodec::encode).toList();
+        ByteBuffer block = ByteBuffer.allocate(all.stream().mapToInt(Stored::maxBytes).sum());
+        all.forEach(stored -> stored.writeTo(block));
+        byte[] written = new byte[block.position()];
+        block.get(0, written);
+        return written;
     }
 
     /** Returns a copy that does not keep the record's block in memory. */

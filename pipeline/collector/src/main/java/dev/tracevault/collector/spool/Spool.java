@@ -1,5 +1,6 @@
 package dev.tracevault.collector.spool;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -34,6 +35,13 @@ import org.jspecify.annotations.Nullable;
  * thread writes segments, and another reads and removes them.
  */
 public final class Spool implements Closeable {
+    /** The spool's folder in a local vault, unless the user chooses another. */
+    public static final String DEFAULT_FOLDER = "_spool";
+
+    /** With a spool's id, this names the marker that records its last committed roll. */
+    public static final String MARK = "spool:";
+
+    private static final String ID_FILE = "id";
     private static final Pattern STATE_NAME = Pattern.compile("(\\d{10})\\.state");
 
     private static final long RESERVE_BYTES = 32 << 20;
@@ -70,7 +78,7 @@ public final class Spool implements Closeable {
         this.warnings = warnings;
         DurableFiles.createFolders(List.of(folder), DurableFiles.PRIVATE_FOLDER);
         this.lock = lock(folder);
-        Path idFile = folder.resolve("id");
+        Path idFile = folder.resolve(ID_FILE);
         if (!Files.exists(idFile)) {
             DurableFiles.replace(
                     idFile,
@@ -91,6 +99,11 @@ public final class Spool implements Closeable {
 
     public Path folder() {
         return folder;
+    }
+
+    /** The {@link #id} of the spool in a folder. It is empty if no collector has used the folder. */
+    public static Optional<String> idIn(Path folder) {
+        return DurableFiles.readIfPresent(folder.resolve(ID_FILE)).map(id -> new String(id, UTF_8));
     }
 
     /** Tells this spool from the vault's other spools. */

@@ -145,7 +145,7 @@ final class AuditJournal implements Closeable {
     }
 
     private static Path root(Vault vault) {
-        return vault.folder().resolve("_audit");
+        return vault.folder().resolve(AuditTrail.JOURNALS);
     }
 
     /** Returns empty if the journal is locked by a running server or belongs to another user. */

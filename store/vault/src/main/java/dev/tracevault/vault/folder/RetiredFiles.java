@@ -68,6 +68,15 @@ public final class RetiredFiles {
                 }));
     }
 
+    public static long count(Layout layout) {
+        return folders(layout).mapToLong(folder -> Layout.namesIn(folder).size()).sum();
+    }
+
+    /** Deletes every retired file, even one that a running query still needs. */
+    public static void deleteAll(Layout layout) {
+        folders(layout).forEach(folder -> delete(layout, folder, name -> true));
+    }
+
     private static void delete(Layout layout, Path folder, Predicate<String> names) {
         layout.store()
                 .forEach(
