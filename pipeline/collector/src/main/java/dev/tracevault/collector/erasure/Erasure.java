@@ -1,12 +1,12 @@
 package dev.tracevault.collector.erasure;
 
-import java.util.Map;
 import dev.tracevault.collector.erasure.ErasurePlan.ChosenRows;
 import dev.tracevault.collector.erasure.ErasurePlan.HeldEvidence;
 import dev.tracevault.collector.erasure.ErasurePlan.Reason;
 import dev.tracevault.collector.erasure.ErasurePlan.WaitingRecords;
 import dev.tracevault.collector.spool.Spool;
 import dev.tracevault.filesystem.Places;
+import dev.tracevault.ingest.replace.Rebuild;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.Subnet;
 import dev.tracevault.vault.Leftovers;
@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -175,6 +176,9 @@ public final class Erasure {
             Snapshot base = transaction.base();
             List<ChosenRows> rows = target.rowsIn(base);
             target.remove(transaction, rows);
+            if (target.mayComeBack() && (!rows.isEmpty() || !base.setAside().isEmpty())) {
+                Rebuild.noteForgottenValue(transaction);
+            }
             return new Committed(rows, drop(transaction, paths));
         });
     }
