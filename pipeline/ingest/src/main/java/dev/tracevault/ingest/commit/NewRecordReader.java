@@ -148,22 +148,26 @@ public final class NewRecordReader {
             Recognised recognised, Status status, Source source, KnownSource identity, List<KnownSource> parts) {
         SourceOptions given = SourceOptions.of(options, recognised);
         List<String> hints = parts.stream()
-                .map(KnownSource::options)
-                .filter(stored -> given.addTo(stored) || (stored.isRecorded() && stored.addTo(given)))
+                .flatMap(part -> otherOptions(part.options(), given, status).stream())
                 .limit(1)
-                .map(stored -> otherOptions(stored, given, status).encoded())
+                .map(ReplaceHint::encoded)
                 .toList();
         return new InputOutcome(recognised.input().name(), status, source, identity, hints, parts);
     }
 
-    private static ReplaceHint otherOptions(SourceOptions stored, SourceOptions given, Status status) {
-        List<String> arguments = new ArrayList<>(given.omitAnyOf(stored) ? List.of(SourceOptions.RESET) : List.of());
-        arguments.addAll(given.arguments());
-        return new ReplaceHint(
-                (status == Status.GROWN ? "its earlier part" : "it")
-                        + (stored.isRecorded() ? " was" : " may have been")
-                        + " stored with other options, and those rows stay as they are. To store it with these options",
-                arguments);
+    private static Optional<ReplaceHint> otherOptions(SourceOptions stored, SourceOptions given, Status status) {
+        String advice = (status == Status.GROWN ? "its earlier part" : "it")
+                + (stored.isRecorded() ? " was" : " may have been")
+                + " stored with other options, and those rows stay as they are. To store it with ";
+        if (given.addTo(stored)) {
+            return Optional.of(new ReplaceHint(advice + "these", given.arguments()));
+        }
+        if (status == Status.ALREADY_INGESTED && stored.isRecorded() && stored.addTo(given)) {
+            List<String> arguments = new ArrayList<>(List.of(SourceOptions.RESET));
+            arguments.addAll(given.arguments());
+            return Optional.of(new ReplaceHint(advice + "only these", arguments));
+        }
+        return Optional.empty();
     }
 
     private static Status statusOf(Source source) {

@@ -144,12 +144,6 @@ public record SourceOptions(
         return !other.byOption().containsAll(byOption());
     }
 
-    /** Whether {@code other} has an option that these do not name at all. */
-    boolean omitAnyOf(SourceOptions other) {
-        List<String> names = byOption().stream().map(option -> option.get(0)).toList();
-        return other.byOption().stream().anyMatch(option -> !names.contains(option.get(0)));
-    }
-
     void write(RowWriter row) {
         if (!isRecorded()) {
             return;

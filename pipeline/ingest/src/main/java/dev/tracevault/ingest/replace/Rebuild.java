@@ -34,7 +34,7 @@ import java.util.function.Predicate;
  */
 public final class Rebuild {
     /** The marker that holds the latest version to forget a value. Reading a source again would bring that value back. */
-    public static final String FORGOTTEN = "forgotten";
+    static final String FORGOTTEN = "forgotten";
 
     /**
      * What to tell the user.
@@ -90,6 +90,11 @@ public final class Rebuild {
             }
         }
         return new Rebuild(vault, transaction, originals, options, rereader).run(originals::isGiven);
+    }
+
+    /** Records that a commit forgets a value, so that no rebuild quietly brings it back. */
+    public static void noteForgottenValue(Transaction transaction) {
+        transaction.mark(FORGOTTEN, transaction.base().version() + 1);
     }
 
     /** Whether any events are set aside. Nothing is rebuilt while the log lacks an entry, which may have removed them. */

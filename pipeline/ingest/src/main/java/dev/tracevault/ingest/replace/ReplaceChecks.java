@@ -134,18 +134,18 @@ final class ReplaceChecks {
         }
     }
 
-    /** A followed file's lines are in sources that may hold another file's lines too, so those cannot be replaced. */
+    /** Followed lines that are found neither at their old times nor at their new ones may still be this file's. */
     void requireNotFollowed(InputOutcome outcome, List<SourceRow> all) {
         LocalTimes stated = given.decoding().localTimes();
         Source source = outcome.source();
         Bounds inAnyZone = new Bounds(source.firstMicros(), source.lastMicros()).widened(TimeUnit.HOURS.toMicros(26));
         List<SourceRow> followed = all.stream()
-                .filter(other -> other.known().isLive() && other.known().name().equals(outcome.identity().name()))
+                .filter(other -> other.isFollowed() && other.known().name().equals(outcome.identity().name()))
                 .filter(other -> stated.year() != null || (stated.zone() != null && other.span().overlaps(inAnyZone)))
                 .toList();
-        if (!followed.isEmpty() && Collections.disjoint(source.known().keySet(), SourceRow.idsOf(followed))) {
-            throw new TracevaultException(outcome.name() + " was stored by collect --follow, with other times, and its lines would count twice" + UNCHANGED
-                    + ". Remove them with 'tracevault forget --source ID', and then ingest the file. They are in "
+        if (Collections.disjoint(source.known().keySet(), SourceRow.idsOf(followed)) && RowTotals.stored(vault, before, followed).rows() > 0) {
+            throw new TracevaultException(outcome.name() + " may have been stored by collect --follow with other times, and its lines would then count twice" + UNCHANGED
+                    + ". If so, remove them with 'tracevault forget --source ID'. Then ingest the file without --replace. See "
                     + SourceRow.describe(followed));
         }
     }

@@ -1,6 +1,7 @@
 package dev.tracevault.ingest.replace;
 
 import dev.tracevault.ingest.commit.InputOutcome;
+import dev.tracevault.ingest.replace.SourceRow.Family;
 import dev.tracevault.model.Source;
 import dev.tracevault.vault.log.ChangedRange;
 import dev.tracevault.vault.log.Snapshot;
@@ -10,8 +11,14 @@ import java.util.Set;
 
 /** Tells the user what a replacement did, or did not do, beyond swapping one source's rows. */
 record ReplaceHints(Snapshot before, Originals originals) {
-    void addTo(InputOutcome outcome, Match match) {
+    void addTo(InputOutcome outcome, Match match, List<SourceRow> followed) {
         Source source = outcome.source();
+        if (!followed.isEmpty()) {
+            source.hint("it takes the place of what collect --follow had stored of it. A collector that still follows it needs the same options");
+            if (match.parts().isEmpty()) {
+                return;
+            }
+        }
         if (match.parts().isEmpty()) {
             source.hint("the vault had no source with this content, so it was ingested and nothing was replaced");
             List<SourceRow> namesakes = originals.all().stream()
@@ -24,6 +31,9 @@ record ReplaceHints(Snapshot before, Originals originals) {
             }
             return;
         }
+        if (!match.first().options().isRecorded() && match.first().family() != Family.LOG) {
+            source.hint("its earlier options were not recorded; if it needs --keep-duplicates or --sampling-rate, replace it again with them");
+        }
         if (match.isEdited()) {
             source.hint("the file has been edited since it was ingested, and its rows now follow the new content");
         }
@@ -32,7 +42,7 @@ record ReplaceHints(Snapshot before, Originals originals) {
         }
         Set<Long> ids = SourceRow.idsOf(match.parts());
         List<SourceRow> sharing = originals.all().stream()
-                .filter(other -> !ids.contains(other.id()))
+                .filter(other -> !ids.contains(other.id()) && !followed.contains(other))
                 .filter(other -> other.continues(match.last())
                         || !Collections.disjoint(other.known().holderIds(), ids)
                         || match.parts().stream().anyMatch(part -> part.known().holderIds().contains(other.id())))

@@ -8,6 +8,7 @@ import dev.tracevault.ingest.commit.IngestCommit;
 import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.ingest.commit.IngestSummary;
 import dev.tracevault.ingest.commit.InputOutcome;
+import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.commit.SourceOptions;
 import dev.tracevault.ingest.commit.SourceRemoval;
 import dev.tracevault.ingest.format.LogZone;
@@ -33,6 +34,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +63,7 @@ public final class Replacement {
     private final Originals originals;
     private final AdjacentSources neighbours;
     private final List<IngestCommit> batches = new ArrayList<>();
+    private final Map<Match, List<SourceRow>> followed = new IdentityHashMap<>();
     private final Map<String, Long> newRows = new TreeMap<>();
 
     /**
@@ -129,8 +133,15 @@ public final class Replacement {
     private Optional<IngestSummary> run(List<Match> found) {
         List<Match> matches = withoutRepeats(found);
         List<SourceRow> replaced = matches.stream().flatMap(match -> match.parts().stream()).toList();
+        Supplier<Replay> replays = () -> new Replay(vault, List.of(), originals, neighbours, local);
+        Set<Long> removedIds = new HashSet<>(SourceRow.idsOf(replaced));
+        for (Match match : matches) {
+            List<SourceRow> rolls = new FollowedRolls(vault, originals, replays).within(match, given);
+            followed.put(match, rolls);
+            removedIds.addAll(SourceRow.idsOf(rolls));
+        }
         Rebuild.Result restored = Rebuild.Result.NONE;
-        if (!replaced.isEmpty()) {
+        if (!removedIds.isEmpty()) {
             transaction.beginCorrection();
             restored = new Rebuild(vault, transaction, originals, given, local).runBeforeReplacing(replaced);
         }
@@ -140,10 +151,9 @@ public final class Replacement {
                 replaced,
                 originals,
                 neighbours,
-                () -> new Replay(vault, List.of(), originals, neighbours, local),
-                rereader.isLocal());
+                replays, rereader.isLocal());
 
-        SourceRemoval removal = SourceRemoval.find(vault, before, SourceRow.idsOf(replaced));
+        SourceRemoval removal = SourceRemoval.find(vault, before, removedIds);
         Map<BatchKey, List<Planned>> plans = new LinkedHashMap<>();
         for (Match match : matches) {
             Planned plan = plan(match, before);
@@ -165,7 +175,8 @@ public final class Replacement {
                 .filter(deletion -> !deletion.table().kind().isInternal())
                 .forEach(deletion -> oldRows.put(deletion.table().name(), deletion.rows()));
         return Optional.of(new IngestSummary(
-                batches.stream().flatMap(batch -> batch.reports().stream()).toList(),
+                Stream.concat(batches.stream().flatMap(batch -> batch.reports().stream()),
+ found.stream().filter(match -> !followed.containsKey(match)).map(Replacement::reportOfRepeat)).toList(),
                 newRows,
                 Stream.concat(batches.stream().flatMap(batch -> batch.warnings().stream()), transaction.warning().stream()).toList(),
                 oldRows,
@@ -173,7 +184,7 @@ public final class Replacement {
                 restored.failures()));
     }
 
-    /** If several inputs hold the same source, the longest replaces it, and the others are then found to be known. */
+    /** If several inputs hold the same source, the longest replaces it, and the others are not read. */
     private static List<Match> withoutRepeats(List<Match> matches) {
         Set<Long> taken = new HashSet<>();
         List<Match> distinct = new ArrayList<>();
@@ -187,28 +198,52 @@ public final class Replacement {
         return distinct;
     }
 
+    private static InputReport reportOfRepeat(Match match) {
+        return new InputReport(match.input().input().name(), InputReport.Status.ALREADY_INGESTED, match.input().kind(), 0, 0, Map.of(), List.of(), List.of());
+    }
+
     private Planned plan(Match match, Snapshot before) {
         if (match.parts().isEmpty()) {
-            return new Planned(match, new Item(match.input(), null, List.of()), given, given);
+            return planNew(match);
         }
         SourceRow first = match.first();
         IngestOptions recorded = resetsOptions ? given : withStoredOptions(match, before);
         if (first.known().isLive()) {
             recorded = recorded.withDecoding(recorded.decoding().readingCapturesAsFlows(first.options().asFlows()));
         }
+        List<SourceRow> stored = Stream.concat(Stream.of(first), match.parts().stream()).distinct().toList();
+        Item item = new Item(recognise(match.last(), match, recorded), new Source(first.id(), 0), stored);
+        return new Planned(match, item, recorded, effective(first, recorded));
+    }
+
+    /** A file that was only followed keeps the sensor, the zone and the year that the collector gave it. */
+    private Planned planNew(Match match) {
+        List<SourceRow> rolls = requireNonNull(followed.get(match));
+        if (rolls.isEmpty()) {
+            return new Planned(match, new Item(match.input(), null, List.of()), given, given);
+        }
+        SourceRow last = rolls.get(rolls.size() - 1);
+        IngestOptions recorded = resetsOptions ? given : last.options().under(given);
+        return new Planned(match, new Item(recognise(last, match, recorded), null, List.of()), recorded, effective(last, recorded));
+    }
+
+    private IngestOptions effective(SourceRow source, IngestOptions recorded) {
         // A guess that had a reason is kept, as that reason, such as the machine or a sibling file, may be gone.
-        LogZone chosen = first.chosenZone();
+        LogZone chosen = source.chosenZone();
         ZoneId zone = recorded.decoding().localTimes().zone();
-        boolean keepsZone = zone == null && !resetsOptions && chosen != null && chosen.basis() != LogZone.Basis.DEFAULT;
+        if (zone == null && !resetsOptions && chosen != null && chosen.basis() != LogZone.Basis.DEFAULT) {
+            zone = chosen.zone();
+        }
         // A stored --year was that of the oldest log of its ingest, so the year comes from the source's own times.
-        IngestOptions effective = recorded.withTimes(
-                given.decoding().localTimes().year(), keepsZone ? requireNonNull(chosen).zone() : zone);
+        return recorded.withTimes(given.decoding().localTimes().year(), zone);
+    }
+
+    private static Recognised recognise(SourceRow last, Match match, IngestOptions options) {
+        Input input = match.input().input();
         try {
-            Recognised input = first.recognise(match.last().dated(match.input().input(), Long.MAX_VALUE), recorded.decoding());
-            List<SourceRow> stored = Stream.concat(Stream.of(first), match.parts().stream()).distinct().toList();
-            return new Planned(match, new Item(input, new Source(first.id(), 0), stored), recorded, effective);
+            return last.recognise(last.dated(input, Long.MAX_VALUE), options.decoding());
         } catch (IOException e) {
-            throw Rereader.unreadable(match.input().input(), e);
+            throw Rereader.unreadable(input, e);
         }
     }
 
@@ -266,11 +301,14 @@ public final class Replacement {
         List<DataFile> newFiles = end.filesAddedSince(start);
         for (Planned plan : batch) {
             InputOutcome outcome = requireNonNull(outcomes.get(plan.item()));
-            checks.requireNotFollowed(outcome, originals.all());
+            List<SourceRow> rolls = requireNonNull(followed.get(plan.match()));
+            if (rolls.isEmpty()) {
+                checks.requireNotFollowed(outcome, originals.all());
+            }
             if (!plan.match().parts().isEmpty() && !resetsOptions) {
                 checks.requireNoSilentChange(plan.match(), outcome, newFiles);
             }
-            new ReplaceHints(before, originals).addTo(outcome, plan.match());
+            new ReplaceHints(before, originals).addTo(outcome, plan.match(), rolls);
         }
         for (Table table : end.tables()) {
             long rows = rowsOf(end, table) - rowsOf(start, table);

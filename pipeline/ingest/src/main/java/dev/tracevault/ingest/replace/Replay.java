@@ -78,6 +78,23 @@ final class Replay implements AutoCloseable {
         batches.forEach((key, batch) -> decode(batch, optionsFor(key, given, compares), usesContext));
     }
 
+    /** Hides some sources, and returns what remains. */
+    Snapshot without(Set<Long> sourceIds) {
+        if (!sourceIds.isEmpty()) {
+            SourceRemoval.find(vault, scratch.staged(rereader.workers()), sourceIds).apply(scratch);
+        }
+        return scratch.staged(rereader.workers());
+    }
+
+    /** Decodes a file as a new source, and returns how many of its records each stored source holds. */
+    Map<Long, Long> knownRecordsOf(Recognised file, IngestOptions options) {
+        IngestCommit commit = IngestCommit.within(vault, scratch, options.sensor());
+        Source source = new Source(commit.sources().newId(file.startMicros(), 0), 0);
+        rereader.read(commit, List.of(new Item(file, source, List.of())), options, options);
+        commit.stage(rereader.workers());
+        return source.known();
+    }
+
     /** The files of the new rows. */
     List<DataFile> files() {
         return files;
@@ -118,7 +135,7 @@ final class Replay implements AutoCloseable {
                 .filter(source -> !needed.contains(source.id()))
                 .filter(source -> !Collections.disjoint(source.known().holderIds(), ids))
                 .forEach(source -> hidden.add(source.id()));
-        SourceRemoval.find(vault, scratch.staged(rereader.workers()), hidden).apply(scratch);
+        without(hidden);
     }
 
     private void decode(List<SourceRow> batch, IngestOptions options, boolean usesContext) {

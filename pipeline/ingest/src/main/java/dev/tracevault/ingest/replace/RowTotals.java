@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * Sums over some sources' flows, connections and logins, by which two readings are compared.
  *
  * @param observed what the records themselves count: bytes before any scaling, packets and attempts
- * @param scaledBytes the bytes of exported flows, after scaling by the sampling rate
+ * @param scaledBytes the bytes of flows, after scaling by the sampling rate
  * @param correctedTimes the rows whose time a collector corrected for the sender's clock
  */
 record RowTotals(long rows, long observed, long scaledBytes, long correctedTimes) {
@@ -37,10 +37,9 @@ record RowTotals(long rows, long observed, long scaledBytes, long correctedTimes
                         action.accept(row);
                     }
                 });
-        scanner.scan(Flows.TABLE, List.of(Flows.BYTES, Flows.EXPORTED_BYTES, Flows.CLAIMED_TS), row -> {
-            boolean isExported = !row.isNull(Flows.EXPORTED_BYTES);
-            observed.add(row.getLong(isExported ? Flows.EXPORTED_BYTES : Flows.BYTES));
-            scaled.add(isExported ? row.getLong(Flows.BYTES) : 0);
+        scanner.scan(Flows.TABLE, List.of(Flows.BYTES, Flows.SAMPLING_RATE, Flows.CLAIMED_TS), row -> {
+            observed.add(row.getLong(Flows.BYTES) / Math.max(1, row.getLong(Flows.SAMPLING_RATE)));
+            scaled.add(row.getLong(Flows.BYTES));
             corrected.add(row.isNull(Flows.CLAIMED_TS) ? 0 : 1);
         });
         scanner.scan(

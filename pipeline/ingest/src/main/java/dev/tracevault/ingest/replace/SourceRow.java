@@ -106,6 +106,10 @@ record SourceRow(
         return kind.endsWith("syslog") || LogFormats.BUILT_IN.hasKind(kind) ? Family.LOG : Family.OTHER;
     }
 
+    boolean isFollowed() {
+        return known.kind().startsWith("followed-");
+    }
+
     /** Whether this is the part that a file had gained since the other was ingested. */
     boolean continues(SourceRow earlier) {
         return !known.isLive()
