@@ -1,5 +1,6 @@
 package dev.tracevault.model;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /**
@@ -47,6 +48,10 @@ public final class SecondProfile {
 
         public void writeTo(RowWriter row, Column column) {
             row.setUtf8(column, text, 0, length);
+        }
+
+        public String text() {
+            return new String(text, 0, length, StandardCharsets.US_ASCII);
         }
 
         public void clear() {

@@ -1,5 +1,6 @@
 package dev.tracevault.capture;
 
+import dev.tracevault.capture.packet.SharedPacketFilter;
 import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.DuplicateFilter;
 import dev.tracevault.capture.packet.Packet;
@@ -36,12 +37,16 @@ public final class TrafficAnalyzer implements PacketConsumer {
             boolean packetRows,
             boolean keepDuplicates,
             int conversationsPerShard) {
+        this(executor, threads, sinks, protocols, packetRows, keepDuplicates, conversationsPerShard, OverlapChecks.NONE);
+    }
+
+    public TrafficAnalyzer(Executor executor, int threads, Supplier<RowSink> sinks, Protocols protocols, boolean packetRows, boolean keepDuplicates, int conversationsPerShard, OverlapChecks overlaps) {
         this.executor = executor;
         this.packetRows = packetRows;
         this.keepDuplicates = keepDuplicates;
         // More lanes than threads, so that a thread has other work while one lane is held up by its rows.
         this.lanes = new Lane[threads == 1 ? 1 : Math.min(Integer.highestOneBit(threads) * 2, SHARDS)];
-        Arrays.setAll(lanes, index -> new Lane(sinks.get(), protocols, conversationsPerShard));
+        Arrays.setAll(lanes, index -> new Lane(sinks.get(), protocols, conversationsPerShard, overlaps));
     }
 
     @Override
@@ -108,7 +113,11 @@ public final class TrafficAnalyzer implements PacketConsumer {
     private final class Lane {
         private final Shard[] shards = new Shard[SHARDS / lanes.length];
         private final DuplicateFilter[] duplicates = new DuplicateFilter[shards.length];
+        /** One for each shard, or none if there are no files to compare. */
+        private final SharedPacketFilter[] shared;
+
         private final @Nullable PacketRows rows;
+        private final @Nullable EdgePacketRows edges;
         private List<Packet> waiting = new ArrayList<>();
         /** Never read. Storing the sum stops the compiler from removing the reads in {@link #prefetch}. */
         @SuppressWarnings("unused")
@@ -116,11 +125,14 @@ public final class TrafficAnalyzer implements PacketConsumer {
 
         private CompletableFuture<?> tail = CompletableFuture.completedFuture(null);
 
-        Lane(RowSink sink, Protocols protocols, int conversationsPerShard) {
-            ConversationRows conversationRows = new ConversationRows(sink);
+        Lane(RowSink sink, Protocols protocols, int conversationsPerShard, OverlapChecks overlaps) {
+ ConversationRows conversationRows = new ConversationRows(sink);
             Arrays.setAll(shards, index -> new Shard(conversationRows, protocols, conversationsPerShard));
             Arrays.setAll(duplicates, index -> new DuplicateFilter());
+            shared = new SharedPacketFilter[overlaps.comparesFiles() ? shards.length : 0];
+            Arrays.setAll(shared, index -> new SharedPacketFilter());
             rows = packetRows ? new PacketRows(sink) : null;
+            edges = overlaps.hasEdges() ? new EdgePacketRows(overlaps, sink) : null;
         }
 
         CompletableFuture<?> trackWaiting() {
@@ -133,7 +145,7 @@ public final class TrafficAnalyzer implements PacketConsumer {
         }
 
         CompletableFuture<?> finish() {
-            return tail.thenRunAsync(() -> Stream.of(shards).forEach(Shard::finish), executor);
+            return tail.thenRunAsync(() -> { Stream.of(shards).forEach(Shard::finish); Stream.of(shared).forEach(SharedPacketFilter::finish); }, executor);
         }
 
         private void track(List<Packet> packets) {
@@ -160,6 +172,9 @@ public final class TrafficAnalyzer implements PacketConsumer {
 
         private void track(Packet packet) {
             int index = indexInLane(packet);
+            if (shared.length > 0 && packet.kind != Packet.Kind.COPY && shared[index].isShared(packet)) {
+                return;
+            }
             if (!keepDuplicates) {
                 duplicates[index].mark(packet);
             }
@@ -170,6 +185,9 @@ public final class TrafficAnalyzer implements PacketConsumer {
             long connectionId = packet.kind == Packet.Kind.IP ? shards[index].track(packet) : Packet.NONE;
             if (rows != null) {
                 rows.write(packet, connectionId);
+            }
+            if (edges != null && packet.kind == Packet.Kind.IP) {
+                edges.offer(packet, connectionId);
             }
         }
     }

@@ -1,5 +1,9 @@
 package dev.tracevault.ingest;
 
+import dev.tracevault.capture.OverlapChecks;
+import java.util.List;
+import java.io.IOException;
+import java.util.function.BiConsumer;
 import dev.tracevault.ingest.commit.IngestCommit;
 import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.ingest.format.DecoderContext;
@@ -18,22 +22,25 @@ import java.util.function.BiConsumer;
 /** Runs one decoder for each format, on this machine's threads. */
 final class LocalDriver implements Driver {
     private final IngestCommit commit;
-    private final DecoderContext context;
+    private final boolean allowOverlap;
+    private DecoderContext context;
     private final Map<InputFormat, InputFormat.Decoder> decoders = new LinkedHashMap<>();
     private List<Recognised> expected = List.of();
 
     LocalDriver(IngestCommit commit, IngestOptions options, Executor workers) {
         this.commit = commit;
+ this.allowOverlap = options.allowOverlap();
         this.context = new DecoderContext(
                 options.decoding(),
                 commit.transaction()::newSink,
                 workers,
                 options.threads(),
-                commit.exporterStates()::saved);
+                commit.exporterStates()::saved, OverlapChecks.NONE);
     }
 
     @Override
     public List<Recognised> prepare(List<Recognised> inputs, BiConsumer<Recognised, IOException> unreadable) {
+        context = context.with(commit.storedCaptures().prepare(commit.stored(), inputs, allowOverlap));
         expected = inputs;
         return inputs;
     }

@@ -19,6 +19,7 @@ public final class Tables {
             Senders.TABLE,
             Findings.TABLE,
             Audit.TABLE,
+            EdgePackets.TABLE,
             SavedExporters.TABLE,
             Definitions.TABLE,
             DuplicateFlows.TABLE);

@@ -2,6 +2,7 @@ package dev.tracevault.capture.extract;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.capture.packet.SharedPacketFilter;
 import dev.tracevault.capture.TrafficAnalyzer;
 import dev.tracevault.capture.packet.DuplicateFilter;
 import dev.tracevault.capture.packet.FragmentJoiner;
@@ -69,7 +70,8 @@ public final class Selection {
             }
         };
         FragmentJoiner fragments = new FragmentJoiner(dropsCopies);
-        MergedRuns.forEach(runs, sources, packet -> fragments.accept(packet, choose));
+        SharedPacketFilter shared = new SharedPacketFilter();
+        MergedRuns.forEach(runs, sources, packet -> { if (!shared.isShared(packet)) { fragments.accept(packet, choose); } });
         fragments.finish(choose);
     }
 

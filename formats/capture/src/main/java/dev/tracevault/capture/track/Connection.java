@@ -21,9 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A conversation's current connection. The object is reused for each later connection between the same endpoints. */
 final class Connection implements ConnectionContext {
-    private static final long OPEN_TCP_IDLE_MICROS = 3_600_000_000L;
-    private static final long ENDED_TCP_IDLE_MICROS = 120_000_000;
-    private static final long OTHER_IDLE_MICROS = 60_000_000;
+    
     private static final int MAX_NAME_LENGTH = 255;
 
     private final Conversation conversation;
@@ -225,7 +223,7 @@ final class Connection implements ConnectionContext {
 
     /** Whether a packet at that time would be too late or too early for this connection. Clocks may jump either way. */
     boolean isIdleAt(long micros) {
-        long limit = tcp == null ? OTHER_IDLE_MICROS : tcp.hasEnded() ? ENDED_TCP_IDLE_MICROS : OPEN_TCP_IDLE_MICROS;
+        long limit = IdleLimits.micros(tcp != null, tcp != null && tcp.hasEnded());
         return micros - endMicros > limit || startMicros - micros > limit;
     }
 

@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.commit;
 
+import dev.tracevault.ingest.captures.StoredCaptures;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.tables.Sources;
@@ -24,6 +25,7 @@ public final class IngestCommit implements AutoCloseable {
     private final Vault vault;
     private final Transaction transaction;
     private final ExporterStates exporterStates;
+    private final StoredCaptures storedCaptures;
     private final List<InputOutcome> outcomes = new ArrayList<>();
     private Snapshot stored;
     private @Nullable SourceIndex sources;
@@ -34,6 +36,7 @@ public final class IngestCommit implements AutoCloseable {
         this.transaction = vault.begin(sensor);
         this.stored = transaction.base();
         this.exporterStates = new ExporterStates(vault, sensor);
+        this.storedCaptures = new StoredCaptures(vault, transaction, sensor);
     }
 
     public Vault vault() {
@@ -47,6 +50,10 @@ public final class IngestCommit implements AutoCloseable {
 
     public ExporterStates exporterStates() {
         return exporterStates;
+    }
+
+    public StoredCaptures storedCaptures() {
+        return storedCaptures;
     }
 
     /** What the inputs are compared with: the vault as this commit found it, without the rows that it has deleted. */
@@ -102,6 +109,7 @@ public final class IngestCommit implements AutoCloseable {
         List<InputOutcome> added =
                 outcomes.stream().filter(InputOutcome::addsSource).toList();
         if (!added.isEmpty()) {
+            storedCaptures.leaveOutKnown(stored, added, workers);
             exporterStates.write(transaction, added.get(0).source());
             RowWriter rows = transaction.newSink().writer(Sources.TABLE);
             Instant now = Instant.now();
@@ -109,12 +117,12 @@ public final class IngestCommit implements AutoCloseable {
         }
         if (!transaction.commit(
                 workers,
-                others -> mayRepeat(added, others) || (canReadAgain && exporterStates.conflictsWith(others)))) {
+                others -> mayRepeat(added, others) || storedCaptures.conflictsWith(others) || (canReadAgain && exporterStates.conflictsWith(others)))) {
             return Optional.empty();
         }
         return Optional.of(new IngestSummary(
                 outcomes.stream().map(outcome -> outcome.report(id -> sources == null ? "" : sources.nameOf(id))).toList(),
-                transaction.rowsByTable(),
+                storedCaptures.withoutRewrittenRows(transaction.rowsByTable()),
                 transaction.warning().stream().toList()));
     }
 

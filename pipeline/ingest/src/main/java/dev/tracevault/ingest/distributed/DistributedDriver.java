@@ -28,10 +28,12 @@ public final class DistributedDriver implements Driver {
     }
 
     private final Cluster cluster;
+    private final boolean allowOverlap;
     private final Map<Group, Job> jobs = new LinkedHashMap<>();
 
     public DistributedDriver(Tasks tasks, IngestCommit commit, IngestOptions options) {
         this.cluster = new Cluster(tasks, commit, options);
+ this.allowOverlap = options.allowOverlap();
     }
 
     @Override
@@ -64,7 +66,7 @@ public final class DistributedDriver implements Driver {
         return switch (splitting) {
             case BY_FILE, BY_BLOCK -> new FileJob(cluster, inputs, splitting == Splitting.BY_BLOCK);
             case BY_HOST -> new LogJob(cluster, inputs);
-            case BY_CONVERSATION -> new CaptureJob(cluster, inputs, new PacketUse.Traffic(cluster.decoding));
+            case BY_CONVERSATION -> new CaptureJob(cluster, inputs, new PacketUse.Traffic(cluster.decoding, cluster.commit.storedCaptures().prepare(cluster.commit.stored(), inputs, allowOverlap)));
             case BY_EXPORTER ->
                 new CaptureJob(
                         cluster,

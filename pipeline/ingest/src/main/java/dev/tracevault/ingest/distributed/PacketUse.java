@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.distributed;
 
+import dev.tracevault.capture.OverlapChecks;
 import dev.tracevault.capture.PacketConsumer;
 import dev.tracevault.capture.TrafficAnalyzer;
 import dev.tracevault.capture.packet.Packet;
@@ -50,7 +51,7 @@ interface PacketUse extends Serializable {
     }
 
     /** Analyzes the packets as traffic, into flows, connections and the rows of application protocols. */
-    record Traffic(DecodingOptions options) implements PacketUse {
+    record Traffic(DecodingOptions options, OverlapChecks overlaps) implements PacketUse {
         @Override
         public boolean keepDuplicates() {
             return options.keepDuplicates();
@@ -78,7 +79,7 @@ interface PacketUse extends Serializable {
 
         @Override
         public List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
-            TrafficAnalyzer analyzer = TrafficFormat.newAnalyzer(DecoderContext.ofTask(options, sinks, List.of()));
+            TrafficAnalyzer analyzer = TrafficFormat.newAnalyzer(DecoderContext.ofTask(options, sinks, List.of()).with(overlaps));
             feed.to(analyzer);
             analyzer.finish();
             return List.of();

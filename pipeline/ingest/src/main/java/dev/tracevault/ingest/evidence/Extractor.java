@@ -110,10 +110,18 @@ public final class Extractor {
             throw new TracevaultException(first.lacksEvidence());
         }
         ConnectionRow row = findConnection(id, first);
+        Found found = connection(id, row, scope, first, source -> source.mayContinue(first));
+        // A capture that overlaps may be of another interface, so it is read only if packets are missing without it.
+        return found.gaps().isEmpty() || sources.stream().noneMatch(source -> source.maySharePacketsWith(first))
+                ? found
+                : connection(id, row, scope, first, source -> source.mayContinue(first) || source.maySharePacketsWith(first));
+    }
+
+    private Found connection(long id, ConnectionRow row, Scope scope, KeptSource first, Predicate<KeptSource> others) throws IOException {
         List<Selection.Run> runs = runs(first, id - first.id(), row.firstMicros(), row.lastMicros());
         List<String> gaps = new ArrayList<>();
         addRuns(
-                sources.stream().filter(source -> source.mayContinue(first)),
+                sources.stream().filter(others),
                 row.firstMicros(),
                 row.lastMicros(),
                 runs,

@@ -84,6 +84,11 @@ record KeptSource(
                 && (ingestedAt == earlier.ingestedAt || firstMicros >= earlier.lastMicros);
     }
 
+    /** Whether both are captures of one sensor, and overlap in time. */
+    boolean maySharePacketsWith(KeptSource other) {
+        return id != other.id && Objects.equals(sensor, other.sensor) && overlaps(other.firstMicros, other.lastMicros);
+    }
+
     String lacksEvidence() {
         return "source " + id + " has no evidence; ingest its file again with --keep-evidence";
     }

@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.format;
 
+import dev.tracevault.capture.OverlapChecks;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.netflow.SavedState;
 import java.util.List;
@@ -17,9 +18,13 @@ public record DecoderContext(
         Supplier<RowSink> sinks,
         Executor workers,
         int threads,
-        Supplier<List<SavedState>> savedState) {
+        Supplier<List<SavedState>> savedState, OverlapChecks overlaps) {
     /** For a cluster's task, which has one thread. */
     public static DecoderContext ofTask(DecodingOptions options, Supplier<RowSink> sinks, List<SavedState> saved) {
-        return new DecoderContext(options, sinks, Runnable::run, 1, () -> saved);
+        return new DecoderContext(options, sinks, Runnable::run, 1, () -> saved, OverlapChecks.NONE);
+    }
+
+    public DecoderContext with(OverlapChecks checks) {
+        return new DecoderContext(options, sinks, workers, threads, savedState, checks);
     }
 }

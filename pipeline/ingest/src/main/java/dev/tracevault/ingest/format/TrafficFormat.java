@@ -1,5 +1,9 @@
 package dev.tracevault.ingest.format;
 
+import dev.tracevault.capture.framing.RangeReader;
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.packet.PacketBatch;
+import dev.tracevault.model.ArrayContent;
 import dev.tracevault.capture.CaptureReader;
 import dev.tracevault.capture.MergeOrder;
 import dev.tracevault.capture.TrafficAnalyzer;
@@ -59,6 +63,25 @@ public final class TrafficFormat implements InputFormat {
         };
     }
 
+    /** The length at which the input's first packets were cut, or the highest int if it shows no cut packet. */
+    static int snapLengthOf(Recognised input) {
+        int length = Integer.MAX_VALUE;
+        if (input.format() instanceof TrafficFormat) {
+            try {
+                byte[] head = input.input().head();
+                CaptureFormat format = CaptureFormat.of(head).orElseThrow();
+                PacketBatch packets = new RangeReader(new ArrayContent(head), format.start(), head.length).read();
+                for (int index = 0; packets != null && index < packets.size(); index++) {
+                    Packet packet = packets.get(index);
+                    length = packet.capturedBytes < packet.wireBytes ? Math.min(length, packet.capturedBytes) : length;
+                }
+            } catch (IOException e) {
+                // Reading the input will fail too, and report it.
+            }
+        }
+        return length;
+    }
+
     /** Returns the part of the decoder that takes packets, for drivers that get them from a shuffle or an interface. */
     public static TrafficAnalyzer newAnalyzer(DecoderContext context) {
         return new TrafficAnalyzer(
@@ -68,6 +91,6 @@ public final class TrafficFormat implements InputFormat {
                 context.options().protocols(),
                 context.options().packets(),
                 context.options().keepDuplicates(),
-                TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD);
+                TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD, context.overlaps());
     }
 }

@@ -1,0 +1,141 @@
+package dev.tracevault.ingest.captures;
+
+import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.tables.Connections;
+import dev.tracevault.model.tables.EdgePackets;
+import dev.tracevault.model.tables.Flows;
+import dev.tracevault.vault.scan.Row;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What both sides have of one conversation: its flows or its connections, and the new packets of edge seconds. */
+final class ConversationGroup implements RowJoin.Group {
+    /**
+     * New packets of one direction and connection, in one second, between which no stored capture starts or ends.
+     *
+     * @param hasTies whether two of them have the same time
+     */
+    record Slice(
+            Direction direction, long connectionId, Bounds time, long packets, long bytes, long segments, boolean hasTies) {
+        private Slice plus(Slice next) {
+            return new Slice(
+                    direction,
+                    connectionId,
+                    time.with(next.time),
+                    packets + next.packets,
+                    bytes + next.bytes,
+                    segments + next.segments,
+                    hasTies || next.time.first() == time.last());
+        }
+    }
+
+    /** The flows of one direction. */
+    record FlowRows(List<LoadedRow> fresh, List<LoadedRow> stored, List<Slice> slices) {}
+
+    private record SliceKey(Direction direction, long connectionId, long startMicros) {}
+
+    private final NavigableSet<Long> cuts;
+    private final List<LoadedRow> rows = new ArrayList<>(2);
+    private final Map<SliceKey, Slice> slices = new HashMap<>();
+
+    /** {@code cuts} has the first microsecond of each stored capture, and the one after its last. */
+    ConversationGroup(NavigableSet<Long> cuts) {
+        this.cuts = cuts;
+    }
+
+    static RowJoin.Part flowsIn(TimeSpans times) {
+        return new RowJoin.Part(
+                Flows.TABLE, times, row -> overlaps(row, Flows.END_TS, times) ? directionOfFlow(row).unordered() : null);
+    }
+
+    static RowJoin.Part connectionsIn(TimeSpans times) {
+        return new RowJoin.Part(Connections.TABLE, times, row -> keyOfConnection(row, times));
+    }
+
+    static RowJoin.Part edgePacketsIn(TimeSpans times) {
+        return new RowJoin.Part(EdgePackets.TABLE, times, row -> Direction.read(
+                        row,
+                        EdgePackets.PROTOCOL,
+                        EdgePackets.SRC_IP,
+                        EdgePackets.SRC_PORT,
+                        EdgePackets.DST_IP,
+                        EdgePackets.DST_PORT)
+                .unordered());
+    }
+
+    static Direction directionOfFlow(Row row) {
+        return Direction.read(row, Flows.PROTOCOL, Flows.SRC_IP, Flows.SRC_PORT, Flows.DST_IP, Flows.DST_PORT);
+    }
+
+    @Override
+    public void add(LoadedRow row) {
+        if (!row.table.name().equals(EdgePackets.TABLE.name())) {
+            rows.add(row);
+            return;
+        }
+        long micros = row.number(Table.TS);
+        long start = Math.max(micros - micros % Tally.SECOND_MICROS, Objects.requireNonNullElse(cuts.floor(micros), 0L));
+        Slice packet = new Slice(
+                Direction.ofPacket(row),
+                row.number(EdgePackets.CONNECTION_ID),
+                row.span(),
+                1,
+                row.number(EdgePackets.BYTES),
+                row.isTrue(EdgePackets.IS_SEGMENT) ? 1 : 0,
+                false);
+        slices.merge(new SliceKey(packet.direction(), packet.connectionId(), start), packet, Slice::plus);
+    }
+
+    /** In order of their starts. */
+    List<LoadedRow> rows() {
+        rows.sort(Comparator.comparingLong(row -> row.number(Table.TS)));
+        return rows;
+    }
+
+    Collection<Slice> slices() {
+        return slices.values();
+    }
+
+    /** For a group of flows: each direction that both sides have. */
+    List<FlowRows> sharedDirections() {
+        Map<Direction, List<LoadedRow>> byDirection =
+                rows().stream().collect(Collectors.groupingBy(Direction::ofFlow, LinkedHashMap::new, Collectors.toList()));
+        return byDirection.entrySet().stream()
+                .map(entry -> new FlowRows(
+                        entry.getValue().stream().filter(row -> row.isNew).toList(),
+                        entry.getValue().stream().filter(row -> !row.isNew).toList(),
+                        slices().stream()
+                                .filter(slice -> slice.direction().equals(entry.getKey()))
+                                .toList()))
+                .filter(flows -> !flows.fresh().isEmpty() && !flows.stored().isEmpty())
+                .toList();
+    }
+
+    private static @Nullable Direction keyOfConnection(Row row, TimeSpans times) {
+        return overlaps(row, Connections.END_TS, times)
+                ? Direction.read(
+                                row,
+                                Connections.PROTOCOL,
+                                Connections.CLIENT_IP,
+                                Connections.CLIENT_PORT,
+                                Connections.SERVER_IP,
+                                Connections.SERVER_PORT)
+                        .unordered()
+                : null;
+    }
+
+    private static boolean overlaps(Row row, Column end, TimeSpans times) {
+        return times.overlaps(new Bounds(row.getLong(Table.TS), row.getLong(end)));
+    }
+}
