@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.ServiceLoader;
@@ -57,7 +58,7 @@ public final class Transaction implements AutoCloseable {
     private final Snapshot base;
     private final Staging staging;
     private final OrcFormat format;
-    private final @Nullable String sensor;
+    private volatile @Nullable String sensor;
     private final PendingChange pending;
     private final DerivedData derived;
 
@@ -124,6 +125,14 @@ public final class Transaction implements AutoCloseable {
         return newSink(sensor);
     }
 
+    /** Changes the sensor of later sinks. The sinks so far must have been {@linkplain #staged finished}. */
+    public void useSensor(@Nullable String next) {
+        if (!Objects.equals(sensor, next)) {
+            ofOneObserver.clear();
+        }
+        sensor = next;
+    }
+
     /** Returns a sink for rows of another sensor than the transaction's. */
     public RowSink newSink(@Nullable String rowsSensor) {
         BatchingSink sink = new BatchingSink(writers.computeIfAbsent(
@@ -180,6 +189,11 @@ public final class Transaction implements AutoCloseable {
     /** Makes the commit conflict if another writer removes or rewrites one of these files first. */
     public void relyOn(Collection<DataFile> files) {
         pending.relyOn(files);
+    }
+
+    /** Makes the commit conflict if another writer adds, removes or rewrites any file of this table first. */
+    public void relyOnAllOf(Table table) {
+        pending.relyOnAllOf(table);
     }
 
     /** Makes the commit conflict if another writer corrects any rows first. */
@@ -256,6 +270,13 @@ public final class Transaction implements AutoCloseable {
 
     Staging staging() {
         return staging;
+    }
+
+    /** Records that this commit rebuilds some of the rows of a file, which stays set aside for the others. */
+    public synchronized void restorePart(DataFile file, long rows) {
+        noteCorrected(file);
+        pending.relyOn(List.of(file));
+        mark(Snapshot.REBUILT + file.name(), file.rows() - base.missingRows(file) + rows);
     }
 
     private void noteCorrected(DataFile file) {
@@ -345,7 +366,7 @@ public final class Transaction implements AutoCloseable {
                     && (pending.conflictsWith(head) || conflicts.test(head.filesAddedSince(base)))) {
                 return false;
             }
-            if (base.logDamage().hasGap() && (head.version() > base.version() || !head.logDamage().equals(base.logDamage()))) {
+            if (base.logDamage().hasGap() && (head.version() > base.version() || !head.logDamage().gaps().equals(base.logDamage().gaps()))) {
                 // The lost entry may have been restored meanwhile.
                 return false;
             }
