@@ -21,6 +21,7 @@ public final class Tables {
             Senders.TABLE,
             Findings.TABLE,
             Audit.TABLE,
+            EdgePackets.TABLE,
             SavedExporters.TABLE,
             Definitions.TABLE,
             DuplicateFlows.TABLE);

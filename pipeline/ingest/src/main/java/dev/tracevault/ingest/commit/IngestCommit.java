@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.commit;
 
+import dev.tracevault.ingest.captures.StoredCaptures;
 import dev.tracevault.ingest.known.KnownEvents;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
@@ -26,6 +27,7 @@ public final class IngestCommit implements AutoCloseable {
     private final Vault vault;
     private final Transaction transaction;
     private final ExporterStates exporterStates;
+    private final StoredCaptures storedCaptures;
     private final List<InputOutcome> outcomes = new ArrayList<>();
     private final KnownEvents known;
     private Snapshot stored;
@@ -42,6 +44,7 @@ public final class IngestCommit implements AutoCloseable {
         this.transaction = transaction;
         this.stored = transaction.base();
         this.exporterStates = new ExporterStates(vault, sensor);
+        this.storedCaptures = new StoredCaptures(vault, transaction, sensor);
     }
 
     /**
@@ -71,6 +74,10 @@ public final class IngestCommit implements AutoCloseable {
 
     public ExporterStates exporterStates() {
         return exporterStates;
+    }
+
+    public StoredCaptures storedCaptures() {
+        return storedCaptures;
     }
 
     /** What the inputs are compared with: the vault as this commit found it, without the rows that it has deleted. */
@@ -135,13 +142,14 @@ public final class IngestCommit implements AutoCloseable {
         }
         return Optional.of(new IngestSummary(
                 reports(),
-                transaction.rowsByTable(),
+                storedCaptures.withoutRewrittenRows(transaction.rowsByTable()),
                 Stream.concat(warnings().stream(), transaction.warning().stream()).toList()));
     }
 
     /** Does all that comes before the commit, once the decoders have finished. Returns the new files of {@code sources}. */
     public List<DataFile> stage(Executor workers) {
         List<InputOutcome> added = added();
+        storedCaptures.leaveOutKnown(stored, added, workers);
         for (InputOutcome outcome : added) {
             KnownSource identity = outcome.identity();
             known.add(outcome.source(), identity.name(), identity.kind(), identity.options().allowOverlap());
@@ -174,6 +182,7 @@ public final class IngestCommit implements AutoCloseable {
     private boolean conflictsWith(List<DataFile> others, boolean canReadAgain) {
         return mayRepeat(added(), others)
                 || (canReadAgain && exporterStates.conflictsWith(others))
+                || storedCaptures.conflictsWith(others)
                 || known.noticeOverlap(others);
     }
 
