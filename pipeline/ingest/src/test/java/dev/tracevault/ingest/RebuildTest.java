@@ -85,6 +85,19 @@ class RebuildTest {
     }
 
     @Test
+    void knownPacketsAreNotRebuiltTwice() throws IOException {
+        Recording all = traffic(1, 200);
+        in.ingest(KEEPING, in.write("1.pcap", all.slice(0, 130).pcap()));
+        in.ingest(KEEPING, in.write("2.pcap", all.slice(70, 200).pcap()));
+        List<String> before = in.rows(Flows.TABLE);
+
+        assertThat(loseAndRepair(List.of(Flows.TABLE, Connections.TABLE)).failures()).isEmpty();
+
+        assertThat(in.rows(Flows.TABLE)).isEqualTo(before);
+        assertThat(in.sum(Connections.TABLE, Connections.CLIENT_PACKETS)).isEqualTo(200);
+    }
+
+    @Test
     void eventsThatAnotherSourceHasStoredMeanwhileAreNotDoubled() throws IOException {
         String first = in.write("a.log", log(0, 6));
         in.ingest(PLAIN, first);

@@ -173,6 +173,21 @@ class ReplaceTest {
     }
 
     @Test
+    void capturesThatSharePacketsCountThemOnceAfterEitherIsReplaced() throws IOException {
+        Recording all = traffic(1, 200);
+        String first = in.write("1.pcap", all.slice(0, 130).pcap());
+        String second = in.write("2.pcap", all.slice(70, 200).pcap());
+        in.ingest(PLAIN, first);
+        in.ingest(PLAIN, second);
+
+        for (String file : List.of(first, second, first)) {
+            in.replace(PLAIN, file);
+            assertThat(in.sum(Flows.TABLE, Flows.PACKETS)).isEqualTo(200);
+            assertThat(in.sum(Connections.TABLE, Connections.CLIENT_PACKETS)).isEqualTo(200);
+        }
+    }
+
+    @Test
     void runningTotalsCountOnceWhenTheyAreReadAgain() throws IOException {
         String first = in.write("1.ipfix", total(1));
         String second = in.write("2.ipfix", total(2));
