@@ -178,6 +178,20 @@ class OverlappingCapturesTest {
         assertThat(packetsIn("vault")).isEqualTo(TRAFFIC.size());
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void replacingEitherCaptureChangesNoRow(boolean isLaterFirst) {
+        List<String> paths = new ArrayList<>(List.of(write(TRAFFIC.slice(0, 200).pcap()), write(TRAFFIC.slice(150, TRAFFIC.size()).pcap())));
+        Collections.rotate(paths, isLaterFirst ? 1 : 0);
+        paths.forEach(path -> newIngest("vault").run(List.of(path), InputStream.nullInputStream()));
+        Map<String, List<String>> expected = rowsOf(vault("vault"));
+
+        for (String path : paths) {
+            new Replace(() -> vault("vault"), new IngestOptions(WITH_PACKETS, null, 2), false, progress, null).ofFiles(List.of(path), InputStream.nullInputStream());
+            assertRows("vault", expected);
+        }
+    }
+
     @Test
     void extractGivesSharedPacketsOnce() throws IOException {
         keepEvidence = true;

@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.captures;
 
+import dev.tracevault.model.tables.Connections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Deque;
@@ -36,14 +37,16 @@ final class Comparison {
     private final Map<String, TimeSpans> spansByStream;
     private final List<DataFile> files;
     private final Set<String> newPaths;
+    private final Set<String> formerPaths;
 
+    /** {@code replacedFiles} are those from which a replacement has deleted the rows that are now read again. */
     Comparison(
             Vault vault,
             List<Source> newSources,
             boolean isLive,
             List<DataFile> newFiles,
             List<CaptureSource> storedSources,
-            List<DataFile> storedFiles) {
+            List<DataFile> storedFiles, List<DataFile> replacedFiles) {
         this.vault = vault;
         this.isLive = isLive;
         this.newSources = newSources.stream().collect(Collectors.toMap(Source::id, Function.identity()));
@@ -55,7 +58,9 @@ final class Comparison {
                         Collectors.collectingAndThen(
                                 Collectors.toList(),
                                 sources -> new TimeSpans(sources.stream().map(CaptureSource::span)))));
-        this.files = Stream.concat(newFiles.stream(), storedFiles.stream()).toList();
+        List<DataFile> former = replacedFiles.stream().filter(file -> file.table().equals(Connections.TABLE.name())).toList();
+        this.formerPaths = former.stream().map(DataFile::path).collect(Collectors.toSet());
+        this.files = Stream.of(newFiles, storedFiles, former).flatMap(List::stream).toList();
         this.newPaths = newFiles.stream().map(DataFile::path).collect(Collectors.toSet());
         this.newSpans = new TimeSpans(newSources.stream().filter(Source::hasRecords).map(Comparison::spanOf));
         TimeSpans reach = reachOf(newSources, isLive, newFiles);
@@ -81,11 +86,18 @@ final class Comparison {
         return newPaths.contains(file.path());
     }
 
+    /**
+     * Whether a file has the former connections of sources that are read again. They are deleted already, but one that
+     * was joined with another source's is the only record of that source's part.
+     */
+    boolean isFormer(DataFile file) {
+        return formerPaths.contains(file.path());
+    }
+
     /** Whether a row of this source, in this file, is on either side. Other rows are exported, or another sensor's. */
     boolean includes(DataFile file, long sourceId, Table table) {
         if (!isNew(file)) {
-            return storedSources.containsKey(sourceId);
-        }
+            return isFormer(file) ? newSources.containsKey(sourceId) : storedSources.containsKey(sourceId); }
         return newSources.containsKey(sourceId) || (isLive && !StoredCaptures.hasExportedRows(table));
     }
 

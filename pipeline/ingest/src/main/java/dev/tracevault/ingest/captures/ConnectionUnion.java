@@ -38,7 +38,7 @@ final class ConnectionUnion {
     private ConnectionUnion() {}
 
     /**
-     * The result has the id and the source of the row that starts first. Its TCP state may lack an end that only a row
+     * The result has the id of the row that starts first, and the source of the first stored row. Its TCP state may lack an end that only a row
      * which joined mid-stream saw; {@link ConnectionEndings} adds that.
      *
      * @param rows in order of their starts, with stored rows before new ones at equal times
@@ -56,6 +56,8 @@ final class ConnectionUnion {
         List<LoadedRow> parts = rows.stream().map(row -> withRolesOf(lead, row)).toList();
         LoadedRow union = parts.get(0).copy();
         parts.forEach(union::fillFrom);
+        // The new source records that it relies on the stored one, and not the reverse.
+        parts.stream().filter(row -> !row.isNew).findFirst().ifPresent(row -> union.set(Table.SOURCE_ID, row.sourceId()));
         LoadedRow last = parts.stream().max(Comparator.comparingLong(row -> row.span().last())).orElseThrow();
         union.set(Connections.END_TS, last.span().last());
         union.set(Connections.EVICTED, last.get(Connections.EVICTED));

@@ -65,6 +65,9 @@ final class KnownConnections {
         boolean isNeeded = true;
         for (LoadedRow part : parts) {
             ids.replace(part, union.number(Connections.CONNECTION_ID));
+            if (comparison.isFormer(part.file)) {
+                continue;
+            }
             if (isNeeded && Connections.TABLE.columns().stream()
                     .allMatch(column -> Objects.equals(part.get(column), union.get(column)))) {
                 isNeeded = false;
@@ -96,7 +99,7 @@ final class KnownConnections {
     private List<List<LoadedRow>> partsOfConnections(List<LoadedRow> conversation) {
         // The ICMP conversations of two hosts differ only in their Community IDs.
         Map<String, List<LoadedRow>> byCommunityId = conversation.stream()
-                .filter(row -> row.isNew || !observation.isDifferent(row.sourceId()))
+                .filter(row -> row.isNew || !observation.isDifferent(row.sourceId())).filter(row -> !comparison.isFormer(row.file) || running.overlaps(row.span()) || !comparison.newSpans.encloses(row.span()))
                 .sorted(Comparator.comparingLong((LoadedRow row) -> row.number(Table.TS)).thenComparing(row -> row.isNew))
                 .collect(Collectors.groupingBy(
                         row -> row.text(Connections.COMMUNITY_ID), LinkedHashMap::new, Collectors.toList()));
@@ -147,7 +150,7 @@ final class KnownConnections {
     private boolean isOneConnection(LoadedRow earlier, LoadedRow later) {
         Bounds first = earlier.span();
         Bounds second = later.span();
-        boolean isSame = Stream.of(earlier, later).allMatch(row -> row.isNew || observation.isSame(row.sourceId()));
+        boolean isSame = Stream.of(earlier, later).allMatch(row -> row.isNew || comparison.isFormer(row.file) || observation.isSame(row.sourceId()));
         if (first.overlaps(second)) {
             // A collector stores a connection only when it has ended, long after the flows that would be the evidence.
             return earlier.isNew != later.isNew

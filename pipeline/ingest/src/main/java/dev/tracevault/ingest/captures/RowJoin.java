@@ -34,11 +34,11 @@ final class RowJoin {
     }
 
     private final Comparison comparison;
-    private final long rowsInMemory;
+    
 
-    RowJoin(Comparison comparison, long rowsInMemory) {
+    RowJoin(Comparison comparison) {
         this.comparison = comparison;
-        this.rowsInMemory = rowsInMemory;
+        
     }
 
     /** Calls {@code action} with the groups of each share.  */
@@ -64,12 +64,12 @@ final class RowJoin {
         if (newRows == 0 || storedRows == 0) {
             return 0;
         }
-        if (newRows + storedRows <= rowsInMemory) {
+        if (newRows + storedRows <= ROWS_IN_MEMORY) {
             return 1;
         }
         long[] wanted = {0};
         List.of(true, false).forEach(isNew -> scan(parts, isNew, (part, file, position, row, key) -> wanted[0]++));
-        return (wanted[0] + rowsInMemory - 1) / rowsInMemory;
+        return (wanted[0] + ROWS_IN_MEMORY - 1) / ROWS_IN_MEMORY;
     }
 
     private long rowsInFiles(List<Part> parts, boolean isNew) {

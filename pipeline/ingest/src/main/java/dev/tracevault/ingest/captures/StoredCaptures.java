@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.captures;
 
+import dev.tracevault.vault.file.StaleSnapshotException;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -48,11 +49,14 @@ public final class StoredCaptures {
     private final Vault vault;
     private final Transaction transaction;
     private final @Nullable String sensor;
-    private final long rowsInMemory = Long.getLong("tracevault.overlap.rows", RowJoin.ROWS_IN_MEMORY);
+    
     private boolean allowOverlap;
 
     /** A collector's rolls are not prepared. */
     private boolean isLive = true;
+
+    /** Whether another writer has deleted a file that was to be compared. */
+    private boolean isStale;
 
     private List<Source> newSources = List.of();
     private List<DataFile> newFiles = List.of();
@@ -99,9 +103,16 @@ public final class StoredCaptures {
                 .filter(outcome -> CaptureSource.isCapture(outcome.identity().kind()))
                 .map(InputOutcome::source)
                 .toList();
-        if (newSources.isEmpty() || allowOverlap) {
-            return;
+        try {
+            if (!newSources.isEmpty() && !allowOverlap) {
+                compareWith(stored, workers);
+            }
+        } catch (StaleSnapshotException overtaken) {
+            isStale = true;
         }
+    }
+
+    private void compareWith(Snapshot stored, Executor workers) {
         Snapshot staged = transaction.staged(workers);
         List<DataFile> edgeFiles = staged.files(EdgePackets.TABLE);
         newFiles = capturedFiles(staged.filesAddedSince(stored));
@@ -113,9 +124,8 @@ public final class StoredCaptures {
                     newSources,
                     isLive,
                     Stream.concat(newFiles.stream(), edgeFiles.stream()).toList(),
-                    holders,
-                    stored.allFiles());
-            Set<DataFile> rewritten = leaveOutKnown(comparison, stored, workers);
+                    holders, stored.allFiles(), transaction.base().filesAddedSince(stored));
+            Set<DataFile> rewritten = editRows(comparison, stored, workers);
             Snapshot result = transaction.staged(workers);
             newFiles = capturedFiles(result.filesAddedSince(stored)).stream().filter(file -> !rewritten.contains(file)).toList();
             replacedFiles = capturedFiles(stored.filesAddedSince(result));
@@ -136,9 +146,14 @@ public final class StoredCaptures {
 
     /** Whether the files that other writers have committed meanwhile hold some of the same packets. */
     public boolean conflictsWith(List<DataFile> committedMeanwhile) {
-        if (newFiles.isEmpty()) {
-            return false;
+        try {
+            return isStale || (!newFiles.isEmpty() && maySharePackets(committedMeanwhile));
+        } catch (StaleSnapshotException overtaken) {
+            return true;
         }
+    }
+
+    private boolean maySharePackets(List<DataFile> committedMeanwhile) {
         List<CaptureSource> theirs = holdersAmong(committedMeanwhile.stream()
                 .filter(file -> file.table().equals(Sources.TABLE.name()))
                 .toList());
@@ -151,16 +166,16 @@ public final class StoredCaptures {
                 .collect(Collectors.toSet());
         List<CaptureSource> unseen =
                 theirs.stream().filter(source -> !compared.contains(source.id())).toList();
-        Comparison comparison = new Comparison(vault, newSources, isLive, newFiles, unseen, committedMeanwhile);
+        Comparison comparison = new Comparison(vault, newSources, isLive, newFiles, unseen, committedMeanwhile, List.of());
         SameObservation observation = weigh(comparison, cutsOf(comparison));
         return unseen.stream().anyMatch(source -> observation.mayBeSame(source.id()));
     }
 
     /** Returns the files of stored rows that it has rewritten. */
-    private Set<DataFile> leaveOutKnown(Comparison comparison, Snapshot stored, Executor workers) {
+    private Set<DataFile> editRows(Comparison comparison, Snapshot stored, Executor workers) {
         NavigableSet<Long> cuts = cutsOf(comparison);
         SameObservation observation = weigh(comparison, cuts);
-        RowJoin join = new RowJoin(comparison, rowsInMemory);
+        RowJoin join = new RowJoin(comparison);
         RowEdits edits = new RowEdits(transaction);
         if (comparison.storedSources().anyMatch(source -> observation.holdsPackets(source.id()))) {
             KnownFlows flows = new KnownFlows(comparison, observation, edits);
@@ -174,7 +189,7 @@ public final class StoredCaptures {
                 () -> new ConversationGroup(cuts),
                 new KnownConnections(comparison, observation, edits, ids)::join);
         ExchangeTable.ALL.forEach(table -> new KnownExchanges(table, comparison, observation, join, edits).leaveOut(ids));
-        KnownPacketRows.leaveOut(comparison, observation, edits, rowsInMemory);
+        KnownPacketRows.leaveOut(comparison, observation, edits);
         Set<DataFile> rewritten = new HashSet<>(edits.apply(comparison::isNew));
 
         Predicate<DataFile> isNew = file -> stored.hasRemoved(file.path()) && !rewritten.contains(file);
@@ -186,7 +201,7 @@ public final class StoredCaptures {
     }
 
     private SameObservation weigh(Comparison comparison, NavigableSet<Long> cuts) {
-        RowJoin join = new RowJoin(comparison, rowsInMemory);
+        RowJoin join = new RowJoin(comparison);
         return SameObservation.of(comparison, weigh -> join.run(flowsIn(comparison), () -> new ConversationGroup(cuts), groups -> groups.forEach(weigh)));
     }
 
