@@ -147,11 +147,12 @@ class LoginsTest {
     }
 
     @Test
-    void anotherExportOfTheSameJournalGetsAWarning() {
-        assertThat(runWithInput(journal(1, 3), "ingest", "-").expect(0).err()).doesNotContain("count twice");
-        assertThat(runWithInput(journal(1, 4), "ingest", "-").expect(0).err()).doesNotContain("count twice");
-        assertThat(runWithInput(journal(5, 7), "ingest", "-").expect(0).err()).doesNotContain("count twice");
-        assertThat(runWithInput(journal(6, 9), "ingest", "-").expect(0).err()).contains("count twice", "--cursor-file");
+    void anotherExportOfTheSameJournalAddsOnlyItsNewEntries() {
+        runWithInput(journal(1, 3), "ingest", "-").expect(0);
+        runWithInput(journal(1, 4), "ingest", "-").expect(0);
+        runWithInput(journal(5, 7), "ingest", "-").expect(0);
+        assertThat(runWithInput(journal(6, 9), "ingest", "-").expect(0).err()).contains("known");
+        assertThat(query("SELECT sum(attempts) FROM auth")).containsExactly("9");
     }
 
     private static String journal(int first, int last) {

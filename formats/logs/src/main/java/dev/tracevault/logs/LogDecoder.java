@@ -6,7 +6,6 @@ import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.format.LineNote;
 import dev.tracevault.logs.format.LogFormat;
 import dev.tracevault.logs.format.LogRows;
-import dev.tracevault.logs.format.LookBack;
 import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.format.Occurrence;
 import dev.tracevault.logs.syslog.Entry;
@@ -113,10 +112,6 @@ public final class LogDecoder {
     /** Passes on every row that a decoder has held back. More lines may follow, and do not repeat those rows. */
     public void flush() {
         decoders.forEach(LogFormat.Decoder::flush);
-    }
-
-    void recall(LookBack.StoredRow row) {
-        decoderOf(row.format()).recall(row);
     }
 
     private void advance(Host host, long micros) {

@@ -2,7 +2,6 @@ package dev.tracevault.logs;
 
 import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.format.LogRows;
-import dev.tracevault.logs.format.LookBack;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.logs.time.YearSurvey;
@@ -51,11 +50,6 @@ public final class LogReader {
                 block -> new LineParser(formats).hourlyEntries(block).forEach(add));
         new LineParser(formats).hourlyEntries(blocks.unfinished() + "\n").forEach(add);
         return survey;
-    }
-
-    /** Takes the rows that formats asked for with a {@link LookBack}. Call it before reading that log. */
-    public void recall(List<LookBack.StoredRow> rows) {
-        rows.forEach(decoder::recall);
     }
 
     /** Reads the lines after the source's start offset. Some of their rows may be held back until {@link #finish}. */

@@ -3,7 +3,6 @@ package dev.tracevault.logs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.logs.format.LookBack;
 import dev.tracevault.logs.logins.LoginFormat;
 import dev.tracevault.logs.time.LogClock;
 import java.time.ZoneOffset;
@@ -71,25 +70,11 @@ class SessionsTest {
     }
 
     @Test
-    void onlySessionsAheadOfEveryLoginMayBelongToTheLogBefore() {
-        assertThat(lookBackOf("0 1 opened; 1 2 accepted; 1 2 opened")).isPresent();
-        assertThat(lookBackOf("1 2 accepted; 1 2 opened")).isEmpty();
-    }
-
-    @Test
     void refusedKeysShareTheirPortWithTheLoginThatFollows() {
         assertThat(new Logs().read(Logs.stamped("""
                 sshd[1]: Failed publickey for bo from 192.0.2.7 port 4000 ssh2: ED25519 SHA256:A
                 sshd[1]: Accepted publickey for bo from 192.0.2.7 port 4000 ssh2: ED25519 SHA256:B
                 """)).select("outcome", "method", "src_ip", "src_port"))
                 .containsExactly("accepted publickey 192.0.2.7 4000", "failed publickey 192.0.2.7 4000");
-    }
-
-    private static Optional<LookBack> lookBackOf(String steps) {
-        LogHead head = LogHead.of(
-                        LogFormats.BUILT_IN,
-                        Logs.scripted("sshd", steps, MESSAGES).getBytes(UTF_8))
-                .orElseThrow();
-        return new LoginFormat().lookBack(head.lines(), head.firstEntry(), new LogClock(ZoneOffset.UTC, stamp -> 2025));
     }
 }

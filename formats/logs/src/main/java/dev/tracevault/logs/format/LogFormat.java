@@ -43,23 +43,9 @@ public interface LogFormat extends Serializable {
         return false;
     }
 
-    /**
-     * Names the stored rows that the decoder must know of before it reads a log, because a rotation may have split one
-     * event between two files.
-     *
-     * @param firstLines the lines at the start of the log, of any format
-     * @param first the log's first entry
-     */
-    default Optional<LookBack> lookBack(List<Line> firstLines, Entry first, LogClock clock) {
-        return Optional.empty();
-    }
-
     /** Turns what {@link #parse} returned into rows. It is given each host's lines in order, on one thread at a time. */
     interface Decoder {
         void accept(Meaning meaning, Occurrence occurrence);
-
-        /** Takes a row that {@link LogFormat#lookBack} asked for. */
-        default void recall(LookBack.StoredRow row) {}
 
         /** Passes on every row that it has held back. More lines may follow, and must not repeat those rows. */
         default void flush() {}

@@ -40,15 +40,11 @@ final class AcceptedLogins {
 
         boolean isSessionWritten;
 
-        Recent(String service, @Nullable String account, String pid, long micros) {
-            this.service = service;
-            this.account = account;
-            this.pid = pid;
-            this.micros = micros;
-        }
-
         Recent(Attempt attempt, String pid) {
-            this(attempt.login().service(), attempt.login().account(), pid, attempt.micros());
+            this.service = attempt.login().service();
+            this.account = attempt.login().account();
+            this.pid = pid;
+            this.micros = attempt.micros();
         }
 
         boolean isFor(Login login) {
@@ -99,12 +95,6 @@ final class AcceptedLogins {
         long unannounced = session.count() - claimFromOtherProcesses(pid, session);
         opened.session = unannounced > 0 ? session.withCount(unannounced) : null;
         remember(opened);
-    }
-
-    void expectSession(StoredLogin stored) {
-        Recent login = new Recent(stored.service(), stored.account(), "", stored.micros());
-        login.sessionsDue = 1;
-        remember(login);
     }
 
     /** Writes every session that is held back. */

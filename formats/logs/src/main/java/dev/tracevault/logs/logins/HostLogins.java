@@ -87,10 +87,6 @@ final class HostLogins {
         }
     }
 
-    void expectSession(StoredLogin login) {
-        logins.expectSession(login);
-    }
-
     /** Writes every attempt that is held back. A later line about one of them adds nothing. */
     void flush() {
         oldestFirst.forEach(slot -> slot.authentication.flush());

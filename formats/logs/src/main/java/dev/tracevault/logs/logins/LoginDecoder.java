@@ -1,7 +1,6 @@
 package dev.tracevault.logs.logins;
 
 import dev.tracevault.logs.format.LogFormat;
-import dev.tracevault.logs.format.LookBack;
 import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.format.Occurrence;
 import dev.tracevault.logs.syslog.Entry;
@@ -45,11 +44,6 @@ final class LoginDecoder implements LogFormat.Decoder {
                 event.login(),
                 event.count());
         loginsOf(entry.host()).accept(event, entry.pid(), attempt, note -> note.countIn(source));
-    }
-
-    @Override
-    public void recall(LookBack.StoredRow row) {
-        StoredLogin.of(row).ifPresent(login -> loginsOf(login.host()).expectSession(login));
     }
 
     @Override

@@ -4,7 +4,6 @@ import dev.tracevault.logs.format.Decorations;
 import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.format.LogFormat;
 import dev.tracevault.logs.format.LogRows;
-import dev.tracevault.logs.format.LookBack;
 import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.time.LogClock;
@@ -50,40 +49,5 @@ public record LoginFormat() implements LogFormat {
                 && !name.contains(Decorations.ESCAPE)
                 && written.login().remoteHost().equals(clean.login().remoteHost())
                 && Decorations.removedFrom(name).equals(clean.login().user());
-    }
-
-    /** A log may be rotated between sshd's line about a login and PAM's line about its session. */
-    @Override
-    public Optional<LookBack> lookBack(List<Line> firstLines, Entry first, LogClock clock) {
-        List<Entry> sessions = sessionsWithoutLogins(firstLines);
-        if (sessions.isEmpty()) {
-            return Optional.empty();
-        }
-        long startMicros = clock.micros(first.host(), first.stamp());
-        boolean beginsWithSession = sessions.stream()
-                .mapToLong(session -> clock.micros(session.host(), session.stamp()))
-                .anyMatch(micros -> Math.abs(micros - startMicros) <= StoredLogin.SESSION_DELAY_MICROS);
-        return beginsWithSession
-                ? Optional.of(new LookBack(
-                        Auth.TABLE, StoredLogin.COLUMNS, startMicros - StoredLogin.SESSION_DELAY_MICROS, startMicros))
-                : Optional.empty();
-    }
-
-    /** Returns the sessions that come before any login of their host and service. */
-    private static List<Entry> sessionsWithoutLogins(List<Line> lines) {
-        Set<List<String>> withLogins = new HashSet<>();
-        List<Entry> sessions = new ArrayList<>();
-        for (Line line : lines) {
-            Entry entry = line.entry();
-            if (entry != null && line.meaning() instanceof LoginEvent event) {
-                List<String> service = List.of(entry.host(), event.login().service());
-                if (event.kind() == LoginEvent.Kind.SUCCESS) {
-                    withLogins.add(service);
-                } else if (event.kind() == LoginEvent.Kind.SESSION && !withLogins.contains(service)) {
-                    sessions.add(entry);
-                }
-            }
-        }
-        return sessions;
     }
 }

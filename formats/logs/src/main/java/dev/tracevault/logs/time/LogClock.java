@@ -33,7 +33,12 @@ public final class LogClock {
 
     /** {@code firstYearOf} is asked once, about the first line that has no year. */
     public LogClock(ZoneId zone, ToIntFunction<Timestamp> firstYearOf) {
-        this(() -> zone, firstYearOf, micros -> {});
+        this(() -> zone, firstYearOf);
+    }
+
+    /** {@code zone} is asked once, at the first line that has no offset. */
+    public LogClock(Supplier<ZoneId> zone, ToIntFunction<Timestamp> firstYearOf) {
+        this(zone, firstYearOf, micros -> {});
     }
 
     /** The observer is told every line's instant. {@code zone} is asked once, at the first line that has no offset. */

@@ -4,15 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.ingest.format.LocalTimes;
 import dev.tracevault.ingest.format.LogFileFormat;
-import dev.tracevault.ingest.format.LogOverlaps;
 import dev.tracevault.ingest.format.LogYears;
 import dev.tracevault.ingest.format.LogZones;
-import dev.tracevault.ingest.format.LookBacks;
 import dev.tracevault.ingest.format.Recognised;
 import dev.tracevault.ingest.input.Input;
 import dev.tracevault.logs.HostPartitions;
 import dev.tracevault.logs.LogFormats;
-import dev.tracevault.logs.format.LookBack;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.logs.time.YearSurvey;
@@ -46,7 +43,6 @@ final class LogJob implements Job {
     private final LogFormats formats;
     private final LogYears years;
     private final LogZones zones;
-    private final LogOverlaps overlaps = new LogOverlaps();
     private final Map<Input, Cluster.Surveyed<HostPartitions.Survey>> surveyed;
     private final List<Source> sources = new ArrayList<>();
     private final List<LogShuffle.Log> logs = new ArrayList<>();
@@ -60,7 +56,6 @@ final class LogJob implements Job {
         this.zones = new LogZones(formats, stated);
         zones.recall(cluster.commit.vault(), cluster.commit.sourceFiles());
         zones.expect(inputs);
-        overlaps.recall(formats, cluster.commit.vault(), cluster.commit.sourceFiles());
         this.surveyed = cluster.surveyAll(inputs, true, input -> surveyor(input, 0));
     }
 
@@ -84,13 +79,8 @@ final class LogJob implements Job {
                 .toList();
         ZoneId zone = clock.usedZone() ? zones.choose(input.input(), source) : ZoneOffset.UTC;
         int firstYear = clock.firstYear().orElse(0);
-        List<LookBack.StoredRow> storedRows = LookBacks.read(
-                formats,
-                input.input(),
-                () -> new LogClock(zone, stamp -> firstYear),
-                cluster.commit.vault());
         logs.add(new LogShuffle.Log(
-                source.id(), surveyor.firstHost(), oldBytes, zone, firstYear, clock.firstDays(), storedRows));
+                source.id(), surveyor.firstHost(), oldBytes, zone, firstYear, clock.firstDays()));
         source.expectRecords(
                 surveys.stream().mapToLong(HostPartitions.Survey::newLines).sum());
         source.end(
@@ -106,7 +96,7 @@ final class LogJob implements Job {
     @Override
     public void run() {
         cluster.adopt(
-                new LogShuffle(formats, logs, overlaps, cluster.tasks.reducers())
+                new LogShuffle(formats, logs, cluster.tasks.reducers())
                         .run(cluster.tasks, cluster.context, mapTasks),
                 sources);
     }

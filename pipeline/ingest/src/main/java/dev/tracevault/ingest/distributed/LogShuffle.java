@@ -4,13 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.filesystem.tasks.Tasks;
 import dev.tracevault.filesystem.tasks.Tasks.Parcel;
-import dev.tracevault.ingest.format.LogOverlaps;
 import dev.tracevault.ingest.input.ContentStream;
 import dev.tracevault.ingest.input.OpenContent;
 import dev.tracevault.logs.HostPartitions;
 import dev.tracevault.logs.LogFormats;
 import dev.tracevault.logs.LogReader;
-import dev.tracevault.logs.format.LookBack;
 import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
@@ -27,7 +25,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Brings each host's lines to one reducer, which reads them as a log of their own. */
-record LogShuffle(LogFormats formats, List<Log> logs, LogOverlaps overlaps, int reducers)
+record LogShuffle(LogFormats formats, List<Log> logs, int reducers)
         implements Serializable {
     /**
      * One log. For each reducer, {@code oldBytes} says how many bytes of that reducer's lines the vault holds already.
@@ -38,8 +36,7 @@ record LogShuffle(LogFormats formats, List<Log> logs, LogOverlaps overlaps, int 
             List<Long> oldBytes,
             ZoneId zone,
             int firstYear,
-            Map<String, Integer> firstDays,
-            List<LookBack.StoredRow> storedRows)
+            Map<String, Integer> firstDays)
             implements Serializable {}
 
     record MapTask(int number, int log, FileSplit split) implements Serializable, Tasks.Located {
@@ -119,9 +116,8 @@ record LogShuffle(LogFormats formats, List<Log> logs, LogOverlaps overlaps, int 
             for (; arrivals.log < logs.size(); arrivals.log++) {
                 Log log = logs.get(arrivals.log);
                 Source source = sources.get(arrivals.log);
-                LogClock clock = new LogClock(log::zone, first -> log.firstYear(), overlaps.watching(source));
+                LogClock clock = new LogClock(log::zone, first -> log.firstYear());
                 clock.assumeFirstDays(log.firstDays());
-                reader.recall(log.storedRows());
                 reader.read(source, arrivals, clock);
             }
             reader.finish();

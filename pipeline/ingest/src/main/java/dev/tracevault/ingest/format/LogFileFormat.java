@@ -71,15 +71,10 @@ public final class LogFileFormat implements InputFormat {
         LocalTimes stated = context.options().localTimes();
         LogYears years = new LogYears(formats, stated.year());
         LogZones zones = new LogZones(formats, stated);
-        LogOverlaps overlaps = new LogOverlaps();
         return new Decoder() {
-            private @Nullable Vault vault;
-
             @Override
             public void recall(Vault vault, List<DataFile> sourceFiles) {
-                this.vault = vault;
                 zones.recall(vault, sourceFiles);
-                overlaps.recall(formats, vault, sourceFiles);
             }
 
             @Override
@@ -91,14 +86,9 @@ public final class LogFileFormat implements InputFormat {
             public void read(Recognised recognised, Source source, Content content) {
                 Input input = recognised.input();
                 ReadAhead ahead = new ReadAhead(content, input.isRepeatable() ? 0 : LogYears.PIPE_SURVEY_BYTES);
-                // Finding the year reads the log, so all of its clocks share one answer.
-                Map<Input, Integer> year = new HashMap<>();
-                ToIntFunction<Timestamp> firstYear =
-                        first -> year.computeIfAbsent(input, log -> years.firstYear(first, log, ahead.start()));
+                ToIntFunction<Timestamp> firstYear = first -> years.firstYear(first, input, ahead.start());
                 Supplier<ZoneId> zone = () -> input.isRepeatable() ? zones.choose(input, source) : zones.choose(input, source, ahead.start());
-                reader.recall(LookBacks.read(
-                        formats, input, () -> new LogClock(zone, firstYear, micros -> {}), requireNonNull(vault)));
-                LogClock clock = new LogClock(zone, firstYear, overlaps.watching(source));
+                LogClock clock = new LogClock(zone, firstYear);
                 reader.read(source, ahead, clock);
                 years.explain(clock, input, source);
             }

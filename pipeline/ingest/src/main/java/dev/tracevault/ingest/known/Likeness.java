@@ -77,8 +77,8 @@ enum Likeness {
     private static boolean seemsRepeated(Sighting one, Sighting other) {
         boolean repeats = one.places.size() > 1 || other.places.size() > 1;
         boolean isRotation = one.source.isNamedLike(other.source);
-        boolean beginTogether = Sighting.secondOf(one.source.times().first())
-                == Sighting.secondOf(other.source.times().first());
+        boolean beginTogether = Sighting.secondOf(one.fileTimes.first())
+                == Sighting.secondOf(other.fileTimes.first());
         return beginTogether ? repeats && isRotation : repeats || isRotation;
     }
 

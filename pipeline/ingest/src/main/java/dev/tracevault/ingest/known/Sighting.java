@@ -1,6 +1,7 @@
 package dev.tracevault.ingest.known;
 
 import dev.tracevault.logs.format.StoredEvent;
+import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.vault.scan.Stripe;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,10 @@ final class Sighting {
     private static final long SECOND_MICROS = 1_000_000;
 
     final SourceSpan source;
+
+    /** The times of the source and of the other parts of its file. */
+    final Bounds fileTimes;
+
     final Role role;
     final long micros;
     final StoredEvent event;
@@ -35,7 +40,8 @@ final class Sighting {
     /** The source whose stored rows stand for the events that have been found. */
     long holderId;
 
-    Sighting(SourceSpan source, Key key) {
+    Sighting(SourceSpan source, Bounds fileTimes, Key key) {
+        this.fileTimes = fileTimes;
         this.source = source;
         this.role = key.role();
         this.micros = key.micros();
@@ -62,18 +68,25 @@ final class Sighting {
 
     /** Whether it may have happened before the other's source began. */
     boolean mayPrecede(Sighting other) {
-        long first = other.source.times().first();
-        return isPrecise() && other.isPrecise() ? micros <= first : second() <= secondOf(first);
+        return mayBeInOrder(micros, other.source.times().first(), other);
     }
 
     /** Whether it may have happened after the other's source ended. */
     boolean mayFollow(Sighting other) {
-        long last = other.source.times().last();
-        return isPrecise() && other.isPrecise() ? micros >= last : second() >= secondOf(last);
+        return mayBeInOrder(other.source.times().last(), micros, other);
     }
 
-    /** Whether each of the two may have happened at a time that the other's source does not cover. */
+    /** Whether each of the two may have happened at a time that the other's file does not cover. */
     boolean mayBeApartFrom(Sighting other) {
-        return (mayPrecede(other) && other.mayFollow(this)) || (other.mayPrecede(this) && mayFollow(other));
+        return mayBeInEarlierFile(other) || other.mayBeInEarlierFile(this);
+    }
+
+    private boolean mayBeInEarlierFile(Sighting other) {
+        return mayBeInOrder(micros, other.fileTimes.first(), other)
+                && mayBeInOrder(fileTimes.last(), other.micros, other);
+    }
+
+    private boolean mayBeInOrder(long earlier, long later, Sighting other) {
+        return isPrecise() && other.isPrecise() ? earlier <= later : secondOf(earlier) <= secondOf(later);
     }
 }

@@ -2,6 +2,7 @@ package dev.tracevault.ingest.known;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.model.scope.Bounds;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -16,6 +17,7 @@ import java.util.Objects;
  */
 final class Streams {
     private final Map<Long, Long> firstPartById = new HashMap<>();
+    private final Map<Long, Bounds> timesByFirstPart = new HashMap<>();
     private final boolean spansSensors;
 
     /** @param spansSensors whether sources of different sensors can have the same record */
@@ -33,12 +35,24 @@ final class Streams {
                                     source.times().first() - earlier.times().last())))
                             .map(earlier -> requireNonNull(firstPartById.get(earlier.id())))
                             .orElse(source.id()));
+            long firstPart = requireNonNull(firstPartById.get(source.id()));
+            // Sources are only read near the compared times, so a stream whose start is missing began long before.
+            boolean lacksStart = firstPart == source.id() && source.startOffset() > 0;
+            timesByFirstPart.merge(
+                    firstPart,
+                    lacksStart ? new Bounds(Long.MIN_VALUE, source.times().last()) : source.times(),
+                    Bounds::with);
             if (source.endOffset() > 0) {
                 byEndOffset
                         .computeIfAbsent(source.endOffset(), unused -> new ArrayList<>())
                         .add(source);
             }
         }
+    }
+
+    /** The times that the source's file covers, with its earlier and later parts. */
+    Bounds timesOf(SourceSpan source) {
+        return requireNonNull(timesByFirstPart.get(firstPartById.get(source.id())));
     }
 
     /** Whether one record can be in both. */

@@ -181,7 +181,7 @@ final class TableComparison {
             StoredEvent event = key.reader().apply(row);
             if (isWanted.test(event.group())) {
                 Sighting.Key same = new Sighting.Key(source.id(), roles.apply(stripe.file(), source), micros, event);
-                Sighting sighting = sightings.computeIfAbsent(same, unused -> new Sighting(source, same));
+                Sighting sighting = sightings.computeIfAbsent(same, unused -> new Sighting(source, streams.timesOf(source), same));
                 if (sighting.places.isEmpty()) {
                     groups.computeIfAbsent(event.group(), unused -> new ArrayList<>(2))
                             .add(sighting);
