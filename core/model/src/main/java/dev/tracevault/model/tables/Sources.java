@@ -1,5 +1,6 @@
 package dev.tracevault.model.tables;
 
+import dev.tracevault.model.ColumnRole;
 import static dev.tracevault.model.ColumnType.BIGINT;
 import static dev.tracevault.model.ColumnType.BOOLEAN;
 import static dev.tracevault.model.ColumnType.INTEGER;
@@ -52,7 +53,7 @@ public final class Sources {
             "_chosen_zone", List.of(NAME), "The zone of a log's classic lines, and how it was chosen");
 
     public static final Table TABLE =
-            COLUMNS.build("sources", TableKind.CATALOG, "An ingested input, or the new part of one that had grown");
+            COLUMNS.role(ColumnRole.ENCODED, FINGERPRINT).build("sources", TableKind.CATALOG, "An ingested input, or the new part of one that had grown");
 
     private Sources() {}
 }

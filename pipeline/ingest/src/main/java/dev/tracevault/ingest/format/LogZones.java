@@ -81,7 +81,7 @@ public final class LogZones {
 
     /** Does the same for a pipe, whose start the caller has read ahead. */
     ZoneId choose(Input pipe, Source source, Content pipeStart) {
-        return choose(pipe, source, () -> startOf(pipe.fullName(), FirstBytes.of(pipeStart, START_BYTES)));
+        return choose(pipe, source, () -> startOf(pipe.fullName(), FirstBytes.of(pipeStart, wantedBytes())));
     }
 
     private ZoneId choose(Input input, Source source, Supplier<LogStart> search) {
@@ -94,7 +94,7 @@ public final class LogZones {
         bySource.put(source.id(), choice.chosen());
         source.setZone(choice.chosen().stored());
         if (stated.zone() == null) {
-            explain(choice, start, input, source);
+            explain(choice, start, source);
         }
         return choice.chosen().zone();
     }
@@ -154,17 +154,35 @@ public final class LogZones {
         return shownByFamily.get(family);
     }
 
+    /** With a stated zone, only the log's host is needed, to find its siblings later. */
+    private int wantedBytes() {
+        return stated.zone() == null ? START_BYTES : Input.HEAD_BYTES;
+    }
+
     private LogStart startOf(Input file) {
-        return starts.computeIfAbsent(file, log -> startOf(log.fullName(), FirstBytes.of(log, START_BYTES)));
+        return starts.computeIfAbsent(file, log -> startOf(log.fullName(), FirstBytes.of(log, wantedBytes())));
     }
 
     private LogStart startOf(String fullName, byte[] firstBytes) {
         return LogStart.of(formats, stated.machine(), fullName, firstBytes);
     }
 
-    private static void explain(Choice choice, LogStart start, Input input, Source source) {
-        ZoneId zone = choice.chosen().zone();
-        source.hint("times without a zone were taken as " + nameOf(zone) + ", " + choice.reason());
+    private static void explain(Choice choice, LogStart start, Source source) {
+        LogZone chosen = choice.chosen();
+        String taken = "times without a zone were taken as " + nameOf(chosen.zone()) + ", " + choice.reason();
+        LogZone better = guess(start, null).chosen();
+        // A grown log keeps its first guess, even once it has shown that to be wrong.
+        if (chosen.basis() == Basis.DEFAULT && !better.zone().normalized().equals(chosen.zone())) {
+            String zone = nameOf(better.zone());
+            source.hint(new ReplaceHint(taken + ", but seem to be in " + zone + ". To correct all of it", "--zone", zone)
+                    .encoded());
+            return;
+        }
+        boolean isOffset = chosen.basis() == Basis.SHOWN
+                && chosen.zone() instanceof ZoneOffset offset
+                && !offset.equals(ZoneOffset.UTC);
+        String advice = isOffset ? ". If that is wrong, or changes with summer time" : ". If that is wrong";
+        source.hint(new ReplaceHint(taken + advice, "--zone", "ZONE").encoded());
     }
 
     private static String nameOf(ZoneId zone) {
