@@ -59,7 +59,7 @@ final class DecryptedVault {
         StringBuilder blocks = new StringBuilder();
         try (SealedLog.Reader log = new SealedLog.Reader(file, keys)) {
             for (byte[] block = log.next(stored.length); block != null; block = log.next(stored.length)) {
-                blocks.append(new String(block, ISO_8859_1));
+                blocks.append(new String(block, ISO_8859_1)).append('\n');
             }
         }
         return blocks.toString();

@@ -98,7 +98,7 @@ class ForgetTest {
                     0,
                     Exports.v5Record(NEIGHBOUR, 100, 1000, 2000),
                     Exports.v5Record(day == 5 ? HOST : "192.0.2.1", 100, 1000, 2000));
-            ByteBuffer.wrap(export).putInt(8, Exports.SECONDS + 86_400 * day);
+            ByteBuffer.wrap(export).putInt(8, Exports.SECONDS + 3600 + 86_400 * day);
             days.add(write("day" + day, export));
         }
         run(days.toArray(String[]::new)).expect(0);

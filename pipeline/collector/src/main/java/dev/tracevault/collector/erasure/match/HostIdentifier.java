@@ -24,7 +24,9 @@ public final class HostIdentifier implements Identifier {
 
     @Override
     public boolean isQuotedIn(byte[] text, int from, int to) {
-        return Escapes.inAnyLayer(text, from, to, quotes);
+        // Most cells are just an address, and one pass over them settles it.
+        long address = Ipv4Quotes.parseWhole(text, from, to);
+        return address >= 0 ? block.containsIpv4((int) address) : Escapes.inAnyLayer(text, from, to, quotes);
     }
 
     @Override

@@ -19,6 +19,25 @@ final class Ipv4Quotes {
         this.findsLooseSpellings = block.prefixBits() >= MIN_LOOSE_PREFIX_BITS;
     }
 
+    /** Returns -1 unless the text is a dotted quad and nothing else. */
+    static long parseWhole(byte[] text, int from, int to) {
+        long address = 0;
+        int dots = 0;
+        int octet = -1;
+        for (int at = from; at < to; at++) {
+            if (Ascii.isDigit(text[at]) && octet <= 255) {
+                octet = 10 * Math.max(octet, 0) + text[at] - '0';
+            } else if (text[at] == '.' && octet >= 0 && octet <= 255) {
+                address = address << 8 | octet;
+                octet = -1;
+                dots++;
+            } else {
+                return -1;
+            }
+        }
+        return dots == 3 && octet >= 0 && octet <= 255 ? address << 8 | octet : -1;
+    }
+
     boolean anyIn(byte[] text, int from, int to) {
         int lastFour = 0;
         int octets = 0;

@@ -113,22 +113,10 @@ final class Ipv6Quotes {
 
     /** Returns -1 if none starts here. */
     private static long dottedQuadAt(byte[] text, int from, int to) {
-        long address = 0;
-        int at = from;
-        for (int octets = 0; octets < 4; octets++) {
-            if (octets > 0 && (at == to || text[at++] != '.')) {
-                return -1;
-            }
-            int start = at;
-            int octet = 0;
-            for (; at < to && Ascii.isDigit(text[at]); at++) {
-                octet = Math.min(256, 10 * octet + text[at] - '0');
-            }
-            if (at == start || octet > 255) {
-                return -1;
-            }
-            address = address << 8 | octet;
+        int end = from;
+        for (int dots = 0; end < to && (Ascii.isDigit(text[end]) || (text[end] == '.' && ++dots <= 3)); ) {
+            end++;
         }
-        return address;
+        return Ipv4Quotes.parseWhole(text, from, end);
     }
 }
