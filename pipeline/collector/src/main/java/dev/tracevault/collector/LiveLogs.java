@@ -13,6 +13,7 @@ import dev.tracevault.collector.spool.SpoolRecord.FollowedLines;
 import dev.tracevault.collector.spool.SpoolRecord.FollowedYear;
 import dev.tracevault.collector.spool.SpoolRecord.Received;
 import dev.tracevault.collector.spool.SpoolRecord.SyslogMessage;
+import dev.tracevault.ingest.commit.IngestCommit;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.logs.LineParser;
 import dev.tracevault.logs.LogDecoder;
@@ -68,6 +69,7 @@ final class LiveLogs implements LiveDecoder {
     private int decodedBytes;
     private int rememberedBytes;
     private @Nullable Roll roll;
+    private @Nullable FollowedSources followed;
     private @Nullable Source syslog;
 
     LiveLogs(DecodingOptions options, SenderClocks clocks, @Nullable LiveEvidence evidence) {
@@ -75,9 +77,13 @@ final class LiveLogs implements LiveDecoder {
         this.parser = new LineParser(formats);
         this.messages = new NetworkMessageParser(formats);
         this.decoder = newDecoder();
-        this.times = new LineTimes(options.localTimes());
+        this.times = new LineTimes(options);
         this.clocks = clocks;
         this.evidence = evidence;
+    }
+
+    void recallZones(IngestCommit commit) {
+        times.recall(commit);
     }
 
     @Override
@@ -97,6 +103,7 @@ final class LiveLogs implements LiveDecoder {
         target = next.newSink();
         sink.switchTo(target);
         roll = next;
+        followed = new FollowedSources(next);
         syslog = null;
     }
 
@@ -112,7 +119,10 @@ final class LiveLogs implements LiveDecoder {
         }
         positions.put(lines.key(), lines.with(ByteBuffer.allocate(0)));
         if (lines.bytes().hasRemaining()) {
-            Source source = sourceOf(lines);
+            Source source = requireNonNull(followed).add(lines);
+            if (FollowedSources.startOf(lines) == 0) {
+                decoder.beginLog();
+            }
             Stream.of(lines.text().split("\n"))
                     .forEach(line -> acceptLine(lines.with(ByteBuffer.wrap(line.getBytes(UTF_8))), source));
         }
@@ -153,9 +163,11 @@ final class LiveLogs implements LiveDecoder {
     }
 
     private Source sourceOf(Received record) {
-        return record instanceof FollowedLines lines
-                ? requireNonNull(roll).source(lines.file(), "followed-syslog")
-                : requireNonNull(roll).source(SyslogMessage.INPUT, "collected-syslog");
+        if (record instanceof FollowedLines line) {
+            FollowedLines latest = (FollowedLines) positions.getOrDefault(line.key(), line);
+            return requireNonNull(followed).latest(line.file(), latest.endOffset());
+        }
+        return requireNonNull(roll).source(SyslogMessage.INPUT, "collected-syslog");
     }
 
     private Line parse(Received record) {
@@ -168,12 +180,12 @@ final class LiveLogs implements LiveDecoder {
     private void acceptLine(Received record, Source source) {
         Line line = parse(record);
         Entry entry = line.entry();
-        long claimedMicros = entry == null ? LogClock.NO_SUCH_TIME : times.next(record, entry);
+        long claimedMicros = entry == null ? LogClock.NO_SUCH_TIME : times.next(record, entry, source);
         TimestampKind timestampKind = entry == null ? null : times.kindOf(entry.stamp(), record.from());
         boolean hasArrivalTime = claimedMicros == record.micros();
         long offsetMicros = 0;
         if (entry != null && timestampKind != null && claimedMicros != LogClock.NO_SUCH_TIME && !hasArrivalTime) {
-            offsetMicros = clocks.offsetOf(record, timestampKind, entry.host().hashCode(), claimedMicros);
+            offsetMicros = clocks.offsetOf(record, timestampKind, times.deviceOf(record, entry, source), claimedMicros);
         }
         if (offsetMicros != SenderClocks.HELD) {
             decode(record, line, source, claimedMicros, offsetMicros);

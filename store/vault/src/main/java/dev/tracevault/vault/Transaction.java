@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.ServiceLoader;
@@ -57,7 +58,7 @@ public final class Transaction implements AutoCloseable {
     private final Snapshot base;
     private final Staging staging;
     private final OrcFormat format;
-    private final @Nullable String sensor;
+    private volatile @Nullable String sensor;
     private final PendingChange pending;
     private final DerivedData derived;
 
@@ -70,6 +71,7 @@ public final class Transaction implements AutoCloseable {
     private final List<DataFile> ofOneObserver = new ArrayList<>();
 
     private boolean isCorrection;
+    private boolean changesWhichRowsBelong;
     private boolean hasUpdatedResults;
     private boolean retires;
     private boolean updatesAllDerivedData;
@@ -121,6 +123,14 @@ public final class Transaction implements AutoCloseable {
     /** Returns a new sink for rows. Only one thread at a time may use it. */
     public RowSink newSink() {
         return newSink(sensor);
+    }
+
+    /** Changes the sensor of later sinks. The sinks so far must have been {@linkplain #staged finished}. */
+    public void useSensor(@Nullable String next) {
+        if (!Objects.equals(sensor, next)) {
+            ofOneObserver.clear();
+        }
+        sensor = next;
     }
 
     /** Returns a sink for rows of another sensor than the transaction's. */
@@ -181,6 +191,11 @@ public final class Transaction implements AutoCloseable {
         pending.relyOn(files);
     }
 
+    /** Makes the commit conflict if another writer adds, removes or rewrites any file of this table first. */
+    public void relyOnAllOf(Table table) {
+        pending.relyOnAllOf(table);
+    }
+
     /** Makes the commit conflict if another writer corrects any rows first. */
     public void relyOnUncorrectedRows() {
         pending.relyOnUncorrectedRows();
@@ -192,6 +207,17 @@ public final class Transaction implements AutoCloseable {
      * they do not force the correction to start again and again.
      */
     public void beginCorrection() {
+        announceCorrection();
+        if (!changesWhichRowsBelong && !base.setAside().isEmpty()) {
+            // Nobody can tell whether a file that is set aside holds some of the rows that this commit takes away.
+            pending.relyOn(base.setAside());
+            pending.mark(Repair.CORRECTED, base.version() + 1);
+        }
+        changesWhichRowsBelong = true;
+    }
+
+    /** Begins a correction that neither forgets nor replaces rows. */
+    void announceCorrection() {
         if (!isCorrection) {
             isCorrection = true;
             holdBackJobs();
@@ -237,8 +263,24 @@ public final class Transaction implements AutoCloseable {
         pending.remove(file);
     }
 
+    /** For {@link Repair}, whose changes no other writer makes. */
+    PendingChange pending() {
+        return pending;
+    }
+
+    Staging staging() {
+        return staging;
+    }
+
+    /** Records that this commit rebuilds some of the rows of a file, which stays set aside for the others. */
+    public synchronized void restorePart(DataFile file, long rows) {
+        noteCorrected(file);
+        pending.relyOn(List.of(file));
+        mark(Snapshot.REBUILT + file.name(), file.rows() - base.missingRows(file) + rows);
+    }
+
     private void noteCorrected(DataFile file) {
-        beginCorrection();
+        announceCorrection();
         if (file.rows() > 0) {
             pending.noteDeleted(Deletion.InFile.whole(file), ChangedRange.Cause.CORRECTED);
         }
@@ -279,9 +321,12 @@ public final class Transaction implements AutoCloseable {
         retires = true;
     }
 
-    /** Deletes the files that earlier commits have retired, if they hold rows from before this time. */
+    /** Deletes the files that are retired or in no commit, if they hold rows from before this time. */
     void deleteRetiredFiles(long beforeMicros) {
         RetiredFiles.deleteStartingBefore(layout, beforeMicros);
+        if (!isCorrection || changesWhichRowsBelong) {
+            DamagedFiles.deleteUnlisted(layout, beforeMicros);
+        }
     }
 
     /** Takes files of the base snapshot out of the vault. If another writer removes one first, the commit conflicts. */
@@ -319,6 +364,10 @@ public final class Transaction implements AutoCloseable {
             head = log.snapshot();
             if (head.version() > base.version()
                     && (pending.conflictsWith(head) || conflicts.test(head.filesAddedSince(base)))) {
+                return false;
+            }
+            if (base.logDamage().hasGap() && (head.version() > base.version() || !head.logDamage().gaps().equals(base.logDamage().gaps()))) {
+                // The lost entry may have been restored meanwhile.
                 return false;
             }
             own = underCurrentPolicy(own, head);
@@ -412,7 +461,8 @@ public final class Transaction implements AutoCloseable {
         PolicyHistory policies = vault.policies();
         Change current = own;
         for (DataFile file : own.added()) {
-            if (file.policy() != policies.currentNumber()) {
+            // A file that is taken back keeps its path and its policy, until the next protect.
+            if (file.policy() != policies.currentNumber() && base.setAside(file).isEmpty()) {
                 Optional<Table> table = own.tables().stream()
                         .filter(candidate -> candidate.name().equals(file.table()))
                         .findFirst()

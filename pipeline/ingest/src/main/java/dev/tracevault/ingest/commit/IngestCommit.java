@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.commit;
 
+import dev.tracevault.ingest.known.KnownEvents;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.tables.Sources;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,15 +27,37 @@ public final class IngestCommit implements AutoCloseable {
     private final Transaction transaction;
     private final ExporterStates exporterStates;
     private final List<InputOutcome> outcomes = new ArrayList<>();
+    private final KnownEvents known;
     private Snapshot stored;
     private @Nullable SourceIndex sources;
 
     /** Works on the vault as it is now. */
     public IngestCommit(Vault vault, @Nullable String sensor) {
+        this(vault, vault.begin(sensor), sensor);
+    }
+
+    private IngestCommit(Vault vault, Transaction transaction, @Nullable String sensor) {
         this.vault = vault;
-        this.transaction = vault.begin(sensor);
+        this.known = new KnownEvents(vault, transaction, sensor);
+        this.transaction = transaction;
         this.stored = transaction.base();
         this.exporterStates = new ExporterStates(vault, sensor);
+    }
+
+    /**
+     * Adds inputs to a transaction that may have other inputs, with other options. {@link #stage} them, and then
+     * {@link #commitAll}. The caller closes the transaction.
+     */
+    public static IngestCommit within(Vault vault, Transaction transaction, @Nullable String sensor) {
+        IngestCommit part = new IngestCommit(vault, transaction, sensor);
+        part.noteDeletions();
+        transaction.useSensor(sensor);
+        return part;
+    }
+
+    /** Returns false, with nothing committed, if another writer has got in the way of any part. */
+    public static boolean commitAll(Transaction transaction, List<IngestCommit> parts, Executor workers) {
+        return transaction.commit(workers, others -> parts.stream().anyMatch(part -> part.conflictsWith(others, true)));
     }
 
     public Vault vault() {
@@ -92,36 +116,74 @@ public final class IngestCommit implements AutoCloseable {
     }
 
     /**
-     * Commits, unless another writer has meanwhile added what may be one of the same sources or changed the same
+     * Leaves out the rows whose events other sources hold, and commits, unless another writer has meanwhile added what may be one of the same sources or changed the same
      * exporter's state. The result is then empty, and the caller should read its inputs again.
      *
      * @param canReadAgain false for a pipe, whose exporter state is then stored beside the other writer's; the next
      *     ingest merges the two
      */
     public Optional<IngestSummary> commit(Executor workers, boolean canReadAgain) {
-        List<InputOutcome> added =
-                outcomes.stream().filter(InputOutcome::addsSource).toList();
-        if (!added.isEmpty()) {
-            exporterStates.write(transaction, added.get(0).source());
-            RowWriter rows = transaction.newSink().writer(Sources.TABLE);
-            Instant now = Instant.now();
-            added.forEach(outcome -> outcome.writeRow(rows, now));
-        }
-        if (!transaction.commit(
-                workers,
-                others -> mayRepeat(added, others) || (canReadAgain && exporterStates.conflictsWith(others)))) {
-            return Optional.empty();
+        List<DataFile> sourceRows = stage(workers);
+        while (!transaction.commit(workers, others -> conflictsWith(others, canReadAgain))) {
+            // A correction has rebuilt results from its rows by now, so it must start again.
+            if (!known.isOutdated() || !stored.equals(transaction.base())) {
+                return Optional.empty();
+            }
+            transaction.remove(sourceRows);
+            known.leaveOut(workers);
+            sourceRows = writeSources(added(), workers);
         }
         return Optional.of(new IngestSummary(
-                outcomes.stream().map(outcome -> outcome.report(id -> sources == null ? "" : sources.nameOf(id))).toList(),
+                reports(),
                 transaction.rowsByTable(),
-                transaction.warning().stream().toList()));
+                Stream.concat(warnings().stream(), transaction.warning().stream()).toList()));
+    }
+
+    /** Does all that comes before the commit, once the decoders have finished. Returns the new files of {@code sources}. */
+    public List<DataFile> stage(Executor workers) {
+        List<InputOutcome> added = added();
+        for (InputOutcome outcome : added) {
+            KnownSource identity = outcome.identity();
+            known.add(outcome.source(), identity.name(), identity.kind(), identity.options().allowOverlap());
+        }
+        if (!added.isEmpty()) {
+            exporterStates.write(transaction, added.get(0).source());
+        }
+        known.leaveOut(workers);
+        return writeSources(added, workers);
+    }
+
+    public List<InputReport> reports() {
+        return outcomes.stream().map(outcome -> outcome.report(id -> sources == null ? "" : sources.nameOf(id))).toList();
+    }
+
+    public List<String> warnings() {
+        return known.warnings();
     }
 
     /** Without a commit, this removes what was staged. */
     @Override
     public void close() {
         transaction.close();
+    }
+
+    private List<InputOutcome> added() {
+        return outcomes.stream().filter(InputOutcome::addsSource).toList();
+    }
+
+    private boolean conflictsWith(List<DataFile> others, boolean canReadAgain) {
+        return mayRepeat(added(), others)
+                || (canReadAgain && exporterStates.conflictsWith(others))
+                || known.noticeOverlap(others);
+    }
+
+    /** Returns the files, so that they can be taken back if more records turn out to be known. */
+    private List<DataFile> writeSources(List<InputOutcome> added, Executor workers) {
+        Snapshot before = transaction.staged(workers);
+        RowWriter rows = transaction.newSink().writer(Sources.TABLE);
+        Instant now = Instant.now();
+        added.forEach(outcome -> outcome.writeRow(rows, now));
+        return transaction.staged(workers).filesAddedSince(before);
     }
 
     private boolean mayRepeat(List<InputOutcome> added, List<DataFile> committedMeanwhile) {

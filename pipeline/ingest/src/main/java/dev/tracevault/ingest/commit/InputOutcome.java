@@ -33,6 +33,13 @@ public record InputOutcome(
         return status.addsSource();
     }
 
+    /** The outcome of reading a stored source again. Only a file that the user named gives the source a new name. */
+    public InputOutcome inPlaceOf(KnownSource old, boolean isFile) {
+        KnownSource content = old.isLive() ? old : identity;
+        return new InputOutcome(
+                name, status, source, content.with(isFile ? identity.name() : old.name(), identity.options()), hints, earlierParts);
+    }
+
     void writeRow(RowWriter row, Instant now) {
         row.begin(source.firstMicros(), source.id());
         row.setLong(Sources.END_TS, source.lastMicros());
@@ -47,6 +54,7 @@ public record InputOutcome(
         row.setLong(Sources.SKIPPED, source.skipped());
         row.setText(Sources.NOTES, toJson(source.notes()));
         row.setText(Sources.DAMAGE, source.damage());
+        row.setText(Sources.CHOSEN_ZONE, source.zone());
         row.setText(Sources.KNOWN, toJson(source.known()));
         identity.options().write(row);
         row.end();

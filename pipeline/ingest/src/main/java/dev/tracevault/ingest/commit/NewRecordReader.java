@@ -80,6 +80,7 @@ public final class NewRecordReader {
         }
         long startOffset = parts.isEmpty() ? 0 : parts.get(0).endOffset();
         Source source = new Source(index.newId(recognised.startMicros(), startOffset), startOffset);
+        parts.stream().findFirst().ifPresent(earlier -> source.continueFrom(earlier.id()));
         KnownSource identity = decode(recognised, source, readable == null ? decoder.readable(false) : readable, decoder);
         Status status = statusOf(source);
         return outcome(recognised, status, source, status == Status.ALREADY_INGESTED ? parts.get(0) : identity, parts);
