@@ -84,7 +84,7 @@ class RepairTest {
         Files.write(file, backup);
         assertThat(run("repair").expect(0).err()).contains("Restored", MISSING);
         assertIntactWith(4);
-        assertThat(filesIn("_damaged")).isEmpty();
+        assertThat(filesIn("_damaged")).singleElement().asString().endsWith(planted.getFileName().toString());
     }
 
     @Test
@@ -124,7 +124,7 @@ class RepairTest {
 
     @Test
     void theDaysOfALostCommitArePartialUntilTheyAreGivenUp() throws IOException {
-        Files.delete(folder.resolve("vault/_log_copies/0000000001.json"));
+        Files.delete(folder.resolve("vault/log/0000000001.copy"));
         Files.delete(folder.resolve("vault/log/0000000001.json"));
         assertThat(run("sql", COUNT).expect(3).err()).contains("0000000001.json is missing");
         assertThat(run("compact").expect(1).err()).contains("tracevault repair");
@@ -136,7 +136,7 @@ class RepairTest {
         run("ingest", log(1)).expect(0);
         run("repair", "--give-up").expect(0);
         assertIntactWith(4);
-        assertThat(filesIn("_unlisted")).isEmpty();
+        assertThat(filesIn("_damaged")).isEmpty();
     }
 
     @Test

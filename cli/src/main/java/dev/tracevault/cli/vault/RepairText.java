@@ -17,7 +17,7 @@ record RepairText(Console console, boolean dryRun) {
         repair.derived().forEach(file -> tell("Computed again", "compute again", "what " + file.path() + " held."));
         repair.givenUp().forEach(file -> tell("Gave up", "give up", DamageText.nameAndContent(file) + "."));
         repair.givenUpCommits().forEach(lost -> tell("Gave up", "give up", "the rows of the lost commit " + lost.version() + "."));
-        repair.unlisted().forEach(file -> tell("Moved", "move", file + " to _unlisted/, as no commit vouches for it."));
+        repair.unlisted().forEach(file -> tell("Moved", "move", file + " to _damaged/, as no commit vouches for it."));
         if (found.snapshot().logDamage().hasGap()) {
             console.tell("The files of a lost commit cannot be verified, so their rows stay out. Ingest their originals"
                     + " again; add --replace if ingest says that it knows them.");

@@ -9,7 +9,7 @@ import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.folder.Store;
 import dev.tracevault.vault.log.CommitLog;
 import dev.tracevault.vault.log.LogFault;
-import dev.tracevault.vault.log.LogHistory;
+import dev.tracevault.vault.log.LogCheck;
 import dev.tracevault.vault.log.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  *
  * @param faults the files that are not as the log says
  */
-public record Verification(Snapshot snapshot, LogHistory history, long files, long bytes, List<Fault> faults) {
+public record Verification(Snapshot snapshot, LogCheck history, long files, long bytes, List<Fault> faults) {
     /** Receives the progress of the check, from any thread. */
     public interface Listener {
         void checked(long doneBytes, long totalBytes);

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Auth;
+import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.log.LogFault;
 import dev.tracevault.vault.log.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -50,6 +52,21 @@ class CheckpointTest {
         Files.writeString(checkpoint, Files.readString(checkpoint).replace("\"rows\" : 1", "\"rows\" : 2"));
         assertThat(open().snapshot().files(Auth.TABLE)).isEqualTo(read.files(Auth.TABLE));
         assertThat(open().snapshot().logDamage().faults()).extracting(LogFault::file).containsExactly(checkpoint, early);
+    }
+
+    @Test
+    void entriesKeepTheirCopiesUntilTwoCheckpointsCoverThem() {
+        Vault writer = open();
+        while (writer.snapshot().version() < 200) {
+            writer.untilCommitted(transaction -> {
+                transaction.mark("work", transaction.base().version());
+                return true;
+            });
+        }
+        Layout layout = new Layout(writer.folder());
+        assertThat(LongStream.rangeClosed(1, 200).filter(version -> Files.exists(layout.logEntryCopy(version))))
+                .hasSize(100)
+                .startsWith(101L);
     }
 
     private Vault open() {

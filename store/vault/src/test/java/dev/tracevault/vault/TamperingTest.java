@@ -46,9 +46,9 @@ final class TamperingTest {
         Samples.commit(vault, 10, 20);
         folder = vault.folder();
         // Without their copies, damaged entries are lost. DamagedLogTest has the copies.
-        for (Path copy : Samples.filesUnder(new Layout(folder).logCopies())) {
-            Files.delete(copy);
-        }
+        for (int version = 1; version <= 3; version++) {
+ Files.delete(new Layout(folder).logEntryCopy(version));
+ }
         files = Samples.filesUnder(folder);
         assertThat(files).hasSize(6);
         assertThat(problems()).isEmpty();

@@ -73,6 +73,6 @@ final class VaultFolderTest {
         }
         Files.delete(file);
         assertThatThrownBy(() -> Samples.numbers(Samples.vault(home)))
-                .hasMessage("cannot read " + file + ": no such file or folder");
+                .hasMessage(file + " is missing; restore it from a backup, or run 'tracevault repair'");
     }
 }

@@ -16,9 +16,13 @@ import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.vault.Compaction;
 import dev.tracevault.vault.Expiry;
+import dev.tracevault.vault.Repair;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.Verification;
 import dev.tracevault.vault.view.QueryScope;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -245,6 +249,29 @@ class TrafficTest {
 
         assertThat(data.query(TOTAL)).containsExactly("900");
         assertThat(data.vault.snapshot().files(DuplicateFlows.TABLE)).isEmpty();
+    }
+
+    @Test
+    void repairComputesDamagedDuplicatesAgainAndFollowsARivalThatIsSetAside() throws IOException {
+        add("0|100", 1000, "192.0.2.1");
+        add("0|200", 900, "192.0.2.2");
+        damageAndRepair(DuplicateFlows.TABLE);
+        assertThat(data.vault.snapshot().files(DuplicateFlows.TABLE)).hasSize(1);
+        assertThat(data.query(TOTAL)).containsExactly("1000");
+        assertThat(notesOf(data.vault, TOTAL)).isEmpty();
+
+        damageAndRepair(Flows.TABLE);
+        assertThat(data.query(TOTAL)).containsExactly("900");
+        assertThat(notesOf(data.vault, TOTAL)).singleElement().asString().contains("lacks 1 row of flows");
+    }
+
+    private void damageAndRepair(Table table) throws IOException {
+        Files.writeString(data.vault.folder().resolve(data.vault.snapshot().files(table).get(0).path()), "junk");
+        Verification found = data.vault.verify((done, total) -> {});
+        try (Transaction transaction = data.vault.beginRepair()) {
+            assertThat(Repair.plan(data.vault, transaction, found, false).commit()).isTrue();
+        }
+        assertThat(data.vault.verify((done, total) -> {}).problems()).isEmpty();
     }
 
     /** Rows overlap by more than their edges or not at all, and their chains last well under an hour. */

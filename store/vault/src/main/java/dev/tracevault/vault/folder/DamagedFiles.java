@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 
 /**
  * The remains of files that are set aside. They must leave {@code tables/}, or Hive would read them, and they wait in
- * {@code _damaged/} until they are rebuilt, restored, given up or expired. Files that are in no commit wait in {@code _unlisted/}.
+ * {@code _damaged/} until they are rebuilt, restored, given up or expired. Files that are in no commit wait there too.
  */
 public final class DamagedFiles {
     private static final Pattern DAY = Pattern.compile("day=(\\d{4}-\\d\\d-\\d\\d)");
@@ -60,8 +60,7 @@ public final class DamagedFiles {
 
     /** Deletes the files that are in no commit and are from before this time. */
     public static void deleteUnlisted(Layout layout, long beforeMicros) {
-        Layout.namesIn(layout.unlisted()).stream()
-                .map(layout.unlisted()::resolve)
+        Layout.namesIn(layout.damaged()).stream().filter(name -> name.startsWith(Layout.UNLISTED_PREFIX)).map(layout.damaged()::resolve)
                 .filter(file -> newestMicrosOf(file) < beforeMicros)
                 .forEach(DurableFiles::delete);
     }
@@ -72,7 +71,7 @@ public final class DamagedFiles {
         try {
             return day.isPresent()
                     ? startOf(day.get().plusDays(1)) - 1
-                    : Math.min(Long.MAX_VALUE - 1, Files.getLastModifiedTime(file).to(TimeUnit.MICROSECONDS));
+                    : Files.getLastModifiedTime(file).to(TimeUnit.MICROSECONDS);
         } catch (NoSuchFileException deletedOrDanglingLink) {
             return 0;
         } catch (IOException e) {

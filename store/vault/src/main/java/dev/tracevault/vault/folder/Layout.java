@@ -21,6 +21,8 @@ public record Layout(Path folder) {
     public static final String STAGING = "_staging";
     public static final String EVIDENCE = "evidence";
 
+    static final String UNLISTED_PREFIX = "unlisted_";
+
     public boolean isLocal() {
         return Places.isLocal(folder);
     }
@@ -72,13 +74,10 @@ public record Layout(Path folder) {
         return inLog(version, ".json");
     }
 
-    /** The folder with a second copy of each log entry. */
-    public Path logCopies() {
-        return folder.resolve("_log_copies");
-    }
+    /** The second copy that each recent log entry has. */
 
     public Path logEntryCopy(long version) {
-        return logCopies().resolve(logEntry(version).getFileName().toString());
+        return inLog(version, ".copy");
     }
 
     public Path checkpoint(long version) {
@@ -111,7 +110,7 @@ public record Layout(Path folder) {
         return staging().resolve(file.name());
     }
 
-    /** The folder for the remains of files that are set aside. */
+    /** The folder for the remains of files that are set aside, and for files that are in no commit. */
     public Path damaged() {
         return folder.resolve("_damaged");
     }
@@ -121,14 +120,11 @@ public record Layout(Path folder) {
         return damaged().resolve(file.name());
     }
 
-    /** The folder for files that were found among the vault's own, but are in no commit. */
-    public Path unlisted() {
-        return folder.resolve("_unlisted");
-    }
+    
 
     /** Where a file that is in no commit is kept. Its name there shows where it was found. */
     public Path unlisted(Path found) {
-        return unlisted().resolve(folder.relativize(found).toString().replace('/', '_'));
+        return damaged().resolve(UNLISTED_PREFIX + folder.relativize(found).toString().replace('/', '_'));
     }
 
     /** The names in a folder; none if it does not exist. */

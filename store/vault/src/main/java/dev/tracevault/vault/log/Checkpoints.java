@@ -8,13 +8,10 @@ import dev.tracevault.vault.folder.Layout;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -22,21 +19,13 @@ import java.util.stream.Collectors;
  * entries after it.
  */
 final class Checkpoints {
-    static final Pattern NAME = Pattern.compile("([0-9]{10})\\.checkpoint");
+    
 
     private static final int FORMAT = LogEntry.FORMAT;
 
     private Checkpoints() {}
 
-    /** The versions of the checkpoints among these file names, oldest first. */
-    static List<Long> versionsAmong(List<String> names) {
-        return names.stream()
-                .map(NAME::matcher)
-                .filter(Matcher::matches)
-                .map(name -> Long.parseLong(name.group(1)))
-                .sorted()
-                .toList();
-    }
+    
 
     /** Returns empty if the checkpoint is damaged, or has just been deleted in favour of a newer one. */
     static Optional<Snapshot> read(Layout layout, Signer signer, long version, Consumer<LogFault> faults) {

@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
  * instant its entry appears. Thread-safe.
  */
 public final class CommitLog {
-    private static final Pattern ENTRY_NAME = Pattern.compile("[0-9]{10}\\.json");
+    private static final Pattern ENTRY_OR_COPY = Pattern.compile("[0-9]{10}\\.(json|copy)");
+    private static final Pattern COPY = Pattern.compile("[0-9]{10}\\.copy");
+    private static final Pattern CHECKPOINT = Pattern.compile("[0-9]{10}\\.checkpoint");
 
     
 
@@ -34,6 +36,7 @@ public final class CommitLog {
     private volatile Manifest manifest;
     private Snapshot newestRead = Snapshot.EMPTY;
     private List<Long> checkpoints = List.of();
+    private List<Long> copies = List.of();
 
     public CommitLog(Layout layout, Manifest manifest) {
         this(layout, manifest, null);
@@ -138,11 +141,14 @@ public final class CommitLog {
     }
 
     /** Checks every entry up to a snapshot's, their copies, and the checkpoints. */
-    public synchronized LogHistory checkHistory(Snapshot head) {
-        return LogHistory.check(layout, manifest.signer(), head, checkpoints);
+    public synchronized LogCheck checkHistory(Snapshot head) {
+        return LogCheck.check(layout, manifest.signer(), head, checkpoints, copies);
     }
 
-    /** Writes a checkpoint if one is due. The previous checkpoint is kept, and older ones are deleted. */
+    /**
+     * Writes a checkpoint if one is due. The previous checkpoint is kept. Older ones are deleted, as are the copies of the
+     * entries that both cover.
+     */
     public synchronized void checkpointIfDue(SigningKey signing, Path draft) {
         Snapshot head = newestRead;
         if (head.logDamage().hasGap()) {
@@ -168,6 +174,9 @@ public final class CommitLog {
                 .filter(version -> version < newestCheckpoint())
                 .map(layout::checkpoint)
                 .forEach(DurableFiles::delete);
+        layout.store().forEach(
+                copies.stream().filter(version -> version <= newestCheckpoint()).map(layout::logEntryCopy).toList(),
+                DurableFiles::delete);
     }
 
     private long newestCheckpoint() {
@@ -194,7 +203,7 @@ public final class CommitLog {
         try {
             // Sync the log first, or a power cut could leave a copy whose entry is lost.
             DurableFiles.syncFolder(layout.log());
-            layout.store().createFolders(List.of(layout.logCopies()));
+            
             layout.store().publish(layout.logEntryCopy(entry.version()), drafts.get(), content);
         } catch (TracevaultException e) {
             // The commit has happened, and must not be reported as failed. An entry needs no copy to be valid.
@@ -213,18 +222,24 @@ public final class CommitLog {
 
     private long newestVersion() {
         List<String> names = Layout.namesIn(layout.log());
-        checkpoints = Checkpoints.versionsAmong(
-                names.stream().filter(name -> !name.endsWith(".json")).toList());
+        List<String> others = names.stream().filter(name -> !name.endsWith(".json")).toList();
+        checkpoints = versionsAmong(others, CHECKPOINT);
+        copies = versionsAmong(others, COPY);
         // tables/ is created only after the first entry. If it exists, so does that entry, even if the listing missed
         // it.
-        long newest = names.stream().sorted(Comparator.reverseOrder())
-                .filter(ENTRY_NAME.asMatchPredicate())
-                .mapToLong(name -> Long.parseLong(name.substring(0, name.indexOf('.'))))
+        return names.stream().sorted(Comparator.reverseOrder())
+                .filter(ENTRY_OR_COPY.asMatchPredicate())
+                .mapToLong(CommitLog::versionOf)
                 .findFirst()
                 .orElseGet(() -> Files.isDirectory(layout.tables()) ? 1 : 0);
-        while (Files.exists(layout.logEntryCopy(newest + 1))) {
-            newest++;
         }
-        return newest;
+
+    /** The versions of the files of one kind, oldest first. */
+    private static List<Long> versionsAmong(List<String> names, Pattern kind) {
+        return names.stream().filter(kind.asMatchPredicate()).map(CommitLog::versionOf).sorted().toList();
+    }
+
+    private static long versionOf(String name) {
+        return Long.parseLong(name.substring(0, name.indexOf('.')));
     }
 }

@@ -14,10 +14,10 @@ import java.util.stream.LongStream;
 /**
  * The result of checking the whole log, including what readers skip.
  *
- * @param digests the digest of every commit for which one is known, oldest first
+ * @param digests the digest of every commit whose changes the vault has, oldest first
  */
-public record LogHistory(List<String> digests, List<LogFault> faults) {
-    static LogHistory check(Layout layout, Signer signer, Snapshot head, List<Long> checkpoints) {
+public record LogCheck(List<String> digests, List<LogFault> faults) {
+    static LogCheck check(Layout layout, Signer signer, Snapshot head, List<Long> checkpoints, List<Long> copies) {
         EntryChain chain = EntryChain.readHistory(layout, signer, head);
         List<LogFault> faults = new ArrayList<>();
         for (LogFault fault : chain.faults()) {
@@ -38,15 +38,21 @@ public record LogHistory(List<String> digests, List<LogFault> faults) {
             }
         }
         layout.store()
-                .map(List.copyOf(chain.entries().keySet()), version -> checkCopy(layout, version, chain.digest(version).orElseThrow()))
+                .map(copies.stream().filter(chain.entries()::containsKey).toList(), version -> checkCopy(layout, version, chain.digest(version).orElseThrow()))
                 .forEach(fault -> fault.ifPresent(faults::add));
         faults.sort(Comparator.comparingLong(LogFault::version));
-        return new LogHistory(
-                LongStream.rangeClosed(1, head.version()).mapToObj(chain::digest).flatMap(Optional::stream).toList(),
+        return new LogCheck(
+                LongStream.rangeClosed(1, head.version()).filter(version -> isIncluded(head, version)).mapToObj(chain::digest).flatMap(Optional::stream).toList(),
                 faults);
     }
 
-    /** A copy may be absent, as earlier releases wrote none, and a writer can die before it does. */
+    private static boolean isIncluded(Snapshot head, long version) {
+        LostCommit lost = head.logDamage().lost().get(version);
+        return (lost == null || lost.isInCheckpoint())
+                && head.logDamage().gaps().stream().noneMatch(gap -> gap.version() == version);
+    }
+
+    /** A copy may be absent: old ones are deleted, and a writer can die before it makes one. */
     private static Optional<LogFault> checkCopy(Layout layout, long version, String digest) {
         Path copy = layout.logEntryCopy(version);
         return layout.store()
