@@ -81,7 +81,8 @@ public final class KeptResults implements Derivation {
     @Override
     public void follow(Vault vault, Transaction transaction, List<ChangedRange> changes) {
         Snapshot base = transaction.base();
-        Map<String, KeptQuery> queries = stored(vault, base);
+        // The base may list a damaged file of definitions, which this commit sets aside.
+        Map<String, KeptQuery> queries = stored(vault, transaction.staged(Runnable::run));
         if (changes.stream().anyMatch(change -> change.cause() == ChangedRange.Cause.CORRECTED)) {
             base.tables().stream()
                     .filter(table -> !Tables.ALL.contains(table) && table.kind() == TableKind.RESULTS)

@@ -149,7 +149,7 @@ public final class StoredFindings implements Derivation {
 
     /** Each rule that has been run for storing, by itself, with the entries that were allowed for it. */
     private static Collection<Detections> storedRules(Vault vault, Transaction transaction) {
-        Map<String, JsonObject> definitions = DefinitionStore.RULES.read(vault, transaction.base());
+        Map<String, JsonObject> definitions = DefinitionStore.RULES.read(vault, transaction.staged(Runnable::run));
         Set<String> names = new TreeSet<>(definitions.keySet());
         // The first release stored findings without their rules' settings, so those are judged with the defaults.
         FindingStore.read(vault, transaction.staged(Runnable::run), TimeRange.ALL)
