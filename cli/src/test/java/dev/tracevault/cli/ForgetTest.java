@@ -67,7 +67,7 @@ class ForgetTest {
         assertThat(placesOf(HOST_IN_ANY_FORM))
                 .contains("tables/flows", "tables/connections", "tables/dns", "tables/http", "tables/auth")
                 .contains("tables/sources", "tables/findings", "tables/audit", "tables/assets", "tables/watched")
-                .contains("tables/_definitions", "tables/_exporter_state", "evidence", "_retired", "_spool", "_audit");
+                .contains("tables/_definitions", "tables/_known_auth", "tables/_exporter_state", "evidence", "_retired", "_spool", "_audit");
         assertThat(placesOf(ANN)).contains("tables/auth", "tables/http", "tables/assets", "evidence", "_spool", "_audit");
         Path deadWritersFile = folder.resolve("vault/_staging/" + "a".repeat(32) + "-0.orc");
         Files.copy(placed(vault().snapshot().files(Auth.TABLE).get(0)), deadWritersFile);
@@ -76,7 +76,7 @@ class ForgetTest {
 
         assertThat(host.err()).contains(COMPLETE, "definition of the query watched").doesNotContainPattern(HOST_IN_ANY_FORM);
         assertThat(placesOf(HOST_IN_ANY_FORM)).isEmpty();
-        assertThat(sql("SELECT count(*) FROM sources")).containsExactly("6");
+        assertThat(sql("SELECT count(*) FROM sources")).containsExactly("7");
         assertThat(sql("SELECT DISTINCT ip FROM assets")).containsExactly(NEIGHBOUR);
 
         run("forget", "--user", "ann", "--yes", "--drop-evidence").expect(0);
@@ -208,6 +208,16 @@ class ForgetTest {
         assertThat(sql("SELECT sum(bytes) FROM flows UNION ALL SELECT count(*) FROM auth")).containsExactlyInAnyOrder("500", "3");
     }
 
+    @Test
+    void anEventThatAnotherSourceHadTooStays() throws IOException {
+        run("ingest", write("first.log", logins("ann", HOST, 0, 6))).expect(0);
+        run("ingest", write("second.log", logins("ann", HOST, 3, 6))).expect(0);
+        String first = sql("SELECT source_id FROM sources WHERE name LIKE '%first.log'").get(0);
+
+        assertThat(run("forget", "--source", first, "--yes").expect(0).err()).contains("3 rows are stored again as theirs");
+        assertThat(sql("SELECT count(*), min(src_port) FROM auth")).containsExactly("6\t4003");
+    }
+
     private void fillEveryKindOfFile() throws IOException {
         run("init").expect(0);
         var keptQueries = KeptResults.define(
@@ -218,6 +228,7 @@ class ForgetTest {
         }
         run("ingest", "--keep-evidence", write("from-" + HOST + ".log.gz", compressed.toByteArray()), write("web.pcap", traffic())).expect(0);
         run("ingest", "--keep-evidence", write("clean.log", logins("joanna", NEIGHBOUR, 20, 1) + logins("ann-marie", NEIGHBOUR, 21, 1))).expect(0);
+        run("ingest", write("copy.log", logins("root", HOST, 2, 4))).expect(0);
         run("ingest", "--sensor", "tap-" + HOST, write("tap.log", logins("carl", NEIGHBOUR, 30, 1))).expect(0);
         byte[] export = Exports.v9(1, 0, Exports.set(0, Exports.template(256, "8:4 1:4")), Exports.set(256, address(NEIGHBOUR), i32(9)));
         byte[] exports = new Recording().ip(0, Frames.ip(HOST, "192.0.2.2", 17, Frames.udp(2055, 2055, export))).pcap();

@@ -8,7 +8,7 @@ import dev.tracevault.vault.log.Snapshot;
 import java.nio.file.Path;
 import java.util.List;
 
-/** What is to be forgotten. It is asked again for each newer snapshot, and does not read an unchanged file again. */
+/** What is to be forgotten. It is asked again for each newer snapshot. */
 interface ErasureTarget {
     List<ChosenRows> rowsIn(Snapshot snapshot);
 

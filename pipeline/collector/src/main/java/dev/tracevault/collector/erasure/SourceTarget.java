@@ -1,5 +1,6 @@
 package dev.tracevault.collector.erasure;
 
+import org.jspecify.annotations.Nullable;
 import dev.tracevault.collector.erasure.ErasurePlan.ChosenRows;
 import dev.tracevault.collector.erasure.ErasurePlan.HeldEvidence;
 import dev.tracevault.collector.erasure.ErasurePlan.Reason;
@@ -24,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
@@ -32,6 +32,9 @@ import java.util.stream.Stream;
 
 /** Everything that came from some sources. Their files can afterwards be ingested again. */
 final class SourceTarget implements ErasureTarget {
+    /** The rows that go as of one version of the vault. */
+    private record Found(long version, SourceRemoval removal, Deletion senders) {}
+
     private final Vault vault;
     private final Set<Long> ids;
     private final List<StoredSource> chosen;
@@ -39,8 +42,7 @@ final class SourceTarget implements ErasureTarget {
     private final Set<Long> earlierParts;
     private final Set<Long> laterParts;
 
-    private Snapshot searched = Snapshot.EMPTY;
-    private List<Deletion> deletions = List.of();
+    private @Nullable Found found;
 
     /** Fails unless the vault has each of the sources. */
     SourceTarget(Vault vault, Set<Long> ids) {
@@ -62,20 +64,9 @@ final class SourceTarget implements ErasureTarget {
 
     @Override
     public List<ChosenRows> rowsIn(Snapshot snapshot) {
-        Snapshot added = snapshot.keeping(one -> searched.hasRemoved(one.file().path()));
-        Map<String, List<Deletion.InFile>> byTable = Stream.of(
-                        deletions,
-                        SourceRemoval.find(vault, added, ids).deletions(),
-                        List.of(Deletion.ofSources(vault, Senders.TABLE, added.files(Senders.TABLE), ids)))
-                .flatMap(List::stream)
-                .flatMap(deletion -> deletion.files().stream())
-                .filter(rows -> !snapshot.hasRemoved(rows.file().path()))
-                .collect(Collectors.groupingBy(rows -> rows.file().table(), TreeMap::new, Collectors.toList()));
-        deletions = byTable.values().stream()
-                .map(files -> new Deletion(snapshot.tableOf(files.get(0).file()).orElseThrow(), files))
-                .toList();
-        searched = snapshot;
-        return deletions.stream()
+        Found now = findIn(snapshot);
+        return Stream.concat(now.removal().deletions().stream(), Stream.of(now.senders()))
+                .filter(deletion -> deletion.rows() > 0)
                 .map(deletion -> new ChosenRows(deletion, Map.of(), false))
                 .toList();
     }
@@ -107,7 +98,7 @@ final class SourceTarget implements ErasureTarget {
     public boolean mayBeIn(DataFile file, Snapshot snapshot) {
         return isWithinTheirTimes(file)
                 && snapshot.tableOf(file)
-                        .filter(table -> table.kind() == TableKind.EVENTS || table.isReference())
+                        .filter(table -> table.kind() == TableKind.EVENTS || table.kind() == TableKind.KNOWN_EVENTS || table.isReference())
                         .isPresent();
     }
 
@@ -135,9 +126,16 @@ final class SourceTarget implements ErasureTarget {
                             .map(id -> " --source " + id)
                             .collect(Collectors.joining()));
         }
-        others.stream().filter(other -> ids.stream().anyMatch(other::reliesOn)).forEach(other -> notes.add("Source " + other.id() + " (" + other.name()
-                + ") has some of the same records, which were stored only once and so go too."
-                + (other.isCollected() ? "" : " To store them from that file, run ingest --replace on it afterwards.")));
+        long handedOver = findIn(snapshot).removal().rowsHandedOver();
+        if (handedOver > 0) {
+            notes.add("Other sources had some of the same events, so " + handedOver
+                    + (handedOver == 1 ? " row is" : " rows are") + " stored again as theirs.");
+        }
+        others.stream()
+                .filter(other -> other.isCapture() && ids.stream().anyMatch(other::reliesOn))
+                .forEach(other -> notes.add("Source " + other.id() + " (" + other.name()
+                        + ") has some of the same packets, which were stored only once and so go too."
+                        + (other.isCollected() ? "" : " To store them again, run ingest --replace on that file afterwards.")));
         return notes;
     }
 
@@ -153,12 +151,27 @@ final class SourceTarget implements ErasureTarget {
                 .base()
                 .keeping(one -> !one.file().table().equals(Flows.TABLE.name()) || flows.contains(one.file()));
         ExporterCounts.forget(vault, transaction, withTheirFlows, ids);
-        rows.forEach(ofTable -> transaction.delete(ofTable.deletion()));
+        Found now = findIn(transaction.base());
+        now.removal().apply(transaction);
+        transaction.delete(now.senders());
     }
 
     @Override
     public boolean mayComeBack() {
         return false;
+    }
+
+    /** Which rows other sources take over depends on all the files together, so any commit calls for a new search. */
+    private Found findIn(Snapshot snapshot) {
+        Found now = found;
+        if (now == null || now.version() != snapshot.version()) {
+            now = new Found(
+                    snapshot.version(),
+                    SourceRemoval.find(vault, snapshot, ids),
+                    Deletion.ofSources(vault, Senders.TABLE, snapshot.files(Senders.TABLE), ids));
+            found = now;
+        }
+        return now;
     }
 
     private boolean isWithinTheirTimes(DataFile file) {
@@ -169,7 +182,7 @@ final class SourceTarget implements ErasureTarget {
     private Set<Long> parts(Comparator<StoredSource> order, BiPredicate<StoredSource, StoredSource> adjoins) {
         List<StoredSource> reached = new ArrayList<>(chosen);
         Set<Long> parts = new TreeSet<>();
-        for (StoredSource part : others.stream().sorted(order).toList()) {
+        for (StoredSource part : others.stream().filter(other -> !other.isCollected()).sorted(order).toList()) {
             if (reached.stream().anyMatch(known -> adjoins.test(part, known))) {
                 reached.add(part);
                 parts.add(part.id());

@@ -1,5 +1,7 @@
 package dev.tracevault.collector.erasure;
 
+import dev.tracevault.capture.framing.CaptureFormat;
+import java.util.stream.Stream;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Sources;
@@ -48,6 +50,10 @@ record StoredSource(
                 && id != earlier.id
                 && kind.equals(earlier.kind)
                 && (name.equals(earlier.name) || fingerprint.regionMatches(0, earlier.fingerprint, 0, LEAD_DIGITS));
+    }
+
+    boolean isCapture() {
+        return Stream.of(CaptureFormat.values()).anyMatch(format -> format.name().equalsIgnoreCase(kind));
     }
 
     boolean reliesOn(long holderId) {
