@@ -18,7 +18,9 @@ import dev.tracevault.collector.spool.SpoolRecord;
 import dev.tracevault.filesystem.tasks.Tasks;
 import dev.tracevault.ingest.Ingest;
 import dev.tracevault.ingest.Progress;
+import dev.tracevault.ingest.Replace;
 import dev.tracevault.ingest.commit.IngestOptions;
+import dev.tracevault.ingest.commit.IngestSummary;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.FlowOptions;
 import dev.tracevault.ingest.format.LocalTimes;
@@ -30,9 +32,11 @@ import dev.tracevault.logs.format.Syntax;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.syslog.Timestamp;
 import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.Micros;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Auth;
 import dev.tracevault.query.VaultReader;
+import dev.tracevault.testing.Frames;
 import dev.tracevault.testing.Recording;
 import dev.tracevault.testing.TcpScript;
 import dev.tracevault.vault.Vault;
@@ -286,6 +290,24 @@ class AddedFormatsTest {
         assertEverywhere(
                 "SELECT service, count(DISTINCT user_name), count(*) FROM auth GROUP BY ALL",
                 "knock " + CONNECTIONS + " " + CONNECTIONS);
+    }
+
+    @Test
+    void aClusterReplacesALogAndACapture() throws IOException {
+        List<String> paths = List.of(
+                Files.writeString(folder.resolve("auth.log"), "Mar  9 10:00:00 gate sshd[7]: Failed password for ann from 192.0.2.9 port 22 ssh2\n").toString(),
+                Files.write(folder.resolve("one.pcap"), new Recording().ip(0, Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(5, 9, new byte[4]))).pcap()).toString());
+        new Ingest(() -> vault("spark"), OPTIONS.withTimes(2020, null), Progress.NONE).run(paths, InputStream.nullInputStream());
+
+        try (Tasks tasks = new SparkTasks.OnSpark().on(null)) {
+            IngestSummary summary = new Replace(() -> vault("spark"), OPTIONS.withTimes(null, ZoneOffset.ofHours(2)), false, Progress.NONE, tasks)
+                    .ofFiles(paths, InputStream.nullInputStream());
+            assertThat(summary.rowsByTable()).isEqualTo(summary.replacedByTable()).containsKeys("auth", "flows");
+        }
+
+        assertThat(vault("spark").snapshot().files(Auth.TABLE))
+                .extracting(file -> Micros.toInstant(file.minTsMicros()).toString())
+                .containsExactly("2020-03-09T08:00:00Z");
     }
 
     private void ingestBothWays(Path input) {

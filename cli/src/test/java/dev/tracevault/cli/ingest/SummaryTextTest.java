@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tracevault.ingest.commit.IngestSummary;
 import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.commit.InputReport.Status;
+import dev.tracevault.ingest.format.ReplaceHint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +47,20 @@ class SummaryTextTest {
 
         assertThat(SummaryText.lines(new IngestSummary(inputs, Map.of(), List.of()), Duration.ofSeconds(1), COMMANDS))
                 .containsSequence("Hint: UTC", "Hint: 2024 (a.log)", "Hint: 2026 (b.log and 1 more)");
+    }
+
+    @Test
+    void knownRecordsNameTheirSourceAndAHintItsCommand() {
+        InputReport copy = new InputReport(
+                "it's.log", Status.NEW, "syslog", 9, 5, Map.of(), List.of(), List.of(),
+                List.of(new ReplaceHint("to correct it", "--zone", "+02:00")), 8, List.of(new InputReport.Holder(7, "/a.log", 5)));
+
+        assertThat(SummaryText.lines(new IngestSummary(List.of(copy), Map.of("sources", 1L), List.of()), Duration.ofSeconds(1), COMMANDS))
+                .containsExactly(
+                        "it's.log: 5 records (syslog, 9 B), as source 8",
+                        "  all 5 records were already known from /a.log (source 7)",
+                        "Hint: to correct it: tracevault ingest --replace --zone '+02:00' 'it'\\''s.log' --vault 'my vault'",
+                        "Nothing new; the input is listed in sources, so that it is not read again.");
     }
 
     private static InputReport log(String name, String... hints) {

@@ -4,9 +4,11 @@ import dev.tracevault.ingest.replace.SourceRow.Family;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,7 @@ final class AdjacentSources {
     /** One ingest, or one of a collector's inputs. */
     private record StreamKey(Family family, @Nullable String sensor, Object origin) {}
 
+    private final Map<Long, List<SourceRow>> sharingPackets = new HashMap<>();
     private final List<SourceRow> exports = new ArrayList<>();
     private final Map<Long, List<SourceRow>> runsBySource = new HashMap<>();
 
@@ -36,6 +39,7 @@ final class AdjacentSources {
                         .add(source);
             }
         }
+        linkCaptures(all);
         streams.forEach((key, stream) -> addRuns(stream, key.family() == Family.LOG ? LOGIN_MICROS : HOUR_MICROS));
     }
 
@@ -49,6 +53,18 @@ final class AdjacentSources {
         return runsBySource.getOrDefault(source.id(), List.of(source));
     }
 
+    /** The source's run, with the captures that share packets with it, as their connections were joined. */
+    List<SourceRow> sharingRowsWith(SourceRow source) {
+        List<SourceRow> found = new ArrayList<>(runOf(source));
+        Set<Long> ids = new HashSet<>(SourceRow.idsOf(found));
+        for (int next = 0; next < found.size(); next++) {
+            for (SourceRow other : sharingPackets.getOrDefault(found.get(next).id(), List.of())) {
+                runOf(other).stream().filter(member -> ids.add(member.id())).forEachOrdered(found::add);
+            }
+        }
+        return found;
+    }
+
     /** The other flow exports whose templates or running totals a flow export may share. */
     List<SourceRow> exportsNear(SourceRow source) {
         if (source.family() != Family.FLOW_EXPORT) {
@@ -59,6 +75,20 @@ final class AdjacentSources {
                         && Objects.equals(other.options().sensor(), source.options().sensor())
                         && other.span().overlaps(source.span().widened(HOUR_MICROS)))
                 .toList();
+    }
+
+    private void linkCaptures(List<SourceRow> all) {
+        Map<Long, SourceRow> captures = new HashMap<>();
+        all.stream().filter(source -> source.family() == Family.TRAFFIC).forEach(source -> captures.put(source.id(), source));
+        for (SourceRow capture : captures.values()) {
+            for (long holderId : capture.known().holderIds()) {
+                SourceRow holder = captures.get(holderId);
+                if (holder != null) {
+                    sharingPackets.computeIfAbsent(holderId, id -> new ArrayList<>()).add(capture);
+                    sharingPackets.computeIfAbsent(capture.id(), id -> new ArrayList<>()).add(holder);
+                }
+            }
+        }
     }
 
     private void addRuns(List<SourceRow> stream, long maxGapMicros) {

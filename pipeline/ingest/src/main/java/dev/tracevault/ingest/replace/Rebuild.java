@@ -6,7 +6,6 @@ import dev.tracevault.ingest.format.Recognised;
 import dev.tracevault.ingest.replace.LostRows.Extent;
 import dev.tracevault.ingest.replace.SourceRow.Family;
 import dev.tracevault.model.Table;
-import dev.tracevault.model.TableKind;
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.Packets;
@@ -17,7 +16,6 @@ import dev.tracevault.vault.log.ChangedRange;
 import dev.tracevault.vault.log.Snapshot;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -46,6 +44,8 @@ public final class Rebuild {
         public static final Result NONE = new Result(List.of(), List.of());
     }
 
+    private record Failure(Table table, String reason) {}
+
     private final Vault vault;
     private final Transaction transaction;
     private final Originals originals;
@@ -55,6 +55,7 @@ public final class Rebuild {
     private final Snapshot snapshot;
     private final List<String> restored = new ArrayList<>();
     private final List<String> failures = new ArrayList<>();
+    private final Map<Failure, List<SetAsideGroup>> failed = new LinkedHashMap<>();
 
     /** The sources whose rows are about to be replaced. Whatever comes back of them is deleted again. */
     private Set<Long> beingReplaced = Set.of();
@@ -99,7 +100,7 @@ public final class Rebuild {
 
     /** Whether any events are set aside. Nothing is rebuilt while the log lacks an entry, which may have removed them. */
     public static boolean hasWork(Snapshot snapshot) {
-        return !clustersIn(snapshot).isEmpty() && !snapshot.logDamage().hasGap();
+        return !SetAsideGroup.allIn(snapshot).isEmpty() && !snapshot.logDamage().hasGap();
     }
 
     /** Accounts for the set-aside rows of sources that are about to be replaced, so that they are no longer missed. */
@@ -109,68 +110,69 @@ public final class Rebuild {
     }
 
     private Result run(Predicate<SourceRow> isWanted) {
-        Map<List<SourceRow>, List<List<DataFile>>> clustersBySources = new LinkedHashMap<>();
-        for (List<DataFile> cluster : clustersIn(snapshot)) {
-            List<SourceRow> candidates = candidatesFor(cluster);
+        Map<List<SourceRow>, List<SetAsideGroup>> groupsBySources = new LinkedHashMap<>();
+        for (SetAsideGroup group : SetAsideGroup.allIn(snapshot)) {
+            List<SourceRow> candidates = candidatesFor(group);
             if (candidates.stream().noneMatch(isWanted)) {
                 continue;
             }
             if (beingReplaced.containsAll(SourceRow.idsOf(candidates))) {
-                cluster.forEach(transaction::endSetAside);
+                group.files().forEach(transaction::endSetAside);
                 continue;
             }
             List<SourceRow> readable = candidates.stream()
                     .filter(source -> beingReplaced.isEmpty() || isWanted.test(source))
                     .filter(source -> lackingFor(source).isEmpty())
-                    .flatMap(source -> neighbours.runOf(source).stream())
+                    .flatMap(source -> neighbours.sharingRowsWith(source).stream())
                     .distinct()
                     .toList();
             if (readable.isEmpty()) {
-                fail(cluster, needs(cluster));
+                fail(group, needs(group));
             } else {
-                clustersBySources.computeIfAbsent(readable, key -> new ArrayList<>()).add(cluster);
+                groupsBySources.computeIfAbsent(readable, key -> new ArrayList<>()).add(group);
             }
         }
-        clustersBySources.forEach((sources, clusters) -> {
-            boolean hasPackets = clusters.stream().anyMatch(cluster -> tableOf(cluster).equals(Packets.TABLE));
+        groupsBySources.forEach((sources, groups) -> {
+            boolean hasPackets = groups.stream().anyMatch(group -> group.table().equals(Packets.TABLE));
             IngestOptions options = hasPackets ? given.withDecoding(given.decoding().withPackets()) : given;
             try (Replay replay = newReplay()) {
                 replay.run(sources, options, false, true);
-                clusters.forEach(cluster -> rebuild(cluster, sources, replay, options));
+                groups.forEach(group -> rebuild(group, sources, replay, options));
             }
         });
+        failed.forEach((failure, groups) -> failures.add("Could not rebuild " + SetAsideGroup.describe(groups) + ": " + failure.reason() + "."));
         return new Result(List.copyOf(restored), List.copyOf(failures));
     }
 
-    private void rebuild(List<DataFile> cluster, List<SourceRow> sources, Replay replay, IngestOptions options) {
-        long missing = missingRows(cluster);
+    private void rebuild(SetAsideGroup group, List<SourceRow> sources, Replay replay, IngestOptions options) {
+        long missing = group.missingRows();
         long expiredUntil = Long.MIN_VALUE;
-        LostRows lost = lostRows(cluster, sources, replay, expiredUntil);
+        LostRows lost = lostRows(group, sources, replay, expiredUntil);
         if (lost.of(SourceRow.idsOf(sources)).rows() > missing) {
-            expiredUntil = expiredUntil(snapshot.changesSince(0), range -> range.table().equals(cluster.get(0).table()) && range.day().equals(cluster.get(0).day()));
-            lost = lostRows(cluster, sources, replay, expiredUntil);
+            expiredUntil = expiredUntil(snapshot.changesSince(0), range -> range.table().equals(group.table().name()) && range.day().equals(group.files().get(0).day()));
+            lost = lostRows(group, sources, replay, expiredUntil);
         }
         List<SourceRow> trusted = sources.stream().filter(trustedIn(lost, replay)).toList();
         Set<Long> ids = SourceRow.idsOf(trusted);
         Extent found = lost.of(ids);
-        List<DataFile> whole = filesWith(found, cluster);
-        boolean wasForgottenSince = snapshot.mark(FORGOTTEN).orElse(0) > setAsideVersion(cluster);
+        List<DataFile> whole = group.filesWith(found);
+        boolean wasForgottenSince = snapshot.mark(FORGOTTEN).orElse(0) > group.setAsideVersion();
 
         if (found.rows() == 0 && trusted.size() == sources.size()) {
             // The files hold other sources' rows.
             return;
         }
         if (wasForgottenSince && !beingReplaced.containsAll(ids)) {
-            fail(cluster, "'forget' has run since they were set aside, and they may hold what it removed. 'ingest --replace' reads their sources whole; run 'forget' again after it");
-        } else if (whole.isEmpty() && !isVerifiablePart(cluster, found, trusted, sources)) {
-            fail(cluster, mismatch(cluster, found, trusted, sources));
+            fail(group, "'forget' has run since they were set aside, and they may hold what it removed. 'ingest --replace' reads their sources whole; run 'forget' again after it");
+        } else if (whole.isEmpty() && !isVerifiablePart(group, found, trusted, sources)) {
+            fail(group, mismatch(group, found, trusted, sources));
         } else {
-            write(cluster, trusted, lost, options, expiredUntil);
+            write(group, trusted, lost, options, expiredUntil);
             whole.forEach(transaction::endSetAside);
             if (whole.isEmpty()) {
-                transaction.restorePart(cluster.get(0), found.rows());
+                transaction.restorePart(group.files().get(0), found.rows());
             }
-            report(cluster, found, trusted, missing - found.rows());
+            report(group, found, trusted, missing - found.rows());
         }
     }
 
@@ -178,71 +180,61 @@ public final class Rebuild {
         return source -> lost.agreesOn(source.id()) && replay.repeats(source);
     }
 
-    /** Returns the files that have exactly these rows, by the log's counts and times: all of them, one, or none. */
-    private List<DataFile> filesWith(Extent found, List<DataFile> cluster) {
-        Extent all = cluster.stream().map(Extent::of).reduce(Extent.NONE, Extent::plus);
-        boolean isRest = missingRows(cluster) < all.rows() && found.rows() == missingRows(cluster);
-        if (found.equals(all) || isRest) {
-            return cluster;
-        }
-        return cluster.stream().filter(file -> Extent.of(file).equals(found)).limit(1).toList();
-    }
-
     /**
      * The log cannot vouch for only some of a file's rows. They are taken if nothing else can explain their absence, and
      * other sources can explain the rest.
      */
-    private boolean isVerifiablePart(List<DataFile> cluster, Extent found, List<SourceRow> trusted, List<SourceRow> sources) {
-        DataFile file = cluster.get(0);
-        return cluster.size() == 1
+    private boolean isVerifiablePart(SetAsideGroup group, Extent found, List<SourceRow> trusted, List<SourceRow> sources) {
+        DataFile file = group.files().get(0);
+        return group.files().size() == 1
                 && found.rows() > 0
-                && found.rows() < missingRows(cluster)
+                && found.rows() < group.missingRows()
                 && found.maxEndMicros() <= file.maxEndMicros()
                 && trusted.stream().allMatch(source -> source.options().isRecorded())
-                && !sources.containsAll(candidatesFor(cluster))
+                && !sources.containsAll(candidatesFor(group))
                 && snapshot.mark(FORGOTTEN).isEmpty()
                 && expiredUntil(snapshot.changesSince(0), range -> range.table().equals(file.table())) < found.starts().first();
     }
 
     /** An ingest cannot know the rows that are set aside, so one that came meanwhile may have stored some of them again. */
-    private void write(List<DataFile> cluster, List<SourceRow> trusted, LostRows lost, IngestOptions options, long expiredUntil) {
+    private void write(SetAsideGroup group, List<SourceRow> trusted, LostRows lost, IngestOptions options, long expiredUntil) {
         Set<Long> ids = SourceRow.idsOf(trusted);
         transaction.relyOnUncorrectedRows();
         boolean mayBeStoredAgain = snapshot.keeping(one -> !transaction.base().hasRemoved(one.file().path()))
-                .changesSince(setAsideVersion(cluster))
+                .changesSince(group.setAsideVersion())
                 .stream()
                 .anyMatch(range -> range.cause() == ChangedRange.Cause.ADDED
-                        && range.table().equals(cluster.get(0).table())
-                        && cluster.stream().anyMatch(file -> file.span().overlaps(range.span())));
+                        && range.table().equals(group.table().name())
+                        && group.files().stream().anyMatch(file -> file.span().overlaps(range.span())));
         if (!mayBeStoredAgain) {
             lost.write(ids, transaction);
             return;
         }
         try (Replay withoutKnown = newReplay()) {
-            withoutKnown.run(trusted.stream().flatMap(source -> neighbours.runOf(source).stream()).distinct().toList(), options, true, true);
-            lostRows(cluster, trusted, withoutKnown, expiredUntil).write(ids, transaction);
+            withoutKnown.run(trusted.stream().flatMap(source -> neighbours.sharingRowsWith(source).stream()).distinct().toList(), options, true, true);
+            lostRows(group, trusted, withoutKnown, expiredUntil).write(ids, transaction);
         }
     }
 
-    private void report(List<DataFile> cluster, Extent found, List<SourceRow> sources, long stillMissing) {
-        String rows = DataFile.describe(cluster.get(0).table(), found.rows(), new Bounds(found.starts().first(), found.maxEndMicros()));
+    private void report(SetAsideGroup group, Extent found, List<SourceRow> sources, long stillMissing) {
+        String rows = DataFile.describe(group.table().name(), found.rows(), new Bounds(found.starts().first(), found.maxEndMicros()));
         StringBuilder line = new StringBuilder(rows + ".");
         if (sources.stream().anyMatch(source -> !source.options().isRecorded())) {
             line.append(" Their options were not recorded, so only their number and times could be checked.");
         }
-        if (expiredUntil(snapshot.changesSince(setAsideVersion(cluster)), range -> true) >= found.starts().first()) {
+        if (expiredUntil(snapshot.changesSince(group.setAsideVersion()), range -> true) >= found.starts().first()) {
             line.append(" Some are older than what 'expire' has removed meanwhile; the next 'expire' removes them.");
         }
         restored.add(line.toString());
         if (stillMissing > 0) {
             failures.add(String.format(
-                    Locale.ROOT, "Rows of %s that are still set aside: %,d; %s.", cluster.get(0).table(), stillMissing, needs(cluster)));
+                    Locale.ROOT, "Rows of %s that are still set aside: %,d; %s.", group.table().name(), stillMissing, needs(group)));
         }
     }
 
-    private String mismatch(List<DataFile> cluster, Extent found, List<SourceRow> trusted, List<SourceRow> sources) {
-        if (trusted.size() == sources.size() && found.rows() < missingRows(cluster) && !sources.containsAll(candidatesFor(cluster))) {
-            return "only all of them together can be checked, and " + needs(cluster);
+    private String mismatch(SetAsideGroup group, Extent found, List<SourceRow> trusted, List<SourceRow> sources) {
+        if (trusted.size() == sources.size() && found.rows() < group.missingRows() && !sources.containsAll(candidatesFor(group))) {
+            return "only all of them together can be checked, and " + needs(group);
         }
         boolean isUnrecorded = sources.stream().anyMatch(source -> !source.options().isRecorded());
         return "their sources do not give the same rows again"
@@ -251,8 +243,8 @@ public final class Rebuild {
                 + ". 'ingest --replace' stores a source whole, as it reads now: " + SourceRow.describe(sources);
     }
 
-    private String needs(List<DataFile> cluster) {
-        List<SourceRow> lacking = candidatesFor(cluster).stream()
+    private String needs(SetAsideGroup group) {
+        List<SourceRow> lacking = candidatesFor(group).stream()
                 .flatMap(source -> lackingFor(source).stream())
                 .distinct()
                 .toList();
@@ -261,14 +253,13 @@ public final class Rebuild {
                 : "they need other originals, in the same ingest if they were read together, such as " + SourceRow.describe(lacking);
     }
 
-    private void fail(List<DataFile> cluster, String reason) {
-        Bounds span = cluster.stream().map(DataFile::span).reduce(Bounds.NONE, Bounds::with);
-        failures.add("Could not rebuild " + DataFile.describe(cluster.get(0).table(), missingRows(cluster), span) + ": " + reason + ".");
+    private void fail(SetAsideGroup group, String reason) {
+        failed.computeIfAbsent(new Failure(group.table(), reason), unused -> new ArrayList<>()).add(group);
     }
 
     /** The sources without whose originals this source's rows cannot be made again, itself included. */
     private List<SourceRow> lackingFor(SourceRow source) {
-        List<SourceRow> needed = new ArrayList<>(neighbours.runOf(source));
+        List<SourceRow> needed = new ArrayList<>(neighbours.sharingRowsWith(source));
         List<SourceRow> exports = neighbours.exportsNear(source);
         if (!exports.isEmpty() && (source.known().isLive() || ExporterCounts.anySaved(vault, snapshot))) {
             exports.stream().filter(other -> other.ingestedAt() <= source.ingestedAt()).forEach(needed::add);
@@ -276,40 +267,21 @@ public final class Rebuild {
         return needed.stream().filter(other -> originals.of(other).isEmpty()).toList();
     }
 
-    private List<SourceRow> candidatesFor(List<DataFile> cluster) {
-        Table table = tableOf(cluster);
+    private List<SourceRow> candidatesFor(SetAsideGroup group) {
+        Table table = group.table();
         return originals.all().stream()
                 .filter(source -> source.known().hasRecords() || source.known().isLive())
-                .filter(source -> source.family() != Family.OTHER && source.span().overlaps(startsOf(cluster)))
+                .filter(source -> source.family() != Family.OTHER && source.span().overlaps(group.starts()))
                 .filter(source -> source.family() != Family.FLOW_EXPORT || table.equals(Flows.TABLE))
                 .toList();
     }
 
-    private LostRows lostRows(List<DataFile> cluster, List<SourceRow> sources, Replay replay, long expiredUntil) {
-        return new LostRows(vault, snapshot, tableOf(cluster), startsOf(cluster), expiredUntil, replay, SourceRow.idsOf(sources));
+    private LostRows lostRows(SetAsideGroup group, List<SourceRow> sources, Replay replay, long expiredUntil) {
+        return new LostRows(vault, snapshot, group.table(), group.starts(), expiredUntil, replay, SourceRow.idsOf(sources));
     }
 
     private Replay newReplay() {
         return new Replay(vault, snapshot.setAside(), originals, neighbours, rereader);
-    }
-
-    private long missingRows(List<DataFile> cluster) {
-        return cluster.stream().mapToLong(snapshot::missingRows).sum();
-    }
-
-    private long setAsideVersion(List<DataFile> cluster) {
-        return cluster.stream()
-                .mapToLong(file -> snapshot.setAside(file).orElseThrow().setAsideVersion())
-                .min()
-                .orElseThrow();
-    }
-
-    private Table tableOf(List<DataFile> cluster) {
-        return snapshot.tableOf(cluster.get(0)).orElseThrow();
-    }
-
-    private static Bounds startsOf(List<DataFile> cluster) {
-        return cluster.stream().map(DataFile::starts).reduce(Bounds.NONE, Bounds::with);
     }
 
     /** The latest end of the expired rows in some ranges. */
@@ -321,20 +293,4 @@ public final class Rebuild {
                 .orElse(Long.MIN_VALUE);
     }
 
-    /** Groups the set-aside files of events that overlap in time, as a row cannot be traced to one of them. */
-    private static List<List<DataFile>> clustersIn(Snapshot snapshot) {
-        List<List<DataFile>> clusters = new ArrayList<>();
-        snapshot.setAside().stream()
-                .filter(file -> snapshot.tableOf(file).filter(table -> table.kind() == TableKind.EVENTS).isPresent())
-                .sorted(Comparator.comparing(DataFile::table).thenComparingLong(DataFile::minTsMicros))
-                .forEachOrdered(file -> {
-                    List<DataFile> last = clusters.isEmpty() ? null : clusters.get(clusters.size() - 1);
-                    if (last != null && last.get(0).table().equals(file.table()) && startsOf(last).overlaps(file.starts())) {
-                        last.add(file);
-                    } else {
-                        clusters.add(new ArrayList<>(List.of(file)));
-                    }
-                });
-        return clusters;
-    }
 }

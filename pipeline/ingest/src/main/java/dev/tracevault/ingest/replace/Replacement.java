@@ -2,7 +2,6 @@ package dev.tracevault.ingest.replace;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.ingest.commit.EvidenceKeeper;
 import dev.tracevault.ingest.commit.ExporterCounts;
 import dev.tracevault.ingest.commit.IngestCommit;
 import dev.tracevault.ingest.commit.IngestOptions;
@@ -11,17 +10,14 @@ import dev.tracevault.ingest.commit.InputOutcome;
 import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.commit.SourceOptions;
 import dev.tracevault.ingest.commit.SourceRemoval;
-import dev.tracevault.ingest.format.LogZone;
 import dev.tracevault.ingest.format.Recognised;
 import dev.tracevault.ingest.input.Input;
+import dev.tracevault.ingest.replace.ReadingPlanner.ReadingPlan;
 import dev.tracevault.ingest.replace.Rereader.Item;
 import dev.tracevault.ingest.replace.SourceRow.Family;
-import dev.tracevault.model.Source;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Evidence;
-import dev.tracevault.model.tables.Packets;
 import dev.tracevault.vault.Deletion;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
@@ -50,9 +46,6 @@ import org.jspecify.annotations.Nullable;
 public final class Replacement {
     /** Inputs with equal keys are decoded as one stream. */
     private record BatchKey(SourceOptions recorded, @Nullable ZoneId zone) {}
-
-    /** An input, recognised under the options that it is to be read with. */
-    private record Planned(Match match, Item item, IngestOptions recorded, IngestOptions effective) {}
 
     private final Vault vault;
     private final IngestOptions given;
@@ -154,9 +147,10 @@ public final class Replacement {
                 replays, rereader.isLocal());
 
         SourceRemoval removal = SourceRemoval.find(vault, before, removedIds);
-        Map<BatchKey, List<Planned>> plans = new LinkedHashMap<>();
+        ReadingPlanner planner = new ReadingPlanner(vault, before, given, resetsOptions);
+ Map<BatchKey, List<ReadingPlan>> plans = new LinkedHashMap<>();
         for (Match match : matches) {
-            Planned plan = plan(match, before);
+            ReadingPlan plan = planner.plan(match, requireNonNull(followed.get(match)));
             plans.computeIfAbsent(
                             new BatchKey(
                                     SourceOptions.of(plan.recorded(), plan.item().input()),
@@ -202,66 +196,10 @@ public final class Replacement {
         return new InputReport(match.input().input().name(), InputReport.Status.ALREADY_INGESTED, match.input().kind(), 0, 0, Map.of(), List.of(), List.of());
     }
 
-    private Planned plan(Match match, Snapshot before) {
-        if (match.parts().isEmpty()) {
-            return planNew(match);
-        }
-        SourceRow first = match.first();
-        IngestOptions recorded = resetsOptions ? given : withStoredOptions(match, before);
-        if (first.known().isLive()) {
-            recorded = recorded.withDecoding(recorded.decoding().readingCapturesAsFlows(first.options().asFlows()));
-        }
-        List<SourceRow> stored = Stream.concat(Stream.of(first), match.parts().stream()).distinct().toList();
-        Item item = new Item(recognise(match.last(), match, recorded), new Source(first.id(), 0), stored);
-        return new Planned(match, item, recorded, effective(first, recorded));
-    }
-
-    /** A file that was only followed keeps the sensor, the zone and the year that the collector gave it. */
-    private Planned planNew(Match match) {
-        List<SourceRow> rolls = requireNonNull(followed.get(match));
-        if (rolls.isEmpty()) {
-            return new Planned(match, new Item(match.input(), null, List.of()), given, given);
-        }
-        SourceRow last = rolls.get(rolls.size() - 1);
-        IngestOptions recorded = resetsOptions ? given : last.options().under(given);
-        return new Planned(match, new Item(recognise(last, match, recorded), null, List.of()), recorded, effective(last, recorded));
-    }
-
-    private IngestOptions effective(SourceRow source, IngestOptions recorded) {
-        // A guess that had a reason is kept, as that reason, such as the machine or a sibling file, may be gone.
-        LogZone chosen = source.chosenZone();
-        ZoneId zone = recorded.decoding().localTimes().zone();
-        if (zone == null && !resetsOptions && chosen != null && chosen.basis() != LogZone.Basis.DEFAULT) {
-            zone = chosen.zone();
-        }
-        // A stored --year was that of the oldest log of its ingest, so the year comes from the source's own times.
-        return recorded.withTimes(given.decoding().localTimes().year(), zone);
-    }
-
-    private static Recognised recognise(SourceRow last, Match match, IngestOptions options) {
-        Input input = match.input().input();
-        try {
-            return last.recognise(last.dated(input, Long.MAX_VALUE), options.decoding());
-        } catch (IOException e) {
-            throw Rereader.unreadable(input, e);
-        }
-    }
-
-    private IngestOptions withStoredOptions(Match match, Snapshot before) {
-        IngestOptions options = given;
-        List<SourceRow> chain = match.chain();
-        for (int part = chain.size() - 1; part >= 0; part--) {
-            options = chain.get(part).options().under(options);
-        }
-        boolean hadPackets = chain.stream().anyMatch(part -> !part.options().isRecorded() && part.family() == Family.TRAFFIC)
-                && Deletion.ofSources(vault, Packets.TABLE, before.files(Packets.TABLE), SourceRow.idsOf(chain)).rows() > 0;
-        return hadPackets ? options.withDecoding(options.decoding().withPackets()) : options;
-    }
-
-    private void remove(SourceRemoval removal, Snapshot before, List<Planned> plans) {
+    private void remove(SourceRemoval removal, Snapshot before, List<ReadingPlan> plans) {
         Set<Long> ids = new HashSet<>();
         Set<Long> noLongerCounted = new HashSet<>();
-        for (Planned plan : plans) {
+        for (ReadingPlan plan : plans) {
             SourceOptions next = SourceOptions.of(plan.recorded(), plan.item().input());
             for (SourceRow part : plan.match().parts()) {
                 ids.add(part.id());
@@ -278,28 +216,28 @@ public final class Replacement {
         transaction.delete(Deletion.ofSources(vault, Evidence.TABLE, before.files(Evidence.TABLE), ids));
     }
 
-    private void read(List<Planned> batch, ReplaceChecks checks, Snapshot before) {
+    private void read(List<ReadingPlan> batch, ReplaceChecks checks, Snapshot before) {
         IngestOptions effective = batch.get(0).effective();
         IngestCommit commit = IngestCommit.within(vault, transaction, effective.sensor());
         Snapshot start = commit.stored();
-        List<Item> items = new ArrayList<>(batch.stream().map(Planned::item).toList());
+        List<Item> items = new ArrayList<>(batch.stream().map(ReadingPlan::item).toList());
         if (rereader.isLocal()) {
             items.addAll(Replay.contextOf(items.stream().flatMap(item -> item.stored().stream()).toList(), originals, neighbours, effective));
         }
         Map<Item, InputOutcome> outcomes = rereader.read(commit, items, batch.get(0).recorded(), effective);
-        for (Planned plan : batch) {
+        for (ReadingPlan plan : batch) {
             InputOutcome outcome = requireNonNull(outcomes.get(plan.item()));
             if (!plan.match().parts().isEmpty()) {
                 checks.requireNoLoss(plan.match(), outcome);
             }
             if (outcome.addsSource()) {
-                keepEvidence(plan, outcome);
+                new ReplacedEvidence(transaction, originals, given).keep(plan, outcome);
             }
         }
         commit.stage(local.workers());
         Snapshot end = transaction.staged(local.workers());
         List<DataFile> newFiles = end.filesAddedSince(start);
-        for (Planned plan : batch) {
+        for (ReadingPlan plan : batch) {
             InputOutcome outcome = requireNonNull(outcomes.get(plan.item()));
             List<SourceRow> rolls = requireNonNull(followed.get(plan.match()));
             if (rolls.isEmpty()) {
@@ -317,39 +255,6 @@ public final class Replacement {
             }
         }
         batches.add(commit);
-    }
-
-    /** A sealed file stays as it is, unless the log's times for it are now wrong or the input has grown. */
-    private void keepEvidence(Planned plan, InputOutcome outcome) {
-        Source source = outcome.source();
-        List<SourceRow> withEvidence = plan.match().parts().stream().filter(part -> part.evidence() != null).toList();
-        Optional<SourceRow> whole = withEvidence.stream()
-                .filter(part -> part.known().isLive() || part.known().totalBytes() == outcome.identity().totalBytes())
-                .findFirst();
-        Recognised input = plan.item().input();
-        for (SourceRow part : withEvidence) {
-            StoredEvidence evidence = requireNonNull(part.evidence());
-            if (whole.equals(Optional.of(part))
-                    && evidence.file().span().equals(new Bounds(source.firstMicros(), source.lastMicros()))
-                    && part.known().kind().equals(outcome.identity().kind())) {
-                evidence.keepFor(source, transaction);
-                withEvidence.stream().filter(other -> !other.equals(part)).forEach(this::dropEvidence);
-                return;
-            }
-        }
-        if (given.keepEvidence() || !withEvidence.isEmpty()) {
-            Recognised original = whole.flatMap(originals::ownEvidenceOf).map(input::readFrom).orElse(input);
-            try {
-                EvidenceKeeper.keep(transaction, original, source, given.threads());
-            } catch (IOException e) {
-                throw Rereader.unreadable(original.input(), e);
-            }
-            withEvidence.forEach(this::dropEvidence);
-        }
-    }
-
-    private void dropEvidence(SourceRow source) {
-        transaction.remove(List.of(requireNonNull(source.evidence()).file()));
     }
 
     private static long rowsOf(Snapshot snapshot, Table table) {

@@ -44,7 +44,7 @@ final class Replay implements AutoCloseable {
     private final Originals originals;
     private final AdjacentSources neighbours;
     private final Rereader rereader;
-    private final List<DataFile> files = new ArrayList<>();
+    private List<DataFile> files = List.of();
     private final Map<Long, Source> readings = new HashMap<>();
 
     /** {@code damaged} are the files that must not be read, although no commit may have set them aside yet. */
@@ -75,7 +75,9 @@ final class Replay implements AutoCloseable {
                 .sorted(Comparator.comparingLong(SourceRow::ingestedAt))
                 .forEach(source -> batches.computeIfAbsent(keyOf(source), key -> new ArrayList<>())
                         .add(source));
+        Snapshot before = scratch.staged(rereader.workers());
         batches.forEach((key, batch) -> decode(batch, optionsFor(key, given, compares), usesContext));
+        files = scratch.staged(rereader.workers()).filesAddedSince(before);
     }
 
     /** Hides some sources, and returns what remains. */
@@ -147,10 +149,8 @@ final class Replay implements AutoCloseable {
                     recognise(stored, originals.of(stored).orElseThrow(), options.decoding()), source, List.of(stored)));
         }
         IngestCommit commit = IngestCommit.within(vault, scratch, options.sensor());
-        Snapshot before = commit.stored();
         rereader.read(commit, items, options, options);
         commit.stage(rereader.workers());
-        files.addAll(scratch.staged(rereader.workers()).filesAddedSince(before));
     }
 
     /** A recorded --year is left out, because each source's own times give its year. */
