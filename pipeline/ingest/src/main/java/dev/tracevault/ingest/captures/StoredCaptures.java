@@ -124,7 +124,7 @@ public final class StoredCaptures {
                     newSources,
                     isLive,
                     Stream.concat(newFiles.stream(), edgeFiles.stream()).toList(),
-                    holders, stored.allFiles(), transaction.base().filesAddedSince(stored));
+                    holders, stored.allFiles(), transaction.base().filesAddedSince(stored).stream().filter(file -> stored.setAside(file).isEmpty()).toList());
             Set<DataFile> rewritten = editRows(comparison, stored, workers);
             Snapshot result = transaction.staged(workers);
             newFiles = capturedFiles(result.filesAddedSince(stored)).stream().filter(file -> !rewritten.contains(file)).toList();
