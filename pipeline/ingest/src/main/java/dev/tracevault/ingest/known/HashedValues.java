@@ -11,18 +11,18 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A 128-bit hash of some of a row's values. It is never stored, and its seeds are random, so no input can aim at it. */
-record RowDigest(long group, long check) implements StoredEvent {
+record HashedValues(long group, long check) implements StoredEvent {
     private static final long[] SEEDS = new SecureRandom().longs(2).toArray();
 
     /** {@code columns} must be the first of those that were read. */
-    static RowDigest of(Row row, List<Column> columns) {
+    static HashedValues of(Row row, List<Column> columns) {
         long group = SEEDS[0];
         long check = SEEDS[1];
         for (Object value : row.values().subList(0, columns.size())) {
             group = add(group, value);
             check = add(check, value);
         }
-        return new RowDigest(group, check);
+        return new HashedValues(group, check);
     }
 
     @Override
