@@ -93,7 +93,13 @@ enum Likeness {
     }
 
     private static Tie tie(Sighting earlier, Sighting later) {
-        return earlier.event.tieTo(later.event, later.micros - earlier.micros);
+        // If its file grew, a partial row has silently taken the place of the next line there. A line beyond that file's
+        // end is then about another event.
+        long fileEndMicros = earlier.fileTimes.last();
+        boolean wasCompleted = earlier.event.isPartial()
+                && earlier.source.times().last() < fileEndMicros
+                && Sighting.secondOf(fileEndMicros) < later.second();
+        return wasCompleted ? Tie.NONE : earlier.event.tieTo(later.event, later.micros - earlier.micros);
     }
 
     /** A collector's decoder carries on across a rotation, so it has joined such lines already. */
