@@ -49,12 +49,18 @@ class RepairTest {
         assertThat(partial.err()).contains(MISSING);
         assertThat(run("report", "login-failures").expect(3).err()).contains(MISSING);
         assertThat(run("detect").expect(3).err()).contains(MISSING);
-        assertThat(run("export", "--table", "auth", "--out", folder + "/auth.csv").expect(3).err()).contains(MISSING);
+        assertThat(run("export", "--table", "auth", "--out", folder + "/auth.csv")
+                        .expect(3)
+                        .err())
+                .contains(MISSING);
         assertThat(run("verify").expect(3).err()).contains(MISSING);
         assertThat(run("status").expect(0).err()).contains(MISSING);
 
         assertThat(run("sql", "--from", "2026-02-02", COUNT).expect(0).err()).isEmpty();
-        assertThat(run("sql", COUNT + " WHERE ts >= TIMESTAMP '2026-02-02'").expect(0).err()).isEmpty();
+        assertThat(run("sql", COUNT + " WHERE ts >= TIMESTAMP '2026-02-02'")
+                        .expect(0)
+                        .err())
+                .isEmpty();
         assertThat(run("sql", "SELECT count(*) FROM sources").expect(0).err()).isEmpty();
     }
 
@@ -84,16 +90,20 @@ class RepairTest {
         Files.write(file, backup);
         assertThat(run("repair").expect(0).err()).contains("Restored", MISSING);
         assertIntactWith(4);
-        assertThat(filesIn("_damaged")).singleElement().asString().endsWith(planted.getFileName().toString());
+        assertThat(filesIn("_damaged"))
+                .singleElement()
+                .asString()
+                .endsWith(planted.getFileName().toString());
     }
 
     @Test
     void aFileIsNotTakenBackUnaskedOnceRowsHaveBeenCorrected() throws IOException {
         setAside();
-        Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore"))).untilCommitted(transaction -> {
-            transaction.beginCorrection();
-            return true;
-        });
+        Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")))
+                .untilCommitted(transaction -> {
+                    transaction.beginCorrection();
+                    return true;
+                });
         Files.write(file, backup);
         assertThat(run("repair").expect(3).err()).contains("--restore-anyway");
         assertThat(file).doesNotExist();
@@ -142,28 +152,36 @@ class RepairTest {
     @Test
     void damagedEvidenceIsKeptAgainFromTheOriginal() throws IOException {
         run("ingest", "--keep-evidence", log(3)).expect(0);
-        String source = run("sql", "--format=tsv", "SELECT source_id FROM evidence").rows().get(0);
+        String source = run("sql", "--format=tsv", "SELECT source_id FROM evidence")
+                .rows()
+                .get(0);
         damage(filesIn("evidence").get(0));
         assertThat(run("repair").expect(3).err()).contains("with evidence from 2026-02-03");
         assertThat(run("extract", "--source", source).expect(1).err()).contains("--keep-evidence");
 
         run("ingest", "--keep-evidence", log(3)).expect(0);
         assertThat(run("extract", "--source", source).expect(0).out()).isEqualTo(Files.readString(Path.of(log(3))));
-        assertThat(run("sql", "--format=tsv", "SELECT source_id FROM evidence").rows()).containsExactly(source);
+        assertThat(run("sql", "--format=tsv", "SELECT source_id FROM evidence").rows())
+                .containsExactly(source);
         assertIntactWith(6);
 
         Files.delete(filesIn("evidence").get(0));
         run("repair").expect(3);
         run("repair", "--give-up").expect(0);
-        assertThat(run("sql", "--format=tsv", "SELECT source_id FROM evidence").rows()).isEmpty();
+        assertThat(run("sql", "--format=tsv", "SELECT source_id FROM evidence").rows())
+                .isEmpty();
     }
 
     @Test
     void everyWriterWorksAfterAllFilesWereDamaged() throws IOException {
-        String assets = Files.writeString(folder.resolve("assets.csv"), "ip,owner\n192.0.2.7,ada\n").toString();
+        String assets = Files.writeString(folder.resolve("assets.csv"), "ip,owner\n192.0.2.7,ada\n")
+                .toString();
         run("ingest", "--table", "assets", assets).expect(0);
         run("ingest", "--keep-evidence", log(3)).expect(0);
-        for (Path stored : Stream.concat(filesIn("tables").stream(), filesIn("evidence").stream()).toList()) {
+        run("detect", "--store").expect(0);
+        assertThat(filesIn("tables/_definitions")).isNotEmpty();
+        for (Path stored : Stream.concat(filesIn("tables").stream(), filesIn("evidence").stream())
+                .toList()) {
             damage(stored);
         }
         run("repair").expect(3);
@@ -201,8 +219,10 @@ class RepairTest {
     }
 
     private String log(int day) throws IOException {
-        String line = "2026-02-0%sT10:00:0%s+00:00 web sshd[1]: Failed password for ada from 192.0.2.7 port 4000 ssh2\n";
-        return Files.writeString(folder.resolve(day + ".log"), line.formatted(day, 0) + line.formatted(day, 1)).toString();
+        String line =
+                "2026-02-0%sT10:00:0%s+00:00 web sshd[1]: Failed password for ada from 192.0.2.7 port 4000 ssh2\n";
+        return Files.writeString(folder.resolve(day + ".log"), line.formatted(day, 0) + line.formatted(day, 1))
+                .toString();
     }
 
     private Outcome run(String... arguments) {

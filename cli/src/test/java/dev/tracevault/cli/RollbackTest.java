@@ -32,7 +32,7 @@ class RollbackTest {
         as("reader", "sql", COUNT).expect(0);
         Path entry = folder.resolve("vault/log/0000000003.json");
         Files.move(entry, folder.resolve("aside"));
- Files.delete(folder.resolve("vault/log/0000000003.copy"));
+        Files.delete(folder.resolve("vault/log/0000000003.copy"));
 
         for (String user : List.of("owner", "reader")) {
             Outcome refused = as(user, "sql", COUNT).expect(1);

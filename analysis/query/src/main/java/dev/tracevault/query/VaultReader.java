@@ -103,11 +103,11 @@ public final class VaultReader implements AutoCloseable {
     public static final class Rows implements AutoCloseable {
         private final QueryResult result;
         private final boolean mayBePartial;
- private boolean onRow;
+        private boolean onRow;
         private boolean closed;
 
         private Rows(QueryResult result, boolean mayBePartial) {
- this.mayBePartial = mayBePartial;
+            this.mayBePartial = mayBePartial;
             this.result = result;
         }
 

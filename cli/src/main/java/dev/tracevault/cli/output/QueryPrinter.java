@@ -82,7 +82,7 @@ public final class QueryPrinter implements AutoCloseable {
                         + " shown; raise --limit for more.");
             }
             result.notes().forEach(console::tell);
- notes.addAll(result.notes());
+            notes.addAll(result.notes());
             afterResult.run();
             return rows;
         } catch (KeyUnavailableException e) {

@@ -148,8 +148,8 @@ public final class ReportCommand implements Subcommand {
             } else {
                 try (QueryPrinter printer = options.open(console)) {
                     print(printer, query, arguments);
- return ExitStatus.ofAnswer(printer.notes());
- }
+                    return ExitStatus.ofAnswer(printer.notes());
+                }
             }
             return ExitStatus.DONE;
         }

@@ -61,8 +61,8 @@ public final class SqlCommand implements Subcommand {
             } else {
                 runScript(readScript(console), printer);
             }
- return federated ? coverage.exitStatus() : ExitStatus.ofAnswer(printer.notes());
- }
+            return federated ? coverage.exitStatus() : ExitStatus.ofAnswer(printer.notes());
+        }
     }
 
     private static String readScript(Console console) throws IOException {

@@ -14,7 +14,8 @@ final class DamageText {
     /** Whether anything is set aside, or recorded as lost and not given up. */
     static boolean lacksRows(Snapshot snapshot) {
         return !snapshot.setAside().isEmpty()
-                || snapshot.logDamage().lost().values().stream().anyMatch(lost -> !lost.missing().isEmpty());
+                || snapshot.logDamage().lost().values().stream()
+                        .anyMatch(lost -> !lost.missing().isEmpty());
     }
 
     /** A line for each file that is set aside, and for each lost commit. */

@@ -60,7 +60,9 @@ public final class RepairCommand implements Subcommand {
                     rebuilt.forEach(console::tell);
                     text.tellLeft(after, repair.refused());
                     transaction.warning().ifPresent(warning -> console.tell("Warning: " + warning));
-                    boolean isWhole = !DamageText.lacksRows(after) && repair.unlisted().isEmpty() && !found.snapshot().logDamage().hasGap();
+                    boolean isWhole = !DamageText.lacksRows(after)
+                            && repair.unlisted().isEmpty()
+                            && !found.snapshot().logDamage().hasGap();
                     return isWhole ? ExitStatus.DONE : ExitStatus.DONE_WITH_PROBLEMS;
                 }
             } catch (StaleSnapshotException overtaken) {
@@ -84,7 +86,8 @@ public final class RepairCommand implements Subcommand {
             repair.giveUp(base.setAside().stream()
                     .filter(file -> ("/" + name).endsWith("/" + file.name()))
                     .findFirst()
-                    .orElseThrow(() -> new TracevaultException(name + " is not set aside; 'tracevault status' lists the files that are")));
+                    .orElseThrow(() -> new TracevaultException(
+                            name + " is not set aside; 'tracevault status' lists the files that are")));
         }
     }
 

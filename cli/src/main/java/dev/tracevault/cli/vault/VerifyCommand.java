@@ -35,8 +35,6 @@ public final class VerifyCommand implements Subcommand {
     @Mixin
     private VaultOption vaultOption;
 
-    
-
     @Override
     public int run(Console console) throws IOException {
         if (head != null && !head.matches("\\p{XDigit}{64}")) {
@@ -54,13 +52,13 @@ public final class VerifyCommand implements Subcommand {
                             + ": the vault has been rolled back, or is another one");
         }
         problems.forEach(console::complain);
- DamageText.lines(snapshot).forEach(console::tell);
+        DamageText.lines(snapshot).forEach(console::tell);
         if (!problems.isEmpty()) {
             return ExitStatus.FAILED;
         }
         boolean lacksRows = DamageText.lacksRows(snapshot);
- console.tell((lacksRows ? "The rest is intact: " : "Intact: ") + Units.count(snapshot.version(), "commit") + " and "
-                + Units.count(result.files(), "file") + " (" + Units.bytes((double) result.bytes()) + ").");
+        console.tell((lacksRows ? "The rest is intact: " : "Intact: ") + Units.count(snapshot.version(), "commit")
+                + " and " + Units.count(result.files(), "file") + " (" + Units.bytes((double) result.bytes()) + ").");
         if (snapshot.version() > 0) {
             console.tell("Keep this digest elsewhere; 'verify --head DIGEST' then detects a rollback.");
             console.print(snapshot.headDigest());

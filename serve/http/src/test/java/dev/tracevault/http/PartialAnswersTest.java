@@ -16,7 +16,9 @@ import org.junit.jupiter.api.io.TempDir;
 class PartialAnswersTest {
     @Test
     void everyRouteSaysWhatIsSetAsideUntilItIsGivenUp(@TempDir Path folder) throws Exception {
-        try (ServerHarness server = new ServerHarness(folder).ingestLog(AuthLines.failedLogin("alice")).start()) {
+        try (ServerHarness server = new ServerHarness(folder)
+                .ingestLog(AuthLines.failedLogin("alice"))
+                .start()) {
             Vault vault = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
             DataFile file = vault.snapshot().files(Auth.TABLE).get(0);
             ApiClient client = server.client(ServerHarness.FULL_TOKEN);

@@ -41,14 +41,16 @@ final class PendingChange {
     Change toChange() {
         return new Change(
                 List.copyOf(added),
-                Stream.concat(removed.stream(), vanished.stream()).map(DataFile::path).toList(),
+                Stream.concat(removed.stream(), vanished.stream())
+                        .map(DataFile::path)
+                        .toList(),
                 List.copyOf(defined.values()),
                 Map.copyOf(marks),
                 Map.copyOf(rewritten),
                 Map.of(),
                 List.copyOf(changed),
                 setAside.stream().map(DataFile::path).toList(),
- List.copyOf(lost.values()));
+                List.copyOf(lost.values()));
     }
 
     /** The files of the base snapshot that the change removes. */
@@ -161,8 +163,9 @@ final class PendingChange {
     /** Whether the commits between the base and {@code head} have changed something that this change relies on. */
     boolean conflictsWith(Snapshot head) {
         return Stream.of(removed, setAside, reliedOn).flatMap(List::stream).anyMatch(file -> hasChanged(file, head))
-                || (!lost.isEmpty() && !head.logDamage().lost().equals(base.logDamage().lost()))
- || merged.stream()
+                || (!lost.isEmpty()
+                        && !head.logDamage().lost().equals(base.logDamage().lost()))
+                || merged.stream()
                         .anyMatch(files -> files.stream()
                                         .map(head::readersBehind)
                                         .distinct()
@@ -190,6 +193,8 @@ final class PendingChange {
     private Optional<Long> versionOf(DataFile file) {
         return isInBase(file)
                 ? Optional.of(base.committed(file).version())
-                : base.setAside(file).map(SetAsideFile::version).or(() -> Optional.ofNullable(rewritten.get(file.path())));
+                : base.setAside(file)
+                        .map(SetAsideFile::version)
+                        .or(() -> Optional.ofNullable(rewritten.get(file.path())));
     }
 }

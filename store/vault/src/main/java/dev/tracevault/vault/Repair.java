@@ -75,7 +75,9 @@ public final class Repair {
         Repair repair = new Repair(vault, transaction, found);
         repair.recordLostEntries();
         repair.base.setAside().forEach(file -> repair.takeBackIfIntact(file, restoresAnyway));
-        found.damaged().stream().filter(file -> !repair.base.hasRemoved(file.path())).forEach(repair::replaceOrSetAside);
+        found.damaged().stream()
+                .filter(file -> !repair.base.hasRemoved(file.path()))
+                .forEach(repair::replaceOrSetAside);
         return repair;
     }
 
@@ -91,10 +93,12 @@ public final class Repair {
     /** Gives up everything that earlier repairs have set aside, recorded as lost or moved away. */
     public void giveUpAll() {
         base.setAside().forEach(this::giveUp);
-        base.logDamage().lost().values().stream().filter(lost -> !lost.missing().isEmpty()).forEach(lost -> {
-            transaction.pending().record(lost.keeping(range -> false));
-            givenUpCommits.add(lost);
-        });
+        base.logDamage().lost().values().stream()
+                .filter(lost -> !lost.missing().isEmpty())
+                .forEach(lost -> {
+                    transaction.pending().record(lost.keeping(range -> false));
+                    givenUpCommits.add(lost);
+                });
         deletesUnlisted = true;
     }
 
@@ -109,14 +113,18 @@ public final class Repair {
 
     /** Commits, and then moves away what other programs must not read. Returns false if another writer conflicts. */
     public boolean commit() {
- deleteRowsOfLostEvidence();
+        deleteRowsOfLostEvidence();
         if (!found.snapshot().logDamage().gaps().equals(base.logDamage().gaps()) || !transaction.commit()) {
             return false;
         }
         if (deletesUnlisted) {
             DamagedFiles.deleteUnlisted(layout, Long.MAX_VALUE);
         }
-        DamagedFiles.add(layout, base.setAside().stream().filter(file -> !intact.containsKey(file)).toList());
+        DamagedFiles.add(
+                layout,
+                base.setAside().stream()
+                        .filter(file -> !intact.containsKey(file))
+                        .toList());
         DamagedFiles.addUnlisted(layout, unlisted());
         return true;
     }
@@ -146,7 +154,9 @@ public final class Repair {
 
     /** The files that are in no commit. */
     public List<Path> unlisted() {
-        return found.faults(Verification.Unlisted.class).map(Verification.Unlisted::path).toList();
+        return found.faults(Verification.Unlisted.class)
+                .map(Verification.Unlisted::path)
+                .toList();
     }
 
     /** Makes an expiry also remove what is set aside or recorded as lost. Returns the files that it removes. */
@@ -158,7 +168,8 @@ public final class Repair {
         if (!dryRun) {
             transaction.remove(old);
             for (LostCommit lost : base.logDamage().lost().values()) {
-                LostCommit rest = lost.keeping(range -> range.span().last() >= cutoffMicros || !expires(base, range.table()));
+                LostCommit rest =
+                        lost.keeping(range -> range.span().last() >= cutoffMicros || !expires(base, range.table()));
                 if (!rest.equals(lost)) {
                     transaction.pending().record(rest);
                 }
@@ -168,7 +179,10 @@ public final class Repair {
     }
 
     private static boolean expires(Snapshot snapshot, String table) {
-        return Tables.named(table).or(() -> snapshot.table(table)).map(known -> known.kind().expires()).orElse(true);
+        return Tables.named(table)
+                .or(() -> snapshot.table(table))
+                .map(known -> known.kind().expires())
+                .orElse(true);
     }
 
     private void deleteRowsOfLostEvidence() {
@@ -196,10 +210,12 @@ public final class Repair {
             Stream<ChangedRange> vanished = base.logDamage().vanished().stream()
                     .filter(file -> file.rows() > 0)
                     .map(file -> ChangedRange.of(file, ChangedRange.Cause.CORRECTED));
-            transaction.pending().closeGaps(Stream.concat(vanished, unlisted().stream().flatMap(file -> dayOf(file).stream()))
-                    .filter(range -> base.table(range.table()).isPresent())
-                    .distinct()
-                    .toList());
+            transaction
+                    .pending()
+                    .closeGaps(Stream.concat(vanished, unlisted().stream().flatMap(file -> dayOf(file).stream()))
+                            .filter(range -> base.table(range.table()).isPresent())
+                            .distinct()
+                            .toList());
         }
     }
 
@@ -234,20 +250,30 @@ public final class Repair {
     /** Whether the file's rows may have been forgotten, replaced or stored again while it was set aside. */
     private boolean mayBeOutdated(SetAsideFile aside) {
         DataFile file = aside.file();
-        boolean isReference = base.tableOf(file).filter(Table::isReference).isPresent();
+        TableKind kind = base.tableOf(file).map(Table::kind).orElse(TableKind.CATALOG);
+        if (kind == TableKind.RESULTS
+                && base.allFiles().stream()
+                        .anyMatch(other -> other.table().equals(file.table())
+                                && other.day().equals(file.day()))) {
+            // The commit that set the file aside may itself have computed its results again.
+            return true;
+        }
+        boolean isTimeless = kind == TableKind.REFERENCE || kind.isInternal();
         return base.logDamage().hasGap()
                 || base.mark(CORRECTED).orElse(0) > aside.setAsideVersion()
                 || base.changesSince(aside.setAsideVersion()).stream()
                         .anyMatch(range -> range.cause() == ChangedRange.Cause.ADDED
                                 && range.table().equals(file.table())
-                                && (isReference || range.span().overlaps(file.span())));
+                                && (isTimeless || range.span().overlaps(file.span())));
     }
 
     private void replaceOrSetAside(DataFile file) {
         Optional<Path> place = findIntact(file);
         if (place.isPresent()) {
             intact.put(file, place.get());
-        } else if (base.tableOf(file).filter(table -> table.kind() == TableKind.DERIVED).isPresent()) {
+        } else if (base.tableOf(file)
+                .filter(table -> table.kind() == TableKind.DERIVED)
+                .isPresent()) {
             transaction.remove(List.of(file));
             transaction.updateAllDerivedData();
             derived.add(file);

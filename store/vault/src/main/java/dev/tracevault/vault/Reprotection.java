@@ -45,8 +45,12 @@ public final class Reprotection {
         transaction.deleteRetiredFiles(Long.MAX_VALUE);
         // What is left of a damaged file cannot be rewritten. It stays set aside, and a backup can still restore it.
         transaction.base().setAside().stream()
-                .filter(file -> transaction.base().tableOf(file)
-                        .filter(table -> !vault.policies().outdatedColumns(table, file.policy()).isEmpty())
+                .filter(file -> transaction
+                        .base()
+                        .tableOf(file)
+                        .filter(table -> !vault.policies()
+                                .outdatedColumns(table, file.policy())
+                                .isEmpty())
                         .isPresent())
                 .map(new Layout(vault.folder())::setAside)
                 .forEach(DurableFiles::delete);

@@ -154,7 +154,8 @@ public final class Transaction implements AutoCloseable {
 
     /** Makes files that a {@link TaskWriter} finished part of the commit. */
     public synchronized void adopt(Collection<DataFile> files) {
-        files.forEach(file -> pending.add(vault.isLive() || isKeptResult(file) ? file.withArrival(Arrival.of(file, Instant.now())) : file));
+        files.forEach(file -> pending.add(
+                vault.isLive() || isKeptResult(file) ? file.withArrival(Arrival.of(file, Instant.now())) : file));
     }
 
     /**
@@ -345,7 +346,9 @@ public final class Transaction implements AutoCloseable {
                     && (pending.conflictsWith(head) || conflicts.test(head.filesAddedSince(base)))) {
                 return false;
             }
-            if (base.logDamage().hasGap() && (head.version() > base.version() || !head.logDamage().gaps().equals(base.logDamage().gaps()))) {
+            if (base.logDamage().hasGap()
+                    && (head.version() > base.version()
+                            || !head.logDamage().gaps().equals(base.logDamage().gaps()))) {
                 // The lost entry may have been restored meanwhile.
                 return false;
             }
@@ -402,7 +405,8 @@ public final class Transaction implements AutoCloseable {
 
     /** A kept result ages from when it was computed, so it never expires before its input. It goes when that does. */
     private boolean isKeptResult(DataFile file) {
-        return base.seenBy(file.table()).isPresent() && Tables.named(file.table()).isEmpty();
+        return base.seenBy(file.table()).isPresent()
+                && Tables.named(file.table()).isEmpty();
     }
 
     private void finishSinks(Executor executor) {

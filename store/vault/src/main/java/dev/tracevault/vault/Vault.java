@@ -264,11 +264,16 @@ public final class Vault implements ReadableVault {
                 .filter(candidate -> candidate.path().equals(path))
                 .findFirst()
                 .orElseThrow(() -> new TracevaultException("the evidence " + path
-    + (snapshot.setAside().stream().anyMatch(aside -> aside.path().equals(path)) ? " is damaged, and set aside" : " has expired")));
+                        + (snapshot.setAside().stream()
+                                        .anyMatch(aside -> aside.path().equals(path))
+                                ? " is damaged, and set aside"
+                                : " has expired")));
         try {
             return SealedFile.open(opener.openChecked(file), KeyRing.ofVault(keys));
         } catch (IOException e) {
-            throw e instanceof NoSuchFileException ? FileReader.unreadable(layout.placed(file), e) : FileErrors.cannot("read", layout.placed(file), e);
+            throw e instanceof NoSuchFileException
+                    ? FileReader.unreadable(layout.placed(file), e)
+                    : FileErrors.cannot("read", layout.placed(file), e);
         }
     }
 

@@ -8,8 +8,8 @@ import dev.tracevault.vault.file.FileReader;
 import dev.tracevault.vault.folder.Layout;
 import dev.tracevault.vault.folder.Store;
 import dev.tracevault.vault.log.CommitLog;
-import dev.tracevault.vault.log.LogFault;
 import dev.tracevault.vault.log.LogCheck;
+import dev.tracevault.vault.log.LogFault;
 import dev.tracevault.vault.log.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,7 +59,10 @@ public record Verification(Snapshot snapshot, LogCheck history, long files, long
 
     /** A message for each damaged, missing, unreadable or unexpected file. */
     public List<String> problems() {
-        return Stream.concat(history.faults().stream().map(LogFault::message), faults.stream().map(Fault::message)).toList();
+        return Stream.concat(
+                        history.faults().stream().map(LogFault::message),
+                        faults.stream().map(Fault::message))
+                .toList();
     }
 
     /** The committed files that are missing or do not match their digests. */
@@ -85,16 +88,23 @@ public record Verification(Snapshot snapshot, LogCheck history, long files, long
         long total = files.stream().mapToLong(DataFile::bytes).sum();
         AtomicLong done = new AtomicLong();
         List<Fault> faults = new ArrayList<>(files.parallelStream()
-                .flatMap(file -> check(layout, log, file, bytes -> listener.checked(done.addAndGet(bytes), total)).stream())
+                .flatMap(file ->
+                        check(layout, log, file, bytes -> listener.checked(done.addAndGet(bytes), total)).stream())
                 .toList());
         for (DataFile file : snapshot.setAside()) {
             if (unexplained.remove(layout.placed(file)) && Files.exists(layout.placed(file))) {
-                faults.add(new Returned(layout.placed(file)
-                        + " is set aside, but is in its old place; run 'tracevault repair', which takes it back if it is intact"));
+                faults.add(
+                        new Returned(
+                                layout.placed(file)
+                                        + " is set aside, but is in its old place; run 'tracevault repair', which takes it back if it is intact"));
             }
         }
-        unexplained.forEach(file -> faults.add(new Unlisted(
-                file, file + " is in no commit: it was planted, or log entries are missing; 'tracevault repair' moves it away")));
+        unexplained.forEach(
+                file -> faults.add(
+                        new Unlisted(
+                                file,
+                                file
+                                        + " is in no commit: it was planted, or log entries are missing; 'tracevault repair' moves it away")));
         return new Verification(snapshot, log.checkHistory(snapshot), files.size(), total, faults);
     }
 
@@ -110,10 +120,14 @@ public record Verification(Snapshot snapshot, LogCheck history, long files, long
             } catch (NoSuchFileException e) {
                 // The file has to be in only one of the two places.
             } catch (IOException e) {
-                return Optional.of(new Unreadable(String.valueOf(FileReader.unreadable(path, e).getMessage())));
+                return Optional.of(new Unreadable(
+                        String.valueOf(FileReader.unreadable(path, e).getMessage())));
             } catch (TracevaultException e) {
                 String message = String.valueOf(FileReader.unreadable(path, e).getMessage());
-                return Optional.of(log.snapshot().hasRemoved(file.path()) ? new Unlisted(path, message) : new Damaged(file, message));
+                return Optional.of(
+                        log.snapshot().hasRemoved(file.path())
+                                ? new Unlisted(path, message)
+                                : new Damaged(file, message));
             }
         }
         return found || log.snapshot().hasRemoved(file.path())

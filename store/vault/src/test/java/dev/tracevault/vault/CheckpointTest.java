@@ -1,7 +1,6 @@
 package dev.tracevault.vault;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.RowWriter;
@@ -46,12 +45,17 @@ class CheckpointTest {
                 .hasSize(2);
         assertThat(read.addedAfter(50).files(Auth.TABLE)).hasSize(1);
         assertThat(read.mark("work")).hasValue(105);
-        assertThat(open().verify((done, total) -> {}).problems()).singleElement().asString().contains(early.toString());
+        assertThat(open().verify((done, total) -> {}).problems())
+                .singleElement()
+                .asString()
+                .contains(early.toString());
 
         Path checkpoint = folder.resolve("vault/log/0000000100.checkpoint");
         Files.writeString(checkpoint, Files.readString(checkpoint).replace("\"rows\" : 1", "\"rows\" : 2"));
         assertThat(open().snapshot().files(Auth.TABLE)).isEqualTo(read.files(Auth.TABLE));
-        assertThat(open().snapshot().logDamage().faults()).extracting(LogFault::file).containsExactly(checkpoint, early);
+        assertThat(open().snapshot().logDamage().faults())
+                .extracting(LogFault::file)
+                .containsExactly(checkpoint, early);
     }
 
     @Test

@@ -136,14 +136,15 @@ final class CommitLogTest {
         for (int version : new int[] {1, 2}) {
             Files.delete(entry(version));
             Files.delete(new Layout(vault.folder()).logEntryCopy(version));
-            assertThatThrownBy(() -> Samples.vault(home).begin(null)).hasMessageMatching("(?s).*(1.json is missing|has gone back).*");
+            assertThatThrownBy(() -> Samples.vault(home).begin(null))
+                    .hasMessageMatching("(?s).*(1.json is missing|has gone back).*");
         }
     }
 
     @Test
     void aDamagedEntryIsLeftOutByReadersAndStopsWriters() throws IOException {
- Samples.commit(vault, 0, 1);
- Files.delete(new Layout(vault.folder()).logEntryCopy(1));
+        Samples.commit(vault, 0, 1);
+        Files.delete(new Layout(vault.folder()).logEntryCopy(1));
         String whole = Files.readString(entry(1));
 
         for (String damaged : List.of(

@@ -60,7 +60,10 @@ final class DamagedLogTest {
     void aDamagedCopyIsWrittenAgain() throws IOException {
         Files.writeString(layout.logEntryCopy(2), "junk");
         assertThat(notes(open())).isEmpty();
-        assertThat(problems()).singleElement().asString().contains(layout.logEntryCopy(2).toString());
+        assertThat(problems())
+                .singleElement()
+                .asString()
+                .contains(layout.logEntryCopy(2).toString());
         Samples.repair(open());
         assertThat(layout.logEntryCopy(2)).hasSameBinaryContentAs(layout.logEntry(2));
     }
@@ -72,7 +75,9 @@ final class DamagedLogTest {
         DataFile file = collector.snapshot().files(TABLE).get(version - 1);
         byte[] backup = Files.readAllBytes(layout.logEntry(version));
         lose(version);
-        long[] rest = LongStream.range(0, 30).filter(number -> number / 10 != version - 1).toArray();
+        long[] rest = LongStream.range(0, 30)
+                .filter(number -> number / 10 != version - 1)
+                .toArray();
         assertThat(Samples.numbers(open())).isEqualTo(rest);
         assertThat(MissingRows.isPartial(notes(open()))).isTrue();
         assertThatThrownBy(() -> open().begin(null)).hasMessageContaining("tracevault repair");
@@ -187,7 +192,8 @@ final class DamagedLogTest {
         Files.writeString(layout.checkpoint(100), "junk");
         assertThat(notes(open())).hasSize(3).anyMatch(note -> note.contains("2.json is damaged"));
         Samples.repair(open());
-        assertWhole(LongStream.concat(LongStream.range(0, 10), LongStream.range(20, 30)).toArray());
+        assertWhole(LongStream.concat(LongStream.range(0, 10), LongStream.range(20, 30))
+                .toArray());
     }
 
     private void merge() {

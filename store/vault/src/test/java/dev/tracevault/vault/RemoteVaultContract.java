@@ -206,7 +206,9 @@ abstract class RemoteVaultContract {
                         problem -> assertThat(problem).startsWith(planted + " is in no commit"));
 
         flipABit(layout().logEntry(1));
-        assertThat(open().snapshot().logDamage().faults()).extracting(LogFault::file).containsExactly(layout().logEntry(1));
+        assertThat(open().snapshot().logDamage().faults())
+                .extracting(LogFault::file)
+                .containsExactly(layout().logEntry(1));
     }
 
     @Test

@@ -47,8 +47,8 @@ final class TamperingTest {
         folder = vault.folder();
         // Without their copies, damaged entries are lost. DamagedLogTest has the copies.
         for (int version = 1; version <= 3; version++) {
- Files.delete(new Layout(folder).logEntryCopy(version));
- }
+            Files.delete(new Layout(folder).logEntryCopy(version));
+        }
         files = Samples.filesUnder(folder);
         assertThat(files).hasSize(6);
         assertThat(problems()).isEmpty();
@@ -114,7 +114,11 @@ final class TamperingTest {
         Layout layout = new Layout(folder);
         CommitLog log = new CommitLog(layout, Manifest.read(layout));
         log.tryAppend(
-                log.snapshot(), Change.NONE, log.manifest().digest(), SigningKey.generate(), () -> home.resolve("draft-" + UUID.randomUUID()));
+                log.snapshot(),
+                Change.NONE,
+                log.manifest().digest(),
+                SigningKey.generate(),
+                () -> home.resolve("draft-" + UUID.randomUUID()));
 
         assertNoticed(entry(4));
     }

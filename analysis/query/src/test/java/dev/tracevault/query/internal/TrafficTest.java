@@ -266,10 +266,15 @@ class TrafficTest {
     }
 
     private void damageAndRepair(Table table) throws IOException {
-        Files.writeString(data.vault.folder().resolve(data.vault.snapshot().files(table).get(0).path()), "junk");
+        Files.writeString(
+                data.vault
+                        .folder()
+                        .resolve(data.vault.snapshot().files(table).get(0).path()),
+                "junk");
         Verification found = data.vault.verify((done, total) -> {});
         try (Transaction transaction = data.vault.beginRepair()) {
-            assertThat(Repair.plan(data.vault, transaction, found, false).commit()).isTrue();
+            assertThat(Repair.plan(data.vault, transaction, found, false).commit())
+                    .isTrue();
         }
         assertThat(data.vault.verify((done, total) -> {}).problems()).isEmpty();
     }

@@ -100,7 +100,9 @@ final class FindingsRoute implements WebServer.Route {
         // Stored findings are left out of a filtered answer, because the rows that the filter would test are not stored
         // with them.
         if (scope.selectors().isEmpty()) {
- notes.addAll(new MissingRows(snapshot).add(Findings.TABLE, scope.range().micros()).notes());
+            notes.addAll(new MissingRows(snapshot)
+                    .add(Findings.TABLE, scope.range().micros())
+                    .notes());
             findings.addAll(detections.excludingFoundAndAllowed(
                     findings,
                     FindingStore.read(vault, snapshot, scope.range()).stream()
@@ -120,7 +122,10 @@ final class FindingsRoute implements WebServer.Route {
                                 .toList(),
                         "truncated",
                         findings.size() > maxRows,
-                        "partial", MissingRows.isPartial(notes), "errors", errors,
+                        "partial",
+                        MissingRows.isPartial(notes),
+                        "errors",
+                        errors,
                         "notes",
                         List.copyOf(notes),
                         "rules",

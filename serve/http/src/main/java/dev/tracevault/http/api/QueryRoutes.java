@@ -86,7 +86,8 @@ final class QueryRoutes {
         if (String.valueOf(request.header("Accept")).contains("text/csv")) {
             request.header(
                             "X-Truncated",
-                            Boolean.toString(rows.isTruncated() || MissingRows.isPartial(rows.notes())
+                            Boolean.toString(rows.isTruncated()
+                                    || MissingRows.isPartial(rows.notes())
                                     || !siteCoverage
                                             .getOrDefault("problems", List.of())
                                             .equals(List.of())))

@@ -29,8 +29,8 @@ public final class CheckedFile {
 
     public CheckedFile(RandomInput input, DataFile file) {
         if (input.size() != file.bytes()) {
-            throw new TracevaultException("it has " + input.size() + " bytes, but " + file.bytes()
-                    + " were committed; " + DataFile.ADVICE);
+            throw new TracevaultException(
+                    "it has " + input.size() + " bytes, but " + file.bytes() + " were committed; " + DataFile.ADVICE);
         }
         this.input = input;
         this.file = file;

@@ -60,7 +60,9 @@ public final class DamagedFiles {
 
     /** Deletes the files that are in no commit and are from before this time. */
     public static void deleteUnlisted(Layout layout, long beforeMicros) {
-        Layout.namesIn(layout.damaged()).stream().filter(name -> name.startsWith(Layout.UNLISTED_PREFIX)).map(layout.damaged()::resolve)
+        Layout.namesIn(layout.damaged()).stream()
+                .filter(name -> name.startsWith(Layout.UNLISTED_PREFIX))
+                .map(layout.damaged()::resolve)
                 .filter(file -> newestMicrosOf(file) < beforeMicros)
                 .forEach(DurableFiles::delete);
     }

@@ -75,7 +75,6 @@ public record Layout(Path folder) {
     }
 
     /** The second copy that each recent log entry has. */
-
     public Path logEntryCopy(long version) {
         return inLog(version, ".copy");
     }
@@ -120,11 +119,10 @@ public record Layout(Path folder) {
         return damaged().resolve(file.name());
     }
 
-    
-
     /** Where a file that is in no commit is kept. Its name there shows where it was found. */
     public Path unlisted(Path found) {
-        return damaged().resolve(UNLISTED_PREFIX + folder.relativize(found).toString().replace('/', '_'));
+        return damaged()
+                .resolve(UNLISTED_PREFIX + folder.relativize(found).toString().replace('/', '_'));
     }
 
     /** The names in a folder; none if it does not exist. */

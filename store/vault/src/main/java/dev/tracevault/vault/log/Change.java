@@ -51,7 +51,10 @@ public record Change(
                 tables,
                 marks,
                 rewritten,
-                states, changed, setAsidePaths, lost);
+                states,
+                changed,
+                setAsidePaths,
+                lost);
     }
 
     /** This change, with one of its added files replaced by copies. */
@@ -67,7 +70,10 @@ public record Change(
                 tables,
                 marks,
                 versions,
-                overlaps, changed, setAsidePaths, lost);
+                overlaps,
+                changed,
+                setAsidePaths,
+                lost);
     }
 
     static Change fromJson(JsonObject entry) {
@@ -87,7 +93,8 @@ public record Change(
                                 .map(ChangedRange::fromJson)
                                 .toList()
                         : List.of(),
-                entry.has("setAside") ? entry.texts("setAside") : List.of(), LostCommit.allIn(entry));
+                entry.has("setAside") ? entry.texts("setAside") : List.of(),
+                LostCommit.allIn(entry));
     }
 
     static Map<String, Long> numbersIn(JsonObject json, String field) {

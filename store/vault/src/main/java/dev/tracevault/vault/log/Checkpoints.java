@@ -19,13 +19,10 @@ import java.util.stream.Collectors;
  * entries after it.
  */
 final class Checkpoints {
-    
 
     private static final int FORMAT = LogEntry.FORMAT;
 
     private Checkpoints() {}
-
-    
 
     /** Returns empty if the checkpoint is damaged, or has just been deleted in favour of a newer one. */
     static Optional<Snapshot> read(Layout layout, Signer signer, long version, Consumer<LogFault> faults) {
@@ -41,28 +38,27 @@ final class Checkpoints {
     }
 
     private static Snapshot parse(JsonObject json, long version) {
-            Map<String, Snapshot.CommittedFile> committed = new LinkedHashMap<>();
-            json.objects("files")
-                    .forEach(one -> committed.put(
-                            one.text("path"),
-                            new Snapshot.CommittedFile(DataFile.fromJson(one), one.number("version"))));
-            return new Snapshot(
-                    new Snapshot.Head(
-                            version,
-                            Instant.ofEpochMilli(json.number("timeMillis")),
-                            json.text("entryDigest"),
-                            json.text("manifestDigest")),
-                    committed,
-                    json.objects("undeleted").stream().map(DataFile::fromJson).toList(),
-                    json.objects("tables").stream()
-                            .map(Change::tableFrom)
-                            .collect(Collectors.toMap(
-                                    Table::name, table -> table, (first, second) -> second, TreeMap::new)),
-                    Change.numbersIn(json, "marks"),
-                    OverlapState.allIn(json),
-                    ChangeHistory.in(json),
-                    SetAsideFile.allIn(json),
- LogDamage.NONE.recording(LostCommit.allIn(json)));
+        Map<String, Snapshot.CommittedFile> committed = new LinkedHashMap<>();
+        json.objects("files")
+                .forEach(one -> committed.put(
+                        one.text("path"), new Snapshot.CommittedFile(DataFile.fromJson(one), one.number("version"))));
+        return new Snapshot(
+                new Snapshot.Head(
+                        version,
+                        Instant.ofEpochMilli(json.number("timeMillis")),
+                        json.text("entryDigest"),
+                        json.text("manifestDigest")),
+                committed,
+                json.objects("undeleted").stream().map(DataFile::fromJson).toList(),
+                json.objects("tables").stream()
+                        .map(Change::tableFrom)
+                        .collect(
+                                Collectors.toMap(Table::name, table -> table, (first, second) -> second, TreeMap::new)),
+                Change.numbersIn(json, "marks"),
+                OverlapState.allIn(json),
+                ChangeHistory.in(json),
+                SetAsideFile.allIn(json),
+                LogDamage.NONE.recording(LostCommit.allIn(json)));
     }
 
     static Map<String, Object> toJson(Snapshot snapshot) {
@@ -90,8 +86,14 @@ final class Checkpoints {
         json.put("marks", snapshot.marks);
         json.put("overlaps", OverlapState.toJson(snapshot.overlaps));
         json.put("changed", snapshot.history.toJson());
-        json.put("setAside", snapshot.setAside.values().stream().map(SetAsideFile::toJson).toList());
- json.put("lost", snapshot.logDamage().lost().values().stream().map(LostCommit::toJson).toList());
+        json.put(
+                "setAside",
+                snapshot.setAside.values().stream().map(SetAsideFile::toJson).toList());
+        json.put(
+                "lost",
+                snapshot.logDamage().lost().values().stream()
+                        .map(LostCommit::toJson)
+                        .toList());
         return json;
     }
 }

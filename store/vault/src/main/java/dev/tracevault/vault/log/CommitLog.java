@@ -26,8 +26,6 @@ public final class CommitLog {
     private static final Pattern COPY = Pattern.compile("[0-9]{10}\\.copy");
     private static final Pattern CHECKPOINT = Pattern.compile("[0-9]{10}\\.checkpoint");
 
-    
-
     /** A checkpoint is due after this many commits, or after this many files have been removed. */
     private static final int CHECKPOINT_INTERVAL = 100;
 
@@ -102,7 +100,9 @@ public final class CommitLog {
 
     private boolean mayHaveBeenRepaired(long newestVersion) {
         LogDamage damage = newestRead.logDamage();
-        return (damage.hasGap() && (newestVersion != newestRead.version() || newestCheckpoint() >= damage.gaps().get(0).version()))
+        return (damage.hasGap()
+                        && (newestVersion != newestRead.version()
+                                || newestCheckpoint() >= damage.gaps().get(0).version()))
                 || !damage.faults().stream().allMatch(fault -> fault.persists(layout));
     }
 
@@ -110,7 +110,8 @@ public final class CommitLog {
     private Snapshot startingPoint() {
         List<LogFault> faults = new ArrayList<>();
         for (int index = checkpoints.size() - 1; index >= 0 && checkpoints.get(index) > newestRead.version(); index--) {
-            Optional<Snapshot> intact = Checkpoints.read(layout, manifest.signer(), checkpoints.get(index), faults::add);
+            Optional<Snapshot> intact =
+                    Checkpoints.read(layout, manifest.signer(), checkpoints.get(index), faults::add);
             if (intact.isPresent()) {
                 return intact.get().withFaults(faults);
             }
@@ -120,7 +121,8 @@ public final class CommitLog {
 
     /** A checkpoint stands in for its own entry. Without one, the log has been cut back under this process. */
     private Snapshot withoutOwnEntry(Snapshot head) {
-        LogFault fault = LogFault.of(LogFault.Kind.ENTRY_IN_CHECKPOINT, head.version(), layout.logEntry(head.version()), Optional.empty());
+        LogFault fault = LogFault.of(
+                LogFault.Kind.ENTRY_IN_CHECKPOINT, head.version(), layout.logEntry(head.version()), Optional.empty());
         if (!checkpoints.contains(head.version())) {
             throw new TracevaultException(fault.describe() + "; restore it from a backup");
         }
@@ -133,10 +135,13 @@ public final class CommitLog {
      */
     private Snapshot withManifestOfLostHead(Snapshot head) {
         Manifest stored = Manifest.read(layout);
-        Collection<LogEntry> earlier = EntryChain.readHistory(layout, manifest.signer(), head).entries().values();
+        Collection<LogEntry> earlier = EntryChain.readHistory(layout, manifest.signer(), head)
+                .entries()
+                .values();
         boolean mayBeOld = earlier.size() < head.version() - 1
-                || earlier.stream().anyMatch(entry -> entry.manifestDigest().equals(stored.digest())
-                        || (entry.version() == 1 && entry.change().equals(Change.NONE) && stored.mayBeFirst()));
+                || earlier.stream()
+                        .anyMatch(entry -> entry.manifestDigest().equals(stored.digest())
+                                || (entry.version() == 1 && entry.change().equals(Change.NONE) && stored.mayBeFirst()));
         return mayBeOld || !stored.signer().equals(manifest.signer()) ? head : head.withManifestDigest(stored.digest());
     }
 
@@ -152,9 +157,9 @@ public final class CommitLog {
     public synchronized void checkpointIfDue(SigningKey signing, Path draft) {
         Snapshot head = newestRead;
         if (head.logDamage().hasGap()) {
- return;
- }
- if (head.version() - newestCheckpoint() < CHECKPOINT_INTERVAL
+            return;
+        }
+        if (head.version() - newestCheckpoint() < CHECKPOINT_INTERVAL
                 && (head.removedFiles().size() < CHECKPOINT_INTERVAL || head.version() == newestCheckpoint())) {
             return;
         }
@@ -174,9 +179,13 @@ public final class CommitLog {
                 .filter(version -> version < newestCheckpoint())
                 .map(layout::checkpoint)
                 .forEach(DurableFiles::delete);
-        layout.store().forEach(
-                copies.stream().filter(version -> version <= newestCheckpoint()).map(layout::logEntryCopy).toList(),
-                DurableFiles::delete);
+        layout.store()
+                .forEach(
+                        copies.stream()
+                                .filter(version -> version <= newestCheckpoint())
+                                .map(layout::logEntryCopy)
+                                .toList(),
+                        DurableFiles::delete);
     }
 
     private long newestCheckpoint() {
@@ -193,7 +202,8 @@ public final class CommitLog {
      *
      * @return false if another writer added that entry first
      */
-    public boolean tryAppend(Snapshot head, Change change, String manifestDigest, SigningKey signing, Supplier<Path> drafts) {
+    public boolean tryAppend(
+            Snapshot head, Change change, String manifestDigest, SigningKey signing, Supplier<Path> drafts) {
         head.logDamage().recording(change.lost()).requireNoGap();
         LogEntry entry = new LogEntry(head.version() + 1, Instant.now(), head.headDigest(), manifestDigest, change);
         byte[] content = signing.sign(entry.toJson());
@@ -203,7 +213,7 @@ public final class CommitLog {
         try {
             // Sync the log first, or a power cut could leave a copy whose entry is lost.
             DurableFiles.syncFolder(layout.log());
-            
+
             layout.store().publish(layout.logEntryCopy(entry.version()), drafts.get(), content);
         } catch (TracevaultException e) {
             // The commit has happened, and must not be reported as failed. An entry needs no copy to be valid.
@@ -222,21 +232,27 @@ public final class CommitLog {
 
     private long newestVersion() {
         List<String> names = Layout.namesIn(layout.log());
-        List<String> others = names.stream().filter(name -> !name.endsWith(".json")).toList();
+        List<String> others =
+                names.stream().filter(name -> !name.endsWith(".json")).toList();
         checkpoints = versionsAmong(others, CHECKPOINT);
         copies = versionsAmong(others, COPY);
         // tables/ is created only after the first entry. If it exists, so does that entry, even if the listing missed
         // it.
-        return names.stream().sorted(Comparator.reverseOrder())
+        return names.stream()
+                .sorted(Comparator.reverseOrder())
                 .filter(ENTRY_OR_COPY.asMatchPredicate())
                 .mapToLong(CommitLog::versionOf)
                 .findFirst()
                 .orElseGet(() -> Files.isDirectory(layout.tables()) ? 1 : 0);
-        }
+    }
 
     /** The versions of the files of one kind, oldest first. */
     private static List<Long> versionsAmong(List<String> names, Pattern kind) {
-        return names.stream().filter(kind.asMatchPredicate()).map(CommitLog::versionOf).sorted().toList();
+        return names.stream()
+                .filter(kind.asMatchPredicate())
+                .map(CommitLog::versionOf)
+                .sorted()
+                .toList();
     }
 
     private static long versionOf(String name) {

@@ -81,7 +81,8 @@ final class EntryChain {
                 add(versions.get(index), found.get(index));
             }
         }
-        if (!overrulesStart() && !digest(from.version()).orElse(from.headDigest()).equals(from.headDigest())) {
+        if (!overrulesStart()
+                && !digest(from.version()).orElse(from.headDigest()).equals(from.headDigest())) {
             throw ofAnotherHistory(from.version());
         }
         return this;
@@ -89,16 +90,16 @@ final class EntryChain {
 
     /** An entry's digest, from whichever signed file shows it: the entry, its copy or the next entry. */
     static Optional<String> digestOf(Layout layout, Signer signer, long version) {
-        return signed(layout, signer, version)
-                .map(Digests::sha256Hex)
-                .or(() -> signed(layout, signer, version + 1)
-                        .map(next -> LogEntry.parse(next, layout.logEntry(version + 1), version + 1).previousDigest())
-                        .filter(digest -> !digest.isEmpty()));
+        return signed(layout, signer, version).map(Digests::sha256Hex).or(() -> signed(layout, signer, version + 1)
+                .map(next -> LogEntry.parse(next, layout.logEntry(version + 1), version + 1)
+                        .previousDigest())
+                .filter(digest -> !digest.isEmpty()));
     }
 
     private static Optional<byte[]> signed(Layout layout, Signer signer, long version) {
         return Stream.of(layout.logEntry(version), layout.logEntryCopy(version))
-                .flatMap(file -> layout.store()
+                .flatMap(file -> layout
+                        .store()
                         .readIfPresent(file)
                         .filter(content -> LogEntry.isSigned(content, signer, file, version))
                         .stream())
@@ -120,8 +121,11 @@ final class EntryChain {
 
     /** Whether an entry records as lost a commit that the starting snapshot may include. */
     boolean overrulesStart() {
-        return skipped.stream().anyMatch(version -> version <= from.version()
-                && Optional.ofNullable(from.logDamage().lost().get(version)).map(LostCommit::isInCheckpoint).orElse(true));
+        return skipped.stream()
+                .anyMatch(version -> version <= from.version()
+                        && Optional.ofNullable(from.logDamage().lost().get(version))
+                                .map(LostCommit::isInCheckpoint)
+                                .orElse(true));
     }
 
     /** The snapshot after these entries. If the newest is lost, the snapshot has its version and no digest. */
@@ -147,19 +151,25 @@ final class EntryChain {
         Path file = layout.logEntry(version);
         Optional<byte[]> content = found.filter(bytes -> isGenuine(bytes, version));
         if (content.isEmpty()) {
-            content = layout.store().readIfPresent(layout.logEntryCopy(version)).filter(bytes -> isGenuine(bytes, version));
+            content = layout.store()
+                    .readIfPresent(layout.logEntryCopy(version))
+                    .filter(bytes -> isGenuine(bytes, version));
             faults.add(LogFault.of(
-                    content.isPresent() ? LogFault.Kind.ENTRY_WITH_COPY : LogFault.Kind.LOST_ENTRY, version, file, found));
+                    content.isPresent() ? LogFault.Kind.ENTRY_WITH_COPY : LogFault.Kind.LOST_ENTRY,
+                    version,
+                    file,
+                    found));
         }
         if (content.isPresent()) {
             accept(LogEntry.parse(content.get(), file, version), content.get());
-        } else if (found.filter(bytes -> LogEntry.isSigned(bytes, signer, file, version)).isPresent()) {
+        } else if (found.filter(bytes -> LogEntry.isSigned(bytes, signer, file, version))
+                .isPresent()) {
             // Damage does not make a valid signature. The log mixes two histories, and nothing says which is right.
             throw ofAnotherHistory(version);
         } else if (version < newestVersion && digests.isEmpty()) {
             // Otherwise anyone could cut the log back as far as they like, and put junk in the newest place.
-            throw new TracevaultException(faults.get(0).describe() + ", and " + faults.get(1).describe()
-                    + "; restore them from a backup");
+            throw new TracevaultException(
+                    faults.get(0).describe() + ", and " + faults.get(1).describe() + "; restore them from a backup");
         }
     }
 
@@ -188,18 +198,30 @@ final class EntryChain {
      * and so carries the same rows.
      */
     private List<DataFile> vanishedFrom(Snapshot head) {
-        long newestGap = head.logDamage().gaps().stream().mapToLong(LogFault::version).max().orElseThrow();
+        long newestGap = head.logDamage().gaps().stream()
+                .mapToLong(LogFault::version)
+                .max()
+                .orElseThrow();
         Set<String> later = pathsAddedBy(entries.tailMap(newestGap, false).values());
         Set<String> known = pathsAddedBy(entries.values());
         known.addAll(from.committed.keySet());
         known.addAll(from.setAside.keySet());
-        boolean countsRetired = entries.values().stream().allMatch(entry -> known.containsAll(entry.change().removedPaths()));
-        List<DataFile> earlier = head.allFiles().stream().filter(file -> !later.contains(file.path())).toList();
+        boolean countsRetired = entries.values().stream()
+                .allMatch(entry -> known.containsAll(entry.change().removedPaths()));
+        List<DataFile> earlier = head.allFiles().stream()
+                .filter(file -> !later.contains(file.path()))
+                .toList();
         List<Boolean> exist = layout.store()
-                .map(earlier, file -> Files.exists(layout.staged(file))
-                        || !Files.notExists(layout.placed(file))
-                        || (countsRetired && RetiredFiles.find(layout, file).isPresent()));
-        return IntStream.range(0, earlier.size()).filter(index -> !exist.get(index)).mapToObj(earlier::get).toList();
+                .map(
+                        earlier,
+                        file -> Files.exists(layout.staged(file))
+                                || !Files.notExists(layout.placed(file))
+                                || (countsRetired
+                                        && RetiredFiles.find(layout, file).isPresent()));
+        return IntStream.range(0, earlier.size())
+                .filter(index -> !exist.get(index))
+                .mapToObj(earlier::get)
+                .toList();
     }
 
     private static Set<String> pathsAddedBy(Collection<LogEntry> entries) {
@@ -210,6 +232,7 @@ final class EntryChain {
     }
 
     private TracevaultException ofAnotherHistory(long version) {
-        return JsonObject.damaged("the log entry " + layout.logEntry(version), "it is not the one that the next entry follows");
+        return JsonObject.damaged(
+                "the log entry " + layout.logEntry(version), "it is not the one that the next entry follows");
     }
 }

@@ -22,7 +22,8 @@ public record LogCheck(List<String> digests, List<LogFault> faults) {
         List<LogFault> faults = new ArrayList<>();
         for (LogFault fault : chain.faults()) {
             // A lost entry that was no gap for the reader of this snapshot lies before its checkpoint.
-            boolean isCovered = fault.kind() == LogFault.Kind.LOST_ENTRY && !head.logDamage().gaps().contains(fault);
+            boolean isCovered = fault.kind() == LogFault.Kind.LOST_ENTRY
+                    && !head.logDamage().gaps().contains(fault);
             if (!isCovered) {
                 faults.add(fault);
             } else if (!head.logDamage().lost().containsKey(fault.version())) {
@@ -30,7 +31,8 @@ public record LogCheck(List<String> digests, List<LogFault> faults) {
             }
         }
         for (long version : checkpoints) {
-            Optional<String> recorded = Checkpoints.read(layout, signer, version, faults::add).map(Snapshot::headDigest);
+            Optional<String> recorded =
+                    Checkpoints.read(layout, signer, version, faults::add).map(Snapshot::headDigest);
             if (recorded.isPresent() && chain.digest(version).isPresent() && !recorded.equals(chain.digest(version))) {
                 throw JsonObject.damaged(
                         "the log entry " + layout.logEntry(version),
@@ -38,11 +40,18 @@ public record LogCheck(List<String> digests, List<LogFault> faults) {
             }
         }
         layout.store()
-                .map(copies.stream().filter(chain.entries()::containsKey).toList(), version -> checkCopy(layout, version, chain.digest(version).orElseThrow()))
+                .map(
+                        copies.stream().filter(chain.entries()::containsKey).toList(),
+                        version ->
+                                checkCopy(layout, version, chain.digest(version).orElseThrow()))
                 .forEach(fault -> fault.ifPresent(faults::add));
         faults.sort(Comparator.comparingLong(LogFault::version));
         return new LogCheck(
-                LongStream.rangeClosed(1, head.version()).filter(version -> isIncluded(head, version)).mapToObj(chain::digest).flatMap(Optional::stream).toList(),
+                LongStream.rangeClosed(1, head.version())
+                        .filter(version -> isIncluded(head, version))
+                        .mapToObj(chain::digest)
+                        .flatMap(Optional::stream)
+                        .toList(),
                 faults);
     }
 

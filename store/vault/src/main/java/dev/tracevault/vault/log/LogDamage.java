@@ -20,7 +20,9 @@ public record LogDamage(Map<Long, LostCommit> lost, List<LogFault> faults, List<
 
     /** The lost entries that no commit records. */
     public List<LogFault> gaps() {
-        return faults.stream().filter(fault -> fault.kind() == LogFault.Kind.LOST_ENTRY).toList();
+        return faults.stream()
+                .filter(fault -> fault.kind() == LogFault.Kind.LOST_ENTRY)
+                .toList();
     }
 
     public boolean hasGap() {
@@ -50,6 +52,7 @@ public record LogDamage(Map<Long, LostCommit> lost, List<LogFault> faults, List<
     }
 
     LogDamage with(List<LogFault> found) {
-        return new LogDamage(lost, Stream.concat(faults.stream(), found.stream()).distinct().toList(), vanished);
+        return new LogDamage(
+                lost, Stream.concat(faults.stream(), found.stream()).distinct().toList(), vanished);
     }
 }

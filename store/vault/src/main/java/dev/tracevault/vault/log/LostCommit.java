@@ -21,14 +21,17 @@ public record LostCommit(long version, boolean isInCheckpoint, List<ChangedRange
                         .map(one -> new LostCommit(
                                 one.number("version"),
                                 one.flag("inCheckpoint"),
-                                one.objects("missing").stream().map(ChangedRange::fromJson).toList()))
+                                one.objects("missing").stream()
+                                        .map(ChangedRange::fromJson)
+                                        .toList()))
                         .toList()
                 : List.of();
     }
 
     /** The same record with only some of its ranges. */
     public LostCommit keeping(Predicate<ChangedRange> kept) {
-        return new LostCommit(version, isInCheckpoint, missing.stream().filter(kept).toList());
+        return new LostCommit(
+                version, isInCheckpoint, missing.stream().filter(kept).toList());
     }
 
     boolean accountsFor(LogFault fault) {

@@ -35,7 +35,8 @@ public record Manifest(Signer signer, PolicyHistory policies, List<WrappedKey> k
 
     /** Whether this could be the manifest that the vault was created with. */
     boolean mayBeFirst() {
-        return policies.earlier().isEmpty() && keys.stream().allMatch(key -> key.versions().size() == 1);
+        return policies.earlier().isEmpty()
+                && keys.stream().allMatch(key -> key.versions().size() == 1);
     }
 
     /** The content for a new vault, with fresh keys. */

@@ -96,7 +96,8 @@ public final class RollbackGuard {
     }
 
     private Optional<String> digestOf(long version, Snapshot head) {
-        return version == head.version() && !head.hasLostHead() ? Optional.of(head.headDigest())
+        return version == head.version() && !head.hasLostHead()
+                ? Optional.of(head.headDigest())
                 : EntryChain.digestOf(layout, signer, version);
     }
 
@@ -125,6 +126,6 @@ public final class RollbackGuard {
         return new TracevaultException("the vault " + layout.folder() + " has gone back: " + how
                 + "\nRows may be missing. Restore the lost files of " + layout.log()
                 + " or, if you restored an older backup on purpose, run: tracevault keys trust --restored"
- + "\nIf they are lost for good, run that and then: tracevault repair");
+                + "\nIf they are lost for good, run that and then: tracevault repair");
     }
 }

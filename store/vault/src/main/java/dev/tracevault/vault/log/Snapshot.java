@@ -20,7 +20,15 @@ import java.util.stream.Stream;
 /** The vault as of one commit. Later commits do not change it, but they may delete its files. */
 public final class Snapshot {
     public static final Snapshot EMPTY = new Snapshot(
-            new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of(), Map.of(), ChangeHistory.EMPTY, Map.of(), LogDamage.NONE);
+            new Head(0, Instant.EPOCH, "", ""),
+            Map.of(),
+            List.of(),
+            Map.of(),
+            Map.of(),
+            Map.of(),
+            ChangeHistory.EMPTY,
+            Map.of(),
+            LogDamage.NONE);
 
     /** The prefix of the markers that hold the version up to which a reader has seen rows. */
     public static final String SEEN = "seen:";
@@ -56,8 +64,9 @@ public final class Snapshot {
             Map<String, Long> marks,
             Map<String, OverlapState> overlaps,
             ChangeHistory history,
-            Map<String, SetAsideFile> setAside, LogDamage logDamage) {
- this.logDamage = logDamage;
+            Map<String, SetAsideFile> setAside,
+            LogDamage logDamage) {
+        this.logDamage = logDamage;
         this.setAside = setAside;
         this.history = history;
         this.overlaps = overlaps;
@@ -204,10 +213,8 @@ public final class Snapshot {
             change.added().forEach(file -> aside.remove(file.path()));
             change.removedPaths()
                     .forEach(path -> Optional.ofNullable(aside.remove(path)).ifPresent(one -> gone.add(one.file())));
-            change.setAsidePaths()
-                    .forEach(path -> Optional.ofNullable(files.remove(path))
-                            .ifPresent(one ->
-                                    aside.put(path, new SetAsideFile(one.file(), one.version(), entry.version()))));
+            change.setAsidePaths().forEach(path -> Optional.ofNullable(files.remove(path))
+                    .ifPresent(one -> aside.put(path, new SetAsideFile(one.file(), one.version(), entry.version()))));
             change.setAsidePaths().forEach(states::remove);
             change.tables().forEach(table -> tables.put(table.name(), table));
             newMarks.putAll(change.marks());
@@ -222,7 +229,11 @@ public final class Snapshot {
                 tables,
                 newMarks,
                 states,
-                history.after(entries), aside, logDamage.recording(entries.stream().flatMap(entry -> entry.change().lost().stream()).toList()));
+                history.after(entries),
+                aside,
+                logDamage.recording(entries.stream()
+                        .flatMap(entry -> entry.change().lost().stream())
+                        .toList()));
     }
 
     /** The snapshot that would result from committing this change. */

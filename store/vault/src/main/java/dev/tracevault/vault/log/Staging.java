@@ -127,7 +127,7 @@ public final class Staging implements AutoCloseable {
         claim.requireHeld();
         try {
             mayHaveCommitted = log.tryAppend(head, change, manifestDigest, signing, this::newDraft);
- return mayHaveCommitted;
+            return mayHaveCommitted;
         } catch (TracevaultException e) {
             if (!(e.getCause() instanceof UnconfirmedWriteException)) {
                 throw e;
@@ -182,7 +182,9 @@ public final class Staging implements AutoCloseable {
 
     /** An entry's place is never left empty, or a delayed writer could take it. */
     private void overwrite(Path target, Path twin) {
-        byte[] content = layout.store().readIfPresent(twin).orElseThrow(() -> new TracevaultException(twin + " has just gone; run the command again"));
+        byte[] content = layout.store()
+                .readIfPresent(twin)
+                .orElseThrow(() -> new TracevaultException(twin + " has just gone; run the command again"));
         if (!layout.store().publish(target, newDraft(), content)) {
             Path draft = newDraft();
             layout.store().publish(draft, newDraft(), content);

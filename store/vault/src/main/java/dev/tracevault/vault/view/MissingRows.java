@@ -48,7 +48,9 @@ public final class MissingRows {
 
     /** Adds what a scan of the table would have read. */
     public MissingRows add(Table table, Scan scan) {
-        files.addAll(scan.select(snapshot.setAside().stream().filter(file -> file.table().equals(table.name())).toList()));
+        files.addAll(scan.select(snapshot.setAside().stream()
+                .filter(file -> file.table().equals(table.name()))
+                .toList()));
         lostRanges()
                 .filter(range -> range.table().equals(table.name()) && scan.mayMatch(range.span(), range.span()))
                 .forEach(lost::add);
@@ -69,7 +71,9 @@ public final class MissingRows {
         snapshot.setAside().stream()
                 .filter(file -> file.table().equals(table) && file.span().overlaps(range))
                 .forEach(files::add);
-        lostRanges().filter(one -> one.table().equals(table) && one.span().overlaps(range)).forEach(lost::add);
+        lostRanges()
+                .filter(one -> one.table().equals(table) && one.span().overlaps(range))
+                .forEach(lost::add);
         return this;
     }
 
@@ -85,10 +89,13 @@ public final class MissingRows {
                                 table,
                                 some.stream().mapToLong(DataFile::rows).sum(),
                                 some.stream().map(DataFile::span).reduce(Bounds.NONE, Bounds::with))
-                        + (some.size() == 1 ? ", whose damaged file is" : ", whose " + some.size() + " damaged files are")
+                        + (some.size() == 1
+                                ? ", whose damaged file is"
+                                : ", whose " + some.size() + " damaged files are")
                         + " set aside. See 'tracevault repair'."));
-        describeLost(lost).forEach(rows -> notes.add(
-                PARTIAL + "it may lack " + rows + ", as a log entry was lost. See 'tracevault repair'."));
+        describeLost(lost)
+                .forEach(rows -> notes.add(
+                        PARTIAL + "it may lack " + rows + ", as a log entry was lost. See 'tracevault repair'."));
         return notes;
     }
 

@@ -95,7 +95,9 @@ public final class ScanPlanner {
 
     /** The reasons why the answer is partial or not exact, as sentences for the user. */
     public List<String> notes() {
-        return Stream.concat(missing.notes().stream(), estimates.stream().sorted().map(Estimate::text)).toList();
+        return Stream.concat(
+                        missing.notes().stream(), estimates.stream().sorted().map(Estimate::text))
+                .toList();
     }
 
     /**
