@@ -106,7 +106,8 @@ public final class DetectCommand implements Subcommand {
         return runnable;
     }
 
-    private int detect(Console console, Vault vault, Engine engine, Detections detections, Scope scope) throws IOException {
+    private int detect(Console console, Vault vault, Engine engine, Detections detections, Scope scope)
+            throws IOException {
         long version = vault.snapshot().version();
         Detector detector = detections.on(engine);
         Map<Rule, List<Finding>> found = new LinkedHashMap<>();
@@ -130,7 +131,10 @@ public final class DetectCommand implements Subcommand {
             console.tell(Detections.MASKED_NOTE);
         }
         console.tell(Units.count(findings.size(), "finding")
-                + (store ? ", " + StoredFindings.store(vault, detections, detector, found, scope.range(), version) + " of them new." : "."));
+                + (store
+                        ? ", " + StoredFindings.store(vault, detections, detector, found, scope.range(), version)
+                                + " of them new."
+                        : "."));
         Severity threshold = failOn;
         return threshold != null
                         && findings.stream()

@@ -39,7 +39,10 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
                     .toList();
             List<DataFile> setAside = Repair.expire(transaction, cutoff, dryRun);
             return RewriteSummary.of(setAside, List.of(), RewriteSummary.rowsOf(setAside))
-                    .plus(touched.isEmpty() ? RewriteSummary.NOTHING : expire(vault, transaction, touched, cutoff, dryRun));
+                    .plus(
+                            touched.isEmpty()
+                                    ? RewriteSummary.NOTHING
+                                    : expire(vault, transaction, touched, cutoff, dryRun));
         });
     }
 
@@ -103,7 +106,7 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
             Vault vault, Transaction transaction, List<DataFile> touched, long cutoff, boolean dryRun) {
         if (!dryRun) {
             transaction.holdBackJobs();
- transaction.deleteRetiredFiles(cutoff);
+            transaction.deleteRetiredFiles(cutoff);
         }
         Set<Long> referenceSources = referenceSources(vault, transaction.base());
         List<DataFile> removed = new ArrayList<>();

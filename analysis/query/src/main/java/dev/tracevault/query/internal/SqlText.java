@@ -55,7 +55,8 @@ public final class SqlText {
                 .mentionedIn(sql).stream()
                         .flatMap(view -> ScanPlanner.filesBehind(snapshot, view))
                         .map(DataFile::path)
-                        .collect(Collectors.joining(" ", MissingRows.all(snapshot).notes().toString(), ""))
+                        .collect(Collectors.joining(
+                                " ", MissingRows.all(snapshot).notes().toString(), ""))
                         .getBytes(UTF_8));
     }
 }

@@ -49,7 +49,8 @@ public final class EvidenceKeeper {
         this.vault = commit.vault();
         this.transaction = commit.transaction();
         this.threads = threads;
- Map<String, DataFile> setAside = transaction.base().setAside().stream().collect(Collectors.toMap(DataFile::path, file -> file));
+        Map<String, DataFile> setAside =
+                transaction.base().setAside().stream().collect(Collectors.toMap(DataFile::path, file -> file));
         vault.forEachRow(
                 transaction.base().files(Evidence.TABLE),
                 List.of(Table.SOURCE_ID, Evidence.FILE),
@@ -123,7 +124,8 @@ public final class EvidenceKeeper {
         setAsideBySource.keySet().retainAll(bySource.keySet());
         if (!setAsideBySource.isEmpty()) {
             setAsideBySource.values().forEach(transaction::endSetAside);
-            transaction.delete(Deletion.ofSources(vault, Evidence.TABLE, transaction.base().files(Evidence.TABLE), setAsideBySource.keySet()));
+            transaction.delete(Deletion.ofSources(
+                    vault, Evidence.TABLE, transaction.base().files(Evidence.TABLE), setAsideBySource.keySet()));
         }
         RowWriter row = transaction.newSink().writer(Evidence.TABLE);
         outcomes.stream()

@@ -148,7 +148,11 @@ public final class Extractor {
         if (runs.isEmpty() && !gaps.isEmpty()) {
             throw new TracevaultException(gaps.get(0));
         }
-        gaps.addAll(new MissingRows(snapshot).add(Sources.TABLE, range).add(Evidence.TABLE, range).addEvidence(range).notes());
+        gaps.addAll(new MissingRows(snapshot)
+                .add(Sources.TABLE, range)
+                .add(Evidence.TABLE, range)
+                .addEvidence(range)
+                .notes());
         return new Found(select(runs, PacketScope.test(vault, snapshot, scope)), gaps);
     }
 
