@@ -150,12 +150,15 @@ class ForgetTest {
             transaction.setAside(transaction.base().files(Auth.TABLE).get(1));
             transaction.commit();
         }
+        Path listed = placed(vault().snapshot().files(Auth.TABLE).get(0));
+        Path unlisted = Files.copy(listed, listed.resolveSibling("0-0.orc"));
 
         assertThat(run("forget", "--host", HOST, "--yes").expect(3).err())
                 .contains("Removed 2 rows", "would bring the rows back", "--drop-evidence", "--drop-damaged")
                 .doesNotContain("complete");
         assertThat(run("forget", "--host", HOST, "--yes", "--drop-evidence").expect(3).err())
                 .contains("Removed 0 rows; dropped 1 whole file", "--drop-damaged");
+        assertThat(unlisted).exists();
         assertThat(run("forget", "--host", HOST, "--yes", "--drop-damaged").expect(0).err()).contains(COMPLETE);
 
         assertThat(placesOf(HOST_IN_ANY_FORM)).isEmpty();
@@ -216,6 +219,21 @@ class ForgetTest {
 
         assertThat(run("forget", "--source", first, "--yes").expect(0).err()).contains("3 rows are stored again as theirs");
         assertThat(sql("SELECT count(*), min(src_port) FROM auth")).containsExactly("6\t4003");
+    }
+
+    @Test
+    void saysSoIfACollectorHasUsedASpoolThatWasNotSearched() throws IOException {
+        run("ingest", write("auth.log", logins("ann", HOST, 0, 1))).expect(0);
+        Path spool = folder.resolve("spool");
+        fillSpool(spool);
+        vault().untilCommitted(transaction -> {
+            transaction.mark(Spool.MARK + Spool.idIn(spool).orElseThrow(), 1);
+            return spool;
+        });
+
+        assertThat(run("forget", "--user", "ann", "--yes").expect(0).err()).contains("--spool DIR").doesNotContain(COMPLETE);
+        assertThat(run("forget", "--user", "ann", "--yes", "--spool", spool.toString()).expect(0).err())
+                .contains("took it out of 3 records", COMPLETE);
     }
 
     private void fillEveryKindOfFile() throws IOException {

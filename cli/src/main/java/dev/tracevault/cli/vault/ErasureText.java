@@ -32,7 +32,8 @@ final class ErasureText {
         addSection(
                 lines,
                 "Damaged files, which cannot be searched:",
-                plan.damaged().stream().map(file -> file.path() + ": " + Units.count(file.rows(), "row")));
+                Stream.concat(plan.damaged().stream().map(file -> file.path() + ": " + Units.count(file.rows(), "row")),
+                plan.unlisted().stream().map(file -> file + ": in no commit")));
         if (plan.leftovers() > 0) {
             lines.add("Also deleted, unread: " + Units.count(plan.leftovers(), "file")
                     + " that compaction retired or a writer left behind.");

@@ -15,7 +15,7 @@ import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.Subnet;
 import dev.tracevault.vault.Leftovers;
 import dev.tracevault.vault.Vault;
-import dev.tracevault.vault.file.DataFile;
+import java.util.EnumSet;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -103,7 +103,7 @@ public final class ForgetCommand implements Subcommand {
                     + (plan.evidenceToChoose().isEmpty() ? "" : ", with --drop-evidence or --keep-evidence"));
         }
         BufferedReader answers = new BufferedReader(new InputStreamReader(console.in(), UTF_8));
-        List<DataFile> dropped = chooseDropped(console, answers, plan);
+        Set<Erasure.Drop> drops = chooseDrops(console, answers, plan);
         if (!yes && !agrees(console, answers, "Forget this? It cannot be undone.")) {
             console.tell("Nothing was changed.");
             return ExitStatus.FAILED;
@@ -111,7 +111,7 @@ public final class ForgetCommand implements Subcommand {
         if (console.terminal().error()) {
             console.tell("Rewriting the files that hold it...");
         }
-        ErasureResult result = erasure.run(dropped);
+        ErasureResult result = erasure.run(plan, drops);
         console.tell(ErasureText.ofRemoved(result));
         return finish(console, result);
     }
@@ -141,18 +141,18 @@ public final class ForgetCommand implements Subcommand {
                 : Erasure.ofSources(vault, Set.copyOf(sources), spools);
     }
 
-    private List<DataFile> chooseDropped(Console console, BufferedReader answers, ErasurePlan plan) throws IOException {
-        List<DataFile> dropped = new ArrayList<>();
+    private Set<Erasure.Drop> chooseDrops(Console console, BufferedReader answers, ErasurePlan plan) throws IOException {
+        Set<Erasure.Drop> drops = EnumSet.noneOf(Erasure.Drop.class);
         if (!plan.evidenceToChoose().isEmpty()
                 && (dropEvidence
                         || (!yes && !keepEvidence && agrees(console, answers, "Drop the listed evidence, whole?")))) {
-            plan.evidenceToChoose().forEach(held -> dropped.add(held.file()));
+            drops.add(Erasure.Drop.EVIDENCE);
         }
-        if (!plan.damaged().isEmpty()
+        if (plan.hasUnsearchable()
                 && (dropDamaged || (!yes && agrees(console, answers, "Give up the damaged files, with all their rows?")))) {
-            dropped.addAll(plan.damaged());
+            drops.add(Erasure.Drop.DAMAGED);
         }
-        return dropped;
+        return drops;
     }
 
     private static boolean agrees(Console console, BufferedReader answers, String question) throws IOException {

@@ -1,5 +1,6 @@
 package dev.tracevault.collector;
 
+import java.util.Set;
 import static dev.tracevault.testing.Frames.address;
 import static dev.tracevault.testing.Frames.i32;
 import static dev.tracevault.testing.Frames.join;
@@ -65,7 +66,7 @@ class SpoolErasureTest {
                 frame("10.0.0.16"));
         spool(waiting);
 
-        ErasureResult result = Erasure.ofHost(harness.vault(), Subnet.parse(GONE), List.of()).run(List.of());
+        ErasureResult result = run(Erasure.ofHost(harness.vault(), Subnet.parse(GONE), List.of()));
         harness.startAndStop();
 
         assertThat(result.records()).isEqualTo(5);
@@ -107,7 +108,11 @@ class SpoolErasureTest {
     }
 
     private ErasureResult forgetAnn() {
-        return Erasure.ofUser(harness.vault(), "ann", List.of()).run(List.of());
+        return run(Erasure.ofUser(harness.vault(), "ann", List.of()));
+    }
+
+    private static ErasureResult run(Erasure erasure) {
+        return erasure.run(erasure.plan(), Set.of());
     }
 
     private void spool(List<SpoolRecord> records) throws IOException {

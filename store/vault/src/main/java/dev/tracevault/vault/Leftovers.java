@@ -28,10 +28,24 @@ public final class Leftovers {
 
     /** How many files writers have staged and not committed. Those of dead writers go when a transaction begins. */
     public long countUncommitted() {
-        return unlistedIn(layout.staging()).stream()
-                .map(Path::toString)
-                .filter(name -> name.endsWith(".orc") || name.endsWith(".sealed"))
+        // The folder is listed before the log is read, so that a file which is committed meanwhile does not count.
+        List<String> staged = Layout.namesIn(layout.staging());
+        Set<String> known = knownFiles().map(DataFile::name).collect(Collectors.toSet());
+        return staged.stream()
+                .filter(name -> (name.endsWith(".orc") || name.endsWith(".sealed")) && !known.contains(name))
                 .count();
+    }
+
+    /**
+     * The files that are in no commit, whether or not {@code repair} has moved them away. A lost commit may have added
+     * them, so {@link #delete} leaves them.
+     */
+    public List<Path> unlisted() {
+        Set<Path> files = Verification.filesUnder(layout.store(), layout.tables());
+        files.addAll(Verification.filesUnder(layout.store(), layout.evidence()));
+        files.addAll(Verification.filesUnder(layout.store(), layout.damaged()));
+        knownFiles().flatMap(this::placesOf).forEach(files::remove);
+        return List.copyOf(files);
     }
 
     /** Deletes the files that commits have removed, and that their writers died before deleting. */
@@ -51,28 +65,34 @@ public final class Leftovers {
         RetiredFiles.deleteAll(layout);
     }
 
-    private List<Path> removed() {
-        Snapshot snapshot = vault.snapshot();
-        List<Path> places = snapshot.removedFiles().stream()
-                .flatMap(file -> Stream.of(layout.staged(file), layout.placed(file)))
-                .toList();
-        Stream<Path> undeleted = layout.store()
-                .map(places, place -> Files.exists(place) ? List.of(place) : List.<Path>of())
-                .stream()
-                .flatMap(List::stream);
-        return Stream.concat(undeleted, unlistedIn(layout.damaged()).stream()).toList();
+    /** Deletes files that {@link #unlisted} gave, if it still does. Returns how many. */
+    public int deleteUnlisted(List<Path> chosen) {
+        List<Path> files = chosen.isEmpty()
+                ? List.of()
+                : unlisted().stream().filter(Set.copyOf(chosen)::contains).toList();
+        layout.store().forEach(files, DurableFiles::delete);
+        return files.size();
     }
 
-    /** The folder is listed before the log is read, so a file that is committed meanwhile counts as listed. */
-    private List<Path> unlistedIn(Path folder) {
-        List<String> names = Layout.namesIn(folder);
+    private List<Path> removed() {
         Snapshot snapshot = vault.snapshot();
-        Set<String> listed = Stream.concat(snapshot.allFiles().stream(), snapshot.setAside().stream())
-                .map(DataFile::name)
-                .collect(Collectors.toSet());
-        return names.stream()
-                .filter(name -> !listed.contains(name))
-                .map(folder::resolve)
+        // While a log entry is lost, we cannot tell which files the vault still needs.
+        snapshot.logDamage().requireNoGap();
+        List<Path> places = snapshot.removedFiles().stream()
+                .filter(file -> snapshot.hasRemoved(file.path()) && snapshot.setAside(file).isEmpty())
+                .flatMap(this::placesOf)
                 .toList();
+        return layout.store().map(places, place -> Files.exists(place) ? List.of(place) : List.<Path>of()).stream()
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private Stream<DataFile> knownFiles() {
+        Snapshot snapshot = vault.snapshot();
+        return Stream.of(snapshot.allFiles(), snapshot.setAside(), snapshot.removedFiles()).flatMap(List::stream);
+    }
+
+    private Stream<Path> placesOf(DataFile file) {
+        return Stream.of(layout.staged(file), layout.placed(file), layout.setAside(file));
     }
 }

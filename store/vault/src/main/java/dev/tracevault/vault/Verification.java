@@ -135,7 +135,7 @@ public record Verification(Snapshot snapshot, LogCheck history, long files, long
                 : Optional.of(new Damaged(file, layout.placed(file) + " is missing; " + DataFile.ADVICE));
     }
 
-    private static Set<Path> filesUnder(Store store, Path folder) {
+    static Set<Path> filesUnder(Store store, Path folder) {
         Set<Path> files = new TreeSet<>();
         store.entriesOf(folder).forEach((name, isFolder) -> {
             Path path = folder.resolve(name);

@@ -34,6 +34,13 @@ import java.util.stream.Stream;
  * running it again finishes an erasure that was killed.
  */
 public final class Erasure {
+    /** The whole files that the user may agree to lose. */
+    public enum Drop {
+        EVIDENCE,
+        /** The files that cannot be searched. */
+        DAMAGED
+    }
+
     /** A running server commits its audit journal every five seconds. */
     private static final Duration JOURNAL_WAIT = Duration.ofSeconds(8);
 
@@ -53,6 +60,7 @@ public final class Erasure {
 
     private Erasure(Vault vault, List<Path> givenSpools, Function<SearchProgress, ErasureTarget> targets) {
         vault.keys().names().forEach(vault.keys()::newest);
+        vault.snapshot().logDamage().requireNoGap();
         this.vault = vault;
         this.spools = spoolsOf(vault, givenSpools);
         this.leftovers = new Leftovers(vault);
@@ -93,6 +101,7 @@ public final class Erasure {
                     evidence,
                     evidence.isEmpty() ? Map.of() : sourceNamesIn(snapshot),
                     damagedIn(snapshot),
+                    leftovers.unlisted(),
                     waiting,
                     leftovers.count(),
                     target.notesOn(snapshot));
@@ -100,11 +109,14 @@ public final class Erasure {
     }
 
     /**
-     * Removes the rows and records that hold the value by now, whether or not a plan listed them.
-     *
-     * @param dropped the evidence and the damaged files that the user has agreed to drop
+     * Removes the rows and records that hold the value by now, whether or not the plan lists them. Whole files are dropped
+     * only if it does.
      */
-    public ErasureResult run(List<DataFile> dropped) {
+    public ErasureResult run(ErasurePlan plan, Set<Drop> drops) {
+        List<DataFile> dropped = new ArrayList<>(drops.contains(Drop.DAMAGED) ? plan.damaged() : List.of());
+        if (drops.contains(Drop.EVIDENCE)) {
+            plan.evidence().forEach(held -> dropped.add(held.file()));
+        }
         List<String> remains = new ArrayList<>();
         // These come first, so that whatever their writers commit meanwhile is found in the tables.
         long records = 0;
@@ -117,6 +129,7 @@ public final class Erasure {
             commits.add(commit(List.of()));
         }
         leftovers.delete();
+        int unlisted = leftovers.deleteUnlisted(drops.contains(Drop.DAMAGED) ? plan.unlisted() : List.of());
         if (target.mayComeBack() && !await(WRITER_WAIT, () -> leftovers.countUncommitted() == 0)) {
             remains.add("Another writer has files in _staging that it has not committed, and they may hold it. Run forget"
                     + " again once that writer has ended"
@@ -126,7 +139,7 @@ public final class Erasure {
         return new ErasureResult(
                 rowsOf(commits, false),
                 rowsOf(commits, true),
-                commits.stream().mapToLong(Committed::files).sum(),
+                unlisted + commits.stream().mapToLong(Committed::files).sum(),
                 records,
                 remains,
                 unseenSpools());
@@ -203,14 +216,13 @@ public final class Erasure {
         }
         int evidence = target.evidenceIn(snapshot).size();
         if (evidence > 0) {
-            remains.add(files(evidence) + " of evidence that may hold it " + (evidence == 1 ? "is" : "are")
-                    + " kept. Reading kept evidence again, as repair and ingest --replace --source do, would bring the"
-                    + " rows back. To drop it, run forget again with --drop-evidence.");
+            remains.add("Evidence that holds it, or may, is kept (" + files(evidence) + "). Reading that again would bring"
+                    + " the rows back. To drop it, run forget again with --drop-evidence.");
         }
-        int damaged = damagedIn(snapshot).size();
+        int damaged = damagedIn(snapshot).size() + leftovers.unlisted().size();
         if (damaged > 0) {
-            remains.add(files(damaged) + " that cannot be searched " + (damaged == 1 ? "is" : "are")
-                    + " set aside as damaged. Run forget again after repair, or with --drop-damaged.");
+            remains.add("What is damaged or in no commit cannot be searched (" + files(damaged)
+                    + "). Run forget again after repair, or with --drop-damaged.");
         }
         return remains;
     }

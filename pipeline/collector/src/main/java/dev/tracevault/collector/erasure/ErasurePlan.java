@@ -12,6 +12,7 @@ import java.util.OptionalLong;
  *
  * @param sourceNames the sources' paths, for naming that evidence; none quotes the value
  * @param damaged the files of rows that are set aside, and so cannot be searched
+ * @param unlisted the files that are in no commit, which cannot be searched either
  * @param leftovers how many retired and unfinished files there are, which are deleted unread
  * @param notes what else the user should know before agreeing
  */
@@ -20,6 +21,7 @@ public record ErasurePlan(
         List<HeldEvidence> evidence,
         Map<Long, String> sourceNames,
         List<DataFile> damaged,
+        List<Path> unlisted,
         List<WaitingRecords> waiting,
         long leftovers,
         List<String> notes) {
@@ -56,7 +58,11 @@ public record ErasurePlan(
     }
 
     public boolean isEmpty() {
-        return rows.isEmpty() && evidence.isEmpty() && damaged.isEmpty() && waiting.isEmpty() && leftovers == 0;
+        return rows.isEmpty() && evidence.isEmpty() && !hasUnsearchable() && waiting.isEmpty() && leftovers == 0;
+    }
+
+    public boolean hasUnsearchable() {
+        return !damaged.isEmpty() || !unlisted.isEmpty();
     }
 
     /** The evidence that the user may drop or keep. */

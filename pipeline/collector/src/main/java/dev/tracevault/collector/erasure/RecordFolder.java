@@ -84,7 +84,7 @@ final class RecordFolder {
         }
         try (FileChannel lock = openLock()) {
             if (!tryLock(lock)) {
-                return new WaitingRecords(folder, found.records(), 0, true);
+                return new WaitingRecords(folder, found.records(), found.unreadableBytes(), true);
             }
             BlockFilter filter = filters.get();
             long unreadableBytes = 0;
@@ -103,13 +103,16 @@ final class RecordFolder {
         BlockFilter filter = filters.get();
         // A draft that a killed erasure left is only a copy, but it may hold this erasure's value.
         long unreadableBytes = folder.resolve(DRAFT).toFile().length();
+        long growingBytes = 0;
         for (Path log : logs()) {
-            unreadableBytes += copy(log, filter, null);
+            long rest = copy(log, filter, null);
+            unreadableBytes += rest;
+            growingBytes += log.toString().endsWith(".damaged") ? 0 : rest;
         }
         hasKeptPosition = filter.hasKeptPosition;
         boolean isInUse = (filter.records > 0 || unreadableBytes > 0) && isInUse();
         // A running writer's last block is often half written.
-        return new WaitingRecords(folder, filter.records, isInUse ? 0 : unreadableBytes, isInUse);
+        return new WaitingRecords(folder, filter.records, unreadableBytes - (isInUse ? growingBytes : 0), isInUse);
     }
 
     /** Returns how many bytes could not be read, and so are left out. */

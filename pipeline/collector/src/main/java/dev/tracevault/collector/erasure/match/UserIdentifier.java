@@ -49,7 +49,7 @@ public final class UserIdentifier implements Identifier {
     private final SortedSet<String> otherUsers = new TreeSet<>();
     private final List<LongerName> longerNames = new ArrayList<>();
 
-    /** @param knownNames the values of columns of users' names that quote this one */
+    /** Tells the name from the longer ones among {@code knownNames}, which are those that the vault's rows have. */
     public UserIdentifier(String name, Collection<String> knownNames) {
         this.name = name;
         String lower = name.toLowerCase(Locale.ROOT);
