@@ -1,6 +1,5 @@
 package dev.tracevault.cli;
 
-import dev.tracevault.cli.vault.ForgetCommand;
 import dev.tracevault.cli.cluster.ClusterCommand;
 import dev.tracevault.cli.cluster.StreamCommand;
 import dev.tracevault.cli.command.ConfigFile;
@@ -27,6 +26,7 @@ import dev.tracevault.cli.server.ServeCommand;
 import dev.tracevault.cli.vault.CatalogCommand;
 import dev.tracevault.cli.vault.CompactCommand;
 import dev.tracevault.cli.vault.ExpireCommand;
+import dev.tracevault.cli.vault.ForgetCommand;
 import dev.tracevault.cli.vault.InitCommand;
 import dev.tracevault.cli.vault.ProtectCommand;
 import dev.tracevault.cli.vault.RepairCommand;

@@ -1,6 +1,5 @@
 package dev.tracevault.cli.server;
 
-import dev.tracevault.collector.spool.Spool;
 import dev.tracevault.cli.command.ConfigFile;
 import dev.tracevault.cli.command.ExitStatus;
 import dev.tracevault.cli.command.StopSignal;
@@ -15,6 +14,7 @@ import dev.tracevault.cli.options.VaultOption;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.collector.Collector;
 import dev.tracevault.collector.CollectorSettings;
+import dev.tracevault.collector.spool.Spool;
 import dev.tracevault.filesystem.Places;
 import dev.tracevault.http.Role;
 import dev.tracevault.http.Uploads;

@@ -1,6 +1,5 @@
 package dev.tracevault.model.tables;
 
-import dev.tracevault.model.ColumnRole;
 import static dev.tracevault.model.ColumnType.BIGINT;
 import static dev.tracevault.model.ColumnType.BOOLEAN;
 import static dev.tracevault.model.ColumnType.INTEGER;
@@ -10,6 +9,7 @@ import static dev.tracevault.model.Protection.ADDRESSES;
 import static dev.tracevault.model.Protection.CONTENT;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
 import java.util.List;
@@ -52,8 +52,8 @@ public final class Sources {
     public static final Column CHOSEN_ZONE = COLUMNS.addInternal(
             "_chosen_zone", List.of(NAME), "The zone of a log's classic lines, and how it was chosen");
 
-    public static final Table TABLE =
-            COLUMNS.role(ColumnRole.ENCODED, FINGERPRINT).build("sources", TableKind.CATALOG, "An ingested input, or the new part of one that had grown");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.ENCODED, FINGERPRINT)
+            .build("sources", TableKind.CATALOG, "An ingested input, or the new part of one that had grown");
 
     private Sources() {}
 }
