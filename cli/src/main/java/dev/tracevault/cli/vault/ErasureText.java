@@ -27,13 +27,15 @@ final class ErasureText {
                 plan.waiting().stream().map(ErasureText::ofWaiting));
         addSection(lines, "Evidence:", plan.evidence().stream().map(held -> ofEvidence(held, plan.sourceNames())));
         if (plan.evidence().stream().anyMatch(held -> held.reason() == ErasurePlan.Reason.MAY_HOLD)) {
-            lines.add("  \"May hold\" means that its bytes occur, perhaps by chance, or that a part cannot be searched.");
+            lines.add(
+                    "  \"May hold\" means that its bytes occur, perhaps by chance, or that a part cannot be searched.");
         }
         addSection(
                 lines,
                 "Damaged files, which cannot be searched:",
-                Stream.concat(plan.damaged().stream().map(file -> file.path() + ": " + Units.count(file.rows(), "row")),
-                plan.unlisted().stream().map(file -> file + ": in no commit")));
+                Stream.concat(
+                        plan.damaged().stream().map(file -> file.path() + ": " + Units.count(file.rows(), "row")),
+                        plan.unlisted().stream().map(file -> file + ": in no commit")));
         if (plan.leftovers() > 0) {
             lines.add("Also deleted, unread: " + Units.count(plan.leftovers(), "file")
                     + " that compaction retired or a writer left behind.");
@@ -60,8 +62,9 @@ final class ErasureText {
         List<String> lines = new ArrayList<>();
         addSection(lines, "The erasure is not finished:", result.remains().stream());
         if (result.unseenSpools() > 0) {
-            lines.add("Collectors have also used " + Units.count(result.unseenSpools(), "spool")
-                    + " outside the vault, which may hold it. Run forget again with --spool DIR for each that still exists.");
+            lines.add(
+                    "Collectors have also used " + Units.count(result.unseenSpools(), "spool")
+                            + " outside the vault, which may hold it. Run forget again with --spool DIR for each that still exists.");
         }
         return lines.isEmpty() ? List.of("The erasure is complete. Backups and exports are beyond its reach.") : lines;
     }

@@ -15,12 +15,12 @@ import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.Subnet;
 import dev.tracevault.vault.Leftovers;
 import dev.tracevault.vault.Vault;
-import java.util.EnumSet;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -122,7 +122,10 @@ public final class ForgetCommand implements Subcommand {
     }
 
     private Function<Vault, Erasure> chosenErasure() {
-        if (Stream.of(!sources.isEmpty(), host != null, user != null).filter(given -> given).count() != 1) {
+        if (Stream.of(!sources.isEmpty(), host != null, user != null)
+                        .filter(given -> given)
+                        .count()
+                != 1) {
             throw new UsageException("give one of --source, --host and --user");
         }
         if (dropEvidence && keepEvidence) {
@@ -141,7 +144,8 @@ public final class ForgetCommand implements Subcommand {
                 : Erasure.ofSources(vault, Set.copyOf(sources), spools);
     }
 
-    private Set<Erasure.Drop> chooseDrops(Console console, BufferedReader answers, ErasurePlan plan) throws IOException {
+    private Set<Erasure.Drop> chooseDrops(Console console, BufferedReader answers, ErasurePlan plan)
+            throws IOException {
         Set<Erasure.Drop> drops = EnumSet.noneOf(Erasure.Drop.class);
         if (!plan.evidenceToChoose().isEmpty()
                 && (dropEvidence
@@ -149,7 +153,8 @@ public final class ForgetCommand implements Subcommand {
             drops.add(Erasure.Drop.EVIDENCE);
         }
         if (plan.hasUnsearchable()
-                && (dropDamaged || (!yes && agrees(console, answers, "Give up the damaged files, with all their rows?")))) {
+                && (dropDamaged
+                        || (!yes && agrees(console, answers, "Give up the damaged files, with all their rows?")))) {
             drops.add(Erasure.Drop.DAMAGED);
         }
         return drops;
@@ -165,7 +170,8 @@ public final class ForgetCommand implements Subcommand {
         try {
             return Subnet.parse(text);
         } catch (TracevaultException notASubnet) {
-            throw new UsageException("--host takes an address or a subnet, such as 192.0.2.7, 10.0.0.0/8 or 2001:db8::/32");
+            throw new UsageException(
+                    "--host takes an address or a subnet, such as 192.0.2.7, 10.0.0.0/8 or 2001:db8::/32");
         }
     }
 }

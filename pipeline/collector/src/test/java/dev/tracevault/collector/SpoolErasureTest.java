@@ -1,6 +1,5 @@
 package dev.tracevault.collector;
 
-import java.util.Set;
 import static dev.tracevault.testing.Frames.address;
 import static dev.tracevault.testing.Frames.i32;
 import static dev.tracevault.testing.Frames.join;
@@ -23,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -78,7 +78,8 @@ class SpoolErasureTest {
 
     @Test
     void aFollowedFileIsNotReadAgain() throws Exception {
-        Path log = Files.writeString(folder.resolve("auth.log"), AuthLines.failedLogin("ann") + AuthLines.failedLogin("bob"));
+        Path log = Files.writeString(
+                folder.resolve("auth.log"), AuthLines.failedLogin("ann") + AuthLines.failedLogin("bob"));
         harness.followed = List.of(log);
         harness.startAndStop();
 
@@ -129,7 +130,11 @@ class SpoolErasureTest {
 
     private static SpoolRecord datagram(byte[] export) {
         return new SpoolRecord.FlowDatagram(
-                Exports.SECONDS * 1_000_000_000L, IpAddress.parse(ROUTER).orElseThrow(), 5000, 0, ByteBuffer.wrap(export));
+                Exports.SECONDS * 1_000_000_000L,
+                IpAddress.parse(ROUTER).orElseThrow(),
+                5000,
+                0,
+                ByteBuffer.wrap(export));
     }
 
     /** Its 10 packets and 256 bytes spell the forgotten address between them. */

@@ -79,7 +79,8 @@ public final class Leftovers {
         // While a log entry is lost, we cannot tell which files the vault still needs.
         snapshot.logDamage().requireNoGap();
         List<Path> places = snapshot.removedFiles().stream()
-                .filter(file -> snapshot.hasRemoved(file.path()) && snapshot.setAside(file).isEmpty())
+                .filter(file -> snapshot.hasRemoved(file.path())
+                        && snapshot.setAside(file).isEmpty())
                 .flatMap(this::placesOf)
                 .toList();
         return layout.store().map(places, place -> Files.exists(place) ? List.of(place) : List.<Path>of()).stream()
@@ -89,7 +90,8 @@ public final class Leftovers {
 
     private Stream<DataFile> knownFiles() {
         Snapshot snapshot = vault.snapshot();
-        return Stream.of(snapshot.allFiles(), snapshot.setAside(), snapshot.removedFiles()).flatMap(List::stream);
+        return Stream.of(snapshot.allFiles(), snapshot.setAside(), snapshot.removedFiles())
+                .flatMap(List::stream);
     }
 
     private Stream<Path> placesOf(DataFile file) {

@@ -1,10 +1,10 @@
 package dev.tracevault.model.tables;
 
-import dev.tracevault.model.ColumnRole;
 import static dev.tracevault.model.ColumnType.BIGINT;
 import static dev.tracevault.model.ColumnType.TEXT;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Protection;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
@@ -22,8 +22,8 @@ public final class Evidence {
     public static final Column STRETCHES = COLUMNS.add(
             "stretches", TEXT, "For a capture, an index of offsets and times that extract uses to find packets");
 
-    public static final Table TABLE =
-            COLUMNS.role(ColumnRole.ENCODED, SHA256).build("evidence", TableKind.CATALOG, "A sealed copy of an input file, kept with --keep-evidence");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.ENCODED, SHA256)
+            .build("evidence", TableKind.CATALOG, "A sealed copy of an input file, kept with --keep-evidence");
 
     private Evidence() {}
 }

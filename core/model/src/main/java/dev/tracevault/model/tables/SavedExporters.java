@@ -1,7 +1,7 @@
 package dev.tracevault.model.tables;
 
-import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
 
@@ -16,10 +16,12 @@ public final class SavedExporters {
      * A row's {@code ts} is the time of its session's last export, so the state expires together with the session's
      * flows.
      */
-    public static final Table TABLE = COLUMNS.role(ColumnRole.EXPORTER, SESSION).role(ColumnRole.ENCODED, CONTENT).build(
-            "_exporter_state",
-            TableKind.STATE,
-            "Saved decoder state, such as templates, that a sensor's later flow exports need");
+    public static final Table TABLE = COLUMNS.role(ColumnRole.EXPORTER, SESSION)
+            .role(ColumnRole.ENCODED, CONTENT)
+            .build(
+                    "_exporter_state",
+                    TableKind.STATE,
+                    "Saved decoder state, such as templates, that a sensor's later flow exports need");
 
     private SavedExporters() {}
 }

@@ -1,6 +1,5 @@
 package dev.tracevault.collector.erasure;
 
-import java.util.Map;
 import dev.tracevault.collector.erasure.ErasurePlan.ChosenRows;
 import dev.tracevault.collector.erasure.ErasurePlan.HeldEvidence;
 import dev.tracevault.collector.erasure.ErasurePlan.Reason;
@@ -20,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -124,16 +124,20 @@ public final class Erasure {
             records += eraseFrom(folder, remains);
         }
         List<Committed> commits = new ArrayList<>(List.of(commit(dropped)));
-        if (target.mayComeBack() && !onNewestRows(() -> target.rowsIn(vault.snapshot())).isEmpty()) {
+        if (target.mayComeBack()
+                && !onNewestRows(() -> target.rowsIn(vault.snapshot())).isEmpty()) {
             // A kept query whose own text quotes the value has just been run again, or another writer has added rows.
             commits.add(commit(List.of()));
         }
         leftovers.delete();
         int unlisted = leftovers.deleteUnlisted(drops.contains(Drop.DAMAGED) ? plan.unlisted() : List.of());
         if (target.mayComeBack() && !await(WRITER_WAIT, () -> leftovers.countUncommitted() == 0)) {
-            remains.add("Another writer has files in _staging that it has not committed, and they may hold it. Run forget"
-                    + " again once that writer has ended"
-                    + (Places.isLocal(vault.folder()) ? "." : "; if it was killed, once its lease has expired."));
+            remains.add(
+                    "Another writer has files in _staging that it has not committed, and they may hold it. Run forget"
+                            + " again once that writer has ended"
+                            + (Places.isLocal(vault.folder())
+                                    ? "."
+                                    : "; if it was killed, once its lease has expired."));
         }
         remains.addAll(onNewestRows(() -> remainsIn(vault.snapshot())));
         return new ErasureResult(
@@ -176,8 +180,9 @@ public final class Erasure {
 
     private static void noteKeptPosition(RecordFolder folder, List<String> remains) {
         if (folder.hasKeptPosition()) {
-            remains.add("It is in the path of a followed file, which " + folder.path() + " keeps so that the file is not"
-                    + " read again. Stop the collector, delete that folder, and no longer follow the file.");
+            remains.add(
+                    "It is in the path of a followed file, which " + folder.path() + " keeps so that the file is not"
+                            + " read again. Stop the collector, delete that folder, and no longer follow the file.");
         }
     }
 
@@ -211,13 +216,14 @@ public final class Erasure {
         if (target.mayComeBack()) {
             target.rowsIn(snapshot).stream()
                     .map(rows -> rows.deletion().table().name())
-                    .forEach(table -> remains.add("New rows of " + table
-                            + " hold it. Stop whatever stores them, and run forget again."));
+                    .forEach(table -> remains.add(
+                            "New rows of " + table + " hold it. Stop whatever stores them, and run forget again."));
         }
         int evidence = target.evidenceIn(snapshot).size();
         if (evidence > 0) {
-            remains.add("Evidence that holds it, or may, is kept (" + files(evidence) + "). Reading that again would bring"
-                    + " the rows back. To drop it, run forget again with --drop-evidence.");
+            remains.add(
+                    "Evidence that holds it, or may, is kept (" + files(evidence) + "). Reading that again would bring"
+                            + " the rows back. To drop it, run forget again with --drop-evidence.");
         }
         int damaged = damagedIn(snapshot).size() + leftovers.unlisted().size();
         if (damaged > 0) {
@@ -254,7 +260,8 @@ public final class Erasure {
     private static List<Path> spoolsOf(Vault vault, List<Path> given) {
         for (Path spool : given) {
             if (Spool.idIn(spool).isEmpty()) {
-                throw new TracevaultException(spool + " is not a collector's spool; give the folder that collect had as --spool");
+                throw new TracevaultException(
+                        spool + " is not a collector's spool; give the folder that collect had as --spool");
             }
         }
         Stream<Path> inVault = Stream.of(vault.folder().resolve(Spool.DEFAULT_FOLDER))

@@ -1,9 +1,9 @@
 package dev.tracevault.collector.erasure;
 
-import dev.tracevault.collector.erasure.match.Identifier;
-import dev.tracevault.collector.erasure.match.OriginalSearch;
 import dev.tracevault.collector.erasure.ErasurePlan.HeldEvidence;
 import dev.tracevault.collector.erasure.ErasurePlan.Reason;
+import dev.tracevault.collector.erasure.match.Identifier;
+import dev.tracevault.collector.erasure.match.OriginalSearch;
 import dev.tracevault.collector.erasure.match.Presence;
 import dev.tracevault.ingest.input.FileInput;
 import dev.tracevault.io.FileErrors;

@@ -130,7 +130,9 @@ final class IdentifierSpoolFilter extends SpoolFilter {
 
     private boolean isQuotedIn(Received message) {
         return identifier.isQuotedIn(
-                message.array(), message.start(), message.start() + message.bytes().remaining());
+                message.array(),
+                message.start(),
+                message.start() + message.bytes().remaining());
     }
 
     private boolean isInFrame(CapturedFrame frame) {
@@ -150,7 +152,8 @@ final class IdentifierSpoolFilter extends SpoolFilter {
             Optional<Table> table = Tables.named(row.table());
             if (table.isPresent() && cells != null) {
                 return identifier.columnsOf(table.get()).stream()
-                        .anyMatch(column -> cells.get(column.name()) instanceof String text && identifier.isQuotedIn(text));
+                        .anyMatch(column ->
+                                cells.get(column.name()) instanceof String text && identifier.isQuotedIn(text));
             }
         } catch (IOException setAsideAsDamaged) {
             // It is searched as text.

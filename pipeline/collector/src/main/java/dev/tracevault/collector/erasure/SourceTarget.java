@@ -1,6 +1,5 @@
 package dev.tracevault.collector.erasure;
 
-import org.jspecify.annotations.Nullable;
 import dev.tracevault.collector.erasure.ErasurePlan.ChosenRows;
 import dev.tracevault.collector.erasure.ErasurePlan.HeldEvidence;
 import dev.tracevault.collector.erasure.ErasurePlan.Reason;
@@ -29,6 +28,7 @@ import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that came from some sources. Their files can afterwards be ingested again. */
 final class SourceTarget implements ErasureTarget {
@@ -98,7 +98,9 @@ final class SourceTarget implements ErasureTarget {
     public boolean mayBeIn(DataFile file, Snapshot snapshot) {
         return isWithinTheirTimes(file)
                 && snapshot.tableOf(file)
-                        .filter(table -> table.kind() == TableKind.EVENTS || table.kind() == TableKind.KNOWN_EVENTS || table.isReference())
+                        .filter(table -> table.kind() == TableKind.EVENTS
+                                || table.kind() == TableKind.KNOWN_EVENTS
+                                || table.isReference())
                         .isPresent();
     }
 
@@ -118,7 +120,8 @@ final class SourceTarget implements ErasureTarget {
     @Override
     public List<String> notesOn(Snapshot snapshot) {
         List<String> notes = new ArrayList<>();
-        chosen.forEach(source -> notes.add("Source " + source.id() + " is " + source.name() + " (" + source.kind() + ")."));
+        chosen.forEach(
+                source -> notes.add("Source " + source.id() + " is " + source.name() + " (" + source.kind() + ")."));
         if (!earlierParts.isEmpty() || !laterParts.isEmpty()) {
             notes.add("The file was ingested in parts as it grew, and the other parts stay. To forget them too, add"
                     + Stream.concat(earlierParts.stream(), laterParts.stream())
@@ -135,7 +138,9 @@ final class SourceTarget implements ErasureTarget {
                 .filter(other -> other.isCapture() && ids.stream().anyMatch(other::reliesOn))
                 .forEach(other -> notes.add("Source " + other.id() + " (" + other.name()
                         + ") has some of the same packets, which were stored only once and so go too."
-                        + (other.isCollected() ? "" : " To store them again, run ingest --replace on that file afterwards.")));
+                        + (other.isCollected()
+                                ? ""
+                                : " To store them again, run ingest --replace on that file afterwards.")));
         return notes;
     }
 
@@ -182,7 +187,10 @@ final class SourceTarget implements ErasureTarget {
     private Set<Long> parts(Comparator<StoredSource> order, BiPredicate<StoredSource, StoredSource> adjoins) {
         List<StoredSource> reached = new ArrayList<>(chosen);
         Set<Long> parts = new TreeSet<>();
-        for (StoredSource part : others.stream().filter(other -> !other.isCollected()).sorted(order).toList()) {
+        for (StoredSource part : others.stream()
+                .filter(other -> !other.isCollected())
+                .sorted(order)
+                .toList()) {
             if (reached.stream().anyMatch(known -> adjoins.test(part, known))) {
                 reached.add(part);
                 parts.add(part.id());
@@ -205,7 +213,8 @@ final class SourceTarget implements ErasureTarget {
             String kind = line.from() == null ? "followed-syslog" : "collected-syslog";
             long micros = line.correctedMicros().orElse(line.micros());
             return chosen.stream()
-                    .anyMatch(source -> source.kind().equals(kind) && source.span().contains(micros));
+                    .anyMatch(source ->
+                            source.kind().equals(kind) && source.span().contains(micros));
         }
     }
 }

@@ -1,7 +1,6 @@
 package dev.tracevault.collector.erasure;
 
 import dev.tracevault.capture.framing.CaptureFormat;
-import java.util.stream.Stream;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Sources;
@@ -10,6 +9,7 @@ import dev.tracevault.vault.log.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * A row of {@code sources}.
@@ -17,7 +17,14 @@ import java.util.Objects;
  * @param known the JSON object that counts its records which other sources held already; empty if there were none
  */
 record StoredSource(
-        long id, String name, String kind, String fingerprint, long startOffset, long endOffset, Bounds span, String known) {
+        long id,
+        String name,
+        String kind,
+        String fingerprint,
+        long startOffset,
+        long endOffset,
+        Bounds span,
+        String known) {
     /** A fingerprint starts with a checksum of the file's first kilobyte, in this many digits. */
     private static final int LEAD_DIGITS = 16;
 
@@ -53,7 +60,8 @@ record StoredSource(
     }
 
     boolean isCapture() {
-        return Stream.of(CaptureFormat.values()).anyMatch(format -> format.name().equalsIgnoreCase(kind));
+        return Stream.of(CaptureFormat.values())
+                .anyMatch(format -> format.name().equalsIgnoreCase(kind));
     }
 
     boolean reliesOn(long holderId) {

@@ -1,6 +1,5 @@
 package dev.tracevault.collector.spool;
 
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.collector.spool.SpoolRecord.CapturedFrame;
@@ -22,6 +21,7 @@ import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.netflow.SavedState;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -74,7 +74,8 @@ public final class RecordCodec {
     /** Makes a block of the records. */
     public static byte[] writeAll(List<SpoolRecord> records) {
         List<Stored> all = records.stream().map(RecordCodec::encode).toList();
-        ByteBuffer block = ByteBuffer.allocate(all.stream().mapToInt(Stored::maxBytes).sum());
+        ByteBuffer block =
+                ByteBuffer.allocate(all.stream().mapToInt(Stored::maxBytes).sum());
         all.forEach(stored -> stored.writeTo(block));
         byte[] written = new byte[block.position()];
         block.get(0, written);

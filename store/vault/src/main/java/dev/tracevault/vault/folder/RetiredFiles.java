@@ -69,7 +69,9 @@ public final class RetiredFiles {
     }
 
     public static long count(Layout layout) {
-        return folders(layout).mapToLong(folder -> Layout.namesIn(folder).size()).sum();
+        return folders(layout)
+                .mapToLong(folder -> Layout.namesIn(folder).size())
+                .sum();
     }
 
     /** Deletes every retired file, even one that a running query still needs. */

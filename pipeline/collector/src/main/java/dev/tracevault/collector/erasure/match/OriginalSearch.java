@@ -97,7 +97,8 @@ public final class OriginalSearch {
                 }
                 offset += length;
             }
-            if (offset == content.size() || (!isCutShort && offset == content.whole(Runnable::run).size())) {
+            if (offset == content.size()
+                    || (!isCutShort && offset == content.whole(Runnable::run).size())) {
                 return found;
             }
         }
@@ -164,7 +165,9 @@ public final class OriginalSearch {
     }
 
     private static boolean isUtf16(byte[] head) {
-        return head.length >= 2 && Math.min(head[0], head[1]) == (byte) 0xFE && Math.max(head[0], head[1]) == (byte) 0xFF;
+        return head.length >= 2
+                && Math.min(head[0], head[1]) == (byte) 0xFE
+                && Math.max(head[0], head[1]) == (byte) 0xFF;
     }
 
     private static Presence certainIf(boolean isFound) {

@@ -92,7 +92,8 @@ class IdentifierTest {
             boolean ipv6 = random.nextBoolean();
             // Most groups are zero, so that "::" falls everywhere.
             long mask = random.nextLong() & random.nextLong() & 0x0003_0003_0003_0003L;
-            IpAddress one = new IpAddress(ipv6, ipv6 ? mask : 0, ipv6 ? Long.rotateLeft(mask, 16) : random.nextLong() >>> 32);
+            IpAddress one =
+                    new IpAddress(ipv6, ipv6 ? mask : 0, ipv6 ? Long.rotateLeft(mask, 16) : random.nextLong() >>> 32);
             IpAddress other = new IpAddress(ipv6, one.high(), one.low() ^ (1L << random.nextInt(32)));
             Subnet subnet = Subnet.around(one, one.bits() - random.nextInt(32));
 
@@ -135,15 +136,28 @@ class IdentifierTest {
         byte[] random = new byte[60_000];
         new Random(18).nextBytes(random);
         byte[] inner = Frames.ip("10.1.2.3", "192.0.2.9", 17, new byte[8]);
-        byte[] arp = join(new byte[12], "0806 0001 0800 0604 0001", new byte[6], address("192.0.2.1"), new byte[6], address("10.1.2.3"));
+        byte[] arp = join(
+                new byte[12],
+                "0806 0001 0800 0604 0001",
+                new byte[6],
+                address("192.0.2.1"),
+                new byte[6],
+                address("10.1.2.3"));
 
         assertThat(search(host("10.0.0.0/8"), udp(random))).isEqualTo(Presence.ABSENT);
-        assertThat(search(host("10.0.0.0/8"), new Recording().frame(0, arp).pcap())).isEqualTo(Presence.CERTAIN);
-        assertThat(search(host("10.0.0.0/8"), capture(Frames.ip("192.0.2.1", "192.0.2.2", 1, join("0303 0000 00000000", inner)))))
+        assertThat(search(host("10.0.0.0/8"), new Recording().frame(0, arp).pcap()))
                 .isEqualTo(Presence.CERTAIN);
-        assertThat(search(host("10.0.0.0/8"), capture(Frames.ip("10.9.9.9", "192.0.2.2", 4, Frames.ip("192.0.2.3", "192.0.2.4", 17, new byte[8])))))
+        assertThat(search(
+                        host("10.0.0.0/8"),
+                        capture(Frames.ip("192.0.2.1", "192.0.2.2", 1, join("0303 0000 00000000", inner)))))
                 .isEqualTo(Presence.CERTAIN);
-        assertThat(search(host("10.1.2.3"), udp(join(random, address("10.1.2.3"))))).isEqualTo(Presence.POSSIBLE);
+        assertThat(search(
+                        host("10.0.0.0/8"),
+                        capture(Frames.ip(
+                                "10.9.9.9", "192.0.2.2", 4, Frames.ip("192.0.2.3", "192.0.2.4", 17, new byte[8])))))
+                .isEqualTo(Presence.CERTAIN);
+        assertThat(search(host("10.1.2.3"), udp(join(random, address("10.1.2.3")))))
+                .isEqualTo(Presence.POSSIBLE);
     }
 
     @Test
@@ -162,7 +176,8 @@ class IdentifierTest {
         Identifier ann = new UserIdentifier("ann", List.of());
 
         assertThat(search(ann, udp("USER ann\r\n".getBytes(UTF_8)))).isEqualTo(Presence.CERTAIN);
-        assertThat(search(ann, udp(join("a1 1b 03", "ann".getBytes(UTF_8), "a2")))).isEqualTo(Presence.POSSIBLE);
+        assertThat(search(ann, udp(join("a1 1b 03", "ann".getBytes(UTF_8), "a2"))))
+                .isEqualTo(Presence.POSSIBLE);
         assertThat(search(ann, udp("CORPANNPC".getBytes(UTF_16LE)))).isEqualTo(Presence.POSSIBLE);
         assertThat(search(ann, udp(join("91 f3", "ann".getBytes(UTF_8), "ff")))).isEqualTo(Presence.ABSENT);
     }
@@ -193,8 +208,10 @@ class IdentifierTest {
         byte[] log = gzip("a line\n".repeat(1000).getBytes(UTF_8));
         byte[] capture = udp("to 10.0.0.1 and more".getBytes(UTF_8));
 
-        assertThat(search(host("10.0.0.1"), Arrays.copyOf(log, log.length - 12))).isEqualTo(Presence.POSSIBLE);
-        assertThat(search(host("10.0.0.1"), Arrays.copyOf(capture, capture.length - 3))).isEqualTo(Presence.CERTAIN);
+        assertThat(search(host("10.0.0.1"), Arrays.copyOf(log, log.length - 12)))
+                .isEqualTo(Presence.POSSIBLE);
+        assertThat(search(host("10.0.0.1"), Arrays.copyOf(capture, capture.length - 3)))
+                .isEqualTo(Presence.CERTAIN);
     }
 
     private Presence search(Identifier identifier, byte[] content) throws IOException {
