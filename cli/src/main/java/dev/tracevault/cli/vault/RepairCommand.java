@@ -63,7 +63,9 @@ public final class RepairCommand implements Subcommand {
  rebuilt.failures().forEach(console::tell);
                     text.tellLeft(after, repair.refused());
                     transaction.warning().ifPresent(warning -> console.tell("Warning: " + warning));
-                    boolean isWhole = !DamageText.lacksRows(after) && repair.unlisted().isEmpty() && !found.snapshot().logDamage().hasGap();
+                    boolean isWhole = !DamageText.lacksRows(after)
+                            && repair.unlisted().isEmpty()
+                            && !found.snapshot().logDamage().hasGap();
                     return isWhole ? ExitStatus.DONE : ExitStatus.DONE_WITH_PROBLEMS;
                 }
             } catch (StaleSnapshotException overtaken) {
@@ -87,7 +89,8 @@ public final class RepairCommand implements Subcommand {
             repair.giveUp(base.setAside().stream()
                     .filter(file -> ("/" + name).endsWith("/" + file.name()))
                     .findFirst()
-                    .orElseThrow(() -> new TracevaultException(name + " is not set aside; 'tracevault status' lists the files that are")));
+                    .orElseThrow(() -> new TracevaultException(
+                            name + " is not set aside; 'tracevault status' lists the files that are")));
         }
     }
 }

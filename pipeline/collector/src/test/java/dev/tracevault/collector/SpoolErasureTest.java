@@ -22,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -65,7 +66,7 @@ class SpoolErasureTest {
                 frame("10.0.0.16"));
         spool(waiting);
 
-        ErasureResult result = Erasure.ofHost(harness.vault(), Subnet.parse(GONE), List.of()).run(List.of());
+        ErasureResult result = run(Erasure.ofHost(harness.vault(), Subnet.parse(GONE), List.of()));
         harness.startAndStop();
 
         assertThat(result.records()).isEqualTo(5);
@@ -77,7 +78,8 @@ class SpoolErasureTest {
 
     @Test
     void aFollowedFileIsNotReadAgain() throws Exception {
-        Path log = Files.writeString(folder.resolve("auth.log"), AuthLines.failedLogin("ann") + AuthLines.failedLogin("bob"));
+        Path log = Files.writeString(
+                folder.resolve("auth.log"), AuthLines.failedLogin("ann") + AuthLines.failedLogin("bob"));
         harness.followed = List.of(log);
         harness.startAndStop();
 
@@ -107,7 +109,11 @@ class SpoolErasureTest {
     }
 
     private ErasureResult forgetAnn() {
-        return Erasure.ofUser(harness.vault(), "ann", List.of()).run(List.of());
+        return run(Erasure.ofUser(harness.vault(), "ann", List.of()));
+    }
+
+    private static ErasureResult run(Erasure erasure) {
+        return erasure.run(erasure.plan(), Set.of());
     }
 
     private void spool(List<SpoolRecord> records) throws IOException {
@@ -124,7 +130,11 @@ class SpoolErasureTest {
 
     private static SpoolRecord datagram(byte[] export) {
         return new SpoolRecord.FlowDatagram(
-                Exports.SECONDS * 1_000_000_000L, IpAddress.parse(ROUTER).orElseThrow(), 5000, 0, ByteBuffer.wrap(export));
+                Exports.SECONDS * 1_000_000_000L,
+                IpAddress.parse(ROUTER).orElseThrow(),
+                5000,
+                0,
+                ByteBuffer.wrap(export));
     }
 
     /** Its 10 packets and 256 bytes spell the forgotten address between them. */
