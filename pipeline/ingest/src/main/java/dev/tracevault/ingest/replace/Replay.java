@@ -142,7 +142,7 @@ final class Replay implements AutoCloseable {
         IngestOptions unstated = stored.isRecorded() ? given.reset() : given.reset().withDecoding(given.decoding());
         IngestOptions options = stored.under(unstated).withAllowOverlap(stored.allowOverlap() || !compares);
         return options.withDecoding(options.decoding().readingCapturesAsFlows(stored.asFlows()))
-                .withTimes(null, key.zone() == null ? options.decoding().localTimes().zone() : key.zone());
+                .withTimes(null, key.zone() == null ? options.decoding().localTimes().zoneOrUtc() : key.zone());
     }
 
     private static Recognised recognise(SourceRow stored, Input input, DecodingOptions options) {
