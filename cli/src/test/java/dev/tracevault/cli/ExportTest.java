@@ -62,8 +62,8 @@ class ExportTest {
                                 incident.evidence().stream().map(Path::toString))
                         .toArray(String[]::new))
                 .expect(0);
-        Path owners =
-                Files.writeString(home.resolve("owners.csv"), "network,owner,floor,src_as\n192.0.2.0/24,Kari Nordmann,3,64500\n");
+        Path owners = Files.writeString(
+                home.resolve("owners.csv"), "network,owner,floor,src_as\n192.0.2.0/24,Kari Nordmann,3,64500\n");
         run("ingest", "--table", "owners", owners.toString()).expect(0);
         run("detect", "--store").expect(0);
     }
@@ -261,12 +261,18 @@ class ExportTest {
         String keyOption = "--pseudonym-key=" + key;
         String out = "--out=" + folder.resolve("a.csv");
 
-        run("export", out, "--pseudonymise", keyOption, "SELECT nothing FROM auth").expect(1);
-        run("export", "--out=" + key, "--pseudonymise", keyOption, "--table=auth").expect(2);
-        assertThat(run("export", out, "--pseudonymise", keyOption, "--geo=a.mmdb", "--table=auth").expect(2).err())
+        run("export", out, "--pseudonymise", keyOption, "SELECT nothing FROM auth")
+                .expect(1);
+        run("export", "--out=" + key, "--pseudonymise", keyOption, "--table=auth")
+                .expect(2);
+        assertThat(run("export", out, "--pseudonymise", keyOption, "--geo=a.mmdb", "--table=auth")
+                        .expect(2)
+                        .err())
                 .contains("--geo cannot go with");
         assertThat(key).doesNotExist();
-        assertThat(run("export", out, "--pseudonymise", keyOption, "--table=auth").expect(0).err())
+        assertThat(run("export", out, "--pseudonymise", keyOption, "--table=auth")
+                        .expect(0)
+                        .err())
                 .contains("Created the key");
     }
 
@@ -275,7 +281,9 @@ class ExportTest {
         Path link = Files.createSymbolicLink(folder.resolve("link"), vault);
 
         for (Path out : List.of(vault.resolve("vault.json"), link.resolve("tables/auth.csv"))) {
-            assertThat(run("export", "--force", "--out=" + out, "--table=auth").expect(2).err())
+            assertThat(run("export", "--force", "--out=" + out, "--table=auth")
+                            .expect(2)
+                            .err())
                     .contains("inside the vault");
         }
     }

@@ -243,8 +243,8 @@ class AddedFormatsTest {
         Path log = Files.write(
                 folder.resolve("messages"),
                 List.of(
-                        DateTimeFormatter.ofPattern("MMM ppd HH:mm:ss", Locale.US).format(local)
-                                + " gate doord[1]: opened by ann",
+                        DateTimeFormatter.ofPattern("MMM ppd HH:mm:ss", Locale.US)
+                                        .format(local) + " gate doord[1]: opened by ann",
                         DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(local) + " gate doord[1]: opened by bob"));
 
         ingestBothWays(log);

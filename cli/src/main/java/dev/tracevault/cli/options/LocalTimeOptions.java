@@ -1,8 +1,8 @@
 package dev.tracevault.cli.options;
 
 import dev.tracevault.cli.command.UsageException;
-import dev.tracevault.ingest.format.LocalTimes;
 import dev.tracevault.ingest.format.LocalMachine;
+import dev.tracevault.ingest.format.LocalTimes;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,8 @@ public final class LocalTimeOptions {
     @Option(
             names = "--zone",
             paramLabel = "ZONE",
-            description = "The zone of times that name none, such as Europe/Oslo or +02:00 (default: what a log shows, this machine's for its own logs, or UTC).")
+            description =
+                    "The zone of times that name none, such as Europe/Oslo or +02:00 (default: what a log shows, this machine's for its own logs, or UTC).")
     private @Nullable String zone;
 
     public LocalTimes value() {

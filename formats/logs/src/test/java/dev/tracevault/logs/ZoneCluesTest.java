@@ -92,7 +92,8 @@ class ZoneCluesTest {
         assertThat(zoneOf("2025-03-09T08:00:01.5+09:00 gate cron[1]: x")).isEqualTo("+09:00");
         assertThat(zoneOf("2025-03-09T08:00:01.5+09:00 other cron[1]: x")).isEqualTo(NONE);
         assertThat(zoneOf("<38>1 2025-03-09T15:10:00Z gate sshd 1 - - x")).isEqualTo(NONE);
-        assertThat(zoneOf("", "2025-02-30T08:00:01+23:00 gate cron[1]: x", ":", "[")).isEqualTo(NONE);
+        assertThat(zoneOf("", "2025-02-30T08:00:01+23:00 gate cron[1]: x", ":", "["))
+                .isEqualTo(NONE);
     }
 
     /** A line that is written two seconds after its message. */

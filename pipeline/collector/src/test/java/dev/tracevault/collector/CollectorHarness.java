@@ -12,8 +12,8 @@ import dev.tracevault.ingest.Progress;
 import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.FlowOptions;
-import dev.tracevault.ingest.format.LocalTimes;
 import dev.tracevault.ingest.format.LocalMachine;
+import dev.tracevault.ingest.format.LocalTimes;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.net.TlsFiles;
@@ -109,7 +109,8 @@ final class CollectorHarness implements AutoCloseable {
                 roll,
                 spoolFolder(),
                 ingest);
-        var jobs = KeptResults.define(vault, keptQueries, 1).entrySet().stream().map(job -> new ScheduledJob(job.getKey(), job.getValue()))
+        var jobs = KeptResults.define(vault, keptQueries, 1).entrySet().stream()
+                .map(job -> new ScheduledJob(job.getKey(), job.getValue()))
                 .toList();
         collector = new Collector(vault, settings, jobs, messages::add);
         inputs = String.join(", ", collector.start());

@@ -17,7 +17,9 @@ public record Subnet(IpAddress network, int prefixLength) implements Serializabl
 
     /** Parses CIDR text. An address without a prefix length stands for just that address. */
     public static Subnet parse(String cidr) {
-        return tryParse(cidr).orElseThrow(() -> new TracevaultException("'" + cidr + "' is not a subnet; write one as 10.0.0.0/8 or 2001:db8::/32"));
+        return tryParse(cidr)
+                .orElseThrow(() -> new TracevaultException(
+                        "'" + cidr + "' is not a subnet; write one as 10.0.0.0/8 or 2001:db8::/32"));
     }
 
     /** As {@link #parse}, but empty for any other text. */

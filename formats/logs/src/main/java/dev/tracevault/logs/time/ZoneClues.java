@@ -114,9 +114,9 @@ public final class ZoneClues {
 
     /** Whether the zone agrees with every clue. */
     public boolean allow(ZoneId zone) {
-        return clues.stream().map(Clue::time).allMatch(time -> zone.getRules()
-                .getOffset(time.toInstant())
-                .equals(time.getOffset()));
+        return clues.stream()
+                .map(Clue::time)
+                .allMatch(time -> zone.getRules().getOffset(time.toInstant()).equals(time.getOffset()));
     }
 
     /** A zone that agrees with every clue; empty if there are none, or they contradict each other. */
@@ -183,12 +183,13 @@ public final class ZoneClues {
     }
 
     private static @Nullable Instant quotedIn(Entry entry) {
-        Pattern pattern = switch (entry.program()) {
-            case "kernel" -> AUDIT;
-            case "NetworkManager" -> NETWORK_MANAGER;
-            case "dockerd", "containerd" -> CONTAINER_DAEMON;
-            default -> null;
-        };
+        Pattern pattern =
+                switch (entry.program()) {
+                    case "kernel" -> AUDIT;
+                    case "NetworkManager" -> NETWORK_MANAGER;
+                    case "dockerd", "containerd" -> CONTAINER_DAEMON;
+                    default -> null;
+                };
         Matcher time = pattern == null ? null : pattern.matcher(entry.message());
         if (time == null || !time.lookingAt()) {
             return null;

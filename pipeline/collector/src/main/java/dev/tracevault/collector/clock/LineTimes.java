@@ -95,13 +95,15 @@ public final class LineTimes {
     /** Call it once for each line, in order. Returns {@link LogClock#NO_SUCH_TIME} for a date that does not exist. */
     public long next(Received record, Entry entry, Source source) {
         Integer year = statedYear;
-        if (!(record instanceof FollowedLines lines) || (entry.stamp().hasOffset() && entry.stamp().hasYear())) {
+        if (!(record instanceof FollowedLines lines)
+                || (entry.stamp().hasOffset() && entry.stamp().hasYear())) {
             return nearArrival(entry, record.micros());
         }
         ZoneId zone = zones.of(lines, source);
         return year == null
                 ? nearArrival(entry, record.micros(), zone)
-                : files.computeIfAbsent(lines.file(), name -> new FileYears(year)).micros(entry, zone);
+                : files.computeIfAbsent(lines.file(), name -> new FileYears(year))
+                        .micros(entry, zone);
     }
 
     /**
@@ -110,7 +112,8 @@ public final class LineTimes {
      */
     public long deviceOf(Received record, Entry entry, Source source) {
         ZoneId zone = record instanceof FollowedLines lines ? zones.of(lines, source) : ZoneOffset.UTC;
-        return entry.host().hashCode() + (zone.equals(ZoneOffset.UTC) ? 0 : (long) zone.getId().hashCode() << 32);
+        return entry.host().hashCode()
+                + (zone.equals(ZoneOffset.UTC) ? 0 : (long) zone.getId().hashCode() << 32);
     }
 
     /** Returns a line's time, taking its year from its arrival. */

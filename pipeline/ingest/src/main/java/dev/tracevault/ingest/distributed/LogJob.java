@@ -85,10 +85,7 @@ final class LogJob implements Job {
         ZoneId zone = clock.usedZone() ? zones.choose(input.input(), source) : ZoneOffset.UTC;
         int firstYear = clock.firstYear().orElse(0);
         List<LookBack.StoredRow> storedRows = LookBacks.read(
-                formats,
-                input.input(),
-                () -> new LogClock(zone, stamp -> firstYear),
-                cluster.commit.vault());
+                formats, input.input(), () -> new LogClock(zone, stamp -> firstYear), cluster.commit.vault());
         logs.add(new LogShuffle.Log(
                 source.id(), surveyor.firstHost(), oldBytes, zone, firstYear, clock.firstDays(), storedRows));
         source.expectRecords(
@@ -116,7 +113,9 @@ final class LogJob implements Job {
         dateChanges.forEach(entry -> survey.add(entry.host(), entry.stamp()));
         Source dated = new Source(source.id(), 0);
         LogClock clock = new LogClock(
-                () -> zones.choose(input, source), stamp -> years.firstYear(stamp, input, () -> survey), dated::includeTime);
+                () -> zones.choose(input, source),
+                stamp -> years.firstYear(stamp, input, () -> survey),
+                dated::includeTime);
         dateChanges.forEach(entry -> clock.micros(entry.host(), entry.stamp()));
         years.explain(clock, input, dated);
         dated.hints().forEach(source::hint);

@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param zone the zone that the user gave; if null, {@link LogZones} chooses one for each log
  * @param machine null where no input can be this machine's own log, as with an upload
  */
-public record LocalTimes(@Nullable Integer year, @Nullable ZoneId zone, @Nullable LocalMachine machine)
-        implements Serializable {
+public record LocalTimes(
+        @Nullable Integer year,
+        @Nullable ZoneId zone,
+        @Nullable LocalMachine machine) implements Serializable {
     public static final LocalTimes UNSTATED = new LocalTimes(null, null);
 
     public LocalTimes(@Nullable Integer year, @Nullable ZoneId zone) {

@@ -95,7 +95,8 @@ public final class LogFileFormat implements InputFormat {
                 Map<Input, Integer> year = new HashMap<>();
                 ToIntFunction<Timestamp> firstYear =
                         first -> year.computeIfAbsent(input, log -> years.firstYear(first, log, ahead.start()));
-                Supplier<ZoneId> zone = () -> input.isRepeatable() ? zones.choose(input, source) : zones.choose(input, source, ahead.start());
+                Supplier<ZoneId> zone = () ->
+                        input.isRepeatable() ? zones.choose(input, source) : zones.choose(input, source, ahead.start());
                 reader.recall(LookBacks.read(
                         formats, input, () -> new LogClock(zone, firstYear, micros -> {}), requireNonNull(vault)));
                 LogClock clock = new LogClock(zone, firstYear, overlaps.watching(source));

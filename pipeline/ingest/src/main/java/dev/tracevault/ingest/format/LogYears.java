@@ -90,9 +90,9 @@ public final class LogYears {
             clock.yearlessHosts().forEach(host -> endByHost.put(host, end));
         }
         if (clock.leapt()) {
-            source.hint(
-                    "one host's lines in " + input.name()
-                            + " leap more than nine months ahead. If it is rotated logs joined newest first, its years are wrong: undo this with forget --source " + source.id() + ", and ingest the files themselves");
+            source.hint("one host's lines in " + input.name()
+                    + " leap more than nine months ahead. If it is rotated logs joined newest first, its years are wrong: undo this with forget --source "
+                    + source.id() + ", and ingest the files themselves");
         }
         if (clock.sawUnsetClock()) {
             source.hint("some lines of " + input.name()

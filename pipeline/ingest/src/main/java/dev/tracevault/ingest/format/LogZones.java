@@ -101,8 +101,7 @@ public final class LogZones {
 
     /** Chooses for a followed file, which may begin like a source that the vault holds. */
     public LogZone choose(String fullName, byte[] firstBytes, OptionalLong earlierId) {
-        return choose(fullName, startOf(fullName, firstBytes), earlierId)
-                .chosen();
+        return choose(fullName, startOf(fullName, firstBytes), earlierId).chosen();
     }
 
     private Choice choose(String fullName, LogStart start, OptionalLong earlierId) {
@@ -174,8 +173,9 @@ public final class LogZones {
         // A grown log keeps its first guess, even once it has shown that to be wrong.
         if (chosen.basis() == Basis.DEFAULT && !better.zone().normalized().equals(chosen.zone())) {
             String zone = nameOf(better.zone());
-            source.hint(new ReplaceHint(taken + ", but seem to be in " + zone + ". To correct all of it", "--zone", zone)
-                    .encoded());
+            source.hint(
+                    new ReplaceHint(taken + ", but seem to be in " + zone + ". To correct all of it", "--zone", zone)
+                            .encoded());
             return;
         }
         boolean isOffset = chosen.basis() == Basis.SHOWN

@@ -27,7 +27,8 @@ final class PseudonymMask implements DataMask {
         for (int row = from.isRepeating ? 0 : start; row < end; row++) {
             to.isNull[row] = !from.noNulls && from.isNull[row];
             if (!to.isNull[row]) {
-                byte[] pseudonym = pseudonyms.of(new String(from.vector[row], from.start[row], from.length[row], UTF_8));
+                byte[] pseudonym =
+                        pseudonyms.of(new String(from.vector[row], from.start[row], from.length[row], UTF_8));
                 to.setRef(row, pseudonym, 0, pseudonym.length);
             }
         }

@@ -110,7 +110,9 @@ public final class Pseudonyms {
     private Optional<String> ofSubnet(String text) {
         return text.indexOf('/') < 0
                 ? Optional.empty()
-                : Subnet.tryParse(text).map(subnet -> Subnet.around(addresses.of(subnet.network()), subnet.prefixLength()).toString());
+                : Subnet.tryParse(text)
+                        .map(subnet -> Subnet.around(addresses.of(subnet.network()), subnet.prefixLength())
+                                .toString());
     }
 
     private String of(IpAddress address) {
