@@ -134,7 +134,7 @@ class ReferenceTablesTest {
                 "--table AUTH",
                 "--table ../x",
                 "--table a\"b",
-                "--replace",
+                "--table t --replace --source 1",
                 "--table t --packets"
             })
     void wrongUsageIsRefused(String options) {

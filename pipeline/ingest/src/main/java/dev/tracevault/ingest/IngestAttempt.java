@@ -19,6 +19,7 @@ import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.StaleSnapshotException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,7 +73,9 @@ final class IngestAttempt {
             }
             Rebuild.Result result = rebuilt;
             return commit.commit(workers, areFiles).map(summary -> summary.withRefused(unopened).withRebuilt(result.restored(), result.failures()));
-        } catch (CompletionException e) {
+        } catch (StaleSnapshotException overtaken) {
+ return Optional.empty();
+ } catch (CompletionException e) {
             throw Workers.causeOf(e);
         }
     }

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tracevault.ingest.commit.ExporterCounts;
 import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.ingest.commit.IngestSummary;
+import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.commit.InputReport.Status;
 import dev.tracevault.ingest.commit.SourceRemoval;
 import dev.tracevault.ingest.format.DecodingOptions;
@@ -202,6 +203,20 @@ class ReplaceTest {
         in.ingest(PLAIN, in.write("4.ipfix", total(4)));
 
         assertThat(in.rows(Flows.TABLE, Flows.BYTES)).containsExactly("100", "100", "100", "100");
+    }
+
+    @Test
+    void aKnownCopyIsRememberedButCanStillBeReadWhole() throws IOException {
+        long id = in.ingest(PLAIN, in.write("a.log", log(0, 6))).inputs().get(0).sourceId();
+        String copy = in.write("b.log", log(2, 5));
+
+        assertThat(in.ingest(PLAIN, copy).inputs().get(0).known()).singleElement().returns(id, InputReport.Holder::sourceId).returns(3L, InputReport.Holder::records);
+        assertThat(in.ingest(PLAIN, copy).inputs().get(0).status()).isEqualTo(Status.ALREADY_INGESTED);
+        assertThat(in.rows(Sources.TABLE, Sources.KNOWN)).containsExactly("{\"" + id + "\":3}", "{}");
+
+        in.ingest(PLAIN.withAllowOverlap(true), copy);
+        in.ingest(PLAIN.withAllowOverlap(true), copy);
+        assertThat(in.rows(Auth.TABLE)).hasSize(9);
     }
 
     @Test

@@ -140,6 +140,8 @@ public final class NewRecordReader {
                 .filter(known -> content.prefix(known.size(), executor).equals(Optional.of(known.fingerprint())))
                 .map(known -> index.partsUpTo(known, longestFirst))
                 .filter(parts -> !wasAnySourceRemoved || !index.lacksRecordsOf(parts))
+                // A source that left records to others has not been read whole yet.
+                .filter(parts -> !options.allowOverlap() || parts.stream().allMatch(part -> part.holderIds().isEmpty()))
                 .findFirst()
                 .orElse(List.of());
     }

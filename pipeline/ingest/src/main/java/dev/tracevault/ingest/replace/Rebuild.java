@@ -32,7 +32,7 @@ import java.util.function.Predicate;
  */
 public final class Rebuild {
     /** The marker that holds the latest version to forget a value. Reading a source again would bring that value back. */
-    static final String FORGOTTEN = "forgotten";
+    private static final String FORGOTTEN = "forgotten";
 
     /**
      * What to tell the user.
@@ -96,6 +96,10 @@ public final class Rebuild {
     /** Records that a commit forgets a value, so that no rebuild quietly brings it back. */
     public static void noteForgottenValue(Transaction transaction) {
         transaction.mark(FORGOTTEN, transaction.base().version() + 1);
+    }
+
+    static boolean hasForgotten(Snapshot snapshot) {
+        return snapshot.mark(FORGOTTEN).orElse(0) > 0;
     }
 
     /** Whether any events are set aside. Nothing is rebuilt while the log lacks an entry, which may have removed them. */
@@ -192,7 +196,7 @@ public final class Rebuild {
                 && found.maxEndMicros() <= file.maxEndMicros()
                 && trusted.stream().allMatch(source -> source.options().isRecorded())
                 && !sources.containsAll(candidatesFor(group))
-                && snapshot.mark(FORGOTTEN).isEmpty()
+                && !hasForgotten(snapshot)
                 && expiredUntil(snapshot.changesSince(0), range -> range.table().equals(file.table())) < found.starts().first();
     }
 
@@ -200,6 +204,8 @@ public final class Rebuild {
     private void write(SetAsideGroup group, List<SourceRow> trusted, LostRows lost, IngestOptions options, long expiredUntil) {
         Set<Long> ids = SourceRow.idsOf(trusted);
         transaction.relyOnUncorrectedRows();
+        // Setting the marker, even to its old value, makes the commit conflict with a forget that comes first.
+        transaction.mark(FORGOTTEN, snapshot.mark(FORGOTTEN).orElse(0));
         boolean mayBeStoredAgain = snapshot.keeping(one -> !transaction.base().hasRemoved(one.file().path()))
                 .changesSince(group.setAsideVersion())
                 .stream()
@@ -239,7 +245,7 @@ public final class Rebuild {
         boolean isUnrecorded = sources.stream().anyMatch(source -> !source.options().isRecorded());
         return "their sources do not give the same rows again"
                 + (isUnrecorded ? ". Their options were not recorded: ingest the files with the options that they had, such as --zone" : "")
-                + (snapshot.mark(FORGOTTEN).isPresent() ? ". 'forget' may have removed some, which must not come back" : "")
+                + (hasForgotten(snapshot) ? ". 'forget' may have removed some, which must not come back" : "")
                 + ". 'ingest --replace' stores a source whole, as it reads now: " + SourceRow.describe(sources);
     }
 

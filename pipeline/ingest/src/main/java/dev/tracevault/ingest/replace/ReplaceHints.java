@@ -51,7 +51,7 @@ record ReplaceHints(Snapshot before, Originals originals) {
             source.hint("if they need the same options, also replace the sources that it shares records with: "
                     + SourceRow.describe(sharing));
         }
-        if (before.mark(Rebuild.FORGOTTEN).isPresent()) {
+        if (Rebuild.hasForgotten(before)) {
             source.hint("it was read whole, so any of its rows that 'forget' had removed are back; run that again if need be");
         }
         if (before.changesSince(0).stream()
