@@ -295,14 +295,30 @@ class AddedFormatsTest {
     @Test
     void aClusterReplacesALogAndACapture() throws IOException {
         List<String> paths = List.of(
-                Files.writeString(folder.resolve("auth.log"), "Mar  9 10:00:00 gate sshd[7]: Failed password for ann from 192.0.2.9 port 22 ssh2\n").toString(),
-                Files.write(folder.resolve("one.pcap"), new Recording().ip(0, Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(5, 9, new byte[4]))).pcap()).toString());
-        new Ingest(() -> vault("spark"), OPTIONS.withTimes(2020, null), Progress.NONE).run(paths, InputStream.nullInputStream());
+                Files.writeString(
+                                folder.resolve("auth.log"),
+                                "Mar  9 10:00:00 gate sshd[7]: Failed password for ann from 192.0.2.9 port 22 ssh2\n")
+                        .toString(),
+                Files.write(
+                                folder.resolve("one.pcap"),
+                                new Recording()
+                                        .ip(0, Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(5, 9, new byte[4])))
+                                        .pcap())
+                        .toString());
+        new Ingest(() -> vault("spark"), OPTIONS.withTimes(2020, null), Progress.NONE)
+                .run(paths, InputStream.nullInputStream());
 
         try (Tasks tasks = new SparkTasks.OnSpark().on(null)) {
-            IngestSummary summary = new Replace(() -> vault("spark"), OPTIONS.withTimes(null, ZoneOffset.ofHours(2)), false, Progress.NONE, tasks)
+            IngestSummary summary = new Replace(
+                            () -> vault("spark"),
+                            OPTIONS.withTimes(null, ZoneOffset.ofHours(2)),
+                            false,
+                            Progress.NONE,
+                            tasks)
                     .ofFiles(paths, InputStream.nullInputStream());
-            assertThat(summary.rowsByTable()).isEqualTo(summary.replacedByTable()).containsKeys("auth", "flows");
+            assertThat(summary.rowsByTable())
+                    .isEqualTo(summary.replacedByTable())
+                    .containsKeys("auth", "flows");
         }
 
         assertThat(vault("spark").snapshot().files(Auth.TABLE))

@@ -100,7 +100,7 @@ public final class IngestCommand implements Subcommand {
                 keepEvidence,
                 vault.keyRing(console, passphrase));
         Optional<TableOptions> reference = table.value(replace);
- checkInputs(reference.isPresent());
+        checkInputs(reference.isPresent());
         if (reference.isPresent()
                 && (packets
                         || keepDuplicates
@@ -131,12 +131,15 @@ public final class IngestCommand implements Subcommand {
     }
 
     private int read(Ingestion ingestion, IngestOptions options, @Nullable Tasks cluster) {
-        return replace ? ingestion.replace(paths, options, resetsOptions, cluster) : ingestion.run(paths, options, cluster);
+        return replace
+                ? ingestion.replace(paths, options, resetsOptions, cluster)
+                : ingestion.run(paths, options, cluster);
     }
 
     private void checkInputs(boolean loadsTable) {
         if ((resetsOptions || !sourceIds.isEmpty()) && (!replace || loadsTable)) {
-            throw new UsageException("--source and " + SourceOptions.RESET + " need --replace, and cannot go with --table");
+            throw new UsageException(
+                    "--source and " + SourceOptions.RESET + " need --replace, and cannot go with --table");
         }
         if (paths.isEmpty() && sourceIds.isEmpty()) {
             throw new UsageException("give a PATH: a file, a folder, a glob, or - for standard input");

@@ -56,13 +56,16 @@ final class Ingestion {
 
     /** Returns the exit status. */
     int replace(List<String> paths, IngestOptions options, boolean resetsOptions, @Nullable Tasks cluster) {
-        return run(paths, vaults -> new Replace(vaults, options, resetsOptions, this::show, cluster).ofFiles(paths, console.in()));
+        return run(paths, vaults -> new Replace(vaults, options, resetsOptions, this::show, cluster)
+                .ofFiles(paths, console.in()));
     }
 
     /** Returns the exit status. */
     int replaceFromEvidence(List<Long> sourceIds, IngestOptions options, boolean resetsOptions) {
-        Replace replace = new Replace(() -> Vault.open(vaultFolder, keystore), options, resetsOptions, this::show, null);
-        return run(sourceIds.stream().map(InputReport::nameOfEvidence).toList(), unused -> replace.ofEvidence(sourceIds));
+        Replace replace =
+                new Replace(() -> Vault.open(vaultFolder, keystore), options, resetsOptions, this::show, null);
+        return run(
+                sourceIds.stream().map(InputReport::nameOfEvidence).toList(), unused -> replace.ofEvidence(sourceIds));
     }
 
     /** Returns the exit status. */
@@ -85,7 +88,10 @@ final class Ingestion {
             console.tell("The input is empty; nothing to do.");
             return ExitStatus.DONE;
         }
-        SummaryText.lines(summary, Duration.ofNanos(System.nanoTime() - startNanos), new ReplaceCommandText(inputs, vaultArguments))
+        SummaryText.lines(
+                        summary,
+                        Duration.ofNanos(System.nanoTime() - startNanos),
+                        new ReplaceCommandText(inputs, vaultArguments))
                 .forEach(console::tell);
         if (!summary.anyRead()) {
             return ExitStatus.FAILED;

@@ -36,7 +36,8 @@ final class SummaryText {
         lines.addAll(replaceHints(summary.inputs(), commands));
         summary.rebuilt().forEach(rows -> lines.add("Rebuilt " + rows));
         lines.addAll(summary.stillMissing());
-        if (summary.rebuilt().isEmpty() || summary.inputs().stream().anyMatch(input -> input.status().addsSource())) {
+        if (summary.rebuilt().isEmpty()
+                || summary.inputs().stream().anyMatch(input -> input.status().addsSource())) {
             lines.add(outcome(summary, elapsed));
         }
         summary.warnings().forEach(warning -> lines.add("Warning: " + warning));
@@ -99,7 +100,8 @@ final class SummaryText {
                 };
         InputReport first = inputs.get(0);
         boolean showsId = inputs.size() == 1
-                && ((first.status() == Status.REPLACED && !label.equals(InputReport.nameOfEvidence(first.sourceId()))) || (first.status() == Status.NEW && !first.known().isEmpty()));
+                && ((first.status() == Status.REPLACED && !label.equals(InputReport.nameOfEvidence(first.sourceId())))
+                        || (first.status() == Status.NEW && !first.known().isEmpty()));
         lines.add(label + ": " + result + (showsId ? ", as source " + first.sourceId() : ""));
         describeKnown(inputs, first.status() == Status.NEW ? records : 0, lines);
 
@@ -125,10 +127,12 @@ final class SummaryText {
         int listed = holders.size() > MAX_LISTED_HOLDERS ? MAX_LISTED_HOLDERS - 1 : holders.size();
         for (Holder holder : holders.subList(0, listed)) {
             String id = "source " + holder.sourceId();
-            lines.add(known(holder.records(), allRecords) + (holder.name().isEmpty() ? id : holder.name() + " (" + id + ")"));
+            lines.add(known(holder.records(), allRecords)
+                    + (holder.name().isEmpty() ? id : holder.name() + " (" + id + ")"));
         }
         if (listed < holders.size()) {
-            long others = holders.stream().skip(listed).mapToLong(Holder::records).sum();
+            long others =
+                    holders.stream().skip(listed).mapToLong(Holder::records).sum();
             lines.add(known(others, allRecords) + Units.count(holders.size() - listed, "other source"));
         }
     }
@@ -145,7 +149,8 @@ final class SummaryText {
         }
         if (summary.rowsByTable().keySet().equals(Set.of(Sources.TABLE.name()))
                 && summary.inputs().stream().noneMatch(input -> input.status() == Status.REPLACED)
-                && summary.inputs().stream().anyMatch(input -> input.status() == Status.NEW && input.knownRecords() > 0)) {
+                && summary.inputs().stream()
+                        .anyMatch(input -> input.status() == Status.NEW && input.knownRecords() > 0)) {
             return "Nothing new; the input is listed in sources, so that it is not read again.";
         }
         long bytes = bytes(summary.inputs().stream()

@@ -60,8 +60,7 @@ final class TableIngestOptions {
                     || !textColumns.isEmpty()
                     || dates != null
                     || decimal != null) {
-                throw new UsageException(
-                        "--header-line, --columns, --text, --dates and --decimal need --table");
+                throw new UsageException("--header-line, --columns, --text, --dates and --decimal need --table");
             }
             return Optional.empty();
         }

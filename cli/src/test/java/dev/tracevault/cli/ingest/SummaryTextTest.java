@@ -13,7 +13,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class SummaryTextTest {
-    private static final ReplaceCommandText COMMANDS = new ReplaceCommandText(List.of("logs"), List.of("--vault", "my vault"));
+    private static final ReplaceCommandText COMMANDS =
+            new ReplaceCommandText(List.of("logs"), List.of("--vault", "my vault"));
 
     @Test
     void manyInputsAreSummedButEachProblemIsNamed() {
@@ -29,7 +30,8 @@ class SummaryTextTest {
 
         assertThat(SummaryText.lines(
                         new IngestSummary(inputs, Map.of("flows", 1200L), List.of("a file was left behind")),
-                        Duration.ofSeconds(2), COMMANDS))
+                        Duration.ofSeconds(2),
+                        COMMANDS))
                 .containsExactly(
                         "notes.txt: skipped",
                         "  it looks like text",
@@ -52,10 +54,22 @@ class SummaryTextTest {
     @Test
     void knownRecordsNameTheirSourceAndAHintItsCommand() {
         InputReport copy = new InputReport(
-                "it's.log", Status.NEW, "syslog", 9, 5, Map.of(), List.of(), List.of(),
-                List.of(new ReplaceHint("to correct it", "--zone", "+02:00")), 8, List.of(new InputReport.Holder(7, "/a.log", 5)));
+                "it's.log",
+                Status.NEW,
+                "syslog",
+                9,
+                5,
+                Map.of(),
+                List.of(),
+                List.of(),
+                List.of(new ReplaceHint("to correct it", "--zone", "+02:00")),
+                8,
+                List.of(new InputReport.Holder(7, "/a.log", 5)));
 
-        assertThat(SummaryText.lines(new IngestSummary(List.of(copy), Map.of("sources", 1L), List.of()), Duration.ofSeconds(1), COMMANDS))
+        assertThat(SummaryText.lines(
+                        new IngestSummary(List.of(copy), Map.of("sources", 1L), List.of()),
+                        Duration.ofSeconds(1),
+                        COMMANDS))
                 .containsExactly(
                         "it's.log: 5 records (syslog, 9 B), as source 8",
                         "  all 5 records were already known from /a.log (source 7)",

@@ -1,7 +1,7 @@
 package dev.tracevault.collector;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static dev.tracevault.testing.Frames.i32;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.ingest.Progress;
@@ -34,12 +34,20 @@ class ReplaceCollectedTest {
     void evidenceOfEachInputGivesTheSameRows() throws Exception {
         try (CollectorHarness collector = new CollectorHarness(folder)) {
             collector.keepEvidence = true;
-            collector.spoolSyslog("192.0.2.7", ARRIVAL_NANOS, ("<38>" + line("Jan  1 00:00:00", "ann")).strip().getBytes(UTF_8));
+            collector.spoolSyslog(
+                    "192.0.2.7",
+                    ARRIVAL_NANOS,
+                    ("<38>" + line("Jan  1 00:00:00", "ann")).strip().getBytes(UTF_8));
             collector.spoolExport("192.0.2.8", ARRIVAL_NANOS, Exports.v5(0, 0, Exports.v5Record("10.0.0.1", 9, 0, 0)));
-            collector.spoolPacket(ARRIVAL_NANOS, 1, Frames.ethernet(Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(5, 9, i32(1)))));
+            collector.spoolPacket(
+                    ARRIVAL_NANOS,
+                    1,
+                    Frames.ethernet(Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(5, 9, i32(1)))));
             collector.startAndStop();
             List<List<String>> before = contents(collector);
-            List<Long> ids = collector.sql("SELECT source_id FROM evidence").stream().map(Long::valueOf).toList();
+            List<Long> ids = collector.sql("SELECT source_id FROM evidence").stream()
+                    .map(Long::valueOf)
+                    .toList();
 
             IngestSummary summary = new Replace(collector::vault, OPTIONS, false, Progress.NONE, null).ofEvidence(ids);
 
@@ -50,7 +58,8 @@ class ReplaceCollectedTest {
 
     @Test
     void aFollowedFileTakesAnotherZone() throws Exception {
-        Path log = Files.writeString(folder.resolve("auth.log"), line("Mar  9 10:00:00", "ann") + line("Mar  9 10:01:00", "bob"));
+        Path log = Files.writeString(
+                folder.resolve("auth.log"), line("Mar  9 10:00:00", "ann") + line("Mar  9 10:01:00", "bob"));
         try (CollectorHarness collector = new CollectorHarness(folder)) {
             collector.followed = List.of(log);
             collector.year = 2024;
@@ -67,7 +76,12 @@ class ReplaceCollectedTest {
 
     private static List<List<String>> contents(CollectorHarness collector) throws IOException {
         List<List<String>> tables = new ArrayList<>();
-        for (String from : List.of("* FROM auth", "* FROM flows", "* FROM connections", "source_id, name, kind, records FROM sources", "source_id, sha256 FROM evidence")) {
+        for (String from : List.of(
+                "* FROM auth",
+                "* FROM flows",
+                "* FROM connections",
+                "source_id, name, kind, records FROM sources",
+                "source_id, sha256 FROM evidence")) {
             tables.add(collector.sql("SELECT " + from + " ORDER BY source_id"));
         }
         return tables;

@@ -73,7 +73,10 @@ public final class Ingest {
             refuse.accept(input.name(), oversize.reason());
         };
         try (InputFinder finder = new InputFinder(refuse, options.sealedKeys(), options.threads())) {
-            return commit(recognise(finding.apply(finder), options.decoding(), refuse, refuseOversize), refused, refuseOversize);
+            return commit(
+                    recognise(finding.apply(finder), options.decoding(), refuse, refuseOversize),
+                    refused,
+                    refuseOversize);
         }
     }
 
@@ -95,7 +98,8 @@ public final class Ingest {
                 continue; // The next attempt cannot open that file, and reports it.
             } catch (OversizeException e) {
                 // The oversized input's rows are already mixed with the others', so those are read again without it.
-                Recognised culprit = attempt.beingRead().filter(inputs::contains).orElseThrow(() -> e);
+                Recognised culprit =
+                        attempt.beingRead().filter(inputs::contains).orElseThrow(() -> e);
                 refuseOversize.accept(culprit.input(), e);
                 List<Recognised> unread = inputs.subList(inputs.indexOf(culprit), inputs.size());
                 unread.remove(0);
@@ -139,7 +143,8 @@ public final class Ingest {
 
     /** Puts inputs in time order, so that rotated files make one stream whatever their names. */
     static List<Recognised> recognise(
- List<Input> inputs, DecodingOptions decoding,
+            List<Input> inputs,
+            DecodingOptions decoding,
             BiConsumer<String, String> refuse,
             BiConsumer<Input, OversizeException> refuseOversize) {
 

@@ -61,7 +61,12 @@ final class IngestAttempt {
             Rebuild.Result rebuilt = Rebuild.Result.NONE;
             if (Rebuild.hasWork(commit.stored()) && (areFiles || cluster == null)) {
                 readable = SealedCopy.ofAll(inputs, commit.transaction(), options.threads(), this::reportUnopened);
-                rebuilt = Rebuild.fromFiles(vault, commit.transaction(), readable, options, Replace.locally(workers, options.threads(), bytes -> {}));
+                rebuilt = Rebuild.fromFiles(
+                        vault,
+                        commit.transaction(),
+                        readable,
+                        options,
+                        Replace.locally(workers, options.threads(), bytes -> {}));
                 if (!rebuilt.restored().isEmpty()) {
                     commit.noteDeletions();
                 }
@@ -72,10 +77,11 @@ final class IngestAttempt {
                 keeper.writeRows(commit.outcomes());
             }
             Rebuild.Result result = rebuilt;
-            return commit.commit(workers, areFiles).map(summary -> summary.withRefused(unopened).withRebuilt(result.restored(), result.failures()));
+            return commit.commit(workers, areFiles)
+                    .map(summary -> summary.withRefused(unopened).withRebuilt(result.restored(), result.failures()));
         } catch (StaleSnapshotException overtaken) {
- return Optional.empty();
- } catch (CompletionException e) {
+            return Optional.empty();
+        } catch (CompletionException e) {
             throw Workers.causeOf(e);
         }
     }
@@ -122,7 +128,9 @@ final class IngestAttempt {
                 // A capture is read twice where it overlaps the next, so a pipe is first sealed into the staging area.
                 boolean mayOverlap =
                         input.format() instanceof TrafficFormat && input.order().nextMicros() != Long.MAX_VALUE;
-                return mayOverlap || isReadTwice ? SealedCopy.of(input.input(), transaction, options.threads()) : input.input();
+                return mayOverlap || isReadTwice
+                        ? SealedCopy.of(input.input(), transaction, options.threads())
+                        : input.input();
             }
 
             @Override

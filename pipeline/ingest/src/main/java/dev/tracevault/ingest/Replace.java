@@ -43,7 +43,12 @@ public final class Replace {
      *
      * @param resetsOptions whether an option that is not given takes its default, and not the source's stored value
      */
-    public Replace(Supplier<Vault> vaults, IngestOptions options, boolean resetsOptions, Progress progress, @Nullable Tasks cluster) {
+    public Replace(
+            Supplier<Vault> vaults,
+            IngestOptions options,
+            boolean resetsOptions,
+            Progress progress,
+            @Nullable Tasks cluster) {
         this.vaults = vaults;
         this.options = options;
         this.resetsOptions = resetsOptions;
@@ -74,9 +79,15 @@ public final class Replace {
             Vault vault = vaults.get();
             try (Transaction pipes = vault.begin(null)) {
                 List<Recognised> files = SealedCopy.ofAll(
-                        inputs, pipes, options.threads(), (input, e) -> refuse.accept(input.input().name(), InputFinder.explain(e)));
-                long totalBytes = files.stream().mapToLong(file -> file.input().storedBytes()).sum();
-                return untilCommitted(vault, totalBytes, attempt -> attempt.ofFiles(files)).withRefused(refused);
+                        inputs,
+                        pipes,
+                        options.threads(),
+                        (input, e) -> refuse.accept(input.input().name(), InputFinder.explain(e)));
+                long totalBytes = files.stream()
+                        .mapToLong(file -> file.input().storedBytes())
+                        .sum();
+                return untilCommitted(vault, totalBytes, attempt -> attempt.ofFiles(files))
+                        .withRefused(refused);
             }
         } catch (OversizeException e) {
             throw new TracevaultException("an input cannot be read, as " + e.reason() + ". Nothing was changed", e);
@@ -96,17 +107,22 @@ public final class Replace {
     public static Rebuild.Result rebuildFromEvidence(Vault vault, Transaction repair, int threads) {
         try (Workers workers = new Workers(threads)) {
             return Rebuild.fromEvidence(
-                    vault, repair, new IngestOptions(DecodingOptions.DEFAULTS, null, threads), locally(workers, threads, bytes -> {}));
+                    vault,
+                    repair,
+                    new IngestOptions(DecodingOptions.DEFAULTS, null, threads),
+                    locally(workers, threads, bytes -> {}));
         } catch (CompletionException e) {
             throw Workers.causeOf(e);
         }
     }
 
     static Rereader locally(Executor workers, int threads, LongConsumer progress) {
-        return new Rereader((commit, chosen) -> new LocalDriver(commit, chosen, workers), workers, threads, progress, true);
+        return new Rereader(
+                (commit, chosen) -> new LocalDriver(commit, chosen, workers), workers, threads, progress, true);
     }
 
-    private IngestSummary untilCommitted(Vault vault, long totalBytes, Function<Replacement, Optional<IngestSummary>> work) {
+    private IngestSummary untilCommitted(
+            Vault vault, long totalBytes, Function<Replacement, Optional<IngestSummary>> work) {
         while (true) {
             AtomicLong done = new AtomicLong();
             LongConsumer advance = bytes -> {
@@ -116,7 +132,12 @@ public final class Replace {
             try (Transaction transaction = vault.begin(null);
                     Workers workers = new Workers(options.threads())) {
                 Optional<IngestSummary> summary = work.apply(new Replacement(
-                        vault, transaction, options, resetsOptions, locally(workers, options.threads(), bytes -> {}), rereader(workers, advance)));
+                        vault,
+                        transaction,
+                        options,
+                        resetsOptions,
+                        locally(workers, options.threads(), bytes -> {}),
+                        rereader(workers, advance)));
                 if (summary.isPresent()) {
                     return summary.get();
                 }
@@ -132,6 +153,11 @@ public final class Replace {
         Tasks tasks = cluster;
         return tasks == null
                 ? locally(workers, options.threads(), advance)
-                : new Rereader((commit, chosen) -> new DistributedDriver(tasks, commit, chosen), workers, options.threads(), advance, false);
+                : new Rereader(
+                        (commit, chosen) -> new DistributedDriver(tasks, commit, chosen),
+                        workers,
+                        options.threads(),
+                        advance,
+                        false);
     }
 }

@@ -27,7 +27,11 @@ final class SealedCopy {
     }
 
     /** Does the same for each input. One that cannot be read is left out. */
-    static List<Recognised> ofAll(List<Recognised> inputs, Transaction transaction, int threads, BiConsumer<Recognised, IOException> unreadable) {
+    static List<Recognised> ofAll(
+            List<Recognised> inputs,
+            Transaction transaction,
+            int threads,
+            BiConsumer<Recognised, IOException> unreadable) {
         List<Recognised> copies = new ArrayList<>();
         for (Recognised input : inputs) {
             try {

@@ -62,7 +62,10 @@ class RebuildTest {
         Compaction.run(in.vault, 1, false);
         List<String> before = in.rows(Auth.TABLE);
 
-        assertThat(loseAndRepair(List.of(Auth.TABLE)).failures()).singleElement().asString().contains("b.log");
+        assertThat(loseAndRepair(List.of(Auth.TABLE)).failures())
+                .singleElement()
+                .asString()
+                .contains("b.log");
         assertThat(missingRows()).containsExactly(6L);
         loseAndRepair(List.of());
         assertThat(in.rows(Auth.TABLE)).hasSize(3);
@@ -91,7 +94,8 @@ class RebuildTest {
         in.ingest(KEEPING, in.write("2.pcap", all.slice(70, 200).pcap()));
         List<String> before = in.rows(Flows.TABLE);
 
-        assertThat(loseAndRepair(List.of(Flows.TABLE, Connections.TABLE)).failures()).isEmpty();
+        assertThat(loseAndRepair(List.of(Flows.TABLE, Connections.TABLE)).failures())
+                .isEmpty();
 
         assertThat(in.rows(Flows.TABLE)).isEqualTo(before);
         assertThat(in.sum(Connections.TABLE, Connections.CLIENT_PACKETS)).isEqualTo(200);
@@ -128,10 +132,14 @@ class RebuildTest {
             transaction.beginCorrection();
             Rebuild.noteForgottenValue(transaction);
             return transaction.delete(Deletion.find(
-                    in.vault, Auth.TABLE, transaction.base().files(Auth.TABLE), List.of(Auth.USER_NAME), row -> "u2".equals(row.getText(Auth.USER_NAME))));
+                    in.vault, Auth.TABLE, transaction.base().files(Auth.TABLE), List.of(Auth.USER_NAME), row -> "u2"
+                            .equals(row.getText(Auth.USER_NAME))));
         });
 
-        assertThat(loseAndRepair(List.of(Auth.TABLE)).failures()).singleElement().asString().contains("forget");
+        assertThat(loseAndRepair(List.of(Auth.TABLE)).failures())
+                .singleElement()
+                .asString()
+                .contains("forget");
         assertThat(in.ingest(PLAIN, file).anyProblem()).isTrue();
         assertThat(in.rows(Auth.TABLE)).isEmpty();
         assertThat(missingRows()).containsExactly(5L);
@@ -142,7 +150,9 @@ class RebuildTest {
     }
 
     private Rebuild.Result loseAndRepair(List<Table> tables) throws IOException {
-        List<DataFile> lost = tables.stream().flatMap(table -> in.vault.snapshot().files(table).stream()).toList();
+        List<DataFile> lost = tables.stream()
+                .flatMap(table -> in.vault.snapshot().files(table).stream())
+                .toList();
         for (DataFile file : lost) {
             Files.delete(in.vault.folder().resolve(file.path()));
         }

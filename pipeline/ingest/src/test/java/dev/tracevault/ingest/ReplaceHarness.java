@@ -25,7 +25,8 @@ import java.util.stream.IntStream;
 /** A vault in a folder, with inputs to ingest into it and replace. */
 final class ReplaceHarness {
     static final IngestOptions PLAIN = new IngestOptions(DecodingOptions.DEFAULTS, null, 1);
-    static final IngestOptions KEEPING = new IngestOptions(DecodingOptions.DEFAULTS, null, 1, false, true, KeyRing.empty());
+    static final IngestOptions KEEPING =
+            new IngestOptions(DecodingOptions.DEFAULTS, null, 1, false, true, KeyRing.empty());
     static final IngestOptions PLUS_TWO = PLAIN.withTimes(null, ZoneOffset.ofHours(2));
 
     final Vault vault;
@@ -39,8 +40,9 @@ final class ReplaceHarness {
     /** A failed login in each of these minutes after 10:00 on 9 March. */
     static byte[] log(int fromMinute, int toMinute) {
         return IntStream.range(fromMinute, toMinute)
-                .mapToObj(minute -> "Mar  9 %02d:%02d:00 gate sshd[%d]: Failed password for u%d from 192.0.2.%d port 22 ssh2\n"
-                        .formatted(10 + minute / 60, minute % 60, 100 + minute, minute, minute % 200))
+                .mapToObj(minute ->
+                        "Mar  9 %02d:%02d:00 gate sshd[%d]: Failed password for u%d from 192.0.2.%d port 22 ssh2\n"
+                                .formatted(10 + minute / 60, minute % 60, 100 + minute, minute, minute % 200))
                 .collect(Collectors.joining())
                 .getBytes(UTF_8);
     }
@@ -49,7 +51,9 @@ final class ReplaceHarness {
     static Recording traffic(int port, int packets) {
         Recording recording = new Recording();
         for (int index = 0; index < packets; index++) {
-            recording.ip(index * 1_000_000L, Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(port, 9, Frames.i32(index))));
+            recording.ip(
+                    index * 1_000_000L,
+                    Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(port, 9, Frames.i32(index))));
         }
         return recording;
     }

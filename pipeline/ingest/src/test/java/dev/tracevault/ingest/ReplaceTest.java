@@ -100,22 +100,34 @@ class ReplaceTest {
 
     @Test
     void allPartsOfAGrownFileAreReplacedFromAPipeOrFromEvidence() throws IOException {
-        long id = in.ingest(PLAIN, in.write("auth.log", log(0, 2))).inputs().get(0).sourceId();
+        long id = in.ingest(PLAIN, in.write("auth.log", log(0, 2)))
+                .inputs()
+                .get(0)
+                .sourceId();
         in.ingest(KEEPING, in.write("auth.log", log(0, 4)));
 
         in.replacing(PLUS_TWO, false).ofEvidence(List.of(id));
         assertThat(in.rows(Auth.TABLE, Table.TS)).hasSize(4).allMatch(time -> time.contains("T08:"));
 
-        in.replacing(PLAIN.withTimes(null, ZoneOffset.ofHours(3)), false).ofFiles(List.of("-"), new ByteArrayInputStream(log(0, 5)));
+        in.replacing(PLAIN.withTimes(null, ZoneOffset.ofHours(3)), false)
+                .ofFiles(List.of("-"), new ByteArrayInputStream(log(0, 5)));
         assertThat(in.rows(Auth.TABLE, Table.TS)).hasSize(5).allMatch(time -> time.contains("T07:"));
-        assertThat(in.rows(Sources.TABLE, Table.SOURCE_ID, Sources.NAME)).singleElement().asString().startsWith(id + " ").endsWith("auth.log");
+        assertThat(in.rows(Sources.TABLE, Table.SOURCE_ID, Sources.NAME))
+                .singleElement()
+                .asString()
+                .startsWith(id + " ")
+                .endsWith("auth.log");
         assertThat(in.rows(Evidence.TABLE, Evidence.SIZE)).containsExactly(Integer.toString(log(0, 5).length));
     }
 
     @Test
     void aCaptureIsReadAsFlowsInPlaceOfItsTraffic() throws IOException {
         byte[] export = Exports.v5(0, 0, Exports.v5Record("10.0.0.1", 9, 0, 0));
-        String file = in.write("a.pcap", new Recording().ip(0, Frames.ip("192.0.2.1", "192.0.2.9", 17, Frames.udp(5, 2055, export))).pcap());
+        String file = in.write(
+                "a.pcap",
+                new Recording()
+                        .ip(0, Frames.ip("192.0.2.1", "192.0.2.9", 17, Frames.udp(5, 2055, export)))
+                        .pcap());
         String other = in.write("b.pcap", traffic(1, 5).pcap());
         IngestOptions asFlows = PLAIN.withDecoding(DecodingOptions.DEFAULTS.readingCapturesAsFlows(true));
         in.ingest(PLAIN, file, other);
@@ -210,7 +222,10 @@ class ReplaceTest {
         long id = in.ingest(PLAIN, in.write("a.log", log(0, 6))).inputs().get(0).sourceId();
         String copy = in.write("b.log", log(2, 5));
 
-        assertThat(in.ingest(PLAIN, copy).inputs().get(0).known()).singleElement().returns(id, InputReport.Holder::sourceId).returns(3L, InputReport.Holder::records);
+        assertThat(in.ingest(PLAIN, copy).inputs().get(0).known())
+                .singleElement()
+                .returns(id, InputReport.Holder::sourceId)
+                .returns(3L, InputReport.Holder::records);
         assertThat(in.ingest(PLAIN, copy).inputs().get(0).status()).isEqualTo(Status.ALREADY_INGESTED);
         assertThat(in.rows(Sources.TABLE, Sources.KNOWN)).containsExactly("{\"" + id + "\":3}", "{}");
 
@@ -244,7 +259,8 @@ class ReplaceTest {
     /** A report of the running total of one flow, which gains 100 bytes a minute. */
     private static byte[] total(int minute) {
         byte[] template = Exports.set(2, Exports.template(256, "8:4 85:4 150:4 151:4"));
-        byte[] data = Exports.set(256, Frames.address("10.0.0.1"), i32(100 * minute), i32(SECONDS), i32(SECONDS + 60 * minute));
+        byte[] data = Exports.set(
+                256, Frames.address("10.0.0.1"), i32(100 * minute), i32(SECONDS), i32(SECONDS + 60 * minute));
         return Exports.later(60 * minute, Exports.ipfix(0, template, data));
     }
 }

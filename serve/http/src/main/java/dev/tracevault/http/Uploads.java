@@ -98,7 +98,8 @@ public final class Uploads {
         json.put(
                 "known_from",
                 input.known().stream()
-                        .map(holder -> Map.of("source_id", Long.toString(holder.sourceId()), "records", holder.records()))
+                        .map(holder ->
+                                Map.of("source_id", Long.toString(holder.sourceId()), "records", holder.records()))
                         .toList());
         json.put("rows", summary.rowsByTable());
         json.put("problems", problems);

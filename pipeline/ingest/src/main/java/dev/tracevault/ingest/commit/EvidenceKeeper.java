@@ -93,7 +93,13 @@ public final class EvidenceKeeper {
 
     /** Seals a file that has been decoded already, as the evidence of its source. */
     public static void keep(Transaction transaction, Recognised file, Source source, int threads) throws IOException {
-        add(transaction, transaction.newSink().writer(Evidence.TABLE), seal(file, transaction, threads), source.id(), source.firstMicros(), source.lastMicros());
+        add(
+                transaction,
+                transaction.newSink().writer(Evidence.TABLE),
+                seal(file, transaction, threads),
+                source.id(),
+                source.firstMicros(),
+                source.lastMicros());
     }
 
     private static Input readerOf(Input input, StagedEvidence sealed, int threads) throws IOException {

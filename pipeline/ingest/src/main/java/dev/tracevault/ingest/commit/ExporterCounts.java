@@ -69,10 +69,18 @@ public final class ExporterCounts {
         Map<Reporter, Bounds> ends = new HashMap<>();
         vault.forEachRow(
                 snapshot.files(Flows.TABLE),
-                List.of(Table.SENSOR, Table.SOURCE_ID, Flows.END_TS, Flows.EXPORTER, Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES),
+                List.of(
+                        Table.SENSOR,
+                        Table.SOURCE_ID,
+                        Flows.END_TS,
+                        Flows.EXPORTER,
+                        Flows.EXPORTED_PACKETS,
+                        Flows.EXPORTED_BYTES),
                 row -> {
                     if (sourceIds.contains(row.getLong(Table.SOURCE_ID))
-                            && !(row.isNull(Flows.EXPORTED_PACKETS) && row.isNull(Flows.EXPORTED_BYTES) && row.isNull(Flows.EXPORTER))) {
+                            && !(row.isNull(Flows.EXPORTED_PACKETS)
+                                    && row.isNull(Flows.EXPORTED_BYTES)
+                                    && row.isNull(Flows.EXPORTER))) {
                         long end = row.getLong(Flows.END_TS);
                         ends.merge(
                                 new Reporter(

@@ -45,7 +45,13 @@ public record IngestOptions(
     /** Returns these options with the default for each one that {@code sources} records. */
     public IngestOptions reset() {
         return new IngestOptions(
-                new DecodingOptions(false, false, FlowOptions.DEFAULTS, LocalTimes.UNSTATED, decoding.logFormats(), decoding.protocols()),
+                new DecodingOptions(
+                        false,
+                        false,
+                        FlowOptions.DEFAULTS,
+                        LocalTimes.UNSTATED,
+                        decoding.logFormats(),
+                        decoding.protocols()),
                 null,
                 threads,
                 false,

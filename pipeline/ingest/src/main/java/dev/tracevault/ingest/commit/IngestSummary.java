@@ -29,7 +29,12 @@ public record IngestSummary(
 
     public IngestSummary withRefused(List<InputReport> refused) {
         return new IngestSummary(
-                Stream.concat(inputs.stream(), refused.stream()).toList(), rowsByTable, warnings, replacedByTable, rebuilt, stillMissing);
+                Stream.concat(inputs.stream(), refused.stream()).toList(),
+                rowsByTable,
+                warnings,
+                replacedByTable,
+                rebuilt,
+                stillMissing);
     }
 
     public IngestSummary withRebuilt(List<String> rows, List<String> failures) {
@@ -41,6 +46,7 @@ public record IngestSummary(
     }
 
     public boolean anyProblem() {
-        return !stillMissing.isEmpty() || inputs.stream().anyMatch(input -> !input.problems().isEmpty());
+        return !stillMissing.isEmpty()
+                || inputs.stream().anyMatch(input -> !input.problems().isEmpty());
     }
 }

@@ -37,7 +37,12 @@ public record InputOutcome(
     public InputOutcome inPlaceOf(KnownSource old, boolean isFile) {
         KnownSource content = old.isLive() ? old : identity;
         return new InputOutcome(
-                name, status, source, content.with(isFile ? identity.name() : old.name(), identity.options()), hints, earlierParts);
+                name,
+                status,
+                source,
+                content.with(isFile ? identity.name() : old.name(), identity.options()),
+                hints,
+                earlierParts);
     }
 
     void writeRow(RowWriter row, Instant now) {

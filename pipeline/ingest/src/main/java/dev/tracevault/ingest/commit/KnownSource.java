@@ -75,7 +75,14 @@ public record KnownSource(
                 0,
                 0,
                 Fingerprint.of(new byte[0], 0),
-                source.endOffset(), 0, source.endOffset(), source.records(), false, null, Set.of(), SourceOptions.UNRECORDED);
+                source.endOffset(),
+                0,
+                source.endOffset(),
+                source.records(),
+                false,
+                null,
+                Set.of(),
+                SourceOptions.UNRECORDED);
     }
 
     /** Describes a whole input that is held in memory. */
@@ -87,7 +94,14 @@ public record KnownSource(
                 leadSum(content, 0),
                 ChunkSum.of(content, 0, Math.min(content.length, Input.HEAD_BYTES)),
                 Fingerprint.of(content, content.length),
-                content.length, source.startOffset(), content.length, source.records(), source.hasRecords(), null, Set.of(), SourceOptions.UNRECORDED);
+                content.length,
+                source.startOffset(),
+                content.length,
+                source.records(),
+                source.hasRecords(),
+                null,
+                Set.of(),
+                SourceOptions.UNRECORDED);
     }
 
     /**
@@ -124,7 +138,8 @@ public record KnownSource(
                 row.getLong(Sources.RECORDS),
                 row.getLong(Sources.RECORDS) > 0,
                 row.getText(Sources.DAMAGE),
-                HOLDER_ID.matcher(Objects.toString(row.getText(Sources.KNOWN), ""))
+                HOLDER_ID
+                        .matcher(Objects.toString(row.getText(Sources.KNOWN), ""))
                         .results()
                         .map(id -> Long.valueOf(id.group(1)))
                         .collect(Collectors.toUnmodifiableSet()),
@@ -132,7 +147,21 @@ public record KnownSource(
     }
 
     KnownSource with(String otherName, SourceOptions otherOptions) {
-        return new KnownSource(id, otherName, kind, leadSum, headSum, fingerprint, totalBytes, startOffset, endOffset, records, hasRecords, damage, holderIds, otherOptions);
+        return new KnownSource(
+                id,
+                otherName,
+                kind,
+                leadSum,
+                headSum,
+                fingerprint,
+                totalBytes,
+                startOffset,
+                endOffset,
+                records,
+                hasRecords,
+                damage,
+                holderIds,
+                otherOptions);
     }
 
     /** How many bytes the fingerprint covers. */

@@ -74,14 +74,20 @@ public final class NewRecordReader {
                         && content.prefix(parts.get(0).size() + 1, executor).isEmpty()) {
                     progress.accept(Math.max(0, input.storedBytes()));
                     KnownSource known = parts.get(0);
-                    return outcome(recognised, Status.ALREADY_INGESTED, new Source(known.id(), known.endOffset()), known, parts);
+                    return outcome(
+                            recognised,
+                            Status.ALREADY_INGESTED,
+                            new Source(known.id(), known.endOffset()),
+                            known,
+                            parts);
                 }
             }
         }
         long startOffset = parts.isEmpty() ? 0 : parts.get(0).endOffset();
         Source source = new Source(index.newId(recognised.startMicros(), startOffset), startOffset);
         parts.stream().findFirst().ifPresent(earlier -> source.continueFrom(earlier.id()));
-        KnownSource identity = decode(recognised, source, readable == null ? decoder.readable(false) : readable, decoder);
+        KnownSource identity =
+                decode(recognised, source, readable == null ? decoder.readable(false) : readable, decoder);
         Status status = statusOf(source);
         return outcome(recognised, status, source, status == Status.ALREADY_INGESTED ? parts.get(0) : identity, parts);
     }
@@ -141,7 +147,8 @@ public final class NewRecordReader {
                 .map(known -> index.partsUpTo(known, longestFirst))
                 .filter(parts -> !wasAnySourceRemoved || !index.lacksRecordsOf(parts))
                 // A source that left records to others has not been read whole yet.
-                .filter(parts -> !options.allowOverlap() || parts.stream().allMatch(part -> part.holderIds().isEmpty()))
+                .filter(parts -> !options.allowOverlap()
+                        || parts.stream().allMatch(part -> part.holderIds().isEmpty()))
                 .findFirst()
                 .orElse(List.of());
     }

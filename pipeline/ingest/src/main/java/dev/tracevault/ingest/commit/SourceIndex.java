@@ -22,7 +22,6 @@ public final class SourceIndex {
     private final Map<Long, KnownSource> byId = new HashMap<>();
     private final TreeSet<Integer> headLengths = new TreeSet<>();
     private final Map<Long, List<KnownSource>> byHeadSum = new HashMap<>();
-    
 
     public SourceIndex(List<KnownSource> stored) {
         stored.forEach(this::add);
@@ -78,7 +77,9 @@ public final class SourceIndex {
      */
     boolean lacksRecordsOf(List<KnownSource> parts) {
         return parts.get(parts.size() - 1).startOffset() > 0
-                || parts.stream().anyMatch(part -> part.kind().matches("pcap|pcapng") && !byId.keySet().containsAll(part.holderIds()));
+                || parts.stream()
+                        .anyMatch(part -> part.kind().matches("pcap|pcapng")
+                                && !byId.keySet().containsAll(part.holderIds()));
     }
 
     /** The names of the given sources. */

@@ -124,7 +124,9 @@ public record SourceOptions(
                         new FlowOptions(
                                 decoding.flows().inCaptures() || asFlows, rates.isEmpty() ? samplingRates : rates),
                         new LocalTimes(
-                                times.year() == null ? year : times.year(), times.zone() == null ? zone : times.zone(), times.machine()),
+                                times.year() == null ? year : times.year(),
+                                times.zone() == null ? zone : times.zone(),
+                                times.machine()),
                         decoding.logFormats(),
                         decoding.protocols()),
                 given.sensor() == null ? sensor : given.sensor(),

@@ -30,6 +30,12 @@ public record DecodingOptions(
     }
 
     public DecodingOptions readingCapturesAsFlows(boolean asFlows) {
-        return new DecodingOptions(packets, keepDuplicates, new FlowOptions(asFlows, flows.samplingRates()), localTimes, logFormats, protocols);
+        return new DecodingOptions(
+                packets,
+                keepDuplicates,
+                new FlowOptions(asFlows, flows.samplingRates()),
+                localTimes,
+                logFormats,
+                protocols);
     }
 }

@@ -76,7 +76,9 @@ public record EarlierInput(Input input, Instant date, long maxBytes) implements 
 
         @Override
         public int read(long position, byte[] into, int offset, int length) throws IOException {
-            return position >= bytes ? -1 : content.read(position, into, offset, (int) Math.min(length, bytes - position));
+            return position >= bytes
+                    ? -1
+                    : content.read(position, into, offset, (int) Math.min(length, bytes - position));
         }
 
         @Override

@@ -72,20 +72,27 @@ final class AdjacentSources {
         }
         return exports.stream()
                 .filter(other -> other.id() != source.id()
-                        && Objects.equals(other.options().sensor(), source.options().sensor())
+                        && Objects.equals(
+                                other.options().sensor(), source.options().sensor())
                         && other.span().overlaps(source.span().widened(HOUR_MICROS)))
                 .toList();
     }
 
     private void linkCaptures(List<SourceRow> all) {
         Map<Long, SourceRow> captures = new HashMap<>();
-        all.stream().filter(source -> source.family() == Family.TRAFFIC).forEach(source -> captures.put(source.id(), source));
+        all.stream()
+                .filter(source -> source.family() == Family.TRAFFIC)
+                .forEach(source -> captures.put(source.id(), source));
         for (SourceRow capture : captures.values()) {
             for (long holderId : capture.known().holderIds()) {
                 SourceRow holder = captures.get(holderId);
                 if (holder != null) {
-                    sharingPackets.computeIfAbsent(holderId, id -> new ArrayList<>()).add(capture);
-                    sharingPackets.computeIfAbsent(capture.id(), id -> new ArrayList<>()).add(holder);
+                    sharingPackets
+                            .computeIfAbsent(holderId, id -> new ArrayList<>())
+                            .add(capture);
+                    sharingPackets
+                            .computeIfAbsent(capture.id(), id -> new ArrayList<>())
+                            .add(holder);
                 }
             }
         }

@@ -33,11 +33,13 @@ record FollowedRolls(Vault vault, Originals originals, Supplier<Replay> replays)
         for (SourceRow source : originals.all()) {
             LogZone zone = source.chosenZone();
             if (source.isFollowed() && source.known().name().equals(file.fullName())) {
-                byZone.computeIfAbsent(zone == null ? ZoneOffset.UTC : zone.zone(), unused -> new ArrayList<>()).add(source);
+                byZone.computeIfAbsent(zone == null ? ZoneOffset.UTC : zone.zone(), unused -> new ArrayList<>())
+                        .add(source);
             }
         }
         List<SourceRow> contained = new ArrayList<>();
-        byZone.forEach((zone, followed) -> contained.addAll(within(match, followed, followed.get(0).options().under(given.reset()).withTimes(null, zone))));
+        byZone.forEach((zone, followed) -> contained.addAll(within(
+                match, followed, followed.get(0).options().under(given.reset()).withTimes(null, zone))));
         return contained;
     }
 
@@ -47,7 +49,9 @@ record FollowedRolls(Vault vault, Originals originals, Supplier<Replay> replays)
         try (Replay trial = replays.get()) {
             Snapshot others = trial.without(SourceRow.idsOf(match.parts()));
             Map<Long, Long> known = trial.knownRecordsOf(newest.recognise(file, options.decoding()), options);
-            List<SourceRow> holders = followed.stream().filter(source -> known.containsKey(source.id())).toList();
+            List<SourceRow> holders = followed.stream()
+                    .filter(source -> known.containsKey(source.id()))
+                    .toList();
             Map<Long, Long> rows = countRows(others, holders);
             List<SourceRow> mixed = holders.stream()
                     .filter(source -> !Objects.equals(rows.get(source.id()), known.get(source.id())))

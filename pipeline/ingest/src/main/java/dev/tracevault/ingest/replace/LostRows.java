@@ -56,14 +56,22 @@ final class LostRows {
      * @param starts the times, within one day, at which the damaged files' rows began
      * @param expiredUntilMicros rows that ended by this time are left out
      */
-    LostRows(Vault vault, Snapshot snapshot, Table table, Bounds starts, long expiredUntilMicros, Replay replay, Set<Long> sourceIds) {
+    LostRows(
+            Vault vault,
+            Snapshot snapshot,
+            Table table,
+            Bounds starts,
+            long expiredUntilMicros,
+            Replay replay,
+            Set<Long> sourceIds) {
         this.vault = vault;
         this.table = table;
         this.starts = starts;
         this.expiredUntilMicros = expiredUntilMicros;
         this.replayed = replay.files();
         this.sourceIds = sourceIds;
-        this.compared = table.columns().stream().filter(column -> !column.isInternal()).toList();
+        this.compared =
+                table.columns().stream().filter(column -> !column.isInternal()).toList();
         LongStream.Builder hashes = LongStream.builder();
         forEachRow(snapshot.files(table), row -> {
             hashes.add(hashOf(row));
@@ -131,7 +139,8 @@ final class LostRows {
     private void forEachRow(List<DataFile> files, Consumer<Row> action) {
         vault.forEachRow(
                 files.stream()
-                        .filter(file -> file.table().equals(table.name()) && file.starts().overlaps(starts))
+                        .filter(file -> file.table().equals(table.name())
+                                && file.starts().overlaps(starts))
                         .toList(),
                 table.columns(),
                 row -> {

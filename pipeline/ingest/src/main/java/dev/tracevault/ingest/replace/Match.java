@@ -34,17 +34,21 @@ record Match(Recognised input, List<SourceRow> parts, boolean isEdited) {
                 .filter(source -> source.known().name().equals(file.fullName()))
                 .findFirst();
         if (sameFile.isEmpty()) {
-            throw new TracevaultException(file.name() + " starts like " + SourceRow.describe(differing)
-                    + ", but does not hold all of it. Nothing was changed. Give the whole file, or leave out --replace to add what is new");
+            throw new TracevaultException(
+                    file.name() + " starts like " + SourceRow.describe(differing)
+                            + ", but does not hold all of it. Nothing was changed. Give the whole file, or leave out --replace to add what is new");
         }
         List<SourceRow> parts = Stream.of(held, List.of(sameFile.get()), originals.laterParts(sameFile.get()))
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
         if (parts.stream().anyMatch(part -> part.evidence() != null)) {
-            throw new TracevaultException(file.name() + " has changed since it was ingested, and the vault keeps the original as evidence. Nothing was changed."
-                    + " To read that original again, use --replace --source " + parts.get(0).id()
-                    + "; to drop it, use 'tracevault forget --source " + parts.get(0).id() + "' and ingest the file");
+            throw new TracevaultException(file.name()
+                    + " has changed since it was ingested, and the vault keeps the original as evidence. Nothing was changed."
+                    + " To read that original again, use --replace --source "
+                    + parts.get(0).id()
+                    + "; to drop it, use 'tracevault forget --source "
+                    + parts.get(0).id() + "' and ingest the file");
         }
         return new Match(input, parts, true);
     }
@@ -95,7 +99,9 @@ record Match(Recognised input, List<SourceRow> parts, boolean isEdited) {
                 .filter(source -> !source.known().isLive() && source.known().hasRecords())
                 .filter(source -> sameHead.contains(source.id())
                         || (isShort && source.known().leadSum() == leadSum)
-                        || (source.id() == firstId && source.known().name().equals(file.fullName()) && input.input().file().isPresent()))
+                        || (source.id() == firstId
+                                && source.known().name().equals(file.fullName())
+                                && input.input().file().isPresent()))
                 .toList();
     }
 

@@ -55,7 +55,8 @@ final class Originals {
     List<SourceRow> startingLike(Input input) throws IOException {
         return index.startingLike(input.head(), kind -> true).stream()
                 .map(known -> requireNonNull(byId.get(known.id())))
-                .filter(source -> source.family() != SourceRow.Family.OTHER && !source.known().isLive())
+                .filter(source -> source.family() != SourceRow.Family.OTHER
+                        && !source.known().isLive())
                 .sorted(Comparator.comparingLong(source -> source.known().size()))
                 .toList();
     }

@@ -38,9 +38,12 @@ record ReadingPlanner(Vault vault, Snapshot before, IngestOptions given, boolean
         SourceRow first = match.first();
         IngestOptions recorded = resetsOptions ? given : withStoredOptions(match);
         if (first.known().isLive()) {
-            recorded = recorded.withDecoding(recorded.decoding().readingCapturesAsFlows(first.options().asFlows()));
+            recorded = recorded.withDecoding(
+                    recorded.decoding().readingCapturesAsFlows(first.options().asFlows()));
         }
-        List<SourceRow> stored = Stream.concat(Stream.of(first), match.parts().stream()).distinct().toList();
+        List<SourceRow> stored = Stream.concat(Stream.of(first), match.parts().stream())
+                .distinct()
+                .toList();
         Item item = new Item(recognise(match.last(), match, recorded), new Source(first.id(), 0), stored);
         return new ReadingPlan(match, item, recorded, effective(first, recorded));
     }
@@ -52,7 +55,11 @@ record ReadingPlanner(Vault vault, Snapshot before, IngestOptions given, boolean
         }
         SourceRow last = rolls.get(rolls.size() - 1);
         IngestOptions recorded = resetsOptions ? given : last.options().under(given);
-        return new ReadingPlan(match, new Item(recognise(last, match, recorded), null, List.of()), recorded, effective(last, recorded));
+        return new ReadingPlan(
+                match,
+                new Item(recognise(last, match, recorded), null, List.of()),
+                recorded,
+                effective(last, recorded));
     }
 
     private IngestOptions effective(SourceRow source, IngestOptions recorded) {
@@ -81,9 +88,11 @@ record ReadingPlanner(Vault vault, Snapshot before, IngestOptions given, boolean
         for (int part = chain.size() - 1; part >= 0; part--) {
             options = chain.get(part).options().under(options);
         }
-        boolean hadPackets = chain.stream().anyMatch(part -> !part.options().isRecorded() && part.family() == Family.TRAFFIC)
-                && Deletion.ofSources(vault, Packets.TABLE, before.files(Packets.TABLE), SourceRow.idsOf(chain)).rows() > 0;
+        boolean hadPackets =
+                chain.stream().anyMatch(part -> !part.options().isRecorded() && part.family() == Family.TRAFFIC)
+                        && Deletion.ofSources(vault, Packets.TABLE, before.files(Packets.TABLE), SourceRow.idsOf(chain))
+                                        .rows()
+                                > 0;
         return hadPackets ? options.withDecoding(options.decoding().withPackets()) : options;
     }
-
 }

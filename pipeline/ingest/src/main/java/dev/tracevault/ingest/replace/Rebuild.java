@@ -77,11 +77,13 @@ public final class Rebuild {
             return Result.NONE;
         }
         Originals originals = new Originals(vault, staged, rereader);
-        return new Rebuild(vault, transaction, originals, options, rereader).run(source -> originals.of(source).isPresent());
+        return new Rebuild(vault, transaction, originals, options, rereader)
+                .run(source -> originals.of(source).isPresent());
     }
 
     /** Rebuilds the set-aside rows that came from these files, which must be repeatable. */
-    public static Result fromFiles(Vault vault, Transaction transaction, List<Recognised> files, IngestOptions options, Rereader rereader) {
+    public static Result fromFiles(
+            Vault vault, Transaction transaction, List<Recognised> files, IngestOptions options, Rereader rereader) {
         Originals originals = new Originals(vault, transaction.base(), rereader);
         for (Recognised file : files) {
             try {
@@ -133,18 +135,22 @@ public final class Rebuild {
             if (readable.isEmpty()) {
                 fail(group, needs(group));
             } else {
-                groupsBySources.computeIfAbsent(readable, key -> new ArrayList<>()).add(group);
+                groupsBySources
+                        .computeIfAbsent(readable, key -> new ArrayList<>())
+                        .add(group);
             }
         }
         groupsBySources.forEach((sources, groups) -> {
             boolean hasPackets = groups.stream().anyMatch(group -> group.table().equals(Packets.TABLE));
-            IngestOptions options = hasPackets ? given.withDecoding(given.decoding().withPackets()) : given;
+            IngestOptions options =
+                    hasPackets ? given.withDecoding(given.decoding().withPackets()) : given;
             try (Replay replay = newReplay()) {
                 replay.run(sources, options, false, true);
                 groups.forEach(group -> rebuild(group, sources, replay, options));
             }
         });
-        failed.forEach((failure, groups) -> failures.add("Could not rebuild " + SetAsideGroup.describe(groups) + ": " + failure.reason() + "."));
+        failed.forEach((failure, groups) ->
+                failures.add("Could not rebuild " + SetAsideGroup.describe(groups) + ": " + failure.reason() + "."));
         return new Result(List.copyOf(restored), List.copyOf(failures));
     }
 
@@ -153,10 +159,14 @@ public final class Rebuild {
         long expiredUntil = Long.MIN_VALUE;
         LostRows lost = lostRows(group, sources, replay, expiredUntil);
         if (lost.of(SourceRow.idsOf(sources)).rows() > missing) {
-            expiredUntil = expiredUntil(snapshot.changesSince(0), range -> range.table().equals(group.table().name()) && range.day().equals(group.files().get(0).day()));
+            expiredUntil = expiredUntil(
+                    snapshot.changesSince(0),
+                    range -> range.table().equals(group.table().name())
+                            && range.day().equals(group.files().get(0).day()));
             lost = lostRows(group, sources, replay, expiredUntil);
         }
-        List<SourceRow> trusted = sources.stream().filter(trustedIn(lost, replay)).toList();
+        List<SourceRow> trusted =
+                sources.stream().filter(trustedIn(lost, replay)).toList();
         Set<Long> ids = SourceRow.idsOf(trusted);
         Extent found = lost.of(ids);
         List<DataFile> whole = group.filesWith(found);
@@ -167,7 +177,9 @@ public final class Rebuild {
             return;
         }
         if (wasForgottenSince && !beingReplaced.containsAll(ids)) {
-            fail(group, "'forget' has run since they were set aside, and they may hold what it removed. 'ingest --replace' reads their sources whole; run 'forget' again after it");
+            fail(
+                    group,
+                    "'forget' has run since they were set aside, and they may hold what it removed. 'ingest --replace' reads their sources whole; run 'forget' again after it");
         } else if (whole.isEmpty() && !isVerifiablePart(group, found, trusted, sources)) {
             fail(group, mismatch(group, found, trusted, sources));
         } else {
@@ -188,7 +200,8 @@ public final class Rebuild {
      * The log cannot vouch for only some of a file's rows. They are taken if nothing else can explain their absence, and
      * other sources can explain the rest.
      */
-    private boolean isVerifiablePart(SetAsideGroup group, Extent found, List<SourceRow> trusted, List<SourceRow> sources) {
+    private boolean isVerifiablePart(
+            SetAsideGroup group, Extent found, List<SourceRow> trusted, List<SourceRow> sources) {
         DataFile file = group.files().get(0);
         return group.files().size() == 1
                 && found.rows() > 0
@@ -197,16 +210,19 @@ public final class Rebuild {
                 && trusted.stream().allMatch(source -> source.options().isRecorded())
                 && !sources.containsAll(candidatesFor(group))
                 && !hasForgotten(snapshot)
-                && expiredUntil(snapshot.changesSince(0), range -> range.table().equals(file.table())) < found.starts().first();
+                && expiredUntil(snapshot.changesSince(0), range -> range.table().equals(file.table()))
+                        < found.starts().first();
     }
 
     /** An ingest cannot know the rows that are set aside, so one that came meanwhile may have stored some of them again. */
-    private void write(SetAsideGroup group, List<SourceRow> trusted, LostRows lost, IngestOptions options, long expiredUntil) {
+    private void write(
+            SetAsideGroup group, List<SourceRow> trusted, LostRows lost, IngestOptions options, long expiredUntil) {
         Set<Long> ids = SourceRow.idsOf(trusted);
         transaction.relyOnUncorrectedRows();
         // Setting the marker, even to its old value, makes the commit conflict with a forget that comes first.
         transaction.mark(FORGOTTEN, snapshot.mark(FORGOTTEN).orElse(0));
-        boolean mayBeStoredAgain = snapshot.keeping(one -> !transaction.base().hasRemoved(one.file().path()))
+        boolean mayBeStoredAgain = snapshot
+                .keeping(one -> !transaction.base().hasRemoved(one.file().path()))
                 .changesSince(group.setAsideVersion())
                 .stream()
                 .anyMatch(range -> range.cause() == ChangedRange.Cause.ADDED
@@ -217,34 +233,52 @@ public final class Rebuild {
             return;
         }
         try (Replay withoutKnown = newReplay()) {
-            withoutKnown.run(trusted.stream().flatMap(source -> neighbours.sharingRowsWith(source).stream()).distinct().toList(), options, true, true);
+            withoutKnown.run(
+                    trusted.stream()
+                            .flatMap(source -> neighbours.sharingRowsWith(source).stream())
+                            .distinct()
+                            .toList(),
+                    options,
+                    true,
+                    true);
             lostRows(group, trusted, withoutKnown, expiredUntil).write(ids, transaction);
         }
     }
 
     private void report(SetAsideGroup group, Extent found, List<SourceRow> sources, long stillMissing) {
-        String rows = DataFile.describe(group.table().name(), found.rows(), new Bounds(found.starts().first(), found.maxEndMicros()));
+        String rows = DataFile.describe(
+                group.table().name(), found.rows(), new Bounds(found.starts().first(), found.maxEndMicros()));
         StringBuilder line = new StringBuilder(rows + ".");
         if (sources.stream().anyMatch(source -> !source.options().isRecorded())) {
             line.append(" Their options were not recorded, so only their number and times could be checked.");
         }
-        if (expiredUntil(snapshot.changesSince(group.setAsideVersion()), range -> true) >= found.starts().first()) {
+        if (expiredUntil(snapshot.changesSince(group.setAsideVersion()), range -> true)
+                >= found.starts().first()) {
             line.append(" Some are older than what 'expire' has removed meanwhile; the next 'expire' removes them.");
         }
         restored.add(line.toString());
         if (stillMissing > 0) {
             failures.add(String.format(
-                    Locale.ROOT, "Rows of %s that are still set aside: %,d; %s.", group.table().name(), stillMissing, needs(group)));
+                    Locale.ROOT,
+                    "Rows of %s that are still set aside: %,d; %s.",
+                    group.table().name(),
+                    stillMissing,
+                    needs(group)));
         }
     }
 
     private String mismatch(SetAsideGroup group, Extent found, List<SourceRow> trusted, List<SourceRow> sources) {
-        if (trusted.size() == sources.size() && found.rows() < group.missingRows() && !sources.containsAll(candidatesFor(group))) {
+        if (trusted.size() == sources.size()
+                && found.rows() < group.missingRows()
+                && !sources.containsAll(candidatesFor(group))) {
             return "only all of them together can be checked, and " + needs(group);
         }
-        boolean isUnrecorded = sources.stream().anyMatch(source -> !source.options().isRecorded());
+        boolean isUnrecorded =
+                sources.stream().anyMatch(source -> !source.options().isRecorded());
         return "their sources do not give the same rows again"
-                + (isUnrecorded ? ". Their options were not recorded: ingest the files with the options that they had, such as --zone" : "")
+                + (isUnrecorded
+                        ? ". Their options were not recorded: ingest the files with the options that they had, such as --zone"
+                        : "")
                 + (hasForgotten(snapshot) ? ". 'forget' may have removed some, which must not come back" : "")
                 + ". 'ingest --replace' stores a source whole, as it reads now: " + SourceRow.describe(sources);
     }
@@ -256,11 +290,13 @@ public final class Rebuild {
                 .toList();
         return lacking.isEmpty()
                 ? "'tracevault repair' may rebuild them from evidence"
-                : "they need other originals, in the same ingest if they were read together, such as " + SourceRow.describe(lacking);
+                : "they need other originals, in the same ingest if they were read together, such as "
+                        + SourceRow.describe(lacking);
     }
 
     private void fail(SetAsideGroup group, String reason) {
-        failed.computeIfAbsent(new Failure(group.table(), reason), unused -> new ArrayList<>()).add(group);
+        failed.computeIfAbsent(new Failure(group.table(), reason), unused -> new ArrayList<>())
+                .add(group);
     }
 
     /** The sources without whose originals this source's rows cannot be made again, itself included. */
@@ -268,7 +304,9 @@ public final class Rebuild {
         List<SourceRow> needed = new ArrayList<>(neighbours.sharingRowsWith(source));
         List<SourceRow> exports = neighbours.exportsNear(source);
         if (!exports.isEmpty() && (source.known().isLive() || ExporterCounts.anySaved(vault, snapshot))) {
-            exports.stream().filter(other -> other.ingestedAt() <= source.ingestedAt()).forEach(needed::add);
+            exports.stream()
+                    .filter(other -> other.ingestedAt() <= source.ingestedAt())
+                    .forEach(needed::add);
         }
         return needed.stream().filter(other -> originals.of(other).isEmpty()).toList();
     }
@@ -277,13 +315,15 @@ public final class Rebuild {
         Table table = group.table();
         return originals.all().stream()
                 .filter(source -> source.known().hasRecords() || source.known().isLive())
-                .filter(source -> source.family() != Family.OTHER && source.span().overlaps(group.starts()))
+                .filter(source ->
+                        source.family() != Family.OTHER && source.span().overlaps(group.starts()))
                 .filter(source -> source.family() != Family.FLOW_EXPORT || table.equals(Flows.TABLE))
                 .toList();
     }
 
     private LostRows lostRows(SetAsideGroup group, List<SourceRow> sources, Replay replay, long expiredUntil) {
-        return new LostRows(vault, snapshot, group.table(), group.starts(), expiredUntil, replay, SourceRow.idsOf(sources));
+        return new LostRows(
+                vault, snapshot, group.table(), group.starts(), expiredUntil, replay, SourceRow.idsOf(sources));
     }
 
     private Replay newReplay() {
@@ -298,5 +338,4 @@ public final class Rebuild {
                 .max()
                 .orElse(Long.MIN_VALUE);
     }
-
 }

@@ -44,7 +44,12 @@ final class ReplaceChecks {
      * A connection, a login or a running total may span several sources, and its row then counts records of them all.
      * Whether one does is found by reading the sources without their neighbours, and with their old options.
      */
-    void requireSeparable(List<SourceRow> replaced, Originals originals, AdjacentSources neighbours, Supplier<Replay> replays, boolean usesContext) {
+    void requireSeparable(
+            List<SourceRow> replaced,
+            Originals originals,
+            AdjacentSources neighbours,
+            Supplier<Replay> replays,
+            boolean usesContext) {
         Set<Long> ids = SourceRow.idsOf(replaced);
         boolean hasCounts = replaced.stream().anyMatch(source -> source.family() == Family.FLOW_EXPORT)
                 && ExporterCounts.anySaved(vault, before);
@@ -67,7 +72,8 @@ final class ReplaceChecks {
         if (suspects.stream().allMatch(source -> originals.of(source).isPresent())) {
             try (Replay alone = replays.get()) {
                 alone.run(suspects, given.reset(), false, usesContext);
-                if (RowTotals.of(vault, alone.files(), ids).countsTheSameAs(RowTotals.stored(vault, before, suspects))) {
+                if (RowTotals.of(vault, alone.files(), ids)
+                        .countsTheSameAs(RowTotals.stored(vault, before, suspects))) {
                     return;
                 }
             }
@@ -76,7 +82,8 @@ final class ReplaceChecks {
                 + " does not give the rows that are stored: a connection, a login or a flow that spans them would be lost or counted twice"
                 + UNCHANGED + ".\nReplace them in the same command, as files or each with --source:\n"
                 + others.stream()
-                        .map(other -> "--source " + other.id() + "  " + other.known().name())
+                        .map(other ->
+                                "--source " + other.id() + "  " + other.known().name())
                         .collect(Collectors.joining("\n")));
     }
 
@@ -85,12 +92,15 @@ final class ReplaceChecks {
         Source source = outcome.source();
         KnownSource old = match.last().known();
         long oldSkipped = match.chain().stream().mapToLong(SourceRow::skipped).sum();
-        long oldDecoded = match.chain().stream().mapToLong(part -> part.known().records()).sum() - oldSkipped;
+        long oldDecoded =
+                match.chain().stream().mapToLong(part -> part.known().records()).sum() - oldSkipped;
         long decoded = source.records() - source.skipped();
         boolean isSameKind = old.kind().equals(outcome.identity().kind());
         boolean mustNotShrink = isSameKind && (match.isEdited() || old.isLive() || source.skipped() > oldSkipped);
-        if (source.damage() != null && (match.isEdited() ? old.damage() == null : source.endOffset() < old.endOffset())) {
-            throw new TracevaultException(outcome.name() + ": " + source.damage() + ". The stored rows came from more than that" + UNCHANGED);
+        if (source.damage() != null
+                && (match.isEdited() ? old.damage() == null : source.endOffset() < old.endOffset())) {
+            throw new TracevaultException(
+                    outcome.name() + ": " + source.damage() + ". The stored rows came from more than that" + UNCHANGED);
         }
         if (decoded < oldDecoded && (decoded == 0 || mustNotShrink)) {
             throw new TracevaultException(String.format(
@@ -111,10 +121,13 @@ final class ReplaceChecks {
             return;
         }
         LocalTimes stated = given.decoding().localTimes();
-        boolean setsTimes = old.family() != Family.TRAFFIC && !old.options().asFlows() && (stated.zone() != null || stated.year() != null);
+        boolean setsTimes = old.family() != Family.TRAFFIC
+                && !old.options().asFlows()
+                && (stated.zone() != null || stated.year() != null);
         RowTotals stored = RowTotals.stored(vault, before, match.parts());
         if (stored.correctedTimes() > 0 && !setsTimes) {
-            throw new TracevaultException(outcome.name() + ": the collector corrected its times for a sender's wrong clock, which the evidence cannot repeat"
+            throw new TracevaultException(outcome.name()
+                    + ": the collector corrected its times for a sender's wrong clock, which the evidence cannot repeat"
                     + UNCHANGED + ". To store the times that the sender claimed, add " + SourceOptions.RESET);
         }
         if (!old.known().kind().equals(outcome.identity().kind()) && old.family() != Family.LOG) {
@@ -124,9 +137,13 @@ final class ReplaceChecks {
                 Math.abs(outcome.source().firstMicros() - old.span().first()),
                 Math.abs(outcome.source().lastMicros() - match.last().span().last()));
         if (!setsTimes && old.known().startOffset() == 0 && shiftMicros >= ZONE_STEP_MICROS) {
-            throw unrecorded(outcome, "its times would move by " + TimeUnit.MICROSECONDS.toMinutes(shiftMicros) + " minutes", "--zone");
+            throw unrecorded(
+                    outcome,
+                    "its times would move by " + TimeUnit.MICROSECONDS.toMinutes(shiftMicros) + " minutes",
+                    "--zone");
         }
-        if (old.family() == Family.FLOW_EXPORT && given.decoding().flows().samplingRates().isEmpty()) {
+        if (old.family() == Family.FLOW_EXPORT
+                && given.decoding().flows().samplingRates().isEmpty()) {
             RowTotals now = RowTotals.of(vault, newFiles, Set.of(old.id()));
             if (now.observed() >= stored.observed() && now.scaledBytes() < stored.scaledBytes()) {
                 throw unrecorded(outcome, "its flows would be scaled less than they are now", "--sampling-rate");
@@ -140,18 +157,24 @@ final class ReplaceChecks {
         Source source = outcome.source();
         Bounds inAnyZone = new Bounds(source.firstMicros(), source.lastMicros()).widened(TimeUnit.HOURS.toMicros(26));
         List<SourceRow> followed = all.stream()
-                .filter(other -> other.isFollowed() && other.known().name().equals(outcome.identity().name()))
-                .filter(other -> stated.year() != null || (stated.zone() != null && other.span().overlaps(inAnyZone)))
+                .filter(other -> other.isFollowed()
+                        && other.known().name().equals(outcome.identity().name()))
+                .filter(other -> stated.year() != null
+                        || (stated.zone() != null && other.span().overlaps(inAnyZone)))
                 .toList();
-        if (Collections.disjoint(source.known().keySet(), SourceRow.idsOf(followed)) && RowTotals.stored(vault, before, followed).rows() > 0) {
-            throw new TracevaultException(outcome.name() + " may have been stored by collect --follow with other times, and its lines would then count twice" + UNCHANGED
+        if (Collections.disjoint(source.known().keySet(), SourceRow.idsOf(followed))
+                && RowTotals.stored(vault, before, followed).rows() > 0) {
+            throw new TracevaultException(outcome.name()
+                    + " may have been stored by collect --follow with other times, and its lines would then count twice"
+                    + UNCHANGED
                     + ". If so, remove them with 'tracevault forget --source ID'. Then ingest the file without --replace. See "
                     + SourceRow.describe(followed));
         }
     }
 
     private static TracevaultException unrecorded(InputOutcome outcome, String change, String option) {
-        return new TracevaultException(outcome.name() + " was stored without its options, and " + change + UNCHANGED
-                + ". Give the " + option + " that is right for it, or " + SourceOptions.RESET + " to accept the change");
+        return new TracevaultException(
+                outcome.name() + " was stored without its options, and " + change + UNCHANGED + ". Give the " + option
+                        + " that is right for it, or " + SourceOptions.RESET + " to accept the change");
     }
 }

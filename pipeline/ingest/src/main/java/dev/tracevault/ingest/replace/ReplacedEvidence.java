@@ -19,9 +19,12 @@ record ReplacedEvidence(Transaction transaction, Originals originals, IngestOpti
     /** A sealed file stays as it is, unless the log's times for it are now wrong or the input has grown. */
     void keep(ReadingPlan plan, InputOutcome outcome) {
         Source source = outcome.source();
-        List<SourceRow> withEvidence = plan.match().parts().stream().filter(part -> part.evidence() != null).toList();
+        List<SourceRow> withEvidence = plan.match().parts().stream()
+                .filter(part -> part.evidence() != null)
+                .toList();
         Optional<SourceRow> whole = withEvidence.stream()
-                .filter(part -> part.known().isLive() || part.known().totalBytes() == outcome.identity().totalBytes())
+                .filter(part -> part.known().isLive()
+                        || part.known().totalBytes() == outcome.identity().totalBytes())
                 .findFirst();
         Recognised input = plan.item().input();
         for (SourceRow part : withEvidence) {
@@ -35,7 +38,8 @@ record ReplacedEvidence(Transaction transaction, Originals originals, IngestOpti
             }
         }
         if (given.keepEvidence() || !withEvidence.isEmpty()) {
-            Recognised original = whole.flatMap(originals::ownEvidenceOf).map(input::readFrom).orElse(input);
+            Recognised original =
+                    whole.flatMap(originals::ownEvidenceOf).map(input::readFrom).orElse(input);
             try {
                 EvidenceKeeper.keep(transaction, original, source, given.threads());
             } catch (IOException e) {
@@ -48,5 +52,4 @@ record ReplacedEvidence(Transaction transaction, Originals originals, IngestOpti
     private void dropEvidence(SourceRow source) {
         transaction.remove(List.of(requireNonNull(source.evidence()).file()));
     }
-
 }

@@ -45,7 +45,8 @@ import org.jspecify.annotations.Nullable;
 /** One try at replacing sources' rows, on the vault as it is when the try begins. */
 public final class Replacement {
     /** Inputs with equal keys are decoded as one stream. */
-    private record BatchKey(SourceOptions recorded, @Nullable ZoneId zone) {}
+    private record BatchKey(
+            SourceOptions recorded, @Nullable ZoneId zone) {}
 
     private final Vault vault;
     private final IngestOptions given;
@@ -66,14 +67,20 @@ public final class Replacement {
      * @param local reads on this machine, for checks
      * @param rereader reads the rows that are committed
      */
-    public Replacement(Vault vault, Transaction transaction, IngestOptions given, boolean resetsOptions, Rereader local, Rereader rereader) {
+    public Replacement(
+            Vault vault,
+            Transaction transaction,
+            IngestOptions given,
+            boolean resetsOptions,
+            Rereader local,
+            Rereader rereader) {
         this.vault = vault;
         this.given = given;
         this.resetsOptions = resetsOptions;
         this.local = local;
         this.rereader = rereader;
         this.transaction = transaction;
- this.originals = new Originals(vault, transaction.base(), local);
+        this.originals = new Originals(vault, transaction.base(), local);
         this.neighbours = new AdjacentSources(originals.all());
     }
 
@@ -112,7 +119,9 @@ public final class Replacement {
                         + " has no evidence that can be read; nothing was changed. Give its file to --replace instead: "
                         + source.known().name()));
         try {
-            Recognised input = source.recognise(evidence, given.decoding().readingCapturesAsFlows(source.options().asFlows()));
+            Recognised input = source.recognise(
+                    evidence,
+                    given.decoding().readingCapturesAsFlows(source.options().asFlows()));
             Match match = source.known().isLive() ? new Match(input, List.of(source), false) : match(input);
             if (!match.parts().contains(source)) {
                 throw new IOException("its evidence is not what was ingested");
@@ -125,7 +134,8 @@ public final class Replacement {
 
     private Optional<IngestSummary> run(List<Match> found) {
         List<Match> matches = withoutRepeats(found);
-        List<SourceRow> replaced = matches.stream().flatMap(match -> match.parts().stream()).toList();
+        List<SourceRow> replaced =
+                matches.stream().flatMap(match -> match.parts().stream()).toList();
         Supplier<Replay> replays = () -> new Replay(vault, List.of(), originals, neighbours, local);
         Set<Long> removedIds = new HashSet<>(SourceRow.idsOf(replaced));
         for (Match match : matches) {
@@ -140,20 +150,17 @@ public final class Replacement {
         }
         Snapshot before = transaction.staged(local.workers());
         ReplaceChecks checks = new ReplaceChecks(vault, before, given);
-        checks.requireSeparable(
-                replaced,
-                originals,
-                neighbours,
-                replays, rereader.isLocal());
+        checks.requireSeparable(replaced, originals, neighbours, replays, rereader.isLocal());
 
         SourceRemoval removal = SourceRemoval.find(vault, before, removedIds);
         ReadingPlanner planner = new ReadingPlanner(vault, before, given, resetsOptions);
- Map<BatchKey, List<ReadingPlan>> plans = new LinkedHashMap<>();
+        Map<BatchKey, List<ReadingPlan>> plans = new LinkedHashMap<>();
         for (Match match : matches) {
             ReadingPlan plan = planner.plan(match, requireNonNull(followed.get(match)));
             plans.computeIfAbsent(
                             new BatchKey(
-                                    SourceOptions.of(plan.recorded(), plan.item().input()),
+                                    SourceOptions.of(
+                                            plan.recorded(), plan.item().input()),
                                     plan.effective().decoding().localTimes().zone()),
                             key -> new ArrayList<>())
                     .add(plan);
@@ -169,10 +176,17 @@ public final class Replacement {
                 .filter(deletion -> !deletion.table().kind().isInternal())
                 .forEach(deletion -> oldRows.put(deletion.table().name(), deletion.rows()));
         return Optional.of(new IngestSummary(
-                Stream.concat(batches.stream().flatMap(batch -> batch.reports().stream()),
- found.stream().filter(match -> !followed.containsKey(match)).map(Replacement::reportOfRepeat)).toList(),
+                Stream.concat(
+                                batches.stream().flatMap(batch -> batch.reports().stream()),
+                                found.stream()
+                                        .filter(match -> !followed.containsKey(match))
+                                        .map(Replacement::reportOfRepeat))
+                        .toList(),
                 newRows,
-                Stream.concat(batches.stream().flatMap(batch -> batch.warnings().stream()), transaction.warning().stream()).toList(),
+                Stream.concat(
+                                batches.stream().flatMap(batch -> batch.warnings().stream()),
+                                transaction.warning().stream())
+                        .toList(),
                 oldRows,
                 List.of(),
                 restored.failures()));
@@ -183,7 +197,8 @@ public final class Replacement {
         Set<Long> taken = new HashSet<>();
         List<Match> distinct = new ArrayList<>();
         matches.stream()
-                .sorted(Comparator.<Match>comparingInt(match -> match.parts().size()).reversed())
+                .sorted(Comparator.<Match>comparingInt(match -> match.parts().size())
+                        .reversed())
                 .filter(match -> Collections.disjoint(taken, SourceRow.idsOf(match.parts())))
                 .forEachOrdered(match -> {
                     taken.addAll(SourceRow.idsOf(match.parts()));
@@ -193,7 +208,15 @@ public final class Replacement {
     }
 
     private static InputReport reportOfRepeat(Match match) {
-        return new InputReport(match.input().input().name(), InputReport.Status.ALREADY_INGESTED, match.input().kind(), 0, 0, Map.of(), List.of(), List.of());
+        return new InputReport(
+                match.input().input().name(),
+                InputReport.Status.ALREADY_INGESTED,
+                match.input().kind(),
+                0,
+                0,
+                Map.of(),
+                List.of(),
+                List.of());
     }
 
     private void remove(SourceRemoval removal, Snapshot before, List<ReadingPlan> plans) {
@@ -204,7 +227,8 @@ public final class Replacement {
             for (SourceRow part : plan.match().parts()) {
                 ids.add(part.id());
                 if (part.family() == Family.FLOW_EXPORT
-                        && (next.asFlows() != part.options().asFlows() || !Objects.equals(next.sensor(), part.options().sensor()))) {
+                        && (next.asFlows() != part.options().asFlows()
+                                || !Objects.equals(next.sensor(), part.options().sensor()))) {
                     noLongerCounted.add(part.id());
                 }
             }
@@ -222,9 +246,11 @@ public final class Replacement {
         Snapshot start = commit.stored();
         List<Item> items = new ArrayList<>(batch.stream().map(ReadingPlan::item).toList());
         if (rereader.isLocal()) {
-            items.addAll(Replay.contextOf(items.stream().flatMap(item -> item.stored().stream()).toList(), originals, neighbours, effective));
+            items.addAll(Replay.contextOf(
+                    items.stream().flatMap(item -> item.stored().stream()).toList(), originals, neighbours, effective));
         }
-        Map<Item, InputOutcome> outcomes = rereader.read(commit, items, batch.get(0).recorded(), effective);
+        Map<Item, InputOutcome> outcomes =
+                rereader.read(commit, items, batch.get(0).recorded(), effective);
         for (ReadingPlan plan : batch) {
             InputOutcome outcome = requireNonNull(outcomes.get(plan.item()));
             if (!plan.match().parts().isEmpty()) {

@@ -37,7 +37,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Replay implements AutoCloseable {
     /** Sources with equal keys are decoded as one stream. */
-    private record BatchKey(Family family, SourceOptions options, @Nullable ZoneId zone, Object stream) {}
+    private record BatchKey(
+            Family family, SourceOptions options, @Nullable ZoneId zone, Object stream) {}
 
     private final Vault vault;
     private final Transaction scratch;
@@ -66,7 +67,8 @@ final class Replay implements AutoCloseable {
      */
     void run(List<SourceRow> sources, IngestOptions given, boolean comparesAll, boolean usesContext) {
         boolean compares = comparesAll
-                || sources.stream().anyMatch(source -> !source.known().holderIds().isEmpty());
+                || sources.stream()
+                        .anyMatch(source -> !source.known().holderIds().isEmpty());
         if (compares) {
             hide(SourceRow.idsOf(sources));
         }
@@ -83,7 +85,8 @@ final class Replay implements AutoCloseable {
     /** Hides some sources, and returns what remains. */
     Snapshot without(Set<Long> sourceIds) {
         if (!sourceIds.isEmpty()) {
-            SourceRemoval.find(vault, scratch.staged(rereader.workers()), sourceIds).apply(scratch);
+            SourceRemoval.find(vault, scratch.staged(rereader.workers()), sourceIds)
+                    .apply(scratch);
         }
         return scratch.staged(rereader.workers());
     }
@@ -115,7 +118,8 @@ final class Replay implements AutoCloseable {
     }
 
     /** Returns an item for each flow export before these sources whose original is at hand. */
-    static List<Item> contextOf(List<SourceRow> sources, Originals originals, AdjacentSources neighbours, IngestOptions options) {
+    static List<Item> contextOf(
+            List<SourceRow> sources, Originals originals, AdjacentSources neighbours, IngestOptions options) {
         Set<Long> ids = SourceRow.idsOf(sources);
         return sources.stream()
                 .flatMap(source -> neighbours.exportsNear(source).stream()
@@ -132,7 +136,8 @@ final class Replay implements AutoCloseable {
     private void hide(Set<Long> ids) {
         Set<Long> hidden = new HashSet<>(ids);
         Set<Long> needed = new HashSet<>();
-        ids.forEach(id -> needed.addAll(originals.withId(id).orElseThrow().known().holderIds()));
+        ids.forEach(
+                id -> needed.addAll(originals.withId(id).orElseThrow().known().holderIds()));
         originals.all().stream()
                 .filter(source -> !needed.contains(source.id()))
                 .filter(source -> !Collections.disjoint(source.known().holderIds(), ids))
@@ -146,7 +151,9 @@ final class Replay implements AutoCloseable {
             Source source = new Source(stored.id(), stored.known().startOffset());
             readings.put(stored.id(), source);
             items.add(new Item(
-                    recognise(stored, originals.of(stored).orElseThrow(), options.decoding()), source, List.of(stored)));
+                    recognise(stored, originals.of(stored).orElseThrow(), options.decoding()),
+                    source,
+                    List.of(stored)));
         }
         IngestCommit commit = IngestCommit.within(vault, scratch, options.sensor());
         rereader.read(commit, items, options, options);
@@ -156,10 +163,13 @@ final class Replay implements AutoCloseable {
     /** A recorded --year is left out, because each source's own times give its year. */
     private static IngestOptions optionsFor(BatchKey key, IngestOptions given, boolean compares) {
         SourceOptions stored = key.options();
-        IngestOptions unstated = stored.isRecorded() ? given.reset() : given.reset().withDecoding(given.decoding());
+        IngestOptions unstated =
+                stored.isRecorded() ? given.reset() : given.reset().withDecoding(given.decoding());
         IngestOptions options = stored.under(unstated).withAllowOverlap(stored.allowOverlap() || !compares);
         return options.withDecoding(options.decoding().readingCapturesAsFlows(stored.asFlows()))
-                .withTimes(null, key.zone() == null ? options.decoding().localTimes().zoneOrUtc() : key.zone());
+                .withTimes(
+                        null,
+                        key.zone() == null ? options.decoding().localTimes().zoneOrUtc() : key.zone());
     }
 
     private static Recognised recognise(SourceRow stored, Input input, DecodingOptions options) {

@@ -31,7 +31,11 @@ import org.jspecify.annotations.Nullable;
  * @param isLocal whether the drivers run on this machine, and so can read evidence
  */
 public record Rereader(
-        BiFunction<IngestCommit, IngestOptions, Driver> drivers, Executor workers, int threads, LongConsumer progress, boolean isLocal) {
+        BiFunction<IngestCommit, IngestOptions, Driver> drivers,
+        Executor workers,
+        int threads,
+        LongConsumer progress,
+        boolean isLocal) {
     /**
      * An input to decode.
      *
@@ -39,13 +43,15 @@ public record Rereader(
      * @param stored the sources that it stands for
      */
     record Item(Recognised input, @Nullable Source source, List<SourceRow> stored, boolean isContext) {
- Item(Recognised input, @Nullable Source source, List<SourceRow> stored) {
- this(input, source, stored, false);
-}
+        Item(Recognised input, @Nullable Source source, List<SourceRow> stored) {
+            this(input, source, stored, false);
+        }
 
         /** A flow export whose rows stay. It is read only for its templates and running totals. */
         static Item context(Recognised input, SourceRow stored) {
-            long end = stored.known().isLive() ? input.input().storedBytes() : stored.known().endOffset();
+            long end = stored.known().isLive()
+                    ? input.input().storedBytes()
+                    : stored.known().endOffset();
             return new Item(input, new Source(stored.id(), end), List.of(stored), true);
         }
     }
@@ -56,7 +62,8 @@ public record Rereader(
      * @param recorded the options that {@code sources} is to show
      * @param effective the same, with the zone and the year that the decoders are to use
      */
-    Map<Item, InputOutcome> read(IngestCommit commit, List<Item> items, IngestOptions recorded, IngestOptions effective) {
+    Map<Item, InputOutcome> read(
+            IngestCommit commit, List<Item> items, IngestOptions recorded, IngestOptions effective) {
         items.stream()
                 .flatMap(item -> item.stored().stream())
                 .mapToLong(source -> source.span().first())
@@ -64,7 +71,8 @@ public record Rereader(
                 .ifPresent(commit.exporterStates()::withholdCountsFrom);
         Map<Input, Item> byInput = new IdentityHashMap<>();
         items.forEach(item -> byInput.put(item.input().input(), item));
-        List<Recognised> inputs = new ArrayList<>(items.stream().map(Item::input).toList());
+        List<Recognised> inputs =
+                new ArrayList<>(items.stream().map(Item::input).toList());
         Recognised.putInOrder(inputs);
 
         Driver driver = drivers.apply(commit, effective);
@@ -77,7 +85,11 @@ public record Rereader(
             Item item = requireNonNull(byInput.get(inputs.get(index).input()));
             InputOutcome outcome = read(reader, driver, prepared.get(index), item.source());
             if (!item.isContext()) {
-                InputOutcome kept = item.stored().isEmpty() ? outcome : outcome.inPlaceOf(item.stored().get(0).known(), item.input().input().file().isPresent());
+                InputOutcome kept = item.stored().isEmpty()
+                        ? outcome
+                        : outcome.inPlaceOf(
+                                item.stored().get(0).known(),
+                                item.input().input().file().isPresent());
                 commit.add(kept);
                 outcomes.put(item, kept);
             }

@@ -58,7 +58,8 @@ record RowTotals(long rows, long observed, long scaledBytes, long correctedTimes
         return of(
                 vault,
                 snapshot.allFiles().stream()
-                        .filter(file -> sources.stream().anyMatch(source -> source.span().overlaps(file.span())))
+                        .filter(file -> sources.stream()
+                                .anyMatch(source -> source.span().overlaps(file.span())))
                         .toList(),
                 SourceRow.idsOf(sources));
     }

@@ -15,11 +15,15 @@ record SetAsideGroup(Snapshot snapshot, List<DataFile> files) {
     static List<SetAsideGroup> allIn(Snapshot snapshot) {
         List<SetAsideGroup> groups = new ArrayList<>();
         snapshot.setAside().stream()
-                .filter(file -> snapshot.tableOf(file).filter(table -> table.kind() == TableKind.EVENTS).isPresent())
+                .filter(file -> snapshot.tableOf(file)
+                        .filter(table -> table.kind() == TableKind.EVENTS)
+                        .isPresent())
                 .sorted(Comparator.comparing(DataFile::table).thenComparingLong(DataFile::minTsMicros))
                 .forEachOrdered(file -> {
                     SetAsideGroup last = groups.isEmpty() ? null : groups.get(groups.size() - 1);
-                    if (last != null && last.table().name().equals(file.table()) && last.starts().overlaps(file.starts())) {
+                    if (last != null
+                            && last.table().name().equals(file.table())
+                            && last.starts().overlaps(file.starts())) {
                         last.files.add(file);
                     } else {
                         groups.add(new SetAsideGroup(snapshot, new ArrayList<>(List.of(file))));
@@ -55,7 +59,10 @@ record SetAsideGroup(Snapshot snapshot, List<DataFile> files) {
         if (found.equals(all) || isRest) {
             return files;
         }
-        return files.stream().filter(file -> Extent.of(file).equals(found)).limit(1).toList();
+        return files.stream()
+                .filter(file -> Extent.of(file).equals(found))
+                .limit(1)
+                .toList();
     }
 
     /** Says what some groups of one table lack. */
@@ -63,6 +70,9 @@ record SetAsideGroup(Snapshot snapshot, List<DataFile> files) {
         return DataFile.describe(
                 groups.get(0).table().name(),
                 groups.stream().mapToLong(SetAsideGroup::missingRows).sum(),
-                groups.stream().flatMap(group -> group.files.stream()).map(DataFile::span).reduce(Bounds.NONE, Bounds::with));
+                groups.stream()
+                        .flatMap(group -> group.files.stream())
+                        .map(DataFile::span)
+                        .reduce(Bounds.NONE, Bounds::with));
     }
 }

@@ -21,7 +21,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A row of {@code evidence}, whose sealed file is in the vault and not set aside. */
-record StoredEvidence(DataFile file, long size, String sha256, @Nullable String stretches) {
+record StoredEvidence(
+        DataFile file, long size, String sha256, @Nullable String stretches) {
     static Map<Long, StoredEvidence> bySource(Vault vault, Snapshot snapshot) {
         Map<String, DataFile> files = new HashMap<>();
         snapshot.allFiles().forEach(file -> files.put(file.path(), file));
