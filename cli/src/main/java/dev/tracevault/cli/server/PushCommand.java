@@ -89,6 +89,9 @@ public final class PushCommand implements Subcommand {
                 + (receipt.status().equals("already_ingested")
                         ? "already ingested"
                         : Units.count(receipt.records(), "record") + " committed"));
+        if (receipt.known() > 0) {
+            console.tell("  The vault already held " + Units.count(receipt.known(), "record") + " of it.");
+        }
         receipt.problems().forEach(problem -> console.tell("  " + problem));
         receipt.hints().forEach(hint -> console.tell("Hint: " + hint));
         return receipt.problems().isEmpty() ? ExitStatus.DONE : ExitStatus.DONE_WITH_PROBLEMS;

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Push(URI server, String token, @Nullable Path trusted) {
     /** The collector's answer to an upload. */
-    public record Receipt(String status, long records, List<String> problems, List<String> hints) {}
+    public record Receipt(String status, long records, long known, List<String> problems, List<String> hints) {}
 
     /** Whether what is sent to this URL stays off the network, or crosses it encrypted. */
     public static boolean isPrivate(URI url) {
@@ -67,6 +67,7 @@ public record Push(URI server, String token, @Nullable Path trusted) {
             return new Receipt(
                     String.valueOf(json.get("status")),
                     records.longValue(),
+                    json.get("known") instanceof Number known ? known.longValue() : 0,
                     texts(json.get("problems")),
                     texts(json.get("hints")));
         }
