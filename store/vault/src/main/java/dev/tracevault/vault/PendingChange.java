@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /** What a transaction will commit, and what it relies on meanwhile. Not thread-safe. */
 final class PendingChange {
-    private final Snapshot base;
+    private Snapshot base;
     private final List<DataFile> added = new ArrayList<>();
     private final List<DataFile> removed = new ArrayList<>();
     private final List<DataFile> setAside = new ArrayList<>();
@@ -37,6 +37,15 @@ final class PendingChange {
 
     PendingChange(Snapshot base) {
         this.base = base;
+    }
+
+    /** Returns false, and keeps the base, if a commit since then conflicts. */
+    boolean rebase(Snapshot head) {
+        if (conflictsWith(head)) {
+            return false;
+        }
+        base = head;
+        return true;
     }
 
     Change toChange() {

@@ -55,7 +55,7 @@ public final class Transaction implements AutoCloseable {
     private final CommitLog log;
     private final VaultKeys keys;
     private final SigningKey signing;
-    private final Snapshot base;
+    private Snapshot base;
     private final Staging staging;
     private final OrcFormat format;
     private volatile @Nullable String sensor;
@@ -118,6 +118,14 @@ public final class Transaction implements AutoCloseable {
     /** The snapshot on which the transaction began. */
     public Snapshot base() {
         return base;
+    }
+
+    /** Makes the newest snapshot the {@link #base}, so that its rows can be deleted, unless a commit since conflicts. */
+    public synchronized void catchUp() {
+        Snapshot head = log.snapshot();
+        if (pending.rebase(head)) {
+            base = head;
+        }
     }
 
     /** Returns a new sink for rows. Only one thread at a time may use it. */

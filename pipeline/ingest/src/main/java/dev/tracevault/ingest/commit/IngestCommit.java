@@ -143,16 +143,26 @@ public final class IngestCommit implements AutoCloseable {
         return Optional.of(new IngestSummary(
                 reports(),
                 storedCaptures.withoutRewrittenRows(transaction.rowsByTable()),
-                Stream.concat(warnings().stream(), transaction.warning().stream()).toList()));
+                Stream.concat(warnings().stream(), transaction.warning().stream())
+                        .toList()));
     }
 
     /** Does all that comes before the commit, once the decoders have finished. Returns the new files of {@code sources}. */
     public List<DataFile> stage(Executor workers) {
         List<InputOutcome> added = added();
+        // A roll has been open for long, and a file with the same packets may have been ingested meanwhile.
+        if (storedCaptures.areLivePackets(added)) {
+            transaction.catchUp();
+            stored = transaction.base();
+        }
         storedCaptures.leaveOutKnown(stored, added, workers);
         for (InputOutcome outcome : added) {
             KnownSource identity = outcome.identity();
-            known.add(outcome.source(), identity.name(), identity.kind(), identity.options().allowOverlap());
+            known.add(
+                    outcome.source(),
+                    identity.name(),
+                    identity.kind(),
+                    identity.options().allowOverlap());
         }
         if (!added.isEmpty()) {
             exporterStates.write(transaction, added.get(0).source());
@@ -162,7 +172,9 @@ public final class IngestCommit implements AutoCloseable {
     }
 
     public List<InputReport> reports() {
-        return outcomes.stream().map(outcome -> outcome.report(id -> sources == null ? "" : sources.nameOf(id))).toList();
+        return outcomes.stream()
+                .map(outcome -> outcome.report(id -> sources == null ? "" : sources.nameOf(id)))
+                .toList();
     }
 
     public List<String> warnings() {
