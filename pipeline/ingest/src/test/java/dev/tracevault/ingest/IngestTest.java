@@ -6,7 +6,6 @@ import static dev.tracevault.ingest.commit.InputReport.Status.NEW;
 import static dev.tracevault.ingest.commit.InputReport.Status.UNREADABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.tracevault.capture.packet.DropCounts;
@@ -16,7 +15,6 @@ import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.Column;
-import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.tables.Connections;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.seal.internal.KeyRing;
@@ -107,39 +105,36 @@ class IngestTest {
         assertThat(packetsInVault()).isEqualTo(3000);
     }
 
-    @Test
-    void theSameStartWithAnotherEndIsAnotherSource() throws IOException {
-        byte[] changed = TRAFFIC.pcap();
-        ingest(write("one.pcap", changed));
-        changed[changed.length - 1]++;
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theSameStartWithAnotherEndAddsOnlyThatEnd(boolean piped) throws IOException {
+        ingest(write("one.pcap", TRAFFIC.pcap()));
+        byte[] changed = TRAFFIC.slice(0, 2000)
+                .ip(5_000_000, Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(5000, 9, new byte[1])))
+                .pcap();
 
-        assertThat(pipe(changed).anyProblem()).isTrue();
-        assertThatThrownBy(() -> pipe(Frames.join(changed, changed)))
-                .isInstanceOf(TracevaultException.class)
-                .hasMessageContaining("--allow-overlap");
-        InputReport report = ingest(write("other.pcap", changed)).inputs().get(0);
-
-        assertThat(report.hints()).singleElement().asString().contains("one.pcap", "count twice");
-        assertThat(packetsInVault()).isEqualTo(6000);
+        assertThat(status(piped ? pipe(changed) : ingest(write("other.pcap", changed))))
+                .isEqualTo(NEW);
+        assertThat(packetsInVault()).isEqualTo(3001);
     }
 
     @ParameterizedTest
     @CsvSource({"5000, false", "5000, true", "900000, false", "900000, true"})
-    void anEarlierCopyIsRefusedUnlessAllowed(int length, boolean piped) throws IOException {
+    void anEarlierCopyAddsNothingUnlessAllowed(int length, boolean piped) throws IOException {
         ingest(write("whole.pcap", TRAFFIC.pcap()));
         byte[] copy = Arrays.copyOf(TRAFFIC.pcap(), length);
 
-        IngestSummary refused = piped ? pipe(copy) : ingest(write("copy.pcap", copy));
-        assertThat(refused.inputs().get(0).problems())
+        IngestSummary summary = piped ? pipe(copy) : ingest(write("copy.pcap", copy));
+        assertThat(summary.inputs().get(0).known())
                 .singleElement()
-                .asString()
-                .contains("whole.pcap", "--allow-overlap");
+                .returns(length / 1058L, InputReport.Holder::records);
         assertThat(packetsInVault()).isEqualTo(3000);
 
         allowOverlap = true;
-        assertThat(status(piped ? pipe(copy) : ingest(write("copy.pcap", copy))))
+        byte[] other = TRAFFIC.slice(1, 11).pcap();
+        assertThat(status(piped ? pipe(other) : ingest(write("other.pcap", other))))
                 .isEqualTo(NEW);
-        assertThat(packetsInVault()).isEqualTo(3000 + length / 1058);
+        assertThat(packetsInVault()).isEqualTo(3010);
     }
 
     @ParameterizedTest
@@ -297,7 +292,8 @@ class IngestTest {
         for (int index = 0; index < packets; index++) {
             byte[] payload = new byte[1000];
             IntStream.range(0, 100).forEach(at -> payload[at] = (byte) random.nextInt());
-            recording.ip(index * 1000L, Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(5000, 9, payload)));
+            recording.ip(
+                    index * 1000L, Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(4999 + (int) seed, 9, payload)));
         }
         return recording;
     }

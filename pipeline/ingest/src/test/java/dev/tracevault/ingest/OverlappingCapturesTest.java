@@ -3,16 +3,24 @@ package dev.tracevault.ingest;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.capture.CaptureReader;
+import dev.tracevault.capture.TrafficAnalyzer;
+import dev.tracevault.capture.framing.CaptureFormat;
+import dev.tracevault.ingest.commit.IngestCommit;
 import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.ingest.commit.IngestSummary;
 import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.evidence.Extractor;
+import dev.tracevault.ingest.format.DecoderContext;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.FlowOptions;
 import dev.tracevault.ingest.format.LocalTimes;
+import dev.tracevault.ingest.format.TrafficFormat;
 import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.ArrayContent;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.SecondProfile;
+import dev.tracevault.model.Source;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.tables.Connections;
@@ -38,13 +46,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.function.Consumer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -142,8 +150,10 @@ class OverlappingCapturesTest {
     @Test
     void aCutBetweenPacketsOfOneMicrosecondLosesNone() {
         Recording bursts = new Recording();
-        IntStream.range(0, 40).forEach(index -> bursts.ip(
-                index / 4 * 1000L, Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(5000, 9, new byte[] {(byte) index}))));
+        IntStream.range(0, 40)
+                .forEach(index -> bursts.ip(
+                        index / 4 * 1000L,
+                        Frames.ip("192.0.2.1", "192.0.2.2", 17, Frames.udp(5000, 9, new byte[] {(byte) index}))));
         ingest("vault", bursts.slice(0, 18).pcap());
         ingest("vault", bursts.slice(18, 40).pcap());
 
@@ -181,15 +191,39 @@ class OverlappingCapturesTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void replacingEitherCaptureChangesNoRow(boolean isLaterFirst) {
-        List<String> paths = new ArrayList<>(List.of(write(TRAFFIC.slice(0, 200).pcap()), write(TRAFFIC.slice(150, TRAFFIC.size()).pcap())));
+        List<String> paths = new ArrayList<>(List.of(
+                write(TRAFFIC.slice(0, 200).pcap()),
+                write(TRAFFIC.slice(150, TRAFFIC.size()).pcap())));
         Collections.rotate(paths, isLaterFirst ? 1 : 0);
         paths.forEach(path -> newIngest("vault").run(List.of(path), InputStream.nullInputStream()));
         Map<String, List<String>> expected = rowsOf(vault("vault"));
 
         for (String path : paths) {
-            new Replace(() -> vault("vault"), new IngestOptions(WITH_PACKETS, null, 2), false, progress, null).ofFiles(List.of(path), InputStream.nullInputStream());
+            new Replace(() -> vault("vault"), new IngestOptions(WITH_PACKETS, null, 2), false, progress, null)
+                    .ofFiles(List.of(path), InputStream.nullInputStream());
             assertRows("vault", expected);
         }
+    }
+
+    @Test
+    void aCollectorsRollLeavesOutAFileThatWasIngestedWhileItWasOpen() {
+        Vault vault = vault("vault");
+        try (IngestCommit roll = new IngestCommit(vault, null)) {
+            Source source = new Source(1L << 40, 0);
+            TrafficAnalyzer analyzer = TrafficFormat.newAnalyzer(
+                    DecoderContext.ofTask(WITH_PACKETS, roll.transaction()::newSink, List.of()));
+            CaptureReader reader = new CaptureReader(Runnable::run, 1, CaptureReader.DEFAULT_SPLIT_BYTES, analyzer);
+            reader.read(source, CaptureFormat.PCAP, new ArrayContent(TRAFFIC.pcap()));
+            reader.finish();
+            analyzer.finish();
+            roll.addLive(source, "eth0", "pcap");
+            ingest("vault", TRAFFIC.slice(100, 250).pcap());
+
+            assertThat(roll.commit(Runnable::run, true)).isPresent();
+        }
+        ingest("whole", TRAFFIC.pcap());
+
+        assertRows("vault", rowsOf(vault("whole")));
     }
 
     @Test
@@ -214,14 +248,18 @@ class OverlappingCapturesTest {
     }
 
     /** Each table's rows, sorted, without what depends on the files. Flows are summed by five-tuple and second. */
-    static Map<String, List<String>> rowsOf(Vault vault) {
+    private static Map<String, List<String>> rowsOf(Vault vault) {
         Map<Long, String> connections = new HashMap<>();
         List<String> connectionRows = new ArrayList<>();
         forEachRow(vault, Connections.TABLE, row -> {
-            connections.put(row.getLong(Connections.CONNECTION_ID), row.getLong(Table.TS) + ":" + row.getLong(Connections.CLIENT_PORT));
-            connectionRows.add(row.values().get(0) + " " + row.values().subList(Connections.END_TS.index(), Connections.COMMUNITY_ID.index()));
+            connections.put(
+                    row.getLong(Connections.CONNECTION_ID),
+                    row.getLong(Table.TS) + ":" + row.getLong(Connections.CLIENT_PORT));
+            connectionRows.add(row.values().get(0) + " "
+                    + row.values().subList(Connections.END_TS.index(), Connections.COMMUNITY_ID.index()));
         });
-        Map<String, List<String>> tables = new TreeMap<>(Map.of("connections", connectionRows, "flows", flowsOf(vault)));
+        Map<String, List<String>> tables =
+                new TreeMap<>(Map.of("connections", connectionRows, "flows", flowsOf(vault)));
         for (Table table : List.of(Dns.TABLE, Http.TABLE, Tls.TABLE, Packets.TABLE)) {
             Column id = table.column("connection_id").orElseThrow();
             List<Column> ignored = List.of(Table.SOURCE_ID, id, Packets.NUMBER, Packets.CAPTURED_BYTES);
@@ -243,7 +281,9 @@ class OverlappingCapturesTest {
     private static List<String> flowsOf(Vault vault) {
         Map<String, Long> totals = new HashMap<>();
         forEachRow(vault, Flows.TABLE, row -> {
-            String flow = row.values().subList(Flows.SRC_IP.index(), Flows.PACKETS.index()).toString();
+            String flow = row.values()
+                    .subList(Flows.SRC_IP.index(), Flows.PACKETS.index())
+                    .toString();
             long[] counts = {row.getLong(Flows.PACKETS), row.getLong(Flows.BYTES)};
             String profile = row.getText(Flows.SECONDS);
             SecondProfile.Writer single = new SecondProfile.Writer();
@@ -255,7 +295,9 @@ class OverlappingCapturesTest {
                 totals.merge(flow + seconds.second() + " bytes ", counts[1], Long::sum);
             }
         });
-        return new ArrayList<>(totals.entrySet().stream().map(total -> total.getKey() + total.getValue()).toList());
+        return new ArrayList<>(totals.entrySet().stream()
+                .map(total -> total.getKey() + total.getValue())
+                .toList());
     }
 
     private static void forEachRow(Vault vault, Table table, Consumer<Row> action) {
@@ -271,13 +313,27 @@ class OverlappingCapturesTest {
             String server = client % 2 == 0 ? "198.51.100.1" : "2001:db8::ffff";
             long start = random.nextInt(60_000_000);
             String question = "0001 %s 0000 0000 07 6578616d706c65 00 0001 0001";
-            traffic.ip(start, Frames.ip(host, server, 17, Frames.udp(5353, 53, Frames.join("0007 0100", question.formatted("0000")))));
+            traffic.ip(
+                    start,
+                    Frames.ip(
+                            host,
+                            server,
+                            17,
+                            Frames.udp(5353, 53, Frames.join("0007 0100", question.formatted("0000")))));
             traffic.ip(
                     start + 1 + random.nextInt(3_000_000),
-                    Frames.ip(server, host, 17, Frames.udp(53, 5353, Frames.join("0007 8183", question.formatted("0000")))));
-            TcpScript script = new TcpScript(traffic, host, 40_000, server, 80).pause(start + 7).handshake();
+                    Frames.ip(
+                            server,
+                            host,
+                            17,
+                            Frames.udp(53, 5353, Frames.join("0007 8183", question.formatted("0000")))));
+            TcpScript script = new TcpScript(traffic, host, 40_000, server, 80)
+                    .pause(start + 7)
+                    .handshake();
             for (int request = 0; request < 4; request++) {
-                script.pause(random.nextInt(5_000_000)).client.send("GET /" + request + " HTTP/1.1\r\nHost: example.org\r\n\r\n");
+                script.pause(random.nextInt(5_000_000))
+                        .client
+                        .send("GET /" + request + " HTTP/1.1\r\nHost: example.org\r\n\r\n");
                 script.pause(random.nextInt(2_000_000)).server.send("HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n");
                 script.client.send(Frames.ACK);
             }
@@ -291,7 +347,9 @@ class OverlappingCapturesTest {
 
     private void assertRows(String name, Map<String, List<String>> expected) {
         rowsOf(vault(name)).forEach((table, rows) -> {
-            assertThat(without(rows, expected.get(table))).as("extra rows of " + table + " in " + name).isEmpty();
+            assertThat(without(rows, expected.get(table)))
+                    .as("extra rows of " + table + " in " + name)
+                    .isEmpty();
             assertThat(rows).as(table + " in " + name).isEqualTo(expected.get(table));
         });
     }

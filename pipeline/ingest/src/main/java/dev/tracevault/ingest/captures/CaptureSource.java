@@ -72,7 +72,9 @@ record CaptureSource(long id, Bounds span, String stream, boolean isLive, Set<Lo
         try {
             return json == null
                     ? Set.of()
-                    : JSON.std.mapFrom(json).keySet().stream().map(Long::valueOf).collect(Collectors.toSet());
+                    : JSON.std.mapFrom(json).keySet().stream()
+                            .map(Long::valueOf)
+                            .collect(Collectors.toSet());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,16 +1,16 @@
 package dev.tracevault.ingest.captures;
 
-import dev.tracevault.model.tables.Connections;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Deque;
-import java.util.ArrayDeque;
 import dev.tracevault.model.Source;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.tables.Connections;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,7 +46,8 @@ final class Comparison {
             boolean isLive,
             List<DataFile> newFiles,
             List<CaptureSource> storedSources,
-            List<DataFile> storedFiles, List<DataFile> replacedFiles) {
+            List<DataFile> storedFiles,
+            List<DataFile> replacedFiles) {
         this.vault = vault;
         this.isLive = isLive;
         this.newSources = newSources.stream().collect(Collectors.toMap(Source::id, Function.identity()));
@@ -58,11 +59,15 @@ final class Comparison {
                         Collectors.collectingAndThen(
                                 Collectors.toList(),
                                 sources -> new TimeSpans(sources.stream().map(CaptureSource::span)))));
-        List<DataFile> former = replacedFiles.stream().filter(file -> file.table().equals(Connections.TABLE.name())).toList();
+        List<DataFile> former = replacedFiles.stream()
+                .filter(file -> file.table().equals(Connections.TABLE.name()))
+                .toList();
         this.formerPaths = former.stream().map(DataFile::path).collect(Collectors.toSet());
-        this.files = Stream.of(newFiles, storedFiles, former).flatMap(List::stream).toList();
+        this.files =
+                Stream.of(newFiles, storedFiles, former).flatMap(List::stream).toList();
         this.newPaths = newFiles.stream().map(DataFile::path).collect(Collectors.toSet());
-        this.newSpans = new TimeSpans(newSources.stream().filter(Source::hasRecords).map(Comparison::spanOf));
+        this.newSpans =
+                new TimeSpans(newSources.stream().filter(Source::hasRecords).map(Comparison::spanOf));
         TimeSpans reach = reachOf(newSources, isLive, newFiles);
         this.window = new TimeSpans(storedSources.stream().flatMap(source -> reach.within(source.span())));
     }
@@ -97,7 +102,8 @@ final class Comparison {
     /** Whether a row of this source, in this file, is on either side. Other rows are exported, or another sensor's. */
     boolean includes(DataFile file, long sourceId, Table table) {
         if (!isNew(file)) {
-            return isFormer(file) ? newSources.containsKey(sourceId) : storedSources.containsKey(sourceId); }
+            return isFormer(file) ? newSources.containsKey(sourceId) : storedSources.containsKey(sourceId);
+        }
         return newSources.containsKey(sourceId) || (isLive && !StoredCaptures.hasExportedRows(table));
     }
 
@@ -121,8 +127,10 @@ final class Comparison {
         for (CaptureSource source : storedSources.values()) {
             for (long holderId : source.holderIds()) {
                 if (storedSources.containsKey(holderId)) {
-                    links.computeIfAbsent(source.stream(), unused -> new HashSet<>()).add(streamOf(holderId));
-                    links.computeIfAbsent(streamOf(holderId), unused -> new HashSet<>()).add(source.stream());
+                    links.computeIfAbsent(source.stream(), unused -> new HashSet<>())
+                            .add(streamOf(holderId));
+                    links.computeIfAbsent(streamOf(holderId), unused -> new HashSet<>())
+                            .add(source.stream());
                 }
             }
         }

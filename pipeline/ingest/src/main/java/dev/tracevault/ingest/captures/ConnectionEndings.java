@@ -49,7 +49,9 @@ final class ConnectionEndings {
         Unsettled one = new Unsettled(connection, new SentFlags(connection.span()), new SentFlags(connection.span()));
         Direction fromClient = Direction.ofClient(connection);
         byDirection.computeIfAbsent(fromClient, unused -> new ArrayList<>(1)).add(one.client());
-        byDirection.computeIfAbsent(fromClient.reversed(), unused -> new ArrayList<>(1)).add(one.server());
+        byDirection
+                .computeIfAbsent(fromClient.reversed(), unused -> new ArrayList<>(1))
+                .add(one.server());
         unsettled.add(one);
     }
 

@@ -57,8 +57,13 @@ final class ConnectionUnion {
         LoadedRow union = parts.get(0).copy();
         parts.forEach(union::fillFrom);
         // The new source records that it relies on the stored one, and not the reverse.
-        parts.stream().filter(row -> !row.isNew).findFirst().ifPresent(row -> union.set(Table.SOURCE_ID, row.sourceId()));
-        LoadedRow last = parts.stream().max(Comparator.comparingLong(row -> row.span().last())).orElseThrow();
+        parts.stream()
+                .filter(row -> !row.isNew)
+                .findFirst()
+                .ifPresent(row -> union.set(Table.SOURCE_ID, row.sourceId()));
+        LoadedRow last = parts.stream()
+                .max(Comparator.comparingLong(row -> row.span().last()))
+                .orElseThrow();
         union.set(Connections.END_TS, last.span().last());
         union.set(Connections.EVICTED, last.get(Connections.EVICTED));
         Tally.store(countsOf(parts, slices, wasCapturing), union, COUNTERS, Connections.SECONDS);
@@ -72,7 +77,8 @@ final class ConnectionUnion {
             LoadedRow result = whole.copy();
             parts.forEach(result::fillFrom);
             result.set(Connections.SECONDS, whole.get(Connections.SECONDS));
-            List.of(Table.SOURCE_ID, Connections.CONNECTION_ID).forEach(column -> result.set(column, union.get(column)));
+            List.of(Table.SOURCE_ID, Connections.CONNECTION_ID)
+                    .forEach(column -> result.set(column, union.get(column)));
             return result;
         }
         setRoundTrips(union, parts);
@@ -122,7 +128,8 @@ final class ConnectionUnion {
         }
         counts[index(Connections.RETRANSMISSIONS)] =
                 counts[index(CLIENT.retransmissions())] + counts[index(SERVER.retransmissions())];
-        counts[index(Connections.OUT_OF_ORDER)] = counts[index(CLIENT.outOfOrder())] + counts[index(SERVER.outOfOrder())];
+        counts[index(Connections.OUT_OF_ORDER)] =
+                counts[index(CLIENT.outOfOrder())] + counts[index(SERVER.outOfOrder())];
         return tally;
     }
 
@@ -166,8 +173,9 @@ final class ConnectionUnion {
 
     /** Samples carry no time, so those of the overlap cannot be told apart. The part with the most gives the means. */
     private static void setRoundTrips(LoadedRow union, List<LoadedRow> parts) {
-        List<LoadedRow> timed =
-                parts.stream().filter(row -> row.number(Connections.RTT_SAMPLES) > 0).toList();
+        List<LoadedRow> timed = parts.stream()
+                .filter(row -> row.number(Connections.RTT_SAMPLES) > 0)
+                .toList();
         timed.stream()
                 .max(Comparator.comparingLong(row -> row.number(Connections.RTT_SAMPLES)))
                 .ifPresent(most -> ROUND_TRIP_MEANS.forEach(column -> union.set(column, most.get(column))));
@@ -195,7 +203,8 @@ final class ConnectionUnion {
                 .filter(state -> parts.stream().anyMatch(row -> hasState(row, state)))
                 .findFirst()
                 .orElse(ConnectionState.JOINED_MID_STREAM);
-        boolean wentOn = furthest == ConnectionState.UNANSWERED && !parts.stream().allMatch(ConnectionUnion::sawHandshake);
+        boolean wentOn =
+                furthest == ConnectionState.UNANSWERED && !parts.stream().allMatch(ConnectionUnion::sawHandshake);
         return (wentOn ? ConnectionState.ESTABLISHED : furthest).label();
     }
 

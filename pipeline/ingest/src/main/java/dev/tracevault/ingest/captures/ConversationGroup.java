@@ -1,5 +1,6 @@
 package dev.tracevault.ingest.captures;
 
+import dev.tracevault.capture.track.IdleLimits;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Bounds;
@@ -16,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What both sides have of one conversation: its flows or its connections, and the new packets of edge seconds. */
@@ -27,7 +31,13 @@ final class ConversationGroup implements RowJoin.Group {
      * @param hasTies whether two of them have the same time
      */
     record Slice(
-            Direction direction, long connectionId, Bounds time, long packets, long bytes, long segments, boolean hasTies) {
+            Direction direction,
+            long connectionId,
+            Bounds time,
+            long packets,
+            long bytes,
+            long segments,
+            boolean hasTies) {
         private Slice plus(Slice next) {
             return new Slice(
                     direction,
@@ -50,20 +60,40 @@ final class ConversationGroup implements RowJoin.Group {
     private final Map<SliceKey, Slice> slices = new HashMap<>();
 
     /** {@code cuts} has the first microsecond of each stored capture, and the one after its last. */
-    ConversationGroup(NavigableSet<Long> cuts) {
+    private ConversationGroup(NavigableSet<Long> cuts) {
         this.cuts = cuts;
     }
 
-    static RowJoin.Part flowsIn(TimeSpans times) {
-        return new RowJoin.Part(
-                Flows.TABLE, times, row -> overlaps(row, Flows.END_TS, times) ? directionOfFlow(row).unordered() : null);
+    static Supplier<ConversationGroup> factory(Comparison comparison) {
+        NavigableSet<Long> cuts = comparison
+                .storedSources()
+                .flatMap(
+                        source -> Stream.of(source.span().first(), source.span().last() + 1))
+                .collect(Collectors.toCollection(TreeSet::new));
+        return () -> new ConversationGroup(cuts);
     }
 
-    static RowJoin.Part connectionsIn(TimeSpans times) {
-        return new RowJoin.Part(Connections.TABLE, times, row -> keyOfConnection(row, times));
+    static List<RowJoin.Part> flowsIn(Comparison comparison) {
+        TimeSpans times = comparison.window;
+        return List.of(
+                new RowJoin.Part(
+                        Flows.TABLE,
+                        times,
+                        row -> overlaps(row, Flows.END_TS, times)
+                                ? directionOfFlow(row).unordered()
+                                : null),
+                edgePacketsIn(times.widened(Tally.SECOND_MICROS)));
     }
 
-    static RowJoin.Part edgePacketsIn(TimeSpans times) {
+    /** Includes the connections that may have been silent during the overlap. */
+    static List<RowJoin.Part> connectionsIn(Comparison comparison) {
+        TimeSpans times = comparison.window.widened(IdleLimits.OPEN_TCP_MICROS);
+        return List.of(
+                new RowJoin.Part(Connections.TABLE, times, row -> keyOfConnection(row, times)),
+                edgePacketsIn(comparison.window.widened(Tally.SECOND_MICROS)));
+    }
+
+    private static RowJoin.Part edgePacketsIn(TimeSpans times) {
         return new RowJoin.Part(EdgePackets.TABLE, times, row -> Direction.read(
                         row,
                         EdgePackets.PROTOCOL,
@@ -85,7 +115,8 @@ final class ConversationGroup implements RowJoin.Group {
             return;
         }
         long micros = row.number(Table.TS);
-        long start = Math.max(micros - micros % Tally.SECOND_MICROS, Objects.requireNonNullElse(cuts.floor(micros), 0L));
+        long start =
+                Math.max(micros - micros % Tally.SECOND_MICROS, Objects.requireNonNullElse(cuts.floor(micros), 0L));
         Slice packet = new Slice(
                 Direction.ofPacket(row),
                 row.number(EdgePackets.CONNECTION_ID),
@@ -109,8 +140,8 @@ final class ConversationGroup implements RowJoin.Group {
 
     /** For a group of flows: each direction that both sides have. */
     List<FlowRows> sharedDirections() {
-        Map<Direction, List<LoadedRow>> byDirection =
-                rows().stream().collect(Collectors.groupingBy(Direction::ofFlow, LinkedHashMap::new, Collectors.toList()));
+        Map<Direction, List<LoadedRow>> byDirection = rows().stream()
+                .collect(Collectors.groupingBy(Direction::ofFlow, LinkedHashMap::new, Collectors.toList()));
         return byDirection.entrySet().stream()
                 .map(entry -> new FlowRows(
                         entry.getValue().stream().filter(row -> row.isNew).toList(),

@@ -77,7 +77,9 @@ record ExchangeTable(
     }
 
     private long countValues(LoadedRow row) {
-        return table.columns().stream().filter(column -> row.get(column) != null).count();
+        return table.columns().stream()
+                .filter(column -> row.get(column) != null)
+                .count();
     }
 
     private static boolean isSet(LoadedRow row, Column column) {

@@ -2,7 +2,6 @@ package dev.tracevault.ingest.captures;
 
 import static dev.tracevault.ingest.captures.ConnectionUnion.hasState;
 
-import java.util.stream.Stream;
 import dev.tracevault.capture.tcp.ConnectionState;
 import dev.tracevault.capture.track.IdleLimits;
 import dev.tracevault.ingest.captures.ConversationGroup.Slice;
@@ -18,13 +17,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds the new and the stored rows that describe one connection, and leaves a single row for it. */
 final class KnownConnections {
     private final Comparison comparison;
     private final SameObservation observation;
     private final TimeSpans running;
- private final TimeSpans eitherRunning;
+    private final TimeSpans eitherRunning;
     private final RowEdits edits;
     private final ConnectionIds ids;
 
@@ -32,7 +32,7 @@ final class KnownConnections {
         this.comparison = comparison;
         this.observation = observation;
         this.running = observation.spans();
- this.eitherRunning = running.with(comparison.newSpans);
+        this.eitherRunning = running.with(comparison.newSpans);
         this.edits = edits;
         this.ids = ids;
     }
@@ -68,8 +68,9 @@ final class KnownConnections {
             if (comparison.isFormer(part.file)) {
                 continue;
             }
-            if (isNeeded && Connections.TABLE.columns().stream()
-                    .allMatch(column -> Objects.equals(part.get(column), union.get(column)))) {
+            if (isNeeded
+                    && Connections.TABLE.columns().stream()
+                            .allMatch(column -> Objects.equals(part.get(column), union.get(column)))) {
                 isNeeded = false;
             } else {
                 edits.delete(part);
@@ -89,18 +90,20 @@ final class KnownConnections {
         return running.overlaps(tally.time)
                 || parts.stream()
                         .filter(part -> !part.isNew)
-                        .noneMatch(part -> comparison
-                                .spansOf(comparison.streamOf(part.sourceId()))
-                                .extent()
-                                .encloses(tally.time));
+                        .map(part -> comparison.spansOf(comparison.streamOf(part.sourceId())))
+                        .noneMatch(spans -> spans.extent().encloses(tally.time) && !spans.overlaps(tally.time));
     }
 
     /** Returns the rows of each connection that has several, in order of their starts. */
     private List<List<LoadedRow>> partsOfConnections(List<LoadedRow> conversation) {
         // The ICMP conversations of two hosts differ only in their Community IDs.
         Map<String, List<LoadedRow>> byCommunityId = conversation.stream()
-                .filter(row -> row.isNew || !observation.isDifferent(row.sourceId())).filter(row -> !comparison.isFormer(row.file) || running.overlaps(row.span()) || !comparison.newSpans.encloses(row.span()))
-                .sorted(Comparator.comparingLong((LoadedRow row) -> row.number(Table.TS)).thenComparing(row -> row.isNew))
+                .filter(row -> row.isNew || !observation.isDifferent(row.sourceId()))
+                .filter(row -> !comparison.isFormer(row.file)
+                        || running.overlaps(row.span())
+                        || !comparison.newSpans.encloses(row.span()))
+                .sorted(Comparator.comparingLong((LoadedRow row) -> row.number(Table.TS))
+                        .thenComparing(row -> row.isNew))
                 .collect(Collectors.groupingBy(
                         row -> row.text(Connections.COMMUNITY_ID), LinkedHashMap::new, Collectors.toList()));
         List<List<LoadedRow>> connections = new ArrayList<>();
@@ -126,14 +129,19 @@ final class KnownConnections {
                 }
             }
         }
-        return sets.stream().filter(set -> set.size() == 1).map(set -> set.get(0)).toList();
+        return sets.stream()
+                .filter(set -> set.size() == 1)
+                .map(set -> set.get(0))
+                .toList();
     }
 
     private void chain(List<LoadedRow> rows, List<List<LoadedRow>> connections) {
         List<LoadedRow> parts = new ArrayList<>();
         LoadedRow latest = null;
         for (LoadedRow row : rows) {
-            if (latest != null && latest.isNew == row.isNew && row.span().last() <= latest.span().last()) {
+            if (latest != null
+                    && latest.isNew == row.isNew
+                    && row.span().last() <= latest.span().last()) {
                 // One side has it twice, after --allow-overlap or when its clock stepped back.
                 continue;
             }
@@ -150,11 +158,15 @@ final class KnownConnections {
     private boolean isOneConnection(LoadedRow earlier, LoadedRow later) {
         Bounds first = earlier.span();
         Bounds second = later.span();
-        boolean isSame = Stream.of(earlier, later).allMatch(row -> row.isNew || comparison.isFormer(row.file) || observation.isSame(row.sourceId()));
+        boolean isSame = Stream.of(earlier, later)
+                .allMatch(row -> row.isNew || comparison.isFormer(row.file) || observation.isSame(row.sourceId()));
         if (first.overlaps(second)) {
             // A collector stores a connection only when it has ended, long after the flows that would be the evidence.
             return earlier.isNew != later.isNew
-                    && (isSame || comparison.isLive || first.first() == second.first() || first.last() == second.last());
+                    && (isSame
+                            || comparison.isLive
+                            || first.first() == second.first()
+                            || first.last() == second.last());
         }
         // A side that saw the whole silence has judged it already.
         Bounds silence = new Bounds(first.last(), second.first());

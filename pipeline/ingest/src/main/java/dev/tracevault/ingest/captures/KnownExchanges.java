@@ -1,11 +1,10 @@
 package dev.tracevault.ingest.captures;
 
-import dev.tracevault.model.scope.Bounds;
-import java.util.stream.Stream;
 import dev.tracevault.capture.track.IdleLimits;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Exchanges;
 import dev.tracevault.vault.scan.Row;
 import java.util.ArrayList;
@@ -17,6 +16,7 @@ import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +28,8 @@ final class KnownExchanges {
     private static final long MAX_REQUEST_MICROS = 1_000_000;
 
     /** A message's time and its exchange's ends. */
-    private record MessageKey(long micros, @Nullable String client, @Nullable String server, long serverPort) {}
+    private record MessageKey(
+            long micros, @Nullable String client, @Nullable String server, long serverPort) {}
 
     private static final class Rows implements RowJoin.Group {
         final List<LoadedRow> all = new ArrayList<>(2);
@@ -60,7 +61,9 @@ final class KnownExchanges {
             TimeSpans near = comparison.window.widened(IdleLimits.OPEN_TCP_MICROS);
             forEachGroup(
                     near,
-                    row -> has(row, exchanges.response()) ? keyAt(row.getLong(Table.TS) + row.getLong(latency), row) : null,
+                    row -> has(row, exchanges.response())
+                            ? keyAt(row.getLong(Table.TS) + row.getLong(latency), row)
+                            : null,
                     this::dropLoneResponses);
             TimeSpans running = observation.spans();
             forEachGroup(
@@ -81,14 +84,16 @@ final class KnownExchanges {
         pair(
                 fresh,
                 stored,
-                (one, other) -> exchanges.hasRequest(one) == exchanges.hasRequest(other) && exchanges.mayBeSame(one, other),
+                (one, other) ->
+                        exchanges.hasRequest(one) == exchanges.hasRequest(other) && exchanges.mayBeSame(one, other),
                 (newRow, storedRow) -> edits.delete(exchanges.isFuller(newRow, storedRow) ? storedRow : newRow));
     }
 
     /** For rows whose responses came at the same time. */
     private void dropLoneResponses(List<LoadedRow> rows) {
         pair(
-                new ArrayList<>(rows.stream().filter(row -> !exchanges.hasRequest(row)).toList()),
+                new ArrayList<>(
+                        rows.stream().filter(row -> !exchanges.hasRequest(row)).toList()),
                 new ArrayList<>(rows.stream().filter(exchanges::hasRequest).toList()),
                 (lone, whole) -> lone.isNew != whole.isNew && exchanges.mayBeSame(lone, whole),
                 (lone, whole) -> edits.delete(lone));
@@ -108,10 +113,15 @@ final class KnownExchanges {
      */
     private void dropResponsesToLongRequests(List<LoadedRow> rows, Column latency) {
         pair(
-                new ArrayList<>(rows.stream().filter(row -> !exchanges.hasRequest(row) && comparison.window.contains(row.number(Table.TS))).toList()),
-                new ArrayList<>(rows.stream().filter(row -> exchanges.hasRequest(row) && exchanges.hasResponse(row)).toList()),
+                new ArrayList<>(rows.stream()
+                        .filter(row -> !exchanges.hasRequest(row) && comparison.window.contains(row.number(Table.TS)))
+                        .toList()),
+                new ArrayList<>(rows.stream()
+                        .filter(row -> exchanges.hasRequest(row) && exchanges.hasResponse(row))
+                        .toList()),
                 (lone, whole) -> lone.isNew != whole.isNew
-                        && new Bounds(1, MAX_REQUEST_MICROS).contains(lone.number(Table.TS) - whole.number(Table.TS) - whole.number(latency))
+                        && new Bounds(1, MAX_REQUEST_MICROS)
+                                .contains(lone.number(Table.TS) - whole.number(Table.TS) - whole.number(latency))
                         && Objects.equals(lone.get(exchanges.response()), whole.get(exchanges.response()))
                         && exchanges.mayBeSame(lone, whole),
                 (lone, whole) -> edits.delete(lone));
@@ -119,8 +129,8 @@ final class KnownExchanges {
 
     /** For one connection's rows, if a request came before the overlap and its response after it. */
     private void joinHalves(List<LoadedRow> rows, Column latency, TimeSpans running) {
-        List<LoadedRow> halves = rows.stream().filter(row -> exchanges.hasRequest(row) != exchanges.hasResponse(row) && !edits.isDeleted(row))
-                
+        List<LoadedRow> halves = rows.stream()
+                .filter(row -> exchanges.hasRequest(row) != exchanges.hasResponse(row) && !edits.isDeleted(row))
                 .sorted(Comparator.comparingLong(row -> row.number(Table.TS)))
                 .toList();
         pair(
@@ -128,7 +138,8 @@ final class KnownExchanges {
                 new ArrayList<>(halves.stream().filter(exchanges::hasRequest).toList()),
                 (response, request) -> !(response.isNew && request.isNew)
                         && response.number(Table.TS) >= request.number(Table.TS)
-                        && Stream.of(running, comparison.newSpans).noneMatch(side -> side.encloses(request.span().with(response.span())))
+                        && Stream.of(running, comparison.newSpans)
+                                .noneMatch(side -> side.encloses(request.span().with(response.span())))
                         && comparison.window.overlaps(request.span().with(response.span()))
                         && exchanges.mayBeSame(response, request),
                 (response, request) -> {
@@ -136,7 +147,9 @@ final class KnownExchanges {
                     whole.fillFrom(response);
                     whole.set(exchanges.response(), response.get(exchanges.response()));
                     whole.set(latency, response.number(Table.TS) - request.number(Table.TS));
-                    exchanges.incomplete().ifPresent(column -> whole.set(column, request.isTrue(column) || response.isTrue(column)));
+                    exchanges
+                            .incomplete()
+                            .ifPresent(column -> whole.set(column, request.isTrue(column) || response.isTrue(column)));
                     edits.delete(request);
                     edits.delete(response);
                     edits.add(whole);
@@ -146,7 +159,8 @@ final class KnownExchanges {
     private void forEachGroup(TimeSpans times, Function<Row, @Nullable Object> key, Consumer<List<LoadedRow>> action) {
         join.run(List.of(new RowJoin.Part(exchanges.table(), times, key)), Rows::new, groups -> {
             for (Rows group : groups) {
-                group.all.removeIf(row -> edits.isDeleted(row) || (!row.isNew && observation.isDifferent(row.sourceId())));
+                group.all.removeIf(
+                        row -> edits.isDeleted(row) || (!row.isNew && observation.isDifferent(row.sourceId())));
                 if (group.all.size() > 1) {
                     action.accept(group.all);
                 }

@@ -50,7 +50,8 @@ final class KnownFlows {
         long unknownPackets = 0;
         for (Tally tally : StoredCounts.refine(talliesOf(List.of(row)), slices)) {
             Tally unknown = stored.subtractFrom(
-                    tally, (holder, packets) -> comparison.countKnown(row.sourceId(), tally.time, holder.sourceId, packets));
+                    tally,
+                    (holder, packets) -> comparison.countKnown(row.sourceId(), tally.time, holder.sourceId, packets));
             if (unknown.counts[PACKETS] == 0) {
                 runs.add(new ArrayList<>());
             } else {

@@ -33,9 +33,11 @@ final class KnownPacketRows {
     static void leaveOut(Comparison comparison, SameObservation observation, RowEdits edits) {
         List<DataFile> files = comparison.files(Packets.TABLE, comparison.window);
         List<DataFile> fresh = files.stream().filter(comparison::isNew).toList();
-        List<DataFile> stored = files.stream().filter(file -> !comparison.isNew(file)).toList();
+        List<DataFile> stored =
+                files.stream().filter(file -> !comparison.isNew(file)).toList();
         long perShare = RowJoin.ROWS_IN_MEMORY * HASHES_PER_ROW;
-        long shares = fresh.isEmpty() ? 0 : (stored.stream().mapToLong(DataFile::rows).sum() + perShare - 1) / perShare;
+        long shares =
+                fresh.isEmpty() ? 0 : (stored.stream().mapToLong(DataFile::rows).sum() + perShare - 1) / perShare;
         for (long share = 0; share < shares; share++) {
             long current = share;
             LongMap counts = new LongMap();

@@ -67,7 +67,9 @@ final class LoadedRow {
 
     /** Takes the other row's value for each column that is NULL here. */
     void fillFrom(LoadedRow other) {
-        table.columns().stream().filter(column -> get(column) == null).forEach(column -> set(column, other.get(column)));
+        table.columns().stream()
+                .filter(column -> get(column) == null)
+                .forEach(column -> set(column, other.get(column)));
     }
 
     long sourceId() {

@@ -1,6 +1,5 @@
 package dev.tracevault.ingest.captures;
 
-import java.util.function.Predicate;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Bounds;
@@ -11,6 +10,7 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Adds rows to a transaction, and collects rows to delete from it, at one bit for each row of their files. */

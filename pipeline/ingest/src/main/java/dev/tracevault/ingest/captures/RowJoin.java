@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -34,23 +35,28 @@ final class RowJoin {
     }
 
     private final Comparison comparison;
-    
 
     RowJoin(Comparison comparison) {
         this.comparison = comparison;
-        
     }
 
-    /** Calls {@code action} with the groups of each share.  */
+    /** Calls {@code action} with the groups of each share, unless one side has no rows.  */
     <G extends Group> void run(List<Part> parts, Supplier<G> newGroup, Consumer<Collection<G>> action) {
+        runUntil(() -> false, parts, newGroup, action);
+    }
+
+    /** As {@link #run}, but leaves out the remaining shares once {@code isDone}. */
+    <G extends Group> void runUntil(
+            BooleanSupplier isDone, List<Part> parts, Supplier<G> newGroup, Consumer<Collection<G>> action) {
         long shares = countShares(parts);
-        for (long share = 0; share < shares; share++) {
+        for (long share = 0; share < shares && !isDone.getAsBoolean(); share++) {
             long current = share;
             Map<Object, G> groups = new LinkedHashMap<>();
             for (boolean isNew : List.of(true, false)) {
                 scan(parts, isNew, (part, file, position, row, key) -> {
                     if (Math.floorMod(Hashes.mix(key.hashCode()), shares) == current) {
-                        groups.computeIfAbsent(key, unused -> newGroup.get()).add(new LoadedRow(part.table(), file, position, isNew, row));
+                        groups.computeIfAbsent(key, unused -> newGroup.get())
+                                .add(new LoadedRow(part.table(), file, position, isNew, row));
                     }
                 });
             }

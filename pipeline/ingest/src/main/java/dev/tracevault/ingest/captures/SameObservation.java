@@ -1,6 +1,5 @@
 package dev.tracevault.ingest.captures;
 
-import java.util.function.Consumer;
 import dev.tracevault.ingest.captures.ConversationGroup.FlowRows;
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Flows;
@@ -9,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -19,6 +19,9 @@ import java.util.stream.Stream;
  * gives evidence by the exact times of its first and last packets.
  */
 final class SameObservation {
+    /** A large overlap is judged by a sample of at least this many flows. */
+    private static final int ENOUGH_FLOWS = 1000;
+
     private static final class Evidence {
         /** Flows that have a packet at the same microsecond on both sides. */
         long agreeing;
@@ -38,7 +41,7 @@ final class SameObservation {
 
     private final Comparison comparison;
     private final Map<String, Evidence> byStream = new HashMap<>();
-    
+
     /** The streams that left packets to a source which is now read again. */
     private final Set<String> relyingStreams;
 
@@ -58,11 +61,17 @@ final class SameObservation {
                 .collect(Collectors.toSet());
     }
 
-    /** {@code conversations} passes every conversation's flows to its argument. */
-    static SameObservation of(Comparison comparison, Consumer<Consumer<ConversationGroup>> conversations) {
+    static SameObservation of(Comparison comparison, Supplier<ConversationGroup> newGroup) {
         SameObservation observation = new SameObservation(comparison);
-        conversations.accept(observation::weigh);
-        Set<String> proven = observation.byStream.keySet().stream().filter(observation::isProven).collect(Collectors.toSet());
+        new RowJoin(comparison)
+                .runUntil(
+                        observation::hasEnough,
+                        ConversationGroup.flowsIn(comparison),
+                        newGroup,
+                        groups -> groups.forEach(observation::weigh));
+        Set<String> proven = observation.byStream.keySet().stream()
+                .filter(observation::isProven)
+                .collect(Collectors.toSet());
         observation.provenStreams = comparison.withLinkedStreams(proven);
         proven.addAll(observation.relyingStreams);
         observation.sameStreams = comparison.withLinkedStreams(proven);
@@ -101,10 +110,18 @@ final class SameObservation {
 
     /** When the stored captures that are the same observation were running. */
     TimeSpans spans() {
-        return new TimeSpans(comparison
+        return new TimeSpans(
+                comparison.storedSources().filter(source -> isSame(source.id())).map(CaptureSource::span));
+    }
+
+    private boolean hasEnough() {
+        return comparison
                 .storedSources()
-                .filter(source -> isSame(source.id()))
-                .map(CaptureSource::span));
+                .filter(source -> comparison.window.overlaps(source.span()))
+                .allMatch(source -> {
+                    Evidence evidence = byStream.get(source.stream());
+                    return evidence != null && evidence.agreeing + evidence.conflicting >= ENOUGH_FLOWS;
+                });
     }
 
     private boolean isProven(String stream) {
@@ -119,7 +136,9 @@ final class SameObservation {
         TimeSpans newRows = new TimeSpans(flows.fresh().stream().map(LoadedRow::span));
         TimeSpans storedRows = new TimeSpans(flows.stored().stream().map(LoadedRow::span));
         Set<Long> newTimes = new HashSet<>();
-        Stream.concat(flows.fresh().stream().map(LoadedRow::span), flows.slices().stream().map(ConversationGroup.Slice::time))
+        Stream.concat(
+                        flows.fresh().stream().map(LoadedRow::span),
+                        flows.slices().stream().map(ConversationGroup.Slice::time))
                 .flatMapToLong(SameObservation::ends)
                 .forEach(newTimes::add);
         List<Long> comparable = stored.stream()
@@ -134,7 +153,8 @@ final class SameObservation {
         Evidence evidence = byStream.computeIfAbsent(stream, unused -> new Evidence());
         List<Long> common = comparable.stream().filter(newTimes::contains).toList();
         boolean storedHasMore = comparable.stream().anyMatch(micros -> !newRows.contains(micros));
-        boolean newHasMore = newTimes.stream().anyMatch(micros -> running.contains(micros) && !storedRows.contains(micros));
+        boolean newHasMore =
+                newTimes.stream().anyMatch(micros -> running.contains(micros) && !storedRows.contains(micros));
         if ((storedHasMore && newHasMore) || differInBytesAlone(flows.fresh(), stored)) {
             evidence.conflicting++;
         } else if (common.stream().anyMatch(micros -> isInsideOverlap(micros, running))) {

@@ -1,11 +1,6 @@
 package dev.tracevault.ingest.captures;
 
-import dev.tracevault.vault.file.StaleSnapshotException;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.Predicate;
 import dev.tracevault.capture.OverlapChecks;
-import dev.tracevault.capture.track.IdleLimits;
 import dev.tracevault.ingest.commit.InputOutcome;
 import dev.tracevault.ingest.format.Recognised;
 import dev.tracevault.ingest.format.TrafficFormat;
@@ -21,13 +16,16 @@ import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.log.Snapshot;
 import java.util.HashSet;
 import java.util.List;
-import java.util.NavigableSet;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -39,17 +37,17 @@ import org.jspecify.annotations.Nullable;
  * collector, and needs no evidence. Nothing is compared unless a stored capture overlaps a new one in time.
  */
 public final class StoredCaptures {
-    
 
     private static final Set<String> CAPTURED_TABLES = Tables.ALL.stream()
-            .filter(table -> hasExportedRows(table) || !table.columnsWith(ColumnRole.CONNECTION_ID).isEmpty())
+            .filter(table -> hasExportedRows(table)
+                    || !table.columnsWith(ColumnRole.CONNECTION_ID).isEmpty())
             .map(Table::name)
             .collect(Collectors.toSet());
 
     private final Vault vault;
     private final Transaction transaction;
     private final @Nullable String sensor;
-    
+
     private boolean allowOverlap;
 
     /** A collector's rolls are not prepared. */
@@ -88,13 +86,21 @@ public final class StoredCaptures {
         List<DataFile> files = stored.files(Sources.TABLE).stream()
                 .filter(file -> file.maxEndMicros() >= starts[0])
                 .toList();
-        
+
         LongStream edgeSeconds = CaptureSource.readAll(vault, files, sensor).stream()
                 .map(CaptureSource::span)
                 .filter(span -> span.last() >= starts[0])
                 .flatMapToLong(span -> LongStream.of(span.first(), span.last()))
                 .map(micros -> micros / Tally.SECOND_MICROS);
         return new OverlapChecks(starts.length > 1, edgeSeconds);
+    }
+
+    /** Whether these are a collector's sources, and one of them is an interface. */
+    public boolean areLivePackets(List<InputOutcome> added) {
+        return isLive
+                && added.stream()
+                        .anyMatch(outcome ->
+                                CaptureSource.isCapture(outcome.identity().kind()));
     }
 
     /** Takes what is known out of the transaction's rows, and counts it in the sources. The decoders must have ended. */
@@ -118,16 +124,22 @@ public final class StoredCaptures {
         newFiles = capturedFiles(staged.filesAddedSince(stored));
         List<CaptureSource> holders = holdersAmong(stored.files(Sources.TABLE));
         if (!holders.isEmpty()) {
-            
+
             Comparison comparison = new Comparison(
                     vault,
                     newSources,
                     isLive,
                     Stream.concat(newFiles.stream(), edgeFiles.stream()).toList(),
-                    holders, stored.allFiles(), transaction.base().filesAddedSince(stored).stream().filter(file -> stored.setAside(file).isEmpty()).toList());
+                    holders,
+                    stored.allFiles(),
+                    transaction.base().filesAddedSince(stored).stream()
+                            .filter(file -> stored.setAside(file).isEmpty())
+                            .toList());
             Set<DataFile> rewritten = editRows(comparison, stored, workers);
             Snapshot result = transaction.staged(workers);
-            newFiles = capturedFiles(result.filesAddedSince(stored)).stream().filter(file -> !rewritten.contains(file)).toList();
+            newFiles = capturedFiles(result.filesAddedSince(stored)).stream()
+                    .filter(file -> !rewritten.contains(file))
+                    .toList();
             replacedFiles = capturedFiles(stored.filesAddedSince(result));
             if (newSources.stream().anyMatch(source -> !source.known().isEmpty())) {
                 transaction.relyOnUncorrectedRows();
@@ -164,31 +176,35 @@ public final class StoredCaptures {
         Set<Long> compared = CaptureSource.readAll(vault, transaction.base().files(Sources.TABLE), sensor).stream()
                 .map(CaptureSource::id)
                 .collect(Collectors.toSet());
-        List<CaptureSource> unseen =
-                theirs.stream().filter(source -> !compared.contains(source.id())).toList();
-        Comparison comparison = new Comparison(vault, newSources, isLive, newFiles, unseen, committedMeanwhile, List.of());
-        SameObservation observation = weigh(comparison, cutsOf(comparison));
-        return unseen.stream().anyMatch(source -> observation.mayBeSame(source.id()));
+        List<CaptureSource> unseen = theirs.stream()
+                .filter(source -> !compared.contains(source.id()))
+                .toList();
+        Comparison comparison =
+                new Comparison(vault, newSources, isLive, newFiles, unseen, committedMeanwhile, List.of());
+        SameObservation observation = SameObservation.of(comparison, ConversationGroup.factory(comparison));
+        // A collector's connections may share packets with a file although its flows of this roll do not.
+        return unseen.stream()
+                .anyMatch(source ->
+                        isLive ? comparison.window.overlaps(source.span()) : observation.mayBeSame(source.id()));
     }
 
     /** Returns the files of stored rows that it has rewritten. */
     private Set<DataFile> editRows(Comparison comparison, Snapshot stored, Executor workers) {
-        NavigableSet<Long> cuts = cutsOf(comparison);
-        SameObservation observation = weigh(comparison, cuts);
+        Supplier<ConversationGroup> newGroup = ConversationGroup.factory(comparison);
+        SameObservation observation = SameObservation.of(comparison, newGroup);
         RowJoin join = new RowJoin(comparison);
         RowEdits edits = new RowEdits(transaction);
         if (comparison.storedSources().anyMatch(source -> observation.holdsPackets(source.id()))) {
             KnownFlows flows = new KnownFlows(comparison, observation, edits);
-            join.run(flowsIn(comparison), () -> new ConversationGroup(cuts), groups -> groups.forEach(flows::leaveOut));
+            join.run(ConversationGroup.flowsIn(comparison), newGroup, groups -> groups.forEach(flows::leaveOut));
         }
         ConnectionIds ids = new ConnectionIds();
         join.run(
-                List.of(
-                        ConversationGroup.connectionsIn(comparison.window.widened(IdleLimits.OPEN_TCP_MICROS)),
-                        ConversationGroup.edgePacketsIn(comparison.window.widened(Tally.SECOND_MICROS))),
-                () -> new ConversationGroup(cuts),
+                ConversationGroup.connectionsIn(comparison),
+                newGroup,
                 new KnownConnections(comparison, observation, edits, ids)::join);
-        ExchangeTable.ALL.forEach(table -> new KnownExchanges(table, comparison, observation, join, edits).leaveOut(ids));
+        ExchangeTable.ALL.forEach(
+                table -> new KnownExchanges(table, comparison, observation, join, edits).leaveOut(ids));
         KnownPacketRows.leaveOut(comparison, observation, edits);
         Set<DataFile> rewritten = new HashSet<>(edits.apply(comparison::isNew));
 
@@ -200,11 +216,6 @@ public final class StoredCaptures {
         return rewritten;
     }
 
-    private SameObservation weigh(Comparison comparison, NavigableSet<Long> cuts) {
-        RowJoin join = new RowJoin(comparison);
-        return SameObservation.of(comparison, weigh -> join.run(flowsIn(comparison), () -> new ConversationGroup(cuts), groups -> groups.forEach(weigh)));
-    }
-
     /** The sensor's captures in these files of {@code sources}, or none if none of them overlaps a new capture. */
     private List<CaptureSource> holdersAmong(List<DataFile> sourceFiles) {
         TimeSpans reach = Comparison.reachOf(newSources, isLive, newFiles);
@@ -212,7 +223,8 @@ public final class StoredCaptures {
         List<DataFile> files = sourceFiles.stream()
                 .filter(file -> !isLive || file.arrival().equals(Arrival.NONE))
                 .toList();
-        List<DataFile> overlapping = files.stream().filter(file -> reach.overlaps(file.span())).toList();
+        List<DataFile> overlapping =
+                files.stream().filter(file -> reach.overlaps(file.span())).toList();
         return readHolders(overlapping).stream().anyMatch(source -> reach.overlaps(source.span()))
                 ? readHolders(files)
                 : List.of();
@@ -224,20 +236,9 @@ public final class StoredCaptures {
                 .toList();
     }
 
-    private static List<RowJoin.Part> flowsIn(Comparison comparison) {
-        return List.of(
-                ConversationGroup.flowsIn(comparison.window),
-                ConversationGroup.edgePacketsIn(comparison.window.widened(Tally.SECOND_MICROS)));
-    }
-
-    private static NavigableSet<Long> cutsOf(Comparison comparison) {
-        return comparison
-                .storedSources()
-                .flatMap(source -> Stream.of(source.span().first(), source.span().last() + 1))
-                .collect(Collectors.toCollection(TreeSet::new));
-    }
-
     private static List<DataFile> capturedFiles(List<DataFile> files) {
-        return files.stream().filter(file -> CAPTURED_TABLES.contains(file.table())).toList();
+        return files.stream()
+                .filter(file -> CAPTURED_TABLES.contains(file.table()))
+                .toList();
     }
 }

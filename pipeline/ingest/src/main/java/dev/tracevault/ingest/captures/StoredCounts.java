@@ -27,7 +27,9 @@ final class StoredCounts {
     StoredCounts(List<Tally> stored, Predicate<Tally> wasCapturing) {
         this.wasCapturing = wasCapturing;
         for (Tally tally : stored) {
-            unusedByStart.computeIfAbsent(tally.time.first(), start -> new ArrayList<>(1)).add(tally);
+            unusedByStart
+                    .computeIfAbsent(tally.time.first(), start -> new ArrayList<>(1))
+                    .add(tally);
             longestMicros = Math.max(longestMicros, tally.time.last() - tally.time.first());
         }
     }
@@ -74,17 +76,18 @@ final class StoredCounts {
         long[] unknown = fresh.counts.clone();
         if (wasCapturing.test(fresh)) {
             Bounds time = fresh.time;
-            for (List<Tally> starting : unusedByStart
-                    .subMap(time.first() - longestMicros, true, time.last(), true)
-                    .values()) {
-                for (Tally stored : starting) {
-                    if (stored.time.overlaps(time)) {
-                        long[] held = take(stored.counts, unknown);
-                        take(unknown, held);
-                        if (held[0] > 0) {
-                            known.accept(stored, held[0]);
-                        }
-                    }
+            // New tallies come in time order, so the counts that end first are of least use to the later ones.
+            List<Tally> overlapping =
+                    unusedByStart.subMap(time.first() - longestMicros, true, time.last(), true).values().stream()
+                            .flatMap(List::stream)
+                            .filter(stored -> stored.time.overlaps(time))
+                            .sorted(Comparator.comparingLong(stored -> stored.time.last()))
+                            .toList();
+            for (Tally stored : overlapping) {
+                long[] held = take(stored.counts, unknown);
+                take(unknown, held);
+                if (held[0] > 0) {
+                    known.accept(stored, held[0]);
                 }
             }
         }

@@ -42,8 +42,8 @@ final class Tally {
         reader.wrap(text, 0, text.length);
         for (long[] counts = new long[counters.size()]; reader.next(counts); ) {
             long start = reader.second() * SECOND_MICROS;
-            entries.add(
-                    new Tally(row.sourceId(), new Bounds(start, start + SECOND_MICROS - 1).within(span), counts.clone()));
+            entries.add(new Tally(
+                    row.sourceId(), new Bounds(start, start + SECOND_MICROS - 1).within(span), counts.clone()));
         }
         return bySecond(entries);
     }

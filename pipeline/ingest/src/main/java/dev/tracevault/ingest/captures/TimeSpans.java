@@ -50,12 +50,13 @@ final class TimeSpans {
 
     /** From the earliest time to the latest. */
     Bounds extent() {
-        return ends.isEmpty() ? Bounds.NONE : new Bounds(ends.firstKey(), ends.lastEntry().getValue());
+        return ends.isEmpty()
+                ? Bounds.NONE
+                : new Bounds(ends.firstKey(), ends.lastEntry().getValue());
     }
 
     TimeSpans widened(long marginMicros) {
-        return new TimeSpans(
-                spans().map(span -> span.widened(marginMicros)));
+        return new TimeSpans(spans().map(span -> span.widened(marginMicros)));
     }
 
     private Stream<Bounds> spans() {
