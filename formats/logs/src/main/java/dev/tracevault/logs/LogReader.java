@@ -10,7 +10,6 @@ import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Source;
 import dev.tracevault.text.LineBlocks;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

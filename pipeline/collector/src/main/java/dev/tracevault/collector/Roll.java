@@ -77,7 +77,8 @@ final class Roll {
     }
 
     Source source(String name, String kind) {
-        return sources.computeIfAbsent(new Input(name, kind, 0), unused -> new Source(idOf(segment, sources.size()), 0));
+        return sources.computeIfAbsent(
+                new Input(name, kind, 0), unused -> new Source(idOf(segment, sources.size()), 0));
     }
 
     /** Returns another source of this name, for the lines of a file from an offset on. */

@@ -39,6 +39,8 @@ public final class Tables {
 
     /** Finds a built-in table, even an internal one. */
     public static Optional<Table> named(String name) {
-        return Stream.concat(DECLARED.stream(), KNOWN.stream()).filter(table -> table.name().equals(name)).findFirst();
+        return Stream.concat(DECLARED.stream(), KNOWN.stream())
+                .filter(table -> table.name().equals(name))
+                .findFirst();
     }
 }

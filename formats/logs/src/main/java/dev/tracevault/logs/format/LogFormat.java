@@ -1,9 +1,7 @@
 package dev.tracevault.logs.format;
 
 import dev.tracevault.logs.syslog.Entry;
-import dev.tracevault.logs.time.LogClock;
 import java.io.Serializable;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

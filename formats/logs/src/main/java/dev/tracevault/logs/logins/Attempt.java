@@ -11,7 +11,15 @@ import dev.tracevault.model.tables.Auth;
  *
  * @param claimedMicros the line's own time, which differs from {@code micros} if that was corrected
  */
-record Attempt(long micros, long claimedMicros, long sourceId, String host, String pid, String message, Login login, long count)
+record Attempt(
+        long micros,
+        long claimedMicros,
+        long sourceId,
+        String host,
+        String pid,
+        String message,
+        Login login,
+        long count)
         implements LogRows {
     @Override
     public void writeTo(RowSink sink) {

@@ -1,18 +1,10 @@
 package dev.tracevault.logs.logins;
 
 import dev.tracevault.logs.format.Decorations;
-import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.format.LogFormat;
 import dev.tracevault.logs.format.LogRows;
 import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.syslog.Entry;
-import dev.tracevault.logs.time.LogClock;
-import dev.tracevault.model.tables.Auth;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** The login attempts that sshd, sudo, su and PAM report to syslog. One attempt often writes several lines. */

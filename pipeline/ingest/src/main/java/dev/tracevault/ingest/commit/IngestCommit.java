@@ -136,7 +136,8 @@ public final class IngestCommit implements AutoCloseable {
         return Optional.of(new IngestSummary(
                 reports(),
                 transaction.rowsByTable(),
-                Stream.concat(warnings().stream(), transaction.warning().stream()).toList()));
+                Stream.concat(warnings().stream(), transaction.warning().stream())
+                        .toList()));
     }
 
     /** Does all that comes before the commit, once the decoders have finished. Returns the new files of {@code sources}. */
@@ -144,7 +145,11 @@ public final class IngestCommit implements AutoCloseable {
         List<InputOutcome> added = added();
         for (InputOutcome outcome : added) {
             KnownSource identity = outcome.identity();
-            known.add(outcome.source(), identity.name(), identity.kind(), identity.options().allowOverlap());
+            known.add(
+                    outcome.source(),
+                    identity.name(),
+                    identity.kind(),
+                    identity.options().allowOverlap());
         }
         if (!added.isEmpty()) {
             exporterStates.write(transaction, added.get(0).source());
@@ -154,7 +159,9 @@ public final class IngestCommit implements AutoCloseable {
     }
 
     public List<InputReport> reports() {
-        return outcomes.stream().map(outcome -> outcome.report(id -> sources == null ? "" : sources.nameOf(id))).toList();
+        return outcomes.stream()
+                .map(outcome -> outcome.report(id -> sources == null ? "" : sources.nameOf(id)))
+                .toList();
     }
 
     public List<String> warnings() {

@@ -79,8 +79,7 @@ final class LogJob implements Job {
                 .toList();
         ZoneId zone = clock.usedZone() ? zones.choose(input.input(), source) : ZoneOffset.UTC;
         int firstYear = clock.firstYear().orElse(0);
-        logs.add(new LogShuffle.Log(
-                source.id(), surveyor.firstHost(), oldBytes, zone, firstYear, clock.firstDays()));
+        logs.add(new LogShuffle.Log(source.id(), surveyor.firstHost(), oldBytes, zone, firstYear, clock.firstDays()));
         source.expectRecords(
                 surveys.stream().mapToLong(HostPartitions.Survey::newLines).sum());
         source.end(
@@ -96,8 +95,7 @@ final class LogJob implements Job {
     @Override
     public void run() {
         cluster.adopt(
-                new LogShuffle(formats, logs, cluster.tasks.reducers())
-                        .run(cluster.tasks, cluster.context, mapTasks),
+                new LogShuffle(formats, logs, cluster.tasks.reducers()).run(cluster.tasks, cluster.context, mapTasks),
                 sources);
     }
 
@@ -106,7 +104,9 @@ final class LogJob implements Job {
         dateChanges.forEach(entry -> survey.add(entry.host(), entry.stamp()));
         Source dated = new Source(source.id(), 0);
         LogClock clock = new LogClock(
-                () -> zones.choose(input, source), stamp -> years.firstYear(stamp, input, () -> survey), dated::includeTime);
+                () -> zones.choose(input, source),
+                stamp -> years.firstYear(stamp, input, () -> survey),
+                dated::includeTime);
         dateChanges.forEach(entry -> clock.micros(entry.host(), entry.stamp()));
         years.explain(clock, input, dated);
         dated.hints().forEach(source::hint);

@@ -25,8 +25,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Brings each host's lines to one reducer, which reads them as a log of their own. */
-record LogShuffle(LogFormats formats, List<Log> logs, int reducers)
-        implements Serializable {
+record LogShuffle(LogFormats formats, List<Log> logs, int reducers) implements Serializable {
     /**
      * One log. For each reducer, {@code oldBytes} says how many bytes of that reducer's lines the vault holds already.
      */

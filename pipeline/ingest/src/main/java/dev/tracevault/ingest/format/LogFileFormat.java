@@ -1,7 +1,5 @@
 package dev.tracevault.ingest.format;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tracevault.ingest.input.Input;
 import dev.tracevault.ingest.input.ReadAhead;
 import dev.tracevault.logs.LogFormats;
@@ -19,13 +17,10 @@ import java.io.IOException;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Files whose lines are in any of the {@link LogFormats}. */
 public final class LogFileFormat implements InputFormat {
@@ -87,7 +82,8 @@ public final class LogFileFormat implements InputFormat {
                 Input input = recognised.input();
                 ReadAhead ahead = new ReadAhead(content, input.isRepeatable() ? 0 : LogYears.PIPE_SURVEY_BYTES);
                 ToIntFunction<Timestamp> firstYear = first -> years.firstYear(first, input, ahead.start());
-                Supplier<ZoneId> zone = () -> input.isRepeatable() ? zones.choose(input, source) : zones.choose(input, source, ahead.start());
+                Supplier<ZoneId> zone = () ->
+                        input.isRepeatable() ? zones.choose(input, source) : zones.choose(input, source, ahead.start());
                 LogClock clock = new LogClock(zone, firstYear);
                 reader.read(source, ahead, clock);
                 years.explain(clock, input, source);

@@ -75,6 +75,7 @@ record EventKey(
         List<Column> quick = columns.stream()
                 .filter(column -> column.type() == ColumnType.TIMESTAMP || column.type() == ColumnType.INTEGER)
                 .toList();
-        return new EventKey(table, time, false, columns, row -> HashedValues.of(row, columns), quick, Optional.empty(), 0);
+        return new EventKey(
+                table, time, false, columns, row -> HashedValues.of(row, columns), quick, Optional.empty(), 0);
     }
 }

@@ -149,7 +149,11 @@ final class EventMatcher {
 
     private void joinNeighbours(Sighting sighting, Likeness likeness, Index index, Object key) {
         long micros = sighting.micros;
-        join(sighting, likeness, index.between(key, micros - reachMicros, micros).descendingMap(), MAX_NEIGHBOURS);
+        join(
+                sighting,
+                likeness,
+                index.between(key, micros - reachMicros, micros).descendingMap(),
+                MAX_NEIGHBOURS);
         join(sighting, likeness, index.between(key, micros + 1, micros + reachMicros), MAX_NEIGHBOURS);
     }
 

@@ -27,7 +27,8 @@ public final class Handover {
     private final Verdicts verdicts;
     private final List<DataFile> knownFiles;
 
-    private Handover(Vault vault, Deletion removed, Set<Long> removedIds, Verdicts verdicts, List<DataFile> knownFiles) {
+    private Handover(
+            Vault vault, Deletion removed, Set<Long> removedIds, Verdicts verdicts, List<DataFile> knownFiles) {
         this.vault = vault;
         this.key = EventKey.of(removed.table());
         this.removed = removed;

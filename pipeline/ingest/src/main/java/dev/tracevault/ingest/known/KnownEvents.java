@@ -115,7 +115,8 @@ public final class KnownEvents {
                 .toList();
         tables = staged.tables().stream()
                 .filter(table -> table.kind() == TableKind.EVENTS
-                        && !(filesOf(table, own).isEmpty() && filesOf(KnownRows.of(table), own).isEmpty()))
+                        && !(filesOf(table, own).isEmpty()
+                                && filesOf(KnownRows.of(table), own).isEmpty()))
                 .toList();
         tables.forEach(table -> compare(EventKey.of(table), own, committed));
         compared = head;
@@ -126,21 +127,24 @@ public final class KnownEvents {
         List<DataFile> ownRows = near(key, filesOf(key.table(), own));
         List<DataFile> others = near(
                 key,
-                Stream.concat(filesOf(key.table(), committed).stream(), filesOf(KnownRows.of(key.table()), all).stream())
+                Stream.concat(
+                                filesOf(key.table(), committed).stream(),
+                                filesOf(KnownRows.of(key.table()), all).stream())
                         .toList());
         List<SourceSpan> sources = new ArrayList<>(newSources.keySet());
         // A transaction that replaces a source has other sources' rows too, in the files that it has rewritten.
         if (!others.isEmpty() || !filesOf(Sources.TABLE, own).isEmpty()) {
             sources.addAll(sourcesNear(key, all));
         }
-        Verdicts verdicts = new TableComparison(vault, key, sources, this::warnOf)
-                .ofNewRows(checkedIds, ownRows, others);
+        Verdicts verdicts =
+                new TableComparison(vault, key, sources, this::warnOf).ofNewRows(checkedIds, ownRows, others);
         List<DataFile> changed = ownRows.stream().filter(verdicts::hasKnown).toList();
         if (!changed.isEmpty()) {
             // If the holders were forgotten or replaced before this commit, nobody would bring the rows back.
             transaction.relyOnUncorrectedRows();
             new RowSorter(vault, transaction, key).rewrite(changed, verdicts, Set.of());
-            newSources.values().forEach(source -> verdicts.holdersOf(source.id()).forEach(source::countKnown));
+            newSources.values().forEach(source -> verdicts.holdersOf(source.id())
+                    .forEach(source::countKnown));
         }
     }
 

@@ -77,8 +77,7 @@ enum Likeness {
     private static boolean seemsRepeated(Sighting one, Sighting other) {
         boolean repeats = one.places.size() > 1 || other.places.size() > 1;
         boolean isRotation = one.source.isNamedLike(other.source);
-        boolean beginTogether = Sighting.secondOf(one.fileTimes.first())
-                == Sighting.secondOf(other.fileTimes.first());
+        boolean beginTogether = Sighting.secondOf(one.fileTimes.first()) == Sighting.secondOf(other.fileTimes.first());
         return beginTogether ? repeats && isRotation : repeats || isRotation;
     }
 
@@ -93,7 +92,8 @@ enum Likeness {
     }
 
     private static Tie tie(Sighting earlier, Sighting later) {
-        // If its file grew, a partial row has silently taken the place of the next line there. A line beyond that file's
+        // If its file grew, a partial row has silently taken the place of the next line there. A line beyond that
+        // file's
         // end is then about another event.
         long fileEndMicros = earlier.fileTimes.last();
         boolean wasCompleted = earlier.event.isPartial()

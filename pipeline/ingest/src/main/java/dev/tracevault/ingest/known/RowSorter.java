@@ -56,9 +56,11 @@ final class RowSorter {
         }
         RowWriter out = sinksBySensor
                 .computeIfAbsent(
-                        Optional.ofNullable(row.getText(Table.SENSOR)), sensor -> transaction.newSink(sensor.orElse(null)))
+                        Optional.ofNullable(row.getText(Table.SENSOR)),
+                        sensor -> transaction.newSink(sensor.orElse(null)))
                 .writer(table);
-        row.copyTo(count == key.countOf(row) ? out : new Recounted(out, key.count().orElseThrow(), count));
+        row.copyTo(
+                count == key.countOf(row) ? out : new Recounted(out, key.count().orElseThrow(), count));
     }
 
     /** Writes a row with another count. */

@@ -54,7 +54,8 @@ record SourceSpan(
 
     /** A capture's rows sum up many packets, so captures are compared packet by packet, before they are decoded. */
     boolean isCapture() {
-        return Stream.of(CaptureFormat.values()).anyMatch(format -> format.name().equalsIgnoreCase(kind));
+        return Stream.of(CaptureFormat.values())
+                .anyMatch(format -> format.name().equalsIgnoreCase(kind));
     }
 
     /** Whether a collector received its records from the network. */

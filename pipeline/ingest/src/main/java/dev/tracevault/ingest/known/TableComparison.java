@@ -23,9 +23,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
-import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -35,7 +35,8 @@ import java.util.stream.Stream;
  */
 final class TableComparison {
     /** With their margins, the rows of one slice then take about a fifth of the heap. */
-    private static final long SLICE_ROWS = Math.min(200_000, Runtime.getRuntime().maxMemory() / 8000);
+    private static final long SLICE_ROWS =
+            Math.min(200_000, Runtime.getRuntime().maxMemory() / 8000);
 
     private interface RowAction {
         void accept(Stripe stripe, Batches batch, int index, SourceSpan source, long micros);
@@ -51,10 +52,7 @@ final class TableComparison {
 
     /** Rows of other sources than these are ignored. */
     TableComparison(
-            Vault vault,
-            EventKey key,
-            Collection<SourceSpan> sources,
-            Consumer<TracevaultException> onUnreadable) {
+            Vault vault, EventKey key, Collection<SourceSpan> sources, Consumer<TracevaultException> onUnreadable) {
         this.vault = vault;
         this.key = key;
         this.sources = sources.stream().collect(Collectors.toMap(SourceSpan::id, one -> one, (one, other) -> one));
@@ -82,8 +80,8 @@ final class TableComparison {
         for (Bounds window : windows(spans, newIds)) {
             for (RowTimes.Slice slice : times.slices(window, key.reachMicros(), SLICE_ROWS)) {
                 if (mayShareRows(files, slice)) {
- compare(files, slice, roles);
-}
+                    compare(files, slice, roles);
+                }
             }
         }
         return verdicts;
@@ -181,7 +179,8 @@ final class TableComparison {
             StoredEvent event = key.reader().apply(row);
             if (isWanted.test(event.group())) {
                 Sighting.Key same = new Sighting.Key(source.id(), roles.apply(stripe.file(), source), micros, event);
-                Sighting sighting = sightings.computeIfAbsent(same, unused -> new Sighting(source, streams.timesOf(source), same));
+                Sighting sighting =
+                        sightings.computeIfAbsent(same, unused -> new Sighting(source, streams.timesOf(source), same));
                 if (sighting.places.isEmpty()) {
                     groups.computeIfAbsent(event.group(), unused -> new ArrayList<>(2))
                             .add(sighting);

@@ -70,7 +70,8 @@ class CutLogsTest {
     @ValueSource(strings = {"Linux_2k.log", "OpenSSH_2k.log", "ubuntu-auth.log"})
     @Tag("slow")
     void ofRealLogs(String name) throws IOException {
-        List<String> lines = new String(Files.readAllBytes(Outside.corpus("auth").resolve(name)), UTF_8)
+        List<String> lines = new String(
+                        Files.readAllBytes(Outside.corpus("auth").resolve(name)), UTF_8)
                 .lines()
                 .toList();
         checkCuts(lines, new Random(1), 3);

@@ -110,8 +110,16 @@ class KnownEventsTest {
 
     @Test
     void aLineThatComesEverySecondIsNotTakenForItsNeighbour() {
-        vault.ingest("first", IntStream.range(0, 20).mapToObj(second -> line(second, 7, FAILED)).toArray(String[]::new));
-        vault.ingest("second", IntStream.range(10, 30).mapToObj(second -> line(second, 7, FAILED)).toArray(String[]::new));
+        vault.ingest(
+                "first",
+                IntStream.range(0, 20)
+                        .mapToObj(second -> line(second, 7, FAILED))
+                        .toArray(String[]::new));
+        vault.ingest(
+                "second",
+                IntStream.range(10, 30)
+                        .mapToObj(second -> line(second, 7, FAILED))
+                        .toArray(String[]::new));
 
         assertThat(vault.attempts()).isEqualTo(30);
     }
@@ -197,7 +205,10 @@ class KnownEventsTest {
     /** A datagram for each number, sent at that second, with a flow of that many bytes. */
     private static byte[] flows(int... numbers) {
         return Frames.join(IntStream.of(numbers)
-                .mapToObj(number -> ByteBuffer.wrap(Exports.v5(9000, 0, Exports.v5Record("192.0.2.1", number, 1000, 2000))).putInt(8, Exports.SECONDS + number).array())
+                .mapToObj(number -> ByteBuffer.wrap(
+                                Exports.v5(9000, 0, Exports.v5Record("192.0.2.1", number, 1000, 2000)))
+                        .putInt(8, Exports.SECONDS + number)
+                        .array())
                 .toArray());
     }
 

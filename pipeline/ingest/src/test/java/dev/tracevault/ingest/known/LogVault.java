@@ -11,10 +11,10 @@ import dev.tracevault.ingest.commit.SourceRemoval;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.FlowOptions;
 import dev.tracevault.ingest.format.LocalTimes;
+import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Auth;
-import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.seal.internal.KeyRing;
 import dev.tracevault.vault.Vault;
 import java.io.ByteArrayInputStream;
@@ -44,7 +44,8 @@ final class LogVault {
     }
 
     Path write(String name, List<String> lines) {
-        return write(name, lines.stream().map(line -> line + "\n").collect(joining()).getBytes(UTF_8));
+        return write(
+                name, lines.stream().map(line -> line + "\n").collect(joining()).getBytes(UTF_8));
     }
 
     Path write(String name, byte[] content) {
