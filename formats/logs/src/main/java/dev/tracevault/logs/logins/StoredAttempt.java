@@ -63,10 +63,18 @@ public final class StoredAttempt implements StoredEvent {
                 attempts);
     }
 
+    /** A hash that is equal for a host's full and short names. */
+    public static int hashOfHost(@Nullable String host) {
+        String name = requireNonNullElse(host, "");
+        int dot = name.indexOf('.');
+        return (dot < 0 ? name : name.substring(0, dot))
+                .toLowerCase(Locale.ROOT)
+                .hashCode();
+    }
+
     @Override
     public long group() {
-        int dot = host.indexOf('.');
-        return ((long) (dot < 0 ? host : host.substring(0, dot)).hashCode() << Integer.SIZE) + service.hashCode();
+        return ((long) hashOfHost(host) << Integer.SIZE) + service.hashCode();
     }
 
     @Override

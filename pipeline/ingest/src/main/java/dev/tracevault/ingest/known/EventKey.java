@@ -4,10 +4,13 @@ import dev.tracevault.logs.format.StoredEvent;
 import dev.tracevault.logs.logins.StoredAttempt;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.Hashes;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Auth;
 import dev.tracevault.model.tables.Flows;
+import dev.tracevault.vault.scan.Batches;
 import dev.tracevault.vault.scan.Row;
+import dev.tracevault.vault.scan.Vectors;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,7 +23,8 @@ import java.util.function.Function;
  * @param time the time by which rows are compared
  * @param spansSensors whether rows of different sensors can be one event
  * @param columns what {@code reader} reads
- * @param quickColumns numbers that are cheap to read, and equal in all rows of one event; empty if there are none
+ * @param quickColumns columns that are cheap to read
+ * @param quickHash a hash of those, which all rows of one event share
  * @param count the column that says how many events a row stands for, if that can be more than one
  * @param reachMicros how far apart the times of one event's rows can be
  */
@@ -31,8 +35,14 @@ record EventKey(
         List<Column> columns,
         Function<Row, StoredEvent> reader,
         List<Column> quickColumns,
+        QuickHash quickHash,
         Optional<Column> count,
         long reachMicros) {
+    interface QuickHash {
+        /** The batch starts with the quick columns. */
+        long of(Batches batch, int row);
+    }
+
     private static final Map<String, EventKey> DECLARED = Map.of(
             Auth.TABLE.name(),
             new EventKey(
@@ -41,7 +51,8 @@ record EventKey(
                     true,
                     StoredAttempt.COLUMNS,
                     row -> StoredAttempt.of(row::getText, row.getLong(Auth.ATTEMPTS)),
-                    List.of(),
+                    List.of(Auth.HOST),
+                    (batch, row) -> Hashes.mix(StoredAttempt.hashOfHost(Vectors.textAt(batch.vector(0), row))),
                     Optional.of(Auth.ATTEMPTS),
                     StoredAttempt.REACH_MICROS),
             Flows.TABLE.name(),
@@ -75,7 +86,22 @@ record EventKey(
         List<Column> quick = columns.stream()
                 .filter(column -> column.type() == ColumnType.TIMESTAMP || column.type() == ColumnType.INTEGER)
                 .toList();
+        QuickHash quickHash = (batch, row) -> {
+            long hash = 0;
+            for (int place = 0; place < quick.size(); place++) {
+                hash = Hashes.mix(hash + Vectors.longAt(batch.vector(place), row, -1));
+            }
+            return hash;
+        };
         return new EventKey(
-                table, time, false, columns, row -> HashedValues.of(row, columns), quick, Optional.empty(), 0);
+                table,
+                time,
+                false,
+                columns,
+                row -> HashedValues.of(row, columns),
+                quick,
+                quickHash,
+                Optional.empty(),
+                0);
     }
 }

@@ -1,21 +1,21 @@
 package dev.tracevault.ingest.known;
 
-/** Notices a hash that comes from more than one source. It is a hash table of primitives, with open addressing. */
+/** Notices a hash that comes from more than one origin. It is a hash table of primitives, with open addressing. */
 final class SharedHashes {
     private long[] hashes = new long[1024];
-    private long[] sourceIds = new long[1024];
+    private long[] origins = new long[1024];
     private int size;
     private boolean hasShared;
 
-    void add(long hash, long sourceId) {
+    void add(long hash, long origin) {
         int slot = slotOf(hash);
         if (hashes[slot] == 0) {
             hashes[slot] = hash | 1;
-            sourceIds[slot] = sourceId;
+            origins[slot] = origin;
             if (++size > hashes.length / 2) {
                 grow();
             }
-        } else if (sourceIds[slot] != sourceId) {
+        } else if (origins[slot] != origin) {
             hasShared = true;
         }
     }
@@ -35,14 +35,14 @@ final class SharedHashes {
 
     private void grow() {
         long[] oldHashes = hashes;
-        long[] oldSourceIds = sourceIds;
+        long[] oldOrigins = origins;
         hashes = new long[2 * oldHashes.length];
-        sourceIds = new long[hashes.length];
+        origins = new long[hashes.length];
         for (int old = 0; old < oldHashes.length; old++) {
             if (oldHashes[old] != 0) {
                 int slot = slotOf(oldHashes[old]);
                 hashes[slot] = oldHashes[old];
-                sourceIds[slot] = oldSourceIds[old];
+                origins[slot] = oldOrigins[old];
             }
         }
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.scope.Bounds;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -18,6 +19,7 @@ import java.util.Objects;
 final class Streams {
     private final Map<Long, Long> firstPartById = new HashMap<>();
     private final Map<Long, Bounds> timesByFirstPart = new HashMap<>();
+    private final Map<List<?>, Long> originsOfReceived = new HashMap<>();
     private final boolean spansSensors;
 
     /** @param spansSensors whether sources of different sensors can have the same record */
@@ -53,6 +55,14 @@ final class Streams {
     /** The times that the source's file covers, with its earlier and later parts. */
     Bounds timesOf(SourceSpan source) {
         return requireNonNull(timesByFirstPart.get(firstPartById.get(source.id())));
+    }
+
+    /** A number that two sources have in common only if no record is in both. A collector's rolls of one input do. */
+    long originOf(SourceSpan source) {
+        if (source.isReceived()) {
+            return originsOfReceived.computeIfAbsent(Arrays.asList(source.kind(), source.sensor()), any -> source.id());
+        }
+        return source.isFollowed() ? requireNonNull(firstPartById.get(source.id())) : source.id();
     }
 
     /** Whether one record can be in both. */

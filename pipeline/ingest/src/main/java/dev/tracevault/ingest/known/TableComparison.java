@@ -137,27 +137,23 @@ final class TableComparison {
         }
     }
 
-    /** Consecutive files of flows overlap in time, but share no record. The quick columns are enough to show that. */
+    /** Consecutive files of flows overlap in time, and so do the logs of different hosts. This tells them from copies. */
     private boolean mayShareRows(List<DataFile> files, RowTimes.Slice slice) {
-        List<Column> columns = key.quickColumns();
         long shares = sharesOf(slice);
-        for (long share = 0; share < shares && !columns.isEmpty(); share++) {
+        for (long share = 0; share < shares; share++) {
             LongPredicate isWanted = inShare(share, shares);
             SharedHashes hashes = new SharedHashes();
-            scan(files, slice.read(), columns, (stripe, batch, index, source, micros) -> {
-                long hash = 0;
-                for (int place = 0; place < columns.size(); place++) {
-                    hash = Hashes.mix(hash + Vectors.longAt(batch.vector(place), index, -1));
-                }
+            scan(files, slice.read(), key.quickColumns(), (stripe, batch, index, source, micros) -> {
+                long hash = key.quickHash().of(batch, index);
                 if (isWanted.test(hash)) {
-                    hashes.add(hash, source.id());
+                    hashes.add(hash, streams.originOf(source));
                 }
             });
             if (hashes.hasShared()) {
                 return true;
             }
         }
-        return columns.isEmpty();
+        return false;
     }
 
     private long sharesOf(RowTimes.Slice slice) {
