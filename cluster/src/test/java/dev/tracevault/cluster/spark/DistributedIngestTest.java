@@ -163,12 +163,17 @@ class DistributedIngestTest {
         IntStream.range(0, 2000).forEach(segment -> script.client.send(new byte[500]));
         Path first = Files.write(folder.resolve("a"), traffic.slice(0, 700).pcap());
         Path second = Files.write(folder.resolve("b"), traffic.slice(500, 1300).pcapng(ByteOrder.BIG_ENDIAN, 9));
-        Path third = Files.write(folder.resolve("c"), traffic.slice(1200, traffic.size()).pcap());
+        Path third = Files.write(
+                folder.resolve("c"), traffic.slice(1200, traffic.size()).pcap());
 
         assertSameRows(first.toString(), second.toString());
         assertSameRows(third.toString());
 
-        assertThat(rows("spark", "SELECT client_packets + server_packets, (SELECT sum(packets) FROM flows) FROM connections")).endsWith("2003\t2003\t1").hasSize(2);
+        assertThat(rows(
+                        "spark",
+                        "SELECT client_packets + server_packets, (SELECT sum(packets) FROM flows) FROM connections"))
+                .endsWith("2003\t2003\t1")
+                .hasSize(2);
     }
 
     @Test

@@ -1,9 +1,9 @@
 package dev.tracevault.capture;
 
-import dev.tracevault.capture.packet.SharedPacketFilter;
 import dev.tracevault.capture.application.Protocols;
 import dev.tracevault.capture.packet.DuplicateFilter;
 import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.packet.SharedPacketFilter;
 import dev.tracevault.capture.track.ConversationRows;
 import dev.tracevault.capture.track.Shard;
 import dev.tracevault.model.RowSink;
@@ -37,10 +37,26 @@ public final class TrafficAnalyzer implements PacketConsumer {
             boolean packetRows,
             boolean keepDuplicates,
             int conversationsPerShard) {
-        this(executor, threads, sinks, protocols, packetRows, keepDuplicates, conversationsPerShard, OverlapChecks.NONE);
+        this(
+                executor,
+                threads,
+                sinks,
+                protocols,
+                packetRows,
+                keepDuplicates,
+                conversationsPerShard,
+                OverlapChecks.NONE);
     }
 
-    public TrafficAnalyzer(Executor executor, int threads, Supplier<RowSink> sinks, Protocols protocols, boolean packetRows, boolean keepDuplicates, int conversationsPerShard, OverlapChecks overlaps) {
+    public TrafficAnalyzer(
+            Executor executor,
+            int threads,
+            Supplier<RowSink> sinks,
+            Protocols protocols,
+            boolean packetRows,
+            boolean keepDuplicates,
+            int conversationsPerShard,
+            OverlapChecks overlaps) {
         this.executor = executor;
         this.packetRows = packetRows;
         this.keepDuplicates = keepDuplicates;
@@ -126,7 +142,7 @@ public final class TrafficAnalyzer implements PacketConsumer {
         private CompletableFuture<?> tail = CompletableFuture.completedFuture(null);
 
         Lane(RowSink sink, Protocols protocols, int conversationsPerShard, OverlapChecks overlaps) {
- ConversationRows conversationRows = new ConversationRows(sink);
+            ConversationRows conversationRows = new ConversationRows(sink);
             Arrays.setAll(shards, index -> new Shard(conversationRows, protocols, conversationsPerShard));
             Arrays.setAll(duplicates, index -> new DuplicateFilter());
             shared = new SharedPacketFilter[overlaps.comparesFiles() ? shards.length : 0];
@@ -145,7 +161,12 @@ public final class TrafficAnalyzer implements PacketConsumer {
         }
 
         CompletableFuture<?> finish() {
-            return tail.thenRunAsync(() -> { Stream.of(shards).forEach(Shard::finish); Stream.of(shared).forEach(SharedPacketFilter::finish); }, executor);
+            return tail.thenRunAsync(
+                    () -> {
+                        Stream.of(shards).forEach(Shard::finish);
+                        Stream.of(shared).forEach(SharedPacketFilter::finish);
+                    },
+                    executor);
         }
 
         private void track(List<Packet> packets) {

@@ -1,9 +1,6 @@
 package dev.tracevault.ingest;
 
 import dev.tracevault.capture.OverlapChecks;
-import java.util.List;
-import java.io.IOException;
-import java.util.function.BiConsumer;
 import dev.tracevault.ingest.commit.IngestCommit;
 import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.ingest.format.DecoderContext;
@@ -29,13 +26,14 @@ final class LocalDriver implements Driver {
 
     LocalDriver(IngestCommit commit, IngestOptions options, Executor workers) {
         this.commit = commit;
- this.allowOverlap = options.allowOverlap();
+        this.allowOverlap = options.allowOverlap();
         this.context = new DecoderContext(
                 options.decoding(),
                 commit.transaction()::newSink,
                 workers,
                 options.threads(),
-                commit.exporterStates()::saved, OverlapChecks.NONE);
+                commit.exporterStates()::saved,
+                OverlapChecks.NONE);
     }
 
     @Override
@@ -58,7 +56,8 @@ final class LocalDriver implements Driver {
     private InputFormat.Decoder newDecoder(InputFormat format) {
         InputFormat.Decoder decoder = format.newDecoder(context);
         decoder.recall(commit.vault(), commit.sourceFiles());
-        decoder.expect(expected.stream().filter(input -> input.format().equals(format)).toList());
+        decoder.expect(
+                expected.stream().filter(input -> input.format().equals(format)).toList());
         return decoder;
     }
 }

@@ -2,11 +2,11 @@ package dev.tracevault.capture.extract;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tracevault.capture.packet.SharedPacketFilter;
 import dev.tracevault.capture.TrafficAnalyzer;
 import dev.tracevault.capture.packet.DuplicateFilter;
 import dev.tracevault.capture.packet.FragmentJoiner;
 import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.packet.SharedPacketFilter;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
 import java.io.BufferedOutputStream;
@@ -71,7 +71,11 @@ public final class Selection {
         };
         FragmentJoiner fragments = new FragmentJoiner(dropsCopies);
         SharedPacketFilter shared = new SharedPacketFilter();
-        MergedRuns.forEach(runs, sources, packet -> { if (!shared.isShared(packet)) { fragments.accept(packet, choose); } });
+        MergedRuns.forEach(runs, sources, packet -> {
+            if (!shared.isShared(packet)) {
+                fragments.accept(packet, choose);
+            }
+        });
         fragments.finish(choose);
     }
 

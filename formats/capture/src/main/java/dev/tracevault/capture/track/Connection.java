@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A conversation's current connection. The object is reused for each later connection between the same endpoints. */
 final class Connection implements ConnectionContext {
-    
+
     private static final int MAX_NAME_LENGTH = 255;
 
     private final Conversation conversation;

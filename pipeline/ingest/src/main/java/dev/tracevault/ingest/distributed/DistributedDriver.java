@@ -33,7 +33,7 @@ public final class DistributedDriver implements Driver {
 
     public DistributedDriver(Tasks tasks, IngestCommit commit, IngestOptions options) {
         this.cluster = new Cluster(tasks, commit, options);
- this.allowOverlap = options.allowOverlap();
+        this.allowOverlap = options.allowOverlap();
     }
 
     @Override
@@ -66,7 +66,15 @@ public final class DistributedDriver implements Driver {
         return switch (splitting) {
             case BY_FILE, BY_BLOCK -> new FileJob(cluster, inputs, splitting == Splitting.BY_BLOCK);
             case BY_HOST -> new LogJob(cluster, inputs);
-            case BY_CONVERSATION -> new CaptureJob(cluster, inputs, new PacketUse.Traffic(cluster.decoding, cluster.commit.storedCaptures().prepare(cluster.commit.stored(), inputs, allowOverlap)));
+            case BY_CONVERSATION ->
+                new CaptureJob(
+                        cluster,
+                        inputs,
+                        new PacketUse.Traffic(
+                                cluster.decoding,
+                                cluster.commit
+                                        .storedCaptures()
+                                        .prepare(cluster.commit.stored(), inputs, allowOverlap)));
             case BY_EXPORTER ->
                 new CaptureJob(
                         cluster,

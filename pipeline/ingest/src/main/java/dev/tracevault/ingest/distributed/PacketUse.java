@@ -79,7 +79,8 @@ interface PacketUse extends Serializable {
 
         @Override
         public List<SavedState> consume(Supplier<RowSink> sinks, Feed feed) throws IOException {
-            TrafficAnalyzer analyzer = TrafficFormat.newAnalyzer(DecoderContext.ofTask(options, sinks, List.of()).with(overlaps));
+            TrafficAnalyzer analyzer = TrafficFormat.newAnalyzer(
+                    DecoderContext.ofTask(options, sinks, List.of()).with(overlaps));
             feed.to(analyzer);
             analyzer.finish();
             return List.of();

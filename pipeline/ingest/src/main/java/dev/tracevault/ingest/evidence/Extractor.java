@@ -116,18 +116,19 @@ public final class Extractor {
         // A capture that overlaps may be of another interface, so it is read only if packets are missing without it.
         return found.gaps().isEmpty() || sources.stream().noneMatch(source -> source.maySharePacketsWith(first))
                 ? found
-                : connection(id, row, scope, first, source -> source.mayContinue(first) || source.maySharePacketsWith(first));
+                : connection(
+                        id,
+                        row,
+                        scope,
+                        first,
+                        source -> source.mayContinue(first) || source.maySharePacketsWith(first));
     }
 
-    private Found connection(long id, ConnectionRow row, Scope scope, KeptSource first, Predicate<KeptSource> others) throws IOException {
+    private Found connection(long id, ConnectionRow row, Scope scope, KeptSource first, Predicate<KeptSource> others)
+            throws IOException {
         List<Selection.Run> runs = runs(first, id - first.id(), row.firstMicros(), row.lastMicros());
         List<String> gaps = new ArrayList<>();
-        addRuns(
-                sources.stream().filter(others),
-                row.firstMicros(),
-                row.lastMicros(),
-                runs,
-                gaps);
+        addRuns(sources.stream().filter(others), row.firstMicros(), row.lastMicros(), runs, gaps);
         AtomicLong kept = new AtomicLong();
         Predicate<Packet> ofConnection =
                 PacketFilters.connection(id, row.packets()).and(packet -> kept.incrementAndGet() > 0);
@@ -156,7 +157,11 @@ public final class Extractor {
         if (runs.isEmpty() && !gaps.isEmpty()) {
             throw new TracevaultException(gaps.get(0));
         }
-        gaps.addAll(new MissingRows(snapshot).add(Sources.TABLE, range).add(Evidence.TABLE, range).addEvidence(range).notes());
+        gaps.addAll(new MissingRows(snapshot)
+                .add(Sources.TABLE, range)
+                .add(Evidence.TABLE, range)
+                .addEvidence(range)
+                .notes());
         return new Found(select(runs, PacketScope.test(vault, snapshot, scope)), gaps);
     }
 

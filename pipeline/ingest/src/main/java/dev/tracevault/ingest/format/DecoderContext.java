@@ -18,7 +18,8 @@ public record DecoderContext(
         Supplier<RowSink> sinks,
         Executor workers,
         int threads,
-        Supplier<List<SavedState>> savedState, OverlapChecks overlaps) {
+        Supplier<List<SavedState>> savedState,
+        OverlapChecks overlaps) {
     /** For a cluster's task, which has one thread. */
     public static DecoderContext ofTask(DecodingOptions options, Supplier<RowSink> sinks, List<SavedState> saved) {
         return new DecoderContext(options, sinks, Runnable::run, 1, () -> saved, OverlapChecks.NONE);

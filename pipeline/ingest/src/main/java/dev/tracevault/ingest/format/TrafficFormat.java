@@ -1,14 +1,14 @@
 package dev.tracevault.ingest.format;
 
-import dev.tracevault.capture.framing.RangeReader;
-import dev.tracevault.capture.packet.Packet;
-import dev.tracevault.capture.packet.PacketBatch;
-import dev.tracevault.model.ArrayContent;
 import dev.tracevault.capture.CaptureReader;
 import dev.tracevault.capture.MergeOrder;
 import dev.tracevault.capture.TrafficAnalyzer;
 import dev.tracevault.capture.framing.CaptureFormat;
+import dev.tracevault.capture.framing.RangeReader;
+import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.packet.PacketBatch;
 import dev.tracevault.ingest.input.Input;
+import dev.tracevault.model.ArrayContent;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
 import dev.tracevault.netflow.SavedState;
@@ -91,6 +91,7 @@ public final class TrafficFormat implements InputFormat {
                 context.options().protocols(),
                 context.options().packets(),
                 context.options().keepDuplicates(),
-                TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD, context.overlaps());
+                TrafficAnalyzer.DEFAULT_CONVERSATIONS_PER_SHARD,
+                context.overlaps());
     }
 }
