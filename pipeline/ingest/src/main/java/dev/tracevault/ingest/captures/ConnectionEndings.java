@@ -42,12 +42,12 @@ final class ConnectionEndings {
     private record Unsettled(LoadedRow row, SentFlags client, SentFlags server) {}
 
     private final List<Unsettled> unsettled = new ArrayList<>();
-    private final Map<Direction, List<SentFlags>> byDirection = new HashMap<>();
+    private final Map<FiveTuple, List<SentFlags>> byDirection = new HashMap<>();
 
     /** Takes a joined connection whose state {@link #settle} is to set. */
     void add(LoadedRow connection) {
         Unsettled one = new Unsettled(connection, new SentFlags(connection.span()), new SentFlags(connection.span()));
-        Direction fromClient = Direction.ofClient(connection);
+        FiveTuple fromClient = FiveTuple.ofClient(connection);
         byDirection.computeIfAbsent(fromClient, unused -> new ArrayList<>(1)).add(one.client());
         byDirection
                 .computeIfAbsent(fromClient.reversed(), unused -> new ArrayList<>(1))

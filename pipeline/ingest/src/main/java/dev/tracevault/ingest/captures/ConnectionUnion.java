@@ -134,7 +134,7 @@ final class ConnectionUnion {
     }
 
     private static List<Tally> slicesOf(LoadedRow row, List<Slice> slices) {
-        Direction fromClient = Direction.ofClient(row);
+        FiveTuple fromClient = FiveTuple.ofClient(row);
         List<Tally> tallies = new ArrayList<>();
         for (Slice slice : slices) {
             if (slice.connectionId() == row.number(Connections.CONNECTION_ID)) {
@@ -150,7 +150,7 @@ final class ConnectionUnion {
     }
 
     private static LoadedRow withRolesOf(LoadedRow lead, LoadedRow row) {
-        if (Direction.ofClient(row).equals(Direction.ofClient(lead))) {
+        if (FiveTuple.ofClient(row).equals(FiveTuple.ofClient(lead))) {
             return row;
         }
         LoadedRow swapped = row.copy();

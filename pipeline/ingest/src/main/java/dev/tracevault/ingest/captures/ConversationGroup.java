@@ -31,7 +31,7 @@ final class ConversationGroup implements RowJoin.Group {
      * @param hasTies whether two of them have the same time
      */
     record Slice(
-            Direction direction,
+            FiveTuple direction,
             long connectionId,
             Bounds time,
             long packets,
@@ -53,7 +53,7 @@ final class ConversationGroup implements RowJoin.Group {
     /** The flows of one direction. */
     record FlowRows(List<LoadedRow> fresh, List<LoadedRow> stored, List<Slice> slices) {}
 
-    private record SliceKey(Direction direction, long connectionId, long startMicros) {}
+    private record SliceKey(FiveTuple direction, long connectionId, long startMicros) {}
 
     private final NavigableSet<Long> cuts;
     private final List<LoadedRow> rows = new ArrayList<>(2);
@@ -94,7 +94,7 @@ final class ConversationGroup implements RowJoin.Group {
     }
 
     private static RowJoin.Part edgePacketsIn(TimeSpans times) {
-        return new RowJoin.Part(EdgePackets.TABLE, times, row -> Direction.read(
+        return new RowJoin.Part(EdgePackets.TABLE, times, row -> FiveTuple.read(
                         row,
                         EdgePackets.PROTOCOL,
                         EdgePackets.SRC_IP,
@@ -104,8 +104,8 @@ final class ConversationGroup implements RowJoin.Group {
                 .unordered());
     }
 
-    static Direction directionOfFlow(Row row) {
-        return Direction.read(row, Flows.PROTOCOL, Flows.SRC_IP, Flows.SRC_PORT, Flows.DST_IP, Flows.DST_PORT);
+    static FiveTuple directionOfFlow(Row row) {
+        return FiveTuple.read(row, Flows.PROTOCOL, Flows.SRC_IP, Flows.SRC_PORT, Flows.DST_IP, Flows.DST_PORT);
     }
 
     @Override
@@ -118,7 +118,7 @@ final class ConversationGroup implements RowJoin.Group {
         long start =
                 Math.max(micros - micros % Tally.SECOND_MICROS, Objects.requireNonNullElse(cuts.floor(micros), 0L));
         Slice packet = new Slice(
-                Direction.ofPacket(row),
+                FiveTuple.ofPacket(row),
                 row.number(EdgePackets.CONNECTION_ID),
                 row.span(),
                 1,
@@ -140,8 +140,8 @@ final class ConversationGroup implements RowJoin.Group {
 
     /** For a group of flows: each direction that both sides have. */
     List<FlowRows> sharedDirections() {
-        Map<Direction, List<LoadedRow>> byDirection = rows().stream()
-                .collect(Collectors.groupingBy(Direction::ofFlow, LinkedHashMap::new, Collectors.toList()));
+        Map<FiveTuple, List<LoadedRow>> byDirection = rows().stream()
+                .collect(Collectors.groupingBy(FiveTuple::ofFlow, LinkedHashMap::new, Collectors.toList()));
         return byDirection.entrySet().stream()
                 .map(entry -> new FlowRows(
                         entry.getValue().stream().filter(row -> row.isNew).toList(),
@@ -153,9 +153,9 @@ final class ConversationGroup implements RowJoin.Group {
                 .toList();
     }
 
-    private static @Nullable Direction keyOfConnection(Row row, TimeSpans times) {
+    private static @Nullable FiveTuple keyOfConnection(Row row, TimeSpans times) {
         return overlaps(row, Connections.END_TS, times)
-                ? Direction.read(
+                ? FiveTuple.read(
                                 row,
                                 Connections.PROTOCOL,
                                 Connections.CLIENT_IP,

@@ -10,10 +10,10 @@ import dev.tracevault.model.tables.Flows;
 import dev.tracevault.vault.scan.Row;
 import java.util.Objects;
 
-/** One direction of a five-tuple. A port is {@link Packet#NONE} if there is none. */
-record Direction(long protocol, String src, long srcPort, String dst, long dstPort) {
+/** One direction of a conversation. A port is {@link Packet#NONE} if there is none. */
+record FiveTuple(long protocol, String src, long srcPort, String dst, long dstPort) {
     /** For ICMP, the ports are those of {@link IcmpPorts}. */
-    static Direction ofFlow(LoadedRow flow) {
+    static FiveTuple ofFlow(LoadedRow flow) {
         int protocol = (int) flow.number(Flows.PROTOCOL);
         long srcPort = flow.number(Flows.SRC_PORT);
         long dstPort = flow.number(Flows.DST_PORT);
@@ -22,11 +22,11 @@ record Direction(long protocol, String src, long srcPort, String dst, long dstPo
             int counterpart = IcmpPorts.counterpart(protocol, (int) srcPort);
             dstPort = counterpart == Packet.NONE ? flow.number(Flows.ICMP_CODE) : counterpart;
         }
-        return new Direction(protocol, flow.text(Flows.SRC_IP), srcPort, flow.text(Flows.DST_IP), dstPort);
+        return new FiveTuple(protocol, flow.text(Flows.SRC_IP), srcPort, flow.text(Flows.DST_IP), dstPort);
     }
 
-    static Direction ofPacket(LoadedRow packet) {
-        return new Direction(
+    static FiveTuple ofPacket(LoadedRow packet) {
+        return new FiveTuple(
                 packet.number(EdgePackets.PROTOCOL),
                 packet.text(EdgePackets.SRC_IP),
                 packet.number(EdgePackets.SRC_PORT),
@@ -35,8 +35,8 @@ record Direction(long protocol, String src, long srcPort, String dst, long dstPo
     }
 
     /** From a connection's client to its server. */
-    static Direction ofClient(LoadedRow connection) {
-        return new Direction(
+    static FiveTuple ofClient(LoadedRow connection) {
+        return new FiveTuple(
                 connection.number(Connections.PROTOCOL),
                 connection.text(Connections.CLIENT_IP),
                 connection.number(Connections.CLIENT_PORT),
@@ -45,8 +45,8 @@ record Direction(long protocol, String src, long srcPort, String dst, long dstPo
     }
 
     /** Reads a direction as {@code connections} shows it, which has no ports for ICMP. */
-    static Direction read(Row row, Column protocol, Column src, Column srcPort, Column dst, Column dstPort) {
-        return new Direction(
+    static FiveTuple read(Row row, Column protocol, Column src, Column srcPort, Column dst, Column dstPort) {
+        return new FiveTuple(
                         row.getLong(protocol),
                         Objects.toString(row.getText(src), ""),
                         row.isNull(srcPort) ? Packet.NONE : row.getLong(srcPort),
@@ -55,16 +55,16 @@ record Direction(long protocol, String src, long srcPort, String dst, long dstPo
                 .withRealPortsOnly();
     }
 
-    Direction withRealPortsOnly() {
-        return IpProtocol.hasPorts((int) protocol) ? this : new Direction(protocol, src, Packet.NONE, dst, Packet.NONE);
+    FiveTuple withRealPortsOnly() {
+        return IpProtocol.hasPorts((int) protocol) ? this : new FiveTuple(protocol, src, Packet.NONE, dst, Packet.NONE);
     }
 
-    Direction reversed() {
-        return new Direction(protocol, dst, dstPort, src, srcPort);
+    FiveTuple reversed() {
+        return new FiveTuple(protocol, dst, dstPort, src, srcPort);
     }
 
     /** The same value for both directions. */
-    Direction unordered() {
+    FiveTuple unordered() {
         int order = src.compareTo(dst);
         return order < 0 || (order == 0 && srcPort <= dstPort) ? this : reversed();
     }
