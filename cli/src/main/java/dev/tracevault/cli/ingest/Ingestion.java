@@ -13,10 +13,12 @@ import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.table.TableLoad;
 import dev.tracevault.ingest.table.TableOptions;
 import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.query.internal.derived.KeptResults;
 import dev.tracevault.vault.Vault;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,7 +30,8 @@ final class Ingestion {
     private final Path vaultFolder;
     private final List<String> vaultArguments;
     private final Keystore keystore;
-    private volatile Consumer<String> notices;
+    private @Nullable Vault opened;
+ private volatile Consumer<String> notices;
     private volatile ProgressMeter.Reading reading = new ProgressMeter.Reading(0, -1);
 
     /** {@code vaultArguments} name the vault in the commands that the summary suggests. */
@@ -63,7 +66,7 @@ final class Ingestion {
     /** Returns the exit status. */
     int replaceFromEvidence(List<Long> sourceIds, IngestOptions options, boolean resetsOptions) {
         Replace replace =
-                new Replace(() -> Vault.open(vaultFolder, keystore), options, resetsOptions, this::show, null);
+                new Replace(() -> opened = Vault.open(vaultFolder, keystore), options, resetsOptions, this::show, null);
         return run(
                 sourceIds.stream().map(InputReport::nameOfEvidence).toList(), unused -> replace.ofEvidence(sourceIds));
     }
@@ -82,7 +85,8 @@ final class Ingestion {
         IngestSummary summary;
         try (ProgressMeter meter = ProgressMeter.ofBytes(console, "Ingesting", () -> reading)) {
             notices = meter::tell;
-            summary = ingest.apply(() -> Vault.openOrCreate(vaultFolder, keystore));
+            summary = ingest.apply(() -> opened = Vault.openOrCreate(vaultFolder, keystore));
+            Optional.ofNullable(opened).ifPresent(KeptResults::catchUp);
         }
         if (summary.inputs().isEmpty()) {
             console.tell("The input is empty; nothing to do.");

@@ -7,6 +7,7 @@ import dev.tracevault.cli.output.Console;
 import dev.tracevault.ingest.Replace;
 import dev.tracevault.ingest.replace.Rebuild;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.query.internal.derived.KeptResults;
 import dev.tracevault.vault.Repair;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
@@ -63,7 +64,8 @@ public final class RepairCommand implements Subcommand {
  rebuilt.failures().forEach(console::tell);
                     text.tellLeft(after, repair.refused());
                     transaction.warning().ifPresent(warning -> console.tell("Warning: " + warning));
-                    boolean isWhole = !DamageText.lacksRows(after)
+                    if (!dryRun) { KeptResults.catchUp(vault); }
+ boolean isWhole = !DamageText.lacksRows(after)
                             && repair.unlisted().isEmpty()
                             && !found.snapshot().logDamage().hasGap();
                     return isWhole ? ExitStatus.DONE : ExitStatus.DONE_WITH_PROBLEMS;

@@ -50,7 +50,7 @@ class DerivedResultsTest {
         keep("tries", "SELECT bucket(ts, 604800) AS ts, sum(attempts) AS n FROM auth GROUP BY 1");
         addLogins(DAY + "|failed|192.0.2.1|ann|1|web", DAY + "|failed|192.0.2.2|bob|10|web");
         addLogins(2 * DAY + "|failed|192.0.2.2|bob|100|web");
-        KeptResults.catchUp(data.vault, 1);
+        KeptResults.catchUp(data.vault);
         long version = data.vault.snapshot().version();
 
         forget("ann");
@@ -67,9 +67,9 @@ class DerivedResultsTest {
     void aResultWithoutTimesKeepsARowForEachRunAndGoesWithItsInput() {
         keep("top", "SELECT user_name FROM auth ORDER BY attempts DESC LIMIT 1");
         addLogins("10|failed|192.0.2.1|ann|9|web", "11|failed|192.0.2.1|bob|1|web");
-        KeptResults.catchUp(data.vault, 1);
+        KeptResults.catchUp(data.vault);
         addLogins("20|failed|192.0.2.1|cy|5|web");
-        KeptResults.catchUp(data.vault, 1);
+        KeptResults.catchUp(data.vault);
 
         forget("ann");
         assertThat(data.query("SELECT user_name FROM top ORDER BY 1")).containsExactly("bob", "cy");
@@ -82,11 +82,11 @@ class DerivedResultsTest {
     void rowsThatAQueryHasNotSeenYetCountOnce() {
         keep("tries", "SELECT sum(attempts) AS n FROM auth -- not flows");
         addLogins("10|failed|192.0.2.1|ann|1|web", "11|failed|192.0.2.1|bob|10|web");
-        KeptResults.catchUp(data.vault, 1);
+        KeptResults.catchUp(data.vault);
         addLogins("20|failed|192.0.2.1|ann|100|web", "21|failed|192.0.2.1|bob|1000|web");
 
         forget("ann");
-        KeptResults.catchUp(data.vault, 1);
+        KeptResults.catchUp(data.vault);
 
         assertThat(data.query("SELECT n FROM tries ORDER BY n")).containsExactly("10", "1000");
     }

@@ -173,6 +173,11 @@ public final class Snapshot {
                 .count();
     }
 
+    /** Whether any named reader keeps track of the rows that it has seen. */
+    public boolean hasReaders() {
+        return marks.keySet().stream().anyMatch(name -> name.startsWith(SEEN));
+    }
+
     public CommittedFile committed(DataFile file) {
         return requireNonNull(committed.get(file.path()));
     }

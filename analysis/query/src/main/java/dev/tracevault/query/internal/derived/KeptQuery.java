@@ -45,14 +45,14 @@ record KeptQuery(String table, String sql, List<String> inputs, long sinceVersio
 
     /** Adds the results for the rows of {@code unseen} to the transaction. */
     void append(EmbeddedEngine engine, Transaction transaction, Snapshot unseen) {
-        ResultTable results = new ResultTable(transaction, table);
+        KeptTable results = new KeptTable(transaction, table);
         Set<LocalDate> days = unseen.allFiles().stream()
                 .filter(this::isInput)
                 .map(DataFile::day)
                 .collect(Collectors.toCollection(TreeSet::new));
         for (LocalDate day : days.isEmpty() ? Set.of(LocalDate.now(ZoneOffset.UTC)) : days) {
             Snapshot rows = unseen.keeping(one -> !isInput(one.file()) || one.file().day().equals(day));
-            results.write(ResultTable.run(engine, sql, rows), day, Instant.now());
+            results.write(KeptTable.run(engine, sql, rows), day, Instant.now());
         }
     }
 
@@ -79,7 +79,7 @@ record KeptQuery(String table, String sql, List<String> inputs, long sinceVersio
      * Computes a day's results again, from the rows that it has seen. Rows that were committed together, or have been
      * merged since, are one run, so that a result such as the top talkers of each roll keeps its detail.
      */
-    void recompute(EmbeddedEngine engine, ResultTable results, Snapshot staged, LocalDate day) {
+    void recompute(EmbeddedEngine engine, KeptTable results, Snapshot staged, LocalDate day) {
         long seenVersion = staged.seenBy(table).orElse(0);
         Map<Long, List<DataFile>> runs = staged.allFiles().stream()
                 .filter(file -> isInput(file) && file.day().equals(day))
@@ -94,7 +94,7 @@ record KeptQuery(String table, String sql, List<String> inputs, long sinceVersio
             Snapshot rows = staged.keeping(one -> !isInput(one.file()) || files.contains(one.file()));
             long arrivedMicros = files.stream().mapToLong(file -> file.arrival().latestMicros()).max().orElse(0);
             results.write(
-                    ResultTable.run(engine, sql, rows),
+                    KeptTable.run(engine, sql, rows),
                     day,
                     arrivedMicros > 0 ? Micros.toInstant(arrivedMicros) : Instant.now());
         }

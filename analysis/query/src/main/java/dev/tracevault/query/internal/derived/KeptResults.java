@@ -66,12 +66,15 @@ public final class KeptResults implements Derivation {
     }
 
     /** Appends the results for the rows that the stored queries have yet to see. A failure is only a warning. */
-    public static void catchUp(Vault vault, int threads) {
-        for (KeptQuery query : stored(vault, vault.snapshot()).values()) {
+    public static void catchUp(Vault vault) {
+        Snapshot snapshot = vault.snapshot();
+        if (!snapshot.hasReaders()) {
+            return;
+        }
+        for (KeptQuery query : stored(vault, snapshot).values()) {
             if (!query.isPaused()) {
                 try {
-                    append(vault, query, threads);
-                } catch (TracevaultException e) {
+                    append(vault, query, Runtime.getRuntime().availableProcessors()); } catch (TracevaultException e) {
                     vault.tell("Warning: the table " + query.table() + " lacks the results for the newest rows: " + e.getMessage());
                 }
             }
@@ -101,7 +104,7 @@ public final class KeptResults implements Derivation {
     private static void rebuild(Vault vault, Transaction transaction, KeptQuery query, Set<LocalDate> days) {
         Snapshot staged = transaction.staged(Runnable::run);
         query.deleteResults(vault, transaction, staged, days);
-        ResultTable results = new ResultTable(transaction, query.table());
+        KeptTable results = new KeptTable(transaction, query.table());
         try (EmbeddedEngine engine = EmbeddedEngine.open(vault, Runtime.getRuntime().availableProcessors())) {
             for (LocalDate day : days) {
                 try {
@@ -149,7 +152,7 @@ public final class KeptResults implements Derivation {
         boolean hasOwnTimes = true;
         if (!sql.equals(TOTALS)) {
             try (EmbeddedEngine engine = EmbeddedEngine.open(vault, threads)) {
-                hasOwnTimes = ResultTable.run(engine, sql, snapshot.addedAfter(snapshot.version())).names().contains(Table.TS.name());
+                hasOwnTimes = KeptTable.run(engine, sql, snapshot.addedAfter(snapshot.version())).names().contains(Table.TS.name());
                 inputs = inputsAmong(engine.tablesReadBy(sql));
             }
         }

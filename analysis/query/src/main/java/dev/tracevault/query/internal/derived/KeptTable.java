@@ -22,7 +22,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a kept query's results to its table, within one transaction. */
-final class ResultTable {
+final class KeptTable {
     private static final int MAX_ROWS = 1_000_000;
 
     /** The rows of one run. */
@@ -33,7 +33,7 @@ final class ResultTable {
     private @Nullable Table shape;
     private @Nullable RowWriter writer;
 
-    ResultTable(Transaction transaction, String name) {
+    KeptTable(Transaction transaction, String name) {
         this.transaction = transaction;
         this.name = name;
     }
@@ -48,7 +48,7 @@ final class ResultTable {
                 rows.add(result.values());
             }
             return new Result(
-                    result.columnNames().stream().map(ResultTable::columnName).toList(),
+                    result.columnNames().stream().map(KeptTable::columnName).toList(),
                     result.columns().stream().map(column -> column.type().storedType()).toList(),
                     rows);
         }
