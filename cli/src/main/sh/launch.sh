@@ -147,7 +147,7 @@ describe_terminal() {
 classify_work() {
     case $module:$command:$subcommand in
     cli:sql:* | cli:export:* | cli:report:* | cli:detect:*) work=queries ;;
-    *:serve:* | *:collect:* | *:demo:*) work=serving ;;
+    *:serve:* | *:collect:* | *:demo:* | *:forget:* | *:repair:* | *:expire:*) work=serving ;;
     *:peer:run | *:peer:demo) work=peer ;;
     *) work=other ;;
     esac

@@ -130,7 +130,8 @@ class ChangesModelTest {
     /** No two cuts start alike, so none is a grown copy of another. */
     private Cut newCut(boolean isLog) throws IOException {
         int from = unusedStarts.remove(0);
-        List<Event> events = (isLog ? logins : datagrams).subList(from, Math.min(EVENTS, from + 4 + random.nextInt(25)));
+        List<Event> events =
+                (isLog ? logins : datagrams).subList(from, Math.min(EVENTS, from + 4 + random.nextInt(25)));
         Path file = folder.resolve((isLog ? "log-" : "capture-") + from + "-" + (from + events.size()));
         return new Cut(Files.write(file, isLog ? logOf(events) : captureOf(events)), events);
     }
@@ -138,7 +139,8 @@ class ChangesModelTest {
     private static byte[] logOf(List<Event> events) {
         return events.stream()
                 .map(event -> "%s web sshd[%s]: Failed password for %s from %s port %s ssh2\n"
-                        .formatted(event.time(), 100 + event.number(), event.user(), event.host(), 4000 + event.number())
+                        .formatted(
+                                event.time(), 100 + event.number(), event.user(), event.host(), 4000 + event.number())
                         .repeat(event.times()))
                 .collect(Collectors.joining())
                 .getBytes(UTF_8);
@@ -148,7 +150,8 @@ class ChangesModelTest {
         Recording recording = new Recording();
         for (Event event : events) {
             String server = event.host().contains(":") ? "2001:db8:1::9" : "203.0.113.9";
-            byte[] packet = Frames.ip(event.host(), server, 17, Frames.udp(4000 + event.number(), 9000, new byte[event.number()]));
+            byte[] packet = Frames.ip(
+                    event.host(), server, 17, Frames.udp(4000 + event.number(), 9000, new byte[event.number()]));
             for (int copy = 0; copy < event.times(); copy++) {
                 recording.ip(Micros.of(event.time()) - Recording.START_MICROS + 1234 + copy * 300_000L, packet);
             }
@@ -157,7 +160,9 @@ class ChangesModelTest {
     }
 
     private void ingest(Cut... cuts) {
-        run(Stream.concat(Stream.of("ingest"), Stream.of(cuts).map(cut -> cut.file().toString())).toArray(String[]::new));
+        run(Stream.concat(Stream.of("ingest"), Stream.of(cuts).map(cut -> cut.file()
+                        .toString()))
+                .toArray(String[]::new));
         ingested.addAll(List.of(cuts));
         Stream.of(cuts).forEach(this::add);
         storeFindings();
@@ -225,24 +230,32 @@ class ChangesModelTest {
 
     private void compareWithModel() {
         List<Event> failed = held.keySet().stream().filter(Event::isLogin).toList();
-        List<Event> sent = held.keySet().stream().filter(event -> !event.isLogin()).toList();
+        List<Event> sent =
+                held.keySet().stream().filter(event -> !event.isLogin()).toList();
         Function<Event, String> traffic = event -> event.host() + "\t" + (4000 + event.number());
 
         expect(
                 "SELECT epoch(ts)::BIGINT, src_ip, user_name, sum(attempts) FROM auth GROUP BY ALL",
-                sums(failed, event -> event.time().getEpochSecond() + "\t" + event.host() + "\t" + event.user(), Event::times));
+                sums(
+                        failed,
+                        event -> event.time().getEpochSecond() + "\t" + event.host() + "\t" + event.user(),
+                        Event::times));
         expect("SELECT user_name, sum(n) FROM failures GROUP BY ALL", sums(failed, Event::user, Event::times));
         expect("SELECT src_ip, src_port, sum(packets) FROM flows GROUP BY ALL", sums(sent, traffic, Event::times));
         expect("SELECT client_ip, client_port, client_packets FROM connections", sums(sent, traffic, Event::times));
         expect(
                 "SELECT epoch(ts)::BIGINT, sum(bytes) FROM totals GROUP BY ALL",
-                sums(sent, event -> Long.toString(event.time().getEpochSecond() / 300 * 300), event -> event.times() * event.ipBytes()));
+                sums(
+                        sent,
+                        event -> Long.toString(event.time().getEpochSecond() / 300 * 300),
+                        event -> event.times() * event.ipBytes()));
         // A finding outlives the first of its rows, so after expiry it need not be what the rule would find now.
         if (!hasExpired) {
             expect(
                     "SELECT severity, rule, ts, end_ts, subject, target, numbers FROM findings",
                     command(DETECT).rows().stream()
-                            .map(row -> String.join("\t", List.of(row.split("\t", -1)).subList(0, 7)))
+                            .map(row -> String.join(
+                                    "\t", List.of(row.split("\t", -1)).subList(0, 7)))
                             .toList());
         }
     }
@@ -254,17 +267,34 @@ class ChangesModelTest {
     }
 
     private void expect(String query, List<String> rows) {
-        assertThat(sql(query)).as("%s, after:%n%s", query, String.join("\n", history)).containsExactlyInAnyOrderElementsOf(rows);
+        assertThat(sql(query))
+                .as("%s, after:%n%s", query, String.join("\n", history))
+                .containsExactlyInAnyOrderElementsOf(rows);
     }
 
     /** Starts a collector that keeps two results, and stops it once it has read the files. */
     private void collect(List<Path> followed) throws Exception {
-        Vault vault = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore"))).receivingLive();
-        List<ScheduledJob> jobs = KeptResults.define(vault, Map.of("totals", KeptResults.TOTALS, "failures", FAILURES), 1)
-                .entrySet().stream().map(job -> new ScheduledJob(job.getKey(), job.getValue())).toList();
+        Vault vault = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")))
+                .receivingLive();
+        List<ScheduledJob> jobs =
+                KeptResults.define(vault, Map.of("totals", KeptResults.TOTALS, "failures", FAILURES), 1)
+                        .entrySet()
+                        .stream()
+                        .map(job -> new ScheduledJob(job.getKey(), job.getValue()))
+                        .toList();
         CollectorSettings settings = new CollectorSettings(
-                List.of(), List.of(), null, null, List.of(), null, List.of(), followed, List.of(),
-                Duration.ofMinutes(5), folder.resolve("vault/_spool"), new IngestOptions(DecodingOptions.DEFAULTS, null, 1));
+                List.of(),
+                List.of(),
+                null,
+                null,
+                List.of(),
+                null,
+                List.of(),
+                followed,
+                List.of(),
+                Duration.ofMinutes(5),
+                folder.resolve("vault/_spool"),
+                new IngestOptions(DecodingOptions.DEFAULTS, null, 1));
         try (Collector collector = new Collector(vault, settings, jobs, history::add)) {
             collector.start();
         }
@@ -281,7 +311,9 @@ class ChangesModelTest {
     private void run(String... arguments) {
         history.add(String.join(" ", arguments));
         Outcome outcome = command(arguments);
-        assertThat(outcome.status()).as("%s%n%s", String.join("\n", history), outcome.err()).isZero();
+        assertThat(outcome.status())
+                .as("%s%n%s", String.join("\n", history), outcome.err())
+                .isZero();
     }
 
     private Outcome command(String... arguments) {

@@ -59,7 +59,8 @@ class UpkeepTest {
     void keptResultsCountEachRowOnceWheneverCompactionComes() throws IOException {
         ingestLogins("--sensor=a", "2020-01-01T09");
         Vault vault = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
-        Consumer<Vault> counting = KeptResults.define(vault, Map.of("seen", "SELECT count(*) AS n FROM auth"), 1).get("seen");
+        Consumer<Vault> counting = KeptResults.define(vault, Map.of("seen", "SELECT count(*) AS n FROM auth"), 1)
+                .get("seen");
         for (int hour = 10; hour < 16; hour += 2) {
             ingestLogins("--sensor=a", "2020-01-01T" + hour);
             ingestLogins("--sensor=a", "2020-01-01T" + (hour + 1));

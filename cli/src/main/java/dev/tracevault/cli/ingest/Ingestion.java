@@ -31,7 +31,7 @@ final class Ingestion {
     private final List<String> vaultArguments;
     private final Keystore keystore;
     private @Nullable Vault opened;
- private volatile Consumer<String> notices;
+    private volatile Consumer<String> notices;
     private volatile ProgressMeter.Reading reading = new ProgressMeter.Reading(0, -1);
 
     /** {@code vaultArguments} name the vault in the commands that the summary suggests. */

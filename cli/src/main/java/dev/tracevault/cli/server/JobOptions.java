@@ -92,7 +92,8 @@ final class JobOptions {
             Vault vault, Detections detections, Map<String, Report> known, int threads, Console console) {
         Quantities.checkMetastore(metastore);
         Optional<URI> hook = webhook(console);
-        Map<String, String> sqlByTable = new LinkedHashMap<>(noTotals ? Map.of() : Map.of(KeptResults.TOTALS_TABLE, KeptResults.TOTALS));
+        Map<String, String> sqlByTable =
+                new LinkedHashMap<>(noTotals ? Map.of() : Map.of(KeptResults.TOTALS_TABLE, KeptResults.TOTALS));
         queries.stream()
                 .map(query -> split("--keep", query))
                 .forEach(parts -> sqlByTable.put(parts.getKey(), parts.getValue()));
@@ -101,7 +102,8 @@ final class JobOptions {
                 .forEach(parts -> sqlByTable.put(parts.getKey(), sqlOfReport(known, parts.getValue())));
         List<ScheduledJob> expiry = expiry(vault, console);
         List<ScheduledJob> jobs = new ArrayList<>();
-        KeptResults.define(vault, sqlByTable, threads).forEach((table, job) -> jobs.add(new ScheduledJob("Keeping " + table, job)));
+        KeptResults.define(vault, sqlByTable, threads)
+                .forEach((table, job) -> jobs.add(new ScheduledJob("Keeping " + table, job)));
         hook.ifPresent(url -> jobs.add(Webhook.prepare(vault, url)));
         if (!noDetect) {
             jobs.add(0, DetectionJob.prepare(vault, detections, threads, console::tell));

@@ -22,7 +22,8 @@ final class DamageText {
     /** A line for each file that is set aside, and for each lost commit. */
     static List<String> lines(Snapshot snapshot) {
         return Stream.concat(
-                        snapshot.setAside().stream().map(file -> "Set aside: " + nameAndContent(file) + "." + rebuiltPart(snapshot, file)),
+                        snapshot.setAside().stream()
+                                .map(file -> "Set aside: " + nameAndContent(file) + "." + rebuiltPart(snapshot, file)),
                         snapshot.logDamage().lost().values().stream().map(DamageText::describe))
                 .toList();
     }

@@ -56,16 +56,19 @@ public final class RepairCommand implements Subcommand {
                 if (!dryRun) {
                     repair.restoreFiles();
                 }
-                Rebuild.Result rebuilt = Replace.rebuildFromEvidence(vault, transaction, Runtime.getRuntime().availableProcessors());
+                Rebuild.Result rebuilt = Replace.rebuildFromEvidence(
+                        vault, transaction, Runtime.getRuntime().availableProcessors());
                 Snapshot after = transaction.staged(Runnable::run);
                 if (dryRun || repair.commit()) {
                     text.tellDone(found, repair);
                     rebuilt.restored().forEach(line -> console.tell((dryRun ? "Would rebuild " : "Rebuilt ") + line));
- rebuilt.failures().forEach(console::tell);
+                    rebuilt.failures().forEach(console::tell);
                     text.tellLeft(after, repair.refused());
                     transaction.warning().ifPresent(warning -> console.tell("Warning: " + warning));
-                    if (!dryRun) { KeptResults.catchUp(vault); }
- boolean isWhole = !DamageText.lacksRows(after)
+                    if (!dryRun) {
+                        KeptResults.catchUp(vault);
+                    }
+                    boolean isWhole = !DamageText.lacksRows(after)
                             && repair.unlisted().isEmpty()
                             && !found.snapshot().logDamage().hasGap();
                     return isWhole ? ExitStatus.DONE : ExitStatus.DONE_WITH_PROBLEMS;

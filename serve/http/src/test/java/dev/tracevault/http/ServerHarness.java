@@ -104,9 +104,14 @@ final class ServerHarness implements AutoCloseable {
         try (Engine engine = EmbeddedEngine.open(vault, 1)) {
             Detections detections = Detections.standard();
             Detector detector = detections.on(engine);
-            return StoredFindings.store(vault, detections, detector,
+            return StoredFindings.store(
+                    vault,
+                    detections,
+                    detector,
                     detections.rules().stream()
-                            .collect(Collectors.toMap(rule -> rule, rule -> detector.find(rule, Scope.ALL))), TimeRange.ALL, vault.snapshot().version());
+                            .collect(Collectors.toMap(rule -> rule, rule -> detector.find(rule, Scope.ALL))),
+                    TimeRange.ALL,
+                    vault.snapshot().version());
         }
     }
 

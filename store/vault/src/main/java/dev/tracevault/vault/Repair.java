@@ -260,8 +260,8 @@ public final class Repair {
         }
         boolean isTimeless = kind == TableKind.REFERENCE || kind.isInternal();
         return base.logDamage().hasGap()
- || base.missingRows(file) < file.rows()
- || base.mark(CORRECTED).orElse(0) > aside.setAsideVersion()
+                || base.missingRows(file) < file.rows()
+                || base.mark(CORRECTED).orElse(0) > aside.setAsideVersion()
                 || base.changesSince(aside.setAsideVersion()).stream()
                         .anyMatch(range -> range.cause() == ChangedRange.Cause.ADDED
                                 && range.table().equals(file.table())

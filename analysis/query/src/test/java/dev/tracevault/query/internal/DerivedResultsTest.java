@@ -60,7 +60,10 @@ class DerivedResultsTest {
         assertThat(data.vault.snapshot().changesSince(version))
                 .filteredOn(change -> change.table().equals("auth"))
                 .containsExactly(new ChangedRange(
-                        "auth", LocalDate.ofEpochDay(1), new Bounds(DAY * 1_000_000L, DAY * 1_000_000L), ChangedRange.Cause.CORRECTED));
+                        "auth",
+                        LocalDate.ofEpochDay(1),
+                        new Bounds(DAY * 1_000_000L, DAY * 1_000_000L),
+                        ChangedRange.Cause.CORRECTED));
     }
 
     @Test
@@ -94,7 +97,9 @@ class DerivedResultsTest {
     @Test
     void aQuerysTablesComeFromItsPlan() {
         try (EmbeddedEngine engine = EmbeddedEngine.open(data.vault, 1)) {
-            assertThat(engine.tablesReadBy("SELECT bucket(ts, 60), subnet(src_ip, 24, 64), 'dns' AS auth FROM traffic JOIN sources USING (source_id, ts)"))
+            assertThat(
+                            engine.tablesReadBy(
+                                    "SELECT bucket(ts, 60), subnet(src_ip, 24, 64), 'dns' AS auth FROM traffic JOIN sources USING (source_id, ts)"))
                     .containsExactlyInAnyOrder(Flows.TABLE, Sources.TABLE);
         }
     }
@@ -123,7 +128,8 @@ class DerivedResultsTest {
                 EmbeddedEngine engine = EmbeddedEngine.open(data.vault, 1)) {
             Rule rule = Rules.load(List.of()).get("brute-force");
             Detector detector = new Detector(engine, new AllowList(List.of()));
-            assertThat(FindingStore.add(data.vault, judging, detector, Map.of(rule, detector.find(rule, Scope.ALL)))).isOne();
+            assertThat(FindingStore.add(data.vault, judging, detector, Map.of(rule, detector.find(rule, Scope.ALL))))
+                    .isOne();
 
             forget("ann");
 
@@ -141,10 +147,17 @@ class DerivedResultsTest {
 
     private void storeFindings() {
         Rule rule = Rules.load(List.of()).get("brute-force").with("failures", "2");
-        Detections detections = new Detections(List.of(rule), new AllowList(List.of(AllowList.Entry.of(null, "203.0.113.0/24"))));
+        Detections detections =
+                new Detections(List.of(rule), new AllowList(List.of(AllowList.Entry.of(null, "203.0.113.0/24"))));
         try (EmbeddedEngine engine = EmbeddedEngine.open(data.vault, 1)) {
             Detector detector = detections.on(engine);
-            StoredFindings.store(data.vault, detections, detector, Map.of(rule, detector.find(rule, Scope.ALL)), TimeRange.ALL, data.vault.snapshot().version());
+            StoredFindings.store(
+                    data.vault,
+                    detections,
+                    detector,
+                    Map.of(rule, detector.find(rule, Scope.ALL)),
+                    TimeRange.ALL,
+                    data.vault.snapshot().version());
         }
     }
 
@@ -153,7 +166,11 @@ class DerivedResultsTest {
             transaction.beginCorrection();
             assertThat(data.vault.isBeingCorrected()).isTrue();
             return transaction.delete(Deletion.find(
-                    data.vault, Auth.TABLE, transaction.base().files(Auth.TABLE), List.of(Auth.USER_NAME), row -> user.equals(row.getText(Auth.USER_NAME))));
+                    data.vault,
+                    Auth.TABLE,
+                    transaction.base().files(Auth.TABLE),
+                    List.of(Auth.USER_NAME),
+                    row -> user.equals(row.getText(Auth.USER_NAME))));
         });
         assertThat(data.vault.isBeingCorrected()).isFalse();
     }

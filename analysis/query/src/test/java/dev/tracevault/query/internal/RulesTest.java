@@ -385,7 +385,13 @@ class RulesTest {
     private int store(Rule rule, TimeRange range) {
         try (Engine engine = EmbeddedEngine.open(data.vault, 2)) {
             Detector detector = new Detector(engine, allowed);
-            return StoredFindings.store(data.vault, new Detections(List.of(rule), allowed), detector, Map.of(rule, detector.find(rule, Scope.of(range))), range, data.vault.snapshot().version());
+            return StoredFindings.store(
+                    data.vault,
+                    new Detections(List.of(rule), allowed),
+                    detector,
+                    Map.of(rule, detector.find(rule, Scope.of(range))),
+                    range,
+                    data.vault.snapshot().version());
         }
     }
 

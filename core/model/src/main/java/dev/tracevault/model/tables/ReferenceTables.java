@@ -25,15 +25,21 @@ public final class ReferenceTables {
     public static final Set<String> RESERVED_COLUMNS =
             Set.of(Table.TS.name(), Table.SENSOR.name(), Table.SOURCE_ID.name(), "day");
 
-    public static final Column TS =
-            new Column(Table.TS.index(), Table.TS.name(), Table.TS.type(), Protection.NONE, "When the row was loaded, in UTC");
+    public static final Column TS = new Column(
+            Table.TS.index(), Table.TS.name(), Table.TS.type(), Protection.NONE, "When the row was loaded, in UTC");
 
-    private static final List<Column> COMMON = List.of(TS, Table.SENSOR.protectedAs(Protection.CONTENT),
-            Table.SOURCE_ID.protectedAs(Protection.CONTENT));
+    private static final List<Column> COMMON =
+            List.of(TS, Table.SENSOR.protectedAs(Protection.CONTENT), Table.SOURCE_ID.protectedAs(Protection.CONTENT));
 
     /** In a saved query's results: the date, in days since 1970, of the rows that the result was computed from. */
     public static final Column INPUT_DAY = new Column(
-            COMMON.size(), "_input_day", ColumnType.INTEGER, Protection.NONE, "The day of the query's input", true, List.of());
+            COMMON.size(),
+            "_input_day",
+            ColumnType.INTEGER,
+            Protection.NONE,
+            "The day of the query's input",
+            true,
+            List.of());
 
     private ReferenceTables() {}
 
@@ -42,7 +48,8 @@ public final class ReferenceTables {
         return new Table(
                 name,
                 "A row of a reference table",
-                TableKind.REFERENCE, columnsOf(name, List.of(), types),
+                TableKind.REFERENCE,
+                columnsOf(name, List.of(), types),
                 Optional.empty(),
                 Map.of(),
                 OptionalInt.empty());
@@ -71,7 +78,10 @@ public final class ReferenceTables {
 
     /** The columns that the user defined, without those that every table has. */
     public static List<Column> ownColumns(Table table) {
-        return table.columns().stream().skip(COMMON.size()).filter(column -> !column.isInternal()).toList();
+        return table.columns().stream()
+                .skip(COMMON.size())
+                .filter(column -> !column.isInternal())
+                .toList();
     }
 
     private static List<Column> columnsOf(String name, List<Column> internal, Map<String, ColumnType> types) {
@@ -79,7 +89,7 @@ public final class ReferenceTables {
             throw new IllegalArgumentException("not a reference table: " + name);
         }
         List<Column> columns = new ArrayList<>(COMMON);
- columns.addAll(internal);
+        columns.addAll(internal);
         types.forEach((column, type) -> columns.add(new Column(columns.size(), column, type, Protection.CONTENT, "")));
         return columns;
     }

@@ -26,8 +26,6 @@ import java.util.function.Consumer;
 public final class DetectionJob {
     private static final String READER = "findings";
 
-    
-
     private final Detections detections;
     private final int threads;
     private final Consumer<String> log;
@@ -76,7 +74,9 @@ public final class DetectionJob {
      */
     private List<Finding> find(Detector detector, Rule rule, Snapshot unseen) {
         try {
-            return StoredFindings.rangesFor(rule, unseen.changesSince(unseen.seenBy(READER).orElse(0))).stream()
+            return StoredFindings.rangesFor(
+                            rule, unseen.changesSince(unseen.seenBy(READER).orElse(0)))
+                    .stream()
                     .flatMap(range -> detector.find(rule, Scope.of(range)).stream())
                     .toList();
         } catch (KeyUnavailableException | StaleSnapshotException e) {
@@ -89,5 +89,4 @@ public final class DetectionJob {
             return List.of();
         }
     }
-
 }

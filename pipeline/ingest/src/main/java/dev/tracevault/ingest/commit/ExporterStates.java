@@ -51,7 +51,9 @@ public final class ExporterStates {
     public List<SavedState> saved() {
         return withheld.isEmpty()
                 ? stored()
-                : stored().stream().flatMap(part -> SavedCounts.without(part, withheld).stream()).toList();
+                : stored().stream()
+                        .flatMap(part -> SavedCounts.without(part, withheld).stream())
+                        .toList();
     }
 
     /** Hides the counters of flows that were reported since this time, as those reports are about to be read again. */
@@ -87,7 +89,10 @@ public final class ExporterStates {
         }
         // Withheld counters may be newer than the decoder's, so both are kept, and the next ingest merges them.
         List<SavedState> parts = Stream.concat(
-                        stored().stream().filter(part -> !withheld.isEmpty() || !changedSessions.contains(part.session())), changes.stream()).distinct()
+                        stored().stream()
+                                .filter(part -> !withheld.isEmpty() || !changedSessions.contains(part.session())),
+                        changes.stream())
+                .distinct()
                 .toList();
         long excessBytes =
                 parts.stream().mapToLong(part -> part.content().length()).sum() - MAX_BYTES;

@@ -27,7 +27,8 @@ public record Recognised(Input input, InputFormat format, String kind, long star
     /** Sorts inputs by time, and tells each one when the next input of its format starts. */
     public static void putInOrder(List<Recognised> inputs) {
         // Of two copies of a packet the first counts, so a capture with a short snap length must not come first.
-        inputs.sort(Comparator.comparingLong((Recognised one) -> one.order.micros()).thenComparingInt(one -> -TrafficFormat.snapLengthOf(one)));
+        inputs.sort(Comparator.comparingLong((Recognised one) -> one.order.micros())
+                .thenComparingInt(one -> -TrafficFormat.snapLengthOf(one)));
         Map<InputFormat, Long> nextMicros = new HashMap<>();
         for (int index = inputs.size() - 1; index >= 0; index--) {
             Recognised one = inputs.get(index);

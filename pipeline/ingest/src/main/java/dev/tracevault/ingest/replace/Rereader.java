@@ -69,7 +69,7 @@ public record Rereader(
                 .mapToLong(source -> source.span().first())
                 .min()
                 .ifPresent(commit.exporterStates()::withholdCountsFrom);
-        Map<Input, Item> byInput = new IdentityHashMap<>();
+        IdentityHashMap<Input, Item> byInput = new IdentityHashMap<>();
         items.forEach(item -> byInput.put(item.input().input(), item));
         List<Recognised> inputs =
                 new ArrayList<>(items.stream().map(Item::input).toList());

@@ -32,7 +32,8 @@ import java.util.stream.Collectors;
  */
 record KeptQuery(String table, String sql, List<String> inputs, long sinceVersion, boolean isPaused) {
     static KeptQuery fromJson(String table, JsonObject json) {
-        return new KeptQuery(table, json.text("sql"), json.texts("inputs"), json.number("sinceVersion"), json.flag("paused"));
+        return new KeptQuery(
+                table, json.text("sql"), json.texts("inputs"), json.number("sinceVersion"), json.flag("paused"));
     }
 
     Map<String, Object> toJson() {
@@ -51,7 +52,8 @@ record KeptQuery(String table, String sql, List<String> inputs, long sinceVersio
                 .map(DataFile::day)
                 .collect(Collectors.toCollection(TreeSet::new));
         for (LocalDate day : days.isEmpty() ? Set.of(LocalDate.now(ZoneOffset.UTC)) : days) {
-            Snapshot rows = unseen.keeping(one -> !isInput(one.file()) || one.file().day().equals(day));
+            Snapshot rows = unseen.keeping(
+                    one -> !isInput(one.file()) || one.file().day().equals(day));
             results.write(KeptTable.run(engine, sql, rows), day, Instant.now());
         }
     }
@@ -68,11 +70,10 @@ record KeptQuery(String table, String sql, List<String> inputs, long sinceVersio
     void deleteResults(Vault vault, Transaction transaction, Snapshot staged, Set<LocalDate> days) {
         staged.table(table)
                 .ifPresent(results -> transaction.delete(Deletion.find(
-                        vault,
-                        results,
-                        staged.files(results),
-                        List.of(ReferenceTables.INPUT_DAY),
-                        row -> inputDayOf(row).filter(days::contains).isPresent())));
+                        vault, results, staged.files(results), List.of(ReferenceTables.INPUT_DAY), row -> inputDayOf(
+                                        row)
+                                .filter(days::contains)
+                                .isPresent())));
     }
 
     /**
@@ -92,7 +93,10 @@ record KeptQuery(String table, String sql, List<String> inputs, long sinceVersio
                         Collectors.mapping(Snapshot.CommittedFile::file, Collectors.toList())));
         for (List<DataFile> files : runs.values()) {
             Snapshot rows = staged.keeping(one -> !isInput(one.file()) || files.contains(one.file()));
-            long arrivedMicros = files.stream().mapToLong(file -> file.arrival().latestMicros()).max().orElse(0);
+            long arrivedMicros = files.stream()
+                    .mapToLong(file -> file.arrival().latestMicros())
+                    .max()
+                    .orElse(0);
             results.write(
                     KeptTable.run(engine, sql, rows),
                     day,

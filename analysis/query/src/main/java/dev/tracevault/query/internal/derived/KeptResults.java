@@ -55,7 +55,9 @@ public final class KeptResults implements Derivation {
                 }
             });
             DefinitionStore.QUERIES.put(
-                    vault, transaction, queries.values().stream().collect(Collectors.toMap(KeptQuery::table, KeptQuery::toJson)));
+                    vault,
+                    transaction,
+                    queries.values().stream().collect(Collectors.toMap(KeptQuery::table, KeptQuery::toJson)));
             return queries.values();
         });
         Map<String, Consumer<Vault>> jobs = new LinkedHashMap<>();
@@ -74,8 +76,10 @@ public final class KeptResults implements Derivation {
         for (KeptQuery query : stored(vault, snapshot).values()) {
             if (!query.isPaused()) {
                 try {
-                    append(vault, query, Runtime.getRuntime().availableProcessors()); } catch (TracevaultException e) {
-                    vault.tell("Warning: the table " + query.table() + " lacks the results for the newest rows: " + e.getMessage());
+                    append(vault, query, Runtime.getRuntime().availableProcessors());
+                } catch (TracevaultException e) {
+                    vault.tell("Warning: the table " + query.table() + " lacks the results for the newest rows: "
+                            + e.getMessage());
                 }
             }
         }
@@ -90,8 +94,10 @@ public final class KeptResults implements Derivation {
             base.tables().stream()
                     .filter(table -> !Tables.ALL.contains(table) && table.kind() == TableKind.RESULTS)
                     .filter(table -> !queries.containsKey(table.name()))
-                    .forEach(table -> vault.tell("Warning: the table " + table.name()
-                            + " is not computed again, as the vault does not hold its query. The collector stores the query when it starts with --keep."));
+                    .forEach(
+                            table -> vault.tell(
+                                    "Warning: the table " + table.name()
+                                            + " is not computed again, as the vault does not hold its query. The collector stores the query when it starts with --keep."));
         }
         for (KeptQuery query : queries.values()) {
             Set<LocalDate> days = query.daysIn(changes);
@@ -105,7 +111,8 @@ public final class KeptResults implements Derivation {
         Snapshot staged = transaction.staged(Runnable::run);
         query.deleteResults(vault, transaction, staged, days);
         KeptTable results = new KeptTable(transaction, query.table());
-        try (EmbeddedEngine engine = EmbeddedEngine.open(vault, Runtime.getRuntime().availableProcessors())) {
+        try (EmbeddedEngine engine =
+                EmbeddedEngine.open(vault, Runtime.getRuntime().availableProcessors())) {
             for (LocalDate day : days) {
                 try {
                     query.recompute(engine, results, staged, day);
@@ -133,17 +140,23 @@ public final class KeptResults implements Derivation {
         // The first release kept totals without storing their query.
         snapshot.table(TOTALS_TABLE)
                 .filter(table -> table.kind() == TableKind.RESULTS
-                        && ReferenceTables.ownColumns(table).stream().map(Column::name).toList().equals(List.of("flows", "packets", "bytes")))
+                        && ReferenceTables.ownColumns(table).stream()
+                                .map(Column::name)
+                                .toList()
+                                .equals(List.of("flows", "packets", "bytes")))
                 .ifPresent(table -> queries.put(
                         TOTALS_TABLE, new KeptQuery(TOTALS_TABLE, TOTALS, List.of(Flows.TABLE.name()), 0, false)));
-        DefinitionStore.QUERIES.read(vault, snapshot).forEach((table, json) -> queries.put(table, KeptQuery.fromJson(table, json)));
+        DefinitionStore.QUERIES
+                .read(vault, snapshot)
+                .forEach((table, json) -> queries.put(table, KeptQuery.fromJson(table, json)));
         return queries;
     }
 
     private static KeptQuery checked(
             Vault vault, Snapshot snapshot, String table, String sql, @Nullable KeptQuery earlier, int threads) {
         OptionalLong seen = snapshot.seenBy(table);
-        if (!ReferenceTables.NAME.matcher(table).matches() || (snapshot.table(table).isPresent() && seen.isEmpty())
+        if (!ReferenceTables.NAME.matcher(table).matches()
+                || (snapshot.table(table).isPresent() && seen.isEmpty())
                 || Tables.named(table).isPresent()) {
             throw new TracevaultException("results cannot be kept as '" + table
                     + "': use lower-case letters, digits and _, and a name that no other table has");
@@ -152,18 +165,24 @@ public final class KeptResults implements Derivation {
         boolean hasOwnTimes = true;
         if (!sql.equals(TOTALS)) {
             try (EmbeddedEngine engine = EmbeddedEngine.open(vault, threads)) {
-                hasOwnTimes = KeptTable.run(engine, sql, snapshot.addedAfter(snapshot.version())).names().contains(Table.TS.name());
+                hasOwnTimes = KeptTable.run(engine, sql, snapshot.addedAfter(snapshot.version()))
+                        .names()
+                        .contains(Table.TS.name());
                 inputs = inputsAmong(engine.tablesReadBy(sql));
             }
         }
         // Results that the first release kept can be told apart by day only if they have times of their own.
-        long sinceVersion = earlier != null ? earlier.sinceVersion() : seen.isPresent() && hasOwnTimes ? 0 : seen.orElse(snapshot.version());
+        long sinceVersion = earlier != null
+                ? earlier.sinceVersion()
+                : seen.isPresent() && hasOwnTimes ? 0 : seen.orElse(snapshot.version());
         return new KeptQuery(table, sql, inputs, sinceVersion, false);
     }
 
     /** Events are divided among the runs. Any other table is joined to them whole, unless the query reads no events. */
     private static List<String> inputsAmong(List<Table> read) {
-        List<Table> events = read.stream().filter(table -> table.kind() == TableKind.EVENTS).toList();
-        return (events.isEmpty() ? read : events).stream().filter(Tables.ALL::contains).map(Table::name).sorted().toList();
+        List<Table> events =
+                read.stream().filter(table -> table.kind() == TableKind.EVENTS).toList();
+        return (events.isEmpty() ? read : events)
+                .stream().filter(Tables.ALL::contains).map(Table::name).sorted().toList();
     }
 }

@@ -49,7 +49,9 @@ final class KeptTable {
             }
             return new Result(
                     result.columnNames().stream().map(KeptTable::columnName).toList(),
-                    result.columns().stream().map(column -> column.type().storedType()).toList(),
+                    result.columns().stream()
+                            .map(column -> column.type().storedType())
+                            .toList(),
                     rows);
         }
     }
@@ -96,7 +98,8 @@ final class KeptTable {
     /** A name that the query did not choose may quote a protected value, and columns' names are stored in clear. */
     private static String columnName(String name) {
         if (!ReferenceTables.NAME.matcher(name).matches()) {
-            throw new TracevaultException("a kept result's columns need plain lower-case names; name " + name + " with AS");
+            throw new TracevaultException(
+                    "a kept result's columns need plain lower-case names; name " + name + " with AS");
         }
         return ReferenceTables.RESERVED_COLUMNS.contains(name) && !name.equals(Table.TS.name()) ? name + "_" : name;
     }

@@ -65,7 +65,12 @@ public final class StoredFindings implements Derivation {
      * @param version the vault's version before the rules were run. If rows have been corrected since, they run again
      */
     public static int store(
-            Vault vault, Detections detections, Detector detector, Map<Rule, List<Finding>> found, TimeRange range, long version) {
+            Vault vault,
+            Detections detections,
+            Detector detector,
+            Map<Rule, List<Finding>> found,
+            TimeRange range,
+            long version) {
         return vault.untilCommitted(transaction -> {
             Map<Rule, List<Finding>> current = new LinkedHashMap<>(found);
             if (transaction.base().isCorrectedSince(version)) {
@@ -96,7 +101,9 @@ public final class StoredFindings implements Derivation {
             }
         }
         return joined.stream()
-                .map(span -> new TimeRange(Micros.toInstant(span.first()), Micros.toInstant(span.last() + 1).plus(rule.reach())))
+                .map(span -> new TimeRange(
+                        Micros.toInstant(span.first()),
+                        Micros.toInstant(span.last() + 1).plus(rule.reach())))
                 .toList();
     }
 
@@ -112,7 +119,8 @@ public final class StoredFindings implements Derivation {
         if (rules.isEmpty()) {
             return;
         }
-        try (EmbeddedEngine engine = EmbeddedEngine.open(vault, Runtime.getRuntime().availableProcessors())) {
+        try (EmbeddedEngine engine =
+                EmbeddedEngine.open(vault, Runtime.getRuntime().availableProcessors())) {
             engine.pin(transaction.staged(Runnable::run));
             for (Detections one : rules) {
                 Rule rule = one.rules().get(0);
@@ -124,27 +132,33 @@ public final class StoredFindings implements Derivation {
                     throw e;
                 } catch (TracevaultException mayQuoteAValue) {
                     // A rule that fails must not stand in the way of an erasure.
-                    vault.tell("Warning: the rule " + rule.name() + " failed, so its stored findings may be out of date; 'tracevault detect "
-                            + rule.name() + "' shows why.");
+                    vault.tell("Warning: the rule " + rule.name()
+                            + " failed, so its stored findings may be out of date; 'tracevault detect " + rule.name()
+                            + "' shows why.");
                 }
             }
         }
     }
 
-    private static void judgeAgain(Vault vault, Transaction transaction, Detector detector, Rule rule, TimeRange changed) {
+    private static void judgeAgain(
+            Vault vault, Transaction transaction, Detector detector, Rule rule, TimeRange changed) {
         Instant from = requireNonNull(changed.from());
         Instant to = requireNonNull(changed.to());
-        List<FindingStore.Stored> outdated = FindingStore.read(
-                        vault, transaction.staged(Runnable::run), rule.withLeadIn(changed))
-                .stream()
-                .filter(stored -> stored.finding().rule().equals(rule.name()))
-                .toList();
+        List<FindingStore.Stored> outdated =
+                FindingStore.read(vault, transaction.staged(Runnable::run), rule.withLeadIn(changed)).stream()
+                        .filter(stored -> stored.finding().rule().equals(rule.name()))
+                        .toList();
         for (FindingStore.Stored old : outdated) {
             from = Collections.min(List.of(from, old.finding().start()));
-            to = Collections.max(List.of(to, old.finding().end().plus(rule.reach()).plusSeconds(1)));
+            to = Collections.max(
+                    List.of(to, old.finding().end().plus(rule.reach()).plusSeconds(1)));
         }
         FindingStore.replace(
-                vault, transaction, detector, outdated, Map.of(rule, detector.find(rule, Scope.of(new TimeRange(from, to)))));
+                vault,
+                transaction,
+                detector,
+                outdated,
+                Map.of(rule, detector.find(rule, Scope.of(new TimeRange(from, to)))));
     }
 
     /** Each rule that has been run for storing, by itself, with the entries that were allowed for it. */
@@ -160,9 +174,12 @@ public final class StoredFindings implements Derivation {
             JsonObject json = definitions.get(name);
             Rule rule = json != null && json.has("file") ? Rules.parse(name, json.text("file")) : builtIn.get(name);
             if (rule == null) {
-                vault.tell("Warning: the findings of " + name + " are not judged again, as the vault does not hold that rule; 'tracevault detect --store' stores it.");
+                vault.tell(
+                        "Warning: the findings of " + name
+                                + " are not judged again, as the vault does not hold that rule; 'tracevault detect --store' stores it.");
             } else {
-                rules.add(json == null ? new Detections(List.of(rule), new AllowList(List.of())) : fromJson(rule, json));
+                rules.add(
+                        json == null ? new Detections(List.of(rule), new AllowList(List.of())) : fromJson(rule, json));
             }
         }
         return rules;
@@ -178,7 +195,10 @@ public final class StoredFindings implements Derivation {
     }
 
     private static List<String> allowedFor(@Nullable String rule, AllowList allowed) {
-        return allowed.entries().stream().filter(entry -> Objects.equals(entry.rule(), rule)).map(AllowList.Entry::text).toList();
+        return allowed.entries().stream()
+                .filter(entry -> Objects.equals(entry.rule(), rule))
+                .map(AllowList.Entry::text)
+                .toList();
     }
 
     private static Detections fromJson(Rule unset, JsonObject json) {
@@ -192,7 +212,8 @@ public final class StoredFindings implements Derivation {
                 List.of(rule),
                 new AllowList(Stream.concat(
                                 json.texts("allowed").stream().map(text -> AllowList.Entry.of(null, text)),
-                                json.texts("allowedForRule").stream().map(text -> AllowList.Entry.of(unset.name(), text)))
+                                json.texts("allowedForRule").stream()
+                                        .map(text -> AllowList.Entry.of(unset.name(), text)))
                         .toList()));
     }
 

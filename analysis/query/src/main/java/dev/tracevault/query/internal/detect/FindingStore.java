@@ -51,8 +51,6 @@ public final class FindingStore {
                 .toList();
     }
 
-    
-
     /**
      * Adds findings to a transaction. One that belongs to the same episode as a stored finding is merged into it.
      * Returns how many were new.
@@ -67,24 +65,32 @@ public final class FindingStore {
      * again does not count as new.
      */
     public static int replace(
-            Vault vault, Transaction transaction, Detector detector, List<Stored> outdated, Map<Rule, List<Finding>> found) {
+            Vault vault,
+            Transaction transaction,
+            Detector detector,
+            List<Stored> outdated,
+            Map<Rule, List<Finding>> found) {
         Snapshot staged = transaction.staged(Runnable::run);
         Map<DataFile, List<Stored>> byFile = new LinkedHashMap<>();
         found.forEach((rule, findings) -> filesNear(
-                        staged, rule, Stream.concat(findings.stream(), outdated.stream().map(Stored::finding)).toList())
+                        staged,
+                        rule,
+                        Stream.concat(findings.stream(), outdated.stream().map(Stored::finding))
+                                .toList())
                 .forEach(file -> byFile.computeIfAbsent(file, unread -> read(vault, List.of(unread)))));
-        Map<Finding.Key, List<Stored>> outdatedByKey =
-                outdated.stream().collect(Collectors.groupingBy(stored -> stored.finding().key()));
+        Map<Finding.Key, List<Stored>> outdatedByKey = outdated.stream()
+                .collect(Collectors.groupingBy(stored -> stored.finding().key()));
         Map<Finding.Key, List<Stored>> byKey = byFile.values().stream()
                 .flatMap(List::stream)
-                .filter(stored -> !outdatedByKey.getOrDefault(stored.finding().key(), List.of()).contains(stored))
+                .filter(stored -> !outdatedByKey
+                        .getOrDefault(stored.finding().key(), List.of())
+                        .contains(stored))
                 .collect(Collectors.groupingBy(
                         stored -> stored.finding().key(), Collectors.toCollection(ArrayList::new)));
         // found_at must increase with each commit, even if the clock goes back, because readers use it to find what is
         // new.
         long nowMicros = Math.max(
-                Micros.of(Instant.now()),
-                staged.mark(Findings.TABLE.name()).orElse(0) + 1);
+                Micros.of(Instant.now()), staged.mark(Findings.TABLE.name()).orElse(0) + 1);
         found.forEach((rule, findings) -> findings.forEach(finding -> merge(
                 rule,
                 new Stored(finding, firstFound(rule, finding, outdatedByKey).orElse(nowMicros)),

@@ -41,7 +41,7 @@ public final class Rule {
     private final Map<String, String> settings;
 
     Rule(RuleFile file, @Nullable String usersText, Map<String, String> settings) {
- this.usersText = usersText;
+        this.usersText = usersText;
         this.file = file;
         this.settings = settings;
     }

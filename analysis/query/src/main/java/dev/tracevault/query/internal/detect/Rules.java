@@ -11,7 +11,11 @@ public final class Rules {
 
     /** Returns the rules by name. A file in one of the folders replaces an earlier rule of its name. */
     public static Map<String, Rule> load(List<Path> folders) {
-        return SqlFile.loadAll("rule", folders, file -> new Rule(RuleFile.parse(file.name(), file.text()), file.path() == null ? null : file.text(), Map.of()));
+        return SqlFile.loadAll(
+                "rule",
+                folders,
+                file -> new Rule(
+                        RuleFile.parse(file.name(), file.text()), file.path() == null ? null : file.text(), Map.of()));
     }
 
     /** Parses the text of a user's rule. Throws {@link IllegalArgumentException}, saying what is wrong. */

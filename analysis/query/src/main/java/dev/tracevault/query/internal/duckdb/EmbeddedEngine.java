@@ -2,7 +2,6 @@ package dev.tracevault.query.internal.duckdb;
 
 import static java.util.Objects.requireNonNull;
 
-import java.sql.Connection;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.TimeRange;
@@ -15,6 +14,7 @@ import dev.tracevault.vault.policy.ColumnPolicy;
 import dev.tracevault.vault.view.View;
 import dev.tracevault.vault.view.Views;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.duckdb.DuckDBConnection;
@@ -114,7 +114,10 @@ public final class EmbeddedEngine implements Engine {
         try (Connection connection = database.duplicate();
                 QueryScans scans = new QueryScans(vault, snapshot(), sql, TimeRange.ALL, null)) {
             connection.setAutoCommit(false);
-            return PlanConditions.viewsRead(connection, sql, scans).stream().map(View::stored).distinct().toList();
+            return PlanConditions.viewsRead(connection, sql, scans).stream()
+                    .map(View::stored)
+                    .distinct()
+                    .toList();
         } catch (SQLException e) {
             throw SqlErrors.explain(e);
         }

@@ -56,14 +56,17 @@ final class PlanConditions {
     /** The views that the query's plan scans, or all views if there is no plan. */
     static Collection<View> viewsRead(Connection connection, String sql, QueryScans scans) throws SQLException {
         return filtersByView(connection, sql, scans)
-                .<Collection<View>>map(filters -> filters.keySet().stream().map(scans::view).toList())
+                .<Collection<View>>map(
+                        filters -> filters.keySet().stream().map(scans::view).toList())
                 .orElseGet(scans::views);
     }
 
     /** An invalid query gives no plan, and so no result. Its error is reported when it is run. */
     private static Optional<Map<String, Filter>> filtersByView(Connection connection, String sql, QueryScans scans)
             throws SQLException {
-        DuckDb.execute(connection, scans.views().stream().map(PlanConditions::createStandIn).collect(Collectors.joining()));
+        DuckDb.execute(
+                connection,
+                scans.views().stream().map(PlanConditions::createStandIn).collect(Collectors.joining()));
         List<PlanNode> plans = serialisePlans(connection, sql);
         if (plans.size() != 1) {
             return Optional.empty();
