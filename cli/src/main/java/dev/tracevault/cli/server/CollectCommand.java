@@ -14,6 +14,7 @@ import dev.tracevault.cli.options.VaultOption;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.collector.Collector;
 import dev.tracevault.collector.CollectorSettings;
+import dev.tracevault.collector.spool.Spool;
 import dev.tracevault.filesystem.Places;
 import dev.tracevault.http.Role;
 import dev.tracevault.http.Uploads;
@@ -219,7 +220,7 @@ public final class CollectCommand implements Subcommand {
                         .map(Subnet::parse)
                         .toList(),
                 Quantities.duration("--roll", roll),
-                spool == null ? vault.resolve("_spool") : spool,
+                spool == null ? vault.resolve(Spool.DEFAULT_FOLDER) : spool,
                 new IngestOptions(
                         new DecodingOptions(packets, keepDuplicates, flowOptions.value(), localTimes.value()),
                         sensor,

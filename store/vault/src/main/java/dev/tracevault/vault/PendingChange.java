@@ -5,6 +5,8 @@ import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Change;
 import dev.tracevault.vault.log.ChangedRange;
+import dev.tracevault.vault.log.LostCommit;
+import dev.tracevault.vault.log.SetAsideFile;
 import dev.tracevault.vault.log.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,9 +19,10 @@ import java.util.stream.Stream;
 
 /** What a transaction will commit, and what it relies on meanwhile. Not thread-safe. */
 final class PendingChange {
-    private final Snapshot base;
+    private Snapshot base;
     private final List<DataFile> added = new ArrayList<>();
     private final List<DataFile> removed = new ArrayList<>();
+    private final List<DataFile> setAside = new ArrayList<>();
     private final Map<String, Table> defined = new LinkedHashMap<>();
     private final Map<String, Long> marks = new TreeMap<>();
     private final Map<String, Long> rewritten = new TreeMap<>();
@@ -27,21 +30,37 @@ final class PendingChange {
     private final List<List<Snapshot.CommittedFile>> merged = new ArrayList<>();
     private final List<Snapshot.CommittedFile> thinned = new ArrayList<>();
     private final List<DataFile> reliedOn = new ArrayList<>();
+    private final List<Table> reliedOnTables = new ArrayList<>();
+    private final Map<Long, LostCommit> lost = new TreeMap<>();
+    private final List<DataFile> vanished = new ArrayList<>();
     private boolean needsUncorrectedRows;
 
     PendingChange(Snapshot base) {
         this.base = base;
     }
 
+    /** Returns false, and keeps the base, if a commit since then conflicts. */
+    boolean rebase(Snapshot head) {
+        if (conflictsWith(head)) {
+            return false;
+        }
+        base = head;
+        return true;
+    }
+
     Change toChange() {
         return new Change(
                 List.copyOf(added),
-                removed.stream().map(DataFile::path).toList(),
+                Stream.concat(removed.stream(), vanished.stream())
+                        .map(DataFile::path)
+                        .toList(),
                 List.copyOf(defined.values()),
                 Map.copyOf(marks),
                 Map.copyOf(rewritten),
                 Map.of(),
-                List.copyOf(changed));
+                List.copyOf(changed),
+                setAside.stream().map(DataFile::path).toList(),
+                List.copyOf(lost.values()));
     }
 
     /** The files of the base snapshot that the change removes. */
@@ -53,9 +72,44 @@ final class PendingChange {
         added.add(file);
     }
 
-    /** Removes a file of the base snapshot, or takes back one that this change has added. */
+    void setAside(DataFile file) {
+        if (!isInBase(file)) {
+            throw new IllegalArgumentException(file.path() + " is not committed");
+        }
+        setAside.add(file);
+    }
+
+    /** Adds again a file that is set aside. */
+    void takeBack(SetAsideFile aside) {
+        DataFile file = aside.file();
+        added.add(file);
+        reliedOn.add(file);
+        rewritten.put(file.path(), aside.version());
+        if (file.rows() > 0) {
+            changed.add(ChangedRange.of(file, ChangedRange.Cause.CORRECTED));
+        }
+    }
+
+    void record(LostCommit commit) {
+        lost.put(commit.version(), commit);
+    }
+
+    /** Records the base snapshot's gaps, and removes the files that have vanished in them. */
+    void closeGaps(List<ChangedRange> missing) {
+        base.logDamage().gaps().forEach(gap -> record(new LostCommit(gap.version(), false, missing)));
+        vanished.addAll(base.logDamage().vanished());
+        changed.addAll(missing);
+    }
+
+    /** The files of the base snapshot that the change sets aside. */
+    List<DataFile> setAside() {
+        return List.copyOf(setAside);
+    }
+
+    /** Removes a file of the base snapshot, even one that is set aside, or takes back one that this change has added. */
     void remove(DataFile file) {
-        if (isInBase(file)) {
+        if (isInBase(file) || base.setAside(file).isPresent()) {
+            setAside.remove(file);
             removed.add(file);
         } else {
             added.removeIf(own -> own.path().equals(file.path()));
@@ -112,15 +166,19 @@ final class PendingChange {
         reliedOn.addAll(files);
     }
 
+    void relyOnAllOf(Table table) {
+        reliedOnTables.add(table);
+    }
+
     void relyOnUncorrectedRows() {
         needsUncorrectedRows = true;
     }
 
     /** Whether the commits between the base and {@code head} have changed something that this change relies on. */
     boolean conflictsWith(Snapshot head) {
-        return Stream.concat(removed.stream(), reliedOn.stream())
-                        .map(DataFile::path)
-                        .anyMatch(head::hasRemoved)
+        return Stream.of(removed, setAside, reliedOn).flatMap(List::stream).anyMatch(file -> hasChanged(file, head))
+                || (!lost.isEmpty()
+                        && !head.logDamage().lost().equals(base.logDamage().lost()))
                 || merged.stream()
                         .anyMatch(files -> files.stream()
                                         .map(head::readersBehind)
@@ -128,11 +186,18 @@ final class PendingChange {
                                         .count()
                                 > 1)
                 || thinned.stream().anyMatch(file -> head.readersBehind(file) != base.readersBehind(file))
+                || reliedOnTables.stream().anyMatch(table -> !head.files(table).equals(base.files(table)))
                 || (needsUncorrectedRows && head.isCorrectedSince(base.version()))
                 || marks.keySet().stream().anyMatch(name -> !head.mark(name).equals(base.mark(name)))
                 || defined.values().stream()
                         .anyMatch(table -> !head.table(table.name()).equals(base.table(table.name()))
                                 || !head.files(table).equals(base.files(table)));
+    }
+
+    private boolean hasChanged(DataFile file, Snapshot head) {
+        return base.setAside(file).isPresent()
+                ? !base.setAside(file).equals(head.setAside(file))
+                : head.hasRemoved(file.path());
     }
 
     private boolean isInBase(DataFile file) {
@@ -143,6 +208,8 @@ final class PendingChange {
     private Optional<Long> versionOf(DataFile file) {
         return isInBase(file)
                 ? Optional.of(base.committed(file).version())
-                : Optional.ofNullable(rewritten.get(file.path()));
+                : base.setAside(file)
+                        .map(SetAsideFile::version)
+                        .or(() -> Optional.ofNullable(rewritten.get(file.path())));
     }
 }

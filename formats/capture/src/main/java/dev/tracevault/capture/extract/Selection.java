@@ -6,6 +6,7 @@ import dev.tracevault.capture.TrafficAnalyzer;
 import dev.tracevault.capture.packet.DuplicateFilter;
 import dev.tracevault.capture.packet.FragmentJoiner;
 import dev.tracevault.capture.packet.Packet;
+import dev.tracevault.capture.packet.SharedPacketFilter;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
 import java.io.BufferedOutputStream;
@@ -69,7 +70,12 @@ public final class Selection {
             }
         };
         FragmentJoiner fragments = new FragmentJoiner(dropsCopies);
-        MergedRuns.forEach(runs, sources, packet -> fragments.accept(packet, choose));
+        SharedPacketFilter shared = new SharedPacketFilter();
+        MergedRuns.forEach(runs, sources, packet -> {
+            if (!shared.isShared(packet)) {
+                fragments.accept(packet, choose);
+            }
+        });
         fragments.finish(choose);
     }
 

@@ -1,7 +1,6 @@
 package dev.tracevault.logs.logins;
 
 import dev.tracevault.logs.format.LogFormat;
-import dev.tracevault.logs.format.LookBack;
 import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.format.Occurrence;
 import dev.tracevault.logs.syslog.Entry;
@@ -40,6 +39,7 @@ final class LoginDecoder implements LogFormat.Decoder {
                 occurrence.claimedMicros(),
                 source.id(),
                 entry.host(),
+                entry.pid(),
                 entry.message(),
                 event.login(),
                 event.count());
@@ -47,8 +47,11 @@ final class LoginDecoder implements LogFormat.Decoder {
     }
 
     @Override
-    public void recall(LookBack.StoredRow row) {
-        StoredLogin.of(row).ifPresent(login -> loginsOf(login.host()).expectSession(login));
+    public void restart(String host) {
+        HostLogins logins = hosts.remove(host);
+        if (logins != null) {
+            logins.flush();
+        }
     }
 
     @Override

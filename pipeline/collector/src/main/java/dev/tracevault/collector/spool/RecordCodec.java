@@ -21,6 +21,7 @@ import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.netflow.SavedState;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +69,17 @@ public final class RecordCodec {
         for (ByteBuffer in = ByteBuffer.wrap(block); in.hasRemaining(); ) {
             action.accept(read(in));
         }
+    }
+
+    /** Makes a block of the records. */
+    public static byte[] writeAll(List<SpoolRecord> records) {
+        List<Stored> all = records.stream().map(RecordCodec::encode).toList();
+        ByteBuffer block =
+                ByteBuffer.allocate(all.stream().mapToInt(Stored::maxBytes).sum());
+        all.forEach(stored -> stored.writeTo(block));
+        byte[] written = new byte[block.position()];
+        block.get(0, written);
+        return written;
     }
 
     /** Returns a copy that does not keep the record's block in memory. */

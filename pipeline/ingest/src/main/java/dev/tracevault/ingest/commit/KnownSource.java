@@ -11,9 +11,15 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Sources;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.scan.Row;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  *     of
  * @param headSum a checksum of the first {@link Input#HEAD_BYTES}, by which the source is looked up
  * @param fingerprint covers the bytes up to any damage, so that a repaired copy continues the source
+ * @param records how many were read; 0 until a cluster's tasks have counted them
+ * @param holderIds the other sources that held some of its records already
  */
 public record KnownSource(
         long id,
@@ -32,20 +40,31 @@ public record KnownSource(
         long headSum,
         Fingerprint fingerprint,
         long totalBytes,
+        long startOffset,
         long endOffset,
+        long records,
         boolean hasRecords,
-        @Nullable String damage) {
+        @Nullable String damage,
+        Set<Long> holderIds,
+        SourceOptions options) {
     static final int LEAD_BYTES = 1024;
 
-    private static final List<Column> COLUMNS = List.of(
-            Table.SOURCE_ID,
-            Sources.NAME,
-            Sources.KIND,
-            Sources.SIZE,
-            Sources.FINGERPRINT,
-            Sources.END_OFFSET,
-            Sources.RECORDS,
-            Sources.DAMAGE);
+    private static final List<Column> COLUMNS = Stream.concat(
+                    Stream.of(
+                            Table.SOURCE_ID,
+                            Sources.NAME,
+                            Sources.KIND,
+                            Sources.SIZE,
+                            Sources.FINGERPRINT,
+                            Sources.START_OFFSET,
+                            Sources.END_OFFSET,
+                            Sources.RECORDS,
+                            Sources.DAMAGE,
+                            Sources.KNOWN),
+                    SourceOptions.COLUMNS.stream())
+            .toList();
+
+    private static final Pattern HOLDER_ID = Pattern.compile("\"(\\d+)\"");
 
     /** No file can repeat what a collector received, so such a source has the fingerprint of nothing. */
     static KnownSource ofLive(Source source, String name, String kind) {
@@ -57,9 +76,13 @@ public record KnownSource(
                 0,
                 Fingerprint.of(new byte[0], 0),
                 source.endOffset(),
+                0,
                 source.endOffset(),
+                source.records(),
                 false,
-                null);
+                null,
+                Set.of(),
+                SourceOptions.UNRECORDED);
     }
 
     /** Describes a whole input that is held in memory. */
@@ -72,15 +95,19 @@ public record KnownSource(
                 ChunkSum.of(content, 0, Math.min(content.length, Input.HEAD_BYTES)),
                 Fingerprint.of(content, content.length),
                 content.length,
+                source.startOffset(),
                 content.length,
+                source.records(),
                 source.hasRecords(),
-                null);
+                null,
+                Set.of(),
+                SourceOptions.UNRECORDED);
     }
 
     /**
      * The start time is mixed in because the first bytes of a capture may be nothing but a file header that many share.
      */
-    static long leadSum(byte[] head, long startMicros) {
+    public static long leadSum(byte[] head, long startMicros) {
         return ChunkSum.of(head, 0, Math.min(head.length, LEAD_BYTES)) ^ startMicros;
     }
 
@@ -91,22 +118,50 @@ public record KnownSource(
                         .filter(file -> file.table().equals(Sources.TABLE.name()))
                         .toList(),
                 COLUMNS,
-                row -> {
-                    String[] parts =
-                            requireNonNull(row.getText(Sources.FINGERPRINT)).split("-", -1);
-                    sources.add(new KnownSource(
-                            row.getLong(Table.SOURCE_ID),
-                            requireNonNull(row.getText(Sources.NAME)),
-                            requireNonNull(row.getText(Sources.KIND)),
-                            HexFormat.fromHexDigitsToLong(parts[0]),
-                            HexFormat.fromHexDigitsToLong(parts[1]),
-                            new Fingerprint(Long.parseLong(parts[2]), parts[3]),
-                            row.getLong(Sources.SIZE),
-                            row.getLong(Sources.END_OFFSET),
-                            row.getLong(Sources.RECORDS) > 0,
-                            row.getText(Sources.DAMAGE)));
-                });
+                row -> sources.add(read(row)));
         return sources;
+    }
+
+    public static KnownSource read(Row row) {
+        String[] parts = requireNonNull(row.getText(Sources.FINGERPRINT)).split("-", -1);
+        String kind = requireNonNull(row.getText(Sources.KIND));
+        return new KnownSource(
+                row.getLong(Table.SOURCE_ID),
+                requireNonNull(row.getText(Sources.NAME)),
+                kind,
+                HexFormat.fromHexDigitsToLong(parts[0]),
+                HexFormat.fromHexDigitsToLong(parts[1]),
+                new Fingerprint(Long.parseLong(parts[2]), parts[3]),
+                row.getLong(Sources.SIZE),
+                row.getLong(Sources.START_OFFSET),
+                row.getLong(Sources.END_OFFSET),
+                row.getLong(Sources.RECORDS),
+                row.getLong(Sources.RECORDS) > 0,
+                row.getText(Sources.DAMAGE),
+                HOLDER_ID
+                        .matcher(Objects.toString(row.getText(Sources.KNOWN), ""))
+                        .results()
+                        .map(id -> Long.valueOf(id.group(1)))
+                        .collect(Collectors.toUnmodifiableSet()),
+                SourceOptions.read(row, kind));
+    }
+
+    KnownSource with(String otherName, SourceOptions otherOptions) {
+        return new KnownSource(
+                id,
+                otherName,
+                kind,
+                leadSum,
+                headSum,
+                fingerprint,
+                totalBytes,
+                startOffset,
+                endOffset,
+                records,
+                hasRecords,
+                damage,
+                holderIds,
+                otherOptions);
     }
 
     /** How many bytes the fingerprint covers. */
@@ -114,7 +169,8 @@ public record KnownSource(
         return fingerprint.size();
     }
 
-    boolean isLive() {
+    /** Whether a collector received it, so that no file has its bytes. */
+    public boolean isLive() {
         return headSum == 0 && size() == 0;
     }
 

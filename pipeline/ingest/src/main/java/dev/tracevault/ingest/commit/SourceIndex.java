@@ -22,19 +22,13 @@ public final class SourceIndex {
     private final Map<Long, KnownSource> byId = new HashMap<>();
     private final TreeSet<Integer> headLengths = new TreeSet<>();
     private final Map<Long, List<KnownSource>> byHeadSum = new HashMap<>();
-    private final Map<Long, List<KnownSource>> byLeadSum = new HashMap<>();
 
-    SourceIndex(List<KnownSource> stored) {
+    public SourceIndex(List<KnownSource> stored) {
         stored.forEach(this::add);
     }
 
     void add(KnownSource source) {
         byId.put(source.id(), source);
-        if (source.size() >= KnownSource.LEAD_BYTES) {
-            byLeadSum
-                    .computeIfAbsent(source.leadSum(), unused -> new ArrayList<>())
-                    .add(source);
-        }
         headLengths.add((int) Math.min(source.size(), Input.HEAD_BYTES));
         byHeadSum.computeIfAbsent(source.headSum(), unused -> new ArrayList<>()).add(source);
     }
@@ -43,7 +37,7 @@ public final class SourceIndex {
      * Returns the sources that start with the same bytes as an input, which may therefore repeat or continue them. The
      * longest comes first.
      */
-    List<KnownSource> startingLike(byte[] head, Predicate<String> kinds) {
+    public List<KnownSource> startingLike(byte[] head, Predicate<String> kinds) {
         return startingLike(head).stream()
                 .filter(source -> kinds.test(source.kind()))
                 // Every capture from one tool starts with the same header, so one without packets would match them all.
@@ -57,6 +51,35 @@ public final class SourceIndex {
                 .filter(known -> sourceIds.contains(known.id()) && known.size() <= content.length)
                 .filter(known -> known.fingerprint().equals(Fingerprint.of(content, (int) known.size())))
                 .findFirst();
+    }
+
+    /** Empty if the source is not listed. */
+    String nameOf(long sourceId) {
+        KnownSource source = byId.get(sourceId);
+        return source == null ? "" : source.name();
+    }
+
+    /** Returns a source and, if it is the new part of a file that had grown, the parts before it that are listed. */
+    List<KnownSource> partsUpTo(KnownSource last, List<KnownSource> longestFirst) {
+        List<KnownSource> parts = new ArrayList<>(List.of(last));
+        for (KnownSource source : longestFirst) {
+            KnownSource next = parts.get(parts.size() - 1);
+            if (next.startOffset() > source.startOffset() && next.startOffset() == source.endOffset()) {
+                parts.add(source);
+            }
+        }
+        return parts;
+    }
+
+    /**
+     * Whether the vault lacks the first of these parts, or a source that held some of their packets. Other known
+     * records are handed over when their holder is removed.
+     */
+    boolean lacksRecordsOf(List<KnownSource> parts) {
+        return parts.get(parts.size() - 1).startOffset() > 0
+                || parts.stream()
+                        .anyMatch(part -> part.kind().matches("pcap|pcapng")
+                                && !byId.keySet().containsAll(part.holderIds()));
     }
 
     /** The names of the given sources. */
@@ -79,13 +102,6 @@ public final class SourceIndex {
 
         found.sort(Comparator.comparingLong(KnownSource::size).reversed());
         return found;
-    }
-
-    /** Returns the sources of which a very short input may be an earlier copy. */
-    List<KnownSource> longerWithLead(long leadSum, int inputBytes, Predicate<String> kinds) {
-        return byLeadSum.getOrDefault(leadSum, List.of()).stream()
-                .filter(source -> source.size() > inputBytes && kinds.test(source.kind()))
-                .toList();
     }
 
     /**

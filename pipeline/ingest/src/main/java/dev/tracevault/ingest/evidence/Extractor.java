@@ -17,12 +17,14 @@ import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.tables.Connections;
 import dev.tracevault.model.tables.Evidence;
+import dev.tracevault.model.tables.Sources;
 import dev.tracevault.seal.internal.Destination;
 import dev.tracevault.seal.internal.PartCache;
 import dev.tracevault.seal.internal.SealedFile;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
+import dev.tracevault.vault.view.MissingRows;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
@@ -110,14 +112,23 @@ public final class Extractor {
             throw new TracevaultException(first.lacksEvidence());
         }
         ConnectionRow row = findConnection(id, first);
+        Found found = connection(id, row, scope, first, source -> source.mayContinue(first));
+        // A capture that overlaps may be of another interface, so it is read only if packets are missing without it.
+        return found.gaps().isEmpty() || sources.stream().noneMatch(source -> source.maySharePacketsWith(first))
+                ? found
+                : connection(
+                        id,
+                        row,
+                        scope,
+                        first,
+                        source -> source.mayContinue(first) || source.maySharePacketsWith(first));
+    }
+
+    private Found connection(long id, ConnectionRow row, Scope scope, KeptSource first, Predicate<KeptSource> others)
+            throws IOException {
         List<Selection.Run> runs = runs(first, id - first.id(), row.firstMicros(), row.lastMicros());
         List<String> gaps = new ArrayList<>();
-        addRuns(
-                sources.stream().filter(source -> source.mayContinue(first)),
-                row.firstMicros(),
-                row.lastMicros(),
-                runs,
-                gaps);
+        addRuns(sources.stream().filter(others), row.firstMicros(), row.lastMicros(), runs, gaps);
         AtomicLong kept = new AtomicLong();
         Predicate<Packet> ofConnection =
                 PacketFilters.connection(id, row.packets()).and(packet -> kept.incrementAndGet() > 0);
@@ -127,7 +138,7 @@ public final class Extractor {
                         .and(packet -> PacketScope.includes(scope, first))
                         .and(PacketScope.test(vault, snapshot, scope)));
         if (kept.get() == row.packets()) {
-            return new Found(packets, List.of());
+            return new Found(packets, new MissingRows(snapshot).notes());
         }
         gaps.add(0, "the connection had " + row.packets() + " packets");
         return new Found(packets, gaps);
@@ -146,6 +157,11 @@ public final class Extractor {
         if (runs.isEmpty() && !gaps.isEmpty()) {
             throw new TracevaultException(gaps.get(0));
         }
+        gaps.addAll(new MissingRows(snapshot)
+                .add(Sources.TABLE, range)
+                .add(Evidence.TABLE, range)
+                .addEvidence(range)
+                .notes());
         return new Found(select(runs, PacketScope.test(vault, snapshot, scope)), gaps);
     }
 

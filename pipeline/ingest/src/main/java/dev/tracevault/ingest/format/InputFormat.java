@@ -24,6 +24,11 @@ public interface InputFormat extends Serializable {
 
     Decoder newDecoder(DecoderContext context);
 
+    /** Stored in {@code sources}. Raise it whenever the same bytes and options start to give other rows. */
+    default int version() {
+        return 1;
+    }
+
     /** Whether a stored source and an input with the same bytes gave the same events. A capture can be read in two ways. */
     default boolean isSameKind(String storedKind, String kind, DecodingOptions options) {
         return storedKind.equals(kind);
@@ -43,6 +48,9 @@ public interface InputFormat extends Serializable {
     interface Decoder {
         /** Lets the decoder look at what is stored. A cluster's tasks cannot read the vault, and do not call it. */
         default void recall(Vault vault, List<DataFile> sourceFiles) {}
+
+        /** Tells the decoder of all its inputs before it reads one. A cluster's tasks do not call it. */
+        default void expect(List<Recognised> inputs) {}
 
         /** Returns once the content is no longer needed, and the source knows its records and its end. */
         void read(Recognised input, Source source, Content content);

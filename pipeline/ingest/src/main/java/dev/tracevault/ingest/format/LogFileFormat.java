@@ -1,7 +1,5 @@
 package dev.tracevault.ingest.format;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tracevault.ingest.input.Input;
 import dev.tracevault.ingest.input.ReadAhead;
 import dev.tracevault.logs.LogFormats;
@@ -17,13 +15,12 @@ import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
 import java.io.IOException;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Files whose lines are in any of the {@link LogFormats}. */
 public final class LogFileFormat implements InputFormat {
@@ -68,29 +65,28 @@ public final class LogFileFormat implements InputFormat {
                 formats, context.workers(), context.threads(), LogReader.DEFAULT_BLOCK_BYTES, context.sinks());
         LocalTimes stated = context.options().localTimes();
         LogYears years = new LogYears(formats, stated.year());
-        LogOverlaps overlaps = new LogOverlaps();
+        LogZones zones = new LogZones(formats, stated);
         return new Decoder() {
-            private @Nullable Vault vault;
-
             @Override
             public void recall(Vault vault, List<DataFile> sourceFiles) {
-                this.vault = vault;
-                overlaps.recall(formats, vault, sourceFiles);
+                zones.recall(vault, sourceFiles);
+            }
+
+            @Override
+            public void expect(List<Recognised> inputs) {
+                zones.expect(inputs);
             }
 
             @Override
             public void read(Recognised recognised, Source source, Content content) {
                 Input input = recognised.input();
                 ReadAhead ahead = new ReadAhead(content, input.isRepeatable() ? 0 : LogYears.PIPE_SURVEY_BYTES);
-                // Finding the year reads the log, so all of its clocks share one answer.
-                Map<Input, Integer> year = new HashMap<>();
-                ToIntFunction<Timestamp> firstYear =
-                        first -> year.computeIfAbsent(input, log -> years.firstYear(first, log, ahead.start()));
-                reader.recall(LookBacks.read(
-                        formats, input, () -> new LogClock(stated.zoneOrUtc(), firstYear), requireNonNull(vault)));
-                LogClock clock = new LogClock(stated.zoneOrUtc(), firstYear, overlaps.watching(source));
+                ToIntFunction<Timestamp> firstYear = first -> years.firstYear(first, input, ahead.start());
+                Supplier<ZoneId> zone = () ->
+                        input.isRepeatable() ? zones.choose(input, source) : zones.choose(input, source, ahead.start());
+                LogClock clock = new LogClock(zone, firstYear);
                 reader.read(source, ahead, clock);
-                years.explain(clock, stated, input, source);
+                years.explain(clock, input, source);
             }
 
             @Override

@@ -29,8 +29,8 @@ public final class CheckedFile {
 
     public CheckedFile(RandomInput input, DataFile file) {
         if (input.size() != file.bytes()) {
-            throw new TracevaultException("it has " + input.size() + " bytes, but " + file.bytes()
-                    + " were committed; restore it from a backup");
+            throw new TracevaultException(
+                    "it has " + input.size() + " bytes, but " + file.bytes() + " were committed; " + DataFile.ADVICE);
         }
         this.input = input;
         this.file = file;
@@ -99,7 +99,7 @@ public final class CheckedFile {
 
     static TracevaultException altered(long start, int length) {
         return new TracevaultException("bytes " + start + " to " + (start + length - 1)
-                + " are not those that were committed; restore it from a backup");
+                + " are not those that were committed; " + DataFile.ADVICE);
     }
 
     private int lengthOf(int index) {

@@ -21,6 +21,8 @@ public record Layout(Path folder) {
     public static final String STAGING = "_staging";
     public static final String EVIDENCE = "evidence";
 
+    static final String UNLISTED_PREFIX = "unlisted_";
+
     public boolean isLocal() {
         return Places.isLocal(folder);
     }
@@ -72,6 +74,11 @@ public record Layout(Path folder) {
         return inLog(version, ".json");
     }
 
+    /** The second copy that each recent log entry has. */
+    public Path logEntryCopy(long version) {
+        return inLog(version, ".copy");
+    }
+
     public Path checkpoint(long version) {
         return inLog(version, ".checkpoint");
     }
@@ -100,6 +107,22 @@ public record Layout(Path folder) {
     /** Where a file is until it has been committed and moved to its final place. */
     public Path staged(DataFile file) {
         return staging().resolve(file.name());
+    }
+
+    /** The folder for the remains of files that are set aside, and for files that are in no commit. */
+    public Path damaged() {
+        return folder.resolve("_damaged");
+    }
+
+    /** Where the remains of a file are while it is set aside. */
+    public Path setAside(DataFile file) {
+        return damaged().resolve(file.name());
+    }
+
+    /** Where a file that is in no commit is kept. Its name there shows where it was found. */
+    public Path unlisted(Path found) {
+        return damaged()
+                .resolve(UNLISTED_PREFIX + folder.relativize(found).toString().replace('/', '_'));
     }
 
     /** The names in a folder; none if it does not exist. */

@@ -3,18 +3,15 @@ package dev.tracevault.vault.log;
 import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.Signer;
 import dev.tracevault.model.Table;
-import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.folder.Layout;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
@@ -22,55 +19,46 @@ import java.util.stream.Collectors;
  * entries after it.
  */
 final class Checkpoints {
-    static final Pattern NAME = Pattern.compile("([0-9]{10})\\.checkpoint");
 
     private static final int FORMAT = LogEntry.FORMAT;
 
     private Checkpoints() {}
 
-    /** The versions of the checkpoints among these file names, oldest first. */
-    static List<Long> versionsAmong(List<String> names) {
-        return names.stream()
-                .map(NAME::matcher)
-                .filter(Matcher::matches)
-                .map(name -> Long.parseLong(name.group(1)))
-                .sorted()
-                .toList();
+    /** Returns empty if the checkpoint is damaged, or has just been deleted in favour of a newer one. */
+    static Optional<Snapshot> read(Layout layout, Signer signer, long version, Consumer<LogFault> faults) {
+        Path file = layout.checkpoint(version);
+        Optional<byte[]> found = layout.store().readIfPresent(file);
+        Optional<JsonObject> genuine = found.filter(signer::hasSigned)
+                .map(content -> JsonObject.parse(content, "the checkpoint " + file, FORMAT))
+                .filter(json -> json.has("entryDigest") && json.number("version") == version);
+        if (found.isPresent() && genuine.isEmpty()) {
+            faults.accept(LogFault.of(LogFault.Kind.CHECKPOINT, version, file, found));
+        }
+        return genuine.map(json -> parse(json, version));
     }
 
-    /** Returns empty if the checkpoint has just been deleted in favour of a newer one. */
-    static Optional<Snapshot> read(Layout layout, Signer signer, long version) {
-        Path file = layout.checkpoint(version);
-        return layout.store().readIfPresent(file).map(content -> {
-            if (!signer.hasSigned(content)) {
-                throw new TracevaultException("the checkpoint " + file
-                        + " is damaged: it lacks the vault's signature; delete it, and the log is read in its place");
-            }
-            JsonObject json = JsonObject.parse(content, "the checkpoint " + file, FORMAT);
-            if (json.number("version") != version) {
-                throw json.invalid("version");
-            }
-            Map<String, Snapshot.CommittedFile> committed = new LinkedHashMap<>();
-            json.objects("files")
-                    .forEach(one -> committed.put(
-                            one.text("path"),
-                            new Snapshot.CommittedFile(DataFile.fromJson(one), one.number("version"))));
-            return new Snapshot(
-                    new Snapshot.Head(
-                            version,
-                            Instant.ofEpochMilli(json.number("timeMillis")),
-                            json.text("entryDigest"),
-                            json.text("manifestDigest")),
-                    committed,
-                    json.objects("undeleted").stream().map(DataFile::fromJson).toList(),
-                    json.objects("tables").stream()
-                            .map(Change::tableFrom)
-                            .collect(Collectors.toMap(
-                                    Table::name, table -> table, (first, second) -> second, TreeMap::new)),
-                    Change.numbersIn(json, "marks"),
-                    OverlapState.allIn(json),
-                    ChangeHistory.in(json));
-        });
+    private static Snapshot parse(JsonObject json, long version) {
+        Map<String, Snapshot.CommittedFile> committed = new LinkedHashMap<>();
+        json.objects("files")
+                .forEach(one -> committed.put(
+                        one.text("path"), new Snapshot.CommittedFile(DataFile.fromJson(one), one.number("version"))));
+        return new Snapshot(
+                new Snapshot.Head(
+                        version,
+                        Instant.ofEpochMilli(json.number("timeMillis")),
+                        json.text("entryDigest"),
+                        json.text("manifestDigest")),
+                committed,
+                json.objects("undeleted").stream().map(DataFile::fromJson).toList(),
+                json.objects("tables").stream()
+                        .map(Change::tableFrom)
+                        .collect(
+                                Collectors.toMap(Table::name, table -> table, (first, second) -> second, TreeMap::new)),
+                Change.numbersIn(json, "marks"),
+                OverlapState.allIn(json),
+                ChangeHistory.in(json),
+                SetAsideFile.allIn(json),
+                LogDamage.NONE.recording(LostCommit.allIn(json)));
     }
 
     static Map<String, Object> toJson(Snapshot snapshot) {
@@ -98,6 +86,14 @@ final class Checkpoints {
         json.put("marks", snapshot.marks);
         json.put("overlaps", OverlapState.toJson(snapshot.overlaps));
         json.put("changed", snapshot.history.toJson());
+        json.put(
+                "setAside",
+                snapshot.setAside.values().stream().map(SetAsideFile::toJson).toList());
+        json.put(
+                "lost",
+                snapshot.logDamage().lost().values().stream()
+                        .map(LostCommit::toJson)
+                        .toList());
         return json;
     }
 }

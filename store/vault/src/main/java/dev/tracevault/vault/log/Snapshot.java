@@ -20,10 +20,21 @@ import java.util.stream.Stream;
 /** The vault as of one commit. Later commits do not change it, but they may delete its files. */
 public final class Snapshot {
     public static final Snapshot EMPTY = new Snapshot(
-            new Head(0, Instant.EPOCH, "", ""), Map.of(), List.of(), Map.of(), Map.of(), Map.of(), ChangeHistory.EMPTY);
+            new Head(0, Instant.EPOCH, "", ""),
+            Map.of(),
+            List.of(),
+            Map.of(),
+            Map.of(),
+            Map.of(),
+            ChangeHistory.EMPTY,
+            Map.of(),
+            LogDamage.NONE);
 
     /** The prefix of the markers that hold the version up to which a reader has seen rows. */
     public static final String SEEN = "seen:";
+
+    /** The prefix of the markers that count the rebuilt rows of a file that is still set aside. */
+    public static final String REBUILT = "rebuilt:";
 
     /** The snapshot's own commit. {@code digest} is the SHA-256 of its log entry. */
     record Head(long version, Instant time, String digest, String manifestDigest) {}
@@ -43,6 +54,8 @@ public final class Snapshot {
     final Map<String, Long> marks;
     final Map<String, OverlapState> overlaps;
     final ChangeHistory history;
+    final Map<String, SetAsideFile> setAside;
+    private final LogDamage logDamage;
     private final List<DataFile> removed;
 
     /** {@code removed} may leave out the files that are known to be deleted already. */
@@ -53,7 +66,11 @@ public final class Snapshot {
             Map<String, Table> userTables,
             Map<String, Long> marks,
             Map<String, OverlapState> overlaps,
-            ChangeHistory history) {
+            ChangeHistory history,
+            Map<String, SetAsideFile> setAside,
+            LogDamage logDamage) {
+        this.logDamage = logDamage;
+        this.setAside = setAside;
         this.history = history;
         this.overlaps = overlaps;
         this.head = head;
@@ -72,7 +89,7 @@ public final class Snapshot {
         return version() == 0 ? Optional.empty() : Optional.of(head.time());
     }
 
-    /** SHA-256 of the newest log entry; empty before the first commit. */
+    /** SHA-256 of the newest log entry; empty before the first commit, and if that entry is lost. */
     public String headDigest() {
         return head.digest();
     }
@@ -97,6 +114,30 @@ public final class Snapshot {
                 .toList();
     }
 
+    /** The damaged or missing files whose rows the vault lacks. They are not among {@link #allFiles}. */
+    public List<DataFile> setAside() {
+        return setAside.values().stream().map(SetAsideFile::file).toList();
+    }
+
+    /** How many of a set-aside file's rows have not been rebuilt. */
+    public long missingRows(DataFile file) {
+        return file.rows() - mark(REBUILT + file.name()).orElse(0);
+    }
+
+    /** Empty unless the file is set aside. */
+    public Optional<SetAsideFile> setAside(DataFile file) {
+        return Optional.ofNullable(setAside.get(file.path()));
+    }
+
+    public LogDamage logDamage() {
+        return logDamage;
+    }
+
+    /** Whether the snapshot's own log entry is lost. */
+    public boolean hasLostHead() {
+        return logDamage.gaps().stream().anyMatch(gap -> gap.version() == version());
+    }
+
     /** The table that a file belongs to, even an internal one. Empty for a file of evidence. */
     public Optional<Table> tableOf(DataFile file) {
         return Tables.named(file.table()).or(() -> Optional.ofNullable(userTables.get(file.table())));
@@ -114,6 +155,10 @@ public final class Snapshot {
         return Stream.ofNullable(marks.get(name)).mapToLong(Long::longValue).findFirst();
     }
 
+    public List<String> markNames() {
+        return List.copyOf(marks.keySet());
+    }
+
     /** The version up to which a named reader has seen the rows. */
     public OptionalLong seenBy(String reader) {
         return mark(SEEN + reader);
@@ -126,6 +171,11 @@ public final class Snapshot {
         return marks.entrySet().stream()
                 .filter(mark -> mark.getKey().startsWith(SEEN) && mark.getValue() < file.version())
                 .count();
+    }
+
+    /** Whether any named reader keeps track of the rows that it has seen. */
+    public boolean hasReaders() {
+        return marks.keySet().stream().anyMatch(name -> name.startsWith(SEEN));
     }
 
     public CommittedFile committed(DataFile file) {
@@ -142,7 +192,7 @@ public final class Snapshot {
     public Snapshot keeping(Predicate<CommittedFile> kept) {
         Map<String, CommittedFile> some = new LinkedHashMap<>(committed);
         some.values().removeIf(kept.negate());
-        return new Snapshot(head, some, removed, userTables, marks, overlaps, history);
+        return new Snapshot(head, some, removed, userTables, marks, overlaps, history, setAside, logDamage);
     }
 
     /** Where rows have been added, expired or corrected after this version. A range may be wider than the change. */
@@ -168,6 +218,7 @@ public final class Snapshot {
         Map<String, Table> tables = new TreeMap<>(userTables);
         Map<String, Long> newMarks = new TreeMap<>(marks);
         Map<String, OverlapState> states = new HashMap<>(overlaps);
+        Map<String, SetAsideFile> aside = new LinkedHashMap<>(setAside);
         for (LogEntry entry : entries) {
             Change change = entry.change();
             change.added()
@@ -176,6 +227,12 @@ public final class Snapshot {
                             new CommittedFile(file, change.rewritten().getOrDefault(file.path(), entry.version()))));
             change.removedPaths()
                     .forEach(path -> Optional.ofNullable(files.remove(path)).ifPresent(one -> gone.add(one.file())));
+            change.added().forEach(file -> aside.remove(file.path()));
+            change.removedPaths()
+                    .forEach(path -> Optional.ofNullable(aside.remove(path)).ifPresent(one -> gone.add(one.file())));
+            change.setAsidePaths().forEach(path -> Optional.ofNullable(files.remove(path))
+                    .ifPresent(one -> aside.put(path, new SetAsideFile(one.file(), one.version(), entry.version()))));
+            change.setAsidePaths().forEach(states::remove);
             change.tables().forEach(table -> tables.put(table.name(), table));
             newMarks.putAll(change.marks());
             states.putAll(change.overlaps());
@@ -189,7 +246,11 @@ public final class Snapshot {
                 tables,
                 newMarks,
                 states,
-                history.after(entries));
+                history.after(entries),
+                aside,
+                logDamage.recording(entries.stream()
+                        .flatMap(entry -> entry.change().lost().stream())
+                        .toList()));
     }
 
     /** The snapshot that would result from committing this change. */
@@ -208,7 +269,25 @@ public final class Snapshot {
     }
 
     Snapshot withRemoved(List<DataFile> undeleted) {
-        return new Snapshot(head, committed, undeleted, userTables, marks, overlaps, history);
+        return new Snapshot(head, committed, undeleted, userTables, marks, overlaps, history, setAside, logDamage);
+    }
+
+    Snapshot withFaults(List<LogFault> faults) {
+        return faults.isEmpty() ? this : with(head, committed, logDamage.with(faults));
+    }
+
+    Snapshot withoutVanished(List<DataFile> vanished) {
+        Map<String, CommittedFile> rest = new LinkedHashMap<>(committed);
+        vanished.forEach(file -> rest.remove(file.path()));
+        return with(head, rest, new LogDamage(logDamage.lost(), logDamage.faults(), vanished));
+    }
+
+    Snapshot withManifestDigest(String digest) {
+        return with(new Head(version(), head.time(), head.digest(), digest), committed, logDamage);
+    }
+
+    private Snapshot with(Head newHead, Map<String, CommittedFile> files, LogDamage damage) {
+        return new Snapshot(newHead, files, removed, userTables, marks, overlaps, history, setAside, damage);
     }
 
     public List<DataFile> allFiles() {
@@ -225,7 +304,7 @@ public final class Snapshot {
         return removed;
     }
 
-    /** Whether a file, which this or an earlier commit must have added, has been removed since. */
+    /** Whether a file, which this or an earlier commit must have added, has been removed or set aside since. */
     public boolean hasRemoved(String path) {
         return !committed.containsKey(path);
     }
