@@ -30,9 +30,12 @@ final class RowCutter {
 
     private int row;
     private boolean isReverse;
-    private boolean dropsIdleParts;
+    private boolean isCut;
+ private boolean dropsIdleParts;
     private long rowEnd;
     private long stepMicros;
+ private long knownStepMicros;
+ private long knownWindowEnd;
 
     /** Where the row's next part starts. The row has no more parts once this reaches {@link #limit}. */
     private long position;
@@ -69,15 +72,20 @@ final class RowCutter {
         for (int counter = 0; counter < after.length; counter++) {
             after[counter] = stored.longAt(counters.get(counter), row, 0);
         }
+        isCut = position > start || partLimit() < wholeLimit;
+        if (!isCut) {
+            dropsIdleParts = false;
+            Arrays.fill(before, 0);
+            return;
+        }
         cumulative.spreadEvenly(start, rowEnd, after);
-        boolean isCut = position > start || partLimit() < wholeLimit;
         // A part without packets is dropped, except that a connection still belongs to a range in which it is open but
         // silent.
-        dropsIdleParts = isCut && hasProfile && (scan.windowMicros() > 0 || scan.shape() != Shape.CONNECTION_PARTS);
-        if (isCut && profiles != null && hasProfile) {
+        dropsIdleParts = hasProfile && (scan.windowMicros() > 0 || scan.shape() != Shape.CONNECTION_PARTS);
+        if (profiles != null && hasProfile) {
             int at = Vectors.place(profiles, row);
             cumulative.follow(profiles.vector[at], profiles.start[at], profiles.length[at]);
-        } else if (isCut && profiles != null && lacksProfile(start)) {
+        } else if (profiles != null && lacksProfile(start)) {
             estimates.add(Estimate.CAPTURE_WITHOUT_PROFILE);
         }
         cumulative.before(position, before);
@@ -90,7 +98,7 @@ final class RowCutter {
     /** Adds the row's next part, unless it has no packets and such parts are dropped. */
     void addNext(RowParts parts) {
         long partLimit = partLimit();
-        cumulative.before(partLimit, after);
+        if (isCut) { cumulative.before(partLimit, after); }
         if (!dropsIdleParts || !Arrays.equals(before, after)) {
             parts.starts[parts.size] = position;
             parts.ends[parts.size] = Math.min(partLimit, rowEnd);
@@ -116,7 +124,15 @@ final class RowCutter {
     }
 
     private long partLimit() {
-        return stepMicros == 0 ? limit : Math.min(limit, (position / stepMicros + 1) * stepMicros);
+        if (stepMicros == 0) {
+            return limit;
+        }
+        // Dividing is slow, and most rows start in the same window as the row before.
+        if (stepMicros != knownStepMicros || position >= knownWindowEnd || position < knownWindowEnd - stepMicros) {
+            knownStepMicros = stepMicros;
+            knownWindowEnd = (position / stepMicros + 1) * stepMicros;
+        }
+        return Math.min(limit, knownWindowEnd);
     }
 
     /**
