@@ -57,7 +57,7 @@ public final class Replacement {
     private final Originals originals;
     private final AdjacentSources neighbours;
     private final List<IngestCommit> batches = new ArrayList<>();
-    private final Map<Match, List<SourceRow>> followed = new IdentityHashMap<>();
+    private final IdentityHashMap<Match, List<SourceRow>> followed = new IdentityHashMap<>();
     private final Map<String, Long> newRows = new TreeMap<>();
 
     /**
