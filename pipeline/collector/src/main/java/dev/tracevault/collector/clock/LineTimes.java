@@ -27,7 +27,7 @@ public final class LineTimes {
     private static final long HOUR_MICROS = TimeUnit.HOURS.toMicros(1);
 
     /** Counts a followed file's New Years from the year that the user gave, as an ingest does. */
-    private final class FileYears {
+    private static final class FileYears {
         final int firstYear;
 
         /** Is made at the next line, when the file's zone is known. */

@@ -87,6 +87,6 @@ final class Sighting {
     }
 
     private boolean mayBeInOrder(long earlier, long later, Sighting other) {
-        return isPrecise() && other.isPrecise() ? earlier <= later : secondOf(earlier) <= secondOf(later);
+        return (isPrecise() && other.isPrecise()) ? earlier <= later : secondOf(earlier) <= secondOf(later);
     }
 }

@@ -91,7 +91,8 @@ class IdentifierTest {
         for (int round = 0; round < 5000; round++) {
             boolean ipv6 = random.nextBoolean();
             // Most groups are zero, so that "::" falls everywhere.
-            long mask = random.nextLong() & random.nextLong() & 0x0003_0003_0003_0003L;
+            long someBits = random.nextLong();
+            long mask = someBits & random.nextLong() & 0x0003_0003_0003_0003L;
             IpAddress one =
                     new IpAddress(ipv6, ipv6 ? mask : 0, ipv6 ? Long.rotateLeft(mask, 16) : random.nextLong() >>> 32);
             IpAddress other = new IpAddress(ipv6, one.high(), one.low() ^ (1L << random.nextInt(32)));
