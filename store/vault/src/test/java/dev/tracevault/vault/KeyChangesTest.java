@@ -55,7 +55,7 @@ final class KeyChangesTest {
         assertThatThrownBy(() -> {
                     try (FileReader reader =
                             opener.open(vault.snapshot().allFiles().get(0), 0, access)) {
-                        reader.next(reader.start(List.of(Samples.ADDRESS), null, 1));
+                        reader.rows(List.of(Samples.ADDRESS), null, 1).next();
                     }
                 })
                 .hasMessageContaining("no version 2");

@@ -1,5 +1,6 @@
 package dev.tracevault.federation.query;
 
+import dev.tracevault.federation.plan.Expression;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.federation.net.Network;
@@ -32,7 +33,8 @@ final class Operators {
 
     /** Supplies the rows of a plan's leaves, which are {@link Relation.Scan} and {@link Relation.Balance}. */
     interface Leaves {
-        void connect(Relation leaf, Consumer<List<@Nullable Object>> out);
+        /** Rows that fail {@code condition} may be left out. */
+        void connect(Relation leaf, Expression condition, Consumer<List<@Nullable Object>> out);
     }
 
     private final QueryMessages.Start start;
@@ -73,7 +75,10 @@ final class Operators {
 
     private void connect(Relation relation, Leaves leaves, Consumer<List<@Nullable Object>> out) {
         if (relation instanceof Relation.Filter filter) {
-            connect(filter.input(), leaves, row -> {
+            Leaves filtered = filter.input() instanceof Relation.Scan
+                    ? (scan, unused, next) -> leaves.connect(scan, filter.condition(), next)
+                    : leaves;
+            connect(filter.input(), filtered, row -> {
                 if (Scalars.isTrue(filter.condition().evaluate(row))) {
                     out.accept(row);
                 }
@@ -91,7 +96,7 @@ final class Operators {
         } else if (relation instanceof Relation.Group group) {
             connectGroup(group, leaves, out);
         } else {
-            leaves.connect(relation, out);
+            leaves.connect(relation, new Expression.Constant(true), out);
         }
     }
 
@@ -131,7 +136,7 @@ final class Operators {
         List<Consumer<List<@Nullable Object>>> rightInputs = new ArrayList<>();
         connect(
                 join.right(),
-                (scan, next) -> {
+                (scan, unused, next) -> {
                     List<Integer> positions = ((Relation.Scan) scan)
                             .columns().stream()
                                     .map(column -> join.publication().positionOf(column.name()))

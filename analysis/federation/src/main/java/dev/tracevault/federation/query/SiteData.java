@@ -1,5 +1,6 @@
 package dev.tracevault.federation.query;
 
+import dev.tracevault.federation.plan.Expression;
 import dev.tracevault.federation.plan.Plan;
 import dev.tracevault.federation.plan.PseudonymKey;
 import dev.tracevault.federation.plan.Relation;
@@ -37,8 +38,8 @@ public interface SiteData {
             return false;
         }
 
-        /** The scan's table and columns must be in {@link #listings}. */
-        Cursor open(Relation.Scan scan, TimeRange range, boolean withPseudonyms);
+        /** The scan's table and columns must be in {@link #listings}. Rows that fail {@code condition} may be left out. */
+        Cursor open(Relation.Scan scan, Expression condition, TimeRange range, boolean withPseudonyms);
     }
 
     View now();

@@ -1,5 +1,6 @@
 package dev.tracevault.federation.query;
 
+import dev.tracevault.federation.plan.Expression;
 import dev.tracevault.federation.net.Contact;
 import dev.tracevault.federation.net.Network;
 import dev.tracevault.federation.plan.PseudonymKey;
@@ -114,12 +115,12 @@ final class SiteExecution {
     }
 
     private void connectOperators(Optional<SiteData.View> view) {
-        steps.addAll(operators.connect((leaf, out) -> view.ifPresent(data -> read(data, leaf, out)), this::collect));
+        steps.addAll(operators.connect((leaf, condition, out) -> view.ifPresent(data -> read(data, leaf, condition, out)), this::collect));
         areOperatorsConnected = true;
         scheduler.wake();
     }
 
-    private void read(SiteData.View view, Relation leaf, Consumer<List<@Nullable Object>> out) {
+    private void read(SiteData.View view, Relation leaf, Expression condition, Consumer<List<@Nullable Object>> out) {
         if (leaf instanceof Relation.Balance balance) {
             scheduler.feed(
                     List.of(Tuples.of(peer.publisher.balance(balance.publication(), view)))
@@ -148,7 +149,7 @@ final class SiteExecution {
                         }
                         scheduler.read(
                                 view.open(
-                                        scan, start.span().range(), start.plan().hasPseudonyms()),
+                                        scan, condition, start.span().range(), start.plan().hasPseudonyms()),
                                 out);
                     }
                 });

@@ -1,5 +1,6 @@
 package dev.tracevault.federation.sim;
 
+import dev.tracevault.federation.plan.Expression;
 import dev.tracevault.federation.plan.Plan;
 import dev.tracevault.federation.plan.PseudonymKey;
 import dev.tracevault.federation.plan.Relation;
@@ -39,7 +40,7 @@ public record MemorySite(List<TableListing> listings, Function<String, Stream<Li
     }
 
     @Override
-    public Cursor open(Relation.Scan scan, TimeRange range, boolean withPseudonyms) {
+    public Cursor open(Relation.Scan scan, Expression condition, TimeRange range, boolean withPseudonyms) {
         List<Relation.Attribute> columns = listings.stream()
                 .filter(listing -> listing.table().equals(scan.table()))
                 .findFirst()

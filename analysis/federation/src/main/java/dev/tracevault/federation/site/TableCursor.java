@@ -1,12 +1,12 @@
 package dev.tracevault.federation.site;
 
+import dev.tracevault.federation.plan.Expression;
 import dev.tracevault.federation.query.SiteData;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.scan.BatchReader;
-import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.view.QueryScope;
@@ -28,7 +28,7 @@ final class TableCursor implements SiteData.Cursor {
     private @Nullable BatchReader current;
     private volatile boolean isCancelled;
 
-    TableCursor(Vault vault, Snapshot snapshot, String table, List<String> names, TimeRange times) {
+    TableCursor(Vault vault, Snapshot snapshot, String table, List<String> names, Expression condition, TimeRange times) {
         ScanPlanner planner = new ScanPlanner(vault, snapshot, QueryScope.of(times), this::checkCancelled);
         View view = planner.views().find("", table).orElseThrow();
         this.vault = vault;
@@ -36,7 +36,7 @@ final class TableCursor implements SiteData.Cursor {
                 names.stream()
                         .map(name -> view.shown().column(name).orElseThrow())
                         .toList(),
-                Filter.ANY);
+                new PeerConditions(view, names).translate(condition));
         // Planning may have to find overlaps, which is too slow for the peer's own thread.
         this.plan = () -> planner.begin(view, scan);
     }

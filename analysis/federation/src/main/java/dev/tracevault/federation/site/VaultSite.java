@@ -1,5 +1,6 @@
 package dev.tracevault.federation.site;
 
+import dev.tracevault.federation.plan.Expression;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.federation.plan.Plan;
@@ -129,14 +130,15 @@ public final class VaultSite implements SiteData {
             }
 
             @Override
-            public Cursor open(Relation.Scan scan, TimeRange range, boolean withPseudonyms) {
+            public Cursor open(Relation.Scan scan, Expression condition, TimeRange range, boolean withPseudonyms) {
                 ViewQuery view = views.get(scan.table());
                 List<String> names =
                         scan.columns().stream().map(Relation.Attribute::name).toList();
-
+                // With pseudonyms, a condition must not test the real values.
+                Expression onStored = withPseudonyms ? new Expression.Constant(true) : condition;
                 return new SharedRows(
                         view == null
-                                ? new TableCursor(vault, snapshot, scan.table(), names, range)
+                                ? new TableCursor(vault, snapshot, scan.table(), names, onStored, range)
                                 : view.open(vault, snapshot, names, range),
                         scan,
                         withPseudonyms ? key.orElseThrow(PseudonymKey::missing).pseudonyms() : null,

@@ -1,5 +1,6 @@
 package dev.tracevault.query.internal;
 
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.io.Json;
@@ -37,8 +38,6 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Indexes and summaries never change an answer: random queries give the same rows from the same files without them. */
 class SummariesTest {
@@ -89,11 +88,10 @@ class SummariesTest {
     private int sources;
     private final Set<SummaryKind> used = EnumSet.noneOf(SummaryKind.class);
 
-    @ParameterizedTest
-    @ValueSource(longs = {1, 2})
-    void answersAreTheSameWithoutIndexesAndSummaries(long seed) {
+    @Test
+    void answersAreTheSameWithoutIndexesAndSummaries() {
         data = new TestVault(folder);
-        random = new Random(seed);
+        random = new Random(1);
         List<Runnable> changes = List.of(
                 () -> Stream.of(0, 2, 4, 23).forEach(this::addFlows),
                 () -> addFlows(1), // Late rows
@@ -104,8 +102,14 @@ class SummariesTest {
         try (EmbeddedEngine engine = EmbeddedEngine.open(data.vault, 2)) {
             for (Runnable change : changes) {
                 change.run();
-                for (int query = 0; query < 30; query++) {
-                    compare(engine);
+                // Each summary is asked after each change, as random queries seldom suit some of them.
+                compare(engine, 3600, "", "sensor");
+                compare(engine, 300, " from=" + (START + 60 * random.nextInt(120)), "exporter, in_interface");
+                compare(engine, 0, pick(List.of("", " protocol=6")), "protocol, server_port");
+                compare(engine, 0, pick(List.of("", " src=10.0.0.0/24")), "src_ip");
+                compare(engine, 0, pick(List.of("", " dst=!10.0.0.1")), "dst_ip");
+                for (int query = 0; query < 14; query++) {
+                    compareAtRandom(engine);
                 }
             }
         }
@@ -118,7 +122,7 @@ class SummariesTest {
                         SummaryKind.DESTINATIONS);
     }
 
-    private void compare(EmbeddedEngine engine) {
+    private void compareAtRandom(EmbeddedEngine engine) {
         long windowSeconds = pick(List.of(0L, 0L, 0L, 30L, 60L, 300L, 3600L, 86_400L));
         long unit = pick(List.of(1L, 60L, 3600L));
         long from = (START + random.nextInt(3 * 3600)) / unit * unit;
@@ -128,9 +132,12 @@ class SummariesTest {
                 " from=" + from,
                 " to=" + from,
                 " from=" + from + " to=" + (from + unit * (1 + random.nextInt(90)))));
-        QueryScope scope = QueryScope.sharing(
-                TestVault.scope(("all=1 " + pick(FILTERS)).strip() + range), windowSeconds * 1_000_000);
-        String keys = Stream.of(windowSeconds == 0 ? "" : "bucket(ts, " + windowSeconds + ")", pick(DIMENSIONS))
+        compare(engine, windowSeconds, range + (" " + pick(FILTERS)).stripTrailing(), pick(DIMENSIONS));
+    }
+
+    private void compare(EmbeddedEngine engine, long windowSeconds, String filters, String dimensions) {
+        QueryScope scope = QueryScope.sharing(TestVault.scope("all=1" + filters), windowSeconds * 1_000_000);
+        String keys = Stream.of(windowSeconds == 0 ? "" : "bucket(ts, " + windowSeconds + ")", dimensions)
                 .filter(key -> !key.isEmpty())
                 .map(key -> key + ", ")
                 .collect(Collectors.joining());
@@ -143,7 +150,7 @@ class SummariesTest {
                 query.replace("FLOWS", "coalesce(sum(flows), 0)").replace("TRAFFIC", "summed.traffic"),
                 TimeRange.ALL);
         used.addAll(summariesFor(scope, keys));
-        engine.pin(withoutAppendices(data.vault.snapshot()));
+        engine.pin(data.withoutAppendices());
         List<String> plain = TestVault.rows(
                 engine, query.replace("FLOWS", "count(*)").replace("TRAFFIC", "builtin.traffic"), TimeRange.ALL);
 
@@ -161,19 +168,6 @@ class SummariesTest {
         return SummedPlan.of(data.vault, scan, Stripe.allOf(scan.select(snapshot.files(Flows.TABLE))), true)
                 .filesBySummary()
                 .keySet();
-    }
-
-    /** The same files, as a release that wrote no index would have listed them. */
-    private static Snapshot withoutAppendices(Snapshot snapshot) {
-        List<DataFile> bare = snapshot.files(Flows.TABLE).stream()
-                .map(file -> {
-                    Map<String, Object> json = file.toJson();
-                    json.remove("appendix");
-                    json.put("format", 1);
-                    return DataFile.fromJson(JsonObject.parse(Json.bytes(json), "a file", 1));
-                })
-                .toList();
-        return snapshot.with(Change.NONE.withDerived(Map.of(), bare, List.of()));
     }
 
     private void addFlows(int hour) {

@@ -1,5 +1,10 @@
 package dev.tracevault.query.internal;
 
+import dev.tracevault.vault.log.Snapshot;
+import dev.tracevault.vault.log.Change;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.io.JsonObject;
+import dev.tracevault.io.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.keys.internal.Keystore;
@@ -70,6 +75,20 @@ public final class TestVault {
                 row.end();
             }
         });
+    }
+
+    /** The same files, as a release that wrote no index would have listed them. */
+    Snapshot withoutAppendices() {
+        Snapshot snapshot = vault.snapshot();
+        List<DataFile> bare = snapshot.allFiles().stream()
+                .map(file -> {
+                    Map<String, Object> json = file.toJson();
+                    json.remove("appendix");
+                    json.put("format", 1);
+                    return DataFile.fromJson(JsonObject.parse(Json.bytes(json), "a file", 1));
+                })
+                .toList();
+        return snapshot.with(Change.NONE.withDerived(Map.of(), bare, List.of()));
     }
 
     /** The arguments alternate between names and values. */

@@ -386,6 +386,31 @@ class SparkEngineTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            src_ip = '$attacker'                                                  | true
+            '198.18.0.1' = src_ip                                                 | false
+            '198.18.0.1' IN (src_ip, host)                                        | false
+            '$attacker' IN (host, src_ip) AND user_name = 'root'                  | true
+            user_name IN ('a1', 'a2') OR in_subnet(src_ip, '198.18.0.0/15')       | false
+            in_subnet(src_ip, '$attacker/24')                                     | true
+            user_name IN ('1', '2', '3', '4', '5', '6', '7', '8', '9', '10', '11')   | false
+            user_name IN ('1', '2', '3', '4', '5', '6', '7', '8', '9', '10', 'root') | true
+            src_ip = '198.18.0.1' OR attempts > 0                                 | true
+            NOT src_ip = '198.18.0.1'                                             | true
+            """)
+    void conditionsOnTextSkipFiles(String condition, boolean isRead) {
+        String sql = "SELECT count(*) FROM auth WHERE " + condition.replace("$attacker", Incident.ATTACKER);
+        assertThat(rows(engine, "EXPLAIN " + sql).toString()).contains("Scan of auth: files: " + (isRead ? 1 : 0) + " of 1");
+        assertThat(rows(engine, sql)).isEqualTo(rows(embedded, sql));
+    }
+
+    @Test
+    void aConditionWithACollationSkipsNoRow() {
+        assertThat(rows(engine, "SELECT count(*) FROM auth WHERE user_name = 'ROOT' COLLATE UTF8_LCASE"))
+                .isEqualTo(rows(embedded, "SELECT count(*) FROM auth WHERE user_name = 'root'"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             SELEC 1                                                  | Syntax error
             SELECT nothing FROM flows                                | `nothing` cannot be resolved
             SELECT * FROM nothing                                    | `nothing` cannot be found

@@ -1,7 +1,7 @@
 package dev.tracevault.vault.file;
 
-import static java.util.Objects.requireNonNull;
-
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import java.util.ArrayList;
 import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.Column;
@@ -37,8 +37,8 @@ public final class FileReader implements AutoCloseable {
     private final int stripe;
     private final ColumnAccess access;
     private final long firstRow;
+    private final List<RecordReader> opened = new ArrayList<>();
     private @Nullable StripeStatistics clearStatistics;
-    private @Nullable RecordReader rows;
 
     public FileReader(DataFile file, Path path, RandomInput input, Reader orc, int stripe, ColumnAccess access) {
         this.file = file;
@@ -128,8 +128,8 @@ public final class FileReader implements AutoCloseable {
                 .toList();
     }
 
-    /** Begins to read these columns, and returns the batch to give to {@link #next}. Fails if a key is missing. */
-    public VectorizedRowBatch start(List<Column> columns, @Nullable SearchArgument rowGroups, int maxRows) {
+    /** Prepares to read these columns, which costs nothing until rows are asked for. Fails if a key is missing. */
+    public Rows rows(List<Column> columns, @Nullable SearchArgument rowGroups, int maxRows) {
         List<Column> unmasked = access.require(file.table(), columns);
         StripeInformation place = orc.getStripes().get(stripe);
         // A masked column is asked for under a name that the file lacks, so that ORC reads it as NULL.
@@ -142,28 +142,69 @@ public final class FileReader implements AutoCloseable {
         if (rowGroups != null) {
             options.searchArgument(rowGroups, new String[0]);
         }
-        rows = reading(() -> {
+        reading(() -> {
             requireUnmasked(unmasked);
-            return orc.rows(options);
+            return true;
         });
-        return newBatch(columns, maxRows);
+        return new Rows(columns, options, maxRows);
     }
 
-    /** The number within the stripe of the row that {@link #next} will give first. */
-    public int nextRowNumber() {
-        return (int) (reading(requireNonNull(rows)::getRowNumber) - firstRow);
-    }
+    /** A position in some of the stripe's columns, with a vector for each of them. */
+    public final class Rows {
+        private final List<Column> columns;
+        private final Reader.Options options;
+        private final VectorizedRowBatch batch;
+        private @Nullable RecordReader records;
 
-    /** Refills the batch; false at the end of the stripe. */
-    public boolean next(VectorizedRowBatch batch) {
-        return reading(() -> requireNonNull(rows).nextBatch(batch));
+        private Rows(List<Column> columns, Reader.Options options, int maxRows) {
+            this.columns = columns;
+            this.options = options;
+            this.batch = newBatch(columns, maxRows);
+        }
+
+        public ColumnVector vector(Column column) {
+            return batch.cols[columns.indexOf(column)];
+        }
+
+        /** The number within the stripe of the row that {@link #next} will give first. */
+        public int nextRowNumber() {
+            return (int) (reading(() -> records().getRowNumber()) - firstRow);
+        }
+
+        /** Refills the vectors, and returns the number of rows; 0 at the end of the stripe. */
+        public int next() {
+            return reading(() -> records().nextBatch(batch)) ? batch.size : 0;
+        }
+
+        /** Makes {@link #next} start at this row of the stripe. The row groups in between are not decrypted. */
+        public void skipTo(int row) {
+            // ORC seeks from the start of a row group, so within one it is quicker to read on.
+            int stride = orc.getRowIndexStride();
+            while (nextRowNumber() + batch.getMaxSize() <= row && nextRowNumber() / stride == row / stride) {
+                next();
+            }
+            if (nextRowNumber() != row) {
+                reading(() -> {
+                    records().seekToRow(firstRow + row);
+                    return true;
+                });
+            }
+        }
+
+        private RecordReader records() throws IOException {
+            if (records == null) {
+                records = orc.rows(options);
+                opened.add(records);
+            }
+            return records;
+        }
     }
 
     @Override
     public void close() {
         try (input) {
-            if (rows != null) {
-                rows.close();
+            for (RecordReader records : opened) {
+                records.close();
             }
         } catch (IOException e) {
             throw FileErrors.cannot("close", path, e);

@@ -1,5 +1,7 @@
 package dev.tracevault.vault.scan;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.Column;
@@ -79,10 +81,16 @@ public final class Batches implements BatchReader {
                         && TrafficOutputs.REVERSE_COUNTERS.stream().anyMatch(reader::mayHaveValues),
                 scan.shape().exportedCounters().stream().noneMatch(reader::isNeverNull));
         Filter inRange = work.testsRange() ? scan.inRange() : Filter.ANY;
-        Filter filter = work.cuts() ? scan.filter() : inRange.and(scan.filter());
+        Filter rowFilter = scan.rowFilter();
+        Filter filter = work.cuts() ? rowFilter : inRange.and(rowFilter);
+        Filter rowGroups = work.cuts() ? inRange : inRange.and(scan.conditions());
+        List<Column> columns = scan.storedColumns(work);
+        Set<Column> tested = Stream.concat(filter.columns(), rowGroups.columns())
+                .flatMap(column -> TrafficOutputs.endsOf(column, work.hasReverse()).stream())
+                .collect(Collectors.toSet());
         int capacity = (int) Math.min(MAX_ROWS, stripe.file().rows());
         StoredBatch stored = new StripeBatch(
-                reader, scan.storedColumns(work), work.cuts() ? inRange : inRange.and(scan.conditions()), capacity);
+                reader, columns, column -> rowFilter.passesAll() || tested.contains(column), rowGroups, capacity);
         Batches batches = new Batches(scan, work, stored, filter, stripe.duplicates(), capacity);
         batches.isRuledOut = !scan.mayMatch(starts, span);
         return batches;
@@ -111,11 +119,9 @@ public final class Batches implements BatchReader {
         parts.size = 0;
         while (parts.size == 0) {
             if (nextHalf >= 2 * stored.size && (cutter == null || !cutter.hasMore())) {
-                nextHalf = 0;
-                if (isRuledOut || !stored.next()) {
+                if (isRuledOut || !nextStoredBatch()) {
                     return false;
                 }
-                rowsRead += stored.size;
             }
             chooseParts();
         }
@@ -160,6 +166,22 @@ public final class Batches implements BatchReader {
     @Override
     public void close() {
         stored.close();
+    }
+
+    /** Moves to the next stored row that may pass the filter, and reads all of its batch; false if there is none. */
+    private boolean nextStoredBatch() {
+        nextHalf = 0;
+        while (stored.next()) {
+            rowsRead += stored.size;
+            for (int row = 0; row < stored.size; row++) {
+                if (passesForward.test(row) || (passesReversed != null && passesReversed.test(row))) {
+                    nextHalf = 2 * row;
+                    stored.complete();
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     private void chooseParts() {

@@ -1,5 +1,7 @@
 package dev.tracevault.vault.scan;
 
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.scope.Bounds;
@@ -46,6 +48,17 @@ public sealed interface Filter extends Serializable {
 
     default Filter and(Filter other) {
         return all(Stream.of(this, other));
+    }
+
+    /** This filter with only some of its tests, and so one that passes every row that this one does. */
+    default Filter keeping(Predicate<Filter> isKept) {
+        if (this instanceof And and) {
+            return all(and.parts().stream().map(part -> part.keeping(isKept)));
+        }
+        if (this instanceof Or or && !or.parts().isEmpty()) {
+            return any(or.parts().stream().map(part -> part.keeping(isKept)));
+        }
+        return isKept.test(this) ? this : ANY;
     }
 
     Stream<Column> columns();
@@ -161,12 +174,18 @@ public sealed interface Filter extends Serializable {
             return Stream.of(column());
         }
 
+        /** The same test, of UTF-8 bytes. */
+        default Utf8Predicate onUtf8() {
+            return (text, start, length) -> accepts(new String(text, start, length, UTF_8));
+        }
+
         @Override
         default IntPredicate on(Function<Column, ColumnVector> vectors) {
-            ColumnVector values = vectors.apply(column());
+            BytesColumnVector texts = (BytesColumnVector) vectors.apply(column());
+            Utf8Predicate test = onUtf8();
             return row -> {
-                String text = Vectors.textAt(values, row);
-                return text != null && accepts(text);
+                int at = Vectors.place(texts, row);
+                return !Vectors.isNull(texts, row) && test.accepts(texts.vector[at], texts.start[at], texts.length[at]);
             };
         }
     }
@@ -175,6 +194,11 @@ public sealed interface Filter extends Serializable {
         @Override
         public boolean accepts(String text) {
             return values.contains(text);
+        }
+
+        @Override
+        public Utf8Predicate onUtf8() {
+            return Utf8Predicate.isAmong(values);
         }
     }
 
@@ -188,6 +212,11 @@ public sealed interface Filter extends Serializable {
                 }
             }
             return false;
+        }
+
+        @Override
+        public Utf8Predicate onUtf8() {
+            return Utf8Predicate.isInAny(subnets, OfText.super.onUtf8());
         }
     }
 

@@ -24,7 +24,7 @@ final class RowGroups {
 
     /** Returns null if the filter has no condition on a time column among those that are read. */
     static @Nullable SearchArgument searchFor(Filter filter, Collection<Column> read) {
-        Filter ofTimes = timesOnly(filter, read);
+        Filter ofTimes = filter.keeping(test -> isSearchable(test, read));
         if (ofTimes.passesAll()) {
             return null;
         }
@@ -33,20 +33,12 @@ final class RowGroups {
         return search.end().build();
     }
 
-    private static Filter timesOnly(Filter filter, Collection<Column> read) {
-        if (filter instanceof Filter.And and) {
-            return Filter.all(and.parts().stream().map(part -> timesOnly(part, read)));
-        }
-        if (filter instanceof Filter.Or or && !or.parts().isEmpty()) {
-            return Filter.any(or.parts().stream().map(part -> timesOnly(part, read)));
-        }
-        return filter instanceof Filter.Range range
-                        && range.column().type() == ColumnType.TIMESTAMP
-                        && !range.column().isEncrypted()
-                        && range.allowed().overlaps(STORED_TIMES)
-                        && read.contains(range.column())
-                ? filter
-                : Filter.ANY;
+    private static boolean isSearchable(Filter test, Collection<Column> read) {
+        return test instanceof Filter.Range range
+                && range.column().type() == ColumnType.TIMESTAMP
+                && !range.column().isEncrypted()
+                && range.allowed().overlaps(STORED_TIMES)
+                && read.contains(range.column());
     }
 
     private static void add(Filter filter, SearchArgument.Builder search) {

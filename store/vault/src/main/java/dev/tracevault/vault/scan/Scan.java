@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * @param columns the columns of its batches, in this order
  * @param windowMicros if not 0, and the shape cuts rows, they are also cut at the boundaries of windows of this length
  * @param filter what a row must pass, in terms of the stored columns. A reverse half is tested with its ends swapped
- * @param conditions what the caller will test again itself. The scan uses them only to skip rows that cannot pass
+ * @param conditions what the caller will test again itself, also in terms of the stored columns. The scan uses them only to skip rows that cannot pass
  */
 public record Scan(Shape shape, List<Column> columns, Bounds range, long windowMicros, Filter filter, Filter conditions)
         implements Serializable {
@@ -85,6 +85,11 @@ public record Scan(Shape shape, List<Column> columns, Bounds range, long windowM
         return shape != Shape.STORED && (windowMicros > 0 || !range.isAll());
     }
 
+    /** What each stored row is tested for. Conditions on times only skip row groups, as cutting changes a row's times. */
+    Filter rowFilter() {
+        return filter.and(conditions.keeping(Filter.OfText.class::isInstance));
+    }
+
     /** A filter for the stored rows that lie in the range, in whole or in part. */
     Filter inRange() {
         if (!cuts()) {
@@ -98,7 +103,7 @@ public record Scan(Shape shape, List<Column> columns, Bounds range, long windowM
     List<Column> storedColumns(Batches.Work work) {
         Set<Column> stored = new LinkedHashSet<>();
         columns.forEach(column -> stored.addAll(Output.of(shape, column).inputs(work)));
-        filter.columns().forEach(column -> stored.addAll(TrafficOutputs.endsOf(column, work.hasReverse())));
+        rowFilter().columns().forEach(column -> stored.addAll(TrafficOutputs.endsOf(column, work.hasReverse())));
         if (work.hasReverse()) {
             stored.addAll(TrafficOutputs.REVERSE_COUNTERS);
         }

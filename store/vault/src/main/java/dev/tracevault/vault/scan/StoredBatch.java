@@ -25,6 +25,9 @@ abstract class StoredBatch {
     /** Moves to the next batch; false if there is none. */
     abstract boolean next();
 
+    /** Reads the columns that {@link #next} has left unread, if any. Call it at most once for each batch. */
+    void complete() {}
+
     abstract long epochDay();
 
     abstract void close();

@@ -1,5 +1,8 @@
 package dev.tracevault.vault.scan;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.model.Column;
@@ -8,28 +11,38 @@ import dev.tracevault.vault.file.FileReader;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
-import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 
-/** Reads a stripe's stored rows. Its vectors are refilled, never replaced. */
+/**
+ * Reads a stripe's stored rows: first the columns that a filter tests, and the others only for the batches that are
+ * completed. Its vectors are refilled, never replaced.
+ */
 final class StripeBatch extends StoredBatch {
     private final FileReader reader;
-    private final VectorizedRowBatch batch;
+    private final FileReader.Rows first;
+    private final FileReader.@Nullable Rows later;
 
-    /** Starts reading these columns from the row groups that may pass the filter. */
-    StripeBatch(FileReader reader, List<Column> columns, Filter wanted, int capacity) {
+    /** Starts reading these columns from the row groups that may pass {@code rowGroups}. */
+    StripeBatch(FileReader reader, List<Column> columns, Predicate<Column> isReadFirst, Filter rowGroups, int capacity) {
         super(columns);
         this.reader = reader;
-        // Skip the columns that are entirely NULL, as ORC takes nearly as long to read NULLs as values.
-        List<Column> read = columns.stream()
-                .filter(column -> !reader.hasSeveralRowGroups() || reader.mayHaveValues(column))
-                .toList();
-        this.batch =
-                reader.start(read, reader.hasSeveralRowGroups() ? RowGroups.searchFor(wanted, read) : null, capacity);
-
+        // In a small stripe, looking for ways to read less takes longer than reading everything.
+        boolean isLarge = reader.hasSeveralRowGroups();
+        List<Column> firstColumns = new ArrayList<>();
+        List<Column> laterColumns = new ArrayList<>();
         for (Column column : columns) {
-            byIndex[column.index()] =
-                    read.contains(column) ? batch.cols[read.indexOf(column)] : allNull(column, capacity);
+            if (isLarge && !reader.mayHaveValues(column)) {
+                // ORC takes nearly as long to read NULLs as values.
+                byIndex[column.index()] = allNull(column, capacity);
+            } else {
+                (!isLarge || isReadFirst.test(column) ? firstColumns : laterColumns).add(column);
+            }
         }
+        this.first = reader.rows(firstColumns, isLarge ? RowGroups.searchFor(rowGroups, firstColumns) : null, capacity);
+        firstColumns.forEach(column -> byIndex[column.index()] = first.vector(column));
+        FileReader.Rows rest = reader.rows(laterColumns, null, capacity);
+        laterColumns.forEach(column -> byIndex[column.index()] = rest.vector(column));
+        this.later = laterColumns.isEmpty() ? null : rest;
+
         if (columns.contains(Flows.DIRECTION)
                 && !reader.has(Flows.DIRECTION)
                 && Flows.EXPORTED_COUNTERS.stream().anyMatch(reader::mayHaveValues)) {
@@ -42,9 +55,17 @@ final class StripeBatch extends StoredBatch {
 
     @Override
     boolean next() {
-        firstRow = reader.nextRowNumber();
-        size = reader.next(batch) ? batch.size : 0;
+        firstRow = first.nextRowNumber();
+        size = first.next();
         return size > 0;
+    }
+
+    @Override
+    void complete() {
+        if (later != null) {
+            later.skipTo(firstRow);
+            later.next();
+        }
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.tracevault.vault.view;
 
+import dev.tracevault.vault.summary.SummaryKind;
+import java.util.StringJoiner;
+import java.util.Map;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
@@ -64,11 +67,27 @@ public final class ScanPlanner {
     /** The parts that a scan of the view must read. Fails, naming the key, if one that it needs is missing. */
     public List<ScanPart> begin(View view, Scan scan) {
         List<Stripe> stripes = stripesOf(view, scan);
-        if (!view.isSummed()) {
-            return List.copyOf(stripes);
+        return view.isSummed() ? summed(view, scan, stripes).parts() : List.copyOf(stripes);
+    }
+
+    /** A line for EXPLAIN, which says what {@link #begin} chooses. */
+    public String describe(View view, Scan scan) {
+        List<Stripe> stripes = stripesOf(view, scan);
+        List<DataFile> files = stripes.stream().map(Stripe::file).distinct().toList();
+        StringBuilder line = new StringBuilder("Scan of %s: files: %s of %s, rows: %s"
+                .formatted(view.qualifiedName(), files.size(), snapshot.files(view.stored()).size(), files.stream().mapToLong(DataFile::rows).sum()));
+        if (view.isSummed()) {
+            Map<SummaryKind, Integer> filesBySummary = summed(view, scan, stripes).filesBySummary();
+            StringJoiner summaries = new StringJoiner(", ").setEmptyValue("none");
+            filesBySummary.forEach((summary, count) -> summaries.add(summary + " (" + count + (count == 1 ? " file)" : " files)")));
+            line.append(", summaries: ").append(summaries);
         }
+        return line.toString();
+    }
+
+    private SummedPlan summed(View view, Scan scan, List<Stripe> stripes) {
         boolean showsMasks = scan.storedColumns().stream().anyMatch(column -> vault.isMasked(view.stored(), column));
-        return SummedPlan.of(vault, scan, stripes, !showsMasks).parts();
+        return SummedPlan.of(vault, scan, stripes, !showsMasks);
     }
 
     private List<Stripe> stripesOf(View view, Scan scan) {

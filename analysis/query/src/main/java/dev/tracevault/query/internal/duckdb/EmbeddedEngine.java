@@ -139,7 +139,7 @@ public final class EmbeddedEngine implements Engine {
             RunningQuery query = new RunningQuery(database.duplicate(), scans);
             running = query;
             query.start(sql, parquetFile);
-            return query;
+            return query.result(sql);
         } catch (SQLException e) {
             throw SqlErrors.explain(e);
         }

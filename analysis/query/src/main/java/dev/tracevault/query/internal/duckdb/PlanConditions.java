@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Finds a query's conditions on {@code ts} and {@code day}, with which the scanner can skip files and row groups.
+ * Finds a query's conditions on {@code ts}, {@code day} and text, with which the scanner can skip files and rows.
  *
  * <p>DuckDB does not push filters into a Java table function, so we read them from its optimised plan. The optimiser
  * has already moved each condition as far down as joins, limits and windows allow. So if only projections lie between a
@@ -34,8 +34,9 @@ import java.util.stream.Stream;
  * values, so it keeps the filters above it.
  */
 final class PlanConditions {
-    private static final Pattern TIME_COLUMN = Pattern.compile("\\b(ts|day)\\b", Pattern.CASE_INSENSITIVE);
+    private static final Pattern TIME_OR_TEXT = Pattern.compile("\\b(ts|day)\\b|['$]", Pattern.CASE_INSENSITIVE);
     private static final Pattern FILTER_CLAUSE = Pattern.compile("\\b(where|on|having)\\b", Pattern.CASE_INSENSITIVE);
+    private static final int MAX_QUICK_ROWS = 100_000;
     private static final String STAND_IN_MARKER = "vault table ";
 
     private PlanConditions() {}
@@ -45,40 +46,48 @@ final class PlanConditions {
      * query's result.
      */
     static Map<String, Filter> find(Connection connection, String sql, QueryScans scans) throws SQLException {
-        if (!TIME_COLUMN.matcher(sql).find()
-                || !FILTER_CLAUSE.matcher(sql).find()
-                || scans.views().stream().map(scans::files).allMatch(PlanConditions::areQuickToRead)) {
+        if (!TIME_OR_TEXT.matcher(sql).find() || !FILTER_CLAUSE.matcher(sql).find()) {
             return Map.of();
         }
-        return filtersByView(connection, sql, scans).orElse(Map.of());
+        List<View> mentioned = scans.mentionedIn(sql);
+        // A summed view takes no conditions, and a query of one mentions "traffic" and "flows" without reading them.
+        boolean readsSums = mentioned.stream().anyMatch(View::isSummed);
+        boolean mayHelp = mentioned.stream()
+                .filter(view -> !readsSums || (!view.isSummed() && followsFromOrJoin(view, sql)))
+                .anyMatch(view -> !areQuickToRead(scans.files(view)));
+        return mayHelp ? filtersByView(connection, sql, mentioned, scans).orElse(Map.of()) : Map.of();
     }
 
     /** The views that the query's plan scans, or all views if there is no plan. */
     static Collection<View> viewsRead(Connection connection, String sql, QueryScans scans) throws SQLException {
-        return filtersByView(connection, sql, scans)
+        return filtersByView(connection, sql, scans.views(), scans)
                 .<Collection<View>>map(
                         filters -> filters.keySet().stream().map(scans::view).toList())
                 .orElseGet(scans::views);
     }
 
     /** An invalid query gives no plan, and so no result. Its error is reported when it is run. */
-    private static Optional<Map<String, Filter>> filtersByView(Connection connection, String sql, QueryScans scans)
+    private static Optional<Map<String, Filter>> filtersByView(Connection connection, String sql, Collection<View> views, QueryScans scans)
             throws SQLException {
         DuckDb.execute(
                 connection,
-                scans.views().stream().map(PlanConditions::createStandIn).collect(Collectors.joining()));
+                views.stream().map(PlanConditions::createStandIn).collect(Collectors.joining()));
         List<PlanNode> plans = serialisePlans(connection, sql);
         if (plans.size() != 1) {
             return Optional.empty();
         }
         Map<String, Filter> filters = new HashMap<>();
-        collectScans(plans.get(0), List.of(), filters);
+        collectScans(plans.get(0), List.of(), scans, filters);
         return Optional.of(filters);
+    }
+
+    private static boolean followsFromOrJoin(View view, String sql) {
+        return Pattern.compile("(?i)\\b(FROM|JOIN)\\s+" + Pattern.quote(view.qualifiedName()) + "\\b").matcher(sql).find();
     }
 
     /** Planning takes longer than reading one small file. */
     private static boolean areQuickToRead(List<DataFile> files) {
-        return files.isEmpty() || (files.size() == 1 && files.get(0).stripes() == 1);
+        return files.isEmpty() || (files.size() == 1 && files.get(0).rows() <= MAX_QUICK_ROWS);
     }
 
     /** The stand-in's columns are a marker that names the view, then {@code day}, then the view's own columns. */
@@ -112,12 +121,13 @@ final class PlanConditions {
         }
     }
 
-    private static void collectScans(PlanNode operator, List<PlanNode> filtersAbove, Map<String, Filter> byView) {
+    private static void collectScans(PlanNode operator, List<PlanNode> filtersAbove, QueryScans scans, Map<String, Filter> byView) {
         String marker = operator.get("parameters").get(0).get("value").text();
         if (operator.type().equals("LOGICAL_GET") && marker.startsWith(STAND_IN_MARKER)) {
+            View view = scans.view(marker.substring(STAND_IN_MARKER.length()));
             byView.merge(
-                    marker.substring(STAND_IN_MARKER.length()),
-                    PlanFilters.translate(filtersAbove),
+                    view.qualifiedName(),
+                    new PlanFilters(view).translate(filtersAbove),
                     (one, other) -> Filter.any(Stream.of(one, other)));
         }
         List<PlanNode> filters =
@@ -126,10 +136,10 @@ final class PlanConditions {
                         Stream.concat(filtersAbove.stream(), Stream.of(operator))
                                 .toList();
                     case "LOGICAL_PROJECTION" -> filtersAbove;
-                    default -> List.of();
+                    default -> PlanFilters.isListJoin(operator) ? filtersAbove : List.of();
                 };
         for (PlanNode child : operator.children()) {
-            collectScans(child, filters, byView);
+            collectScans(child, filters, scans, byView);
         }
     }
 }

@@ -1,5 +1,8 @@
 package dev.tracevault.query.internal.duckdb;
 
+import dev.tracevault.vault.view.View;
+import dev.tracevault.vault.view.TextConditions;
+import dev.tracevault.query.internal.JavaFunction;
 import dev.tracevault.model.Table;
 import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.TimeCondition;
@@ -13,7 +16,8 @@ import java.util.concurrent.TimeUnit;
  */
 final class PlanFilters {
     private static final long DAY_COLUMN = 1;
-    private static final long TS_COLUMN = 2L + Table.TS.index();
+    private static final long FIRST_SHOWN_COLUMN = 2;
+    private static final long TS_COLUMN = FIRST_SHOWN_COLUMN + Table.TS.index();
 
     private sealed interface Operand {}
 
@@ -23,21 +27,47 @@ final class PlanFilters {
     /** The column {@code ts}, rounded down to a whole number of some unit. */
     private record Time(long unitMicros) implements Operand {}
 
+    private record Text(String value) implements Operand {}
+
+    /** Any other of the view's columns. */
+    private record Shown(String name) implements Operand {}
+
+    /** A truth value that is true only for rows that pass a filter. */
+    private record Mark(Filter filter) implements Operand {}
+
     private record Other() implements Operand {}
 
-    private PlanFilters() {}
+    private final View view;
 
-    /** There must be nothing but projections between the operators and the scan. */
-    static Filter translate(List<PlanNode> operators) {
+    PlanFilters(View view) {
+        this.view = view;
+    }
+
+    /** DuckDB turns a long IN list into a join, which passes on every row with a mark that says whether it is listed. */
+    static boolean isListJoin(PlanNode operator) {
+        PlanNode conditions = operator.get("conditions");
+        PlanNode list = operator.get("children").get(1);
+        return operator.type().equals("LOGICAL_COMPARISON_JOIN")
+                && operator.get("join_type").text().equals("MARK")
+                && list.type().equals("LOGICAL_CHUNK_GET")
+                && list.get("collection").get("values").items().size() == 1
+                && conditions.items().size() == 1
+                && conditions.get(0).get("comparison").text().equals("COMPARE_EQUAL")
+                && conditions.get(0).get("right").type().equals("BOUND_REF");
+    }
+
+    /** There must be nothing but projections and list joins between the operators and the scan. */
+    Filter translate(List<PlanNode> operators) {
         return Filter.all(operators.stream().flatMap(filter -> filter.get("expressions").items().stream()
                 .map(condition -> translate(condition, filter.firstChild()))));
     }
 
-    private static Filter translate(PlanNode condition, PlanNode input) {
+    private Filter translate(PlanNode condition, PlanNode input) {
         List<PlanNode> parts = condition.children();
         return switch (condition.type()) {
             case "CONJUNCTION_AND" -> Filter.all(parts.stream().map(part -> translate(part, input)));
             case "CONJUNCTION_OR" -> Filter.any(parts.stream().map(part -> translate(part, input)));
+            case "BOUND_REF" -> operand(condition, input) instanceof Mark mark ? mark.filter() : Filter.ANY;
             default ->
                 parts.size() < 2
                         ? Filter.ANY
@@ -47,7 +77,7 @@ final class PlanFilters {
         };
     }
 
-    private static Filter comparison(PlanNode comparison, List<Operand> operands) {
+    private Filter comparison(PlanNode comparison, List<Operand> operands) {
         Operand left = operands.get(0);
         Operand right = operands.get(1);
         PlanNode bounds = comparison.get("function_data");
@@ -56,8 +86,12 @@ final class PlanFilters {
             case "COMPARE_LESSTHANOREQUALTO" -> compare(left, TimeCondition.AT_MOST, right);
             case "COMPARE_GREATERTHAN" -> compare(left, TimeCondition.AFTER, right);
             case "COMPARE_GREATERTHANOREQUALTO" -> compare(left, TimeCondition.AT_LEAST, right);
-            case "COMPARE_EQUAL", "COMPARE_IN" ->
-                Filter.any(operands.stream().skip(1).map(value -> compare(left, TimeCondition.EQUAL, value)));
+            case "COMPARE_EQUAL", "COMPARE_IN" -> in(left, operands.subList(1, operands.size()));
+            case "BOUND_FUNCTION" ->
+                comparison.get("qname").get("path").get(2).text().equals(JavaFunction.IN_SUBNET.sqlName())
+                                && left instanceof Shown column && right instanceof Text cidr
+                        ? TextConditions.inSubnet(view, column.name(), cidr.value())
+                        : Filter.ANY;
             case "COMPARE_BETWEEN" ->
                 compare(
                                 left,
@@ -71,6 +105,15 @@ final class PlanFilters {
         };
     }
 
+    private Filter in(Operand tested, List<Operand> list) {
+        if (tested instanceof Shown column && list.stream().allMatch(Text.class::isInstance)) {
+            return TextConditions.in(view, column.name(), list.stream().map(item -> ((Text) item).value()).toList());
+        }
+        return Filter.any(list.stream().map(item -> tested instanceof Text && item instanceof Shown
+                ? in(item, List.of(tested))
+                : compare(tested, TimeCondition.EQUAL, item)));
+    }
+
     private static Filter compare(Operand left, TimeCondition condition, Operand right) {
         if (left instanceof Time time && right instanceof Constant constant) {
             return condition.toFilter(time.unitMicros(), constant.micros());
@@ -81,7 +124,7 @@ final class PlanFilters {
     }
 
     /** Classifies an expression over the rows of the operator {@code input}. */
-    private static Operand operand(PlanNode expression, PlanNode input) {
+    private Operand operand(PlanNode expression, PlanNode input) {
         return switch (expression.type()) {
             case "VALUE_CONSTANT" -> constant(expression.get("value"));
             case "BOUND_REF" ->
@@ -91,12 +134,36 @@ final class PlanFilters {
         };
     }
 
-    private static Operand output(PlanNode operator, int output) {
+    private Operand output(PlanNode operator, int output) {
         return switch (operator.type()) {
             case "LOGICAL_PROJECTION" -> operand(operator.get("expressions").get(output), operator.firstChild());
             case "LOGICAL_FILTER" -> output(operator.firstChild(), mapped(operator.get("projection_map"), output));
+            case "LOGICAL_COMPARISON_JOIN" ->
+                output == outputCount(operator) - 1
+                        ? mark(operator)
+                        : output(operator.firstChild(), mapped(operator.get("left_projection_map"), output));
             default -> column(operator.get("column_indexes").get(mapped(operator.get("projection_ids"), output)));
         };
+    }
+
+    private Mark mark(PlanNode listJoin) {
+        PlanNode list = listJoin.get("children").get(1).get("collection").get("values").get(0);
+        return new Mark(in(
+                operand(listJoin.get("conditions").get(0).get("left"), listJoin.firstChild()),
+                list.items().stream().map(PlanFilters::constant).toList()));
+    }
+
+    private static int outputCount(PlanNode operator) {
+        return switch (operator.type()) {
+            case "LOGICAL_PROJECTION" -> operator.get("expressions").items().size();
+            case "LOGICAL_FILTER" -> mappedCount(operator.get("projection_map"), outputCount(operator.firstChild()));
+            case "LOGICAL_COMPARISON_JOIN" -> mappedCount(operator.get("left_projection_map"), outputCount(operator.firstChild())) + 1;
+            default -> mappedCount(operator.get("projection_ids"), operator.get("column_indexes").items().size());
+        };
+    }
+
+    private static int mappedCount(PlanNode columnMap, int inputCount) {
+        return columnMap.items().isEmpty() ? inputCount : columnMap.items().size();
     }
 
     /** Maps an operator's output column to its input column. An empty map means that they are the same. */
@@ -104,20 +171,27 @@ final class PlanFilters {
         return (int) columnMap.get(output).number().orElse(output);
     }
 
-    private static Operand column(PlanNode scannedColumn) {
+    private Operand column(PlanNode scannedColumn) {
         long column = scannedColumn.get("index").number().orElse(-1);
         if (column == DAY_COLUMN) {
             return new Time(TimeCondition.DAY_MICROS);
         }
-        return column == TS_COLUMN ? new Time(1) : new Other();
+        if (column == TS_COLUMN) {
+            return new Time(1);
+        }
+        return column < FIRST_SHOWN_COLUMN ? new Other() : new Shown(view.shown().columns().get((int) (column - FIRST_SHOWN_COLUMN)).name());
     }
 
     private static Operand constant(PlanNode value) {
+        PlanNode type = value.get("type");
+        if (type.get("id").text().equals("VARCHAR") && value.get("value").json() instanceof String text) {
+            return type.get("type_info").get("collation").text().isEmpty() ? new Text(text) : new Other();
+        }
         OptionalLong number = value.get("value").number();
         if (number.isEmpty()) {
             return new Other();
         }
-        return switch (value.get("type").get("id").text()) {
+        return switch (type.get("id").text()) {
             case "TIMESTAMP", "TIMESTAMP WITH TIME ZONE" -> new Constant(number.getAsLong());
             case "DATE" -> new Constant(TimeUnit.DAYS.toMicros(number.getAsLong()));
             default -> new Other();
@@ -127,7 +201,7 @@ final class PlanFilters {
     /** The session's time zone is UTC, so a cast between timestamps with and without a zone changes nothing. */
     private static Operand cast(Operand operand, PlanNode type) {
         return switch (type.get("id").text()) {
-            case "TIMESTAMP", "TIMESTAMP WITH TIME ZONE" -> operand;
+            case "TIMESTAMP", "TIMESTAMP WITH TIME ZONE" -> operand instanceof Time || operand instanceof Constant ? operand : new Other();
             case "DATE" -> operand instanceof Time ? new Time(TimeCondition.DAY_MICROS) : new Other();
             default -> new Other();
         };

@@ -55,6 +55,11 @@ final class QueryScans implements AutoCloseable {
         return views.values();
     }
 
+    /** The views whose names appear in some SQL. */
+    List<View> mentionedIn(String sql) {
+        return planner.views().mentionedIn(sql);
+    }
+
     View view(String qualifiedName) {
         return Optional.ofNullable(views.get(qualifiedName))
                 .orElseThrow(() -> new TracevaultException("the vault has no table " + qualifiedName));
@@ -72,6 +77,10 @@ final class QueryScans implements AutoCloseable {
     TableScan begin(View view, List<Column> columns) {
         Scan scan = view.scan(columns, conditionsOf(view));
         return new TableScan(this, view, scan, planner.begin(view, scan));
+    }
+
+    String describe(View view, List<Column> columns) {
+        return planner.describe(view, view.scan(columns, conditionsOf(view)));
     }
 
     /** Returns what one thread takes a batch's vectors with: the scanner's own, or their pseudonyms. */
@@ -132,6 +141,8 @@ final class QueryScans implements AutoCloseable {
     }
 
     private Filter conditionsOf(View view) {
-        return conditions.getOrDefault(view.qualifiedName(), Filter.ANY);
+        // In a pseudonymised export, the query tests pseudonyms, and the scanner would test the real text.
+        return conditions.getOrDefault(view.qualifiedName(), Filter.ANY)
+                .keeping(test -> pseudonymisation == null || !(test instanceof Filter.OfText));
     }
 }

@@ -1,5 +1,6 @@
 package dev.tracevault.query.internal.duckdb;
 
+import dev.tracevault.query.internal.Explanation;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.TracevaultException;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One query. It has its own connection and transaction, so that nothing it creates is left for the next query. */
 final class RunningQuery implements QueryResult {
+    private static final List<String> PLAN_COLUMNS = List.of("explain_key", "explain_value");
+
     private final DuckDBConnection connection;
     private final QueryScans scans;
     private final Interrupter interrupter;
@@ -37,7 +40,7 @@ final class RunningQuery implements QueryResult {
         try {
             // Planning and running share a transaction, so that now() has the same value in both.
             connection.setAutoCommit(false);
-            scans.pushDown(PlanConditions.find(connection, sql, scans));
+            scans.pushDown(PlanConditions.find(connection, Explanation.queryIn(sql).orElse(sql), scans));
             rows = new ResultRows(parquetFile == null ? execute(sql) : copy(sql, parquetFile));
         } catch (SQLException e) {
             throw explain(e);
@@ -46,6 +49,14 @@ final class RunningQuery implements QueryResult {
                 close();
             }
         }
+    }
+
+    /** This query's rows, or their {@link Explanation} if they are a plan. */
+    QueryResult result(String sql) {
+        return Explanation.queryIn(sql)
+                .filter(query -> columnNames().equals(PLAN_COLUMNS))
+                .<QueryResult>map(query -> Explanation.of(this, () -> describeScans(query)))
+                .orElse(this);
     }
 
     void cancel() {
@@ -90,6 +101,14 @@ final class RunningQuery implements QueryResult {
             connection.close();
         } catch (SQLException e) {
             throw SqlErrors.explain(e);
+        }
+    }
+
+    private List<String> describeScans(String query) {
+        try {
+            return PlanScans.describe(connection, query, scans);
+        } catch (SQLException e) {
+            throw explain(e);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.tracevault.query.internal.duckdb;
 
+import java.util.stream.Stream;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.query.internal.SqlText;
@@ -28,7 +29,7 @@ import org.duckdb.DuckDBTableFunctionInitInfo;
  * first column when it needs none, as for {@code count(*)}, and {@code day} is known without reading a file.
  */
 final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCursor> {
-    private static final String NAME = "vault_scan";
+    static final String NAME = "vault_scan";
 
     private final Supplier<QueryScans> runningQuery;
 
@@ -37,7 +38,16 @@ final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCur
     }
 
     static String createViews(Collection<View> views) {
-        return views.stream().map(ScanFunction::createView).collect(Collectors.joining());
+        return views.stream().map(view -> createView(view, false)).collect(Collectors.joining());
+    }
+
+    /** The same views, but the plan shows each scanned column under its {@link #label}. */
+    static String createLabelledViews(Collection<View> views) {
+        return views.stream().map(view -> createView(view, true)).collect(Collectors.joining());
+    }
+
+    static String label(View view, Column column) {
+        return view.qualifiedName() + ":" + column.name();
     }
 
     /**
@@ -107,13 +117,19 @@ final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCur
         }
     }
 
-    private static String createView(View view) {
+    private static String createView(View view, boolean isLabelled) {
         StringJoiner columns = new StringJoiner(", ");
-        for (Column column : view.shown().columns()) {
+        for (Column column : view.columns()) {
             String name = SqlText.identifier(column.name());
-            columns.add(column.type() == ColumnType.TIMESTAMP ? "make_timestamp(" + name + ") AS " + name : name);
+            String scanned = isLabelled ? SqlText.identifier(label(view, column)) : name;
+            String value = column.type() == ColumnType.TIMESTAMP ? "make_timestamp(" + scanned + ")" : scanned;
+            columns.add(value.equals(name) ? name : value + " AS " + name);
         }
-        return declare(
-                view, "SELECT " + columns + ", day FROM " + NAME + "(" + SqlText.literal(view.qualifiedName()) + ")");
+        String labels = isLabelled
+                ? Stream.concat(Stream.of(Scan.DAY), view.shown().columns().stream())
+                        .map(column -> SqlText.identifier(label(view, column)))
+                        .collect(Collectors.joining(", ", " labelled(", ")"))
+                : "";
+        return declare(view, "SELECT " + columns + " FROM " + NAME + "(" + SqlText.literal(view.qualifiedName()) + ")" + labels);
     }
 }

@@ -1,5 +1,6 @@
 package dev.tracevault.cluster.spark.sql;
 
+import dev.tracevault.query.internal.Explanation;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
@@ -28,10 +29,11 @@ final class SparkEngine implements Engine {
     @Override
     public QueryResult query(String sql, TimeRange range) {
         cancel();
-        SparkQuery query = new SparkQuery(spark, new SparkScans(spark, vault, ScopeComment.read(sql, range)));
+        SparkScans scans = new SparkScans(spark, vault, ScopeComment.read(sql, range));
+        SparkQuery query = new SparkQuery(spark, scans);
         running = query;
         query.start(sql);
-        return query;
+        return Explanation.queryIn(sql).isPresent() ? Explanation.of(query, scans::describe) : query;
     }
 
     @Override

@@ -91,7 +91,7 @@ final class SparkFunction
         return context;
     }
 
-    private static String internalName(JavaFunction function) {
+    static String internalName(JavaFunction function) {
         return "java_" + function.sqlName();
     }
 

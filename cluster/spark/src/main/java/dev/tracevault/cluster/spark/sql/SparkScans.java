@@ -1,5 +1,8 @@
 package dev.tracevault.cluster.spark.sql;
 
+import dev.tracevault.vault.view.View;
+import dev.tracevault.vault.scan.Scan;
+import java.util.concurrent.CopyOnWriteArrayList;
 import dev.tracevault.cluster.spark.EncryptedBroadcast;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.Vault;
@@ -21,6 +24,7 @@ final class SparkScans {
     private final Vault vault;
     private final ScanPlanner planner;
     private final Map<VaultScan, List<ScanPart>> partsByScan = new ConcurrentHashMap<>();
+    private final List<VaultScan> built = new CopyOnWriteArrayList<>();
     private final LongAccumulator rowsRead;
     private final CollectionAccumulator<Estimate> estimates;
     private volatile boolean isCancelled;
@@ -39,6 +43,17 @@ final class SparkScans {
 
     ScanPlanner planner() {
         return planner;
+    }
+
+    VaultScan newScan(View view, Scan scan) {
+        VaultScan created = new VaultScan(this, view, scan);
+        built.add(created);
+        return created;
+    }
+
+    /** A line for each scan that Spark has planned. */
+    List<String> describe() {
+        return built.stream().map(scan -> planner.describe(scan.view(), scan.scan())).distinct().toList();
     }
 
     TaskPacker packer() {

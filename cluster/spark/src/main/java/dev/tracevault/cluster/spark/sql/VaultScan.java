@@ -3,7 +3,6 @@ package dev.tracevault.cluster.spark.sql;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.view.View;
-import java.util.List;
 import java.util.OptionalLong;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -23,7 +22,7 @@ record VaultScan(SparkScans scans, View view, Scan scan) implements Batch, Suppo
 
     @Override
     public String description() {
-        return "files: " + files().size() + ", rows: " + rows();
+        return view.qualifiedName();
     }
 
     @Override
@@ -56,12 +55,8 @@ record VaultScan(SparkScans scans, View view, Scan scan) implements Batch, Suppo
         return scans.readerFactoryOf(this);
     }
 
-    private List<DataFile> files() {
-        return scans.planner().files(view, scan.conditions());
-    }
-
     private long rows() {
-        return files().stream().mapToLong(DataFile::rows).sum();
+        return scans.planner().files(view, scan.conditions()).stream().mapToLong(DataFile::rows).sum();
     }
 
     private int bytesPerRow() {

@@ -1,5 +1,11 @@
 package dev.tracevault.cluster.spark.sql;
 
+import scala.jdk.javaapi.CollectionConverters;
+import scala.collection.immutable.Seq;
+import org.apache.spark.sql.internal.connector.SupportsPushDownCatalystFilters;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.vault.scan.Scan;
@@ -10,9 +16,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.read.ScanBuilder;
-import org.apache.spark.sql.connector.read.SupportsPushDownFilters;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
-import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
@@ -61,38 +65,30 @@ record VaultTable(View view, SparkScans scans) implements SupportsRead {
         };
     }
 
-    private final class Builder implements SupportsPushDownRequiredColumns, SupportsPushDownFilters {
+    private final class Builder implements SupportsPushDownRequiredColumns, SupportsPushDownCatalystFilters {
         private List<String> wanted = List.of(schemaOf(view.columns()).fieldNames());
-        private List<Filter> conditions = List.of();
+        private Filter conditions = Filter.ANY;
 
         @Override
         public void pruneColumns(StructType required) {
             wanted = List.of(required.fieldNames());
         }
 
-        /** Conditions only skip files and row groups, so Spark still applies them all. */
+        /** The scanner only skips some of the rows that fail the conditions, so Spark still applies them all. */
         @Override
-        public Filter[] pushFilters(Filter[] filters) {
-            conditions = List.of(filters);
+        public Seq<Expression> pushFilters(Seq<Expression> filters) {
+            conditions = Filter.all(CollectionConverters.asJava(filters).stream().map(new SparkConditions(view)::translate));
             return filters;
         }
 
         @Override
-        public Filter[] pushedFilters() {
-            return new Filter[0];
+        public Predicate[] pushedFilters() {
+            return new Predicate[0];
         }
 
         @Override
         public VaultScan build() {
-            return new VaultScan(
-                    scans,
-                    view,
-                    view.scan(
-                            view.columns().stream()
-                                    .filter(column -> wanted.contains(column.name()))
-                                    .toList(),
-                            dev.tracevault.vault.scan.Filter.all(
-                                    conditions.stream().map(SparkConditions::translate))));
+            return scans.newScan(view, view.scan(view.columns().stream().filter(column -> wanted.contains(column.name())).toList(), conditions));
         }
     }
 }
