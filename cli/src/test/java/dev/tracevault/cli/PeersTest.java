@@ -65,9 +65,11 @@ class PeersTest {
                 .isEqualTo("count(*)\n0\n");
         assertThat(ask("SELECT * FROM tries", "--from=2026-01-02").expect(3).err())
                 .contains("does not share tries.ts");
-        assertThat(ask("SELECT count(*) FROM auth WHERE src_ip IN ('192.0.2.7', '::1') AND method = 'password'").rows())
+        assertThat(ask("SELECT count(*) FROM auth WHERE src_ip IN ('192.0.2.7', '::1') AND method = 'password'")
+                        .rows())
                 .containsExactly("2");
-        assertThat(ask("SELECT count(*) FROM auth WHERE in_subnet(src_ip, '10.0.0.0/8') OR method <> 'none'").rows())
+        assertThat(ask("SELECT count(*) FROM auth WHERE in_subnet(src_ip, '10.0.0.0/8') OR method <> 'none'")
+                        .rows())
                 .containsExactly("2");
         assertThat(ask("SELECT * FROM tries").rows()).containsExactly("web\t1");
         assertThat(ask("SELECT message FROM auth").expect(1).err()).contains("'message' not found", "that sites share");

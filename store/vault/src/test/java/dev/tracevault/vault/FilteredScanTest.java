@@ -41,22 +41,27 @@ final class FilteredScanTest {
     void aFilteredScanGivesTheRowsAndPositionsOfAWholeOne(@TempDir Path home) {
         Vault vault = Samples.vault(home);
         write(vault);
-        Bounds middle = new Bounds(Samples.NEW_YEAR_MICROS + 20_000_000_000L, Samples.NEW_YEAR_MICROS + 57_000_000_000L);
+        Bounds middle =
+                new Bounds(Samples.NEW_YEAR_MICROS + 20_000_000_000L, Samples.NEW_YEAR_MICROS + 57_000_000_000L);
         for (Shape shape : List.of(Shape.STORED, Shape.TRAFFIC)) {
             List<Column> columns = shape == Shape.STORED
                     ? List.of(Flows.SRC_IP, Flows.DST_IP, Table.TS, Flows.BYTES, Flows.EXPORTER, Flows.SRC_AS)
-                    : List.of(Traffic.SRC_IP, Traffic.DST_IP, Table.TS, Traffic.BYTES, Traffic.EXPORTER, Traffic.SRC_AS);
+                    : List.of(
+                            Traffic.SRC_IP, Traffic.DST_IP, Table.TS, Traffic.BYTES, Traffic.EXPORTER, Traffic.SRC_AS);
             for (Bounds range : List.of(Bounds.ALL, middle)) {
                 for (Filter.OfText test : TESTS) {
                     Column tested = columns.get(test.column().equals(Flows.SRC_IP) ? 0 : 1);
-                    List<String> expected = read(vault, new Scan(shape, columns, range, 0, Filter.ANY, Filter.ANY), row -> {
-                        String text = row.getText(tested);
-                        return text != null && test.accepts(text);
-                    });
+                    List<String> expected =
+                            read(vault, new Scan(shape, columns, range, 0, Filter.ANY, Filter.ANY), row -> {
+                                String text = row.getText(tested);
+                                return text != null && test.accepts(text);
+                            });
 
                     assertThat(expected).isNotEmpty();
-                    assertThat(read(vault, new Scan(shape, columns, range, 0, test, Filter.ANY), row -> true)).isEqualTo(expected);
-                    assertThat(read(vault, new Scan(shape, columns, range, 0, Filter.ANY, test), row -> true)).isEqualTo(expected);
+                    assertThat(read(vault, new Scan(shape, columns, range, 0, test, Filter.ANY), row -> true))
+                            .isEqualTo(expected);
+                    assertThat(read(vault, new Scan(shape, columns, range, 0, Filter.ANY, test), row -> true))
+                            .isEqualTo(expected);
                 }
             }
         }
@@ -70,7 +75,9 @@ final class FilteredScanTest {
                 long start = Samples.NEW_YEAR_MICROS + number * 1_000_000L;
                 row.begin(start, 1);
                 row.setLong(Flows.END_TS, start + 5_000_000);
-                row.setText(Flows.SRC_IP, RARE.contains(number) ? "192.0.2.1" : number % 30_001 == 5 ? "2001:db8::1" : null);
+                row.setText(
+                        Flows.SRC_IP,
+                        RARE.contains(number) ? "192.0.2.1" : number % 30_001 == 5 ? "2001:db8::1" : null);
                 row.setText(Flows.DST_IP, Samples.addressOf(number));
                 row.setLong(Flows.BYTES, random.nextInt(1_000_000));
                 row.setIfKnown(Flows.REVERSE_BYTES, number % 3 == 0 ? random.nextInt(1000) : -1);
@@ -90,7 +97,8 @@ final class FilteredScanTest {
                 while (batches.next()) {
                     for (int index = 0; index < batches.size(); index++) {
                         if (isKept.test(batches.row(index))) {
-                            rows.add(batches.position(index) + " " + batches.row(index).values());
+                            rows.add(batches.position(index) + " "
+                                    + batches.row(index).values());
                         }
                     }
                 }

@@ -1,9 +1,9 @@
 package dev.tracevault.federation.query;
 
-import dev.tracevault.federation.plan.Expression;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.federation.net.Network;
+import dev.tracevault.federation.plan.Expression;
 import dev.tracevault.federation.plan.Plan;
 import dev.tracevault.federation.plan.Relation;
 import dev.tracevault.federation.plan.Scalars;

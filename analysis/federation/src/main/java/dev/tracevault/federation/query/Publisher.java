@@ -1,7 +1,7 @@
 package dev.tracevault.federation.query;
 
-import dev.tracevault.federation.plan.Expression;
 import dev.tracevault.federation.net.Network;
+import dev.tracevault.federation.plan.Expression;
 import dev.tracevault.federation.plan.Relation;
 import dev.tracevault.federation.plan.TableListing;
 import dev.tracevault.federation.routing.KeyRange;
@@ -151,7 +151,8 @@ final class Publisher {
         Map<Long, Long> repeats = new HashMap<>();
         try (SiteData.Cursor cursor = view.open(
                 new Relation.Scan(publication.table(), publication.columns()),
- new Expression.Constant(true), TimeRange.ALL,
+                new Expression.Constant(true),
+                TimeRange.ALL,
                 !publication.pseudonymKeyId().isEmpty())) {
             for (List<List<@Nullable Object>> rows = cursor.next(); !rows.isEmpty(); rows = cursor.next()) {
                 for (List<@Nullable Object> row : rows) {

@@ -1,8 +1,8 @@
 package dev.tracevault.federation.query;
 
-import dev.tracevault.federation.plan.Expression;
 import dev.tracevault.federation.net.Contact;
 import dev.tracevault.federation.net.Network;
+import dev.tracevault.federation.plan.Expression;
 import dev.tracevault.federation.plan.PseudonymKey;
 import dev.tracevault.federation.plan.Relation;
 import dev.tracevault.federation.plan.TableListing;
@@ -115,7 +115,8 @@ final class SiteExecution {
     }
 
     private void connectOperators(Optional<SiteData.View> view) {
-        steps.addAll(operators.connect((leaf, condition, out) -> view.ifPresent(data -> read(data, leaf, condition, out)), this::collect));
+        steps.addAll(operators.connect(
+                (leaf, condition, out) -> view.ifPresent(data -> read(data, leaf, condition, out)), this::collect));
         areOperatorsConnected = true;
         scheduler.wake();
     }
@@ -149,7 +150,10 @@ final class SiteExecution {
                         }
                         scheduler.read(
                                 view.open(
-                                        scan, condition, start.span().range(), start.plan().hasPseudonyms()),
+                                        scan,
+                                        condition,
+                                        start.span().range(),
+                                        start.plan().hasPseudonyms()),
                                 out);
                     }
                 });

@@ -22,7 +22,8 @@ record PeerConditions(View view, List<String> names) {
         return switch (call.operator()) {
             case AND -> Filter.all(call.arguments().stream().map(this::translate));
             case OR -> Filter.any(call.arguments().stream().map(this::translate));
-            case EQUALS -> left instanceof Expression.Field ? test(left, right, this::equal) : test(right, left, this::equal);
+            case EQUALS ->
+                left instanceof Expression.Field ? test(left, right, this::equal) : test(right, left, this::equal);
             case IN_SUBNET -> test(left, right, (column, cidr) -> TextConditions.inSubnet(view, column, cidr));
             default -> Filter.ANY;
         };
@@ -33,7 +34,9 @@ record PeerConditions(View view, List<String> names) {
     }
 
     private Filter test(Expression column, Expression text, BiFunction<String, String, Filter> toFilter) {
-        return column instanceof Expression.Field field && text instanceof Expression.Constant constant && constant.value() instanceof String value
+        return column instanceof Expression.Field field
+                        && text instanceof Expression.Constant constant
+                        && constant.value() instanceof String value
                 ? toFilter.apply(names.get(field.position()), value)
                 : Filter.ANY;
     }

@@ -28,7 +28,8 @@ final class TableCursor implements SiteData.Cursor {
     private @Nullable BatchReader current;
     private volatile boolean isCancelled;
 
-    TableCursor(Vault vault, Snapshot snapshot, String table, List<String> names, Expression condition, TimeRange times) {
+    TableCursor(
+            Vault vault, Snapshot snapshot, String table, List<String> names, Expression condition, TimeRange times) {
         ScanPlanner planner = new ScanPlanner(vault, snapshot, QueryScope.of(times), this::checkCancelled);
         View view = planner.views().find("", table).orElseThrow();
         this.vault = vault;

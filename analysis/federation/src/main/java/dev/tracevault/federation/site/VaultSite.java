@@ -1,8 +1,8 @@
 package dev.tracevault.federation.site;
 
-import dev.tracevault.federation.plan.Expression;
 import static java.util.Objects.requireNonNull;
 
+import dev.tracevault.federation.plan.Expression;
 import dev.tracevault.federation.plan.Plan;
 import dev.tracevault.federation.plan.PlanText;
 import dev.tracevault.federation.plan.PseudonymKey;

@@ -31,7 +31,10 @@ public final class Explanation implements QueryResult {
         try (plan) {
             List<String> lines = new ArrayList<>();
             while (plan.next()) {
-                String.valueOf(plan.value(plan.columns().size() - 1)).stripTrailing().lines().forEach(lines::add);
+                String.valueOf(plan.value(plan.columns().size() - 1))
+                        .stripTrailing()
+                        .lines()
+                        .forEach(lines::add);
             }
             lines.addAll(scans.get());
             return new Explanation(lines);

@@ -45,7 +45,8 @@ class IndexProtectionTest {
     @Test
     void aReaderWithoutTheKeyCannotTellAPresentValueFromAnAbsentOne() {
         TestVault data = vaultWith(PRESENT);
-        Vault masked = Vault.open(data.vault.folder(), Keystore.at(folder.resolve(PRESENT + "/keys/keystore.json")), Masking.ALL);
+        Vault masked = Vault.open(
+                data.vault.folder(), Keystore.at(folder.resolve(PRESENT + "/keys/keystore.json")), Masking.ALL);
         Vault keyless = Vault.open(data.vault.folder(), Keystore.at(folder.resolve(PRESENT + "/keys/none.json")));
 
         assertThat(explain(data.vault, PRESENT)).contains("files: 1 of 2");
@@ -55,7 +56,10 @@ class IndexProtectionTest {
             assertThatThrownBy(() -> explain(keyless, guess)).hasMessageContaining("'addresses'");
         }
         try (Appendix appendix = masked.openAppendix(firstFile(data))) {
-            assertThat(appendix.names()).filteredOn(name -> name.startsWith("index")).isNotEmpty().allMatch(name -> appendix.pagesOf(name).isEmpty());
+            assertThat(appendix.names())
+                    .filteredOn(name -> name.startsWith("index"))
+                    .isNotEmpty()
+                    .allMatch(name -> appendix.pagesOf(name).isEmpty());
         }
     }
 
@@ -78,7 +82,9 @@ class IndexProtectionTest {
         assertThat(pagesOf(data, "index").get(0).label()).isEqualTo(address.low());
         try (Stream<Path> files = Files.walk(data.vault.folder())) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
-                assertThat(Files.readString(file, ISO_8859_1)).as(file.toString()).doesNotContain(encodings);
+                assertThat(Files.readString(file, ISO_8859_1))
+                        .as(file.toString())
+                        .doesNotContain(encodings);
             }
         }
     }
@@ -126,32 +132,48 @@ class IndexProtectionTest {
     }
 
     private static DataFile firstFile(TestVault data) {
-        return data.vault.snapshot().files(Flows.TABLE).stream().filter(file -> file.day().getDayOfMonth() == 1).findFirst().orElseThrow();
+        return data.vault.snapshot().files(Flows.TABLE).stream()
+                .filter(file -> file.day().getDayOfMonth() == 1)
+                .findFirst()
+                .orElseThrow();
     }
 
     private static List<Appendix.Page> pagesOf(TestVault data, String section) {
         try (Appendix appendix = data.vault.openAppendix(firstFile(data))) {
-            return appendix.names().stream().filter(name -> name.startsWith(section)).findFirst().flatMap(appendix::pagesOf).orElseThrow();
+            return appendix.names().stream()
+                    .filter(name -> name.startsWith(section))
+                    .findFirst()
+                    .flatMap(appendix::pagesOf)
+                    .orElseThrow();
         }
     }
 
     /** Each section's name and keys, the length of its head, and how far that lies from the list of sections. */
     private static List<String> clearShapeOf(TestVault data) throws IOException {
         Extent list = requireNonNull(firstFile(data).appendix());
-        byte[] file = Files.readAllBytes(data.vault.folder().resolve(firstFile(data).path()));
-        JsonObject sections = JsonObject.parse(Arrays.copyOfRange(file, (int) list.offset(), (int) list.offset() + list.length()), "a list", 1).object("sections");
+        byte[] file =
+                Files.readAllBytes(data.vault.folder().resolve(firstFile(data).path()));
+        JsonObject sections = JsonObject.parse(
+                        Arrays.copyOfRange(file, (int) list.offset(), (int) list.offset() + list.length()), "a list", 1)
+                .object("sections");
         List<String> shape = new ArrayList<>();
         for (String name : sections.fieldNames()) {
             JsonObject section = sections.object(name);
             assertThat(section.fieldNames()).containsExactlyInAnyOrder("head", "keys", "salt");
-            shape.add(name + " " + section.object("keys").fieldNames() + " " + section.object("head").number("length") + " " + (list.offset() - section.object("head").number("offset")));
+            shape.add(name + " " + section.object("keys").fieldNames() + " "
+                    + section.object("head").number("length") + " "
+                    + (list.offset() - section.object("head").number("offset")));
         }
         return shape;
     }
 
     private static String explain(Vault vault, String address) {
         try (Engine engine = EmbeddedEngine.open(vault, 1)) {
-            return TestVault.rows(engine, "EXPLAIN SELECT count(*) FROM flows WHERE src_ip = '" + address + "'", TimeRange.ALL).toString();
+            return TestVault.rows(
+                            engine,
+                            "EXPLAIN SELECT count(*) FROM flows WHERE src_ip = '" + address + "'",
+                            TimeRange.ALL)
+                    .toString();
         }
     }
 }

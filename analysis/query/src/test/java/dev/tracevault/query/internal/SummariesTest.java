@@ -1,10 +1,7 @@
 package dev.tracevault.query.internal;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tracevault.io.Json;
-import dev.tracevault.io.JsonObject;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.RowWriter;
@@ -15,8 +12,6 @@ import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.Compaction;
 import dev.tracevault.vault.Deletion;
 import dev.tracevault.vault.Expiry;
-import dev.tracevault.vault.file.DataFile;
-import dev.tracevault.vault.log.Change;
 import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.Row;
@@ -31,12 +26,12 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Indexes and summaries never change an answer: random queries give the same rows from the same files without them. */

@@ -1,12 +1,9 @@
 package dev.tracevault.query.internal;
 
-import dev.tracevault.vault.log.Snapshot;
-import dev.tracevault.vault.log.Change;
-import dev.tracevault.vault.file.DataFile;
-import dev.tracevault.io.JsonObject;
-import dev.tracevault.io.Json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.io.Json;
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.RowSink;
@@ -19,6 +16,9 @@ import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.log.Change;
+import dev.tracevault.vault.log.Snapshot;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoField;

@@ -39,16 +39,44 @@ class TextConditionsTest {
     private static final int DAYS = 6;
     private static final String RARE = "198.51.100.7";
     private static final List<String> ADDRESSES = List.of(
-            "10.0.0.1", "10.0.0.11", "10.0.1.1", "010.0.0.1", "192.0.2.255", "2001:db8::1", "2001:DB8::1", "fe80::1", "-");
-    private static final List<String> SUBNETS = List.of("10.0.0.0/24", "10.0.0.1", "0.0.0.0/0", "2001:db8::/64", "::/0");
-    private static final List<String> NAMES = List.of("example", "a.example", "b.a.example", "ba.example", "A.Example.", "c.test", "-");
+            "10.0.0.1",
+            "10.0.0.11",
+            "10.0.1.1",
+            "010.0.0.1",
+            "192.0.2.255",
+            "2001:db8::1",
+            "2001:DB8::1",
+            "fe80::1",
+            "-");
+    private static final List<String> SUBNETS =
+            List.of("10.0.0.0/24", "10.0.0.1", "0.0.0.0/0", "2001:db8::/64", "::/0");
+    private static final List<String> NAMES =
+            List.of("example", "a.example", "b.a.example", "ba.example", "A.Example.", "c.test", "-");
     private static final List<String> USERS = List.of("root", "Root", "rené", "o'neil", "corp\\ann", "10.0.0.1", "-");
-    private static final List<String> ADDRESS_LISTS = List.of("10.0.0.1", "10.0.0.11,10.0.1.1", "fe80::1,192.0.2.255", "-");
+    private static final List<String> ADDRESS_LISTS =
+            List.of("10.0.0.1", "10.0.0.11,10.0.1.1", "fe80::1,192.0.2.255", "-");
     private static final List<String> NAME_LISTS = List.of("a.example", "c.test,b.a.example", "ba.example,c.test", "-");
     private static final Map<String, List<String>> VALUES = Map.of(
-            "src_ip", ADDRESSES, "dst_ip", ADDRESSES, "next_hop", ADDRESSES, "client_ip", ADDRESSES,
-            "name", NAMES, "answers", ADDRESS_LISTS, "answer_names", NAME_LISTS,
-            "user_name", USERS, "target_user", USERS, "reverse_bytes", List.of("7", "-"));
+            "src_ip",
+            ADDRESSES,
+            "dst_ip",
+            ADDRESSES,
+            "next_hop",
+            ADDRESSES,
+            "client_ip",
+            ADDRESSES,
+            "name",
+            NAMES,
+            "answers",
+            ADDRESS_LISTS,
+            "answer_names",
+            NAME_LISTS,
+            "user_name",
+            USERS,
+            "target_user",
+            USERS,
+            "reverse_bytes",
+            List.of("7", "-"));
     private static final List<String> QUERIES = List.of(
             "FROM $t WHERE $1",
             "SELECT count(*) FROM $t WHERE $1 AND $2",
@@ -82,7 +110,12 @@ class TextConditionsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"flows, src_ip dst_ip next_hop", "traffic, src_ip dst_ip next_hop", "dns, client_ip name answers", "auth, src_ip user_name target_user"})
+    @CsvSource({
+        "flows, src_ip dst_ip next_hop",
+        "traffic, src_ip dst_ip next_hop",
+        "dns, client_ip name answers",
+        "auth, src_ip user_name target_user"
+    })
     void conditionsGiveTheRowsOfAScanThatTakesNone(String table, String names) {
         List<String> columns = List.of(names.split(" "));
         for (String template : QUERIES) {
@@ -92,7 +125,8 @@ class TextConditionsTest {
                 // No condition passes a LIMIT.
                 assertThat(rows(query.replace("$t", "(" + selected + ")")))
                         .as(query)
-                        .containsExactlyInAnyOrderElementsOf(rows(query.replace("$t", "(" + selected + " LIMIT 100000)")));
+                        .containsExactlyInAnyOrderElementsOf(
+                                rows(query.replace("$t", "(" + selected + " LIMIT 100000)")));
             }
         }
     }
@@ -121,7 +155,8 @@ class TextConditionsTest {
         NAMES.forEach(name -> tests.add(new Filter.InDomain(Dns.ANSWER_NAMES, Set.of(name))));
         List<DataFile> files = data.vault.snapshot().files(Dns.TABLE);
         for (Filter.OfText test : tests) {
-            Scan scan = new Scan(Shape.STORED, List.<Column>of(Table.TS), Bounds.ALL, 0, new Filter.AnyItem(test), Filter.ANY);
+            Scan scan = new Scan(
+                    Shape.STORED, List.<Column>of(Table.TS), Bounds.ALL, 0, new Filter.AnyItem(test), Filter.ANY);
             List<DataFile> chosen = new IndexSearch(Dns.TABLE, scan, column -> false).select(data.vault, files);
             assertThat(times(scan, chosen)).as(test.toString()).isEqualTo(times(scan, files));
         }
@@ -142,12 +177,16 @@ class TextConditionsTest {
             """)
     void aRareValueReadsOnlyItsFiles(String table, String condition, int files) {
         assertThat(rows("EXPLAIN SELECT count(*) FROM " + table + " WHERE " + condition.replace("$rare", RARE)))
-                .last().asString().startsWith("Scan of " + table + ": files: " + files + " of " + DAYS + ",");
+                .last()
+                .asString()
+                .startsWith("Scan of " + table + ": files: " + files + " of " + DAYS + ",");
     }
 
     @Test
     void explainGivesALineARowAndNamesTheSummaryOfEachScan() {
-        assertThat(rows("/* a comment */ explain SELECT src_ip, sum(bytes) FROM summed.traffic GROUP BY 1 UNION ALL SELECT next_hop, sum(bytes) FROM summed.traffic GROUP BY 1"))
+        assertThat(
+                        rows(
+                                "/* a comment */ explain SELECT src_ip, sum(bytes) FROM summed.traffic GROUP BY 1 UNION ALL SELECT next_hop, sum(bytes) FROM summed.traffic GROUP BY 1"))
                 .noneMatch(line -> line.contains("\n"))
                 .anyMatch(line -> line.contains("VAULT_SCAN"))
                 .contains(
@@ -174,13 +213,21 @@ class TextConditionsTest {
         return switch (random.nextInt(depth == 0 ? 9 : 14)) {
             case 0, 1 -> column + " = " + value;
             case 2 -> value + " IN (" + column + ", " + pick(columns) + ")";
-            case 3, 4 -> pick(List.of(column, column, column + " COLLATE NOCASE")) + " IN (" + value + ", "
-                    + Stream.generate(() -> literal(column)).limit(pick(List.of(1, 7))).collect(Collectors.joining(", "))
-                    + pick(List.of(")", ")", ", NULL)", " COLLATE NOCASE)"));
+            case 3, 4 ->
+                pick(List.of(column, column, column + " COLLATE NOCASE")) + " IN (" + value + ", "
+                        + Stream.generate(() -> literal(column))
+                                .limit(pick(List.of(1, 7)))
+                                .collect(Collectors.joining(", "))
+                        + pick(List.of(")", ")", ", NULL)", " COLLATE NOCASE)"));
             case 5 -> "in_subnet(" + column + ", '" + pick(SUBNETS) + "')";
             case 6 -> column + " = " + value + " COLLATE NOCASE";
-            case 7 -> pick(List.of("upper(%s)", "try_cast(%s AS BLOB)::VARCHAR", "coalesce(%s, '-')")).formatted(column) + " = " + value;
-            case 8 -> pick(List.of("day < '1970-01-04'", "day IN ('1970-01-02', '1970-01-03', '1970-01-05', '1971-01-01', '1972-01-01', '1973-01-01')"));
+            case 7 ->
+                pick(List.of("upper(%s)", "try_cast(%s AS BLOB)::VARCHAR", "coalesce(%s, '-')"))
+                                .formatted(column) + " = " + value;
+            case 8 ->
+                pick(List.of(
+                        "day < '1970-01-04'",
+                        "day IN ('1970-01-02', '1970-01-03', '1970-01-05', '1971-01-01', '1972-01-01', '1973-01-01')"));
             case 9 -> "(NOT " + condition(columns, depth - 1) + ")";
             case 10, 11 -> "(" + condition(columns, depth - 1) + " AND " + condition(columns, depth - 1) + ")";
             default -> "(" + condition(columns, depth - 1) + " OR " + condition(columns, depth - 1) + ")";

@@ -399,7 +399,8 @@ class SparkEngineTest {
             """)
     void conditionsOnTextSkipFiles(String condition, boolean isRead) {
         String sql = "SELECT count(*) FROM auth WHERE " + condition.replace("$attacker", Incident.ATTACKER);
-        assertThat(rows(engine, "EXPLAIN " + sql).toString()).contains("Scan of auth: files: " + (isRead ? 1 : 0) + " of 1");
+        assertThat(rows(engine, "EXPLAIN " + sql).toString())
+                .contains("Scan of auth: files: " + (isRead ? 1 : 0) + " of 1");
         assertThat(rows(engine, sql)).isEqualTo(rows(embedded, sql));
     }
 

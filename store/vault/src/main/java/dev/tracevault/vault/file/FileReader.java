@@ -1,7 +1,5 @@
 package dev.tracevault.vault.file;
 
-import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
-import java.util.ArrayList;
 import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.Column;
@@ -13,11 +11,13 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.hive.ql.io.sarg.SearchArgument;
 import org.apache.orc.EncryptionVariant;

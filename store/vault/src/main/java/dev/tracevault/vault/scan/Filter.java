@@ -1,7 +1,7 @@
 package dev.tracevault.vault.scan;
 
-import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tracevault.model.Column;
 import dev.tracevault.model.IpAddress;
 import dev.tracevault.model.scope.Bounds;
@@ -16,6 +16,7 @@ import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 
 /**

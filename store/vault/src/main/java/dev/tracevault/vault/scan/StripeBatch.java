@@ -1,16 +1,16 @@
 package dev.tracevault.vault.scan;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.vault.file.FileReader;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a stripe's stored rows: first the columns that a filter tests, and the others only for the batches that are
@@ -22,7 +22,8 @@ final class StripeBatch extends StoredBatch {
     private final FileReader.@Nullable Rows later;
 
     /** Starts reading these columns from the row groups that may pass {@code rowGroups}. */
-    StripeBatch(FileReader reader, List<Column> columns, Predicate<Column> isReadFirst, Filter rowGroups, int capacity) {
+    StripeBatch(
+            FileReader reader, List<Column> columns, Predicate<Column> isReadFirst, Filter rowGroups, int capacity) {
         super(columns);
         this.reader = reader;
         // In a small stripe, looking for ways to read less takes longer than reading everything.

@@ -14,7 +14,10 @@ public interface Utf8Predicate {
     boolean accepts(byte[] text, int start, int length);
 
     static Utf8Predicate isAmong(Set<String> values) {
-        byte[][] sorted = values.stream().map(value -> value.getBytes(UTF_8)).sorted(Arrays::compare).toArray(byte[][]::new);
+        byte[][] sorted = values.stream()
+                .map(value -> value.getBytes(UTF_8))
+                .sorted(Arrays::compare)
+                .toArray(byte[][]::new);
         return (text, start, length) -> {
             int low = 0;
             int high = sorted.length;
@@ -34,7 +37,8 @@ public interface Utf8Predicate {
     static Utf8Predicate isInAny(List<Subnet> subnets, Utf8Predicate otherwise) {
         Bounds[] ranges = subnets.stream()
                 .filter(subnet -> !subnet.network().ipv6())
-                .map(subnet -> new Bounds(subnet.network().low(), subnet.network().low() | (0xFFFF_FFFFL >>> subnet.prefixLength())))
+                .map(subnet -> new Bounds(
+                        subnet.network().low(), subnet.network().low() | (0xFFFF_FFFFL >>> subnet.prefixLength())))
                 .toArray(Bounds[]::new);
         return (text, start, length) -> {
             long address = AddressText.readIpv4(text, start, length);

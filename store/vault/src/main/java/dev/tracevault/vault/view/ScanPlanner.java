@@ -1,8 +1,5 @@
 package dev.tracevault.vault.view;
 
-import dev.tracevault.vault.summary.SummaryKind;
-import java.util.StringJoiner;
-import java.util.Map;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
@@ -21,10 +18,13 @@ import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.scan.Shape;
 import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.summary.SummaryKind;
 import dev.tracevault.vault.summary.SummedPlan;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
@@ -75,11 +75,17 @@ public final class ScanPlanner {
         List<Stripe> stripes = stripesOf(view, scan);
         List<DataFile> files = stripes.stream().map(Stripe::file).distinct().toList();
         StringBuilder line = new StringBuilder("Scan of %s: files: %s of %s, rows: %s"
-                .formatted(view.qualifiedName(), files.size(), snapshot.files(view.stored()).size(), files.stream().mapToLong(DataFile::rows).sum()));
+                .formatted(
+                        view.qualifiedName(),
+                        files.size(),
+                        snapshot.files(view.stored()).size(),
+                        files.stream().mapToLong(DataFile::rows).sum()));
         if (view.isSummed()) {
-            Map<SummaryKind, Integer> filesBySummary = summed(view, scan, stripes).filesBySummary();
+            Map<SummaryKind, Integer> filesBySummary =
+                    summed(view, scan, stripes).filesBySummary();
             StringJoiner summaries = new StringJoiner(", ").setEmptyValue("none");
-            filesBySummary.forEach((summary, count) -> summaries.add(summary + " (" + count + (count == 1 ? " file)" : " files)")));
+            filesBySummary.forEach(
+                    (summary, count) -> summaries.add(summary + " (" + count + (count == 1 ? " file)" : " files)")));
             line.append(", summaries: ").append(summaries);
         }
         return line.toString();
@@ -95,7 +101,7 @@ public final class ScanPlanner {
         vault.requireKeys(view.stored(), scan.storedColumns());
         List<DataFile> files = new IndexSearch(view.stored(), scan, column -> vault.isMasked(view.stored(), column))
                 .select(vault, files(view, scan.conditions()));
- missing.add(view.stored(), scan);
+        missing.add(view.stored(), scan);
         rowsToRead.add(files.stream().mapToLong(DataFile::rows).sum());
         if (vault.mayLackPseudonyms(view.stored(), scan.storedColumns(), files)) {
             estimates.add(Estimate.MISSING_PSEUDONYMS);

@@ -18,13 +18,16 @@ public final class TextConditions {
 
     /** {@code column IN (values)}, compared byte for byte. */
     public static Filter in(View view, String column, Collection<String> values) {
-        return stored(view, column).<Filter>map(stored -> new Filter.In(stored, Set.copyOf(values))).orElse(Filter.ANY);
+        return stored(view, column)
+                .<Filter>map(stored -> new Filter.In(stored, Set.copyOf(values)))
+                .orElse(Filter.ANY);
     }
 
     /** {@code in_subnet(column, cidr)}. A bad subnet is left for the engine to report. */
     public static Filter inSubnet(View view, String column, String cidr) {
         return stored(view, column)
-                .<Filter>flatMap(stored -> Subnet.tryParse(cidr).map(subnet -> new Filter.InSubnet(stored, List.of(subnet))))
+                .<Filter>flatMap(
+                        stored -> Subnet.tryParse(cidr).map(subnet -> new Filter.InSubnet(stored, List.of(subnet))))
                 .orElse(Filter.ANY);
     }
 

@@ -67,11 +67,10 @@ final class PlanConditions {
     }
 
     /** An invalid query gives no plan, and so no result. Its error is reported when it is run. */
-    private static Optional<Map<String, Filter>> filtersByView(Connection connection, String sql, Collection<View> views, QueryScans scans)
-            throws SQLException {
+    private static Optional<Map<String, Filter>> filtersByView(
+            Connection connection, String sql, Collection<View> views, QueryScans scans) throws SQLException {
         DuckDb.execute(
-                connection,
-                views.stream().map(PlanConditions::createStandIn).collect(Collectors.joining()));
+                connection, views.stream().map(PlanConditions::createStandIn).collect(Collectors.joining()));
         List<PlanNode> plans = serialisePlans(connection, sql);
         if (plans.size() != 1) {
             return Optional.empty();
@@ -82,7 +81,9 @@ final class PlanConditions {
     }
 
     private static boolean followsFromOrJoin(View view, String sql) {
-        return Pattern.compile("(?i)\\b(FROM|JOIN)\\s+" + Pattern.quote(view.qualifiedName()) + "\\b").matcher(sql).find();
+        return Pattern.compile("(?i)\\b(FROM|JOIN)\\s+" + Pattern.quote(view.qualifiedName()) + "\\b")
+                .matcher(sql)
+                .find();
     }
 
     /** Planning takes longer than reading one small file. */
@@ -121,7 +122,8 @@ final class PlanConditions {
         }
     }
 
-    private static void collectScans(PlanNode operator, List<PlanNode> filtersAbove, QueryScans scans, Map<String, Filter> byView) {
+    private static void collectScans(
+            PlanNode operator, List<PlanNode> filtersAbove, QueryScans scans, Map<String, Filter> byView) {
         String marker = operator.get("parameters").get(0).get("value").text();
         if (operator.type().equals("LOGICAL_GET") && marker.startsWith(STAND_IN_MARKER)) {
             View view = scans.view(marker.substring(STAND_IN_MARKER.length()));

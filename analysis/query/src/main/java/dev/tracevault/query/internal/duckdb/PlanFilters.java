@@ -1,11 +1,11 @@
 package dev.tracevault.query.internal.duckdb;
 
-import dev.tracevault.vault.view.View;
-import dev.tracevault.vault.view.TextConditions;
-import dev.tracevault.query.internal.JavaFunction;
 import dev.tracevault.model.Table;
+import dev.tracevault.query.internal.JavaFunction;
 import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.TimeCondition;
+import dev.tracevault.vault.view.TextConditions;
+import dev.tracevault.vault.view.View;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
@@ -89,7 +89,8 @@ final class PlanFilters {
             case "COMPARE_EQUAL", "COMPARE_IN" -> in(left, operands.subList(1, operands.size()));
             case "BOUND_FUNCTION" ->
                 comparison.get("qname").get("path").get(2).text().equals(JavaFunction.IN_SUBNET.sqlName())
-                                && left instanceof Shown column && right instanceof Text cidr
+                                && left instanceof Shown column
+                                && right instanceof Text cidr
                         ? TextConditions.inSubnet(view, column.name(), cidr.value())
                         : Filter.ANY;
             case "COMPARE_BETWEEN" ->
@@ -107,11 +108,15 @@ final class PlanFilters {
 
     private Filter in(Operand tested, List<Operand> list) {
         if (tested instanceof Shown column && list.stream().allMatch(Text.class::isInstance)) {
-            return TextConditions.in(view, column.name(), list.stream().map(item -> ((Text) item).value()).toList());
+            return TextConditions.in(
+                    view,
+                    column.name(),
+                    list.stream().map(item -> ((Text) item).value()).toList());
         }
-        return Filter.any(list.stream().map(item -> tested instanceof Text && item instanceof Shown
-                ? in(item, List.of(tested))
-                : compare(tested, TimeCondition.EQUAL, item)));
+        return Filter.any(list.stream()
+                .map(item -> tested instanceof Text && item instanceof Shown
+                        ? in(item, List.of(tested))
+                        : compare(tested, TimeCondition.EQUAL, item)));
     }
 
     private static Filter compare(Operand left, TimeCondition condition, Operand right) {
@@ -147,7 +152,8 @@ final class PlanFilters {
     }
 
     private Mark mark(PlanNode listJoin) {
-        PlanNode list = listJoin.get("children").get(1).get("collection").get("values").get(0);
+        PlanNode list =
+                listJoin.get("children").get(1).get("collection").get("values").get(0);
         return new Mark(in(
                 operand(listJoin.get("conditions").get(0).get("left"), listJoin.firstChild()),
                 list.items().stream().map(PlanFilters::constant).toList()));
@@ -157,8 +163,12 @@ final class PlanFilters {
         return switch (operator.type()) {
             case "LOGICAL_PROJECTION" -> operator.get("expressions").items().size();
             case "LOGICAL_FILTER" -> mappedCount(operator.get("projection_map"), outputCount(operator.firstChild()));
-            case "LOGICAL_COMPARISON_JOIN" -> mappedCount(operator.get("left_projection_map"), outputCount(operator.firstChild())) + 1;
-            default -> mappedCount(operator.get("projection_ids"), operator.get("column_indexes").items().size());
+            case "LOGICAL_COMPARISON_JOIN" ->
+                mappedCount(operator.get("left_projection_map"), outputCount(operator.firstChild())) + 1;
+            default ->
+                mappedCount(
+                        operator.get("projection_ids"),
+                        operator.get("column_indexes").items().size());
         };
     }
 
@@ -179,7 +189,12 @@ final class PlanFilters {
         if (column == TS_COLUMN) {
             return new Time(1);
         }
-        return column < FIRST_SHOWN_COLUMN ? new Other() : new Shown(view.shown().columns().get((int) (column - FIRST_SHOWN_COLUMN)).name());
+        return column < FIRST_SHOWN_COLUMN
+                ? new Other()
+                : new Shown(view.shown()
+                        .columns()
+                        .get((int) (column - FIRST_SHOWN_COLUMN))
+                        .name());
     }
 
     private static Operand constant(PlanNode value) {
@@ -201,7 +216,8 @@ final class PlanFilters {
     /** The session's time zone is UTC, so a cast between timestamps with and without a zone changes nothing. */
     private static Operand cast(Operand operand, PlanNode type) {
         return switch (type.get("id").text()) {
-            case "TIMESTAMP", "TIMESTAMP WITH TIME ZONE" -> operand instanceof Time || operand instanceof Constant ? operand : new Other();
+            case "TIMESTAMP", "TIMESTAMP WITH TIME ZONE" ->
+                operand instanceof Time || operand instanceof Constant ? operand : new Other();
             case "DATE" -> operand instanceof Time ? new Time(TimeCondition.DAY_MICROS) : new Other();
             default -> new Other();
         };

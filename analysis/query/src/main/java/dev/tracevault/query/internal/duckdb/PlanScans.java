@@ -23,7 +23,9 @@ final class PlanScans {
         try (Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery("EXPLAIN (FORMAT JSON) " + sql)) {
             row.next();
-            return describe(new PlanNode(JSON.std.anyFrom(row.getString(2))).get(0), scans).distinct().toList();
+            return describe(new PlanNode(JSON.std.anyFrom(row.getString(2))).get(0), scans)
+                    .distinct()
+                    .toList();
         } catch (IOException tooDeepToParse) {
             return List.of();
         }
@@ -36,13 +38,17 @@ final class PlanScans {
         }
         // A single label is not put in a list.
         PlanNode projections = details.get("Projections");
-        List<String> labels = Stream.concat(Stream.of(projections), projections.items().stream()).map(PlanNode::text).toList();
+        List<String> labels = Stream.concat(Stream.of(projections), projections.items().stream())
+                .map(PlanNode::text)
+                .toList();
         return scans.views().stream()
                 .filter(view -> !columnsAmong(labels, view).isEmpty())
                 .map(view -> scans.describe(view, columnsAmong(labels, view)));
     }
 
     private static List<Column> columnsAmong(List<String> labels, View view) {
-        return view.columns().stream().filter(column -> labels.contains(ScanFunction.label(view, column))).toList();
+        return view.columns().stream()
+                .filter(column -> labels.contains(ScanFunction.label(view, column)))
+                .toList();
     }
 }

@@ -142,7 +142,8 @@ final class QueryScans implements AutoCloseable {
 
     private Filter conditionsOf(View view) {
         // In a pseudonymised export, the query tests pseudonyms, and the scanner would test the real text.
-        return conditions.getOrDefault(view.qualifiedName(), Filter.ANY)
+        return conditions
+                .getOrDefault(view.qualifiedName(), Filter.ANY)
                 .keeping(test -> pseudonymisation == null || !(test instanceof Filter.OfText));
     }
 }

@@ -1,9 +1,9 @@
 package dev.tracevault.query.internal.duckdb;
 
-import dev.tracevault.query.internal.Explanation;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.query.internal.Explanation;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.ResultColumn;
 import java.nio.file.Path;
@@ -40,7 +40,8 @@ final class RunningQuery implements QueryResult {
         try {
             // Planning and running share a transaction, so that now() has the same value in both.
             connection.setAutoCommit(false);
-            scans.pushDown(PlanConditions.find(connection, Explanation.queryIn(sql).orElse(sql), scans));
+            scans.pushDown(
+                    PlanConditions.find(connection, Explanation.queryIn(sql).orElse(sql), scans));
             rows = new ResultRows(parquetFile == null ? execute(sql) : copy(sql, parquetFile));
         } catch (SQLException e) {
             throw explain(e);

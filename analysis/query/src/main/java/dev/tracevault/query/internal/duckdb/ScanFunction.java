@@ -1,6 +1,5 @@
 package dev.tracevault.query.internal.duckdb;
 
-import java.util.stream.Stream;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.query.internal.SqlText;
@@ -15,6 +14,7 @@ import java.util.StringJoiner;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.duckdb.DuckDBFunctions;
@@ -130,6 +130,8 @@ final class ScanFunction implements DuckDBTableFunction<View, TableScan, ScanCur
                         .map(column -> SqlText.identifier(label(view, column)))
                         .collect(Collectors.joining(", ", " labelled(", ")"))
                 : "";
-        return declare(view, "SELECT " + columns + " FROM " + NAME + "(" + SqlText.literal(view.qualifiedName()) + ")" + labels);
+        return declare(
+                view,
+                "SELECT " + columns + " FROM " + NAME + "(" + SqlText.literal(view.qualifiedName()) + ")" + labels);
     }
 }

@@ -47,8 +47,12 @@ record SparkConditions(View view) {
             return in(in.value(), CollectionConverters.asJava(in.list()));
         }
         if (condition instanceof InSet in) {
-            return in(in.child(), CollectionConverters.asJava(in.hset()).stream()
-                    .<Expression>map(value -> new Literal(value, in.child().dataType())).toList());
+            return in(
+                    in.child(),
+                    CollectionConverters.asJava(in.hset()).stream()
+                            .<Expression>map(
+                                    value -> new Literal(value, in.child().dataType()))
+                            .toList());
         }
         if (condition instanceof EqualTo equal) {
             return in(equal.left(), List.of(equal.right()));
@@ -61,18 +65,23 @@ record SparkConditions(View view) {
                 && call.name().equals(SparkFunction.internalName(JavaFunction.IN_SUBNET))
                 && call.children().head() instanceof AttributeReference column
                 && isText(call.children().last())) {
-            return TextConditions.inSubnet(view, column.name(), textOf(call.children().last()));
+            return TextConditions.inSubnet(
+                    view, column.name(), textOf(call.children().last()));
         }
         return Filter.ANY;
     }
 
     private Filter in(Expression tested, List<Expression> list) {
         if (tested instanceof AttributeReference column && list.stream().allMatch(SparkConditions::isText)) {
-            return TextConditions.in(view, column.name(), list.stream().map(SparkConditions::textOf).toList());
+            return TextConditions.in(
+                    view,
+                    column.name(),
+                    list.stream().map(SparkConditions::textOf).toList());
         }
-        return Filter.any(list.stream().map(item -> isText(tested) && item instanceof AttributeReference
-                ? in(item, List.of(tested))
-                : compare(tested, TimeCondition.EQUAL, item)));
+        return Filter.any(list.stream()
+                .map(item -> isText(tested) && item instanceof AttributeReference
+                        ? in(item, List.of(tested))
+                        : compare(tested, TimeCondition.EQUAL, item)));
     }
 
     private static Filter compare(Expression left, TimeCondition condition, Expression right) {
@@ -84,12 +93,16 @@ record SparkConditions(View view) {
                 return condition.toFilter(TimeCondition.DAY_MICROS, TimeUnit.DAYS.toMicros(day));
             }
         }
-        return left instanceof Literal && right instanceof AttributeReference ? compare(right, condition.flipped(), left) : Filter.ANY;
+        return left instanceof Literal && right instanceof AttributeReference
+                ? compare(right, condition.flipped(), left)
+                : Filter.ANY;
     }
 
     /** Whether it is constant text. Text with a collation has another type. */
     private static boolean isText(Expression expression) {
-        return expression instanceof Literal constant && constant.value() != null && constant.dataType().equals(DataTypes.StringType);
+        return expression instanceof Literal constant
+                && constant.value() != null
+                && constant.dataType().equals(DataTypes.StringType);
     }
 
     private static String textOf(Expression constant) {

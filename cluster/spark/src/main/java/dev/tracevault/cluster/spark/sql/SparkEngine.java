@@ -1,9 +1,9 @@
 package dev.tracevault.cluster.spark.sql;
 
-import dev.tracevault.query.internal.Explanation;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.Engine;
+import dev.tracevault.query.internal.Explanation;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.vault.Vault;

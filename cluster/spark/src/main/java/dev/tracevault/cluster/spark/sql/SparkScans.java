@@ -1,19 +1,19 @@
 package dev.tracevault.cluster.spark.sql;
 
-import dev.tracevault.vault.view.View;
-import dev.tracevault.vault.scan.Scan;
-import java.util.concurrent.CopyOnWriteArrayList;
 import dev.tracevault.cluster.spark.EncryptedBroadcast;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.VaultGrant;
 import dev.tracevault.vault.scan.Estimate;
+import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.view.QueryScope;
 import dev.tracevault.vault.view.ScanPlanner;
+import dev.tracevault.vault.view.View;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.LongAccumulator;
@@ -53,7 +53,10 @@ final class SparkScans {
 
     /** A line for each scan that Spark has planned. */
     List<String> describe() {
-        return built.stream().map(scan -> planner.describe(scan.view(), scan.scan())).distinct().toList();
+        return built.stream()
+                .map(scan -> planner.describe(scan.view(), scan.scan()))
+                .distinct()
+                .toList();
     }
 
     TaskPacker packer() {

@@ -56,7 +56,9 @@ record VaultScan(SparkScans scans, View view, Scan scan) implements Batch, Suppo
     }
 
     private long rows() {
-        return scans.planner().files(view, scan.conditions()).stream().mapToLong(DataFile::rows).sum();
+        return scans.planner().files(view, scan.conditions()).stream()
+                .mapToLong(DataFile::rows)
+                .sum();
     }
 
     private int bytesPerRow() {

@@ -1,27 +1,27 @@
 package dev.tracevault.cluster.spark.sql;
 
-import scala.jdk.javaapi.CollectionConverters;
-import scala.collection.immutable.Seq;
-import org.apache.spark.sql.internal.connector.SupportsPushDownCatalystFilters;
-import org.apache.spark.sql.connector.expressions.filter.Predicate;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
+import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.view.View;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.internal.connector.SupportsPushDownCatalystFilters;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** A table as Spark sees it: its own columns, and then {@code day}. */
 record VaultTable(View view, SparkScans scans) implements SupportsRead {
@@ -77,7 +77,8 @@ record VaultTable(View view, SparkScans scans) implements SupportsRead {
         /** The scanner only skips some of the rows that fail the conditions, so Spark still applies them all. */
         @Override
         public Seq<Expression> pushFilters(Seq<Expression> filters) {
-            conditions = Filter.all(CollectionConverters.asJava(filters).stream().map(new SparkConditions(view)::translate));
+            conditions =
+                    Filter.all(CollectionConverters.asJava(filters).stream().map(new SparkConditions(view)::translate));
             return filters;
         }
 
@@ -88,7 +89,13 @@ record VaultTable(View view, SparkScans scans) implements SupportsRead {
 
         @Override
         public VaultScan build() {
-            return scans.newScan(view, view.scan(view.columns().stream().filter(column -> wanted.contains(column.name())).toList(), conditions));
+            return scans.newScan(
+                    view,
+                    view.scan(
+                            view.columns().stream()
+                                    .filter(column -> wanted.contains(column.name()))
+                                    .toList(),
+                            conditions));
         }
     }
 }
