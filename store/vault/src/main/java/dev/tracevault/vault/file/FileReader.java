@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one stripe of a data file: first ORC's statistics, and then the rows. Not thread-safe. */
 public final class FileReader implements AutoCloseable {
+    private static final int MAX_SEEKS = 4;
+
     private final DataFile file;
     private final Path path;
     private final RandomInput input;
@@ -176,11 +178,11 @@ public final class FileReader implements AutoCloseable {
             return reading(() -> records().nextBatch(batch)) ? batch.size : 0;
         }
 
-        /** Makes {@link #next} start at this row of the stripe. The row groups in between are not decrypted. */
+        /** Makes {@link #next} start at this row of the stripe. */
         public void skipTo(int row) {
-            // ORC seeks from the start of a row group, so within one it is quicker to read on.
-            int stride = orc.getRowIndexStride();
-            while (nextRowNumber() + batch.getMaxSize() <= row && nextRowNumber() / stride == row / stride) {
+            // ORC decrypts a column's whole stream again at each seek, so only a long gap is worth one.
+            boolean isNear = row - nextRowNumber() < rowCount() / MAX_SEEKS;
+            while (isNear && nextRowNumber() + batch.getMaxSize() <= row) {
                 next();
             }
             if (nextRowNumber() != row) {
