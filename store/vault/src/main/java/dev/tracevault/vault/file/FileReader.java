@@ -1,7 +1,5 @@
 package dev.tracevault.vault.file;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.io.FileErrors;
 import dev.tracevault.model.Column;
@@ -13,11 +11,13 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.hive.ql.io.sarg.SearchArgument;
 import org.apache.orc.EncryptionVariant;
@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one stripe of a data file: first ORC's statistics, and then the rows. Not thread-safe. */
 public final class FileReader implements AutoCloseable {
+    private static final int MAX_SEEKS = 4;
+
     private final DataFile file;
     private final Path path;
     private final RandomInput input;
@@ -37,8 +39,8 @@ public final class FileReader implements AutoCloseable {
     private final int stripe;
     private final ColumnAccess access;
     private final long firstRow;
+    private final List<RecordReader> opened = new ArrayList<>();
     private @Nullable StripeStatistics clearStatistics;
-    private @Nullable RecordReader rows;
 
     public FileReader(DataFile file, Path path, RandomInput input, Reader orc, int stripe, ColumnAccess access) {
         this.file = file;
@@ -128,8 +130,8 @@ public final class FileReader implements AutoCloseable {
                 .toList();
     }
 
-    /** Begins to read these columns, and returns the batch to give to {@link #next}. Fails if a key is missing. */
-    public VectorizedRowBatch start(List<Column> columns, @Nullable SearchArgument rowGroups, int maxRows) {
+    /** Prepares to read these columns, which costs nothing until rows are asked for. Fails if a key is missing. */
+    public Rows rows(List<Column> columns, @Nullable SearchArgument rowGroups, int maxRows) {
         List<Column> unmasked = access.require(file.table(), columns);
         StripeInformation place = orc.getStripes().get(stripe);
         // A masked column is asked for under a name that the file lacks, so that ORC reads it as NULL.
@@ -142,28 +144,69 @@ public final class FileReader implements AutoCloseable {
         if (rowGroups != null) {
             options.searchArgument(rowGroups, new String[0]);
         }
-        rows = reading(() -> {
+        reading(() -> {
             requireUnmasked(unmasked);
-            return orc.rows(options);
+            return true;
         });
-        return newBatch(columns, maxRows);
+        return new Rows(columns, options, maxRows);
     }
 
-    /** The number within the stripe of the row that {@link #next} will give first. */
-    public int nextRowNumber() {
-        return (int) (reading(requireNonNull(rows)::getRowNumber) - firstRow);
-    }
+    /** A position in some of the stripe's columns, with a vector for each of them. */
+    public final class Rows {
+        private final List<Column> columns;
+        private final Reader.Options options;
+        private final VectorizedRowBatch batch;
+        private @Nullable RecordReader records;
 
-    /** Refills the batch; false at the end of the stripe. */
-    public boolean next(VectorizedRowBatch batch) {
-        return reading(() -> requireNonNull(rows).nextBatch(batch));
+        private Rows(List<Column> columns, Reader.Options options, int maxRows) {
+            this.columns = columns;
+            this.options = options;
+            this.batch = newBatch(columns, maxRows);
+        }
+
+        public ColumnVector vector(Column column) {
+            return batch.cols[columns.indexOf(column)];
+        }
+
+        /** The number within the stripe of the row that {@link #next} will give first. */
+        public int nextRowNumber() {
+            return (int) (reading(() -> records().getRowNumber()) - firstRow);
+        }
+
+        /** Refills the vectors, and returns the number of rows; 0 at the end of the stripe. */
+        public int next() {
+            return reading(() -> records().nextBatch(batch)) ? batch.size : 0;
+        }
+
+        /** Makes {@link #next} start at this row of the stripe. */
+        public void skipTo(int row) {
+            // ORC decrypts a column's whole stream again at each seek, so only a long gap is worth one.
+            boolean isNear = row - nextRowNumber() < rowCount() / MAX_SEEKS;
+            while (isNear && nextRowNumber() + batch.getMaxSize() <= row) {
+                next();
+            }
+            if (nextRowNumber() != row) {
+                reading(() -> {
+                    records().seekToRow(firstRow + row);
+                    return true;
+                });
+            }
+        }
+
+        private RecordReader records() throws IOException {
+            if (records == null) {
+                records = orc.rows(options);
+                opened.add(records);
+            }
+            return records;
+        }
     }
 
     @Override
     public void close() {
         try (input) {
-            if (rows != null) {
-                rows.close();
+            for (RecordReader records : opened) {
+                records.close();
             }
         } catch (IOException e) {
             throw FileErrors.cannot("close", path, e);

@@ -5,12 +5,15 @@ import dev.tracevault.model.TracevaultException;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.VaultGrant;
 import dev.tracevault.vault.scan.Estimate;
+import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.view.QueryScope;
 import dev.tracevault.vault.view.ScanPlanner;
+import dev.tracevault.vault.view.View;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.LongAccumulator;
@@ -21,6 +24,7 @@ final class SparkScans {
     private final Vault vault;
     private final ScanPlanner planner;
     private final Map<VaultScan, List<ScanPart>> partsByScan = new ConcurrentHashMap<>();
+    private final List<VaultScan> built = new CopyOnWriteArrayList<>();
     private final LongAccumulator rowsRead;
     private final CollectionAccumulator<Estimate> estimates;
     private volatile boolean isCancelled;
@@ -39,6 +43,20 @@ final class SparkScans {
 
     ScanPlanner planner() {
         return planner;
+    }
+
+    VaultScan newScan(View view, Scan scan) {
+        VaultScan created = new VaultScan(this, view, scan);
+        built.add(created);
+        return created;
+    }
+
+    /** A line for each scan that Spark has planned. */
+    List<String> describe() {
+        return built.stream()
+                .map(scan -> planner.describe(scan.view(), scan.scan()))
+                .distinct()
+                .toList();
     }
 
     TaskPacker packer() {
