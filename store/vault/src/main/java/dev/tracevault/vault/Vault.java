@@ -49,6 +49,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A folder of column-encrypted ORC files and the signed log of the commits that added them. Thread-safe. */
 public final class Vault implements ReadableVault {
+    private static final long ROWS_WORTH_A_HINT = 2_000_000;
+
     private final Layout layout;
     private final CommitLog log;
     private final Keystore keystore;
@@ -61,6 +63,7 @@ public final class Vault implements ReadableVault {
     private final Overlaps overlaps;
     private final boolean isLive;
     private final AtomicBoolean hasCheckedProtection = new AtomicBoolean();
+    private final AtomicBoolean hasSuggestedCompacting = new AtomicBoolean();
 
     private Vault(
             Layout layout,
@@ -81,7 +84,7 @@ public final class Vault implements ReadableVault {
         this.access = new ColumnAccess(this::policy, keys, masking, notices);
         this.format = new OrcFormat(this::policies, keys, masking);
         this.opener = new DataFileOpener(layout, format, log::snapshot);
-        this.overlaps = new Overlaps(this, notices);
+        this.overlaps = new Overlaps(this, this::suggestCompacting);
     }
 
     /**
@@ -351,6 +354,14 @@ public final class Vault implements ReadableVault {
     /** Tells the user something that goes beside a result, such as a warning. */
     public void tell(String notice) {
         notices.accept(notice);
+    }
+
+    /** Gives a hint, once, if a query reads many rows that it would not have to read after {@code compact}. */
+    public void suggestCompacting(long rows) {
+        if (rows > ROWS_WORTH_A_HINT && !hasSuggestedCompacting.getAndSet(true)) {
+            tell(
+                    "Hint: queries are quicker after 'tracevault compact', which adds indexes and summaries, and stores where observers overlap.");
+        }
     }
 
     /** Does the work in a transaction and commits it, and starts again whenever another writer conflicts. */

@@ -34,9 +34,13 @@ public final class IndexSearch {
         });
     }
 
+    /** Whether an index could rule out any file for these filters. */
+    public boolean canRuleOut() {
+        return !filter.mayMatchText(test -> !keysByTest.containsKey(test));
+    }
+
     public List<DataFile> select(Stripes vault, List<DataFile> files) {
-        boolean canRuleOut = !filter.mayMatchText(test -> !keysByTest.containsKey(test));
-        return canRuleOut
+        return canRuleOut()
                 ? files.parallelStream().filter(file -> mayMatch(vault, file)).toList()
                 : files;
     }

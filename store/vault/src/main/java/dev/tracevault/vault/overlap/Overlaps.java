@@ -18,8 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -44,8 +43,7 @@ public final class Overlaps {
     }
 
     private final ReadableVault vault;
-    private final Consumer<String> notices;
-    private final AtomicBoolean hasSuggestedCompacting = new AtomicBoolean();
+    private final LongConsumer suggestCompacting;
 
     /** Caches recent searches, as the panels of a dashboard all make the same one. */
     private final Map<DuplicateSearch.Request, Duplicates> cache = new LinkedHashMap<>() {
@@ -55,8 +53,9 @@ public final class Overlaps {
         }
     };
 
-    public Overlaps(ReadableVault vault, Consumer<String> notices) {
-        this.notices = notices;
+    /** {@code suggestCompacting} is told how many rows a query must compare because no commit has checked them. */
+    public Overlaps(ReadableVault vault, LongConsumer suggestCompacting) {
+        this.suggestCompacting = suggestCompacting;
         this.vault = vault;
     }
 
@@ -228,10 +227,7 @@ public final class Overlaps {
                 .filter(file -> snapshot.overlapState(file).isEmpty())
                 .mapToLong(DataFile::rows)
                 .sum();
-        if (uncheckedRows > ALWAYS_READABLE_ROWS && !hasSuggestedCompacting.getAndSet(true)) {
-            notices.accept(
-                    "Hint: queries of traffic are quicker after 'tracevault compact', which stores where observers overlap.");
-        }
+        suggestCompacting.accept(uncheckedRows);
     }
 
     private static boolean isWorthwhile(OverlapCandidates overlaps, List<Bounds> spans) {

@@ -74,9 +74,15 @@ public final class ScanPlanner {
     private List<Stripe> stripesOf(View view, Scan scan) {
         scan.filter().columns().forEach(column -> requireUsable(view.stored(), column));
         vault.requireKeys(view.stored(), scan.storedColumns());
-        List<DataFile> files = new IndexSearch(view.stored(), scan, column -> vault.isMasked(view.stored(), column))
-                .select(vault, files(view, scan.conditions()));
- missing.add(view.stored(), scan);
+        IndexSearch search = new IndexSearch(view.stored(), scan, column -> vault.isMasked(view.stored(), column));
+        List<DataFile> files = search.select(vault, files(view, scan.conditions()));
+        if (view.isSummed() || search.canRuleOut()) {
+            vault.suggestCompacting(files.stream()
+                    .filter(file -> file.appendix() == null)
+                    .mapToLong(DataFile::rows)
+                    .sum());
+        }
+        missing.add(view.stored(), scan);
         rowsToRead.add(files.stream().mapToLong(DataFile::rows).sum());
         if (vault.mayLackPseudonyms(view.stored(), scan.storedColumns(), files)) {
             estimates.add(Estimate.MISSING_PSEUDONYMS);
