@@ -1,6 +1,7 @@
 package dev.tracevault.vault.summary;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Traffic;
 import dev.tracevault.vault.file.FileReader;
 import dev.tracevault.vault.scan.BatchReader;
@@ -12,6 +13,7 @@ import dev.tracevault.vault.scan.Timestamps;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
@@ -111,6 +113,13 @@ abstract class SummedBatches implements BatchReader {
     private void fill(Column column, ColumnVector vector) {
         vector.reset();
         int dimension = dimensions.indexOf(column);
+        if (dimension < 0 && column.equals(Scan.DAY)) {
+            int time = dimensions.indexOf(Table.TS);
+            for (int row = 0; row < size; row++) {
+                set(vector, row, false, TimeUnit.MICROSECONDS.toDays(sums.dimension(entries[row], time)), sums.texts);
+            }
+            return;
+        }
         boolean isBytes = column.name().equals(Traffic.BYTES.name());
         int counter = column.equals(Traffic.FLOWS) ? Sums.FLOWS : isBytes ? Sums.BYTES : Sums.PACKETS;
         long nullFlag = dimension >= 0

@@ -1,6 +1,7 @@
 package dev.tracevault.vault.summary;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.Traffic;
 import dev.tracevault.vault.scan.BatchReader;
@@ -23,8 +24,13 @@ record SummedRows(List<Stripe> stripes) implements ScanPart {
 
     /** The columns by which a summed scan keeps rows apart. */
     static List<Column> dimensionsOf(Scan scan) {
-        return scan.columns().stream()
-                .filter(column -> !COUNTERS.contains(column.name()))
+        Stream<Column> columns = scan.columns().stream();
+        if (scan.shape() == Shape.STORED) {
+            // The view totals has the same rows whichever columns are read, and its day follows from its ts.
+            columns = Stream.concat(
+                    columns.filter(column -> !column.equals(Scan.DAY)), Stream.of(Table.TS, Table.SOURCE_ID));
+        }
+        return columns.filter(column -> !COUNTERS.contains(column.name()))
                 .distinct()
                 .toList();
     }
@@ -44,7 +50,8 @@ record SummedRows(List<Stripe> stripes) implements ScanPart {
 
     @Override
     public BatchReader open(Scan summed, Stripes source, Runnable checkCancelled) {
-        Scan scan = summed.withColumns(summed.columns().stream()
+        Scan scan = summed.withColumns(Stream.concat(summed.columns().stream(), dimensionsOf(summed).stream())
+                .distinct()
                 .filter(column -> !column.equals(Traffic.FLOWS))
                 .toList());
         RowAdder adder = new RowAdder(scan.columns(), dimensionsOf(scan), scan.windowMicros());
