@@ -24,6 +24,7 @@ import picocli.CommandLine.ScopeType;
             MonthBenchmark.class,
             ProtectionBenchmark.class,
             QueryBenchmark.class,
+            QuestionsBenchmark.class,
             SealBenchmark.class,
             SealMatrix.class,
             SimulationCharts.class

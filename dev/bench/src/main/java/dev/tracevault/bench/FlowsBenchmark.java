@@ -12,8 +12,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "flows", description = "Ingests a capture of flow exports and ranks them, beside nfdump.")
 final class FlowsBenchmark extends Benchmark {
-    /** A rate that is low enough for nfcapd to lose nothing. */
-    private static final int DATAGRAMS_PER_SECOND = 15_000;
+    /** Every flow passes it, but no summary holds both sources and protocols, so every row must be read. */
+    private static final String FILTER_OF_NOTHING = "--protocol=!255";
 
     @Parameters(paramLabel = "FILE")
     private Path file = Path.of("");
@@ -28,32 +28,39 @@ final class FlowsBenchmark extends Benchmark {
         printSize("The vault", vault, flows);
         Path nfdumpFiles = workspace.file("nfdump");
         if (Programs.find("nfcapd").isPresent()) {
-            collect(workspace, nfdumpFiles, flows);
+            nfdumpFiles = Nfcapd.receiveAll(file, workspace);
+            requireAllFlows(workspace, nfdumpFiles, flows);
             printSize("nfdump's LZ4 files", nfdumpFiles, flows);
+        }
+        Contender fromRows =
+                top(vault, "src", FILTER_OF_NOTHING).computing("The same from every row, checked and decrypted");
+        if (!workspace
+                .output(fromRows.command())
+                .equals(workspace.output(top(vault, "src").command()))) {
+            throw new IOException("the rows and the summaries give different top sources");
         }
         return List.of(
                 List.of(new Contender("ingest --as flows", ingest, Files.size(file)).computing("Encrypted flows")),
-                List.of(nfdump(nfdumpFiles, "-s", "srcip/bytes").computing("Top ten sources"), top(vault, "src")),
+                List.of(
+                        nfdump(nfdumpFiles, "-s", "srcip/bytes").computing("Top ten sources"),
+                        fromRows,
+                        top(vault, "src").computing("The same, from summaries")),
                 List.of(
                         nfdump(nfdumpFiles, "-A", "srcip,dstip", "-O", "bytes").computing("Top ten pairs"),
                         top(vault, "pair")));
     }
 
-    private void collect(Workspace workspace, Path folder, long flows) throws IOException, InterruptedException {
-        try (Nfcapd collector = Nfcapd.start(folder, workspace.file("nfcapd.log"))) {
-            DatagramReplay.send(file, collector.port(), DATAGRAMS_PER_SECOND);
-        }
+    static void requireAllFlows(Workspace workspace, Path folder, long flows) throws IOException, InterruptedException {
         String totals = workspace.output(List.of("nfdump", "-R", folder.toString(), "-I"));
         if (totals.lines().noneMatch(("Flows: " + flows)::equals)) {
             throw new IOException("the vault has " + flows + " flows, but nfcapd stored these:\n" + totals);
         }
     }
 
-    private static Contender top(Path vault, String by) {
-        return new Contender(
-                        "report top --by " + by,
-                        Workspace.onVault(vault, Workspace.tracevault("report", "top", "--by", by)),
-                        0)
+    private static Contender top(Path vault, String... options) {
+        List<String> command = new ArrayList<>(Workspace.tracevault("report", "top", "--by"));
+        command.addAll(List.of(options));
+        return new Contender("report top --by " + String.join(" ", options), Workspace.onVault(vault, command), 0)
                 .computing("The same, checked and decrypted");
     }
 
@@ -63,7 +70,7 @@ final class FlowsBenchmark extends Benchmark {
         return new Contender("nfdump " + String.join(" ", question), command, 0);
     }
 
-    private static void printSize(String name, Path folder, long flows) throws IOException {
+    static void printSize(String name, Path folder, long flows) throws IOException {
         try (Stream<Path> paths = Files.walk(folder)) {
             long bytes = paths.filter(Files::isRegularFile)
                     .mapToLong(path -> path.toFile().length())

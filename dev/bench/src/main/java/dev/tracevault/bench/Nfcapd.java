@@ -10,6 +10,9 @@ import java.util.concurrent.locks.LockSupport;
 
 /** nfdump's collector, listening on loopback and writing LZ4 files. */
 final class Nfcapd implements AutoCloseable {
+    /** A rate that is low enough for nfcapd to lose nothing on an idle machine. */
+    private static final int DATAGRAMS_PER_SECOND = 15_000;
+
     private final Process process;
     private final int port;
 
@@ -40,6 +43,15 @@ final class Nfcapd implements AutoCloseable {
             throw new IOException("nfcapd did not start:\n" + Files.readString(log));
         }
         return new Nfcapd(process, port);
+    }
+
+    /** Sends a capture's datagrams to nfcapd, and returns the folder of its files. */
+    static Path receiveAll(Path capture, Workspace workspace) throws IOException, InterruptedException {
+        Path folder = workspace.file("nfcapd-" + capture.getFileName());
+        try (Nfcapd collector = start(folder, workspace.file("nfcapd.log"))) {
+            DatagramReplay.send(capture, collector.port(), DATAGRAMS_PER_SECOND);
+        }
+        return folder;
     }
 
     static int freePort() throws IOException {
