@@ -46,6 +46,7 @@ class ChangesModelTest {
     private static final List<String> USERS = List.of("ann", "joanna", "bob");
     private static final List<String> HOSTS = List.of("192.0.2.1", "192.0.2.11", "198.51.100.7", "2001:db8::1");
     private static final String FAILURES = "SELECT user_name, sum(attempts) AS n FROM auth GROUP BY 1";
+    private static final String VOLUMES = "SELECT bucket(ts, 300) AS ts, sum(bytes) AS bytes FROM flows GROUP BY 1";
     private static final String[] DETECT = {"detect", "brute-force", "--set", "brute-force.failures=2", "--format=tsv"};
 
     /** A failed login that is logged {@code times} times within one second, or a datagram that is sent as often. */
@@ -243,12 +244,14 @@ class ChangesModelTest {
         expect("SELECT user_name, sum(n) FROM failures GROUP BY ALL", sums(failed, Event::user, Event::times));
         expect("SELECT src_ip, src_port, sum(packets) FROM flows GROUP BY ALL", sums(sent, traffic, Event::times));
         expect("SELECT client_ip, client_port, client_packets FROM connections", sums(sent, traffic, Event::times));
-        expect(
-                "SELECT epoch(ts)::BIGINT, sum(bytes) FROM totals GROUP BY ALL",
-                sums(
-                        sent,
-                        event -> Long.toString(event.time().getEpochSecond() / 300 * 300),
-                        event -> event.times() * event.ipBytes()));
+        for (String table : List.of("totals", "volumes")) {
+            expect(
+                    "SELECT epoch(ts)::BIGINT, sum(bytes) FROM " + table + " GROUP BY ALL",
+                    sums(
+                            sent,
+                            event -> Long.toString(event.time().getEpochSecond() / 300 * 300),
+                            event -> event.times() * event.ipBytes()));
+        }
         // A finding outlives the first of its rows, so after expiry it need not be what the rule would find now.
         if (!hasExpired) {
             expect(
@@ -277,9 +280,7 @@ class ChangesModelTest {
         Vault vault = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")))
                 .receivingLive();
         List<ScheduledJob> jobs =
-                KeptResults.define(vault, Map.of("totals", KeptResults.TOTALS, "failures", FAILURES), 1)
-                        .entrySet()
-                        .stream()
+                KeptResults.define(vault, Map.of("volumes", VOLUMES, "failures", FAILURES), 1).entrySet().stream()
                         .map(job -> new ScheduledJob(job.getKey(), job.getValue()))
                         .toList();
         CollectorSettings settings = new CollectorSettings(

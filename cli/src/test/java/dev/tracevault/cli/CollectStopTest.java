@@ -160,7 +160,7 @@ class CollectStopTest {
 
     private Processes.Running start(String wrapper, String options) throws Exception {
         Processes.Running collector =
-                shell.start("exec " + wrapper + " tracevault collect --syslog 0 --no-totals --roll 24h " + options);
+                shell.start("exec " + wrapper + " tracevault collect --syslog 0 --roll 24h " + options);
         started.add(collector);
         return collector.awaitMessage("listening");
     }

@@ -8,6 +8,7 @@ import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.FlowTotals;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.model.tables.Traffic;
 import dev.tracevault.testing.Outside;
@@ -137,7 +138,7 @@ class ExportTest {
     /** It walks the schema, so it covers tables and columns that are added later. */
     @Test
     void noTableShowsARealAddressOrName() throws Exception {
-        List<Table> tables = Stream.concat(Tables.ALL.stream(), Stream.of(Traffic.TABLE))
+        List<Table> tables = Stream.concat(Tables.ALL.stream(), Stream.of(Traffic.TABLE, FlowTotals.TABLE))
                 .filter(table -> !table.kind().isInternal())
                 .toList();
         Set<String> secrets = new HashSet<>(Set.of("Kari Nordmann", "192.0.2.0/24"));

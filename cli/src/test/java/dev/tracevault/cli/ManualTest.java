@@ -128,8 +128,8 @@ class ManualTest {
                 Path reports = Files.createTempDirectory(folder, "reports");
                 Files.writeString(reports.resolve("example.sql"), query);
                 runOnTheDemosVault(List.of("report", "example", "203.0.113.66", "--reports", reports.toString()));
-            } else if (!query.contains("://") && !query.contains("FROM totals")) {
-                // That leaves out Hive's statements, and the table that only a collector makes.
+            } else if (!query.contains("://")) {
+                // That leaves out Hive's statements.
                 runOnTheDemosVault(List.of("sql", "--", query));
             }
         }

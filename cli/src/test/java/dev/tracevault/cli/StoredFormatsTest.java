@@ -5,12 +5,29 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tracevault.demo.Incident;
+import dev.tracevault.keys.internal.Keystore;
+import dev.tracevault.model.ColumnType;
 import dev.tracevault.model.Digests;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.Auth;
+import dev.tracevault.model.tables.Dns;
+import dev.tracevault.model.tables.Flows;
+import dev.tracevault.model.tables.ReferenceTables;
+import dev.tracevault.query.internal.derived.KeptResults;
 import dev.tracevault.testing.StoredFixtures;
+import dev.tracevault.vault.Indexing;
+import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.hive.HiveTable;
+import dev.tracevault.vault.log.Snapshot;
+import dev.tracevault.vault.policy.Masking;
+import dev.tracevault.vault.scan.Stripe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -55,6 +72,90 @@ class StoredFormatsTest {
         run("ingest", Incident.writeTo(folder.resolve("demo")).capture().toString())
                 .expect(0);
         run("verify").expect(0);
+    }
+
+    @Test
+    void compactAddsIndexesAndKeepsVersionsAndArrivals() throws IOException {
+        Snapshot before = open().snapshot();
+        String top = run("report", "top").expect(0).out();
+        assertThat(run("compact", "--dry-run").expect(0).err()).contains("Would add indexes and summaries to");
+        assertThat(open().snapshot().version()).isEqualTo(before.version());
+
+        assertThat(Indexing.step(open(), 2).removedFiles()).isPositive();
+        Snapshot after = open().snapshot();
+        assertThat(before.allFiles())
+                .filteredOn(file -> after.hasRemoved(file.path()))
+                .isNotEmpty()
+                .allSatisfy(old -> {
+                    DataFile copy = after.copyOf(Stripe.idOf(old, 0)).orElseThrow();
+                    assertThat(after.committed(copy).version())
+                            .isEqualTo(before.committed(old).version());
+                    assertThat(copy.arrival()).isEqualTo(old.arrival());
+                });
+
+        run("compact").expect(0);
+        for (Table table : List.of(Flows.TABLE, Dns.TABLE, Auth.TABLE)) {
+            assertThat(open().snapshot().files(table)).isNotEmpty().allMatch(file -> file.appendix() != null);
+        }
+        assertThat(run("compact").expect(0).err()).contains("Nothing to merge.").doesNotContain("indexes");
+        assertThat(run("report", "top").expect(0).out()).isEqualTo(top);
+        requireRecordedAnswers();
+        run("verify").expect(0);
+    }
+
+    @Test
+    void theViewTakesThePlaceOfStoredTotals() {
+        storeTotals();
+        String sums = "SELECT sum(flows), sum(bytes) FROM totals";
+        List<String> ofFlows = sql("SELECT count(*), sum(bytes) FROM flows");
+        assertThat(sql(sums)).isEqualTo(ofFlows);
+        assertThat(HiveTable.allOf(open(), Masking.NONE))
+                .extracting(HiveTable::name)
+                .doesNotContain("totals");
+
+        assertThat(run("compact", "--dry-run").expect(0).err()).contains("Would remove the stored rows of totals");
+        assertThat(run("compact").expect(0).err()).contains("Removed the stored rows of totals", "Added indexes");
+        assertThat(open().snapshot().allFiles()).extracting(DataFile::table).doesNotContain("totals");
+        assertThat(sql(sums)).isEqualTo(ofFlows);
+        run("verify").expect(0);
+    }
+
+    @Test
+    void aUsersQueryKeepsTheNameTotals() {
+        storeTotals();
+        KeptResults.define(
+                open(),
+                Map.of(
+                        "totals",
+                        "SELECT count(*) AS flows, sum(packets) AS packets, sum(bytes) AS bytes FROM flows WHERE protocol = 6"),
+                1);
+        run("compact").expect(0);
+
+        assertThat(sql("SELECT flows FROM totals WHERE year(ts) = 1970")).containsExactly("7");
+        assertThat(sql("SELECT sum(flows) FROM builtin.totals")).isEqualTo(sql("SELECT count(*) FROM flows"));
+    }
+
+    /** Stores a row as the release's collector did, which no flow accounts for. */
+    private void storeTotals() {
+        Map<String, ColumnType> types = new LinkedHashMap<>();
+        List.of("flows", "packets", "bytes").forEach(name -> types.put(name, ColumnType.BIGINT));
+        Table totals = ReferenceTables.defineTimed("totals", types);
+        open().untilCommitted(transaction -> {
+            transaction.define(totals);
+            RowWriter row = transaction.newSink().writer(totals);
+            row.begin(0, 0);
+            ReferenceTables.ownColumns(totals).forEach(column -> row.setLong(column, 7));
+            row.end();
+            return true;
+        });
+    }
+
+    private Vault open() {
+        return Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
+    }
+
+    private List<String> sql(String query) {
+        return run("sql", "--format=tsv", query).expect(0).rows();
     }
 
     @Test

@@ -17,6 +17,7 @@ import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.vault.Compaction;
 import dev.tracevault.vault.Expiry;
+import dev.tracevault.vault.Indexing;
 import dev.tracevault.vault.RewriteSummary;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.hive.HiveTable;
@@ -55,8 +56,9 @@ final class JobOptions {
             description = "The same for a report, such as 'talkers=top by=src'. Repeatable.")
     private List<String> reports = new ArrayList<>();
 
-    @Option(names = "--no-totals", description = "Do not keep five-minute totals in the table totals.")
-    private boolean noTotals;
+    /** Does nothing, as totals are no longer kept apart from flows. Existing scripts and config files still give it. */
+    @Option(names = "--no-totals", hidden = true)
+    private boolean unusedNoTotals;
 
     @Option(names = "--no-detect", description = "Do not run the detection rules after each roll.")
     private boolean noDetect;
@@ -67,7 +69,9 @@ final class JobOptions {
             description = "Post new findings here, as JSON (default: TRACEVAULT_WEBHOOK).")
     private @Nullable String webhook;
 
-    @Option(names = "--compact", description = "Merge small files as they gather.")
+    @Option(
+            names = "--compact",
+            description = "Merge small files as they gather, and index older files a few at a time.")
     private boolean compact;
 
     @Option(
@@ -92,8 +96,7 @@ final class JobOptions {
             Vault vault, Detections detections, Map<String, Report> known, int threads, Console console) {
         Quantities.checkMetastore(metastore);
         Optional<URI> hook = webhook(console);
-        Map<String, String> sqlByTable =
-                new LinkedHashMap<>(noTotals ? Map.of() : Map.of(KeptResults.TOTALS_TABLE, KeptResults.TOTALS));
+        Map<String, String> sqlByTable = new LinkedHashMap<>();
         queries.stream()
                 .map(query -> split("--keep", query))
                 .forEach(parts -> sqlByTable.put(parts.getKey(), parts.getValue()));
@@ -113,6 +116,13 @@ final class JobOptions {
             jobs.add(new ScheduledJob(
                     "Compacting",
                     open -> tell(console, Compaction.run(open, FILES_WORTH_MERGING, false), CompactCommand::describe)));
+            jobs.add(new ScheduledJob("Indexing", open -> {
+                Compaction.dropStoredTotals(open, false);
+                RewriteSummary done = Indexing.step(open, FILES_WORTH_MERGING);
+                if (done.removedFiles() > 0) {
+                    console.tell(CompactCommand.describeIndexing(done.removedFiles(), done.removedBytes(), false));
+                }
+            }));
         }
         if (metastore != null) {
             URI address = metastore;

@@ -49,7 +49,6 @@ class CollectFlowsTest {
     void softflowdsTotalsEqualNfcapds(String version) throws Exception {
         Path capture = Incident.writeTo(folder).capture();
         collector.keepEvidence = true;
-        collector.keepTotals();
         export(capture, version, collector.start().flowPort());
         collector.stop();
 

@@ -82,10 +82,6 @@ final class CollectorHarness implements AutoCloseable {
         keptQueries.put(table, sql);
     }
 
-    void keepTotals() {
-        keep("totals", KeptResults.TOTALS);
-    }
-
     CollectorHarness start() throws IOException, InterruptedException {
         writeSpool();
         Vault vault = vault().receivingLive();

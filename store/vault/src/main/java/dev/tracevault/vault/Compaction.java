@@ -40,9 +40,7 @@ public final class Compaction {
      */
     public static RewriteSummary run(Vault vault, int minFiles, boolean dryRun) {
         return vault.untilCommitted(transaction -> {
-            List<Rewrite> merges = Stream.concat(transaction.base().tables().stream(), Tables.KNOWN.stream())
-                    .flatMap(table -> plan(vault, table, transaction.base(), minFiles).stream())
-                    .toList();
+            List<Rewrite> merges = plan(vault, transaction.base(), minFiles);
             List<DataFile> removed =
                     merges.stream().flatMap(merge -> merge.files().stream()).toList();
             if (dryRun) {
@@ -55,9 +53,7 @@ public final class Compaction {
             }
             transaction.retireRemovedFiles();
 
-            List<DataFile> added = merges.parallelStream()
-                    .flatMap(merge -> merge.run(vault, transaction, row -> true).stream())
-                    .toList();
+            List<DataFile> added = Rewrite.inParallel(merges, merge -> merge.run(vault, transaction, row -> true));
             if (RewriteSummary.rowsOf(added) != RewriteSummary.rowsOf(removed)) {
                 throw new IllegalStateException("compaction would have changed the number of rows");
             }
@@ -77,6 +73,29 @@ public final class Compaction {
             });
         }
         return isStale;
+    }
+
+    /** Removes the rows that the first release's collector stored as {@code totals}. Returns whether there were any. */
+    public static boolean dropStoredTotals(Vault vault, boolean dryRun) {
+        boolean hasRows = !storedTotals(vault.snapshot()).isEmpty();
+        if (hasRows && !dryRun) {
+            vault.untilCommitted(transaction -> {
+                transaction.retireRemovedFiles();
+                transaction.remove(storedTotals(transaction.base()));
+                return true;
+            });
+        }
+        return hasRows;
+    }
+
+    private static List<DataFile> storedTotals(Snapshot snapshot) {
+        return snapshot.supersededTotals().map(snapshot::files).orElse(List.of());
+    }
+
+    static List<Rewrite> plan(Vault vault, Snapshot snapshot, int minFiles) {
+        return Stream.concat(snapshot.tables().stream(), Tables.KNOWN.stream())
+                .flatMap(table -> plan(vault, table, snapshot, minFiles).stream())
+                .toList();
     }
 
     private static List<Rewrite> plan(Vault vault, Table table, Snapshot snapshot, int minFiles) {

@@ -10,11 +10,31 @@ import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Stripe;
 import dev.tracevault.vault.write.TaskWriter;
 import java.util.List;
+import java.util.concurrent.ForkJoinPool;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Copies the rows of some files of one table, day and sensor into a new one. */
 record Rewrite(Table table, @Nullable String sensor, List<DataFile> files) {
+    /** The heap to allow for each file that is being written, with its index and summaries. */
+    private static final long WRITER_BYTES = 200 << 20;
+
+    private static final ForkJoinPool WRITERS = new ForkJoinPool((int) Math.max(
+            1,
+            Math.min(
+                    Runtime.getRuntime().availableProcessors(),
+                    Runtime.getRuntime().maxMemory() / WRITER_BYTES)));
+
+    /** Writes files for each item, on as many cores as the heap allows. Calls may be nested. */
+    static <T> List<DataFile> inParallel(List<T> items, Function<T, List<DataFile>> write) {
+        // A parallel stream stays in the pool that starts it.
+        return WRITERS.submit(() -> items.parallelStream()
+                        .flatMap(item -> write.apply(item).stream())
+                        .toList())
+                .join();
+    }
+
     /** The sensor that all of a file's rows share, or null if they have none. */
     static @Nullable String sensorOf(Vault vault, Table table, DataFile file) {
         List<Column> columns = List.of(table.columns().get(Table.SENSOR.index()));

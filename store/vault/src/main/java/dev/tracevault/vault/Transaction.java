@@ -481,7 +481,7 @@ public final class Transaction implements AutoCloseable {
                         .or(() -> head.tableOf(file));
                 if (table.isPresent()
                         && !policies.outdatedColumns(table.get(), file.policy()).isEmpty()) {
-                    List<DataFile> copies = Reprotection.copy(vault, this, table.get(), file).stream()
+                    List<DataFile> copies = StripeCopies.stage(vault, this, table.get(), file).stream()
                             .map(copy -> copy.withArrival(file.arrival()))
                             .toList();
                     current = current.withCopies(file, copies);

@@ -13,9 +13,7 @@ import dev.tracevault.model.Protection;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.TimeRange;
-import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.Tables;
-import dev.tracevault.model.tables.Traffic;
 import dev.tracevault.query.internal.AuditTrail;
 import dev.tracevault.query.internal.SqlText;
 import dev.tracevault.vault.TableSize;
@@ -194,8 +192,7 @@ public final class VaultSite implements SiteData {
                                 // differ between sites.
                                 .filter(column -> !table.isReference() || column.index() > Table.SOURCE_ID.index())
                                 .map(column -> new Relation.Attribute(column.name(), column.type())),
-                        TableSize.of(snapshot, table.equals(Traffic.TABLE) ? Flows.TABLE : table)
-                                .rows(),
+                        TableSize.of(snapshot, Views.tableBehind(table)).rows(),
                         Views.isNeverCut(table),
                         keyId));
         return Stream.concat(

@@ -8,6 +8,7 @@ import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.model.tables.FlowTotals;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.model.tables.Traffic;
@@ -50,9 +51,10 @@ class EmbeddedEngineTest {
     @Test
     void everyTableIsThereEvenWhenEmpty() {
         assertThat(data.query("SHOW TABLES"))
-                .containsExactlyInAnyOrderElementsOf(Stream.concat(Tables.ALL.stream(), Stream.of(Traffic.TABLE))
-                        .map(Table::name)
-                        .toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        Stream.concat(Tables.ALL.stream(), Stream.of(Traffic.TABLE, FlowTotals.TABLE))
+                                .map(Table::name)
+                                .toList());
         for (Table table : Tables.ALL) {
             assertThat(data.query("SELECT * FROM " + table.name())).isEmpty();
             assertThat(data.query("SELECT column_name, column_type FROM (DESCRIBE " + table.name() + ")"))

@@ -94,6 +94,7 @@ class SummariesTest {
     void answersAreTheSameWithoutIndexesAndSummaries(long seed) {
         data = new TestVault(folder);
         random = new Random(seed);
+        Random ofTotals = new Random(seed);
         List<Runnable> changes = List.of(
                 () -> Stream.of(0, 2, 4, 23).forEach(this::addFlows),
                 () -> addFlows(1), // Late rows
@@ -107,6 +108,9 @@ class SummariesTest {
                 for (int query = 0; query < 30; query++) {
                     compare(engine);
                 }
+                for (int query = 0; query < 4; query++) {
+                    compareTotals(engine, ofTotals);
+                }
             }
         }
         assertThat(used)
@@ -115,7 +119,8 @@ class SummariesTest {
                         SummaryKind.MINUTES,
                         SummaryKind.SERVICES,
                         SummaryKind.SOURCES,
-                        SummaryKind.DESTINATIONS);
+                        SummaryKind.DESTINATIONS,
+                        SummaryKind.TOTALS);
     }
 
     private void compare(EmbeddedEngine engine) {
@@ -142,7 +147,7 @@ class SummariesTest {
                 engine,
                 query.replace("FLOWS", "coalesce(sum(flows), 0)").replace("TRAFFIC", "summed.traffic"),
                 TimeRange.ALL);
-        used.addAll(summariesFor(scope, keys));
+        used.addAll(summariesFor("traffic", scope, keys));
         engine.pin(withoutAppendices(data.vault.snapshot()));
         List<String> plain = TestVault.rows(
                 engine, query.replace("FLOWS", "count(*)").replace("TRAFFIC", "builtin.traffic"), TimeRange.ALL);
@@ -150,10 +155,34 @@ class SummariesTest {
         assertThat(summed).as(query).isEqualTo(plain);
     }
 
-    private Set<SummaryKind> summariesFor(QueryScope scope, String keys) {
+    /** A range picks the periods that start in it, whole. */
+    private void compareTotals(EmbeddedEngine engine, Random choices) {
+        long unit = pick(choices, List.of(1L, 300L));
+        long from = (START + choices.nextInt(3 * 3600)) / unit * unit;
+        long to = from + pick(choices, List.of(1, 299, 300, 301, 5000, 100_000));
+        String filter = ("all=1 " + pick(choices, List.of("", "", "sensor=a", pick(choices, FILTERS)))).strip();
+        QueryScope scope = QueryScope.sharing(TestVault.scope(filter + " from=" + from + " to=" + to), 0);
+        String keys = pick(choices, List.of("", "ts, ", "ts, sensor, source_id, ", "sensor, ", "day, "));
+        String sums = "SELECT " + keys + "sum(flows), sum(packets), sum(bytes) FROM %s GROUP BY ALL ORDER BY ALL";
+        String grouped = """
+            (SELECT bucket(ts, 300) AS ts, sensor, source_id, day, count(*) AS flows, sum(packets) AS packets, sum(bytes) AS bytes
+             FROM flows WHERE epoch(bucket(ts, 300)) >= %d AND epoch(bucket(ts, 300)) < %d GROUP BY ALL)""".formatted(from, to);
+        String query = ScopeComment.prepend(scope, sums.formatted("totals"));
+
+        engine.pin(data.vault.snapshot());
+        List<String> expected = TestVault.rows(
+                engine,
+                ScopeComment.prepend(QueryScope.sharing(TestVault.scope(filter), 0), sums.formatted(grouped)),
+                TimeRange.ALL);
+        assertThat(TestVault.rows(engine, query, TimeRange.ALL)).as(query).isEqualTo(expected);
+        used.addAll(summariesFor("totals", scope, keys));
+        engine.pin(withoutAppendices(data.vault.snapshot()));
+        assertThat(TestVault.rows(engine, query, TimeRange.ALL)).as(query).isEqualTo(expected);
+    }
+
+    private Set<SummaryKind> summariesFor(String name, QueryScope scope, String keys) {
         Snapshot snapshot = data.vault.snapshot();
-        View view =
-                new Views(snapshot.tables(), scope).find("summed", "traffic").orElseThrow();
+        View view = new Views(snapshot.tables(), scope).find("summed", name).orElseThrow();
         List<Column> columns = view.shown().columns().stream()
                 .filter(column -> keys.matches(".*\\b" + column.name() + "\\b.*"))
                 .toList();
@@ -224,6 +253,10 @@ class SummariesTest {
     }
 
     private <T> T pick(List<T> items) {
-        return items.get(random.nextInt(items.size()));
+        return pick(random, items);
+    }
+
+    private static <T> T pick(Random choices, List<T> items) {
+        return items.get(choices.nextInt(items.size()));
     }
 }

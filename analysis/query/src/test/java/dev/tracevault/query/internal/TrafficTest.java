@@ -226,6 +226,21 @@ class TrafficTest {
     }
 
     @Test
+    void aUsersOwnTableKeepsTheNameTotals() {
+        add("0|600", 1000, "192.0.2.1");
+        Table own = ReferenceTables.define("totals", Map.of("flows", ColumnType.BIGINT));
+        data.vault.untilCommitted(transaction -> {
+            transaction.define(own);
+            return true;
+        });
+        data.add(own, "ts|flows\n1|7");
+
+        assertThat(Compaction.dropStoredTotals(data.vault, false)).isFalse();
+        assertThat(data.query("SELECT flows FROM totals")).containsExactly("7");
+        assertThat(data.query("SELECT flows, bytes FROM builtin.totals")).containsExactly("1 1000");
+    }
+
+    @Test
     void aUsersOwnTableKeepsTheName() {
         add("0|600", 1000, "192.0.2.1");
         Table own = ReferenceTables.define("traffic", Map.of("road", ColumnType.TEXT));

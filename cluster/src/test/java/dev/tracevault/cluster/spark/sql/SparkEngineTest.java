@@ -229,6 +229,18 @@ class SparkEngineTest {
     }
 
     @Test
+    void totalsAreTheSumsOfFlows() {
+        assertThat(rows(
+                        engine,
+                        "SELECT ts, day, sensor, sum(flows), sum(bytes) FROM totals GROUP BY 1, 2, 3 ORDER BY 1, 3"))
+                .isNotEmpty()
+                .isEqualTo(
+                        rows(
+                                embedded,
+                                "SELECT bucket(ts, 300), day, sensor, count(*), sum(bytes)::BIGINT FROM flows GROUP BY ALL ORDER BY 1, 3"));
+    }
+
+    @Test
     void adjacentRangesAddUpAndAreThoseOfTheEmbeddedEngine() {
         Random random = new Random(15);
         Instant start =

@@ -3,6 +3,7 @@ package dev.tracevault.vault.log;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.model.Table;
+import dev.tracevault.model.tables.FlowTotals;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.DataFile;
 import java.time.Instant;
@@ -32,6 +33,9 @@ public final class Snapshot {
 
     /** The prefix of the markers that hold the version up to which a reader has seen rows. */
     public static final String SEEN = "seen:";
+
+    /** The marker that says that a user's saved query has taken the name {@code totals}. */
+    public static final String OWN_TOTALS = "own-totals";
 
     /** The prefix of the markers that count the rebuilt rows of a file that is still set aside. */
     public static final String REBUILT = "rebuilt:";
@@ -99,11 +103,26 @@ public final class Snapshot {
      * name.
      */
     public List<Table> tables() {
-        return Stream.concat(Tables.ALL.stream(), userTables.values().stream()).toList();
+        return Stream.concat(Tables.ALL.stream(), userTables.values().stream().filter(table -> !isSuperseded(table)))
+                .toList();
     }
 
     public Optional<Table> table(String name) {
-        return tables().stream().filter(table -> table.name().equals(name)).findFirst();
+        return Stream.concat(Tables.ALL.stream(), userTables.values().stream())
+                .filter(table -> table.name().equals(name))
+                .findFirst();
+    }
+
+    /**
+     * The table in which the first release's collector stored totals. The view has taken its place, so it is not among
+     * {@link #tables}, though {@link #table} finds it and no other table can be loaded over it.
+     */
+    public Optional<Table> supersededTotals() {
+        return userTables.values().stream().filter(this::isSuperseded).findFirst();
+    }
+
+    private boolean isSuperseded(Table table) {
+        return FlowTotals.isStoredAs(table) && mark(OWN_TOTALS).isEmpty();
     }
 
     /** The table's files, in the order they were committed. */

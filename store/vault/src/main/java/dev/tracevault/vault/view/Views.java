@@ -5,6 +5,7 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Field;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.model.tables.FlowTotals;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.model.tables.Traffic;
@@ -23,8 +24,8 @@ import java.util.stream.Stream;
 /** The tables and views that SQL can read, in one snapshot and under one scope. See docs/reference/sql.md. */
 public final class Views {
     /**
-     * The schema with {@code traffic}, even if a user's table has taken that name, and with its variants for each
-     * observer.
+     * The schema with {@code traffic} and {@code totals}, even if a user's table has taken the name, and with traffic's
+     * variants for each observer.
      */
     private static final String BUILTIN = "builtin";
 
@@ -60,7 +61,12 @@ public final class Views {
 
     /** The key that encrypts the stored values behind a column of one of those tables or views. */
     public static Optional<String> keyName(ColumnPolicy policy, Table shown, Column column) {
-        return policy.keyName(shown.equals(Traffic.TABLE) ? Flows.TABLE.name() : shown.name(), column);
+        return policy.keyName(tableBehind(shown).name(), column);
+    }
+
+    /** The table whose files hold the rows of one of those tables or views. */
+    public static Table tableBehind(Table shown) {
+        return shown.equals(Traffic.TABLE) || shown.equals(FlowTotals.TABLE) ? Flows.TABLE : shown;
     }
 
     /** Whether the table ignores a query's time range. */
@@ -86,11 +92,13 @@ public final class Views {
                 .flatMap(source ->
                         builtIn.find(Objects.requireNonNullElse(source.group(1), ""), source.group(2)).stream())
                 .filter(view -> List.of("", BUILTIN, SUMMED).contains(view.schema()))
+                // Reports often give that name to a subquery of their own.
+                .filter(view -> !view.shown().equals(FlowTotals.TABLE))
                 .map(View::stored);
     }
 
     public List<View> plain() {
-        return Stream.concat(stored.stream().map(Table::name), Stream.of(Traffic.TABLE.name()))
+        return Stream.concat(stored.stream().map(Table::name), Stream.of(Traffic.TABLE.name(), FlowTotals.TABLE.name()))
                 .distinct()
                 .flatMap(name -> find("", name).stream())
                 .toList();
@@ -136,6 +144,8 @@ public final class Views {
                 .filter(table -> table.name().equals(name) && !schema.equals(BUILTIN) && !schema.equals(SUMMED))
                 .findFirst()
                 .map(table -> ofTable(schema, table, chosen))
+                .or(() -> Optional.of(totalsIn(schema, chosen))
+                        .filter(view -> view.shown().name().equals(name)))
                 .or(() -> Stream.of(Deduplication.values())
                         .filter(deduplication -> deduplication.viewName().equals(name)
                                 && (deduplication == Deduplication.ONCE || !schema.isEmpty()))
@@ -148,6 +158,17 @@ public final class Views {
                                 deduplication,
                                 chosen,
                                 windowIn(schema))));
+    }
+
+    private static View totalsIn(String schema, Scope chosen) {
+        return new View(
+                schema,
+                FlowTotals.TABLE,
+                Flows.TABLE,
+                Shape.STORED,
+                Deduplication.ONCE,
+                chosen.withRange(FlowTotals.periodsIn(chosen.range())),
+                FlowTotals.PERIOD_MICROS);
     }
 
     private static Table trafficIn(String schema) {

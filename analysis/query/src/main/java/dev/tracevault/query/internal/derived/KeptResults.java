@@ -1,11 +1,10 @@
 package dev.tracevault.query.internal.derived;
 
 import dev.tracevault.keys.internal.master.KeyUnavailableException;
-import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.model.tables.Flows;
+import dev.tracevault.model.tables.FlowTotals;
 import dev.tracevault.model.tables.ReferenceTables;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
@@ -32,12 +31,6 @@ import org.jspecify.annotations.Nullable;
  * and a day's results are computed again in the commit that expires or corrects its rows.
  */
 public final class KeptResults implements Derivation {
-    public static final String TOTALS_TABLE = "totals";
-
-    /** Flows that come late add more rows for their window, so sum them. */
-    public static final String TOTALS =
-            "SELECT bucket(ts, 300) AS ts, count(*) AS flows, sum(packets) AS packets, sum(bytes) AS bytes FROM flows GROUP BY 1";
-
     /**
      * Checks the queries and stores them, and pauses any other that is stored. A new query begins with the next commit.
      *
@@ -54,6 +47,10 @@ public final class KeptResults implements Derivation {
                     transaction.takeUnseen(table);
                 }
             });
+            if (sqlByTable.containsKey(FlowTotals.TABLE.name())
+                    && base.mark(Snapshot.OWN_TOTALS).isEmpty()) {
+                transaction.mark(Snapshot.OWN_TOTALS, 1);
+            }
             DefinitionStore.QUERIES.put(
                     vault,
                     transaction,
@@ -137,15 +134,6 @@ public final class KeptResults implements Derivation {
 
     private static Map<String, KeptQuery> stored(Vault vault, Snapshot snapshot) {
         Map<String, KeptQuery> queries = new TreeMap<>();
-        // The first release kept totals without storing their query.
-        snapshot.table(TOTALS_TABLE)
-                .filter(table -> table.kind() == TableKind.RESULTS
-                        && ReferenceTables.ownColumns(table).stream()
-                                .map(Column::name)
-                                .toList()
-                                .equals(List.of("flows", "packets", "bytes")))
-                .ifPresent(table -> queries.put(
-                        TOTALS_TABLE, new KeptQuery(TOTALS_TABLE, TOTALS, List.of(Flows.TABLE.name()), 0, false)));
         DefinitionStore.QUERIES
                 .read(vault, snapshot)
                 .forEach((table, json) -> queries.put(table, KeptQuery.fromJson(table, json)));
@@ -161,15 +149,13 @@ public final class KeptResults implements Derivation {
             throw new TracevaultException("results cannot be kept as '" + table
                     + "': use lower-case letters, digits and _, and a name that no other table has");
         }
-        List<String> inputs = List.of(Flows.TABLE.name());
-        boolean hasOwnTimes = true;
-        if (!sql.equals(TOTALS)) {
-            try (EmbeddedEngine engine = EmbeddedEngine.open(vault, threads)) {
-                hasOwnTimes = KeptTable.run(engine, sql, snapshot.addedAfter(snapshot.version()))
-                        .names()
-                        .contains(Table.TS.name());
-                inputs = inputsAmong(engine.tablesReadBy(sql));
-            }
+        List<String> inputs;
+        boolean hasOwnTimes;
+        try (EmbeddedEngine engine = EmbeddedEngine.open(vault, threads)) {
+            hasOwnTimes = KeptTable.run(engine, sql, snapshot.addedAfter(snapshot.version()))
+                    .names()
+                    .contains(Table.TS.name());
+            inputs = inputsAmong(engine.tablesReadBy(sql));
         }
         // Results that the first release kept can be told apart by day only if they have times of their own.
         long sinceVersion = earlier != null

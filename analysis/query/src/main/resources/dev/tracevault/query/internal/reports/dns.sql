@@ -8,7 +8,7 @@
 --   latency: latency_p95_us
 -- parameter: limit count = 20: How many rows to show
 
-WITH totals AS (
+WITH sums AS (
     SELECT ${by}, count(*) AS lookups, count(DISTINCT client_ip) AS clients,
            count(*) FILTER (WHERE response_code = 'NXDOMAIN') AS nxdomain,
            count(*) FILTER (WHERE response_code NOT IN ('NOERROR', 'NXDOMAIN')) AS other_errors,
@@ -19,6 +19,6 @@ WITH totals AS (
     GROUP BY ${by}
 )
 SELECT *
-FROM totals
+FROM sums
 ORDER BY ${order} DESC, ${by}
 LIMIT ${limit}

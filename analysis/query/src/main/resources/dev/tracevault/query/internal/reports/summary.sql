@@ -20,7 +20,7 @@ facts AS (
     -- This row makes sure that there is a total. Spark's grouping sets give no total row for an empty input.
     SELECT NULL, NULL, NULL, NULL, 0, 0, 0
 ),
-totals AS (
+sums AS (
     SELECT CASE WHEN grouping(protocol) = 0 THEN 3 WHEN grouping(ipv6) = 0 THEN 2 ELSE 1 END AS section,
            ipv6, protocol,
            coalesce(sum(bytes), 0) AS bytes,
@@ -37,6 +37,6 @@ SELECT CASE section
            ELSE coalesce(protocol_name(protocol), 'no protocol')
        END AS traffic,
        bytes, packets, flows, hosts, ports
-FROM totals
+FROM sums
 WHERE section = 1 OR flows > 0
 ORDER BY section, ipv6 NULLS LAST, bytes DESC, protocol
