@@ -3,6 +3,7 @@ package dev.tracevault.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.demo.Incident;
 import dev.tracevault.testing.AuthLines;
 import dev.tracevault.testing.Outside;
 import java.nio.file.Files;
@@ -80,6 +81,17 @@ class PeersTest {
         assertThat(run("peer", "status", "--identity", folder + "/analyst.id", "--via", via, "--format=tsv")
                         .rows())
                 .hasSize(3);
+    }
+
+    @Test
+    void aSiteSharesTotalsWithoutItsFlows() throws Exception {
+        RunningServer oslo = startSite("oslo", "--share", "totals");
+        String capture = Incident.writeTo(folder.resolve("demo")).capture().toString();
+        Outcome.of(folder.resolve("oslo/vault"), folder.resolve("oslo/keystore"), new byte[0], "ingest", capture)
+                .expect(0);
+
+        assertThat(ask("SELECT sum(flows), sum(bytes) FROM totals").rows())
+                .isEqualTo(oslo.sql("SELECT count(*), sum(bytes) FROM flows"));
     }
 
     @Test

@@ -37,7 +37,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Opens what the first release stored. */
+/** Opens what earlier releases stored. */
 class StoredFormatsTest {
     @TempDir
     Path folder;
@@ -156,6 +156,31 @@ class StoredFormatsTest {
 
     private List<String> sql(String query) {
         return run("sql", "--format=tsv", query).expect(0).rows();
+    }
+
+    @Test
+    void storedIndexesAndSummariesAgreeWithTheirRows() throws IOException {
+        Path second = folder.resolve("format-2");
+        StoredFixtures.copyFormat(2, second);
+        environment.put("TRACEVAULT_VAULT", second + "/vault");
+        environment.put("TRACEVAULT_KEYSTORE", second + "/keystore");
+        Vault vault = Vault.open(second.resolve("vault"), Keystore.at(second.resolve("keystore")));
+        assertThat(vault.snapshot().files(Flows.TABLE)).isNotEmpty().allMatch(file -> file.appendix() != null);
+        run("verify").expect(0);
+
+        assertThat(sql("SELECT sum(flows) FROM totals")).containsExactly("1067");
+        for (String key : List.of("src_ip", "dst_ip", "server_port")) {
+            String sums = "SELECT " + key + ", sum(bytes), sum(packets) FROM %s.traffic GROUP BY 1 ORDER BY 1";
+            assertThat(sql(sums.formatted("summed"))).isEqualTo(sql(sums.formatted("builtin")));
+        }
+        assertThat(run("report", "traffic", "--window=1h").expect(0).out())
+                .isEqualTo(run("report", "traffic", "--window=1h", "--port=!65535")
+                        .expect(0)
+                        .out());
+        String address = sql("SELECT max(src_ip) FROM flows").get(0);
+        assertThat(run("sql", "--format=tsv", "--src", address, "SELECT DISTINCT src_ip FROM flows")
+                        .rows())
+                .containsExactly(address);
     }
 
     @Test
