@@ -178,9 +178,10 @@ class StoredFormatsTest {
                         .expect(0)
                         .out());
         String address = sql("SELECT max(src_ip) FROM flows").get(0);
-        assertThat(run("sql", "--format=tsv", "--src", address, "SELECT DISTINCT src_ip FROM flows")
-                        .rows())
-                .containsExactly(address);
+        assertThat(run("report", "top", "--format=tsv", "--src", address).rows())
+                .singleElement()
+                .asString()
+                .startsWith(address + "\t");
     }
 
     @Test
