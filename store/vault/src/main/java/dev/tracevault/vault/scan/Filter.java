@@ -238,6 +238,21 @@ public sealed interface Filter extends Serializable {
         }
     }
 
+    /** Passes text such as USER@HOST, ADDRESS:PORT or ADDRESS/BITS if it passes the test, or its user or host does. */
+    record AnyPart(OfText test) implements OfText {
+        @Override
+        public Column column() {
+            return test.column();
+        }
+
+        @Override
+        public boolean accepts(String text) {
+            int at = text.lastIndexOf('@');
+            String host = text.substring(at + 1).replaceFirst("^\\[(.*)]:\\d+$|^([^:]*):\\d+$|/\\d+$", "$1$2");
+            return test.accepts(text) || test.accepts(host) || (at > 0 && test.accepts(text.substring(0, at)));
+        }
+    }
+
     private static IntPredicate anyGives(boolean outcome, List<Filter> parts, Function<Column, ColumnVector> vectors) {
         IntPredicate[] tests = parts.stream().map(part -> part.on(vectors)).toArray(IntPredicate[]::new);
         return row -> {
