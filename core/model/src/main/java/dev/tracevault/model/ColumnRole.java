@@ -8,7 +8,14 @@ public enum ColumnRole {
     DESTINATION_ADDRESS,
     /** Another machine that the row is about, such as the one that wrote a log line. */
     OTHER_HOST,
+    /** An address that is neither end of the event, such as a next hop. Only {@code search} tests it. */
+    OTHER_ADDRESS,
+    /** The client's host name, where its address is not known. Only {@code search} tests it. */
+    SOURCE_NAME,
+    /** The source's port and then the destination's, or only the destination's. */
     PORT,
+    /** The source's port in a table that has no other. {@code search} shows it, and no filter tests it. */
+    SOURCE_PORT,
     IP_PROTOCOL,
     EXPORTER,
     INTERFACE,
@@ -20,6 +27,13 @@ public enum ColumnRole {
     DOMAIN_LIST,
     /** A fingerprint, a digest or a Community ID, which is only ever looked up whole. */
     IDENTIFIER,
+    /**
+     * Who or what a result is about: an address with or without a port, a subnet, a domain, or USER@HOST. Only
+     * {@code search} tests it, and without an index.
+     */
+    PARTY,
+    /** What {@code search} prints to describe a row, in this order. */
+    DETAIL,
     /** The id of the captured connection that the row belongs to. */
     CONNECTION_ID,
     /** Names that no filter tests. A pseudonymised export replaces them, where it would leave free text out. */
@@ -29,12 +43,19 @@ public enum ColumnRole {
     /** A digest, or binary data in Base64. Its letters spell a name only by chance, so {@code forget} ignores them. */
     ENCODED;
 
+    /** Whether a value may be one domain name, which an index then holds with its parents. */
+    public boolean holdsDomain() {
+        return this == DOMAIN_NAME || this == SOURCE_NAME || this == OTHER_HOST;
+    }
+
     /** Whether a file's index holds the values of columns with this role. */
     public boolean isSearchable() {
         return switch (this) {
             case SOURCE_ADDRESS,
                     DESTINATION_ADDRESS,
                     OTHER_HOST,
+                    OTHER_ADDRESS,
+                    SOURCE_NAME,
                     EXPORTER,
                     USER,
                     DOMAIN_NAME,

@@ -87,7 +87,11 @@ public final class FileIndex {
                         ? of(items.test(), hasRole.test(ColumnRole.DOMAIN_LIST))
                         : Optional.empty();
             }
-            return of(test, hasRole.test(ColumnRole.DOMAIN_NAME));
+            return of(
+                    test,
+                    Stream.of(ColumnRole.values())
+                            .filter(ColumnRole::holdsDomain)
+                            .anyMatch(hasRole));
         }
 
         private static Optional<Keys> of(Filter.OfText test, boolean hasDomains) {

@@ -82,7 +82,8 @@ public final class IndexBuilder {
     }
 
     private void add(Column column, BytesColumnVector texts, int rows, DistinctKeys keys) {
-        boolean isDomain = table.columnsWith(ColumnRole.DOMAIN_NAME).contains(column);
+        boolean isDomain = Stream.of(ColumnRole.values())
+                .anyMatch(role -> role.holdsDomain() && table.columnsWith(role).contains(column));
         boolean isList = table.columnsWith(ColumnRole.ADDRESS_LIST).contains(column)
                 || table.columnsWith(ColumnRole.DOMAIN_LIST).contains(column);
         boolean hasDomains =
