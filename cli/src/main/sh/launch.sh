@@ -146,7 +146,7 @@ describe_terminal() {
 # Sets $work, which decides how memory is divided. Spark's queries and a federation's do not run on DuckDB.
 classify_work() {
     case $module:$command:$subcommand in
-    cli:sql:* | cli:export:* | cli:report:* | cli:detect:*) work=queries ;;
+    cli:sql:* | cli:export:* | cli:report:* | cli:search:* | cli:detect:*) work=queries ;;
     *:serve:* | *:collect:* | *:demo:* | *:forget:* | *:repair:* | *:expire:*) work=serving ;;
     *:peer:run | *:peer:demo) work=peer ;;
     *) work=other ;;
