@@ -12,7 +12,7 @@ import java.util.Set;
 
 /** The entry point: gives {@link Tracevault} the process's streams and environment, and exits with its status. */
 public final class Main {
-    private static final Set<String> QUERYING_COMMANDS = Set.of("sql", "export", "report", "detect", "demo");
+    private static final Set<String> QUERYING_COMMANDS = Set.of("sql", "export", "report", "search", "detect", "demo");
 
     private Main() {}
 

@@ -16,6 +16,7 @@ import dev.tracevault.cli.output.StandardOutput;
 import dev.tracevault.cli.peer.PeerCommand;
 import dev.tracevault.cli.query.DetectCommand;
 import dev.tracevault.cli.query.ReportCommand;
+import dev.tracevault.cli.query.SearchCommand;
 import dev.tracevault.cli.query.SqlCommand;
 import dev.tracevault.cli.seal.ExtractCommand;
 import dev.tracevault.cli.seal.SealCommand;
@@ -60,6 +61,7 @@ public final class Tracevault {
             Map.entry("demo", DemoCommand::new),
             Map.entry("ingest", IngestCommand::new),
             Map.entry("report", ReportCommand::withEveryReport),
+            Map.entry("search", SearchCommand::new),
             Map.entry("detect", DetectCommand::new),
             Map.entry("sql", SqlCommand::new),
             Map.entry("serve", ServeCommand::new),

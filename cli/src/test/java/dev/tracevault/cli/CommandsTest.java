@@ -67,6 +67,26 @@ class CommandsTest {
     }
 
     @Test
+    void aSearchSaysWhatItLeftOutOrDidNotFind() {
+        ingest();
+        String flows = query("SELECT count(*) FROM flows WHERE '192.0.2.11' IN (src_ip, dst_ip)")
+                .get(0);
+
+        assertThat(run("search", "192.0.2[.]11", "--summary", "--format", "csv")
+                        .expect(0)
+                        .out())
+                .startsWith("table,events,first_seen,last_seen")
+                .contains("\nflows," + flows + ",");
+        assertThat(run("search", "192.0.2.11", "--limit", "2").expect(0).err()).contains("first 2 rows");
+        assertThat(run("search", "J.Doe").expect(0).err()).contains("the domain 'j.doe' or the user 'J.Doe'");
+        assertThat(run("search", "1:LQU9qZlK+B5F3KDmev6m5PMibrg=", "--masked")
+                        .expect(3)
+                        .err())
+                .contains("not searched: connections.community_id");
+        run("search", "192.0.2.256").expect(2);
+    }
+
+    @Test
     void noAddressOrFileNameIsInTheVaultsBytes() throws Exception {
         run("ingest", "--packets", capture.toString()).expect(0);
         List<String> addresses = query("SELECT DISTINCT src_ip FROM packets");

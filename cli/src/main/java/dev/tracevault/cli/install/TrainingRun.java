@@ -34,6 +34,9 @@ public final class TrainingRun {
         run(console, "verify");
         run(console, "report", "top");
         run(console, "report", "top", "--from", "2000-01-01", "--host", "192.0.2.0/24");
+        run(console, "report", "host", "192.0.2.15");
+        run(console, "search", "192.0.2.15");
+        run(console, "search", "example.com", "--summary");
         for (Format format : Format.values()) {
             run(console, "sql", "--format", format.toString(), QUERY);
         }

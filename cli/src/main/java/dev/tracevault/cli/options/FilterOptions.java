@@ -102,6 +102,7 @@ public final class FilterOptions {
             case INTERFACE -> interfaces;
             case USER -> users;
             case NAME -> names;
+            case SEARCH -> List.of();
         };
     }
 }

@@ -43,8 +43,8 @@ public final class QueryPrinter implements AutoCloseable {
         return print(() -> engine.query(sql, range), style);
     }
 
-    public void print(ReportQuery report, TableStyle style) throws IOException {
-        print(() -> report.run(engine), style);
+    public long print(ReportQuery report, TableStyle style) throws IOException {
+        return print(() -> report.run(engine), style);
     }
 
     private long print(Supplier<QueryResult> query, TableStyle style) throws IOException {

@@ -73,6 +73,7 @@ class ApiTest {
         "DELETE, sql/x, 404, 404",
         "GET, reports, 200, 200",
         "GET, reports/top, 200, 200",
+        "GET, search?q=192.0.2.1, 200, 200",
         "GET, findings, 200, 200",
         "GET, schema, 200, 200",
         "GET, status, 200, 200",
@@ -97,6 +98,40 @@ class ApiTest {
                         .json())
                 .containsEntry("rows", List.of(List.of(3, 0, 0)));
         assertThat(sql(MASKED, "SELECT count(request) FROM audit").json()).containsEntry("rows", List.of(List.of(0)));
+    }
+
+    @Test
+    void aSearchIsLimitedMaskedAndAudited() throws Exception {
+        String search = "/api/search?q=" + Incident.ATTACKER;
+        Map<String, Object> first = call(FULL, search + "&limit=2").json();
+        assertThat(first).containsEntry("truncated", true);
+        assertThat((List<?>) first.get("rows")).hasSize(2).allMatch(row -> ((List<?>) row).contains(Incident.ATTACKER));
+        assertThat(call(FULL, search + "&summary&user=deploy")
+                        .json()
+                        .get("rows")
+                        .toString())
+                .startsWith("[[auth, ")
+                .doesNotContain("flows");
+        assertThat(call(MASKED, search).json()).containsEntry("rows", List.of()).containsEntry("partial", true);
+
+        String pseudonym = ((List<?>) ((List<?>) sql(MASKED, "SELECT mode(src_ip) FROM auth")
+                                .json()
+                                .get("rows"))
+                        .get(0))
+                .get(0)
+                .toString();
+        assertThat(call(MASKED, "/api/search?q=" + pseudonym).json().get("rows").toString())
+                .contains(pseudonym, "sshd")
+                .doesNotContain(Incident.ATTACKER, "deploy");
+        call(MASKED, search + "&user=deploy").isRefused(400, "masked");
+        call(FULL, "/api/search").isRefused(400, "q is missing");
+        call(FULL, "/api/search?q=192.0.2.256").isRefused(400, "not one address");
+        call(FULL, search + "&form=1h").isRefused(400, "no parameter form");
+
+        // This request commits the audit rows that are waiting.
+        assertThat(sql(FULL, "SELECT request FROM audit WHERE action = 'search'")
+                        .body())
+                .contains("search limit=2 q=" + Incident.ATTACKER);
     }
 
     @Test

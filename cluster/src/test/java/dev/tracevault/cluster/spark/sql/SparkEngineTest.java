@@ -34,6 +34,7 @@ import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.query.internal.report.Parameter;
 import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.Reports;
+import dev.tracevault.query.internal.search.Search;
 import dev.tracevault.testing.MaxMindFiles;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
@@ -176,6 +177,17 @@ class SparkEngineTest {
         String sql = Reports.named(name).query(Map.of(), Scope.ALL).sql();
         TimeRange nothing = new TimeRange(null, Instant.EPOCH);
         assertThat(table(engine, sql, nothing)).isEqualTo(table(embedded, sql, nothing));
+    }
+
+    @ParameterizedTest
+    @CsvSource({Incident.ATTACKER + ", false", "192.0.2.0/24, true", "deploy, false"})
+    void aSearchFindsTheSame(String value, boolean isSummary) {
+        String sql = new Search(value, Scope.ALL)
+                .query(vault, isSummary, Search.NO_LIMIT)
+                .sql();
+        assertThat(table(engine, sql, TimeRange.ALL))
+                .hasSizeGreaterThan(1)
+                .isEqualTo(table(embedded, sql, TimeRange.ALL));
     }
 
     /** The thresholds are low enough for the demo to pass them. */

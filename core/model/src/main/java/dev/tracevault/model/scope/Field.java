@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What a scope can filter by. Each is a flag of the command line and a parameter of the API. */
+/** What a scope can filter by. */
 public enum Field {
     HOST,
     SRC,
@@ -22,7 +22,13 @@ public enum Field {
     EXPORTER,
     INTERFACE,
     USER,
-    NAME;
+    NAME,
+    /** Takes {@link SearchTerm}s, each of which is looked for in every column that can hold its kind. */
+    SEARCH;
+
+    /** The fields that are flags of the command line and parameters of the API. */
+    public static final List<Field> OPTIONS =
+            Stream.of(values()).filter(field -> field != SEARCH).toList();
 
     private static final Pattern NUMBERS = Pattern.compile("(\\d{1,10})(?:-(\\d{1,10}))?");
     private static final Pattern DOMAIN = Pattern.compile("([a-z0-9_-]++(?:\\.[a-z0-9_-]++)*+)\\.?");
@@ -41,9 +47,9 @@ public enum Field {
         return this == SENSOR || this == EXPORTER || this == INTERFACE;
     }
 
-    /** Splits what a user typed at commas. Sensor and user names are not split, as they may contain commas. */
+    /** Splits what a user typed at commas. Names and search terms are not split, as they may contain commas. */
     List<String> split(String typed) {
-        return this == SENSOR || this == USER
+        return this == SENSOR || this == USER || this == SEARCH
                 ? List.of(typed)
                 : Stream.of(typed.split(",", -1)).map(String::strip).toList();
     }
@@ -60,6 +66,7 @@ public enum Field {
             case INTERFACE -> numbersUpTo(value, 0xFFFF_FFFFL);
             case SENSOR, USER -> Optional.of(value).filter(name -> !name.isEmpty());
             case NAME -> domain(value);
+            case SEARCH -> SearchTerm.parse(value).map(SearchTerm::toString);
         };
     }
 
@@ -71,6 +78,7 @@ public enum Field {
             case INTERFACE -> "an interface's SNMP index";
             case SENSOR, USER -> "a name";
             case NAME -> "a domain such as example.com";
+            case SEARCH -> "a kind and a value, such as domain:example.com";
         };
     }
 

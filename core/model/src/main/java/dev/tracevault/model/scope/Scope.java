@@ -32,6 +32,14 @@ public record Scope(TimeRange range, List<Selector> selectors) {
         return new Scope(other, selectors);
     }
 
+    /** This scope, narrowed to the rows that hold any of the terms. */
+    public Scope searchingFor(List<SearchTerm> terms) {
+        Selector search = new Selector(
+                Field.SEARCH, terms.stream().map(SearchTerm::toString).toList(), List.of());
+        return new Scope(
+                range, Stream.concat(selectors.stream(), Stream.of(search)).toList());
+    }
+
     /** The same range, with only the filters of some fields. */
     public Scope keeping(Predicate<Field> fields) {
         return new Scope(

@@ -16,8 +16,8 @@ public final class Audit {
             Protection.IDENTITIES,
             "The role of the caller's token (full or masked), or 'site' and the name of the calling peer");
     public static final Column CLIENT_IP = COLUMNS.address("client_ip", "The address that the request came from");
-    public static final Column ACTION =
-            COLUMNS.add("action", ColumnType.TEXT, "The kind of request: sql, federated, report, findings or packets");
+    public static final Column ACTION = COLUMNS.add(
+            "action", ColumnType.TEXT, "The kind of request: sql, federated, report, search, findings or packets");
     public static final Column REQUEST = COLUMNS.add(
             "request",
             ColumnType.TEXT,

@@ -47,6 +47,9 @@ public final class Auth {
     public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SRC_IP)
             .role(ColumnRole.OTHER_HOST, HOST)
             .role(ColumnRole.USER, USER_NAME, TARGET_USER)
+            .role(ColumnRole.SOURCE_NAME, SRC_NAME)
+            .role(ColumnRole.SOURCE_PORT, SRC_PORT)
+            .role(ColumnRole.DETAIL, SERVICE, OUTCOME, REASON, ATTEMPTS)
             .build(
                     "auth",
                     TableKind.EVENTS,

@@ -112,8 +112,10 @@ public final class Connections {
             .role(ColumnRole.PORT, CLIENT_PORT, SERVER_PORT)
             .role(ColumnRole.IP_PROTOCOL, PROTOCOL)
             .role(ColumnRole.DOMAIN_NAME, SERVER_NAME)
-            .role(ColumnRole.ENCODED, COMMUNITY_ID).role(ColumnRole.IDENTIFIER, COMMUNITY_ID)
+            .role(ColumnRole.ENCODED, COMMUNITY_ID)
+            .role(ColumnRole.IDENTIFIER, COMMUNITY_ID)
             .role(ColumnRole.CONNECTION_ID, CONNECTION_ID)
+            .role(ColumnRole.DETAIL, SERVICE, STATE, SERVER_NAME, CLIENT_BYTES, SERVER_BYTES)
             .build("connections", TableKind.EVENTS, "A two-way conversation in a capture");
 
     private Connections() {}

@@ -40,6 +40,7 @@ public final class Dns {
             .role(ColumnRole.IP_PROTOCOL, PROTOCOL)
             // The first release stored no protocol for a lookup.
             .defaultIpProtocol(IpProtocol.UDP)
+            .role(ColumnRole.DETAIL, TYPE, NAME, RESPONSE_CODE)
             .build("dns", TableKind.EVENTS, "A DNS query with its response; either may be missing");
 
     private Dns() {}

@@ -22,7 +22,9 @@ public final class Evidence {
     public static final Column STRETCHES = COLUMNS.add(
             "stretches", TEXT, "For a capture, an index of offsets and times that extract uses to find packets");
 
-    public static final Table TABLE = COLUMNS.role(ColumnRole.ENCODED, SHA256).role(ColumnRole.IDENTIFIER, SHA256)
+    public static final Table TABLE = COLUMNS.role(ColumnRole.ENCODED, SHA256)
+            .role(ColumnRole.IDENTIFIER, SHA256)
+            .role(ColumnRole.DETAIL, FILE, SIZE)
             .build("evidence", TableKind.CATALOG, "A sealed copy of an input file, kept with --keep-evidence");
 
     private Evidence() {}

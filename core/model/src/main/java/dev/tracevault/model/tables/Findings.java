@@ -28,6 +28,8 @@ public final class Findings {
 
     public static final Table TABLE = COLUMNS.role(ColumnRole.OTHER_NAME, Table.SENSOR, SUBJECT, TARGET)
             .role(ColumnRole.IMPERSONAL, Table.SOURCE_ID, END_TS, FOUND_AT, RULE, SEVERITY, TECHNIQUE)
+            .role(ColumnRole.PARTY, SUBJECT, TARGET)
+            .role(ColumnRole.DETAIL, SEVERITY, RULE)
             .build("findings", TableKind.RESULTS, "Suspicious activity that a detection rule found");
 
     private Findings() {}

@@ -96,6 +96,8 @@ public final class Flows {
             .role(ColumnRole.IP_PROTOCOL, PROTOCOL)
             .role(ColumnRole.EXPORTER, EXPORTER)
             .role(ColumnRole.INTERFACE, IN_INTERFACE, OUT_INTERFACE)
+            .role(ColumnRole.OTHER_ADDRESS, NEXT_HOP)
+            .role(ColumnRole.DETAIL, FIREWALL_EVENT, PACKETS, BYTES, REVERSE_PACKETS, REVERSE_BYTES)
             .build(
                     "flows",
                     TableKind.EVENTS,

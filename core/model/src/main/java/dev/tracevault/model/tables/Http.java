@@ -39,6 +39,7 @@ public final class Http {
 
     public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, HOST)
             .defaultIpProtocol(IpProtocol.TCP)
+            .role(ColumnRole.DETAIL, METHOD, HOST, URI, STATUS)
             .build("http", TableKind.EVENTS, "An HTTP/1.x request with its response; either may be missing");
 
     private Http() {}

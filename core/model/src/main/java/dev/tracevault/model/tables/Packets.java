@@ -38,6 +38,7 @@ public final class Packets {
             .role(ColumnRole.PORT, SRC_PORT, DST_PORT)
             .role(ColumnRole.IP_PROTOCOL, PROTOCOL)
             .role(ColumnRole.CONNECTION_ID, CONNECTION_ID)
+            .role(ColumnRole.DETAIL, NUMBER, WIRE_BYTES)
             .build("packets", TableKind.EVENTS, "A captured packet; stored only by ingest --packets");
 
     private Packets() {}

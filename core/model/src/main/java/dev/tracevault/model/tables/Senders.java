@@ -39,6 +39,7 @@ public final class Senders {
 
     public static final Table TABLE = COLUMNS.role(ColumnRole.SOURCE_ADDRESS, SENDER)
             .role(ColumnRole.EXPORTER, SENDER)
+            .role(ColumnRole.DETAIL, INPUT, RECEIVED)
             .build(
                     "senders",
                     TableKind.AUDIT,

@@ -26,6 +26,7 @@ public final class Tls {
     public static final Table TABLE = COLUMNS.role(ColumnRole.DOMAIN_NAME, SERVER_NAME)
             .role(ColumnRole.IDENTIFIER, JA4)
             .defaultIpProtocol(IpProtocol.TCP)
+            .role(ColumnRole.DETAIL, SERVER_NAME, NEGOTIATED_VERSION)
             .build("tls", TableKind.EVENTS, "A TLS ClientHello over TCP");
 
     private Tls() {}

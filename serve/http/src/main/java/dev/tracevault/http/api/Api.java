@@ -36,6 +36,7 @@ public final class Api implements AutoCloseable {
         server.route(HandlerType.DELETE, "/api/sql/{id}", READERS, queries::cancel);
         server.route(HandlerType.GET, "/api/reports", READERS, (request, role) -> queries.listReports(request));
         server.route(HandlerType.GET, "/api/reports/{name}", READERS, queries::runReport);
+        server.route(HandlerType.GET, "/api/search", READERS, queries::search);
         server.route(HandlerType.GET, "/api/findings", READERS, findings);
         server.route(HandlerType.GET, "/api/packets", Set.of(Role.FULL), packets);
         server.route(HandlerType.GET, "/api/schema", READERS, vaultRoutes::schema);

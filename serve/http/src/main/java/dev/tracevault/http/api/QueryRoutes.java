@@ -15,12 +15,14 @@ import dev.tracevault.query.internal.report.Parameter;
 import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.report.Reports;
+import dev.tracevault.query.internal.search.Search;
 import dev.tracevault.vault.view.MissingRows;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,7 +32,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The routes that give rows: users' SQL, and reports. */
+/** The routes that give rows: users' SQL, reports and searches. */
 final class QueryRoutes {
     private record QueryId(Role role, String id) {}
 
@@ -139,6 +141,31 @@ final class QueryRoutes {
                 : runBuiltInReport(query, role, isClosed);
         Map<String, Object> json = toJson(rows, role);
         json.put("query", query.sql());
+        WebServer.answer(request, 200, json);
+    }
+
+    void search(Context request, Role role) throws IOException {
+        RequestArguments arguments = RequestArguments.ofUrl(request);
+        arguments.refuseOthers(Set.of("q", "summary", "limit"));
+        String value = arguments.required("q");
+        Scope scope = arguments.scope();
+        boolean isSummary = arguments.flag("summary");
+        long limit = Math.max(0, Math.min(maxRows, arguments.number("limit").orElse(Long.MAX_VALUE)));
+        audit.append(request, role, "search", arguments.describe("search"));
+        Search search;
+        ReportQuery query;
+        try {
+            search = new Search(value, scope);
+            query = search.query(runner.vault(role), isSummary, limit);
+        } catch (IllegalArgumentException e) {
+            throw new HttpStatusException(400, String.valueOf(e.getMessage()));
+        }
+        Rows rows = runner.runLowPriority(
+                () -> runner.open(role),
+                new ClientConnection(request)::isClosed,
+                engine -> Rows.read(engine, query, maxRows));
+        Map<String, Object> json = toJson(rows, role);
+        json.put("searched_for", search.describe());
         WebServer.answer(request, 200, json);
     }
 

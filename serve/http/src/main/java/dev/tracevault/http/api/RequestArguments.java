@@ -15,7 +15,6 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A request's parameters, from its URL or its JSON body. An invalid value ends the request with status 400. */
 record RequestArguments(Map<String, List<String>> values) {
@@ -62,6 +61,15 @@ record RequestArguments(Map<String, List<String>> values) {
         }
     }
 
+    /** A parameter without a value, as in {@code ?summary}, is true. */
+    boolean flag(String name) {
+        return switch (optional(name).orElse(String.valueOf(values.containsKey(name)))) {
+            case "true", "1" -> true;
+            case "false", "0" -> false;
+            default -> throw new HttpStatusException(400, name + " must be true or false");
+        };
+    }
+
     TimeRange range() {
         try {
             return TimeRange.parse(
@@ -74,7 +82,12 @@ record RequestArguments(Map<String, List<String>> values) {
     /** The time range and the filters. Each filter may be given several times. */
     Scope scope() {
         try {
-            return Scope.parse("", range(), field -> values.getOrDefault(field.toString(), List.of()));
+            return Scope.parse(
+                    "",
+                    range(),
+                    field -> Field.OPTIONS.contains(field)
+                            ? values.getOrDefault(field.toString(), List.of())
+                            : List.of());
         } catch (IllegalArgumentException e) {
             throw new HttpStatusException(400, String.valueOf(e.getMessage()));
         }
@@ -82,9 +95,18 @@ record RequestArguments(Map<String, List<String>> values) {
 
     /** Fails if the request has a filter, which this route would otherwise ignore. */
     void refuseFilters() {
-        for (Field field : Field.values()) {
+        for (Field field : Field.OPTIONS) {
             if (values.containsKey(field.toString())) {
                 throw new HttpStatusException(400, "this route cannot filter by " + field + "; use WHERE");
+            }
+        }
+    }
+
+    /** Fails if the request has a parameter that is neither one of these nor part of the scope. */
+    void refuseOthers(Set<String> known) {
+        for (String name : withoutScope().keySet()) {
+            if (!known.contains(name)) {
+                throw new HttpStatusException(400, "this route has no parameter " + name);
             }
         }
     }
@@ -100,7 +122,7 @@ record RequestArguments(Map<String, List<String>> values) {
         Map<String, String> rest = new HashMap<>();
         values.forEach((name, given) -> given.stream().findFirst().ifPresent(value -> rest.put(name, value)));
         rest.keySet().removeAll(Set.of("from", "to"));
-        Stream.of(Field.values()).map(Field::toString).forEach(rest::remove);
+        Field.OPTIONS.stream().map(Field::toString).forEach(rest::remove);
         return rest;
     }
 }

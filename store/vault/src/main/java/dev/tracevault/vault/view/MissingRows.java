@@ -22,7 +22,9 @@ import java.util.stream.Stream;
  * other notes, and {@link #isPartial} recognises them. Thread-safe.
  */
 public final class MissingRows {
-    private static final String PARTIAL = "Partial answer: ";
+    /** How a note starts if it makes an answer partial. */
+    public static final String PARTIAL = "Partial answer: ";
+
     private static final String DAMAGED_LOG = "Damaged log: ";
 
     private final Snapshot snapshot;

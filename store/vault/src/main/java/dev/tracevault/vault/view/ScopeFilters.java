@@ -6,6 +6,7 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.scope.Field;
 import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.scope.SearchTerm;
 import dev.tracevault.model.scope.Subnet;
 import dev.tracevault.vault.scan.Filter;
 import java.util.List;
@@ -34,7 +35,19 @@ public final class ScopeFilters {
                                 : new Filter.Not(hasAny(table, selector.field(), selector.excluded())))));
     }
 
+    /** The columns in which a search looks for one kind of value or another. */
+    public static List<Column> searchableColumns(Table table) {
+        return Stream.of(SearchTerm.Kind.values())
+                .flatMap(kind -> kind.roles().stream())
+                .flatMap(role -> table.columnsWith(role).stream())
+                .distinct()
+                .toList();
+    }
+
     private static Filter hasAny(Table table, Field field, List<String> values) {
+        if (field == Field.SEARCH) {
+            return SearchFilters.of(table, values);
+        }
         Filter stated = Filter.any(columnsFor(field, table).stream().flatMap(column -> tests(column, field, values)));
         return field == Field.PROTOCOL ? Filter.any(Stream.of(stated, hasDefaultProtocol(table, values))) : stated;
     }
@@ -55,6 +68,7 @@ public final class ScopeFilters {
             case INTERFACE -> table.columnsWith(ColumnRole.INTERFACE);
             case USER -> table.columnsWith(ColumnRole.USER);
             case NAME -> table.columnsWith(ColumnRole.DOMAIN_NAME);
+            case SEARCH -> searchableColumns(table);
         };
     }
 
@@ -71,6 +85,7 @@ public final class ScopeFilters {
                 values.stream().map(value -> new Filter.Range(column, Field.numbers(value)));
             case SENSOR, USER -> Stream.of(new Filter.In(column, Set.copyOf(values)));
             case NAME -> Stream.of(new Filter.InDomain(column, Set.copyOf(values)));
+            case SEARCH -> throw new IllegalArgumentException("a search tests a column by its role");
         };
     }
 

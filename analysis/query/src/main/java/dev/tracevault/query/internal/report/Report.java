@@ -2,6 +2,7 @@ package dev.tracevault.query.internal.report;
 
 import dev.tracevault.model.scope.Field;
 import dev.tracevault.model.scope.Scope;
+import dev.tracevault.model.scope.SearchTerm;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlText;
@@ -18,7 +19,6 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A named query with parameters. */
@@ -88,13 +88,14 @@ public final class Report {
                         "report %s cannot filter by --%s; it takes %s".formatted(name, field, filtersOf(sql)));
             }
         }
-        QueryScope shares = QueryScope.sharing(scope, windowMicros(arguments));
+        QueryScope shares = QueryScope.sharing(narrowedToHost(scope, arguments), windowMicros(arguments));
         long limit = Optional.ofNullable(values.get(LIMIT)).map(Long::parseLong).orElse(Long.MAX_VALUE);
         values.computeIfPresent(LIMIT, (unused, rows) -> Long.toString(limit + 1));
         return new ReportQuery(
                 ScopeComment.prepend(shares, sql),
                 ScopeComment.prepend(shares, text(arguments, values, scope.range())),
-                limit);
+                limit,
+                List.of());
     }
 
     /** Returns the query without a scope. Throws as {@link #query} does. */
@@ -127,6 +128,17 @@ public final class Report {
                         new Summary(fill(summary.key(), sqlValues(arguments)).replace("\"", ""), summary.columns()));
     }
 
+    /** In the scope, the host reaches the indexes on both engines, and is refused where addresses are masked as NULL. */
+    private Scope narrowedToHost(Scope scope, Map<String, String> arguments) {
+        return file.onlyHost()
+                .map(text -> fill(text, withDefaults(arguments)))
+                .map(address -> SearchTerm.of(SearchTerm.Kind.HOST, address)
+                        .orElseThrow(() ->
+                                new IllegalArgumentException("'-- only host' takes an address, not '" + address + "'")))
+                .map(host -> scope.searchingFor(List.of(host)))
+                .orElse(scope);
+    }
+
     private String text(Map<String, String> arguments, Map<String, String> values, TimeRange range) {
         Map<String, String> complete = withDefaults(arguments);
         Map<String, String> withRange = new HashMap<>(values);
@@ -143,7 +155,7 @@ public final class Report {
     }
 
     private static String filtersOf(String sql) {
-        return Stream.of(Field.values())
+        return Field.OPTIONS.stream()
                 .filter(field -> Views.canApply(field, sql))
                 .map(field -> "--" + field)
                 .collect(Collectors.joining(", "));

@@ -19,11 +19,12 @@ record ReportFile(
         String description,
         List<TypedParameter> parameters,
         Optional<String> window,
+        Optional<String> onlyHost,
         Optional<Chart> chart,
         Optional<Summary> summary,
         List<Line> lines) {
     private static final Pattern HEADER_FIELD = Pattern.compile(
-            "--\\s*(description|parameter|window|chart|summary(?=\\s+by\\s))\\s*(?::|\\b(?=by\\s))\\s*(.*)",
+            "--\\s*(description|parameter|window|only host|chart|summary(?=\\s+by\\s))\\s*(?::|\\b(?=by\\s))\\s*(.*)",
             Pattern.CASE_INSENSITIVE);
     private static final Pattern PARAMETER = Pattern.compile("([\\w-]+)\\s+(\\w+)(?:\\s*=\\s*(\\S+))?\\s*:\\s*(.+)");
     private static final Pattern CHOICE = Pattern.compile("--(?:\\t|\\s\\s)\\s*([\\w-]+)(?:\\s*:\\s*(.+))?");
@@ -50,6 +51,7 @@ record ReportFile(
         String description = "";
         List<TypedParameter> parameters = new ArrayList<>();
         Optional<String> window = Optional.empty();
+        Optional<String> onlyHost = Optional.empty();
         Optional<Chart> chart = Optional.empty();
         Optional<Summary> summary = Optional.empty();
         while (!lines.isEmpty() && !startsQuery(lines.element())) {
@@ -66,6 +68,7 @@ record ReportFile(
                 case "description" -> description = value;
                 case "parameter" -> parameters.add(parameter(line, value, lines));
                 case "window" -> window = Optional.of(value);
+                case "only host" -> onlyHost = Optional.of(value);
                 case "chart" -> chart = Optional.of(chart(line, value));
                 default -> summary = Optional.of(summary(line, value));
             }
@@ -73,7 +76,7 @@ record ReportFile(
         if (description.isEmpty()) {
             throw new IllegalArgumentException("it needs a line '-- description: ...' before its query");
         }
-        return new ReportFile(description, parameters, window, chart, summary, query(lines));
+        return new ReportFile(description, parameters, window, onlyHost, chart, summary, query(lines));
     }
 
     private static boolean startsQuery(String line) {

@@ -5,15 +5,17 @@ import dev.tracevault.query.internal.Engine;
 import dev.tracevault.query.internal.QueryResult;
 import dev.tracevault.query.internal.ResultColumn;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A report with its arguments and its scope.
+ * A report or a search, with its arguments and its scope.
  *
  * @param sql the query, which carries its scope and so gives the same rows in {@code tracevault sql}
  * @param sqlWithOneMore the query with a limit that is one higher; an extra row shows that rows were left out
+ * @param notes what to tell the user besides the notes of the query's result
  */
-public record ReportQuery(String sql, String sqlWithOneMore, long limit) {
+public record ReportQuery(String sql, String sqlWithOneMore, long limit, List<String> notes) {
     public QueryResult run(Engine engine) {
         QueryResult rows = engine.query(sqlWithOneMore, TimeRange.ALL);
         return new QueryResult() {
@@ -41,7 +43,7 @@ public record ReportQuery(String sql, String sqlWithOneMore, long limit) {
 
             @Override
             public List<String> notes() {
-                return rows.notes();
+                return Stream.concat(notes.stream(), rows.notes().stream()).toList();
             }
 
             @Override

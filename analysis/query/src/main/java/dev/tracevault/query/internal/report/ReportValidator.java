@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
-import java.util.stream.Stream;
 
 /** Finds the mistakes in a user's report when it is loaded, which would otherwise show only with certain arguments. */
 final class ReportValidator {
@@ -23,6 +22,7 @@ final class ReportValidator {
         ReportValidator validator = new ReportValidator();
         file.parameters().forEach(validator::addParameter);
         file.window().ifPresent(validator::checkWindow);
+        file.onlyHost().ifPresent(host -> validator.checkPlaceholders(host, Set.of()));
         file.chart().ifPresent(chart -> validator.checkPlaceholders(chart.column(), Set.of()));
         file.summary().ifPresent(summary -> validator.checkPlaceholders(summary.key(), Set.of()));
         for (Line line : file.lines()) {
@@ -43,7 +43,7 @@ final class ReportValidator {
         String name = typed.parameter().name();
         String defaultValue = typed.parameter().defaultValue();
         if (RANGE_NAMES.contains(name)
-                || Stream.of(Field.values()).anyMatch(field -> field.toString().equals(name))) {
+                || Field.OPTIONS.stream().anyMatch(field -> field.toString().equals(name))) {
             throw new InvalidLineException(
                     line, "every report has --" + name + " already; give the parameter another name");
         }

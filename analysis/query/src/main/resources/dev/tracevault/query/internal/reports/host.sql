@@ -3,6 +3,7 @@
 -- parameter: order choice = oldest: What comes first
 --   oldest: ASC
 --   newest: DESC
+-- only host: ${address}
 
 WITH activity AS (
     SELECT whole_ts AS ts, 'connection' AS event, client_ip, server_ip, server_port, server_name,
