@@ -100,6 +100,19 @@ class DuplicatesTest {
         assertThat(packets(traffic)).isEqualTo(packets);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"192.0.2.", "2001:db8::"})
+    void aBurstOfOneDatagramCountsWhereOtherTrafficHasNoCopies(String network) {
+        Recording others = new Recording();
+        IntStream.range(0, 1000)
+                .forEach(port -> others.ip(port * 1000L, ip(network + 3, network + 4, 17, udp(port, 7, new byte[8]))));
+        assertThat(packets(others.mirrored(12, List.of(SAME)))).isEqualTo(1000);
+
+        byte[] repeated = ip(network + 1, network + 2, 17, udp(5000, 9, new byte[20]));
+        IntStream.range(0, 3).forEach(index -> others.ip(2_000_000 + index * 10L, repeated));
+        assertThat(packets(others)).isEqualTo(1003);
+    }
+
     @Test
     void aTraceroutesProbesAreNoCopies() {
         Recording traffic = new Recording();

@@ -11,7 +11,7 @@ import dev.tracevault.model.IpProtocol;
  * <p>A packet with the {@link PacketIdentity} of a recent one may also have been sent twice: a retransmission, a
  * duplicate ACK, a repeated datagram. Another link header or a lower TTL shows that it is a copy, and so does an IP id.
  * Without any of those, the filter checks whether the packets just before it were copied, since a mirror port copies
- * every packet of a direction equally often.
+ * every packet of a direction equally often. At the start of a direction, other conversations' packets must tell.
  */
 public final class DuplicateFilter {
     /** The cause under which a source counts its copies. */
@@ -40,6 +40,10 @@ public final class DuplicateFilter {
     private static final int NOT_LOOKED_UP = -2;
 
     private final RecentPackets recent = new RecentPackets(WINDOW_MICROS);
+    /** Whether an exact copy has been recognised by more than its timing. */
+    private boolean isMirrored;
+
+    private long packetsSinceExactCopy;
 
     /** Sets the packet's kind to {@link Packet.Kind#COPY} if it is a copy. */
     public void mark(Packet packet) {
@@ -55,6 +59,8 @@ public final class DuplicateFilter {
             original.seenOnOtherLink = true;
         } else if (ttlOf(packet) == original.ttl && isExactCopy(packet, original)) { // Traceroute raises the TTL.
             original.exactCopies++;
+            packetsSinceExactCopy = 0;
+            isMirrored |= original.ipId != 0 || isTcp(packet);
         } else {
             remember(packet, Math.abs(packet.timeMicros - original.lastMicros), original.usualCopies);
             return;
@@ -99,7 +105,7 @@ public final class DuplicateFilter {
         if (original.seenOnOtherLink || original.exactCopies >= MAX_GUESSED_COPIES) {
             return false;
         }
-        boolean tcp = packet.kind == Packet.Kind.IP && packet.hasTransport && packet.protocol == IpProtocol.TCP;
+        boolean tcp = isTcp(packet);
         if (tcp && packet.hasFlag(TcpFlag.SYN)) {
             return gapMicros <= OPENING_WINDOW_MICROS;
         }
@@ -110,7 +116,12 @@ public final class DuplicateFilter {
             // Only a fast retransmission repeats data this soon, and other segments would have come in between.
             return original.usualCopies == UNKNOWN || recent.before(null, original.direction) == original;
         }
-        return original.usualCopies == UNKNOWN && gapMicros * PAUSE_RATIO < original.pauseMicros;
+        boolean mayBeMirrored = isMirrored || packetsSinceExactCopy <= NEIGHBOURS;
+        return mayBeMirrored && original.usualCopies == UNKNOWN && gapMicros * PAUSE_RATIO < original.pauseMicros;
+    }
+
+    private static boolean isTcp(Packet packet) {
+        return packet.kind == Packet.Kind.IP && packet.hasTransport && packet.protocol == IpProtocol.TCP;
     }
 
     /** The most exact copies that any of the last few different packets of a direction had. */
@@ -129,6 +140,7 @@ public final class DuplicateFilter {
     }
 
     private void remember(Packet packet, long pauseMicros, int usualCopies) {
+        packetsSinceExactCopy++;
         boolean ip = packet.kind != Packet.Kind.NOT_IP;
         Entry entry = recent.add(packet.identity, packet.timeMicros);
         entry.direction = ip ? directionOf(packet) : packet.linkHash;
