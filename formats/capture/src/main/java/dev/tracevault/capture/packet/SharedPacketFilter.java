@@ -26,8 +26,9 @@ public final class SharedPacketFilter {
     private final boolean[] wasShared = new boolean[CAPACITY];
     private long added;
 
-    /** How many packets had been added when the latest source took over from another; 0 while there is only one. */
-    private long sourceChangedAt;
+    private long latestMicros = Long.MIN_VALUE;
+    /** The latest time before the current source took over. No other source has a later packet. */
+    private long othersLatestMicros = Long.MIN_VALUE;
 
     // Shared packets that have yet to be counted in their source.
     private @Nullable Source uncountedSource;
@@ -37,10 +38,11 @@ public final class SharedPacketFilter {
     /** Whether another capture has supplied this packet already. If so, it counts as known in its source. */
     public boolean isShared(Packet packet) {
         if (added > 0 && sourceIds[slot(added - 1)] != packet.source.id()) {
-            sourceChangedAt = added;
+            othersLatestMicros = latestMicros;
         }
+        latestMicros = Math.max(latestMicros, packet.timeMicros);
         long key = keyOf(packet);
-        int holder = sourceChangedAt > 0 && added - sourceChangedAt < CAPACITY ? findHolder(packet, key) : -1;
+        int holder = packet.timeMicros <= othersLatestMicros ? findHolder(packet, key) : -1;
         if (holder >= 0) {
             count(packet.source, sourceIds[holder]);
         }
