@@ -80,6 +80,20 @@ class ReplaceTest {
     }
 
     @Test
+    void anOverlappingSourceIsNamedOnlyWhileItHasOtherOptions() throws IOException {
+        String first = in.write("a.log", log(0, 4));
+        String second = in.write("b.log", log(2, 6));
+        in.ingest(PLAIN, first, second);
+
+        assertThat(in.replace(PLUS_TWO, first).inputs().get(0).hints()).anyMatch(hint -> hint.contains("b.log"));
+        assertThat(in.replace(PLUS_TWO, second).inputs().get(0).hints()).noneMatch(hint -> hint.contains("a.log"));
+        assertThat(in.replace(PLAIN.withTimes(null, ZoneOffset.ofHours(3)), first, second)
+                        .inputs())
+                .allSatisfy(input -> assertThat(input.hints()).noneMatch(hint -> hint.contains("also replace")));
+        assertThat(in.rows(Auth.TABLE)).hasSize(6);
+    }
+
+    @Test
     void sourcesWithDifferentOptionsAreReplacedInOneCommit() throws IOException {
         String log = in.write("auth.log", log(0, 3));
         String capture = in.write("a.pcap", traffic(1, 5).pcap());

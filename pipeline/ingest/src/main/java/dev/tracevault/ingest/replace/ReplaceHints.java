@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Tells the user what a replacement did, or did not do, beyond swapping one source's rows. */
-record ReplaceHints(Snapshot before, Originals originals) {
+record ReplaceHints(Snapshot before, Originals originals, Set<Long> replacedIds) {
     void addTo(InputOutcome outcome, Match match, List<SourceRow> followed) {
         Source source = outcome.source();
         if (!followed.isEmpty()) {
@@ -47,7 +47,8 @@ record ReplaceHints(Snapshot before, Originals originals) {
         }
         Set<Long> ids = SourceRow.idsOf(match.parts());
         List<SourceRow> sharing = originals.all().stream()
-                .filter(other -> !ids.contains(other.id()) && !followed.contains(other))
+                .filter(other -> !replacedIds.contains(other.id()))
+                .filter(other -> !other.options().equals(outcome.identity().options()))
                 .filter(other -> other.continues(match.last())
                         || !Collections.disjoint(other.known().holderIds(), ids)
                         || match.parts().stream()

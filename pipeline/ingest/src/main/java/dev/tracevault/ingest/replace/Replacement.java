@@ -166,7 +166,8 @@ public final class Replacement {
                     .add(plan);
         }
         remove(removal, before, plans.values().stream().flatMap(List::stream).toList());
-        plans.values().forEach(batch -> read(batch, checks, before));
+        ReplaceHints hints = new ReplaceHints(before, originals, removedIds);
+        plans.values().forEach(batch -> read(batch, checks, hints));
 
         if (!IngestCommit.commitAll(transaction, batches, local.workers())) {
             return Optional.empty();
@@ -240,7 +241,7 @@ public final class Replacement {
         transaction.delete(Deletion.ofSources(vault, Evidence.TABLE, before.files(Evidence.TABLE), ids));
     }
 
-    private void read(List<ReadingPlan> batch, ReplaceChecks checks, Snapshot before) {
+    private void read(List<ReadingPlan> batch, ReplaceChecks checks, ReplaceHints hints) {
         IngestOptions effective = batch.get(0).effective();
         IngestCommit commit = IngestCommit.within(vault, transaction, effective.sensor());
         Snapshot start = commit.stored();
@@ -272,7 +273,7 @@ public final class Replacement {
             if (!plan.match().parts().isEmpty() && !resetsOptions) {
                 checks.requireNoSilentChange(plan.match(), outcome, newFiles);
             }
-            new ReplaceHints(before, originals).addTo(outcome, plan.match(), rolls);
+            hints.addTo(outcome, plan.match(), rolls);
         }
         for (Table table : end.tables()) {
             long rows = rowsOf(end, table) - rowsOf(start, table);
