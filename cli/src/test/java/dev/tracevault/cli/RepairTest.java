@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.keys.internal.Keystore;
 import dev.tracevault.query.VaultReader;
+import dev.tracevault.query.internal.derived.KeptResults;
 import dev.tracevault.vault.Vault;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -194,6 +196,50 @@ class RepairTest {
         assertThat(folder.resolve("vault/_damaged").resolve(file.getFileName())).doesNotExist();
         run("expire", "--older-than", "2026-02-04").expect(0);
         assertThat(run("sql", "--format=tsv", COUNT).rows()).containsExactly("2");
+    }
+
+    @Test
+    void aKeptResultIsComputedAgain() throws IOException {
+        Vault vault = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")));
+        KeptResults.define(vault, Map.of("tries", "SELECT sum(attempts) AS n FROM auth"), 1);
+        run("ingest", log(3)).expect(0);
+        run("ingest", log(4)).expect(0);
+        damage(filesIn("tables/tries").get(0));
+
+        assertThat(run("repair").expect(0).err()).contains("Rebuilt the table tries");
+
+        assertThat(run("sql", "--format=tsv", "SELECT n FROM tries").rows()).containsExactly("2", "2");
+        assertIntactWith(8);
+    }
+
+    @Test
+    void findingsAreFoundAgainUnlessTheirRowsAreGone() throws IOException {
+        run("detect", "brute-force", "--set", "brute-force.failures=2", "--store")
+                .expect(0);
+        String findings = "SELECT ts, subject, numbers FROM findings ORDER BY ts";
+        List<String> before = run("sql", "--format=tsv", findings).rows();
+        damage(filesIn("tables/findings").get(0));
+
+        assertThat(run("repair").expect(0).err()).contains("Rebuilt the table findings");
+        assertThat(run("sql", "--format=tsv", findings).rows()).hasSize(2).isEqualTo(before);
+
+        damage(filesIn("tables/findings").get(0));
+        damage(file);
+        assertThat(run("repair").expect(3).err()).contains("Set aside: tables/findings");
+    }
+
+    @Test
+    void aRepairThatWasKilledAfterItsCommitIsFinished() throws IOException {
+        setAside();
+        run("repair", "--give-up").expect(0);
+        Files.createDirectories(file.getParent());
+        Files.write(file, new byte[100]);
+        Files.createFile(folder.resolve("vault/_staging/" + "a".repeat(32) + ".lock"));
+
+        assertThat(run("verify").expect(1).err()).contains("a commit has removed it");
+        assertThat(run("repair").expect(0).err()).doesNotContain("Moved");
+
+        assertIntactWith(2);
     }
 
     private void setAside() throws IOException {

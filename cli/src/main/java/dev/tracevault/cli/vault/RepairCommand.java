@@ -7,13 +7,16 @@ import dev.tracevault.cli.output.Console;
 import dev.tracevault.ingest.Replace;
 import dev.tracevault.ingest.replace.Rebuild;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.tables.Findings;
 import dev.tracevault.query.internal.derived.KeptResults;
+import dev.tracevault.query.internal.derived.StoredFindings;
 import dev.tracevault.vault.Repair;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.Verification;
 import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.log.Snapshot;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -58,10 +61,16 @@ public final class RepairCommand implements Subcommand {
                 }
                 Rebuild.Result rebuilt = Replace.rebuildFromEvidence(
                         vault, transaction, Runtime.getRuntime().availableProcessors());
+                List<String> results = new ArrayList<>(KeptResults.rebuildSetAside(vault, transaction));
+                if (StoredFindings.rebuildSetAside(vault, transaction)) {
+                    results.add(Findings.TABLE.name());
+                }
                 Snapshot after = transaction.staged(Runnable::run);
                 if (dryRun || repair.commit()) {
                     text.tellDone(found, repair);
                     rebuilt.restored().forEach(line -> console.tell((dryRun ? "Would rebuild " : "Rebuilt ") + line));
+                    results.forEach(table -> console.tell((dryRun ? "Would rebuild" : "Rebuilt") + " the table " + table
+                            + " from the rows that it is derived from."));
                     rebuilt.failures().forEach(console::tell);
                     text.tellLeft(after, repair.refused());
                     transaction.warning().ifPresent(warning -> console.tell("Warning: " + warning));

@@ -19,6 +19,7 @@ import dev.tracevault.vault.log.LostCommit;
 import dev.tracevault.vault.log.SetAsideFile;
 import dev.tracevault.vault.log.Snapshot;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -43,6 +44,7 @@ public final class Repair {
     private final Transaction transaction;
     private final Snapshot base;
     private final Verification found;
+    private final List<Path> unlisted;
 
     /** The files to put back in their places, each with where its intact bytes are. */
     private final Map<DataFile, Path> intact = new LinkedHashMap<>();
@@ -59,6 +61,12 @@ public final class Repair {
         this.transaction = transaction;
         this.base = transaction.base();
         this.found = found;
+        // Beginning the transaction has deleted the files that a killed writer's commit removed.
+        this.unlisted = found.faults(Verification.Unlisted.class)
+                .map(Verification.Unlisted::path)
+                .filter(path ->
+                        !base.hasRemoved(layout.folder().relativize(path).toString()) || Files.exists(path))
+                .toList();
     }
 
     /**
@@ -154,9 +162,7 @@ public final class Repair {
 
     /** The files that are in no commit. */
     public List<Path> unlisted() {
-        return found.faults(Verification.Unlisted.class)
-                .map(Verification.Unlisted::path)
-                .toList();
+        return unlisted;
     }
 
     /** Makes an expiry also remove what is set aside or recorded as lost. Returns the files that it removes. */

@@ -126,7 +126,10 @@ public record Verification(Snapshot snapshot, LogCheck history, long files, long
                 String message = String.valueOf(FileReader.unreadable(path, e).getMessage());
                 return Optional.of(
                         log.snapshot().hasRemoved(file.path())
-                                ? new Unlisted(path, message)
+                                ? new Unlisted(
+                                        path,
+                                        path
+                                                + " is damaged, and a commit has removed it; 'tracevault repair' clears it away")
                                 : new Damaged(file, message));
             }
         }

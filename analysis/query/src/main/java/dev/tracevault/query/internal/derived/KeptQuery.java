@@ -47,15 +47,19 @@ record KeptQuery(String table, String sql, List<String> inputs, long sinceVersio
     /** Adds the results for the rows of {@code unseen} to the transaction. */
     void append(EmbeddedEngine engine, Transaction transaction, Snapshot unseen) {
         KeptTable results = new KeptTable(transaction, table);
-        Set<LocalDate> days = unseen.allFiles().stream()
-                .filter(this::isInput)
-                .map(DataFile::day)
-                .collect(Collectors.toCollection(TreeSet::new));
+        Set<LocalDate> days = inputDaysIn(unseen);
         for (LocalDate day : days.isEmpty() ? Set.of(LocalDate.now(ZoneOffset.UTC)) : days) {
             Snapshot rows = unseen.keeping(
                     one -> !isInput(one.file()) || one.file().day().equals(day));
             results.write(KeptTable.run(engine, sql, rows), day, Instant.now());
         }
+    }
+
+    Set<LocalDate> inputDaysIn(Snapshot snapshot) {
+        return snapshot.allFiles().stream()
+                .filter(this::isInput)
+                .map(DataFile::day)
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     /** The days of its input that these changes touch. */

@@ -12,10 +12,12 @@ import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.Derivation;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.log.ChangedRange;
 import dev.tracevault.vault.log.Snapshot;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -85,6 +87,27 @@ public final class KeptResults implements Derivation {
         }
     }
 
+    /** Computes again each table of which the transaction would leave a file set aside. Returns their names. */
+    public static List<String> rebuildSetAside(Vault vault, Transaction transaction) {
+        Snapshot staged = transaction.staged(Runnable::run);
+        if (staged.setAside().isEmpty() || transaction.base().logDamage().hasGap()) {
+            return List.of();
+        }
+        List<String> rebuilt = new ArrayList<>();
+        for (KeptQuery query : stored(vault, staged).values()) {
+            List<DataFile> damaged = staged.setAside().stream()
+                    .filter(file -> file.table().equals(query.table())
+                            && staged.setAside(file).orElseThrow().version() > query.sinceVersion())
+                    .toList();
+            // Only the damaged rows could say which days they came from.
+            if (!damaged.isEmpty() && rebuild(vault, transaction, query, query.inputDaysIn(staged))) {
+                damaged.forEach(transaction::endSetAside);
+                rebuilt.add(query.table());
+            }
+        }
+        return rebuilt;
+    }
+
     @Override
     public void follow(Vault vault, Transaction transaction, List<ChangedRange> changes) {
         Snapshot base = transaction.base();
@@ -107,7 +130,9 @@ public final class KeptResults implements Derivation {
         }
     }
 
-    private static void rebuild(Vault vault, Transaction transaction, KeptQuery query, Set<LocalDate> days) {
+    /** Returns whether the query ran on every day. */
+    private static boolean rebuild(Vault vault, Transaction transaction, KeptQuery query, Set<LocalDate> days) {
+        boolean isWhole = true;
         Snapshot staged = transaction.staged(Runnable::run);
         query.deleteResults(vault, transaction, staged, days);
         KeptTable results = new KeptTable(transaction, query.table());
@@ -122,9 +147,11 @@ public final class KeptResults implements Derivation {
                     // A query that fails must not stand in the way of an erasure or of expiry.
                     vault.tell("Warning: the query of the table " + query.table() + " failed on the rows of " + day
                             + ", so the table lacks results for that day.");
+                    isWhole = false;
                 }
             }
         }
+        return isWhole;
     }
 
     private static void append(Vault vault, KeptQuery query, int threads) {

@@ -21,6 +21,7 @@ import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.Derivation;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.log.ChangedRange;
 import dev.tracevault.vault.log.Snapshot;
@@ -105,6 +106,37 @@ public final class StoredFindings implements Derivation {
                         Micros.toInstant(span.first()),
                         Micros.toInstant(span.last() + 1).plus(rule.reach())))
                 .toList();
+    }
+
+    /**
+     * Judges again the times of the findings that the transaction would leave set aside. Returns whether that brought them
+     * all back, which it cannot if their rows have expired.
+     */
+    public static boolean rebuildSetAside(Vault vault, Transaction transaction) {
+        Snapshot staged = transaction.staged(Runnable::run);
+        List<DataFile> damaged = staged.setAside().stream()
+                .filter(file -> file.table().equals(Findings.TABLE.name()))
+                .toList();
+        if (damaged.isEmpty() || transaction.base().logDamage().hasGap()) {
+            return false;
+        }
+        new StoredFindings()
+                .follow(
+                        vault,
+                        transaction,
+                        damaged.stream()
+                                .map(file -> ChangedRange.of(file, ChangedRange.Cause.CORRECTED))
+                                .toList());
+        if (rowsOf(transaction.staged(Runnable::run).files(Findings.TABLE))
+                != rowsOf(staged.files(Findings.TABLE)) + rowsOf(damaged)) {
+            return false;
+        }
+        damaged.forEach(transaction::endSetAside);
+        return true;
+    }
+
+    private static long rowsOf(List<DataFile> files) {
+        return files.stream().mapToLong(DataFile::rows).sum();
     }
 
     @Override
