@@ -91,6 +91,36 @@ final class RemoteStorageTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"hdfs", "s3a"})
+    void rowsAreReplacedRepairedAndForgottenThere(String scheme) throws Exception {
+        Path vault = newRoot(scheme).resolve("vault");
+        Path log = Files.writeString(home.resolve("auth.log"), """
+                Mar  1 10:00:00 web sshd[1]: Failed password for ann from 192.0.2.1 port 4001 ssh2
+                Mar  1 10:00:05 web sshd[2]: Failed password for bob from 192.0.2.2 port 4002 ssh2
+                """);
+        String logins = "SELECT user_name, hour(ts) FROM auth ORDER BY ts";
+        run(vault, "ingest", "--keep-evidence", "--year=2024", log).expect(0);
+        run(vault, "ingest", "--replace", "--zone=+02:00", log).expect(0);
+
+        Path day = vault.resolve("tables/auth/day=2024-03-01");
+        assertThat(RemoteFiles.list(day)).hasSize(1);
+        Files.write(day.resolve(RemoteFiles.list(day).keySet().iterator().next()), new byte[100]);
+        run(vault, "repair").expect(0);
+        assertThat(sql(vault, logins)).containsExactly("ann\t8", "bob\t8");
+
+        assertThat(run(vault, "forget", "--user=ann", "--yes", "--drop-evidence")
+                        .expect(0)
+                        .err())
+                .contains("The erasure is complete");
+        assertThat(sql(vault, logins)).containsExactly("bob\t8");
+        assertThat(RemoteFiles.list(day)).hasSize(1);
+        for (String folder : List.of("evidence", "_retired", "_damaged")) {
+            assertThat(RemoteFiles.list(vault.resolve(folder))).isEmpty();
+        }
+        run(vault, "verify").expect(0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"hdfs", "s3a"})
     void filesAndFoldersAreSealedAndUnsealedThere(String scheme) throws Exception {
         Path root = newRoot(scheme);
         Path vault = home.resolve("vault");

@@ -58,13 +58,15 @@ final class ErasureText {
         return String.join("; ", parts) + ".";
     }
 
-    static List<String> ofRemains(ErasureResult result) {
+    static List<String> ofRemains(ErasureResult result, boolean isOfSources) {
         List<String> lines = new ArrayList<>();
         addSection(lines, "The erasure is not finished:", result.remains().stream());
         if (result.unseenSpools() > 0) {
-            lines.add(
-                    "Collectors have also used " + Units.count(result.unseenSpools(), "spool")
-                            + " outside the vault, which may hold it. Run forget again with --spool DIR for each that still exists.");
+            lines.add("Collectors have also used " + Units.count(result.unseenSpools(), "spool")
+                    + " outside the vault, which may hold it. "
+                    + (isOfSources
+                            ? "A collector keeps only its last 15 minutes of lines, and its open connections."
+                            : "Run forget again with --spool DIR for each that still exists."));
         }
         return lines.isEmpty() ? List.of("The erasure is complete. Backups and exports are beyond its reach.") : lines;
     }

@@ -79,6 +79,8 @@ public final class ForgetCommand implements Subcommand {
         if (!dryRun && (yes || console.terminal().input())) {
             // If forget --source was killed after its commit, the source is unknown now, but its files are still there.
             new Leftovers(vault).deleteRemoved();
+            // Beginning a transaction deletes a dead writer's drafts.
+            vault.begin(null).close();
         }
         Erasure erasure = chosen.apply(vault);
         ErasurePlan plan;
@@ -117,7 +119,7 @@ public final class ForgetCommand implements Subcommand {
     }
 
     private int finish(Console console, ErasureResult result) {
-        ErasureText.ofRemains(result).forEach(console::tell);
+        ErasureText.ofRemains(result, !sources.isEmpty()).forEach(console::tell);
         return result.remains().isEmpty() || dryRun ? ExitStatus.DONE : ExitStatus.DONE_WITH_PROBLEMS;
     }
 

@@ -5,6 +5,7 @@ import static dev.tracevault.testing.Frames.i32;
 import static dev.tracevault.testing.Frames.join;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tracevault.collector.erasure.Erasure;
 import dev.tracevault.collector.erasure.ErasureResult;
@@ -106,6 +107,24 @@ class SpoolErasureTest {
         harness.startAndStop();
 
         assertThat(harness.sql("SELECT user_name FROM auth")).containsExactly("bob");
+    }
+
+    @Test
+    void aFollowedSourceStaysUntilItsLinesCanBeTakenOutOfTheSpool() throws Exception {
+        harness.followed = List.of(Files.writeString(folder.resolve("auth.log"), AuthLines.failedLogin("ann")));
+        harness.startAndStop();
+        Set<Long> ids =
+                Set.of(Long.valueOf(harness.sql("SELECT source_id FROM auth").get(0)));
+
+        try (Spool running = openSpool()) {
+            assertThatThrownBy(() -> run(Erasure.ofSources(harness.vault(), ids, List.of())))
+                    .hasMessageContainingAll(
+                            "no row was removed", running.folder().toString());
+        }
+
+        ErasureResult result = run(Erasure.ofSources(harness.vault(), ids, List.of()));
+        assertThat(result.records()).isEqualTo(1);
+        assertThat(result.remains()).isEmpty();
     }
 
     private ErasureResult forgetAnn() {

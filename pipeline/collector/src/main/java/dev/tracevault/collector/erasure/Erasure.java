@@ -124,6 +124,10 @@ public final class Erasure {
         for (RecordFolder folder : target.foldersAmong(spools)) {
             records += eraseFrom(folder, remains);
         }
+        if (!target.mayComeBack() && !remains.isEmpty()) {
+            // Once a source is gone, no second run can look for what is left of it.
+            throw new TracevaultException("no row was removed. " + String.join(" ", remains));
+        }
         List<Committed> commits = new ArrayList<>(List.of(commit(dropped)));
         if (target.mayComeBack()
                 && !onNewestRows(() -> target.rowsIn(vault.snapshot())).isEmpty()) {
@@ -225,14 +229,17 @@ public final class Erasure {
         }
         int evidence = target.evidenceIn(snapshot).size();
         if (evidence > 0) {
-            remains.add(
-                    "Evidence that holds it, or may, is kept (" + files(evidence) + "). Reading that again would bring"
-                            + " the rows back. To drop it, run forget again with --drop-evidence.");
+            remains.add("Evidence that holds it, or may, is kept (" + files(evidence)
+                    + "). Reading that again would bring"
+                    + " the rows back. To drop it, "
+                    + (target.mayComeBack() ? "run forget again with --drop-evidence." : "forget its source too."));
         }
         int damaged = damagedIn(snapshot).size() + leftovers.unlisted().size();
         if (damaged > 0) {
             remains.add("What is damaged or in no commit cannot be searched (" + files(damaged)
-                    + "). Run forget again after repair, or with --drop-damaged.");
+                    + (target.mayComeBack()
+                            ? "). Run forget again after repair, or with --drop-damaged."
+                            : "). To delete it, run repair, and then repair --give-up."));
         }
         return remains;
     }
