@@ -136,11 +136,16 @@ class ChangesModelTest {
         return new Cut(Files.write(file, isLog ? logOf(events) : captureOf(events)), events);
     }
 
+    /** In whole seconds, a line that ends one cut and begins another could be a real repeat. */
     private static byte[] logOf(List<Event> events) {
         return events.stream()
                 .map(event -> "%s web sshd[%s]: Failed password for %s from %s port %s ssh2\n"
                         .formatted(
-                                event.time(), 100 + event.number(), event.user(), event.host(), 4000 + event.number())
+                                event.time().plusMillis(250),
+                                100 + event.number(),
+                                event.user(),
+                                event.host(),
+                                4000 + event.number())
                         .repeat(event.times()))
                 .collect(Collectors.joining())
                 .getBytes(UTF_8);
