@@ -178,7 +178,7 @@ class SummariesTest {
                 TimeRange.ALL);
         assertThat(TestVault.rows(engine, query, TimeRange.ALL)).as(query).isEqualTo(expected);
         used.addAll(summariesFor("totals", scope, keys));
-        engine.pin(withoutAppendices(data.vault.snapshot()));
+        engine.pin(data.withoutAppendices());
         assertThat(TestVault.rows(engine, query, TimeRange.ALL)).as(query).isEqualTo(expected);
     }
 

@@ -22,7 +22,8 @@ public final class AppendixWriter {
     private static final int PADDING_BYTES = 256;
 
     /** A page before it is encrypted. */
-    public record Content(long label, byte[] bytes) {}
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+ public record Content(long label, byte[] bytes) {}
 
     private final OutputStream out;
     private final VaultKeys keys;

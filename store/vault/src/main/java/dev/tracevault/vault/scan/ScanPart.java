@@ -8,7 +8,7 @@ public interface ScanPart extends Serializable {
     /** About how many stored rows it stands for. */
     long rows();
 
-    /** @param checkCancelled throws once the query should stop. It is called wherever a batch takes long */
+    /** Begins to read. {@code checkCancelled} throws once the query should stop, and is called while a batch takes long. */
     BatchReader open(Scan scan, Stripes stripes, Runnable checkCancelled);
 
     /** The keys that it needs beyond those of the scan's columns. */

@@ -37,7 +37,7 @@ final class HeldBack extends BulkOutputStream {
         while (passed < position && !held.isEmpty()) {
             ByteBuffer next = held.getFirst();
             int length = (int) Math.min(next.remaining(), position - passed);
-            pass(next.array(), next.position(), length);
+            pass(next.array(), next.arrayOffset() + next.position(), length);
             if (!next.position(next.position() + length).hasRemaining()) {
                 held.removeFirst();
             }
