@@ -23,7 +23,7 @@ public final class AppendixWriter {
 
     /** A page before it is encrypted. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
- public record Content(long label, byte[] bytes) {}
+    public record Content(long label, byte[] bytes) {}
 
     private final OutputStream out;
     private final VaultKeys keys;

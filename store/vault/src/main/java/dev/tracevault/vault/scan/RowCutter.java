@@ -31,11 +31,11 @@ final class RowCutter {
     private int row;
     private boolean isReverse;
     private boolean isCut;
- private boolean dropsIdleParts;
+    private boolean dropsIdleParts;
     private long rowEnd;
     private long stepMicros;
- private long knownStepMicros;
- private long knownWindowEnd;
+    private long knownStepMicros;
+    private long knownWindowEnd;
 
     /** Where the row's next part starts. The row has no more parts once this reaches {@link #limit}. */
     private long position;
@@ -98,7 +98,9 @@ final class RowCutter {
     /** Adds the row's next part, unless it has no packets and such parts are dropped. */
     void addNext(RowParts parts) {
         long partLimit = partLimit();
-        if (isCut) { cumulative.before(partLimit, after); }
+        if (isCut) {
+            cumulative.before(partLimit, after);
+        }
         if (!dropsIdleParts || !Arrays.equals(before, after)) {
             parts.starts[parts.size] = position;
             parts.ends[parts.size] = Math.min(partLimit, rowEnd);
