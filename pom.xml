@@ -57,6 +57,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <test.excludedGroups>slow</test.excludedGroups>
     <test.forks>2</test.forks>
+    <test.cluster.forks>2</test.cluster.forks>
     <!-- The quick tests are too short to gain from the optimising compiler. -->
     <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</test.jit>
     <!-- For the tests that run Spark or Hadoop, which need the same Java options as the product gives them. -->
@@ -259,8 +260,7 @@
       <properties>
         <test.excludedGroups>none</test.excludedGroups>
         <!-- A cluster needs the machine to itself. -->
-        <test.forks>1</test.forks>
-        <test.jit />
+        <test.cluster.forks>1</test.cluster.forks>
       </properties>
     </profile>
 

@@ -13,6 +13,7 @@
   <description>The tracevault command</description>
 
   <properties>
+    <test.forks>${test.cluster.forks}</test.forks>
     <tarball.name>tracevault-${project.version}</tarball.name>
   </properties>
 

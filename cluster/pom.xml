@@ -16,6 +16,7 @@
   </description>
 
   <properties>
+    <test.forks>${test.cluster.forks}</test.forks>
     <tarball.name>tracevault-${project.version}-cluster</tarball.name>
   </properties>
 

@@ -14,6 +14,10 @@
   <description>A Hive metastore and stock Spark, in processes of their own, and the slow test that uses them</description>
 
   <!-- The metastore and Spark get only the runtime class path, so our modules are in test scope to stay off it. -->
+  <properties>
+    <test.forks>${test.cluster.forks}</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>

@@ -30,11 +30,11 @@ final class DerivedData {
      * Returns the change together with the derived data that it calls for. It is called again, with a newer head, if
      * another writer commits first.
      *
-     * @param ofOneObserver added files that all have the same observer, and so need not be compared with each other
+     * @param screened added files that are known not to repeat each other
      * @param isRequested whether the user asked for the update, in which case nothing is put off and a failure is an
      *     error
      */
-    Change addTo(Change change, Snapshot head, List<DataFile> ofOneObserver, boolean isRequested) {
+    Change addTo(Change change, Snapshot head, List<DataFile> screened, boolean isRequested) {
         Snapshot changed = head.with(change);
         List<DataFile> flows = changed.files(Flows.TABLE);
         if (!isRequested && flows.equals(head.files(Flows.TABLE))) {
@@ -43,7 +43,7 @@ final class DerivedData {
         }
         if (!flows.equals(flowsOfUpdate)) {
             flowsOfUpdate = flows;
-            update = tryUpdate(changed, ofOneObserver, isRequested);
+            update = tryUpdate(changed, screened, isRequested);
         }
         unused = Overlaps.unusedIn(changed.withOverlapStates(update.states()));
         return change.withDerived(update.states(), update.added(), unused);
@@ -54,9 +54,9 @@ final class DerivedData {
         return unused;
     }
 
-    private Overlaps.Update tryUpdate(Snapshot changed, List<DataFile> ofOneObserver, boolean isRequested) {
+    private Overlaps.Update tryUpdate(Snapshot changed, List<DataFile> screened, boolean isRequested) {
         try {
-            return overlaps.update(changed, ofOneObserver, !isRequested, writers);
+            return overlaps.update(changed, screened, !isRequested, writers);
         } catch (TracevaultException e) {
             if (isRequested) {
                 throw e;

@@ -6,6 +6,7 @@ import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
@@ -67,8 +68,10 @@ public final class Transaction implements AutoCloseable {
 
     private final Queue<BatchingSink> sinks = new ConcurrentLinkedQueue<>();
 
-    /** The written files whose flows all come from the sensor's captures. */
-    private final List<DataFile> ofOneObserver = new ArrayList<>();
+    /** Written files of flows that are known not to repeat each other. */
+    private final List<DataFile> screened = new ArrayList<>();
+
+    private boolean hasScreenedExports;
 
     private boolean isCorrection;
     private boolean changesWhichRowsBelong;
@@ -136,7 +139,7 @@ public final class Transaction implements AutoCloseable {
     /** Changes the sensor of later sinks. The sinks so far must have been {@linkplain #staged finished}. */
     public void useSensor(@Nullable String next) {
         if (!Objects.equals(sensor, next)) {
-            ofOneObserver.clear();
+            screened.clear();
         }
         sensor = next;
     }
@@ -382,7 +385,7 @@ public final class Transaction implements AutoCloseable {
                 return false;
             }
             own = underCurrentPolicy(own, head);
-            change = derived.addTo(own, head, ofOneObserver, updatesAllDerivedData);
+            change = derived.addTo(own, head, screened, updatesAllDerivedData);
             if (change.equals(Change.NONE)) {
                 return true;
             }
@@ -444,8 +447,11 @@ public final class Transaction implements AutoCloseable {
         writers.forEach((rowsSensor, pool) -> {
             List<DataFile> written = pool.finish(executor);
             adopt(written);
-            if (!pool.hasExportedFlows() && rowsSensor.equals(Optional.ofNullable(sensor))) {
-                ofOneObserver.addAll(written);
+            // Each pool screens only its own rows. Those of two pools are safe together only if all are captured.
+            boolean suitsEarlier = screened.isEmpty() || !(hasScreenedExports || pool.hasExportedFlows());
+            if (suitsEarlier && !pool.mayHoldDuplicates() && rowsSensor.equals(Optional.ofNullable(sensor))) {
+                written.stream().filter(file -> file.table().equals(Flows.TABLE.name())).forEach(screened::add);
+                hasScreenedExports = pool.hasExportedFlows();
             }
         });
         writers.clear();

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
@@ -49,11 +50,25 @@ public final class IndexBuilder {
                 .toList();
     }
 
-    /** Takes rows whose vectors are in the order of the table's columns. */
-    public void add(ColumnVector[] vectors, int rows) {
+    /** Whether these columns' values go into one section, so that it does not matter which of them holds a value. */
+    public boolean sharesSection(List<Column> columns) {
+        return keysByColumns.keySet().stream().anyMatch(section -> section.containsAll(columns));
+    }
+
+    /** Takes one value of a column of addresses. */
+    public void addAddress(Column column, byte[] text) {
+        for (Map.Entry<List<Column>, DistinctKeys> section : keysByColumns.entrySet()) {
+            if (section.getKey().contains(column)) {
+                IndexKeys.ofStored(text, 0, text.length, section.getValue()::add);
+            }
+        }
+    }
+
+    /** Takes rows whose vectors are in the order of the table's columns, except for the columns that are passed over. */
+    public void add(ColumnVector[] vectors, int rows, Predicate<Column> passedOver) {
         keysByColumns.forEach((columns, keys) -> {
             for (Column column : columns) {
-                add(column, (BytesColumnVector) vectors[column.index()], rows, keys);
+                if (!passedOver.test(column)) { add(column, (BytesColumnVector) vectors[column.index()], rows, keys); }
             }
         });
     }

@@ -107,12 +107,12 @@ public final class Overlaps {
     /**
      * Finds and writes the duplicates for a snapshot that is about to be committed.
      *
-     * @param ofOneObserver files that all have the same observer, and so need not be compared with each other
+     * @param screened files that are known not to repeat each other
      * @param mayDefer whether to put the work off if it would mostly reread old rows, as it would on most of the
      *     collector's commits
      */
     public Update update(
-            Snapshot snapshot, List<DataFile> ofOneObserver, boolean mayDefer, Supplier<TaskWriter> writers) {
+            Snapshot snapshot, List<DataFile> screened, boolean mayDefer, Supplier<TaskWriter> writers) {
         OverlapCandidates overlaps = new OverlapCandidates(snapshot);
         List<DataFile> stale = overlaps.candidates().stream()
                 .filter(file -> !overlaps.isCurrent(file))
@@ -122,11 +122,11 @@ public final class Overlaps {
         List<DataFile> changed = stale.stream()
                 .filter(file -> overlaps.state(file).isEmpty() || overlaps.isShared(file))
                 .toList();
-        Set<String> oneObserverPaths =
-                ofOneObserver.stream().map(DataFile::path).collect(Collectors.toSet());
+        Set<String> screenedPaths =
+                screened.stream().map(DataFile::path).collect(Collectors.toSet());
         List<Bounds> spans = OverlapCandidates.spansOf(changed, OverlapGroup.REACH_MICROS).stream()
                 .filter(span -> overlaps.candidates().stream()
-                        .anyMatch(file -> file.span().overlaps(span) && !oneObserverPaths.contains(file.path())))
+                        .anyMatch(file -> file.span().overlaps(span) && !screenedPaths.contains(file.path())))
                 .toList();
         if (mayDefer && !isWorthwhile(overlaps, spans)) {
             return Update.NONE;

@@ -5,6 +5,7 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.Traffic;
 import dev.tracevault.vault.file.AppendixWriter;
+import dev.tracevault.vault.index.IndexBuilder;
 import dev.tracevault.vault.scan.Batches;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Shape;
@@ -28,7 +29,9 @@ public final class SummaryBuilder {
     private static final int FREE_MINUTES = 10_000;
 
     private final List<Running> running = new ArrayList<>();
-    private long rowsWritten;
+    private final IndexBuilder index;
+ private final boolean feedsIndex;
+ private long rowsWritten;
 
     private static final class Running {
         final SummaryKind summary;
@@ -50,7 +53,10 @@ public final class SummaryBuilder {
         }
     }
 
-    public SummaryBuilder(Table table) {
+    /** The sums by address hold each address once, so {@code index} gets the two ends from them and not from each row. */
+    public SummaryBuilder(Table table, IndexBuilder index) {
+        this.index = index;
+        this.feedsIndex = index.sharesSection(List.of(Flows.SRC_IP, Flows.DST_IP));
         if (table.equals(Flows.TABLE)) {
             // Hours are added up from minutes at the end.
             EnumSet.complementOf(EnumSet.of(SummaryKind.HOURS)).forEach(summary -> running.add(new Running(summary)));
@@ -60,21 +66,43 @@ public final class SummaryBuilder {
     /** Takes rows whose vectors are in the order of the table's columns. */
     public void add(ColumnVector[] vectors, int rows) {
         rowsWritten += rows;
-        running.removeIf(one -> !tryAdd(one, vectors, rows));
+        for (Running one : List.copyOf(running)) {
+            if (!tryAdd(one, vectors, rows)) {
+                running.remove(one);
+                feedIndex(one);
+            }
+        }
+    }
+
+    /** Whether the index will get this column's values, up to the latest rows, from a summary. */
+    public boolean indexes(Column column) {
+        return feedsIndex && running.stream().anyMatch(one -> one.summary.isByAddress() && one.summary.placeOf(column) == 0);
     }
 
     public long memoryBytes() {
         return running.stream().mapToLong(one -> one.sums.memoryBytes()).sum();
     }
 
-    public void writeTo(AppendixWriter appendix) throws IOException {
-        for (Running one : running) {
+    /** Call it before the index is written. */
+ public void writeTo(AppendixWriter appendix) throws IOException { for (Running one : running) {
+ feedIndex(one);
             List<AppendixWriter.Content> pages = SummaryPages.write(one.summary, one.sums);
             List<Column> inputs = one.summary.scan().storedColumns();
             appendix.add(one.summary.section(), inputs, pages);
             if (one.summary == SummaryKind.MINUTES) {
                 appendix.add(
                         SummaryKind.HOURS.section(), inputs, SummaryPages.write(SummaryKind.HOURS, hoursOf(pages)));
+            }
+        }
+    }
+
+    private void feedIndex(Running one) {
+        if (feedsIndex && one.summary.isByAddress()) {
+            for (int entry = one.sums.nextEntry(0); entry >= 0; entry = one.sums.nextEntry(entry + 1)) {
+                if ((one.sums.flags(entry) & Sums.nullFlag(0)) == 0) {
+                    byte[] text = one.sums.texts.bytesOf(one.sums.dimension(entry, 0));
+                    index.addAddress(Flows.SRC_IP, text);
+                }
             }
         }
     }

@@ -9,6 +9,7 @@ import dev.tracevault.vault.file.Varints;
 import dev.tracevault.vault.scan.PackedText;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,11 @@ final class TextCodes {
                 PackedText.isPacked(code)
                         ? PackedText.unpack(code, buffer, start)
                         : AddressText.write(false, 0, code, buffer, start) - start);
+    }
+
+    /** The text of a code that {@link #codeOf} gave. */
+    byte[] bytesOf(long code) {
+        return isListed(code) ? textOf(code).getBytes(UTF_8) : Arrays.copyOf(scratch, PackedText.unpack(code, scratch, 0));
     }
 
     /** The code that the same text gets when it is read from a page. */

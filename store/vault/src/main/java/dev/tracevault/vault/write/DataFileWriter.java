@@ -61,7 +61,7 @@ final class DataFileWriter implements AutoCloseable {
         this.output = new HeldBack(new BufferedOutputStream(digests, OUTPUT_BUFFER_BYTES));
         this.orc = format.newWriter(file, output, partition.table(), policies.current());
         this.index = new IndexBuilder(partition.table(), policies.current());
-        this.summaries = new SummaryBuilder(partition.table());
+        this.summaries = new SummaryBuilder(partition.table(), index);
         this.sensor = sensor;
         this.endColumn = partition.table().endTime().orElse(Table.TS).index();
     }
@@ -97,8 +97,8 @@ final class DataFileWriter implements AutoCloseable {
         VectorizedRowBatch batch = added.toHive(sensor);
         rows += batch.size;
         widenTimeRange(batch);
-        index.add(batch.cols, batch.size);
         summaries.add(batch.cols, batch.size);
+ index.add(batch.cols, batch.size, summaries::indexes);
         try {
             orc.addRowBatch(batch);
         } catch (IOException e) {
@@ -149,8 +149,8 @@ final class DataFileWriter implements AutoCloseable {
         long stripesEnd = last.getOffset() + last.getLength();
         AppendixWriter appendix = format.newAppendixWriter(
                 output.releaseUpTo(stripesEnd), stripesEnd, partition.table(), policies.current());
-        index.writeTo(appendix);
         summaries.writeTo(appendix);
+ index.writeTo(appendix);
         Extent sections = appendix.finish();
         output.releaseRest();
         return sections;

@@ -132,6 +132,10 @@ public final class RowBatch {
         outgrownTextBytes = 0;
     }
 
+    ColumnVector vector(Column column) {
+        return vectors[column.index()];
+    }
+
     boolean hasExportedFlows() {
         return table.name().equals(Flows.TABLE.name())
                 && Flows.MARKS_OF_EXPORTS.stream().anyMatch(this::hasValues);

@@ -1,6 +1,7 @@
 package dev.tracevault.vault.write;
 
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.tables.Flows;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.OrcFormat;
 import java.nio.file.Path;
@@ -47,7 +48,7 @@ public final class WriterPool {
     /** Set once rows have been lost or the transaction has ended. Every later write or commit throws it. */
     private volatile @Nullable RuntimeException refusal;
 
-    private volatile boolean hasExportedFlows;
+    private final OverlapScreen overlaps = new OverlapScreen();
 
     public WriterPool(Supplier<Path> newFiles, OrcFormat format, @Nullable String sensor) {
         this.newFiles = newFiles;
@@ -57,9 +58,7 @@ public final class WriterPool {
 
     /** Writes or copies the rows, so the caller may reuse the batch afterwards. */
     void add(RowBatch batch) {
-        if (!hasExportedFlows && batch.hasExportedFlows()) {
-            hasExportedFlows = true;
-        }
+        if (batch.table().name().equals(Flows.TABLE.name())) { overlaps.add(batch); }
         guarded(() -> {
             if (batch.isFull() && batch.isOneDay()) {
                 write(batch);
@@ -90,7 +89,12 @@ public final class WriterPool {
      * duplicate.
      */
     public boolean hasExportedFlows() {
-        return hasExportedFlows;
+        return overlaps.hasExports();
+    }
+
+    /** Whether any two of the flows that were written may be the same traffic, as different observers saw it. */
+    public boolean mayHoldDuplicates() {
+        return overlaps.finish();
     }
 
     /** Waits for writes in progress, and closes the files that are still open without finishing them. */
