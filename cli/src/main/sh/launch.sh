@@ -202,9 +202,10 @@ tune() {
         ;;
     esac
 
-    # Java uses the CPU's AES and SHA instructions only in optimised code, and would optimise these two methods too late.
+    # Java uses the CPU's AES and SHA instructions only in optimised code, and would optimise these methods too late.
     tuning="$tuning -XX:CompileCommand=quiet"
-    for method in com.sun.crypto.provider.CounterMode::crypt sun.security.provider.SHA2::implCompress; do
+    for method in com.sun.crypto.provider.CounterMode::crypt com.sun.crypto.provider.GHASH::update \
+        sun.security.provider.SHA2::implCompress; do
         tuning="$tuning -XX:CompileCommand=CompileThresholdScaling,$method,$crypto_scaling"
     done
 

@@ -450,7 +450,9 @@ public final class Transaction implements AutoCloseable {
             // Each pool screens only its own rows. Those of two pools are safe together only if all are captured.
             boolean suitsEarlier = screened.isEmpty() || !(hasScreenedExports || pool.hasExportedFlows());
             if (suitsEarlier && !pool.mayHoldDuplicates() && rowsSensor.equals(Optional.ofNullable(sensor))) {
-                written.stream().filter(file -> file.table().equals(Flows.TABLE.name())).forEach(screened::add);
+                written.stream()
+                        .filter(file -> file.table().equals(Flows.TABLE.name()))
+                        .forEach(screened::add);
                 hasScreenedExports = pool.hasExportedFlows();
             }
         });

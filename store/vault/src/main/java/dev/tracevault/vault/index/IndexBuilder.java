@@ -68,7 +68,9 @@ public final class IndexBuilder {
     public void add(ColumnVector[] vectors, int rows, Predicate<Column> passedOver) {
         keysByColumns.forEach((columns, keys) -> {
             for (Column column : columns) {
-                if (!passedOver.test(column)) { add(column, (BytesColumnVector) vectors[column.index()], rows, keys); }
+                if (!passedOver.test(column)) {
+                    add(column, (BytesColumnVector) vectors[column.index()], rows, keys);
+                }
             }
         });
     }

@@ -111,8 +111,7 @@ public final class Overlaps {
      * @param mayDefer whether to put the work off if it would mostly reread old rows, as it would on most of the
      *     collector's commits
      */
-    public Update update(
-            Snapshot snapshot, List<DataFile> screened, boolean mayDefer, Supplier<TaskWriter> writers) {
+    public Update update(Snapshot snapshot, List<DataFile> screened, boolean mayDefer, Supplier<TaskWriter> writers) {
         OverlapCandidates overlaps = new OverlapCandidates(snapshot);
         List<DataFile> stale = overlaps.candidates().stream()
                 .filter(file -> !overlaps.isCurrent(file))
@@ -122,8 +121,7 @@ public final class Overlaps {
         List<DataFile> changed = stale.stream()
                 .filter(file -> overlaps.state(file).isEmpty() || overlaps.isShared(file))
                 .toList();
-        Set<String> screenedPaths =
-                screened.stream().map(DataFile::path).collect(Collectors.toSet());
+        Set<String> screenedPaths = screened.stream().map(DataFile::path).collect(Collectors.toSet());
         List<Bounds> spans = OverlapCandidates.spansOf(changed, OverlapGroup.REACH_MICROS).stream()
                 .filter(span -> overlaps.candidates().stream()
                         .anyMatch(file -> file.span().overlaps(span) && !screenedPaths.contains(file.path())))

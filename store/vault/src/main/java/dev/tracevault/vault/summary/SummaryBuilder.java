@@ -30,8 +30,8 @@ public final class SummaryBuilder {
 
     private final List<Running> running = new ArrayList<>();
     private final IndexBuilder index;
- private final boolean feedsIndex;
- private long rowsWritten;
+    private final boolean feedsIndex;
+    private long rowsWritten;
 
     private static final class Running {
         final SummaryKind summary;
@@ -76,7 +76,8 @@ public final class SummaryBuilder {
 
     /** Whether the index will get this column's values, up to the latest rows, from a summary. */
     public boolean indexes(Column column) {
-        return feedsIndex && running.stream().anyMatch(one -> one.summary.isByAddress() && one.summary.placeOf(column) == 0);
+        return feedsIndex
+                && running.stream().anyMatch(one -> one.summary.isByAddress() && one.summary.placeOf(column) == 0);
     }
 
     public long memoryBytes() {
@@ -84,8 +85,9 @@ public final class SummaryBuilder {
     }
 
     /** Call it before the index is written. */
- public void writeTo(AppendixWriter appendix) throws IOException { for (Running one : running) {
- feedIndex(one);
+    public void writeTo(AppendixWriter appendix) throws IOException {
+        for (Running one : running) {
+            feedIndex(one);
             List<AppendixWriter.Content> pages = SummaryPages.write(one.summary, one.sums);
             List<Column> inputs = one.summary.scan().storedColumns();
             appendix.add(one.summary.section(), inputs, pages);

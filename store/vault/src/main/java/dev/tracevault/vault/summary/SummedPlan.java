@@ -46,7 +46,7 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
                                 : Optional.empty()));
         List<Stripe> unsummarised = new ArrayList<>();
         Map<SummaryKind, Integer> filesBySummary = new EnumMap<>(SummaryKind.class);
-        Map<Map.Entry<SummaryKind, Long>, List<MergedSummaries.FilePage>> pagesByNumber = new LinkedHashMap<>();
+        Map<Map.Entry<SummaryKind, Long>, List<SummaryMerge.FilePage>> pagesByNumber = new LinkedHashMap<>();
         byFile.forEach((file, ofFile) -> requireNonNull(choices.get(file))
                 .ifPresentOrElse(
                         choice -> {
@@ -54,7 +54,7 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
                             choice.pages().forEach(page -> pagesByNumber
                                     .computeIfAbsent(
                                             Map.entry(choice.summary(), page.label()), unused -> new ArrayList<>())
-                                    .add(new MergedSummaries.FilePage(
+                                    .add(new SummaryMerge.FilePage(
                                             file,
                                             page,
                                             file.rows() / choice.pages().size())));
@@ -71,7 +71,7 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
             parts.add(new SummedRows(
                     List.copyOf(unsummarised.subList(first, Math.min(unsummarised.size(), first + perPart)))));
         }
-        pagesByNumber.forEach((number, pages) -> parts.add(new MergedSummaries(number.getKey(), pages)));
+        pagesByNumber.forEach((number, pages) -> parts.add(new SummaryMerge(number.getKey(), pages)));
         return new SummedPlan(parts, filesBySummary);
     }
 

@@ -75,7 +75,7 @@ final class Sums {
         }
         for (int row = 0; row < count && capacity > CACHED_ENTRIES; row++) {
             int at = (hashes[row] & (capacity - 1)) * stride;
- fetched += table[at] + table[at + stride - 1];
+            fetched += table[at] + table[at + stride - 1];
         }
         for (int row = 0, at = 0; row < count; row++, at += stride) {
             add(hashes[row], rows, at, rows[at + width + BYTES], rows[at + width + PACKETS], rows[at + width + FLOWS]);

@@ -52,7 +52,9 @@ final class TextCodes {
 
     /** The text of a code that {@link #codeOf} gave. */
     byte[] bytesOf(long code) {
-        return isListed(code) ? textOf(code).getBytes(UTF_8) : Arrays.copyOf(scratch, PackedText.unpack(code, scratch, 0));
+        return isListed(code)
+                ? textOf(code).getBytes(UTF_8)
+                : Arrays.copyOf(scratch, PackedText.unpack(code, scratch, 0));
     }
 
     /** The code that the same text gets when it is read from a page. */

@@ -98,7 +98,7 @@ final class DataFileWriter implements AutoCloseable {
         rows += batch.size;
         widenTimeRange(batch);
         summaries.add(batch.cols, batch.size);
- index.add(batch.cols, batch.size, summaries::indexes);
+        index.add(batch.cols, batch.size, summaries::indexes);
         try {
             orc.addRowBatch(batch);
         } catch (IOException e) {
@@ -150,7 +150,7 @@ final class DataFileWriter implements AutoCloseable {
         AppendixWriter appendix = format.newAppendixWriter(
                 output.releaseUpTo(stripesEnd), stripesEnd, partition.table(), policies.current());
         summaries.writeTo(appendix);
- index.writeTo(appendix);
+        index.writeTo(appendix);
         Extent sections = appendix.finish();
         output.releaseRest();
         return sections;

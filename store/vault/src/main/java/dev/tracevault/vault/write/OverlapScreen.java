@@ -99,7 +99,9 @@ final class OverlapScreen {
         ColumnVector dstPort = batch.vector(Flows.DST_PORT);
         ColumnVector exporter = batch.vector(Flows.EXPORTER);
         ColumnVector direction = batch.vector(Flows.DIRECTION);
-        boolean[][] lacksMark = Flows.MARKS_OF_EXPORTS.stream().map(mark -> batch.vector(mark).isNull).toArray(boolean[][]::new);
+        boolean[][] lacksMark = Flows.MARKS_OF_EXPORTS.stream()
+                .map(mark -> batch.vector(mark).isNull)
+                .toArray(boolean[][]::new);
         long unknown = hashOf(Flows.UNKNOWN_DIRECTION.getBytes(UTF_8), 0, Flows.UNKNOWN_DIRECTION.length());
         int count = 0;
         long observer = 0;
@@ -162,7 +164,8 @@ final class OverlapScreen {
             if (observerCount.get() > 1
                     && (forgotten.stream().anyMatch(chunk.span::overlaps)
                             || shareEnds(chunk, chunk)
-                            || recent.stream().anyMatch(other -> other.span.overlaps(chunk.span) && shareEnds(chunk, other)))) {
+                            || recent.stream()
+                                    .anyMatch(other -> other.span.overlaps(chunk.span) && shareEnds(chunk, other)))) {
                 isAlarmed = true;
             }
             recent.addLast(chunk);

@@ -58,7 +58,9 @@ public final class WriterPool {
 
     /** Writes or copies the rows, so the caller may reuse the batch afterwards. */
     void add(RowBatch batch) {
-        if (batch.table().name().equals(Flows.TABLE.name())) { overlaps.add(batch); }
+        if (batch.table().name().equals(Flows.TABLE.name())) {
+            overlaps.add(batch);
+        }
         guarded(() -> {
             if (batch.isFull() && batch.isOneDay()) {
                 write(batch);

@@ -24,7 +24,8 @@ class OverlapScreenTest {
         "4000000, 0, 192.0.2.2, , true",
         "4000000, 5000000, 192.0.2.2, , false"
     })
-    void aConversationThatTwoObserversSawAtOnceRaisesTheAlarm(int between, long delay, String exporter, String direction, boolean isAlarmed) {
+    void aConversationThatTwoObserversSawAtOnceRaisesTheAlarm(
+            int between, long delay, String exporter, String direction, boolean isAlarmed) {
         RowBatch batch = new RowBatch(Flows.TABLE, RowBatch.MAX_ROWS);
         add(batch, 0, 1, 2, "192.0.2.1", null);
         for (int row = 1; row <= between; row++) {

@@ -17,7 +17,7 @@ import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /** Pages of one kind of summary, from many files, which are added up as they are read. */
-record MergedSummaries(SummaryKind summary, List<FilePage> pages) implements ScanPart {
+record SummaryMerge(SummaryKind summary, List<FilePage> pages) implements ScanPart {
     /** @param rows the page's share of the file's rows */
     record FilePage(DataFile file, Appendix.Page page, long rows) implements Serializable {}
 
@@ -37,6 +37,8 @@ record MergedSummaries(SummaryKind summary, List<FilePage> pages) implements Sca
     }
 
     private final class Reader extends SummedBatches {
+        private static final int ENTRIES_AT_ONCE = 512;
+
         private final Scan scan;
         private final Stripes source;
         private final Iterator<FilePage> unread = pages.iterator();
@@ -45,7 +47,12 @@ record MergedSummaries(SummaryKind summary, List<FilePage> pages) implements Sca
         private final int[] places;
 
         private final int timePlace;
-        private final long[] key;
+
+        /** Entries that wait to be added, laid out for {@link Sums#addAll}. */
+        private final long[] waiting;
+
+        private final int stride;
+        private int waitingCount;
 
         /** The entry that is being tested against the scan's filter, as one row of the summary's dimensions. */
         private final ColumnVector[] tested = FileReader.newBatch(summary.dimensions, 1).cols;
@@ -58,7 +65,8 @@ record MergedSummaries(SummaryKind summary, List<FilePage> pages) implements Sca
             this.source = source;
             this.places = dimensions.stream().mapToInt(summary::placeOf).toArray();
             this.timePlace = dimensions.indexOf(Table.TS);
-            this.key = new long[places.length + 1];
+            this.stride = places.length + 1 + Sums.COUNTERS;
+            this.waiting = new long[ENTRIES_AT_ONCE * stride];
             this.filter =
                     scan.filter().passesAll() ? null : scan.filter().on(column -> tested[summary.placeOf(column)]);
         }
@@ -76,6 +84,7 @@ record MergedSummaries(SummaryKind summary, List<FilePage> pages) implements Sca
                         to.texts,
                         (stored, bytes, packets, flows) -> add(stored, bytes, packets, flows, to));
             }
+            addWaiting(to);
             rowsRead += next.rows();
             return true;
         }
@@ -95,21 +104,33 @@ record MergedSummaries(SummaryKind summary, List<FilePage> pages) implements Sca
                     || (filter != null && !passes(filter, stored, to.texts))) {
                 return;
             }
-            key[0] = stored[0] & (Sums.NULL_BYTES | Sums.NULL_PACKETS);
+            int at = waitingCount * stride;
+            waiting[at] = stored[0] & (Sums.NULL_BYTES | Sums.NULL_PACKETS);
             for (int dimension = 0; dimension < places.length; dimension++) {
-                key[0] |= (stored[0] & Sums.nullFlag(places[dimension])) == 0 ? 0 : Sums.nullFlag(dimension);
-                key[dimension + 1] = stored[places[dimension] + 1];
+                waiting[at] |= (stored[0] & Sums.nullFlag(places[dimension])) == 0 ? 0 : Sums.nullFlag(dimension);
+                waiting[at + dimension + 1] = stored[places[dimension] + 1];
             }
             long window = scan.windowMicros();
             if (timePlace >= 0) {
-                key[timePlace + 1] -= period % window;
+                waiting[at + timePlace + 1] -= period % window;
             }
             // A flow counts once in the range, or once in each window, so a later period of the same one does not count
             // it.
             boolean counts = (stored[0] & Sums.CONTINUED) == 0
                     || period == scan.range().first()
                     || (window > 0 && period % window == 0);
-            to.add(key, 0, bytes, packets, counts ? flows : 0);
+            int counters = at + places.length + 1;
+            waiting[counters + Sums.BYTES] = bytes;
+            waiting[counters + Sums.PACKETS] = packets;
+            waiting[counters + Sums.FLOWS] = counts ? flows : 0;
+            if (++waitingCount == ENTRIES_AT_ONCE) {
+                addWaiting(to);
+            }
+        }
+
+        private void addWaiting(Sums to) {
+            to.addAll(waiting, waitingCount);
+            waitingCount = 0;
         }
 
         private boolean passes(IntPredicate test, long[] stored, TextCodes texts) {
