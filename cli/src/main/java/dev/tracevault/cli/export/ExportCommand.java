@@ -168,7 +168,7 @@ public final class ExportCommand implements Subcommand {
                         (table == null ? "the query's tables" : table) + " cannot be filtered by --" + field);
             }
         }
-        return scope.selectors().isEmpty() ? sql : ScopeComment.prepend(new QueryScope(scope, false, 0), sql);
+        return scope.selectors().isEmpty() ? sql : ScopeComment.prepend(new QueryScope(scope, false, 0, null), sql);
     }
 
     private static String oneStatement(String script) {

@@ -1,7 +1,7 @@
 package dev.tracevault.model;
 
 /** A row writer that discards every row. */
-final class DiscardedRows implements RowWriter {
+public class DiscardedRows implements RowWriter {
     @Override
     public void begin(long tsMicros, long sourceId) {}
 

@@ -1,6 +1,7 @@
 package dev.tracevault.collector;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ForwardingWriter;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Table;
 import java.util.Objects;

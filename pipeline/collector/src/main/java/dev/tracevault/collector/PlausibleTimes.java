@@ -2,6 +2,7 @@ package dev.tracevault.collector;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
+import dev.tracevault.model.ForwardingWriter;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;

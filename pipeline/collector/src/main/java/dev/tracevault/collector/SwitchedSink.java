@@ -1,5 +1,6 @@
 package dev.tracevault.collector;
 
+import dev.tracevault.model.ForwardingWriter;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
@@ -15,7 +16,7 @@ final class SwitchedSink implements RowSink {
 
     void switchTo(RowSink next) {
         target = next;
-        writers.values().forEach(writer -> writer.row = next.writer(writer.table));
+        writers.values().forEach(writer -> writer.forwardTo(next.writer(writer.table)));
     }
 
     @Override

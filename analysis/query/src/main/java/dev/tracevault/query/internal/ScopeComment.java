@@ -7,6 +7,7 @@ import dev.tracevault.model.scope.Field;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.model.scope.TimeText;
+import dev.tracevault.vault.summary.Ranking;
 import dev.tracevault.vault.view.QueryScope;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -39,7 +40,8 @@ public final class ScopeComment {
     private static final String FROM = "from";
     private static final String TO = "to";
     private static final String SHARES = "shares";
-    private static final String WINDOW = "window_us";
+    private static final String TOP = "top";
+ private static final String WINDOW = "window_us";
     private static final long MAX_WINDOW_MICROS = RowWriter.MAX_MICROS;
 
     private ScopeComment() {}
@@ -54,7 +56,8 @@ public final class ScopeComment {
         if (scope.takesShares()) {
             fields.put(SHARES, true);
         }
-        if (scope.windowMicros() > 0) {
+        Optional.ofNullable(scope.ranking()).ifPresent(ranking -> fields.put(TOP, ranking.toString()));
+ if (scope.windowMicros() > 0) {
             fields.put(WINDOW, scope.windowMicros());
         }
         try {
@@ -99,11 +102,14 @@ public final class ScopeComment {
         if (windowMicros < 0 || windowMicros > MAX_WINDOW_MICROS) {
             throw new IllegalArgumentException(WINDOW + " must be a whole number of microseconds");
         }
+        Ranking ranking = Optional.ofNullable(fields.remove(TOP))
+                .map(text -> Ranking.parse(text.toString()).orElseThrow(() -> new IllegalArgumentException(TOP + " must be like '10 src_ip by bytes'")))
+                .orElse(null);
         if (!fields.isEmpty()) {
             throw new IllegalArgumentException(
                     "there is no field " + String.join(" or ", new TreeSet<>(fields.keySet())));
         }
-        return new QueryScope(scope, takesShares, windowMicros);
+        return new QueryScope(scope, takesShares, windowMicros, ranking);
     }
 
     private static @Nullable Instant time(String name, @Nullable Object text) {

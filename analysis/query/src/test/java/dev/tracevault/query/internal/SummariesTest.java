@@ -9,6 +9,8 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
+import dev.tracevault.query.internal.report.ReportQuery;
+import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.vault.Compaction;
 import dev.tracevault.vault.Deletion;
 import dev.tracevault.vault.Expiry;
@@ -26,10 +28,12 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -189,9 +193,33 @@ class SummariesTest {
                 .filter(column -> keys.matches(".*\\b" + column.name() + "\\b.*"))
                 .toList();
         Scan scan = view.scan(columns, Filter.ANY);
-        return SummedPlan.of(data.vault, scan, Stripe.allOf(scan.select(snapshot.files(Flows.TABLE))), true)
+        return SummedPlan.of(data.vault, scan, Stripe.allOf(scan.select(snapshot.files(Flows.TABLE))), true, null)
                 .filesBySummary()
                 .keySet();
+    }
+
+    @Test
+    void aRankingLeavesOutOnlyAddressesThatCannotLead() {
+        data = new TestVault(folder);
+        random = new Random(2);
+        for (int hour = 0; hour < 4; hour++) {
+            int first = hour * 3600;
+            data.add(Flows.TABLE, "ts|src_ip|packets|bytes\n" + IntStream.range(0, 900)
+                    .mapToObj(row -> (first + row) + "|" + pick(List.of("10.0.0.", "2001:db8::")) + (1 + random.nextInt(200)) + "|" + random.nextInt(9) + "|" + random.nextInt(1000))
+                    .collect(Collectors.joining("\n")));
+        }
+        try (EmbeddedEngine engine = EmbeddedEngine.open(data.vault, 2)) {
+            for (String range : List.of("all=1", "from=100", "from=3700 to=11400")) {
+                for (String order : List.of("bytes", "packets", "flows")) {
+                    ReportQuery top = Reports.named("top").query(Map.of("order", order, "limit", "2"), TestVault.scope(range));
+                    assertThat(TestVault.rows(engine, top.sqlWithOneMore(), TimeRange.ALL))
+                            .hasSize(3)
+                            .isEqualTo(TestVault.rows(engine, top.sql().replace("LIMIT 2", "LIMIT 3"), TimeRange.ALL));
+                }
+            }
+            String addresses = "/* scope: {\"top\":\"1 src_ip by bytes\"} */ SELECT count(DISTINCT src_ip) <= 16, sum(bytes) > 0 FROM summed.traffic";
+            assertThat(TestVault.rows(engine, addresses, TimeRange.ALL)).containsExactly("true true");
+        }
     }
 
     private void addFlows(int hour) {

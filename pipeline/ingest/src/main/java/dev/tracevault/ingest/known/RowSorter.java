@@ -1,6 +1,7 @@
 package dev.tracevault.ingest.known;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.ForwardingWriter;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Table;
@@ -64,40 +65,19 @@ final class RowSorter {
     }
 
     /** Writes a row with another count. */
-    private record Recounted(RowWriter out, Column countColumn, long count) implements RowWriter {
-        @Override
-        public void begin(long tsMicros, long sourceId) {
-            out.begin(tsMicros, sourceId);
+    private static final class Recounted extends ForwardingWriter {
+        private final Column countColumn;
+        private final long count;
+
+        Recounted(RowWriter out, Column countColumn, long count) {
+            super(out);
+            this.countColumn = countColumn;
+            this.count = count;
         }
 
         @Override
         public void setLong(Column column, long value) {
-            out.setLong(column, column.equals(countColumn) ? count : value);
-        }
-
-        @Override
-        public void setBoolean(Column column, boolean value) {
-            out.setBoolean(column, value);
-        }
-
-        @Override
-        public void setDouble(Column column, double value) {
-            out.setDouble(column, value);
-        }
-
-        @Override
-        public void setUtf8(Column column, byte[] bytes, int offset, int length) {
-            out.setUtf8(column, bytes, offset, length);
-        }
-
-        @Override
-        public void setAddress(Column column, boolean ipv6, long high, long low) {
-            out.setAddress(column, ipv6, high, low);
-        }
-
-        @Override
-        public void end() {
-            out.end();
+            super.setLong(column, column.equals(countColumn) ? count : value);
         }
     }
 }

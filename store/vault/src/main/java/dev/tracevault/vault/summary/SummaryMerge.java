@@ -9,15 +9,23 @@ import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.scan.Stripes;
 import java.io.Serializable;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.jspecify.annotations.Nullable;
 
-/** Pages of one kind of summary, from many files, which are added up as they are read. */
-record SummaryMerge(SummaryKind summary, List<FilePage> pages) implements ScanPart {
+/**
+ * Pages of one kind of summary, from many files, which are added up as they are read.
+ *
+ * @param ranking if not null, the pages are of addresses, and only those that can lead are given to the engine
+ * @param readAsRows with a ranking, the same page of each file that is read row by row. The sums of its addresses are
+ *     not complete here, so they are all given to the engine
+ */
+record SummaryMerge(SummaryKind summary, List<FilePage> pages, @Nullable Ranking ranking, List<FilePage> readAsRows) implements ScanPart {
     /** @param rows the page's share of the file's rows */
     record FilePage(DataFile file, Appendix.Page page, long rows) implements Serializable {}
 
@@ -28,7 +36,7 @@ record SummaryMerge(SummaryKind summary, List<FilePage> pages) implements ScanPa
 
     @Override
     public Stream<String> summaryKeyNames() {
-        return pages.stream().flatMap(one -> one.page().key().versions().keySet().stream());
+        return Stream.concat(pages.stream(), readAsRows.stream()).flatMap(one -> one.page().key().versions().keySet().stream());
     }
 
     @Override
@@ -87,6 +95,22 @@ record SummaryMerge(SummaryKind summary, List<FilePage> pages) implements ScanPa
             addWaiting(to);
             rowsRead += next.rows();
             return true;
+        }
+
+        @Override
+        IntPredicate neededAmong(Sums all) {
+            Ranking wanted = ranking;
+            if (wanted == null || !all.hasWholeGroups()) {
+                return entry -> true;
+            }
+            Set<Long> incomplete = new HashSet<>();
+            for (FilePage other : readAsRows) {
+                try (Appendix appendix = source.openAppendix(other.file())) {
+                    SummaryPages.read(summary, appendix.read(other.page()), all.texts, (stored, bytes, packets, flows) -> incomplete.add(stored[1]));
+                }
+            }
+            long threshold = wanted.threshold(all);
+            return entry -> wanted.sumOf(all, entry) >= threshold || (!incomplete.isEmpty() && incomplete.contains(all.dimension(entry, 0)));
         }
 
         @Override

@@ -14,6 +14,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntPredicate;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
@@ -22,9 +23,7 @@ import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 /** Gives an engine the entries of {@link Sums}, which a subclass fills from rows or from summaries. */
 abstract class SummedBatches implements BatchReader {
     /** The sums are handed over and begun afresh once they take this much. */
-    private static final long MAX_BYTES = Math.min(
-            64 << 20,
-            Runtime.getRuntime().maxMemory() / 8 / Runtime.getRuntime().availableProcessors());
+    private static final long MAX_BYTES = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 6 / Runtime.getRuntime().availableProcessors());
 
     final List<Column> dimensions;
     final Set<Estimate> estimates = EnumSet.noneOf(Estimate.class);
@@ -37,6 +36,8 @@ abstract class SummedBatches implements BatchReader {
     private Sums sums;
     private int nextEntry = -1;
     private boolean hasMoreInput = true;
+ private boolean isFirstFilling = true;
+ private IntPredicate isNeeded = entry -> true;
     private int size;
 
     SummedBatches(Scan scan, Runnable checkCancelled) {
@@ -50,6 +51,11 @@ abstract class SummedBatches implements BatchReader {
     /** Adds a little more of the input; false if there was none left. */
     abstract boolean addSome(Sums to);
 
+    /** Says which entries the engine needs. It is asked only if all of the input fitted into these sums. */
+    IntPredicate neededAmong(Sums all) {
+        return entry -> true;
+    }
+
     @Override
     public boolean next() {
         while (nextEntry < 0 && hasMoreInput) {
@@ -57,10 +63,14 @@ abstract class SummedBatches implements BatchReader {
             do {
                 checkCancelled.run();
                 hasMoreInput = addSome(sums);
-            } while (hasMoreInput && sums.memoryBytes() < MAX_BYTES / 2);
-            nextEntry = sums.nextEntry(0);
+            } while (hasMoreInput && sums.memoryBytes() < MAX_BYTES);
+            if (isFirstFilling && !hasMoreInput) {
+                isNeeded = neededAmong(sums);
+            }
+            isFirstFilling = false;
+            nextEntry = nextNeeded(0);
         }
-        for (size = 0; size < entries.length && nextEntry >= 0; nextEntry = sums.nextEntry(nextEntry + 1)) {
+        for (size = 0; size < entries.length && nextEntry >= 0; nextEntry = nextNeeded(nextEntry + 1)) {
             entries[size++] = nextEntry;
         }
         for (int place = 0; place < vectors.length; place++) {
@@ -108,6 +118,14 @@ abstract class SummedBatches implements BatchReader {
         } else {
             Timestamps.set((TimestampColumnVector) vector, row, value);
         }
+    }
+
+    private int nextNeeded(int from) {
+        int entry = sums.nextEntry(from);
+        while (entry >= 0 && !isNeeded.test(entry)) {
+            entry = sums.nextEntry(entry + 1);
+        }
+        return entry;
     }
 
     private void fill(Column column, ColumnVector vector) {

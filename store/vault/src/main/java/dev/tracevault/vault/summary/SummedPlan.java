@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one place that chooses between summaries and rows, for a scan whose rows may be added together.
@@ -27,13 +28,15 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
     /** Stripes are added up in groups, but in small enough ones to keep every thread busy. */
     private static final int MAX_STRIPES_PER_PART = 8;
 
-    private record Choice(SummaryKind summary, List<Appendix.Page> pages) {}
+    private static final int MAX_FILES_BESIDE_RANKING = 32;
+
+ private record Choice(SummaryKind summary, List<Appendix.Page> pages) {}
 
     /**
      * Takes each file from the smallest summary that answers the scan, or else from its rows. A summary counts every row,
      * so it cannot stand in for a file with rows that a second observer repeats.
      */
-    public static SummedPlan of(Stripes vault, Scan scan, List<Stripe> stripes, boolean maySummarise) {
+    public static SummedPlan of(Stripes vault, Scan scan, List<Stripe> stripes, boolean maySummarise, @Nullable Ranking ranking) {
         Map<DataFile, List<Stripe>> byFile =
                 stripes.stream().collect(Collectors.groupingBy(Stripe::file, LinkedHashMap::new, Collectors.toList()));
         Map<DataFile, Optional<Choice>> choices = byFile.entrySet().parallelStream()
@@ -42,7 +45,7 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
                         file -> maySummarise
                                         && file.getValue().stream().allMatch(stripe -> stripe.duplicates()
                                                 .isEmpty())
-                                ? choose(vault, scan, file.getKey())
+                                ? choose(vault, Stream.of(SummaryKind.values()).filter(summary -> summary.answers(scan, file.getKey())).toList(), file.getKey())
                                 : Optional.empty()));
         List<Stripe> unsummarised = new ArrayList<>();
         Map<SummaryKind, Integer> filesBySummary = new EnumMap<>(SummaryKind.class);
@@ -71,14 +74,35 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
             parts.add(new SummedRows(
                     List.copyOf(unsummarised.subList(first, Math.min(unsummarised.size(), first + perPart)))));
         }
-        pagesByNumber.forEach((number, pages) -> parts.add(new SummaryMerge(number.getKey(), pages)));
+        Optional<List<SummaryMerge.FilePage>> readAsRows = filesBySummary.keySet().stream()
+                .filter(summary -> ranking != null && summary.isByAddress() && summary.dimensions.get(0).name().equals(ranking.column())
+                        && SummedRows.dimensionsOf(scan).equals(summary.dimensions))
+                .findFirst()
+                .flatMap(summary -> pagesOf(vault, summary, unsummarised));
+        pagesByNumber.forEach((number, pages) -> parts.add(new SummaryMerge(
+                number.getKey(),
+                pages,
+                readAsRows.isPresent() ? ranking : null,
+                readAsRows.orElse(List.of()).stream().filter(one -> one.page().label() == number.getValue()).toList())));
         return new SummedPlan(parts, filesBySummary);
     }
 
-    private static Optional<Choice> choose(Stripes vault, Scan scan, DataFile file) {
-        List<SummaryKind> fitting = Stream.of(SummaryKind.values())
-                .filter(summary -> summary.answers(scan, file))
-                .toList();
+    /** The summary's pages in the files of these stripes; empty if one of them lacks it, or if there are too many to pay. */
+    private static Optional<List<SummaryMerge.FilePage>> pagesOf(Stripes vault, SummaryKind summary, List<Stripe> stripes) {
+        List<DataFile> files = stripes.stream().map(Stripe::file).distinct().toList();
+        List<SummaryMerge.FilePage> pages = new ArrayList<>();
+        for (DataFile file : files) {
+            Optional<Choice> choice = files.size() > MAX_FILES_BESIDE_RANKING ? Optional.empty() : choose(vault, List.of(summary), file);
+            if (choice.isEmpty()) {
+                return Optional.empty();
+            }
+            choice.get().pages().forEach(page -> pages.add(new SummaryMerge.FilePage(file, page, 0)));
+        }
+        return Optional.of(pages);
+    }
+
+    /** The first of the fitting summaries that the file has. */
+    private static Optional<Choice> choose(Stripes vault, List<SummaryKind> fitting, DataFile file) {
         if (file.appendix() == null || fitting.isEmpty()) {
             return Optional.empty();
         }

@@ -37,6 +37,7 @@ final class Sums {
     private long[] table;
     private int capacity = 16;
     private int size;
+ private boolean hasOverflowed;
     private int[] hashes = {};
 
     /** Only keeps the compiler from leaving out the fetches. */
@@ -56,6 +57,16 @@ final class Sums {
 
     int size() {
         return size;
+    }
+
+    /** Whether each group has one entry, which holds all of its sums. */
+    boolean hasWholeGroups() {
+        for (int entry = nextEntry(0); entry >= 0; entry = nextEntry(entry + 1)) {
+            if ((flags(entry) & (NULL_BYTES | NULL_PACKETS)) != 0) {
+                return false;
+            }
+        }
+        return !hasOverflowed;
     }
 
     long memoryBytes() {
@@ -147,6 +158,7 @@ final class Sums {
 
     private boolean tryAdd(int at, long bytes, long packets, long flows) {
         if (overflows(table[at + BYTES], bytes) || overflows(table[at + PACKETS], packets)) {
+ hasOverflowed = true;
             return false;
         }
         table[at + BYTES] += bytes;

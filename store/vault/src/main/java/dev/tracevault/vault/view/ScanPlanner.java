@@ -18,6 +18,7 @@ import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.scan.Shape;
 import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.summary.Ranking;
 import dev.tracevault.vault.summary.SummaryKind;
 import dev.tracevault.vault.summary.SummedPlan;
 import java.util.Collection;
@@ -28,6 +29,7 @@ import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Plans the scans of one query, and tracks their progress and the reasons why they are not exact. Thread-safe. */
 public final class ScanPlanner {
@@ -35,6 +37,7 @@ public final class ScanPlanner {
     private final Snapshot snapshot;
     private final Views views;
     private final boolean takesShares;
+ private final @Nullable Ranking ranking;
     private final Runnable checkCancelled;
     private final Set<Estimate> estimates = ConcurrentHashMap.newKeySet();
     private final MissingRows missing;
@@ -47,6 +50,7 @@ public final class ScanPlanner {
         this.views = new Views(snapshot.tables(), scope);
         this.missing = new MissingRows(snapshot);
         this.takesShares = scope.takesShares();
+ this.ranking = scope.ranking();
         this.checkCancelled = checkCancelled;
     }
 
@@ -93,7 +97,7 @@ public final class ScanPlanner {
 
     private SummedPlan summed(View view, Scan scan, List<Stripe> stripes) {
         boolean showsMasks = scan.storedColumns().stream().anyMatch(column -> vault.isMasked(view.stored(), column));
-        return SummedPlan.of(vault, scan, stripes, !showsMasks);
+        return SummedPlan.of(vault, scan, stripes, !showsMasks, ranking);
     }
 
     private List<Stripe> stripesOf(View view, Scan scan) {

@@ -6,6 +6,7 @@ import dev.tracevault.model.scope.SearchTerm;
 import dev.tracevault.model.scope.TimeRange;
 import dev.tracevault.query.internal.ScopeComment;
 import dev.tracevault.query.internal.SqlText;
+import dev.tracevault.vault.summary.Ranking;
 import dev.tracevault.vault.view.QueryScope;
 import dev.tracevault.vault.view.Views;
 import java.nio.file.Path;
@@ -91,9 +92,9 @@ public final class Report {
         QueryScope shares = QueryScope.sharing(narrowedToHost(scope, arguments), windowMicros(arguments));
         long limit = Optional.ofNullable(values.get(LIMIT)).map(Long::parseLong).orElse(Long.MAX_VALUE);
         values.computeIfPresent(LIMIT, (unused, rows) -> Long.toString(limit + 1));
-        return new ReportQuery(
-                ScopeComment.prepend(shares, sql),
-                ScopeComment.prepend(shares, text(arguments, values, scope.range())),
+        // The SQL that users see has no ranking in its scope, as they may edit its limit.
+        Ranking ranking = file.top().flatMap(text -> Ranking.parse(fill(text, values))).orElse(null);
+        return new ReportQuery(ScopeComment.prepend(shares, sql), ScopeComment.prepend(shares.ranked(ranking), text(arguments, values, scope.range())),
                 limit,
                 List.of());
     }

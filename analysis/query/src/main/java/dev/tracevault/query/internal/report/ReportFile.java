@@ -20,11 +20,12 @@ record ReportFile(
         List<TypedParameter> parameters,
         Optional<String> window,
         Optional<String> onlyHost,
+ Optional<String> top,
         Optional<Chart> chart,
         Optional<Summary> summary,
         List<Line> lines) {
     private static final Pattern HEADER_FIELD = Pattern.compile(
-            "--\\s*(description|parameter|window|only host|chart|summary(?=\\s+by\\s))\\s*(?::|\\b(?=by\\s))\\s*(.*)",
+            "--\\s*(description|parameter|window|only host|keeps top|chart|summary(?=\\s+by\\s))\\s*(?::|\\b(?=by\\s))\\s*(.*)",
             Pattern.CASE_INSENSITIVE);
     private static final Pattern PARAMETER = Pattern.compile("([\\w-]+)\\s+(\\w+)(?:\\s*=\\s*(\\S+))?\\s*:\\s*(.+)");
     private static final Pattern CHOICE = Pattern.compile("--(?:\\t|\\s\\s)\\s*([\\w-]+)(?:\\s*:\\s*(.+))?");
@@ -52,7 +53,8 @@ record ReportFile(
         List<TypedParameter> parameters = new ArrayList<>();
         Optional<String> window = Optional.empty();
         Optional<String> onlyHost = Optional.empty();
-        Optional<Chart> chart = Optional.empty();
+        Optional<String> top = Optional.empty();
+ Optional<Chart> chart = Optional.empty();
         Optional<Summary> summary = Optional.empty();
         while (!lines.isEmpty() && !startsQuery(lines.element())) {
             String line = lines.remove().strip();
@@ -69,14 +71,15 @@ record ReportFile(
                 case "parameter" -> parameters.add(parameter(line, value, lines));
                 case "window" -> window = Optional.of(value);
                 case "only host" -> onlyHost = Optional.of(value);
-                case "chart" -> chart = Optional.of(chart(line, value));
+                case "keeps top" -> top = Optional.of(value);
+ case "chart" -> chart = Optional.of(chart(line, value));
                 default -> summary = Optional.of(summary(line, value));
             }
         }
         if (description.isEmpty()) {
             throw new IllegalArgumentException("it needs a line '-- description: ...' before its query");
         }
-        return new ReportFile(description, parameters, window, onlyHost, chart, summary, query(lines));
+        return new ReportFile(description, parameters, window, onlyHost, top, chart, summary, query(lines));
     }
 
     private static boolean startsQuery(String line) {

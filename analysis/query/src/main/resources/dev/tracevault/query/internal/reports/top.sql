@@ -20,6 +20,7 @@
 --   packets
 --   flows
 -- parameter: limit count = 10: How many rows to show
+-- keeps top: ${limit} ${by} by ${order}
 -- chart: bars ${order}
 
 -- when by: src dst pair flow port service protocol sensor exporter

@@ -10,6 +10,7 @@ import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.TrafficFormat;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Content;
+import dev.tracevault.model.DiscardedRows;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
@@ -74,7 +75,7 @@ final class CaptureSearch implements PacketConsumer {
     }
 
     /** Tests the cells that it is given, and stores nothing. */
-    private final class SearchingWriter implements RowWriter {
+    private final class SearchingWriter extends DiscardedRows {
         private final BitSet searched = new BitSet();
 
         SearchingWriter(Table table) {
@@ -95,19 +96,9 @@ final class CaptureSearch implements PacketConsumer {
             }
         }
 
-        @Override
-        public void begin(long tsMicros, long sourceId) {}
 
-        @Override
-        public void setLong(Column column, long value) {}
 
-        @Override
-        public void setBoolean(Column column, boolean value) {}
 
-        @Override
-        public void setDouble(Column column, double value) {}
 
-        @Override
-        public void end() {}
     }
 }

@@ -1,14 +1,16 @@
-package dev.tracevault.collector;
-
-import dev.tracevault.model.Column;
-import dev.tracevault.model.RowWriter;
+package dev.tracevault.model;
 
 /** Passes every call on to another writer. */
-class ForwardingWriter implements RowWriter {
-    RowWriter row;
+public class ForwardingWriter implements RowWriter {
+    protected RowWriter row;
 
-    ForwardingWriter(RowWriter row) {
+    public ForwardingWriter(RowWriter row) {
         this.row = row;
+    }
+
+    /** Passes later calls on to this writer instead. */
+    public void forwardTo(RowWriter other) {
+        row = other;
     }
 
     @Override
