@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 public final class DuckDbWork {
     /** This query gives its first rows at once, and then searches for days. */
     public static final String ENDLESS_AFTER_ROWS =
-            "SELECT range, repeat('x', 250) AS x FROM range(1000000000000000) WHERE range < 90000 OR hash(range) = 7";
+            "SELECT range, repeat('x', 200) AS x FROM range(1000000000000000) WHERE range < 90000 OR hash(range) = 7";
 
     public static final String ENDLESS = "SELECT count(*) AS n FROM range(1000000000000000) WHERE hash(range) = 7";
 

@@ -104,7 +104,7 @@ class SummariesTest {
                 change.run();
                 // Each summary is asked after each change, as random queries seldom suit some of them.
                 compare(engine, 3600, "", "sensor");
-                compare(engine, 300, " from=" + (START + 60 * random.nextInt(120)), "exporter, in_interface");
+                compare(engine, 300, " from=" + (START + 60L * random.nextInt(120)), "exporter, in_interface");
                 compare(engine, 0, pick(List.of("", " protocol=6")), "protocol, server_port");
                 compare(engine, 0, pick(List.of("", " src=10.0.0.0/24")), "src_ip");
                 compare(engine, 0, pick(List.of("", " dst=!10.0.0.1")), "dst_ip");
