@@ -73,6 +73,7 @@ class LeakTest {
             "http.method",
             "sources.kind",
             "sources.notes",
+"sources.known",
             "tls.ja4",
             "tls.negotiated_version",
             "tls.version");

@@ -1,7 +1,6 @@
 package dev.tracevault.ingest.captures;
 
 import dev.tracevault.capture.OverlapChecks;
-import dev.tracevault.ingest.commit.InputOutcome;
 import dev.tracevault.ingest.format.Recognised;
 import dev.tracevault.ingest.format.TrafficFormat;
 import dev.tracevault.model.ColumnRole;
@@ -95,20 +94,19 @@ public final class StoredCaptures {
         return new OverlapChecks(starts.length > 1, edgeSeconds);
     }
 
-    /** Whether these are a collector's sources, and one of them is an interface. */
-    public boolean areLivePackets(List<InputOutcome> added) {
-        return isLive
-                && added.stream()
-                        .anyMatch(outcome ->
-                                CaptureSource.isCapture(outcome.identity().kind()));
+    /** Whether the new rows are a collector's. */
+    public boolean isLive() {
+        return isLive;
+    }
+
+    /** Whether sources of this kind hold captured traffic. */
+    public static boolean isCapture(String kind) {
+        return CaptureSource.isCapture(kind);
     }
 
     /** Takes what is known out of the transaction's rows, and counts it in the sources. The decoders must have ended. */
-    public void leaveOutKnown(Snapshot stored, List<InputOutcome> added, Executor workers) {
-        newSources = added.stream()
-                .filter(outcome -> CaptureSource.isCapture(outcome.identity().kind()))
-                .map(InputOutcome::source)
-                .toList();
+    public void leaveOutKnown(Snapshot stored, List<Source> captures, Executor workers) {
+ newSources = captures;
         try {
             if (!newSources.isEmpty() && !allowOverlap) {
                 compareWith(stored, workers);

@@ -150,12 +150,13 @@ public final class IngestCommit implements AutoCloseable {
     /** Does all that comes before the commit, once the decoders have finished. Returns the new files of {@code sources}. */
     public List<DataFile> stage(Executor workers) {
         List<InputOutcome> added = added();
-        // A roll has been open for long, and a file with the same packets may have been ingested meanwhile.
-        if (storedCaptures.areLivePackets(added)) {
+        List<Source> captures = added.stream().filter(outcome -> StoredCaptures.isCapture(outcome.identity().kind())).map(InputOutcome::source).toList();
+ // A roll has been open for long, and a file with the same packets may have been ingested meanwhile.
+        if (storedCaptures.isLive() && !captures.isEmpty()) {
             transaction.catchUp();
             stored = transaction.base();
         }
-        storedCaptures.leaveOutKnown(stored, added, workers);
+        storedCaptures.leaveOutKnown(stored, captures, workers);
         for (InputOutcome outcome : added) {
             KnownSource identity = outcome.identity();
             known.add(

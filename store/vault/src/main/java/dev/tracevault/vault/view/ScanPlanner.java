@@ -4,6 +4,7 @@ import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
+import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.scope.Field;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
@@ -66,6 +67,10 @@ public final class ScanPlanner {
 
     public List<DataFile> files(View view, Filter conditions) {
         return view.scan(List.of(), conditions).select(snapshot.files(view.stored()));
+    }
+
+    public boolean mayLackRows(View view) {
+        return !new MissingRows(snapshot).add(view.stored(), Bounds.ALL).notes().isEmpty();
     }
 
     /** The parts that a scan of the view must read. Fails, naming the key, if one that it needs is missing. */

@@ -54,7 +54,7 @@ final class PlanConditions {
         boolean readsSums = mentioned.stream().anyMatch(View::isSummed);
         boolean mayHelp = mentioned.stream()
                 .filter(view -> !readsSums || (!view.isSummed() && followsFromOrJoin(view, sql)))
-                .anyMatch(view -> !areQuickToRead(scans.files(view)));
+                .anyMatch(view -> !areQuickToRead(scans.files(view)) || scans.mayLackRows(view));
         return mayHelp ? filtersByView(connection, sql, mentioned, scans).orElse(Map.of()) : Map.of();
     }
 

@@ -74,6 +74,11 @@ final class QueryScans implements AutoCloseable {
         return planner.files(view, conditionsOf(view));
     }
 
+    /** Whether some of the view's rows are set aside or lost. Its conditions then decide whether the answer is partial. */
+    boolean mayLackRows(View view) {
+        return planner.mayLackRows(view);
+    }
+
     TableScan begin(View view, List<Column> columns) {
         Scan scan = view.scan(columns, conditionsOf(view));
         return new TableScan(this, view, scan, planner.begin(view, scan));
