@@ -29,6 +29,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -128,7 +129,7 @@ class CollectCrashTest {
             collector.process().destroyForcibly().waitFor();
             sentAt.values().removeIf(time -> !time.isBefore(synced));
         }
-        uploads.join();
+        uploads.get(3, TimeUnit.MINUTES);
         promised.addAll(sentAt.keySet());
     }
 

@@ -73,7 +73,7 @@ class LeakTest {
             "http.method",
             "sources.kind",
             "sources.notes",
-"sources.known",
+            "sources.known",
             "tls.ja4",
             "tls.negotiated_version",
             "tls.version");

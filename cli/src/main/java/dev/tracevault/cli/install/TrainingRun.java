@@ -24,9 +24,9 @@ public final class TrainingRun {
             + " WHERE ts > '2000-01-01' AND in_subnet(src_ip, '192.0.2.0/24') GROUP BY 1";
 
     private static final String RARE_ADDRESS = "198.51.100.1";
- private static final int MANY_FLOWS = 70_000;
+    private static final int MANY_FLOWS = 70_000;
 
- private TrainingRun() {}
+    private TrainingRun() {}
 
     public static void main(String[] arguments) {
         Path scratch = Path.of(arguments[0]);
@@ -69,22 +69,24 @@ public final class TrainingRun {
     /** Skipping within a file needs classes of its own, and the demo's files are too small for that. */
     private static void addManyFlows(Path scratch) {
         long startMicros = Micros.of(Instant.parse("2001-01-01T00:00:00Z"));
-        Vault.open(scratch.resolve("trained"), Keystore.at(scratch.resolve("keystore"))).untilCommitted(transaction -> {
-            RowWriter row = transaction.newSink().writer(Flows.TABLE);
-            for (int number = 1; number <= MANY_FLOWS; number++) {
-                long micros = startMicros + TimeUnit.SECONDS.toMicros(number);
-                row.begin(micros, 0);
-                row.setLong(Flows.END_TS, micros + TimeUnit.SECONDS.toMicros(2));
-                row.setText(Flows.SRC_IP, number == MANY_FLOWS ? RARE_ADDRESS : "203.0.113." + number % 256);
-                row.setText(Flows.DST_IP, "203.0.113.1");
-                row.setText(Flows.EXPORTER, "203.0.113.2");
-                for (Column counter : List.of(Flows.PACKETS, Flows.BYTES, Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES)) {
-                    row.setLong(counter, number);
-                }
-                row.end();
-            }
-            return true;
-        });
+        Vault.open(scratch.resolve("trained"), Keystore.at(scratch.resolve("keystore")))
+                .untilCommitted(transaction -> {
+                    RowWriter row = transaction.newSink().writer(Flows.TABLE);
+                    for (int number = 1; number <= MANY_FLOWS; number++) {
+                        long micros = startMicros + TimeUnit.SECONDS.toMicros(number);
+                        row.begin(micros, 0);
+                        row.setLong(Flows.END_TS, micros + TimeUnit.SECONDS.toMicros(2));
+                        row.setText(Flows.SRC_IP, number == MANY_FLOWS ? RARE_ADDRESS : "203.0.113." + number % 256);
+                        row.setText(Flows.DST_IP, "203.0.113.1");
+                        row.setText(Flows.EXPORTER, "203.0.113.2");
+                        for (Column counter :
+                                List.of(Flows.PACKETS, Flows.BYTES, Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES)) {
+                            row.setLong(counter, number);
+                        }
+                        row.end();
+                    }
+                    return true;
+                });
     }
 
     private static void run(Console console, String... arguments) {

@@ -16,6 +16,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * @param trusted the certificates to trust, instead of the system's
  */
 public record Push(URI server, String token, @Nullable Path trusted) {
+    private static final Duration MAX_WAIT_TO_BEGIN = Duration.ofMinutes(2);
+
     /** The collector's answer to an upload. */
     public record Receipt(String status, long records, long known, List<String> problems, List<String> hints) {}
 
@@ -46,16 +52,24 @@ public record Push(URI server, String token, @Nullable Path trusted) {
                 .map(entry -> entry.getKey() + "=" + URLEncoder.encode(entry.getValue(), UTF_8))
                 .collect(Collectors.joining("&"));
         URI target = URI.create(server.toString().replaceFirst("(/api/push)?/?$", "") + "/api/push?" + query);
+        CompletableFuture<Boolean> invited = new CompletableFuture<>();
         HttpRequest request = HttpRequest.newBuilder(target)
                 .header("Authorization", "Bearer " + token)
                 .expectContinue(true)
-                .POST(HttpRequest.BodyPublishers.ofInputStream(() -> content))
+                .POST(HttpRequest.BodyPublishers.ofInputStream(() -> {
+                    invited.complete(true);
+                    return content;
+                }))
                 .build();
         try {
-            return receiptOf(client.build().send(request, HttpResponse.BodyHandlers.ofString()));
-        } catch (IOException e) {
+            CompletableFuture<HttpResponse<String>> answer =
+                    client.build().sendAsync(request, HttpResponse.BodyHandlers.ofString());
+            // Java 17's client can wait for ever if the server hangs up instead of asking for the content.
+            CompletableFuture.anyOf(invited, answer).get(MAX_WAIT_TO_BEGIN.toSeconds(), TimeUnit.SECONDS);
+            return receiptOf(answer.get());
+        } catch (IOException | ExecutionException | TimeoutException e) {
             throw new TracevaultException(
-                    "cannot send to " + server + " (" + e
+                    "cannot send to " + server + " (" + (e instanceof ExecutionException ? e.getCause() : e)
                             + "); check the address, --ca and the collector's --max-upload. It is safe to send again",
                     e);
         }

@@ -105,7 +105,8 @@ class ApiTest {
         String search = "/api/search?q=" + Incident.ATTACKER;
         Map<String, Object> first = call(FULL, search + "&limit=2").json();
         assertThat(first).containsEntry("truncated", true);
-        assertThat((List<?>) first.get("rows")).hasSize(2).allMatch(row -> row.toString().contains(Incident.ATTACKER));
+        assertThat((List<?>) first.get("rows")).hasSize(2).allMatch(row -> row.toString()
+                .contains(Incident.ATTACKER));
         assertThat(call(FULL, search + "&summary&user=deploy")
                         .json()
                         .get("rows")

@@ -41,7 +41,7 @@ public final class ScopeComment {
     private static final String TO = "to";
     private static final String SHARES = "shares";
     private static final String TOP = "top";
- private static final String WINDOW = "window_us";
+    private static final String WINDOW = "window_us";
     private static final long MAX_WINDOW_MICROS = RowWriter.MAX_MICROS;
 
     private ScopeComment() {}
@@ -57,7 +57,7 @@ public final class ScopeComment {
             fields.put(SHARES, true);
         }
         Optional.ofNullable(scope.ranking()).ifPresent(ranking -> fields.put(TOP, ranking.toString()));
- if (scope.windowMicros() > 0) {
+        if (scope.windowMicros() > 0) {
             fields.put(WINDOW, scope.windowMicros());
         }
         try {
@@ -103,7 +103,8 @@ public final class ScopeComment {
             throw new IllegalArgumentException(WINDOW + " must be a whole number of microseconds");
         }
         Ranking ranking = Optional.ofNullable(fields.remove(TOP))
-                .map(text -> Ranking.parse(text.toString()).orElseThrow(() -> new IllegalArgumentException(TOP + " must be like '10 src_ip by bytes'")))
+                .map(text -> Ranking.parse(text.toString())
+                        .orElseThrow(() -> new IllegalArgumentException(TOP + " must be like '10 src_ip by bytes'")))
                 .orElse(null);
         if (!fields.isEmpty()) {
             throw new IllegalArgumentException(

@@ -204,20 +204,27 @@ class SummariesTest {
         random = new Random(2);
         for (int hour = 0; hour < 4; hour++) {
             int first = hour * 3600;
-            data.add(Flows.TABLE, "ts|src_ip|packets|bytes\n" + IntStream.range(0, 900)
-                    .mapToObj(row -> (first + row) + "|" + pick(List.of("10.0.0.", "2001:db8::")) + (1 + random.nextInt(200)) + "|" + random.nextInt(9) + "|" + random.nextInt(1000))
-                    .collect(Collectors.joining("\n")));
+            data.add(
+                    Flows.TABLE,
+                    "ts|src_ip|packets|bytes\n"
+                            + IntStream.range(0, 900)
+                                    .mapToObj(row -> (first + row) + "|" + pick(List.of("10.0.0.", "2001:db8::"))
+                                            + (1 + random.nextInt(200)) + "|" + random.nextInt(9) + "|"
+                                            + random.nextInt(1000))
+                                    .collect(Collectors.joining("\n")));
         }
         try (EmbeddedEngine engine = EmbeddedEngine.open(data.vault, 2)) {
             for (String range : List.of("all=1", "from=100", "from=3700 to=11400")) {
                 for (String order : List.of("bytes", "packets", "flows")) {
-                    ReportQuery top = Reports.named("top").query(Map.of("order", order, "limit", "2"), TestVault.scope(range));
+                    ReportQuery top =
+                            Reports.named("top").query(Map.of("order", order, "limit", "2"), TestVault.scope(range));
                     assertThat(TestVault.rows(engine, top.sqlWithOneMore(), TimeRange.ALL))
                             .hasSize(3)
                             .isEqualTo(TestVault.rows(engine, top.sql().replace("LIMIT 2", "LIMIT 3"), TimeRange.ALL));
                 }
             }
-            String addresses = "/* scope: {\"top\":\"1 src_ip by bytes\"} */ SELECT count(DISTINCT src_ip) <= 16, sum(bytes) > 0 FROM summed.traffic";
+            String addresses =
+                    "/* scope: {\"top\":\"1 src_ip by bytes\"} */ SELECT count(DISTINCT src_ip) <= 16, sum(bytes) > 0 FROM summed.traffic";
             assertThat(TestVault.rows(engine, addresses, TimeRange.ALL)).containsExactly("true true");
         }
     }

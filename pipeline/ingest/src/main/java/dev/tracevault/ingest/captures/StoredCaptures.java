@@ -106,7 +106,7 @@ public final class StoredCaptures {
 
     /** Takes what is known out of the transaction's rows, and counts it in the sources. The decoders must have ended. */
     public void leaveOutKnown(Snapshot stored, List<Source> captures, Executor workers) {
- newSources = captures;
+        newSources = captures;
         try {
             if (!newSources.isEmpty() && !allowOverlap) {
                 compareWith(stored, workers);

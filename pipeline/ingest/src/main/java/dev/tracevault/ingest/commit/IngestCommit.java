@@ -150,8 +150,11 @@ public final class IngestCommit implements AutoCloseable {
     /** Does all that comes before the commit, once the decoders have finished. Returns the new files of {@code sources}. */
     public List<DataFile> stage(Executor workers) {
         List<InputOutcome> added = added();
-        List<Source> captures = added.stream().filter(outcome -> StoredCaptures.isCapture(outcome.identity().kind())).map(InputOutcome::source).toList();
- // A roll has been open for long, and a file with the same packets may have been ingested meanwhile.
+        List<Source> captures = added.stream()
+                .filter(outcome -> StoredCaptures.isCapture(outcome.identity().kind()))
+                .map(InputOutcome::source)
+                .toList();
+        // A roll has been open for long, and a file with the same packets may have been ingested meanwhile.
         if (storedCaptures.isLive() && !captures.isEmpty()) {
             transaction.catchUp();
             stored = transaction.base();

@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
  * @param readAsRows with a ranking, the same page of each file that is read row by row. The sums of its addresses are
  *     not complete here, so they are all given to the engine
  */
-record SummaryMerge(SummaryKind summary, List<FilePage> pages, @Nullable Ranking ranking, List<FilePage> readAsRows) implements ScanPart {
+record SummaryMerge(
+        SummaryKind summary, List<FilePage> pages, @Nullable Ranking ranking, List<FilePage> readAsRows)
+        implements ScanPart {
     /** @param rows the page's share of the file's rows */
     record FilePage(DataFile file, Appendix.Page page, long rows) implements Serializable {}
 
@@ -36,7 +38,8 @@ record SummaryMerge(SummaryKind summary, List<FilePage> pages, @Nullable Ranking
 
     @Override
     public Stream<String> summaryKeyNames() {
-        return Stream.concat(pages.stream(), readAsRows.stream()).flatMap(one -> one.page().key().versions().keySet().stream());
+        return Stream.concat(pages.stream(), readAsRows.stream())
+                .flatMap(one -> one.page().key().versions().keySet().stream());
     }
 
     @Override
@@ -106,11 +109,16 @@ record SummaryMerge(SummaryKind summary, List<FilePage> pages, @Nullable Ranking
             Set<Long> incomplete = new HashSet<>();
             for (FilePage other : readAsRows) {
                 try (Appendix appendix = source.openAppendix(other.file())) {
-                    SummaryPages.read(summary, appendix.read(other.page()), all.texts, (stored, bytes, packets, flows) -> incomplete.add(stored[1]));
+                    SummaryPages.read(
+                            summary,
+                            appendix.read(other.page()),
+                            all.texts,
+                            (stored, bytes, packets, flows) -> incomplete.add(stored[1]));
                 }
             }
             long threshold = wanted.threshold(all);
-            return entry -> wanted.sumOf(all, entry) >= threshold || (!incomplete.isEmpty() && incomplete.contains(all.dimension(entry, 0)));
+            return entry -> wanted.sumOf(all, entry) >= threshold
+                    || (!incomplete.isEmpty() && incomplete.contains(all.dimension(entry, 0)));
         }
 
         @Override

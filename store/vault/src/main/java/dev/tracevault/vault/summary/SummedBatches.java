@@ -23,7 +23,9 @@ import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 /** Gives an engine the entries of {@link Sums}, which a subclass fills from rows or from summaries. */
 abstract class SummedBatches implements BatchReader {
     /** The sums are handed over and begun afresh once they take this much. */
-    private static final long MAX_BYTES = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 6 / Runtime.getRuntime().availableProcessors());
+    private static final long MAX_BYTES = Math.min(
+            64 << 20,
+            Runtime.getRuntime().maxMemory() / 6 / Runtime.getRuntime().availableProcessors());
 
     final List<Column> dimensions;
     final Set<Estimate> estimates = EnumSet.noneOf(Estimate.class);
@@ -36,8 +38,8 @@ abstract class SummedBatches implements BatchReader {
     private Sums sums;
     private int nextEntry = -1;
     private boolean hasMoreInput = true;
- private boolean isFirstFilling = true;
- private IntPredicate isNeeded = entry -> true;
+    private boolean isFirstFilling = true;
+    private IntPredicate isNeeded = entry -> true;
     private int size;
 
     SummedBatches(Scan scan, Runnable checkCancelled) {

@@ -30,13 +30,14 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
 
     private static final int MAX_FILES_BESIDE_RANKING = 32;
 
- private record Choice(SummaryKind summary, List<Appendix.Page> pages) {}
+    private record Choice(SummaryKind summary, List<Appendix.Page> pages) {}
 
     /**
      * Takes each file from the smallest summary that answers the scan, or else from its rows. A summary counts every row,
      * so it cannot stand in for a file with rows that a second observer repeats.
      */
-    public static SummedPlan of(Stripes vault, Scan scan, List<Stripe> stripes, boolean maySummarise, @Nullable Ranking ranking) {
+    public static SummedPlan of(
+            Stripes vault, Scan scan, List<Stripe> stripes, boolean maySummarise, @Nullable Ranking ranking) {
         Map<DataFile, List<Stripe>> byFile =
                 stripes.stream().collect(Collectors.groupingBy(Stripe::file, LinkedHashMap::new, Collectors.toList()));
         Map<DataFile, Optional<Choice>> choices = byFile.entrySet().parallelStream()
@@ -45,7 +46,12 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
                         file -> maySummarise
                                         && file.getValue().stream().allMatch(stripe -> stripe.duplicates()
                                                 .isEmpty())
-                                ? choose(vault, Stream.of(SummaryKind.values()).filter(summary -> summary.answers(scan, file.getKey())).toList(), file.getKey())
+                                ? choose(
+                                        vault,
+                                        Stream.of(SummaryKind.values())
+                                                .filter(summary -> summary.answers(scan, file.getKey()))
+                                                .toList(),
+                                        file.getKey())
                                 : Optional.empty()));
         List<Stripe> unsummarised = new ArrayList<>();
         Map<SummaryKind, Integer> filesBySummary = new EnumMap<>(SummaryKind.class);
@@ -75,7 +81,9 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
                     List.copyOf(unsummarised.subList(first, Math.min(unsummarised.size(), first + perPart)))));
         }
         Optional<List<SummaryMerge.FilePage>> readAsRows = filesBySummary.keySet().stream()
-                .filter(summary -> ranking != null && summary.isByAddress() && summary.dimensions.get(0).name().equals(ranking.column())
+                .filter(summary -> ranking != null
+                        && summary.isByAddress()
+                        && summary.dimensions.get(0).name().equals(ranking.column())
                         && SummedRows.dimensionsOf(scan).equals(summary.dimensions))
                 .findFirst()
                 .flatMap(summary -> pagesOf(vault, summary, unsummarised));
@@ -83,16 +91,20 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
                 number.getKey(),
                 pages,
                 readAsRows.isPresent() ? ranking : null,
-                readAsRows.orElse(List.of()).stream().filter(one -> one.page().label() == number.getValue()).toList())));
+                readAsRows.orElse(List.of()).stream()
+                        .filter(one -> one.page().label() == number.getValue())
+                        .toList())));
         return new SummedPlan(parts, filesBySummary);
     }
 
     /** The summary's pages in the files of these stripes; empty if one of them lacks it, or if there are too many to pay. */
-    private static Optional<List<SummaryMerge.FilePage>> pagesOf(Stripes vault, SummaryKind summary, List<Stripe> stripes) {
+    private static Optional<List<SummaryMerge.FilePage>> pagesOf(
+            Stripes vault, SummaryKind summary, List<Stripe> stripes) {
         List<DataFile> files = stripes.stream().map(Stripe::file).distinct().toList();
         List<SummaryMerge.FilePage> pages = new ArrayList<>();
         for (DataFile file : files) {
-            Optional<Choice> choice = files.size() > MAX_FILES_BESIDE_RANKING ? Optional.empty() : choose(vault, List.of(summary), file);
+            Optional<Choice> choice =
+                    files.size() > MAX_FILES_BESIDE_RANKING ? Optional.empty() : choose(vault, List.of(summary), file);
             if (choice.isEmpty()) {
                 return Optional.empty();
             }

@@ -37,7 +37,7 @@ final class Sums {
     private long[] table;
     private int capacity = 16;
     private int size;
- private boolean hasOverflowed;
+    private boolean hasOverflowed;
     private int[] hashes = {};
 
     /** Only keeps the compiler from leaving out the fetches. */
@@ -158,7 +158,7 @@ final class Sums {
 
     private boolean tryAdd(int at, long bytes, long packets, long flows) {
         if (overflows(table[at + BYTES], bytes) || overflows(table[at + PACKETS], packets)) {
- hasOverflowed = true;
+            hasOverflowed = true;
             return false;
         }
         table[at + BYTES] += bytes;

@@ -13,7 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param windowMicros if not 0, rows that are cut to the range are also cut at the boundaries of windows of this length
  * @param ranking if not null, a summed view may leave out the groups that the query would not keep
  */
-public record QueryScope(Scope scope, boolean takesShares, long windowMicros, @Nullable Ranking ranking) {
+public record QueryScope(
+        Scope scope,
+        boolean takesShares,
+        long windowMicros,
+        @Nullable Ranking ranking) {
     public static QueryScope of(TimeRange range) {
         return new QueryScope(Scope.of(range), false, 0, null);
     }

@@ -38,7 +38,7 @@ public final class ScanPlanner {
     private final Snapshot snapshot;
     private final Views views;
     private final boolean takesShares;
- private final @Nullable Ranking ranking;
+    private final @Nullable Ranking ranking;
     private final Runnable checkCancelled;
     private final Set<Estimate> estimates = ConcurrentHashMap.newKeySet();
     private final MissingRows missing;
@@ -51,7 +51,7 @@ public final class ScanPlanner {
         this.views = new Views(snapshot.tables(), scope);
         this.missing = new MissingRows(snapshot);
         this.takesShares = scope.takesShares();
- this.ranking = scope.ranking();
+        this.ranking = scope.ranking();
         this.checkCancelled = checkCancelled;
     }
 

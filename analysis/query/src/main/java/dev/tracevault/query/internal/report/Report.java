@@ -93,8 +93,11 @@ public final class Report {
         long limit = Optional.ofNullable(values.get(LIMIT)).map(Long::parseLong).orElse(Long.MAX_VALUE);
         values.computeIfPresent(LIMIT, (unused, rows) -> Long.toString(limit + 1));
         // The SQL that users see has no ranking in its scope, as they may edit its limit.
-        Ranking ranking = file.top().flatMap(text -> Ranking.parse(fill(text, values))).orElse(null);
-        return new ReportQuery(ScopeComment.prepend(shares, sql), ScopeComment.prepend(shares.ranked(ranking), text(arguments, values, scope.range())),
+        Ranking ranking =
+                file.top().flatMap(text -> Ranking.parse(fill(text, values))).orElse(null);
+        return new ReportQuery(
+                ScopeComment.prepend(shares, sql),
+                ScopeComment.prepend(shares.ranked(ranking), text(arguments, values, scope.range())),
                 limit,
                 List.of());
     }

@@ -20,7 +20,7 @@ record ReportFile(
         List<TypedParameter> parameters,
         Optional<String> window,
         Optional<String> onlyHost,
- Optional<String> top,
+        Optional<String> top,
         Optional<Chart> chart,
         Optional<Summary> summary,
         List<Line> lines) {
@@ -54,7 +54,7 @@ record ReportFile(
         Optional<String> window = Optional.empty();
         Optional<String> onlyHost = Optional.empty();
         Optional<String> top = Optional.empty();
- Optional<Chart> chart = Optional.empty();
+        Optional<Chart> chart = Optional.empty();
         Optional<Summary> summary = Optional.empty();
         while (!lines.isEmpty() && !startsQuery(lines.element())) {
             String line = lines.remove().strip();
@@ -72,7 +72,7 @@ record ReportFile(
                 case "window" -> window = Optional.of(value);
                 case "only host" -> onlyHost = Optional.of(value);
                 case "keeps top" -> top = Optional.of(value);
- case "chart" -> chart = Optional.of(chart(line, value));
+                case "chart" -> chart = Optional.of(chart(line, value));
                 default -> summary = Optional.of(summary(line, value));
             }
         }

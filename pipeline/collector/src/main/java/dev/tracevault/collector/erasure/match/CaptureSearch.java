@@ -95,10 +95,5 @@ final class CaptureSearch implements PacketConsumer {
                 found = Presence.CERTAIN;
             }
         }
-
-
-
-
-
     }
 }
