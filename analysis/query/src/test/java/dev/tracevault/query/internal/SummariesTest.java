@@ -199,6 +199,33 @@ class SummariesTest {
     }
 
     @Test
+    void exportedFlowsAreCutEvenlyInAFileThatHasCapturedOnesToo() {
+        data = new TestVault(folder);
+        data.commit(sink -> {
+            RowWriter row = sink.writer(Flows.TABLE);
+            // The first row is of another day, which makes the rest reach their file in batches of their own.
+            for (int number = 0; number <= 1100; number++) {
+                row.begin(number == 0 ? START * 1_000_000 : 0, 1);
+                row.setLong(Flows.PACKETS, 1);
+                if (number <= 1024) {
+                    row.setLong(Flows.BYTES, 1);
+                    row.setText(Flows.SECONDS, "0311"); // One packet of one byte, in the first second
+                } else {
+                    row.setLong(Flows.END_TS, 120_000_000);
+                    row.setLong(Flows.BYTES, 100);
+                    row.setLong(Flows.EXPORTED_BYTES, 100);
+                }
+                row.end();
+            }
+        });
+
+        assertThat(
+                        data.query(
+                                "/* scope: {\"window_us\":60000000} */ SELECT sum(bytes) FROM summed.traffic GROUP BY ts ORDER BY ts"))
+                .containsExactly("4824", "3800", "1");
+    }
+
+    @Test
     void aRankingLeavesOutOnlyAddressesThatCannotLead() {
         data = new TestVault(folder);
         random = new Random(2);
