@@ -88,6 +88,7 @@ class ForgetTest {
                 .doesNotContainPattern(HOST_IN_ANY_FORM);
         assertThat(placesOf(HOST_IN_ANY_FORM)).isEmpty();
         assertThat(sql("SELECT count(*) FROM sources")).containsExactly("7");
+        assertThat(sql("SELECT sum(logins) FROM counted")).containsExactly("0");
         assertThat(sql("SELECT DISTINCT ip FROM assets")).containsExactly(NEIGHBOUR);
 
         run("forget", "--user", "ann", "--yes", "--drop-evidence").expect(0);
@@ -169,7 +170,9 @@ class ForgetTest {
                 .expect(0);
         run("ingest", write("other.log", logins("bob", NEIGHBOUR, 2, 1))).expect(0);
         try (Transaction transaction = vault().begin(null)) {
-            transaction.setAside(transaction.base().files(Auth.TABLE).get(1));
+            transaction
+                    .correction()
+                    .setAside(transaction.base().files(Auth.TABLE).get(1));
             transaction.commit();
         }
         Path listed = placed(vault().snapshot().files(Auth.TABLE).get(0));
@@ -288,7 +291,13 @@ class ForgetTest {
     private void fillEveryKindOfFile() throws IOException {
         run("init").expect(0);
         var keptQueries = KeptResults.define(
-                vault(), Map.of("watched", "SELECT '" + HOST + "' AS ip, count(*) AS logins FROM auth"), 1);
+                vault(),
+                Map.of(
+                        "watched",
+                        "SELECT '" + HOST + "' AS ip, count(*) AS logins FROM auth",
+                        "counted",
+                        "SELECT count(*) AS logins FROM auth WHERE src_ip = '" + HOST + "'"),
+                1);
         ByteArrayOutputStream compressed = new ByteArrayOutputStream();
         try (OutputStream out = new GZIPOutputStream(compressed)) {
             out.write((logins("root", HOST, 0, 9) + logins("ann", NEIGHBOUR, 10, 1)).getBytes(UTF_8));

@@ -103,7 +103,7 @@ class RepairTest {
         setAside();
         Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keystore")))
                 .untilCommitted(transaction -> {
-                    transaction.beginCorrection();
+                    transaction.correction().begin();
                     return true;
                 });
         Files.write(file, backup);

@@ -6,9 +6,12 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +36,7 @@ public final class Source {
     private final Map<Long, Long> knownByHolder = new ConcurrentHashMap<>();
     private final LongAdder skipped = new LongAdder();
     private final Set<String> hints = new ConcurrentSkipListSet<>();
+    private final Set<Long> clockOffsetMinutes = new TreeSet<>();
     private long records;
     private long expectedRecords;
     private long firstMicros = Long.MAX_VALUE;
@@ -72,6 +76,20 @@ public final class Source {
 
     public void setZone(String stored) {
         zone = stored;
+    }
+
+    /** Records that the collector has taken this much off the times of a record. */
+    public void noteClockOffset(long offsetMicros) {
+        if (offsetMicros != 0) {
+            clockOffsetMinutes.add(TimeUnit.MICROSECONDS.toMinutes(offsetMicros));
+        }
+    }
+
+    /** The value of {@code sources._clock_offsets}; null unless a time was corrected. */
+    public @Nullable String clockOffsets() {
+        return clockOffsetMinutes.isEmpty()
+                ? null
+                : clockOffsetMinutes.stream().map(String::valueOf).collect(Collectors.joining(" "));
     }
 
     public void countRecords(long count) {

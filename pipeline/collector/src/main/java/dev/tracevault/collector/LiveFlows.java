@@ -97,6 +97,7 @@ final class LiveFlows implements LiveDecoder {
     void decode(FlowDatagram record, long clockOffsetMicros) {
         Export export = exportOf(record, clockOffsetMicros);
         Source account = source();
+        account.noteClockOffset(clockOffsetMicros);
         long lackingBefore = decoder.setsWithoutTemplate();
         if (!decoder.decode(export, account)) {
             account.countRecords(1);

@@ -213,6 +213,7 @@ final class LiveLogs implements LiveDecoder {
         }
         decodedBytes += record.bytes().remaining() + LINE_OVERHEAD_BYTES;
         source.countRecords(1);
+        source.noteClockOffset(offsetMicros);
         decoder.accept(line, source, claimedMicros, offsetMicros);
         if (line.meaning().affectsLaterLines()) {
             remember(new CommittedLine(

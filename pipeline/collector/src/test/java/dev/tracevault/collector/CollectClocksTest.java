@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.testing.Exports;
 import dev.tracevault.testing.Frames;
+import dev.tracevault.testing.Recording;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -24,6 +26,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Most of these tests start a collector on a prepared spool, as after a crash, so that they can choose the times of
@@ -79,6 +83,36 @@ class CollectClocksTest {
         assertThat(collector.sql(senders))
                 .anyMatch(row -> row.matches("syslog\t192.0.2.1\t.*\t-18000"))
                 .anyMatch(row -> row.matches("syslog\t192.0.2.2\t.*\t0"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void correctedRecordsAreNotStoredAgainFromTheSendersOwnFiles(boolean areFilesFirst) throws Exception {
+        long slow = 40 * DAY + 77;
+        List<String> lines = new ArrayList<>();
+        Recording capture = new Recording();
+        for (int second = 0; second < 6; second++) {
+            String line = Instant.ofEpochSecond(start + second - slow) + " web " + failure("abcdef".substring(second));
+            byte[] datagram = Exports.currentV5(second);
+            ByteBuffer.wrap(datagram).putInt(8, (int) (start + second - slow));
+            lines.add(line);
+            capture.ip(second * 1_000_000L, Frames.ip("192.0.2.1", "192.0.2.9", 17, Frames.udp(2055, 2055, datagram)));
+            if (second > 0) {
+                syslog("192.0.2.1", second, "<38>" + line);
+                export("192.0.2.1", second, 8, -slow, datagram);
+            }
+        }
+        if (!areFilesFirst) {
+            collector.startAndStop();
+        }
+        collector.ingestExports(Files.write(folder.resolve("exports.pcap"), capture.pcap()));
+        collector.ingestLog(Files.write(folder.resolve("auth.log"), lines));
+        collector.startAndStop();
+
+        assertThat(
+                        collector.sql(
+                                "SELECT count(*), count(claimed_ts) FROM auth UNION ALL SELECT count(*), count(claimed_ts) FROM flows"))
+                .containsExactly("6\t" + (areFilesFirst ? 0 : 5), "6\t" + (areFilesFirst ? 0 : 5));
     }
 
     @Test

@@ -181,11 +181,18 @@ final class CollectorHarness implements AutoCloseable {
 
     /** Ingests the flow exports in a capture, without a collector. */
     void ingestExports(Path capture) {
-        FlowOptions flows = new FlowOptions(true, FlowOptions.DEFAULTS.samplingRates());
+        ingest(capture, new FlowOptions(true, FlowOptions.DEFAULTS.samplingRates()));
+    }
+
+    void ingestLog(Path log) {
+        ingest(log, FlowOptions.DEFAULTS);
+    }
+
+    private void ingest(Path file, FlowOptions flows) {
         IngestOptions options =
                 new IngestOptions(new DecodingOptions(false, false, flows, LocalTimes.UNSTATED), null, 1);
         assertThat(new Ingest(this::vault, options, Progress.NONE)
-                        .run(List.of(capture.toString()), InputStream.nullInputStream())
+                        .run(List.of(file.toString()), InputStream.nullInputStream())
                         .anyProblem())
                 .isFalse();
     }

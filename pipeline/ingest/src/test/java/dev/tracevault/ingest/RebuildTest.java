@@ -129,7 +129,7 @@ class RebuildTest {
         String file = in.write("a.log", log(0, 6));
         in.ingest(KEEPING, file);
         in.vault.untilCommitted(transaction -> {
-            transaction.beginCorrection();
+            transaction.correction().begin();
             Rebuild.noteForgottenValue(transaction);
             return transaction.delete(Deletion.find(
                     in.vault, Auth.TABLE, transaction.base().files(Auth.TABLE), List.of(Auth.USER_NAME), row -> "u2"
@@ -157,7 +157,7 @@ class RebuildTest {
             Files.delete(in.vault.folder().resolve(file.path()));
         }
         return in.vault.untilCommitted(transaction -> {
-            lost.forEach(transaction::setAside);
+            lost.forEach(transaction.correction()::setAside);
             return Replace.rebuildFromEvidence(in.vault, transaction, 1);
         });
     }

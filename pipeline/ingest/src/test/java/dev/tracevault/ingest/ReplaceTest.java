@@ -253,7 +253,7 @@ class ReplaceTest {
         String file = in.write("1.ipfix", total(1));
         Set<Long> ids = Set.of(in.ingest(PLAIN, file).inputs().get(0).sourceId());
         in.vault.untilCommitted(transaction -> {
-            transaction.beginCorrection();
+            transaction.correction().begin();
             ExporterCounts.forget(in.vault, transaction, transaction.base(), ids);
             SourceRemoval.find(in.vault, transaction.base(), ids).apply(transaction);
             return ids;

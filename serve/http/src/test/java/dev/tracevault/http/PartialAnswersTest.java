@@ -24,7 +24,7 @@ class PartialAnswersTest {
             ApiClient client = server.client(ServerHarness.FULL_TOKEN);
             String report = "GET /api/reports/login-failures";
             vault.untilCommitted(transaction -> {
-                transaction.setAside(file);
+                transaction.correction().setAside(file);
                 return true;
             });
             assertThat(List.of(
@@ -34,7 +34,7 @@ class PartialAnswersTest {
                     .allSatisfy(answer -> assertThat(answer.body()).contains("\"partial\":true", "1 row of auth"));
 
             vault.untilCommitted(transaction -> {
-                transaction.endSetAside(file);
+                transaction.correction().endSetAside(file);
                 return true;
             });
             // The report reads the same files as before, but its cached answer no longer holds.

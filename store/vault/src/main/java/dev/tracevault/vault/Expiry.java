@@ -105,8 +105,9 @@ public record Expiry(@Nullable Instant before, long maxBytes) {
     private static RewriteSummary expire(
             Vault vault, Transaction transaction, List<DataFile> touched, long cutoff, boolean dryRun) {
         if (!dryRun) {
-            transaction.holdBackJobs();
-            transaction.deleteRetiredFiles(cutoff);
+            // The collector's jobs wait, or they would keep making this commit start again.
+            transaction.staging().announceCorrection();
+            transaction.correction().deleteRetiredFiles(cutoff);
         }
         Set<Long> referenceSources = referenceSources(vault, transaction.base());
         List<DataFile> removed = new ArrayList<>();

@@ -39,13 +39,15 @@ final class PendingChange {
         this.base = base;
     }
 
-    /** Returns false, and keeps the base, if a commit since then conflicts. */
-    boolean rebase(Snapshot head) {
-        if (conflictsWith(head)) {
-            return false;
+    Snapshot base() {
+        return base;
+    }
+
+    /** Keeps the base if a commit since then conflicts. */
+    void rebase(Snapshot head) {
+        if (!conflictsWith(head)) {
+            base = head;
         }
-        base = head;
-        return true;
     }
 
     Change toChange() {

@@ -92,7 +92,7 @@ public final class Repair {
     /** Gives up for good a file that an earlier commit has set aside, unless it is being taken back. */
     public void giveUp(DataFile file) {
         if (!intact.containsKey(file) && !givenUp.contains(file)) {
-            transaction.endSetAside(file);
+            transaction.correction().endSetAside(file);
             refused.remove(file);
             givenUp.add(file);
         }
@@ -212,7 +212,7 @@ public final class Repair {
                 .forEach(fault -> transaction.pending().record(new LostCommit(fault.version(), true, List.of())));
         if (base.logDamage().hasGap()) {
             // The lost commit may have been a correction.
-            transaction.beginCorrection();
+            transaction.correction().begin();
             Stream<ChangedRange> vanished = base.logDamage().vanished().stream()
                     .filter(file -> file.rows() > 0)
                     .map(file -> ChangedRange.of(file, ChangedRange.Cause.CORRECTED));
@@ -244,7 +244,7 @@ public final class Repair {
                 return;
             }
             intact.put(file, place);
-            transaction.announceCorrection();
+            transaction.correction().announce();
             transaction.pending().takeBack(aside);
             // Setting the marker, even to its old value, makes the commit conflict with a correction that comes first.
             if (!base.logDamage().hasGap()) {
@@ -285,7 +285,7 @@ public final class Repair {
             transaction.updateAllDerivedData();
             derived.add(file);
         } else {
-            transaction.setAside(file);
+            transaction.correction().setAside(file);
         }
     }
 

@@ -25,7 +25,7 @@ public final class Reprotection {
     /** Deletes the outdated files that cannot be rewritten, and returns the others. */
     private static List<DataFile> remaining(Vault vault, Transaction transaction) {
         // Retired files may be outdated too. Nothing records which of them are, so delete them all.
-        transaction.deleteRetiredFiles(Long.MAX_VALUE);
+        transaction.correction().deleteRetiredFiles(Long.MAX_VALUE);
         // What is left of a damaged file cannot be rewritten. It stays set aside, and a backup can still restore it.
         transaction.base().setAside().stream()
                 .filter(file -> transaction

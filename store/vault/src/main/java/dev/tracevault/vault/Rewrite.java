@@ -70,7 +70,7 @@ record Rewrite(Table table, @Nullable String sensor, List<DataFile> files) {
 
     /** Replaces the files in the transaction with a copy of the rows that pass {@code kept}. Returns the new files. */
     List<DataFile> run(Vault vault, Transaction transaction, Predicate<Row> kept) {
-        try (TaskWriter writer = transaction.newWriter(sensor)) {
+        try (TaskWriter writer = transaction.sinks().newWriter(sensor)) {
             List<DataFile> written = copyRows(vault, table, Stripe.allOf(files), kept, writer);
             transaction.replace(files, written);
             return written;

@@ -68,7 +68,7 @@ final class StripeCopies {
     static List<DataFile> stage(Vault vault, Transaction transaction, Table table, DataFile file) {
         String sensor = Rewrite.sensorOf(vault, table, file);
         List<DataFile> copies = Rewrite.inParallel(Stripe.allOf(List.of(file)), stripe -> {
-            try (TaskWriter writer = transaction.newStripeWriter(sensor)) {
+            try (TaskWriter writer = transaction.sinks().newStripeWriter(sensor)) {
                 return List.of(Rewrite.copyRows(vault, table, List.of(stripe), row -> true, writer)
                         .get(0)
                         .asCopyOf(stripe.id()));

@@ -6,7 +6,6 @@ import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
@@ -23,21 +22,15 @@ import dev.tracevault.vault.log.Staging;
 import dev.tracevault.vault.policy.PolicyHistory;
 import dev.tracevault.vault.write.BatchingSink;
 import dev.tracevault.vault.write.TaskWriter;
-import dev.tracevault.vault.write.WriterPool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -56,25 +49,13 @@ public final class Transaction implements AutoCloseable {
     private final CommitLog log;
     private final VaultKeys keys;
     private final SigningKey signing;
-    private Snapshot base;
     private final Staging staging;
-    private final OrcFormat format;
-    private volatile @Nullable String sensor;
     private final PendingChange pending;
     private final DerivedData derived;
 
-    /** The files that the sinks in use write to, by their sensor. */
-    private final Map<Optional<String>, WriterPool> writers = new ConcurrentHashMap<>();
+    private final TransactionSinks sinks;
+    private final Correction correction;
 
-    private final Queue<BatchingSink> sinks = new ConcurrentLinkedQueue<>();
-
-    /** Written files of flows that are known not to repeat each other. */
-    private final List<DataFile> screened = new ArrayList<>();
-
-    private boolean hasScreenedExports;
-
-    private boolean isCorrection;
-    private boolean changesWhichRowsBelong;
     private boolean hasUpdatedResults;
     private boolean retires;
     private boolean updatesAllDerivedData;
@@ -92,16 +73,17 @@ public final class Transaction implements AutoCloseable {
             OrcFormat format,
             @Nullable String sensor) {
         this.vault = vault;
-        this.derived = new DerivedData(vault.overlaps(), () -> newWriter(null));
-        this.format = format;
+        this.sinks = new TransactionSinks(staging, format, sensor);
+        this.derived = new DerivedData(vault.overlaps(), () -> sinks.newWriter(null));
         this.layout = new Layout(vault.folder());
         this.log = log;
         this.keys = keys;
         this.signing = signing;
-        this.base = base;
+
         this.staging = staging;
-        this.sensor = sensor;
+
         this.pending = new PendingChange(base);
+        this.correction = new Correction(pending, staging, layout);
     }
 
     /** Does the work in a new transaction and commits it, and starts again whenever another writer conflicts. */
@@ -120,36 +102,27 @@ public final class Transaction implements AutoCloseable {
 
     /** The snapshot on which the transaction began. */
     public Snapshot base() {
-        return base;
+        return pending.base();
     }
 
     /** Makes the newest snapshot the {@link #base}, so that its rows can be deleted, unless a commit since conflicts. */
     public synchronized void catchUp() {
-        Snapshot head = log.snapshot();
-        if (pending.rebase(head)) {
-            base = head;
-        }
+        pending.rebase(log.snapshot());
     }
 
     /** Returns a new sink for rows. Only one thread at a time may use it. */
     public RowSink newSink() {
-        return newSink(sensor);
+        return sinks.newSink();
     }
 
     /** Changes the sensor of later sinks. The sinks so far must have been {@linkplain #staged finished}. */
     public void useSensor(@Nullable String next) {
-        if (!Objects.equals(sensor, next)) {
-            screened.clear();
-        }
-        sensor = next;
+        sinks.useSensor(next);
     }
 
     /** Returns a sink for rows of another sensor than the transaction's. */
     public RowSink newSink(@Nullable String rowsSensor) {
-        BatchingSink sink = new BatchingSink(writers.computeIfAbsent(
-                Optional.ofNullable(rowsSensor), unused -> new WriterPool(staging::newDataFile, format, rowsSensor)));
-        sinks.add(sink);
-        return sink;
+        return sinks.newSink(rowsSensor);
     }
 
     /** Passes the rows that a sink has buffered to the file writers. Call it from the thread that fills the sink. */
@@ -190,6 +163,7 @@ public final class Transaction implements AutoCloseable {
      * commit conflicts if another writer rewrites those rows meanwhile.
      */
     public Snapshot takeUnseen(String reader) {
+        Snapshot base = base();
         Snapshot unseen = base.addedAfter(base.seenBy(reader).orElse(base.version()));
         relyOn(unseen.allFiles().stream()
                 .filter(file -> !base.userTables.containsKey(file.table()))
@@ -213,37 +187,13 @@ public final class Transaction implements AutoCloseable {
         pending.relyOnUncorrectedRows();
     }
 
-    /**
-     * Makes this a commit that forgets, replaces or repairs rows. The rows that it adds take the place of those that it
-     * deletes, and no retired file outlives it. Call it before any long work: the collector's jobs then wait, so that
-     * they do not force the correction to start again and again.
-     */
-    public void beginCorrection() {
-        announceCorrection();
-        if (!changesWhichRowsBelong && !base.setAside().isEmpty()) {
-            // Nobody can tell whether a file that is set aside holds some of the rows that this commit takes away.
-            pending.relyOn(base.setAside());
-            pending.mark(Repair.CORRECTED, base.version() + 1);
-        }
-        changesWhichRowsBelong = true;
-    }
-
-    /** Begins a correction that neither forgets nor replaces rows. */
-    void announceCorrection() {
-        if (!isCorrection) {
-            isCorrection = true;
-            holdBackJobs();
-        }
-    }
-
-    /** Makes the collector's jobs wait until this transaction ends. */
-    void holdBackJobs() {
-        staging.announceCorrection();
+    public Correction correction() {
+        return correction;
     }
 
     /**
      * Deletes rows, and rewrites only the files that hold them. The rows must have been chosen in {@link #base} or in
-     * {@link #staged}, and from files that have not been replaced since. Outside a {@linkplain #beginCorrection
+     * {@link #staged}, and from files that have not been replaced since. Outside a {@linkplain Correction#begin
      * correction}, committed rows count as expired.
      *
      * @return the new files, which hold the other rows
@@ -251,28 +201,10 @@ public final class Transaction implements AutoCloseable {
     public List<DataFile> delete(Deletion deletion) {
         deletion.files()
                 .forEach(rows -> pending.noteDeleted(
-                        rows, isCorrection ? ChangedRange.Cause.CORRECTED : ChangedRange.Cause.EXPIRED));
+                        rows, correction.isAnnounced() ? ChangedRange.Cause.CORRECTED : ChangedRange.Cause.EXPIRED));
         return deletion.files().parallelStream()
                 .flatMap(rows -> Rewrite.without(vault, this, deletion.table(), rows).stream())
                 .toList();
-    }
-
-    /**
-     * Sets a damaged or missing file of {@link #base} aside, which makes this a correction. Queries then answer without
-     * its rows, and say so.
-     */
-    public synchronized void setAside(DataFile file) {
-        noteCorrected(file);
-        pending.setAside(file);
-    }
-
-    /**
-     * Removes for good a file that an earlier commit or this one has set aside, because this commit rebuilds its rows or
-     * gives them up. That makes this a correction. What is left of the file is deleted, and queries stop mentioning it.
-     */
-    public synchronized void endSetAside(DataFile file) {
-        noteCorrected(file);
-        pending.remove(file);
     }
 
     /** For {@link Repair}, whose changes no other writer makes. */
@@ -284,20 +216,6 @@ public final class Transaction implements AutoCloseable {
         return staging;
     }
 
-    /** Records that this commit rebuilds some of the rows of a file, which stays set aside for the others. */
-    public synchronized void restorePart(DataFile file, long rows) {
-        noteCorrected(file);
-        pending.relyOn(List.of(file));
-        mark(Snapshot.REBUILT + file.name(), file.rows() - base.missingRows(file) + rows);
-    }
-
-    private void noteCorrected(DataFile file) {
-        announceCorrection();
-        if (file.rows() > 0) {
-            pending.noteDeleted(Deletion.InFile.whole(file), ChangedRange.Cause.CORRECTED);
-        }
-    }
-
     /**
      * Finishes the sinks, which must not be used again, and returns the vault as it would be after the commit. It can be
      * read like any snapshot.
@@ -306,16 +224,11 @@ public final class Transaction implements AutoCloseable {
      */
     public Snapshot staged(Executor executor) {
         finishSinks(executor);
-        return base.with(pending.toChange());
+        return base().with(pending.toChange());
     }
 
-    TaskWriter newWriter(@Nullable String rowsSensor) {
-        return new TaskWriter(new WriterPool(staging::newDataFile, format, rowsSensor));
-    }
-
-    /** Returns a writer that puts the rows of one table and day into one file with a single stripe. */
-    TaskWriter newStripeWriter(@Nullable String rowsSensor) {
-        return new TaskWriter(new WriterPool(staging::newDataFile, format.inSingleStripes(), rowsSensor));
+    TransactionSinks sinks() {
+        return sinks;
     }
 
     /** Replaces files with copies that hold all or some of their rows. */
@@ -331,14 +244,6 @@ public final class Transaction implements AutoCloseable {
     /** Keeps the removed files in {@code _retired/} for a while, so that running queries can finish. */
     public void retireRemovedFiles() {
         retires = true;
-    }
-
-    /** Deletes the files that are retired or in no commit, if they hold rows from before this time. */
-    void deleteRetiredFiles(long beforeMicros) {
-        RetiredFiles.deleteStartingBefore(layout, beforeMicros);
-        if (!isCorrection || changesWhichRowsBelong) {
-            DamagedFiles.deleteUnlisted(layout, beforeMicros);
-        }
     }
 
     /** Takes files of the base snapshot out of the vault. If another writer removes one first, the commit conflicts. */
@@ -370,6 +275,7 @@ public final class Transaction implements AutoCloseable {
         if (own.equals(Change.NONE) && !updatesAllDerivedData) {
             return true;
         }
+        Snapshot base = base();
         Snapshot head;
         Change change;
         do {
@@ -385,12 +291,12 @@ public final class Transaction implements AutoCloseable {
                 return false;
             }
             own = underCurrentPolicy(own, head);
-            change = derived.addTo(own, head, screened, updatesAllDerivedData);
+            change = derived.addTo(own, head, sinks.screened(), updatesAllDerivedData);
             if (change.equals(Change.NONE)) {
                 return true;
             }
-            if (isCorrection) {
-                deleteRetiredFiles(Long.MAX_VALUE);
+            if (correction.isAnnounced()) {
+                correction.deleteRetiredFiles(Long.MAX_VALUE);
             }
             DurableFiles.syncFolder(layout.staging());
         } while (!staging.tryCommit(head, change, log.manifestDigestAt(head), signing));
@@ -416,7 +322,7 @@ public final class Transaction implements AutoCloseable {
     public Map<String, Long> rowsByTable() {
         return committed.added().stream()
                 .filter(file -> file.rows() > 0
-                        && base.tableOf(file)
+                        && base().tableOf(file)
                                 .filter(table -> table.kind().isInternal())
                                 .isEmpty())
                 .collect(Collectors.groupingBy(DataFile::table, TreeMap::new, Collectors.summingLong(DataFile::rows)));
@@ -437,26 +343,12 @@ public final class Transaction implements AutoCloseable {
 
     /** A kept result ages from when it was computed, so it never expires before its input. It goes when that does. */
     private boolean isKeptResult(DataFile file) {
-        return base.seenBy(file.table()).isPresent()
+        return base().seenBy(file.table()).isPresent()
                 && Tables.named(file.table()).isEmpty();
     }
 
     private void finishSinks(Executor executor) {
-        sinks.forEach(BatchingSink::flush);
-        sinks.clear();
-        writers.forEach((rowsSensor, pool) -> {
-            List<DataFile> written = pool.finish(executor);
-            adopt(written);
-            // Each pool screens only its own rows. Those of two pools are safe together only if all are captured.
-            boolean suitsEarlier = screened.isEmpty() || !(hasScreenedExports || pool.hasExportedFlows());
-            if (suitsEarlier && !pool.mayHoldDuplicates() && rowsSensor.equals(Optional.ofNullable(sensor))) {
-                written.stream()
-                        .filter(file -> file.table().equals(Flows.TABLE.name()))
-                        .forEach(screened::add);
-                hasScreenedExports = pool.hasExportedFlows();
-            }
-        });
-        writers.clear();
+        adopt(sinks.finish(executor));
     }
 
     /** Rebuilds the results that were computed from rows which this transaction expires or corrects. */
@@ -465,7 +357,7 @@ public final class Transaction implements AutoCloseable {
             return;
         }
         hasUpdatedResults = true;
-        if (isCorrection) {
+        if (correction.isAnnounced()) {
             pending.takePlaceOfDeleted();
         }
         List<ChangedRange> changes = pending.toChange().changed();
@@ -482,7 +374,8 @@ public final class Transaction implements AutoCloseable {
         Change current = own;
         for (DataFile file : own.added()) {
             // A file that is taken back keeps its path and its policy, until the next protect.
-            if (file.policy() != policies.currentNumber() && base.setAside(file).isEmpty()) {
+            if (file.policy() != policies.currentNumber()
+                    && base().setAside(file).isEmpty()) {
                 Optional<Table> table = own.tables().stream()
                         .filter(candidate -> candidate.name().equals(file.table()))
                         .findFirst()
@@ -502,14 +395,14 @@ public final class Transaction implements AutoCloseable {
     private void end() {
         ended = true;
         try (staging) {
-            writers.values().forEach(WriterPool::abort);
+            sinks.abort();
             List<DataFile> removed = committed.removedPaths().isEmpty()
                     ? List.of()
                     : Stream.concat(pending.removed().stream(), derived.unused().stream())
                             .toList();
-            if (isCorrection && !removed.isEmpty()) {
+            if (correction.isAnnounced() && !removed.isEmpty()) {
                 // A compaction may have retired more files just before the commit.
-                deleteRetiredFiles(Long.MAX_VALUE);
+                correction.deleteRetiredFiles(Long.MAX_VALUE);
             } else if (retires && !removed.isEmpty()) {
                 RetiredFiles.add(layout, removed);
             }

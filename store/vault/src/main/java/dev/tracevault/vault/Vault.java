@@ -346,7 +346,7 @@ public final class Vault implements ReadableVault {
         return OutdatedFiles.in(snapshot(), policies().followedBy(next));
     }
 
-    /** Whether some writer is {@linkplain Transaction#beginCorrection correcting} rows. */
+    /** Whether some writer is {@linkplain Correction#begin correcting} rows. */
     public boolean isBeingCorrected() {
         return Staging.isCorrectionAnnounced(layout);
     }

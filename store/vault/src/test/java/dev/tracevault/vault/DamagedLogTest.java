@@ -136,7 +136,7 @@ final class DamagedLogTest {
         DataFile file = open().snapshot().files(TABLE).get(0);
         byte[] backup = Files.readAllBytes(layout.placed(file));
         open().untilCommitted(transaction -> {
-            transaction.beginCorrection();
+            transaction.correction().begin();
             return transaction.delete(Deletion.ofWholeFiles(TABLE, List.of(file)));
         });
         lose(4);

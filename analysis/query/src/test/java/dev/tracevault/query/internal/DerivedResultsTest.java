@@ -163,7 +163,7 @@ class DerivedResultsTest {
 
     private void forget(String user) {
         data.vault.untilCommitted(transaction -> {
-            transaction.beginCorrection();
+            transaction.correction().begin();
             assertThat(data.vault.isBeingCorrected()).isTrue();
             return transaction.delete(Deletion.find(
                     data.vault,

@@ -293,7 +293,7 @@ class SummariesTest {
 
     private void correct(Column column, Predicate<Row> chosen, boolean addsOthers) {
         data.vault.untilCommitted(transaction -> {
-            transaction.beginCorrection();
+            transaction.correction().begin();
             transaction.delete(Deletion.find(
                     data.vault, Flows.TABLE, transaction.base().files(Flows.TABLE), List.of(column), chosen));
             if (addsOthers) {

@@ -1,6 +1,10 @@
 package dev.tracevault.model.scope;
 
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Whole numbers from {@code first} to {@code last}, both included. Times are microseconds since 1970. */
 public record Bounds(long first, long last) implements Serializable {
@@ -34,6 +38,25 @@ public record Bounds(long first, long last) implements Serializable {
     /** The smallest bounds that enclose both these and the other. */
     public Bounds with(Bounds other) {
         return new Bounds(Math.min(first, other.first), Math.max(last, other.last));
+    }
+
+    /** Moves both ends. An end at a limit of a long stands for no end, and stays. */
+    public Bounds shifted(long distance) {
+        return new Bounds(
+                first == Long.MIN_VALUE ? first : first + distance, last == Long.MAX_VALUE ? last : last + distance);
+    }
+
+    /** The numbers that any of these bounds hold, in order and without overlaps. */
+    public static List<Bounds> union(Stream<Bounds> all) {
+        List<Bounds> union = new ArrayList<>();
+        all.filter(bounds -> !bounds.isEmpty())
+                .sorted(Comparator.comparingLong(Bounds::first))
+                .forEachOrdered(next -> {
+                    boolean continues =
+                            !union.isEmpty() && union.get(union.size() - 1).overlaps(next);
+                    union.add(continues ? next.with(union.remove(union.size() - 1)) : next);
+                });
+        return union;
     }
 
     /** Extends both ends by a margin. The bounds must be far enough from the limits of a long not to overflow. */

@@ -52,6 +52,9 @@ public final class Sources {
     public static final Column CHOSEN_ZONE = COLUMNS.addInternal(
             "_chosen_zone", List.of(NAME), "The zone of a log's classic lines, and how it was chosen");
 
+    public static final Column CLOCK_OFFSETS = COLUMNS.addInternal(
+            "_clock_offsets", List.of(), "The minutes by which the collector found its senders' clocks to be ahead");
+
     public static final Table TABLE = COLUMNS.role(ColumnRole.ENCODED, FINGERPRINT)
             .build("sources", TableKind.CATALOG, "An ingested input, or the new part of one that had grown");
 

@@ -194,7 +194,7 @@ public final class Erasure {
     private Committed commit(List<DataFile> dropped) {
         Set<String> paths = dropped.stream().map(DataFile::path).collect(Collectors.toSet());
         return vault.untilCommitted(transaction -> {
-            transaction.beginCorrection();
+            transaction.correction().begin();
             Snapshot base = transaction.base();
             List<ChosenRows> rows = target.rowsIn(base);
             target.remove(transaction, rows);
@@ -215,7 +215,7 @@ public final class Erasure {
         List<DataFile> damaged = damagedIn(transaction.base()).stream()
                 .filter(file -> paths.contains(file.path()))
                 .toList();
-        damaged.forEach(transaction::endSetAside);
+        damaged.forEach(transaction.correction()::endSetAside);
         return evidence.size() + damaged.size();
     }
 

@@ -55,7 +55,7 @@ final class EvidenceFiles {
                 row -> paths.contains(row.getText(Evidence.FILE))));
         for (DataFile file : files) {
             if (transaction.base().setAside(file).isPresent()) {
-                transaction.endSetAside(file);
+                transaction.correction().endSetAside(file);
             } else {
                 transaction.remove(List.of(file));
             }

@@ -46,7 +46,7 @@ final class RowEdits {
 
     void delete(LoadedRow row) {
         if (!row.isNew) {
-            transaction.beginCorrection();
+            transaction.correction().begin();
         }
         delete(row.table, row.file, row.position, row.span());
     }

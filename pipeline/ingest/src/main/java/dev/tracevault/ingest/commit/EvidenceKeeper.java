@@ -141,7 +141,7 @@ public final class EvidenceKeeper {
         // A new copy takes the place of a damaged one.
         setAsideBySource.keySet().retainAll(bySource.keySet());
         if (!setAsideBySource.isEmpty()) {
-            setAsideBySource.values().forEach(transaction::endSetAside);
+            setAsideBySource.values().forEach(transaction.correction()::endSetAside);
             transaction.delete(Deletion.ofSources(
                     vault, Evidence.TABLE, transaction.base().files(Evidence.TABLE), setAsideBySource.keySet()));
         }

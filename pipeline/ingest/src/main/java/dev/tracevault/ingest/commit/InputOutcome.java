@@ -60,6 +60,7 @@ public record InputOutcome(
         row.setText(Sources.NOTES, toJson(source.notes()));
         row.setText(Sources.DAMAGE, source.damage());
         row.setText(Sources.CHOSEN_ZONE, source.zone());
+        row.setText(Sources.CLOCK_OFFSETS, source.clockOffsets());
         row.setText(Sources.KNOWN, toJson(source.known()));
         identity.options().write(row);
         row.end();

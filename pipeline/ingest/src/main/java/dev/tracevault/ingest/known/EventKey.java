@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Declares which rows of a table stand for the same event. Unless a table is listed here, those are the rows that agree
@@ -27,6 +28,7 @@ import java.util.function.Function;
  * @param quickHash a hash of those, which all rows of one event share
  * @param count the column that says how many events a row stands for, if that can be more than one
  * @param reachMicros how far apart the times of one event's rows can be
+ * @param senderTimes present if sources can disagree about a record's time
  */
 record EventKey(
         Table table,
@@ -37,10 +39,11 @@ record EventKey(
         List<Column> quickColumns,
         QuickHash quickHash,
         Optional<Column> count,
-        long reachMicros) {
+        long reachMicros,
+        Optional<SenderTimes> senderTimes) {
     interface QuickHash {
-        /** The batch starts with the quick columns. */
-        long of(Batches batch, int row);
+        /** The batch starts with the quick columns. {@code shiftMicros} is added to the row's times. */
+        long of(Batches batch, int row, long shiftMicros);
     }
 
     private static final Map<String, EventKey> DECLARED = Map.of(
@@ -52,9 +55,11 @@ record EventKey(
                     StoredAttempt.COLUMNS,
                     row -> StoredAttempt.of(row::getText, row.getLong(Auth.ATTEMPTS)),
                     List.of(Auth.HOST),
-                    (batch, row) -> Hashes.mix(StoredAttempt.hashOfHost(Vectors.textAt(batch.vector(0), row))),
+                    (batch, row, shiftMicros) ->
+                            Hashes.mix(StoredAttempt.hashOfHost(Vectors.textAt(batch.vector(0), row))),
                     Optional.of(Auth.ATTEMPTS),
-                    StoredAttempt.REACH_MICROS),
+                    StoredAttempt.REACH_MICROS,
+                    Optional.of(SenderTimes.OF_LOGINS)),
             Flows.TABLE.name(),
             // Flows are exported as they end, so files overlap least by that time. The scaled counters depend on the
             // rates and totals that came before the record, and the first release did not store the direction.
@@ -68,28 +73,46 @@ record EventKey(
                             Flows.REVERSE_BYTES,
                             Flows.SAMPLING_RATE,
                             Flows.DIRECTION,
-                            Flows.CLAIMED_TS)));
+                            Flows.CLAIMED_TS),
+                    Optional.of(SenderTimes.OF_FLOWS)));
 
     static EventKey of(Table table) {
         EventKey declared = DECLARED.get(table.name());
-        return declared != null ? declared : ignoring(table, Table.TS, List.of());
+        return declared != null ? declared : ignoring(table, Table.TS, List.of(), Optional.empty());
+    }
+
+    /** How far apart one event's rows can be, if their sources were read in different zones. */
+    long reachInAnyZoneMicros() {
+        return reachMicros + senderTimes.map(SenderTimes::maxZoneMicros).orElse(0L);
+    }
+
+    /** What {@code reader} and {@link #countOf} read, with any other columns after them. */
+    List<Column> columnsWith(Column... others) {
+        return Stream.of(columns.stream(), count.stream(), Stream.of(others))
+                .flatMap(some -> some)
+                .distinct()
+                .toList();
     }
 
     long countOf(Row row) {
         return count.isPresent() ? Math.max(1, row.getLong(count.get())) : 1;
     }
 
-    private static EventKey ignoring(Table table, Column time, List<Column> ignored) {
+    private static EventKey ignoring(
+            Table table, Column time, List<Column> ignored, Optional<SenderTimes> senderTimes) {
         List<Column> columns = table.columns().stream()
                 .filter(column -> !column.equals(Table.SOURCE_ID) && !column.isInternal() && !ignored.contains(column))
                 .toList();
         List<Column> quick = columns.stream()
                 .filter(column -> column.type() == ColumnType.TIMESTAMP || column.type() == ColumnType.INTEGER)
                 .toList();
-        QuickHash quickHash = (batch, row) -> {
+        QuickHash quickHash = (batch, row, shiftMicros) -> {
             long hash = 0;
             for (int place = 0; place < quick.size(); place++) {
-                hash = Hashes.mix(hash + Vectors.longAt(batch.vector(place), row, -1));
+                long value = Vectors.longAt(batch.vector(place), row, -1);
+                boolean isTime =
+                        shiftMicros != 0 && value != -1 && quick.get(place).type() == ColumnType.TIMESTAMP;
+                hash = Hashes.mix(hash + value + (isTime ? shiftMicros : 0));
             }
             return hash;
         };
@@ -102,6 +125,7 @@ record EventKey(
                 quick,
                 quickHash,
                 Optional.empty(),
-                0);
+                0,
+                senderTimes);
     }
 }

@@ -1,6 +1,6 @@
 package dev.tracevault.ingest.known;
 
-import static java.util.Comparator.comparingLong;
+import static java.util.Comparator.comparing;
 
 import dev.tracevault.ingest.known.Sighting.Role;
 import dev.tracevault.logs.format.StoredEvent;
@@ -75,7 +75,10 @@ final class EventMatcher {
         Map<SourceSpan, List<Sighting>> known = new LinkedHashMap<>();
         Map<SourceSpan, List<Sighting>> undecided = new LinkedHashMap<>();
         for (Sighting sighting : group.stream()
-                .sorted(comparingLong((Sighting one) -> one.source.times().first())
+                // Of sources that arrive together, one that knows its times holds the events.
+                .sorted(comparing((Sighting one) ->
+                                one.role == Role.UNDECIDED && one.source.clock().isGuessed())
+                        .thenComparingLong(one -> one.sourceTimes.first())
                         .thenComparingLong(one -> one.source.id())
                         .thenComparingLong(one -> one.micros))
                 .toList()) {
@@ -195,7 +198,7 @@ final class EventMatcher {
         shared.sightings.add(sighting);
         unindexed.add(new Entry(sighting, shared));
         sighting.unmatched -= count;
-        sighting.holderId = shared.sightings.get(0).source.id();
+        sighting.holder = shared.sightings.get(0);
     }
 
     private void addEvents(Sighting sighting) {

@@ -9,8 +9,6 @@ import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -41,12 +39,10 @@ public final class Handover {
     public static Handover find(Vault vault, Snapshot snapshot, Deletion removed, Set<Long> removedIds) {
         EventKey key = EventKey.of(removed.table());
         List<DataFile> knownFiles = snapshot.files(KnownRows.of(key.table()));
-        List<Bounds> windows = windows(removed, knownFiles, key.reachMicros());
-        List<SourceSpan> remaining = SourceSpan.read(
-                vault,
-                snapshot.files(Sources.TABLE).stream()
-                        .filter(file -> windows.stream().anyMatch(file.span().widened(key.reachMicros())::overlaps))
-                        .toList());
+        List<SourceSpan> remaining =
+                SourceSpan.read(vault, knownFiles.isEmpty() ? List.of() : snapshot.files(Sources.TABLE));
+        ClockOverlap shifted = ClockOverlap.of(key, remaining, removedIds, new Streams(remaining, key.spansSensors()));
+        List<Bounds> windows = windows(removed, shifted, knownFiles, key.reachMicros());
         remaining.removeIf(source -> removedIds.contains(source.id()));
         Verdicts verdicts = new TableComparison(vault, key, remaining, unreadable -> {
                     throw unreadable;
@@ -79,18 +75,12 @@ public final class Handover {
     }
 
     /** The times at which a known row may depend on a removed one, in order and without overlaps. */
-    private static List<Bounds> windows(Deletion removed, List<DataFile> knownFiles, long reachMicros) {
+    private static List<Bounds> windows(
+            Deletion removed, ClockOverlap shifted, List<DataFile> knownFiles, long reachMicros) {
         Bounds anyKnown = knownFiles.stream().map(DataFile::span).reduce(Bounds.NONE, Bounds::with);
-        List<Bounds> windows = new ArrayList<>();
-        removed.files().stream()
-                .map(rows -> rows.span().widened(reachMicros).within(anyKnown))
-                .filter(span -> knownFiles.stream().anyMatch(file -> file.span().overlaps(span)))
-                .sorted(Comparator.comparingLong(Bounds::first))
-                .forEachOrdered(span -> {
-                    boolean continues = !windows.isEmpty()
-                            && windows.get(windows.size() - 1).overlaps(span);
-                    windows.add(continues ? span.with(windows.remove(windows.size() - 1)) : span);
-                });
-        return windows;
+        return Bounds.union(Stream.concat(
+                        removed.files().stream().map(Deletion.InFile::span), shifted.windows().stream())
+                .map(span -> span.widened(reachMicros).within(anyKnown))
+                .filter(span -> knownFiles.stream().anyMatch(file -> file.span().overlaps(span))));
     }
 }

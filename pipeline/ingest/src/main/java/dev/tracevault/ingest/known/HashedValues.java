@@ -3,6 +3,8 @@ package dev.tracevault.ingest.known;
 import dev.tracevault.logs.format.StoredEvent;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Hashes;
+import dev.tracevault.model.Micros;
+import dev.tracevault.model.Table;
 import dev.tracevault.vault.scan.Row;
 import java.security.SecureRandom;
 import java.time.Instant;
@@ -14,11 +16,13 @@ import org.jspecify.annotations.Nullable;
 record HashedValues(long group, long check) implements StoredEvent {
     private static final long[] SEEDS = new SecureRandom().longs(2).toArray();
 
-    /** {@code columns} must be the first of those that were read. */
+    /** {@code columns} must be the first of those that were read. Times count from {@code ts}, which is compared apart. */
     static HashedValues of(Row row, List<Column> columns) {
         long group = SEEDS[0];
         long check = SEEDS[1];
-        for (Object value : row.values().subList(0, columns.size())) {
+        long startMicros = row.getLong(Table.TS);
+        for (Object stored : row.values().subList(0, columns.size())) {
+            Object value = stored instanceof Instant time ? (Object) (Micros.of(time) - startMicros) : stored;
             group = add(group, value);
             check = add(check, value);
         }
@@ -38,9 +42,7 @@ record HashedValues(long group, long check) implements StoredEvent {
             }
             return sum;
         }
-        if (value instanceof Instant time) {
-            return Hashes.mix(Hashes.mix(sum + time.getEpochSecond()) + time.getNano());
-        }
+
         if (value instanceof Double number) {
             return Hashes.mix(sum + Double.doubleToLongBits(number));
         }

@@ -9,6 +9,7 @@ import dev.tracevault.model.tables.KnownRows;
 import dev.tracevault.model.tables.Sources;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.log.Snapshot;
@@ -17,6 +18,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
@@ -146,6 +148,26 @@ public final class KnownEvents {
             newSources.values().forEach(source -> verdicts.holdersOf(source.id())
                     .forEach(source::countKnown));
         }
+        newSources.values().forEach(source -> explain(verdicts, source));
+    }
+
+    private static void explain(Verdicts verdicts, Source source) {
+        verdicts.disagreementOf(source.id()).ifPresent(found -> {
+            SourceSpan holder = found.holder();
+            source.hint(String.format(
+                    Locale.ROOT,
+                    "its known records keep the times that they have in %s, which are %,d minutes %s%s",
+                    holder.name(),
+                    Math.round(Math.abs(found.laterMicros()) / 60e6),
+                    found.laterMicros() > 0 ? "later" : "earlier",
+                    holder.isReceived()
+                            ? ""
+                            : ". Whichever was read in the wrong zone, ingest it again with --replace --zone ZONE"));
+        });
+        if (verdicts.hasPossibleCopies(source.id())) {
+            source.hint("it meets another log within one second, in which both have the same line."
+                    + " That was taken for a repeat across a rotation, so both count");
+        }
     }
 
     private boolean mayShareEvents(EventKey key, List<SourceSpan> others) {
@@ -153,7 +175,7 @@ public final class KnownEvents {
                 Stream.concat(newSources.keySet().stream(), others.stream()).toList(), key.spansSensors());
         for (SourceSpan other : others) {
             // A collector's rolls keep coming, so only those that truly overlap may hold the commit up.
-            long reachMicros = other.isReceived() || other.isFollowed() ? 0 : key.reachMicros();
+            long reachMicros = other.isReceived() || other.isFollowed() ? 0 : key.reachInAnyZoneMicros();
             if (newSources.keySet().stream()
                     .anyMatch(source -> checkedIds.contains(source.id())
                             && source.times().widened(reachMicros).overlaps(other.times())
@@ -178,11 +200,21 @@ public final class KnownEvents {
         return sources;
     }
 
+    /** The files that could have the new sources' events, at whatever times. */
     private List<DataFile> near(EventKey key, List<DataFile> files) {
-        Bounds reach = newSources.keySet().stream()
-                .map(source -> source.times().widened(key.reachMicros()))
-                .reduce(Bounds.NONE, Bounds::with);
-        return files.stream().filter(file -> file.span().overlaps(reach)).toList();
+        Bounds all = newSources.keySet().stream().map(SourceSpan::times).reduce(Bounds.NONE, Bounds::with);
+        List<Bounds> reach = Bounds.union(newSources.keySet().stream()
+                .flatMap(source -> source.clock().offsetsMicros().stream())
+                .distinct()
+                .map(offset -> all.shifted(offset)
+                        .widened(key.reachInAnyZoneMicros() + (offset == 0 ? 0 : ClockOverlap.MARGIN_MICROS))));
+        // A collector may have moved a file's records by years. Its own rolls come too often to look that far.
+        boolean looksFar = key.senderTimes().isPresent()
+                && newSources.keySet().stream().anyMatch(source -> !source.isReceived() && !source.isFollowed());
+        return files.stream()
+                .filter(file -> reach.stream().anyMatch(file.span()::overlaps)
+                        || (looksFar && !file.arrival().equals(Arrival.NONE)))
+                .toList();
     }
 
     /** An unreadable old file must not stop new rows from being stored. */

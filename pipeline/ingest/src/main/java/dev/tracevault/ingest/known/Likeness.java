@@ -66,7 +66,12 @@ enum Likeness {
         if (!one.mayBeApartFrom(other) || (one.micros == other.micros && one.isPrecise())) {
             return true;
         }
-        return (one.micros == other.micros || one.isPrecise() != other.isPrecise()) && !seemsRepeated(one, other);
+        if (one.micros != other.micros && one.isPrecise() == other.isPrecise()) {
+            return false;
+        }
+        boolean seemsRepeated = seemsRepeated(one, other);
+        one.mayBeCopy |= seemsRepeated;
+        return !seemsRepeated;
     }
 
     /**
@@ -97,7 +102,7 @@ enum Likeness {
         // end is then about another event.
         long fileEndMicros = earlier.fileTimes.last();
         boolean wasCompleted = earlier.event.isPartial()
-                && earlier.source.times().last() < fileEndMicros
+                && earlier.sourceTimes.last() < fileEndMicros
                 && Sighting.secondOf(fileEndMicros) < later.second();
         return wasCompleted ? Tie.NONE : earlier.event.tieTo(later.event, later.micros - earlier.micros);
     }

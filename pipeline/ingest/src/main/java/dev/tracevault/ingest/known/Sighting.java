@@ -5,6 +5,7 @@ import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.vault.scan.Stripe;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The identical rows that one source has at one time, while they are compared with the rows of other sources. */
 final class Sighting {
@@ -26,22 +27,32 @@ final class Sighting {
 
     final SourceSpan source;
 
+    /** The times of the source. Like all times here, they are shifted as this row's is. */
+    final Bounds sourceTimes;
+
     /** The times of the source and of the other parts of its file. */
     final Bounds fileTimes;
 
     final Role role;
     final long micros;
+    final long shiftMicros;
     final StoredEvent event;
     final List<Place> places = new ArrayList<>(1);
 
     /** How many of its events have not been found among those of other sources. */
     long unmatched;
 
-    /** The source whose stored rows stand for the events that have been found. */
-    long holderId;
+    /** The sighting whose stored rows stand for the events that have been found. */
+    @Nullable
+    Sighting holder;
 
-    Sighting(SourceSpan source, Bounds fileTimes, Key key) {
-        this.fileTimes = fileTimes;
+    /** Whether another source's identical line in the same second was taken for a repeat, and might be a copy. */
+    boolean mayBeCopy;
+
+    Sighting(SourceSpan source, Bounds fileTimes, long shiftMicros, Key key) {
+        this.shiftMicros = shiftMicros;
+        this.sourceTimes = source.times().shifted(shiftMicros);
+        this.fileTimes = fileTimes.shifted(shiftMicros);
         this.source = source;
         this.role = key.role();
         this.micros = key.micros();
@@ -57,6 +68,10 @@ final class Sighting {
         unmatched += place.count();
     }
 
+    long storedMicros() {
+        return micros - shiftMicros;
+    }
+
     long second() {
         return secondOf(micros);
     }
@@ -68,12 +83,12 @@ final class Sighting {
 
     /** Whether it may have happened before the other's source began. */
     boolean mayPrecede(Sighting other) {
-        return mayBeInOrder(micros, other.source.times().first(), other);
+        return mayBeInOrder(micros, other.sourceTimes.first(), other);
     }
 
     /** Whether it may have happened after the other's source ended. */
     boolean mayFollow(Sighting other) {
-        return mayBeInOrder(other.source.times().last(), micros, other);
+        return mayBeInOrder(other.sourceTimes.last(), micros, other);
     }
 
     /** Whether each of the two may have happened at a time that the other's file does not cover. */

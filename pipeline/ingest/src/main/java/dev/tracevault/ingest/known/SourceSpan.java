@@ -9,6 +9,7 @@ import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Sources;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
+import dev.tracevault.vault.scan.Row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -17,13 +18,21 @@ import org.jspecify.annotations.Nullable;
 
 /** A source, with the times and the bytes of its input that it covers. */
 record SourceSpan(
-        long id, String name, String kind, @Nullable String sensor, Bounds times, long startOffset, long endOffset) {
+        long id,
+        String name,
+        String kind,
+        @Nullable String sensor,
+        Bounds times,
+        SourceClock clock,
+        long startOffset,
+        long endOffset) {
     /** What a rotation adds to a log's name, as in auth.log.1, auth.1.log, auth.log.2.gz and secure-20250309. */
     private static final Pattern ROTATION = Pattern.compile("[._-]\\d+|\\.(gz|xz|zst|bz2|old)$");
 
     static SourceSpan of(Source source, String name, String kind, @Nullable String sensor) {
         Bounds times = new Bounds(source.firstMicros(), source.lastMicros());
-        return new SourceSpan(source.id(), name, kind, sensor, times, source.startOffset(), source.endOffset());
+        SourceClock clock = SourceClock.of(kind, sensor, source.zone(), source.clockOffsets());
+        return new SourceSpan(source.id(), name, kind, sensor, times, clock, source.startOffset(), source.endOffset());
     }
 
     /** Reads the sources that these files of {@code sources} list, apart from captures. */
@@ -38,6 +47,9 @@ record SourceSpan(
                         Sources.END_TS,
                         Sources.NAME,
                         Sources.KIND,
+                        Sources.DECODER_VERSION,
+                        Sources.CHOSEN_ZONE,
+                        Sources.CLOCK_OFFSETS,
                         Sources.START_OFFSET,
                         Sources.END_OFFSET),
                 row -> sources.add(new SourceSpan(
@@ -46,10 +58,23 @@ record SourceSpan(
                         requireNonNull(row.getText(Sources.KIND)),
                         row.getText(Table.SENSOR),
                         new Bounds(row.getLong(Table.TS), row.getLong(Sources.END_TS)),
+                        clockOf(row),
                         row.getLong(Sources.START_OFFSET),
                         row.getLong(Sources.END_OFFSET))));
         sources.removeIf(SourceSpan::isCapture);
         return sources;
+    }
+
+    private static SourceClock clockOf(Row row) {
+        String kind = requireNonNull(row.getText(Sources.KIND));
+        boolean isRecorded = !row.isNull(Sources.DECODER_VERSION) || isReceived(kind) || isFollowed(kind);
+        return isRecorded
+                ? SourceClock.of(
+                        kind,
+                        row.getText(Table.SENSOR),
+                        row.getText(Sources.CHOSEN_ZONE),
+                        row.getText(Sources.CLOCK_OFFSETS))
+                : SourceClock.UNRECORDED;
     }
 
     /** A capture's rows sum up many packets, so captures are compared packet by packet, before they are decoded. */
@@ -60,10 +85,18 @@ record SourceSpan(
 
     /** Whether a collector received its records from the network. */
     boolean isReceived() {
+        return isReceived(kind);
+    }
+
+    static boolean isReceived(String kind) {
         return kind.startsWith("collected-");
     }
 
     boolean isFollowed() {
+        return isFollowed(kind);
+    }
+
+    private static boolean isFollowed(String kind) {
         return kind.startsWith("followed-");
     }
 

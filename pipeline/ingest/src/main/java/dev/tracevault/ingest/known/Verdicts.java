@@ -1,5 +1,7 @@
 package dev.tracevault.ingest.known;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tracevault.ingest.known.Sighting.Place;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.scan.Stripe;
@@ -7,6 +9,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Which of one table's undecided rows are known, by their places. It takes two bits for most rows. */
@@ -26,6 +29,9 @@ final class Verdicts {
         }
     }
 
+    /** A source whose stored rows stand for known rows of another, but are dated later or earlier. */
+    record Disagreement(SourceSpan holder, long laterMicros) {}
+
     private record StripeKey(String path, int number) {
         StripeKey(Stripe stripe) {
             this(stripe.file().path(), stripe.number());
@@ -36,10 +42,20 @@ final class Verdicts {
     private final Set<String> pathsWithKnown = new HashSet<>();
     private final Set<String> pathsWithUnknown = new HashSet<>();
     private final Map<Long, Map<Long, Long>> rowsBySourceAndHolder = new HashMap<>();
+    private final Map<Long, Disagreement> disagreementsBySource = new HashMap<>();
+    private final Set<Long> sourcesWithPossibleCopies = new HashSet<>();
     private long unknownRows;
 
     /** Records what the matcher found for a sighting. Its known events are spread over its rows in order. */
     void add(Sighting sighting) {
+        Sighting holder = sighting.holder;
+        if (holder != null && holder.shiftMicros != sighting.shiftMicros) {
+            disagreementsBySource.putIfAbsent(
+                    sighting.source.id(), new Disagreement(holder.source, sighting.shiftMicros - holder.shiftMicros));
+        }
+        if (sighting.mayBeCopy && sighting.unmatched > 0) {
+            sourcesWithPossibleCopies.add(sighting.source.id());
+        }
         long left = -sighting.unmatched;
         for (Place place : sighting.places) {
             left += place.count();
@@ -62,7 +78,7 @@ final class Verdicts {
                 pathsWithKnown.add(place.stripe().file().path());
                 rowsBySourceAndHolder
                         .computeIfAbsent(sighting.source.id(), unused -> new HashMap<>())
-                        .merge(sighting.holderId, 1L, Long::sum);
+                        .merge(requireNonNull(holder).source.id(), 1L, Long::sum);
             }
         }
     }
@@ -84,6 +100,15 @@ final class Verdicts {
     /** How many rows were compared, and found not to be wholly known. */
     long unknownRows() {
         return unknownRows;
+    }
+
+    Optional<Disagreement> disagreementOf(long sourceId) {
+        return Optional.ofNullable(disagreementsBySource.get(sourceId));
+    }
+
+    /** Whether the source has a line that was kept as a repeat, though it might be a copy. */
+    boolean hasPossibleCopies(long sourceId) {
+        return sourcesWithPossibleCopies.contains(sourceId);
     }
 
     /** How many of a source's rows are known, in whole or in part, by the id of the source that holds them. */

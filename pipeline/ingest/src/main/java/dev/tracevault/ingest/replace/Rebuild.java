@@ -123,7 +123,7 @@ public final class Rebuild {
                 continue;
             }
             if (beingReplaced.containsAll(SourceRow.idsOf(candidates))) {
-                group.files().forEach(transaction::endSetAside);
+                group.files().forEach(transaction.correction()::endSetAside);
                 continue;
             }
             List<SourceRow> readable = candidates.stream()
@@ -184,9 +184,9 @@ public final class Rebuild {
             fail(group, mismatch(group, found, trusted, sources));
         } else {
             write(group, trusted, lost, options, expiredUntil);
-            whole.forEach(transaction::endSetAside);
+            whole.forEach(transaction.correction()::endSetAside);
             if (whole.isEmpty()) {
-                transaction.restorePart(group.files().get(0), found.rows());
+                transaction.correction().restorePart(group.files().get(0), found.rows());
             }
             report(group, found, trusted, missing - found.rows());
         }

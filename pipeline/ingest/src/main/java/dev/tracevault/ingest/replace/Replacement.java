@@ -145,7 +145,7 @@ public final class Replacement {
         }
         Rebuild.Result restored = Rebuild.Result.NONE;
         if (!removedIds.isEmpty()) {
-            transaction.beginCorrection();
+            transaction.correction().begin();
             restored = new Rebuild(vault, transaction, originals, given, local).runBeforeReplacing(replaced);
         }
         Snapshot before = transaction.staged(local.workers());

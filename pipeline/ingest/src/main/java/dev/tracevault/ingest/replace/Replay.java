@@ -55,7 +55,9 @@ final class Replay implements AutoCloseable {
         this.originals = originals;
         this.neighbours = neighbours;
         this.rereader = rereader;
-        damaged.stream().filter(file -> !scratch.base().hasRemoved(file.path())).forEach(scratch::setAside);
+        damaged.stream()
+                .filter(file -> !scratch.base().hasRemoved(file.path()))
+                .forEach(scratch.correction()::setAside);
     }
 
     /**

@@ -100,7 +100,7 @@ class KnownEventsTest {
     void identicalLinesAllCountAcrossARotationAndInAFileThatGrew() {
         String same = line(10, 7, FAILED);
         vault.ingest("auth.log.1", guess(0), same);
-        vault.ingest("auth.log", same);
+        assertThat(vault.ingest("auth.log", same).hints()).anyMatch(hint -> hint.contains("both count"));
         vault.ingest("auth.log", same, same, guess(20));
         assertThat(vault.attempts()).isEqualTo(5);
 

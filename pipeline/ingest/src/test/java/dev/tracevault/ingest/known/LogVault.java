@@ -23,6 +23,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +37,7 @@ final class LogVault {
     final Vault vault;
     String sensor;
     boolean allowOverlap;
+    ZoneId zone = ZoneOffset.UTC;
     private final Path folder;
 
     LogVault(Path folder) {
@@ -82,7 +84,7 @@ final class LogVault {
 
     void remove(long sourceId) {
         vault.untilCommitted(transaction -> {
-            transaction.beginCorrection();
+            transaction.correction().begin();
             SourceRemoval.find(vault, transaction.base(), Set.of(sourceId)).apply(transaction);
             return true;
         });
@@ -117,7 +119,7 @@ final class LogVault {
 
     private IngestOptions options() {
         return new IngestOptions(
-                new DecodingOptions(false, false, FlowOptions.DEFAULTS, new LocalTimes(2025, ZoneOffset.UTC)),
+                new DecodingOptions(false, false, FlowOptions.DEFAULTS, new LocalTimes(2025, zone)),
                 sensor,
                 1,
                 allowOverlap,

@@ -22,13 +22,9 @@ final class IndexKeys {
 
     /** Gives the keys that a stored value is found by. */
     static void ofStored(byte[] text, int start, int length, LongConsumer keys) {
-        long ipv4 = AddressText.readIpv4(text, start, length);
-        if (ipv4 >= 0) {
-            keys.accept(ipv4);
-            return;
-        }
-        keys.accept(hash(text, start, length));
-        if (mayBeAddress(text, start, length)) {
+        long key = ofText(text, start, length);
+        keys.accept(key);
+        if (key >= FIRST_HASH && mayBeAddress(text, start, length)) {
             IpAddress.parse(new String(text, start, length, UTF_8)).ifPresent(address -> keys.accept(of(address)));
         }
     }
@@ -36,8 +32,12 @@ final class IndexKeys {
     /** The key of exactly this text. */
     static long of(String text) {
         byte[] bytes = text.getBytes(UTF_8);
-        long ipv4 = AddressText.readIpv4(bytes, 0, bytes.length);
-        return ipv4 >= 0 ? ipv4 : hash(bytes, 0, bytes.length);
+        return ofText(bytes, 0, bytes.length);
+    }
+
+    private static long ofText(byte[] text, int start, int length) {
+        long ipv4 = AddressText.readIpv4(text, start, length);
+        return ipv4 >= 0 ? ipv4 : hash(text, start, length);
     }
 
     static Bounds of(Subnet subnet) {

@@ -9,9 +9,6 @@ import dev.tracevault.model.tables.Flows;
 import dev.tracevault.model.tables.Traffic;
 import dev.tracevault.vault.scan.Batches;
 import dev.tracevault.vault.scan.Vectors;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -63,10 +60,9 @@ final class Observations {
     private static final List<Column> OBSERVER_COLUMNS = List.of(Table.SENSOR, Traffic.EXPORTER, Traffic.IS_EXPORTED);
     private static final List<Column> OTHER_COLUMNS =
             List.of(Traffic.DIRECTION, Table.TS, Traffic.END_TS, Traffic.BYTES, Traffic.SAMPLING_RATE);
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private static final long UNKNOWN_DIRECTION =
-            hashOf(Flows.UNKNOWN_DIRECTION.getBytes(UTF_8), 0, Flows.UNKNOWN_DIRECTION.length(), 0);
+            Hashes.ofText(Flows.UNKNOWN_DIRECTION.getBytes(UTF_8), 0, Flows.UNKNOWN_DIRECTION.length(), 0);
 
     private long[] fields = new long[0];
     private int size;
@@ -254,21 +250,6 @@ final class Observations {
         if (!(vector instanceof BytesColumnVector texts) || Vectors.isNull(vector, row)) {
             return Vectors.longAt(vector, row, 0);
         }
-        return hashOf(texts.vector[row], texts.start[row], texts.length[row], seed);
-    }
-
-    private static long hashOf(byte[] text, int start, int length, long seed) {
-        int last = start + length - Long.BYTES;
-        long hash = seed + length;
-        for (int at = start; at < last; at += Long.BYTES) {
-            hash = Hashes.mix(hash + (long) WORDS.get(text, at));
-        }
-        // The last eight bytes are read as one word, which may overlap the previous word. A shorter text is read byte
-        // by byte.
-        long rest = last >= start ? (long) WORDS.get(text, last) : 0;
-        for (int at = start; last < start && at < last + Long.BYTES; at++) {
-            rest = (rest << Byte.SIZE) | (text[at] & 0xFF);
-        }
-        return Hashes.mix(hash) ^ rest;
+        return Hashes.ofText(texts.vector[row], texts.start[row], texts.length[row], seed);
     }
 }

@@ -103,7 +103,7 @@ public final class Batches implements BatchReader {
         this.passesForward = filter.on(stored::vector);
         this.passesReversed =
                 work.hasReverse() ? filter.on(column -> stored.vector(TrafficOutputs.inReverse(column))) : null;
-        this.cutter = work.cuts() ? new RowCutter(scan, stored) : null;
+        this.cutter = work.cuts() ? new RowCutter(scan, stored, work.readsProfiles()) : null;
         this.keepsEveryRow = filter.passesAll() && !work.cuts() && !work.hasReverse() && duplicates.isEmpty();
         this.parts = new RowParts(
                 work.cuts() ? MAX_ROWS : capacity, scan.shape().counters().size(), work.cuts(), work.hasReverse());

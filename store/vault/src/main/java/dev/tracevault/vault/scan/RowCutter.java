@@ -42,13 +42,15 @@ final class RowCutter {
 
     private long limit;
 
-    RowCutter(Scan scan, StoredBatch stored) {
+    RowCutter(Scan scan, StoredBatch stored, boolean readsProfiles) {
         this.scan = scan;
         this.stored = stored;
         this.endColumn = scan.shape().end();
         this.counters = scan.shape().counters();
 
-        this.profiles = (BytesColumnVector) stored.vectorIfRead(scan.shape().profile());
+        this.profiles = readsProfiles
+                ? (BytesColumnVector) stored.vectorIfRead(scan.shape().profile())
+                : null;
         this.cumulative = new CumulativeCounters(counters.size());
         this.before = new long[counters.size()];
         this.after = new long[counters.size()];

@@ -48,10 +48,7 @@ public final class UnwrittenRows {
     /** Returns the scan's batches of these rows, whose vectors are in the order of the table's columns. */
     public Batches read(ColumnVector[] vectors, int rows) {
         System.arraycopy(vectors, 0, offered.byIndex, 0, offered.byIndex.length);
-        if (scan.shape() != Shape.STORED) {
-            // Whole minutes never cut a captured row. A cutter would keep using the first batch's vector of profiles.
-            offered.byIndex[scan.shape().profile().index()] = null;
-        }
+
         offered.waiting = rows;
         offered.size = 0;
         boolean mayHaveReverse = TrafficOutputs.REVERSE_COUNTERS.stream()

@@ -7,7 +7,6 @@ import dev.tracevault.model.Hashes;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Flows;
-import dev.tracevault.vault.scan.PackedText;
 import dev.tracevault.vault.scan.Vectors;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -102,7 +101,7 @@ final class OverlapScreen {
         boolean[][] lacksMark = Flows.MARKS_OF_EXPORTS.stream()
                 .map(mark -> batch.vector(mark).isNull)
                 .toArray(boolean[][]::new);
-        long unknown = hashOf(Flows.UNKNOWN_DIRECTION.getBytes(UTF_8), 0, Flows.UNKNOWN_DIRECTION.length());
+        long unknown = Hashes.ofText(Flows.UNKNOWN_DIRECTION.getBytes(UTF_8), 0, Flows.UNKNOWN_DIRECTION.length(), 0);
         int count = 0;
         long observer = 0;
         int number = -1;
@@ -193,16 +192,6 @@ final class OverlapScreen {
 
     private static long hashOf(ColumnVector vector, int row) {
         BytesColumnVector texts = (BytesColumnVector) vector;
-        return texts.isNull[row] ? 0 : hashOf(texts.vector[row], texts.start[row], texts.length[row]);
-    }
-
-    private static long hashOf(byte[] text, int start, int length) {
-        long hash = PackedText.pack(text, start, length);
-        if (hash == PackedText.NONE) {
-            for (int at = start; at < start + length; at++) {
-                hash = (hash + text[at]) * 0x9E3779B97F4A7C15L;
-            }
-        }
-        return hash;
+        return texts.isNull[row] ? 0 : Hashes.ofText(texts.vector[row], texts.start[row], texts.length[row], 0);
     }
 }

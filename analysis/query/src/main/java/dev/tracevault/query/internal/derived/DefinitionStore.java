@@ -10,6 +10,7 @@ import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Definitions;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
+import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.Snapshot;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -37,7 +38,18 @@ enum DefinitionStore {
 
     /** The definitions by name. */
     Map<String, JsonObject> read(Vault vault, Snapshot snapshot) {
-        return readAll(vault, snapshot).stream()
+        return read(vault, snapshot.files(Definitions.TABLE));
+    }
+
+    /** Those that a transaction's results must follow. One that it forgets still rebuilds its results a last time. */
+    Map<String, JsonObject> readFor(Vault vault, Transaction transaction) {
+        Map<String, JsonObject> all = read(vault, transaction.correction().soundFilesBefore(Definitions.TABLE));
+        all.putAll(read(vault, transaction.staged(Runnable::run)));
+        return all;
+    }
+
+    private Map<String, JsonObject> read(Vault vault, List<DataFile> files) {
+        return readAll(vault, files).stream()
                 .filter(definition -> definition.kind().equals(kind))
                 .collect(Collectors.toMap(
                         Definition::name,
@@ -50,7 +62,7 @@ enum DefinitionStore {
     /** Adds or replaces the named definitions. The transaction changes nothing if they are stored already. */
     void put(Vault vault, Transaction transaction, Map<String, Map<String, Object>> fieldsByName) {
         Snapshot base = transaction.base();
-        Set<Definition> old = readAll(vault, base);
+        Set<Definition> old = readAll(vault, base.files(Definitions.TABLE));
         Set<Definition> next = new LinkedHashSet<>(old);
         next.removeIf(definition -> definition.kind().equals(kind) && fieldsByName.containsKey(definition.name()));
         fieldsByName.forEach((name, fields) -> {
@@ -75,10 +87,10 @@ enum DefinitionStore {
         }
     }
 
-    private static Set<Definition> readAll(Vault vault, Snapshot snapshot) {
+    private static Set<Definition> readAll(Vault vault, List<DataFile> files) {
         Set<Definition> all = new LinkedHashSet<>();
         vault.forEachRow(
-                snapshot.files(Definitions.TABLE),
+                files,
                 List.of(Definitions.KIND, Definitions.NAME, Definitions.CONTENT),
                 row -> all.add(new Definition(
                         requireNonNull(row.getText(Definitions.KIND)),

@@ -1,6 +1,6 @@
 package dev.tracevault.query.internal.derived;
 
-import dev.tracevault.keys.internal.master.KeyUnavailableException;
+import dev.tracevault.io.JsonObject;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TableKind;
 import dev.tracevault.model.TracevaultException;
@@ -12,7 +12,6 @@ import dev.tracevault.vault.Derivation;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
-import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.log.ChangedRange;
 import dev.tracevault.vault.log.Snapshot;
 import java.time.LocalDate;
@@ -98,7 +97,7 @@ public final class KeptResults implements Derivation {
                     .toList();
             // Only the damaged rows could say which days they came from.
             if (!damaged.isEmpty() && rebuild(vault, transaction, query, query.inputDaysIn(staged))) {
-                damaged.forEach(transaction::endSetAside);
+                damaged.forEach(transaction.correction()::endSetAside);
                 rebuilt.add(query.table());
             }
         }
@@ -108,9 +107,10 @@ public final class KeptResults implements Derivation {
     @Override
     public void follow(Vault vault, Transaction transaction, List<ChangedRange> changes) {
         Snapshot base = transaction.base();
-        // The base may list a damaged file of definitions, which this commit sets aside.
-        Map<String, KeptQuery> queries = stored(vault, transaction.staged(Runnable::run));
-        if (changes.stream().anyMatch(change -> change.cause() == ChangedRange.Cause.CORRECTED)) {
+        Map<String, KeptQuery> queries = parse(DefinitionStore.QUERIES.readFor(vault, transaction));
+        if (changes.stream()
+                .anyMatch(change -> change.cause() == ChangedRange.Cause.CORRECTED
+                        && Tables.named(change.table()).isPresent())) {
             base.tables().stream()
                     .filter(table -> !Tables.ALL.contains(table) && table.kind() == TableKind.RESULTS)
                     .filter(table -> !queries.containsKey(table.name()))
@@ -136,16 +136,11 @@ public final class KeptResults implements Derivation {
         try (EmbeddedEngine engine =
                 EmbeddedEngine.open(vault, Runtime.getRuntime().availableProcessors())) {
             for (LocalDate day : days) {
-                try {
-                    query.recompute(engine, results, staged, day);
-                } catch (KeyUnavailableException | StaleSnapshotException e) {
-                    throw e;
-                } catch (TracevaultException mayQuoteAValue) {
-                    // A query that fails must not stand in the way of an erasure or of expiry.
-                    vault.tell("Warning: the query of the table " + query.table() + " failed on the rows of " + day
-                            + ", so the table lacks results for that day.");
-                    isWhole = false;
-                }
+                isWhole &= Recomputation.attempt(
+                        vault,
+                        () -> query.recompute(engine, results, staged, day),
+                        "the query of the table " + query.table() + " failed on the rows of " + day
+                                + ", so the table lacks results for that day.");
             }
         }
         return isWhole;
@@ -160,10 +155,12 @@ public final class KeptResults implements Derivation {
     }
 
     private static Map<String, KeptQuery> stored(Vault vault, Snapshot snapshot) {
+        return parse(DefinitionStore.QUERIES.read(vault, snapshot));
+    }
+
+    private static Map<String, KeptQuery> parse(Map<String, JsonObject> definitions) {
         Map<String, KeptQuery> queries = new TreeMap<>();
-        DefinitionStore.QUERIES
-                .read(vault, snapshot)
-                .forEach((table, json) -> queries.put(table, KeptQuery.fromJson(table, json)));
+        definitions.forEach((table, json) -> queries.put(table, KeptQuery.fromJson(table, json)));
         return queries;
     }
 

@@ -3,9 +3,7 @@ package dev.tracevault.query.internal.derived;
 import static java.util.Objects.requireNonNull;
 
 import dev.tracevault.io.JsonObject;
-import dev.tracevault.keys.internal.master.KeyUnavailableException;
 import dev.tracevault.model.Micros;
-import dev.tracevault.model.TracevaultException;
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.scope.Scope;
 import dev.tracevault.model.scope.TimeRange;
@@ -22,7 +20,6 @@ import dev.tracevault.vault.Derivation;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
-import dev.tracevault.vault.file.StaleSnapshotException;
 import dev.tracevault.vault.log.ChangedRange;
 import dev.tracevault.vault.log.Snapshot;
 import java.time.Duration;
@@ -131,7 +128,7 @@ public final class StoredFindings implements Derivation {
                 != rowsOf(staged.files(Findings.TABLE)) + rowsOf(damaged)) {
             return false;
         }
-        damaged.forEach(transaction::endSetAside);
+        damaged.forEach(transaction.correction()::endSetAside);
         return true;
     }
 
@@ -156,18 +153,13 @@ public final class StoredFindings implements Derivation {
             engine.pin(transaction.staged(Runnable::run));
             for (Detections one : rules) {
                 Rule rule = one.rules().get(0);
-                try {
-                    for (TimeRange range : rangesFor(rule, changes)) {
-                        judgeAgain(vault, transaction, one.on(engine), rule, range);
-                    }
-                } catch (KeyUnavailableException | StaleSnapshotException e) {
-                    throw e;
-                } catch (TracevaultException mayQuoteAValue) {
-                    // A rule that fails must not stand in the way of an erasure.
-                    vault.tell("Warning: the rule " + rule.name()
-                            + " failed, so its stored findings may be out of date; 'tracevault detect " + rule.name()
-                            + "' shows why.");
-                }
+                Recomputation.attempt(
+                        vault,
+                        () -> rangesFor(rule, changes)
+                                .forEach(range -> judgeAgain(vault, transaction, one.on(engine), rule, range)),
+                        "the rule " + rule.name()
+                                + " failed, so its stored findings may be out of date; 'tracevault detect "
+                                + rule.name() + "' shows why.");
             }
         }
     }
@@ -195,7 +187,7 @@ public final class StoredFindings implements Derivation {
 
     /** Each rule that has been run for storing, by itself, with the entries that were allowed for it. */
     private static Collection<Detections> storedRules(Vault vault, Transaction transaction) {
-        Map<String, JsonObject> definitions = DefinitionStore.RULES.read(vault, transaction.staged(Runnable::run));
+        Map<String, JsonObject> definitions = DefinitionStore.RULES.readFor(vault, transaction);
         Set<String> names = new TreeSet<>(definitions.keySet());
         // The first release stored findings without their rules' settings, so those are judged with the defaults.
         FindingStore.read(vault, transaction.staged(Runnable::run), TimeRange.ALL)
