@@ -80,7 +80,7 @@ public final class Correction {
         }
     }
 
-    boolean isAnnounced() {
+    public boolean isAnnounced() {
         return isAnnounced;
     }
 

@@ -25,6 +25,11 @@ public interface StoredEvent {
         return true;
     }
 
+    /** Given a row that {@linkplain #mayBeCopyOf may be a copy}, whether no later event could give the same record. */
+    default boolean isSurelyCopyOf(StoredEvent other) {
+        return false;
+    }
+
     /** Whether the row may stand for earlier lines with its content, as {@code message repeated 5 times} does. */
     default boolean isSummary() {
         return false;

@@ -90,6 +90,15 @@ public final class StoredAttempt implements StoredEvent {
                 && (pid.equals(that.pid) || pid.isEmpty() || that.pid.isEmpty());
     }
 
+    /** These programs start a process for each use. */
+    @Override
+    public boolean isSurelyCopyOf(StoredEvent other) {
+        return other instanceof StoredAttempt that
+                && !pid.isEmpty()
+                && pid.equals(that.pid)
+                && (!process().isEmpty() || service.equals(Login.SUDO));
+    }
+
     @Override
     public boolean isSummary() {
         return isSummary;

@@ -7,6 +7,7 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.vault.scan.Row;
 import dev.tracevault.vault.scan.Vectors;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -34,6 +35,9 @@ final class ClockComparison {
     /** Without a process id, lines may agree by chance, but not in this many different minutes in a row. */
     private static final int AGREEING_MINUTES = 3;
 
+    /** No zone is further from UTC. A greater shift could be a daily job's, across a change to summer time. */
+    private static final long MAX_UNSURE_SHIFT_MICROS = TimeUnit.HOURS.toMicros(14);
+
     /** A sampled row. Copies have the same hash, so either all of them are sampled or none. */
     private record Sample(
             SourceSpan source,
@@ -46,11 +50,12 @@ final class ClockComparison {
     private record Phase(long hash, long second) {}
 
     /** What a sample's copy under another clock says of its shift. */
-    private record Clue(Sample sample, long shiftMicros, boolean isSure) {}
+    private record Clue(Sample sample, Sample copy, long apartMicros, long shiftMicros, boolean isSure) {}
 
     private final EventKey key;
     private final SenderTimes times;
     private final Streams streams;
+    private final OverlapAdvice advice;
     private final ClockShifts shifts = new ClockShifts();
     private final List<Sample> samples = new ArrayList<>();
     private final Map<Phase, List<Sample>> byPhase = new HashMap<>();
@@ -58,7 +63,8 @@ final class ClockComparison {
     /** A row is sampled if its hash ends in this many zero bits. */
     private int sampledBits;
 
-    ClockComparison(EventKey key, Streams streams) {
+    ClockComparison(EventKey key, Streams streams, OverlapAdvice advice) {
+        this.advice = advice;
         this.key = key;
         this.times = key.senderTimes().orElseThrow();
         this.streams = streams;
@@ -170,11 +176,11 @@ final class ClockComparison {
         long apartMicros = steps * SenderTimes.ZONE_STEP_MICROS
                 + (sample.claimedMicros() - sample.micros())
                 - (copy.claimedMicros() - copy.micros());
-        String process = sample.event().process();
-        return new Clue(
-                sample,
-                apartMicros + shifts.of(copy.sender(), copy.micros()),
-                steps == 0 || (!process.isEmpty() && process.equals(copy.event().process())));
+        Optional<LocalDateTime> written = sample.source().clock().writtenAs(sample.claimedMicros());
+        boolean isSure = steps == 0
+                || sample.event().isSurelyCopyOf(copy.event())
+                || (written.isPresent() && written.equals(copy.source().clock().writtenAs(copy.claimedMicros())));
+        return new Clue(sample, copy, apartMicros, apartMicros + shifts.of(copy.sender(), copy.micros()), isSure);
     }
 
     private void endRun(List<Clue> run) {
@@ -182,10 +188,24 @@ final class ClockComparison {
                 .map(clue -> TimeUnit.MICROSECONDS.toMinutes(clue.sample().micros()))
                 .distinct()
                 .count();
-        if (minutes >= AGREEING_MINUTES || run.stream().anyMatch(Clue::isSure)) {
+        if (run.stream().anyMatch(Clue::isSure) || (minutes >= AGREEING_MINUTES && rulesOutAJob(run))) {
             run.forEach(clue -> shifts.add(clue.sample().sender(), clue.sample().micros(), clue.shiftMicros()));
+        } else if (minutes >= AGREEING_MINUTES && Math.abs(run.get(0).apartMicros()) <= MAX_UNSURE_SHIFT_MICROS) {
+            Clue first = run.get(0);
+            advice.addDoubt(
+                    first.sample().source(),
+                    first.sample().micros(),
+                    first.copy().source(),
+                    first.apartMicros());
         }
         run.clear();
+    }
+
+    /** In a run that is longer than its shift, a job with that period would have repeated itself within one source. */
+    private static boolean rulesOutAJob(List<Clue> run) {
+        long lengthMicros =
+                run.get(run.size() - 1).sample().micros() - run.get(0).sample().micros();
+        return Math.abs(run.get(0).apartMicros()) <= Math.min(lengthMicros, MAX_UNSURE_SHIFT_MICROS);
     }
 
     private Phase phaseOf(Sample sample, long laterSeconds) {

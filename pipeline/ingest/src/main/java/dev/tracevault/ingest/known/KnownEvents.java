@@ -18,7 +18,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
@@ -134,8 +133,10 @@ public final class KnownEvents {
                                 filesOf(KnownRows.of(key.table()), all).stream())
                         .toList());
         List<SourceSpan> sources = new ArrayList<>(newSources.keySet());
-        // A transaction that replaces a source has other sources' rows too, in the files that it has rewritten.
-        if (!others.isEmpty() || !filesOf(Sources.TABLE, own).isEmpty()) {
+        // A correction has other sources' rows too, in the files that it has rewritten or handed over.
+        if (!others.isEmpty()
+                || !filesOf(Sources.TABLE, own).isEmpty()
+                || transaction.correction().isAnnounced()) {
             sources.addAll(sourcesNear(key, all));
         }
         Verdicts verdicts =
@@ -148,26 +149,7 @@ public final class KnownEvents {
             newSources.values().forEach(source -> verdicts.holdersOf(source.id())
                     .forEach(source::countKnown));
         }
-        newSources.values().forEach(source -> explain(verdicts, source));
-    }
-
-    private static void explain(Verdicts verdicts, Source source) {
-        verdicts.disagreementOf(source.id()).ifPresent(found -> {
-            SourceSpan holder = found.holder();
-            source.hint(String.format(
-                    Locale.ROOT,
-                    "its known records keep the times that they have in %s, which are %,d minutes %s%s",
-                    holder.name(),
-                    Math.round(Math.abs(found.laterMicros()) / 60e6),
-                    found.laterMicros() > 0 ? "later" : "earlier",
-                    holder.isReceived()
-                            ? ""
-                            : ". Whichever was read in the wrong zone, ingest it again with --replace --zone ZONE"));
-        });
-        if (verdicts.hasPossibleCopies(source.id())) {
-            source.hint("it meets another log within one second, in which both have the same line."
-                    + " That was taken for a repeat across a rotation, so both count");
-        }
+        newSources.forEach((span, source) -> verdicts.advice().about(span).forEach(source::hint));
     }
 
     private boolean mayShareEvents(EventKey key, List<SourceSpan> others) {

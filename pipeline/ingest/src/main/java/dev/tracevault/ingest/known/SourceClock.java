@@ -1,8 +1,12 @@
 package dev.tracevault.ingest.known;
 
 import dev.tracevault.ingest.format.LogZone;
+import dev.tracevault.model.Micros;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -10,13 +14,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a source's times were found. Sources whose clocks have one name give a record the same time.
  *
+ * @param zone the one in which its lines without a zone were read
  * @param isGuessed whether its lines were taken as UTC only because they showed no zone
  * @param offsetsMicros what the collector took off its senders' times, to within a minute; zero is always among them
  */
-record SourceClock(String name, boolean isGuessed, List<Long> offsetsMicros) {
+record SourceClock(String name, @Nullable ZoneId zone, boolean isGuessed, List<Long> offsetsMicros) {
 
     /** The clock of the first release's sources, which did not record a zone. */
-    static final SourceClock UNRECORDED = new SourceClock("unrecorded", false, List.of(0L));
+    static final SourceClock UNRECORDED = new SourceClock("unrecorded", null, false, List.of(0L));
 
     /**
      * @param chosenZone the value of {@code sources._chosen_zone}
@@ -35,8 +40,14 @@ record SourceClock(String name, boolean isGuessed, List<Long> offsetsMicros) {
         boolean isCollectors = clockOffsets != null || SourceSpan.isReceived(kind);
         return new SourceClock(
                 isCollectors ? String.join(" ", name, kind, String.valueOf(sensor)) : name,
+                zone == null ? null : zone.zone(),
                 zone != null && zone.basis() == LogZone.Basis.DEFAULT,
                 List.copyOf(offsets));
+    }
+
+    /** The time that a line without a zone gave, if this is what it was read as. */
+    Optional<LocalDateTime> writtenAs(long micros) {
+        return Optional.ofNullable(zone).map(read -> LocalDateTime.ofInstant(Micros.toInstant(micros), read));
     }
 
     boolean differsFrom(SourceClock other) {

@@ -111,7 +111,7 @@ final class TableComparison {
         ClockOverlap overlap = ClockOverlap.of(key, sources, undecidedIds, streams);
         if (!overlap.windows().isEmpty()) {
             SourceRows rows = new SourceRows(vault, key, files, overlap.sources(), shifts, onUnreadable);
-            shifts = new ClockComparison(key, streams).compare(rows, overlap.windows(), SLICE_ROWS);
+            shifts = new ClockComparison(key, streams, verdicts.advice()).compare(rows, overlap.windows(), SLICE_ROWS);
         }
     }
 

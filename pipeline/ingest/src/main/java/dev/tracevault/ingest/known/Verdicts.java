@@ -9,7 +9,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** Which of one table's undecided rows are known, by their places. It takes two bits for most rows. */
@@ -29,9 +28,6 @@ final class Verdicts {
         }
     }
 
-    /** A source whose stored rows stand for known rows of another, but are dated later or earlier. */
-    record Disagreement(SourceSpan holder, long laterMicros) {}
-
     private record StripeKey(String path, int number) {
         StripeKey(Stripe stripe) {
             this(stripe.file().path(), stripe.number());
@@ -42,20 +38,12 @@ final class Verdicts {
     private final Set<String> pathsWithKnown = new HashSet<>();
     private final Set<String> pathsWithUnknown = new HashSet<>();
     private final Map<Long, Map<Long, Long>> rowsBySourceAndHolder = new HashMap<>();
-    private final Map<Long, Disagreement> disagreementsBySource = new HashMap<>();
-    private final Set<Long> sourcesWithPossibleCopies = new HashSet<>();
+    private final OverlapAdvice advice = new OverlapAdvice();
     private long unknownRows;
 
     /** Records what the matcher found for a sighting. Its known events are spread over its rows in order. */
     void add(Sighting sighting) {
-        Sighting holder = sighting.holder;
-        if (holder != null && holder.shiftMicros != sighting.shiftMicros) {
-            disagreementsBySource.putIfAbsent(
-                    sighting.source.id(), new Disagreement(holder.source, sighting.shiftMicros - holder.shiftMicros));
-        }
-        if (sighting.mayBeCopy && sighting.unmatched > 0) {
-            sourcesWithPossibleCopies.add(sighting.source.id());
-        }
+        advice.add(sighting);
         long left = -sighting.unmatched;
         for (Place place : sighting.places) {
             left += place.count();
@@ -78,9 +66,13 @@ final class Verdicts {
                 pathsWithKnown.add(place.stripe().file().path());
                 rowsBySourceAndHolder
                         .computeIfAbsent(sighting.source.id(), unused -> new HashMap<>())
-                        .merge(requireNonNull(holder).source.id(), 1L, Long::sum);
+                        .merge(requireNonNull(sighting.holder).source.id(), 1L, Long::sum);
             }
         }
+    }
+
+    OverlapAdvice advice() {
+        return advice;
     }
 
     OfStripe of(Stripe stripe) {
@@ -100,15 +92,6 @@ final class Verdicts {
     /** How many rows were compared, and found not to be wholly known. */
     long unknownRows() {
         return unknownRows;
-    }
-
-    Optional<Disagreement> disagreementOf(long sourceId) {
-        return Optional.ofNullable(disagreementsBySource.get(sourceId));
-    }
-
-    /** Whether the source has a line that was kept as a repeat, though it might be a copy. */
-    boolean hasPossibleCopies(long sourceId) {
-        return sourcesWithPossibleCopies.contains(sourceId);
     }
 
     /** How many of a source's rows are known, in whole or in part, by the id of the source that holds them. */

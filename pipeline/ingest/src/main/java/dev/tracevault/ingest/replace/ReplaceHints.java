@@ -49,6 +49,10 @@ record ReplaceHints(Snapshot before, Originals originals, Set<Long> replacedIds)
         List<SourceRow> sharing = originals.all().stream()
                 .filter(other -> !replacedIds.contains(other.id()))
                 .filter(other -> !other.options().equals(outcome.identity().options()))
+                // No option changes the rows of a log whose times are complete.
+                .filter(other -> other.family() != Family.LOG
+                        || other.chosenZone() != null
+                        || !other.options().isRecorded())
                 .filter(other -> other.continues(match.last())
                         || !Collections.disjoint(other.known().holderIds(), ids)
                         || match.parts().stream()

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tracevault.ingest.Ingest;
 import dev.tracevault.ingest.Progress;
+import dev.tracevault.ingest.Replace;
 import dev.tracevault.ingest.commit.IngestOptions;
 import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.commit.SourceRemoval;
@@ -80,6 +81,11 @@ final class LogVault {
                 .run(List.of("-"), new ByteArrayInputStream(content))
                 .inputs()
                 .get(0);
+    }
+
+    void replace(Path file) {
+        new Replace(() -> vault, options(), false, Progress.NONE, null)
+                .ofFiles(List.of(file.toString()), InputStream.nullInputStream());
     }
 
     void remove(long sourceId) {

@@ -7,9 +7,9 @@ import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Auth;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +68,10 @@ class ZonesOfOneLogTest {
 
         assertThat(vault.attempts()).isEqualTo(90);
         long minutes = Math.abs(zone.getRules().getOffset(WINTER).getTotalSeconds() / 60);
-        assertThat(second.hints()).anyMatch(hint -> hint.contains(minutes + " minutes") && hint.contains("--zone"));
+        assertThat(second.hints())
+                .anyMatch(hint -> hint.contains(minutes + " minutes")
+                        && hint.contains("auth.log was written at the offset "
+                                + zone.getRules().getOffset(WINTER)));
     }
 
     @Test
@@ -87,13 +90,9 @@ class ZonesOfOneLogTest {
     @ParameterizedTest
     @ValueSource(strings = {"2025-03-29T20:00:00Z", "2025-10-25T20:00:00Z"})
     void theShiftChangesWithSummerTime(Instant start) {
-        // A job's lines in the hour that comes twice are stored alike in every way, and are a stated limit.
+        // A job's identical lines next to the change fit both shifts, which the manual gives as a limit.
         List<Line> lines = mixed(start, 150).stream()
-                .filter(line -> line.program().equals("sshd")
-                        || OSLO.getRules()
-                                        .getValidOffsets(LocalDateTime.ofInstant(line.time(), OSLO))
-                                        .size()
-                                == 1)
+                .filter(line -> line.program().equals("sshd"))
                 .toList();
 
         vault.ingest(List.of(journal(lines)));
@@ -125,13 +124,58 @@ class ZonesOfOneLogTest {
     @Test
     void linesWithoutProcessIdsAreEnough() {
         List<Line> lines = IntStream.range(0, 12)
-                .mapToObj(number -> sudo(WINTER.plusSeconds(number * 70L), "/bin/job" + number % 2))
+                .mapToObj(number -> sudo(WINTER.plusSeconds(number * 1270L), "/bin/job" + number % 2))
                 .toList();
 
         vault.ingest(List.of(classic("auth.log", lines.subList(0, 8), OSLO)));
         vault.ingest(List.of(journal(lines.subList(4, 12))));
 
         assertThat(vault.attempts()).isEqualTo(12);
+    }
+
+    @Test
+    void aShortRunThatAJobCouldHaveLoggedCountsTwiceAndSaysSo() {
+        List<Line> lines = IntStream.range(0, 6)
+                .mapToObj(number ->
+                        sudo(WINTER.plusSeconds(number / 3 * 3600L + number % 3 * 60L), "/bin/job" + number % 3))
+                .toList();
+
+        vault.ingest(List.of(classic("auth.log", lines.subList(0, 3), ZoneOffset.UTC)));
+        InputReport second = vault.ingest(List.of(journal(lines.subList(3, 6)))).get(0);
+
+        assertThat(vault.attempts()).isEqualTo(6);
+        assertThat(second.hints()).anyMatch(hint -> hint.contains("60 minutes earlier") && hint.contains("both count"));
+    }
+
+    @Test
+    void dailyJobsAreNotCopiesAcrossAChangeToSummerTime() {
+        ZonedDateTime first = ZonedDateTime.of(2025, 3, 28, 4, 0, 1, 0, OSLO);
+        List<Line> lines = IntStream.range(0, 12)
+                .mapToObj(number -> sudo(
+                        first.plusDays(number / 3).plusMinutes(number % 3 * 35L).toInstant(), "/bin/job" + number % 3))
+                .toList();
+        vault.zone = OSLO;
+
+        vault.ingest(List.of(classic("auth.log", lines.subList(0, 6), OSLO)));
+        vault.ingest(List.of(journal(lines.subList(6, 12))));
+
+        assertThat(vault.attempts()).isEqualTo(12);
+    }
+
+    @Test
+    void correctingTheZoneOfALogThatHoldsAllOfItsJournalsLinesKeepsThemOnce() {
+        List<Line> lines = mixed(WINTER, 9);
+        Path log = classic("auth.log", lines, OSLO);
+        vault.ingest(List.of(log));
+        vault.ingest(List.of(journal(lines)));
+
+        vault.zone = OSLO;
+        vault.replace(log);
+
+        assertThat(vault.select(Auth.TABLE, Table.TS))
+                .containsExactlyElementsOf(lines.stream()
+                        .map(line -> line.time().plusMillis(250).toString())
+                        .toList());
     }
 
     @Test
