@@ -105,12 +105,17 @@ forbid_dumps() {
 # Starts Java with the options that every run shares. Java's own messages must stay off standard output.
 exec_java() {
     if [ "$module" = cluster ]; then set -- "@$lib/java.options" "$@"; fi
+    # Java opens jars in order until it finds a resource, so ours come first.
+    own_jars=''
+    set +f
+    for jar in "$lib"/tracevault-*.jar; do own_jars=$own_jars$jar:; done
+    set -f
     # File names and arguments are UTF-8, and the system's error messages English, whatever the locale.
     # shellcheck disable=SC2086 # The options are a list of words.
     LANGUAGE='' LC_ALL=C.UTF-8 exec "$java" $limit_options $no_dumps \
         -Xlog:disable -Xlog:all=warning,cds*=off:stderr -XX:+DisplayVMOutputToStderr -XX:-UsePerfData \
         --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow \
-        -Dtracevault.lib="$lib" -cp "$lib/*" "$@"
+        -Dtracevault.lib="$lib" -cp "$own_jars$lib/*" "$@"
 }
 
 # Archives the classes that a training run of the commands loads. An empty archive records that archiving failed.
@@ -199,13 +204,15 @@ tune() {
             -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=800000'
         # A scan's objects die young, and reusing a small young generation is much cheaper than having the kernel map more.
         tuning="$tuning -Xmn$((heap < 96 ? heap / 2 : 48))m"
+        # Naming the logger saves a search of every jar.
+        tuning="$tuning -Dslf4j.provider=org.slf4j.simple.SimpleServiceProvider -Dslf4j.internal.verbosity=WARN"
         ;;
     esac
 
     # Java uses the CPU's AES and SHA instructions only in optimised code, and would optimise these methods too late.
     tuning="$tuning -XX:CompileCommand=quiet"
     for method in com.sun.crypto.provider.CounterMode::crypt com.sun.crypto.provider.GHASH::update \
-        sun.security.provider.SHA2::implCompress; do
+        sun.security.provider.SHA2::implCompress sun.security.provider.SHA5::implCompress; do
         tuning="$tuning -XX:CompileCommand=CompileThresholdScaling,$method,$crypto_scaling"
     done
 

@@ -2,8 +2,8 @@ package dev.tracevault.cli;
 
 import dev.tracevault.cli.command.ExitStatus;
 import dev.tracevault.cli.command.NativeLibraries;
+import dev.tracevault.cli.command.QueryPreloading;
 import dev.tracevault.cli.output.Console;
-import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
@@ -18,10 +18,13 @@ public final class Main {
 
     public static void main(String[] arguments) {
         NativeLibraries.use();
+        // Picocli would otherwise look for Groovy, and load JDBC for types that no option has.
+        System.setProperty("picocli.disable.closures", "true");
+        System.setProperty("picocli.converters.excludes", "java.sql.*");
         configureLibraryLogs(Tracevault.isVerbose(arguments));
         if (QUERYING_COMMANDS.contains(Tracevault.commandName(arguments))
                 && !List.of(arguments).contains("--federated")) {
-            EmbeddedEngine.preload();
+            QueryPreloading.start();
         }
         if (Tracevault.commandName(arguments).equals("collect")) {
             Thread.setDefaultUncaughtExceptionHandler(Main::haltCollector);

@@ -60,7 +60,7 @@ public final class Tracevault {
     private static final List<Map.Entry<String, Supplier<Object>>> COMMANDS = List.of(
             Map.entry("demo", DemoCommand::new),
             Map.entry("ingest", IngestCommand::new),
-            Map.entry("report", ReportCommand::withEveryReport),
+            Map.entry("report", ReportCommand::new),
             Map.entry("search", SearchCommand::new),
             Map.entry("detect", DetectCommand::new),
             Map.entry("sql", SqlCommand::new),
@@ -201,7 +201,7 @@ public final class Tracevault {
         (named.isEmpty() ? COMMANDS : named)
                 .forEach(command -> parser.addSubcommand(
                         command.getKey(), command.getValue().get()));
-        ReportCommand.addUsersReports(parser.getSubcommands().get(name), arguments);
+        ReportCommand.addReports(parser.getSubcommands().get("report"), arguments);
         // Arguments are file names and SQL, so picocli must not expand "@name" or "${name}" in them.
         return parser.setExpandAtFiles(false).setInterpolateVariables(false).setCaseInsensitiveEnumValuesAllowed(true);
     }

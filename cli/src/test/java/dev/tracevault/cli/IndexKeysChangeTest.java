@@ -35,7 +35,7 @@ class IndexKeysChangeTest {
         assertThat(answers()).isEqualTo(answers);
 
         run("protect", "--encrypt", "flows.src_ip=senders", "--encrypt", "flows.bytes=volumes");
-        assertThat(keysOf("index src_ip")).containsExactly(Map.of("senders", 1));
+        assertThat(keysOf("values src_ip")).containsExactly(Map.of("senders", 1));
         assertThat(keysOf("summary sources")).containsExactly(Map.of("addresses", 3, "senders", 1, "volumes", 1));
         assertThat(keysOf("summary totals")).containsExactly(Map.of("addresses", 3, "volumes", 1));
         assertThat(answers()).isEqualTo(answers);

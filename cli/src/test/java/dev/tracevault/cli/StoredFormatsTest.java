@@ -168,7 +168,7 @@ class StoredFormatsTest {
         assertThat(vault.snapshot().files(Flows.TABLE)).isNotEmpty().allMatch(file -> file.appendix() != null);
         run("verify").expect(0);
 
-        assertThat(sql("SELECT sum(flows) FROM totals")).containsExactly("1067");
+        assertThat(sql("SELECT sum(flows) FROM totals")).containsExactly("1065");
         for (String key : List.of("src_ip", "dst_ip", "server_port")) {
             String sums = "SELECT " + key + ", sum(bytes), sum(packets) FROM %s.traffic GROUP BY 1 ORDER BY 1";
             assertThat(sql(sums.formatted("summed"))).isEqualTo(sql(sums.formatted("builtin")));

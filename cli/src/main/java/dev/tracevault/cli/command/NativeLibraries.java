@@ -45,6 +45,9 @@ public final class NativeLibraries {
                 }
                 Files.delete(library);
             }
+            // Registering this event starts Java's flight recorder, which takes a fifth of a second. The driver does
+            // without.
+            Files.deleteIfExists(jar.getPath("org/duckdb/DuckDBMemoryEvent.class"));
         }
         try (FileSystem jar =
                 FileSystems.newFileSystem(matching(folder, "zstd-jni-*.jar").get(0))) {

@@ -2,6 +2,7 @@ package dev.tracevault.cli.install;
 
 import dev.tracevault.cli.Tracevault;
 import dev.tracevault.cli.command.NativeLibraries;
+import dev.tracevault.cli.command.QueryPreloading;
 import dev.tracevault.cli.output.Console;
 import dev.tracevault.cli.output.Format;
 import dev.tracevault.keys.internal.Keystore;
@@ -9,7 +10,6 @@ import dev.tracevault.model.Column;
 import dev.tracevault.model.Micros;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.tables.Flows;
-import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.Vault;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -28,7 +28,7 @@ public final class TrainingRun {
 
     private TrainingRun() {}
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws ClassNotFoundException {
         Path scratch = Path.of(arguments[0]);
         Map<String, String> environment = Map.of(
                 "TRACEVAULT_VAULT", scratch.resolve("trained").toString(),
@@ -38,7 +38,8 @@ public final class TrainingRun {
         String capture = scratch.resolve("demo-office.pcap").toString();
 
         NativeLibraries.use();
-        EmbeddedEngine.preload();
+        Class.forName("dev.tracevault.cli.Main");
+        QueryPreloading.start();
         run(console, "demo", "--dir", scratch.toString());
         run(console, "ingest", capture);
         run(console, "ingest", capture);

@@ -17,6 +17,7 @@ import dev.tracevault.query.internal.GeoDatabases;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.policy.Masking;
+import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Mixin;
 
 /** The options of every command that runs SQL. */
@@ -56,7 +57,10 @@ final class QueryOptions {
 
     QueryPrinter open(Console console) {
         TimeRange range = range();
-        return new QueryPrinter(console, openEngine(console, openVault(console)), range, format());
+        Vault opened = openVault(console);
+        // The log is read while the engine starts. If that fails, the query tries again and tells the user.
+        CompletableFuture<?> unused = CompletableFuture.runAsync(opened::snapshot);
+        return new QueryPrinter(console, openEngine(console, opened), range, format());
     }
 
     Vault openVault(Console console) {

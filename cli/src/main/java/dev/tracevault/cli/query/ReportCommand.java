@@ -45,7 +45,7 @@ public final class ReportCommand implements Subcommand {
     @Mixin
     private FilterOptions filters;
 
-    /** Declared for the parser and the help. {@link #addUsersReports} has read the option before parsing. */
+    /** Declared for the parser and the help. {@link #addReports} has read the option before parsing. */
     @Mixin
     ReportFolders folders;
 
@@ -58,32 +58,24 @@ public final class ReportCommand implements Subcommand {
     @Parameters(hidden = true)
     private List<String> unknownWords = new ArrayList<>();
 
-    private final Map<String, Report> reports = Reports.load(List.of());
-
-    public static CommandLine withEveryReport() {
-        ReportCommand command = new ReportCommand();
-        CommandLine parser = new CommandLine(command);
-        command.reports.values().forEach(report -> command.addSubcommand(parser, report));
-        return parser;
-    }
+    private List<Path> userFolders = List.of();
 
     /**
-     * Adds the reports in the folders that the arguments name, if {@code parser} is this command's. Call it before
-     * parsing, because the parser must know a report's name and options.
+     * Adds the reports that the arguments may name, if {@code parser} is this command's. Call it before parsing, because
+     * the parser must know a report's name and options.
      */
-    public static void addUsersReports(@Nullable CommandLine parser, String[] arguments) {
-        List<Path> folders = ReportFolders.findIn(arguments);
-        if (parser == null || !(parser.getCommand() instanceof ReportCommand command) || folders.isEmpty()) {
+    public static void addReports(@Nullable CommandLine parser, String[] arguments) {
+        if (parser == null || !(parser.getCommand() instanceof ReportCommand command)) {
             return;
         }
-        for (Report report : Reports.load(folders).values()) {
-            report.path().ifPresent(file -> {
-                requireNewOptionNames(parser.getCommandSpec(), report, file);
-                if (command.reports.put(report.name(), report) != null) {
-                    parser.getCommandSpec().removeSubcommand(report.name());
-                }
-                command.addSubcommand(parser, report);
-            });
+        command.userFolders = ReportFolders.findIn(arguments);
+        List<String> words = List.of(arguments);
+        List<Report> named = Reports.among(words);
+        boolean needsAll =
+                named.isEmpty() || !command.userFolders.isEmpty() || words.contains("--help") || words.contains("-h");
+        for (Report report : needsAll ? command.reports().values() : named) {
+            report.path().ifPresent(file -> requireNewOptionNames(parser.getCommandSpec(), report, file));
+            parser.addSubcommand(report.name(), command.new ReportSubcommand(report).specification());
         }
     }
 
@@ -93,15 +85,15 @@ public final class ReportCommand implements Subcommand {
         if (showSql) {
             throw new UsageException("--show-sql needs the name of a report");
         }
-        List<List<String>> rows = reports.values().stream()
+        List<List<String>> rows = reports().values().stream()
                 .map(report -> List.of(report.name(), report.description()))
                 .toList();
         options.format().write(console, ResultColumn.allText("report", "description"), rows, TableStyle.EXACT);
         return ExitStatus.DONE;
     }
 
-    private void addSubcommand(CommandLine parser, Report report) {
-        parser.addSubcommand(report.name(), new ReportSubcommand(report).specification());
+    private Map<String, Report> reports() {
+        return Reports.load(userFolders);
     }
 
     private static void requireNewOptionNames(CommandSpec command, Report report, Path file) {
@@ -115,7 +107,7 @@ public final class ReportCommand implements Subcommand {
 
     private void rejectUnknownWords() {
         if (!unknownWords.isEmpty()) {
-            String names = String.join(", ", reports.keySet());
+            String names = String.join(", ", reports().keySet());
             throw new UsageException("there is no report '" + unknownWords.get(0) + "'; the reports are " + names);
         }
     }

@@ -2,6 +2,7 @@ package dev.tracevault.model;
 
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One column of a table.
@@ -26,6 +27,25 @@ public record Column(
 
     public Column protectedAs(Protection other) {
         return new Column(index, name, type, other, description, isInternal, reveals);
+    }
+
+    /** It is written out because Java takes long to link a record's own, and every command compares columns. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof Column that
+                        && index == that.index
+                        && name.equals(that.name)
+                        && type == that.type
+                        && protection == that.protection
+                        && description.equals(that.description)
+                        && isInternal == that.isInternal
+                        && reveals.equals(that.reveals));
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
     }
 
     public boolean isEncrypted() {

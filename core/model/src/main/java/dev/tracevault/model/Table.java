@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table's declaration, from which storage, expiry and filters learn how to treat its rows. Every table starts with
@@ -62,6 +63,25 @@ public record Table(
 
     public Table withName(String other) {
         return new Table(other, description, kind, columns, endTime, columnsByRole, defaultIpProtocol);
+    }
+
+    /** It is written out for the same reason as {@link Column#equals}. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof Table that
+                        && name.equals(that.name)
+                        && description.equals(that.description)
+                        && kind == that.kind
+                        && columns.equals(that.columns)
+                        && endTime.equals(that.endTime)
+                        && columnsByRole.equals(that.columnsByRole)
+                        && defaultIpProtocol.equals(that.defaultIpProtocol));
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
     }
 
     /** Numbers columns in the order they are declared. Stored files name their columns, so that order may change. */

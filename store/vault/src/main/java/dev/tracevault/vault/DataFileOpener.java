@@ -103,17 +103,12 @@ final class DataFileOpener {
         }
     }
 
-    /**
-     * Looks in staging and then in the file's final place. A file moves only in that direction, so it cannot be missed.
-     */
+    /** Nearly every file is in its final place. One that moves there from staging meanwhile is found at the second try. */
     private RandomInput openStored(DataFile file) throws IOException {
-        if (!layout.isLocal()) {
-            try {
-                return RandomInput.open(layout.placed(file));
-            } catch (NoSuchFileException notYetMoved) {
-                // On a remote store the final place is tried first, as nearly every file is there and each try costs a
-                // request.
-            }
+        try {
+            return RandomInput.open(layout.placed(file));
+        } catch (NoSuchFileException notInPlace) {
+            // It is still staged, or has been retired.
         }
         try {
             return openStaged(layout, file);

@@ -57,7 +57,7 @@ class IndexProtectionTest {
         }
         try (Appendix appendix = masked.openAppendix(firstFile(data))) {
             assertThat(appendix.names())
-                    .filteredOn(name -> name.startsWith("index"))
+                    .filteredOn(name -> name.startsWith("values"))
                     .isNotEmpty()
                     .allMatch(name -> appendix.pagesOf(name).isEmpty());
         }
@@ -79,7 +79,7 @@ class IndexProtectionTest {
                 new StringBuilder(new String(bytes, ISO_8859_1)).reverse().toString(),
                 new String(varint.toByteArray(), ISO_8859_1));
 
-        assertThat(pagesOf(data, "index").get(0).label()).isEqualTo(address.low());
+        assertThat(pagesOf(data, "values").get(0).label()).isEqualTo(address.low());
         try (Stream<Path> files = Files.walk(data.vault.folder())) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 assertThat(Files.readString(file, ISO_8859_1))
@@ -100,7 +100,7 @@ class IndexProtectionTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            index           | SELECT count(*) FROM flows WHERE src_ip = '192.0.2.5'
+            values          | SELECT count(*) FROM flows WHERE src_ip = '192.0.2.5'
             summary hours   | SELECT sum(bytes) FROM summed.traffic
             """)
     void damageIsReportedByAQueryAndByVerify(String section, String sql) throws IOException {

@@ -5,20 +5,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tracevault.model.Column;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.SecondProfile;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.scope.TimeRange;
+import dev.tracevault.model.tables.Dns;
 import dev.tracevault.model.tables.Flows;
+import dev.tracevault.model.tables.Traffic;
 import dev.tracevault.query.internal.duckdb.EmbeddedEngine;
 import dev.tracevault.query.internal.report.ReportQuery;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.vault.Compaction;
 import dev.tracevault.vault.Deletion;
 import dev.tracevault.vault.Expiry;
+import dev.tracevault.vault.index.IndexSearch;
 import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.Row;
 import dev.tracevault.vault.scan.Scan;
+import dev.tracevault.vault.scan.Shape;
 import dev.tracevault.vault.scan.Stripe;
+import dev.tracevault.vault.summary.Ranking;
 import dev.tracevault.vault.summary.SummaryKind;
 import dev.tracevault.vault.summary.SummedPlan;
 import dev.tracevault.vault.view.QueryScope;
@@ -31,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -199,6 +207,54 @@ class SummariesTest {
     }
 
     @Test
+    void aRareValueIsFoundWhereverItIsInALargeFile() {
+        data = new TestVault(folder);
+        random = new Random(3);
+        int rows = 70_000;
+        Map<Integer, String> rare = new TreeMap<>();
+        for (int row : List.of(0, 16_383, 16_384, 32_767, 49_152, 65_535, 65_536, rows - 1)) {
+            rare.put(row, "198.51.100." + (rare.size() + 1));
+        }
+        // These are in several places, and at both ends.
+        random.ints(12, 1, 16_000)
+                .forEach(row -> rare.put(row * 4 + 1, pick(List.of("192.0.2.1", "192.0.2.2", "2001:db8::9"))));
+        data.commit(sink -> {
+            RowWriter flow = sink.writer(Flows.TABLE);
+            RowWriter lookup = sink.writer(Dns.TABLE);
+            for (int row = 0; row < rows; row++) {
+                String address = rare.getOrDefault(row, "10.0.0." + row % 200);
+                flow.begin(START * 1_000_000 + row * 1000L, 1);
+                flow.setText(row % 2 == 0 ? Flows.SRC_IP : Flows.DST_IP, address);
+                flow.setLong(Flows.BYTES, row);
+                flow.end();
+                lookup.begin(START * 1_000_000 + row * 1000L, 1);
+                lookup.setText(Dns.TABLE.column("client_ip").orElseThrow(), address);
+                lookup.setLong(Dns.TABLE.column("server_port").orElseThrow(), row);
+                lookup.end();
+            }
+        });
+
+        for (String address : Set.copyOf(rare.values())) {
+            String[] expected = rare.keySet().stream()
+                    .filter(row -> rare.get(row).equals(address))
+                    .map(String::valueOf)
+                    .toArray(String[]::new);
+            assertThat(data.query("SELECT bytes FROM flows WHERE '" + address + "' IN (src_ip, dst_ip) ORDER BY 1"))
+                    .containsExactly(expected);
+            assertThat(data.query("SELECT server_port FROM dns WHERE client_ip = '" + address
+                            + "' AND ts >= '2026-01-01' ORDER BY 1"))
+                    .containsExactly(expected);
+        }
+        Filter isRare = new Filter.In(Flows.SRC_IP, Set.of(rare.get(49_152)));
+        Scan scan = new Scan(Shape.STORED, List.of(Flows.BYTES), Bounds.ALL, 0, isRare, Filter.ANY);
+        assertThat(new IndexSearch(Flows.TABLE, scan, column -> false)
+                        .select(data.vault, data.vault.snapshot().files(Flows.TABLE))
+                        .values())
+                .singleElement()
+                .matches(wanted -> wanted.contains(49_152) && wanted.last() - wanted.first() < rows / 2);
+    }
+
+    @Test
     void exportedFlowsAreCutEvenlyInAFileThatHasCapturedOnesToo() {
         data = new TestVault(folder);
         data.commit(sink -> {
@@ -256,11 +312,56 @@ class SummariesTest {
         }
     }
 
+    @Test
+    void theLeadersOfEachFileGiveTheSameRankingAsAllRows() {
+        data = new TestVault(folder);
+        random = new Random(4);
+        for (int hour = 0; hour < 4; hour++) {
+            StringBuilder rows = new StringBuilder("ts|src_ip|packets|bytes");
+            for (int row = 0; row < 3000; row++) {
+                // A few addresses are busy all the time. One is very busy for an hour, and barely there otherwise.
+                int host = (int) Math.pow(2000, random.nextDouble());
+                boolean isBurst = row == 0 || (hour == 2 && row % 5 == 0);
+                String address = isBurst ? "2001:db8::b" : "10.0." + host / 256 + "." + host % 256;
+                rows.append("\n%s|%s|%s|%s"
+                        .formatted(
+                                hour * 3600 + row,
+                                address,
+                                1 + random.nextInt(9),
+                                row == 0 ? 1 : random.nextInt(1000)));
+            }
+            data.add(Flows.TABLE, rows.toString());
+        }
+        try (EmbeddedEngine engine = EmbeddedEngine.open(data.vault, 2)) {
+            for (String range : List.of("all=1", "from=100", "from=3700 to=11400")) {
+                for (String order : List.of("bytes", "packets", "flows")) {
+                    for (String limit : List.of("1", "4", "60")) {
+                        ReportQuery top = Reports.named("top")
+                                .query(Map.of("order", order, "limit", limit), TestVault.scope(range));
+                        engine.pin(data.withoutAppendices());
+                        List<String> ofRows = TestVault.rows(engine, top.sqlWithOneMore(), TimeRange.ALL);
+                        engine.pin(data.vault.snapshot());
+                        assertThat(TestVault.rows(engine, top.sqlWithOneMore(), TimeRange.ALL))
+                                .as("%s %s %s", range, order, limit)
+                                .isEqualTo(ofRows);
+                    }
+                }
+            }
+        }
+        Scan scan =
+                new Scan(Shape.TRAFFIC, List.of(Traffic.SRC_IP, Traffic.BYTES), Bounds.ALL, 0, Filter.ANY, Filter.ANY);
+        List<Stripe> stripes = Stripe.allOf(data.vault.snapshot().files(Flows.TABLE));
+        // The leaders' pages, and the page by hash of the address that they do not always list
+        assertThat(SummedPlan.of(data.vault, scan, stripes, true, new Ranking(4, "src_ip", "bytes"))
+                        .parts())
+                .hasSize(2);
+    }
+
     private void addFlows(int hour) {
         data.commit(pick(List.of("a", "b")), sink -> write(sink, hour));
     }
 
-    /** Exported flows of every sort: two-way, without counters, instant, hours long, and now and then a second exporter's copy. */
+    /** Exported flows of every sort: two-way, without counters, instant, hours long, and now and then a second exporter's copy. Some sources have captured flows too. */
     private void write(RowSink sink, int hour) {
         RowWriter row = sink.writer(Flows.TABLE);
         int source = ++sources;
@@ -289,6 +390,28 @@ class SummariesTest {
                 row.end();
             }
         }
+        for (int number = 0; source % 3 == 1 && number < 60; number++) {
+            writeCaptured(row, source, (START + hour * 3600L) / 60 + random.nextInt(90));
+        }
+    }
+
+    /** A captured row lies within one minute, and has a profile of its seconds. */
+    private void writeCaptured(RowWriter row, int source, long minute) {
+        int[] seconds = random.ints(3, 0, 60).sorted().toArray();
+        SecondProfile.Writer profile = new SecondProfile.Writer();
+        IntStream.of(seconds).forEach(second -> profile.add(second - seconds[0], new long[] {2, 100}));
+        row.begin((minute * 60 + seconds[0]) * 1_000_000 + 7, source);
+        row.setLong(Flows.END_TS, (minute * 60 + seconds[2]) * 1_000_000 + 9);
+        row.setText(Flows.SRC_IP, pick(ADDRESSES));
+        row.setText(Flows.DST_IP, pick(ADDRESSES));
+        row.setLong(Flows.SRC_PORT, 50_000 + random.nextInt(9000));
+        row.setLong(Flows.DST_PORT, 443);
+        row.setLong(Flows.SERVER_PORT, 443);
+        row.setLong(Flows.PROTOCOL, 6);
+        row.setLong(Flows.PACKETS, 6);
+        row.setLong(Flows.BYTES, 300);
+        profile.writeTo(row, Flows.SECONDS);
+        row.end();
     }
 
     private void correct(Column column, Predicate<Row> chosen, boolean addsOthers) {

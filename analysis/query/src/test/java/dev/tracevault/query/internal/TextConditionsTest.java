@@ -157,7 +157,9 @@ class TextConditionsTest {
         for (Filter.OfText test : tests) {
             Scan scan = new Scan(
                     Shape.STORED, List.<Column>of(Table.TS), Bounds.ALL, 0, new Filter.AnyItem(test), Filter.ANY);
-            List<DataFile> chosen = new IndexSearch(Dns.TABLE, scan, column -> false).select(data.vault, files);
+            List<DataFile> chosen = List.copyOf(new IndexSearch(Dns.TABLE, scan, column -> false)
+                    .select(data.vault, files)
+                    .keySet());
             assertThat(times(scan, chosen)).as(test.toString()).isEqualTo(times(scan, files));
         }
     }

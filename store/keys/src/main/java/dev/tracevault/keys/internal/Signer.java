@@ -41,6 +41,15 @@ public record Signer(String hex) {
         }
     }
 
+    /** Finds the algorithm, so that its classes are ready. */
+    public static void preload() {
+        try {
+            Signature.getInstance(ALGORITHM);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     static String ending(byte[] signature) {
         return BEFORE_SIGNATURE + HexFormat.of().formatHex(signature) + AFTER_SIGNATURE;
     }

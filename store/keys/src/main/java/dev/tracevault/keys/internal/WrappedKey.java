@@ -21,6 +21,12 @@ import java.util.stream.IntStream;
  * @param versions the wrapped versions in Base64, from version 1 on
  */
 public record WrappedKey(String name, String masterKey, String envelope, List<String> versions) {
+
+    @Override
+    public int hashCode() {
+        return envelope.hashCode();
+    }
+
     /**
      * Wraps the versions under a new envelope. An old one is never reused, as someone who could once open it may have
      * kept its key.

@@ -6,16 +6,14 @@ import dev.tracevault.filesystem.RandomInput;
 import dev.tracevault.io.FileErrors;
 import dev.tracevault.io.JsonObject;
 import dev.tracevault.keys.internal.VaultKeys;
-import dev.tracevault.keys.internal.secret.SecretKey;
 import dev.tracevault.model.TracevaultException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.AbstractList;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +28,54 @@ public final class Appendix implements AutoCloseable {
     /** An encrypted part of a section. The meaning of {@code label} is the section's own. */
     public record Page(SectionKey key, long label, Extent extent) implements Serializable {}
 
+    /** A section's pages, in the order of their labels. A search reads few of them, so each is decoded when it is asked for. */
+    public static final class Pages extends AbstractList<Page> {
+        private static final int PAGE_BYTES = Long.BYTES + Extent.BYTES;
+
+        private final SectionKey key;
+        private final ByteBuffer head;
+
+        private Pages(SectionKey key, ByteBuffer head) {
+            this.key = key;
+            this.head = head;
+        }
+
+        @Override
+        public int size() {
+            return head.getInt(0);
+        }
+
+        @Override
+        public Page get(int number) {
+            int at = Integer.BYTES + Objects.checkIndex(number, size()) * PAGE_BYTES;
+            return new Page(key, label(number), Extent.readFrom(head.slice(at + Long.BYTES, Extent.BYTES)));
+        }
+
+        public long label(int number) {
+            return head.getLong(Integer.BYTES + number * PAGE_BYTES);
+        }
+
+        /** The number of the last page whose label is at most this, or -1. */
+        public int lastLabelledUpTo(long label) {
+            int low = -1;
+            int high = size();
+            while (high - low > 1) {
+                int middle = (low + high) / 2;
+                if (label(middle) <= label) {
+                    low = middle;
+                } else {
+                    high = middle;
+                }
+            }
+            return low;
+        }
+    }
+
     private final DataFile file;
     private final Path path;
     private final RandomInput input;
     private final VaultKeys keys;
-    private final Map<String, SecretKey> keysBySalt = new HashMap<>();
+
     private @Nullable JsonObject sections;
 
     public Appendix(DataFile file, Path path, RandomInput input, VaultKeys keys) {
@@ -50,7 +91,7 @@ public final class Appendix implements AutoCloseable {
     }
 
     /** A section's pages; empty if the file has no such section, or the user is not meant to have one of its keys. */
-    public Optional<List<Page>> pagesOf(String name) {
+    public Optional<Pages> pagesOf(String name) {
         if (!sections().has(name)) {
             return Optional.empty();
         }
@@ -60,17 +101,13 @@ public final class Appendix implements AutoCloseable {
             return Optional.empty();
         }
         ByteBuffer head = read(new Page(key, 0, Extent.fromJson(section.object("head"))));
-        List<Page> pages = new ArrayList<>();
-        for (int left = head.getInt(); left > 0; left--) {
-            pages.add(new Page(key, head.getLong(), Extent.readFrom(head)));
-        }
-        return Optional.of(pages);
+        return Optional.of(new Pages(key, head));
     }
 
     public ByteBuffer read(Page page) {
-        SecretKey key =
-                keysBySalt.computeIfAbsent(page.key().salt(), salt -> page.key().derive(keys));
-        return ByteBuffer.wrap(key.decrypt(read(page.extent()), "")
+        return ByteBuffer.wrap(page.key()
+                .derive(keys)
+                .decrypt(read(page.extent()), "")
                 .orElseThrow(() -> new TracevaultException(
                         "cannot read " + path + ": the vault's keys do not decrypt its index")));
     }

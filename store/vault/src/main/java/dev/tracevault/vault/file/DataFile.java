@@ -111,6 +111,11 @@ public record DataFile(
         return json;
     }
 
+    @Override
+    public int hashCode() {
+        return path.hashCode();
+    }
+
     /** The same file, marked as holding the rows of another file's stripe. */
     public DataFile asCopyOf(String stripeId) {
         return with(stripeId, arrival);

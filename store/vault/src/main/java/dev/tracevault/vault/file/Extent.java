@@ -13,6 +13,9 @@ import java.util.TreeMap;
 
 /** A run of a data file's bytes, with their SHA-256 in hex. It can be read and checked without the blocks around it. */
 public record Extent(long offset, int length, String digest) implements Serializable {
+    /** The length of what {@link #writeTo} writes. */
+    static final int BYTES = Long.BYTES + Integer.BYTES + 32;
+
     static Extent of(long offset, byte[] bytes) {
         return new Extent(offset, bytes.length, Digests.sha256Hex(bytes));
     }

@@ -67,6 +67,12 @@ public final class FileReader implements AutoCloseable {
         return orc.getStripes().get(stripe).getNumberOfRows();
     }
 
+    /** Takes numbers of the file's rows, and gives those that are in the stripe, counted from its start. */
+    public Bounds rowsAmong(Bounds ofFile) {
+        Bounds own = ofFile.within(new Bounds(firstRow, firstRow + rowCount() - 1));
+        return own.isEmpty() ? Bounds.NONE : own.shifted(-firstRow);
+    }
+
     public boolean hasSeveralRowGroups() {
         return rowCount() > orc.getRowIndexStride();
     }
@@ -157,6 +163,7 @@ public final class FileReader implements AutoCloseable {
         private final Reader.Options options;
         private final VectorizedRowBatch batch;
         private @Nullable RecordReader records;
+        private boolean hasSought;
 
         private Rows(List<Column> columns, Reader.Options options, int maxRows) {
             this.columns = columns;
@@ -180,12 +187,13 @@ public final class FileReader implements AutoCloseable {
 
         /** Makes {@link #next} start at this row of the stripe. */
         public void skipTo(int row) {
-            // ORC decrypts a column's whole stream again at each seek, so only a long gap is worth one.
-            boolean isNear = row - nextRowNumber() < rowCount() / MAX_SEEKS;
+            // ORC decrypts a column's whole stream again at each seek, so after the first only a long gap is worth one.
+            boolean isNear = hasSought && row - nextRowNumber() < rowCount() / MAX_SEEKS;
             while (isNear && nextRowNumber() + batch.getMaxSize() <= row) {
                 next();
             }
             if (nextRowNumber() != row) {
+                hasSought = true;
                 reading(() -> {
                     records().seekToRow(firstRow + row);
                     return true;

@@ -15,6 +15,7 @@ import dev.tracevault.vault.policy.PolicyHistory;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.text.SimpleDateFormat;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -23,10 +24,12 @@ import org.apache.orc.CompressionKind;
 import org.apache.orc.MemoryManager;
 import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
+import org.apache.orc.OrcUtils;
 import org.apache.orc.Reader;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.Writer;
 import org.apache.orc.impl.KeyProvider;
+import org.apache.orc.impl.OrcCodecPool;
 import org.apache.orc.impl.OrcTail;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +77,18 @@ public final class OrcFormat {
      */
     public OrcFormat inSingleStripes() {
         return new OrcFormat(policies, keys, provider, false);
+    }
+
+    /** Initialises the parts of ORC and Hadoop that are slowest at their first use. Call it on a thread of its own. */
+    public static void preload() throws IOException {
+
+        // The first file system would parse Hadoop's XML defaults, for one setting that we do not use. This hides them.
+        Thread.currentThread().setContextClassLoader(ClassLoader.getPlatformClassLoader());
+        OrcFile.readerOptions(Settings.INSTANCE).filesystem(OpenFileSystem.writingTo(OutputStream.nullOutputStream()));
+        // ORC makes one of these for each column of times, and the first loads Java's locale data.
+        new SimpleDateFormat("yyyy-MM-dd HH:mm:ss").format(0L);
+        OrcUtils.convertTypeFromProtobuf(OrcUtils.getOrcTypes(schemaOf(List.of(Table.TS))), 0);
+        OrcCodecPool.returnCodec(CompressionKind.ZSTD, OrcCodecPool.getCodec(CompressionKind.ZSTD));
     }
 
     public PolicyHistory policies() {

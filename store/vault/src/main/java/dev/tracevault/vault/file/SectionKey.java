@@ -14,20 +14,40 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says how to derive the key of one section of an {@link Appendix}. That takes every key of the columns that the
  * section was computed from.
- *
- * @param versions the version of each vault key, by its name
- * @param salt random hex digits, which give each section a key of its own
  */
-public record SectionKey(SortedMap<String, Integer> versions, String salt) implements Serializable {
+public final class SectionKey implements Serializable {
+    private static final long serialVersionUID = 1L;
     private static final int SALT_BYTES = 16;
+
+    private final TreeMap<String, Integer> versions;
+    private final String salt;
+
+    /** It is kept for the section's other pages, and never sent to another process. */
+    private transient volatile @Nullable SecretKey derived;
+
+    private SectionKey(TreeMap<String, Integer> versions, String salt) {
+        this.versions = versions;
+        this.salt = salt;
+    }
+
+    /** The version of each vault key, by its name. */
+    public SortedMap<String, Integer> versions() {
+        return versions;
+    }
+
+    /** Random hex digits, which give each section a key of its own. */
+    String salt() {
+        return salt;
+    }
 
     /** A key for a new section. One whose columns are all in clear is still encrypted, as addresses are by default. */
     public static SectionKey generate(VaultKeys keys, ColumnPolicy policy, Table table, Collection<Column> columns) {
-        SortedMap<String, Integer> versions = new TreeMap<>();
+        TreeMap<String, Integer> versions = new TreeMap<>();
         List<String> names = columns.stream()
                 .flatMap(column -> policy.keyName(table.name(), column).stream())
                 .toList();
@@ -39,7 +59,7 @@ public record SectionKey(SortedMap<String, Integer> versions, String salt) imple
 
     static SectionKey fromJson(JsonObject json) {
         JsonObject keys = json.object("keys");
-        SortedMap<String, Integer> versions = new TreeMap<>();
+        TreeMap<String, Integer> versions = new TreeMap<>();
         keys.fieldNames().forEach(name -> versions.put(name, keys.smallNumber(name)));
         return new SectionKey(versions, json.text("salt"));
     }
@@ -49,8 +69,14 @@ public record SectionKey(SortedMap<String, Integer> versions, String salt) imple
     }
 
     SecretKey derive(VaultKeys keys) {
-        ByteBuffer secret = ByteBuffer.allocate(versions.size() * SecretKey.KEY_BYTES);
-        versions.forEach((name, version) -> secret.put(keys.key(name, version).exposeBytes()));
-        return SecretKey.derive(secret.array(), "tracevault appendix " + salt);
+        SecretKey key = derived;
+        if (key == null) {
+            ByteBuffer secret = ByteBuffer.allocate(versions.size() * SecretKey.KEY_BYTES);
+            versions.forEach(
+                    (name, version) -> secret.put(keys.key(name, version).exposeBytes()));
+            key = SecretKey.derive(secret.array(), "tracevault appendix " + salt);
+            derived = key;
+        }
+        return key;
     }
 }

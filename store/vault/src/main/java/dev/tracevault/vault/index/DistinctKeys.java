@@ -3,16 +3,30 @@ package dev.tracevault.vault.index;
 import dev.tracevault.vault.scan.PackedText;
 import java.util.Arrays;
 
-/** The keys of some values, which are gathered first and then read in order. */
+/** The keys of some values and the {@link Slices} that hold each, which are gathered first and then read in order. */
 final class DistinctKeys {
     private static final int RECENT_BITS = 14;
     private static final int MANY_KEYS = 1 << 19;
+    private static final long CODE_MASK = (1 << Slices.CODE_BITS) - 1;
 
-    /** Recent {@link PackedText}s. It keeps most repeats of an address from being parsed and sorted. */
+    /** The current slices' {@link PackedText}s. It keeps most repeats of an address from being parsed and sorted. */
     private long[] recent = new long[1];
 
-    private long[] keys = new long[64];
+    /** Each is a key, followed by the code of its slices. */
+    private long[] entries = new long[64];
+
     private int size;
+    private int code;
+
+    /** Sets the slices of the keys that are added next. */
+    void moveTo(int slices) {
+        code = Slices.encode(slices);
+    }
+
+    /** Call it before values are added from other slices. */
+    void forgetRecent() {
+        Arrays.fill(recent, PackedText.NONE);
+    }
 
     void addValue(byte[] text, int start, int length) {
         long packed = PackedText.pack(text, start, length);
@@ -24,37 +38,45 @@ final class DistinctKeys {
     }
 
     void add(long key) {
-        if (size == keys.length) {
+        if (size == entries.length) {
             makeRoom();
         }
-        keys[size++] = key;
+        entries[size++] = key << Slices.CODE_BITS | code;
     }
 
     long memoryBytes() {
-        return (long) Long.BYTES * (keys.length + recent.length);
+        return (long) Long.BYTES * (entries.length + recent.length);
     }
 
-    long[] sorted() {
-        removeRepeats();
-        return Arrays.copyOf(keys, size);
-    }
-
-    private void removeRepeats() {
-        Arrays.sort(keys, 0, size);
+    /** Sorts the keys, leaves one of each, and returns how many there are. */
+    int sort() {
+        Arrays.sort(entries, 0, size);
         int distinct = 0;
         for (int index = 0; index < size; index++) {
-            if (distinct == 0 || keys[index] != keys[distinct - 1]) {
-                keys[distinct++] = keys[index];
+            if (distinct == 0 || keyAt(index) != keyAt(distinct - 1)) {
+                entries[distinct++] = entries[index];
+            } else if (entries[index] != entries[distinct - 1]) {
+                int both = Slices.decode(codeAt(index)) | Slices.decode(codeAt(distinct - 1));
+                entries[distinct - 1] = (entries[index] & ~CODE_MASK) | Slices.encode(both);
             }
         }
         size = distinct;
+        return size;
+    }
+
+    long keyAt(int index) {
+        return entries[index] >>> Slices.CODE_BITS;
+    }
+
+    long codeAt(int index) {
+        return entries[index] & CODE_MASK;
     }
 
     private void makeRoom() {
         if (size >= MANY_KEYS) {
-            removeRepeats();
+            sort();
         }
-        keys = Arrays.copyOf(keys, Math.max(keys.length, 2 * size));
+        entries = Arrays.copyOf(entries, Math.max(entries.length, 2 * size));
         if (recent.length == 1) {
             recent = new long[1 << RECENT_BITS];
         }

@@ -7,7 +7,6 @@ import dev.tracevault.vault.file.Appendix;
 import dev.tracevault.vault.file.Varints;
 import dev.tracevault.vault.scan.Filter;
 import java.nio.ByteBuffer;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,63 +15,78 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Tells from a file's index whether any of its rows can pass a filter. Not thread-safe. */
+/** Tells from a file's index which of its rows can pass a test. Not thread-safe. */
 public final class FileIndex {
     private final Appendix appendix;
-    private final Map<String, Optional<List<Appendix.Page>>> pagesBySection = new HashMap<>();
+
+    /** Columns that share a section are often asked for the same keys. */
+    private final Map<Map.Entry<String, Keys>, Integer> found = new HashMap<>();
 
     public FileIndex(Appendix appendix) {
         this.appendix = appendix;
     }
 
-    /** Whether the column may hold a value that passes the test. It may, unless this user can read an index of it. */
-    public boolean mayHold(String column, Keys wanted) {
-        return appendix.names().stream()
-                .filter(name ->
-                        name.startsWith(IndexBuilder.SECTION_PREFIX) && (name + " ").contains(" " + column + " "))
-                .findFirst()
-                .flatMap(name -> pagesBySection.computeIfAbsent(name, appendix::pagesOf))
-                .map(pages -> holdsAny(pages, wanted.ranges))
-                .orElse(true);
+    /** The {@link Slices} in which the column may have one of the keys: all, unless this user can read an index of it. */
+    int slicesWith(String column, Keys wanted) {
+        for (String name : appendix.names()) {
+            if (name.startsWith(IndexBuilder.SECTION_PREFIX) && (name + " ").contains(" " + column + " ")) {
+                return found.computeIfAbsent(Map.entry(name, wanted), unused -> appendix.pagesOf(name)
+                        .map(pages -> search(pages, wanted.ranges))
+                        .orElse(Slices.ALL));
+            }
+        }
+        return Slices.ALL;
     }
 
     /** Walks the pages and the ranges together, so that no page is read twice however many values are wanted. */
-    private boolean holdsAny(List<Appendix.Page> pages, List<Bounds> ranges) {
+    private int search(Appendix.Pages pages, List<Bounds> ranges) {
+        int slices = 0;
         int next = 0;
-        for (int number = 0; number < pages.size(); number++) {
-            long key = pages.get(number).label();
-            long lastPossible =
-                    number + 1 < pages.size() ? pages.get(number + 1).label() - 1 : Long.MAX_VALUE;
-            ByteBuffer steps = null;
-            while (true) {
-                while (next < ranges.size() && ranges.get(next).last() < key) {
-                    next++;
+        int number = -1;
+        while (next < ranges.size() && slices != Slices.ALL) {
+            number =
+                    Math.max(number + 1, pages.lastLabelledUpTo(ranges.get(next).first()));
+            if (number == pages.size()) {
+                break;
+            }
+            long key = pages.label(number);
+            next = firstReaching(ranges, next, key);
+            long lastPossible = number + 1 < pages.size() ? pages.label(number + 1) - 1 : Long.MAX_VALUE;
+            if (next < ranges.size() && ranges.get(next).first() <= lastPossible) {
+                ByteBuffer page = appendix.read(pages.get(number));
+                while (next < ranges.size()) {
+                    Bounds range = ranges.get(next);
+                    long code = Varints.read(page);
+                    slices |= key >= range.first() ? Slices.decode(code) : 0;
+                    if (!page.hasRemaining()) {
+                        break;
+                    }
+                    key += Varints.read(page);
+                    next = key > range.last() ? firstReaching(ranges, next, key) : next;
                 }
-                if (next == ranges.size()) {
-                    return false;
-                }
-                if (ranges.get(next).contains(key)) {
-                    return true;
-                }
-                if (ranges.get(next).first() > lastPossible) {
-                    break;
-                }
-                steps = steps == null ? appendix.read(pages.get(number)) : steps;
-                if (!steps.hasRemaining()) {
-                    break;
-                }
-                key += Varints.read(steps);
             }
         }
-        return false;
+        return slices;
     }
 
-    /** The keys of the values that pass a test, as ranges in order of their starts. */
+    private static int firstReaching(List<Bounds> ranges, int from, long key) {
+        int index = from;
+        while (index < ranges.size() && ranges.get(index).last() < key) {
+            index++;
+        }
+        return index;
+    }
+
+    /** The keys of the values that pass a test, as ranges in order. */
     public static final class Keys {
         private final List<Bounds> ranges;
 
         private Keys(Stream<Bounds> ranges) {
-            this.ranges = ranges.sorted(Comparator.comparingLong(Bounds::first)).toList();
+            this.ranges = Bounds.union(ranges);
+        }
+
+        boolean areThoseOf(Keys other) {
+            return ranges.equals(other.ranges);
         }
 
         /** Empty if the table's index cannot answer the test. */

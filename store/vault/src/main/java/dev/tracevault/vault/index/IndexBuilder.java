@@ -26,11 +26,12 @@ import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
  * addresses occur at both ends of flows. Not thread-safe.
  */
 public final class IndexBuilder {
-    static final String SECTION_PREFIX = "index ";
+    static final String SECTION_PREFIX = "values ";
 
-    private static final int KEYS_PER_PAGE = 2048;
+    private static final int KEYS_PER_PAGE = 1024;
 
     private final Table table;
+    private int latestSlices;
     private final Map<List<Column>, DistinctKeys> keysByColumns = new LinkedHashMap<>();
 
     public IndexBuilder(Table table, ColumnPolicy policy) {
@@ -56,17 +57,23 @@ public final class IndexBuilder {
     }
 
     /** Takes one value of a column of addresses. */
-    public void addAddress(Column column, byte[] text) {
+    public void addAddress(Column column, byte[] text, int slices) {
         for (Map.Entry<List<Column>, DistinctKeys> section : keysByColumns.entrySet()) {
             if (section.getKey().contains(column)) {
+                section.getValue().moveTo(slices);
                 IndexKeys.ofStored(text, 0, text.length, section.getValue()::add);
             }
         }
     }
 
     /** Takes rows whose vectors are in the order of the table's columns, except for the columns that are passed over. */
-    public void add(ColumnVector[] vectors, int rows, Predicate<Column> passedOver) {
+    public void add(ColumnVector[] vectors, int rows, int slices, Predicate<Column> passedOver) {
+        if (slices != latestSlices) {
+            latestSlices = slices;
+            keysByColumns.values().forEach(DistinctKeys::forgetRecent);
+        }
         keysByColumns.forEach((columns, keys) -> {
+            keys.moveTo(slices);
             for (Column column : columns) {
                 if (!passedOver.test(column)) {
                     add(column, (BytesColumnVector) vectors[column.index()], rows, keys);
@@ -81,17 +88,20 @@ public final class IndexBuilder {
                 .sum();
     }
 
-    /** Each page is labelled with its first key, and holds the difference from each key to the next. */
+    /** Each page is labelled with its first key, and holds each key's slices and the difference to the next key. */
     public void writeTo(AppendixWriter appendix) throws IOException {
         for (Map.Entry<List<Column>, DistinctKeys> section : keysByColumns.entrySet()) {
-            long[] keys = section.getValue().sorted();
+            DistinctKeys keys = section.getValue();
+            int count = keys.sort();
             List<AppendixWriter.Content> pages = new ArrayList<>();
-            for (int first = 0; first < keys.length; first += KEYS_PER_PAGE) {
-                Varints steps = new Varints();
-                for (int index = first + 1; index < Math.min(keys.length, first + KEYS_PER_PAGE); index++) {
-                    steps.add(keys[index] - keys[index - 1]);
+            for (int first = 0; first < count; first += KEYS_PER_PAGE) {
+                Varints page = new Varints();
+                page.add(keys.codeAt(first));
+                for (int index = first + 1; index < Math.min(count, first + KEYS_PER_PAGE); index++) {
+                    page.add(keys.keyAt(index) - keys.keyAt(index - 1));
+                    page.add(keys.codeAt(index));
                 }
-                pages.add(new AppendixWriter.Content(keys[first], steps.toByteArray()));
+                pages.add(new AppendixWriter.Content(keys.keyAt(first), page.toByteArray()));
             }
             String names = section.getKey().stream().map(Column::name).collect(Collectors.joining(" "));
             appendix.add(SECTION_PREFIX + names, section.getKey(), pages);

@@ -16,7 +16,11 @@ import java.util.function.LongConsumer;
  */
 final class IndexKeys {
     private static final long FIRST_HASH = 1L << 32;
-    private static final long FIRST_IPV6 = 1L << 62;
+
+    /** How much of an IPv6 address is kept. With its {@link Slices}, a key then fits a positive long. */
+    private static final int IPV6_BITS = Long.SIZE - 2 - Slices.CODE_BITS;
+
+    private static final long FIRST_IPV6 = 1L << IPV6_BITS;
 
     private IndexKeys() {}
 
@@ -42,13 +46,13 @@ final class IndexKeys {
 
     static Bounds of(Subnet subnet) {
         IpAddress network = subnet.network();
-        // Only the first 62 bits of an IPv6 address are kept.
-        int freeBits = Math.max(0, (network.ipv6() ? 62 : 32) - subnet.prefixLength());
+
+        int freeBits = Math.max(0, (network.ipv6() ? IPV6_BITS : 32) - subnet.prefixLength());
         return new Bounds(of(network), of(network) + ((1L << freeBits) - 1));
     }
 
     private static long of(IpAddress address) {
-        return address.ipv6() ? FIRST_IPV6 + (address.high() >>> 2) : address.low();
+        return address.ipv6() ? FIRST_IPV6 + (address.high() >>> (Long.SIZE - IPV6_BITS)) : address.low();
     }
 
     private static long hash(byte[] text, int start, int length) {

@@ -2,6 +2,7 @@ package dev.tracevault.vault.index;
 
 import dev.tracevault.model.Column;
 import dev.tracevault.model.Table;
+import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.vault.file.Appendix;
 import dev.tracevault.vault.file.DataFile;
@@ -10,13 +11,15 @@ import dev.tracevault.vault.scan.Filter;
 import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.Shape;
 import dev.tracevault.vault.scan.Stripes;
+import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
-/** Picks the files whose indexes do not rule out a scan's filters. */
+/** Picks the rows that files' indexes do not rule out for a scan's filters. */
 public final class IndexSearch {
     private final Filter filter;
     private final boolean swapsEnds;
@@ -28,7 +31,13 @@ public final class IndexSearch {
         this.swapsEnds = scan.shape() == Shape.TRAFFIC;
         filter.mayMatchText(test -> {
             if (!isMasked.test(test.column())) {
-                FileIndex.Keys.of(table, test).ifPresent(keys -> keysByTest.put(test, keys));
+                FileIndex.Keys.of(table, test)
+                        .ifPresent(keys -> keysByTest.put(
+                                test,
+                                keysByTest.values().stream()
+                                        .filter(keys::areThoseOf)
+                                        .findAny()
+                                        .orElse(keys)));
             }
             return true;
         });
@@ -39,31 +48,60 @@ public final class IndexSearch {
         return !filter.mayMatchText(test -> !keysByTest.containsKey(test));
     }
 
-    public List<DataFile> select(Stripes vault, List<DataFile> files) {
-        return canRuleOut()
-                ? files.parallelStream().filter(file -> mayMatch(vault, file)).toList()
-                : files;
+    /** The files that are left, in their order, each with the numbers of the rows that may pass. */
+    public Map<DataFile, Bounds> select(Stripes vault, List<DataFile> files) {
+        List<Integer> slices = canRuleOut()
+                ? files.parallelStream().map(file -> slicesOf(vault, file)).toList()
+                : Collections.nCopies(files.size(), Slices.ALL);
+        Map<DataFile, Bounds> left = new LinkedHashMap<>();
+        for (int index = 0; index < files.size(); index++) {
+            if (slices.get(index) != 0) {
+                left.put(files.get(index), Slices.rowsOf(slices.get(index)));
+            }
+        }
+        return left;
     }
 
-    private boolean mayMatch(Stripes vault, DataFile file) {
+    private int slicesOf(Stripes vault, DataFile file) {
         if (file.appendix() == null) {
-            return true;
+            return Slices.ALL;
         }
         try (Appendix appendix = vault.openAppendix(file)) {
-            FileIndex index = new FileIndex(appendix);
-            return filter.mayMatchText(test -> {
-                FileIndex.Keys keys = keysByTest.get(test);
-                return keys == null || columnsBehind(test.column()).anyMatch(column -> index.mayHold(column, keys));
-            });
+            return slicesPassing(filter, new FileIndex(appendix));
         } catch (StaleSnapshotException replaced) {
             // The scan may still be able to read the file's copy.
-            return true;
+            return Slices.ALL;
         }
+    }
+
+    private int slicesPassing(Filter test, FileIndex index) {
+        if (test instanceof Filter.And and) {
+            int slices = Slices.ALL;
+            for (Filter part : and.parts()) {
+                slices &= slices == 0 ? 0 : slicesPassing(part, index);
+            }
+            return slices;
+        }
+        int slices = 0;
+        if (test instanceof Filter.Or or) {
+            for (Filter part : or.parts()) {
+                slices |= slicesPassing(part, index);
+            }
+            return slices;
+        }
+        FileIndex.Keys keys = test instanceof Filter.OfText text ? keysByTest.get(text) : null;
+        if (keys == null) {
+            return Slices.ALL;
+        }
+        for (String column : columnsBehind(((Filter.OfText) test).column())) {
+            slices |= index.slicesWith(column, keys);
+        }
+        return slices;
     }
 
     /** In traffic, the reverse half of a two-way record has its source in the stored destination. */
-    private Stream<String> columnsBehind(Column column) {
+    private Set<String> columnsBehind(Column column) {
         Set<String> ends = Set.of(Flows.SRC_IP.name(), Flows.DST_IP.name());
-        return swapsEnds && ends.contains(column.name()) ? ends.stream() : Stream.of(column.name());
+        return swapsEnds && ends.contains(column.name()) ? ends : Set.of(column.name());
     }
 }

@@ -149,19 +149,19 @@ final class EntryChain {
             return;
         }
         Path file = layout.logEntry(version);
-        Optional<byte[]> content = found.filter(bytes -> isGenuine(bytes, version));
-        if (content.isEmpty()) {
-            content = layout.store()
-                    .readIfPresent(layout.logEntryCopy(version))
-                    .filter(bytes -> isGenuine(bytes, version));
+        Optional<byte[]> content = found;
+        Optional<LogEntry> entry = found.flatMap(bytes -> parseGenuine(bytes, version));
+        if (entry.isEmpty()) {
+            content = layout.store().readIfPresent(layout.logEntryCopy(version));
+            entry = content.flatMap(bytes -> parseGenuine(bytes, version));
             faults.add(LogFault.of(
-                    content.isPresent() ? LogFault.Kind.ENTRY_WITH_COPY : LogFault.Kind.LOST_ENTRY,
+                    entry.isPresent() ? LogFault.Kind.ENTRY_WITH_COPY : LogFault.Kind.LOST_ENTRY,
                     version,
                     file,
                     found));
         }
-        if (content.isPresent()) {
-            accept(LogEntry.parse(content.get(), file, version), content.get());
+        if (entry.isPresent()) {
+            accept(entry.get(), content.orElseThrow());
         } else if (found.filter(bytes -> LogEntry.isSigned(bytes, signer, file, version))
                 .isPresent()) {
             // Damage does not make a valid signature. The log mixes two histories, and nothing says which is right.
@@ -186,10 +186,13 @@ final class EntryChain {
         commits.stream().filter(lost -> !lost.isInCheckpoint()).forEach(lost -> skipped.add(lost.version()));
     }
 
-    private boolean isGenuine(byte[] content, long version) {
-        return digest(version)
-                .map(Digests.sha256Hex(content)::equals)
-                .orElseGet(() -> LogEntry.isSigned(content, signer, layout.logEntry(version), version));
+    private Optional<LogEntry> parseGenuine(byte[] content, long version) {
+        Path file = layout.logEntry(version);
+        Optional<String> expected = digest(version);
+        return expected.isEmpty()
+                ? LogEntry.parseSigned(content, signer, file, version)
+                : expected.filter(Digests.sha256Hex(content)::equals)
+                        .map(same -> LogEntry.parse(content, file, version));
     }
 
     /**

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * One commit.
@@ -18,15 +19,27 @@ record LogEntry(long version, Instant time, String previousDigest, String manife
 
     /** Whether the content is an entry of this version that the vault has signed. */
     static boolean isSigned(byte[] content, Signer signer, Path file, long version) {
-        if (!signer.hasSigned(content)) {
-            return false;
-        }
-        JsonObject json = JsonObject.parse(content, "the log entry " + file, FORMAT);
-        return json.has("previousDigest") && json.number("version") == version;
+        return parseSigned(content, signer, file, version).isPresent();
+    }
+
+    /** Empty unless the content {@linkplain #isSigned is signed}. */
+    static Optional<LogEntry> parseSigned(byte[] content, Signer signer, Path file, long version) {
+        return Optional.of(content)
+                .filter(signer::hasSigned)
+                .map(signed -> jsonOf(signed, file))
+                .filter(json -> json.has("previousDigest") && json.number("version") == version)
+                .map(json -> fromJson(json, version));
     }
 
     static LogEntry parse(byte[] content, Path file, long expectedVersion) {
-        JsonObject json = JsonObject.parse(content, "the log entry " + file, FORMAT);
+        return fromJson(jsonOf(content, file), expectedVersion);
+    }
+
+    private static JsonObject jsonOf(byte[] content, Path file) {
+        return JsonObject.parse(content, "the log entry " + file, FORMAT);
+    }
+
+    private static LogEntry fromJson(JsonObject json, long expectedVersion) {
         if (json.number("version") != expectedVersion) {
             throw json.invalid("version");
         }

@@ -27,8 +27,7 @@ public final class Duplicates {
     /** The stripes of some files, each with its duplicates. */
     public List<Stripe> stripesOf(List<DataFile> files) {
         return Stripe.allOf(files).stream()
-                .map(stripe -> new Stripe(
-                        stripe.file(), stripe.number(), positions.getOrDefault(stripe.id(), stripe.duplicates())))
+                .map(stripe -> stripe.withDuplicates(positions.getOrDefault(stripe.id(), stripe.duplicates())))
                 .toList();
     }
 

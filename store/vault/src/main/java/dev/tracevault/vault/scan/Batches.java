@@ -90,7 +90,12 @@ public final class Batches implements BatchReader {
                 .collect(Collectors.toSet());
         int capacity = (int) Math.min(MAX_ROWS, stripe.file().rows());
         StoredBatch stored = new StripeBatch(
-                reader, columns, column -> rowFilter.passesAll() || tested.contains(column), rowGroups, capacity);
+                reader,
+                columns,
+                column -> rowFilter.passesAll() || tested.contains(column),
+                rowGroups,
+                reader.rowsAmong(stripe.wantedRows()),
+                capacity);
         Batches batches = new Batches(scan, work, stored, filter, stripe.duplicates(), capacity);
         batches.isRuledOut = !scan.mayMatch(starts, span);
         return batches;

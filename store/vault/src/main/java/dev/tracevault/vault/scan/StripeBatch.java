@@ -3,6 +3,7 @@ package dev.tracevault.vault.scan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tracevault.model.Column;
+import dev.tracevault.model.scope.Bounds;
 import dev.tracevault.model.tables.Flows;
 import dev.tracevault.vault.file.FileReader;
 import java.util.ArrayList;
@@ -18,13 +19,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class StripeBatch extends StoredBatch {
     private final FileReader reader;
+    private final Bounds wantedRows;
     private final FileReader.Rows first;
     private final FileReader.@Nullable Rows later;
 
-    /** Starts reading these columns from the row groups that may pass {@code rowGroups}. */
+    /** Starts reading these columns from the row groups that may pass {@code rowGroups}, and have wanted rows. */
     StripeBatch(
-            FileReader reader, List<Column> columns, Predicate<Column> isReadFirst, Filter rowGroups, int capacity) {
+            FileReader reader,
+            List<Column> columns,
+            Predicate<Column> isReadFirst,
+            Filter rowGroups,
+            Bounds wantedRows,
+            int capacity) {
         super(columns);
+        this.wantedRows = wantedRows;
         this.reader = reader;
         // In a small stripe, looking for ways to read less takes longer than reading everything.
         boolean isLarge = reader.hasSeveralRowGroups();
@@ -56,8 +64,14 @@ final class StripeBatch extends StoredBatch {
 
     @Override
     boolean next() {
+        if (wantedRows.isEmpty()) {
+            return false;
+        }
+        if (first.nextRowNumber() < wantedRows.first()) {
+            first.skipTo((int) wantedRows.first());
+        }
         firstRow = first.nextRowNumber();
-        size = first.next();
+        size = firstRow > wantedRows.last() ? 0 : first.next();
         return size > 0;
     }
 

@@ -2,7 +2,6 @@ package dev.tracevault.vault.summary;
 
 import java.io.Serializable;
 import java.util.Optional;
-import java.util.PriorityQueue;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -27,28 +26,18 @@ public record Ranking(int count, String column, String counter) implements Seria
 
     /** The smallest sum among the leading entries, which no group below it can displace. */
     long threshold(Sums sums) {
-        PriorityQueue<Long> leading = new PriorityQueue<>();
-        long least = Long.MIN_VALUE;
-        for (int entry = sums.nextEntry(0); entry >= 0; entry = sums.nextEntry(entry + 1)) {
-            long sum = sumOf(sums, entry);
-            if (sum > least) {
-                leading.add(sum);
-                if (leading.size() > count) {
-                    leading.remove();
-                }
-                least = leading.size() == count ? leading.element() : Long.MIN_VALUE;
-            }
-        }
-        return least;
+        return sums.nthLargest(counterPlace(), count);
     }
 
     long sumOf(Sums sums, int entry) {
-        return sums.counter(
-                entry,
-                switch (counter) {
-                    case "bytes" -> Sums.BYTES;
-                    case "packets" -> Sums.PACKETS;
-                    default -> Sums.FLOWS;
-                });
+        return sums.counter(entry, counterPlace());
+    }
+
+    int counterPlace() {
+        return switch (counter) {
+            case "bytes" -> Sums.BYTES;
+            case "packets" -> Sums.PACKETS;
+            default -> Sums.FLOWS;
+        };
     }
 }

@@ -64,9 +64,10 @@ public final class SummaryBuilder {
     }
 
     /** Takes rows whose vectors are in the order of the table's columns. */
-    public void add(ColumnVector[] vectors, int rows) {
+    public void add(ColumnVector[] vectors, int rows, int slices) {
         rowsWritten += rows;
         for (Running one : List.copyOf(running)) {
+            one.sums.markWith(slices);
             if (!tryAdd(one, vectors, rows)) {
                 running.remove(one);
                 feedIndex(one);
@@ -103,7 +104,7 @@ public final class SummaryBuilder {
             for (int entry = one.sums.nextEntry(0); entry >= 0; entry = one.sums.nextEntry(entry + 1)) {
                 if ((one.sums.flags(entry) & Sums.nullFlag(0)) == 0) {
                     byte[] text = one.sums.texts.bytesOf(one.sums.dimension(entry, 0));
-                    index.addAddress(Flows.SRC_IP, text);
+                    index.addAddress(Flows.SRC_IP, text, one.sums.marks(entry));
                 }
             }
         }

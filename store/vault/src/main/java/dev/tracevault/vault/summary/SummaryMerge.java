@@ -9,6 +9,7 @@ import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.scan.Stripes;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -24,12 +25,27 @@ import org.jspecify.annotations.Nullable;
  * @param ranking if not null, the pages are of addresses, and only those that can lead are given to the engine
  * @param readAsRows with a ranking, the same page of each file that is read row by row. The sums of its addresses are
  *     not complete here, so they are all given to the engine
+ * @param pagesReadApart if the pages are those of {@link Leaders}, the pages by hash whose addresses other parts give
  */
 record SummaryMerge(
-        SummaryKind summary, List<FilePage> pages, @Nullable Ranking ranking, List<FilePage> readAsRows)
+        SummaryKind summary,
+        List<FilePage> pages,
+        @Nullable Ranking ranking,
+        List<FilePage> readAsRows,
+        int pagesReadApart)
         implements ScanPart {
     /** @param rows the page's share of the file's rows */
-    record FilePage(DataFile file, Appendix.Page page, long rows) implements Serializable {}
+    record FilePage(DataFile file, Appendix.Page page, long rows) implements Serializable {
+        ByteBuffer read(Stripes source) {
+            try (Appendix appendix = source.openAppendix(file)) {
+                return appendix.read(page);
+            }
+        }
+
+        boolean isOfLeaders() {
+            return page.label() == Leaders.LABEL;
+        }
+    }
 
     @Override
     public long rows() {
@@ -88,13 +104,15 @@ record SummaryMerge(
                 return false;
             }
             FilePage next = unread.next();
-            try (Appendix appendix = source.openAppendix(next.file())) {
-                SummaryPages.read(
-                        summary,
-                        appendix.read(next.page()),
-                        to.texts,
-                        (stored, bytes, packets, flows) -> add(stored, bytes, packets, flows, to));
+            ByteBuffer page = next.read(source);
+            if (next.isOfLeaders()) {
+                Leaders.readBounds(page);
             }
+            SummaryPages.read(summary, page, to.texts, (stored, bytes, packets, flows) -> {
+                if (pagesReadApart == 0 || (pagesReadApart >> SummaryPages.pageOf(to.texts, stored[1]) & 1) == 0) {
+                    add(stored, bytes, packets, flows, to);
+                }
+            });
             addWaiting(to);
             rowsRead += next.rows();
             return true;
@@ -108,13 +126,11 @@ record SummaryMerge(
             }
             Set<Long> incomplete = new HashSet<>();
             for (FilePage other : readAsRows) {
-                try (Appendix appendix = source.openAppendix(other.file())) {
-                    SummaryPages.read(
-                            summary,
-                            appendix.read(other.page()),
-                            all.texts,
-                            (stored, bytes, packets, flows) -> incomplete.add(stored[1]));
-                }
+                SummaryPages.read(
+                        summary,
+                        other.read(source),
+                        all.texts,
+                        (stored, bytes, packets, flows) -> incomplete.add(stored[1]));
             }
             long threshold = wanted.threshold(all);
             return entry -> wanted.sumOf(all, entry) >= threshold

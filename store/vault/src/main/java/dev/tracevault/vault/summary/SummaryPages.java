@@ -1,6 +1,5 @@
 package dev.tracevault.vault.summary;
 
-import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnType;
 import dev.tracevault.vault.file.AppendixWriter;
 import dev.tracevault.vault.file.Varints;
@@ -25,36 +24,54 @@ final class SummaryPages {
     static List<AppendixWriter.Content> write(SummaryKind summary, Sums sums) {
         Varints[] pages =
                 Stream.generate(Varints::new).limit(SummaryKind.ADDRESS_PAGES).toArray(Varints[]::new);
-        boolean[] isText = textsAmong(summary.dimensions);
-        long[] values = new long[isText.length];
         for (int entry = sums.nextEntry(0); entry >= 0; entry = sums.nextEntry(entry + 1)) {
-            for (int dimension = 0; dimension < values.length; dimension++) {
-                long value = sums.dimension(entry, dimension);
-                values[dimension] = isText[dimension] ? sums.texts.unpacked(value) : value / unit(summary, dimension);
-            }
-            Varints page =
-                    pages[summary.isByAddress() ? Math.floorMod(sums.texts.stableHash(values[0]), pages.length) : 0];
-            page.add(sums.flags(entry));
-            for (int dimension = 0; dimension < values.length; dimension++) {
-                boolean isNull = (sums.flags(entry) & Sums.nullFlag(dimension)) != 0;
-                if (!isNull && isText[dimension]) {
-                    sums.texts.write(values[dimension], page);
-                } else if (!isNull) {
-                    page.add(values[dimension]);
-                }
-            }
-            page.add(sums.counter(entry, Sums.BYTES));
-            page.add(sums.counter(entry, Sums.PACKETS));
-            page.add(sums.counter(entry, Sums.FLOWS));
+            long first = valueOf(summary, sums, entry, 0);
+            writeEntry(summary, sums, entry, first, pages[summary.isByAddress() ? pageOf(sums.texts, first) : 0]);
         }
-        return IntStream.range(0, pages.length)
-                .mapToObj(number -> new AppendixWriter.Content(number, pages[number].toByteArray()))
-                .filter(page -> page.bytes().length > 0)
+        return Stream.concat(
+                        IntStream.range(0, pages.length)
+                                .mapToObj(number -> new AppendixWriter.Content(number, pages[number].toByteArray()))
+                                .filter(page -> page.bytes().length > 0),
+                        Leaders.pageOf(summary, sums).stream())
                 .toList();
     }
 
+    /** The page by hash of an address, whose code is as a page gives it. */
+    static int pageOf(TextCodes texts, long code) {
+        return Math.floorMod(texts.stableHash(code), SummaryKind.ADDRESS_PAGES);
+    }
+
+    static void writeEntry(SummaryKind summary, Sums sums, int entry, Varints page) {
+        writeEntry(summary, sums, entry, valueOf(summary, sums, entry, 0), page);
+    }
+
+    private static void writeEntry(SummaryKind summary, Sums sums, int entry, long firstValue, Varints page) {
+        page.add(sums.flags(entry));
+        for (int dimension = 0; dimension < summary.dimensions.size(); dimension++) {
+            if ((sums.flags(entry) & Sums.nullFlag(dimension)) == 0) {
+                long value = dimension == 0 ? firstValue : valueOf(summary, sums, entry, dimension);
+                if (isText(summary, dimension)) {
+                    sums.texts.write(value, page);
+                } else {
+                    page.add(value);
+                }
+            }
+        }
+        page.add(sums.counter(entry, Sums.BYTES));
+        page.add(sums.counter(entry, Sums.PACKETS));
+        page.add(sums.counter(entry, Sums.FLOWS));
+    }
+
+    private static long valueOf(SummaryKind summary, Sums sums, int entry, int dimension) {
+        long value = sums.dimension(entry, dimension);
+        return isText(summary, dimension) ? sums.texts.unpacked(value) : value / unit(summary, dimension);
+    }
+
     static void read(SummaryKind summary, ByteBuffer page, TextCodes texts, Entries entries) {
-        boolean[] isText = textsAmong(summary.dimensions);
+        boolean[] isText = new boolean[summary.dimensions.size()];
+        for (int dimension = 0; dimension < isText.length; dimension++) {
+            isText[dimension] = isText(summary, dimension);
+        }
         long[] key = new long[isText.length + 1];
         while (page.hasRemaining()) {
             key[0] = Varints.read(page);
@@ -70,12 +87,8 @@ final class SummaryPages {
         }
     }
 
-    private static boolean[] textsAmong(List<Column> columns) {
-        boolean[] isText = new boolean[columns.size()];
-        for (int index = 0; index < isText.length; index++) {
-            isText[index] = columns.get(index).type() == ColumnType.TEXT;
-        }
-        return isText;
+    private static boolean isText(SummaryKind summary, int dimension) {
+        return summary.dimensions.get(dimension).type() == ColumnType.TEXT;
     }
 
     private static long unit(SummaryKind summary, int dimension) {

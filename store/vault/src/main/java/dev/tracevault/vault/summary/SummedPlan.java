@@ -9,6 +9,7 @@ import dev.tracevault.vault.scan.Scan;
 import dev.tracevault.vault.scan.ScanPart;
 import dev.tracevault.vault.scan.Stripe;
 import dev.tracevault.vault.scan.Stripes;
+import dev.tracevault.vault.summary.SummaryMerge.FilePage;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -55,15 +56,15 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
                                 : Optional.empty()));
         List<Stripe> unsummarised = new ArrayList<>();
         Map<SummaryKind, Integer> filesBySummary = new EnumMap<>(SummaryKind.class);
-        Map<Map.Entry<SummaryKind, Long>, List<SummaryMerge.FilePage>> pagesByNumber = new LinkedHashMap<>();
+        Map<SummaryKind, List<FilePage>> pagesBySummary = new EnumMap<>(SummaryKind.class);
         byFile.forEach((file, ofFile) -> requireNonNull(choices.get(file))
                 .ifPresentOrElse(
                         choice -> {
                             filesBySummary.merge(choice.summary(), 1, Integer::sum);
-                            choice.pages().forEach(page -> pagesByNumber
-                                    .computeIfAbsent(
-                                            Map.entry(choice.summary(), page.label()), unused -> new ArrayList<>())
-                                    .add(new SummaryMerge.FilePage(
+                            List<FilePage> pages =
+                                    pagesBySummary.computeIfAbsent(choice.summary(), unused -> new ArrayList<>());
+                            choice.pages()
+                                    .forEach(page -> pages.add(new FilePage(
                                             file,
                                             page,
                                             file.rows() / choice.pages().size())));
@@ -80,35 +81,79 @@ public record SummedPlan(List<ScanPart> parts, Map<SummaryKind, Integer> filesBy
             parts.add(new SummedRows(
                     List.copyOf(unsummarised.subList(first, Math.min(unsummarised.size(), first + perPart)))));
         }
-        Optional<List<SummaryMerge.FilePage>> readAsRows = filesBySummary.keySet().stream()
-                .filter(summary -> ranking != null
-                        && summary.isByAddress()
-                        && summary.dimensions.get(0).name().equals(ranking.column())
-                        && SummedRows.dimensionsOf(scan).equals(summary.dimensions))
-                .findFirst()
-                .flatMap(summary -> pagesOf(vault, summary, unsummarised));
-        pagesByNumber.forEach((number, pages) -> parts.add(new SummaryMerge(
-                number.getKey(),
-                pages,
-                readAsRows.isPresent() ? ranking : null,
-                readAsRows.orElse(List.of()).stream()
-                        .filter(one -> one.page().label() == number.getValue())
-                        .toList())));
+        pagesBySummary.forEach((summary, pages) -> {
+            boolean isRanked = ranking != null
+                    && summary.isByAddress()
+                    && summary.dimensions.get(0).name().equals(ranking.column())
+                    && SummedRows.dimensionsOf(scan).equals(summary.dimensions);
+            Optional<List<FilePage>> readAsRows = isRanked ? pagesOf(vault, summary, unsummarised) : Optional.empty();
+            parts.addAll(
+                    ranking != null && readAsRows.isPresent()
+                            ? ranked(vault, scan, summary, ranking, pages, readAsRows.get())
+                            : merges(summary, null, pages, List.of(), Leaders.ALL_PAGES));
+        });
         return new SummedPlan(parts, filesBySummary);
     }
 
+    /** The leaders' pages stand in for the pages by hash in which they settle the ranking. */
+    private static List<ScanPart> ranked(
+            Stripes vault,
+            Scan scan,
+            SummaryKind summary,
+            Ranking ranking,
+            List<FilePage> pages,
+            List<FilePage> readAsRows) {
+        List<FilePage> leaders = pages.stream().filter(FilePage::isOfLeaders).toList();
+        List<FilePage> leadersOfRows =
+                readAsRows.stream().filter(FilePage::isOfLeaders).toList();
+        boolean allHaveLeaders = leaders.size() + leadersOfRows.size()
+                == Stream.concat(pages.stream(), readAsRows.stream())
+                        .map(FilePage::file)
+                        .distinct()
+                        .count();
+        int needed = allHaveLeaders && scan.filter().passesAll()
+                ? Leaders.pagesNeeded(vault, summary, ranking, leaders, leadersOfRows)
+                : Leaders.ALL_PAGES;
+        List<ScanPart> parts = merges(summary, ranking, pages, readAsRows, needed);
+        if (needed != Leaders.ALL_PAGES) {
+            parts.add(new SummaryMerge(summary, leaders, readAsRows.isEmpty() ? ranking : null, List.of(), needed));
+        }
+        return parts;
+    }
+
+    /** A part for each wanted page, which adds it up across the files. */
+    private static List<ScanPart> merges(
+            SummaryKind summary,
+            @Nullable Ranking ranking,
+            List<FilePage> pages,
+            List<FilePage> readAsRows,
+            int wantedPages) {
+        List<ScanPart> parts = new ArrayList<>();
+        pages.stream()
+                .filter(one -> (wantedPages >> one.page().label() & 1) != 0)
+                .collect(Collectors.groupingBy(one -> one.page().label()))
+                .forEach((label, ofLabel) -> parts.add(new SummaryMerge(
+                        summary,
+                        ofLabel,
+                        ranking,
+                        readAsRows.stream()
+                                .filter(one -> one.page().label() == label)
+                                .toList(),
+                        0)));
+        return parts;
+    }
+
     /** The summary's pages in the files of these stripes; empty if one of them lacks it, or if there are too many to pay. */
-    private static Optional<List<SummaryMerge.FilePage>> pagesOf(
-            Stripes vault, SummaryKind summary, List<Stripe> stripes) {
+    private static Optional<List<FilePage>> pagesOf(Stripes vault, SummaryKind summary, List<Stripe> stripes) {
         List<DataFile> files = stripes.stream().map(Stripe::file).distinct().toList();
-        List<SummaryMerge.FilePage> pages = new ArrayList<>();
+        List<FilePage> pages = new ArrayList<>();
         for (DataFile file : files) {
             Optional<Choice> choice =
                     files.size() > MAX_FILES_BESIDE_RANKING ? Optional.empty() : choose(vault, List.of(summary), file);
             if (choice.isEmpty()) {
                 return Optional.empty();
             }
-            choice.get().pages().forEach(page -> pages.add(new SummaryMerge.FilePage(file, page, 0)));
+            choice.get().pages().forEach(page -> pages.add(new FilePage(file, page, 0)));
         }
         return Optional.of(pages);
     }

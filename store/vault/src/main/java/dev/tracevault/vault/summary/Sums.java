@@ -1,6 +1,7 @@
 package dev.tracevault.vault.summary;
 
 import dev.tracevault.model.Hashes;
+import java.util.PriorityQueue;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -26,6 +27,9 @@ final class Sums {
     private static final int FINE_GROWTH_ENTRIES = 1 << 18;
     private static final long OCCUPIED = Long.MIN_VALUE;
 
+    /** Where an entry's marks are in its first number. Sums that are marked have too few dimensions to reach them. */
+    private static final int MARKS_SHIFT = 24;
+
     final TextCodes texts = new TextCodes();
 
     private final int width;
@@ -38,6 +42,8 @@ final class Sums {
     private int capacity = 16;
     private int size;
     private boolean hasOverflowed;
+    private long markBits;
+    private long mark;
     private int[] hashes = {};
 
     /** Only keeps the compiler from leaving out the fetches. */
@@ -57,6 +63,16 @@ final class Sums {
 
     int size() {
         return size;
+    }
+
+    /** Sets these bits in the {@link #marks} of each entry that is added to from now on. */
+    void markWith(int bits) {
+        markBits = 0xFFFF_FFFFL << MARKS_SHIFT;
+        mark = Integer.toUnsignedLong(bits) << MARKS_SHIFT;
+    }
+
+    int marks(int entry) {
+        return (int) (table[entry * stride] >>> MARKS_SHIFT);
     }
 
     /** Whether each group has one entry, which holds all of its sums. */
@@ -99,7 +115,7 @@ final class Sums {
     }
 
     private int hashOf(long[] keys, int start) {
-        long hash = seed + (keys[start] | OCCUPIED);
+        long hash = seed + (keys[start] & ~(OCCUPIED | markBits));
         for (int word = 1; word < width; word++) {
             hash = Long.rotateLeft(hash * 0x9E3779B97F4A7C15L, 29) + keys[start + word];
         }
@@ -110,12 +126,15 @@ final class Sums {
         long flags = keys[start] | OCCUPIED;
         for (int slot = hash & (capacity - 1); ; slot = (slot + 1) & (capacity - 1)) {
             int at = slot * stride;
-            if (table[at] == flags && hasKey(at, keys, start) && tryAdd(at + width, bytes, packets, flows)) {
+            if ((table[at] & ~markBits) == flags
+                    && hasKey(at, keys, start)
+                    && tryAdd(at + width, bytes, packets, flows)) {
+                table[at] |= mark;
                 return;
             }
             if (table[at] == 0) {
                 System.arraycopy(keys, start, table, at, width);
-                table[at] = flags;
+                table[at] = flags | mark;
                 tryAdd(at + width, bytes, packets, flows);
                 if (++size > capacity / 4 * 3) {
                     grow();
@@ -136,7 +155,7 @@ final class Sums {
     }
 
     long flags(int entry) {
-        return table[entry * stride] & ~OCCUPIED;
+        return table[entry * stride] & ~(OCCUPIED | markBits);
     }
 
     long dimension(int entry, int dimension) {
@@ -145,6 +164,23 @@ final class Sums {
 
     long counter(int entry, int counter) {
         return table[entry * stride + width + counter];
+    }
+
+    /** The value of a counter that this many entries reach; the least long if there are fewer. */
+    long nthLargest(int counter, int rank) {
+        PriorityQueue<Long> leading = new PriorityQueue<>();
+        long least = Long.MIN_VALUE;
+        for (int entry = nextEntry(0); entry >= 0; entry = nextEntry(entry + 1)) {
+            long sum = counter(entry, counter);
+            if (sum > least) {
+                leading.add(sum);
+                if (leading.size() > rank) {
+                    leading.remove();
+                }
+                least = leading.size() == rank ? leading.element() : Long.MIN_VALUE;
+            }
+        }
+        return least;
     }
 
     private boolean hasKey(int at, long[] keys, int start) {
@@ -176,10 +212,13 @@ final class Sums {
         long[] old = table;
         capacity *= capacity < FINE_GROWTH_ENTRIES ? 4 : 2;
         table = new long[capacity * stride];
-        size = 0;
         for (int at = 0; at < old.length; at += stride) {
             if (old[at] != 0) {
-                add(old, at, old[at + width + BYTES], old[at + width + PACKETS], old[at + width + FLOWS]);
+                int slot = hashOf(old, at) & (capacity - 1);
+                while (table[slot * stride] != 0) {
+                    slot = (slot + 1) & (capacity - 1);
+                }
+                System.arraycopy(old, at, table, slot * stride, stride);
             }
         }
     }

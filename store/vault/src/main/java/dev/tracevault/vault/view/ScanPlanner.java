@@ -1,5 +1,7 @@
 package dev.tracevault.vault.view;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tracevault.model.Column;
 import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
@@ -109,7 +111,8 @@ public final class ScanPlanner {
         scan.filter().columns().forEach(column -> requireUsable(view.stored(), column));
         vault.requireKeys(view.stored(), scan.storedColumns());
         IndexSearch search = new IndexSearch(view.stored(), scan, column -> vault.isMasked(view.stored(), column));
-        List<DataFile> files = search.select(vault, files(view, scan.conditions()));
+        Map<DataFile, Bounds> wantedRows = search.select(vault, files(view, scan.conditions()));
+        List<DataFile> files = List.copyOf(wantedRows.keySet());
         if (view.isSummed() || search.canRuleOut()) {
             vault.suggestCompacting(files.stream()
                     .filter(file -> file.appendix() == null)
@@ -127,13 +130,19 @@ public final class ScanPlanner {
                     && Overlaps.isCapturedTwice(snapshot, scan.range())) {
                 estimates.add(Estimate.CAPTURED_TWICE);
             }
-            return Stripe.allOf(files);
+            return within(wantedRows, Stripe.allOf(files));
         }
         Filter observers = ScopeFilters.of(view.stored(), view.scope().keeping(Field::choosesObservers));
         Duplicates duplicates =
                 vault.overlaps().find(snapshot, files, scan.range(), view.deduplication(), observers, checkCancelled);
         duplicates.estimateFor(files).ifPresent(estimates::add);
-        return duplicates.stripesOf(files);
+        return within(wantedRows, duplicates.stripesOf(files));
+    }
+
+    private static List<Stripe> within(Map<DataFile, Bounds> wantedRows, List<Stripe> stripes) {
+        return stripes.stream()
+                .map(stripe -> stripe.within(requireNonNull(wantedRows.get(stripe.file()))))
+                .toList();
     }
 
     /** The fraction, from 0 to 1, of the rows of the scans begun so far that has been read. */

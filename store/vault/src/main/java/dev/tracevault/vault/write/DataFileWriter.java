@@ -13,6 +13,7 @@ import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.Extent;
 import dev.tracevault.vault.file.OrcFormat;
 import dev.tracevault.vault.index.IndexBuilder;
+import dev.tracevault.vault.index.Slices;
 import dev.tracevault.vault.policy.PolicyHistory;
 import dev.tracevault.vault.scan.Timestamps;
 import dev.tracevault.vault.summary.SummaryBuilder;
@@ -95,10 +96,11 @@ final class DataFileWriter implements AutoCloseable {
 
     void write(RowBatch added) {
         VectorizedRowBatch batch = added.toHive(sensor);
+        int slices = Slices.ofRows(rows, batch.size);
         rows += batch.size;
         widenTimeRange(batch);
-        summaries.add(batch.cols, batch.size);
-        index.add(batch.cols, batch.size, summaries::indexes);
+        summaries.add(batch.cols, batch.size, slices);
+        index.add(batch.cols, batch.size, slices, summaries::indexes);
         try {
             orc.addRowBatch(batch);
         } catch (IOException e) {

@@ -54,6 +54,10 @@ final class OverlapScreen {
     private final AtomicInteger observerCount = new AtomicInteger();
     private final Deque<Chunk> recent = new ArrayDeque<>();
     private final List<Bounds> forgotten = new ArrayList<>();
+
+    /** The times of the rows that were not hashed, because one observer had sent all so far. */
+    private Bounds passedOver = Bounds.NONE;
+
     private Chunk filling = new Chunk();
     private volatile boolean isAlarmed;
     private volatile boolean hasExports;
@@ -70,7 +74,7 @@ final class OverlapScreen {
             // Rows in an earlier layout of the table are left to the full comparison.
             isAlarmed = true;
         }
-        if (!isAlarmed) {
+        if (!isAlarmed && !passOver(batch)) {
             long[] rows = new long[batch.size()];
             Chunk full = append(rows, hash(batch, rows), spanOf(batch));
             if (full != null) {
@@ -88,6 +92,23 @@ final class OverlapScreen {
         compare(filling);
         filling = new Chunk();
         return isAlarmed || (hasExports && hasCaptures);
+    }
+
+    /** An observer that has filled a chunk alone is likely to stay alone. Another that overlaps it later raises the alarm. */
+    private boolean passOver(RowBatch batch) {
+        if (observerCount.get() != 1
+                || !batch.isConstant(Flows.EXPORTER)
+                || !batch.isConstant(Flows.DIRECTION)
+                || Flows.MARKS_OF_EXPORTS.stream().noneMatch(batch::isNeverNull)) {
+            return false;
+        }
+        hash(batch, new long[1]); // This counts the first row's observer.
+        Bounds span = spanOf(batch);
+        synchronized (recent) {
+            boolean isAlone = observerCount.get() == 1 && !recent.isEmpty();
+            passedOver = isAlone ? passedOver.with(span) : passedOver;
+            return isAlone;
+        }
     }
 
     /** Fills {@code rows}, and returns how many there are. Both directions hash alike, and often follow each other. */
@@ -161,7 +182,8 @@ final class OverlapScreen {
     private void compare(Chunk chunk) {
         synchronized (recent) {
             if (observerCount.get() > 1
-                    && (forgotten.stream().anyMatch(chunk.span::overlaps)
+                    && (passedOver.overlaps(chunk.span)
+                            || forgotten.stream().anyMatch(chunk.span::overlaps)
                             || shareEnds(chunk, chunk)
                             || recent.stream()
                                     .anyMatch(other -> other.span.overlaps(chunk.span) && shareEnds(chunk, other)))) {

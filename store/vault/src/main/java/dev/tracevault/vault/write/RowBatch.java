@@ -141,9 +141,24 @@ public final class RowBatch {
                 && Flows.MARKS_OF_EXPORTS.stream().anyMatch(this::hasValues);
     }
 
+    /** Whether every row has a value in this column. */
+    boolean isNeverNull(Column column) {
+        return hasValues(column) && isAlikeInNulls(vector(column));
+    }
+
+    /** Whether every row has the same value in this column, or none has any. */
+    boolean isConstant(Column column) {
+        ColumnVector vector = vector(column);
+        return isAlikeInNulls(vector) && (vector.isNull[0] || holdsOneValue(vector));
+    }
+
+    private boolean isAlikeInNulls(ColumnVector vector) {
+        return size > 0 && Arrays.equals(vector.isNull, 1, size, vector.isNull, 0, size - 1);
+    }
+
     private boolean hasValues(Column column) {
         boolean[] isNull = vectors[column.index()].isNull;
-        return size > 0 && (!isNull[0] || !Arrays.equals(isNull, 1, size, isNull, 0, size - 1));
+        return size > 0 && (!isNull[0] || !isAlikeInNulls(vector(column)));
     }
 
     Partition partition(int row) {
@@ -176,7 +191,7 @@ public final class RowBatch {
 
     /** Flags a column that has no NULLs, or the same value in every row, because ORC has quicker loops for those. */
     private void markUniformity(ColumnVector vector) {
-        if (size == 0 || !Arrays.equals(vector.isNull, 1, size, vector.isNull, 0, size - 1)) {
+        if (!isAlikeInNulls(vector)) {
             return;
         }
         vector.noNulls = !vector.isNull[0];

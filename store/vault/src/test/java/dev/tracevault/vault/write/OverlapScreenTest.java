@@ -37,6 +37,19 @@ class OverlapScreenTest {
         assertThat(screen.finish()).isEqualTo(isAlarmed);
     }
 
+    @ParameterizedTest
+    @CsvSource({"500000, true", "700000, false"})
+    void anObserverThatJoinsOneThatWasLongAloneRaisesTheAlarmIfTheyOverlap(int second, boolean isAlarmed) {
+        RowBatch batch = new RowBatch(Flows.TABLE, RowBatch.MAX_ROWS);
+        for (int row = 0; row < 600 * RowBatch.MAX_ROWS; row++) {
+            add(batch, row, 1000 + row, 2, "192.0.2.1", null);
+        }
+        add(batch, second, 501_000, 2, "192.0.2.2", null);
+        screen.add(batch);
+
+        assertThat(screen.finish()).isEqualTo(isAlarmed);
+    }
+
     private void add(RowBatch batch, long second, int src, int dst, String exporter, String direction) {
         if (!batch.hasRoom()) {
             screen.add(batch);

@@ -43,11 +43,14 @@ public final class EmbeddedEngine implements Engine {
         this.database = database;
     }
 
-    /** Starts loading DuckDB in the background, so that {@link #open} has less to wait for. */
+    /** Loads DuckDB, so that {@link #open} has less to wait for. */
     public static void preload() {
-        Thread loader = new Thread(EmbeddedEngine::load, "duckdb-loader");
-        loader.setDaemon(true);
-        loader.start();
+        try {
+            Class.forName("org.duckdb.DuckDBNative");
+            Class.forName("org.duckdb.DuckDBDriver");
+        } catch (ClassNotFoundException | LinkageError reportedByOpen) {
+            // The next use of the class fails too, on a thread that can tell the user.
+        }
     }
 
     /**
@@ -197,15 +200,6 @@ public final class EmbeddedEngine implements Engine {
         RunningQuery query = running;
         if (query != null) {
             query.close();
-        }
-    }
-
-    private static void load() {
-        try {
-            Class.forName("org.duckdb.DuckDBNative");
-            Class.forName("org.duckdb.DuckDBDriver");
-        } catch (ClassNotFoundException | LinkageError reportedByOpen) {
-            // The next use of the class fails too, on a thread that can tell the user.
         }
     }
 }

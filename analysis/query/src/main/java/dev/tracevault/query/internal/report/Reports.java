@@ -13,6 +13,14 @@ public final class Reports {
         return SqlFile.loadAll("report", folders, Report::parse);
     }
 
+    /** The built-in reports whose names are among these words. It is much quicker than loading them all. */
+    public static List<Report> among(List<String> words) {
+        return SqlFile.builtInNames("report").stream()
+                .filter(words::contains)
+                .map(name -> Report.parse(SqlFile.builtIn("report", name)))
+                .toList();
+    }
+
     /** The built-in reports. */
     public static List<Report> all() {
         return List.copyOf(load(List.of()).values());

@@ -42,8 +42,8 @@ public record SqlFile(String name, String text, @Nullable Path path) {
      */
     public static <T> Map<String, T> loadAll(String kind, List<Path> folders, Function<SqlFile, T> parser) {
         Map<String, T> byName = new LinkedHashMap<>();
-        for (String name : Resources.text(kind + "s/index.txt").lines().toList()) {
-            byName.put(name, parser.apply(new SqlFile(name, Resources.text(kind + "s/" + name + ".sql"), null)));
+        for (String name : builtInNames(kind)) {
+            byName.put(name, parser.apply(builtIn(kind, name)));
         }
         for (Path folder : folders) {
             for (Path path : list(kind, folder)) {
@@ -57,6 +57,14 @@ public record SqlFile(String name, String text, @Nullable Path path) {
             }
         }
         return byName;
+    }
+
+    static List<String> builtInNames(String kind) {
+        return Resources.text(kind + "s/index.txt").lines().toList();
+    }
+
+    static SqlFile builtIn(String kind, String name) {
+        return new SqlFile(name, Resources.text(kind + "s/" + name + ".sql"), null);
     }
 
     /** Removes the semicolon that may end a statement, so that the statement can be used as a subquery. */

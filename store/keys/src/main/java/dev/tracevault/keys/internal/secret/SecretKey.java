@@ -28,6 +28,9 @@ public final class SecretKey {
     private static final int ID_DIGITS = 16;
     private static final SecureRandom RANDOM = new SecureRandom();
 
+    /** Finding a cipher takes longer than decrypting a page of an index. */
+    private static final ThreadLocal<Cipher> DECRYPTERS = ThreadLocal.withInitial(SecretKey::newCipher);
+
     private final byte[] bytes;
 
     public SecretKey(byte[] bytes) {
@@ -39,6 +42,12 @@ public final class SecretKey {
 
     public static SecretKey generate() {
         return new SecretKey(randomBytes(KEY_BYTES));
+    }
+
+    /** Runs the cipher once, so that its classes are ready. */
+    public static void preload() {
+        SecretKey zeros = derive(new byte[KEY_BYTES], "");
+        zeros.decrypt(new byte[WRAPPED_BYTES], "");
     }
 
     /** Derives a key for one use from a secret of any length, as the HMAC-SHA-256 of the context. */
@@ -122,11 +131,19 @@ public final class SecretKey {
     }
 
     private Cipher cipher(int mode, byte[] wrapped, String context) throws GeneralSecurityException {
-        Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+        Cipher cipher = mode == Cipher.DECRYPT_MODE ? DECRYPTERS.get() : newCipher();
         GCMParameterSpec nonce = new GCMParameterSpec(TAG_BYTES * Byte.SIZE, wrapped, 0, NONCE_BYTES);
         cipher.init(mode, new SecretKeySpec(bytes, "AES"), nonce);
         cipher.updateAAD(context.getBytes(UTF_8));
         return cipher;
+    }
+
+    private static Cipher newCipher() {
+        try {
+            return Cipher.getInstance("AES/GCM/NoPadding");
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     public static byte[] randomBytes(int count) {
