@@ -16,6 +16,7 @@ import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.policy.ColumnAccess;
 import dev.tracevault.vault.scan.Stripe;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -107,7 +108,7 @@ final class DataFileOpener {
     private RandomInput openStored(DataFile file) throws IOException {
         try {
             return RandomInput.open(layout.placed(file));
-        } catch (NoSuchFileException notInPlace) {
+        } catch (FileSystemException notInPlace) {
             // It is still staged, or has been retired.
         }
         try {

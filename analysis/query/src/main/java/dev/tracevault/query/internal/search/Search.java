@@ -80,7 +80,13 @@ public final class Search {
         if (searched.stream().anyMatch(place -> vault.isMasked(place.table(), place.column()))) {
             notes.add("Masked columns were searched by their pseudonyms, which a real value does not match.");
         }
-        Scope searching = scope.searchingFor(
+        List<String> filteredOut = snapshot.tables().stream()
+  .filter(table -> !canPassFilters(table) && !snapshot.files(table).isEmpty() && placesIn(table).findAny().isPresent())
+  .map(Table::name).toList();
+if (!filteredOut.isEmpty()) {
+notes.add("These tables were not searched, as a filter does not apply to them: " + String.join(", ", filteredOut) + ".");
+}
+Scope searching = scope.searchingFor(
                 Stream.concat(terms.stream(), skipped.stream().map(name -> new SearchTerm(SearchTerm.Kind.SKIP, name)))
                         .toList());
         List<Table> tables = searched.stream().map(Place::table).distinct().toList();
@@ -93,13 +99,11 @@ public final class Search {
     }
 
     private List<Place> placesIn(Snapshot snapshot) {
-        Scope anywhere = Scope.ALL.searchingFor(terms);
-        return snapshot.tables().stream()
-                .filter(this::canPassFilters)
-                .flatMap(table ->
-                        ScopeFilters.of(table, anywhere).columns().distinct().map(column -> new Place(table, column)))
-                .toList();
-    }
+        return snapshot.tables().stream().filter(this::canPassFilters).flatMap(this::placesIn).toList(); }
+
+private Stream<Place> placesIn(Table table) {
+return ScopeFilters.of(table, Scope.ALL.searchingFor(terms)).columns().distinct().map(column -> new Place(table, column));
+}
 
     private boolean canPassFilters(Table table) {
         return scope.selectors().stream()
