@@ -202,6 +202,9 @@ tune() {
         # Delay the optimising compiler, which would take a core from a short query. It still compiles a long query's loops.
         tuning='-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000
             -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=800000'
+        # The quick compiler, too, should pass over code that only start-up runs.
+        tuning="$tuning -XX:Tier3InvocationThreshold=600 -XX:Tier3MinInvocationThreshold=300 -XX:Tier3CompileThreshold=4000
+            -XX:Tier3BackEdgeThreshold=15000"
         # A scan's objects die young, and reusing a small young generation is much cheaper than having the kernel map more.
         tuning="$tuning -Xmn$((heap < 96 ? heap / 2 : 48))m"
         # Naming the logger saves a search of every jar.

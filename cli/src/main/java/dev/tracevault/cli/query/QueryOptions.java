@@ -57,10 +57,7 @@ final class QueryOptions {
 
     QueryPrinter open(Console console) {
         TimeRange range = range();
-        Vault opened = openVault(console);
-        // The log is read while the engine starts. If that fails, the query tries again and tells the user.
-        CompletableFuture<?> unused = CompletableFuture.runAsync(opened::snapshot);
-        return new QueryPrinter(console, openEngine(console, opened), range, format());
+        return new QueryPrinter(console, openEngine(console, openVault(console)), range, format());
     }
 
     Vault openVault(Console console) {
@@ -68,6 +65,8 @@ final class QueryOptions {
     }
 
     Engine openEngine(Console console, Vault opened) {
+        // The log is read while the engine starts. If that fails, the query tries again and tells the user.
+        CompletableFuture<?> unused = CompletableFuture.runAsync(opened::snapshot);
         int threadCount = threads.count();
         GeoDatabases databases = GeoDatabases.open(geo.files(console));
         return engine.isSpark()

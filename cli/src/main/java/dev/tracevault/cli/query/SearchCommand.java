@@ -46,9 +46,10 @@ public final class SearchCommand implements Subcommand {
         Scope scope = filters.scope(options.range());
         Search search = checked(() -> new Search(value, scope));
         Vault vault = options.openVault(console);
-        ReportQuery query = checked(() -> search.query(vault, summary, limit));
+
         try (QueryPrinter printer =
                 new QueryPrinter(console, options.openEngine(console, vault), TimeRange.ALL, options.format())) {
+            ReportQuery query = checked(() -> search.query(vault, summary, limit));
             if (printer.print(query, TableStyle.HUMAN) == 0) {
                 console.tell("No event was found with " + search.describe() + ".");
             }

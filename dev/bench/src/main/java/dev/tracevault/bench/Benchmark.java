@@ -14,10 +14,13 @@ abstract class Benchmark implements Callable<Integer> {
     @Option(names = "--runs", paramLabel = "N", description = "Runs of each contender (default: 5).")
     private int runs = 5;
 
-    @Option(names = "--once-above", paramLabel = "SECONDS", description = "Do not repeat a contender that takes longer.")
-private double onceAboveSeconds = Double.POSITIVE_INFINITY;
+    @Option(
+            names = "--once-above",
+            paramLabel = "SECONDS",
+            description = "Do not repeat a contender that takes longer.")
+    private double onceAboveSeconds = Double.POSITIVE_INFINITY;
 
-@Option(names = "--scratch", paramLabel = "DIR", description = "Where to write (default: the temporary folder).")
+    @Option(names = "--scratch", paramLabel = "DIR", description = "Where to write (default: the temporary folder).")
     private Path scratchParent = Path.of(System.getProperty("java.io.tmpdir"));
 
     /** Makes the inputs, and returns groups of contenders. Each is compared with the first of its group. */
@@ -57,7 +60,9 @@ private double onceAboveSeconds = Double.POSITIVE_INFINITY;
         for (int run = 1; run <= runs; run++) {
             System.err.println("Run " + run + " of " + runs);
             for (var result : results.entrySet()) {
-                if (run == 1 || result.getValue().get(0).seconds() <= onceAboveSeconds) { result.getValue().add(workspace.measure(result.getKey())); }
+                if (run == 1 || result.getValue().get(0).seconds() <= onceAboveSeconds) {
+                    result.getValue().add(workspace.measure(result.getKey()));
+                }
             }
         }
         return results;

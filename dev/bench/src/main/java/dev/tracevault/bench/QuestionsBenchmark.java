@@ -70,30 +70,45 @@ final class QuestionsBenchmark extends Benchmark {
                         .computing("Nothing"));
         ask("Nothing", "sql", "SELECT 1");
         String rare = rareAddress();
-askAboutAddresses(workspace, rare);
+        askAboutAddresses(workspace, rare);
         askAboutVolumes(captures.stream().map(QuestionsBenchmark::dayOf).toList());
-        return Stream.concat(Stream.of(contenders), growth(workspace, captures, rare)).toList(); }
+        return Stream.concat(Stream.of(contenders), growth(workspace, captures, rare))
+                .toList();
+    }
 
-/** Asks the same of the first three days and of the month. */
-private Stream<List<Contender>> growth(Workspace workspace, List<Path> captures, String rare) throws IOException, InterruptedException {
-Path days = workspace.file("days");
-ingest(workspace, "Ingest of three days", Workspace.tracevault(), captures.subList(0, Math.min(3, captures.size())), days);
-LocalDate day = dayOf(captures.get(0));
-return Stream.of(new String[] {"search", rare}, new String[] {"report", "traffic", "--from", day + "T12:00:00Z", "--to", day + "T13:00:00Z"})
-  .map(question -> List.of(
-    new Contender(String.join(" ", question), Workspace.onVault(days, Workspace.tracevault(question)), 0).computing("From three days"),
-    new Contender(String.join(" ", question), onVault(question), 0).computing("From the month")));
-}
+    /** Asks the same of the first three days and of the month. */
+    private Stream<List<Contender>> growth(Workspace workspace, List<Path> captures, String rare)
+            throws IOException, InterruptedException {
+        Path days = workspace.file("days");
+        ingest(
+                workspace,
+                "Ingest of three days",
+                Workspace.tracevault(),
+                captures.subList(0, Math.min(3, captures.size())),
+                days);
+        LocalDate day = dayOf(captures.get(0));
+        return Stream.of(
+                        new String[] {"search", rare},
+                        new String[] {"report", "traffic", "--from", day + "T12:00:00Z", "--to", day + "T13:00:00Z"})
+                .map(question -> List.of(
+                        new Contender(
+                                        String.join(" ", question),
+                                        Workspace.onVault(days, Workspace.tracevault(question)),
+                                        0)
+                                .computing("From three days"),
+                        new Contender(String.join(" ", question), onVault(question), 0).computing("From the month")));
+    }
 
-    private String rareAddress() throws IOException { return Files.readAllLines(folder.resolve("truth.tsv")).stream()
+    private String rareAddress() throws IOException {
+        return Files.readAllLines(folder.resolve("truth.tsv")).stream()
                 .filter(line -> line.startsWith("rare\t"))
                 .map(line -> line.substring(line.indexOf('\t') + 1))
                 .findFirst()
                 .orElseThrow(() -> new IOException("truth.tsv names no rare address"));
-        }
+    }
 
-private void askAboutAddresses(Workspace workspace, String rare) throws IOException, InterruptedException {
-ask("A rare address's profile", "report", "host", rare);
+    private void askAboutAddresses(Workspace workspace, String rare) throws IOException, InterruptedException {
+        ask("A rare address's profile", "report", "host", rare);
         ask("Its events", "search", rare);
         askNfdump("Its flows", "", "host " + rare);
         ask("How many flows it sent", "sql", "SELECT count(*) FROM flows WHERE src_ip = '" + rare + "'");

@@ -155,6 +155,12 @@ class SearchTest {
         assertThat(secondsOf("192.0.2.7", TestVault.scope("from=10"))).isEqualTo("1 11");
         assertThat(secondsOf("192.0.2.7", TestVault.scope("port=53"))).isEqualTo("3");
         assertThat(secondsOf("192.0.2.7", TestVault.scope("port=!53"))).isEqualTo("1 9 11");
+        assertThat(new Search("192.0.2.7", TestVault.scope("port=53"))
+                        .query(data.vault, false, Search.NO_LIMIT)
+                        .notes())
+                .singleElement()
+                .asString()
+                .contains("not searched", "auth");
         String digest = "00112233445566778899aabbccddeeff";
         assertThat(secondsOf(digest, TestVault.scope("from=15"))).isEqualTo("14");
         assertThat(secondsOf(digest, TestVault.scope("from=17"))).isEmpty();

@@ -28,8 +28,8 @@ public final class SummaryBuilder {
 
     private static final int FREE_MINUTES = 10_000;
 
-/** Sums by minute that are half as many as the rows save little, and are stored only up to this many. */
-private static final int FEW_ENTRIES = 2000;
+    /** Sums by minute that are half as many as the rows save little, and are stored only up to this many. */
+    private static final int FEW_ENTRIES = 2000;
 
     private final List<Running> running = new ArrayList<>();
     private final IndexBuilder index;
@@ -94,7 +94,9 @@ private static final int FEW_ENTRIES = 2000;
             feedIndex(one);
             List<AppendixWriter.Content> pages = SummaryPages.write(one.summary, one.sums);
             List<Column> inputs = one.summary.scan().storedColumns();
-            if (one.summary != SummaryKind.MINUTES || one.sums.size() <= Math.max(FEW_ENTRIES, rowsWritten / 2)) { appendix.add(one.summary.section(), inputs, pages); }
+            if (one.summary != SummaryKind.MINUTES || one.sums.size() <= Math.max(FEW_ENTRIES, rowsWritten / 2)) {
+                appendix.add(one.summary.section(), inputs, pages);
+            }
             if (one.summary == SummaryKind.MINUTES) {
                 appendix.add(
                         SummaryKind.HOURS.section(), inputs, SummaryPages.write(SummaryKind.HOURS, hoursOf(pages)));

@@ -81,12 +81,16 @@ public final class Search {
             notes.add("Masked columns were searched by their pseudonyms, which a real value does not match.");
         }
         List<String> filteredOut = snapshot.tables().stream()
-  .filter(table -> !canPassFilters(table) && !snapshot.files(table).isEmpty() && placesIn(table).findAny().isPresent())
-  .map(Table::name).toList();
-if (!filteredOut.isEmpty()) {
-notes.add("These tables were not searched, as a filter does not apply to them: " + String.join(", ", filteredOut) + ".");
-}
-Scope searching = scope.searchingFor(
+                .filter(table -> !canPassFilters(table)
+                        && !snapshot.files(table).isEmpty()
+                        && placesIn(table).findAny().isPresent())
+                .map(Table::name)
+                .toList();
+        if (!filteredOut.isEmpty()) {
+            notes.add("These tables were not searched, as a filter does not apply to them: "
+                    + String.join(", ", filteredOut) + ".");
+        }
+        Scope searching = scope.searchingFor(
                 Stream.concat(terms.stream(), skipped.stream().map(name -> new SearchTerm(SearchTerm.Kind.SKIP, name)))
                         .toList());
         List<Table> tables = searched.stream().map(Place::table).distinct().toList();
@@ -99,11 +103,18 @@ Scope searching = scope.searchingFor(
     }
 
     private List<Place> placesIn(Snapshot snapshot) {
-        return snapshot.tables().stream().filter(this::canPassFilters).flatMap(this::placesIn).toList(); }
+        return snapshot.tables().stream()
+                .filter(this::canPassFilters)
+                .flatMap(this::placesIn)
+                .toList();
+    }
 
-private Stream<Place> placesIn(Table table) {
-return ScopeFilters.of(table, Scope.ALL.searchingFor(terms)).columns().distinct().map(column -> new Place(table, column));
-}
+    private Stream<Place> placesIn(Table table) {
+        return ScopeFilters.of(table, Scope.ALL.searchingFor(terms))
+                .columns()
+                .distinct()
+                .map(column -> new Place(table, column));
+    }
 
     private boolean canPassFilters(Table table) {
         return scope.selectors().stream()
