@@ -16,6 +16,18 @@ public record IpAddress(boolean ipv6, long high, long low) implements Serializab
         return address < 0 ? Optional.empty() : Optional.of(new IpAddress(false, 0, address));
     }
 
+    /**
+     * Reads an address as programs log it. An IPv6 zone is dropped, and so is the {@code ::ffff:} that a dual-stack socket
+     * puts before an IPv4 client, which would not join with its flows.
+     */
+    public static Optional<IpAddress> parseLogged(String text) {
+        int zone = text.indexOf('%');
+        return parse(zone < 0 ? text : text.substring(0, zone))
+                .map(address -> address.ipv6 && address.high == 0 && address.low >>> 32 == 0xFFFF
+                        ? new IpAddress(false, 0, address.low & 0xFFFF_FFFFL)
+                        : address);
+    }
+
     public int bits() {
         return ipv6 ? 128 : 32;
     }

@@ -10,6 +10,9 @@ import dev.tracevault.logs.format.LineNote;
 import dev.tracevault.logs.format.LogFormat;
 import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.format.Syntax;
+import dev.tracevault.logs.records.BadRecordException;
+import dev.tracevault.logs.records.Heading;
+import dev.tracevault.logs.records.RecordFormat;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.syslog.JournalSyntax;
 import dev.tracevault.logs.syslog.SyslogSyntax;
@@ -23,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses a line's header, and finds the format that understands the line. One log may mix formats. Not thread-safe. */
 public final class LineParser {
-    static final int MAX_CHARACTERS = 65_536;
+    /** The longest record. An alert of Suricata's may hold a whole packet several times over. */
+    static final int MAX_CHARACTERS = 262_144;
+
+    private static final int MAX_MESSAGE_CHARACTERS = 65_536;
 
     private static final Pattern PRIORITY = Pattern.compile("<\\d{1,3}>");
 
@@ -33,13 +39,26 @@ public final class LineParser {
     private final List<WithSyntax> otherFormats = new ArrayList<>();
     private final SyslogSyntax syslog = new SyslogSyntax();
 
+    private final RecordParser records;
+
     public LineParser(LogFormats formats) {
+        this(formats, null);
+    }
+
+    /** A parser for the lines below a heading. */
+    public LineParser(LogFormats formats, @Nullable Heading heading) {
+        this.records = new RecordParser(formats, heading);
         for (LogFormat format : formats.all()) {
             format.ownSyntax()
                     .ifPresentOrElse(
                             syntax -> otherFormats.add(new WithSyntax(format, syntax)),
                             () -> syslogFormats.add(format));
         }
+    }
+
+    /** The heading of the lines so far. */
+    public @Nullable Heading heading() {
+        return records.heading();
     }
 
     /** Parses a whole line, with or without its line end. */
@@ -58,11 +77,10 @@ public final class LineParser {
         if (line.meaning() instanceof Meaning.Note note) {
             return Line.withoutEntry(note.isLoss() ? LineNote.UNFINISHED : note);
         }
-        boolean isJournalEntry =
-                line.ownSyntax().isEmpty() && text.startsWith("{", firstCharacter(text, 0, text.length()));
+        boolean isJson = text.startsWith("{", firstCharacter(text, 0, text.length()));
         boolean isWhole = line.meaning() instanceof Meaning.Repeat
                 || text.endsWith("\r")
-                || isJournalEntry
+                || isJson
                 || requireNonNull(line.format()).looksWhole(line.meaning(), requireNonNull(line.entry()));
         return isWhole ? line : Line.withoutEntry(LineNote.UNFINISHED);
     }
@@ -93,7 +111,7 @@ public final class LineParser {
                 Line line = parse(block, start, end, NOT_RECEIVED, decorated);
                 if (line.entry() != null) {
                     entries.add(line.entry());
-                    hour = line.ownSyntax().isEmpty() ? block.substring(start, block.indexOf(':', start) + 1) : null;
+                    hour = line.isSyslog() ? block.substring(start, block.indexOf(':', start) + 1) : null;
                 }
             }
             start = end + 1;
@@ -114,7 +132,7 @@ public final class LineParser {
         }
         Entry entry = cleaned.entry();
         // A journal entry holds decorations as escapes or numbers, which show only once the entry has been parsed.
-        if (entry != null && isJson && cleaned.ownSyntax().isEmpty() && Decorations.areIn(entry.message())) {
+        if (entry != null && isJson && cleaned.isSyslog() && Decorations.areIn(entry.message())) {
             String message = Decorations.removedFrom(entry.message()).strip();
             cleaned = route(new Entry(entry.stamp(), entry.host(), entry.program(), entry.pid(), message));
         }
@@ -127,29 +145,29 @@ public final class LineParser {
         if (to - start > MAX_CHARACTERS) {
             return Line.withoutEntry(LineNote.TOO_LONG);
         }
-        int end = to;
-        while (end > start && text.charAt(end - 1) <= ' ') {
-            end--;
+        int end = endOfText(text, start, to);
+        String line = text.substring(start, end);
+        Line other = parseOtherSyntax(line);
+        if (end - start > MAX_MESSAGE_CHARACTERS && (other == null || !(other.format() instanceof RecordFormat))) {
+            return Line.withoutEntry(LineNote.TOO_LONG);
         }
-        Line other = otherFormats.isEmpty() ? null : parseOtherSyntax(text.substring(start, end));
         if (other != null) {
             return other;
         }
         Entry entry = text.startsWith("{", start)
-                ? JournalSyntax.read(text.substring(start, end))
+                ? JournalSyntax.read(line)
                 : withBareTag(syslog.read(text, start, end, receivedMicros));
         if (entry == null) {
-            String line = text.substring(start, end);
             LineNote why = whyNoEntry(line);
-            return new Line(null, null, why, why == LineNote.NO_TIME && Titles.mayBeOne(line));
+            return new Line(null, null, why, Line.SYSLOG, why == LineNote.NO_TIME && Titles.mayBeOne(line));
         }
         return route(entry);
     }
 
     private @Nullable Line parseOtherSyntax(String line) {
         // A line that was sent as syslog has its priority in front.
-        Matcher priority = PRIORITY.matcher(line);
-        String text = priority.lookingAt() ? line.substring(priority.end()) : line;
+        Matcher priority = line.startsWith("<") ? PRIORITY.matcher(line) : null;
+        String text = priority != null && priority.lookingAt() ? line.substring(priority.end()) : line;
         for (WithSyntax other : otherFormats) {
             Entry entry;
             try {
@@ -162,17 +180,29 @@ public final class LineParser {
                         ? new Line(
                                 entry,
                                 other.format(),
-                                requireNonNullElse(other.format().parse(entry), LineNote.NOT_STORED))
+                                requireNonNullElse(other.format().parse(entry), LineNote.NOT_STORED),
+                                other.syntax().kind(),
+                                false)
                         : Line.withoutEntry(LineNote.NO_SUCH_DATE);
             }
         }
-        return null;
+        // A journal entry would otherwise be parsed twice.
+        return text.startsWith("{") && text.contains(JournalSyntax.TIME_FIELD) ? null : records.parse(text);
     }
 
     /** Gives a syslog message to the first format that accepts it. */
     private Line route(Entry entry) {
+        Line record = entry.message().startsWith("{") ? records.parseJson(entry.message()) : null;
+        if (record != null) {
+            return new Line(entry, record.format(), record.meaning());
+        }
         for (LogFormat format : syslogFormats) {
-            Meaning meaning = format.parse(entry);
+            Meaning meaning;
+            try {
+                meaning = format.parse(entry);
+            } catch (BadRecordException bad) {
+                meaning = bad;
+            }
             if (meaning != null) {
                 return new Line(entry, format, meaning);
             }
@@ -209,6 +239,20 @@ public final class LineParser {
             start++;
         }
         return start;
+    }
+
+    /** A line without what {@link #parse} passes over at its two ends. */
+    static String trimmed(String text, int from, int to) {
+        int start = firstCharacter(text, from, to);
+        return text.substring(start, endOfText(text, start, to));
+    }
+
+    private static int endOfText(String text, int start, int to) {
+        int end = to;
+        while (end > start && text.charAt(end - 1) <= ' ') {
+            end--;
+        }
+        return end;
     }
 
     private LineNote whyNoEntry(String line) {

@@ -97,6 +97,10 @@ public final class LogDecoder {
             LineNote.NOTHING_TO_REPEAT.countIn(source);
             return;
         }
+        if (message.meaning() instanceof Meaning.Dated dated) {
+            source.includeTime(dated.firstMicros());
+            source.includeTime(dated.lastMicros());
+        }
         if (message.meaning() instanceof Meaning.Note note) {
             note.countIn(source);
             if (!note.affectsLaterLines()) {

@@ -1,10 +1,9 @@
 package dev.tracevault.logs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tracevault.logs.format.Line;
-import dev.tracevault.logs.format.Syntax;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.syslog.Timestamp;
 import java.util.HashMap;
@@ -40,28 +39,31 @@ public final class LogHead {
         if (text.indexOf('\n') < 0 && text.strip().indexOf('\r') >= 0) {
             return Optional.empty(); // With only CR for line ends, it would be misread as one line.
         }
+        LineParser parser = new LineParser(formats);
         List<Line> timed = Stream.of(text.split("\n", -1))
                 .filter(line -> !line.isBlank())
                 .limit(MAX_LEADING_LINES)
-                .map(line -> new LineParser(formats).parse(line))
-                .filter(line -> line.entry() != null)
+                .map(parser::parse)
+                .filter(line -> line.entry() != null || !line.isSyslog())
                 .toList();
         // Much text starts with a time, so syslog must also name a program. Only a journal's entries need not.
         return timed.stream()
-                .filter(line -> line.ownSyntax().isPresent()
-                        || !requireNonNull(line.entry()).program().isEmpty())
+                .filter(line -> line.entry() != null
+                        && (!line.isSyslog() || !line.entry().program().isEmpty()))
                 .findFirst()
+                .or(() -> timed.stream().filter(line -> !line.isSyslog()).findFirst())
                 .or(() -> timed.stream().findFirst().filter(any -> text.startsWith("{")))
                 .map(first -> new LogHead(formats, text, first));
     }
 
+    /** A log that starts with no record to store has an entry at the start of 1970. */
     public Entry firstEntry() {
-        return requireNonNull(first.entry());
+        return requireNonNullElse(first.entry(), new Entry(Timestamp.ofEpochMicros(0), "", "", "", ""));
     }
 
     /** What the table {@code sources} calls this log. */
     public String kind() {
-        return first.ownSyntax().map(Syntax::kind).orElse(LogFormats.SYSLOG);
+        return first.kind();
     }
 
     public List<Line> lines() {

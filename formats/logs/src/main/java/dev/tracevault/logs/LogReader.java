@@ -2,6 +2,7 @@ package dev.tracevault.logs;
 
 import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.format.LogRows;
+import dev.tracevault.logs.records.Heading;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.logs.time.YearSurvey;
@@ -31,8 +32,12 @@ public final class LogReader {
     private final LogDecoder decoder;
     private boolean replaying;
 
+    /** Follows the current log's headings, ahead of the threads that parse its blocks. */
+    private RecordParser headings;
+
     public LogReader(LogFormats formats, Executor executor, int threads, int blockBytes, Supplier<RowSink> sinks) {
         this.formats = formats;
+        this.headings = new RecordParser(formats, null);
         this.jobs = new OrderedJobs(executor, threads);
         this.blockBytes = blockBytes;
         this.queue = new RowQueue(sinks);
@@ -53,6 +58,7 @@ public final class LogReader {
 
     /** Reads the lines after the source's start offset. Some of their rows may be held back until {@link #finish}. */
     public void read(Source source, Content content, LogClock clock) {
+        headings = new RecordParser(formats, null);
         LineBlocks blocks = new LineBlocks(content, blockBytes, LineParser.MAX_CHARACTERS);
         NewLines lines =
                 new NewLines(decoder, source, clock, source.startOffset() > 0 ? replay(blocks, source, clock) : null);
@@ -64,7 +70,7 @@ public final class LogReader {
                     "at offset " + blocks.linesEnd() + ", " + failure.getMessage());
         } else {
             if (!blocks.unfinished().isEmpty()) {
-                lines.accept(new LineParser(formats).parseUnfinished(blocks.unfinished()));
+                lines.accept(new LineParser(formats, headings.heading()).parseUnfinished(blocks.unfinished()));
             }
             source.end(blocks.position(), null);
         }
@@ -86,8 +92,9 @@ public final class LogReader {
         replaying = true;
         Source uncounted = new Source(source.id(), 0);
         decode(blocks, source.startOffset(), line -> decoder.accept(line, uncounted, clock));
-        Line unfinished =
-                blocks.unfinished().isEmpty() ? null : new LineParser(formats).parseUnfinished(blocks.unfinished());
+        Line unfinished = blocks.unfinished().isEmpty()
+                ? null
+                : new LineParser(formats, headings.heading()).parseUnfinished(blocks.unfinished());
         if (unfinished != null) {
             decoder.accept(unfinished, uncounted, clock);
         }
@@ -97,12 +104,14 @@ public final class LogReader {
     }
 
     private void decode(LineBlocks blocks, long endOffset, Consumer<Line> inOrder) {
-        blocks.readUpTo(
-                endOffset,
-                block -> jobs.add(() -> new LineParser(formats).lines(block), lines -> {
-                    lines.forEach(inOrder);
-                    return queue.take();
-                }));
+        blocks.readUpTo(endOffset, block -> {
+            Heading above = headings.heading();
+            headings.skim(block);
+            jobs.add(() -> new LineParser(formats, above).lines(block), lines -> {
+                lines.forEach(inOrder);
+                return queue.take();
+            });
+        });
         jobs.await();
     }
 

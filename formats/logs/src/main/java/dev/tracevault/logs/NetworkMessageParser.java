@@ -26,10 +26,8 @@ public final class NetworkMessageParser {
         Entry entry = line.entry();
         return entry == null || !entry.host().isEmpty()
                 ? line
-                : new Line(
-                        new Entry(entry.stamp(), sender.toString(), entry.program(), entry.pid(), entry.message()),
-                        line.format(),
-                        line.meaning());
+                : line.withEntry(
+                        new Entry(entry.stamp(), sender.toString(), entry.program(), entry.pid(), entry.message()));
     }
 
     /**

@@ -66,12 +66,14 @@ public final class Flows {
             TIMESTAMP,
             "The time that the exporter gave, if the collector corrected ts for a wrong clock");
 
-    // Only captured rows have values in the remaining columns.
     public static final Column SERVER_PORT = COLUMNS.addRevealing(
             "server_port",
             INTEGER,
             List.of(DST_PORT, SRC_PORT),
-            "For a captured flow, whichever of the two ports is the server's");
+            "For a captured or logged connection, whichever of the two ports is the server's");
+
+    public static final Column LOGGED_BY =
+            COLUMNS.add("logged_by", TEXT, "For a row from a log, what wrote the log, such as zeek");
 
     /** The {@link #DIRECTION} that is shown for exported rows in files written before that column existed. */
     public static final String UNKNOWN_DIRECTION = "unknown";

@@ -16,6 +16,7 @@ public final class Tables {
             Tls.TABLE,
             Packets.TABLE,
             Auth.TABLE,
+            Alerts.TABLE,
             Sources.TABLE,
             Evidence.TABLE,
             Senders.TABLE,

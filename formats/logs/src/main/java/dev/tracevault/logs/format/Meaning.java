@@ -12,6 +12,13 @@ public interface Meaning {
         return false;
     }
 
+    /** A record that gives its own times, which no syslog header or sender's clock changes. */
+    interface Dated extends Meaning {
+        long firstMicros();
+
+        long lastMicros();
+    }
+
     /** The host's previous message came this many times more. */
     record Repeat(long times) implements Meaning {
         @Override

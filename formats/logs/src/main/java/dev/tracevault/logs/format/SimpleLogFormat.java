@@ -25,7 +25,7 @@ public interface SimpleLogFormat extends LogFormat {
         return (meaning, occurrence) -> out.accept(sink -> {
             LineRows rows = new LineRows(sink, occurrence);
             if (occurrence.times() > MAX_REPEATS) {
-                rows.skip("message that is repeated more than 1,000 times");
+                rows.skip(LineNote.REPEATED_TOO_OFTEN.cause());
                 return;
             }
             for (long time = 0; time < occurrence.times(); time++) {

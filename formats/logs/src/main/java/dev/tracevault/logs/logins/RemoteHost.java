@@ -19,9 +19,8 @@ record RemoteHost(@Nullable IpAddress address, @Nullable String name, int port) 
         if (host.isEmpty()) {
             return LOCAL;
         }
-        int scope = host.indexOf('%');
-        return IpAddress.parse(scope < 0 ? host : host.substring(0, scope))
-                .map(address -> new RemoteHost(unmapped(address), null, port))
+        return IpAddress.parseLogged(host)
+                .map(address -> new RemoteHost(address, null, port))
                 .orElseGet(() -> new RemoteHost(null, host, port));
     }
 
@@ -40,11 +39,5 @@ record RemoteHost(@Nullable IpAddress address, @Nullable String name, int port) 
     RemoteHost completedBy(RemoteHost earlier) {
         boolean fuller = (address == null && earlier.address != null) || (port < 0 && earlier.port >= 0);
         return fuller && mayBe(earlier) ? earlier : this;
-    }
-
-    /** A dual-stack socket shows an IPv4 client as {@code ::ffff:a.b.c.d}, which would not join with its flows. */
-    private static IpAddress unmapped(IpAddress address) {
-        boolean mapped = address.ipv6() && address.high() == 0 && address.low() >>> 32 == 0xFFFF;
-        return mapped ? new IpAddress(false, 0, address.low() & 0xFFFF_FFFFL) : address;
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.jr.ob.JSON;
 import dev.tracevault.model.RowWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,10 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a line of {@code journalctl -o json}. The fields are those of systemd.journal-fields(7). */
 public final class JournalSyntax {
+    /** Every entry has this field. */
+    public static final String TIME_FIELD = "__REALTIME_TIMESTAMP";
+
     private static final JsonFactory JSON = new JsonFactory();
     private static final Set<String> WANTED = Set.of(
             "_SOURCE_REALTIME_TIMESTAMP",
-            "__REALTIME_TIMESTAMP",
+            TIME_FIELD,
             "_HOSTNAME",
             "SYSLOG_IDENTIFIER",
             "_COMM",
@@ -32,7 +36,7 @@ public final class JournalSyntax {
     public static @Nullable Entry read(String text) {
         try {
             Map<String, String> fields = fields(text);
-            long micros = Long.parseLong(either(fields, "_SOURCE_REALTIME_TIMESTAMP", "__REALTIME_TIMESTAMP"));
+            long micros = Long.parseLong(either(fields, "_SOURCE_REALTIME_TIMESTAMP", TIME_FIELD));
             if (micros < 0 || micros > RowWriter.MAX_MICROS) {
                 return null;
             }

@@ -5,6 +5,7 @@ import dev.tracevault.ingest.input.ReadAhead;
 import dev.tracevault.logs.LogFormats;
 import dev.tracevault.logs.LogHead;
 import dev.tracevault.logs.LogReader;
+import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.syslog.Timestamp;
 import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.logs.time.YearSurvey;
@@ -32,7 +33,7 @@ public final class LogFileFormat implements InputFormat {
         if (head == null) {
             return Optional.empty();
         }
-        if (head.kind().equals(LogFormats.SYSLOG) && head.isNewestFirst()) {
+        if (head.kind().equals(Line.SYSLOG) && head.isNewestFirst()) {
             throw new IOException(
                     "its lines are newest first, so the lines of one attempt would each count; pipe it through tac");
         }
@@ -55,7 +56,8 @@ public final class LogFileFormat implements InputFormat {
 
     @Override
     public Splitting splitting(String kind) {
-        return Splitting.BY_HOST;
+        // Records name no host, and may depend on a heading far above them.
+        return LogFormats.BUILT_IN.hasRecordKind(kind) ? Splitting.BY_FILE : Splitting.BY_HOST;
     }
 
     @Override

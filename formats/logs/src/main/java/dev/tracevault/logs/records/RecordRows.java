@@ -1,0 +1,124 @@
+package dev.tracevault.logs.records;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tracevault.logs.format.LineNote;
+import dev.tracevault.logs.format.LogRows;
+import dev.tracevault.logs.format.Meaning;
+import dev.tracevault.logs.format.Occurrence;
+import dev.tracevault.logs.format.SimpleLogFormat;
+import dev.tracevault.model.Column;
+import dev.tracevault.model.IpAddress;
+import dev.tracevault.model.RowSink;
+import dev.tracevault.model.RowWriter;
+import dev.tracevault.model.Table;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one record, held until all of it has been read, so that a bad field leaves none half written. Each setter
+ * applies to the row that was begun last, and leaves the column NULL if given null or a negative number.
+ */
+public final class RecordRows implements Meaning.Dated {
+
+    /** Each step is a table or a column, and then the column's value unless that is a number. */
+    private @Nullable Object[] steps = new Object[48];
+
+    /** For each step, a table's time or a column's number. */
+    private long[] numbers = new long[24];
+
+    private int count;
+    private long firstMicros = Long.MAX_VALUE;
+    private long lastMicros;
+
+    /** Begins a row. A record must have at least one. */
+    public RecordRows begin(Table table, long micros) {
+        include(micros);
+        return add(table, null, micros);
+    }
+
+    public RecordRows number(Column column, long value) {
+        return value < 0 ? this : add(column, null, value);
+    }
+
+    public RecordRows time(Column column, long micros) {
+        if (micros >= 0) {
+            include(micros);
+        }
+        return number(column, micros);
+    }
+
+    public RecordRows flag(Column column, boolean value) {
+        return add(column, value, 0);
+    }
+
+    public RecordRows text(Column column, @Nullable String value) {
+        return value == null ? this : add(column, value, 0);
+    }
+
+    public RecordRows address(Column column, @Nullable IpAddress value) {
+        return value == null ? this : add(column, value, 0);
+    }
+
+    @Override
+    public long firstMicros() {
+        return firstMicros;
+    }
+
+    @Override
+    public long lastMicros() {
+        return lastMicros;
+    }
+
+    /** Passes the rows on, once for each time that the record was logged. */
+    public void passTo(Consumer<LogRows> out, Occurrence occurrence) {
+        long sourceId = occurrence.source().id();
+        if (occurrence.times() > SimpleLogFormat.MAX_REPEATS) {
+            LineNote.REPEATED_TOO_OFTEN.countIn(occurrence.source());
+            return;
+        }
+        for (long time = 0; time < occurrence.times(); time++) {
+            out.accept(sink -> writeTo(sink, sourceId));
+        }
+    }
+
+    public void writeTo(RowSink sink, long sourceId) {
+        for (int step = 0; step < count; ) {
+            RowWriter row = sink.writer((Table) requireNonNull(steps[2 * step]));
+            row.begin(numbers[step], sourceId);
+            for (step++; step < count && steps[2 * step] instanceof Column column; step++) {
+                Object value = steps[2 * step + 1];
+                if (value == null) {
+                    row.setLong(column, numbers[step]);
+                } else if (value instanceof IpAddress address) {
+                    row.setAddress(column, address.ipv6(), address.high(), address.low());
+                } else if (value instanceof String text) {
+                    row.setText(column, text);
+                } else {
+                    row.setBoolean(column, (Boolean) value);
+                }
+            }
+            row.end();
+        }
+    }
+
+    private void include(long micros) {
+        if (micros < 0 || micros > RowWriter.MAX_MICROS) {
+            throw BadRecordException.ofField("time");
+        }
+        firstMicros = Math.min(firstMicros, micros);
+        lastMicros = Math.max(lastMicros, micros);
+    }
+
+    private RecordRows add(Object target, @Nullable Object value, long number) {
+        if (count == numbers.length) {
+            numbers = Arrays.copyOf(numbers, 2 * count);
+            steps = Arrays.copyOf(steps, 4 * count);
+        }
+        steps[2 * count] = target;
+        steps[2 * count + 1] = value;
+        numbers[count++] = number;
+        return this;
+    }
+}

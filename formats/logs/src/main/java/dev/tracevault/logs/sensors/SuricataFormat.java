@@ -1,0 +1,163 @@
+package dev.tracevault.logs.sensors;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tracevault.logs.format.LogRows;
+import dev.tracevault.logs.format.Meaning;
+import dev.tracevault.logs.records.Fields;
+import dev.tracevault.logs.records.NotStored;
+import dev.tracevault.logs.records.RecordFormat;
+import dev.tracevault.logs.records.RecordRows;
+import dev.tracevault.model.IpProtocol;
+import dev.tracevault.model.tables.Alerts;
+import dev.tracevault.model.tables.Connections;
+import dev.tracevault.model.tables.Http;
+import dev.tracevault.model.tables.Tls;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Suricata's EVE records of the types flow, dns, http, tls and alert. */
+public record SuricataFormat() implements RecordFormat {
+    private static final String NAME = "suricata";
+
+    // Suricata counts whole frames.
+    private static final int ETHERNET_BYTES = 14;
+    private static final int VLAN_TAG_BYTES = 4;
+    private static final int LEAST_IP_BYTES = 20;
+
+    private static final Pattern FLAGS = Pattern.compile("\\p{XDigit}{1,2}");
+
+    @Override
+    public String kind() {
+        return NAME;
+    }
+
+    @Override
+    public @Nullable Meaning readJson(Fields record) {
+        String type = record.text("event_type");
+        if (type == null || !record.has("timestamp") || !(record.has(type) || record.has("flow_id"))) {
+            return null;
+        }
+        return switch (type) {
+            case "flow" -> connection(record);
+            case "dns" ->
+                SuricataLookups.read(endsOf(record), record.requiredMicros("timestamp"), record.object("dns"));
+            case "http" -> request(record, record.object("http"));
+            case "tls" -> hello(record, record.object("tls"));
+            case "alert" -> alert(record, record.object("alert"));
+            default -> NotStored.of("Suricata", type);
+        };
+    }
+
+    @Override
+    public Decoder newDecoder(Consumer<LogRows> out) {
+        return new SuricataLookups(out);
+    }
+
+    private static RecordRows connection(Fields record) {
+        Fields flow = record.object("flow");
+        Fields tcp = record.object("tcp");
+        long start = flow.requiredMicros("start");
+        int linkBytes = ETHERNET_BYTES + VLAN_TAG_BYTES * record.texts("vlan").size();
+        LoggedConnection.Side client = new LoggedConnection.Side(
+                flow.number("pkts_toserver"),
+                ipBytes(flow.number("bytes_toserver"), flow.number("pkts_toserver"), linkBytes),
+                flagsOf(tcp.text("tcp_flags_ts")),
+                record.port("icmp_type"),
+                record.port("icmp_code"));
+        LoggedConnection.Side server = new LoggedConnection.Side(
+                flow.number("pkts_toclient"),
+                ipBytes(flow.number("bytes_toclient"), flow.number("pkts_toclient"), linkBytes),
+                flagsOf(tcp.text("tcp_flags_tc")),
+                record.port("response_icmp_type"),
+                record.port("response_icmp_code"));
+        String service = record.text("app_proto");
+        return new LoggedConnection(endsOf(record), start, Math.max(start, flow.micros("end")), client, server)
+                .rows(NAME)
+                .text(Connections.SERVICE, "failed".equals(service) || "unknown".equals(service) ? null : service)
+                .text(Connections.COMMUNITY_ID, record.text("community_id"));
+    }
+
+    /** Frames that are too short to have had Ethernet's header are left as they are. */
+    private static long ipBytes(long frameBytes, long packets, int linkBytes) {
+        return packets > 0 && frameBytes / packets >= linkBytes + LEAST_IP_BYTES
+                ? frameBytes - packets * linkBytes
+                : frameBytes;
+    }
+
+    private static int flagsOf(@Nullable String hex) {
+        return hex != null && FLAGS.matcher(hex).matches() ? Integer.parseInt(hex, 16) : -1;
+    }
+
+    private static RecordRows request(Fields record, Fields http) {
+        // Before version 2, the status was text, and a client's bad request may have none that is a number.
+        String status = http.text("status");
+        boolean isAnswered = status != null
+                && status.length() == 3
+                && status.chars().allMatch(digit -> digit >= '0' && digit <= '9');
+        String type = http.text("http_content_type");
+        return endsOf(record)
+                .beginExchange(Http.TABLE, record.requiredMicros("timestamp"))
+                .text(Http.METHOD, http.text("http_method"))
+                .text(Http.HOST, Ends.lowerCase(http.text("hostname")))
+                .text(Http.URI, http.text("url"))
+                .text(Http.REFERRER, http.text("http_refer"))
+                .text(Http.USER_AGENT, http.text("http_user_agent"))
+                .number(Http.STATUS, isAnswered ? http.number("status") : Fields.UNKNOWN)
+                .text(Http.CONTENT_TYPE, type == null ? null : Ends.lowerCase(type.split(";", -1)[0].strip()))
+                .number(Http.RESPONSE_LENGTH, isAnswered ? http.number("length") : Fields.UNKNOWN);
+    }
+
+    private static RecordRows hello(Fields record, Fields tls) {
+        List<String> offered = tls.texts("client_alpns");
+        return endsOf(record)
+                .beginExchange(Tls.TABLE, record.requiredMicros("timestamp"))
+                .text(Tls.SERVER_NAME, Ends.lowerCase(tls.text("sni")))
+                .text(Tls.NEGOTIATED_VERSION, versionOf(requireNonNullElse(tls.text("version"), "")))
+                .text(Tls.ALPN, offered.isEmpty() ? null : String.join(",", offered))
+                .text(Tls.JA4, tls.text("ja4"));
+    }
+
+    private static @Nullable String versionOf(String logged) {
+        return switch (logged) {
+            case "", "UNDETERMINED" -> null;
+            case "SSLv2", "SSLv3" -> "SSL " + logged.charAt(4) + ".0";
+            case "TLSv1" -> "TLS 1.0";
+            default -> logged;
+        };
+    }
+
+    private static RecordRows alert(Fields record, Fields alert) {
+        String category = alert.text("category");
+        return new RecordRows()
+                .begin(Alerts.TABLE, record.requiredMicros("timestamp"))
+                .number(Alerts.CONNECTION_ID, Ends.idOf(record.text("flow_id")))
+                .address(Alerts.SRC_IP, record.address("src_ip"))
+                .address(Alerts.DST_IP, record.address("dest_ip"))
+                .number(Alerts.SRC_PORT, record.port("src_port"))
+                .number(Alerts.DST_PORT, record.port("dest_port"))
+                .number(Alerts.PROTOCOL, protocolOf(record))
+                .text(Alerts.LOGGED_BY, NAME)
+                .text(Alerts.SIGNATURE, alert.text("signature"))
+                .number(Alerts.SIGNATURE_ID, alert.number("signature_id"))
+                .text(Alerts.CATEGORY, "".equals(category) ? null : category)
+                .number(Alerts.SEVERITY, alert.numberUpTo("severity", 255))
+                .flag(Alerts.BLOCKED, "blocked".equals(alert.text("action")));
+    }
+
+    private static Ends endsOf(Fields record) {
+        return new Ends(
+                Ends.idOf(record.text("flow_id")),
+                record.requiredAddress("src_ip"),
+                record.port("src_port"),
+                record.requiredAddress("dest_ip"),
+                record.port("dest_port"),
+                protocolOf(record));
+    }
+
+    private static int protocolOf(Fields record) {
+        return IpProtocol.named(requireNonNullElse(record.text("proto"), ""));
+    }
+}
