@@ -68,6 +68,7 @@ final class AllBenchmarks implements Callable<Integer> {
                 List.of("connections", "--runs=1"),
                 List.of("flows", inputs.flows(), "--runs=3"),
                 List.of("logins", inputs.log(), "--runs=3"),
+                List.of("sensors", "--runs=3"),
                 List.of("protection", inputs.flows(), "--runs=3"),
                 List.of("seal", "--scratch", memory, "--runs=3"),
                 onYarn

@@ -27,6 +27,7 @@ import picocli.CommandLine.ScopeType;
             QuestionsBenchmark.class,
             SealBenchmark.class,
             SealMatrix.class,
+            SensorsBenchmark.class,
             SimulationCharts.class
         })
 public final class Bench {
