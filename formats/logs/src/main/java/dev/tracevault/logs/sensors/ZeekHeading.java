@@ -8,7 +8,6 @@ import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.records.DelimitedFields;
 import dev.tracevault.logs.records.Heading;
 import dev.tracevault.logs.records.RecordFormat;
-import dev.tracevault.vault.folder.Layout;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
