@@ -105,7 +105,8 @@ final class SensorLogs {
     }
 
     private static String seconds(long micros) {
-        return micros / 1_000_000 + "." + Long.toString(1_000_000 + micros % 1_000_000).substring(1);
+        return micros / 1_000_000 + "."
+                + Long.toString(1_000_000 + micros % 1_000_000).substring(1);
     }
 
     private static String eveLines(Connection one) {
@@ -137,7 +138,8 @@ final class SensorLogs {
                 + ",\"bytes_toserver\":" + one.packets() * 94 + ",\"bytes_toclient\":" + one.bytes() + ",\"start\":\""
                 + time(one.micros()) + "\",\"end\":\"" + time(one.micros() + one.durationMicros())
                 + "\",\"state\":\"closed\",\"reason\":\"timeout\",\"alerted\":false";
-        String tcp = "},\"tcp\":{\"tcp_flags\":\"1b\",\"tcp_flags_ts\":\"1b\",\"tcp_flags_tc\":\"1b\",\"state\":\"closed\"";
+        String tcp =
+                "},\"tcp\":{\"tcp_flags\":\"1b\",\"tcp_flags_ts\":\"1b\",\"tcp_flags_tc\":\"1b\",\"state\":\"closed\"";
         return exchange + event(one, one.durationMicros(), "flow", flow + (one.isLookup() ? "" : tcp));
     }
 

@@ -23,7 +23,10 @@ final class SensorsBenchmark extends Benchmark {
         SensorLogs.writeEve(eve, megabytes * 1_000_000);
         String names = Stream.of(SensorLogs.CONN_FIELDS.split(" ", -1)).collect(Collectors.joining("', '", "['", "']"));
         return List.of(
-                contenders(workspace, conn, "read_csv('%s', delim = '\t', skip = 3, nullstr = '-', names = " + names + ")"),
+                contenders(
+                        workspace,
+                        conn,
+                        "read_csv('%s', delim = '\t', skip = 3, nullstr = '-', names = " + names + ")"),
                 contenders(workspace, eve, "read_json('%s')"));
     }
 
@@ -32,7 +35,10 @@ final class SensorsBenchmark extends Benchmark {
         return List.of(
                 new Contender("duckdb, " + log.getFileName(), List.of("duckdb", "-c", copy), Files.size(log))
                         .computing("One plain Parquet file"),
-                new Contender("ingest " + log.getFileName(), Workspace.tracevault("ingest", log.toString()), Files.size(log))
+                new Contender(
+                                "ingest " + log.getFileName(),
+                                Workspace.tracevault("ingest", log.toString()),
+                                Files.size(log))
                         .computing("Encrypted tables, with indexes and summaries")
                         .checkedBy(() -> {
                             if (workspace.count("SELECT count(*) FROM connections") == 0) {

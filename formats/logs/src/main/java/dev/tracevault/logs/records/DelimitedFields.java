@@ -19,7 +19,9 @@ public class DelimitedFields extends Fields {
         public static Layout of(List<String> names, char separator, String unset) {
             Map<String, Integer> places = new HashMap<>();
             for (int place = 0; place < names.size(); place++) {
-                places.putIfAbsent(names.get(place), place);
+                // The names that a format asks for are constants, which a map finds soonest if it holds the same
+                // objects.
+                places.putIfAbsent(names.get(place).intern(), place);
             }
             return new Layout(places, names.size(), separator, unset);
         }

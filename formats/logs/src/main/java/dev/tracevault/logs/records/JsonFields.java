@@ -28,6 +28,9 @@ public final class JsonFields extends Fields {
     /** Each name is followed by its value: text, a nested object, or a list of those. Nulls are left out. */
     private Object[] entries = new Object[32];
 
+    /** The hash of each name, so that a search reads no name but the right one. */
+    private int[] hashes = new int[16];
+
     private int length;
 
     private JsonFields() {}
@@ -106,7 +109,9 @@ public final class JsonFields extends Fields {
     private void add(String name, Object value) {
         if (length == entries.length) {
             entries = Arrays.copyOf(entries, 2 * length);
+            hashes = Arrays.copyOf(hashes, length);
         }
+        hashes[length / 2] = name.hashCode();
         entries[length++] = name;
         entries[length++] = value;
     }
@@ -114,8 +119,7 @@ public final class JsonFields extends Fields {
     private @Nullable Object find(String name) {
         int hash = name.hashCode();
         for (int at = 0; at < length; at += 2) {
-            String candidate = (String) entries[at];
-            if (candidate.hashCode() == hash && candidate.equals(name)) {
+            if (hashes[at / 2] == hash && name.equals(entries[at])) {
                 return entries[at + 1];
             }
         }

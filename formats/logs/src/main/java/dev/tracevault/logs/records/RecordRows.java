@@ -23,14 +23,24 @@ import org.jspecify.annotations.Nullable;
 public final class RecordRows implements Meaning.Dated {
 
     /** Each step is a table or a column, and then the column's value unless that is a number. */
-    private @Nullable Object[] steps = new Object[48];
+    private @Nullable Object[] steps;
 
     /** For each step, a table's time or a column's number. */
-    private long[] numbers = new long[24];
+    private long[] numbers;
 
     private int count;
     private long firstMicros = Long.MAX_VALUE;
     private long lastMicros;
+
+    public RecordRows() {
+        this(16);
+    }
+
+    /** Makes room for about this many values. */
+    public RecordRows(int values) {
+        this.steps = new Object[2 * values];
+        this.numbers = new long[values];
+    }
 
     /** Begins a row. A record must have at least one. */
     public RecordRows begin(Table table, long micros) {

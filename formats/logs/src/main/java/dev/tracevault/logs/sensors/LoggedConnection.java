@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** A connection in a sensor's log. It gives a row of {@code connections}, and one of {@code flows} for each side that sent. */
 record LoggedConnection(Ends ends, long startMicros, long endMicros, Side client, Side server) {
 
+    /** The values in the three rows. */
+    private static final int VALUES = 42;
+
     static final int FIN = 1;
     static final int SYN = 2;
     static final int RST = 4;
@@ -21,7 +24,7 @@ record LoggedConnection(Ends ends, long startMicros, long endMicros, Side client
 
     /** The row of {@code connections} is begun last, so that the caller can add to it. */
     RecordRows rows(String loggedBy) {
-        RecordRows rows = new RecordRows();
+        RecordRows rows = new RecordRows(VALUES);
         boolean hasPorts = IpProtocol.hasPorts(ends.protocol());
         addFlow(rows, ends, client, loggedBy);
         addFlow(rows, ends.reversed(), server, loggedBy);

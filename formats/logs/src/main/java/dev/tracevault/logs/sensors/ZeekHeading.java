@@ -97,14 +97,17 @@ final class ZeekHeading implements Heading {
     }
 
     private final class Escaped extends DelimitedFields {
+        private final boolean hasEscapes;
+
         Escaped(Layout layout, String line) {
             super(layout, line);
+            this.hasEscapes = line.indexOf('\\') >= 0;
         }
 
         @Override
         public @Nullable String text(String name) {
             String text = super.text(name);
-            return text == null ? null : text.equals(empty) ? "" : unescape(text);
+            return text == null ? null : text.equals(empty) ? "" : hasEscapes ? unescape(text) : text;
         }
 
         @Override
