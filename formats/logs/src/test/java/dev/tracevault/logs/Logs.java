@@ -97,6 +97,10 @@ final class Logs {
         return this;
     }
 
+    CollectedRows collected() {
+        return rows;
+    }
+
     Source source() {
         return source;
     }
