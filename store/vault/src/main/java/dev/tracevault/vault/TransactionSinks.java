@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -31,6 +32,7 @@ final class TransactionSinks {
     private final Queue<BatchingSink> sinks = new ConcurrentLinkedQueue<>();
     private final List<DataFile> screened = new ArrayList<>();
     private boolean hasScreenedExports;
+    private Set<Long> screenedObservers = Set.of();
 
     TransactionSinks(Staging staging, OrcFormat format, @Nullable String sensor) {
         this.staging = staging;
@@ -74,9 +76,14 @@ final class TransactionSinks {
         writers.forEach((rowsSensor, pool) -> {
             List<DataFile> written = pool.finish(executor);
             all.addAll(written);
-            // Each pool screens only its own rows. Those of two pools are safe together only if all are captured.
-            boolean suitsEarlier = screened.isEmpty() || !(hasScreenedExports || pool.hasExportedFlows());
+            // Each pool screens only its own rows. Those of two pools are safe together only if all are captured,
+            // or all come from one kind of sensor's log.
+            boolean suitsEarlier = screened.isEmpty()
+                    || (!hasScreenedExports
+                            && !pool.hasExportedFlows()
+                            && screenedObservers.containsAll(pool.sensorsObservers()));
             if (suitsEarlier && !pool.mayHoldDuplicates() && rowsSensor.equals(Optional.ofNullable(sensor))) {
+                screenedObservers = screened.isEmpty() ? pool.sensorsObservers() : screenedObservers;
                 written.stream()
                         .filter(file -> file.table().equals(Flows.TABLE.name()))
                         .forEach(screened::add);

@@ -38,6 +38,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tests the view {@code traffic}, which counts each flow once even if several observers recorded it. */
 class TrafficTest {
@@ -90,6 +92,21 @@ class TrafficTest {
         assertThat(data.report("top", TestVault.scope("exporter=!192.0.2.2"))).containsExactly("10.0.0.1 1000 null 1");
         assertThat(data.report("top", TestVault.scope("exporter=192.0.2.0/24")))
                 .containsExactly("10.0.0.1 1200 null 2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCaptureIsKeptBeforeLogsThatSawAsMuch(boolean inOneCommit) {
+        List<String> rows = List.of(
+                "0|100|10.0.0.1|1|10.0.0.2|2|6|300|-|zeek",
+                "0|100|10.0.0.1|1|10.0.0.2|2|6|300|-|suricata",
+                "0|59|10.0.0.1|1|10.0.0.2|2|6|100|-|-\n60|100|10.0.0.1|1|10.0.0.2|2|6|200|-|-");
+        for (String commit : inOneCommit ? List.of(String.join("\n", rows)) : rows) {
+            data.add(Flows.TABLE, FLOWS + "|logged_by\n" + commit);
+        }
+
+        assertThat(data.query("SELECT sum(bytes), count(logged_by) FROM traffic"))
+                .containsExactly("300 0");
     }
 
     @Test

@@ -84,6 +84,8 @@ public final class Connections {
             "evicted",
             BOOLEAN,
             "Whether the row was written early to save memory; the connection may continue in another row");
+    public static final Column LOGGED_BY =
+            COLUMNS.add("logged_by", TEXT, "For a row from a log, what wrote the log: zeek or suricata");
 
     /**
      * The counters that are divided when a time range cuts a row. {@link #SECONDS} stores them in this order, so add

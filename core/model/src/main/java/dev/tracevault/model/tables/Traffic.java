@@ -33,7 +33,9 @@ public final class Traffic {
     public static final Column DST_AS = like(Flows.DST_AS);
     public static final Column FIREWALL_EVENT = like(Flows.FIREWALL_EVENT);
     public static final Column IS_EXPORTED = COLUMNS.add(
-            "is_exported", ColumnType.BOOLEAN, "Whether the row comes from an exporter rather than a capture");
+            "is_exported",
+            ColumnType.BOOLEAN,
+            "Whether the row comes from an exporter, a cloud or a firewall, rather than a capture or a sensor's log");
     public static final Column IS_REVERSE =
             COLUMNS.add("is_reverse", ColumnType.BOOLEAN, "Whether the row is the reverse half of a two-way record");
     public static final Column WHOLE_TS = COLUMNS.add(
@@ -42,6 +44,8 @@ public final class Traffic {
             "seen_packets",
             ColumnType.BIGINT,
             "The packets that the observer saw, neither scaled by the sampling rate nor cut to the time range");
+
+    public static final Column LOGGED_BY = like(Flows.LOGGED_BY);
 
     public static final Table TABLE = COLUMNS.build(
             "traffic",

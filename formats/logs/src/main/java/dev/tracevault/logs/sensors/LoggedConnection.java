@@ -37,6 +37,7 @@ record LoggedConnection(Ends ends, long startMicros, long endMicros, Side client
                 .number(Connections.CLIENT_BYTES, client.bytes())
                 .number(Connections.SERVER_PACKETS, server.packets())
                 .number(Connections.SERVER_BYTES, server.bytes())
+                .text(Connections.LOGGED_BY, loggedBy)
                 .text(Connections.STATE, state());
     }
 

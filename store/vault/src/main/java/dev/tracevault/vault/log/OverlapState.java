@@ -15,11 +15,18 @@ import java.util.stream.Collectors;
  *     it is unchanged
  * @param duplicatesPath the file that lists the duplicates; empty if there are none
  * @param isSampled whether one of the overlapping observers samples packets
- * @param isCapturedTwice whether the captures of two sensors overlap
+ * @param isCapturedTwice whether the captures or logged connections of two sensors overlap
+ * @param isLoggedTwice whether one sensor has the same connection from two kinds of log, or from a log and a capture
  */
 public record OverlapState(
-        boolean isShared, Bounds reach, long basis, String duplicatesPath, boolean isSampled, boolean isCapturedTwice) {
-    public static final OverlapState UNSHARED = new OverlapState(false, Bounds.NONE, 0, "", false, false);
+        boolean isShared,
+        Bounds reach,
+        long basis,
+        String duplicatesPath,
+        boolean isSampled,
+        boolean isCapturedTwice,
+        boolean isLoggedTwice) {
+    public static final OverlapState UNSHARED = new OverlapState(false, Bounds.NONE, 0, "", false, false, false);
 
     /** Parses the field {@code overlaps} of a log entry or checkpoint, whose keys are the paths of files. */
     public static Map<String, OverlapState> allIn(JsonObject json) {
@@ -45,7 +52,8 @@ public record OverlapState(
                         json.number("basis"),
                         json.text("duplicates"),
                         json.flag("sampled"),
-                        json.flag("capturedTwice"))
+                        json.flag("capturedTwice"),
+                        json.has("loggedTwice") && json.flag("loggedTwice"))
                 : UNSHARED;
     }
 
@@ -63,7 +71,9 @@ public record OverlapState(
                         "sampled",
                         isSampled,
                         "capturedTwice",
-                        isCapturedTwice))
+                        isCapturedTwice,
+                        "loggedTwice",
+                        isLoggedTwice))
                 : Map.of();
     }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
  * Finds the duplicates among the flows that overlap a time span. It reads stripes in time order, and keeps in memory
@@ -148,12 +149,13 @@ final class DuplicateSearch {
 
     private void record(Observations held, OverlapGroup group) {
         boolean isSampled = group.observations().stream().anyMatch(Observation::isSampled);
-        boolean isCapturedTwice = group.observations().stream()
-                        .filter(Observation::isCaptured)
-                        .mapToLong(Observation::observer)
-                        .distinct()
-                        .count()
-                > 1;
+        long[] observers = group.observations().stream()
+                .filter(Observation::isCaptured)
+                .mapToLong(Observation::observer)
+                .distinct()
+                .toArray();
+        long sensors =
+                LongStream.of(observers).map(Observations::sensorOf).distinct().count();
         group.decide(request.deduplication(), (observation, isDuplicate, basis) -> {
             if (!observation.span().widened(Observations.MIN_MICROS).overlaps(request.wanted())) {
                 return;
@@ -163,8 +165,11 @@ final class DuplicateSearch {
             if (isSampled) {
                 found.sampledPaths.add(stripe.file().path());
             }
-            if (isCapturedTwice) {
+            if (sensors > 1) {
                 found.twiceCapturedPaths.add(stripe.file().path());
+            }
+            if (observers.length > sensors) {
+                found.twiceLoggedPaths.add(stripe.file().path());
             }
             if (isDuplicate) {
                 found.positionsIn(stripe.id()).set(held.positionOf(observation));

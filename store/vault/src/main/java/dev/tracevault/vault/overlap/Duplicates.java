@@ -22,6 +22,7 @@ public final class Duplicates {
 
     final Set<String> sampledPaths = new HashSet<>();
     final Set<String> twiceCapturedPaths = new HashSet<>();
+    final Set<String> twiceLoggedPaths = new HashSet<>();
     boolean isHiddenByMasks;
 
     /** The stripes of some files, each with its duplicates. */
@@ -55,6 +56,9 @@ public final class Duplicates {
             }
             if (other.twiceCapturedPaths.contains(file.path())) {
                 twiceCapturedPaths.add(file.path());
+            }
+            if (other.twiceLoggedPaths.contains(file.path())) {
+                twiceLoggedPaths.add(file.path());
             }
         }
         isHiddenByMasks |= other.isHiddenByMasks;

@@ -6,11 +6,21 @@ import dev.tracevault.model.scope.Bounds;
  * One direction of one stored flow, from {@code start} until just before {@code end}.
  *
  * @param observer a hash of the observer's identity
+ * @param isCaptured whether a sensor saw the packets, and so gave a row of {@code connections} too
+ * @param isLogged whether the row comes from a log
  * @param index the position in {@link Observations}
  */
-record Observation(long start, long end, long observer, long bytes, boolean isCaptured, boolean isSampled, int index) {
+record Observation(
+        long start,
+        long end,
+        long observer,
+        long bytes,
+        boolean isCaptured,
+        boolean isLogged,
+        boolean isSampled,
+        int index) {
     Observation seenBy(long other) {
-        return new Observation(start, end, other, bytes, isCaptured, isSampled, index);
+        return new Observation(start, end, other, bytes, isCaptured, isLogged, isSampled, index);
     }
 
     Bounds span() {

@@ -53,13 +53,14 @@ final class Observations {
      */
     private static final int MAY_HAVE_TWIN = 4;
 
-    private static final int FLAG_BITS = 3;
+    private static final int LOGGED = 8;
+    private static final int FLAG_BITS = 4;
 
     private static final List<Column> KEY_COLUMNS =
             List.of(Traffic.SRC_IP, Traffic.DST_IP, Traffic.SRC_PORT, Traffic.DST_PORT, Traffic.PROTOCOL);
     private static final List<Column> OBSERVER_COLUMNS = List.of(Table.SENSOR, Traffic.EXPORTER, Traffic.IS_EXPORTED);
-    private static final List<Column> OTHER_COLUMNS =
-            List.of(Traffic.DIRECTION, Table.TS, Traffic.END_TS, Traffic.BYTES, Traffic.SAMPLING_RATE);
+    private static final List<Column> OTHER_COLUMNS = List.of(
+            Traffic.DIRECTION, Traffic.LOGGED_BY, Table.TS, Traffic.END_TS, Traffic.BYTES, Traffic.SAMPLING_RATE);
 
     private static final long UNKNOWN_DIRECTION =
             Hashes.ofText(Flows.UNKNOWN_DIRECTION.getBytes(UTF_8), 0, Flows.UNKNOWN_DIRECTION.length(), 0);
@@ -96,6 +97,7 @@ final class Observations {
         ColumnVector rates = vector.apply(Traffic.SAMPLING_RATE);
         ColumnVector exported = vector.apply(Traffic.IS_EXPORTED);
         ColumnVector directions = vector.apply(Traffic.DIRECTION);
+        ColumnVector loggers = vector.apply(Traffic.LOGGED_BY);
         reserve(batch.size());
         for (int row = 0; row < batch.size(); row++) {
             if (Vectors.isNull(senders, row) || !isWanted.test(keys[row])) {
@@ -110,7 +112,9 @@ final class Observations {
             fields[at + END] = end + padding;
             fields[at + BYTES] = Vectors.longAt(bytes, row, 0);
             long direction = hashAt(directions, Vectors.place(directions, row), 0);
-            fields[at + OBSERVER] = observers[row] + (direction == UNKNOWN_DIRECTION ? 0 : direction);
+            // What wrote the log changes only the lower half, which sensorOf drops.
+            long logger = hashAt(loggers, Vectors.place(loggers, row), 0) >>> Integer.SIZE;
+            fields[at + OBSERVER] = (observers[row] + (direction == UNKNOWN_DIRECTION ? 0 : direction)) ^ logger;
             boolean isCaptured = Vectors.longAt(exported, row, 0) == 0;
             boolean isSampled = Vectors.longAt(rates, row, 1) > 1;
             // Two samples of single packets can be equal without being the same packet, so they are never twins.
@@ -121,9 +125,15 @@ final class Observations {
             fields[at + ORIGIN] = ((long) stripe << Integer.SIZE)
                     | ((long) batch.position(row) << FLAG_BITS)
                     | (isCaptured ? CAPTURED : 0)
+                    | (Vectors.isNull(loggers, row) ? 0 : LOGGED)
                     | (isSampled ? SAMPLED : 0)
                     | (mayHaveTwin ? MAY_HAVE_TWIN : 0);
         }
+    }
+
+    /** Given an observer that is not an exporter, returns a value that all of its sensor's such observers share. */
+    static long sensorOf(long observer) {
+        return observer >>> Integer.SIZE;
     }
 
     /** Makes room for this many more observations, so that the array is not copied repeatedly. */
@@ -224,6 +234,7 @@ final class Observations {
                 fields[at + OBSERVER],
                 fields[at + BYTES],
                 (origin & CAPTURED) != 0,
+                (origin & LOGGED) != 0,
                 (origin & SAMPLED) != 0,
                 index);
     }

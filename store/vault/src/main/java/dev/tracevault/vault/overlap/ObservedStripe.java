@@ -19,7 +19,8 @@ import java.util.stream.Stream;
  * @param onlyObserver the values that identify the stripe's single observer; empty if it may have several
  */
 record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObserver) {
-    private static final List<Column> OBSERVER_COLUMNS = List.of(Table.SENSOR, Flows.DIRECTION, Flows.EXPORTER);
+    private static final List<Column> OBSERVER_COLUMNS =
+            List.of(Table.SENSOR, Flows.LOGGED_BY, Flows.DIRECTION, Flows.EXPORTER);
 
     /** The marks of an exported row other than the exporter's address, which is encrypted. */
     private static final List<Column> CLEAR_MARKS =
@@ -55,7 +56,7 @@ record ObservedStripe(Stripe stripe, Bounds span, Optional<List<Object>> onlyObs
         // A stripe without these marks is taken for a capture, so that a user who lacks the exporter column's key can
         // still count it.
         List<Column> columns = hasNoClearMarks && vault.isWithheld(Flows.TABLE, Flows.EXPORTER)
-                ? List.of(Table.SENSOR)
+                ? List.of(Table.SENSOR, Flows.LOGGED_BY)
                 : Stream.concat(OBSERVER_COLUMNS.stream(), CLEAR_MARKS.stream()).toList();
         if (columns.stream().anyMatch(column -> reader.isEncrypted(column) && vault.isMasked(Flows.TABLE, column))) {
             return Optional.empty();

@@ -130,7 +130,9 @@ record OverlapGroup(List<Observation> observations) {
                 .add(observation));
         List<List<Observation>> unranked = new ArrayList<>(byObserver.values());
         // Captures come first and so win a tie, because they are exact to the second.
-        unranked.sort(Comparator.comparing(rows -> !rows.get(0).isCaptured()));
+        unranked.sort(
+                Comparator.comparing((List<Observation> rows) -> !rows.get(0).isCaptured())
+                        .thenComparing(rows -> rows.get(0).isLogged()));
         boolean isPartOfAChain = span().first() <= basis.first() || span().last() >= basis.last();
         NavigableMap<Long, Long> keptEndsByStart = new TreeMap<>();
         while (!unranked.isEmpty()) {

@@ -144,7 +144,8 @@ public final class Overlaps {
         List<DataFile> shared = stale.stream()
                 .filter(file -> overlaps.isShared(file) || found.reachByPath.containsKey(file.path()))
                 .toList();
-        shared.forEach(file -> states.put(file.path(), new OverlapState(true, Bounds.NONE, 0, "", false, false)));
+        shared.forEach(
+                file -> states.put(file.path(), new OverlapState(true, Bounds.NONE, 0, "", false, false, false)));
         OverlapCandidates afterwards = new OverlapCandidates(snapshot.withOverlapStates(states));
         List<DataFile> added = new ArrayList<>();
         for (List<DataFile> ofDay :
@@ -162,20 +163,20 @@ public final class Overlaps {
                                     afterwards.basisOf(reach),
                                     written.map(DataFile::path).orElse(""),
                                     found.sampledPaths.contains(file.path()),
-                                    found.twiceCapturedPaths.contains(file.path())));
+                                    found.twiceCapturedPaths.contains(file.path()),
+                                    found.twiceLoggedPaths.contains(file.path())));
                 }
             }
         }
         return new Update(states, added);
     }
 
-    /** Whether two sensors are known to have captured the same traffic in files that touch a range. */
-    public static boolean isCapturedTwice(Snapshot snapshot, Bounds range) {
+    /** What is known of the overlaps in the files that touch a range. */
+    public static List<OverlapState> statesIn(Snapshot snapshot, Bounds range) {
         return snapshot.files(Flows.TABLE).stream()
-                .anyMatch(file -> file.span().overlaps(range)
-                        && snapshot.overlapState(file)
-                                .filter(OverlapState::isCapturedTwice)
-                                .isPresent());
+                .filter(file -> file.span().overlaps(range))
+                .flatMap(file -> snapshot.overlapState(file).stream())
+                .toList();
     }
 
     /** Whether {@link #update} would have anything to store. */

@@ -145,6 +145,6 @@ final class RowCutter {
      */
     private boolean lacksProfile(long start) {
         return start / CumulativeCounters.SECOND_MICROS != rowEnd / CumulativeCounters.SECOND_MICROS
-                && !TrafficOutputs.hasAny(scan.shape().exportedCounters(), stored, row);
+                && !TrafficOutputs.hasAny(scan.shape().marksOfEvenRows(), stored, row);
     }
 }

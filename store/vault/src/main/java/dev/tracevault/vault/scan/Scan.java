@@ -115,7 +115,7 @@ public record Scan(Shape shape, List<Column> columns, Bounds range, long windowM
         }
         if (work.readsProfiles()) {
             stored.add(shape.profile());
-            stored.addAll(shape.exportedCounters());
+            stored.addAll(shape.marksOfEvenRows());
         }
         return List.copyOf(stored);
     }

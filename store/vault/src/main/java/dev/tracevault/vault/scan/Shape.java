@@ -26,6 +26,10 @@ public enum Shape {
     /** Each direction of each flow that overlaps the range, cut to it. Its columns are those of {@code traffic}. */
     TRAFFIC(Flows.TABLE, Flows.SECONDS, flowCounters());
 
+    private static final List<Column> EVEN_CONNECTIONS = List.of(Connections.LOGGED_BY);
+    private static final List<Column> EVEN_FLOWS =
+            List.of(Flows.EXPORTED_PACKETS, Flows.EXPORTED_BYTES, Flows.LOGGED_BY);
+
     private final @Nullable Table table;
     private final @Nullable Column profile;
 
@@ -60,9 +64,14 @@ public enum Shape {
         return counters;
     }
 
-    /** The stored columns that have values only in exported rows. Empty for a table that only captures fill. */
+    /** The stored columns that have values only in exported rows. Empty for a table that no exporter fills. */
     List<Column> exportedCounters() {
         return this == TRAFFIC || this == FLOW_PARTS ? Flows.EXPORTED_COUNTERS : List.of();
+    }
+
+    /** The stored columns that have values only in exported or logged rows, which never have a profile. */
+    List<Column> marksOfEvenRows() {
+        return this == CONNECTION_PARTS ? EVEN_CONNECTIONS : EVEN_FLOWS;
     }
 
     private static List<Column> flowCounters() {

@@ -11,6 +11,7 @@ import dev.tracevault.model.scope.Field;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.index.IndexSearch;
+import dev.tracevault.vault.log.OverlapState;
 import dev.tracevault.vault.log.Snapshot;
 import dev.tracevault.vault.overlap.Duplicates;
 import dev.tracevault.vault.overlap.Overlaps;
@@ -125,10 +126,14 @@ public final class ScanPlanner {
             estimates.add(Estimate.MISSING_PSEUDONYMS);
         }
         if (view.shape() != Shape.TRAFFIC) {
-            if (!files.isEmpty()
-                    && mayHoldSeveralSensorsCaptures(view)
-                    && Overlaps.isCapturedTwice(snapshot, scan.range())) {
-                estimates.add(Estimate.CAPTURED_TWICE);
+            if (!files.isEmpty() && warnsOfRepeatedConnections(view)) {
+                List<OverlapState> overlaps = Overlaps.statesIn(snapshot, scan.range());
+                if (!choosesOneSensor(view) && overlaps.stream().anyMatch(OverlapState::isCapturedTwice)) {
+                    estimates.add(Estimate.CAPTURED_TWICE);
+                }
+                if (overlaps.stream().anyMatch(OverlapState::isLoggedTwice)) {
+                    estimates.add(Estimate.LOGGED_TWICE);
+                }
             }
             return within(wantedRows, Stripe.allOf(files));
         }
@@ -163,16 +168,19 @@ public final class ScanPlanner {
     }
 
     /**
-     * Whether a connection that two sensors captured could count twice. Only reports and rules warn of that, as plain
+     * Whether a connection that two observers saw could count twice. Only reports and rules warn of that, as plain
      * SQL asks for the rows as they are stored.
      */
-    private boolean mayHoldSeveralSensorsCaptures(View view) {
+    private boolean warnsOfRepeatedConnections(View view) {
         return takesShares
                 && view.schema().isEmpty()
-                && !view.stored().columnsWith(ColumnRole.CONNECTION_ID).isEmpty()
-                && view.scope().selectors().stream()
-                        .noneMatch(selector -> selector.field() == Field.SENSOR
-                                && selector.included().size() == 1);
+                && !view.stored().columnsWith(ColumnRole.CONNECTION_ID).isEmpty();
+    }
+
+    private static boolean choosesOneSensor(View view) {
+        return view.scope().selectors().stream()
+                .anyMatch(selector ->
+                        selector.field() == Field.SENSOR && selector.included().size() == 1);
     }
 
     /** Fails if the column is masked as NULL, because a filter on it would silently give a wrong answer. */

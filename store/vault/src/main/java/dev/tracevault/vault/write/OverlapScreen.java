@@ -15,6 +15,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
@@ -23,7 +24,7 @@ import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Screens exported flows, as they are written, for a conversation that two observers saw. Most ingests have none, and
+ * Screens flows, as they are written, for a conversation that two observers saw. Most ingests have none, and
  * their commit then need not read the rows back. It may raise a false alarm, but never misses one. Thread-safe.
  */
 final class OverlapScreen {
@@ -61,16 +62,23 @@ final class OverlapScreen {
     private Chunk filling = new Chunk();
     private volatile boolean isAlarmed;
     private volatile boolean hasExports;
-    private volatile boolean hasCaptures;
+
+    /** A hash of each {@code logged_by} among the rows that are not exported. Captures have one too. */
+    private final Set<Long> loggers = ConcurrentHashMap.newKeySet();
 
     /** Takes a batch of flows. */
     void add(RowBatch batch) {
+        boolean isCurrentLayout = batch.table().equals(Flows.TABLE);
         if (!batch.hasExportedFlows()) {
-            hasCaptures = true;
+            if (isCurrentLayout && batch.isConstant(Flows.LOGGED_BY)) {
+                loggers.add(hashOf(batch.vector(Flows.LOGGED_BY), 0));
+            } else if (batch.size() > 0) {
+                isAlarmed = true;
+            }
             return;
         }
         hasExports = true;
-        if (!batch.table().equals(Flows.TABLE)) {
+        if (!isCurrentLayout) {
             // Rows in an earlier layout of the table are left to the full comparison.
             isAlarmed = true;
         }
@@ -87,11 +95,15 @@ final class OverlapScreen {
         return hasExports;
     }
 
+    Set<Long> loggers() {
+        return loggers;
+    }
+
     /** Whether any two of the rows may be the same traffic. Call it once all have been added. */
     synchronized boolean finish() {
         compare(filling);
         filling = new Chunk();
-        return isAlarmed || (hasExports && hasCaptures);
+        return isAlarmed || loggers.size() > (hasExports ? 0 : 1);
     }
 
     /** An observer that has filled a chunk alone is likely to stay alone. Another that overlaps it later raises the alarm. */
@@ -99,6 +111,7 @@ final class OverlapScreen {
         if (observerCount.get() != 1
                 || !batch.isConstant(Flows.EXPORTER)
                 || !batch.isConstant(Flows.DIRECTION)
+                || !batch.isConstant(Flows.LOGGED_BY)
                 || Flows.MARKS_OF_EXPORTS.stream().noneMatch(batch::isNeverNull)) {
             return false;
         }
@@ -119,6 +132,7 @@ final class OverlapScreen {
         ColumnVector dstPort = batch.vector(Flows.DST_PORT);
         ColumnVector exporter = batch.vector(Flows.EXPORTER);
         ColumnVector direction = batch.vector(Flows.DIRECTION);
+        ColumnVector logger = batch.vector(Flows.LOGGED_BY);
         boolean[][] lacksMark = Flows.MARKS_OF_EXPORTS.stream()
                 .map(mark -> batch.vector(mark).isNull)
                 .toArray(boolean[][]::new);
@@ -132,7 +146,7 @@ final class OverlapScreen {
                 isCaptured &= isNull[row];
             }
             long side = hashOf(direction, row);
-            long seenBy = Hashes.mix(hashOf(exporter, row)) + side;
+            long seenBy = Hashes.mix(Hashes.mix(hashOf(exporter, row)) + hashOf(logger, row)) + side;
             if (number < 0 || seenBy != observer) {
                 observer = seenBy;
                 number = observers.computeIfAbsent(observer, unused -> observerCount.getAndIncrement());

@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
@@ -86,12 +87,14 @@ public final class WriterPool {
                 .toList();
     }
 
-    /**
-     * Whether any flow came from an exporter. If none did, all flows are one sensor's captures, and none is a
-     * duplicate.
-     */
+    /** Whether any flow came from an exporter. */
     public boolean hasExportedFlows() {
         return overlaps.hasExports();
+    }
+
+    /** Identifies the observers of the flows that were not exported: the sensor's captures, and each kind of its logs. */
+    public Set<Long> sensorsObservers() {
+        return overlaps.loggers();
     }
 
     /** Whether any two of the flows that were written may be the same traffic, as different observers saw it. */

@@ -50,6 +50,21 @@ class OverlapScreenTest {
         assertThat(screen.finish()).isEqualTo(isAlarmed);
     }
 
+    @ParameterizedTest
+    @CsvSource({"zeek, zeek, false", "zeek, suricata, true", "zeek, , true"})
+    void aSensorsLogsRaiseTheAlarmOnlyBesideAnotherObserver(String first, String second, boolean isAlarmed) {
+        for (String logger : new String[] {first, second}) {
+            RowBatch batch = new RowBatch(Flows.TABLE, RowBatch.MAX_ROWS);
+            if (logger != null) {
+                batch.setText(Flows.LOGGED_BY.index(), logger.getBytes(UTF_8), 0, logger.length());
+            }
+            add(batch, 0, 1, 2, null, null);
+            screen.add(batch);
+        }
+
+        assertThat(screen.finish()).isEqualTo(isAlarmed);
+    }
+
     private void add(RowBatch batch, long second, int src, int dst, String exporter, String direction) {
         if (!batch.hasRoom()) {
             screen.add(batch);
