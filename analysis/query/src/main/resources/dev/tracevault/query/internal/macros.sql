@@ -54,12 +54,13 @@ CREATE MACRO canonical_url(url) AS
 CREATE MACRO url_authority(ip, port) AS CASE WHEN contains(ip, ':') THEN '[' || ip || ']' ELSE ip END || ':' || port;
 
 -- RFC 9112, section 3.2, gives four forms of a request's target. The two that are sent to a proxy already contain the
--- host.
+-- host. A web server's own log has no server address, includes HTTPS, and may leave only the path.
 -- description: The whole URL of an HTTP request
 CREATE MACRO request_url(host, uri, server_ip, server_port) AS canonical_url(
     CASE WHEN starts_with(uri, '/') OR uri = '*'
-         THEN 'http://' || coalesce(nullif(host, ''), url_authority(server_ip, server_port))
-              || trim(LEADING '*' FROM uri)
+         THEN coalesce(
+              CASE WHEN server_ip IS NULL AND server_port = 443 THEN 'https://' ELSE 'http://' END
+              || coalesce(nullif(host, ''), url_authority(server_ip, server_port)) || trim(LEADING '*' FROM uri), uri)
          ELSE uri
     END);
 

@@ -25,7 +25,7 @@ all_views AS (
            CAST(coalesce(request_length, 0) AS DOUBLE) + coalesce(response_length, 0) AS body_bytes, false AS is_chosen
     FROM unfiltered.http AS requests LEFT JOIN handshakes USING (connection_id)
     -- A proxy's tunnel and the TLS inside it are one view.
-    WHERE method IS NOT NULL AND (method <> 'CONNECT' OR handshakes.client_ip IS NULL)
+    WHERE connection_id IS NOT NULL AND method IS NOT NULL AND (method <> 'CONNECT' OR handshakes.client_ip IS NULL)
     UNION ALL
     SELECT connection_id, handshakes.client_ip,
            coalesce(handshakes.server_name, carriers.server_name, handshakes.server_ip), 0, chosen.connection_id IS NOT NULL
@@ -53,12 +53,21 @@ shares AS (
            sum(weight) OVER (PARTITION BY connection_id ORDER BY host, visits.client_ip) AS running_weight,
            sum(weight) OVER (PARTITION BY connection_id) AS total_weight
     FROM visits LEFT JOIN unfiltered.connections USING (connection_id)
+),
+counted AS (
+    SELECT host, client_ip, views,
+           CAST(round(connection_bytes * running_weight / total_weight)
+                - round(connection_bytes * (running_weight - weight) / total_weight) AS BIGINT) AS bytes
+    FROM shares
+    WHERE is_chosen
+    UNION ALL
+    -- A web server's own log has no connections, so only the bodies' bytes are known.
+    SELECT coalesce(url_host(host), server_ip), client_ip, 1, coalesce(response_length, 0)
+    FROM http
+    WHERE connection_id IS NULL AND method IS NOT NULL
 )
-SELECT host, count(DISTINCT client_ip) AS users, sum(views) AS views,
-       sum(CAST(round(connection_bytes * running_weight / total_weight)
-                - round(connection_bytes * (running_weight - weight) / total_weight) AS BIGINT)) AS bytes
-FROM shares
-WHERE is_chosen
+SELECT host, count(DISTINCT client_ip) AS users, sum(views) AS views, sum(bytes) AS bytes
+FROM counted
 GROUP BY host
 ORDER BY ${order} DESC, views DESC, host
 LIMIT ${limit}

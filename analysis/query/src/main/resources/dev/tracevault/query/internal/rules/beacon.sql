@@ -9,7 +9,8 @@
 WITH calls AS (
     SELECT ts, client_ip, server_ip, server_port
     FROM connections
-    WHERE ts = whole_ts AND protocol IN (6, 17) AND server_packets > 0 AND state NOT IN ('unanswered', 'refused')
+    WHERE ts = whole_ts AND protocol IN (6, 17) AND server_packets > 0
+      AND coalesce(state, '') NOT IN ('unanswered', 'refused')
       -- Clients poll name, DHCP and NTP servers by design, so leave those ports out.
       AND server_port NOT IN (53, 67, 68, 123, 547)
     UNION ALL

@@ -6,7 +6,7 @@
 -- parameter: window duration = 5m: Length of the window
 
 WITH probes AS (
-    SELECT whole_ts AS ts, src_ip, dst_ip, dst_port, protocol, sampling_rate
+    SELECT whole_ts AS ts, src_ip, dst_ip, dst_port, protocol, sampling_rate, logged_by, firewall_event
     FROM builtin.traffic
     WHERE is_probe(protocol, tcp_flags, seen_packets, src_port, dst_port, icmp_type)
 ),
@@ -16,8 +16,10 @@ by_target AS (
     SELECT ts, src_ip, 'hosts', concat_ws('/', protocol_name(protocol), dst_port), dst_ip
     FROM probes
     -- Leave out UDP, because resolvers and peer-to-peer clients also send single datagrams to many hosts. Leave out
-    -- sampled records, in which every SYN looks unanswered.
+    -- sampled records, in which every SYN looks unanswered, as it does where a firewall logs only the first packet of
+    -- each connection that it allows.
     WHERE protocol <> 17 AND coalesce(sampling_rate, 1) = 1
+      AND (firewall_event = 'denied' OR coalesce(logged_by, '') NOT IN ('netfilter', 'filterlog'))
 ),
 candidates AS (
     SELECT *, is_new(ts, lag(ts) OVER (PARTITION BY src_ip, target, probed ORDER BY ts), ${window}) AS new_probe

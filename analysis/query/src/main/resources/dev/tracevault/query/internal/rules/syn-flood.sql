@@ -16,6 +16,8 @@ WITH handshakes AS (
     -- In sampled records every SYN looks unfinished, so each sampled ACK is counted as evidence of a finished
     -- handshake. The flag 2 is SYN, and 16 is ACK.
     WHERE protocol = 6 AND ((tcp_flags & 2) = 2 OR (sampling_rate > 1 AND (tcp_flags & 16) = 16)) AND NOT ${allowed src_ip}
+      -- A firewall logs only the first packet of a connection that it allows, which would look unfinished.
+      AND (firewall_event = 'denied' OR coalesce(logged_by, '') NOT IN ('netfilter', 'filterlog'))
 ),
 seconds AS (
     SELECT dst_ip, dst_port, bucket(ts, 1) AS second_ts, min(ts) AS first_ts, max(ts) AS end_ts,
