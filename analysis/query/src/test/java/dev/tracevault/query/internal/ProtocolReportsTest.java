@@ -2,6 +2,7 @@ package dev.tracevault.query.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tracevault.model.tables.Alerts;
 import dev.tracevault.model.tables.Connections;
 import dev.tracevault.model.tables.Dns;
 import dev.tracevault.model.tables.Tls;
@@ -42,6 +43,25 @@ class ProtocolReportsTest {
         assertThat(data.report("tcp", "order", "retransmissions", "limit", "1")).containsExactly(dead);
         assertThat(data.report("tcp", "order", "rtt", "limit", "1")).containsExactly(busy);
         assertThat(data.report("tcp", "order", "out-of-order", "limit", "1")).containsExactly(busy);
+    }
+
+    @Test
+    void alertsAreRankedByCountOrSeverity() {
+        data.add(Alerts.TABLE, """
+                ts | src_ip   | dst_ip   | logged_by | signature | signature_id | severity | blocked
+                1  | 10.0.0.1 | 10.0.1.1 | zeek      | Scan      | -            | -        | -
+                2  | 10.0.0.1 | 10.0.1.2 | zeek      | Scan      | -            | -        | -
+                3  | 10.0.0.2 | 10.0.1.2 | suricata  | Exploit   | 7            | 1        | true
+                """);
+        String at = " 1970-01-01T00:00:0";
+        String scan = "Scan null zeek null 2 0 1 2" + at + "1Z" + at + "2Z";
+        String exploit = "Exploit 7 suricata 1 1 1 1 1" + at + "3Z" + at + "3Z";
+        assertThat(data.report("alerts")).containsExactly(scan, exploit);
+        assertThat(data.report("alerts", "order", "severity")).containsExactly(exploit, scan);
+        assertThat(data.report("alerts", "by", "src", "limit", "1"))
+                .containsExactly("10.0.0.1 null 2 0 1 2" + at + "1Z" + at + "2Z");
+        assertThat(data.report("alerts", "by", "dst", "limit", "1"))
+                .containsExactly("10.0.1.2 1 2 1 2 2" + at + "2Z" + at + "3Z");
     }
 
     @Test
