@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         description = {
-            "Read captures, flow exports, auth logs or a reference table into the vault.",
+            "Read captures, flow exports, logs or a reference table into the vault.",
             "The first ingest creates the vault. An event that it already holds is not stored again."
         })
 public final class IngestCommand implements Subcommand {

@@ -18,10 +18,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Words the summary of an ingest. Many inputs are shown as totals, but every problem is still named. */
+/** Words the summary of an ingest. Many inputs are shown as totals, but each one that was read with a problem is still named. */
 final class SummaryText {
     private static final int MAX_LISTED_INPUTS = 10;
     private static final int MAX_LISTED_HOLDERS = 5;
+    private static final int MAX_LISTED_NAMES = 5;
 
     private SummaryText() {}
 
@@ -74,15 +75,33 @@ final class SummaryText {
 
     private static void describeMany(List<InputReport> inputs, List<String> lines) {
         Map<Status, List<InputReport>> sound = new EnumMap<>(Status.class);
+        Map<List<String>, List<InputReport>> skippedByReason = new LinkedHashMap<>();
+        List<InputReport> withoutRows = new ArrayList<>();
         for (InputReport input : inputs) {
-            if (input.problems().isEmpty()) {
+            if (input.status() == Status.UNREADABLE && input.notes().isEmpty()) {
+                skippedByReason
+                        .computeIfAbsent(input.problems(), reason -> new ArrayList<>())
+                        .add(input);
+            } else if (input.problems().isEmpty() && input.storesNothing()) {
+                withoutRows.add(input);
+            } else if (input.problems().isEmpty()) {
                 sound.computeIfAbsent(input.status(), status -> new ArrayList<>())
                         .add(input);
             } else {
                 describe(input.name(), List.of(input), lines);
             }
         }
+        skippedByReason.values().forEach(alike -> describe(namesOf(alike), alike.subList(0, 1), lines));
+        if (!withoutRows.isEmpty()) {
+            describe(namesOf(withoutRows), withoutRows, lines);
+        }
         sound.values().forEach(alike -> describe(Units.count(alike.size(), "file"), alike, lines));
+    }
+
+    private static String namesOf(List<InputReport> inputs) {
+        int others = inputs.size() - MAX_LISTED_NAMES;
+        return inputs.stream().limit(MAX_LISTED_NAMES).map(InputReport::name).collect(Collectors.joining(", "))
+                + (others > 0 ? " and " + Units.count(others) + " more" : "");
     }
 
     /** Describes inputs of one status together. */
@@ -92,7 +111,11 @@ final class SummaryText {
         String size = Units.bytes((double) bytes(inputs));
         String result =
                 switch (inputs.get(0).status()) {
-                    case NEW -> Units.count(records, "record") + " (" + kinds + ", " + size + ")";
+                    case NEW ->
+                        (inputs.get(0).storesNothing()
+                                        ? "nothing was stored from " + Units.count(records, "line")
+                                        : Units.count(records, "record"))
+                                + " (" + kinds + ", " + size + ")";
                     case GROWN -> "grown, " + Units.count(records, "new record") + " (" + kinds + ", " + size + ")";
                     case REPLACED -> "replaced, " + Units.count(records, "record") + " (" + kinds + ", " + size + ")";
                     case ALREADY_INGESTED -> "already ingested";
@@ -152,6 +175,12 @@ final class SummaryText {
                 && summary.inputs().stream()
                         .anyMatch(input -> input.status() == Status.NEW && input.knownRecords() > 0)) {
             return "Nothing new; the input is listed in sources, so that it is not read again.";
+        }
+        if (summary.inputs().stream()
+                        .allMatch(input ->
+                                input.storesNothing() || !input.status().addsSource())
+                && summary.rowsByTable().keySet().equals(Set.of(Sources.TABLE.name()))) {
+            return "No events were stored; the input is listed in sources, so that it is not read again.";
         }
         long bytes = bytes(summary.inputs().stream()
                 .filter(input -> input.status().addsSource())

@@ -87,7 +87,7 @@ public final class CollectCommand implements Subcommand {
             description = "Ingest the files that appear here, once complete. Repeatable.")
     private List<Path> watched = new ArrayList<>();
 
-    @Option(names = "--follow", paramLabel = "FILE", description = "Follow an auth log across rotation. Repeatable.")
+    @Option(names = "--follow", paramLabel = "FILE", description = "Follow a log across rotation. Repeatable.")
     private List<Path> followed = new ArrayList<>();
 
     @Option(names = "--allow", paramLabel = "CIDR", description = "Accept only these senders. Repeatable.")

@@ -88,7 +88,9 @@ public final class PushCommand implements Subcommand {
         console.tell(file + ": "
                 + (receipt.status().equals("already_ingested")
                         ? "already ingested"
-                        : Units.count(receipt.records(), "record") + " committed"));
+                        : receipt.storesNothing()
+                                ? "nothing was stored from " + Units.count(receipt.records(), "line")
+                                : Units.count(receipt.records(), "record") + " committed"));
         if (receipt.known() > 0) {
             console.tell("  The vault already held " + Units.count(receipt.known(), "record") + " of it.");
         }

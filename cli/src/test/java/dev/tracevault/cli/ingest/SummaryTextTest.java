@@ -43,6 +43,36 @@ class SummaryTextTest {
     }
 
     @Test
+    void aFolderOfOtherFilesTakesFewLines() {
+        List<InputReport> inputs = new ArrayList<>();
+        for (int i = 0; i < 7; i++) {
+            inputs.add(InputReport.unreadable("e" + i, "it is empty"));
+            inputs.add(new InputReport(
+                    "w" + i,
+                    Status.NEW,
+                    "zeek",
+                    10,
+                    2,
+                    Map.of("weird", 2L),
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    i,
+                    List.of(),
+                    true));
+        }
+
+        assertThat(SummaryText.lines(
+                        new IngestSummary(inputs, Map.of("sources", 7L), List.of()), Duration.ofSeconds(1), COMMANDS))
+                .containsExactly(
+                        "e0, e1, e2, e3, e4 and 2 more: skipped",
+                        "  it is empty",
+                        "w0, w1, w2, w3, w4 and 2 more: nothing was stored from 14 lines (zeek, 70 B)",
+                        "  14 × weird",
+                        "No events were stored; the input is listed in sources, so that it is not read again.");
+    }
+
+    @Test
     void aHintNamesItsInputsUnlessItIsAboutAll() {
         List<InputReport> inputs =
                 List.of(log("a.log", "UTC", "2024"), log("b.log", "UTC", "2026"), log("c.log", "UTC", "2026"));
@@ -64,7 +94,8 @@ class SummaryTextTest {
                 List.of(),
                 List.of(new ReplaceHint("to correct it", "--zone", "+02:00")),
                 8,
-                List.of(new InputReport.Holder(7, "/a.log", 5)));
+                List.of(new InputReport.Holder(7, "/a.log", 5)),
+                false);
 
         assertThat(SummaryText.lines(
                         new IngestSummary(List.of(copy), Map.of("sources", 1L), List.of()),

@@ -16,14 +16,25 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One input of an ingest, with counts of the records that were read and skipped. Any thread may call {@code note},
- * {@code skip}, {@code countKnown} and {@code hint}. Only the thread that reads the input in order may change the rest.
+ * {@code skip}, {@code skipLine}, {@code countKnown} and {@code hint}. Only the thread that reads the input in order may change the rest.
  */
 public final class Source {
+    /** Stands for a line number that is not known. */
+    public static final long NO_LINE = 0;
+
+    /** An input can choose the words of some causes. Past this many, the rest are counted together. */
+    private static final int MAX_CAUSES = 100;
+
+    private static final String OTHER_NOTES = "records of still other kinds";
+    private static final String OTHER_LOSSES = "records that could not be decoded for still other reasons";
+
     /** A copy of the counts, which a Spark task sends to the driver. */
     public record Account(
             long records,
             long skipped,
+            long linesWithoutRows,
             Map<String, Long> notes,
+            Map<String, Long> firstSkippedLines,
             Map<Long, Long> known,
             List<String> hints,
             long firstMicros,
@@ -33,12 +44,15 @@ public final class Source {
     private final long id;
     private final long startOffset;
     private final Map<String, LongAdder> countsByCause = new ConcurrentHashMap<>();
+    private final Map<String, Long> firstLineByLoss = new ConcurrentHashMap<>();
+    private final LongAdder linesWithoutRows = new LongAdder();
     private final Map<Long, Long> knownByHolder = new ConcurrentHashMap<>();
     private final LongAdder skipped = new LongAdder();
     private final Set<String> hints = new ConcurrentSkipListSet<>();
     private final Set<Long> clockOffsetMinutes = new TreeSet<>();
     private long records;
     private long expectedRecords;
+    private long lineNumber = NO_LINE;
     private long firstMicros = Long.MAX_VALUE;
     private long lastMicros;
     private long endOffset;
@@ -96,6 +110,15 @@ public final class Source {
         records += count;
     }
 
+    /** The number of the line that is being read in order, counted from 1 at the start of the file; or {@link #NO_LINE}. */
+    public long lineNumber() {
+        return lineNumber;
+    }
+
+    public void setLineNumber(long number) {
+        lineNumber = number;
+    }
+
     /** Announces about how many more records Spark tasks will count later. */
     public void expectRecords(long count) {
         expectedRecords += count;
@@ -106,12 +129,23 @@ public final class Source {
     }
 
     public Account account() {
-        return new Account(records, skipped(), notes(), known(), hints(), firstMicros, lastMicros);
+        return new Account(
+                records,
+                skipped(),
+                linesWithoutRows.sum(),
+                notes(),
+                firstSkippedLines(),
+                known(),
+                hints(),
+                firstMicros,
+                lastMicros);
     }
 
     public void add(Account other) {
         records += other.records();
         skipped.add(other.skipped());
+        linesWithoutRows.add(other.linesWithoutRows());
+        other.firstSkippedLines().forEach(this::recordLoss);
         other.notes().forEach(this::note);
         other.known().forEach(this::countKnown);
         hints.addAll(other.hints());
@@ -130,7 +164,25 @@ public final class Source {
     }
 
     public void note(String cause, long count) {
-        countsByCause.computeIfAbsent(cause, unused -> new LongAdder()).add(count);
+        boolean hasRoom = countsByCause.size() < MAX_CAUSES
+                || countsByCause.containsKey(cause)
+                || firstLineByLoss.containsKey(cause);
+        countsByCause
+                .computeIfAbsent(hasRoom ? cause : OTHER_NOTES, unused -> new LongAdder())
+                .add(count);
+    }
+
+    /** Counts a line of a log that holds nothing to store. */
+    public void passOverLine(String cause) {
+        linesWithoutRows.increment();
+        note(cause);
+    }
+
+    /** Counts a line of a log that could not be decoded. Its number may be {@link #NO_LINE}. */
+    public void skipLine(String cause, long number) {
+        linesWithoutRows.increment();
+        skipped.increment();
+        note(recordLoss(cause, number));
     }
 
     /** Counts a record that could not be decoded. */
@@ -140,7 +192,17 @@ public final class Source {
 
     public void skip(String cause, long count) {
         skipped.add(count);
-        note(cause, count);
+        note(recordLoss(cause, NO_LINE), count);
+    }
+
+    /** Returns the cause to count under. One line without a number makes the first unknown, as NO_LINE is the least. */
+    private String recordLoss(String cause, long line) {
+        String counted =
+                firstLineByLoss.size() < MAX_CAUSES || firstLineByLoss.containsKey(cause) ? cause : OTHER_LOSSES;
+        if (line < firstLineByLoss.getOrDefault(counted, Long.MAX_VALUE)) {
+            firstLineByLoss.merge(counted, line, Math::min);
+        }
+        return counted;
     }
 
     /** Adds advice that the user is shown once, such as what was assumed or what else to try. Hints are not stored. */
@@ -180,6 +242,16 @@ public final class Source {
         Map<String, Long> notes = new TreeMap<>();
         countsByCause.forEach((cause, count) -> notes.put(cause, count.sum()));
         return notes;
+    }
+
+    /** For each cause of skipped records, the number of the first one's line, or {@link #NO_LINE}. */
+    public Map<String, Long> firstSkippedLines() {
+        return new TreeMap<>(firstLineByLoss);
+    }
+
+    /** Whether it is a log in which no line had anything to store. */
+    public boolean hasOnlyLinesWithoutRows() {
+        return records > 0 && linesWithoutRows.sum() >= records;
     }
 
     /** The earliest record's time, or 0 if none has one. */

@@ -72,7 +72,7 @@ public final class LogDecoder {
     public void accept(Line line, Source source, long claimedMicros, long offsetMicros) {
         Entry entry = line.entry();
         if (entry == null) {
-            ((Meaning.Note) line.meaning()).countIn(source);
+            ((Meaning.Note) line.meaning()).countAsLineIn(source);
             return;
         }
         Host host = hostOf(entry.host());
@@ -94,7 +94,7 @@ public final class LogDecoder {
         source.includeTime(micros);
         Line message = host.previous;
         if (message == null) {
-            LineNote.NOTHING_TO_REPEAT.countIn(source);
+            LineNote.NOTHING_TO_REPEAT.countAsLineIn(source);
             return;
         }
         if (message.meaning() instanceof Meaning.Dated dated) {
@@ -102,7 +102,7 @@ public final class LogDecoder {
             source.includeTime(dated.lastMicros());
         }
         if (message.meaning() instanceof Meaning.Note note) {
-            note.countIn(source);
+            note.countAsLineIn(source);
             if (!note.affectsLaterLines()) {
                 return;
             }

@@ -32,6 +32,9 @@ public final class LogReader {
     private final LogDecoder decoder;
     private boolean replaying;
 
+    /** How many whole lines of the current log have been read in order, including those that the vault holds. */
+    private long lineCount;
+
     /** Follows the current log's headings, ahead of the threads that parse its blocks. */
     private RecordParser headings;
 
@@ -58,11 +61,25 @@ public final class LogReader {
 
     /** Reads the lines after the source's start offset. Some of their rows may be held back until {@link #finish}. */
     public void read(Source source, Content content, LogClock clock) {
+        read(source, content, clock, true);
+    }
+
+    /** As {@link #read}, for only some of a file's lines, whose numbers are therefore not known. */
+    public void readExcerpt(Source source, Content content, LogClock clock) {
+        read(source, content, clock, false);
+    }
+
+    private void read(Source source, Content content, LogClock clock, boolean isWholeFile) {
+        lineCount = 0;
         headings = new RecordParser(formats, null);
         LineBlocks blocks = new LineBlocks(content, blockBytes, LineParser.MAX_CHARACTERS);
         NewLines lines =
                 new NewLines(decoder, source, clock, source.startOffset() > 0 ? replay(blocks, source, clock) : null);
-        decode(blocks, Long.MAX_VALUE, lines);
+        Consumer<Line> numbered = line -> {
+            source.setLineNumber(isWholeFile ? lineCount + 1 : Source.NO_LINE);
+            lines.accept(line);
+        };
+        decode(blocks, Long.MAX_VALUE, numbered);
         IOException failure = blocks.failure();
         if (failure != null) {
             source.end(
@@ -70,10 +87,11 @@ public final class LogReader {
                     "at offset " + blocks.linesEnd() + ", " + failure.getMessage());
         } else {
             if (!blocks.unfinished().isEmpty()) {
-                lines.accept(new LineParser(formats, headings.heading()).parseUnfinished(blocks.unfinished()));
+                numbered.accept(new LineParser(formats, headings.heading()).parseUnfinished(blocks.unfinished()));
             }
             source.end(blocks.position(), null);
         }
+        source.setLineNumber(Source.NO_LINE);
         lines.finish();
     }
 
@@ -108,7 +126,10 @@ public final class LogReader {
             Heading above = headings.heading();
             headings.skim(block);
             jobs.add(() -> new LineParser(formats, above).lines(block), lines -> {
-                lines.forEach(inOrder);
+                for (Line line : lines) {
+                    inOrder.accept(line);
+                    lineCount++;
+                }
                 return queue.take();
             });
         });

@@ -41,7 +41,7 @@ final class NewLines implements Consumer<Line> {
         source.countRecords(1);
         belowTitle |= line.entry() != null;
         if (!belowTitle && line.mayBeTitle() && source.records() <= MAX_TITLE_LINES) {
-            LineNote.HEADING.countIn(source);
+            LineNote.HEADING.countAsLineIn(source);
         } else {
             decoder.accept(line, source, clock);
         }

@@ -57,7 +57,7 @@ final class Lookalikes {
                 .map(Signature::description)
                 .findFirst()
                 .orElseGet(() -> describeUnsigned(start));
-        return "it is not a capture, a flow export or an auth log; it looks like " + description;
+        return "it is not a capture, a flow export or a log of a known kind; it looks like " + description;
     }
 
     private static String describeUnsigned(String start) {

@@ -32,7 +32,13 @@ public record Push(URI server, String token, @Nullable Path trusted) {
     private static final Duration MAX_WAIT_TO_BEGIN = Duration.ofMinutes(2);
 
     /** The collector's answer to an upload. */
-    public record Receipt(String status, long records, long known, List<String> problems, List<String> hints) {}
+    public record Receipt(
+            String status,
+            long records,
+            long known,
+            boolean storesNothing,
+            List<String> problems,
+            List<String> hints) {}
 
     /** Whether what is sent to this URL stays off the network, or crosses it encrypted. */
     public static boolean isPrivate(URI url) {
@@ -82,6 +88,7 @@ public record Push(URI server, String token, @Nullable Path trusted) {
                     String.valueOf(json.get("status")),
                     records.longValue(),
                     json.get("known") instanceof Number known ? known.longValue() : 0,
+                    Boolean.TRUE.equals(json.get("stores_nothing")),
                     texts(json.get("problems")),
                     texts(json.get("hints")));
         }

@@ -101,6 +101,7 @@ public final class Uploads {
                         .map(holder ->
                                 Map.of("source_id", Long.toString(holder.sourceId()), "records", holder.records()))
                         .toList());
+        json.put("stores_nothing", input.storesNothing());
         json.put("rows", summary.rowsByTable());
         json.put("problems", problems);
         json.put(

@@ -3,7 +3,7 @@ package dev.tracevault.logs.format;
 /** Why a line gives no row, whatever its format. */
 public enum LineNote implements Meaning.Note {
     BLANK("blank line", false),
-    HEADING("title, header, or marker of journalctl", false),
+    HEADING("title, header or comment line", false),
     CONTINUATION("indented line that continues a message", false),
     NOT_STORED("line of a kind that is not stored", false),
     NOTHING_TO_REPEAT("repeat of a message that is not in the log", false),

@@ -30,7 +30,7 @@ public final class LineRows {
     public void skip(String cause) {
         // A line that stands for repeats of a message is still one record.
         if (!isSkipped) {
-            occurrence.source().skip(cause);
+            occurrence.source().skipLine(cause, occurrence.lineNumber());
         }
         isSkipped = true;
     }

@@ -35,11 +35,21 @@ public interface Meaning {
         /** Whether the line may have held an event, which is then missing. */
         boolean isLoss();
 
+        /** Call it while the line is being read in order, because it takes the line's number from the source. */
         default void countIn(Source source) {
             if (isLoss()) {
-                source.skip(cause());
+                source.skipLine(cause(), source.lineNumber());
             } else {
                 source.note(cause());
+            }
+        }
+
+        /** As {@link #countIn}, for a note that is all that its line gives. */
+        default void countAsLineIn(Source source) {
+            if (isLoss()) {
+                countIn(source);
+            } else {
+                source.passOverLine(cause());
             }
         }
     }

@@ -93,7 +93,9 @@ public final class FolderWatcher implements Receiver {
                 .run(ready.values().stream().sorted().map(Path::toString).toList(), InputStream.nullInputStream());
         for (InputReport input : summary.inputs()) {
             input.problems().forEach(problem -> log.accept("Warning: " + input.name() + ": " + problem));
-            if (input.records() > 0) {
+            if (input.storesNothing()) {
+                log.accept("Nothing was stored from " + input.name() + ".");
+            } else if (input.records() > 0) {
                 log.accept(String.format(Locale.ROOT, "Committed %,d records of %s.", input.records(), input.name()));
             }
         }

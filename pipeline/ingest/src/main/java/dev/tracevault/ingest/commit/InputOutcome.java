@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongFunction;
@@ -75,16 +76,29 @@ public record InputOutcome(
         if (source.skipped() > 0) {
             problems.add(source.skipped() + " of its " + source.records() + " records could not be decoded");
         }
+        Map<String, Long> notes = source.notes();
+        source.firstSkippedLines().entrySet().stream()
+                .filter(first -> first.getValue() != Source.NO_LINE)
+                .sorted(Map.Entry.comparingByValue())
+                .forEach(first -> problems.add(String.format(
+                        Locale.ROOT,
+                        "%,d × %s (first at line %d)",
+                        notes.remove(first.getKey()),
+                        first.getKey(),
+                        first.getValue())));
+        boolean storesNothing = status == InputReport.Status.NEW && source.hasOnlyLinesWithoutRows();
         long bytes = Math.max(0, identity.totalBytes() - (addsSource() ? source.startOffset() : 0));
-        List<String> allHints =
-                Stream.concat(hints.stream(), source.hints().stream()).toList();
+        // A decoder's hints say how it read the rows' times, so they do not fit a log that gave no rows.
+        List<String> allHints = storesNothing
+                ? hints
+                : Stream.concat(hints.stream(), source.hints().stream()).toList();
         return new InputReport(
                 name,
                 status,
                 identity.kind(),
                 bytes,
                 source.records(),
-                source.notes(),
+                notes,
                 problems,
                 allHints.stream()
                         .filter(hint -> ReplaceHint.parse(hint).isEmpty())
@@ -93,7 +107,8 @@ public record InputOutcome(
                         .flatMap(hint -> ReplaceHint.parse(hint).stream())
                         .toList(),
                 status == InputReport.Status.UNREADABLE ? 0 : identity.id(),
-                holders(names));
+                holders(names),
+                storesNothing);
     }
 
     /** The source that holds the most comes first. */

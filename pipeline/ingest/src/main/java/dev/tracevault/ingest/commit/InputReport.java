@@ -11,6 +11,7 @@ import java.util.Map;
  * @param problems why some or all of the input is not in the vault
  * @param sourceId the source that stands for the input; 0 if it was not read
  * @param known the records that were not stored again, by the source that holds them
+ * @param storesNothing whether it is a new log in which no line gave a row
  */
 public record InputReport(
         String name,
@@ -23,7 +24,8 @@ public record InputReport(
         List<String> hints,
         List<ReplaceHint> replaceHints,
         long sourceId,
-        List<Holder> known) {
+        List<Holder> known,
+        boolean storesNothing) {
     /** How the input relates to what the vault already held. */
     public enum Status {
         NEW,
@@ -50,7 +52,7 @@ public record InputReport(
             Map<String, Long> notes,
             List<String> problems,
             List<String> hints) {
-        this(name, status, kind, bytes, records, notes, problems, hints, List.of(), 0, List.of());
+        this(name, status, kind, bytes, records, notes, problems, hints, List.of(), 0, List.of(), false);
     }
 
     /** Removes the name of another source from a message, for a reader who may not see such names. */

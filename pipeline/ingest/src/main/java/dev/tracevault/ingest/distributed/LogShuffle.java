@@ -117,7 +117,7 @@ record LogShuffle(LogFormats formats, List<Log> logs, int reducers) implements S
                 Source source = sources.get(arrivals.log);
                 LogClock clock = new LogClock(log::zone, first -> log.firstYear());
                 clock.assumeFirstDays(log.firstDays());
-                reader.read(source, arrivals, clock);
+                reader.readExcerpt(source, arrivals, clock);
             }
             reader.finish();
             return List.of();
