@@ -149,7 +149,7 @@ public final class LineParser {
         String line = text.substring(start, end);
         Line other = parseOtherSyntax(line);
         if (end - start > MAX_MESSAGE_CHARACTERS && (other == null || !(other.format() instanceof RecordFormat))) {
-            return Line.withoutEntry(LineNote.TOO_LONG);
+            return records.inLongMessage(syslog.read(text, start, end, receivedMicros));
         }
         if (other != null) {
             return other;

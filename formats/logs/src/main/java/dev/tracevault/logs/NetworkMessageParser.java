@@ -12,9 +12,11 @@ import java.util.regex.Pattern;
 public final class NetworkMessageParser {
     private static final Pattern PRIORITY = Pattern.compile("^<\\d{1,3}> *");
 
-    private final LineParser parser;
+    private final LogFormats formats;
+    private LineParser parser;
 
     public NetworkMessageParser(LogFormats formats) {
+        this.formats = formats;
         this.parser = new LineParser(formats);
     }
 
@@ -22,6 +24,10 @@ public final class NetworkMessageParser {
         Line line = parser.parse(message, receivedMicros);
         if (line.meaning() == LineNote.BAD_HEADER || line.meaning() == LineNote.NO_TIME) {
             line = withTime(message, receivedMicros, line);
+        }
+        if (parser.heading() != null) {
+            // One sender's header line must not decide how every later message is read.
+            parser = new LineParser(formats);
         }
         Entry entry = line.entry();
         return entry == null || !entry.host().isEmpty()

@@ -66,6 +66,14 @@ public final class RecordParser {
         return record == null ? null : parse(record);
     }
 
+    /** Reads a syslog message that is too long to be anything but a JSON record. */
+    Line inLongMessage(@Nullable Entry entry) {
+        Line record = entry == null ? null : parseJson(entry.message());
+        return entry == null || record == null
+                ? Line.withoutEntry(LineNote.TOO_LONG)
+                : new Line(entry, record.format(), record.meaning());
+    }
+
     /** Returns null unless some format knows the JSON object. */
     public @Nullable Line parse(Fields record) {
         for (RecordFormat format : formats) {

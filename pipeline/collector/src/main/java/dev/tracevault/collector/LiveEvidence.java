@@ -51,7 +51,7 @@ record LiveEvidence(Spool spool, int threads) {
      * port.
      */
     void keepDatagrams(Roll roll, Source source, Class<? extends Received> kind) throws IOException {
-        keep(roll, source, false, record -> kind.isInstance(record) ? asPacket(kind.cast(record)) : null);
+        keep(roll, source, false, record -> kind.isInstance(record) ? asPacket(kind.cast(record), source) : null);
     }
 
     private void keep(
@@ -65,9 +65,12 @@ record LiveEvidence(Spool spool, int threads) {
         }
     }
 
-    private static CapturedFrame asPacket(Received datagram) {
+    private static CapturedFrame asPacket(Received datagram, Source source) {
         IpAddress from = requireNonNull(datagram.from());
         int payloadBytes = Math.min(datagram.bytes().remaining(), MAX_PAYLOAD_BYTES);
+        if (payloadBytes < datagram.bytes().remaining()) {
+            source.note("message of which the evidence has only the first 65,507 bytes");
+        }
         int udpBytes = 8 + payloadBytes;
         ByteBuffer packet = ByteBuffer.allocate((from.ipv6() ? 40 : 20) + udpBytes);
         if (from.ipv6()) {

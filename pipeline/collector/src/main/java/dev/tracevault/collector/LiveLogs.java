@@ -8,6 +8,8 @@ import dev.tracevault.collector.clock.SenderClocks;
 import dev.tracevault.collector.clock.TimestampKind;
 import dev.tracevault.collector.spool.SpoolRecord;
 import dev.tracevault.collector.spool.SpoolRecord.CommittedLine;
+import dev.tracevault.collector.spool.SpoolRecord.FileHeading;
+import dev.tracevault.collector.spool.SpoolRecord.FileStart;
 import dev.tracevault.collector.spool.SpoolRecord.FollowRecord;
 import dev.tracevault.collector.spool.SpoolRecord.FollowedLines;
 import dev.tracevault.collector.spool.SpoolRecord.FollowedYear;
@@ -20,6 +22,7 @@ import dev.tracevault.logs.LogDecoder;
 import dev.tracevault.logs.LogFormats;
 import dev.tracevault.logs.NetworkMessageParser;
 import dev.tracevault.logs.format.Line;
+import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.model.IpAddress;
@@ -62,12 +65,17 @@ final class LiveLogs implements LiveDecoder {
     private final LogFormats formats;
     private final LineParser parser;
     private final NetworkMessageParser messages;
+    private final FollowedHeadings headings;
     private final Deque<CommittedLine> remembered = new ArrayDeque<>();
     private final Map<String, FollowRecord> positions = new TreeMap<>();
     private LogDecoder decoder;
     private RowSink target = RowSink.DISCARDING;
     private int decodedBytes;
     private int rememberedBytes;
+
+    /** Which of a followed log's files the next lines are from. */
+    private int slot;
+
     private @Nullable Roll roll;
     private @Nullable FollowedSources followed;
     private @Nullable Source syslog;
@@ -76,6 +84,7 @@ final class LiveLogs implements LiveDecoder {
         this.formats = options.logFormats();
         this.parser = new LineParser(formats);
         this.messages = new NetworkMessageParser(formats);
+        this.headings = new FollowedHeadings(formats);
         this.decoder = newDecoder();
         this.times = new LineTimes(options);
         this.clocks = clocks;
@@ -88,7 +97,9 @@ final class LiveLogs implements LiveDecoder {
 
     @Override
     public void restore(SpoolRecord record) {
-        if (record instanceof FollowRecord position) {
+        if (record instanceof FileHeading heading) {
+            headings.restore(heading);
+        } else if (record instanceof FollowRecord position) {
             positions.put(position.key(), position);
         } else if (record instanceof FollowedYear year) {
             times.restore(year);
@@ -109,10 +120,13 @@ final class LiveLogs implements LiveDecoder {
 
     void accept(SyslogMessage message) {
         syslog = sourceOf(message);
-        acceptLine(message, syslog);
+        acceptLine(message, parse(message), syslog);
     }
 
     void accept(FollowRecord record) {
+        if (record instanceof FileStart start) {
+            slot = start.slot();
+        }
         if (!(record instanceof FollowedLines lines)) {
             positions.put(record.key(), record);
             return;
@@ -120,11 +134,17 @@ final class LiveLogs implements LiveDecoder {
         positions.put(lines.key(), lines.with(ByteBuffer.allocate(0)));
         if (lines.bytes().hasRemaining()) {
             Source source = requireNonNull(followed).add(lines);
-            if (FollowedSources.startOf(lines) == 0) {
+            boolean isNewFile = FollowedSources.startOf(lines) == 0;
+            if (isNewFile) {
                 decoder.beginLog();
             }
+            LineParser ofFile = isNewFile ? new LineParser(formats) : headings.resume(lines.file(), slot);
             Stream.of(lines.text().split("\n"))
-                    .forEach(line -> acceptLine(lines.with(ByteBuffer.wrap(line.getBytes(UTF_8))), source));
+                    .forEach(line -> acceptLine(
+                            lines.with(ByteBuffer.wrap(line.getBytes(UTF_8))),
+                            ofFile.parse(line, lines.micros()),
+                            source));
+            headings.keep(lines.file(), slot, ofFile);
         }
     }
 
@@ -140,7 +160,8 @@ final class LiveLogs implements LiveDecoder {
         if (evidence != null && syslog != null) {
             evidence.keepDatagrams(requireNonNull(roll), syslog, SyslogMessage.class);
         }
-        return Stream.<Stream<? extends SpoolRecord>>of(remembered.stream(), positions.values().stream(), times.state())
+        return Stream.<Stream<? extends SpoolRecord>>of(
+                        remembered.stream(), positions.values().stream(), times.state(), headings.state())
                 .flatMap(part -> part);
     }
 
@@ -177,8 +198,12 @@ final class LiveLogs implements LiveDecoder {
                 : messages.parse(record.text(), sender, record.micros());
     }
 
-    private void acceptLine(Received record, Source source) {
-        Line line = parse(record);
+    private void acceptLine(Received record, Line line, Source source) {
+        if (line.meaning() instanceof Meaning.Dated dated && !line.isSyslog()) {
+            // A record is often logged long after its time, so that time says nothing of the sender's clock.
+            decode(record, line, source, dated.firstMicros(), 0);
+            return;
+        }
         Entry entry = line.entry();
         long claimedMicros = entry == null ? LogClock.NO_SUCH_TIME : times.next(record, entry, source);
         TimestampKind timestampKind = entry == null ? null : times.kindOf(entry.stamp(), record.from());
@@ -213,7 +238,7 @@ final class LiveLogs implements LiveDecoder {
         }
         decodedBytes += record.bytes().remaining() + LINE_OVERHEAD_BYTES;
         source.countRecords(1);
-        source.noteClockOffset(offsetMicros);
+        source.noteClockOffset(line.meaning() instanceof Meaning.Dated ? 0 : offsetMicros);
         decoder.accept(line, source, claimedMicros, offsetMicros);
         if (line.meaning().affectsLaterLines()) {
             remember(new CommittedLine(

@@ -102,10 +102,11 @@ final class LogPositions {
         FileStart start = new FileStart(nanos, name, used, position.firstLineSum(), position.headSum());
         FileEnd end = new FileEnd(nanos, name, used, position.offset(), position.tailSum());
         if (lines.hasRemaining()) {
+            // The start comes first, because it tells the decoder which of the log's files the lines are from.
             intake.put(
                     FollowRecord.INPUT,
-                    new FollowedLines(nanos, name, position.offset(), position.headSum(), lines),
                     start,
+                    new FollowedLines(nanos, name, position.offset(), position.headSum(), lines),
                     end);
         } else {
             intake.inbox().put(start, end);

@@ -10,7 +10,7 @@ import java.util.List;
 
 /** Cuts a TCP stream into messages, each either preceded by its length or ended by a line feed or NUL (RFC 6587). */
 public final class SyslogFrames extends ByteToMessageDecoder {
-    static final int MAX_MESSAGE_BYTES = 64 << 10;
+    static final int MAX_MESSAGE_BYTES = 256 << 10;
 
     private static final int MAX_LENGTH_DIGITS = 9;
 

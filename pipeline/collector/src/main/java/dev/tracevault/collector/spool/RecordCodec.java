@@ -8,6 +8,7 @@ import dev.tracevault.collector.spool.SpoolRecord.CommittedLine;
 import dev.tracevault.collector.spool.SpoolRecord.CurrentFile;
 import dev.tracevault.collector.spool.SpoolRecord.ExporterState;
 import dev.tracevault.collector.spool.SpoolRecord.FileEnd;
+import dev.tracevault.collector.spool.SpoolRecord.FileHeading;
 import dev.tracevault.collector.spool.SpoolRecord.FileStart;
 import dev.tracevault.collector.spool.SpoolRecord.FlowDatagram;
 import dev.tracevault.collector.spool.SpoolRecord.FollowRecord;
@@ -111,6 +112,8 @@ public final class RecordCodec {
             return new Stored('L', start.nanos(), null, start.key(), start.firstLineSum(), start.headSum(), EMPTY);
         } else if (record instanceof FileEnd end) {
             return new Stored('L', end.nanos(), null, end.key(), end.offset(), end.tailSum(), EMPTY);
+        } else if (record instanceof FileHeading heading) {
+            return new Stored('L', 0, null, heading.key(), 0, 0, utf8(heading.lines()));
         } else if (record instanceof CurrentFile current) {
             return new Stored('L', current.nanos(), null, current.key(), current.slot(), 0, EMPTY);
         } else if (record instanceof ExporterState exporter) {
@@ -178,6 +181,8 @@ public final class RecordCodec {
             return new FileStart(nanos, file, Integer.parseInt(word.substring("start".length())), first, second);
         } else if (word.startsWith("end")) {
             return new FileEnd(nanos, file, Integer.parseInt(word.substring("end".length())), first, second);
+        } else if (word.startsWith("heading")) {
+            return new FileHeading(file, Integer.parseInt(word.substring("heading".length())), textOf(content));
         } else if (word.equals("current")) {
             return new CurrentFile(nanos, file, (int) first);
         }

@@ -133,6 +133,14 @@ public sealed interface SpoolRecord {
         }
     }
 
+    /** The header lines that name the columns of the file in a slot. Only the saved state has this record. */
+    record FileHeading(String file, int slot, String lines) implements FollowRecord {
+        @Override
+        public String key() {
+            return file + "\0heading" + slot;
+        }
+    }
+
     /** The slot of the file that last had the followed name. */
     record CurrentFile(long nanos, String file, int slot) implements FollowRecord {
         @Override

@@ -26,7 +26,7 @@ class SyslogFramesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"9 <1>a", "9 ", "9", "65537 <1>a"})
+    @ValueSource(strings = {"9 <1>a", "9 ", "9", "262145 <1>a"})
     void aCountedMessageThatIsCutShortOrTooLongIsRefused(String stream) {
         assertThatThrownBy(() -> frames(stream, 1)).isInstanceOf(TooLongFrameException.class);
     }
