@@ -11,14 +11,18 @@ import dev.tracevault.logs.LogFormats;
 import dev.tracevault.logs.LogHead;
 import dev.tracevault.logs.LogReader;
 import dev.tracevault.logs.format.Line;
+import dev.tracevault.logs.logins.LoginFormat;
 import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.model.ArrayContent;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
+import dev.tracevault.model.tables.Auth;
+import dev.tracevault.testing.LogSamples;
 import dev.tracevault.testing.Recording;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.TooLongFrameException;
+import java.io.IOException;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -26,7 +30,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Syslog, through to login attempts. Each input is read as a TCP stream, and as a file that has grown. */
+/** Logs of every format that has a record on each line. Each input is read as a TCP stream, and as a file that has grown. */
 final class SyslogTest extends FuzzTarget {
     private static final ZoneId ZONE = ZoneId.of("Europe/Oslo");
 
@@ -64,19 +68,35 @@ final class SyslogTest extends FuzzTarget {
     }
 
     private static void readMessages(List<String> messages) {
-        StorableRows rows = new StorableRows();
-        LogDecoder decoder = new LogDecoder(LogFormats.BUILT_IN, attempt -> attempt.writeTo(table -> rows));
+        RowDigest rows = new RowDigest();
+        RowDigest freshRows = new RowDigest();
+        LogDecoder decoder = new LogDecoder(LogFormats.BUILT_IN, made -> made.writeTo(rows));
+        LogDecoder freshDecoder = new LogDecoder(LogFormats.BUILT_IN, made -> made.writeTo(freshRows));
+        LogClock freshClock = new LogClock(ZONE, first -> 2025);
+        Source freshSource = new Source(1, 0);
+        boolean hasOnlyLogins = true;
         LineParser parser = new LineParser(LogFormats.BUILT_IN);
         LogClock clock = new LogClock(ZONE, first -> 2025);
         Source source = new Source(1, 0);
         for (String message : messages) {
+            // Apart from a heading, what a parser keeps of one line must not change the next.
+            Line fresh = new LineParser(LogFormats.BUILT_IN, parser.heading()).parse(message, Recording.START_MICROS);
             Line line = parser.parse(message, Recording.START_MICROS);
-            // What a parser keeps of one line must not change the next.
-            assertThat(line).isEqualTo(new LineParser(LogFormats.BUILT_IN).parse(message, Recording.START_MICROS));
+            if (line.format() == null || line.format() instanceof LoginFormat) {
+                assertThat(line).isEqualTo(fresh);
+            } else {
+                hasOnlyLogins = false;
+            }
+            freshDecoder.accept(fresh, freshSource, freshClock);
             decoder.accept(line, source, clock);
         }
         decoder.flush();
-        assertThat(rows.count() + source.skipped()).isLessThanOrEqualTo(messages.size());
+        freshDecoder.flush();
+        assertThat(rows.checksum()).isEqualTo(freshRows.checksum());
+        assertThat(source.notes()).isEqualTo(freshSource.notes());
+        // Another format's record may give several rows, and each repeat of it gives them again.
+        assertThat((hasOnlyLogins ? rows.rows(Auth.TABLE) : 0) + source.skipped())
+                .isLessThanOrEqualTo(messages.size());
     }
 
     private static Source readFile(byte[] log, long startOffset) {
@@ -90,7 +110,14 @@ final class SyslogTest extends FuzzTarget {
     }
 
     @Override
-    List<byte[]> seeds() {
+    List<byte[]> seeds() throws IOException {
+        Stream<byte[]> samples = LogSamples.all().entrySet().stream()
+                .filter(sample -> sample.getKey().endsWith(".log"))
+                .map(sample -> sample.getValue().getBytes(UTF_8));
+        return Stream.concat(loginSeeds().stream(), samples).toList();
+    }
+
+    private static List<byte[]> loginSeeds() {
         String failed = "Failed password for invalid user ann from 192.0.2.1 port 22 ssh2";
         String pam = "authentication failure; logname=ann uid=0 euid=0 tty=ssh ruser= rhost=192.0.2.1  user=root";
         String counted = "<38>1 - gate sshd 1 - [a b=\"\\]\"][c] \uFEFF" + failed;
