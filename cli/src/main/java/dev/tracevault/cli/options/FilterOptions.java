@@ -58,7 +58,7 @@ public final class FilterOptions {
             names = "--exporter",
             paramLabel = "ADDRESS",
             scope = ScopeType.INHERIT,
-            description = "Only what this exporter, or those in a subnet, saw.")
+            description = "Only what the exporter with this address or name, or those in a subnet, saw.")
     private List<String> exporters = new ArrayList<>();
 
     @Option(

@@ -31,6 +31,10 @@ public enum Field {
             Stream.of(values()).filter(field -> field != SEARCH).toList();
 
     private static final Pattern NUMBERS = Pattern.compile("(\\d{1,10})(?:-(\\d{1,10}))?");
+
+    /** A log names its exporter. Digits with dots between them are a mistyped address. */
+    private static final Pattern EXPORTER_NAME = Pattern.compile("(?!\\d*\\.[\\d.]*$)\\w[\\w.-]*");
+
     private static final Pattern DOMAIN = Pattern.compile("([a-z0-9_-]++(?:\\.[a-z0-9_-]++)*+)\\.?");
 
     /** The numbers that a canonical value of {@link #PORT}, {@link #PROTOCOL} or {@link #INTERFACE} stands for. */
@@ -57,7 +61,8 @@ public enum Field {
     /** Returns the value in the form that tables hold, or empty if it is not valid for this field. */
     Optional<String> canonical(String value) {
         return switch (this) {
-            case HOST, SRC, DST, EXPORTER -> subnet(value);
+            case HOST, SRC, DST -> subnet(value);
+            case EXPORTER -> subnet(value).or(() -> Optional.of(value).filter(EXPORTER_NAME.asMatchPredicate()));
             case PORT -> numbersUpTo(value, 65_535);
             case PROTOCOL ->
                 ProtocolName.parse(value)
@@ -72,7 +77,8 @@ public enum Field {
 
     String allowedValues() {
         return switch (this) {
-            case HOST, SRC, DST, EXPORTER -> "an address, or a subnet such as 10.0.0.0/8";
+            case HOST, SRC, DST -> "an address, or a subnet such as 10.0.0.0/8";
+            case EXPORTER -> "an address, a subnet such as 10.0.0.0/8, or a name";
             case PORT -> "a port from 0 to 65535, or a range such as 6000-6063";
             case PROTOCOL -> "an IP protocol's number, or a name such as tcp, udp or icmp";
             case INTERFACE -> "an interface's SNMP index";

@@ -17,6 +17,8 @@ public record SearchTerm(Kind kind, String value) {
         DOMAIN,
         USER,
         IDENTIFIER,
+        /** The name that a log gives its exporter. */
+        EXPORTER,
         /** Names a column, as TABLE.COLUMN, in which the other terms are not looked for. */
         SKIP;
 
@@ -44,6 +46,7 @@ public record SearchTerm(Kind kind, String value) {
                             ColumnRole.PARTY);
                 case USER -> List.of(ColumnRole.USER, ColumnRole.PARTY);
                 case IDENTIFIER -> List.of(ColumnRole.IDENTIFIER);
+                case EXPORTER -> List.of(ColumnRole.EXPORTER);
                 case SKIP -> List.of();
             };
         }
@@ -59,6 +62,7 @@ public record SearchTerm(Kind kind, String value) {
         Optional<String> value =
                 switch (kind) {
                     case ADDRESS, HOST -> Field.HOST.canonical(text);
+                    case EXPORTER -> Field.EXPORTER.canonical(text);
                     case DOMAIN -> Field.NAME.canonical(text);
                     case USER, IDENTIFIER, SKIP -> Optional.of(text).filter(any -> !any.isEmpty());
                 };

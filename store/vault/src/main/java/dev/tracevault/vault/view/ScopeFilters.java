@@ -11,6 +11,7 @@ import dev.tracevault.model.scope.Subnet;
 import dev.tracevault.vault.scan.Filter;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Turns a scope's filters into conditions on the columns to which a table has given the matching roles. */
@@ -74,7 +75,11 @@ public final class ScopeFilters {
 
     private static Stream<Filter> tests(Column column, Field field, List<String> values) {
         return switch (field) {
-            case HOST, SRC, DST, EXPORTER ->
+            case EXPORTER ->
+                values.stream().collect(Collectors.partitioningBy(value -> value.contains("/"))).values().stream()
+                        .filter(alike -> !alike.isEmpty())
+                        .flatMap(alike -> tests(column, Field.HOST, alike));
+            case HOST, SRC, DST ->
                 Stream.of(
                         values.stream().anyMatch(value -> value.contains("/"))
                                 ? new Filter.InSubnet(

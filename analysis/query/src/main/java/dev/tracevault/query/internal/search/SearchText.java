@@ -54,7 +54,11 @@ final class SearchText {
             throw new IllegalArgumentException(
                     "'" + typed + "' is not one address or subnet; write it as 192.0.2.7, 10.0.0.0/8 or 2001:db8::/32");
         }
-        return Stream.of(terms(Kind.DOMAIN, host), terms(Kind.USER, typed, bare), identifiers(bare))
+        return Stream.of(
+                        terms(Kind.DOMAIN, host),
+                        terms(Kind.USER, typed, bare),
+                        terms(Kind.EXPORTER, bare),
+                        identifiers(bare))
                 .flatMap(terms -> terms)
                 .toList();
     }
