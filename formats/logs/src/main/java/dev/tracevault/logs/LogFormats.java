@@ -1,11 +1,15 @@
 package dev.tracevault.logs;
 
+import dev.tracevault.logs.cloud.AwsFormat;
+import dev.tracevault.logs.cloud.AzureFormat;
+import dev.tracevault.logs.cloud.GcpFormat;
 import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.format.LogFormat;
 import dev.tracevault.logs.logins.LoginFormat;
 import dev.tracevault.logs.records.RecordFormat;
 import dev.tracevault.logs.sensors.SuricataFormat;
 import dev.tracevault.logs.sensors.ZeekFormat;
+import dev.tracevault.logs.windows.WindowsFormat;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,7 +20,13 @@ public record LogFormats(List<LogFormat> all) implements Serializable {
     /** Logins come last, because that format accepts every syslog message, if only to count it. */
     public static final LogFormats BUILT_IN = new LogFormats(List.of(
             // Add a new format here.
-            new SuricataFormat(), new ZeekFormat(), new LoginFormat()));
+            new SuricataFormat(),
+            new ZeekFormat(),
+            new AwsFormat(),
+            new AzureFormat(),
+            new GcpFormat(),
+            new WindowsFormat(),
+            new LoginFormat()));
 
     /** Whether the table {@code sources} could call a file of these formats by this name. */
     public boolean hasKind(String kind) {

@@ -101,7 +101,7 @@ public final class RecordParser {
     private static Line lineOf(RecordFormat format, Meaning meaning) {
         Entry entry = meaning instanceof Meaning.Dated dated
                 ? new Entry(Timestamp.ofEpochMicros(dated.firstMicros()), "", "", "", "")
-                : null;
+                : meaning instanceof Meaning.Local local ? new Entry(local.stamp(), "", "", "", "") : null;
         return new Line(entry, format, meaning, format.kind(), false);
     }
 }

@@ -31,7 +31,10 @@ final class Lookalikes {
             new Signature(0, "\177ver", "an OmniPeek capture" + CONVERT),
             new Signature(0, "\n\r\r\n", "a pcapng capture whose header is cut short or damaged"),
             new Signature(0, "\f\245", "an nfdump file"),
-            new Signature(0, "ElfFile", "a Windows event log"),
+            new Signature(
+                    0,
+                    "ElfFile",
+                    "a binary Windows event log; convert it with evtx_dump -o jsonl, or with wevtutil qe FILE /lf"),
             new Signature(0, "\177ELF", "a program"),
             new Signature(0, "%PDF", "a PDF document"),
             new Signature(0, "\211PNG", "a PNG image"),

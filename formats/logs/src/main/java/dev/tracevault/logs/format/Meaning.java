@@ -1,5 +1,6 @@
 package dev.tracevault.logs.format;
 
+import dev.tracevault.logs.syslog.Timestamp;
 import dev.tracevault.model.Source;
 
 /** What one line says when it is read by itself. A format that relates lines to one another defines its own kinds. */
@@ -17,6 +18,11 @@ public interface Meaning {
         long firstMicros();
 
         long lastMicros();
+    }
+
+    /** A record whose time has no zone. Its decoder is given the time in the log's zone. */
+    interface Local extends Meaning {
+        Timestamp stamp();
     }
 
     /** The host's previous message came this many times more. */

@@ -8,8 +8,8 @@ import java.util.Optional;
 /** The formats that {@code ingest} reads. */
 public final class InputFormats {
     /** An input has the first of these that recognises it. Flow exports come first, as they may ask for captures too. */
-    private static final List<InputFormat> ALL =
-            List.of(new FlowExportFormat(), new TrafficFormat(), new NfdumpFormat(), new LogFileFormat());
+    private static final List<InputFormat> ALL = List.of(
+            new FlowExportFormat(), new TrafficFormat(), new NfdumpFormat(), new DocumentFormat(), new LogFileFormat());
 
     private InputFormats() {}
 

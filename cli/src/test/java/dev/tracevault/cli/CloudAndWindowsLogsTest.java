@@ -1,0 +1,167 @@
+package dev.tracevault.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Cloud flow logs and Windows events through whole commands. */
+class CloudAndWindowsLogsTest {
+    private static final List<String> LOGONS = List.of(
+            "failed wrong_password network zoë 192.0.2.9  ",
+            "accepted  remote-interactive ann 192.0.2.9  50000",
+            "failed wrong_password kerberos bo 192.0.2.8  50001",
+            "accepted  ntlm cy  DESK7 ");
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aFlowThatBothEndsReportedCountsOnce() throws IOException {
+        Outcome ingest = run(
+                        "ingest",
+                        copy("aws-vpc.log"),
+                        copy("gcp-vpc.log"),
+                        copy("azure-nsg.json"),
+                        copy("azure-vnet.log"))
+                .expect(0);
+        assertThat(ingest.err() + ingest.out()).contains("NODATA", "SKIPDATA");
+        assertThat(query(
+                        "SELECT logged_by, sum(bytes + coalesce(reverse_bytes, 0)), count_if(firewall_event = 'denied')"
+                                + " FROM flows WHERE logged_by <> 'gcp-vpc' GROUP BY 1 ORDER BY 1"))
+                .containsExactly("aws-vpc 2064 1", "azure-nsg 2000 1", "azure-vnet 2000 1");
+        assertThat(
+                        query(
+                                "SELECT greatest(src_port, dst_port), sum(bytes) FROM traffic WHERE server_port = 443 GROUP BY 1 ORDER BY 1"))
+                .containsExactly("40000 1000", "40002 1000", "40003 1000", "40004 1000");
+        assertThat(run(
+                                "report",
+                                "top",
+                                "--by=exporter",
+                                "--format=tsv",
+                                "--exporter=eni-0aaa,00005E005302,192.0.2.0/24")
+                        .rows())
+                .map(row -> row.substring(0, row.indexOf('\t')))
+                .containsExactlyInAnyOrder("00005E005302", "192.0.2.2", "eni-0aaa");
+        assertThat(run("search", "eni-0aaa", "--format=tsv").rows())
+                .singleElement()
+                .asString()
+                .contains("192.0.2.1");
+        Path export = folder.resolve("flows.tsv");
+        run("export", "--out=" + export, "--table=flows", "--pseudonymise").expect(0);
+        assertThat(Files.readString(export)).contains("aws-vpc").doesNotContain("eni-", "web-1", "00005E");
+    }
+
+    @Test
+    void customFieldsGiveThePacketsOwnAddresses() throws IOException {
+        String log = sample("aws-vpc-custom.log");
+        run("ingest", write("aws", log.substring(0, log.length() - 2))).expect(3);
+        run("ingest", write("aws", log)).expect(0);
+        assertThat(query("SELECT src_ip, dst_ip, direction, tcp_flags, bytes FROM flows ORDER BY 1"))
+                .containsExactly("192.0.2.3 203.0.113.5 ingress  700", "203.0.113.5 192.0.2.3 egress 19 9000");
+    }
+
+    @Test
+    void aBlobThatWasRewrittenCountsItsOldRecordsOnce() throws IOException {
+        String whole = sample("azure-nsg.json");
+        String first = whole.substring(0, whole.lastIndexOf(",\n  {\"time\""));
+        run("ingest", write("PT1H.json", first + "]}")).expect(0);
+        run("ingest", write("PT1H.json", whole)).expect(0);
+        run("ingest", write("PT1H.json", whole.replace("\n", ""))).expect(0);
+        assertThat(query("SELECT count(*) FROM flows")).containsExactly("4");
+    }
+
+    @Test
+    void aLongRecordKeepsItsGoodTuples() throws IOException {
+        String tuple = "\"1741507290,203.0.113.9,192.0.2.1,5353,53,U,I,D\",";
+        String blob = "{\"records\":[{\"properties\":{\"flows\":[{\"flows\":[{\"mac\":\"00005E005301\",\"flowTuples\":["
+                + tuple.repeat(10_000) + "\"1741507290,bad\"]}]}]}}]}";
+        Outcome ingest = run("ingest", write("PT1H.json", blob)).expect(3);
+        assertThat(ingest.err() + ingest.out()).contains("invalid flow tuple");
+        assertThat(query("SELECT count(*) FROM flows")).containsExactly("10000");
+    }
+
+    @Test
+    void everyExportOfAnEventGivesTheSameLogon() throws IOException {
+        Path wide = Files.writeString(folder.resolve("wide.xml"), "\uFEFF" + sample("windows-events.xml"), UTF_16LE);
+        Outcome first = run("ingest", wide.toString()).expect(0);
+        assertThat(first.err() + first.out()).contains("Windows event 4634");
+        assertThat(logons()).isEqualTo(LOGONS);
+        String array = "[" + sample("windows-winlogbeat.log").strip().replace("\n", ",\n") + "]";
+        run(
+                        "ingest",
+                        "--zone=UTC",
+                        copy("windows-xml.log"),
+                        copy("windows-nxlog.log"),
+                        copy("windows-evtx-dump.log"),
+                        write("array.json", array))
+                .expect(0);
+        assertThat(logons()).isEqualTo(LOGONS);
+    }
+
+    @Test
+    void nxlogsTimesAreLocal() throws IOException {
+        run("ingest", "--zone=Europe/Oslo", copy("windows-nxlog.log")).expect(0);
+        assertThat(query("SELECT min(ts) FROM auth")).containsExactly("2025-03-09T07:00:00Z");
+    }
+
+    @Test
+    void aCutDocumentIsContinuedAndABadEventLosesNoOther() throws IOException {
+        String whole =
+                sample("windows-events.xml").replace("</Events>", "<Event><System>&x;</System></Event></Events>");
+        run("ingest", write("events.xml", whole.substring(0, whole.indexOf("4771"))))
+                .expect(3);
+        assertThat(logons()).isEqualTo(LOGONS.subList(0, 2));
+        Outcome rest = run("ingest", write("events.xml", whole)).expect(3);
+        assertThat(rest.err() + rest.out()).contains("not well-formed");
+        assertThat(logons()).isEqualTo(LOGONS);
+    }
+
+    @Test
+    void aControlCharacterInANameDoesNotHideTheAttempt() throws IOException {
+        run("ingest", write("events", sample("windows-xml.log").replace("zoë", "z\u0001o&#x1F;e")))
+                .expect(0);
+        assertThat(logons()).hasSize(4).first().asString().contains("z\uFFFDo\uFFFDe");
+    }
+
+    @Test
+    void aBinaryEventLogIsRefusedWithAConverter() throws IOException {
+        assertThat(run("ingest", write("Security.evtx", "ElfFile\0\0\0")).err()).contains("evtx_dump");
+    }
+
+    private List<String> logons() {
+        return query("SELECT outcome, reason, method, user_name, src_ip, src_name, src_port FROM auth ORDER BY ts");
+    }
+
+    private List<String> query(String sql) {
+        return run("sql", "--format=tsv", sql).rows().stream()
+                .map(row -> row.replace('\t', ' '))
+                .toList();
+    }
+
+    private Outcome run(String... arguments) {
+        return Outcome.of(folder.resolve("vault"), folder.resolve("keystore"), new byte[0], arguments);
+    }
+
+    private String copy(String name) throws IOException {
+        return write(name, sample(name));
+    }
+
+    private String write(String name, String text) throws IOException {
+        return Files.writeString(folder.resolve(name), text).toString();
+    }
+
+    private static String sample(String name) throws IOException {
+        try (InputStream text =
+                CloudAndWindowsLogsTest.class.getResourceAsStream("/dev/tracevault/testing/logs/" + name)) {
+            return new String(text.readAllBytes(), UTF_8);
+        }
+    }
+}
