@@ -2,6 +2,9 @@ package dev.tracevault.logs;
 
 import dev.tracevault.logs.firewall.FilterlogFormat;
 import dev.tracevault.logs.firewall.NetfilterFormat;
+import dev.tracevault.logs.cloud.AwsFormat;
+import dev.tracevault.logs.cloud.AzureFormat;
+import dev.tracevault.logs.cloud.GcpFormat;
 import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.format.LogFormat;
 import dev.tracevault.logs.logins.LoginFormat;
@@ -9,6 +12,7 @@ import dev.tracevault.logs.records.RecordFormat;
 import dev.tracevault.logs.sensors.SuricataFormat;
 import dev.tracevault.logs.sensors.ZeekFormat;
 import dev.tracevault.logs.web.AccessLogFormat;
+import dev.tracevault.logs.windows.WindowsFormat;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,6 +28,10 @@ public record LogFormats(List<LogFormat> all) implements Serializable {
             new AccessLogFormat(),
             new SuricataFormat(),
             new ZeekFormat(),
+            new AwsFormat(),
+            new AzureFormat(),
+            new GcpFormat(),
+            new WindowsFormat(),
             new LoginFormat()));
 
     /** Whether the table {@code sources} could call a file of these formats by this name. */
