@@ -57,6 +57,8 @@ class LeakTest {
      * value that names someone.
      */
     private static final Set<String> VOCABULARY_COLUMNS = Set.of(
+            "account_changes.action",
+            "account_changes.program",
             "auth.method",
             "auth.outcome",
             "auth.reason",

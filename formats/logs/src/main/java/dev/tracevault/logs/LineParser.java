@@ -15,6 +15,7 @@ import dev.tracevault.logs.records.Heading;
 import dev.tracevault.logs.records.RecordFormat;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.syslog.JournalSyntax;
+import dev.tracevault.logs.syslog.LogViewerSyntax;
 import dev.tracevault.logs.syslog.SyslogSyntax;
 import java.time.DateTimeException;
 import java.util.ArrayList;
@@ -147,7 +148,7 @@ public final class LineParser {
         }
         int end = endOfText(text, start, to);
         String line = text.substring(start, end);
-        Line other = parseOtherSyntax(line);
+        Line other = parseOtherSyntax(line, blanksAt(text, end, to));
         if (end - start > MAX_MESSAGE_CHARACTERS && (other == null || !(other.format() instanceof RecordFormat))) {
             return Line.withoutEntry(LineNote.TOO_LONG);
         }
@@ -157,6 +158,10 @@ public final class LineParser {
         Entry entry = text.startsWith("{", start)
                 ? JournalSyntax.read(line)
                 : withBareTag(syslog.read(text, start, end, receivedMicros));
+        if (entry == null || entry.program().isEmpty()) {
+            Entry printed = LogViewerSyntax.read(line);
+            entry = printed == null ? entry : printed;
+        }
         if (entry == null) {
             LineNote why = whyNoEntry(line);
             return new Line(null, null, why, Line.SYSLOG, why == LineNote.NO_TIME && Titles.mayBeOne(line));
@@ -164,14 +169,16 @@ public final class LineParser {
         return route(entry);
     }
 
-    private @Nullable Line parseOtherSyntax(String line) {
+    private @Nullable Line parseOtherSyntax(String line, String trailingBlanks) {
         // A line that was sent as syslog has its priority in front.
         Matcher priority = line.startsWith("<") ? PRIORITY.matcher(line) : null;
         String text = priority != null && priority.lookingAt() ? line.substring(priority.end()) : line;
         for (WithSyntax other : otherFormats) {
             Entry entry;
             try {
-                entry = other.syntax().reader().apply(text);
+                Syntax syntax = other.syntax();
+                boolean addsBlanks = syntax.keepsTrailingBlanks() && !trailingBlanks.isEmpty();
+                entry = syntax.reader().apply(addsBlanks ? text + trailingBlanks : text);
             } catch (DateTimeException e) {
                 return Line.withoutEntry(LineNote.NO_SUCH_DATE);
             }
@@ -255,11 +262,19 @@ public final class LineParser {
         return end;
     }
 
+    private static String blanksAt(String text, int from, int to) {
+        int end = from;
+        while (end < to && text.charAt(end) == ' ') {
+            end++;
+        }
+        return end == from ? "" : text.substring(from, end);
+    }
+
     private LineNote whyNoEntry(String line) {
         if (line.isEmpty()) {
             return LineNote.BLANK;
         }
-        if (line.startsWith("-- ") || line.startsWith("#")) {
+        if (line.startsWith("-- ") || line.startsWith("#") || LogViewerSyntax.isHeadingOrTotal(line)) {
             return LineNote.HEADING;
         }
         if (Character.isWhitespace(line.charAt(0))) {

@@ -2,6 +2,8 @@ package dev.tracevault.logs;
 
 import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.format.LogFormat;
+import dev.tracevault.logs.logins.AccountFormat;
+import dev.tracevault.logs.logins.ContainerFormat;
 import dev.tracevault.logs.logins.LoginFormat;
 import dev.tracevault.logs.records.RecordFormat;
 import dev.tracevault.logs.sensors.SuricataFormat;
@@ -16,7 +18,7 @@ public record LogFormats(List<LogFormat> all) implements Serializable {
     /** Logins come last, because that format accepts every syslog message, if only to count it. */
     public static final LogFormats BUILT_IN = new LogFormats(List.of(
             // Add a new format here.
-            new SuricataFormat(), new ZeekFormat(), new LoginFormat()));
+            new SuricataFormat(), new ZeekFormat(), new ContainerFormat(), new AccountFormat(), new LoginFormat()));
 
     /** Whether the table {@code sources} could call a file of these formats by this name. */
     public boolean hasKind(String kind) {

@@ -78,7 +78,7 @@ class DecorationsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"> Mar  9 08:00:01 gate sshd[1]: " + FAILED, "Mär  9 08:00:01 gate sudo: x", FAILED})
+    @ValueSource(strings = {"> Mar  9 08:00:01 gate sshd[1]: " + FAILED, "M?r  9 08:00:01 gate sudo: x", FAILED})
     void aDamagedFirstLineIsLostAndNoTitle(String first) {
         Logs logs =
                 new Logs().read("Logins on gate, 9 March 08:00:00\n" + first + "\n" + HEADERS.get(0) + FAILED + "\n");

@@ -8,6 +8,7 @@ import dev.tracevault.logs.time.LogClock;
 import dev.tracevault.model.ArrayContent;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Source;
+import dev.tracevault.model.tables.AccountChanges;
 import dev.tracevault.model.tables.Auth;
 import dev.tracevault.testing.CollectedRows;
 import java.time.Instant;
@@ -107,6 +108,10 @@ final class Logs {
 
     List<String> select(String... columns) {
         return rows.select(Auth.TABLE, columns);
+    }
+
+    List<String> accountChanges(String... columns) {
+        return rows.select(AccountChanges.TABLE, columns);
     }
 
     List<String> times() {

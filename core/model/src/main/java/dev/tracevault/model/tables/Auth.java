@@ -19,7 +19,9 @@ public final class Auth {
 
     public static final Column HOST = COLUMNS.address("host", "The machine that logged the attempt");
     public static final Column SERVICE = COLUMNS.add(
-            "service", TEXT, "The program that checked the login: sshd, sudo, su, or another that uses PAM");
+            "service",
+            TEXT,
+            "The program that checked the login: sshd, dropbear, sudo, doas, su, windows, or another that uses PAM");
     public static final Column OUTCOME = COLUMNS.add("outcome", TEXT, "Whether the login was accepted or failed");
     public static final Column REASON =
             COLUMNS.add("reason", TEXT, "Why the login failed, such as wrong_password or invalid_user");
@@ -29,9 +31,9 @@ public final class Auth {
             "user_name",
             TEXT,
             IDENTITIES,
-            "The user name that was tried; for sudo and su, the user who ran the command");
+            "The user name that was tried; for sudo, doas and su, the user who ran the command");
     public static final Column TARGET_USER =
-            COLUMNS.add("target_user", TEXT, IDENTITIES, "The user that sudo or su was asked to switch to");
+            COLUMNS.add("target_user", TEXT, IDENTITIES, "The user that sudo, doas or su was asked to switch to");
     public static final Column SRC_IP = COLUMNS.address("src_ip", "The client's address");
     public static final Column SRC_NAME =
             COLUMNS.address("src_name", "The client's host name, if the log gives no address");
@@ -41,6 +43,9 @@ public final class Auth {
             COLUMNS.add("message", TEXT, RAW, "The log message that the attempt was read from");
     public static final Column CLAIMED_TS = COLUMNS.add(
             "claimed_ts", TIMESTAMP, "The time that the sender gave, if the collector corrected ts for a wrong clock");
+    // Arguments can hold anything, even a password, so the command has the key of the message that it comes from.
+    public static final Column COMMAND =
+            COLUMNS.add("command", TEXT, RAW, "The command that sudo or doas was asked to run, with its arguments");
     public static final Column PROCESS =
             COLUMNS.addInternal("_process", List.of(), "The id of the process that logged the message, if it is given");
 

@@ -16,6 +16,7 @@ public final class Tables {
             Tls.TABLE,
             Packets.TABLE,
             Auth.TABLE,
+            AccountChanges.TABLE,
             Alerts.TABLE,
             Sources.TABLE,
             Evidence.TABLE,

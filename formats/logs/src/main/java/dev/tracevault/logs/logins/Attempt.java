@@ -39,6 +39,7 @@ record Attempt(
         row.setText(Auth.SRC_NAME, login.remoteHost().name());
         row.setIfKnown(Auth.SRC_PORT, login.remoteHost().port());
         row.setLong(Auth.ATTEMPTS, count);
+        row.setText(Auth.COMMAND, login.command());
         row.setText(Auth.MESSAGE, message);
         row.setText(Auth.PROCESS, pid.isEmpty() ? null : pid);
         if (claimedMicros != micros) {

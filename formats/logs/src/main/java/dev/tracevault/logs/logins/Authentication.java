@@ -147,6 +147,13 @@ final class Authentication {
         return remoteHost.port() >= 0 && remoteHost.equals(other) && !isOver(micros);
     }
 
+    /** Whether this is known to be another connection than the client's, and no line here awaits its port. */
+    boolean isWithAnother(RemoteHost client) {
+        return remoteHost.port() >= 0
+                && remoteHost.port() != client.port()
+                && (held == null || held.login().remoteHost().port() >= 0);
+    }
+
     /** Whether only PAM's lines have been seen, which do not say which connection they are about. */
     boolean isOnlyPam() {
         return remoteHost.port() < 0;

@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -30,6 +31,7 @@ final class HostLogins {
     private static final class Slot {
         final String key;
         final Authentication authentication;
+        RemoteHost client = RemoteHost.LOCAL;
         long queuedMicros;
         long usedMicros;
 
@@ -43,6 +45,12 @@ final class HostLogins {
     private final Consumer<Attempt> rows;
     private final Map<String, Slot> byKey = new HashMap<>();
     private final Deque<Slot> oldestFirst = new ArrayDeque<>();
+    /** For lines without a process id, the slots of the latest connections. */
+    private final Map<RemoteHost, Slot> byClient = new HashMap<>();
+
+    /** The client of each of Dropbear's processes, oldest first. */
+    private final Map<String, RemoteHost> clientsByPid = new LinkedHashMap<>();
+
     private final AcceptedLogins logins;
     private final SudoCommands commands;
 
@@ -80,11 +88,29 @@ final class HostLogins {
         if (note == LoginNote.SUDO_EXIT) {
             commands.splitLineExited();
         } else if (note == LoginNote.DISCONNECT) {
+            clientsByPid.remove(pid);
             Slot slot = byKey.get(pid);
             if (slot != null) {
                 slot.authentication.end(micros);
             }
         }
+    }
+
+    void connected(String pid, RemoteHost client) {
+        if (!pid.isEmpty()) {
+            clientsByPid.remove(pid);
+            clientsByPid.put(pid, client);
+        }
+        if (clientsByPid.size() > MAX_OPEN) {
+            clientsByPid.remove(clientsByPid.keySet().iterator().next());
+        }
+    }
+
+    /** Adds the client to a line of Dropbear's that does not name it. */
+    Login withClient(Login login, String pid) {
+        return login.service().equals(Login.DROPBEAR) && login.remoteHost().equals(RemoteHost.LOCAL)
+                ? login.from(clientsByPid.getOrDefault(pid, RemoteHost.LOCAL))
+                : login;
     }
 
     /** Writes every attempt that is held back. A later line about one of them adds nothing. */
@@ -95,9 +121,10 @@ final class HostLogins {
     }
 
     private void addToAuthentication(LoginEvent event, String pid, Attempt attempt) {
-        Login login = event.login();
+        Login login = attempt.login();
         String key = keyOf(login, pid);
-        Slot slot = byKey.get(key);
+        boolean goesByPort = pid.isEmpty() && login.isSsh();
+        Slot slot = goesByPort ? connectionOf(event, byKey.get(key)) : byKey.get(key);
         if (slot == null) {
             slot = sameConnection(event, attempt);
         }
@@ -105,6 +132,16 @@ final class HostLogins {
             slot = new Slot(key, new Authentication(rows, key.equals(pid)), attempt.micros());
             byKey.put(key, slot);
             oldestFirst.add(slot);
+        }
+        if (goesByPort && login.remoteHost().port() >= 0) {
+            byClient.remove(slot.client, slot);
+            slot.client = login.remoteHost();
+            byClient.put(slot.client, slot);
+            Slot latest = byKey.get(slot.key);
+            // A connection that is still without its port stays the latest, so that its next line finds it.
+            if (latest == null || latest.client.port() >= 0) {
+                byKey.put(slot.key, slot);
+            }
         }
         slot.usedMicros = attempt.micros();
         slot.authentication.settleUnlessAbout(event.kind(), attempt);
@@ -124,12 +161,26 @@ final class HostLogins {
     }
 
     /**
-     * Says which lines belong together. Only sshd's process id will do: sudo and su often log without one, and other
+     * Without process ids, as under Docker, only ports tell one address's connections apart. A line without a port is
+     * taken to be about the address's latest connection. Returns null for a new connection.
+     */
+    private @Nullable Slot connectionOf(LoginEvent event, @Nullable Slot latest) {
+        RemoteHost client = event.login().remoteHost();
+        Slot known = byClient.get(client);
+        if (known != null || latest == null || event.kind() == Kind.ARRIVAL) {
+            return known;
+        }
+        return client.port() >= 0 && latest.authentication.isWithAnother(client) ? null : latest;
+    }
+
+    /**
+     * Says which lines belong together. Only an SSH server's process id will do: sudo and su often log without one, and other
      * services keep one process for all their clients.
      */
     private static String keyOf(Login login, String pid) {
         return switch (login.service()) {
-            case Login.SSHD -> pid.isEmpty() ? "from " + login.remoteHost().address() : pid;
+            case Login.SSHD, Login.DROPBEAR ->
+                pid.isEmpty() ? "from " + login.remoteHost().address() : pid;
             case Login.SU -> "su to " + login.targetUser();
             case Login.SUDO -> "sudo by " + login.user();
             default -> login.service() + " " + login.user() + " " + login.remoteHost();
@@ -178,7 +229,8 @@ final class HostLogins {
             }
             Slot slot = oldestFirst.remove();
             if (full || Math.abs(micros - slot.usedMicros) > IDLE_MICROS) {
-                byKey.remove(slot.key);
+                byKey.remove(slot.key, slot);
+                byClient.remove(slot.client, slot);
                 slot.authentication.settle();
             } else {
                 slot.queuedMicros = slot.usedMicros;

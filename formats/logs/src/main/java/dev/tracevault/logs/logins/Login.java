@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
  * Who tried what, and how it went.
  *
  * @param reason null if the login was accepted
+ * @param command what sudo or doas was asked to run
  */
 record Login(
         String service,
@@ -13,8 +14,11 @@ record Login(
         @Nullable String method,
         @Nullable String user,
         @Nullable String targetUser,
-        RemoteHost remoteHost) {
+        RemoteHost remoteHost,
+        @Nullable String command) {
     static final String SSHD = "sshd";
+    static final String DROPBEAR = "dropbear";
+    static final String DOAS = "doas";
     static final String SUDO = "sudo";
     static final String SU = "su";
 
@@ -25,6 +29,25 @@ record Login(
     static final String PASSWORD = "password";
     static final String KEYBOARD_INTERACTIVE = "keyboard-interactive";
     static final String PAM = "pam";
+
+    Login(
+            String service,
+            @Nullable String reason,
+            @Nullable String method,
+            @Nullable String user,
+            @Nullable String targetUser,
+            RemoteHost remoteHost) {
+        this(service, reason, method, user, targetUser, remoteHost, null);
+    }
+
+    Login from(RemoteHost client) {
+        return new Login(service, reason, method, user, targetUser, client, command);
+    }
+
+    /** Whether the service starts a process for each connection. */
+    boolean isSsh() {
+        return service.equals(SSHD) || service.equals(DROPBEAR);
+    }
 
     /** Whether the method is one for which PAM may have logged a line of its own. */
     boolean usesPassword() {
@@ -49,6 +72,7 @@ record Login(
                 method,
                 user == null ? earlier.user : user,
                 targetUser,
-                remoteHost.completedBy(earlier.remoteHost));
+                remoteHost.completedBy(earlier.remoteHost),
+                command);
     }
 }

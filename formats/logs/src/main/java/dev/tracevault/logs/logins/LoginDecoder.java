@@ -26,6 +26,11 @@ final class LoginDecoder implements LogFormat.Decoder {
             loginsOf(entry.host()).accept(note, entry.pid(), occurrence.micros());
             return;
         }
+        HostLogins logins = loginsOf(entry.host());
+        if (meaning instanceof NewClient client) {
+            logins.connected(entry.pid(), client.remoteHost());
+            return;
+        }
         Meaning repeated = occurrence.times() == 1 ? meaning : ((LoginEvent) meaning).times(occurrence.times());
         if (!(repeated instanceof LoginEvent event)) {
             LoginNote.MALFORMED.countIn(source);
@@ -41,9 +46,9 @@ final class LoginDecoder implements LogFormat.Decoder {
                 entry.host(),
                 entry.pid(),
                 entry.message(),
-                event.login(),
+                logins.withClient(event.login(), entry.pid()),
                 event.count());
-        loginsOf(entry.host()).accept(event, entry.pid(), attempt, note -> note.countIn(source));
+        logins.accept(event, entry.pid(), attempt, note -> note.countIn(source));
     }
 
     @Override

@@ -7,7 +7,7 @@ import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.syslog.Entry;
 import java.util.function.Consumer;
 
-/** The login attempts that sshd, sudo, su and PAM report to syslog. One attempt often writes several lines. */
+/** The login attempts that sshd, Dropbear, sudo, doas, su and PAM report to syslog. One attempt often writes several lines. */
 public record LoginFormat() implements LogFormat {
     @Override
     public Meaning parse(Entry entry) {

@@ -47,6 +47,7 @@ final class LoginMessages {
                     case SUCCESS, FAILURE ->
                         switch (event.login().service()) {
                             case Login.SSHD -> message.endsWith(" ssh2") || message.contains(" ssh2: ");
+                            case Login.DROPBEAR -> false;
                             case Login.SU -> message.contains(" on ");
                             default -> true;
                         };
@@ -90,6 +91,8 @@ final class LoginMessages {
         }
         return switch (service) {
             case Login.SSHD -> SshdMessages.read(message);
+            case Login.DROPBEAR -> DropbearMessages.read(message);
+            case Login.DOAS -> DoasMessages.read(message);
             case Login.SUDO -> SudoMessages.read(message);
             case Login.SU -> SuMessages.read(message);
             default -> resemblesSshd(message) ? LoginNote.FOREIGN : LoginNote.NO_ATTEMPT;
@@ -128,6 +131,8 @@ final class LoginMessages {
             case "sshd.pam", "sshd-session.pam", "sshd-auth.pam", "sshd.krb5", "sshd-session.krb5", "sshd-auth.krb5" ->
                 Login.SSHD;
             case "sudo", "sudo-rs" -> Login.SUDO;
+            case "dropbear" -> Login.DROPBEAR;
+            case "doas" -> Login.DOAS;
             case "su" -> Login.SU;
             default -> "";
         };

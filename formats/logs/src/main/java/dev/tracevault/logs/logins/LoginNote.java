@@ -9,6 +9,8 @@ enum LoginNote implements Meaning.Note {
     DISCONNECT("line that reports no login attempt", false),
     SUDO_EXIT("line in which sudo repeats a command that has ended", false),
     UNMATCHED_SUDO_EXIT("sudo command that ends like an exit status but whose start is not in the log, counted", false),
+    SUDO_CONTINUED("rest of a command that sudo split over several lines, not stored", false),
+    PARTIAL_LINE("part of a container's line, which is read with its last part", false),
     NO_PROGRAM("line that names no program", false),
     FOREIGN("login message from an unknown program, not counted", false),
     UNCLEAR_SOURCE("attempt whose address the client may have forged, stored without it", false),

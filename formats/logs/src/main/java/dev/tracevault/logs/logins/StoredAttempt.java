@@ -96,7 +96,7 @@ public final class StoredAttempt implements StoredEvent {
         return other instanceof StoredAttempt that
                 && !pid.isEmpty()
                 && pid.equals(that.pid)
-                && (!process().isEmpty() || service.equals(Login.SUDO));
+                && (!process().isEmpty() || service.equals(Login.SUDO) || service.equals(Login.DOAS));
     }
 
     @Override
@@ -112,7 +112,7 @@ public final class StoredAttempt implements StoredEvent {
     /** Other services keep one process for all their clients. */
     @Override
     public String process() {
-        return service.equals(Login.SSHD) || service.equals(Login.SU) ? pid : "";
+        return service.equals(Login.SSHD) || service.equals(Login.DROPBEAR) || service.equals(Login.SU) ? pid : "";
     }
 
     @Override
@@ -186,7 +186,11 @@ public final class StoredAttempt implements StoredEvent {
 
     private static boolean isExitOf(LoginEvent start, LoginEvent exit, @Nullable String exited) {
         SudoCommand command = start.command();
-        return command != null && command.text().equals(exited) && start.login().equals(exit.login());
+        return command != null
+                && command.text().equals(exited)
+                && exit.kind() == Kind.SUCCESS
+                && Objects.equals(start.login().user(), exit.login().user())
+                && Objects.equals(start.login().targetUser(), exit.login().targetUser());
     }
 
     private static boolean areOfOneFailure(LoginEvent first, LoginEvent second) {

@@ -28,31 +28,40 @@ final class SudoMessages {
         String fields = message.substring(userEnd + " : ".length()).stripLeading();
         fields = fields.startsWith("; ") ? fields.substring("; ".length()) : fields;
         if (fields.startsWith(CONTINUED)) {
-            return new SudoCommand(fields).withoutExitStatus() == null ? LoginNote.NO_ATTEMPT : LoginNote.SUDO_EXIT;
+            return new SudoCommand(fields).withoutExitStatus() == null ? LoginNote.SUDO_CONTINUED : LoginNote.SUDO_EXIT;
         }
         int command = fields.indexOf(COMMAND);
         if (command < 0) {
             return fields.contains(" ;") || fields.contains("=") ? LoginNote.MALFORMED : LoginNote.NO_ATTEMPT;
         }
         String target = MessageText.unlessEmpty(MessageText.wordAfter(" " + fields.substring(0, command), " USER="));
+        String commandLine = fields.substring(command + COMMAND.length());
         if (FIELD.matcher(fields).lookingAt()) {
             return new LoginEvent(
                     Kind.SUCCESS,
-                    new Login(Login.SUDO, null, null, user, target, RemoteHost.LOCAL),
+                    new Login(Login.SUDO, null, null, user, target, RemoteHost.LOCAL, commandLine),
                     1,
                     "",
-                    new SudoCommand(fields.substring(command + COMMAND.length())));
+                    new SudoCommand(commandLine));
         }
         int countEnd = MessageText.wordEnd(fields, 0);
         int wrong = MessageText.number(fields, 0, countEnd);
         if (wrong > 0 && fields.startsWith(" incorrect password attempt", countEnd)) {
             return new LoginEvent(
                     Kind.FAILURE,
-                    new Login(Login.SUDO, Login.WRONG_PASSWORD, Login.PASSWORD, user, target, RemoteHost.LOCAL),
+                    new Login(
+                            Login.SUDO,
+                            Login.WRONG_PASSWORD,
+                            Login.PASSWORD,
+                            user,
+                            target,
+                            RemoteHost.LOCAL,
+                            commandLine),
                     wrong,
                     "");
         }
         String reason = DENIALS.stream().anyMatch(fields::startsWith) ? Login.NOT_PERMITTED : "refused";
-        return new LoginEvent(Kind.FAILURE, new Login(Login.SUDO, reason, null, user, target, RemoteHost.LOCAL));
+        return new LoginEvent(
+                Kind.FAILURE, new Login(Login.SUDO, reason, null, user, target, RemoteHost.LOCAL, commandLine));
     }
 }

@@ -13,7 +13,16 @@ final class TimestampSyntax {
     private TimestampSyntax() {}
 
     static @Nullable Timestamp read(LineCursor line) {
+        if (MonthNames.followsNumber(line.peek(1)) || MonthNames.followsNumber(line.peek(2))) {
+            line.take(' '); // Japanese and Korean pad the month's number.
+            return classic(line);
+        }
         return line.isDigit(0) ? numeric(line) : classic(line);
+    }
+
+    /** Reads a time that stands alone. */
+    static @Nullable Timestamp parse(String text) {
+        return read(new LineCursor(text + " ", 0, text.length() + 1));
     }
 
     private static @Nullable Timestamp classic(LineCursor line) {
@@ -31,15 +40,17 @@ final class TimestampSyntax {
     }
 
     private static int month(LineCursor line) {
-        int first = line.next() | ' ';
-        int second = line.next() | ' ';
-        int third = line.next() | ' ';
-        for (int at = 0; at < MONTHS.length(); at += 3) {
+        int length = line.wordLength();
+        int first = line.peek(0) | ' ';
+        int second = line.peek(1) | ' ';
+        int third = line.peek(2) | ' ';
+        for (int at = 0; length == 3 && at < MONTHS.length(); at += 3) {
             if (MONTHS.charAt(at) == first && MONTHS.charAt(at + 1) == second && MONTHS.charAt(at + 2) == third) {
+                line.skip(length);
                 return at / 3 + 1;
             }
         }
-        return -1;
+        return length > MonthNames.MAX_CHARACTERS ? -1 : MonthNames.monthOf(line.take(length, ""));
     }
 
     private static @Nullable Timestamp numeric(LineCursor line) {

@@ -28,6 +28,11 @@ public final class LogFileFormat implements InputFormat {
     private static final long serialVersionUID = 1;
 
     @Override
+    public int version() {
+        return 2;
+    }
+
+    @Override
     public Optional<Recognised> recognise(Input input, DecodingOptions options) throws IOException {
         LogHead head = LogHead.of(options.logFormats(), input.head()).orElse(null);
         if (head == null) {
