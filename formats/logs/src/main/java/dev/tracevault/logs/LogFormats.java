@@ -7,6 +7,8 @@ import dev.tracevault.logs.cloud.AzureFormat;
 import dev.tracevault.logs.cloud.GcpFormat;
 import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.format.LogFormat;
+import dev.tracevault.logs.logins.AccountFormat;
+import dev.tracevault.logs.logins.ContainerFormat;
 import dev.tracevault.logs.logins.LoginFormat;
 import dev.tracevault.logs.records.RecordFormat;
 import dev.tracevault.logs.sensors.SuricataFormat;
@@ -32,7 +34,9 @@ public record LogFormats(List<LogFormat> all) implements Serializable {
             new AzureFormat(),
             new GcpFormat(),
             new WindowsFormat(),
-            new LoginFormat()));
+            new ContainerFormat(),
+new AccountFormat(),
+new LoginFormat()));
 
     /** Whether the table {@code sources} could call a file of these formats by this name. */
     public boolean hasKind(String kind) {
