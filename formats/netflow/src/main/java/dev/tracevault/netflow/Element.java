@@ -38,6 +38,20 @@ enum Element {
     EXPORTER_IPV6(131, 16, 16),
     IP_VERSION(60, 8),
 
+    NAT_SRC_IPV4(225, 4, 4),
+    NAT_DST_IPV4(226, 4, 4),
+    NAT_SRC_IPV6(281, 16, 16),
+    NAT_DST_IPV6(282, 16, 16),
+    NAT_SRC_PORT(227, 8),
+    NAT_DST_PORT(228, 8),
+    // What Cisco's ASA sent before there were standard numbers.
+    XLATE_SRC_IPV4(40_001, 4, 4),
+    XLATE_DST_IPV4(40_002, 4, 4),
+    XLATE_SRC_IPV6(40_057, 16, 16),
+    XLATE_DST_IPV6(40_058, 16, 16),
+    XLATE_SRC_PORT(40_003, 8),
+    XLATE_DST_PORT(40_004, 8),
+
     PROTOCOL(4, 8),
     TCP_FLAGS(6, 8),
     SRC_PORT(7, 8),

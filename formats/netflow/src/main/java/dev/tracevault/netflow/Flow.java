@@ -17,6 +17,9 @@ public final class Flow {
     final FlowAddress exporter = new FlowAddress();
     final FlowAddress nextHop = new FlowAddress();
 
+    /** It is made for the first record that has one, so that flows without NAT do not pay for it. */
+    private @Nullable PostNat postNat;
+
     long sourceId;
     long startMicros;
     long endMicros;
@@ -76,6 +79,9 @@ public final class Flow {
         dst.clear();
         exporter.clear();
         nextHop.clear();
+        if (postNat != null) {
+            postNat.clear();
+        }
         setTransport(UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN);
         setCounters(UNKNOWN, UNKNOWN);
         reversePackets = UNKNOWN;
@@ -87,6 +93,13 @@ public final class Flow {
         dstAs = UNKNOWN;
         event = null;
         direction = null;
+    }
+
+    PostNat postNat() {
+        if (postNat == null) {
+            postNat = new PostNat();
+        }
+        return postNat;
     }
 
     void setCounters(long packetCount, long byteCount) {
@@ -144,6 +157,9 @@ public final class Flow {
         exporter.write(row, Flows.EXPORTER);
         if (nextHop.isSpecified()) {
             nextHop.write(row, Flows.NEXT_HOP);
+        }
+        if (postNat != null) {
+            postNat.write(row, this);
         }
         row.setIfKnown(Flows.IN_INTERFACE, inInterface);
         row.setIfKnown(Flows.OUT_INTERFACE, outInterface);

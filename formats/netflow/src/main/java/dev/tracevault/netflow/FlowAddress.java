@@ -50,6 +50,10 @@ final class FlowAddress {
         return present && (high | low) != 0;
     }
 
+    boolean isSameAs(FlowAddress other) {
+        return present && other.present && ipv6 == other.ipv6 && high == other.high && low == other.low;
+    }
+
     long hash() {
         return present ? Hashes.mix(Hashes.mix(high) + low) : 0;
     }

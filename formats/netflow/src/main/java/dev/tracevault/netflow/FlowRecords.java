@@ -86,6 +86,7 @@ final class FlowRecords {
                 new DataSetRates(set, template, session, session.key.sharesTemplates() ? shared : null, isBorrowed);
         FlowTimes times = new FlowTimes(set.message(), startMillis(set, session, isBorrowed ? shared : null), record);
         boolean ownRate = SamplingRates.isStatedIn(template);
+        boolean translates = template.hasPostNat();
         long unscaled = 0;
         while (record.advance()) {
             Flow flow = output.begin(source);
@@ -95,6 +96,9 @@ final class FlowRecords {
             counters.read(record, flow);
             readRouting(record, flow);
             readSampledHeader(record, flow);
+            if (translates) {
+                flow.postNat().read(record);
+            }
             flow.event = FirewallEvent.of(record.number(FIREWALL_EVENT, ASA_FIREWALL_EVENT));
             if (totals) {
                 RunningTotals.TotalsReport report = new RunningTotals.TotalsReport(

@@ -17,6 +17,10 @@ import static dev.tracevault.netflow.NfdumpField.ICMP_CODE;
 import static dev.tracevault.netflow.NfdumpField.ICMP_TYPE;
 import static dev.tracevault.netflow.NfdumpField.IN_INTERFACE;
 import static dev.tracevault.netflow.NfdumpField.LAST;
+import static dev.tracevault.netflow.NfdumpField.NAT_DST_ADDRESS;
+import static dev.tracevault.netflow.NfdumpField.NAT_DST_PORT;
+import static dev.tracevault.netflow.NfdumpField.NAT_SRC_ADDRESS;
+import static dev.tracevault.netflow.NfdumpField.NAT_SRC_PORT;
 import static dev.tracevault.netflow.NfdumpField.NEXT_HOP;
 import static dev.tracevault.netflow.NfdumpField.OUT_INTERFACE;
 import static dev.tracevault.netflow.NfdumpField.PACKETS;
@@ -120,6 +124,7 @@ public final class NfdumpFlows {
             readTimes(source);
             readTransport();
             readRouting();
+            readPostNat();
             readCounters(isAlreadyStored, source);
             return true;
         } catch (IllegalArgumentException e) {
@@ -193,6 +198,14 @@ public final class NfdumpFlows {
         flow.direction = NfdumpWords.direction(text(DIRECTION));
         flow.srcAs = number(SRC_AS, MAX_UNSIGNED_INT);
         flow.dstAs = number(DST_AS, MAX_UNSIGNED_INT);
+    }
+
+    private void readPostNat() {
+        PostNat postNat = flow.postNat();
+        postNat.src.set(address(NAT_SRC_ADDRESS));
+        postNat.dst.set(address(NAT_DST_ADDRESS));
+        postNat.srcPort = number(NAT_SRC_PORT, 0xFFFF);
+        postNat.dstPort = number(NAT_DST_PORT, 0xFFFF);
     }
 
     private void readCounters(boolean isAlreadyStored, Source source) {

@@ -23,6 +23,7 @@ final class Template {
 
     private byte[] definition = new byte[0];
     private long layoutHash;
+    private boolean hasPostNat;
 
     Template(boolean options) {
         this.options = options;
@@ -51,6 +52,7 @@ final class Template {
     /** Call it after the last field, with the template record as the exporter sent it. */
     void setDefinition(byte[] templateRecord) {
         definition = templateRecord;
+        hasPostNat = PostNat.isStatedIn(this);
         for (byte next : templateRecord) {
             layoutHash = Hashes.mix(layoutHash + next + 1);
         }
@@ -68,6 +70,11 @@ final class Template {
     /** Whether this is an options template, whose records describe the exporter and not flows. */
     boolean isOptions() {
         return options;
+    }
+
+    /** Whether its records have addresses or ports after NAT. */
+    boolean hasPostNat() {
+        return hasPostNat;
     }
 
     boolean has(Element element) {

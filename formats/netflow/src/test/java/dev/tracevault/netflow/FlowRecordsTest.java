@@ -146,6 +146,22 @@ class FlowRecordsTest {
                 .containsExactly("10.0.0.1 64:ff9b::a00:2 null 192.0.2.9");
     }
 
+    @ParameterizedTest
+    @CsvSource({"225:4 226:4 227:2 228:2", "40001:4 40002:4 40003:2 40004:2"})
+    void onlyWhatNatChangedIsStored(String fields) {
+        String before = "0a000001 c0000209 c350 01bb 06";
+
+        Decoding decoding = new Decoding()
+                .take(v9(
+                        0,
+                        0,
+                        set(0, template(256, "8:4 12:4 7:2 11:2 4:1 " + fields)),
+                        set(256, before + "c6336401 c0000209 ee48 01bb", before + "00000000 0a000002 0000 20fb")));
+
+        assertThat(decoding.select("nat_src_ip", "nat_dst_ip", "nat_src_port", "nat_dst_port"))
+                .containsExactlyInAnyOrder("198.51.100.1 null 61000 null", "null 10.0.0.2 null 8443");
+    }
+
     @Test
     void theDirectionIsStoredWhereItIsGiven() {
         assertThat(decode("61:1", "00 01 ff").select("direction"))

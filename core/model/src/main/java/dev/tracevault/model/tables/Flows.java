@@ -75,6 +75,15 @@ public final class Flows {
     public static final Column LOGGED_BY =
             COLUMNS.add("logged_by", TEXT, "For a row from a log, what wrote the log, such as zeek");
 
+    public static final Column NAT_SRC_IP =
+            COLUMNS.address("nat_src_ip", "The sender's address after NAT, if the exporter changed it");
+    public static final Column NAT_DST_IP =
+            COLUMNS.address("nat_dst_ip", "The receiver's address after NAT, if the exporter changed it");
+    public static final Column NAT_SRC_PORT = COLUMNS.add(
+            "nat_src_port", INTEGER, Protection.ADDRESSES, "The sender's port after NAT, if the exporter changed it");
+    public static final Column NAT_DST_PORT = COLUMNS.add(
+            "nat_dst_port", INTEGER, Protection.ADDRESSES, "The receiver's port after NAT, if the exporter changed it");
+
     /** The {@link #DIRECTION} that is shown for exported rows in files written before that column existed. */
     public static final String UNKNOWN_DIRECTION = "unknown";
 
@@ -98,8 +107,16 @@ public final class Flows {
             .role(ColumnRole.IP_PROTOCOL, PROTOCOL)
             .role(ColumnRole.EXPORTER, EXPORTER)
             .role(ColumnRole.INTERFACE, IN_INTERFACE, OUT_INTERFACE)
-            .role(ColumnRole.OTHER_ADDRESS, NEXT_HOP)
-            .role(ColumnRole.DETAIL, FIREWALL_EVENT, PACKETS, BYTES, REVERSE_PACKETS, REVERSE_BYTES)
+            .role(ColumnRole.OTHER_ADDRESS, NEXT_HOP, NAT_SRC_IP, NAT_DST_IP)
+            .role(
+                    ColumnRole.DETAIL,
+                    FIREWALL_EVENT,
+                    PACKETS,
+                    BYTES,
+                    REVERSE_PACKETS,
+                    REVERSE_BYTES,
+                    NAT_SRC_PORT,
+                    NAT_DST_PORT)
             .build(
                     "flows",
                     TableKind.EVENTS,

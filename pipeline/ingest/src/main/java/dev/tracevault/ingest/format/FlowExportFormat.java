@@ -49,6 +49,11 @@ public final class FlowExportFormat implements InputFormat {
     }
 
     @Override
+    public int version() {
+        return 2;
+    }
+
+    @Override
     public Decoder newDecoder(DecoderContext context) {
         FlowWriters writers = new FlowWriters(context.workers(), context.threads(), context.sinks());
         ExportDecoder decoder =

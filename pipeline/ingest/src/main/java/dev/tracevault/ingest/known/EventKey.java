@@ -62,7 +62,7 @@ record EventKey(
                     Optional.of(SenderTimes.OF_LOGINS)),
             Flows.TABLE.name(),
             // Flows are exported as they end, so files overlap least by that time. The scaled counters depend on the
-            // rates and totals that came before the record, and the first release did not store the direction.
+            // rates and totals that came before the record, and earlier releases stored no direction or NAT.
             ignoring(
                     Flows.TABLE,
                     Flows.END_TS,
@@ -73,6 +73,10 @@ record EventKey(
                             Flows.REVERSE_BYTES,
                             Flows.SAMPLING_RATE,
                             Flows.DIRECTION,
+                            Flows.NAT_SRC_IP,
+                            Flows.NAT_DST_IP,
+                            Flows.NAT_SRC_PORT,
+                            Flows.NAT_DST_PORT,
                             Flows.CLAIMED_TS),
                     Optional.of(SenderTimes.OF_FLOWS)));
 

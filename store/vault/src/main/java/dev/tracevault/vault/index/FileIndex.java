@@ -3,6 +3,7 @@ package dev.tracevault.vault.index;
 import dev.tracevault.model.ColumnRole;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.scope.Bounds;
+import dev.tracevault.model.tables.Flows;
 import dev.tracevault.vault.file.Appendix;
 import dev.tracevault.vault.file.Varints;
 import dev.tracevault.vault.scan.Filter;
@@ -17,6 +18,9 @@ import java.util.stream.Stream;
 
 /** Tells from a file's index which of its rows can pass a test. Not thread-safe. */
 public final class FileIndex {
+    /** These have been indexed ever since they were added. A file whose index lacks them is older, and has no values there. */
+    private static final Set<String> ALWAYS_INDEXED = Set.of(Flows.NAT_SRC_IP.name(), Flows.NAT_DST_IP.name());
+
     private final Appendix appendix;
 
     /** Columns that share a section are often asked for the same keys. */
@@ -35,7 +39,8 @@ public final class FileIndex {
                         .orElse(Slices.ALL));
             }
         }
-        return Slices.ALL;
+        boolean hasIndex = appendix.names().stream().anyMatch(name -> name.startsWith(IndexBuilder.SECTION_PREFIX));
+        return hasIndex && ALWAYS_INDEXED.contains(column) ? 0 : Slices.ALL;
     }
 
     /** Walks the pages and the ranges together, so that no page is read twice however many values are wanted. */
