@@ -1,6 +1,7 @@
 package dev.tracevault.cli.ingest;
 
 import dev.tracevault.cli.output.ShellText;
+import dev.tracevault.ingest.input.Archives;
 import dev.tracevault.ingest.input.InputFinder;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +30,8 @@ record ReplaceCommandText(List<String> allInputs, List<String> vault) {
     }
 
     private static List<String> argumentsFor(String name) {
-        if (name.equals(InputFinder.STANDARD_INPUT)) {
+        if (name.equals(InputFinder.STANDARD_INPUT)
+                || name.startsWith(InputFinder.STANDARD_INPUT + Archives.SEPARATOR)) {
             return List.of("-");
         }
         return name.matches("source \\d+")

@@ -31,6 +31,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -81,6 +83,23 @@ class DistributedIngestTest {
                 packed.toString());
         assertThat(run("spark", "ingest", "--engine=spark", incident.capture().toString()))
                 .contains("already ingested");
+    }
+
+    @Test
+    void anArchivesMembersGiveTheSameRows() throws IOException {
+        Recording recording = new Recording();
+        recording.ip(1, Frames.ip("10.0.0.1", "10.0.0.2", 17, Frames.udp(4000, 9, new byte[8])));
+        Path archive = folder.resolve("both.zip");
+        try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(archive))) {
+            out.putNextEntry(new ZipEntry("trace.pcap"));
+            out.write(recording.pcap());
+            out.putNextEntry(new ZipEntry("auth.log"));
+            out.write("2025-03-09T08:00:01Z gate sshd[7]: Accepted password for ann from 192.0.2.7 port 4000 ssh2\n"
+                    .getBytes(UTF_8));
+        }
+
+        assertSameRows(archive.toString());
+        assertThat(rows("spark", "SELECT user_name FROM auth")).contains("ann\t1");
     }
 
     @Test

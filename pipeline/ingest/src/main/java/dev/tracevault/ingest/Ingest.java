@@ -7,6 +7,7 @@ import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.InputFormats;
 import dev.tracevault.ingest.format.Recognised;
+import dev.tracevault.ingest.input.Archives;
 import dev.tracevault.ingest.input.ContentGoneException;
 import dev.tracevault.ingest.input.EmptyPipes;
 import dev.tracevault.ingest.input.Input;
@@ -20,8 +21,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +52,8 @@ public final class Ingest {
      * @throws TracevaultException if nothing was committed
      */
     public IngestSummary run(List<String> paths, InputStream standardInput) {
-        return run(finder -> EmptyPipes.excludedFrom(finder.find(paths, standardInput)), oversize -> {});
+        return run(
+                paths, (finder, files) -> EmptyPipes.excludedFrom(finder.find(files, standardInput)), oversize -> {});
     }
 
     /**
@@ -60,23 +62,25 @@ public final class Ingest {
      * @throws OversizeException if it is past a limit, such as {@code maxBytes} once decompressed
      */
     public IngestSummary run(String name, InputStream content, long maxBytes) {
-        return run(finder -> List.of(finder.stream(name, content, maxBytes)), oversize -> {
+        return run(List.of(), (finder, none) -> List.of(finder.stream(name, content, maxBytes)), oversize -> {
             throw oversize;
         });
     }
 
-    private IngestSummary run(Function<InputFinder, List<Input>> finding, Consumer<OversizeException> onOversize) {
+    private IngestSummary run(
+            List<String> arguments,
+            BiFunction<InputFinder, List<String>, List<Input>> finding,
+            Consumer<OversizeException> onOversize) {
         List<InputReport> refused = new ArrayList<>();
         BiConsumer<String, String> refuse = (name, problem) -> refused.add(InputReport.unreadable(name, problem));
         BiConsumer<Input, OversizeException> refuseOversize = (input, oversize) -> {
             onOversize.accept(oversize);
             refuse.accept(input.name(), oversize.reason());
         };
-        try (InputFinder finder = new InputFinder(refuse, options.sealedKeys(), options.threads())) {
-            return commit(
-                    recognise(finding.apply(finder), options.decoding(), refuse, refuseOversize),
-                    refused,
-                    refuseOversize);
+        try (InputFinder finder = new InputFinder(refuse, options.sealedKeys(), options.threads());
+                Archives archives = new Archives(arguments, refuse, refuseOversize)) {
+            List<Input> inputs = archives.unpack(finding.apply(finder, archives.paths()));
+            return commit(recognise(inputs, options.decoding(), refuse, refuseOversize), refused, refuseOversize);
         }
     }
 

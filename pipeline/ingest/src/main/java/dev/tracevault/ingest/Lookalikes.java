@@ -9,6 +9,7 @@ final class Lookalikes {
     private static final String CONVERT = "; convert it with editcap -F pcapng";
     private static final String UNPACK = "; unpack it and ingest its files";
 
+    private static final String IN_ARCHIVE = " inside another archive; unpack the outer one";
     private static final String NESTED = " data inside other compression; unpack it once";
     private static final String UTF_16 =
             "UTF-16 text, as > writes in PowerShell; save a log or a table as UTF-8, and a capture with -w";
@@ -16,11 +17,12 @@ final class Lookalikes {
     private record Signature(int offset, String latin1, String description) {}
 
     private static final List<Signature> SIGNATURES = List.of(
-            new Signature(0, "PK\3\4", "a zip archive" + UNPACK),
+            new Signature(0, "PK\3\4", "a zip archive" + IN_ARCHIVE),
             new Signature(0, "7z\274\257", "a 7z archive" + UNPACK),
             new Signature(0, "Rar!", "a RAR archive" + UNPACK),
-            new Signature(257, "ustar", "a tar archive" + UNPACK),
-            new Signature(0, "\4\"M\30", "LZ4 data; pipe it through lz4 -dc"),
+            new Signature(257, "ustar", "a tar archive" + IN_ARCHIVE),
+            new Signature(0, "\4\"M\30", "lz4" + NESTED),
+            new Signature(0, "\2!L\30", "LZ4 data in the legacy format; pipe it through lz4 -dc"),
             new Signature(0, "\37\213", "gzip" + NESTED),
             new Signature(0, "(\265/\375", "zstd" + NESTED),
             new Signature(0, "\3757zXZ", "xz" + NESTED),
@@ -30,7 +32,7 @@ final class Lookalikes {
             new Signature(0, "XCP\0", "a NetXRay capture" + CONVERT),
             new Signature(0, "\177ver", "an OmniPeek capture" + CONVERT),
             new Signature(0, "\n\r\r\n", "a pcapng capture whose header is cut short or damaged"),
-            new Signature(0, "\f\245", "an nfdump file"),
+            new Signature(0, "\f\245", "an nfdump file of an unknown layout; pipe in the output of nfdump -o json -r"),
             new Signature(0, "ElfFile", "a Windows event log"),
             new Signature(0, "\177ELF", "a program"),
             new Signature(0, "%PDF", "a PDF document"),

@@ -7,7 +7,9 @@ import dev.tracevault.ingest.commit.InputReport;
 import dev.tracevault.ingest.distributed.DistributedDriver;
 import dev.tracevault.ingest.format.DecodingOptions;
 import dev.tracevault.ingest.format.Recognised;
+import dev.tracevault.ingest.input.Archives;
 import dev.tracevault.ingest.input.EmptyPipes;
+import dev.tracevault.ingest.input.Input;
 import dev.tracevault.ingest.input.InputFinder;
 import dev.tracevault.ingest.input.OversizeException;
 import dev.tracevault.ingest.replace.Rebuild;
@@ -64,12 +66,15 @@ public final class Replace {
     public IngestSummary ofFiles(List<String> paths, InputStream standardInput) {
         List<InputReport> refused = new ArrayList<>();
         BiConsumer<String, String> refuse = (name, problem) -> refused.add(InputReport.unreadable(name, problem));
-        try (InputFinder finder = new InputFinder(refuse, options.sealedKeys(), options.threads())) {
+        BiConsumer<Input, OversizeException> refuseOversize =
+                (input, oversize) -> refuse.accept(input.name(), oversize.reason());
+        try (InputFinder finder = new InputFinder(refuse, options.sealedKeys(), options.threads());
+                Archives archives = new Archives(paths, refuse, refuseOversize)) {
             List<Recognised> inputs = Ingest.recognise(
-                    EmptyPipes.excludedFrom(finder.find(paths, standardInput)),
+                    archives.unpack(EmptyPipes.excludedFrom(finder.find(archives.paths(), standardInput))),
                     options.decoding(),
                     refuse,
-                    (input, oversize) -> refuse.accept(input.name(), oversize.reason()));
+                    refuseOversize);
             if (inputs.isEmpty()) {
                 return IngestSummary.ofRefused(refused);
             }

@@ -54,7 +54,7 @@ class IngestTest {
     private boolean allowOverlap;
 
     @ParameterizedTest
-    @ValueSource(strings = {"gzip", "zstd", "bzip2", "xz"})
+    @ValueSource(strings = {"gzip", "zstd", "bzip2", "xz", "lz4"})
     void compressedContentIsTheSameSource(String program) throws Exception {
         byte[] pcap = TRAFFIC.pcap();
         byte[] twoMembers = Frames.join(

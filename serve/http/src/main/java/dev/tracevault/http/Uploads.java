@@ -69,6 +69,7 @@ public final class Uploads {
         try {
             answer(
                     request,
+                    name,
                     new Ingest(() -> vault, options, Progress.NONE)
                             .run(name, new UploadStream(request.req().getInputStream(), maxBytes), maxBytes));
         } catch (OversizeException e) {
@@ -82,8 +83,8 @@ public final class Uploads {
         }
     }
 
-    private static void answer(Context request, IngestSummary summary) throws IOException {
-        InputReport input = summary.inputs().get(0);
+    private static void answer(Context request, String name, IngestSummary summary) throws IOException {
+        InputReport input = InputReport.ofAll(name, summary.inputs());
         List<String> problems =
                 input.problems().stream().map(InputReport::withoutOtherSources).toList();
         if (!summary.anyRead()) {

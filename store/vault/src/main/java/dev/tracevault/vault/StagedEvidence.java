@@ -68,6 +68,11 @@ public final class StagedEvidence {
         return new PartCache(SealedFile.open(RandomInput.open(file), keys), threads);
     }
 
+    /** Where the sealed file is until the transaction ends. */
+    public Path stagedFile() {
+        return file;
+    }
+
     public long originalBytes() {
         return originalBytes;
     }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param suffix what its name adds to the log's, apart from a compressor's extension
  */
 record RotatedFile(Path path, String suffix, State state) {
-    private static final Pattern COMPRESSED = Pattern.compile("\\.(gz|xz|zst|bz2)$");
+    private static final Pattern COMPRESSED = Pattern.compile("\\.(gz|xz|zst|bz2|lz4)$");
     private static final Pattern NUMBER = Pattern.compile("\\.\\d{1,5}");
     private static final Pattern DATE = Pattern.compile("[._-]\\d{4}[._-]?\\d\\d[\\d._:T-]*");
 

@@ -1,8 +1,10 @@
 package dev.tracevault.ingest.commit;
 
 import dev.tracevault.ingest.format.ReplaceHint;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * What became of one input.
@@ -60,6 +62,38 @@ public record InputReport(
 
     public static InputReport unreadable(String name, String problem) {
         return new InputReport(name, Status.UNREADABLE, "unknown", 0, 0, Map.of(), List.of(problem), List.of());
+    }
+
+    /**
+     * One report for an input, or for the members of an archive of this name. Its status, kind and source are those of
+     * the first member that added a source, if any did.
+     */
+    public static InputReport ofAll(String name, List<InputReport> members) {
+        InputReport first =
+                members.stream().min(Comparator.comparing(InputReport::status)).orElseThrow();
+        return new InputReport(
+                name,
+                first.status,
+                first.kind,
+                members.stream().mapToLong(InputReport::bytes).sum(),
+                members.stream().mapToLong(InputReport::records).sum(),
+                members.stream()
+                        .flatMap(member -> member.notes.entrySet().stream())
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum)),
+                members.stream()
+                        .flatMap(member -> member.problems.stream()
+                                .map(problem -> member.name.equals(name) ? problem : member.name + ": " + problem))
+                        .toList(),
+                members.stream()
+                        .flatMap(member -> member.hints.stream())
+                        .distinct()
+                        .toList(),
+                members.stream()
+                        .flatMap(member -> member.replaceHints.stream())
+                        .distinct()
+                        .toList(),
+                first.sourceId,
+                members.stream().flatMap(member -> member.known.stream()).toList());
     }
 
     /** The name of an input that is a source's kept evidence. */

@@ -25,6 +25,7 @@ import dev.tracevault.seal.internal.SealOptions;
 import dev.tracevault.seal.internal.SealedFile;
 import dev.tracevault.seal.internal.SealedHeader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -81,12 +82,14 @@ final class Cluster {
     final IngestCommit commit;
     final DecodingOptions decoding;
     private final KeyRing sealedKeys;
+    private final int threads;
 
     Cluster(Tasks tasks, IngestCommit commit, IngestOptions options) {
         this.tasks = tasks;
         this.commit = commit;
         this.decoding = options.decoding();
         this.sealedKeys = options.sealedKeys();
+        this.threads = options.threads();
         this.context = new TaskContext(
                 new LentFileKeys(),
                 commit.vault().grantWriting(),
@@ -101,19 +104,42 @@ final class Cluster {
             throw new TracevaultException("a cluster cannot read " + input.name()
                     + ", which is a pipe; save it first, or use --engine local");
         }
-        PinnedFile pinned = input.file().orElseThrow();
+        if (input.file().isPresent()) {
+            return share(recognised, input.fullName(), input.file().get(), sealedKeys);
+        }
+        // An archive's member is in this process's scratch space, so the tasks get a sealed copy in the staging area.
+        if (!Places.isLocal(commit.vault().folder())) {
+            throw new TracevaultException("a cluster cannot read " + input.name()
+                    + ", which is in an archive, into a vault on HDFS or S3; unpack it first, or use --engine local");
+        }
+        Path copy;
+        try (InputStream original = input.original()) {
+            copy = commit.transaction()
+                    .stageEvidence(original, threads)
+                    .stagedFile()
+                    .toAbsolutePath();
+        }
+        return share(
+                recognised,
+                copy.toString(),
+                PinnedFile.of(copy),
+                KeyRing.ofVault(commit.vault().keys()));
+    }
+
+    private Recognised share(Recognised recognised, String place, PinnedFile pinned, KeyRing keys) throws IOException {
+        Input input = recognised.input();
         try (RandomInput stored = pinned.open();
                 OpenContent content = input.open(bytes -> {})) {
             long bytes = stored.size();
             boolean isSealed =
                     SealedHeader.isAtStartOf(stored.read(0, (int) Math.min(bytes, SealedHeader.MAGIC_BYTES)));
             if (isSealed) {
-                SealedFile opened = SealedFile.open(stored, sealedKeys);
+                SealedFile opened = SealedFile.open(stored, keys);
                 context.inputKeys().add(opened.parts());
                 bytes = opened.size();
             }
-            SharedFile file = new SharedFile(
-                    input.fullName(), bytes, isSealed, content.size() == Content.UNKNOWN_SIZE, pinned.marks());
+            SharedFile file =
+                    new SharedFile(place, bytes, isSealed, content.size() == Content.UNKNOWN_SIZE, pinned.marks());
             return recognised.readFrom(new SharedInput(input, file, this));
         }
     }

@@ -27,7 +27,7 @@ record LogStart(int family, ZoneClues clues, @Nullable ZoneId machineZone) {
     static final int NO_FAMILY = 0;
 
     /** What rotation and compression add to a name, as in {@code auth.log.2.gz} and {@code secure-20250309}. */
-    private static final Pattern ROTATION_SUFFIX = Pattern.compile("(?:[.-]\\d+){0,4}(?:\\.(?:gz|bz2|xz|zst))?$");
+    private static final Pattern ROTATION_SUFFIX = Pattern.compile("(?:[.-]\\d+){0,4}(?:\\.(?:gz|bz2|xz|zst|lz4))?$");
 
     /** The names that machines have until someone names them. */
     private static final Set<String> GENERIC_HOSTS = Set.of(

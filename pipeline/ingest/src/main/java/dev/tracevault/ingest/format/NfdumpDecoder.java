@@ -4,6 +4,7 @@ import dev.tracevault.ingest.input.ContentStream;
 import dev.tracevault.ingest.input.Input;
 import dev.tracevault.ingest.input.InputFinder;
 import dev.tracevault.ingest.input.ReadAhead;
+import dev.tracevault.ingest.nfdump.NfcapdFile;
 import dev.tracevault.ingest.nfdump.NfdumpExport;
 import dev.tracevault.model.Content;
 import dev.tracevault.model.Micros;
@@ -15,12 +16,14 @@ import dev.tracevault.text.DateOrder;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 
 /** Decodes one of nfdump's exports after another, and tells the user what it assumed of their times. */
 final class NfdumpDecoder implements InputFormat.Decoder {
     private final NfdumpFlows flows;
     private final LocalTimes stated;
+    private boolean isInUtc;
     private boolean sawLocalTime;
     private boolean sawAmbiguousDate;
 
@@ -35,6 +38,11 @@ final class NfdumpDecoder implements InputFormat.Decoder {
 
     @Override
     public void read(Recognised input, Source source, Content content) {
+        isInUtc = input.kind().equals(NfcapdFile.KIND);
+        if (isInUtc) {
+            NfcapdFile.read(input.input(), content, source, flows);
+            return;
+        }
         ReadAhead ahead = new ReadAhead(content, Input.HEAD_BYTES);
         try {
             NfdumpExport.of(new ContentStream(ahead.start()).readNBytes(Input.HEAD_BYTES))
@@ -64,7 +72,7 @@ final class NfdumpDecoder implements InputFormat.Decoder {
     }
 
     private long micros(String text) {
-        ZoneId zone = stated.zoneOrUtc();
+        ZoneId zone = isInUtc ? ZoneOffset.UTC : stated.zoneOrUtc();
         Instant time = DateOrder.DAY_FIRST.parse(text, zone);
         Instant other = DateOrder.mattersTo(text) ? DateOrder.MONTH_FIRST.parse(text, zone) : null;
         boolean ambiguous = time != null && other != null && !time.equals(other);
@@ -73,7 +81,7 @@ final class NfdumpDecoder implements InputFormat.Decoder {
         if (found == null || ambiguous) {
             throw new IllegalArgumentException();
         }
-        sawLocalTime = true;
+        sawLocalTime |= !isInUtc;
         return Micros.of(found);
     }
 }

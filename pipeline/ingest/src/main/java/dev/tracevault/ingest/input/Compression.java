@@ -10,6 +10,7 @@ import org.apache.commons.compress.MemoryLimitException;
 import org.apache.commons.compress.compressors.CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStream;
 import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
 import org.apache.commons.compress.compressors.zstandard.ZstdCompressorInputStream;
 import org.apache.commons.compress.compressors.zstandard.ZstdUtils;
@@ -21,7 +22,8 @@ enum Compression {
     GZIP,
     ZSTD,
     BZIP2,
-    XZ;
+    XZ,
+    LZ4;
 
     static final int SIGNATURE_BYTES = 8;
 
@@ -56,6 +58,7 @@ enum Compression {
                         .setDecompressConcatenated(true)
                         .setMemoryLimitKiB(XZ_MEMORY_LIMIT_KIB)
                         .get();
+            case LZ4 -> new Lz4Frames(compressed);
         };
     }
 
@@ -96,6 +99,7 @@ enum Compression {
             case ZSTD -> ZstdUtils.matches(signature, signature.length);
             case BZIP2 -> BZip2CompressorInputStream.matches(signature, signature.length);
             case XZ -> XZCompressorInputStream.matches(signature, signature.length);
+            case LZ4 -> FramedLZ4CompressorInputStream.matches(signature, signature.length);
         };
     }
 }

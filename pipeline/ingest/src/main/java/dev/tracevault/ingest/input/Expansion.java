@@ -3,6 +3,7 @@ package dev.tracevault.ingest.input;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.function.Function;
 
 /**
  * Counts the bytes that go into a decompressor, and refuses a decompression bomb: input that expands out of all
@@ -33,15 +34,16 @@ final class Expansion extends FilterInputStream {
     /** Without this limit, zstd would read so far ahead that the ratio could not be judged. */
     private static final int MAX_READ_BYTES = 16 << 10;
 
-    private final Compression format;
+    private final Function<String, OversizeException> refusal;
     private long barrenBytes;
     private long takenBytes;
     private long givenBytes;
     private long suspectLines;
 
-    Expansion(InputStream compressed, Compression format) {
+    /** {@code refusal} words the exception for a fault. */
+    Expansion(InputStream compressed, Function<String, OversizeException> refusal) {
         super(compressed);
-        this.format = format;
+        this.refusal = refusal;
     }
 
     /** Is told of each piece of output. */
@@ -54,7 +56,7 @@ final class Expansion extends FilterInputStream {
                 suspectLines += bytes[index] == '\n' ? 1 : 0;
             }
             if (givenBytes > STRETCH_BYTES || suspectLines > STRETCH_LINES) {
-                throw format.refusal("expands more than " + MAX_RATIO + " times over "
+                throw refusal.apply("expands more than " + MAX_RATIO + " times over "
                         + (givenBytes > STRETCH_BYTES ? (STRETCH_BYTES >> 20) + " MiB" : STRETCH_LINES + " lines")
                         + ", as a decompression bomb does");
             }
@@ -84,10 +86,11 @@ final class Expansion extends FilterInputStream {
         return false;
     }
 
-    private void took(int bytes) {
+    /** Counts input, which need not have been read through this stream. */
+    void took(int bytes) {
         barrenBytes += bytes;
         if (barrenBytes > MAX_BYTES_WITHOUT_OUTPUT) {
-            throw format.refusal("goes on for " + (MAX_BYTES_WITHOUT_OUTPUT >> 20) + " MiB without any content");
+            throw refusal.apply("goes on for " + (MAX_BYTES_WITHOUT_OUTPUT >> 20) + " MiB without any content");
         }
     }
 }

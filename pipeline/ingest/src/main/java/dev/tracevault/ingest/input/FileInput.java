@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A regular file, or a copy that stands in for an input. */
+/** A regular file, a member of an archive, or a copy that stands in for an input. */
 public final class FileInput implements Input {
     /** Opens the bytes as the user knows them: unsealed, but still compressed. */
     public interface Original {
@@ -73,6 +73,10 @@ public final class FileInput implements Input {
 
     public static FileInput named(String name, String fullName, long bytes, Original original) {
         return new FileInput(name, fullName, null, bytes, null, Long.MAX_VALUE, original);
+    }
+
+    static FileInput member(String name, String fullName, @Nullable Instant modified, RandomInput bytes) {
+        return new FileInput(name, fullName, modified, bytes.size(), null, Long.MAX_VALUE, () -> bytes);
     }
 
     public static FileInput copyOf(Input input, long bytes, Original copy) throws IOException {
@@ -136,6 +140,10 @@ public final class FileInput implements Input {
     @Override
     public OpenContent open(LongConsumer progress) throws IOException {
         return contentOf(original.open(), progress, maxContentBytes);
+    }
+
+    RandomInput openOriginal() throws IOException {
+        return original.open();
     }
 
     /** Takes over the original, and decompresses it if need be. */

@@ -237,7 +237,7 @@ public final class InputFinder implements AutoCloseable {
     }
 
     /** Sorts {@code trace2} before {@code trace10}. */
-    private static String naturalKey(String name) {
+    static String naturalKey(String name) {
         return DIGITS.matcher(name)
                 .replaceAll(number -> "0".repeat(Math.max(0, 20 - number.group().length())) + number.group());
     }

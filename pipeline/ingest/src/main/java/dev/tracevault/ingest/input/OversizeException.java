@@ -16,6 +16,11 @@ public final class OversizeException extends TracevaultException {
         this.reason = reason;
     }
 
+    static OversizeException ofUpload(long maxBytes) {
+        return new OversizeException(
+                "it has more than " + maxBytes + " bytes once decompressed; split it, or raise --max-upload");
+    }
+
     /** The message without the input's name. */
     public String reason() {
         return reason;

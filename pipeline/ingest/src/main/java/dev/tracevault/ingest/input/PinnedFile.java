@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +80,13 @@ public final class PinnedFile {
         return new PinnedFile(path, marks, null, Instant.MIN, null);
     }
 
+    /** Pins a file without keeping it open. */
+    public static PinnedFile of(Path path) throws IOException {
+        try (RandomInput file = RandomInput.open(path)) {
+            return withMarks(path, FileMarks.of(file));
+        }
+    }
+
     public FileMarks marks() {
         return marks;
     }
@@ -88,6 +96,11 @@ public final class PinnedFile {
         Reader reader = new Reader();
         reader.replace(null);
         return reader;
+    }
+
+    /** The file's name, if it is local and the name still means these bytes. */
+    public Optional<Path> localPath() {
+        return Optional.of(path).filter(name -> Places.isLocal(name) && isAt(name));
     }
 
     Instant modified() {

@@ -33,7 +33,7 @@ final class PlainStream extends InputStream {
             return new PlainStream(buffered, null, null);
         }
         try {
-            Expansion expansion = new Expansion(buffered, compression);
+            Expansion expansion = new Expansion(buffered, compression::refusal);
             return new PlainStream(compression.open(expansion), compression, expansion);
         } catch (OversizeException e) {
             buffered.close();

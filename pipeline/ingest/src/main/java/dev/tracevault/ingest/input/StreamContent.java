@@ -46,8 +46,7 @@ final class StreamContent implements OpenContent {
         int count = stream.read(into, offset, (int) Math.min(length, stop - position));
         if (count > 0) {
             if (count > maxBytes - position) {
-                throw new OversizeException(
-                        "it has more than " + maxBytes + " bytes once decompressed; split it, or raise --max-upload");
+                throw OversizeException.ofUpload(maxBytes);
             }
             openChunk.add(into, offset, count);
             position += count;

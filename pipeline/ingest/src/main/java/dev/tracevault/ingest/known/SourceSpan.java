@@ -27,7 +27,7 @@ record SourceSpan(
         long startOffset,
         long endOffset) {
     /** What a rotation adds to a log's name, as in auth.log.1, auth.1.log, auth.log.2.gz and secure-20250309. */
-    private static final Pattern ROTATION = Pattern.compile("[._-]\\d+|\\.(gz|xz|zst|bz2|old)$");
+    private static final Pattern ROTATION = Pattern.compile("[._-]\\d+|\\.(gz|xz|zst|bz2|lz4|old)$");
 
     static SourceSpan of(Source source, String name, String kind, @Nullable String sensor) {
         Bounds times = new Bounds(source.firstMicros(), source.lastMicros());

@@ -49,6 +49,11 @@ public final class NfdumpExport {
         return NfdumpLayout.of(text).map(layout -> new NfdumpExport(layout, charset, encoding.markBytes(), text));
     }
 
+    /** For output that is known to be that of {@code -o json}. */
+    static NfdumpExport ofJsonArray() {
+        return new NfdumpExport(new NfdumpLayout.Json(false), ISO_8859_1, 0, "");
+    }
+
     public String kind() {
         return layout.kind();
     }
@@ -97,7 +102,7 @@ public final class NfdumpExport {
             return;
         }
         Map<NfdumpField, String> fields = names.fieldsOf(record);
-        if (!fields.containsKey(NfdumpField.FIRST)) {
+        if (!fields.containsKey(NfdumpField.FIRST) && !fields.containsKey(NfdumpField.EVENT_TIME)) {
             source.skip("records without a time");
             return;
         }

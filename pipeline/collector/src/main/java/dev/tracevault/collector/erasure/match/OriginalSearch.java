@@ -4,6 +4,7 @@ import dev.tracevault.capture.framing.CaptureFormat;
 import dev.tracevault.ingest.input.ContentStream;
 import dev.tracevault.ingest.input.Input;
 import dev.tracevault.ingest.input.OpenContent;
+import dev.tracevault.ingest.nfdump.NfcapdFile;
 import dev.tracevault.model.Source;
 import dev.tracevault.netflow.Export;
 import dev.tracevault.netflow.ExportFile;
@@ -48,6 +49,9 @@ public final class OriginalSearch {
         byte[] head = new byte[Input.HEAD_BYTES];
         try (OpenContent content = opener.open()) {
             head = Arrays.copyOf(head, fill(new ContentStream(content), head, 0, head.length));
+        }
+        if (NfcapdFile.matches(head)) {
+            return Presence.POSSIBLE; // Only nfdump can decode its blocks.
         }
         Optional<CaptureFormat> capture = CaptureFormat.of(head);
         Optional<ExportFile> exports = ExportFile.of(head);
