@@ -82,7 +82,7 @@ final class TableIngestOptions {
             throw new UsageException("--table takes a name of up to 63 letters (a to z), digits and underscores that"
                     + " starts with a letter, not '" + name + "'");
         }
-        if (Tables.ALL.stream().anyMatch(table -> table.name().equals(name))) {
+        if (Tables.ALL.stream().anyMatch(table -> table.name().equals(name) && !Tables.ADDED_LATER.contains(table))) {
             throw new UsageException(name + " is a built-in table; give --table another name");
         }
         return name;

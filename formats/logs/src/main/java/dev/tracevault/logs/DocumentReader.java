@@ -65,7 +65,8 @@ public final class DocumentReader {
             for (Piece piece = pieces.next(); piece != null; piece = pieces.next()) {
                 if (pieces.offset() > source.startOffset()) {
                     source.countRecords(1);
-                    decoder.accept(parse(piece), source, clock);
+                    source.setLineNumber(piece.line());
+decoder.accept(parse(piece), source, clock);
                     end = pieces.offset();
                 }
             }

@@ -185,8 +185,7 @@ public final class Repair {
     }
 
     private static boolean expires(Snapshot snapshot, String table) {
-        return Tables.named(table)
-                .or(() -> snapshot.table(table))
+        return snapshot.table(table).or(() -> Tables.named(table))
                 .map(known -> known.kind().expires())
                 .orElse(true);
     }

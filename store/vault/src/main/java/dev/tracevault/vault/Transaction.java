@@ -6,7 +6,6 @@ import dev.tracevault.keys.internal.VaultKeys;
 import dev.tracevault.model.RowSink;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.TracevaultException;
-import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.file.Arrival;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.file.OrcFormat;
@@ -259,8 +258,10 @@ public final class Transaction implements AutoCloseable {
         pending.define(reference);
     }
 
-    /**
-     * Commits the rows of all sinks, which must no longer be in use. An exception means that nothing was committed,
+    public boolean defines(String table) { return pending.toChange().tables().stream().anyMatch(defined -> defined.name().equals(table)); }
+
+/**
+ * Commits the rows of all sinks, which must no longer be in use. An exception means that nothing was committed,
      * unless its message says that a remote store did not confirm the outcome.
      *
      * @param executor helps the calling thread to finish the files
@@ -344,7 +345,7 @@ public final class Transaction implements AutoCloseable {
     /** A kept result ages from when it was computed, so it never expires before its input. It goes when that does. */
     private boolean isKeptResult(DataFile file) {
         return base().seenBy(file.table()).isPresent()
-                && Tables.named(file.table()).isEmpty();
+                && base().allowsUsersTable(file.table());
     }
 
     private void finishSinks(Executor executor) {

@@ -49,7 +49,7 @@ public final class Flows {
             BIGINT,
             "In a two-way record, the bytes in the other direction, scaled by the sampling rate");
     public static final Column EXPORTER =
-            COLUMNS.address("exporter", "The address of the device that exported the record");
+            COLUMNS.address("exporter", "The address or name of the device that reported the record");
     public static final Column NEXT_HOP = COLUMNS.address("next_hop", "The router that the packets went to next");
     public static final Column IN_INTERFACE =
             COLUMNS.add("in_interface", BIGINT, "The SNMP index of the interface on which the packets came in");

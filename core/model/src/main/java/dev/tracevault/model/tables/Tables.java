@@ -32,7 +32,10 @@ public final class Tables {
     public static final List<Table> ALL =
             DECLARED.stream().filter(table -> !table.kind().isInternal()).toList();
 
-    /** The {@link KnownRows} of each table of events. */
+    /** The tables whose names a user's own could have in the first release. A vault that has such a table keeps it instead. */
+public static final List<Table> ADDED_LATER = List.of(AccountChanges.TABLE, Alerts.TABLE);
+
+/** The {@link KnownRows} of each table of events. */
     public static final List<Table> KNOWN = DECLARED.stream()
             .filter(table -> table.kind() == TableKind.EVENTS)
             .map(KnownRows::of)

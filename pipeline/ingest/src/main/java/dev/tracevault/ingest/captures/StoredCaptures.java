@@ -234,9 +234,9 @@ public final class StoredCaptures {
                 .toList();
     }
 
-    private static List<DataFile> capturedFiles(List<DataFile> files) {
+    private List<DataFile> capturedFiles(List<DataFile> files) {
         return files.stream()
-                .filter(file -> CAPTURED_TABLES.contains(file.table()))
+                .filter(file -> CAPTURED_TABLES.contains(file.table()) && !transaction.base().userTables.containsKey(file.table()))
                 .toList();
     }
 }

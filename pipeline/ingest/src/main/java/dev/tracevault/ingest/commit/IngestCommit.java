@@ -1,10 +1,14 @@
 package dev.tracevault.ingest.commit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tracevault.ingest.captures.StoredCaptures;
 import dev.tracevault.ingest.known.KnownEvents;
 import dev.tracevault.model.RowWriter;
 import dev.tracevault.model.Source;
+import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Sources;
+import dev.tracevault.model.tables.Tables;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
 import dev.tracevault.vault.file.DataFile;
@@ -12,6 +16,7 @@ import dev.tracevault.vault.log.Snapshot;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
@@ -150,7 +155,8 @@ public final class IngestCommit implements AutoCloseable {
     /** Does all that comes before the commit, once the decoders have finished. Returns the new files of {@code sources}. */
     public List<DataFile> stage(Executor workers) {
         List<InputOutcome> added = added();
-        List<Source> captures = added.stream()
+        leaveOutDisplaced(added, workers);
+List<Source> captures = added.stream()
                 .filter(outcome -> StoredCaptures.isCapture(outcome.identity().kind()))
                 .map(InputOutcome::source)
                 .toList();
@@ -191,7 +197,20 @@ public final class IngestCommit implements AutoCloseable {
         transaction.close();
     }
 
-    private List<InputOutcome> added() {
+    /** Rows of a built-in table must never join the user's table of the same name. */
+private void leaveOutDisplaced(List<InputOutcome> added, Executor workers) {
+for (Table table : Tables.ADDED_LATER) {
+if (stored.isDisplaced(table) && !transaction.defines(table.name())) {
+List<DataFile> files = transaction.staged(workers).filesAddedSince(stored).stream().filter(file -> file.table().equals(table.name())).toList();
+Map<Long, Source> byId = added.stream().map(InputOutcome::source).collect(Collectors.toMap(Source::id, one -> one, (one, other) -> one));
+vault.forEachRow(files, List.of(Table.SOURCE_ID), row -> requireNonNull(byId.get(row.getLong(Table.SOURCE_ID)))
+   .skip("record for the table " + table.name() + ", whose name your own table has; use another vault"));
+transaction.remove(files);
+}
+}
+}
+
+private List<InputOutcome> added() {
         return outcomes.stream().filter(InputOutcome::addsSource).toList();
     }
 

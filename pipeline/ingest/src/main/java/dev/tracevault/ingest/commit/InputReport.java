@@ -95,7 +95,8 @@ public record InputReport(
                         .distinct()
                         .toList(),
                 first.sourceId,
-                members.stream().flatMap(member -> member.known.stream()).toList());
+                members.stream().flatMap(member -> member.known.stream()).toList(),
+members.stream().allMatch(InputReport::storesNothing));
     }
 
     /** The name of an input that is a source's kept evidence. */

@@ -43,7 +43,10 @@ final class TableAttempt {
     /** The result is empty, and nothing is committed, if another writer has meanwhile changed the table. */
     Optional<IngestSummary> run(List<TableInput> inputs) {
         Transaction transaction = commit.transaction();
-        Optional<Table> existing = transaction.base().table(options.name());
+        if (!transaction.base().allowsUsersTable(options.name())) {
+throw new TracevaultException(options.name() + " is a built-in table; give --table another name");
+}
+Optional<Table> existing = Optional.ofNullable(transaction.base().userTables.get(options.name()));
         List<DataFile> files = existing.map(transaction.base()::files).orElse(List.of());
         List<DataFile> kept = options.replace() ? List.of() : files;
         commit.vault()

@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +31,7 @@ public final class SectionKey implements Serializable {
     /** It is kept for the section's other pages, and never sent to another process. */
     private transient volatile @Nullable SecretKey derived;
 
-    private SectionKey(TreeMap<String, Integer> versions, String salt) {
-        this.versions = versions;
+    private SectionKey(Map<String, Integer> versions, String salt) { this.versions = new TreeMap<>(versions);
         this.salt = salt;
     }
 

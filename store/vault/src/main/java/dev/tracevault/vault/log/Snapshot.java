@@ -103,13 +103,12 @@ public final class Snapshot {
      * name.
      */
     public List<Table> tables() {
-        return Stream.concat(Tables.ALL.stream(), userTables.values().stream().filter(table -> !isSuperseded(table)))
+        return Stream.concat(builtInTables(), userTables.values().stream().filter(table -> !isSuperseded(table)))
                 .toList();
     }
 
     public Optional<Table> table(String name) {
-        return Stream.concat(Tables.ALL.stream(), userTables.values().stream())
-                .filter(table -> table.name().equals(name))
+        return Stream.concat(builtInTables(), userTables.values().stream()).filter(table -> table.name().equals(name))
                 .findFirst();
     }
 
@@ -121,12 +120,26 @@ public final class Snapshot {
         return userTables.values().stream().filter(this::isSuperseded).findFirst();
     }
 
-    private boolean isSuperseded(Table table) {
+    /** Whether a user's table or kept result has this built-in table's name, so that the vault lacks the built-in one. */
+public boolean isDisplaced(Table builtIn) {
+return (userTables.containsKey(builtIn.name()) || seenBy(builtIn.name()).isPresent()) && Tables.ADDED_LATER.contains(builtIn);
+}
+
+/** Whether a user's table may have this name. A built-in one that came later gives way, unless it has rows. */
+public boolean allowsUsersTable(String name) {
+return Tables.named(name).map(builtIn -> isDisplaced(builtIn)
+   || (Tables.ADDED_LATER.contains(builtIn) && Stream.concat(allFiles().stream(), setAside().stream()).noneMatch(file -> file.table().equals(name)))).orElse(true);
+}
+
+private Stream<Table> builtInTables() { return Tables.ALL.stream().filter(table -> !isDisplaced(table)); }
+
+private boolean isSuperseded(Table table) {
         return FlowTotals.isStoredAs(table) && mark(OWN_TOTALS).isEmpty();
     }
 
     /** The table's files, in the order they were committed. */
     public List<DataFile> files(Table table) {
+if (isDisplaced(table)) { return List.of(); }
         return committed.values().stream()
                 .map(CommittedFile::file)
                 .filter(file -> file.table().equals(table.name()))
@@ -159,7 +172,7 @@ public final class Snapshot {
 
     /** The table that a file belongs to, even an internal one. Empty for a file of evidence. */
     public Optional<Table> tableOf(DataFile file) {
-        return Tables.named(file.table()).or(() -> Optional.ofNullable(userTables.get(file.table())));
+        return Optional.ofNullable(userTables.get(file.table())).or(() -> Tables.named(file.table()));
     }
 
     /** The file that {@code protect} copied a stripe into, even if that file has since been removed too. */
