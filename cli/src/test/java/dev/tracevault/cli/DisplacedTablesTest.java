@@ -20,14 +20,18 @@ class DisplacedTablesTest {
 
     @Test
     void theUsersTableStaysWholeAndTheRowsThatCannotBeStoredAreCounted() throws IOException {
-        run("ingest", "--table", "alerts", write("own.csv", "ticket,owner\n7,ann\n")).expect(0);
+        run("ingest", "--table", "alerts", write("own.csv", "ticket,owner\n7,ann\n"))
+                .expect(0);
 
         assertThat(run("ingest", write("eve.json", EVE)).expect(3).err()).contains("whose name your own table has");
-        run("ingest", "--table", "alerts", write("more.csv", "ticket,owner\n8,bob\n")).expect(0);
+        run("ingest", "--table", "alerts", write("more.csv", "ticket,owner\n8,bob\n"))
+                .expect(0);
         run("compact").expect(0);
         run("forget", "--user", "bob", "--yes").expect(0);
 
-        assertThat(run("sql", "--format=tsv", "SELECT ticket, owner, (SELECT count(*) FROM tls) FROM alerts").rows()).containsExactly("7\tann\t1");
+        assertThat(run("sql", "--format=tsv", "SELECT ticket, owner, (SELECT count(*) FROM tls) FROM alerts")
+                        .rows())
+                .containsExactly("7\tann\t1");
         run("verify").expect(0);
     }
 
@@ -35,8 +39,12 @@ class DisplacedTablesTest {
     void aBuiltInTableThatHasRowsKeepsItsName() throws IOException {
         run("ingest", write("eve.json", EVE)).expect(0);
 
-        assertThat(run("ingest", "--table", "alerts", write("own.csv", "ticket\n7\n")).expect(1).err()).contains("built-in");
-        assertThat(run("sql", "--format=tsv", "SELECT signature FROM alerts").rows()).containsExactly("Bad");
+        assertThat(run("ingest", "--table", "alerts", write("own.csv", "ticket\n7\n"))
+                        .expect(1)
+                        .err())
+                .contains("built-in");
+        assertThat(run("sql", "--format=tsv", "SELECT signature FROM alerts").rows())
+                .containsExactly("Bad");
     }
 
     private String write(String name, String text) throws IOException {

@@ -66,7 +66,7 @@ public final class DocumentReader {
                 if (pieces.offset() > source.startOffset()) {
                     source.countRecords(1);
                     source.setLineNumber(piece.line());
-decoder.accept(parse(piece), source, clock);
+                    decoder.accept(parse(piece), source, clock);
                     end = pieces.offset();
                 }
             }

@@ -1,10 +1,10 @@
 package dev.tracevault.logs;
 
-import dev.tracevault.logs.firewall.FilterlogFormat;
-import dev.tracevault.logs.firewall.NetfilterFormat;
 import dev.tracevault.logs.cloud.AwsFormat;
 import dev.tracevault.logs.cloud.AzureFormat;
 import dev.tracevault.logs.cloud.GcpFormat;
+import dev.tracevault.logs.firewall.FilterlogFormat;
+import dev.tracevault.logs.firewall.NetfilterFormat;
 import dev.tracevault.logs.format.Line;
 import dev.tracevault.logs.format.LogFormat;
 import dev.tracevault.logs.logins.AccountFormat;
@@ -35,8 +35,8 @@ public record LogFormats(List<LogFormat> all) implements Serializable {
             new GcpFormat(),
             new WindowsFormat(),
             new ContainerFormat(),
-new AccountFormat(),
-new LoginFormat()));
+            new AccountFormat(),
+            new LoginFormat()));
 
     /** Whether the table {@code sources} could call a file of these formats by this name. */
     public boolean hasKind(String kind) {

@@ -185,7 +185,8 @@ public final class Repair {
     }
 
     private static boolean expires(Snapshot snapshot, String table) {
-        return snapshot.table(table).or(() -> Tables.named(table))
+        return snapshot.table(table)
+                .or(() -> Tables.named(table))
                 .map(known -> known.kind().expires())
                 .orElse(true);
     }

@@ -258,10 +258,13 @@ public final class Transaction implements AutoCloseable {
         pending.define(reference);
     }
 
-    public boolean defines(String table) { return pending.toChange().tables().stream().anyMatch(defined -> defined.name().equals(table)); }
+    public boolean defines(String table) {
+        return pending.toChange().tables().stream()
+                .anyMatch(defined -> defined.name().equals(table));
+    }
 
-/**
- * Commits the rows of all sinks, which must no longer be in use. An exception means that nothing was committed,
+    /**
+     * Commits the rows of all sinks, which must no longer be in use. An exception means that nothing was committed,
      * unless its message says that a remote store did not confirm the outcome.
      *
      * @param executor helps the calling thread to finish the files
@@ -344,8 +347,7 @@ public final class Transaction implements AutoCloseable {
 
     /** A kept result ages from when it was computed, so it never expires before its input. It goes when that does. */
     private boolean isKeptResult(DataFile file) {
-        return base().seenBy(file.table()).isPresent()
-                && base().allowsUsersTable(file.table());
+        return base().seenBy(file.table()).isPresent() && base().allowsUsersTable(file.table());
     }
 
     private void finishSinks(Executor executor) {

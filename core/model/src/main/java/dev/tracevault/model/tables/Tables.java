@@ -33,9 +33,9 @@ public final class Tables {
             DECLARED.stream().filter(table -> !table.kind().isInternal()).toList();
 
     /** The tables whose names a user's own could have in the first release. A vault that has such a table keeps it instead. */
-public static final List<Table> ADDED_LATER = List.of(AccountChanges.TABLE, Alerts.TABLE);
+    public static final List<Table> ADDED_LATER = List.of(AccountChanges.TABLE, Alerts.TABLE);
 
-/** The {@link KnownRows} of each table of events. */
+    /** The {@link KnownRows} of each table of events. */
     public static final List<Table> KNOWN = DECLARED.stream()
             .filter(table -> table.kind() == TableKind.EVENTS)
             .map(KnownRows::of)

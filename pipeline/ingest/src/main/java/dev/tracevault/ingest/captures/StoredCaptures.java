@@ -236,7 +236,8 @@ public final class StoredCaptures {
 
     private List<DataFile> capturedFiles(List<DataFile> files) {
         return files.stream()
-                .filter(file -> CAPTURED_TABLES.contains(file.table()) && !transaction.base().userTables.containsKey(file.table()))
+                .filter(file -> CAPTURED_TABLES.contains(file.table())
+                        && !transaction.base().userTables.containsKey(file.table()))
                 .toList();
     }
 }

@@ -156,7 +156,7 @@ public final class IngestCommit implements AutoCloseable {
     public List<DataFile> stage(Executor workers) {
         List<InputOutcome> added = added();
         leaveOutDisplaced(added, workers);
-List<Source> captures = added.stream()
+        List<Source> captures = added.stream()
                 .filter(outcome -> StoredCaptures.isCapture(outcome.identity().kind()))
                 .map(InputOutcome::source)
                 .toList();
@@ -198,19 +198,25 @@ List<Source> captures = added.stream()
     }
 
     /** Rows of a built-in table must never join the user's table of the same name. */
-private void leaveOutDisplaced(List<InputOutcome> added, Executor workers) {
-for (Table table : Tables.ADDED_LATER) {
-if (stored.isDisplaced(table) && !transaction.defines(table.name())) {
-List<DataFile> files = transaction.staged(workers).filesAddedSince(stored).stream().filter(file -> file.table().equals(table.name())).toList();
-Map<Long, Source> byId = added.stream().map(InputOutcome::source).collect(Collectors.toMap(Source::id, one -> one, (one, other) -> one));
-vault.forEachRow(files, List.of(Table.SOURCE_ID), row -> requireNonNull(byId.get(row.getLong(Table.SOURCE_ID)))
-   .skip("record for the table " + table.name() + ", whose name your own table has; use another vault"));
-transaction.remove(files);
-}
-}
-}
+    private void leaveOutDisplaced(List<InputOutcome> added, Executor workers) {
+        for (Table table : Tables.ADDED_LATER) {
+            if (stored.isDisplaced(table) && !transaction.defines(table.name())) {
+                List<DataFile> files = transaction.staged(workers).filesAddedSince(stored).stream()
+                        .filter(file -> file.table().equals(table.name()))
+                        .toList();
+                Map<Long, Source> byId = added.stream()
+                        .map(InputOutcome::source)
+                        .collect(Collectors.toMap(Source::id, one -> one, (one, other) -> one));
+                vault.forEachRow(
+                        files, List.of(Table.SOURCE_ID), row -> requireNonNull(byId.get(row.getLong(Table.SOURCE_ID)))
+                                .skip("record for the table " + table.name()
+                                        + ", whose name your own table has; use another vault"));
+                transaction.remove(files);
+            }
+        }
+    }
 
-private List<InputOutcome> added() {
+    private List<InputOutcome> added() {
         return outcomes.stream().filter(InputOutcome::addsSource).toList();
     }
 

@@ -96,7 +96,7 @@ public record InputReport(
                         .toList(),
                 first.sourceId,
                 members.stream().flatMap(member -> member.known.stream()).toList(),
-members.stream().allMatch(InputReport::storesNothing));
+                members.stream().allMatch(InputReport::storesNothing));
     }
 
     /** The name of an input that is a source's kept evidence. */

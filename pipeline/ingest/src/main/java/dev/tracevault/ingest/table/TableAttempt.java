@@ -44,9 +44,10 @@ final class TableAttempt {
     Optional<IngestSummary> run(List<TableInput> inputs) {
         Transaction transaction = commit.transaction();
         if (!transaction.base().allowsUsersTable(options.name())) {
-throw new TracevaultException(options.name() + " is a built-in table; give --table another name");
-}
-Optional<Table> existing = Optional.ofNullable(transaction.base().userTables.get(options.name()));
+            throw new TracevaultException(options.name() + " is a built-in table; give --table another name");
+        }
+        Optional<Table> existing =
+                Optional.ofNullable(transaction.base().userTables.get(options.name()));
         List<DataFile> files = existing.map(transaction.base()::files).orElse(List.of());
         List<DataFile> kept = options.replace() ? List.of() : files;
         commit.vault()

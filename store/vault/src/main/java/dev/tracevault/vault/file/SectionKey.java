@@ -31,7 +31,8 @@ public final class SectionKey implements Serializable {
     /** It is kept for the section's other pages, and never sent to another process. */
     private transient volatile @Nullable SecretKey derived;
 
-    private SectionKey(Map<String, Integer> versions, String salt) { this.versions = new TreeMap<>(versions);
+    private SectionKey(Map<String, Integer> versions, String salt) {
+        this.versions = new TreeMap<>(versions);
         this.salt = salt;
     }
 

@@ -108,7 +108,8 @@ public final class Snapshot {
     }
 
     public Optional<Table> table(String name) {
-        return Stream.concat(builtInTables(), userTables.values().stream()).filter(table -> table.name().equals(name))
+        return Stream.concat(builtInTables(), userTables.values().stream())
+                .filter(table -> table.name().equals(name))
                 .findFirst();
     }
 
@@ -121,25 +122,34 @@ public final class Snapshot {
     }
 
     /** Whether a user's table or kept result has this built-in table's name, so that the vault lacks the built-in one. */
-public boolean isDisplaced(Table builtIn) {
-return (userTables.containsKey(builtIn.name()) || seenBy(builtIn.name()).isPresent()) && Tables.ADDED_LATER.contains(builtIn);
-}
+    public boolean isDisplaced(Table builtIn) {
+        return (userTables.containsKey(builtIn.name()) || seenBy(builtIn.name()).isPresent())
+                && Tables.ADDED_LATER.contains(builtIn);
+    }
 
-/** Whether a user's table may have this name. A built-in one that came later gives way, unless it has rows. */
-public boolean allowsUsersTable(String name) {
-return Tables.named(name).map(builtIn -> isDisplaced(builtIn)
-   || (Tables.ADDED_LATER.contains(builtIn) && Stream.concat(allFiles().stream(), setAside().stream()).noneMatch(file -> file.table().equals(name)))).orElse(true);
-}
+    /** Whether a user's table may have this name. A built-in one that came later gives way, unless it has rows. */
+    public boolean allowsUsersTable(String name) {
+        return Tables.named(name)
+                .map(builtIn -> isDisplaced(builtIn)
+                        || (Tables.ADDED_LATER.contains(builtIn)
+                                && Stream.concat(allFiles().stream(), setAside().stream())
+                                        .noneMatch(file -> file.table().equals(name))))
+                .orElse(true);
+    }
 
-private Stream<Table> builtInTables() { return Tables.ALL.stream().filter(table -> !isDisplaced(table)); }
+    private Stream<Table> builtInTables() {
+        return Tables.ALL.stream().filter(table -> !isDisplaced(table));
+    }
 
-private boolean isSuperseded(Table table) {
+    private boolean isSuperseded(Table table) {
         return FlowTotals.isStoredAs(table) && mark(OWN_TOTALS).isEmpty();
     }
 
     /** The table's files, in the order they were committed. */
     public List<DataFile> files(Table table) {
-if (isDisplaced(table)) { return List.of(); }
+        if (isDisplaced(table)) {
+            return List.of();
+        }
         return committed.values().stream()
                 .map(CommittedFile::file)
                 .filter(file -> file.table().equals(table.name()))

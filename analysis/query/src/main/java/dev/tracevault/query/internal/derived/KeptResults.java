@@ -168,7 +168,8 @@ public final class KeptResults implements Derivation {
             Vault vault, Snapshot snapshot, String table, String sql, @Nullable KeptQuery earlier, int threads) {
         OptionalLong seen = snapshot.seenBy(table);
         if (!ReferenceTables.NAME.matcher(table).matches()
-                || (snapshot.userTables.containsKey(table) && seen.isEmpty()) || !snapshot.allowsUsersTable(table)) {
+                || (snapshot.userTables.containsKey(table) && seen.isEmpty())
+                || !snapshot.allowsUsersTable(table)) {
             throw new TracevaultException("results cannot be kept as '" + table
                     + "': use lower-case letters, digits and _, and a name that no other table has");
         }

@@ -80,7 +80,8 @@ final class KeptTable {
 
     /** A column keeps the type that it first had. */
     private Table defineFor(Result result) {
-        Optional<Table> existing = Optional.ofNullable(transaction.base().userTables.get(name));
+        Optional<Table> existing =
+                Optional.ofNullable(transaction.base().userTables.get(name));
         Map<String, ColumnType> types = new LinkedHashMap<>();
         existing.ifPresent(
                 known -> ReferenceTables.ownColumns(known).forEach(column -> types.put(column.name(), column.type())));
