@@ -148,17 +148,17 @@ public final class LineParser {
         }
         int end = endOfText(text, start, to);
         String line = text.substring(start, end);
-        Line other = parseOtherSyntax(line, blanksAt(text, end, to));
-        if (end - start > MAX_MESSAGE_CHARACTERS && (other == null || !(other.format() instanceof RecordFormat))) {
-            return records.inLongMessage(syslog.read(text, start, end, receivedMicros));
-        }
-        if (other != null) {
-            return other;
-        }
-        Entry entry = text.startsWith("{", start)
-                ? JournalSyntax.read(line)
-                : withBareTag(syslog.read(text, start, end, receivedMicros));
-        if (entry == null || entry.program().isEmpty()) {
+        if (line.length() > MAX_MESSAGE_CHARACTERS) {
+Line record = records.parse(withoutPriority(line));
+return record != null ? record : records.inLongMessage(syslog.read(text, start, end, receivedMicros));
+}
+Line other = parseOtherSyntax(withoutPriority(line), blanksAt(text, end, to));
+if (other != null) { return other; }
+Entry entry = line.startsWith("{") ? JournalSyntax.read(line) : withBareTag(syslog.read(text, start, end, receivedMicros));
+// A program's syslog message is never a bare record, whatever a client has got into it.
+if (entry == null || entry.program().isEmpty()) {
+Line record = records.parse(withoutPriority(line));
+if (record != null) { return record; }
             Entry printed = LogViewerSyntax.read(line);
             entry = printed == null ? entry : printed;
         }
@@ -169,11 +169,14 @@ public final class LineParser {
         return route(entry);
     }
 
-    private @Nullable Line parseOtherSyntax(String line, String trailingBlanks) {
-        // A line that was sent as syslog has its priority in front.
-        Matcher priority = line.startsWith("<") ? PRIORITY.matcher(line) : null;
-        String text = priority != null && priority.lookingAt() ? line.substring(priority.end()) : line;
-        for (WithSyntax other : otherFormats) {
+    /** A line that was sent as syslog has its priority in front. */
+private static String withoutPriority(String line) {
+Matcher priority = line.startsWith("<") ? PRIORITY.matcher(line) : null;
+return priority != null && priority.lookingAt() ? line.substring(priority.end()) : line;
+}
+
+private @Nullable Line parseOtherSyntax(String text, String trailingBlanks) {
+for (WithSyntax other : otherFormats) {
             Entry entry;
             try {
                 Syntax syntax = other.syntax();
@@ -193,8 +196,7 @@ public final class LineParser {
                         : Line.withoutEntry(LineNote.NO_SUCH_DATE);
             }
         }
-        // A journal entry would otherwise be parsed twice.
-        return text.startsWith("{") && text.contains(JournalSyntax.TIME_FIELD) ? null : records.parse(text);
+        return null;
     }
 
     /** Gives a syslog message to the first format that accepts it. */

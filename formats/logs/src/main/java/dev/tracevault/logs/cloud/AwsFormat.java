@@ -35,18 +35,6 @@ public record AwsFormat() implements RecordFormat {
     private static final Pattern ENDS_WITH_STORED_FIELD =
             Pattern.compile("(?:addr|port|protocol|packets|bytes|start|end|flags|direction|-id)\\}?$");
 
-    /** A record that would read as another if its line were cut short. */
-    private record OpenEnded(RecordRows rows) implements Meaning.Dated {
-        @Override
-        public long firstMicros() {
-            return rows.firstMicros();
-        }
-
-        @Override
-        public long lastMicros() {
-            return rows.lastMicros();
-        }
-    }
 
     private record Header(String line, DelimitedFields.Layout layout, boolean isOpenEnded) implements Heading {
         @Override
@@ -61,7 +49,7 @@ public record AwsFormat() implements RecordFormat {
                 return null;
             }
             Meaning meaning = flowOf(new DelimitedFields(layout, text));
-            return isOpenEnded && meaning instanceof RecordRows rows ? new OpenEnded(rows) : meaning;
+            return meaning instanceof RecordRows rows ? rows.whole(!isOpenEnded) : meaning;
         }
 
         @Override
@@ -105,17 +93,7 @@ public record AwsFormat() implements RecordFormat {
         return flowOf(new DelimitedFields(DEFAULT, record.group(1)));
     }
 
-    @Override
-    public boolean looksWhole(Meaning meaning, Entry entry) {
-        return !(meaning instanceof OpenEnded);
-    }
 
-    @Override
-    public Decoder newDecoder(Consumer<LogRows> out) {
-        Decoder plain = RecordFormat.super.newDecoder(out);
-        return (meaning, occurrence) ->
-                plain.accept(meaning instanceof OpenEnded open ? open.rows() : meaning, occurrence);
-    }
 
     /** Also takes names as a log's format string and Athena write them: {@code ${log-status}}, {@code log_status}. */
     private static DelimitedFields.Layout layoutOf(String header) {
@@ -150,8 +128,7 @@ public record AwsFormat() implements RecordFormat {
                 record.number("bytes"));
         // AWS reports ACK only together with SYN. Without it, a client's whole connection would look like a probe.
         long flags = record.numberUpTo("tcp-flags", 0xFFF);
-        return flow.addTo(
-                        new RecordRows(),
+        return flow.addTo(new RecordRows().whole(true),
                         NAME,
                         record.text(
                                 firstSet(record, "interface-id", firstSet(record, "tgw-attachment-id", "instance-id"))),

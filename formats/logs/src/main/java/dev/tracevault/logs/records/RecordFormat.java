@@ -48,7 +48,10 @@ public interface RecordFormat extends LogFormat {
     }
 
     @Override
-    default boolean keepsDecorations(Meaning asWritten, Meaning cleaned) {
+default boolean looksWhole(Meaning meaning, Entry entry) { return meaning instanceof RecordRows rows && rows.isWhole(); }
+
+@Override
+default boolean keepsDecorations(Meaning asWritten, Meaning cleaned) {
         return asWritten instanceof Meaning.Dated;
     }
 }

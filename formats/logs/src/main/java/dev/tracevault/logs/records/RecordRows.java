@@ -29,6 +29,7 @@ public final class RecordRows implements Meaning.Dated {
     private long[] numbers;
 
     private int count;
+private boolean isWhole;
     private long firstMicros = Long.MAX_VALUE;
     private long lastMicros;
 
@@ -71,8 +72,13 @@ public final class RecordRows implements Meaning.Dated {
         return value == null ? this : add(column, value, 0);
     }
 
-    @Override
-    public long firstMicros() {
+    /** Says whether the record would give these rows however its line went on. If so, it needs no line end to be stored. */
+public RecordRows whole(boolean whole) { isWhole = whole; return this; }
+
+boolean isWhole() { return isWhole; }
+
+@Override
+public long firstMicros() {
         return firstMicros;
     }
 

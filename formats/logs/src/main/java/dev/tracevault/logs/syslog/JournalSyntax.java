@@ -15,13 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a line of {@code journalctl -o json}. The fields are those of systemd.journal-fields(7). */
 public final class JournalSyntax {
-    /** Every entry has this field. */
-    public static final String TIME_FIELD = "__REALTIME_TIMESTAMP";
+    
 
     private static final JsonFactory JSON = new JsonFactory();
     private static final Set<String> WANTED = Set.of(
             "_SOURCE_REALTIME_TIMESTAMP",
-            TIME_FIELD,
+            "__REALTIME_TIMESTAMP",
             "_HOSTNAME",
             "SYSLOG_IDENTIFIER",
             "_COMM",
@@ -33,9 +32,10 @@ public final class JournalSyntax {
 
     /** Returns null unless the line is one whole object with a time. */
     public static @Nullable Entry read(String text) {
+if (!text.contains("_REALTIME_TIMESTAMP")) { return null; }
         try {
             Map<String, String> fields = fields(text);
-            long micros = Long.parseLong(either(fields, "_SOURCE_REALTIME_TIMESTAMP", TIME_FIELD));
+            long micros = Long.parseLong(either(fields, "_SOURCE_REALTIME_TIMESTAMP", "__REALTIME_TIMESTAMP"));
             if (micros < 0 || micros > RowWriter.MAX_MICROS) {
                 return null;
             }

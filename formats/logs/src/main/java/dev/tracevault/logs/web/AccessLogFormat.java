@@ -34,18 +34,6 @@ public record AccessLogFormat() implements RecordFormat {
     /** Other escapes stand for bytes that may not be text, and stay as they are. */
     private static final Pattern ESCAPE = Pattern.compile("\\\\(?:(\"|x22)|\\\\|x5[Cc])");
 
-    /** A line is whole once it has the user agent, which is the last field that is stored. */
-    private record LoggedRequest(RecordRows rows, boolean isWhole) implements Meaning.Dated {
-        @Override
-        public long firstMicros() {
-            return rows.firstMicros();
-        }
-
-        @Override
-        public long lastMicros() {
-            return rows.lastMicros();
-        }
-    }
 
     @Override
     public String kind() {
@@ -63,15 +51,7 @@ public record AccessLogFormat() implements RecordFormat {
         return read(entry.message(), true);
     }
 
-    @Override
-    public Decoder newDecoder(Consumer<LogRows> out) {
-        return (meaning, occurrence) -> ((LoggedRequest) meaning).rows().passTo(out, occurrence);
-    }
 
-    @Override
-    public boolean looksWhole(Meaning meaning, Entry entry) {
-        return meaning instanceof LoggedRequest request && request.isWhole();
-    }
 
     private static @Nullable Meaning read(String line, boolean needsAddress) {
         int timeEnd = line.indexOf(AFTER_TIME);
@@ -110,7 +90,8 @@ public record AccessLogFormat() implements RecordFormat {
                 rows.text(Http.USER_AGENT, textOf(line, referrerEnd + 3, closingQuote(line, referrerEnd + 3)));
             }
         }
-        return new LoggedRequest(rows, isWhole);
+        // The user agent is the last field that is stored.
+return rows.whole(isWhole);
     }
 
     /** What is not a request line, such as a TLS hello sent to a plain port, is kept in {@code uri} with no method. */
