@@ -161,7 +161,8 @@ class CloudAndWindowsLogsTest {
     private static String sample(String name) throws IOException {
         try (InputStream text =
                 CloudAndWindowsLogsTest.class.getResourceAsStream("/dev/tracevault/testing/logs/" + name)) {
-            return new String(text.readAllBytes(), UTF_8);
+            // The samples name different machines, so that they can share a vault. Here they are copies of one log.
+return new String(text.readAllBytes(), UTF_8).replaceAll("(?i)dc\\d\\.", "dc1.");
         }
     }
 }

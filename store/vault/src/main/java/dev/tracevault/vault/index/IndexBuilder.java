@@ -46,8 +46,7 @@ public final class IndexBuilder {
     public static List<Column> indexedColumns(Table table) {
         return Stream.of(ColumnRole.values())
                 .filter(ColumnRole::isSearchable)
-                .flatMap(role -> table.columnsWith(role).stream())
-                .distinct()
+                .flatMap(role -> table.columnsWith(role).stream()).filter(table.columns()::contains).distinct()
                 .toList();
     }
 
