@@ -8,6 +8,7 @@ import dev.tracevault.model.Hashes;
 import dev.tracevault.model.Table;
 import dev.tracevault.model.tables.Auth;
 import dev.tracevault.model.tables.Flows;
+import dev.tracevault.model.tables.Http;
 import dev.tracevault.vault.scan.Batches;
 import dev.tracevault.vault.scan.Row;
 import dev.tracevault.vault.scan.Vectors;
@@ -85,7 +86,10 @@ record EventKey(
         return declared != null ? declared : ignoring(table, Table.TS, List.of(), Optional.empty());
     }
 
-    /** How far apart one event's rows can be, if their sources were read in different zones. */
+    /** Whether separate events can give identical rows in different logs. A web server's log does not name the server. */
+boolean agreesByChance() { return table.equals(Http.TABLE); }
+
+/** How far apart one event's rows can be, if their sources were read in different zones. */
     long reachInAnyZoneMicros() {
         return reachMicros + senderTimes.map(SenderTimes::maxZoneMicros).orElse(0L);
     }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 
 /**
  * Sorts the sightings of one group into events. Each stored row is an event. The other sources then take turns: each of
@@ -56,7 +57,7 @@ final class EventMatcher {
         }
     }
 
-    private final Streams streams;
+    private final BiPredicate<SourceSpan, SourceSpan> mayShareRecords;
     private final long reachMicros;
     private final Index byContent = new Index();
     private final Index summariesByContent = new Index();
@@ -66,8 +67,7 @@ final class EventMatcher {
     /** The current source's entries. It cannot match its own, so they are indexed after its turn. */
     private final List<Entry> unindexed = new ArrayList<>();
 
-    EventMatcher(Streams streams, long reachMicros) {
-        this.streams = streams;
+    EventMatcher(BiPredicate<SourceSpan, SourceSpan> mayShareRecords, long reachMicros) { this.mayShareRecords = mayShareRecords;
         this.reachMicros = reachMicros;
     }
 
@@ -178,7 +178,7 @@ final class EventMatcher {
     private boolean hasRoom(Events events, Sighting sighting, Likeness likeness) {
         boolean isBestLine = likeness.compareTo(Likeness.SUMMARY) > 0 && !sighting.event.isPartial();
         for (Sighting other : events.sightings) {
-            if (!streams.mayShareRecords(sighting.source, other.source) || (isBestLine && !other.event.isPartial())) {
+            if (!mayShareRecords.test(sighting.source, other.source) || (isBestLine && !other.event.isPartial())) {
                 return false;
             }
         }

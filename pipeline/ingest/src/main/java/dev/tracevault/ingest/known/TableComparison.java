@@ -148,9 +148,11 @@ final class TableComparison {
             Consumer<Sighting> decided) {
         long shares = sharesOf(slice);
         for (long share = 0; share < shares; share++) {
-            for (List<Sighting> group : readGroups(rows, slice.read(), inShare(share, shares), roles)) {
+            Collection<List<Sighting>> groups = readGroups(rows, slice.read(), inShare(share, shares), roles);
+SeparateLogs logs = new SeparateLogs(key.agreesByChance() ? groups : List.of());
+for (List<Sighting> group : groups) {
                 if (group.size() > 1) {
-                    new EventMatcher(streams, key.reachMicros()).match(group);
+                    new EventMatcher((one, other) -> streams.mayShareRecords(one, other) && !logs.areSeparate(one, other), key.reachMicros()).match(group);
                 }
                 for (Sighting sighting : group) {
                     if (sighting.role == Role.UNDECIDED && slice.decided().contains(sighting.micros)) {
