@@ -36,14 +36,14 @@ public abstract class Fields {
         return List.of();
     }
 
-    /** A whole number that is not negative. It may be written as text. */
+    /** A whole number that is not negative. It may be written as text, or with the {@code .0} that pandas adds. */
     public long number(String name) {
         String text = text(name);
         if (text == null || text.isEmpty()) {
             return UNKNOWN;
         }
         try {
-            long number = Long.parseLong(text);
+            long number = Long.parseLong(text, 0, text.length() - (text.endsWith(".0") ? 2 : 0), 10);
             if (number >= 0) {
                 return number;
             }

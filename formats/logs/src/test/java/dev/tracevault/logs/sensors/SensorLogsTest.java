@@ -149,7 +149,7 @@ class SensorLogsTest {
                 + eve(
                         1,
                         "flow",
-                        "'pkts_toserver':2,'bytes_toserver':228,'pkts_toclient':0,'bytes_toclient':0,'start':'2025-03-09T07:00:00.000000+0000'")
+                        "'pkts_toserver':2.0,'bytes_toserver':228,'pkts_toclient':0,'bytes_toclient':0,'start':'2025-03-09T07:00:00.000000+0000'")
                 + eve(2, "alert", "'action':'blocked','signature_id':9,'signature':'Bad','severity':1")
                 + eve(3, "fileinfo", "'size':1"));
 
