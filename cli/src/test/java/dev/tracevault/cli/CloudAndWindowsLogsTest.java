@@ -162,7 +162,7 @@ class CloudAndWindowsLogsTest {
         try (InputStream text =
                 CloudAndWindowsLogsTest.class.getResourceAsStream("/dev/tracevault/testing/logs/" + name)) {
             // The samples name different machines, so that they can share a vault. Here they are copies of one log.
-return new String(text.readAllBytes(), UTF_8).replaceAll("(?i)dc\\d\\.", "dc1.");
+            return new String(text.readAllBytes(), UTF_8).replaceAll("(?i)dc\\d\\.", "dc1.");
         }
     }
 }

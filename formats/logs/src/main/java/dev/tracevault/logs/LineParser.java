@@ -12,11 +12,10 @@ import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.format.Syntax;
 import dev.tracevault.logs.records.BadRecordException;
 import dev.tracevault.logs.records.Heading;
-import dev.tracevault.logs.records.RecordFormat;
 import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.logs.syslog.JournalSyntax;
-import dev.tracevault.logs.syslog.LogViewerSyntax;
 import dev.tracevault.logs.syslog.SyslogSyntax;
+import dev.tracevault.logs.wrappers.LogViewerSyntax;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
@@ -149,16 +148,22 @@ public final class LineParser {
         int end = endOfText(text, start, to);
         String line = text.substring(start, end);
         if (line.length() > MAX_MESSAGE_CHARACTERS) {
-Line record = records.parse(withoutPriority(line));
-return record != null ? record : records.inLongMessage(syslog.read(text, start, end, receivedMicros));
-}
-Line other = parseOtherSyntax(withoutPriority(line), blanksAt(text, end, to));
-if (other != null) { return other; }
-Entry entry = line.startsWith("{") ? JournalSyntax.read(line) : withBareTag(syslog.read(text, start, end, receivedMicros));
-// A program's syslog message is never a bare record, whatever a client has got into it.
-if (entry == null || entry.program().isEmpty()) {
-Line record = records.parse(withoutPriority(line));
-if (record != null) { return record; }
+            Line record = records.parse(withoutPriority(line));
+            return record != null ? record : records.inLongMessage(syslog.read(text, start, end, receivedMicros));
+        }
+        Line other = parseOtherSyntax(withoutPriority(line), blanksAt(text, end, to));
+        if (other != null) {
+            return other;
+        }
+        Entry entry = line.startsWith("{")
+                ? JournalSyntax.read(line)
+                : withBareTag(syslog.read(text, start, end, receivedMicros));
+        // A program's syslog message is never a bare record, whatever a client has got into it.
+        if (entry == null || entry.program().isEmpty()) {
+            Line record = records.parse(withoutPriority(line));
+            if (record != null) {
+                return record;
+            }
             Entry printed = LogViewerSyntax.read(line);
             entry = printed == null ? entry : printed;
         }
@@ -170,13 +175,13 @@ if (record != null) { return record; }
     }
 
     /** A line that was sent as syslog has its priority in front. */
-private static String withoutPriority(String line) {
-Matcher priority = line.startsWith("<") ? PRIORITY.matcher(line) : null;
-return priority != null && priority.lookingAt() ? line.substring(priority.end()) : line;
-}
+    private static String withoutPriority(String line) {
+        Matcher priority = line.startsWith("<") ? PRIORITY.matcher(line) : null;
+        return priority != null && priority.lookingAt() ? line.substring(priority.end()) : line;
+    }
 
-private @Nullable Line parseOtherSyntax(String text, String trailingBlanks) {
-for (WithSyntax other : otherFormats) {
+    private @Nullable Line parseOtherSyntax(String text, String trailingBlanks) {
+        for (WithSyntax other : otherFormats) {
             Entry entry;
             try {
                 Syntax syntax = other.syntax();

@@ -1,6 +1,5 @@
 package dev.tracevault.logs.cloud;
 
-import dev.tracevault.logs.format.LogRows;
 import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.records.BadRecordException;
 import dev.tracevault.logs.records.DelimitedFields;
@@ -9,10 +8,8 @@ import dev.tracevault.logs.records.Heading;
 import dev.tracevault.logs.records.NotStored;
 import dev.tracevault.logs.records.RecordFormat;
 import dev.tracevault.logs.records.RecordRows;
-import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.model.tables.Flows;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +31,6 @@ public record AwsFormat() implements RecordFormat {
     /** The last fields that would be misread if they were cut short. */
     private static final Pattern ENDS_WITH_STORED_FIELD =
             Pattern.compile("(?:addr|port|protocol|packets|bytes|start|end|flags|direction|-id)\\}?$");
-
 
     private record Header(String line, DelimitedFields.Layout layout, boolean isOpenEnded) implements Heading {
         @Override
@@ -93,8 +89,6 @@ public record AwsFormat() implements RecordFormat {
         return flowOf(new DelimitedFields(DEFAULT, record.group(1)));
     }
 
-
-
     /** Also takes names as a log's format string and Athena write them: {@code ${log-status}}, {@code log_status}. */
     private static DelimitedFields.Layout layoutOf(String header) {
         String names = header.replaceAll("[${}]", "").replace('_', '-');
@@ -128,7 +122,8 @@ public record AwsFormat() implements RecordFormat {
                 record.number("bytes"));
         // AWS reports ACK only together with SYN. Without it, a client's whole connection would look like a probe.
         long flags = record.numberUpTo("tcp-flags", 0xFFF);
-        return flow.addTo(new RecordRows().whole(true),
+        return flow.addTo(
+                        new RecordRows().whole(true),
                         NAME,
                         record.text(
                                 firstSet(record, "interface-id", firstSet(record, "tgw-attachment-id", "instance-id"))),

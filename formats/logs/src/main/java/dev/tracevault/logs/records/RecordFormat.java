@@ -48,10 +48,12 @@ public interface RecordFormat extends LogFormat {
     }
 
     @Override
-default boolean looksWhole(Meaning meaning, Entry entry) { return meaning instanceof RecordRows rows && rows.isWhole(); }
+    default boolean looksWhole(Meaning meaning, Entry entry) {
+        return meaning instanceof RecordRows rows && rows.isWhole();
+    }
 
-@Override
-default boolean keepsDecorations(Meaning asWritten, Meaning cleaned) {
+    @Override
+    default boolean keepsDecorations(Meaning asWritten, Meaning cleaned) {
         return asWritten instanceof Meaning.Dated;
     }
 }

@@ -29,7 +29,7 @@ public final class RecordRows implements Meaning.Dated {
     private long[] numbers;
 
     private int count;
-private boolean isWhole;
+    private boolean isWhole;
     private long firstMicros = Long.MAX_VALUE;
     private long lastMicros;
 
@@ -73,12 +73,17 @@ private boolean isWhole;
     }
 
     /** Says whether the record would give these rows however its line went on. If so, it needs no line end to be stored. */
-public RecordRows whole(boolean whole) { isWhole = whole; return this; }
+    public RecordRows whole(boolean whole) {
+        isWhole = whole;
+        return this;
+    }
 
-boolean isWhole() { return isWhole; }
+    boolean isWhole() {
+        return isWhole;
+    }
 
-@Override
-public long firstMicros() {
+    @Override
+    public long firstMicros() {
         return firstMicros;
     }
 

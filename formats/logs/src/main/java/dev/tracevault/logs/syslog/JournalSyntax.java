@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a line of {@code journalctl -o json}. The fields are those of systemd.journal-fields(7). */
 public final class JournalSyntax {
-    
 
     private static final JsonFactory JSON = new JsonFactory();
     private static final Set<String> WANTED = Set.of(
@@ -32,7 +31,9 @@ public final class JournalSyntax {
 
     /** Returns null unless the line is one whole object with a time. */
     public static @Nullable Entry read(String text) {
-if (!text.contains("_REALTIME_TIMESTAMP")) { return null; }
+        if (!text.contains("_REALTIME_TIMESTAMP")) {
+            return null;
+        }
         try {
             Map<String, String> fields = fields(text);
             long micros = Long.parseLong(either(fields, "_SOURCE_REALTIME_TIMESTAMP", "__REALTIME_TIMESTAMP"));

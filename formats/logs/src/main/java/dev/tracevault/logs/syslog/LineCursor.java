@@ -1,12 +1,12 @@
 package dev.tracevault.logs.syslog;
 
 /** A position in a line. Reading past the end is harmless. */
-final class LineCursor {
+public final class LineCursor {
     private final String text;
     private final int end;
     private int at;
 
-    LineCursor(String text, int start, int end) {
+    public LineCursor(String text, int start, int end) {
         this.text = text;
         this.at = start;
         this.end = end;
@@ -35,7 +35,7 @@ final class LineCursor {
         return next;
     }
 
-    boolean take(char wanted) {
+    public boolean take(char wanted) {
         boolean found = peek(0) == wanted;
         if (found) {
             at++;
@@ -53,7 +53,7 @@ final class LineCursor {
     }
 
     /** Returns -1 if there are too few digits. */
-    int number(int minDigits, int maxDigits) {
+    public int number(int minDigits, int maxDigits) {
         int start = at;
         int value = 0;
         while (at - start < maxDigits && isDigit(0)) {
@@ -63,7 +63,7 @@ final class LineCursor {
     }
 
     /** How far it is to the next blank. */
-    int wordLength() {
+    public int wordLength() {
         int stop = at;
         while (stop < end && text.charAt(stop) != ' ' && text.charAt(stop) != '\t') {
             stop++;
@@ -76,7 +76,7 @@ final class LineCursor {
     }
 
     /** Takes some text. Lines mostly repeat the names of the one before, so a copy is made only if it is not the likely one. */
-    String take(int length, String likely) {
+    public String take(int length, String likely) {
         at += length;
         if (length == likely.length() && text.startsWith(likely, at - length)) {
             return likely;
@@ -85,13 +85,13 @@ final class LineCursor {
     }
 
     /** Takes the text up to the next blank, and the blanks after it. */
-    String word(String likely) {
+    public String word(String likely) {
         String word = take(wordLength(), likely);
         skipBlanks();
         return word;
     }
 
-    String rest() {
+    public String rest() {
         return atEnd() ? "" : text.substring(at, end);
     }
 }

@@ -6,13 +6,13 @@ import java.time.Month;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code Mar  9 08:00:01} (RFC 3164, section 4.1.2) and {@code 2025-03-09T08:00:01.5+01:00} (RFC 3339). */
-final class TimestampSyntax {
+public final class TimestampSyntax {
     private static final String MONTHS = "janfebmaraprmayjunjulaugsepoctnovdec";
     private static final int MAX_OFFSET_HOURS = 23;
 
     private TimestampSyntax() {}
 
-    static @Nullable Timestamp read(LineCursor line) {
+    public static @Nullable Timestamp read(LineCursor line) {
         if (MonthNames.followsNumber(line.peek(1)) || MonthNames.followsNumber(line.peek(2))) {
             line.take(' '); // Japanese and Korean pad the month's number.
             return classic(line);
@@ -21,7 +21,7 @@ final class TimestampSyntax {
     }
 
     /** Reads a time that stands alone. */
-    static @Nullable Timestamp parse(String text) {
+    public static @Nullable Timestamp parse(String text) {
         return read(new LineCursor(text + " ", 0, text.length() + 1));
     }
 

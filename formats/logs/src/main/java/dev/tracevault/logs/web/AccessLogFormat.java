@@ -1,6 +1,5 @@
 package dev.tracevault.logs.web;
 
-import dev.tracevault.logs.format.LogRows;
 import dev.tracevault.logs.format.Meaning;
 import dev.tracevault.logs.records.BadRecordException;
 import dev.tracevault.logs.records.RecordFormat;
@@ -10,7 +9,6 @@ import dev.tracevault.logs.syslog.Entry;
 import dev.tracevault.model.tables.Exchanges;
 import dev.tracevault.model.tables.Http;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +32,6 @@ public record AccessLogFormat() implements RecordFormat {
     /** Other escapes stand for bytes that may not be text, and stay as they are. */
     private static final Pattern ESCAPE = Pattern.compile("\\\\(?:(\"|x22)|\\\\|x5[Cc])");
 
-
     @Override
     public String kind() {
         return "access-log";
@@ -50,8 +47,6 @@ public record AccessLogFormat() implements RecordFormat {
     public @Nullable Meaning parse(Entry entry) {
         return read(entry.message(), true);
     }
-
-
 
     private static @Nullable Meaning read(String line, boolean needsAddress) {
         int timeEnd = line.indexOf(AFTER_TIME);
@@ -91,7 +86,7 @@ public record AccessLogFormat() implements RecordFormat {
             }
         }
         // The user agent is the last field that is stored.
-return rows.whole(isWhole);
+        return rows.whole(isWhole);
     }
 
     /** What is not a request line, such as a TLS hello sent to a plain port, is kept in {@code uri} with no method. */

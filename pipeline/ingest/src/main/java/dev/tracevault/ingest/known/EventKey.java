@@ -87,9 +87,11 @@ record EventKey(
     }
 
     /** Whether separate events can give identical rows in different logs. A web server's log does not name the server. */
-boolean agreesByChance() { return table.equals(Http.TABLE); }
+    boolean agreesByChance() {
+        return table.equals(Http.TABLE);
+    }
 
-/** How far apart one event's rows can be, if their sources were read in different zones. */
+    /** How far apart one event's rows can be, if their sources were read in different zones. */
     long reachInAnyZoneMicros() {
         return reachMicros + senderTimes.map(SenderTimes::maxZoneMicros).orElse(0L);
     }

@@ -67,7 +67,8 @@ final class EventMatcher {
     /** The current source's entries. It cannot match its own, so they are indexed after its turn. */
     private final List<Entry> unindexed = new ArrayList<>();
 
-    EventMatcher(BiPredicate<SourceSpan, SourceSpan> mayShareRecords, long reachMicros) { this.mayShareRecords = mayShareRecords;
+    EventMatcher(BiPredicate<SourceSpan, SourceSpan> mayShareRecords, long reachMicros) {
+        this.mayShareRecords = mayShareRecords;
         this.reachMicros = reachMicros;
     }
 

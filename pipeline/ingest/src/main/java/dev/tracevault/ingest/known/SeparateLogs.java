@@ -29,7 +29,8 @@ final class SeparateLogs {
             Map<Long, List<Sighting>> bySecond = new HashMap<>();
             for (Sighting sighting : group) {
                 if (!sighting.isPrecise()) {
-                    bySource.computeIfAbsent(sighting.source.id(), unused -> new ArrayList<>()).add(sighting);
+                    bySource.computeIfAbsent(sighting.source.id(), unused -> new ArrayList<>())
+                            .add(sighting);
                     List<Sighting> alike = bySecond.computeIfAbsent(sighting.micros, unused -> new ArrayList<>(2));
                     alike.forEach(other -> sharedRows.merge(
                             Pair.of(sighting.source, other.source),
@@ -46,7 +47,8 @@ final class SeparateLogs {
         Long shared = sharedRows.get(pair);
         return shared != null
                 && decided.computeIfAbsent(
-                        pair, unused -> shared < LEAST_AGREEMENT * Math.min(rowsDuring(one, other), rowsDuring(other, one)));
+                        pair,
+                        unused -> shared < LEAST_AGREEMENT * Math.min(rowsDuring(one, other), rowsDuring(other, one)));
     }
 
     private long rowsDuring(SourceSpan source, SourceSpan other) {

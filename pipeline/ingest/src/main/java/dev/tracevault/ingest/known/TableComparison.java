@@ -149,10 +149,14 @@ final class TableComparison {
         long shares = sharesOf(slice);
         for (long share = 0; share < shares; share++) {
             Collection<List<Sighting>> groups = readGroups(rows, slice.read(), inShare(share, shares), roles);
-SeparateLogs logs = new SeparateLogs(key.agreesByChance() ? groups : List.of());
-for (List<Sighting> group : groups) {
+            SeparateLogs logs = new SeparateLogs(key.agreesByChance() ? groups : List.of());
+            for (List<Sighting> group : groups) {
                 if (group.size() > 1) {
-                    new EventMatcher((one, other) -> streams.mayShareRecords(one, other) && !logs.areSeparate(one, other), key.reachMicros()).match(group);
+                    new EventMatcher(
+                                    (one, other) ->
+                                            streams.mayShareRecords(one, other) && !logs.areSeparate(one, other),
+                                    key.reachMicros())
+                            .match(group);
                 }
                 for (Sighting sighting : group) {
                     if (sighting.role == Role.UNDECIDED && slice.decided().contains(sighting.micros)) {

@@ -204,21 +204,24 @@ class KnownEventsTest {
     }
 
     @Test
-void twoSitesThatAMonitorCallsAtOnceAreNotCopiesButACutOfOneIs() {
-vault.ingest("shop.log", requests("shop", 0, 40));
-vault.ingest("blog.log", requests("blog", 0, 40));
-assertThat(vault.select(Http.TABLE, Http.URI)).hasSize(80);
+    void twoSitesThatAMonitorCallsAtOnceAreNotCopiesButACutOfOneIs() {
+        vault.ingest("shop.log", requests("shop", 0, 40));
+        vault.ingest("blog.log", requests("blog", 0, 40));
+        assertThat(vault.select(Http.TABLE, Http.URI)).hasSize(80);
 
-vault.ingest("later.log", requests("blog", 20, 60));
-assertThat(vault.select(Http.TABLE, Http.URI)).hasSize(100);
-}
+        vault.ingest("later.log", requests("blog", 20, 60));
+        assertThat(vault.select(Http.TABLE, Http.URI)).hasSize(100);
+    }
 
-/** A request each second, of which every other is a monitor's. */
-private static String[] requests(String site, int first, int end) {
-return IntStream.range(first, end).mapToObj(second -> "192.0.2.1 - - [09/Mar/2025:08:00:%s%s +0000] \"GET /%s HTTP/1.1\" 301 162".formatted(second / 10, second % 10, second % 2 == 0 ? "" : site + second)).toArray(String[]::new);
-}
+    /** A request each second, of which every other is a monitor's. */
+    private static String[] requests(String site, int first, int end) {
+        return IntStream.range(first, end)
+                .mapToObj(second -> "192.0.2.1 - - [09/Mar/2025:08:00:%s%s +0000] \"GET /%s HTTP/1.1\" 301 162"
+                        .formatted(second / 10, second % 10, second % 2 == 0 ? "" : site + second))
+                .toArray(String[]::new);
+    }
 
-/** A datagram for each number, sent at that second, with a flow of that many bytes. */
+    /** A datagram for each number, sent at that second, with a flow of that many bytes. */
     private static byte[] flows(int... numbers) {
         return Frames.join(IntStream.of(numbers)
                 .mapToObj(number -> ByteBuffer.wrap(

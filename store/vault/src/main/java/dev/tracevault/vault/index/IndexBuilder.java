@@ -46,7 +46,9 @@ public final class IndexBuilder {
     public static List<Column> indexedColumns(Table table) {
         return Stream.of(ColumnRole.values())
                 .filter(ColumnRole::isSearchable)
-                .flatMap(role -> table.columnsWith(role).stream()).filter(table.columns()::contains).distinct()
+                .flatMap(role -> table.columnsWith(role).stream())
+                .filter(table.columns()::contains)
+                .distinct()
                 .toList();
     }
 

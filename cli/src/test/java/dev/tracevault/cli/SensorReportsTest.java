@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reports and rules over the logs of sensors, firewalls and web servers. */
-class SensorLogsTest {
+class SensorReportsTest {
     /** 2025-03-09T08:00:00Z. */
     private static final long START = 1_741_507_200;
 

@@ -1,7 +1,11 @@
-package dev.tracevault.logs.syslog;
+package dev.tracevault.logs.wrappers;
 
 import dev.tracevault.logs.records.Fields;
 import dev.tracevault.logs.records.JsonFields;
+import dev.tracevault.logs.syslog.Entry;
+import dev.tracevault.logs.syslog.LineCursor;
+import dev.tracevault.logs.syslog.Timestamp;
+import dev.tracevault.logs.syslog.TimestampSyntax;
 import org.jspecify.annotations.Nullable;
 
 /**

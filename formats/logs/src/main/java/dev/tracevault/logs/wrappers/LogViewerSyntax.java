@@ -1,9 +1,12 @@
-package dev.tracevault.logs.syslog;
+package dev.tracevault.logs.wrappers;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tracevault.logs.records.Fields;
 import dev.tracevault.logs.records.JsonFields;
+import dev.tracevault.logs.syslog.Entry;
+import dev.tracevault.logs.syslog.Timestamp;
+import dev.tracevault.logs.syslog.TimestampSyntax;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
