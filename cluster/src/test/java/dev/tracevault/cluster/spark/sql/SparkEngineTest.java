@@ -35,6 +35,7 @@ import dev.tracevault.query.internal.report.Parameter;
 import dev.tracevault.query.internal.report.Report;
 import dev.tracevault.query.internal.report.Reports;
 import dev.tracevault.query.internal.search.Search;
+import dev.tracevault.testing.LogSamples;
 import dev.tracevault.testing.MaxMindFiles;
 import dev.tracevault.vault.Transaction;
 import dev.tracevault.vault.Vault;
@@ -108,9 +109,13 @@ class SparkEngineTest {
     private record Outcome(int status, String out, String err) {}
 
     @BeforeAll
-    static void ingestTheIncident() {
+    static void ingestTheIncident() throws IOException {
         spark = SparkSessions.start("local[2]");
         assertThat(run("keys", "demo", "--dir", folder.toString()).status()).isZero();
+        // The demo has no alerts.
+        Path notices =
+                Files.writeString(folder.resolve("notice.log"), LogSamples.all().get("zeek-notice.log"));
+        assertThat(run("keys", "ingest", notices.toString()).status()).isZero();
         vault = Vault.open(folder.resolve("vault"), Keystore.at(folder.resolve("keys")));
         embedded = EmbeddedEngine.open(vault, 2);
         engine = open(GeoDatabases.NONE);
