@@ -37,13 +37,9 @@ final class SharedTimes {
                     }
                 }
             }
-            if (!times.isEmpty()) {
-                boolean continues =
-                        !shared.isEmpty() && shared.get(shared.size() - 1).overlaps(times);
-                shared.add(continues ? times.with(shared.remove(shared.size() - 1)) : times);
-            }
+            shared.add(times);
             (isUndecided ? openUndecided : openOthers).add(next);
         }
-        return shared;
+        return Bounds.union(shared.stream());
     }
 }

@@ -81,7 +81,6 @@ public final class OrcFormat {
 
     /** Initialises the parts of ORC and Hadoop that are slowest at their first use. Call it on a thread of its own. */
     public static void preload() throws IOException {
-
         // The first file system would parse Hadoop's XML defaults, for one setting that we do not use. This hides them.
         Thread.currentThread().setContextClassLoader(ClassLoader.getPlatformClassLoader());
         OrcFile.readerOptions(Settings.INSTANCE).filesystem(OpenFileSystem.writingTo(OutputStream.nullOutputStream()));

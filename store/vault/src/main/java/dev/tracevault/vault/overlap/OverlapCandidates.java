@@ -9,8 +9,6 @@ import dev.tracevault.model.tables.Flows;
 import dev.tracevault.vault.file.DataFile;
 import dev.tracevault.vault.log.OverlapState;
 import dev.tracevault.vault.log.Snapshot;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,13 +39,7 @@ final class OverlapCandidates {
 
     /** The time spans of some files, each widened by a margin, with overlapping spans merged. */
     static List<Bounds> spansOf(List<DataFile> files, long marginMicros) {
-        List<Bounds> spans = new ArrayList<>();
-        files.stream().sorted(Comparator.comparingLong(DataFile::minTsMicros)).forEachOrdered(file -> {
-            Bounds span = file.span().widened(marginMicros);
-            boolean continues = !spans.isEmpty() && spans.get(spans.size() - 1).overlaps(span);
-            spans.add(continues ? span.with(spans.remove(spans.size() - 1)) : span);
-        });
-        return spans;
+        return Bounds.union(files.stream().map(file -> file.span().widened(marginMicros)));
     }
 
     Optional<OverlapState> state(DataFile file) {
